@@ -1,0 +1,17 @@
+package dev.rookery.internal.engine;
+
+/**
+ * One replica's end of an ordered log of opaque entries. The engine keeps a leader elected, also while nothing is
+ * proposed, and tells its {@link EngineHost} what the group decides.
+ */
+public interface Engine extends AutoCloseable {
+    /**
+     * Asks the group to order an entry, without waiting. Called by one thread, at the replica that believes it leads.
+     * The entry may be lost, or ordered more than once. The caller does not change the array afterwards.
+     */
+    void propose(byte[] entry);
+
+    /** Leaves the group as a crash would, and returns once the engine's threads and sockets are gone. */
+    @Override
+    void close();
+}

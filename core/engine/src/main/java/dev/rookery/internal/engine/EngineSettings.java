@@ -1,0 +1,21 @@
+package dev.rookery.internal.engine;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What an engine needs to join its group.
+ *
+ * @param group identifies the group; an engine talks only to members that give the same text
+ * @param self this replica's index in {@code members}
+ * @param members where each replica's engine listens, which is the only address that it binds
+ * @param maxEntryBytes the size of the largest entry that will be proposed
+ * @param leaderTimeout how long a leader may be silent before it is replaced
+ */
+public record EngineSettings(
+        String group, int self, List<InetSocketAddress> members, int maxEntryBytes, Duration leaderTimeout) {
+    public EngineSettings {
+        members = List.copyOf(members);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.rookery.scheduling;
+
+/**
+ * Runs tasks in parallel with the outcome of running them in the order submitted. One thread at a time submits.
+ *
+ * <p>A task that throws stops the scheduler, since its successors would build on a half-made change.
+ */
+public interface Scheduler extends AutoCloseable {
+    /** Adds the task, or returns false at once if the scheduler is full. */
+    boolean trySubmit(Task task);
+
+    /** Adds the task, and waits for room if the scheduler is full. */
+    void submit(Task task) throws InterruptedException;
+
+    /** Waits until every task submitted so far is done. The caller then sees all their writes. */
+    void awaitDone() throws InterruptedException;
+
+    /**
+     * Whether nothing runs or can run until a task is submitted or resumed. It may lag a moment behind the workers, and
+     * is for the submitting thread.
+     */
+    boolean isStalled();
+
+    /** Stops the workers and waits for them. Tasks that are running are interrupted; the others never run. */
+    @Override
+    void close();
+}

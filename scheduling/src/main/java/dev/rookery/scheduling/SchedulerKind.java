@@ -1,0 +1,13 @@
+package dev.rookery.scheduling;
+
+/** The schedulers that need nothing but footprints. */
+public enum SchedulerKind {
+    /** One worker runs every task, in order. */
+    SEQUENTIAL,
+    /** Classes of tasks are assigned to workers in advance. Cheapest when tasks rarely conflict. */
+    EARLY,
+    /** One dependency graph, indexed by key. */
+    LATE,
+    /** One dependency graph for each shard of the keys, built in parallel. */
+    HYBRID
+}

@@ -1,0 +1,30 @@
+package dev.rookery.scheduling;
+
+/** A unit of work for a {@link Scheduler}. */
+public interface Task {
+    /** How one run of a task ended. */
+    enum Status {
+        /** Finished: tasks that conflict with it may start. */
+        DONE,
+        /** Waiting for {@link Resumer#resume()}. It keeps its place in the conflict order, and gives up its thread. */
+        PARKED
+    }
+
+    /** Wakes one task. Any thread may call it. */
+    interface Resumer {
+        /**
+         * Has the task run again. A call made while the task still runs takes effect when it parks, several calls may
+         * count as one, and a call after it is done does nothing.
+         */
+        void resume();
+    }
+
+    /** What the task touches; the same on every call. */
+    Footprint footprint();
+
+    /**
+     * Runs on a worker, after every earlier task that conflicts with this one is done, and sees their writes. Runs of
+     * one task never overlap, and each sees the writes of the one before.
+     */
+    Status run(Resumer resumer);
+}
