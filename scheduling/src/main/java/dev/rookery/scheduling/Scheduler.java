@@ -3,7 +3,8 @@ package dev.rookery.scheduling;
 /**
  * Runs tasks in parallel with the outcome of running them in the order submitted. One thread at a time submits.
  *
- * <p>A task that throws stops the scheduler, since its successors would build on a half-made change.
+ * <p>A task that throws stops the scheduler, since its successors would build on a half-made change. Once it has
+ * stopped or been closed, submitting throws {@link IllegalStateException}, and so does waiting for unfinished tasks.
  */
 public interface Scheduler extends AutoCloseable {
     /** Adds the task, or returns false at once if the scheduler is full. */

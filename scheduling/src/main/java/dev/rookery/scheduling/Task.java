@@ -1,5 +1,7 @@
 package dev.rookery.scheduling;
 
+import java.util.Objects;
+
 /** A unit of work for a {@link Scheduler}. */
 public interface Task {
     /** How one run of a task ended. */
@@ -17,6 +19,24 @@ public interface Task {
          * count as one, and a call after it is done does nothing.
          */
         void resume();
+    }
+
+    /** A task that runs the action once, and never parks. */
+    static Task of(Footprint footprint, Runnable action) {
+        Objects.requireNonNull(footprint, "footprint");
+        Objects.requireNonNull(action, "action");
+        return new Task() {
+            @Override
+            public Footprint footprint() {
+                return footprint;
+            }
+
+            @Override
+            public Status run(Resumer resumer) {
+                action.run();
+                return Status.DONE;
+            }
+        };
     }
 
     /** What the task touches; the same on every call. */

@@ -1,0 +1,63 @@
+package dev.rookery.internal.scheduling;
+
+import dev.rookery.scheduling.SchedulerKind;
+import dev.rookery.scheduling.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scheduling algorithm without its threads. Its agents, one for each worker, do the work in steps that never wait.
+ * One thread at a time adds tasks, and one thread at a time acts as a given agent.
+ *
+ * <p>Whoever makes work for an agent tells {@link #sleepers} afterwards. Under a simulator nobody sleeps, so that does
+ * nothing.
+ */
+public abstract class Core {
+    final int agents;
+    final Backlog backlog;
+    final Sleepers sleepers;
+
+    Core(int agents, int capacity) {
+        this.agents = agents;
+        this.backlog = new Backlog(capacity);
+        this.sleepers = new Sleepers(agents);
+    }
+
+    public static Core of(SchedulerKind kind, int workers, int shards, int capacity) {
+        return switch (kind) {
+            case SEQUENTIAL -> EarlyScheduling.sequential(capacity);
+            case EARLY -> new EarlyScheduling(workers, capacity, new ShardClassifier(workers, shards));
+            // With one shard, hybrid scheduling is late scheduling (section 6.4).
+            case LATE -> new HybridScheduling(workers, 1, capacity);
+            case HYBRID -> new HybridScheduling(workers, shards, capacity);
+        };
+    }
+
+    /** What a driver throws at its caller once it has been closed, or a task has failed. */
+    static IllegalStateException stopped(@Nullable Throwable failure) {
+        return failure == null
+                ? new IllegalStateException("the scheduler is closed")
+                : new IllegalStateException("the scheduler stopped because a task threw " + failure, failure);
+    }
+
+    /**
+     * Adds a task, for which the backlog has room, and counts it there before any agent can see it. If the user's code
+     * throws, nothing has changed.
+     */
+    abstract void add(Task task);
+
+    /** Runs at most one task or one batch of bookkeeping, and says whether it did anything. */
+    abstract boolean step(int agent);
+
+    /** Whether a step is worth trying. If not, the agent may sleep until it is woken. */
+    abstract boolean hasWork(int agent);
+
+    /**
+     * For cores whose agents share their work, to call just before running a task. The task may take long, so what else
+     * there is to do passes to another agent, which does the same in turn.
+     */
+    final void shareRemainingWork(int agent) {
+        if (sleepers.needsWaking() && hasWork(agent)) {
+            sleepers.wakeAny();
+        }
+    }
+}

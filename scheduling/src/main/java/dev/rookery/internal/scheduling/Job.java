@@ -1,0 +1,67 @@
+package dev.rookery.internal.scheduling;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.scheduling.Task;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** A task inside a scheduler. It settles the race between a task that parks and a thread that resumes it. */
+abstract class Job implements Task.Resumer {
+    private static final AtomicIntegerFieldUpdater<Job> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Job.class, "state");
+
+    private static final int ACTIVE = 0;
+    /** Resumed before it parked. */
+    private static final int RESUMED = 1;
+
+    private static final int PARKED = 2;
+    private static final int DONE = 3;
+
+    private volatile int state;
+    /** Dropped when done, since a job can outlive its task in a graph or as somebody's resumer. */
+    private @Nullable Task task;
+
+    Job(Task task) {
+        this.task = task;
+    }
+
+    /** Makes the job runnable again, and wakes an agent for it. Called once for each park, on any thread. */
+    abstract void requeue();
+
+    /** Runs the task once, and says whether it is done. If not, another agent may already have the job. */
+    final boolean run() {
+        Task.Status status = requireNonNull(task).run(this);
+        if (requireNonNull(status, "a task must return DONE or PARKED, not null") == Task.Status.DONE) {
+            task = null;
+            STATE.lazySet(this, DONE);
+            return true;
+        }
+        if (!STATE.compareAndSet(this, ACTIVE, PARKED)) {
+            // An exchange, not a store, so that the next run sees the writes of everyone who has resumed it so far.
+            STATE.getAndSet(this, ACTIVE);
+            requeue();
+        }
+        return false;
+    }
+
+    @Override
+    public final void resume() {
+        int seen;
+        do {
+            seen = state;
+        } while (seen != DONE && !STATE.compareAndSet(this, seen, seen == PARKED ? ACTIVE : RESUMED));
+        if (seen == PARKED) {
+            requeue();
+        }
+    }
+
+    final boolean isDone() {
+        return state == DONE;
+    }
+
+    /** Null once it is done. */
+    final @Nullable Task task() {
+        return task;
+    }
+}

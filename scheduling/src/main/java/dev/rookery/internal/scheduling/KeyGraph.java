@@ -1,0 +1,159 @@
+package dev.rookery.internal.scheduling;
+
+import dev.rookery.scheduling.Footprint;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The dependency graph of one shard, indexed by key. It stands in for {@code calculateDependencies} of the paper's
+ * Algorithm 3, which compares a new task with every pending one. For one thread at a time.
+ *
+ * <p>The tasks that use a key stand in its line in the order of insertion, and those at the front hold it: one writer,
+ * or a run of readers. A task is ready when it holds all its keys. So inserting and removing cost a constant for each
+ * key, however many tasks are pending, and a task waits only for those that it conflicts with, directly or not.
+ *
+ * @param <N> what the caller knows a task by
+ */
+public final class KeyGraph<N> {
+    /** Tasks hold a line together if their mode is the same, and is not exclusive. */
+    private enum Mode {
+        EXCLUSIVE,
+        SHARED,
+        READS_EVERY_KEY,
+        WRITES_SOME_KEY
+    }
+
+    /** An index that has never had more keys than this is not worth shrinking. */
+    private static final int SMALL_INDEX_KEYS = 1024;
+
+    private final int shard;
+    private final int shards;
+    private final Consumer<N> onGrant;
+
+    /** Every task stands here, so that one that writes everything can exclude them all. */
+    private final Line<N> everyone = new Line<>();
+    /** Keeps tasks that read everything apart from tasks that write, and neither kind from its own. */
+    private final Line<N> scansAndWrites = new Line<>();
+
+    /** Only keys with pending tasks. A {@link HashMap} stays fast when somebody picks keys that collide. */
+    private Map<String, Line<N>> lines = new HashMap<>();
+
+    private int peakKeys;
+
+    /** Ignores the keys of other shards. {@code onGrant} hears of each wait that ends, during {@link #remove}. */
+    public KeyGraph(int shard, int shards, Consumer<N> onGrant) {
+        this.shard = shard;
+        this.shards = shards;
+        this.onGrant = onGrant;
+    }
+
+    /** Adds a task after all others, and returns the number of grants that it must wait for. */
+    public int insert(N node, Footprint footprint) {
+        if (footprint.coversEverything() && !footprint.isReadOnly()) {
+            return everyone.join(node, Mode.EXCLUSIVE);
+        }
+        int waits = everyone.join(node, Mode.SHARED);
+        if (footprint.coversEverything()) {
+            waits += scansAndWrites.join(node, Mode.READS_EVERY_KEY);
+        } else if (!footprint.isReadOnly()) {
+            waits += scansAndWrites.join(node, Mode.WRITES_SOME_KEY);
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            String key = footprint.key(i);
+            if (owns(key)) {
+                waits += lines.computeIfAbsent(key, unused -> new Line<>())
+                        .join(node, footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED);
+            }
+        }
+        peakKeys = Math.max(peakKeys, lines.size());
+        return waits;
+    }
+
+    /** Removes a task that has had all its grants. */
+    public void remove(Footprint footprint) {
+        everyone.leave(onGrant);
+        // Those that read everything, and those that write something less than everything.
+        if (footprint.coversEverything() == footprint.isReadOnly()) {
+            scansAndWrites.leave(onGrant);
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            String key = footprint.key(i);
+            if (owns(key)) {
+                Line<N> line = Objects.requireNonNull(lines.get(key));
+                line.leave(onGrant);
+                if (line.holders == 0) {
+                    lines.remove(key);
+                }
+            }
+        }
+        // A HashMap never gives back its table. The removals since the peak pay for the copy.
+        if (peakKeys > SMALL_INDEX_KEYS && lines.size() < peakKeys / 8) {
+            lines = new HashMap<>(lines);
+            peakKeys = lines.size();
+        }
+    }
+
+    private boolean owns(String key) {
+        return shards == 1 || Sharding.shardOf(key, shards) == shard;
+    }
+
+    /** A count of holders, and the tasks that wait behind them. With no holders, nobody waits. */
+    private static final class Line<N> {
+        int holders;
+        private Mode held = Mode.SHARED;
+        private @Nullable Waiter<N> first;
+        private @Nullable Waiter<N> last;
+
+        /** Returns 1 if the task has to wait, or else 0. */
+        int join(N node, Mode mode) {
+            if (last == null && tryHold(mode)) {
+                return 0;
+            }
+            Waiter<N> waiter = new Waiter<>(node, mode);
+            if (last == null) {
+                first = waiter;
+            } else {
+                last.next = waiter;
+            }
+            last = waiter;
+            return 1;
+        }
+
+        void leave(Consumer<N> onGrant) {
+            holders--;
+            for (Waiter<N> waiter = first; waiter != null && tryHold(waiter.mode); waiter = first) {
+                first = waiter.next;
+                if (first == null) {
+                    last = null;
+                }
+                onGrant.accept(waiter.node);
+            }
+        }
+
+        private boolean tryHold(Mode mode) {
+            if (holders == 0) {
+                held = mode;
+            } else if (mode != held || mode == Mode.EXCLUSIVE) {
+                return false;
+            }
+            holders++;
+            return true;
+        }
+    }
+
+    private static final class Waiter<N> {
+        final N node;
+        final Mode mode;
+
+        @Nullable
+        Waiter<N> next;
+
+        Waiter(N node, Mode mode) {
+            this.node = node;
+            this.mode = mode;
+        }
+    }
+}

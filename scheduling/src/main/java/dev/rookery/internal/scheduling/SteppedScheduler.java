@@ -1,0 +1,103 @@
+package dev.rookery.internal.scheduling;
+
+import static java.util.Objects.checkIndex;
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.SchedulerKind;
+import dev.rookery.scheduling.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scheduler without threads, for one thread that decides which agent moves next. The same calls always have the same
+ * effect. Where a threaded scheduler would wait, this one steps its agents in turn.
+ */
+public final class SteppedScheduler implements Scheduler {
+    private final Core core;
+    private boolean stopped;
+    private @Nullable Throwable failure;
+
+    SteppedScheduler(Core core) {
+        this.core = core;
+    }
+
+    public static SteppedScheduler of(SchedulerKind kind, int workers, int shards, int capacity) {
+        return new SteppedScheduler(Core.of(kind, workers, shards, capacity));
+    }
+
+    public int agents() {
+        return core.agents;
+    }
+
+    /**
+     * Has the agent run at most one task or one batch of bookkeeping, and says whether it did anything. What a task
+     * throws stops the scheduler and comes out here.
+     */
+    public boolean step(int agent) {
+        checkIndex(agent, core.agents);
+        try {
+            return !stopped && core.step(agent);
+        } catch (RuntimeException | Error e) {
+            stopped = true;
+            failure = e;
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean trySubmit(Task task) {
+        requireNonNull(task, "task");
+        checkRunning();
+        if (!core.backlog.hasRoom()) {
+            return false;
+        }
+        core.add(task);
+        return true;
+    }
+
+    @Override
+    public void submit(Task task) {
+        while (!trySubmit(task)) {
+            stepAll();
+        }
+    }
+
+    @Override
+    public void awaitDone() {
+        while (!core.backlog.isEmpty()) {
+            checkRunning();
+            stepAll();
+        }
+    }
+
+    @Override
+    public boolean isStalled() {
+        for (int agent = 0; agent < core.agents && !stopped; agent++) {
+            if (core.hasWork(agent)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        stopped = true;
+    }
+
+    private void stepAll() {
+        boolean moved = false;
+        for (int agent = 0; agent < core.agents; agent++) {
+            moved |= step(agent);
+        }
+        if (!moved) {
+            throw new IllegalStateException("this would wait for ever: resume a parked task first");
+        }
+    }
+
+    private void checkRunning() {
+        if (stopped) {
+            throw Core.stopped(failure);
+        }
+    }
+}

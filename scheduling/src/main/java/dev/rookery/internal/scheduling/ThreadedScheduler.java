@@ -1,0 +1,134 @@
+package dev.rookery.internal.scheduling;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.Task;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs each agent of a {@link Core} on a thread of its own. */
+public final class ThreadedScheduler implements Scheduler {
+    /** Why the scheduler stopped: a task's failure, or none if it was closed. */
+    private record Stop(@Nullable Throwable failure) {}
+
+    private final Core core;
+    private final Consumer<Throwable> onFailure;
+    private final List<Thread> workers;
+    private final AtomicReference<@Nullable Stop> stop = new AtomicReference<>();
+
+    private ThreadedScheduler(Core core, String threadName, Consumer<Throwable> onFailure) {
+        this.core = core;
+        this.onFailure = onFailure;
+        Thread[] threads = new Thread[core.agents];
+        Arrays.setAll(threads, agent -> new Thread(() -> work(agent), threadName + "-" + agent));
+        this.workers = List.of(threads);
+    }
+
+    public static Scheduler start(Core core, String threadName, Consumer<Throwable> onFailure) {
+        ThreadedScheduler scheduler = new ThreadedScheduler(core, threadName, onFailure);
+        try {
+            scheduler.workers.forEach(Thread::start);
+        } catch (OutOfMemoryError noMoreThreads) {
+            scheduler.close();
+            throw noMoreThreads;
+        }
+        return scheduler;
+    }
+
+    @Override
+    public boolean trySubmit(Task task) {
+        requireNonNull(task, "task");
+        checkRunning();
+        if (!core.backlog.hasRoom()) {
+            return false;
+        }
+        core.add(task);
+        return true;
+    }
+
+    @Override
+    public void submit(Task task) throws InterruptedException {
+        while (!trySubmit(task)) {
+            core.backlog.awaitRoom();
+        }
+    }
+
+    @Override
+    public void awaitDone() throws InterruptedException {
+        while (!core.backlog.isEmpty()) {
+            checkRunning();
+            core.backlog.awaitAdded();
+        }
+    }
+
+    @Override
+    public boolean isStalled() {
+        return isStopped() || core.sleepers.allAsleep();
+    }
+
+    @Override
+    public void close() {
+        stop(null);
+        Thread self = Thread.currentThread();
+        workers.stream().filter(worker -> worker != self).forEach(Thread::interrupt);
+        // Two workers that close at once would wait for each other.
+        if (!workers.contains(self)) {
+            workers.forEach(ThreadedScheduler::joinUninterruptibly);
+        }
+    }
+
+    private void work(int agent) {
+        BooleanSupplier reasonToWake = () -> core.hasWork(agent) || isStopped();
+        try {
+            while (!isStopped()) {
+                if (!core.step(agent)) {
+                    core.sleepers.idle(agent, reasonToWake);
+                }
+            }
+        } catch (Throwable failure) {
+            // Only the first counts, and a task that close() interrupted has not failed.
+            if (stop(failure)) {
+                onFailure.accept(failure);
+            }
+        }
+    }
+
+    private boolean stop(@Nullable Throwable failure) {
+        boolean first = stop.compareAndSet(null, new Stop(failure));
+        core.backlog.abandon();
+        for (int agent = 0; agent < core.agents; agent++) {
+            core.sleepers.wake(agent);
+        }
+        return first;
+    }
+
+    private boolean isStopped() {
+        return stop.get() != null;
+    }
+
+    private void checkRunning() {
+        Stop reason = stop.get();
+        if (reason != null) {
+            throw Core.stopped(reason.failure());
+        }
+    }
+
+    private static void joinUninterruptibly(Thread worker) {
+        boolean interrupted = false;
+        while (worker.isAlive()) {
+            try {
+                worker.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

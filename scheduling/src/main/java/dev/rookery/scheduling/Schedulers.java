@@ -1,0 +1,100 @@
+package dev.rookery.scheduling;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.scheduling.Core;
+import dev.rookery.internal.scheduling.ThreadedScheduler;
+import java.util.function.Consumer;
+
+/**
+ * Starts schedulers.
+ *
+ * <pre>{@code
+ * try (Scheduler scheduler = Schedulers.builder().start(SchedulerKind.LATE)) {
+ *     scheduler.submit(Task.of(Footprint.writes("a", "b"), () -> transfer("a", "b")));
+ *     scheduler.awaitDone();
+ * }
+ * }</pre>
+ */
+public final class Schedulers {
+    private Schedulers() {}
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** A scheduler's settings, all optional. It can start any number of schedulers. */
+    public static final class Builder {
+        private static final int MAX_WORKERS = 1024;
+        private static final int MAX_SHARDS = 1024;
+        private static final int MAX_CAPACITY = 1 << 24;
+        private static final int DEFAULT_CAPACITY = 16_384;
+        private static final int UNSET = 0;
+
+        private int workers = Math.min(Runtime.getRuntime().availableProcessors(), MAX_WORKERS);
+        private int shards = UNSET;
+        private int capacity = UNSET;
+        private String threadName = "rookery-worker";
+        private Consumer<Throwable> onFailure = Builder::reportAsUncaught;
+
+        private Builder() {}
+
+        /** The threads that run tasks; by default, one for each processor. The sequential scheduler always has one. */
+        public Builder workers(int workers) {
+            this.workers = inRange("workers", workers, MAX_WORKERS);
+            return this;
+        }
+
+        /** The shards that early and hybrid scheduling hash keys into; by default, one for each worker. */
+        public Builder shards(int shards) {
+            this.shards = inRange("shards", shards, MAX_SHARDS);
+            return this;
+        }
+
+        /** The most tasks that may be pending at once, parked ones included; by default 16,384. */
+        public Builder capacity(int capacity) {
+            this.capacity = inRange("capacity", capacity, MAX_CAPACITY);
+            return this;
+        }
+
+        /** The name of the workers' threads, to which each adds a dash and its number. */
+        public Builder threadName(String threadName) {
+            this.threadName = requireNonNull(threadName, "threadName");
+            return this;
+        }
+
+        /**
+         * Hears what the first failing task threw, on that task's thread, once the scheduler has stopped starting tasks.
+         * By default it goes to the thread's handler for uncaught exceptions.
+         */
+        public Builder onFailure(Consumer<Throwable> onFailure) {
+            this.onFailure = requireNonNull(onFailure, "onFailure");
+            return this;
+        }
+
+        /** Starts a scheduler that finds conflicts by the tasks' footprints. */
+        public Scheduler start(SchedulerKind kind) {
+            return launch(Core.of(kind, workers, shards == UNSET ? workers : shards, capacityOr(DEFAULT_CAPACITY)));
+        }
+
+        private Scheduler launch(Core core) {
+            return ThreadedScheduler.start(core, threadName, onFailure);
+        }
+
+        private int capacityOr(int fallback) {
+            return capacity == UNSET ? fallback : capacity;
+        }
+
+        private static int inRange(String setting, int value, int max) {
+            if (value < 1 || value > max) {
+                throw new IllegalArgumentException(setting + " must be from 1 to " + max + ", but is " + value);
+            }
+            return value;
+        }
+
+        private static void reportAsUncaught(Throwable failure) {
+            Thread thread = Thread.currentThread();
+            thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+        }
+    }
+}
