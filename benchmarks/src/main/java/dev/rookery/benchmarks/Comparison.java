@@ -1,0 +1,73 @@
+package dev.rookery.benchmarks;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Measures several subjects side by side. They take turns, and each round starts with a different one, so a machine
+ * whose speed drifts treats them alike. A subject's figure is the median of its rounds.
+ */
+public final class Comparison {
+
+    /** Takes one measurement of one subject. */
+    @FunctionalInterface
+    public interface Trial {
+        double measure() throws Exception;
+    }
+
+    private final Run run;
+    private final String unit;
+    private final Map<String, Trial> trials = new LinkedHashMap<>();
+
+    public Comparison(Run run, String unit) {
+        this.run = run;
+        this.unit = unit;
+    }
+
+    public void add(String subject, Trial trial) {
+        trials.put(subject, trial);
+    }
+
+    /** Runs {@code warmUpRounds} whose figures are dropped, then {@code rounds}, and reports each subject's median. */
+    public void measure(int warmUpRounds, int rounds) throws Exception {
+        for (int round = 0; round < warmUpRounds; round++) {
+            round(round, "warm-up " + (round + 1) + "/" + warmUpRounds);
+        }
+        List<Map<String, Double>> figures = new ArrayList<>();
+        for (int round = 0; round < rounds; round++) {
+            figures.add(round(round, "round " + (round + 1) + "/" + rounds));
+        }
+        for (String subject : trials.keySet()) {
+            double[] values = figures.stream()
+                    .mapToDouble(round -> round.getOrDefault(subject, Double.NaN))
+                    .toArray();
+            run.report(subject, median(values), unit);
+        }
+    }
+
+    private Map<String, Double> round(int number, String label) throws Exception {
+        List<Map.Entry<String, Trial>> order = new ArrayList<>(trials.entrySet());
+        Collections.rotate(order, -number);
+        Map<String, Double> figures = new LinkedHashMap<>();
+        for (Map.Entry<String, Trial> trial : order) {
+            double value = trial.getValue().measure();
+            figures.put(trial.getKey(), value);
+            run.progress(String.format(Locale.ROOT, "%s, %s: %,.0f %s", label, trial.getKey(), value, unit));
+        }
+        return figures;
+    }
+
+    public static double median(double... values) {
+        if (values.length == 0) {
+            throw new IllegalArgumentException("A median needs at least one value.");
+        }
+        double[] sorted = values.clone();
+        Arrays.sort(sorted);
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.rookery.benchmarks;
+
+import java.util.function.Consumer;
+
+/** One run of one case: the user's options, and where its figures and its progress go. */
+public final class Run {
+    private final String suite;
+    private final String caseName;
+    private final boolean quick;
+    private final Consumer<Result> results;
+    private final Consumer<String> progress;
+
+    public Run(String suite, String caseName, boolean quick, Consumer<Result> results, Consumer<String> progress) {
+        this.suite = suite;
+        this.caseName = caseName;
+        this.quick = quick;
+        this.results = results;
+        this.progress = progress;
+    }
+
+    public String caseName() {
+        return caseName;
+    }
+
+    /** Whether the user asked for a short run, at the price of noisier figures. */
+    public boolean quick() {
+        return quick;
+    }
+
+    public void report(String subject, double value, String unit) {
+        results.accept(new Result(suite, caseName, subject, value, unit));
+    }
+
+    /** Tells the waiting user one line. */
+    public void progress(String line) {
+        progress.accept(suite + " " + caseName + ": " + line);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.rookery.benchmarks;
+
+import java.util.List;
+
+/** A named group of benchmark cases. {@code rookery bench} finds suites with {@link java.util.ServiceLoader}. */
+public interface Suite {
+
+    String name();
+
+    /** One line for {@code rookery bench --list}. */
+    String description();
+
+    /** The names of the cases, in the order in which they run. */
+    List<String> cases();
+
+    /** Whether {@code rookery bench} runs this suite when none is named. */
+    default boolean runsByDefault() {
+        return true;
+    }
+
+    /**
+     * Measures one of the {@link #cases()} and reports its figures to {@code run}.
+     *
+     * @throws BenchmarkFailedException if the subject misbehaved; what was reported before is still printed
+     */
+    void run(Run run) throws Exception;
+}
