@@ -3,8 +3,12 @@ package dev.rookery.scheduling;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.scheduling.Core;
+import dev.rookery.internal.scheduling.EarlyScheduling;
+import dev.rookery.internal.scheduling.LateScheduling;
 import dev.rookery.internal.scheduling.ThreadedScheduler;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Starts schedulers.
@@ -17,6 +21,8 @@ import java.util.function.Consumer;
  * }</pre>
  */
 public final class Schedulers {
+    static final int MAX_WORKERS = 1024;
+
     private Schedulers() {}
 
     public static Builder builder() {
@@ -25,10 +31,10 @@ public final class Schedulers {
 
     /** A scheduler's settings, all optional. It can start any number of schedulers. */
     public static final class Builder {
-        private static final int MAX_WORKERS = 1024;
         private static final int MAX_SHARDS = 1024;
         private static final int MAX_CAPACITY = 1 << 24;
         private static final int DEFAULT_CAPACITY = 16_384;
+        private static final int DEFAULT_PAIRWISE_CAPACITY = 150;
         private static final int UNSET = 0;
 
         private int workers = Math.min(Runtime.getRuntime().availableProcessors(), MAX_WORKERS);
@@ -75,6 +81,30 @@ public final class Schedulers {
         /** Starts a scheduler that finds conflicts by the tasks' footprints. */
         public Scheduler start(SchedulerKind kind) {
             return launch(Core.of(kind, workers, shards == UNSET ? workers : shards, capacityOr(DEFAULT_CAPACITY)));
+        }
+
+        /**
+         * Starts an early scheduler with your own classes of tasks. Footprints and shards play no part.
+         *
+         * @param classOf gives each task's class, on the submitting thread
+         * @throws IllegalArgumentException if the classes come with a mapping that breaks a rule, which it names
+         */
+        public <C> Scheduler startEarly(RequestClasses<C> classes, Function<? super Task, ? extends C> classOf) {
+            requireNonNull(classOf, "classOf");
+            return launch(
+                    new EarlyScheduling(workers, capacityOr(DEFAULT_CAPACITY), classes.classifier(workers, classOf)));
+        }
+
+        /**
+         * Starts a late scheduler for any conflict relation. Footprints and shards play no part. It compares each new
+         * task with every pending one, so its capacity is 150 unless you set it.
+         *
+         * @param conflict whether the order of an earlier and a later task matters. The submitting thread calls it,
+         *     perhaps while the earlier task runs.
+         */
+        public Scheduler startPairwise(BiPredicate<? super Task, ? super Task> conflict) {
+            requireNonNull(conflict, "conflict");
+            return launch(new LateScheduling(workers, capacityOr(DEFAULT_PAIRWISE_CAPACITY), conflict));
         }
 
         private Scheduler launch(Core core) {

@@ -30,14 +30,14 @@ final class HybridScheduling extends Core {
     /** The shard that each worker last found work in. */
     private final int[] cursors;
 
-    private final Sharding shardSets;
+    private final IndexSets shardSets;
     private int keylessTurn;
 
     HybridScheduling(int workers, int shards, int capacity) {
         super(workers, capacity);
         this.shards = new Shard[shards];
         Arrays.setAll(this.shards, id -> new Shard(id, shards, capacity));
-        this.shardSets = new Sharding(shards);
+        this.shardSets = new IndexSets(shards);
         this.cursors = new int[(workers + 1) * INTS_APART];
         for (int worker = 0; worker < workers; worker++) {
             cursors[cursorOf(worker)] = worker % shards;
