@@ -11,4 +11,24 @@
 
   <artifactId>rookery-engine</artifactId>
   <description>The seam between a replica and its ordered log.</description>
+
+  <build>
+    <plugins>
+      <!-- Every engine runs the suite in this module's tests. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Also under -Dmaven.test.skip, since Maven resolves the engines' test dependencies all the same. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,104 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.Message.Fetch;
+import dev.rookery.internal.bftsmart.Message.Progress;
+import dev.rookery.internal.bftsmart.Message.Status;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when and where to ask for decisions that a replica has missed, one request at a time. It asks only for what
+ * is not on its way already: a leader's status follows its proposals on the same link, so a proposal that has not come
+ * before it will not come at all.
+ */
+final class CatchUp {
+    private static final int NOBODY = -1;
+
+    record Request(int peer, Fetch fetch) {}
+
+    private final Peers peers;
+    private final ModSmart consensus;
+    private int source = NOBODY;
+    private int waitedTicks;
+    private long lastAtTick;
+    private boolean behindAtTick;
+    private boolean stalled;
+
+    CatchUp(Peers peers, ModSmart consensus) {
+        this.peers = peers;
+        this.consensus = consensus;
+    }
+
+    void tick() {
+        stalled = behindAtTick && lastAtTick == consensus.last();
+        lastAtTick = consensus.last();
+        behindAtTick =
+                peers.all().values().stream().anyMatch(peer -> peer.progress().last() > lastAtTick);
+        if (++waitedTicks > 2 * Limits.TICKS_PER_TIMEOUT) {
+            source = NOBODY;
+        }
+    }
+
+    boolean awaits(int peer) {
+        return peer == source;
+    }
+
+    /** The peer has answered, or never will. */
+    void done(int peer) {
+        if (peer == source) {
+            source = NOBODY;
+        }
+    }
+
+    /** The request to send now, if any. A replica that is {@code voting} is a member whose regency has a leader. */
+    @Nullable
+    Request request(boolean voting) {
+        if (source != NOBODY) {
+            return null;
+        }
+        long next = consensus.last() + 1;
+        if (voting && !(stalled && next == lastAtTick + 1)) {
+            Status leader = peers.get(consensus.leader());
+            if (leader == null || consensus.vote() != null) {
+                return null;
+            }
+            Progress progress = leader.progress();
+            if (progress.last() + (progress.voted() ? 1 : 0) < next) {
+                return null;
+            }
+            if (progress.first() <= next) {
+                return ask(consensus.leader(), new Fetch(next, false));
+            }
+        }
+        return fromAnyone(next);
+    }
+
+    /** Skipping costs a snapshot, so it comes last, and needs a peer whose host can give one. */
+    private @Nullable Request fromAnyone(long next) {
+        int holder = NOBODY;
+        int furthest = NOBODY;
+        long holderLast = next - 1;
+        long furthestDelivered = next - 1;
+        for (Map.Entry<Integer, Status> peer : peers.all().entrySet()) {
+            Progress progress = peer.getValue().progress();
+            if (progress.first() <= next && progress.last() > holderLast) {
+                holder = peer.getKey();
+                holderLast = progress.last();
+            }
+            if (progress.delivered() > furthestDelivered && progress.last() >= next) {
+                furthest = peer.getKey();
+                furthestDelivered = progress.delivered();
+            }
+        }
+        if (holder != NOBODY) {
+            return ask(holder, new Fetch(next, false));
+        }
+        return furthest == NOBODY ? null : ask(furthest, new Fetch(next, true));
+    }
+
+    private Request ask(int peer, Fetch fetch) {
+        source = peer;
+        waitedTicks = 0;
+        return new Request(peer, fetch);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.rookery.internal.bftsmart;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest decisions, without gaps: the queue before delivery, and what peers catch up from. The engine's thread adds
+ * and the delivery thread takes. A decision stays at least until the host has it; while such decisions fill the log,
+ * the replica takes no more, and so a slow host pushes back.
+ */
+final class DecisionLog {
+    // The array is never compared.
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Slot(byte[] value, long bytesBefore) {}
+
+    private final long capacityBytes;
+    private final Map<Long, Slot> slots = new HashMap<>();
+    private long first = 1;
+    private long last;
+    private long totalBytes;
+    private long delivered;
+    private boolean hostLost;
+
+    DecisionLog(long capacityBytes) {
+        this.capacityBytes = capacityBytes;
+    }
+
+    /** A position past the next one starts the log afresh, which leaves the host in need of a snapshot. */
+    synchronized void add(long position, byte[] value) {
+        if (position != last + 1) {
+            slots.clear();
+            first = position;
+        }
+        slots.put(position, new Slot(value, totalBytes));
+        totalBytes += Limits.weight(value);
+        last = position;
+        trim(last, capacityBytes);
+        notifyAll();
+    }
+
+    /** Drops delivered decisions up to a position while more than so many bytes are held. The last one stays. */
+    synchronized void trim(long position, long keepBytes) {
+        while (first <= Math.min(position, delivered) && first < last && bytesAfter(first - 1) > keepBytes) {
+            slots.remove(first++);
+        }
+    }
+
+    synchronized byte @Nullable [] get(long position) {
+        Slot slot = slots.get(position);
+        return slot == null ? null : slot.value();
+    }
+
+    synchronized long first() {
+        return first;
+    }
+
+    synchronized long bytesAfter(long position) {
+        Slot next = slots.get(Math.max(position + 1, first));
+        return next == null ? 0 : totalBytes - next.bytesBefore();
+    }
+
+    synchronized boolean full() {
+        return bytesAfter(delivered) >= capacityBytes;
+    }
+
+    synchronized boolean needsSnapshot() {
+        return hostLost || delivered < first - 1;
+    }
+
+    /** The earliest position from which the host could go on. */
+    synchronized long snapshotPosition() {
+        return Math.max(delivered, first - 1);
+    }
+
+    /** Where the host stands, or 0 if it needs a snapshot. */
+    synchronized long delivered() {
+        return needsSnapshot() ? 0 : delivered;
+    }
+
+    synchronized void delivered(long position) {
+        delivered = position;
+        hostLost = false;
+    }
+
+    /** A restore has begun, and may take the host's state with it. */
+    synchronized void hostLost() {
+        hostLost = true;
+    }
+
+    /** Waits for the decision that the host needs next. Null if it needs a snapshot instead. */
+    synchronized Message.@Nullable Decided awaitNext() throws InterruptedException {
+        while (!needsSnapshot()) {
+            byte[] value = get(delivered + 1);
+            if (value != null) {
+                return new Message.Decided(delivered + 1, value);
+            }
+            wait();
+        }
+        return null;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.Message.Decided;
+import dev.rookery.internal.bftsmart.Message.Status;
+import dev.rookery.internal.engine.EngineHost;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings the host up to the log, by decisions or by a snapshot. It has its own thread, since the host may block. */
+final class Delivery {
+    private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
+
+    private final String name;
+    private final Limits limits;
+    private final Peers peers;
+    private final DecisionLog log;
+    private final EngineHost host;
+    private int donor;
+
+    Delivery(String name, Limits limits, Peers peers, DecisionLog log, EngineHost host) {
+        this.name = name;
+        this.limits = limits;
+        this.peers = peers;
+        this.log = log;
+        this.host = host;
+        donor = peers.self;
+    }
+
+    /** Waits for something to do, and does it. */
+    void step() throws InterruptedException {
+        Decided next = log.awaitNext();
+        if (next != null) {
+            host.deliver(next.position(), next.value().length == 0 ? List.of() : List.of(next.value()));
+            log.delivered(next.position());
+        } else if (!restore(log.snapshotPosition())) {
+            Thread.sleep(limits.tick().toMillis());
+        }
+    }
+
+    private boolean restore(long minPosition) throws InterruptedException {
+        if (!nextDonor(minPosition)) {
+            return false;
+        }
+        LOG.info("{} needs a snapshot at position {} or later, and asks replica {}", name, minPosition, donor);
+        log.hostLost();
+        try {
+            long position = host.restore(donor, minPosition).get();
+            if (position < minPosition) {
+                throw new IllegalStateException("Asked for a snapshot at " + minPosition + ", got " + position);
+            }
+            log.delivered(position);
+            return true;
+        } catch (ExecutionException | CancellationException e) {
+            LOG.warn("{} got no snapshot from replica {}, and will try again: {}", name, donor, e.getMessage());
+            return false;
+        }
+    }
+
+    /** Takes the peers in turn, so that one that keeps failing does not stand in the way. */
+    private boolean nextDonor(long minPosition) {
+        for (int tried = 0; tried < peers.size; tried++) {
+            donor = (donor + 1) % peers.size;
+            Status status = peers.get(donor);
+            if (status != null && status.progress().delivered() >= minPosition) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,46 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.Message.Propose;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** Proposals, in the order of their arrival, that wait until a follower has decided the one before and has room. */
+final class EarlyProposals {
+    private final long capacityBytes;
+    private final Deque<Propose> proposals = new ArrayDeque<>();
+    private long bytes;
+
+    EarlyProposals(long capacityBytes) {
+        this.capacityBytes = capacityBytes;
+    }
+
+    /** When full, it gives up the oldest: those are decided by now, and can be fetched. */
+    void add(Propose proposal) {
+        while (bytes >= capacityBytes) {
+            remove();
+        }
+        proposals.add(proposal);
+        bytes += Limits.weight(proposal.value());
+    }
+
+    /** Takes the proposal for a position in a regency, and drops those that are overtaken. */
+    @Nullable
+    Propose take(long position, int regency) {
+        while (!proposals.isEmpty()) {
+            Propose oldest = proposals.element();
+            if (oldest.regency() == regency && oldest.position() > position) {
+                break;
+            }
+            remove();
+            if (oldest.regency() == regency && oldest.position() == position) {
+                return oldest;
+            }
+        }
+        return null;
+    }
+
+    private void remove() {
+        bytes -= Limits.weight(proposals.remove().value());
+    }
+}

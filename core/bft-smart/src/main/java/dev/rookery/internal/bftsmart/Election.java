@@ -1,0 +1,142 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.Message.Stance;
+import dev.rookery.internal.bftsmart.Message.Status;
+import dev.rookery.internal.bftsmart.Message.StopData;
+import dev.rookery.internal.bftsmart.Message.Sync;
+import dev.rookery.internal.engine.EngineHost;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Decides when a member starts the library's leader change, and sees it through lost messages.
+ *
+ * <p>In crash mode one STOP deposes a leader. So a member first only says that it is suspicious, and stops when a quorum
+ * is: a replica that was paused or cut off disturbs nobody. Suspicion rests on heartbeats alone, never on how fast
+ * entries are decided.
+ */
+final class Election {
+    private static final int MAX_DOUBLINGS = 3;
+
+    private final Peers peers;
+    private final ModSmart consensus;
+    private final DecisionLog log;
+    private final Map<Integer, StopData> reports = new HashMap<>();
+    private int regency;
+    private int leaderlessTicks;
+    private int failedRegencies;
+
+    Election(Peers peers, ModSmart consensus, DecisionLog log) {
+        this.peers = peers;
+        this.consensus = consensus;
+        this.log = log;
+    }
+
+    /** The leader, if it is known to have a quorum. */
+    int leader() {
+        if (!consensus.synced()) {
+            return EngineHost.NO_LEADER;
+        }
+        int current = consensus.regency();
+        Status leader = peers.get(consensus.leader());
+        boolean leading = consensus.leads()
+                ? !log.needsSnapshot() && peers.quorumWith(peer -> peer.regency() == current)
+                : leader != null && leader.stance().leading() && leader.stance().regency() == current;
+        return leading ? consensus.leader() : EngineHost.NO_LEADER;
+    }
+
+    boolean suspicious() {
+        return leaderGone() || outOfPatience();
+    }
+
+    /** Its link has broken or timed out, or it has come back without memory. */
+    private boolean leaderGone() {
+        Status leader = peers.get(consensus.leader());
+        return consensus.leader() != peers.self
+                && (leader == null || !leader.stance().member());
+    }
+
+    /** Each regency that runs out of time gives the next one more, in case the group is merely slow. */
+    private boolean outOfPatience() {
+        return leaderlessTicks > Limits.TICKS_PER_TIMEOUT << failedRegencies;
+    }
+
+    void tick() {
+        if (leader() == EngineHost.NO_LEADER && !outOfPatience()) {
+            leaderlessTicks++;
+        }
+    }
+
+    void receive(int peer, StopData report) {
+        reports.put(peer, report);
+    }
+
+    /** A replica that is behind the leader or ahead of it ignores the SYNC, and follows the leader's next status. */
+    void receive(int peer, Sync sync) {
+        Status leader = peers.get(peer);
+        if (leader != null && leader.progress().last() == consensus.last()) {
+            consensus.receive(peer, sync);
+        }
+    }
+
+    void lost(int peer) {
+        reports.remove(peer);
+    }
+
+    void update() {
+        peers.all().forEach((peer, status) -> heed(peer, status.stance()));
+        resetPatience();
+        int current = consensus.regency();
+        if (consensus.nextRegency() == current
+                && suspicious()
+                && peers.quorumWith(peer -> peer.suspicious() && peer.regency() == current)) {
+            consensus.stop();
+            resetPatience();
+        }
+        reports.entrySet().removeIf(report -> useUp(report.getKey(), report.getValue()));
+    }
+
+    private void heed(int peer, Stance stance) {
+        if (!stance.member()) {
+            return;
+        }
+        boolean news = stance.regency() > consensus.regency()
+                || (stance.regency() == consensus.regency() && !consensus.synced());
+        if (news && stance.synced() && stance.regency() % peers.size == peer) {
+            consensus.follow(stance.regency());
+        }
+        if (stance.nextRegency() > consensus.regency()) {
+            consensus.receiveStop(peer, stance.nextRegency());
+        }
+    }
+
+    private void resetPatience() {
+        if (regency != consensus.regency()) {
+            regency = consensus.regency();
+            failedRegencies = Math.min(failedRegencies + (outOfPatience() ? 1 : 0), MAX_DOUBLINGS);
+            leaderlessTicks = 0;
+        }
+        if (leader() != EngineHost.NO_LEADER) {
+            failedRegencies = 0;
+            leaderlessTicks = 0;
+        }
+    }
+
+    /** Returns false for a report that must wait: for its regency, or for this replica to catch up with its sender. */
+    private boolean useUp(int peer, StopData report) {
+        if (report.regency() != consensus.regency() || !consensus.collecting()) {
+            return report.regency() <= consensus.regency();
+        }
+        if (!hasDecisionsOf(peer)) {
+            return false;
+        }
+        consensus.receive(peer, report);
+        return true;
+    }
+
+    /** A status goes ahead of each message of a leader change, so it covers the decisions that the message names. */
+    private boolean hasDecisionsOf(int peer) {
+        Status status = peers.get(peer);
+        return status != null && status.progress().last() <= consensus.last();
+    }
+}

@@ -1,0 +1,119 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.Message.Accept;
+import dev.rookery.internal.bftsmart.Message.Decided;
+import dev.rookery.internal.bftsmart.Message.Fetch;
+import dev.rookery.internal.bftsmart.Message.Fetched;
+import dev.rookery.internal.bftsmart.Message.Progress;
+import dev.rookery.internal.bftsmart.Message.Propose;
+import dev.rookery.internal.bftsmart.Message.Stance;
+import dev.rookery.internal.bftsmart.Message.Status;
+import dev.rookery.internal.bftsmart.Message.StopData;
+import dev.rookery.internal.bftsmart.Message.Sync;
+import java.net.ProtocolException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A message on the wire: a head of kind, position, regency and the body's length, then the body. An entry is the body
+ * as it stands, so it is copied only into and out of the socket. {@link Greeting} carries the format's version.
+ */
+// The arrays are never compared.
+@SuppressWarnings("ArrayRecordComponent")
+record Frame(byte[] head, byte[] body) {
+    static final int HEAD_BYTES = 17;
+
+    private static final byte PROPOSE = 1;
+    private static final byte ACCEPT = 2;
+    private static final byte STOP_DATA = 3;
+    private static final byte SYNC = 4;
+    private static final byte FETCH = 5;
+    private static final byte DECIDED = 6;
+    private static final byte FETCHED = 7;
+    private static final byte STATUS = 8;
+    private static final int STATUS_BYTES = 54;
+
+    static Frame of(Message message) {
+        if (message instanceof Propose m) {
+            return of(PROPOSE, m.position(), m.regency(), m.value());
+        } else if (message instanceof Accept m) {
+            return of(ACCEPT, m.position(), m.regency(), m.digest());
+        } else if (message instanceof StopData m) {
+            return of(STOP_DATA, 0, m.regency(), m.payload());
+        } else if (message instanceof Sync m) {
+            return of(SYNC, 0, m.regency(), m.payload());
+        } else if (message instanceof Fetch m) {
+            return of(FETCH, m.position(), 0, new byte[] {flag(m.maySkip())});
+        } else if (message instanceof Decided m) {
+            return of(DECIDED, m.position(), 0, m.value());
+        } else if (message instanceof Status m) {
+            return of(STATUS, 0, 0, encode(m.stance(), m.progress()));
+        }
+        return of(FETCHED, 0, 0, new byte[0]);
+    }
+
+    private static Frame of(byte kind, long position, int regency, byte[] body) {
+        ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES);
+        head.put(kind).putLong(position).putInt(regency).putInt(body.length);
+        return new Frame(head.array(), body);
+    }
+
+    static int bodyBytes(byte[] head) {
+        return ByteBuffer.wrap(head).getInt(HEAD_BYTES - Integer.BYTES);
+    }
+
+    Message message() throws ProtocolException {
+        ByteBuffer fields = ByteBuffer.wrap(head);
+        byte kind = fields.get();
+        long position = fields.getLong();
+        int regency = fields.getInt();
+        try {
+            return switch (kind) {
+                case PROPOSE -> new Propose(position, regency, body);
+                case ACCEPT -> new Accept(position, regency, body);
+                case STOP_DATA -> new StopData(regency, body);
+                case SYNC -> new Sync(regency, body);
+                case FETCH -> new Fetch(position, flag(ByteBuffer.wrap(body)));
+                case DECIDED -> new Decided(position, body);
+                case FETCHED -> new Fetched();
+                case STATUS -> decodeStatus(ByteBuffer.wrap(body));
+                default -> throw new ProtocolException("it sent a message of unknown kind " + kind);
+            };
+        } catch (BufferUnderflowException e) {
+            throw new ProtocolException("it sent a truncated message of kind " + kind);
+        }
+    }
+
+    private static byte[] encode(Stance stance, Progress progress) {
+        ByteBuffer out = ByteBuffer.allocate(
+                STATUS_BYTES + Long.BYTES * stance.founders().size());
+        out.putLong(progress.first()).putLong(progress.last()).putLong(progress.delivered());
+        out.put(flag(progress.voted())).put(flag(progress.refilling()));
+        out.putLong(stance.incarnation()).put(flag(stance.member())).putLong(stance.awaited());
+        out.putInt(stance.regency()).putInt(stance.nextRegency());
+        out.put(flag(stance.synced())).put(flag(stance.leading())).put(flag(stance.suspicious()));
+        stance.founders().forEach(out::putLong);
+        return out.array();
+    }
+
+    private static Status decodeStatus(ByteBuffer in) {
+        List<Long> founders = new ArrayList<>();
+        for (int at = STATUS_BYTES; at + Long.BYTES <= in.limit(); at += Long.BYTES) {
+            founders.add(in.getLong(at));
+        }
+        Progress progress = new Progress(in.getLong(), in.getLong(), in.getLong(), flag(in), flag(in));
+        Stance stance = new Stance(
+                in.getLong(), founders, flag(in), in.getLong(), in.getInt(), in.getInt(), flag(in), flag(in), flag(in));
+        return new Status(stance, progress);
+    }
+
+    private static byte flag(boolean value) {
+        return (byte) (value ? 1 : 0);
+    }
+
+    private static boolean flag(ByteBuffer in) {
+        return in.get() != 0;
+    }
+}

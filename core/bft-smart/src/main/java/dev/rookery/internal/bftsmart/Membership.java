@@ -1,0 +1,137 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.Message.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Decides when a replica may vote. It starts without memory, and cannot tell by itself whether it has voted before.
+ *
+ * <p><b>First start.</b> When replica 0 sees that no replica knows of a log, it begins one, and names the incarnations
+ * that it saw as founders. They have never voted, so they are members at once.
+ *
+ * <p><b>Return.</b> Any other incarnation hears from a quorum of members, whose latest decision is at some position h.
+ * A replica votes on a position only when it has decided the one before, so nothing past h + 1 is decided yet, and no
+ * forgotten vote is past h + 2. Nor can it have entered a regency that none of them has asked for. So it is a member
+ * once it has delivered h + 2, from the latest such regency on.
+ */
+final class Membership {
+    private final Peers peers;
+    private final ModSmart consensus;
+    private final long incarnation;
+    private List<Long> founders = List.of();
+    private boolean member;
+    private long awaited;
+    private int minRegency;
+
+    Membership(Peers peers, ModSmart consensus, long incarnation) {
+        this.peers = peers;
+        this.consensus = consensus;
+        this.incarnation = incarnation;
+    }
+
+    long incarnation() {
+        return incarnation;
+    }
+
+    List<Long> founders() {
+        return founders;
+    }
+
+    boolean member() {
+        return member;
+    }
+
+    long awaited() {
+        return member ? 0 : awaited;
+    }
+
+    /** Whether this replica knows which log it belongs to, and so may take decisions from its peers. */
+    boolean knowsLog() {
+        return !founders.isEmpty();
+    }
+
+    /** Whether a peer holds a log other than this replica's: one of the two has outlived a restart of all others. */
+    boolean foreign(Status status) {
+        List<Long> theirs = status.stance().founders();
+        return knowsLog() && !theirs.isEmpty() && !theirs.equals(founders);
+    }
+
+    void update(long delivered) {
+        if (!knowsLog()) {
+            findLog();
+        }
+        if (!member && knowsLog() && delivered >= awaited) {
+            consensus.skipTo(minRegency);
+            member = true;
+        }
+    }
+
+    private void findLog() {
+        List<Status> all = List.copyOf(peers.all().values());
+        for (Status status : all) {
+            List<Long> theirs = status.stance().founders();
+            if (theirs.size() == peers.size && theirs.get(peers.self) == incarnation) {
+                found(theirs);
+                return;
+            }
+            List<Status> members = all.stream()
+                    .filter(other ->
+                            other.stance().member() && other.stance().founders().equals(theirs))
+                    .toList();
+            if (members.size() >= witnesses()) {
+                returnTo(theirs, members);
+                return;
+            }
+        }
+        if (peers.self == 0
+                && all.size() == peers.size - 1
+                && all.stream().allMatch(status -> status.stance().founders().isEmpty())) {
+            List<Long> incarnations = new ArrayList<>(List.of(incarnation));
+            all.forEach(status -> incarnations.add(status.stance().incarnation()));
+            found(incarnations);
+        }
+    }
+
+    private void found(List<Long> incarnations) {
+        founders = List.copyOf(incarnations);
+        member = true;
+    }
+
+    private void returnTo(List<Long> log, List<Status> members) {
+        founders = List.copyOf(log);
+        for (Status status : members) {
+            awaited = Math.max(awaited, status.progress().last());
+            minRegency = Math.max(minRegency, status.stance().nextRegency());
+        }
+        // Of two replicas, the other decides nothing alone. But it is in every quorum, so it has missed nothing.
+        if (peers.size > 2) {
+            awaited += 2;
+        }
+    }
+
+    private int witnesses() {
+        return Math.min(peers.quorum(), peers.size - 1);
+    }
+
+    /** Why this replica is no member yet, for the log. */
+    String obstacle(long delivered) {
+        if (knowsLog()) {
+            return "it must catch up to position " + awaited + ", which the others must decide without it, and is at "
+                    + delivered;
+        }
+        List<Integer> holders = peers.all().entrySet().stream()
+                .filter(peer -> !peer.getValue().stance().founders().isEmpty())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (holders.isEmpty()) {
+            return "a first start needs all " + peers.size + " replicas, and it reaches only the peers "
+                    + peers.all().keySet();
+        }
+        return "it started without memory and must hear from " + witnesses() + " members, but of the peers "
+                + peers.all().keySet() + " that it reaches only " + holders + " hold state. If a majority has"
+                + " restarted, acknowledged writes may be lost and the group will not resume; to start it empty,"
+                + " stop all its replicas, then start them";
+    }
+}

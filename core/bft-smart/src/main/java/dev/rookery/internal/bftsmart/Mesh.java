@@ -1,0 +1,244 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.engine.EngineSettings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.SocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A link to every peer that is alive; the replica with the higher index dials. A link that is silent for the leader
+ * timeout is closed, so having a link is the one sign of life. Only {@link #wake} may be called by other threads.
+ */
+final class Mesh implements Network, Link.Reader, Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Mesh.class);
+    private static final int MAX_STRANGERS = 32;
+    private static final int MAX_COMPLAINTS = 16;
+    private static final int SCRATCH_BYTES = 256 << 10;
+    private static final Duration COMPLAINT_INTERVAL = Duration.ofSeconds(30);
+
+    private final EngineSettings settings;
+    private final Limits limits;
+    private final String name;
+    private final Greeting greeting;
+    private final Selector selector;
+    private final ServerSocketChannel server;
+    private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
+    /** Oldest first. */
+    private final List<Link> links = new ArrayList<>();
+
+    private final @Nullable Link[] byPeer;
+    private final Set<String> complaints = new HashSet<>();
+    private final Listener listener;
+    private long ticks;
+
+    /** Binds this replica's address. */
+    Mesh(EngineSettings settings, Limits limits, String name, Listener listener) throws IOException {
+        this.settings = settings;
+        this.limits = limits;
+        this.name = name;
+        this.listener = listener;
+        greeting = new Greeting(settings);
+        byPeer = new Link[settings.members().size()];
+        selector = Selector.open();
+        try {
+            server = listen(settings.members().get(settings.self()), selector);
+        } catch (IOException e) {
+            selector.close();
+            throw e;
+        }
+    }
+
+    private static ServerSocketChannel listen(InetSocketAddress address, Selector selector) throws IOException {
+        ServerSocketChannel server = ServerSocketChannel.open();
+        try {
+            server.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(resolved(address));
+            server.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
+            return server;
+        } catch (IOException | UnresolvedAddressException e) {
+            server.close();
+            BindException failure = new BindException("The engine cannot listen on " + address.getHostString() + ":"
+                    + address.getPort() + " (" + e + "). Free that port, or configure another address.");
+            failure.initCause(e);
+            throw failure;
+        }
+    }
+
+    private static InetSocketAddress resolved(InetSocketAddress address) {
+        return address.isUnresolved() ? new InetSocketAddress(address.getHostString(), address.getPort()) : address;
+    }
+
+    @Override
+    public boolean send(int peer, Message message) {
+        Link link = byPeer[peer];
+        return link != null && link.offer(Frame.of(message));
+    }
+
+    /** Writes what was sent, then waits for something to read, a {@link #wake} or the timeout. */
+    void poll(long timeoutMillis) throws IOException {
+        boolean dropped = false;
+        for (int i = links.size() - 1; i >= 0; i--) {
+            try {
+                links.get(i).flush(scratch);
+            } catch (IOException e) {
+                drop(links.get(i), e);
+                dropped = true;
+            }
+        }
+        if (dropped) {
+            return;
+        }
+        selector.select(timeoutMillis);
+        for (SelectionKey key : selector.selectedKeys()) {
+            if (key.isValid() && key.attachment() instanceof Link link) {
+                try {
+                    link.ready(scratch, this);
+                } catch (IOException e) {
+                    drop(link, e);
+                }
+            } else if (key.isValid()) {
+                accept();
+            }
+        }
+        selector.selectedKeys().clear();
+    }
+
+    void wake() {
+        selector.wakeup();
+    }
+
+    void tick() {
+        if (++ticks % limits.ticksIn(COMPLAINT_INTERVAL) == 0) {
+            complaints.clear();
+        }
+        for (Link link : List.copyOf(links)) {
+            if (++link.silentTicks > Limits.TICKS_PER_TIMEOUT) {
+                drop(link, new IOException("silent for " + settings.leaderTimeout()));
+            }
+        }
+        server.keyFor(selector).interestOps(SelectionKey.OP_ACCEPT);
+    }
+
+    /** Dials the peers that are this replica's to dial and have no link. Returns whether there were any. */
+    boolean dial() {
+        boolean missing = false;
+        for (int i = 0; i < settings.self(); i++) {
+            int peer = i;
+            missing |= byPeer[peer] == null;
+            if (links.stream().noneMatch(link -> link.peer == peer)) {
+                try {
+                    open(SocketChannel.open(), resolved(settings.members().get(peer)), peer);
+                } catch (IOException | UnresolvedAddressException e) {
+                    LOG.debug("{} cannot dial replica {}: {}", name, peer, e.toString());
+                }
+            }
+        }
+        return missing;
+    }
+
+    private void accept() {
+        try {
+            SocketChannel channel = server.accept();
+            if (channel != null) {
+                open(channel, channel.socket().getRemoteSocketAddress(), Link.UNKNOWN);
+            }
+        } catch (IOException e) {
+            // Out of descriptors, probably. Trying again at once would spin.
+            server.keyFor(selector).interestOps(0);
+            complain("cannot accept a connection", e);
+        }
+        List<Link> strangers =
+                links.stream().filter(link -> link.peer == Link.UNKNOWN).toList();
+        if (strangers.size() > MAX_STRANGERS) {
+            drop(strangers.get(0), new IOException("too many connections have yet to greet"));
+        }
+    }
+
+    private void open(SocketChannel channel, SocketAddress remote, int peer) throws IOException {
+        try {
+            channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+            // Or this end of the link could, by chance, hold the port that a replica is about to listen on.
+            channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            boolean connected = channel.isConnected() || channel.connect(remote);
+            SelectionKey key = channel.register(selector, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT);
+            Link link = new Link(key, remote, peer, limits, greeting.bytes());
+            key.attach(link);
+            links.add(link);
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void greeted(Link link, byte[] bytes) throws ProtocolException {
+        int peer = greeting.check(bytes);
+        if (link.peer == Link.UNKNOWN ? peer <= settings.self() : peer != link.peer) {
+            throw new ProtocolException(
+                    "it claims to be replica " + peer + "; give all replicas the same list of members");
+        }
+        Link old = byPeer[peer];
+        if (old != null) {
+            drop(old, new IOException("it has dialled again"));
+        }
+        link.peer = peer;
+        byPeer[peer] = link;
+        listener.connected(peer);
+    }
+
+    @Override
+    public void received(Link link, Message message) {
+        listener.received(link.peer, message);
+    }
+
+    private void drop(Link link, IOException cause) {
+        links.remove(link);
+        try {
+            link.close();
+        } catch (IOException e) {
+            cause.addSuppressed(e);
+        }
+        if (cause instanceof ProtocolException) {
+            complain("refuses " + link.remote, cause);
+        }
+        if (link.greeted()) {
+            LOG.info("{} lost replica {}: {}", name, link.peer, cause.toString());
+            byPeer[link.peer] = null;
+            listener.disconnected(link.peer);
+        }
+    }
+
+    /** A misconfigured peer dials again and again, so each cause is logged only now and then. */
+    private void complain(String what, IOException cause) {
+        if (complaints.size() < MAX_COMPLAINTS && complaints.add(String.valueOf(cause.getMessage()))) {
+            LOG.warn("{} {}: {}", name, what, cause.getMessage());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (selector;
+                server) {
+            for (Link link : links) {
+                link.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.rookery.internal.bftsmart;
+
+import java.util.List;
+
+/** What replicas tell each other. Any message may be lost; those that arrive on one link keep their order. */
+// Arrays are shared, never copied or compared: they are the entries themselves.
+@SuppressWarnings("ArrayRecordComponent")
+sealed interface Message {
+    /** The library's PROPOSE. */
+    record Propose(long position, int regency, byte[] value) implements Message {}
+
+    /** The library's ACCEPT: a vote. */
+    record Accept(long position, int regency, byte[] digest) implements Message {}
+
+    /** The library's STOPDATA: what a replica tells the leader of a new regency. */
+    record StopData(int regency, byte[] payload) implements Message {}
+
+    /** The library's SYNC, with which a new leader opens its regency. */
+    record Sync(int regency, byte[] payload) implements Message {}
+
+    /** Asks for decisions from a position on or, if that one is gone and the asker may skip, for later ones. */
+    record Fetch(long position, boolean maySkip) implements Message {}
+
+    record Decided(long position, byte[] value) implements Message {}
+
+    /** Ends the answer to a {@link Fetch}. */
+    record Fetched() implements Message {}
+
+    /** The heartbeat, also sent at once when the stance changes. */
+    record Status(Stance stance, Progress progress) implements Message {}
+
+    /**
+     * A replica's part in the group.
+     *
+     * @param incarnation tells this start of the replica from its others
+     * @param founders the incarnations that began the log; empty if this one knows of no log
+     * @param member whether it may vote
+     * @param awaited the position that it must see decided to become a member, or 0
+     * @param regency the latest that it has entered; it votes in no earlier one
+     * @param nextRegency the one that it asks for, if higher. This stands for the library's STOP, and is never lost
+     * @param synced whether the leader of its regency has opened it
+     * @param leading whether it is that leader, with a quorum behind it
+     * @param suspicious whether it would have that leader replaced
+     */
+    record Stance(
+            long incarnation,
+            List<Long> founders,
+            boolean member,
+            long awaited,
+            int regency,
+            int nextRegency,
+            boolean synced,
+            boolean leading,
+            boolean suspicious) {}
+
+    /**
+     * How far a replica has come.
+     *
+     * @param first the oldest decision that it can pass on
+     * @param last its latest decision, or 0
+     * @param delivered where its host stands, or 0 while that needs a snapshot
+     * @param voted whether it has voted on the position after {@code last}, in its regency
+     * @param refilling whether it has yet to catch up after its start or a snapshot
+     */
+    record Progress(long first, long last, long delivered, boolean voted, boolean refilling) {}
+}

@@ -1,0 +1,308 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.Message.Accept;
+import dev.rookery.internal.bftsmart.Message.Decided;
+import dev.rookery.internal.bftsmart.Message.Fetch;
+import dev.rookery.internal.bftsmart.Message.Fetched;
+import dev.rookery.internal.bftsmart.Message.Progress;
+import dev.rookery.internal.bftsmart.Message.Propose;
+import dev.rookery.internal.bftsmart.Message.Stance;
+import dev.rookery.internal.bftsmart.Message.Status;
+import dev.rookery.internal.bftsmart.Message.StopData;
+import dev.rookery.internal.bftsmart.Message.Sync;
+import dev.rookery.internal.engine.EngineHost;
+import java.time.Duration;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One replica's part in the group: messages, ticks and entries in; messages and decisions out. One thread calls it, and
+ * calls {@link #step} after anything has happened.
+ */
+final class Participant implements Network.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
+    private static final Duration REMINDER_INTERVAL = Duration.ofSeconds(30);
+
+    private final String name;
+    private final Limits limits;
+    private final Peers peers;
+    private final DecisionLog log;
+    private final EntryQueue entries;
+    private final Network network;
+    private final ModSmart consensus;
+    private final Membership membership;
+    private final Election election;
+    private final CatchUp catchUp;
+    private final Pacer pacer;
+    private final EarlyProposals early;
+    /** Peers that have missed a proposal. They get no further ones until they have fetched what they lack. */
+    private final BitSet lagging = new BitSet();
+
+    private @Nullable Stance announced;
+    private boolean refilling = true;
+    private long ticks;
+
+    Participant(
+            String name,
+            Limits limits,
+            Peers peers,
+            DecisionLog log,
+            EntryQueue entries,
+            Network network,
+            long incarnation) {
+        this.name = name;
+        this.limits = limits;
+        this.peers = peers;
+        this.log = log;
+        this.entries = entries;
+        this.network = network;
+        consensus = new ModSmart(peers.self, peers.size, this::relay);
+        membership = new Membership(peers, consensus, incarnation);
+        election = new Election(peers, consensus, log);
+        catchUp = new CatchUp(peers, consensus);
+        pacer = new Pacer(peers, log, limits);
+        early = new EarlyProposals(limits.queueBytes());
+    }
+
+    int leader() {
+        return membership.member() ? election.leader() : EngineHost.NO_LEADER;
+    }
+
+    /** Whether a delivery may let this replica go on. */
+    boolean waitsForHost() {
+        return !membership.member() || log.needsSnapshot() || log.full();
+    }
+
+    @Override
+    public void connected(int peer) {
+        network.send(peer, status());
+    }
+
+    @Override
+    public void disconnected(int peer) {
+        peers.lost(peer);
+        election.lost(peer);
+        catchUp.done(peer);
+        lagging.clear(peer);
+    }
+
+    @Override
+    public void received(int peer, Message message) {
+        if (message instanceof Status status) {
+            heard(peer, status);
+        } else if (peers.get(peer) == null) {
+            return;
+        } else if (message instanceof Fetch fetch) {
+            answer(peer, fetch);
+        } else if (message instanceof Decided decided) {
+            if (catchUp.awaits(peer) && decided.position() > consensus.last() && !log.full()) {
+                record(decided.position(), decided.value());
+            }
+        } else if (message instanceof Fetched) {
+            catchUp.done(peer);
+        } else if (membership.member()) {
+            takePart(peer, message);
+        }
+        decide();
+    }
+
+    private void heard(int peer, Status status) {
+        if (membership.foreign(status)) {
+            disconnected(peer);
+            if (remind()) {
+                LOG.error("{} ignores replica {}, which holds another log. Restart whichever is stale.", name, peer);
+            }
+            return;
+        }
+        peers.heard(peer, status);
+        if (status.progress().last() >= consensus.last() && consensus.vote() == null) {
+            lagging.clear(peer);
+        }
+        updateRole();
+        if (status.stance().leading() && status.progress().last() <= consensus.last() && !waitsForHost()) {
+            refilling &= log.bytesAfter(log.delivered()) > limits.logBytes() / 2;
+        }
+    }
+
+    private void takePart(int peer, Message message) {
+        if (message instanceof Propose proposal) {
+            early.add(proposal);
+        } else if (message instanceof Accept vote) {
+            consensus.receive(peer, vote);
+        } else if (message instanceof StopData report) {
+            election.receive(peer, report);
+        } else if (message instanceof Sync sync) {
+            election.receive(peer, sync);
+        }
+    }
+
+    void tick() {
+        ticks++;
+        catchUp.tick();
+        pacer.tick();
+        if (membership.member()) {
+            election.tick();
+        } else if (remind()) {
+            LOG.warn("{} is waiting to join: {}.", name, membership.obstacle(log.delivered()));
+        }
+        Accept vote = consensus.vote();
+        if (vote != null) {
+            broadcast(vote);
+        }
+        broadcast(status());
+        // What every replica has is of use only to one that restarts, and that one can take a snapshot.
+        if (peers.all().size() == peers.size - 1) {
+            long common = consensus.last();
+            for (Status peer : peers.all().values()) {
+                common = Math.min(common, peer.progress().last());
+            }
+            log.trim(common, limits.logBytes() / 16);
+        }
+    }
+
+    private boolean remind() {
+        return ticks % Math.max(limits.ticksIn(REMINDER_INTERVAL), 4 * Limits.TICKS_PER_TIMEOUT)
+                == 2 * Limits.TICKS_PER_TIMEOUT;
+    }
+
+    /** Does all that has become possible. */
+    void step() {
+        updateRole();
+        decide();
+        if (consensus.leads() && membership.member()) {
+            lead();
+        } else {
+            entries.clear();
+        }
+        if (membership.knowsLog() && !log.full()) {
+            CatchUp.Request request = catchUp.request(leader() != EngineHost.NO_LEADER);
+            if (request != null) {
+                network.send(request.peer(), status());
+                network.send(request.peer(), request.fetch());
+            }
+        }
+        Stance stance = stance();
+        if (!stance.equals(announced)) {
+            announced = stance;
+            broadcast(status());
+        }
+    }
+
+    private void updateRole() {
+        if (!membership.member()) {
+            membership.update(log.delivered());
+            peers.all().values().removeIf(membership::foreign);
+        }
+        if (membership.member()) {
+            election.update();
+        }
+    }
+
+    /** Records what the votes have decided, and votes on the proposals that were waiting for it. */
+    private void decide() {
+        while (true) {
+            byte[] value = consensus.decision();
+            if (value != null) {
+                record(consensus.last() + 1, value);
+                continue;
+            }
+            Propose proposal = log.full() ? null : early.take(consensus.last() + 1, consensus.regency());
+            if (proposal == null) {
+                return;
+            }
+            consensus.receive(proposal);
+        }
+    }
+
+    private void record(long position, byte[] value) {
+        refilling |= position != consensus.last() + 1;
+        consensus.advance(position);
+        log.add(position, value);
+        if (value.length == 0 && consensus.leads() && membership.member()) {
+            // Somebody is waiting for this no-op, and would otherwise hear of it a tick later.
+            announced = null;
+        }
+    }
+
+    private void lead() {
+        while (consensus.vote() == null && !log.full()) {
+            byte[] value = entries.peek();
+            if (value != null && pacer.admit(value)) {
+                entries.remove();
+            } else if (peers.all().values().stream().anyMatch(p -> p.stance().awaited() > consensus.last())) {
+                value = ModSmart.NO_OP;
+            } else {
+                return;
+            }
+            Propose proposal = new Propose(consensus.last() + 1, consensus.regency(), value);
+            peers.all().forEach((peer, status) -> {
+                if (status.stance().member() && !lagging.get(peer)) {
+                    lagging.set(peer, !network.send(peer, proposal));
+                }
+            });
+            consensus.receive(proposal);
+            decide();
+        }
+    }
+
+    /** Sends some decisions. If they are the last, the open proposal follows, and the peer is back in the stream. */
+    private void answer(int peer, Fetch fetch) {
+        long position = fetch.position();
+        if (position < log.first() && fetch.maySkip() && !log.needsSnapshot()) {
+            // This replica's host can give a snapshot that the rest of the log fits onto.
+            position = Math.min(log.delivered() + 1, consensus.last());
+        }
+        for (long bytes = 0; bytes < limits.queueBytes() / 2; position++) {
+            byte[] value = log.get(position);
+            if (value == null || !network.send(peer, new Decided(position, value))) {
+                break;
+            }
+            bytes += Limits.weight(value);
+        }
+        boolean complete = position > consensus.last();
+        Propose proposal = consensus.proposal();
+        Accept vote = consensus.vote();
+        if (complete && consensus.leads() && proposal != null && vote != null) {
+            complete = network.send(peer, proposal) && network.send(peer, vote);
+        }
+        lagging.set(peer, !complete);
+        network.send(peer, status());
+        network.send(peer, new Fetched());
+    }
+
+    /** Passes on a message of the library's. {@link Election} relies on the status ahead of a leader change's. */
+    private void relay(int peer, Message message) {
+        if (message instanceof Accept || network.send(peer, status())) {
+            network.send(peer, message);
+        }
+    }
+
+    private void broadcast(Message message) {
+        for (int peer = 0; peer < peers.size; peer++) {
+            if (peer != peers.self) {
+                network.send(peer, message);
+            }
+        }
+    }
+
+    private Status status() {
+        boolean voted = consensus.vote() != null;
+        return new Status(stance(), new Progress(log.first(), consensus.last(), log.delivered(), voted, refilling));
+    }
+
+    private Stance stance() {
+        boolean member = membership.member();
+        return new Stance(
+                membership.incarnation(),
+                membership.founders(),
+                member,
+                membership.awaited(),
+                consensus.regency(),
+                consensus.nextRegency(),
+                consensus.synced(),
+                leader() == peers.self,
+                member && election.suspicious());
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * The ordered log on BFT-SMaRt, in crash mode. The library decides entries and changes leaders; only {@code ModSmart}
+ * and the aspects touch it. Around it, {@code Participant} and its parts notice failures, let a restarted replica back
+ * in and catch up; they do no I/O and read no clock. {@code BftSmartEngine} gives them threads, sockets and ticks.
+ */
+@NullMarked
+package dev.rookery.internal.bftsmart;
+
+import org.jspecify.annotations.NullMarked;

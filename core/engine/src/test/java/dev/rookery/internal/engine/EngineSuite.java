@@ -1,0 +1,275 @@
+package dev.rookery.internal.engine;
+
+import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
+import static dev.rookery.internal.engine.TestGroup.LEADER_TIMEOUT;
+import static dev.rookery.internal.engine.TestGroup.MAX_ENTRY_BYTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Random;
+import java.util.ServiceLoader;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every engine must do, on real sockets. An engine's module extends it and names its provider. */
+public abstract class EngineSuite {
+    private static final int MIB = 1 << 20;
+
+    protected TestGroup group;
+
+    protected abstract String providerName();
+
+    /** So many bytes of entries later, the engine no longer has an entry. */
+    protected abstract int retainedBytes();
+
+    protected final TestGroup newGroup(int size) {
+        EngineProvider provider = ServiceLoader.load(EngineProvider.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .filter(candidate -> candidate.name().equals(providerName()))
+                .findAny()
+                .orElseThrow();
+        group = new TestGroup(provider, size);
+        return group;
+    }
+
+    /** Starts a group, and returns its leader. */
+    protected final int start(int size) throws IOException {
+        return newGroup(size).startAll().awaitLeader();
+    }
+
+    protected final void outrunTheLog() {
+        group.write(retainedBytes() / MIB + 1, MIB);
+    }
+
+    @AfterEach
+    final void closeGroup() {
+        group.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 5})
+    void allReplicasGetTheSameEntriesAtTheSamePositions(int size) throws IOException {
+        start(size);
+        group.write(300, 100);
+        group.write(2, MAX_ENTRY_BYTES);
+        group.awaitAgreement();
+        assertThat(group.host(size - 1).ledger().number()).isEqualTo(302);
+    }
+
+    @Test
+    void anEntryOverTheLimitIsRefusedAndTheGroupGoesOn() throws IOException {
+        Engine leader = startAtLeader(3);
+        assertThatThrownBy(() -> leader.propose(new byte[MAX_ENTRY_BYTES + 1]))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(Integer.toString(MAX_ENTRY_BYTES));
+        group.write(1, 100);
+        group.awaitAgreement();
+    }
+
+    private Engine startAtLeader(int size) throws IOException {
+        int leader = start(size);
+        return group.engine(leader);
+    }
+
+    @Test
+    void anIdleGroupOrdersNothing() throws IOException {
+        start(3);
+        group.write(1, 100);
+        group.awaitAgreement();
+        long position = group.host(0).position();
+        assertThat(group.within(
+                        LEADER_TIMEOUT.multipliedBy(2), () -> group.host(0).position() != position))
+                .isFalse();
+    }
+
+    @Test
+    void anIdleGroupReplacesItsLeader() throws IOException {
+        int leader = start(3);
+        group.kill(leader);
+        assertThat(group.awaitLeader()).isNotEqualTo(leader);
+        group.write(10, 100);
+        group.awaitAgreement();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100, MAX_ENTRY_BYTES})
+    void fiveReplicasLoseTwoLeadersUnderLoadAndNoEntry(int bytes) throws Exception {
+        start(5);
+        try (var load = group.load(bytes)) {
+            for (int kills = 0; kills < 2; kills++) {
+                group.awaitWrites(3);
+                group.kill(group.awaitLeader());
+            }
+            group.awaitWrites(3);
+        }
+        group.awaitAgreement();
+    }
+
+    @Test
+    void aLeaderWithoutAQuorumStepsDownAndOrdersNothing() throws IOException {
+        int leader = start(3);
+        group.kill((leader + 1) % 3);
+        group.kill((leader + 2) % 3);
+        group.engine(leader).propose(Ledger.entry(1, 100));
+        group.await("no leader", () -> group.host(leader).leader() == NO_LEADER);
+        assertThat(group.within(
+                        LEADER_TIMEOUT, () -> group.host(leader).ledger().number() > 0))
+                .isFalse();
+    }
+
+    @Test
+    void aRestartedLeaderRejoinsAnIdleGroupAndCountsInItsQuorum() throws IOException {
+        int first = start(3);
+        group.write(10, 100);
+        group.kill(first);
+        group.start(first);
+        int second = group.awaitLeader();
+        group.kill(second == first ? (first + 1) % 3 : second);
+        group.write(10, 100);
+        group.awaitAgreement();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 5})
+    void everyReplicaRestartsInTurnUnderLoad(int size) throws Exception {
+        start(size);
+        try (var load = group.load(64 << 10)) {
+            for (int replica = 0; replica < size; replica++) {
+                group.awaitWrites(50);
+                group.kill(replica);
+                group.start(replica);
+                group.awaitLeader();
+            }
+            group.awaitWrites(50);
+        }
+        group.awaitAgreement();
+    }
+
+    @Test
+    void aReplicaThatTheLogHasOutrunRestoresUntilItSucceeds() throws IOException {
+        int follower = (start(3) + 1) % 3;
+        group.kill(follower);
+        outrunTheLog();
+        TestHost host = group.newHost();
+        host.failRestores(2);
+        group.start(group.settings(follower), host);
+        group.awaitLeader();
+        group.write(10, 100);
+        group.awaitAgreement();
+        assertThat(host.restores()).isPositive();
+    }
+
+    @Test
+    void aBlockedFollowerHoldsUpNobodyAndCatchesUp() throws IOException {
+        int leader = start(3);
+        TestHost follower = group.host((leader + 1) % 3);
+        follower.pause();
+        for (int i = 0; i < 3; i++) {
+            outrunTheLog();
+        }
+        follower.resume();
+        group.awaitAgreement();
+    }
+
+    @Test
+    void closeInterruptsABlockedDelivery() throws IOException {
+        int follower = (start(3) + 1) % 3;
+        TestHost host = group.host(follower);
+        host.pause();
+        group.write(10, 100);
+        group.await("a blocked delivery", host::blocked);
+        group.kill(follower);
+        assertThat(host.blocked()).isFalse();
+    }
+
+    @Test
+    void aDeliveryThatThrowsStopsTheEngineAndIsReported() throws IOException {
+        Engine engine = startAtLeader(1);
+        Error fault = new Error("out of luck");
+        group.host(0).failDeliveries(fault);
+        engine.propose(Ledger.entry(1, 100));
+        assertThat(await().atMost(Duration.ofMinutes(1)).until(group::takeFailure, Objects::nonNull))
+                .hasRootCause(fault);
+    }
+
+    @Test
+    void aReplicaOfAnotherGroupGetsNothing() throws IOException {
+        int follower = (start(3) + 1) % 3;
+        group.kill(follower);
+        EngineSettings own = group.settings(follower);
+        TestHost stranger = group.start(
+                new EngineSettings("other", follower, own.members(), own.maxEntryBytes(), own.leaderTimeout()),
+                group.newHost());
+        group.write(10, 100);
+        assertThat(group.within(LEADER_TIMEOUT, () -> stranger.leader() != NO_LEADER || stranger.position() > 0))
+                .isFalse();
+    }
+
+    @Test
+    void aPortInUseIsAnErrorThatNamesIt() throws IOException {
+        InetSocketAddress address = newGroup(1).address(0);
+        Set<Thread> threads = Thread.getAllStackTraces().keySet();
+        try (var taken = new ServerSocket(address.getPort(), 1, address.getAddress())) {
+            assertThatThrownBy(() -> group.start(0))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining(":" + address.getPort());
+        }
+        assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(threads);
+    }
+
+    @Test
+    void strayBytesOnThePortsChangeNothing() throws IOException {
+        start(3);
+        Random random = new Random(1);
+        for (int replica = 0; replica < 3; replica++) {
+            for (int length : new int[] {0, 1, 47, 48, 4096}) {
+                byte[] noise = new byte[length];
+                random.nextBytes(noise);
+                InetSocketAddress address = group.address(replica);
+                try (var socket = new Socket(address.getAddress(), address.getPort())) {
+                    socket.getOutputStream().write(noise);
+                    group.write(1, 100);
+                }
+            }
+        }
+        group.awaitAgreement();
+        assertThat(group.host(0).ledger().number()).isEqualTo(15);
+    }
+
+    @Test
+    void closingReturnsThreadsDescriptorsAndPorts() throws IOException {
+        newGroup(3);
+        startWriteAndClose();
+        Set<Thread> threads = Thread.getAllStackTraces().keySet();
+        long descriptors = openDescriptors();
+        for (int round = 0; round < 5; round++) {
+            startWriteAndClose();
+            assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(threads);
+        }
+        assertThat(openDescriptors()).isLessThanOrEqualTo(descriptors);
+    }
+
+    private void startWriteAndClose() throws IOException {
+        group = group.anew();
+        group.startAll().write(10, 100);
+        group.close();
+    }
+
+    private static long openDescriptors() {
+        return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                ? unix.getOpenFileDescriptorCount()
+                : 0;
+    }
+}

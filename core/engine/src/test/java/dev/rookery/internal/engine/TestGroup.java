@@ -1,0 +1,277 @@
+package dev.rookery.internal.engine;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** A group of engines on loopback sockets. Waiting on it, or closing it, fails once any has broken a promise. */
+public final class TestGroup implements AutoCloseable {
+    public static final int MAX_ENTRY_BYTES = 5 << 20;
+    public static final Duration LEADER_TIMEOUT = Duration.ofSeconds(1);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(300);
+    private static final int REMEMBERED_POSITIONS = 100_000;
+
+    private final EngineProvider provider;
+    private final List<InetSocketAddress> members;
+    private final Map<Integer, Replica> running = new ConcurrentSkipListMap<>();
+    private final NavigableMap<Long, Ledger> history = new TreeMap<>();
+    private final AtomicReference<Throwable> failure = new AtomicReference<>();
+    private volatile long written;
+
+    private record Replica(TestHost host, Engine engine) {}
+
+    /** Starts none of its replicas. */
+    public TestGroup(EngineProvider provider, int size) {
+        this(provider, freeAddresses(size));
+    }
+
+    private TestGroup(EngineProvider provider, List<InetSocketAddress> members) {
+        this.provider = provider;
+        this.members = members;
+    }
+
+    /** An empty group on the same ports. */
+    public TestGroup anew() {
+        return new TestGroup(provider, members);
+    }
+
+    private static List<InetSocketAddress> freeAddresses(int count) {
+        if (count == 0) {
+            return new ArrayList<>();
+        }
+        // Each is held while the others are chosen, so that they differ.
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            List<InetSocketAddress> addresses = freeAddresses(count - 1);
+            addresses.add((InetSocketAddress) socket.getLocalSocketAddress());
+            return addresses;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public EngineSettings settings(int replica) {
+        return new EngineSettings("test", replica, members, MAX_ENTRY_BYTES, LEADER_TIMEOUT);
+    }
+
+    public InetSocketAddress address(int replica) {
+        return members.get(replica);
+    }
+
+    public TestGroup startAll() throws IOException {
+        for (int replica = 0; replica < members.size(); replica++) {
+            start(replica);
+        }
+        awaitLeader();
+        return this;
+    }
+
+    public TestHost start(int replica) throws IOException {
+        return start(settings(replica), newHost());
+    }
+
+    public TestHost start(EngineSettings settings, TestHost host) throws IOException {
+        running.put(settings.self(), new Replica(host, provider.start(settings, host)));
+        changed();
+        return host;
+    }
+
+    public TestHost newHost() {
+        return new TestHost(this);
+    }
+
+    public void kill(int replica) {
+        running.remove(replica).engine().close();
+    }
+
+    /** Null while the replica is down. */
+    public TestHost host(int replica) {
+        Replica found = running.get(replica);
+        return found == null ? null : found.host();
+    }
+
+    public Engine engine(int replica) {
+        return running.get(replica).engine();
+    }
+
+    /** Waits until all running replicas name the same running leader. */
+    public int awaitLeader() {
+        int[] leader = new int[1];
+        await("one leader", () -> {
+            List<Integer> named = running.values().stream()
+                    .map(replica -> replica.host().leader())
+                    .distinct()
+                    .toList();
+            leader[0] = named.get(0);
+            return named.size() == 1 && running.containsKey(leader[0]);
+        });
+        return leader[0];
+    }
+
+    /** Orders entries as a replica does: one at a time, at whoever claims to lead, again if it is not delivered. */
+    public void write(int count, int bytes) {
+        for (int i = 0; i < count; i++) {
+            long number = written + 1;
+            byte[] entry = Ledger.entry(number, bytes);
+            long deadline = System.nanoTime() + PATIENCE.toNanos();
+            while (!attempt(number, entry)) {
+                check(System.nanoTime() - deadline < 0, "Entry " + number + " is not ordered: " + this);
+            }
+            written = number;
+        }
+    }
+
+    private boolean attempt(long number, byte[] entry) {
+        if (!within(RETRY_INTERVAL, () -> claimant() != null)) {
+            return false;
+        }
+        Replica leader = claimant();
+        if (leader == null) {
+            return false;
+        }
+        leader.engine().propose(entry);
+        return within(RETRY_INTERVAL, () -> leader.host().ledger().number() >= number);
+    }
+
+    private Replica claimant() {
+        for (Map.Entry<Integer, Replica> replica : running.entrySet()) {
+            if (replica.getValue().host().leader() == replica.getKey()) {
+                return replica.getValue();
+            }
+        }
+        return null;
+    }
+
+    public long written() {
+        return written;
+    }
+
+    /** Writes from another thread until it is closed. */
+    public AutoCloseable load(int bytes) {
+        AtomicBoolean done = new AtomicBoolean();
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(
+                () -> {
+                    while (!done.get()) {
+                        write(1, bytes);
+                        changed();
+                    }
+                },
+                task -> new Thread(task, "load").start());
+        return () -> {
+            done.set(true);
+            writer.join();
+        };
+    }
+
+    /** Under {@link #load}, waits for so many further entries. */
+    public void awaitWrites(int count) {
+        long target = written + count;
+        await(count + " more entries", () -> written >= target);
+    }
+
+    /** Waits until every running replica has all that was written, and the same ledger. */
+    public void awaitAgreement() {
+        await("agreement", () -> {
+            List<Ledger> ledgers = running.values().stream()
+                    .map(replica -> replica.host().ledger())
+                    .distinct()
+                    .toList();
+            return ledgers.size() == 1 && ledgers.get(0).number() >= written;
+        });
+    }
+
+    public void await(String what, BooleanSupplier condition) {
+        if (!within(PATIENCE, condition)) {
+            throw new AssertionError("Waited in vain for " + what + ": " + this);
+        }
+    }
+
+    /** Whether a condition comes true in time. */
+    public synchronized boolean within(Duration time, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + time.toNanos();
+        while (true) {
+            throwFailure();
+            if (condition.getAsBoolean()) {
+                return true;
+            }
+            long leftNanos = deadline - System.nanoTime();
+            if (leftNanos <= 0) {
+                return false;
+            }
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, Math.min(leftNanos, 20_000_000));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    synchronized void delivered(long position, Ledger ledger) {
+        Ledger other = history.putIfAbsent(position, ledger);
+        if (other != null && !other.equals(ledger)) {
+            failed(new AssertionError("Replicas differ at position " + position + ": " + ledger + " and " + other));
+        }
+        if (history.size() > REMEMBERED_POSITIONS) {
+            history.pollFirstEntry();
+        }
+        notifyAll();
+    }
+
+    synchronized void changed() {
+        notifyAll();
+    }
+
+    void check(boolean promise, String otherwise) {
+        if (!promise) {
+            failed(new AssertionError(otherwise));
+            throwFailure();
+        }
+    }
+
+    void failed(Throwable cause) {
+        failure.compareAndSet(null, cause);
+    }
+
+    /** Takes a failure that the test has brought about, or null if there is none yet. */
+    public Throwable takeFailure() {
+        return failure.getAndSet(null);
+    }
+
+    private void throwFailure() {
+        if (failure.get() != null) {
+            throw new AssertionError("An engine failed", failure.get());
+        }
+    }
+
+    @Override
+    public void close() {
+        running.keySet().forEach(this::kill);
+        throwFailure();
+    }
+
+    @Override
+    public String toString() {
+        return running.entrySet().stream()
+                .map(replica -> "replica " + replica.getKey() + " follows "
+                        + replica.getValue().host().leader() + " with "
+                        + replica.getValue().host().ledger())
+                .collect(Collectors.joining("; "));
+    }
+}
