@@ -18,15 +18,17 @@ final class CatchUp {
 
     private final Peers peers;
     private final ModSmart consensus;
+    private final DecisionLog log;
     private int source = NOBODY;
     private int waitedTicks;
     private long lastAtTick;
     private boolean behindAtTick;
     private boolean stalled;
 
-    CatchUp(Peers peers, ModSmart consensus) {
+    CatchUp(Peers peers, ModSmart consensus, DecisionLog log) {
         this.peers = peers;
         this.consensus = consensus;
+        this.log = log;
     }
 
     void tick() {
@@ -57,6 +59,12 @@ final class CatchUp {
             return null;
         }
         long next = consensus.last() + 1;
+        // A snapshot has taken the host past the log, so the decisions in between are of no use.
+        long delivered = log.delivered();
+        Request shortcut = delivered > next ? fromAnyone(delivered) : null;
+        if (shortcut != null) {
+            return shortcut;
+        }
         if (voting && !(stalled && next == lastAtTick + 1)) {
             Status leader = peers.get(consensus.leader());
             if (leader == null || consensus.vote() != null) {

@@ -71,10 +71,10 @@ final class Election {
         reports.put(peer, report);
     }
 
-    /** A replica that is behind the leader or ahead of it ignores the SYNC, and follows the leader's next status. */
+    /** A replica that is behind the leader or ahead of it, or may not vote, ignores the SYNC, and follows the leader's next status. */
     void receive(int peer, Sync sync) {
         Status leader = peers.get(peer);
-        if (leader != null && leader.progress().last() == consensus.last()) {
+        if (leader != null && leader.progress().last() == consensus.last() && !log.needsSnapshot()) {
             consensus.receive(peer, sync);
         }
     }
@@ -127,7 +127,7 @@ final class Election {
         if (report.regency() != consensus.regency() || !consensus.collecting()) {
             return report.regency() <= consensus.regency();
         }
-        if (!hasDecisionsOf(peer)) {
+        if (!hasDecisionsOf(peer) || log.needsSnapshot()) {
             return false;
         }
         consensus.receive(peer, report);

@@ -15,6 +15,10 @@ import java.util.Map;
  * A replica votes on a position only when it has decided the one before, so nothing past h + 1 is decided yet, and no
  * forgotten vote is past h + 2. Nor can it have entered a regency that none of them has asked for. So it is a member
  * once it has delivered h + 2, from the latest such regency on.
+ *
+ * <p>Of two replicas, the other decides nothing alone. But it is in every quorum, so it knows of every vote that counts.
+ * The one that returns is a member from h on, and is back once h + 1 is decided: until then, that value may be held by
+ * the other alone.
  */
 final class Membership {
     private final Peers peers;
@@ -22,6 +26,7 @@ final class Membership {
     private final long incarnation;
     private List<Long> founders = List.of();
     private boolean member;
+    private boolean back;
     private long awaited;
     private int minRegency;
 
@@ -43,8 +48,13 @@ final class Membership {
         return member;
     }
 
+    /** Whether the group can lose another replica as it could before this one left. */
+    boolean back() {
+        return back;
+    }
+
     long awaited() {
-        return member ? 0 : awaited;
+        return back ? 0 : awaited;
     }
 
     /** Whether this replica knows which log it belongs to, and so may take decisions from its peers. */
@@ -62,10 +72,13 @@ final class Membership {
         if (!knowsLog()) {
             findLog();
         }
-        if (!member && knowsLog() && delivered >= awaited) {
+        // A snapshot may take the host past the log, and it is the log's position that this replica votes from.
+        long reached = Math.min(delivered, consensus.last());
+        if (!member && knowsLog() && reached >= (peers.size == 2 ? awaited - 1 : awaited)) {
             consensus.skipTo(minRegency);
             member = true;
         }
+        back = member && reached >= awaited;
     }
 
     private void findLog() {
@@ -105,10 +118,7 @@ final class Membership {
             awaited = Math.max(awaited, status.progress().last());
             minRegency = Math.max(minRegency, status.stance().nextRegency());
         }
-        // Of two replicas, the other decides nothing alone. But it is in every quorum, so it has missed nothing.
-        if (peers.size > 2) {
-            awaited += 2;
-        }
+        awaited += peers.size == 2 ? 1 : 2;
     }
 
     private int witnesses() {

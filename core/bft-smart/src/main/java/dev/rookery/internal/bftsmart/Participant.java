@@ -61,18 +61,27 @@ final class Participant implements Network.Listener {
         consensus = new ModSmart(peers.self, peers.size, this::relay);
         membership = new Membership(peers, consensus, incarnation);
         election = new Election(peers, consensus, log);
-        catchUp = new CatchUp(peers, consensus);
+        catchUp = new CatchUp(peers, consensus, log);
         pacer = new Pacer(peers, log, limits);
         early = new EarlyProposals(limits.queueBytes());
     }
 
+    /** The leader to tell the host of. */
     int leader() {
-        return membership.member() ? election.leader() : EngineHost.NO_LEADER;
+        return membership.back() ? election.leader() : EngineHost.NO_LEADER;
+    }
+
+    /**
+     * A replica votes only while its host has a state that the log fits onto. So a majority can rebuild each decision,
+     * and none rests on a snapshot that is still on its way.
+     */
+    private boolean mayVote() {
+        return !log.full() && !log.needsSnapshot();
     }
 
     /** Whether a delivery may let this replica go on. */
     boolean waitsForHost() {
-        return !membership.member() || log.needsSnapshot() || log.full();
+        return !membership.back() || !mayVote();
     }
 
     @Override
@@ -177,7 +186,8 @@ final class Participant implements Network.Listener {
             entries.clear();
         }
         if (membership.knowsLog() && !log.full()) {
-            CatchUp.Request request = catchUp.request(leader() != EngineHost.NO_LEADER);
+            CatchUp.Request request =
+                    catchUp.request(membership.member() && mayVote() && election.leader() != EngineHost.NO_LEADER);
             if (request != null) {
                 network.send(request.peer(), status());
                 network.send(request.peer(), request.fetch());
@@ -191,7 +201,7 @@ final class Participant implements Network.Listener {
     }
 
     private void updateRole() {
-        if (!membership.member()) {
+        if (!membership.back()) {
             membership.update(log.delivered());
             peers.all().values().removeIf(membership::foreign);
         }
@@ -208,7 +218,7 @@ final class Participant implements Network.Listener {
                 record(consensus.last() + 1, value);
                 continue;
             }
-            Propose proposal = log.full() ? null : early.take(consensus.last() + 1, consensus.regency());
+            Propose proposal = mayVote() ? early.take(consensus.last() + 1, consensus.regency()) : null;
             if (proposal == null) {
                 return;
             }
@@ -227,11 +237,11 @@ final class Participant implements Network.Listener {
     }
 
     private void lead() {
-        while (consensus.vote() == null && !log.full()) {
+        while (consensus.vote() == null && mayVote()) {
             byte[] value = entries.peek();
             if (value != null && pacer.admit(value)) {
                 entries.remove();
-            } else if (peers.all().values().stream().anyMatch(p -> p.stance().awaited() > consensus.last())) {
+            } else if (decisionAwaited()) {
                 value = ModSmart.NO_OP;
             } else {
                 return;
@@ -245,6 +255,14 @@ final class Participant implements Network.Listener {
             consensus.receive(proposal);
             decide();
         }
+    }
+
+    private boolean decisionAwaited() {
+        long awaited = membership.awaited();
+        for (Status peer : peers.all().values()) {
+            awaited = Math.max(awaited, peer.stance().awaited());
+        }
+        return awaited > consensus.last();
     }
 
     /** Sends some decisions. If they are the last, the open proposal follows, and the peer is back in the stream. */
@@ -302,7 +320,7 @@ final class Participant implements Network.Listener {
                 consensus.regency(),
                 consensus.nextRegency(),
                 consensus.synced(),
-                leader() == peers.self,
+                member && election.leader() == peers.self,
                 member && election.suspicious());
     }
 }
