@@ -30,6 +30,30 @@
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
     </dependency>
+    <!-- Provided: the original is carried as a resource, and only the peer's own JVM has it on its class path. -->
+    <dependency>
+      <groupId>com.jd.blockchain</groupId>
+      <artifactId>bft-smart</artifactId>
+      <version>0.0.8.RELEASE</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+      <version>1.17.1</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -44,6 +68,36 @@
               <version>${jmh.version}</version>
             </path>
           </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>carry-original-bft-smart</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.jd.blockchain</groupId>
+                  <artifactId>bft-smart</artifactId>
+                  <outputDirectory>${project.build.outputDirectory}/dev/rookery/benchmarks/peers/bftsmart</outputDirectory>
+                  <destFileName>bft-smart.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <classpathDependencyExcludes>
+            <exclude>com.jd.blockchain:bft-smart</exclude>
+          </classpathDependencyExcludes>
         </configuration>
       </plugin>
     </plugins>

@@ -1,0 +1,138 @@
+package dev.rookery.benchmarks.load;
+
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A closed loop of writes to keys drawn evenly from a fixed set: each answer lets one more request go. Each client has a
+ * thread, and an equal share of the outstanding requests.
+ */
+public final class PutLoad {
+    public static final int KEYS = 10_000;
+
+    private static final int VALUES = 256;
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private final List<Store> clients;
+    private final int valueBytes;
+    private final SplittableRandom seeds = new SplittableRandom(1);
+    private final List<String> keys;
+    private final List<String> values;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    public PutLoad(List<Store> clients, int valueBytes) {
+        this.clients = List.copyOf(clients);
+        this.valueBytes = valueBytes;
+        keys = IntStream.range(0, KEYS).mapToObj(key -> "key" + key).toList();
+        values = Stream.generate(this::letters).limit(VALUES).toList();
+    }
+
+    /**
+     * Sends for that long, waits for the last answer, and returns the writes per second from the first request to the
+     * last answer. So no work is left over for whoever is measured next, and a long queue earns nothing.
+     *
+     * @throws BenchmarkFailedException if a write fails, hangs, or gives a value of the wrong size
+     */
+    public double run(int outstanding, Duration duration) throws InterruptedException {
+        if (outstanding < 1 || outstanding % clients.size() != 0) {
+            throw new IllegalArgumentException(clients.size() + " clients cannot share " + outstanding + " requests.");
+        }
+        long startNanos = System.nanoTime();
+        long endNanos = startNanos + duration.toNanos();
+        List<Future<Long>> senders = new ArrayList<>();
+        for (Store client : clients) {
+            SplittableRandom random = seeds.split();
+            FutureTask<Long> sender =
+                    new FutureTask<>(() -> send(client, outstanding / clients.size(), endNanos, random));
+            new Thread(sender, "load-" + senders.size()).start();
+            senders.add(sender);
+        }
+        long writes = 0;
+        try {
+            for (Future<Long> sender : senders) {
+                writes += sender.get();
+            }
+        } catch (ExecutionException e) {
+            throw failed(e);
+        } finally {
+            senders.forEach(sender -> sender.cancel(true));
+        }
+        return writes * 1e9 / (System.nanoTime() - startNanos);
+    }
+
+    /** Shows that the store keeps what it is given, which the load alone cannot tell. */
+    public void requireWritesToLast() throws InterruptedException {
+        String value = letters();
+        putAndWait(clients.get(0), value);
+        if (!value.equals(putAndWait(clients.get(clients.size() - 1), letters()))) {
+            throw new BenchmarkFailedException("The store lost a write.");
+        }
+    }
+
+    private long send(Store client, int outstanding, long endNanos, SplittableRandom random) throws Exception {
+        Semaphore window = new Semaphore(outstanding);
+        BiConsumer<@Nullable String, @Nullable Throwable> onAnswer = (before, error) -> {
+            if (error != null) {
+                failure.compareAndSet(null, error);
+            } else if (before != null && before.length() != valueBytes) {
+                failure.compareAndSet(null, new IllegalStateException("It gave a value that was never written."));
+            }
+            window.release();
+        };
+        long sent = 0;
+        do {
+            acquire(window, 1);
+            var unused = client.put(keys.get(random.nextInt(KEYS)), values.get(random.nextInt(VALUES)))
+                    .whenComplete(onAnswer);
+            sent++;
+        } while (System.nanoTime() - endNanos < 0);
+        acquire(window, outstanding);
+        return sent;
+    }
+
+    private void acquire(Semaphore window, int permits) throws Exception {
+        if (!window.tryAcquire(permits, PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
+            throw new TimeoutException("No answer came in " + PATIENCE.toSeconds() + " s.");
+        }
+        Throwable error = failure.get();
+        if (error != null) {
+            throw new ExecutionException(error);
+        }
+    }
+
+    private @Nullable String putAndWait(Store client, String value) throws InterruptedException {
+        try {
+            return client.put(keys.get(0), value).get(PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw failed(e);
+        }
+    }
+
+    private static BenchmarkFailedException failed(Throwable error) {
+        boolean wrapper = error instanceof ExecutionException || error instanceof CompletionException;
+        return wrapper && error.getCause() != null
+                ? failed(error.getCause())
+                : new BenchmarkFailedException("A write failed: " + error, error);
+    }
+
+    private String letters() {
+        StringBuilder letters = new StringBuilder(valueBytes);
+        seeds.ints(valueBytes, 'a', 'z' + 1).forEach(letters::appendCodePoint);
+        return letters.toString();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.rookery.benchmarks.peers.bftsmart;
+
+import static java.util.Objects.requireNonNull;
+
+import bftsmart.communication.client.ReplyListener;
+import bftsmart.tom.AsynchServiceProxy;
+import bftsmart.tom.RequestContext;
+import bftsmart.tom.core.messages.TOMMessage;
+import bftsmart.tom.core.messages.TOMMessageType;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.load.Store;
+import dev.rookery.benchmarks.load.Subject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** BFT-SMaRt as published: each write is one request of its own asynchronous client. */
+public final class PlainBftSmart implements Subject {
+    /** A proxy waits for one request to be written before it takes the next, so few of them cannot fill a batch. */
+    private static final int CLIENTS = 16;
+
+    private static final String JAR = "bft-smart.jar";
+
+    @Override
+    public String name() {
+        return "bft-smart";
+    }
+
+    @Override
+    public List<Path> jars(Path directory) throws IOException {
+        Path jar = directory.resolve(JAR);
+        try (InputStream original = PlainBftSmart.class.getResourceAsStream(JAR)) {
+            Files.copy(requireNonNull(original, JAR), jar);
+        }
+        return List.of(jar);
+    }
+
+    @Override
+    public List<String> jvmOptions() {
+        return LoopbackOnly.JVM_OPTIONS;
+    }
+
+    @Override
+    public List<Store> start(int replicas) throws Exception {
+        // The patched copy of this class is on the class path too, further back.
+        String source = TOMMessage.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .getPath();
+        if (!source.endsWith("/" + JAR)) {
+            throw new BenchmarkFailedException("BFT-SMaRt was loaded from " + source + ", which is not the original.");
+        }
+        LoopbackOnly.enforce();
+        Group group = Group.start(replicas);
+        return IntStream.range(0, CLIENTS)
+                .<Store>mapToObj(number -> new Proxy(group.client(number)))
+                .toList();
+    }
+
+    private record Proxy(AsynchServiceProxy proxy) implements Store {
+        @Override
+        public CompletableFuture<@Nullable String> put(String key, String value) {
+            FirstReply reply = new FirstReply(proxy, new CompletableFuture<>());
+            proxy.invokeAsynchRequest(MapReplica.request(key, value), reply, TOMMessageType.ORDERED_REQUEST);
+            return reply.valueBefore();
+        }
+    }
+
+    /** Where replicas can only crash, one reply is proof enough, and is faster than the library's default of two. */
+    private record FirstReply(AsynchServiceProxy proxy, CompletableFuture<@Nullable String> valueBefore)
+            implements ReplyListener {
+        @Override
+        public void replyReceived(RequestContext request, TOMMessage reply) {
+            proxy.cleanAsynchRequest(request.getOperationId());
+            valueBefore.complete(MapReplica.valueBefore(reply.getContent()));
+        }
+
+        @Override
+        public void reset() {}
+    }
+}

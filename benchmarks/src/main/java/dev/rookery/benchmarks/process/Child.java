@@ -1,0 +1,85 @@
+package dev.rookery.benchmarks.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import java.io.BufferedReader;
+import java.io.Writer;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** A JVM that a {@link Lab} started. Its main class calls {@link Parent#serve}. One thread at a time may ask it. */
+public final class Child {
+    /** Far more than any child needs to start or answer, even on a loaded machine. */
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final String name;
+    private final Process process;
+    private final Writer questions;
+    private final BufferedReader answers;
+
+    Child(String name, Process process) {
+        this.name = name;
+        this.process = process;
+        questions = process.outputWriter(UTF_8);
+        answers = process.inputReader(UTF_8);
+    }
+
+    /**
+     * Gives its answer.
+     *
+     * @throws BenchmarkFailedException if it dies, fails or stays silent
+     */
+    public String ask(String question) throws InterruptedException {
+        FutureTask<@Nullable String> exchange = new FutureTask<>(() -> {
+            questions.write(question + "\n");
+            questions.flush();
+            return answers.readLine();
+        });
+        // A read from a pipe has no timeout and ignores interrupts. It ends when the lab kills the child.
+        new Thread(exchange, "ask-" + name).start();
+        String line;
+        try {
+            line = exchange.get(PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+            line = null;
+        } catch (TimeoutException e) {
+            throw new BenchmarkFailedException(name + " did not answer \"" + question + "\" in time.", e);
+        }
+        if (line == null) {
+            throw died(awaitExit());
+        }
+        if (!line.startsWith(Parent.ANSWER)) {
+            throw new BenchmarkFailedException(name + ": " + line.replaceFirst("^" + Parent.FAILURE, ""));
+        }
+        return line.substring(Parent.ANSWER.length());
+    }
+
+    /** Fails the benchmark if it has ended. */
+    public void requireAlive() {
+        if (!process.isAlive()) {
+            throw died(process.exitValue());
+        }
+    }
+
+    /** Waits for it to end by itself, and returns its exit status. */
+    public int awaitExit() throws InterruptedException {
+        if (!process.waitFor(PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
+            throw new BenchmarkFailedException(name + " did not end in time.");
+        }
+        return process.exitValue();
+    }
+
+    /** Does as {@code kill -9}, and waits until the process is gone. */
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    private BenchmarkFailedException died(int status) {
+        return new BenchmarkFailedException(name + " died with exit status " + status + ".");
+    }
+}

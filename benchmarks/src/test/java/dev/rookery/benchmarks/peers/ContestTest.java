@@ -1,0 +1,60 @@
+package dev.rookery.benchmarks.peers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.benchmarks.Result;
+import dev.rookery.benchmarks.Run;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ContestTest {
+    private static final Contest.Plan PLAN = new Contest.Plan(Duration.ofSeconds(1), List.of(1, 2, 4), 2, 1, 3);
+
+    private final List<Result> results = new ArrayList<>();
+    private final Run run = new Run("peers", "put", false, results::add, line -> {});
+
+    @Test
+    void eachSubjectIsMeasuredAtItsOwnBestWindowAfterTheSameWarmUp() throws Exception {
+        List<Integer> askedOfNarrow = new ArrayList<>();
+        List<Integer> askedOfWide = new ArrayList<>();
+        Map<String, Contest.Contestant> contestants = new LinkedHashMap<>();
+        contestants.put("narrow", (window, duration) -> {
+            askedOfNarrow.add(window);
+            return window == 2 ? 50 : 10;
+        });
+        contestants.put("wide", (window, duration) -> {
+            askedOfWide.add(window);
+            return 100.0 * window;
+        });
+
+        new Contest(run, PLAN, contestants).hold();
+
+        assertThat(askedOfNarrow).containsExactly(1, 2, 4, 1, 2, 4, 1, 2, 4, 2, 2, 2);
+        assertThat(askedOfWide).containsExactly(1, 2, 4, 1, 2, 4, 1, 2, 4, 4, 4, 4);
+        assertThat(results)
+                .containsExactly(
+                        new Result("peers", "put", "narrow", 50, "commands/s"),
+                        new Result("peers", "put", "wide", 400, "commands/s"));
+    }
+
+    @Test
+    void theWarmUpPicksNothingAndALuckyTurnOfTheSweepIsNotReported() throws Exception {
+        Iterator<Integer> rates =
+                List.of(9000, 1, 1, 9000, 1, 1, 10, 800, 10, 21, 23, 22).iterator();
+        List<Integer> asked = new ArrayList<>();
+        Contest.Contestant noisy = (window, duration) -> {
+            asked.add(window);
+            return rates.next();
+        };
+
+        new Contest(run, PLAN, Map.of("noisy", noisy)).hold();
+
+        assertThat(asked).endsWith(2, 2, 2);
+        assertThat(results).extracting(Result::value).containsExactly(22.0);
+    }
+}

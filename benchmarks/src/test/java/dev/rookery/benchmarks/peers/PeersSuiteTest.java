@@ -1,0 +1,24 @@
+package dev.rookery.benchmarks.peers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.benchmarks.Result;
+import dev.rookery.benchmarks.Run;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PeersSuiteTest {
+    @Test
+    void everySubjectServesWritesInAJvmThatEndsWithTheRun() throws Exception {
+        List<Result> results = new ArrayList<>();
+        Run run = new Run("peers", "put-100B", true, results::add, line -> {});
+
+        new PeersSuite().run(run, new Contest.Plan(Duration.ofMillis(50), List.of(64), 0, 1, 1));
+
+        assertThat(results).extracting(Result::subject).containsExactly("bft-smart");
+        assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
+        assertThat(ProcessHandle.current().children()).isEmpty();
+    }
+}
