@@ -1,0 +1,94 @@
+package dev.rookery;
+
+import dev.rookery.internal.host.ClientHost;
+import dev.rookery.internal.wire.Limits;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls a cluster. Any number of threads may share one client, and their calls are pipelined. It finds each partition's
+ * leader, follows failover, and sends again as needed; a command still runs at most once. Calls that are open at the
+ * same time may take effect in any order.
+ */
+public final class Client implements AutoCloseable {
+    private final ClientHost host;
+
+    private Client(ClientHost host) {
+        this.host = host;
+    }
+
+    /** A client with the default settings. It connects on first use. */
+    public static Client connect(ClusterConfig config) {
+        return builder(config).connect();
+    }
+
+    public static Builder builder(ClusterConfig config) {
+        return new Builder(config);
+    }
+
+    /**
+     * Runs a command and waits for its result. An interrupt ends the wait with an {@link OutcomeUnknownException}, and
+     * stays set.
+     *
+     * @throws RookeryException if there is no result; it tells whether the command may have run
+     */
+    public <R extends @Nullable Object> R call(Command<R> command) {
+        return host.call(command);
+    }
+
+    /**
+     * Sends a command, and waits only while too many calls are open. The future fails with a {@link RookeryException}
+     * if there is no result. Its callbacks may block, throw, or use this client. Cancelling it stops nothing.
+     */
+    public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
+        return host.submit(command);
+    }
+
+    /** Fails the calls that are still open, and frees the client's sessions, threads and sockets. */
+    @Override
+    public void close() {
+        host.close();
+    }
+
+    /** A client's settings. */
+    public static final class Builder {
+        private final ClusterConfig config;
+        private PartitioningOracle oracle = PartitioningOracle.byHash();
+        private Duration timeout = Duration.ofSeconds(30);
+        private int maxOpenCalls = 4096;
+
+        private Builder(ClusterConfig config) {
+            this.config = config;
+        }
+
+        /** The service's oracle, if it has its own. Without it calls still work, at the cost of a detour. */
+        public Builder oracle(PartitioningOracle oracle) {
+            this.oracle = oracle;
+            return this;
+        }
+
+        /** How long a call may take, with all its retries. Default: 30 seconds. */
+        public Builder timeout(Duration timeout) {
+            if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
+                throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
+            }
+            this.timeout = timeout;
+            return this;
+        }
+
+        /** How many calls may be open at once. Default: 4,096. Large commands and results lower it further. */
+        public Builder maxOpenCalls(int maxOpenCalls) {
+            if (maxOpenCalls < 1 || maxOpenCalls > Limits.MAX_OPEN_CALLS) {
+                throw new IllegalArgumentException(
+                        "A client can have 1 to " + Limits.MAX_OPEN_CALLS + " open calls, not " + maxOpenCalls + ".");
+            }
+            this.maxOpenCalls = maxOpenCalls;
+            return this;
+        }
+
+        public Client connect() {
+            return new Client(new ClientHost(config, oracle, timeout, maxOpenCalls));
+        }
+    }
+}

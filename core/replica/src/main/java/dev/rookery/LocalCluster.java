@@ -1,0 +1,167 @@
+package dev.rookery;
+
+import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.netty.Loopback;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. */
+public final class LocalCluster implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private final ClusterConfig config;
+    private final Supplier<? extends StateMachine> service;
+    private final PartitioningOracle oracle;
+    private final Map<String, Server> servers = new ConcurrentHashMap<>();
+
+    private LocalCluster(ClusterConfig config, Supplier<? extends StateMachine> service) {
+        this.config = config;
+        this.service = service;
+        this.oracle = service.get().oracle();
+    }
+
+    /** Starts to describe a cluster. The supplier makes a new instance of the service on each call. */
+    public static Builder of(Supplier<? extends StateMachine> service) {
+        return new Builder(service);
+    }
+
+    public ClusterConfig config() {
+        return config;
+    }
+
+    /** A new client, for the caller to close. */
+    public Client client() {
+        return clientBuilder().connect();
+    }
+
+    public Client.Builder clientBuilder() {
+        return Client.builder(config).oracle(oracle);
+    }
+
+    public ClusterStatus status() {
+        return ClusterStatus.of(config);
+    }
+
+    /** The name of the node that leads a partition. Waits up to a minute for there to be one. */
+    public String leader(int partition) {
+        Objects.checkIndex(partition, config.partitions());
+        Predicate<NodeStatus> leads = node -> node.partition() == partition && node.leader();
+        return waitFor(
+                        "partition " + partition + " to have a leader",
+                        nodes -> nodes.stream().filter(leads).count() == 1)
+                .stream()
+                .filter(leads)
+                .findFirst()
+                .orElseThrow()
+                .name();
+    }
+
+    /** Stops a node, such as {@code p0r1}. It loses all that it holds in memory. */
+    public void crash(String node) {
+        Server server = servers.remove(config.node(node).name());
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    /** Starts a node afresh, crashing it first if it runs, and waits up to a minute for its peers to refill it. */
+    public void restart(String node) {
+        crash(node);
+        servers.put(node, Server.start(config, node, service.get()));
+        waitFor(
+                node + " to rejoin",
+                nodes -> nodes.stream().anyMatch(status -> status.name().equals(node) && status.ready()));
+    }
+
+    @Override
+    public void close() {
+        // Side by side, since each server waits for its own threads.
+        List<CompletableFuture<Void>> closing = servers.keySet().stream()
+                .map(node -> CompletableFuture.runAsync(
+                        () -> crash(node), task -> new Thread(task, "rookery-close-" + node).start()))
+                .toList();
+        closing.forEach(CompletableFuture::join);
+    }
+
+    private List<NodeStatus> waitFor(String what, Predicate<List<NodeStatus>> condition) {
+        long startNanos = System.nanoTime();
+        while (true) {
+            List<NodeStatus> nodes = StatusProbe.ask(config, false);
+            if (condition.test(nodes)) {
+                return nodes;
+            }
+            if (System.nanoTime() - startNanos > PATIENCE.toNanos()
+                    || Thread.currentThread().isInterrupted()) {
+                throw new IllegalStateException("Gave up waiting for " + what + ": " + nodes);
+            }
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        }
+    }
+
+    /** A local cluster's shape and settings. */
+    public static final class Builder {
+        private final Supplier<? extends StateMachine> service;
+        // A name of its own keeps it apart from an earlier cluster whose ports the system hands out again.
+        private final ClusterConfig.Builder settings = ClusterConfig.builder().name("local-" + UUID.randomUUID());
+        private int partitions = 1;
+        private int replicas = 3;
+
+        private Builder(Supplier<? extends StateMachine> service) {
+            this.service = service;
+        }
+
+        /** Default: 1. */
+        public Builder partitions(int partitions) {
+            this.partitions = inRange(partitions, 128, "partitions");
+            return this;
+        }
+
+        /** For each partition. Default: 3. */
+        public Builder replicas(int replicas) {
+            this.replicas = inRange(replicas, 15, "replicas in a partition");
+            return this;
+        }
+
+        /** Changes any setting but the nodes, as in {@code configure(c -> c.workers(4))}. */
+        public Builder configure(Consumer<ClusterConfig.Builder> change) {
+            change.accept(settings);
+            return this;
+        }
+
+        /** Starts every node, and waits until all are ready. */
+        public LocalCluster start() {
+            LocalCluster cluster = new LocalCluster(
+                    settings.nodes(Loopback.nodes(partitions, replicas)).build(), service);
+            boolean started = false;
+            try {
+                for (Node node : cluster.config.nodes()) {
+                    cluster.servers.put(node.name(), Server.start(cluster.config, node.name(), service.get()));
+                }
+                cluster.waitFor("the cluster to start", nodes -> nodes.stream().allMatch(NodeStatus::ready));
+                started = true;
+                return cluster;
+            } finally {
+                if (!started) {
+                    cluster.close();
+                }
+            }
+        }
+
+        private static int inRange(int count, int most, String what) {
+            if (count < 1 || count > most) {
+                throw new IllegalArgumentException(
+                        "A local cluster has 1 to " + most + " " + what + ", not " + count + ".");
+            }
+            return count;
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package dev.rookery;
+
+/**
+ * One replica of one partition, and where it listens. It binds no other address than {@code host}.
+ *
+ * @param port for clients, other partitions and snapshots
+ * @param enginePort for the engines of its own partition
+ */
+public record Node(int partition, int replica, String host, int port, int enginePort) {
+    public Node {
+        if (partition < 0 || replica < 0) {
+            throw new IllegalArgumentException("Partitions and replicas are numbered from 0.");
+        }
+        if (host.isBlank()) {
+            throw new IllegalArgumentException("A node needs a host, such as 127.0.0.1.");
+        }
+        for (int number : new int[] {port, enginePort}) {
+            if (number < 1 || number > 65_535) {
+                throw new IllegalArgumentException("A port must be between 1 and 65535, not " + number + ".");
+            }
+        }
+    }
+
+    /** Such as {@code p0r1}. */
+    public String name() {
+        return "p" + partition + "r" + replica;
+    }
+}

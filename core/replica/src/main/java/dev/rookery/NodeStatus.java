@@ -1,0 +1,23 @@
+package dev.rookery;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one node said of itself.
+ *
+ * @param up whether it answered
+ * @param leader whether it leads its partition
+ * @param ready whether it knows a leader; not so while it starts, is refilled, or is cut off from a quorum
+ * @param position how far it has read its partition's log
+ * @param digest of its objects and sessions at that position; null if commands before it did not finish in time
+ * @param problem why it did not answer, or null
+ */
+public record NodeStatus(
+        String name,
+        int partition,
+        boolean up,
+        boolean leader,
+        boolean ready,
+        long position,
+        @Nullable String digest,
+        @Nullable String problem) {}

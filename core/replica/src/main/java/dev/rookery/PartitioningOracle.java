@@ -1,0 +1,19 @@
+package dev.rookery;
+
+/**
+ * Maps each key to one of {@link #SLOTS} slots. Slot {@code s} lives on partition {@code s % partitions}, so keys with
+ * the same slot are always together. The mapping must depend on the key alone, and never change.
+ */
+@FunctionalInterface
+public interface PartitioningOracle {
+    /** Divides evenly among 1 to 10 partitions, and many larger counts. */
+    int SLOTS = 5040;
+
+    /** The key's slot. A number outside the range is taken modulo {@link #SLOTS}. */
+    int slot(String key);
+
+    /** Spreads keys evenly, by the same hash on every JVM. */
+    static PartitioningOracle byHash() {
+        return key -> (int) ((((key.hashCode() * 0x9E3779B97F4A7C15L) >>> 32) * SLOTS) >>> 32);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.rookery;
+
+import dev.rookery.internal.state.Machine;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Transaction;
+import java.time.Instant;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replicated service. Its constructor declares the classes that it stores and a handler for each command:
+ *
+ * <pre>{@code
+ * final class Bank extends StateMachine {
+ *     Bank() {
+ *         stores(Account.class);
+ *         on(Transfer.class, this::transfer);
+ *     }
+ *
+ *     boolean transfer(Transfer t) {
+ *         Account from = write(Account.class, t.from());
+ *         if (from.cents < t.cents()) return false;
+ *         from.cents -= t.cents();
+ *         write(Account.class, t.to()).cents += t.cents();
+ *         return true;
+ *     }
+ * }
+ * }</pre>
+ *
+ * <p>Handlers run on many threads at once and on every replica, and one may be undone and run again. So they keep all
+ * state in {@link PRObject}s, have no other effects, and take time and chance from {@link #now()} and {@link #random()}.
+ * A handler that throws an exception changes nothing, and the caller gets a {@link CommandFailedException}. One that
+ * throws an {@link Error} stops its replica.
+ *
+ * <p>A key holds an object of its own, and any number of named objects, sorted by name.
+ */
+public abstract class StateMachine extends Machine {
+    protected StateMachine() {}
+
+    /** Declares a class of objects that the service stores. Only for the constructor. */
+    protected final void stores(Class<? extends PRObject> type) {
+        Service.declarations(this).stores(type);
+    }
+
+    /** Declares a command and its handler. Only for the constructor. */
+    protected final <C extends Command<R>, R extends @Nullable Object> void on(Class<C> type, Function<C, R> handler) {
+        Service.declarations(this).handles(type, command -> handler.apply(type.cast(command)));
+    }
+
+    /** Declares a command without a result, and its handler. Only for the constructor. */
+    protected final <C extends Command<Void>> void onVoid(Class<C> type, Consumer<C> handler) {
+        Service.declarations(this).handles(type, command -> {
+            handler.accept(type.cast(command));
+            return null;
+        });
+    }
+
+    /**
+     * Declares a command, or all that a sealed type permits, for a service that overrides {@link #executeCommand}. Only
+     * for the constructor.
+     */
+    protected final void accepts(Class<? extends Command<?>> type) {
+        Service.declarations(this).accepts(type);
+    }
+
+    /** Runs one command and returns its result. The default calls the command's handler. */
+    @Override
+    protected @Nullable Object executeCommand(Command<?> command) {
+        return Service.declarations(this).dispatch(command);
+    }
+
+    /** Says where keys live. The default spreads them by hash. */
+    public PartitioningOracle oracle() {
+        return PartitioningOracle.byHash();
+    }
+
+    /** The key's own object, or null. The caller must not change it. */
+    protected final <T extends PRObject> @Nullable T read(Class<T> type, String key) {
+        return read(type, key, "");
+    }
+
+    /** A named object, or null. The caller must not change it. */
+    protected final <T extends PRObject> @Nullable T read(Class<T> type, String key, String name) {
+        return transaction().read(type, key, name);
+    }
+
+    protected final <T extends PRObject> @Nullable T read(Class<T> type, Ref<T> ref) {
+        return read(type, ref.key(), ref.name());
+    }
+
+    /** The key's own object, to be changed in place. If there is none, it is created. */
+    protected final <T extends PRObject> T write(Class<T> type, String key) {
+        return write(type, key, "");
+    }
+
+    /** A named object, to be changed in place. If there is none, it is created. */
+    protected final <T extends PRObject> T write(Class<T> type, String key, String name) {
+        return transaction().write(type, key, name);
+    }
+
+    protected final <T extends PRObject> T write(Class<T> type, Ref<T> ref) {
+        return write(type, ref.key(), ref.name());
+    }
+
+    /** Stores a new object as the key's own. Replacing an object is cheaper than changing it, as undo needs no copy. */
+    protected final void put(String key, PRObject object) {
+        put(key, "", object);
+    }
+
+    /** Stores a new object under a name. */
+    protected final void put(String key, String name, PRObject object) {
+        transaction().put(key, name, object);
+    }
+
+    /** Removes the key's own object, if it has one. Its named objects stay. */
+    protected final void delete(String key) {
+        delete(key, "");
+    }
+
+    /** Removes a named object, if there is one. */
+    protected final void delete(String key, String name) {
+        transaction().delete(key, name);
+    }
+
+    /**
+     * The first {@code limit} named objects of a key, from the name {@code from} up to, but without, the name {@code
+     * to}; or to the end if that is null. The footprint must hold the whole key. The caller must not change them.
+     */
+    protected final <T extends PRObject> SortedMap<String, T> scan(
+            Class<T> type, String key, String from, @Nullable String to, int limit) {
+        return transaction().scan(type, key, from, to, limit);
+    }
+
+    /** When the command was logged: the same on every replica. It can go back between commands of different partitions. */
+    protected final Instant now() {
+        return transaction().now();
+    }
+
+    /** The command's own random numbers: the same on every replica, and predictable, so not for secrets. */
+    protected final RandomGenerator random() {
+        return transaction().random();
+    }
+
+    private Transaction transaction() {
+        return Service.transaction(this);
+    }
+}

@@ -1,0 +1,225 @@
+package dev.rookery.internal.client;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.LeaderLink;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Requests;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+
+/**
+ * A client's session with one partition. A call gets its number when it is first sent, and is sent again under that
+ * number on every new connection until it has an outcome. A call without a number cannot have run.
+ */
+final class ClientSession implements LeaderLink.User {
+    private static final long TICK_MILLIS = 20;
+
+    private final Loop loop;
+    private final int partition;
+    private final BiConsumer<Call, Integer> reroute;
+    private final LeaderLink link;
+    private final Deferred flush;
+    private final Deferred tick;
+    /** The client's limit on open calls bounds these three. */
+    private final Queue<Call> unsent = new ArrayDeque<>();
+
+    private final Queue<Call> backingOff = new ArrayDeque<>();
+    /** In rising order. */
+    private final LinkedHashMap<Long, Call> sent = new LinkedHashMap<>();
+
+    private Limits limits;
+    private long session = Frame.Attach.NEW;
+    private long lastNumber;
+    private long highestEnded;
+    private boolean owesAcknowledgement;
+
+    ClientSession(Loop loop, ClusterConfig config, int partition, BiConsumer<Call, Integer> reroute) {
+        this.loop = loop;
+        this.partition = partition;
+        this.reroute = reroute;
+        this.limits = new Limits(config.maxCommandBytes());
+        this.flush = new Deferred(loop, this::flush);
+        this.tick = new Deferred(loop, TICK_MILLIS, this::tick);
+        this.link = new LeaderLink(loop, config, partition, this);
+    }
+
+    void add(Call call) {
+        unsent.add(call);
+        flush.request();
+        tick.request();
+    }
+
+    void close(String why) {
+        link.send(new Frame.Detach());
+        link.close();
+        giveUp(unsent, call -> true, why);
+        giveUp(backingOff, call -> true, why);
+        giveUpSent(call -> true, why);
+    }
+
+    @Override
+    public Frame purpose() {
+        return new Frame.Attach(session);
+    }
+
+    @Override
+    public void connected(Frame.Accepted accepted) {
+        session = accepted.session();
+        limits = new Limits(accepted.maxCommandBytes());
+        Frames frames = new Frames();
+        sent.forEach(frames::add);
+        frames.send();
+        flush();
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (frame instanceof Frame.Replies replies) {
+            Decoder in = new Decoder(replies.outcomes());
+            while (in.hasMore()) {
+                answered(in.number(), Outcome.read(in));
+            }
+            tick.request();
+        } else if (frame instanceof Frame.Expired) {
+            session = Frame.Attach.NEW;
+            giveUpSent(
+                    call -> true,
+                    "The client's session with partition " + partition + " expired before the answer came.");
+            link.reconnect("the session expired");
+        } else {
+            throw MalformedException.unexpected(frame);
+        }
+    }
+
+    @Override
+    public void refused(String reason) {
+        giveUp(unsent, call -> true, reason);
+    }
+
+    private void answered(long number, Outcome outcome) {
+        // Read before the call leaves the table, so that malformed bytes cannot lose it.
+        int elsewhere = outcome.kind() == Outcome.Kind.MISROUTED ? new Decoder(outcome.body()).integer() : partition;
+        Call call = sent.remove(number);
+        ended(number);
+        if (call == null) {
+            return;
+        }
+        switch (outcome.kind()) {
+            case BUSY -> backingOff.add(call);
+            case MISROUTED -> reroute.accept(call, elsewhere);
+            default -> call.answered(outcome);
+        }
+    }
+
+    private void ended(long number) {
+        highestEnded = Math.max(highestEnded, number);
+        owesAcknowledgement = true;
+    }
+
+    private void flush() {
+        if (!link.isConnected()) {
+            return;
+        }
+        Frames frames = new Frames();
+        for (Call call = unsent.poll(); call != null; call = unsent.poll()) {
+            String refusal = limits.refusal(call.body.length());
+            if (refusal == null) {
+                sent.put(++lastNumber, call);
+                frames.add(lastNumber, call);
+            } else {
+                call.gaveUp(false, refusal);
+            }
+        }
+        frames.send();
+    }
+
+    private void tick() {
+        long nowMillis = loop.monotonicMillis();
+        Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
+        String timeout = "Partition " + partition + " did not answer in time"
+                + (link.isConnected() ? "." : " (" + link.problem() + ").");
+        giveUp(unsent, late, timeout);
+        giveUpSent(late, timeout);
+        giveUp(backingOff, late, "A partition that the command needs is down or overloaded.");
+        unsent.addAll(backingOff);
+        backingOff.clear();
+        flush();
+        if (owesAcknowledgement) {
+            submit(List.of(), 0, Bytes.EMPTY);
+        }
+        if (!unsent.isEmpty() || !sent.isEmpty()) {
+            tick.request();
+        }
+    }
+
+    private static void giveUp(Queue<Call> calls, Predicate<Call> which, String why) {
+        List<Call> chosen = calls.stream().filter(which).toList();
+        calls.removeIf(which);
+        chosen.forEach(call -> call.gaveUp(false, why));
+    }
+
+    private void giveUpSent(Predicate<Call> which, String why) {
+        for (Iterator<Map.Entry<Long, Call>> calls = sent.entrySet().iterator(); calls.hasNext(); ) {
+            Map.Entry<Long, Call> next = calls.next();
+            Call call = next.getValue();
+            if (which.test(call)) {
+                ended(next.getKey());
+                calls.remove();
+                call.gaveUp(true, why);
+            }
+        }
+    }
+
+    private void submit(List<String> types, int count, Bytes commands) {
+        // While the leader does not read, bare acknowledgements would only pile up. The next commands carry them.
+        if (count > 0 || link.isWritable()) {
+            List<Long> stillOpen = sent.keySet().stream()
+                    .takeWhile(number -> number < highestEnded)
+                    .toList();
+            link.send(new Frame.Submit(new Requests(highestEnded, stillOpen, types, count, commands)));
+            owesAcknowledgement = false;
+        }
+    }
+
+    /** Packs calls into frames. */
+    private final class Frames {
+        private List<String> types = new ArrayList<>();
+        private Encoder commands = new Encoder();
+        private int count;
+
+        void add(long number, Call call) {
+            if (!types.contains(call.type)) {
+                types.add(call.type);
+            }
+            Requests.add(commands, number, types.indexOf(call.type), call.body);
+            count++;
+            if (commands.size() >= Limits.FRAME_TARGET_BYTES || types.size() == Requests.MAX_TYPES) {
+                send();
+            }
+        }
+
+        void send() {
+            if (count > 0) {
+                submit(types, count, commands.done());
+                types = new ArrayList<>();
+                commands = new Encoder();
+                count = 0;
+            }
+        }
+    }
+}

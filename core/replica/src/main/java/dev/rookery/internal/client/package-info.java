@@ -1,0 +1,5 @@
+/** A client's protocol: sessions, retries and failover. It runs on one loop, and never decodes a user's type. */
+@NullMarked
+package dev.rookery.internal.client;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,64 @@
+package dev.rookery.internal.codec;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Has a type marked {@link Encoded} written by its own codec, as one CBOR byte string, wherever it appears. */
+final class OwnCodecs extends NopAnnotationIntrospector {
+    @Override
+    public @Nullable Object findSerializer(Annotated annotated) {
+        Codec<Object> codec = codecOf(annotated);
+        return codec == null
+                ? null
+                : new JsonSerializer<Object>() {
+                    @Override
+                    public void serialize(Object value, JsonGenerator out, SerializerProvider provider)
+                            throws IOException {
+                        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+                        codec.write(value, new DataOutputStream(bytes));
+                        out.writeBinary(bytes.toByteArray());
+                    }
+                };
+    }
+
+    @Override
+    public @Nullable Object findDeserializer(Annotated annotated) {
+        Codec<Object> codec = codecOf(annotated);
+        return codec == null
+                ? null
+                : new JsonDeserializer<Object>() {
+                    @Override
+                    public Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
+                        return annotated
+                                .getRawType()
+                                .cast(codec.read(new DataInputStream(new ByteArrayInputStream(in.getBinaryValue()))));
+                    }
+                };
+    }
+
+    @SuppressWarnings("unchecked") // It is given only values of the class that names it.
+    static Codec<Object> create(Encoded encoded) {
+        return (Codec<Object>) Instances.factory(encoded.value()).get();
+    }
+
+    private static @Nullable Codec<Object> codecOf(Annotated annotated) {
+        Encoded encoded =
+                annotated instanceof AnnotatedClass ? annotated.getRawType().getAnnotation(Encoded.class) : null;
+        return encoded == null ? null : create(encoded);
+    }
+}

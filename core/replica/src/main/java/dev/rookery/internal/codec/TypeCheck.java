@@ -1,0 +1,196 @@
+package dev.rookery.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import dev.rookery.Encoded;
+import dev.rookery.PRObject;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalAmount;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses, at start-up and with the cure, a type whose values would not come back from their encoding as they were, or
+ * would behave differently afterwards. Either would make a restored replica differ from its peers.
+ */
+final class TypeCheck {
+    /** What a type is for. Every replica decodes a command from the same bytes, so only its order needs no care. */
+    enum Use {
+        COMMAND,
+        RESULT,
+        STATE
+    }
+
+    private static final Set<Class<?>> VALUES = Set.of(
+            String.class,
+            Boolean.class,
+            Character.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            Void.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class,
+            OptionalInt.class,
+            java.util.OptionalLong.class,
+            java.util.OptionalDouble.class);
+    private static final Set<Class<?>> ORDERED = Set.of(
+            List.class,
+            ArrayList.class,
+            java.util.LinkedList.class,
+            Deque.class,
+            ArrayDeque.class,
+            SortedSet.class,
+            NavigableSet.class,
+            TreeSet.class,
+            LinkedHashSet.class,
+            EnumSet.class,
+            SortedMap.class,
+            NavigableMap.class,
+            TreeMap.class,
+            LinkedHashMap.class,
+            EnumMap.class);
+    private static final Set<Class<?>> ORDERED_ONCE_DECODED = Set.of(Collection.class, Set.class, Map.class);
+
+    private final Use use;
+    private final Set<JavaType> seen = new HashSet<>();
+
+    private TypeCheck(Use use) {
+        this.use = use;
+    }
+
+    static void check(JavaType type, Use use) {
+        check(type, use, type.getRawClass().getSimpleName());
+    }
+
+    static void check(JavaType type, Use use, String where) {
+        new TypeCheck(use).visit(type, where);
+    }
+
+    private void visit(JavaType type, String where) {
+        Class<?> raw = type.getRawClass();
+        if (use == Use.STATE && !seen.isEmpty() && PRObject.class.isAssignableFrom(raw)) {
+            throw refusal(where, raw, "another PRObject", "store it under a key of its own, and hold a Ref to it");
+        }
+        if (!seen.add(type) || isValue(raw)) {
+            return;
+        }
+        Encoded encoded = raw.getAnnotation(Encoded.class);
+        if (encoded != null) {
+            requireNonNull(OwnCodecs.create(encoded));
+        } else if (type.isArrayType() || type.isReferenceType() || raw == Optional.class) {
+            visit(type.isArrayType() ? type.getContentType() : type.containedTypeOrUnknown(0), where);
+        } else if (type.isContainerType()) {
+            visitContainer(type, where);
+        } else if (raw.getName().startsWith("java.")) {
+            throw refusal(
+                    where,
+                    raw,
+                    "which does not say how to restore it",
+                    "use a more specific type, or a class with its own Codec");
+        } else {
+            visitBean(type, where);
+        }
+    }
+
+    private void visitContainer(JavaType type, String where) {
+        Class<?> raw = type.getRawClass();
+        if (!ORDERED.contains(raw) && !(use == Use.COMMAND && ORDERED_ONCE_DECODED.contains(raw))) {
+            throw refusal(
+                    where,
+                    raw,
+                    "whose order can differ between replicas",
+                    type.isMapLikeType()
+                            ? "use a SortedMap or a LinkedHashMap"
+                            : "use a List, a SortedSet or a LinkedHashSet");
+        }
+        if (type.isMapLikeType() && !isValue(type.getKeyType().getRawClass())) {
+            throw refusal(where, raw, "whose keys are not plain values", "use strings, numbers or enums as keys");
+        }
+        visit(type.getContentType(), where);
+    }
+
+    private void visitBean(JavaType type, String where) {
+        Class<?> raw = type.getRawClass();
+        JsonTypeInfo polymorphic = raw.getAnnotation(JsonTypeInfo.class);
+        JsonSubTypes subtypes = raw.getAnnotation(JsonSubTypes.class);
+        if (type.isAbstract() && (polymorphic == null || subtypes == null)) {
+            throw refusal(
+                    where,
+                    raw,
+                    "which is abstract",
+                    "use a concrete class, or list its subtypes with @JsonTypeInfo(use = NAME) and @JsonSubTypes");
+        }
+        refuseClassNames(polymorphic, where, raw);
+        if (subtypes != null) {
+            Arrays.stream(subtypes.value())
+                    .forEach(subtype -> visit(Cbor.MAPPER.constructType(subtype.value()), where));
+        }
+        BeanDescription bean = Cbor.MAPPER.getDeserializationConfig().introspect(type);
+        if (!type.isAbstract()
+                && !raw.isRecord()
+                && bean.findDefaultConstructor() == null
+                && bean.findProperties().stream().noneMatch(BeanPropertyDefinition::hasConstructorParameter)) {
+            throw refusal(
+                    where,
+                    raw,
+                    "which cannot be constructed",
+                    "make it a record, or a static class with a constructor without parameters");
+        }
+        for (BeanPropertyDefinition property : bean.findProperties()) {
+            String field = raw.getSimpleName() + "." + property.getInternalName();
+            refuseClassNames(
+                    property.getPrimaryMember().getAnnotation(JsonTypeInfo.class), field, property.getRawPrimaryType());
+            visit(property.getPrimaryType(), field);
+        }
+    }
+
+    private static void refuseClassNames(@Nullable JsonTypeInfo info, String where, Class<?> type) {
+        if (info != null && (info.use() == JsonTypeInfo.Id.CLASS || info.use() == JsonTypeInfo.Id.MINIMAL_CLASS)) {
+            throw refusal(where, type, "which lets its bytes name any class", "use @JsonTypeInfo(use = NAME)");
+        }
+    }
+
+    private static boolean isValue(Class<?> type) {
+        boolean time = type.getPackageName().equals("java.time")
+                && (TemporalAccessor.class.isAssignableFrom(type) || TemporalAmount.class.isAssignableFrom(type));
+        return type.isPrimitive() || type.isEnum() || VALUES.contains(type) || time;
+    }
+
+    private static IllegalArgumentException refusal(String where, Class<?> type, String problem, String cure) {
+        return new IllegalArgumentException(
+                where + " has the type " + type.getSimpleName() + ", " + problem + "; " + cure + ".");
+    }
+}

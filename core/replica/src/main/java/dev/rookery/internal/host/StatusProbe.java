@@ -1,0 +1,74 @@
+package dev.rookery.internal.host;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.NodeStatus;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Text;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Asks one node how it is. The node answers at once, and again when it has its digest. */
+public final class StatusProbe implements Link.Listener {
+    private static final long DIGEST_PATIENCE_MILLIS = 30_000;
+
+    private final Node node;
+    private final boolean withDigest;
+    private final CompletableFuture<NodeStatus> answer;
+    private Frame.@Nullable Status latest;
+
+    private StatusProbe(Node node, boolean withDigest, CompletableFuture<NodeStatus> answer) {
+        this.node = node;
+        this.withDigest = withDigest;
+        this.answer = answer;
+    }
+
+    /** Asks all nodes at once. */
+    public static List<NodeStatus> ask(ClusterConfig config, boolean withDigest) {
+        List<StatusProbe> probes = config.nodes().stream()
+                .map(node -> new StatusProbe(node, withDigest, new CompletableFuture<>()))
+                .toList();
+        try (NettyLoop loop = new NettyLoop(
+                "rookery-status", true, cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
+            loop.execute(() -> probes.forEach(probe -> {
+                Connection.call(loop, config, probe.node, new Frame.AskStatus(withDigest), probe);
+                loop.schedule(DIGEST_PATIENCE_MILLIS, () -> probe.broken("it did not answer in time"));
+            }));
+            return probes.stream().map(probe -> probe.answer.join()).toList();
+        }
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (frame instanceof Frame.Status status) {
+            latest = status;
+            if (!withDigest || !status.digest().isEmpty()) {
+                complete(status);
+            }
+        } else if (frame instanceof Frame.Refused refused) {
+            broken(Text.line(refused.reason()));
+        } else {
+            throw MalformedException.unexpected(frame);
+        }
+    }
+
+    @Override
+    public void broken(String cause) {
+        if (latest == null) {
+            answer.complete(new NodeStatus(node.name(), node.partition(), false, false, false, 0, null, cause));
+        } else {
+            complete(latest);
+        }
+    }
+
+    private void complete(Frame.Status status) {
+        String digest = status.digest().isEmpty() ? null : Text.line(status.digest());
+        answer.complete(new NodeStatus(
+                node.name(), node.partition(), true, status.leader(), status.ready(), status.position(), digest, null));
+    }
+}

@@ -1,0 +1,52 @@
+package dev.rookery.internal.host;
+
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Bounds a client's open calls by number and by size. A replica keeps each result until the client has it, so a call
+ * weighs its command and the result to be expected from the latest ones of its class. Thread-safe.
+ */
+final class Window {
+    private static final int MAX_OPEN_BYTES = 16 << 20;
+    /** Until a class of command has shown its results, a few dozen of it fill the window. */
+    private static final int UNKNOWN_RESULT_BYTES = 256 << 10;
+
+    private final int permits;
+    private final Semaphore free;
+    private final ClassValue<AtomicInteger> resultBytes = new ClassValue<>() {
+        @Override
+        protected AtomicInteger computeValue(Class<?> type) {
+            return new AtomicInteger(UNKNOWN_RESULT_BYTES);
+        }
+    };
+
+    Window(int maxOpenCalls) {
+        permits = maxOpenCalls;
+        free = new Semaphore(maxOpenCalls, true);
+    }
+
+    int weight(Class<?> type, int commandBytes) {
+        long bytes = (long) commandBytes + resultBytes.get(type).get();
+        return (int) Math.min(permits, 1 + bytes * permits / MAX_OPEN_BYTES);
+    }
+
+    boolean enter(int weight, long timeoutMillis) throws InterruptedException {
+        return free.tryAcquire(weight, timeoutMillis, TimeUnit.MILLISECONDS);
+    }
+
+    void leave(int weight) {
+        free.release(weight);
+    }
+
+    /** The estimate rises at once, and falls slowly. For the loop's thread. */
+    void sawResult(Class<?> type, int bytes) {
+        AtomicInteger estimate = resultBytes.get(type);
+        int before = estimate.get();
+        int after = Math.max(bytes, before - before / 16);
+        if (after != before) {
+            estimate.set(after);
+        }
+    }
+}

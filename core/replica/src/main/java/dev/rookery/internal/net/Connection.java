@@ -1,0 +1,145 @@
+package dev.rookery.internal.net;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.wire.Frame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A link on which both ends send heartbeats, and which breaks when the other end falls silent. */
+public final class Connection implements Link {
+    /** A replica is more patient than a caller, who has others to turn to. */
+    private static final int REPLICA_PATIENCE = 4;
+
+    private static final int BEATS_PER_TIMEOUT = 4;
+
+    private final Loop loop;
+    private final long beatMillis;
+    private final int patienceBeats;
+    private final Link.Listener inbound = new Inbound();
+    private final Link link;
+    private final List<Runnable> onEnd = new ArrayList<>();
+    private Link.@Nullable Listener listener;
+    /** Counted in beats, not by the clock, so that a pause of this process is not taken for the other's silence. */
+    private int silentBeats;
+
+    private int pauses;
+    private boolean ended;
+
+    private Connection(Loop loop, ClusterConfig config, int patience, Function<Link.Listener, Link> opener) {
+        this.loop = loop;
+        this.beatMillis = config.leaderTimeout().toMillis() / BEATS_PER_TIMEOUT;
+        this.patienceBeats = patience * BEATS_PER_TIMEOUT;
+        this.link = opener.apply(inbound);
+        loop.schedule(beatMillis, this::beat);
+    }
+
+    /** Connects to a node, and says what for. */
+    public static Connection call(Loop loop, ClusterConfig config, Node node, Frame purpose, Link.Listener listener) {
+        Connection connection = new Connection(loop, config, 1, inbound -> loop.connect(node, inbound));
+        connection.listen(listener);
+        connection.send(new Frame.Hello(Frame.VERSION, config.name(), config.partitions(), node.name()));
+        connection.send(purpose);
+        return connection;
+    }
+
+    /** Takes a caller's link, and returns what must hear that link. */
+    public static Link.Listener answer(Loop loop, ClusterConfig config, Link link, Consumer<Connection> taker) {
+        Connection connection = new Connection(loop, config, REPLICA_PATIENCE, inbound -> link);
+        taker.accept(connection);
+        return connection.inbound;
+    }
+
+    /** Hands all further frames but heartbeats to this listener. */
+    public void listen(Link.Listener next) {
+        listener = next;
+    }
+
+    /** Runs the action when the connection ends, in whichever way. */
+    public void onEnd(Runnable action) {
+        onEnd.add(action);
+    }
+
+    public boolean isOpen() {
+        return !ended;
+    }
+
+    @Override
+    public void send(Frame frame) {
+        if (!ended) {
+            link.send(frame);
+        }
+    }
+
+    @Override
+    public void allowFrames(int maxBytes) {
+        link.allowFrames(maxBytes);
+    }
+
+    /** Reading resumes when every pause has been lifted. */
+    @Override
+    public void pause(boolean paused) {
+        pauses += paused ? 1 : -1;
+        link.pause(pauses > 0);
+    }
+
+    @Override
+    public boolean isWritable() {
+        return link.isWritable();
+    }
+
+    /** Sends a last frame, and hangs up at the next beat: hanging up at once could reset the link and lose it. */
+    public void finish(Frame last) {
+        send(last);
+        end();
+    }
+
+    @Override
+    public void close() {
+        link.close();
+        end();
+    }
+
+    private void end() {
+        if (!ended) {
+            ended = true;
+            listener = null;
+            onEnd.forEach(Runnable::run);
+        }
+    }
+
+    private void beat() {
+        if (ended) {
+            link.close();
+        } else if (pauses == 0 && ++silentBeats > patienceBeats) {
+            inbound.broken("it is silent");
+        } else {
+            if (link.isWritable()) {
+                link.send(new Frame.Heartbeat());
+            }
+            loop.schedule(beatMillis, this::beat);
+        }
+    }
+
+    private final class Inbound implements Link.Listener {
+        @Override
+        public void received(Frame frame) {
+            silentBeats = 0;
+            if (listener != null && !(frame instanceof Frame.Heartbeat)) {
+                listener.received(frame);
+            }
+        }
+
+        @Override
+        public void broken(String cause) {
+            Link.Listener last = listener;
+            close();
+            if (last != null) {
+                last.broken(cause);
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.rookery.internal.net;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Text;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps apart the callers and replicas of different clusters, versions and settings. */
+public final class Handshake {
+    private Handshake() {}
+
+    /** Why {@code self} refuses this caller, or null. */
+    public static @Nullable String refusal(Frame.Hello hello, ClusterConfig config, Node self) {
+        String where = "The node at " + self.host() + ":" + self.port();
+        if (hello.version() != Frame.VERSION) {
+            return where + " speaks version " + Frame.VERSION + " of the protocol, not " + hello.version()
+                    + "; use matching releases.";
+        }
+        String cure = "; use the same settings on both sides.";
+        if (!hello.cluster().equals(config.name())) {
+            return where + " belongs to the cluster " + Text.quote(config.name()) + ", not "
+                    + Text.quote(hello.cluster()) + cure;
+        }
+        if (hello.partitions() != config.partitions()) {
+            return where + " counts " + config.partitions() + " partitions, not " + hello.partitions() + cure;
+        }
+        if (!hello.node().equals(self.name())) {
+            return where + " is " + self.name() + ", not " + Text.quote(hello.node()) + cure;
+        }
+        return null;
+    }
+
+    /** The settings that decide results, on which all replicas must therefore agree. */
+    public static String terms(ClusterConfig config) {
+        return config.partitions() + " partitions, commands up to " + config.maxCommandBytes() + " bytes, sessions of "
+                + config.sessionLifetime().toMillis() + " ms";
+    }
+
+    /** Why {@code self} refuses this partition's leader, or null. */
+    public static @Nullable String refusal(Frame.Join join, ClusterConfig config, Node self) {
+        if (join.partition() >= config.partitions() || join.partition() == self.partition()) {
+            return self.name() + " has no other partition " + join.partition() + ".";
+        }
+        return join.terms().equals(terms(config))
+                ? null
+                : self.name() + " is set to " + terms(config) + ", not " + Text.quote(join.terms())
+                        + "; use the same settings on both sides.";
+    }
+}

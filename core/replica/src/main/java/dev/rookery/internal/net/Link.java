@@ -1,0 +1,30 @@
+package dev.rookery.internal.net;
+
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+
+/** A connection that carries frames in order until it breaks. For its loop's thread only. */
+public interface Link {
+    /** Hears of one link, never from within a call to it. A {@link MalformedException} breaks the link. */
+    interface Listener {
+        void received(Frame frame);
+
+        /** The link broke, or the other side closed it. Nothing follows. */
+        default void broken(String cause) {}
+    }
+
+    void send(Frame frame);
+
+    /** Raises the size limit on incoming frames from {@link Limits#HANDSHAKE_FRAME_BYTES}. */
+    void allowFrames(int maxBytes);
+
+    /** Stops or resumes reading. Frames that were already read may still arrive. */
+    void pause(boolean paused);
+
+    /** Whether the other side has taken nearly all that was sent. */
+    boolean isWritable();
+
+    /** Hangs up. The listener hears nothing more. */
+    void close();
+}

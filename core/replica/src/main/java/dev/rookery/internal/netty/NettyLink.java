@@ -1,0 +1,171 @@
+package dev.rookery.internal.netty;
+
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Frames over one TCP connection, each after its length in four bytes. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which the listener hears.
+final class NettyLink extends ByteToMessageDecoder implements Link {
+    private static final Logger LOG = LoggerFactory.getLogger(NettyLink.class);
+    private static final WriteBufferWaterMark WRITABLE = new WriteBufferWaterMark(1 << 20, 2 << 20);
+
+    private final NettyLoop loop;
+    private final Function<Link, Link.Listener> listenerOf;
+    private Link.@Nullable Listener listener;
+    private @Nullable Channel channel;
+    private int maxFrameBytes = Limits.HANDSHAKE_FRAME_BYTES;
+    /** No more frames pass, either way. */
+    private boolean broken;
+    /** The listener hears nothing more. */
+    private boolean closed;
+
+    NettyLink(NettyLoop loop, Function<Link, Link.Listener> listenerOf) {
+        this.loop = loop;
+        this.listenerOf = listenerOf;
+    }
+
+    void connecting(ChannelFuture connected) {
+        connected.addListener(done -> {
+            if (done.isSuccess()) {
+                connected.channel().flush();
+            } else {
+                breakOff(NettyLoop.describe(done.cause()));
+            }
+        });
+    }
+
+    @Override
+    public void send(Frame frame) {
+        if (broken || channel == null) {
+            return;
+        }
+        Encoder out = new Encoder();
+        frame.write(out);
+        channel.write(Unpooled.copyInt(out.size()));
+        channel.write(Unpooled.wrappedBuffer(out.done().array(), 0, out.size()));
+        if (channel.isActive()) {
+            channel.flush();
+        }
+    }
+
+    @Override
+    public void allowFrames(int maxBytes) {
+        maxFrameBytes = maxBytes;
+    }
+
+    @Override
+    public void pause(boolean paused) {
+        if (channel != null) {
+            channel.config().setAutoRead(!paused);
+        }
+    }
+
+    @Override
+    public boolean isWritable() {
+        return channel != null && channel.isWritable();
+    }
+
+    @Override
+    public void close() {
+        broken = true;
+        closed = true;
+        if (channel != null) {
+            channel.close();
+        }
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        channel = context.channel();
+        channel.config().setWriteBufferWaterMark(WRITABLE);
+        loop.guard(this::listener);
+    }
+
+    @Override
+    protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> unused) {
+        while (!broken && in.readableBytes() >= Integer.BYTES) {
+            int length = in.getInt(in.readerIndex());
+            if (length < 1 || length > maxFrameBytes) {
+                reject("a frame of " + Integer.toUnsignedString(length) + " bytes");
+            } else if (in.readableBytes() - Integer.BYTES < length) {
+                return;
+            } else {
+                byte[] frame = new byte[length];
+                in.skipBytes(Integer.BYTES).readBytes(frame);
+                loop.guard(() -> deliver(frame));
+            }
+        }
+        if (broken) {
+            in.skipBytes(in.readableBytes());
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        // The inherited method would read on while paused, since decode passes nothing down the pipeline.
+        discardSomeReadBytes();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) throws Exception {
+        super.channelInactive(context);
+        breakOff("the connection was closed");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof Error) {
+            loop.fail(cause);
+        }
+        breakOff(NettyLoop.describe(cause));
+    }
+
+    private void deliver(byte[] frame) {
+        try {
+            listener().received(Frame.read(Bytes.of(frame)));
+        } catch (MalformedException e) {
+            reject(NettyLoop.describe(e));
+        }
+    }
+
+    private void reject(String what) {
+        String cause = "it sent bytes that are not Rookery's protocol (" + what + ")";
+        LOG.warn("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
+        breakOff(cause);
+    }
+
+    private void breakOff(String cause) {
+        if (!broken) {
+            broken = true;
+            loop.execute(() -> {
+                if (!closed) {
+                    close();
+                    listener().broken(cause);
+                }
+            });
+        }
+    }
+
+    private Link.Listener listener() {
+        if (listener == null) {
+            listener = listenerOf.apply(this);
+        }
+        return listener;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.rookery.internal.netty;
+
+import dev.rookery.Node;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.net.Loop;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One Netty event loop. Protocol code runs on the thread that carries its sockets, which saves a hand-off each way. */
+@SuppressWarnings("FutureReturnValueIgnored") // Failures reach the handler of the channel, or of the loop.
+public final class NettyLoop implements Loop, AutoCloseable {
+    private final EventLoopGroup group;
+    private final EventLoop thread;
+    private final Consumer<Throwable> onFailure;
+    private volatile boolean stopped;
+
+    /** Anything that a task or a listener throws, but for malformed input, goes to {@code onFailure}. */
+    public NettyLoop(String name, boolean daemon, Consumer<Throwable> onFailure) {
+        this.group =
+                new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
+        this.thread = group.next();
+        this.onFailure = onFailure;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        try {
+            thread.execute(() -> guard(task));
+        } catch (RejectedExecutionException afterClose) {
+            // A stopped loop runs nothing.
+        }
+    }
+
+    @Override
+    public void schedule(long delayMillis, Runnable task) {
+        thread.schedule(() -> guard(task), delayMillis, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public long monotonicMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    @Override
+    public Link connect(Node node, Link.Listener listener) {
+        NettyLink link = new NettyLink(this, self -> listener);
+        link.connecting(new Bootstrap()
+                .group(thread)
+                .channel(NioSocketChannel.class)
+                .handler(link)
+                .connect(node.host(), node.port()));
+        return link;
+    }
+
+    /** Binds the address, and has each new connection heard by a listener of its own. Not for the loop's thread. */
+    public void listen(InetSocketAddress address, Function<Link, Link.Listener> acceptor) throws IOException {
+        ChannelFuture bound = new ServerBootstrap()
+                .group(thread)
+                .channel(NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        channel.pipeline().addLast(new NettyLink(NettyLoop.this, acceptor));
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(describe(bound.cause()), bound.cause());
+        }
+    }
+
+    /** Runs no more protocol code from now on. Any thread may call it. */
+    public void stop() {
+        stopped = true;
+    }
+
+    public boolean isStopped() {
+        return stopped;
+    }
+
+    /** Closes the sockets and waits for the thread. Not for the loop's thread. */
+    @Override
+    public void close() {
+        stop();
+        group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+
+    /** Runs protocol code. After one failure its state may be half changed, so nothing more runs. */
+    void guard(Runnable task) {
+        if (stopped) {
+            return;
+        }
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
+    }
+
+    void fail(Throwable cause) {
+        try {
+            onFailure.accept(cause);
+        } finally {
+            stop();
+        }
+    }
+
+    static String describe(Throwable cause) {
+        return Objects.toString(cause.getMessage(), cause.getClass().getSimpleName());
+    }
+}

@@ -1,0 +1,141 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.session.Session;
+import dev.rookery.internal.session.Sessions;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Outcome;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A leader's end of one client's connection. It logs what the client sends, and passes on its session's outcomes. */
+final class ClientConnection implements Link.Listener, Session.Recipient {
+    private static final long WRITABLE_POLL_MILLIS = 5;
+
+    private final Connection connection;
+    private final Batcher batcher;
+    private final Service service;
+    private final Limits limits;
+    private final long token;
+    private final long wanted;
+    private final Deferred flush;
+    private final Deferred keepAlive;
+    private final Deferred awaitWritable;
+    private @Nullable Session session;
+    private Encoder replies = new Encoder();
+    private boolean heldBack;
+
+    ClientConnection(Site site, Batcher batcher, Connection connection, long token, long wanted) {
+        this.connection = connection;
+        this.batcher = batcher;
+        this.service = site.service();
+        this.limits = site.limits();
+        this.token = token;
+        this.wanted = wanted;
+        this.flush = new Deferred(site.loop(), this::flush);
+        this.keepAlive =
+                new Deferred(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
+        this.awaitWritable = new Deferred(site.loop(), WRITABLE_POLL_MILLIS, this::awaitWritable);
+        // Only the log can say whether a session lives: a new leader may not have read all of it.
+        batcher.urgent.add(new LogRecord.Attach(token, wanted), connection);
+    }
+
+    /** The log has come to an {@link LogRecord.Attach} of this connection, and has this session for it, or none. */
+    void attached(@Nullable Session logged) {
+        if (session != null) {
+            return;
+        }
+        if (logged == null) {
+            connection.finish(
+                    wanted == Frame.Attach.NEW
+                            ? new Frame.Refused("The partition has " + Sessions.MAX_SESSIONS
+                                    + " sessions; share clients, and close those that are done.")
+                            : new Frame.Expired());
+            return;
+        }
+        session = logged;
+        connection.onEnd(() -> logged.detach(this));
+        connection.allowFrames(limits.maxFrameBytes());
+        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes()));
+        logged.attach(this);
+        keepAlive.request();
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (session != null && frame instanceof Frame.Submit submit) {
+            batcher.commands.add(
+                    new LogRecord.Submit(session.id(), unknown(submit.requests().types()), submit.requests()),
+                    connection);
+            if (!heldBack && !connection.isWritable()) {
+                heldBack = true;
+                connection.pause(true);
+                awaitWritable.request();
+            }
+        } else if (session != null && frame instanceof Frame.Detach) {
+            batcher.commands.add(new LogRecord.Detach(session.id()), connection);
+            connection.close();
+        } else {
+            throw MalformedException.unexpected(frame);
+        }
+    }
+
+    @Override
+    public void reply(long number, Outcome outcome) {
+        outcome.write(replies.number(number));
+        if (replies.size() >= Limits.FRAME_TARGET_BYTES) {
+            flush();
+        } else {
+            flush.request();
+        }
+    }
+
+    @Override
+    public void expired() {
+        flush();
+        connection.finish(new Frame.Expired());
+    }
+
+    @Override
+    public void replaced() {
+        connection.close();
+    }
+
+    private long unknown(List<String> types) {
+        long unknown = 0;
+        for (int i = 0; i < types.size(); i++) {
+            unknown |= service.knows(types.get(i)) ? 0 : 1L << i;
+        }
+        return unknown;
+    }
+
+    private void flush() {
+        if (replies.size() > 0) {
+            connection.send(new Frame.Replies(replies.done()));
+            replies = new Encoder();
+        }
+    }
+
+    /** Also for a busy client, whose commands may be held back for longer than a session lives. */
+    private void keepAlive() {
+        if (session != null && connection.isOpen()) {
+            batcher.urgent.add(new LogRecord.Attach(token, session.id()), connection);
+            keepAlive.request();
+        }
+    }
+
+    private void awaitWritable() {
+        if (connection.isOpen() && !connection.isWritable()) {
+            awaitWritable.request();
+        } else {
+            heldBack = false;
+            connection.pause(false);
+        }
+    }
+}

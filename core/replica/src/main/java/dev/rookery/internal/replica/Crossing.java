@@ -1,0 +1,46 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.Supplier;
+
+/** A partition's dealings with the others: it stands between the sequencer and the dispatcher. For the loop only. */
+public interface Crossing {
+    /** Makes the crossing of a cluster with several partitions. Found with {@link ServiceLoader}. */
+    interface Provider {
+        Crossing start(Site site);
+    }
+
+    /** A leader's way to log another partition's messages. It may pause their source. */
+    interface Journal {
+        void append(int from, Bytes messages, Link source);
+    }
+
+    /** Takes a client's new command. Now or later, it hands the command to the dispatcher or answers the slot. */
+    void sequence(Invocation invocation, Slot slot);
+
+    /** The sequencer has come to messages from another partition. */
+    default void logged(int from, Bytes messages) {}
+
+    /** This replica now leads, and so speaks for its partition. */
+    default void lead(Journal journal) {}
+
+    default void follow() {}
+
+    /** Takes a connection from the leader of another partition. Only while leading. */
+    default void join(int from, Connection connection) {}
+
+    /** Begins a cut. The result is asked once, when every command handed over before the cut has finished. */
+    default Supplier<List<Bytes>> cut() {
+        return List::of;
+    }
+
+    /** Takes back one record of a cut, in order, after the sessions have been loaded. */
+    default void load(Decoder record) {}
+}

@@ -1,0 +1,161 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.session.Sessions;
+import dev.rookery.internal.snapshot.Image;
+import dev.rookery.internal.state.Capture;
+import dev.rookery.internal.wire.Bytes;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows the partition's state at one position of its log, while commands go on. A cut takes the sequencer's state at
+ * once, and the objects and outcomes when every command before it has finished. That may need later entries, so nothing
+ * waits for a cut. There is one at a time.
+ */
+final class Cuts {
+    /** Who wants a cut. It hears either {@link #taken} or {@link #failed}, on the loop. */
+    interface Taker {
+        long minPosition();
+
+        boolean isWaiting();
+
+        Image begin(long position);
+
+        void taken();
+
+        void failed(String why);
+    }
+
+    private final Site site;
+    private final Crossing crossing;
+    private final LongSupplier position;
+    private final long patienceMillis;
+    /** Each has a connection, which bounds them. */
+    private final List<Taker> waiting = new ArrayList<>();
+
+    private @Nullable Cut current;
+
+    Cuts(Site site, Crossing crossing, LongSupplier position) {
+        this.site = site;
+        this.crossing = crossing;
+        this.position = position;
+        this.patienceMillis = site.config().leaderTimeout().toMillis();
+    }
+
+    void request(Taker taker) {
+        waiting.add(taker);
+        advance();
+        site.loop().schedule(patienceMillis, () -> {
+            if (position.getAsLong() < taker.minPosition() && waiting.remove(taker)) {
+                taker.failed("it has not reached position " + taker.minPosition());
+            }
+        });
+    }
+
+    /** Begins the next cut, if it can. Only between two positions of the log. */
+    void advance() {
+        if (waiting.isEmpty()) {
+            return;
+        }
+        waiting.removeIf(taker -> !taker.isWaiting());
+        for (int i = 0; i < waiting.size() && current == null; i++) {
+            if (waiting.get(i).minPosition() <= position.getAsLong()) {
+                current = new Cut(waiting.remove(i));
+                current.start();
+            }
+        }
+    }
+
+    void retired(Job job) {
+        if (current != null && job.place < current.place && --current.unfinished == 0) {
+            current.walk();
+        }
+    }
+
+    void close() {
+        String why = "it is being restored";
+        waiting.forEach(taker -> taker.failed(why));
+        waiting.clear();
+        if (current != null) {
+            current.end(why);
+        }
+    }
+
+    private final class Cut {
+        final Taker taker;
+        final Image image;
+        final long place = site.dispatcher().handedOver();
+        final Sessions.Saved sessions = site.sessions().save();
+        final Supplier<List<Bytes>> crossingRecords = crossing.cut();
+        final Capture capture;
+        int unfinished = site.dispatcher().unfinished();
+        volatile @Nullable String failure;
+
+        Cut(Taker taker) {
+            this.taker = taker;
+            this.image = taker.begin(position.getAsLong());
+            this.capture = site.dispatcher()
+                    .beginCapture((key, name, object) ->
+                            attempt(() -> image.object(key, name, site.service().encode(object))));
+        }
+
+        void start() {
+            if (unfinished == 0) {
+                walk();
+            } else {
+                watch();
+            }
+        }
+
+        /** Gives up if no earlier command finishes for a while, as when they wait for a partition that is down. */
+        void watch() {
+            int before = unfinished;
+            site.loop().schedule(patienceMillis, () -> {
+                if (current == this && unfinished == before) {
+                    end("its commands do not finish");
+                } else if (current == this && unfinished > 0) {
+                    watch();
+                }
+            });
+        }
+
+        void walk() {
+            List<Bytes> records = crossingRecords.get();
+            site.environment().inBackground(() -> {
+                capture.finish(site.store());
+                attempt(() -> image.finish(sessions, records));
+                site.loop().execute(() -> end(failure));
+            });
+        }
+
+        /** Workers come here too, and their commands must not fail because a cut does. */
+        void attempt(Runnable step) {
+            try {
+                if (failure == null) {
+                    step.run();
+                }
+            } catch (CodecException | UncheckedIOException e) {
+                failure = e.getMessage();
+            }
+        }
+
+        void end(@Nullable String why) {
+            if (current != this) {
+                return;
+            }
+            current = null;
+            capture.abandon();
+            if (why == null) {
+                taker.taken();
+            } else {
+                taker.failed(why);
+            }
+            advance();
+        }
+    }
+}

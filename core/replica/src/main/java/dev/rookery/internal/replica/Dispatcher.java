@@ -1,0 +1,116 @@
+package dev.rookery.internal.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.Mailbox;
+import dev.rookery.internal.state.Capture;
+import dev.rookery.internal.state.Store;
+import dev.rookery.scheduling.Scheduler;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
+public final class Dispatcher {
+    private static final long MAX_UNFINISHED_BYTES = 16 << 20;
+    private static final long REFILL_MILLIS = 1;
+
+    final Mailbox<Job> finished;
+
+    private final Scheduler scheduler;
+    private final int capacity;
+    /** What the scheduler had no room for. Admission and the partitions' credit bound it. */
+    private final Queue<Job> overflow = new ArrayDeque<>();
+
+    private final Deferred refill;
+    private Consumer<Job> onRetired = job -> {};
+    private Capture capture = Capture.none();
+    private long handedOver;
+    private int unfinished;
+    private long unfinishedBytes;
+    private boolean closed;
+
+    Dispatcher(Environment environment) {
+        this.scheduler = environment.startScheduler();
+        this.capacity = environment.capacity();
+        this.finished = new Mailbox<>(environment.loop(), this::retire);
+        this.refill = new Deferred(environment.loop(), REFILL_MILLIS, this::refill);
+    }
+
+    /** Gives the job the next place in the partition's order. */
+    public void handOver(Job job) {
+        job.place = handedOver++;
+        job.capture = capture;
+        if (job.slot != null) {
+            job.slot.place();
+        }
+        unfinished++;
+        unfinishedBytes += job.size();
+        if (!overflow.isEmpty() || !scheduler.trySubmit(job)) {
+            overflow.add(job);
+            refill.request();
+        }
+    }
+
+    public int unfinished() {
+        return unfinished;
+    }
+
+    void onRetired(Consumer<Job> listener) {
+        onRetired = listener;
+    }
+
+    /** Whether a leader should take new commands. */
+    boolean hasRoom() {
+        return unfinished < capacity && unfinishedBytes < MAX_UNFINISHED_BYTES;
+    }
+
+    /**
+     * Whether the sequencer should pause. It must not while all jobs wait for other partitions, since the awaited
+     * messages are further down the log.
+     */
+    boolean isCongested() {
+        refill();
+        return !hasRoom() && !scheduler.isStalled();
+    }
+
+    long handedOver() {
+        return handedOver;
+    }
+
+    /** Has the jobs from now on preserve what they change, for a cut at this point. */
+    Capture beginCapture(Store.Visitor sink) {
+        capture = capture.next(sink);
+        return capture;
+    }
+
+    /** No outcome leaves after this, which matters because the workers are interrupted. */
+    void close() {
+        closed = true;
+        overflow.clear();
+        scheduler.close();
+    }
+
+    private void refill() {
+        while (!overflow.isEmpty() && scheduler.trySubmit(overflow.element())) {
+            overflow.remove();
+        }
+        if (!overflow.isEmpty()) {
+            refill.request();
+        }
+    }
+
+    private void retire(Job job) {
+        if (closed) {
+            return;
+        }
+        unfinished--;
+        unfinishedBytes -= job.size();
+        if (job.slot != null) {
+            job.slot.answer(requireNonNull(job.outcome));
+        }
+        job.retire();
+        onRetired.accept(job);
+    }
+}

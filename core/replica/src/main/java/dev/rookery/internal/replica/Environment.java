@@ -1,0 +1,29 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.snapshot.Spool;
+import dev.rookery.scheduling.Scheduler;
+
+/** All that a replica gets from outside, so that the same code runs in production and in a simulator. */
+public interface Environment {
+    Loop loop();
+
+    /** Asks the engine to order an entry. It may be lost, or ordered twice. */
+    void propose(byte[] entry);
+
+    long wallMillis();
+
+    /** A number that no other call, on any replica, is likely to come near. */
+    long nonce();
+
+    /** How many unfinished commands a replica takes on before it holds clients back. */
+    int capacity();
+
+    /** A new scheduler with room for {@link #capacity()} tasks. */
+    Scheduler startScheduler();
+
+    /** Runs slow work away from the loop, one task at a time. */
+    void inBackground(Runnable task);
+
+    Spool newSpool();
+}

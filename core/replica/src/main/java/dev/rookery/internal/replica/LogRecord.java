@@ -1,0 +1,69 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Requests;
+
+/** One item of a {@link Batch}. Reading one a second time is harmless. The first number of each is its tag. */
+sealed interface LogRecord {
+    /** About what it takes when written. */
+    default int size() {
+        return 24;
+    }
+
+    void write(Encoder out);
+
+    static LogRecord read(Decoder in) {
+        int tag = in.integer();
+        return switch (tag) {
+            case 1 -> new Attach(in.number(), in.number());
+            case 2 -> new Submit(in.number(), in.number(), Requests.read(in));
+            case 3 -> new Detach(in.number());
+            case 4 -> new Post(in.integer(), in.bytes());
+            default -> throw new MalformedException("unknown log record " + tag);
+        };
+    }
+
+    /** Opens a session or renews one. The token names the connection that waits at the leader, if any does. */
+    record Attach(long token, long session) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(1).number(token).number(session);
+        }
+    }
+
+    /** The bits of {@code unknownTypes} mark the types that the leader's version of the service lacks. */
+    record Submit(long session, long unknownTypes, Requests requests) implements LogRecord {
+        @Override
+        public int size() {
+            return 24 + requests.size();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            requests.write(out.number(2).number(session).number(unknownTypes));
+        }
+    }
+
+    record Detach(long session) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(3).number(session);
+        }
+    }
+
+    /** Messages from another partition. */
+    record Post(int from, Bytes messages) implements LogRecord {
+        @Override
+        public int size() {
+            return 24 + messages.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(4).number(from).bytes(messages);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.session.Sessions;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.wire.Limits;
+
+/** The parts of one copy of a partition that the rest is built on. A restore makes a new one. */
+public record Site(
+        ClusterConfig config,
+        Node self,
+        Environment environment,
+        Service service,
+        Placement placement,
+        Store store,
+        Sessions sessions,
+        Dispatcher dispatcher) {
+    public Loop loop() {
+        return environment.loop();
+    }
+
+    public Limits limits() {
+        return new Limits(config.maxCommandBytes());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.rookery.internal.session;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Outcome;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's sessions, and the log's time, by which they expire. Only the log changes them. */
+public final class Sessions {
+    public static final int MAX_SESSIONS = 65_536;
+
+    /** All sessions at a cut, and their clock. */
+    public record Saved(Bytes clock, List<Session.Saved> sessions) {}
+
+    private final long lifetimeMillis;
+    /** The one that has been quiet longest comes first. */
+    private final LinkedHashMap<Long, Session> byId = new LinkedHashMap<>();
+
+    private long lastId;
+    private long lastStampMillis;
+    private long nowMillis;
+    /** Time during which the log moved. A long gap, or a leader's clock that jumps, adds little to it. */
+    private long activeMillis;
+
+    public Sessions(Duration lifetime) {
+        lifetimeMillis = lifetime.toMillis();
+    }
+
+    /** The latest time that a leader has stamped on the log. */
+    public long nowMillis() {
+        return nowMillis;
+    }
+
+    /** Takes a batch's time. The first batch of a leader renews all sessions, whose clients had nobody to call. */
+    public void advance(long stampMillis, boolean renew) {
+        activeMillis += Math.max(0, Math.min(stampMillis - lastStampMillis, lifetimeMillis / 4));
+        lastStampMillis = stampMillis;
+        nowMillis = Math.max(nowMillis, stampMillis);
+        if (renew) {
+            byId.values().forEach(session -> session.touchedMillis = activeMillis);
+        }
+        while (!byId.isEmpty()) {
+            Session quietest = byId.values().iterator().next();
+            if (activeMillis - quietest.touchedMillis <= lifetimeMillis) {
+                break;
+            }
+            close(quietest.id());
+        }
+    }
+
+    /** A new session, or null if there are too many. */
+    public @Nullable Session open() {
+        if (byId.size() >= MAX_SESSIONS) {
+            return null;
+        }
+        // Drawn from the time, so that a cluster that lost its memory does not take an old client for a new one.
+        lastId = Math.max(lastId + 1, nowMillis << 16);
+        byId.put(lastId, new Session(lastId));
+        return touch(lastId);
+    }
+
+    /** Gives the session a new lifetime. Null if it is over. */
+    public @Nullable Session touch(long id) {
+        Session session = byId.remove(id);
+        if (session != null) {
+            session.touchedMillis = activeMillis;
+            byId.put(id, session);
+        }
+        return session;
+    }
+
+    public void close(long id) {
+        Session session = byId.remove(id);
+        if (session != null) {
+            session.end();
+        }
+    }
+
+    /** Null if its client is done with it. */
+    public @Nullable Slot find(long sessionId, long number) {
+        Session session = byId.get(sessionId);
+        return session == null ? null : session.find(number);
+    }
+
+    public Saved save() {
+        Bytes clock = new Encoder()
+                .number(lastId)
+                .number(lastStampMillis)
+                .number(nowMillis)
+                .number(activeMillis)
+                .done();
+        return new Saved(clock, byId.values().stream().map(Session::save).toList());
+    }
+
+    public void loadClock(Decoder in) {
+        lastId = in.number();
+        lastStampMillis = in.number();
+        nowMillis = in.number();
+        activeMillis = in.number();
+    }
+
+    /** Sessions are loaded in the order saved. */
+    public void loadSession(Decoder in) {
+        Session session = Session.read(in);
+        byId.put(session.id(), session);
+    }
+
+    /** Slots are loaded in the order saved, after their session. */
+    public void loadSlot(long sessionId, long number, @Nullable Outcome outcome) {
+        Slot slot = requireNonNull(byId.get(sessionId)).addSlot(number);
+        if (outcome != null) {
+            slot.answer(outcome);
+        }
+    }
+}

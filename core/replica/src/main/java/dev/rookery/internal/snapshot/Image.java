@@ -1,0 +1,18 @@
+package dev.rookery.internal.snapshot;
+
+import dev.rookery.internal.session.Sessions;
+import dev.rookery.internal.wire.Bytes;
+import java.util.List;
+
+/** Takes in a partition's state at a cut. */
+public interface Image {
+    /** Takes each object once, in any order, from any number of threads. */
+    void object(String key, String name, Bytes encoded);
+
+    /**
+     * Takes the rest, after the last object.
+     *
+     * @param crossing the records of the state that is kept for commands across partitions
+     */
+    void finish(Sessions.Saved sessions, List<Bytes> crossing);
+}

@@ -1,0 +1,13 @@
+package dev.rookery.internal.state;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something went wrong at this replica that need not have at its peers. It must not become a command's result, so it is
+ * an {@link Error}, and stops the replica.
+ */
+public final class Accident extends Error {
+    public Accident(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.rookery.internal.state;
+
+import dev.rookery.PRObject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands over each object exactly once, as it was at one point of the command order, while later commands go on.
+ *
+ * <p>Each command after that point knows this capture, and {@linkplain #preserve preserves} an object before it changes,
+ * replaces or removes it. By then all earlier commands on that key are done, so the value is the right one. Once all
+ * earlier commands are done, {@link #finish} walks over the rest. Nothing waits, and no second copy of the state is made.
+ */
+public final class Capture {
+    private final int number;
+    private volatile Store.@Nullable Visitor sink;
+
+    private Capture(int number, Store.@Nullable Visitor sink) {
+        this.number = number;
+        this.sink = sink;
+    }
+
+    /** For the commands before a store's first capture. */
+    public static Capture none() {
+        return new Capture(0, null);
+    }
+
+    /** Begins the next capture, once this one is over. The sink is called from many threads, and must not throw. */
+    public Capture next(Store.Visitor nextSink) {
+        return new Capture(number + 1, nextSink);
+    }
+
+    /** Hands over all that has not been preserved, and ends the capture. */
+    public void finish(Store store) {
+        store.forEach(this::preserve);
+        abandon();
+    }
+
+    public void abandon() {
+        sink = null;
+    }
+
+    boolean isOpen() {
+        return sink != null;
+    }
+
+    void preserve(String key, String name, PRObject object) {
+        Store.Visitor to = sink;
+        if (to == null) {
+            return;
+        }
+        Resident resident = object;
+        synchronized (resident) {
+            if (resident.capturedBy < number) {
+                to.visit(key, name, object);
+                resident.capturedBy = number;
+            }
+        }
+    }
+
+    /** Marks an object that is stored after this capture's point, and so is no part of it. */
+    void exclude(Resident resident) {
+        resident.capturedBy = number;
+    }
+}

@@ -1,0 +1,186 @@
+package dev.rookery.internal.wire;
+
+/**
+ * One message on a connection to a replica. The caller sends a {@link Hello}, and then one frame that says what it
+ * wants: {@link Attach}, {@link Join}, {@link AskStatus} or {@link AskSnapshot}. The first number of each is its tag.
+ */
+public sealed interface Frame {
+    int VERSION = 1;
+
+    void write(Encoder out);
+
+    static Frame read(Bytes bytes) {
+        Decoder in = new Decoder(bytes);
+        int tag = in.integer();
+        return switch (tag) {
+            case 1 -> Hello.read(in);
+            case 2 -> new Refused(in.text());
+            case 3 -> new Redirect(in.integer() - 1);
+            case 4 -> new Heartbeat();
+            case 5 -> new Attach(in.number());
+            case 6 -> new Accepted(in.number(), in.integer());
+            case 7 -> new Submit(Requests.read(in));
+            case 8 -> new Replies(in.rest());
+            case 9 -> new Expired();
+            case 10 -> new Detach();
+            case 11 -> new Join(in.integer(), in.text());
+            case 12 -> new Post(in.rest());
+            case 13 -> new AskStatus(in.flag());
+            case 14 -> new Status(in.flag(), in.flag(), in.number(), in.text());
+            case 15 -> new AskSnapshot(in.number());
+            case 16 -> new Chunk(in.rest());
+            case 17 -> new NextChunk();
+            default -> throw new MalformedException("unknown frame " + tag);
+        };
+    }
+
+    /** Names the node that the caller means to reach. Its start, and {@link Refused}, are the same in every version. */
+    record Hello(int version, String cluster, int partitions, String node) implements Frame {
+        private static final long MAGIC = 0x526F6F6B657279L; // "Rookery"
+
+        @Override
+        public void write(Encoder out) {
+            out.number(1)
+                    .number(MAGIC)
+                    .number(version)
+                    .text(cluster)
+                    .number(partitions)
+                    .text(node);
+        }
+
+        private static Hello read(Decoder in) {
+            if (in.number() != MAGIC) {
+                throw new MalformedException("not Rookery's protocol");
+            }
+            int version = in.integer();
+            return version == VERSION
+                    ? new Hello(version, in.text(), in.integer(), in.text())
+                    : new Hello(version, "", 0, "");
+        }
+    }
+
+    /** The replica will not serve this caller, and hangs up. */
+    record Refused(String reason) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(2).text(reason);
+        }
+    }
+
+    /** The replica does not lead, and hangs up. It names the one that does, or -1. */
+    record Redirect(int leader) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(3).number(leader + 1L);
+        }
+    }
+
+    record Heartbeat() implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(4);
+        }
+    }
+
+    /** A client resumes its session, or with {@link #NEW} asks for one. */
+    record Attach(long session) implements Frame {
+        public static final long NEW = 0;
+
+        @Override
+        public void write(Encoder out) {
+            out.number(5).number(session);
+        }
+    }
+
+    /** A leader takes an {@link Attach}, or a {@link Join}, which has no session. */
+    record Accepted(long session, int maxCommandBytes) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(6).number(session).number(maxCommandBytes);
+        }
+    }
+
+    record Submit(Requests requests) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            requests.write(out.number(7));
+        }
+    }
+
+    /** Pairs of a command's number and its {@link Outcome}. */
+    record Replies(Bytes outcomes) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(8).raw(outcomes);
+        }
+    }
+
+    /** The log no longer knows the session. */
+    record Expired() implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(9);
+        }
+    }
+
+    /** A client ends its session. */
+    record Detach() implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(10);
+        }
+    }
+
+    /** Another partition's leader opens its channel, and states the settings on which both must agree. */
+    record Join(int partition, String terms) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(11).number(partition).text(terms);
+        }
+    }
+
+    /** Messages between partitions. */
+    record Post(Bytes messages) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(12).raw(messages);
+        }
+    }
+
+    record AskStatus(boolean withDigest) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(13).flag(withDigest);
+        }
+    }
+
+    /** The digest is empty if there is none. */
+    record Status(boolean leader, boolean ready, long position, String digest) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(14).flag(leader).flag(ready).number(position).text(digest);
+        }
+    }
+
+    record AskSnapshot(long minPosition) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(15).number(minPosition);
+        }
+    }
+
+    /** The next block of a snapshot. */
+    record Chunk(Bytes bytes) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(16).raw(bytes);
+        }
+    }
+
+    record NextChunk() implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(17);
+        }
+    }
+}
