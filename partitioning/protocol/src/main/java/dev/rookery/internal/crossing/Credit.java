@@ -1,0 +1,72 @@
+package dev.rookery.internal.crossing;
+
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/**
+ * Bounds the commands that this partition has sent to each other one, and that the other has not yet started. That
+ * bounds all that waits anywhere while a partition is slow or down. It is a function of the partition's log.
+ */
+final class Credit {
+    private static final long MAX_BYTES = 8 << 20;
+
+    private static final class Account {
+        /** The size of each command. */
+        final Map<Long, Integer> loans = new LinkedHashMap<>();
+
+        long bytes;
+    }
+
+    private final int maxCommands;
+    private final Map<Integer, Account> accounts = new TreeMap<>();
+
+    Credit(int maxCommands) {
+        this.maxCommands = maxCommands;
+    }
+
+    /** Takes credit with all of these partitions, or with none. */
+    boolean tryLend(int[] partitions, long command, int bytes) {
+        for (int partition : partitions) {
+            Account account = account(partition);
+            if (account.loans.size() >= maxCommands || account.bytes >= MAX_BYTES) {
+                return false;
+            }
+        }
+        for (int partition : partitions) {
+            lend(partition, command, bytes);
+        }
+        return true;
+    }
+
+    /** Does nothing if there is no such loan. */
+    void repay(int partition, long command) {
+        Account account = account(partition);
+        Integer bytes = account.loans.remove(command);
+        if (bytes != null) {
+            account.bytes -= bytes;
+        }
+    }
+
+    void save(Supplier<Encoder> records) {
+        accounts.forEach((partition, account) -> account.loans.forEach((command, bytes) ->
+                records.get().number(partition).number(command).number(bytes)));
+    }
+
+    void load(Decoder in) {
+        lend(in.integer(), in.number(), in.integer());
+    }
+
+    private void lend(int partition, long command, int bytes) {
+        Account account = account(partition);
+        account.loans.put(command, bytes);
+        account.bytes += bytes;
+    }
+
+    private Account account(int partition) {
+        return accounts.computeIfAbsent(partition, unused -> new Account());
+    }
+}

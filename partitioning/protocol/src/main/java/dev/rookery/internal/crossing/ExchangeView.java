@@ -1,0 +1,186 @@
+package dev.rookery.internal.crossing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's view of all destinations' objects. This partition's are changed in place, and the others' are copies that
+ * are dropped afterwards.
+ *
+ * <p>Every destination runs the same handler on the same values, so all come to the same first touches in the same order.
+ * At each, the owner sends what it finds, or why it cannot, and the others wait for that. So they also fail alike.
+ */
+final class ExchangeView implements View {
+    /** Takes what this partition has for one first touch. */
+    interface Sender {
+        void send(int touch, Bytes content);
+    }
+
+    private static final int MAX_TOUCHES = 10_000;
+    private static final int MAX_TOUCHED_VALUES = 8;
+
+    private final Site site;
+    private final Service service;
+    private final LocalView local;
+    private final Map<Place, Bytes> ahead;
+    private final Inbox inbox;
+    private final Sender sender;
+    /** What each place holds that this run has reached, whoever owns it. */
+    private final Map<Place, Optional<PRObject>> reached = new HashMap<>();
+
+    private final Set<Place> replaced = new HashSet<>();
+    private int touches;
+    private long touchedBytes;
+    private Inbox.@Nullable Key missing;
+
+    ExchangeView(Site site, LocalView local, Map<Place, Bytes> ahead, Inbox inbox, Sender sender) {
+        this.site = site;
+        this.service = site.service();
+        this.local = local;
+        this.ahead = ahead;
+        this.inbox = inbox;
+        this.sender = sender;
+    }
+
+    /** The value for lack of which the run was undone, or null. */
+    Inbox.@Nullable Key missing() {
+        return missing;
+    }
+
+    @Override
+    public @Nullable PRObject get(String key, String name) {
+        Place place = new Place(key, name);
+        Optional<PRObject> known = reached.get(place);
+        if (known != null) {
+            return known.orElse(null);
+        }
+        Bytes encoded = ahead.get(place);
+        if (encoded == null) {
+            encoded = touch(key, out -> {
+                        PRObject object = local.get(key, name);
+                        out.raw(object == null ? Bytes.EMPTY : service.encode(object));
+                    })
+                    .rest();
+        }
+        return reach(place, encoded);
+    }
+
+    @Override
+    public void beforeChange(String key, String name, PRObject object) {
+        // An object stored by this run needs no copy, and making one could fail at its owner alone.
+        if (isLocal(key) && !replaced.contains(new Place(key, name))) {
+            local.beforeChange(key, name, object);
+        }
+    }
+
+    @Override
+    public void set(String key, String name, @Nullable PRObject object) {
+        Place place = new Place(key, name);
+        reached.put(place, Optional.ofNullable(object));
+        if (isLocal(key)) {
+            replaced.add(place);
+            local.set(key, name, object);
+        }
+    }
+
+    /** The owner's answer includes this run's changes, since it has made them too. */
+    @Override
+    public SortedMap<String, PRObject> scan(String key, String from, @Nullable String to, int limit) {
+        Decoder in = touch(
+                key,
+                out -> local.scan(key, from, to, limit).forEach((name, object) -> {
+                    service.withinLimit(
+                            out.text(name).bytes(service.encode(object)).done(), "A scan that crosses partitions");
+                }));
+        SortedMap<String, PRObject> found = new TreeMap<>();
+        while (in.hasMore()) {
+            String name = in.text();
+            found.put(name, requireNonNull(reach(new Place(key, name), in.bytes())));
+        }
+        return found;
+    }
+
+    @Override
+    public void undo() {
+        local.undo();
+    }
+
+    private boolean isLocal(String key) {
+        return site.placement().owner(key) == site.self().partition();
+    }
+
+    private @Nullable PRObject reach(Place place, Bytes encoded) {
+        return reached.computeIfAbsent(
+                        place,
+                        unused -> Optional.ofNullable(
+                                isLocal(place.key())
+                                        ? local.get(place.key(), place.name())
+                                        : encoded.length() == 0 ? null : service.decode(encoded)))
+                .orElse(null);
+    }
+
+    /** What the key's owner writes for this touch. */
+    private Decoder touch(String key, Consumer<Encoder> atOwner) {
+        if (++touches > MAX_TOUCHES || touchedBytes > (long) MAX_TOUCHED_VALUES * service.maxValueBytes()) {
+            throw new IllegalStateException(
+                    "The command reaches too much across partitions that its footprint does not name; work on it in parts.");
+        }
+        Bytes content;
+        if (isLocal(key)) {
+            content = write(atOwner);
+            sender.send(touches, content);
+        } else {
+            Inbox.Key expected = new Inbox.Key(site.placement().owner(key), touches);
+            content = inbox.get(expected);
+            if (content == null) {
+                missing = expected;
+                throw new Miss();
+            }
+        }
+        touchedBytes += content.length();
+        Decoder in = new Decoder(content);
+        if (!in.flag()) {
+            throw new IllegalStateException("The key " + Text.quote(key) + " cannot cross partitions. " + in.text());
+        }
+        return in;
+    }
+
+    private Bytes write(Consumer<Encoder> atOwner) {
+        Encoder out = new Encoder().flag(true);
+        try {
+            atOwner.accept(out);
+            return service.withinLimit(out.done(), "An object");
+        } catch (CodecException | IllegalStateException e) {
+            return new Encoder()
+                    .flag(false)
+                    .text(Text.cut(String.valueOf(e.getMessage()), 500))
+                    .done();
+        }
+    }
+
+    /** Unwinds the handler. It never becomes an outcome. */
+    private static final class Miss extends RuntimeException {
+        Miss() {
+            super("The command will run again when another partition's object has come.", null, false, false);
+        }
+    }
+}

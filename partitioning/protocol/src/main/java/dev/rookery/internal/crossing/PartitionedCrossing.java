@@ -1,0 +1,173 @@
+package dev.rookery.internal.crossing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.replica.Crossing;
+import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Outcome;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Routes each command. One with all its keys here takes its place at once, where it is logged. One with keys elsewhere
+ * too is multicast, and this partition is its coordinator: the only one that knows its session, and answers.
+ */
+public final class PartitionedCrossing implements Crossing, Multicast.Output {
+    /** What {@link ServiceLoader} finds. */
+    public static final class Factory implements Crossing.Provider {
+        @Override
+        public Crossing start(Site site) {
+            return new PartitionedCrossing(site);
+        }
+    }
+
+    /** The tags of a cut's records. */
+    private static final int MULTICAST = 1;
+
+    private static final int CREDIT = 2;
+    private static final int CHANNEL = 3;
+    private static final int EXCHANGE = 4;
+
+    private final Site site;
+    private final int self;
+    private final Multicast multicast;
+    private final Credit credit;
+    private final Exchanges exchanges;
+    private final List<Channel> channels;
+
+    private PartitionedCrossing(Site site) {
+        this.site = site;
+        this.self = site.self().partition();
+        this.channels = IntStream.range(0, site.config().partitions())
+                .mapToObj(Channel::new)
+                .toList();
+        this.multicast = new Multicast(self, channels.size(), this);
+        this.credit = new Credit(Math.max(1, site.environment().capacity() / 4));
+        this.exchanges = new Exchanges(site, channels::get);
+    }
+
+    @Override
+    public void sequence(Invocation invocation, Slot slot) {
+        BitSet destinations;
+        try {
+            destinations = site.placement().destinations(invocation.envelope().footprint());
+        } catch (RuntimeException e) {
+            slot.answer(Outcome.refused("The service's oracle cannot place a key of the command: " + e));
+            return;
+        }
+        if (!destinations.isEmpty() && !destinations.get(self)) {
+            slot.answer(Outcome.misrouted(destinations.nextSetBit(0)));
+        } else if (destinations.cardinality() <= 1) {
+            site.dispatcher().handOver(Job.local(site, invocation, slot));
+        } else {
+            coordinate(new Shared(multicast.nextId(), destinations, invocation), slot);
+        }
+    }
+
+    @Override
+    public void logged(int from, Bytes messages) {
+        Channel channel = channels.get(from);
+        for (Message message : Message.readAll(messages)) {
+            if (message instanceof Message.Numbered numbered && channel.accept(numbered)) {
+                if (numbered.step() instanceof Message.Proposal proposal) {
+                    exchanges.open(proposal.command().id(), null);
+                }
+                multicast.receive(from, numbered.step());
+            } else if (message instanceof Message.Value value) {
+                channel.accept(value);
+                exchanges.receive(from, value);
+                credit.repay(from, value.subject().command());
+            } else if (message instanceof Message.NumberedAck ack) {
+                channel.acknowledged(ack);
+            } else if (message instanceof Message.ValueAck ack) {
+                channel.acknowledged(ack);
+                exchanges.acknowledged(from, ack.subject());
+            }
+        }
+    }
+
+    @Override
+    public void send(int partition, Message.Step step) {
+        channels.get(partition).send(step);
+    }
+
+    @Override
+    public void deliver(Shared command) {
+        exchanges.start(command);
+    }
+
+    @Override
+    public void lead(Journal journal) {
+        channels.forEach(channel -> channel.useCourier(new Courier(site, channel, journal)));
+    }
+
+    @Override
+    public void follow() {
+        channels.forEach(channel -> channel.useCourier(null));
+    }
+
+    @Override
+    public void join(int from, Connection connection) {
+        requireNonNull(channels.get(from).courier()).join(connection, value -> exchanges.receive(from, value));
+    }
+
+    @Override
+    public Supplier<List<Bytes>> cut() {
+        List<Encoder> records = new ArrayList<>();
+        multicast.save(tagged(MULTICAST, records));
+        credit.save(tagged(CREDIT, records));
+        exchanges.saveWaiting(tagged(EXCHANGE, records));
+        channels.forEach(channel -> channel.save(tagged(CHANNEL, records)));
+        // A restored replica makes the values of later commands itself.
+        Set<Long> earlier = exchanges.running();
+        channels.forEach(channel ->
+                channel.values().forEach(value -> earlier.add(value.subject().command())));
+        return () -> {
+            for (Channel channel : channels) {
+                channel.values().stream()
+                        .filter(value -> earlier.contains(value.subject().command()))
+                        .forEach(value -> channel.save(value, tagged(CHANNEL, records)));
+            }
+            return records.stream().map(Encoder::done).toList();
+        };
+    }
+
+    @Override
+    public void load(Decoder record) {
+        switch (record.upTo(EXCHANGE)) {
+            case MULTICAST -> multicast.load(record);
+            case CREDIT -> credit.load(record);
+            case CHANNEL -> channels.get(record.upTo(channels.size() - 1)).load(record);
+            default -> exchanges.load(record);
+        }
+    }
+
+    private void coordinate(Shared command, Slot slot) {
+        if (credit.tryLend(command.others(self), command.id(), command.size())) {
+            exchanges.open(command.id(), slot);
+            multicast.coordinate(command);
+        } else {
+            slot.answer(Outcome.BUSY);
+        }
+    }
+
+    private static Supplier<Encoder> tagged(int tag, List<Encoder> records) {
+        return () -> {
+            Encoder record = new Encoder().number(tag);
+            records.add(record);
+            return record;
+        };
+    }
+}

@@ -1,0 +1,32 @@
+package dev.rookery.internal.crossing;
+
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import java.util.BitSet;
+
+/**
+ * A command with several destinations.
+ *
+ * @param id unique in the cluster, and the tie-breaker of its timestamp
+ * @param destinations nobody changes them
+ */
+record Shared(long id, BitSet destinations, Invocation invocation) {
+    /** The destinations besides this one. */
+    int[] others(int self) {
+        return destinations.stream().filter(partition -> partition != self).toArray();
+    }
+
+    int size() {
+        return invocation.envelope().size();
+    }
+
+    void write(Encoder out) {
+        invocation.write(out.number(id).bytes(Bytes.of(destinations.toByteArray())));
+    }
+
+    static Shared read(Decoder in) {
+        return new Shared(in.number(), BitSet.valueOf(in.bytes().toArray()), Invocation.read(in));
+    }
+}
