@@ -1,7 +1,9 @@
 package dev.rookery;
 
+import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.SchedulerKind;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,6 +46,16 @@ public final class ClusterConfig {
 
     public static Builder builder() {
         return new Builder();
+    }
+
+    /**
+     * Reads a {@code cluster.yaml}, as {@code rookery init} writes it.
+     *
+     * @throws IllegalArgumentException if the file has a mistake; the message names the file and the line
+     * @throws java.io.UncheckedIOException if the file cannot be read
+     */
+    public static ClusterConfig load(Path file) {
+        return ClusterFile.read(file);
     }
 
     public String name() {

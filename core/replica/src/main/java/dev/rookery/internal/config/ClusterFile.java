@@ -1,0 +1,120 @@
+package dev.rookery.internal.config;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.wire.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The format of {@code cluster.yaml}. The ranges and defaults of settings are {@link ClusterConfig.Builder}'s. */
+public final class ClusterFile {
+    public static final int VERSION = 1;
+    public static final String DEFAULT_HOST = "127.0.0.1";
+    /** Room for over ten thousand nodes. */
+    static final int MAX_BYTES = 1 << 20;
+
+    private static final List<String> KEYS = List.of(
+            "version",
+            "name",
+            "app",
+            "engine",
+            "scheduler",
+            "workers",
+            "max-command-size",
+            "session-lifetime",
+            "leader-timeout",
+            "nodes");
+    private static final List<String> NODE_KEYS = List.of("host", "port", "engine-port");
+    private static final Pattern NODE_NAME = Pattern.compile("p(0|[1-9][0-9]{0,5})r(0|[1-9][0-9]{0,5})");
+    /** A name or an IPv4 address; or an IPv6 address, which has at least two colons. */
+    private static final Pattern HOST = Pattern.compile("[\\w.-]{1,253}|(\\p{XDigit}{0,4}:){2,7}[\\w.%]{0,40}");
+
+    private ClusterFile() {}
+
+    /** See {@link ClusterConfig#load}. */
+    public static ClusterConfig read(Path file) {
+        Section top = Section.parse(file, content(file));
+        // First, since a later version's settings are unknown here.
+        top.ifGiven("version", ClusterFile::version);
+        top.allow(KEYS);
+        top.value("version", ClusterFile::version);
+
+        ClusterConfig.Builder builder = ClusterConfig.builder();
+        top.value("name", builder::name);
+        top.ifGiven("app", builder::app);
+        top.ifGiven("engine", builder::engine);
+        top.ifGiven("scheduler", text -> builder.scheduler(Names.scheduler(text)));
+        top.ifGiven("workers", text -> builder.workers(Units.count(text)));
+        top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));
+        top.ifGiven("session-lifetime", text -> builder.sessionLifetime(Units.duration(text)));
+        top.ifGiven("leader-timeout", text -> builder.leaderTimeout(Units.duration(text)));
+        Section nodes = top.section("nodes");
+        builder.nodes(nodes.keys().stream().map(name -> node(nodes, name)).toList());
+        return top.at("nodes", builder::build);
+    }
+
+    private static Node node(Section nodes, String name) {
+        Matcher numbers = NODE_NAME.matcher(name);
+        if (!numbers.matches()) {
+            throw nodes.refusal(
+                    name, Text.quote(name) + " is not a node's name; give its partition and replica, as in p0r1.");
+        }
+        Section node = nodes.section(name);
+        node.allow(NODE_KEYS);
+        String host = node.keys().contains("host") ? node.value("host", ClusterFile::host) : DEFAULT_HOST;
+        int port = node.value("port", Units::count);
+        int enginePort = node.value("engine-port", Units::count);
+        return nodes.at(
+                name,
+                () -> new Node(
+                        Integer.parseInt(numbers.group(1)),
+                        Integer.parseInt(numbers.group(2)),
+                        host,
+                        port,
+                        enginePort));
+    }
+
+    private static int version(String text) {
+        if (!text.equals(Integer.toString(VERSION))) {
+            throw new IllegalArgumentException("The file has version " + Text.quote(text)
+                    + ", and this release reads version " + VERSION + " only.");
+        }
+        return VERSION;
+    }
+
+    private static String host(String text) {
+        if (!HOST.matcher(text).matches()) {
+            throw new IllegalArgumentException(
+                    Text.quote(text) + " is not a host; write a name or an address, without a port or brackets.");
+        }
+        return text;
+    }
+
+    private static byte[] content(Path file) {
+        byte[] content;
+        try (InputStream in = Files.newInputStream(file)) {
+            content = in.readNBytes(MAX_BYTES + 1);
+        } catch (IOException e) {
+            String why = e instanceof NoSuchFileException
+                    ? "There is no such file; \"rookery init\" writes one."
+                    : e instanceof AccessDeniedException
+                            ? "This user may not read the file."
+                            : Files.isDirectory(file)
+                                    ? "This is a directory; name the cluster.yaml in it."
+                                    : "The file cannot be read: " + e.getMessage() + ".";
+            throw new UncheckedIOException(Text.line(file + ": " + why), e);
+        }
+        if (content.length > MAX_BYTES) {
+            throw Section.refusal(file, null, "The file is over 1 MiB, so it is no cluster's settings.");
+        }
+        return content;
+    }
+}

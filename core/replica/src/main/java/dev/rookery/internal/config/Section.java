@@ -1,0 +1,144 @@
+package dev.rookery.internal.config;
+
+import dev.rookery.internal.wire.Text;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/**
+ * One mapping of a YAML file, whose refusals name the file and the line. Values stay text, so YAML's guesses at types
+ * ({@code no}, {@code 010}) and its tags have no effect.
+ */
+final class Section {
+    private final Path file;
+    private final Mark start;
+    private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
+
+    private Section(Path file, Mark start, @Nullable Node node, String what) {
+        this.file = file;
+        this.start = start;
+        if (!(node instanceof MappingNode mapping)) {
+            throw refusal(file, start, what + " must hold entries of the form \"key: value\".");
+        }
+        for (NodeTuple entry : mapping.getValue()) {
+            Mark at = entry.getKeyNode().getStartMark();
+            if (!(entry.getKeyNode() instanceof ScalarNode key)) {
+                throw refusal(file, at, "A key must be a word.");
+            }
+            if (entries.put(key.getValue(), entry) != null) {
+                throw refusal(file, at, Text.quote(key.getValue()) + " is given twice; remove one.");
+            }
+        }
+    }
+
+    /** The top of a file. */
+    static Section parse(Path file, byte[] content) {
+        Node root;
+        try {
+            root = new Yaml(new LoaderOptions()).compose(new UnicodeReader(new ByteArrayInputStream(content)));
+        } catch (MarkedYAMLException e) {
+            String context = e.getContext() == null || e.getContextMark() == null
+                    ? ""
+                    : " (" + e.getContext() + " from line "
+                            + (e.getContextMark().getLine() + 1) + ")";
+            throw refusal(
+                    file,
+                    e.getProblemMark(),
+                    "This is not valid YAML: " + Text.line(Text.cut(e.getProblem(), 200)) + context + ".");
+        } catch (YAMLException e) {
+            throw refusal(
+                    file,
+                    null,
+                    e.getCause() instanceof CharacterCodingException
+                            ? "The file is not in UTF-8; save it in that encoding."
+                            : "This is not valid YAML: " + Text.line(Text.cut(String.valueOf(e.getMessage()), 200))
+                                    + ".");
+        }
+        if (root == null) {
+            throw refusal(file, null, "The file has no settings; \"rookery init\" writes one that has.");
+        }
+        return new Section(file, root.getStartMark(), root, "The file");
+    }
+
+    Set<String> keys() {
+        return entries.keySet();
+    }
+
+    /** Refuses any other key. */
+    void allow(List<String> known) {
+        for (String key : keys()) {
+            if (!known.contains(key)) {
+                throw refusal(
+                        key,
+                        "There is no setting " + Text.quote(key) + " here; the nearest is \""
+                                + Names.nearest(key, known) + "\".");
+            }
+        }
+    }
+
+    Section section(String key) {
+        NodeTuple entry = required(key);
+        return new Section(file, entry.getKeyNode().getStartMark(), entry.getValueNode(), Text.quote(key));
+    }
+
+    /** Reads a value that must be there. The reader refuses it with an {@link IllegalArgumentException}. */
+    <T> T value(String key, Function<String, T> reader) {
+        if (!(required(key).getValueNode() instanceof ScalarNode scalar)
+                || scalar.getTag().equals(Tag.NULL)
+                || scalar.getValue().isBlank()) {
+            throw refusal(key, Text.quote(key) + " needs one value.");
+        }
+        return at(key, () -> reader.apply(scalar.getValue().strip()));
+    }
+
+    /** Reads a value if it is there. */
+    void ifGiven(String key, Function<String, ?> reader) {
+        if (entries.containsKey(key)) {
+            value(key, reader);
+        }
+    }
+
+    /** Runs a step, and lays an {@link IllegalArgumentException} from it at the line of that key. */
+    <T> T at(String key, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (IllegalArgumentException e) {
+            throw refusal(key, String.valueOf(e.getMessage()));
+        }
+    }
+
+    IllegalArgumentException refusal(String key, String sentence) {
+        return refusal(file, required(key).getKeyNode().getStartMark(), sentence);
+    }
+
+    static IllegalArgumentException refusal(Path file, @Nullable Mark at, String sentence) {
+        return new IllegalArgumentException(
+                Text.line(file.toString()) + (at == null ? "" : ":" + (at.getLine() + 1)) + ": " + sentence);
+    }
+
+    private NodeTuple required(String key) {
+        NodeTuple entry = entries.get(key);
+        if (entry == null) {
+            throw refusal(file, start, "The setting \"" + key + "\" is missing; add it.");
+        }
+        return entry;
+    }
+}
