@@ -17,5 +17,10 @@
       <groupId>dev.rookery</groupId>
       <artifactId>rookery</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,54 @@
+package dev.rookery.apps;
+
+import dev.rookery.StateMachine;
+import dev.rookery.apps.authkv.AuthenticatedStore;
+import dev.rookery.apps.authkv.AuthenticatedWorkload;
+import dev.rookery.apps.coin.CoinWorkload;
+import dev.rookery.apps.coin.Ledger;
+import dev.rookery.apps.kv.KeyValueStore;
+import dev.rookery.apps.kv.KeyValueWorkload;
+import dev.rookery.apps.list.LinkedLists;
+import dev.rookery.apps.list.ListWorkload;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The bundled services, by the names that the {@code rookery} command knows them by. */
+public enum App {
+    LIST,
+    KV,
+    AUTHKV,
+    COIN;
+
+    /** Such as {@code kv}. */
+    public String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The app of that name, in any letter case. */
+    public static Optional<App> named(String id) {
+        return Arrays.stream(values())
+                .filter(app -> app.id().equalsIgnoreCase(id))
+                .findFirst();
+    }
+
+    public StateMachine newService() {
+        return switch (this) {
+            case LIST -> new LinkedLists();
+            case KV -> new KeyValueStore();
+            case AUTHKV -> new AuthenticatedStore();
+            case COIN -> new Ledger();
+        };
+    }
+
+    /** A workload that keeps a small cluster busy and changes its state, with four shards for each partition. */
+    public Workload workload(int partitions) {
+        int shards = 4 * partitions;
+        return switch (this) {
+            case LIST -> new ListWorkload(Mix.of(shards), 256, 1000, 2000);
+            case KV -> new KeyValueWorkload(new Mix(shards, 50, 5, 0), 1024, 1000, 100);
+            case AUTHKV -> new AuthenticatedWorkload(new Mix(shards, 50, 0, 0), 32);
+            case COIN -> new CoinWorkload(shards, Math.max(32, shards), 70);
+        };
+    }
+}

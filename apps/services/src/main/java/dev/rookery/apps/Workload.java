@@ -1,0 +1,48 @@
+package dev.rookery.apps;
+
+import dev.rookery.Command;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Load for a service: how to set it up, what its users ask, and what must hold afterwards. It only makes commands and
+ * reads results, so a client, a benchmark or a simulator can drive it.
+ */
+public interface Workload {
+    /** The commands that prepare an empty service. Each must have finished before the next is sent. */
+    List<Command<?>> setUp();
+
+    /** How many users it has. */
+    int users();
+
+    /**
+     * The user with that index, from 0. The same index, seed and results give the same commands, and users with the
+     * same seed still differ from each other.
+     */
+    User user(int index, long seed);
+
+    /**
+     * Checks the service's invariant, if it has one. It holds at any time after the set-up, under load too.
+     *
+     * @throws IllegalStateException if the invariant is broken
+     */
+    default void check(Caller service) {}
+
+    /** An endless source of commands, for one thread at a time. */
+    interface User {
+        /** The next command. The one before must have ended, with a result or without. */
+        Command<?> next();
+
+        /**
+         * Takes the result of the last command; not called if it had none.
+         *
+         * @throws IllegalStateException if a correct service could not have given that result
+         */
+        default void receive(@Nullable Object result) {}
+    }
+
+    /** Runs a command to its end, as {@code client::call} does. */
+    interface Caller {
+        <R extends @Nullable Object> R call(Command<R> command);
+    }
+}

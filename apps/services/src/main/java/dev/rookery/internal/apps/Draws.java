@@ -1,0 +1,25 @@
+package dev.rookery.internal.apps;
+
+import dev.rookery.PartitioningOracle;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+
+/** The chance and the keys that workloads draw on. */
+public final class Draws {
+    private Draws() {}
+
+    /** One user's random numbers. Mixing the seed first keeps neighbouring seeds from sharing users. */
+    public static RandomGenerator random(long seed, int user) {
+        return new SplittableRandom(new SplittableRandom(seed).nextLong() + user);
+    }
+
+    /** The shard of a key that is placed by hash. */
+    public static int shard(String key, int shards) {
+        return PartitioningOracle.byHash().slot(key) % shards;
+    }
+
+    public static <T> T oneOf(List<T> choices, RandomGenerator random) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}
