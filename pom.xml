@@ -85,6 +85,12 @@
         <type>test-jar</type>
       </dependency>
       <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-scheduling</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>4.2.21.Final</version>

@@ -17,5 +17,61 @@
       <groupId>org.jctools</groupId>
       <artifactId>jctools-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>lincheck</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- Lincheck rewrites classes, so it gets its own JVM. It runs one thread at a time, and with one
+               processor the others sleep instead of spinning. -->
+          <execution>
+            <id>lincheck</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>lincheck</groups>
+              <argLine>-XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -Xshare:off</argLine>
+              <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Lets a scheduler in another module pass the same tests. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>dev/rookery/scheduling/contract/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,12 +13,13 @@ public interface Scheduler extends AutoCloseable {
     /** Adds the task, and waits for room if the scheduler is full. */
     void submit(Task task) throws InterruptedException;
 
-    /** Waits until every task submitted so far is done. The caller then sees all their writes. */
+    /** Waits until no task is pending, parked ones included. The caller then sees all their writes. */
     void awaitDone() throws InterruptedException;
 
     /**
-     * Whether nothing runs or can run until a task is submitted or resumed. It may lag a moment behind the workers, and
-     * is for the submitting thread.
+     * Whether nothing runs or can run until a task is submitted or resumed. For the submitting thread. It is never true
+     * too soon: it is false from the return of a submit or a resume until the workers have done all they can and gone to
+     * sleep, which takes them a few microseconds.
      */
     boolean isStalled();
 

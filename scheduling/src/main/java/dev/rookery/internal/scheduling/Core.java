@@ -23,6 +23,9 @@ public abstract class Core {
     }
 
     public static Core of(SchedulerKind kind, int workers, int shards, int capacity) {
+        if (workers < 1 || shards < 1 || capacity < 1) {
+            throw new IllegalArgumentException("workers, shards and capacity must be at least 1");
+        }
         return switch (kind) {
             case SEQUENTIAL -> EarlyScheduling.sequential(capacity);
             case EARLY -> new EarlyScheduling(workers, capacity, new ShardClassifier(workers, shards));

@@ -29,6 +29,7 @@ public final class EarlyScheduling extends Core {
 
     public EarlyScheduling(int workers, int capacity, Classifier classifier) {
         super(workers, capacity);
+        Queues.checkAffordable(workers, "workers", capacity);
         this.classifier = classifier;
         this.workers = new Worker[workers];
         Arrays.setAll(this.workers, id -> new Worker(id, capacity));

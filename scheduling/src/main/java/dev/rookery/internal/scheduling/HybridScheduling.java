@@ -35,6 +35,7 @@ final class HybridScheduling extends Core {
 
     HybridScheduling(int workers, int shards, int capacity) {
         super(workers, capacity);
+        Queues.checkAffordable(shards, "shards", capacity);
         this.shards = new Shard[shards];
         Arrays.setAll(this.shards, id -> new Shard(id, shards, capacity));
         this.shardSets = new IndexSets(shards);

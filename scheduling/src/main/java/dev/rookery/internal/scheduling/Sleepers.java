@@ -55,7 +55,7 @@ final class Sleepers {
         states.set(agent, DROWSY);
         if (!hasWork.getAsBoolean() && states.compareAndSet(agent, DROWSY, ASLEEP)) {
             while (states.get(agent) == ASLEEP) {
-                // An interrupt that a task left behind would turn parking into spinning.
+                // A pending interrupt would turn parking into spinning.
                 Thread.interrupted();
                 LockSupport.park(this);
             }

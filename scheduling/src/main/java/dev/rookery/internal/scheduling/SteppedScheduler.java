@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SteppedScheduler implements Scheduler {
     private final Core core;
+    private boolean stepping;
     private boolean stopped;
     private @Nullable Throwable failure;
 
@@ -35,12 +36,15 @@ public final class SteppedScheduler implements Scheduler {
      */
     public boolean step(int agent) {
         checkIndex(agent, core.agents);
+        stepping = true;
         try {
             return !stopped && core.step(agent);
         } catch (RuntimeException | Error e) {
             stopped = true;
             failure = e;
             throw e;
+        } finally {
+            stepping = false;
         }
     }
 
@@ -73,7 +77,7 @@ public final class SteppedScheduler implements Scheduler {
     @Override
     public boolean isStalled() {
         for (int agent = 0; agent < core.agents && !stopped; agent++) {
-            if (core.hasWork(agent)) {
+            if (stepping || core.hasWork(agent)) {
                 return false;
             }
         }

@@ -60,6 +60,9 @@ public final class ThreadedScheduler implements Scheduler {
 
     @Override
     public void awaitDone() throws InterruptedException {
+        if (workers.contains(Thread.currentThread())) {
+            throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
+        }
         while (!core.backlog.isEmpty()) {
             checkRunning();
             core.backlog.awaitAdded();
@@ -85,7 +88,7 @@ public final class ThreadedScheduler implements Scheduler {
     private void work(int agent) {
         BooleanSupplier reasonToWake = () -> core.hasWork(agent) || isStopped();
         try {
-            while (!isStopped()) {
+            while (mayTakeStep()) {
                 if (!core.step(agent)) {
                     core.sleepers.idle(agent, reasonToWake);
                 }
@@ -96,6 +99,12 @@ public final class ThreadedScheduler implements Scheduler {
                 onFailure.accept(failure);
             }
         }
+    }
+
+    private boolean mayTakeStep() {
+        // One task's interrupt must not reach the next. Closing stops before it interrupts, so its own is never lost.
+        Thread.interrupted();
+        return !isStopped();
     }
 
     private boolean stop(@Nullable Throwable failure) {
