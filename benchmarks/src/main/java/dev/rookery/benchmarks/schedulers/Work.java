@@ -1,0 +1,38 @@
+package dev.rookery.benchmarks.schedulers;
+
+/**
+ * A command's cost, as a fixed amount of arithmetic. Watching the clock instead would let a command make progress while
+ * its thread has no processor, and flatter the schedulers with more threads.
+ */
+record Work(double roundsPerMicro) {
+    private static final int TRIAL_ROUNDS = 200_000;
+    private static final int TRIALS = 200;
+
+    /** Goes by the fastest trial, which is compiled and undisturbed. */
+    static Work calibrate() {
+        long bestNanos = Long.MAX_VALUE;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            long start = System.nanoTime();
+            compute(TRIAL_ROUNDS);
+            bestNanos = Math.min(bestNanos, System.nanoTime() - start);
+        }
+        return new Work(1000.0 * TRIAL_ROUNDS / bestNanos);
+    }
+
+    long roundsFor(int micros) {
+        return Math.round(micros * roundsPerMicro);
+    }
+
+    static void compute(long rounds) {
+        long bits = rounds | 1;
+        for (long round = 0; round < rounds; round++) {
+            bits ^= bits << 13;
+            bits ^= bits >>> 7;
+            bits ^= bits << 17;
+        }
+        // The compiler cannot know this, so it has to keep the loop.
+        if (bits == 0) {
+            throw new AssertionError("xorshift never reaches zero");
+        }
+    }
+}
