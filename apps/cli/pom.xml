@@ -12,6 +12,11 @@
   <artifactId>rookery-cli</artifactId>
   <description>The rookery command.</description>
 
+  <properties>
+    <!-- picocli sets the fields that it annotates. -->
+    <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.*</errorprone>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>
@@ -20,6 +25,10 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,0 +1,219 @@
+package dev.rookery.internal.cli;
+
+import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.ClusterStatus;
+import dev.rookery.LocalCluster;
+import dev.rookery.RookeryException;
+import dev.rookery.apps.App;
+import dev.rookery.apps.Load;
+import dev.rookery.apps.Workload;
+import dev.rookery.cli.BadCall;
+import dev.rookery.internal.config.Names;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@CommandLine.Command(
+        name = "demo",
+        description =
+                "Loads a cluster in this process, crashes a leader half way, brings it back, and compares the replicas.",
+        sortOptions = false)
+final class DemoCommand implements Callable<Integer> {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    /**
+     * What happened.
+     *
+     * @param seconds how long the load ran, with the failover
+     * @param crashed the node, or null if the partition could not spare one
+     */
+    record Report(
+            String app,
+            String engine,
+            String scheduler,
+            int partitions,
+            int replicas,
+            double seconds,
+            long commands,
+            long commandsPerSecond,
+            @Nullable String crashed,
+            boolean replicasAgree) {}
+
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "APP",
+            description = "list, kv, authkv, coin, or the name of your StateMachine class. Default: kv.")
+    String app = App.KV.id();
+
+    @Mixin
+    final Apps apps = new Apps();
+
+    @Option(
+            names = "--workload",
+            paramLabel = "CLASS",
+            description = "Your dev.rookery.apps.Workload. Default: the bundled app's.")
+    @Nullable
+    String workloadClass;
+
+    @Mixin
+    final ClusterOptions options = new ClusterOptions();
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "How long the load runs; longer if the crashed node is not back by then. Default: 10.")
+    int seconds = 10;
+
+    @Option(names = "--seed", paramLabel = "N", description = "For the workload's choices. Default: 1.")
+    long seed = 1;
+
+    @Option(names = "--json", description = "Prints one JSON object.")
+    boolean json;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Input.inRange("--seconds", seconds, 1, 86_400);
+        LocalCluster.Builder builder = LocalCluster.of(apps.service(app))
+                .configure(options::applyTo)
+                .partitions(options.partitions)
+                .replicas(options.replicas);
+        Workload workload = workload();
+        progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas, "replica")
+                + ". " + Engines.named(options.engine).promise());
+        Report report;
+        try (LocalCluster cluster = builder.start();
+                Client client = cluster.client()) {
+            report = run(cluster, client, workload);
+        } catch (IllegalStateException | RookeryException | UncheckedIOException e) {
+            throw Failure.of(e);
+        }
+        spec.commandLine().getOut().println(json ? Json.write(report) : summary(report));
+        if (!report.replicasAgree()) {
+            throw new Failure(
+                    "The replicas have different digests; check that the service's handlers are deterministic.");
+        }
+        return 0;
+    }
+
+    private Workload workload() {
+        if (workloadClass != null) {
+            return apps.workload(workloadClass);
+        }
+        return App.named(app)
+                .orElseThrow(() -> new BadCall("The demo needs commands for " + app + "; name a class that implements "
+                        + Workload.class.getName() + " with --workload."))
+                .workload(options.partitions);
+    }
+
+    private Report run(LocalCluster cluster, Client client, Workload workload) throws InterruptedException {
+        workload.setUp().forEach(client::call);
+        progress("Running " + app + " with " + count(workload.users(), "user") + " for " + seconds + " s.");
+        long lengthNanos = TimeUnit.SECONDS.toNanos(seconds);
+        Load load = Load.start(workload, client, seed);
+        long startNanos = System.nanoTime();
+        String crashed;
+        try (load) {
+            keepUp(load, startNanos + lengthNanos / 2);
+            crashed = load.running() ? crashAndRestart(cluster) : null;
+            keepUp(load, startNanos + lengthNanos);
+        }
+        double elapsedSeconds = Duration.ofNanos(System.nanoTime() - startNanos).toMillis() / 1000.0;
+        workload.check(client::call);
+        ClusterConfig config = cluster.config();
+        return new Report(
+                app,
+                config.engine(),
+                Names.of(config.scheduler()),
+                options.partitions,
+                options.replicas,
+                elapsedSeconds,
+                load.commands(),
+                Math.round(load.commands() / elapsedSeconds),
+                crashed,
+                replicasAgree(cluster));
+    }
+
+    private @Nullable String crashAndRestart(LocalCluster cluster) {
+        if (options.replicas < 3) {
+            progress("Crashing nothing, since a partition needs three replicas to survive that.");
+            return null;
+        }
+        String leader = cluster.leader(0);
+        progress("Crashing " + leader + ", the leader of partition 0.");
+        cluster.crash(leader);
+        progress(cluster.leader(0) + " leads now. Restarting " + leader + " with an empty memory.");
+        cluster.restart(leader);
+        progress(leader + " is back.");
+        return leader;
+    }
+
+    private static void keepUp(Load load, long deadlineNanos) throws InterruptedException {
+        while (load.running() && System.nanoTime() - deadlineNanos < 0) {
+            Thread.sleep(POLL.toMillis());
+        }
+    }
+
+    /** Asks until each partition's replicas give digests of one position, since followers may still be catching up. */
+    private static boolean replicasAgree(LocalCluster cluster) throws InterruptedException {
+        long startNanos = System.nanoTime();
+        ClusterStatus status = cluster.status();
+        while (!comparable(status)) {
+            if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
+                throw new Failure("The replicas did not reach one position within a minute: " + status.nodes());
+            }
+            Thread.sleep(POLL.toMillis());
+            status = cluster.status();
+        }
+        return status.replicasAgree();
+    }
+
+    private static boolean comparable(ClusterStatus status) {
+        Map<Integer, Long> positions = new HashMap<>();
+        return status.nodes().stream()
+                .allMatch(node -> node.digest() != null
+                        && positions.computeIfAbsent(node.partition(), partition -> node.position())
+                                == node.position());
+    }
+
+    private static String summary(Report report) {
+        return String.format(
+                Locale.ROOT,
+                "%s on %s of %s (%s, %s scheduler)%n%,d commands in %.1f s: %,d commands/s, and none failed%n%s%s",
+                report.app(),
+                count(report.partitions(), "partition"),
+                count(report.replicas(), "replica"),
+                report.engine(),
+                report.scheduler(),
+                report.commands(),
+                report.seconds(),
+                report.commandsPerSecond(),
+                report.crashed() == null
+                        ? ""
+                        : report.crashed() + " crashed and was refilled by its peers" + System.lineSeparator(),
+                report.replicasAgree() ? "The replicas agree." : "The replicas DIFFER.");
+    }
+
+    private static String count(int number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    private void progress(String line) {
+        spec.commandLine().getErr().println(line);
+    }
+}

@@ -1,0 +1,180 @@
+package dev.rookery.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.apps.App;
+import dev.rookery.cli.BadCall;
+import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.config.Names;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@CommandLine.Command(
+        name = "init",
+        description = "Writes DIR/cluster.yaml for a cluster on this machine.",
+        sortOptions = false)
+final class InitCommand implements Callable<Integer> {
+    private static final int MAX_PORTS = 100;
+    private static final int PORTS_PER_NODE = 2;
+
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "DIR", description = "Created if it is missing.")
+    Path directory;
+
+    @Option(
+            names = "--app",
+            required = true,
+            paramLabel = "APP",
+            description = "list, kv, authkv, coin, or the name of your StateMachine class.")
+    String app;
+
+    @Mixin
+    final Apps apps = new Apps();
+
+    @Mixin
+    final ClusterOptions cluster = new ClusterOptions();
+
+    @Option(
+            names = "--base-port",
+            paramLabel = "N",
+            description = "The first of at most 100 ports, two for each node. Default: 7400.")
+    int basePort = 7400;
+
+    @Override
+    public Integer call() {
+        requireNonNull(apps.service(app));
+        // A name of its own keeps out the clients and nodes of another cluster that was given the same ports.
+        String name = "rookery-" + UUID.randomUUID().toString().substring(0, 8);
+        ClusterConfig config = cluster.applyTo(ClusterConfig.builder())
+                .name(name)
+                .app(App.named(app).map(App::id).orElse(app))
+                .nodes(nodes())
+                .build();
+        Path file = directory.resolve("cluster.yaml");
+        write(file, text(config));
+
+        PrintWriter out = spec.commandLine().getOut();
+        out.println("Wrote " + file + ". Start every node, each in a process of its own:");
+        String classpath = apps.classpath.isEmpty() ? "" : " --classpath " + shellWord(apps.classpath);
+        for (Node node : config.nodes()) {
+            out.println(
+                    "  ./rookery server --config " + shellWord(file.toString()) + " --node " + node.name() + classpath);
+        }
+        spec.commandLine().getErr().println(Engines.named(config.engine()).promise());
+        return 0;
+    }
+
+    private List<Node> nodes() {
+        int count = cluster.partitions * cluster.replicas;
+        if (count * PORTS_PER_NODE > MAX_PORTS) {
+            throw new BadCall(count + " nodes need more than " + MAX_PORTS + " ports; start with at most "
+                    + MAX_PORTS / PORTS_PER_NODE + ", and add the others to the file.");
+        }
+        Input.inRange("--base-port", basePort, 1, 65_536 - count * PORTS_PER_NODE);
+        return IntStream.range(0, count)
+                .mapToObj(i -> new Node(
+                        i / cluster.replicas,
+                        i % cluster.replicas,
+                        ClusterFile.DEFAULT_HOST,
+                        basePort + PORTS_PER_NODE * i,
+                        basePort + PORTS_PER_NODE * i + 1))
+                .toList();
+    }
+
+    private String text(ClusterConfig config) {
+        String nodes = config.nodes().stream()
+                .map(node -> "  " + node.name() + ": {host: " + node.host() + ", port: " + node.port()
+                        + ", engine-port: " + node.enginePort() + "}")
+                .collect(Collectors.joining("\n"));
+        return """
+                # A Rookery cluster. Give every server and client the same file.
+                version: %s
+
+                # Nodes and clients with another name are refused.
+                name: %s
+
+                # The service: a bundled app, or the name of a class on the server's --classpath.
+                app: %s
+
+                # What orders each partition's commands.
+                %s
+                engine: %s
+
+                # How a replica runs commands side by side: sequential, early, late or hybrid.
+                scheduler: %s
+
+                # The threads that run commands in each replica. Default: one for each processor.
+                %sworkers: %s
+
+                # The largest command, once encoded: 1KiB to 64MiB.
+                max-command-size: %sKiB
+
+                # How long a partition remembers a client that is not connected: 1s to 1d.
+                session-lifetime: %ss
+
+                # How long a leader may be silent before it is replaced: 100ms to 5m.
+                leader-timeout: %sms
+
+                # p0r1 is replica 1 of partition 0. A partition of 2f + 1 replicas survives f crashes.
+                # A node listens on its host's address only: on port for clients and other partitions,
+                # and on engine-port for its own partition. Links are neither encrypted nor authenticated,
+                # so use loopback or a private network.
+                nodes:
+                %s
+                """.formatted(
+                        ClusterFile.VERSION,
+                        config.name(),
+                        config.app().orElseThrow(),
+                        comment(Engines.named(config.engine()).promise()),
+                        config.engine(),
+                        Names.of(config.scheduler()),
+                        cluster.workers == null ? "# " : "",
+                        config.workers(),
+                        config.maxCommandBytes() >> 10,
+                        config.sessionLifetime().toSeconds(),
+                        config.leaderTimeout().toMillis(),
+                        nodes);
+    }
+
+    private static String comment(String text) {
+        return text.replaceAll("(.{1,90})(\\s+|$)", "# $1\n").stripTrailing();
+    }
+
+    private void write(Path file, String text) {
+        if (Files.exists(file)) {
+            throw new BadCall(file + " already exists; remove it, or choose another directory.");
+        }
+        try {
+            Files.createDirectories(directory);
+            Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
+        } catch (IOException e) {
+            String reason = e instanceof FileSystemException refused ? refused.getReason() : e.getMessage();
+            throw new Failure("Cannot write " + file + (reason == null ? "" : " (" + reason + ")")
+                    + "; choose a directory that you can write to.");
+        }
+    }
+
+    /** So that the printed commands can be pasted, whatever a path holds. */
+    private static String shellWord(String text) {
+        return text.matches("[\\w./:-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+}

@@ -1,0 +1,108 @@
+package dev.rookery.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rookery.cli.BadCall;
+import dev.rookery.cli.Subcommand;
+import dev.rookery.internal.config.Names;
+import dev.rookery.internal.config.Units;
+import dev.rookery.internal.wire.Text;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.ServiceLoader;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Parses the call, runs its command, and turns what it throws into one sentence and an exit status. */
+@CommandLine.Command(
+        name = "rookery",
+        description = "Runs and calls replicated, partitioned services.",
+        synopsisSubcommandLabel = "COMMAND",
+        footer = {
+            "%nThe launcher ./rookery also knows:",
+            "  bench   Runs benchmarks.",
+            "  jars    Prints the directory that holds Rookery's jars."
+        })
+public final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        // Not System.out, which hides a closed pipe, and whose encoding follows the locale.
+        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+        System.exit(run(System.in, out, new PrintWriter(System.err, true, UTF_8), args));
+    }
+
+    static int run(InputStream in, PrintWriter out, PrintWriter err, String... args) {
+        CommandLine rookery = new CommandLine(new Main())
+                .addSubcommand(new DemoCommand())
+                .addSubcommand(new InitCommand())
+                .addSubcommand(new ServerCommand())
+                .addSubcommand(new StatusCommand())
+                .addSubcommand(new KvCommand(in));
+        ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);
+        int status = rookery.setOut(out)
+                .setErr(err)
+                // Or a value that starts with "@" would be replaced by the content of a file.
+                .setExpandAtFiles(false)
+                .setUsageHelpWidth(100)
+                .registerConverter(Duration.class, Main::duration)
+                .setParameterExceptionHandler(Main::wrongCall)
+                .setExecutionExceptionHandler(Main::failed)
+                .execute(args);
+        if (out.checkError() && status == 0) {
+            err.println("Cannot write to standard output, so the result is lost.");
+            return 1;
+        }
+        return status;
+    }
+
+    private static Duration duration(String text) {
+        try {
+            return Units.duration(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
+    }
+
+    private static int wrongCall(ParameterException e, String[] args) {
+        CommandLine command = e.getCommandLine();
+        List<String> choices = List.copyOf(command.getSubcommands().keySet());
+        String name = command.getCommandSpec().qualifiedName();
+        String cause = Text.cut(String.valueOf(e.getMessage()), 300).replaceFirst("\\.$", "");
+        String cure = "see \"" + name + " --help\"";
+        if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !choices.isEmpty()) {
+            cause = "This release has no command "
+                    + Text.quote(name + " " + unmatched.getUnmatched().get(0));
+            cure = "use " + Names.either(choices);
+        } else if (cause.equals("Missing required subcommand")) {
+            cause = "A command is missing";
+            cure = "use " + Names.either(choices) + ", or " + cure;
+        }
+        command.getErr().println(Text.line(cause + "; " + cure + "."));
+        return 2;
+    }
+
+    private static int failed(Exception e, CommandLine command, ParseResult call) throws Exception {
+        if (!(e instanceof BadCall || e instanceof Failure)) {
+            throw e;
+        }
+        command.getErr().println(Text.line(String.valueOf(e.getMessage())));
+        return e instanceof BadCall ? 2 : 1;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.rookery.internal.cli;
+
+import dev.rookery.ClusterStatus;
+import dev.rookery.NodeStatus;
+import dev.rookery.internal.wire.Text;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@CommandLine.Command(
+        name = "status",
+        description = "Asks every node. Exits with 0 if every partition can serve.",
+        sortOptions = false)
+final class StatusCommand implements Callable<Integer> {
+    private static final String ROW = "%-8s %-9s %12s  %s";
+
+    record Report(boolean canServe, boolean replicasAgree, List<NodeStatus> nodes) {}
+
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--config", required = true, paramLabel = "FILE", description = "The cluster's cluster.yaml.")
+    Path file;
+
+    @Option(names = "--json", description = "Prints one JSON object.")
+    boolean json;
+
+    @Override
+    public Integer call() {
+        ClusterStatus status = ClusterStatus.of(Input.config(file));
+        PrintWriter out = spec.commandLine().getOut();
+        if (json) {
+            out.println(Json.write(new Report(status.canServe(), status.replicasAgree(), status.nodes())));
+        } else {
+            out.println(ROW.formatted("NODE", "STATE", "POSITION", "DIGEST"));
+            status.nodes().forEach(node -> out.println(row(node)));
+        }
+        if (!status.canServe()) {
+            throw new Failure(whyNot(status));
+        }
+        return 0;
+    }
+
+    private static String row(NodeStatus node) {
+        if (!node.up()) {
+            return ROW.formatted(
+                    node.name(), "down", "-", "- " + Text.line(Objects.requireNonNullElse(node.problem(), "")));
+        }
+        String state = node.leader() ? "leader" : node.ready() ? "follower" : "joining";
+        return ROW.formatted(
+                node.name(), state, node.position(), Text.line(Objects.requireNonNullElse(node.digest(), "-")));
+    }
+
+    /** Speaks of the first partition that cannot serve. */
+    private static String whyNot(ClusterStatus status) {
+        List<NodeStatus> group = status.nodes().stream()
+                .collect(Collectors.groupingBy(NodeStatus::partition, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .filter(nodes -> !new ClusterStatus(nodes).canServe())
+                .findFirst()
+                .orElseThrow();
+        String down =
+                group.stream().filter(node -> !node.up()).map(NodeStatus::name).collect(Collectors.joining(", "));
+        return "Partition " + group.get(0).partition() + " cannot serve, as it lacks a leader with a majority; "
+                + (down.isEmpty()
+                        ? "all its nodes are up, so ask again in a moment, or read their logs."
+                        : "start " + down + " with this file.");
+    }
+}

@@ -1,0 +1,160 @@
+package dev.rookery.internal.cli;
+
+import static dev.rookery.internal.cli.Call.rookery;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.scheduling.SchedulerKind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Calls that end before they reach any cluster. */
+class CallsTest {
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            demo --engine raft            | no engine "raft"; use bft-smart.
+            demo --faults byzantine       | no fault model "byzantine"; use crash.
+            demo --placement dynamic      | no placement "dynamic"; use static.
+            demo --scheduler auto         | no scheduler "auto"; use sequential, early, late or hybrid.
+            demo --scheduler balanced     | no scheduler "balanced"
+            demo --workers 0              | 1 to 1024 workers
+            demo --replicas 0             | --replicas must be between 1 and 15, not 0.
+            demo --partitions -1          | --partitions must be between
+            demo --seconds 0              | --seconds must be between
+            demo --seconds soon           | see "rookery demo --help"
+            demo --fast                   | '--fast'
+            demo tpcc                     | use list, kv, authkv, coin, or name your own class
+            demo java.lang.String         | is not a dev.rookery.StateMachine
+            demo dev.rookery.StateMachine | must be a concrete class
+            demo a.B --classpath nowhere  | Cannot read "nowhere" of --classpath
+            repartition                   | no command "rookery repartition"; use demo, init, server, status or kv.
+            init somewhere                | --app
+            status                        | --config
+            status --config nowhere.yaml  | nowhere.yaml: There is no such file
+            kv get k                      | --config
+            kv --config f                 | A command is missing
+            kv --config f put k           | VALUE
+            kv --config f incr k          | no command "rookery kv incr"
+            kv --config f mput a 1 b      | "b" has no value
+            kv --config f mput a 1 a 2    | "a" is given twice
+            kv --config f put k \uFFFD    | use UTF-8
+            kv --config f --timeout 5 pipe | "5" is not a duration
+            """)
+    void aWrongCallGetsOneSentenceAndStatusTwo(String args, String words) {
+        Call call = rookery((Object[]) args.split(" "));
+        call.assertFailed(2, words);
+        assertThat(call.out()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "demo", "init", "server", "status", "kv", "kv scan"})
+    void everyCommandHasHelp(String command) {
+        Call call = rookery((Object[]) (command + " --help").strip().split(" "));
+        assertThat(call.lines().get(0)).startsWith("Usage: rookery " + command);
+    }
+
+    @Test
+    void aResultThatCannotBeWrittenIsAFailure() {
+        PrintWriter closed = new PrintWriter(new StringWriter());
+        closed.close();
+        assertThat(Main.run(InputStream.nullInputStream(), closed, new PrintWriter(new StringWriter()), "--help"))
+                .isEqualTo(1);
+    }
+
+    @Test
+    void initWritesWhatWasAskedOnLoopback() {
+        rookery(
+                        "init",
+                        directory.resolve("new"),
+                        "--app",
+                        "coin",
+                        "--partitions",
+                        10,
+                        "--replicas",
+                        5,
+                        "--scheduler",
+                        "early",
+                        "--workers",
+                        3,
+                        "--base-port",
+                        20_000,
+                        "--engine",
+                        "bft-smart",
+                        "--faults",
+                        "crash",
+                        "--placement",
+                        "static")
+                .lines();
+
+        ClusterConfig config = ClusterConfig.load(directory.resolve("new/cluster.yaml"));
+        assertThat(config)
+                .usingRecursiveComparison()
+                .isEqualTo(ClusterConfig.builder()
+                        .name(config.name())
+                        .app("coin")
+                        .scheduler(SchedulerKind.EARLY)
+                        .workers(3)
+                        .nodes(config.nodes())
+                        .build());
+        assertThat(config.partitions()).isEqualTo(10);
+        assertThat(config.nodes())
+                .hasSize(50)
+                .allMatch(
+                        node -> node.host().equals("127.0.0.1") && node.port() >= 20_000 && node.enginePort() < 20_100);
+    }
+
+    @Test
+    void initSaysWhatTheEnginePromisesAndGivesEachClusterItsOwnName() throws IOException {
+        Call first = rookery("init", directory.resolve("it's one"), "--app", "kv");
+        rookery("init", directory, "--app", "kv").lines();
+
+        assertThat(first.out()).contains("/it'\\''s one/cluster.yaml' --node p0r2");
+        assertThat(first.err()).contains("in memory only");
+        assertThat(Files.readString(directory.resolve("cluster.yaml"))).contains("# Data is kept in memory only");
+        assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).name())
+                .isNotEqualTo(ClusterConfig.load(directory.resolve("it's one/cluster.yaml"))
+                        .name());
+    }
+
+    @Test
+    void aRefusedInitChangesNothing() throws IOException {
+        rookery("init", directory, "--app", "kv", "--partitions", 17)
+                .assertFailed(2, "51 nodes need more than 100 ports");
+        rookery("init", directory, "--app", "kv", "--base-port", 65_531).assertFailed(2, "between 1 and 65530");
+        rookery("init", directory, "--app", "kv", "--engine", "raft").assertFailed(2, "use bft-smart");
+        assertThat(directory).isEmptyDirectory();
+
+        Path file = Files.writeString(directory.resolve("cluster.yaml"), "mine");
+        rookery("init", directory, "--app", "kv").assertFailed(2, "already exists");
+        rookery("init", file.resolve("below"), "--app", "kv").assertFailed(1, "Cannot write");
+        assertThat(file).hasContent("mine");
+    }
+
+    @Test
+    void settingsThatDoNotFitTheCallAreRefused() throws IOException {
+        Path file = new Servers(directory, 1, 3).file;
+        String text = Files.readString(file);
+        rookery("server", "--config", file, "--node", "o0").assertFailed(2, "p0r0, p0r1, p0r2");
+
+        Files.writeString(file, text.replace("engine: bft-smart", "engine: raft"));
+        rookery("server", "--config", file, "--node", "p0r0").assertFailed(2, "use bft-smart");
+        Files.writeString(file, text.replace("app: kv", ""));
+        rookery("server", "--config", file, "--node", "p0r0").assertFailed(2, "names no service");
+        Files.writeString(file, text.replace("app: kv", "app: coin"));
+        rookery("kv", "--config", file, "get", "k").assertFailed(2, "runs coin");
+        Files.writeString(file, text.replace("version", "verison"));
+        rookery("status", "--config", file).assertFailed(2, file + ":2: ", "the nearest is \"version\"");
+    }
+}

@@ -1,0 +1,136 @@
+package dev.rookery.internal.cli;
+
+import static dev.rookery.internal.cli.Call.rookery;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.ClusterConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DemoTest {
+    /** A service and its workload, as a user would compile them apart. One variant differs from replica to replica. */
+    private static final String COUNTER = """
+            package shop;
+
+            import dev.rookery.*;
+            import dev.rookery.apps.Workload;
+            import java.util.List;
+
+            class Counter extends StateMachine {
+                record Next() implements Command<Long> {}
+
+                static class Count extends PRObject { long value; }
+
+                Counter() {
+                    stores(Count.class);
+                    on(Next.class, next -> write(Count.class, "count").value += step());
+                }
+
+                long step() { return 1; }
+
+                static class Wayward extends Counter {
+                    @Override long step() { return System.nanoTime() % 1000003; }
+                }
+
+                static class Broken extends Counter {
+                    @Override long step() { throw new ArithmeticException("out of steps"); }
+                }
+
+                static class Doubled extends Counter {
+                    Doubled() { on(Next.class, next -> 0L); }
+                }
+
+                static class Clicks implements Workload {
+                    public List<Command<?>> setUp() { return List.of(); }
+                    public int users() { return 4; }
+                    public User user(int index, long seed) { return Next::new; }
+                }
+            }
+            """;
+
+    @TempDir
+    static Path classes;
+
+    @BeforeAll
+    static void compileTheUsersService() throws IOException {
+        Path source = Files.writeString(classes.resolve("Counter.java"), COUNTER);
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                Servers.CLASSPATH,
+                                "-d",
+                                classes.toString(),
+                                source.toString()))
+                .isZero();
+    }
+
+    @Test
+    void theDemoSurvivesALeadersCrashAndPrintsOnlyJson() {
+        Call demo = rookery("demo", "--partitions", 2, "--seconds", 1, "--json");
+
+        assertThat(demo.lines()).hasSize(1);
+        assertThat(demo.json().get("commands").longValue()).isPositive();
+        assertThat(demo.json().get("commandsPerSecond").doubleValue()).isPositive();
+        assertThat(demo.json().get("crashed").textValue()).startsWith("p0r");
+        assertThat(demo.json().get("replicasAgree").booleanValue()).isTrue();
+    }
+
+    @Test
+    void aUsersServiceRunsFromTheClasspath() {
+        Call demo = demo("shop.Counter", 1);
+        assertThat(demo.lines())
+                .startsWith("shop.Counter on 1 partition of 1 replica (bft-smart, late scheduler)")
+                .endsWith("The replicas agree.");
+        assertThat(demo.err()).contains("Crashing nothing");
+    }
+
+    @Test
+    void replicasThatDifferFailTheDemo() {
+        Call demo = demo("shop.Counter$Wayward", 2);
+        assertThat(demo.status()).isEqualTo(1);
+        assertThat(demo.out()).contains("The replicas DIFFER.");
+    }
+
+    @Test
+    void aFailedCommandFailsTheDemo() {
+        Call demo = demo("shop.Counter$Broken", 1);
+        assertThat(demo.status()).isEqualTo(1);
+        assertThat(demo.err()).contains("out of steps").doesNotContain("\tat ");
+    }
+
+    @Test
+    void aServiceThatCannotRunIsAWrongCall() {
+        rookery("demo", "shop.Counter", "--classpath", classes).assertFailed(2, "--workload");
+        demo("shop.Counter$Doubled", 1).assertFailed(2, "has two handlers");
+    }
+
+    @Test
+    void initNamesAUsersServiceAndItsClasspath(@TempDir Path directory) {
+        Call init = rookery("init", directory, "--app", "shop.Counter$Wayward", "--classpath", classes);
+        assertThat(init.lines().get(1)).endsWith("--node p0r0 --classpath " + classes);
+        assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).app()).hasValue("shop.Counter$Wayward");
+    }
+
+    private static Call demo(String service, int replicas) {
+        return rookery(
+                "demo",
+                service,
+                "--classpath",
+                classes,
+                "--workload",
+                "shop.Counter$Clicks",
+                "--replicas",
+                replicas,
+                "--seconds",
+                1);
+    }
+}
