@@ -45,11 +45,16 @@ final class BftSmartEngine implements Engine {
         Peers peers = new Peers(settings.self(), settings.members().size());
         DecisionLog log = new DecisionLog(limits.logBytes());
         entries = new EntryQueue(limits.queueBytes());
-        participant = new Participant(name, limits, peers, log, entries, this::send, new SecureRandom().nextLong());
+        participant =
+                new Participant(this::warn, limits, peers, log, entries, this::send, new SecureRandom().nextLong());
         delivery = new Delivery(name, limits, peers, log, host);
         ordering = new Thread(this::order, "rookery-bft-smart-" + settings.self());
         delivering = new Thread(this::deliver, "rookery-bft-smart-delivery-" + settings.self());
         mesh = new Mesh(settings, limits, name, participant);
+    }
+
+    private void warn(String predicament) {
+        LOG.warn("{} {}.", name, predicament);
     }
 
     private boolean send(int peer, Message message) {

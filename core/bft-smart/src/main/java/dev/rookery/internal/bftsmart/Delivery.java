@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
 /** Brings the host up to the log, by decisions or by a snapshot. It has its own thread, since the host may block. */
 final class Delivery {
     private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
+    private static final int MAX_DOUBLINGS = 4;
 
     private final String name;
     private final Limits limits;
@@ -19,6 +20,7 @@ final class Delivery {
     private final DecisionLog log;
     private final EngineHost host;
     private int donor;
+    private int failures;
 
     Delivery(String name, Limits limits, Peers peers, DecisionLog log, EngineHost host) {
         this.name = name;
@@ -35,8 +37,10 @@ final class Delivery {
         if (next != null) {
             host.deliver(next.position(), next.value().length == 0 ? List.of() : List.of(next.value()));
             log.delivered(next.position());
-        } else if (!restore(log.snapshotPosition())) {
-            Thread.sleep(limits.tick().toMillis());
+        } else if (restore(log.snapshotPosition())) {
+            failures = 0;
+        } else {
+            Thread.sleep(limits.tick().toMillis() << failures);
         }
     }
 
@@ -54,6 +58,7 @@ final class Delivery {
             log.delivered(position);
             return true;
         } catch (ExecutionException | CancellationException e) {
+            failures = Math.min(failures + 1, MAX_DOUBLINGS);
             LOG.warn("{} got no snapshot from replica {}, and will try again: {}", name, donor, e.getMessage());
             return false;
         }

@@ -33,7 +33,7 @@ record Frame(byte[] head, byte[] body) {
     private static final byte DECIDED = 6;
     private static final byte FETCHED = 7;
     private static final byte STATUS = 8;
-    private static final int STATUS_BYTES = 54;
+    private static final int STATUS_BYTES = 57;
 
     static Frame of(Message message) {
         if (message instanceof Propose m) {
@@ -90,10 +90,11 @@ record Frame(byte[] head, byte[] body) {
         ByteBuffer out = ByteBuffer.allocate(
                 STATUS_BYTES + Long.BYTES * stance.founders().size());
         out.putLong(progress.first()).putLong(progress.last()).putLong(progress.delivered());
-        out.put(flag(progress.voted())).put(flag(progress.refilling()));
+        out.put(flag(progress.voted()));
         out.putLong(stance.incarnation()).put(flag(stance.member())).putLong(stance.awaited());
         out.putInt(stance.regency()).putInt(stance.nextRegency());
         out.put(flag(stance.synced())).put(flag(stance.leading())).put(flag(stance.suspicious()));
+        out.putInt(stance.graceTicks());
         stance.founders().forEach(out::putLong);
         return out.array();
     }
@@ -103,9 +104,18 @@ record Frame(byte[] head, byte[] body) {
         for (int at = STATUS_BYTES; at + Long.BYTES <= in.limit(); at += Long.BYTES) {
             founders.add(in.getLong(at));
         }
-        Progress progress = new Progress(in.getLong(), in.getLong(), in.getLong(), flag(in), flag(in));
+        Progress progress = new Progress(in.getLong(), in.getLong(), in.getLong(), flag(in));
         Stance stance = new Stance(
-                in.getLong(), founders, flag(in), in.getLong(), in.getInt(), in.getInt(), flag(in), flag(in), flag(in));
+                in.getLong(),
+                founders,
+                flag(in),
+                in.getLong(),
+                in.getInt(),
+                in.getInt(),
+                flag(in),
+                flag(in),
+                flag(in),
+                in.getInt());
         return new Status(stance, progress);
     }
 

@@ -128,16 +128,15 @@ final class Membership {
     /** Why this replica is no member yet, for the log. */
     String obstacle(long delivered) {
         if (knowsLog()) {
-            return "it must catch up to position " + awaited + ", which the others must decide without it, and is at "
-                    + delivered;
+            return "it must catch up to position " + awaited + ", and is at " + delivered;
         }
         List<Integer> holders = peers.all().entrySet().stream()
                 .filter(peer -> !peer.getValue().stance().founders().isEmpty())
                 .map(Map.Entry::getKey)
                 .toList();
         if (holders.isEmpty()) {
-            return "a first start needs all " + peers.size + " replicas, and it reaches only the peers "
-                    + peers.all().keySet();
+            return "it reaches the peers " + peers.all().keySet()
+                    + ", of which none holds a log, and a first start needs all " + peers.size + " replicas";
         }
         return "it started without memory and must hear from " + witnesses() + " members, but of the peers "
                 + peers.all().keySet() + " that it reaches only " + holders + " hold state. If a majority has"

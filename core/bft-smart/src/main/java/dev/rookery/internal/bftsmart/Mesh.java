@@ -38,6 +38,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
     private final Limits limits;
     private final String name;
     private final Greeting greeting;
+    private final Addresses addresses;
     private final Selector selector;
     private final ServerSocketChannel server;
     private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
@@ -56,6 +57,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
         this.name = name;
         this.listener = listener;
         greeting = new Greeting(settings);
+        addresses = new Addresses(settings.members());
         byPeer = new Link[settings.members().size()];
         selector = Selector.open();
         try {
@@ -69,7 +71,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
     private static ServerSocketChannel listen(InetSocketAddress address, Selector selector) throws IOException {
         ServerSocketChannel server = ServerSocketChannel.open();
         try {
-            server.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(resolved(address));
+            server.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(Addresses.resolve(address));
             server.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
             return server;
         } catch (IOException | UnresolvedAddressException e) {
@@ -79,10 +81,6 @@ final class Mesh implements Network, Link.Reader, Closeable {
             failure.initCause(e);
             throw failure;
         }
-    }
-
-    private static InetSocketAddress resolved(InetSocketAddress address) {
-        return address.isUnresolved() ? new InetSocketAddress(address.getHostString(), address.getPort()) : address;
     }
 
     @Override
@@ -142,9 +140,11 @@ final class Mesh implements Network, Link.Reader, Closeable {
         for (int i = 0; i < settings.self(); i++) {
             int peer = i;
             missing |= byPeer[peer] == null;
-            if (links.stream().noneMatch(link -> link.peer == peer)) {
+            InetSocketAddress address =
+                    links.stream().anyMatch(link -> link.peer == peer) ? null : addresses.next(peer);
+            if (address != null) {
                 try {
-                    open(SocketChannel.open(), resolved(settings.members().get(peer)), peer);
+                    open(SocketChannel.open(), address, peer);
                 } catch (IOException | UnresolvedAddressException e) {
                     LOG.debug("{} cannot dial replica {}: {}", name, peer, e.toString());
                 }

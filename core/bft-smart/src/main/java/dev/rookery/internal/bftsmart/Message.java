@@ -41,6 +41,7 @@ sealed interface Message {
      * @param synced whether the leader of its regency has opened it
      * @param leading whether it is that leader, with a quorum behind it
      * @param suspicious whether it would have that leader replaced
+     * @param graceTicks how long it asks the leader to keep the log from outrunning its snapshot, or 0
      */
     record Stance(
             long incarnation,
@@ -51,7 +52,8 @@ sealed interface Message {
             int nextRegency,
             boolean synced,
             boolean leading,
-            boolean suspicious) {}
+            boolean suspicious,
+            int graceTicks) {}
 
     /**
      * How far a replica has come.
@@ -60,7 +62,6 @@ sealed interface Message {
      * @param last its latest decision, or 0
      * @param delivered where its host stands, or 0 while that needs a snapshot
      * @param voted whether it has voted on the position after {@code last}, in its regency
-     * @param refilling whether it has yet to catch up after its start or a snapshot
      */
-    record Progress(long first, long last, long delivered, boolean voted, boolean refilling) {}
+    record Progress(long first, long last, long delivered, boolean voted) {}
 }

@@ -13,19 +13,17 @@ import dev.rookery.internal.bftsmart.Message.Sync;
 import dev.rookery.internal.engine.EngineHost;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One replica's part in the group: messages, ticks and entries in; messages and decisions out. One thread calls it, and
  * calls {@link #step} after anything has happened.
  */
 final class Participant implements Network.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
     private static final Duration REMINDER_INTERVAL = Duration.ofSeconds(30);
 
-    private final String name;
+    private final Consumer<String> warnings;
     private final Limits limits;
     private final Peers peers;
     private final DecisionLog log;
@@ -41,18 +39,17 @@ final class Participant implements Network.Listener {
     private final BitSet lagging = new BitSet();
 
     private @Nullable Stance announced;
-    private boolean refilling = true;
     private long ticks;
 
     Participant(
-            String name,
+            Consumer<String> warnings,
             Limits limits,
             Peers peers,
             DecisionLog log,
             EntryQueue entries,
             Network network,
             long incarnation) {
-        this.name = name;
+        this.warnings = warnings;
         this.limits = limits;
         this.peers = peers;
         this.log = log;
@@ -121,7 +118,7 @@ final class Participant implements Network.Listener {
         if (membership.foreign(status)) {
             disconnected(peer);
             if (remind()) {
-                LOG.error("{} ignores replica {}, which holds another log. Restart whichever is stale.", name, peer);
+                warnings.accept("ignores replica " + peer + ", which holds another log. Restart whichever is stale");
             }
             return;
         }
@@ -130,9 +127,6 @@ final class Participant implements Network.Listener {
             lagging.clear(peer);
         }
         updateRole();
-        if (status.stance().leading() && status.progress().last() <= consensus.last() && !waitsForHost()) {
-            refilling &= log.bytesAfter(log.delivered()) > limits.logBytes() / 2;
-        }
     }
 
     private void takePart(int peer, Message message) {
@@ -154,7 +148,7 @@ final class Participant implements Network.Listener {
         if (membership.member()) {
             election.tick();
         } else if (remind()) {
-            LOG.warn("{} is waiting to join: {}.", name, membership.obstacle(log.delivered()));
+            warnings.accept("is waiting to join: " + membership.obstacle(log.delivered()));
         }
         Accept vote = consensus.vote();
         if (vote != null) {
@@ -178,6 +172,7 @@ final class Participant implements Network.Listener {
 
     /** Does all that has become possible. */
     void step() {
+        pacer.update();
         updateRole();
         decide();
         if (consensus.leads() && membership.member()) {
@@ -227,7 +222,6 @@ final class Participant implements Network.Listener {
     }
 
     private void record(long position, byte[] value) {
-        refilling |= position != consensus.last() + 1;
         consensus.advance(position);
         log.add(position, value);
         if (value.length == 0 && consensus.leads() && membership.member()) {
@@ -307,7 +301,7 @@ final class Participant implements Network.Listener {
 
     private Status status() {
         boolean voted = consensus.vote() != null;
-        return new Status(stance(), new Progress(log.first(), consensus.last(), log.delivered(), voted, refilling));
+        return new Status(stance(), new Progress(log.first(), consensus.last(), log.delivered(), voted));
     }
 
     private Stance stance() {
@@ -321,6 +315,7 @@ final class Participant implements Network.Listener {
                 consensus.nextRegency(),
                 consensus.synced(),
                 member && election.leader() == peers.self,
-                member && election.suspicious());
+                member && election.suspicious(),
+                pacer.graceTicks());
     }
 }

@@ -30,6 +30,7 @@ final class SimulatedReplica {
     long position;
     boolean joined;
 
+    private final Promises promises;
     private Snapshot arriving;
 
     private record Snapshot(long position, Ledger ledger) {}
@@ -41,14 +42,17 @@ final class SimulatedReplica {
         boolean closed;
     }
 
-    SimulatedReplica(int id, int size, long incarnation) {
+    SimulatedReplica(int id, int size, long incarnation, Promises promises) {
+        this.promises = promises;
+        promises.restarted();
         this.id = id;
         peers = new Peers(id, size);
-        participant = new Participant("Replica " + id, LIMITS, peers, log, entries, this::send, incarnation);
+        participant = new Participant(warning -> {}, LIMITS, peers, log, entries, this::send, incarnation);
         step();
     }
 
     private boolean send(int peer, Message message) {
+        promises.sent(message, log.needsSnapshot());
         End end = links.get(peer);
         return end != null && end.other.inbox.size() < LINK_MESSAGES && end.other.inbox.add(Frame.of(message));
     }

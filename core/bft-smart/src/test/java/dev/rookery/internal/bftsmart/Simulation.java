@@ -20,6 +20,7 @@ final class Simulation {
     private final Random random;
     private final int size;
     private final SimulatedReplica[] replicas;
+    private final Promises[] promises;
     private final Map<Long, Ledger> history = new HashMap<>();
     private long written;
 
@@ -27,12 +28,18 @@ final class Simulation {
         random = new Random(seed);
         this.size = size;
         replicas = new SimulatedReplica[size];
+        promises = new Promises[size];
+        Arrays.setAll(promises, i -> new Promises(size));
+    }
+
+    private SimulatedReplica start(int id) {
+        return new SimulatedReplica(id, size, random.nextLong(), promises[id]);
     }
 
     void run() {
         for (int phase = 0; phase < PHASES; phase++) {
             storm();
-            if (random.nextInt(8) == 0) {
+            if (random.nextInt(4) == 0) {
                 recover();
             }
         }
@@ -57,7 +64,7 @@ final class Simulation {
                 continue;
             }
             if (replica == null) {
-                replicas[id] = dice < 50 ? new SimulatedReplica(id, size, random.nextLong()) : null;
+                replicas[id] = dice < 50 ? start(id) : null;
             } else if (dice < faultsPerMille) {
                 fault(replica, peer);
             } else if (dice < 20 + ticksPerMille) {
@@ -91,9 +98,9 @@ final class Simulation {
                         .count();
         if (random.nextBoolean()) {
             replica.disconnect(peer);
-        } else if (size > 1 && othersAway < Math.max(1, (size - 1) / 2)) {
+        } else if (othersAway < Math.max(1, (size - 1) / 2)) {
             replica.crash();
-            replicas[replica.id] = null;
+            replicas[replica.id] = random.nextBoolean() ? null : start(replica.id);
         }
     }
 
@@ -128,8 +135,7 @@ final class Simulation {
         if (up().stream().filter(replica -> replica.joined).count() > size / 2) {
             awaitProgress();
         }
-        Arrays.setAll(
-                replicas, i -> replicas[i] == null ? new SimulatedReplica(i, size, random.nextLong()) : replicas[i]);
+        Arrays.setAll(replicas, i -> replicas[i] == null ? start(i) : replicas[i]);
         awaitProgress();
         calm(
                 "agreement",

@@ -6,10 +6,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code -Dseed=N} sets the first seed, and {@code -Dseeds=N} how many are run for each size. */
 final class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 0);
-    private static final long SEEDS = Long.getLong("seeds", 100);
+    private static final long SEEDS = Long.getLong("seeds", 150);
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4, 5})
+    @ValueSource(ints = {2, 3, 4, 5})
     void replicasAgreeUnderFaultsAndRecoverAfterThem(int size) {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
             try {

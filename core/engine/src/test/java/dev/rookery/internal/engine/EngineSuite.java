@@ -85,9 +85,8 @@ public abstract class EngineSuite {
 
     @Test
     void anIdleGroupOrdersNothing() throws IOException {
-        start(3);
-        group.write(1, 100);
-        group.awaitAgreement();
+        startAtLeader(3).propose(Ledger.entry(1, 100));
+        group.await("the entry", () -> group.host(0).ledger().number() == 1);
         long position = group.host(0).position();
         assertThat(group.within(
                         LEADER_TIMEOUT.multipliedBy(2), () -> group.host(0).position() != position))
