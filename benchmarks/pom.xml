@@ -30,6 +30,18 @@
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
     </dependency>
+    <dependency>
+      <groupId>site.ycsb</groupId>
+      <artifactId>core</artifactId>
+      <version>0.17.0</version>
+      <exclusions>
+        <!-- Jackson 1, which only its JSON exporters use. -->
+        <exclusion>
+          <groupId>org.codehaus.jackson</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Provided: the original is carried as a resource, and only the peer's own JVM has it on its class path. -->
     <dependency>
       <groupId>com.jd.blockchain</groupId>

@@ -13,14 +13,16 @@ import java.util.Map;
 
 /** Writes to a key-value store of three replicas, built on Rookery and on each peer. */
 public final class PeersSuite implements Suite {
+    static final int MAX_WINDOW = 16_384;
+
     private static final Contest.Plan FULL =
-            new Contest.Plan(Duration.ofSeconds(3), List.of(256, 1024, 4096, 16_384), 4, 2, 5);
+            new Contest.Plan(Duration.ofSeconds(3), List.of(256, 1024, 4096, MAX_WINDOW), 4, 2, 5);
     private static final Contest.Plan QUICK =
-            new Contest.Plan(Duration.ofMillis(1500), List.of(1024, 4096, 16_384), 3, 1, 3);
+            new Contest.Plan(Duration.ofMillis(1500), List.of(1024, 4096, MAX_WINDOW), 3, 1, 3);
 
     private static final List<Integer> VALUE_BYTES = List.of(100);
 
-    private final List<Subject> subjects = List.of(new PlainBftSmart());
+    private final List<Subject> subjects = List.of(new RookeryOnBftSmart(), new PlainBftSmart());
 
     @Override
     public String name() {

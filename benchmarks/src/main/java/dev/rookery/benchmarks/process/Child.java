@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import java.io.BufferedReader;
-import java.io.Writer;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -19,13 +19,14 @@ public final class Child {
 
     private final String name;
     private final Process process;
-    private final Writer questions;
+    private final PrintWriter questions;
     private final BufferedReader answers;
 
     Child(String name, Process process) {
         this.name = name;
         this.process = process;
-        questions = process.outputWriter(UTF_8);
+        // It hides a broken pipe, which shows as the child's death instead.
+        questions = new PrintWriter(process.outputWriter(UTF_8), true);
         answers = process.inputReader(UTF_8);
     }
 
@@ -36,8 +37,7 @@ public final class Child {
      */
     public String ask(String question) throws InterruptedException {
         FutureTask<@Nullable String> exchange = new FutureTask<>(() -> {
-            questions.write(question + "\n");
-            questions.flush();
+            tell(question);
             return answers.readLine();
         });
         // A read from a pipe has no timeout and ignores interrupts. It ends when the lab kills the child.
@@ -57,6 +57,11 @@ public final class Child {
             throw new BenchmarkFailedException(name + ": " + line.replaceFirst("^" + Parent.FAILURE, ""));
         }
         return line.substring(Parent.ANSWER.length());
+    }
+
+    /** Says something and leaves the answer unread, so nothing may be asked afterwards. */
+    public void tell(String line) {
+        questions.println(line);
     }
 
     /** Fails the benchmark if it has ended. */

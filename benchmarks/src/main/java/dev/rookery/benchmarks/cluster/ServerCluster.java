@@ -1,0 +1,173 @@
+package dev.rookery.benchmarks.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.ClusterStatus;
+import dev.rookery.Node;
+import dev.rookery.NodeStatus;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.process.Child;
+import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.netty.Loopback;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/** The key-value store on BFT-SMaRt, with three server processes for each partition. They end with the lab. */
+public final class ServerCluster {
+    /** What a suite calls this cluster in its results. */
+    public static final String SUBJECT = "rookery-bft-smart";
+
+    private static final int REPLICAS = 3;
+    private static final long POLL_MILLIS = 100;
+
+    /** Something to wait for. */
+    @FunctionalInterface
+    public interface Condition {
+        boolean holds() throws InterruptedException;
+    }
+
+    private final Lab lab;
+    private final Path file;
+    private final ClusterConfig config;
+    private final List<String> jvmOptions;
+    private final Map<String, Child> servers = new TreeMap<>();
+
+    private ServerCluster(Lab lab, Path file, List<String> jvmOptions) {
+        this.lab = lab;
+        this.file = file;
+        this.config = ClusterConfig.load(file);
+        this.jvmOptions = jvmOptions;
+    }
+
+    /**
+     * Starts every node, and waits until all are ready.
+     *
+     * @param settings lines for {@code cluster.yaml}; what they leave out has its default
+     */
+    public static ServerCluster start(Lab lab, int partitions, List<String> settings, List<String> jvmOptions)
+            throws IOException, InterruptedException {
+        List<String> lines = new ArrayList<>(
+                List.of("version: 1", "name: bench-" + UUID.randomUUID(), "app: kv", "engine: bft-smart"));
+        lines.addAll(settings);
+        lines.add("nodes:");
+        for (Node node : Loopback.nodes(partitions, REPLICAS)) {
+            lines.add("  " + node.name() + ": {host: \"" + node.host() + "\", port: " + node.port() + ", engine-port: "
+                    + node.enginePort() + "}");
+        }
+        ServerCluster cluster =
+                new ServerCluster(lab, Files.write(lab.directory().resolve("cluster.yaml"), lines), jvmOptions);
+        for (Node node : cluster.config.nodes()) {
+            cluster.launch(node.name());
+        }
+        cluster.awaitReady();
+        return cluster;
+    }
+
+    public Path file() {
+        return file;
+    }
+
+    public ClusterConfig config() {
+        return config;
+    }
+
+    /** Kills a partition's leader as {@code kill -9} does, and returns its name. */
+    public String killLeader(int partition) throws InterruptedException {
+        Predicate<NodeStatus> leads = node -> node.partition() == partition && node.leader();
+        List<NodeStatus> nodes = awaitStatus(
+                "partition " + partition + " to have a leader",
+                all -> all.stream().filter(leads).count() == 1);
+        String leader = nodes.stream().filter(leads).findFirst().orElseThrow().name();
+        requireNonNull(servers.remove(leader)).kill();
+        return leader;
+    }
+
+    /** Starts a killed node, and waits until its peers have refilled it. */
+    public void restart(String node) throws IOException, InterruptedException {
+        launch(node);
+        awaitReady();
+    }
+
+    /** Has each server collect its garbage, one at a time, and gives what is left, by node. */
+    public Map<String, Long> liveHeapBytes() throws InterruptedException {
+        Map<String, Long> heaps = new TreeMap<>();
+        for (Map.Entry<String, Child> server : servers.entrySet()) {
+            heaps.put(server.getKey(), Long.parseLong(server.getValue().ask("heap")));
+        }
+        return heaps;
+    }
+
+    /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */
+    public void requireEqualDigests() throws InterruptedException {
+        await("the replicas to reach one position", () -> agree(ClusterStatus.of(config)));
+    }
+
+    /** Differing digests at one position are final, so they fail at once. */
+    static boolean agree(ClusterStatus status) {
+        for (NodeStatus one : status.nodes()) {
+            for (NodeStatus other : status.nodes()) {
+                boolean comparable = one.partition() == other.partition()
+                        && one.position() == other.position()
+                        && one.digest() != null
+                        && other.digest() != null;
+                if (comparable && !Objects.equals(one.digest(), other.digest())) {
+                    throw new BenchmarkFailedException(one.name() + " and " + other.name()
+                            + " have different digests at position " + one.position() + ".");
+                }
+            }
+        }
+        return status.replicasAgree();
+    }
+
+    /** Waits for a condition, and fails as soon as a server dies that was not killed. */
+    public void await(String what, Condition condition) throws InterruptedException {
+        long startNanos = System.nanoTime();
+        while (true) {
+            boolean holds = condition.holds();
+            requireAlive();
+            if (holds) {
+                return;
+            }
+            if (System.nanoTime() - startNanos > Child.PATIENCE.toNanos()) {
+                throw new BenchmarkFailedException("Gave up waiting for " + what + ": "
+                        + ClusterStatus.of(config).nodes() + ".");
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    /** Fails the benchmark if a server has died that was not killed. */
+    public void requireAlive() {
+        servers.values().forEach(Child::requireAlive);
+    }
+
+    private void launch(String node) throws IOException {
+        List<String> arguments = List.of("server", "--config", file.toString(), "--node", node);
+        servers.put(node, lab.start(node, jvmOptions, ServerJvm.class, arguments));
+    }
+
+    private void awaitReady() throws InterruptedException {
+        awaitStatus("every node to be ready", nodes -> nodes.stream().allMatch(NodeStatus::ready));
+    }
+
+    /** Asks for no digests, which would slow a cluster that is being measured. */
+    private List<NodeStatus> awaitStatus(String what, Predicate<List<NodeStatus>> wanted) throws InterruptedException {
+        List<NodeStatus> nodes = new ArrayList<>();
+        await(what, () -> {
+            nodes.clear();
+            nodes.addAll(StatusProbe.ask(config, false));
+            return wanted.test(nodes);
+        });
+        return nodes;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.rookery.benchmarks.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.benchmarks.Result;
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.cluster.ServerCluster;
+import dev.rookery.benchmarks.process.Lab;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SoakSuiteTest {
+    @Test
+    void itReportsTheRateAndEachHeapAndFailsOnceAReplicaHasDied() throws Exception {
+        List<Result> results = new ArrayList<>();
+        Run run = new Run("soak", "put-100B", true, results::add, line -> {});
+
+        Lab.run(lab -> {
+            ServerCluster cluster = SoakSuite.startCluster(lab);
+            SoakSuite.soak(run, cluster, Duration.ofMillis(200), 1);
+
+            assertThat(results)
+                    .extracting(Result::subject)
+                    .containsExactly("rookery-bft-smart", "p0r0", "p0r1", "p0r2");
+            assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
+
+            ProcessHandle server = ProcessHandle.current().children().findAny().orElseThrow();
+            server.destroyForcibly();
+            server.onExit().join();
+
+            assertThatThrownBy(() -> SoakSuite.soak(run, cluster, Duration.ofMillis(200), 1))
+                    .hasMessageMatching("p0r. died with exit status \\d+\\.");
+        });
+    }
+}

@@ -1,0 +1,45 @@
+package dev.rookery.benchmarks.ycsb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.benchmarks.Result;
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.process.Lab;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class YcsbSuiteTest {
+    private static final List<String> QUICK_START = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    /** One cluster serves all three, so the last also kills a leader beside a replica that was refilled. */
+    @Test
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
+    void everyWorkloadRidesOutAKilledLeaderWithNoFailedOperationAndEqualDigests() throws Exception {
+        List<Result> results = new ArrayList<>();
+        List<String> workloads = new YcsbSuite().cases();
+
+        Lab.run(lab -> {
+            YcsbCluster cluster =
+                    YcsbCluster.startAndLoad(lab, new YcsbCluster.Plan(200, 4, Duration.ZERO, QUICK_START));
+            for (int i = 0; i < workloads.size(); i++) {
+                Run run = new Run("ycsb", workloads.get(i), true, results::add, line -> {});
+                cluster.runThroughLeaderKill(run, i % YcsbCluster.PARTITIONS);
+            }
+        });
+
+        assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
+        assertThat(results)
+                .filteredOn(result -> result.subject().equals("read-p99"))
+                .extracting(Result::caseName)
+                .containsExactly("workload-a", "workload-b", "workload-c");
+        assertThat(results)
+                .filteredOn(result -> result.subject().equals("update-p99"))
+                .extracting(Result::caseName)
+                .containsExactly("workload-a", "workload-b");
+        assertThat(ProcessHandle.current().children()).isEmpty();
+    }
+}
