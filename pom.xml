@@ -23,6 +23,7 @@
     <module>core/bft-smart</module>
     <module>core/replica</module>
     <module>partitioning/protocol</module>
+    <module>partitioning/testkit</module>
     <module>apps/starter</module>
     <module>apps/services</module>
     <module>apps/cli</module>
@@ -66,6 +67,11 @@
       <dependency>
         <groupId>dev.rookery</groupId>
         <artifactId>rookery-partitioning</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>
+      <artifactId>rookery-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
       <artifactId>rookery</artifactId>
     </dependency>
     <dependency>

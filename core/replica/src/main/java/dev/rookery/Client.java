@@ -1,15 +1,19 @@
 package dev.rookery;
 
+import dev.rookery.internal.host.BulkLoad;
 import dev.rookery.internal.host.ClientHost;
 import dev.rookery.internal.wire.Limits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Calls a cluster. Any number of threads may share one client, and their calls are pipelined. It finds each partition's
  * leader, follows failover, and sends again as needed; a command still runs at most once. Calls that are open at the
- * same time may take effect in any order.
+ * same time may take effect in any order, unless the client is {@linkplain Builder#ordered ordered}.
  */
 public final class Client implements AutoCloseable {
     private final ClientHost host;
@@ -45,6 +49,30 @@ public final class Client implements AutoCloseable {
         return host.submit(command);
     }
 
+    /**
+     * Runs a stream of commands of any length, pipelined, and returns how many there were. {@code progress} hears, on this
+     * thread, how many are done from the start: after each thousand, and at the end.
+     *
+     * @throws LoadFailedException at the first command that has no result
+     */
+    public long load(Stream<? extends Command<?>> commands, LongConsumer progress) {
+        return BulkLoad.run(host, commands.iterator(), progress);
+    }
+
+    /**
+     * Has the listener called with each event of that type that commands {@linkplain StateMachine#emit emit} for the key
+     * after this returns: once each, in order, through failovers. They are also in order with the results of this client's
+     * calls on the key, if those have no other partition: an event comes before any result that shows its command.
+     *
+     * <p>So the client's results wait while a listener runs. It may {@link #submit}, but not wait for this client. If it
+     * throws, the subscription ends.
+     *
+     * @throws RookeryException if there is no subscription
+     */
+    public <E> Subscription subscribe(String key, Class<E> type, Consumer<? super E> listener) {
+        return host.subscribe(key, type, listener);
+    }
+
     /** Fails the calls that are still open, and frees the client's sessions, threads and sockets. */
     @Override
     public void close() {
@@ -57,6 +85,7 @@ public final class Client implements AutoCloseable {
         private PartitioningOracle oracle = PartitioningOracle.byHash();
         private Duration timeout = Duration.ofSeconds(30);
         private int maxOpenCalls = 4096;
+        private boolean ordered;
 
         private Builder(ClusterConfig config) {
             this.config = config;
@@ -87,8 +116,17 @@ public final class Client implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Has calls take effect in the order in which they were made, even if they are open together. They are still pipelined
+         * while they go to one partition alone. A call that ends as {@link OutcomeUnknownException} has lost its turn.
+         */
+        public Builder ordered(boolean ordered) {
+            this.ordered = ordered;
+            return this;
+        }
+
         public Client connect() {
-            return new Client(new ClientHost(config, oracle, timeout, maxOpenCalls));
+            return new Client(new ClientHost(config, oracle, timeout, maxOpenCalls, ordered));
         }
     }
 }

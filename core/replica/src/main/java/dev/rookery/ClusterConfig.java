@@ -1,5 +1,7 @@
 package dev.rookery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.SchedulerKind;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster's nodes and settings. Immutable. All replicas must agree on the name, the number of partitions, {@link
- * #maxCommandBytes()} and {@link #sessionLifetime()}, and refuse each other otherwise.
+ * #maxCommandBytes()}, {@link #sessionLifetime()}, {@link #ordering()} and {@link #caching()}, and refuse each other otherwise.
  */
 public final class ClusterConfig {
     private static final int MAX_PARTITIONS = 1024;
@@ -30,6 +32,9 @@ public final class ClusterConfig {
     private final int maxCommandBytes;
     private final Duration sessionLifetime;
     private final Duration leaderTimeout;
+    private final Ordering ordering;
+    private final Settling settling;
+    private final Caching caching;
     private final List<List<Node>> groups;
 
     private ClusterConfig(Builder builder) {
@@ -41,6 +46,9 @@ public final class ClusterConfig {
         maxCommandBytes = builder.maxCommandBytes;
         sessionLifetime = builder.sessionLifetime;
         leaderTimeout = builder.leaderTimeout;
+        ordering = builder.ordering;
+        settling = builder.settling;
+        caching = builder.caching;
         groups = group(builder.nodes);
     }
 
@@ -91,6 +99,18 @@ public final class ClusterConfig {
         return leaderTimeout;
     }
 
+    public Ordering ordering() {
+        return ordering;
+    }
+
+    public Settling settling() {
+        return settling;
+    }
+
+    public Caching caching() {
+        return caching;
+    }
+
     public int partitions() {
         return groups.size();
     }
@@ -124,6 +144,9 @@ public final class ClusterConfig {
                 .maxCommandBytes(maxCommandBytes)
                 .sessionLifetime(sessionLifetime)
                 .leaderTimeout(leaderTimeout)
+                .ordering(ordering)
+                .settling(settling)
+                .caching(caching)
                 .nodes(nodes());
         builder.app = app;
         return builder;
@@ -178,6 +201,9 @@ public final class ClusterConfig {
         private int maxCommandBytes = 1 << 20;
         private Duration sessionLifetime = Duration.ofMinutes(1);
         private Duration leaderTimeout = Duration.ofSeconds(2);
+        private Ordering ordering = Ordering.timestamps();
+        private Settling settling = Settling.DELAYED_REPLY;
+        private Caching caching = Caching.of(Caching.Mode.OFF);
         private List<Node> nodes = List.of();
 
         private Builder() {}
@@ -241,6 +267,24 @@ public final class ClusterConfig {
                     within(leaderTimeout, Duration.ofMillis(100), Duration.ofMinutes(5)),
                     "The leader timeout must be between 100 ms and 5 minutes.");
             this.leaderTimeout = leaderTimeout;
+            return this;
+        }
+
+        /** Default: {@link Ordering#timestamps()}. */
+        public Builder ordering(Ordering ordering) {
+            this.ordering = requireNonNull(ordering);
+            return this;
+        }
+
+        /** Default: {@link Settling#DELAYED_REPLY}. */
+        public Builder settling(Settling settling) {
+            this.settling = requireNonNull(settling);
+            return this;
+        }
+
+        /** Default: off. */
+        public Builder caching(Caching caching) {
+            this.caching = requireNonNull(caching);
             return this;
         }
 

@@ -21,4 +21,20 @@ public abstract class PRObject extends Resident {
     protected @Nullable Runnable prepareUndo() {
         return null;
     }
+
+    /**
+     * What another partition needs to bring its {@linkplain Caching cached} copy, {@code older}, up to this object; or null
+     * to send all of it, which is the default. It must depend on the two objects alone, and change neither. A diff that does
+     * not give this object exactly is not used.
+     */
+    @Override
+    protected byte @Nullable [] getDiff(PRObject older) {
+        return null;
+    }
+
+    /** Applies what {@link #getDiff} gave. Override both or neither. */
+    @Override
+    protected void updateFromDiff(byte[] diff) {
+        throw new IllegalStateException(getClass().getName() + " overrides getDiff, but not updateFromDiff.");
+    }
 }

@@ -12,6 +12,11 @@ public interface PartitioningOracle {
     /** The key's slot. A number outside the range is taken modulo {@link #SLOTS}. */
     int slot(String key);
 
+    /** Whether every partition holds the key. Any one can then read it, and writing it takes all of them. */
+    default boolean isEverywhere(String key) {
+        return false;
+    }
+
     /** Spreads keys evenly, by the same hash on every JVM. */
     static PartitioningOracle byHash() {
         return key -> (int) ((((key.hashCode() * 0x9E3779B97F4A7C15L) >>> 32) * SLOTS) >>> 32);

@@ -2,13 +2,13 @@ package dev.rookery;
 
 /** Why a call has no result. */
 public abstract sealed class RookeryException extends RuntimeException
-        permits CommandFailedException, NotRunException, OutcomeUnknownException {
+        permits CommandFailedException, NotRunException, OutcomeUnknownException, StepFailedException {
     RookeryException(String message) {
         super(message);
     }
 
     /** Whether the command may have taken effect, or still might. If not, it is safe to send it again. */
     public final boolean mayHaveRun() {
-        return this instanceof OutcomeUnknownException;
+        return this instanceof OutcomeUnknownException || this instanceof StepFailedException;
     }
 }

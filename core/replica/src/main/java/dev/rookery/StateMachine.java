@@ -3,8 +3,10 @@ package dev.rookery;
 import dev.rookery.internal.state.Machine;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Transaction;
+import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.SortedMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -56,6 +58,23 @@ public abstract class StateMachine extends Machine {
             handler.accept(type.cast(command));
             return null;
         });
+    }
+
+    /** Declares an independent command, and its step, which can reach the given key only. Only for the constructor. */
+    protected final <C extends Independent<P, ?>, P extends @Nullable Object> void onEachKey(
+            Class<C> type, BiFunction<C, String, P> step) {
+        Service.declarations(this).steps(type, (command, key) -> step.apply(type.cast(command), (String) key));
+    }
+
+    /** Declares an audit, and its fold, which can read the given keys only. Only for the constructor. */
+    protected final <C extends Audit<P, ?>, P extends @Nullable Object> void onEachPartition(
+            Class<C> type, BiFunction<C, Keys, P> fold) {
+        Service.declarations(this).steps(type, (command, keys) -> fold.apply(type.cast(command), (Keys) keys));
+    }
+
+    /** Declares a class of events that handlers {@link #emit}, or all that a sealed type permits. Only for the constructor. */
+    protected final void emits(Class<?> type) {
+        Service.declarations(this).emits(type);
     }
 
     /**
@@ -132,6 +151,32 @@ public abstract class StateMachine extends Machine {
     protected final <T extends PRObject> SortedMap<String, T> scan(
             Class<T> type, String key, String from, @Nullable String to, int limit) {
         return transaction().scan(type, key, from, to, limit);
+    }
+
+    /**
+     * Makes sure that the footprint of a {@link DataDependent} command covers {@code more}. If it does not, the handler is
+     * undone here, and runs again with the wider footprint, up to eight times.
+     */
+    protected final void need(Footprint more) {
+        transaction().need(more);
+    }
+
+    /** Sends an event to the key's {@linkplain Client#subscribe subscribers} if the command succeeds. It must write the key. */
+    protected final void emit(String key, Object event) {
+        transaction().emit(key, event);
+    }
+
+    /**
+     * Has a command run once, at or soon after {@code due}, unless the timer is cancelled or set again before. The timer
+     * belongs to the key, which this command must write. Nobody gets the command's result; a failure is logged.
+     */
+    protected final void schedule(String key, String timer, Instant due, Command<?> command) {
+        transaction().schedule(key, timer, due, command);
+    }
+
+    /** Removes one of a key's timers, if it has not fired. */
+    protected final void cancel(String key, String timer) {
+        transaction().cancel(key, timer);
     }
 
     /** When the command was logged: the same on every replica. It can go back between commands of different partitions. */

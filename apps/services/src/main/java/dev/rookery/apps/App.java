@@ -9,6 +9,7 @@ import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.apps.kv.KeyValueWorkload;
 import dev.rookery.apps.list.LinkedLists;
 import dev.rookery.apps.list.ListWorkload;
+import dev.rookery.testkit.Workload;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package dev.rookery.apps;
 
 import dev.rookery.Client;
+import dev.rookery.testkit.Workload;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;

@@ -8,6 +8,7 @@ import dev.rookery.CommandFailedException;
 import dev.rookery.LocalCluster;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
+import dev.rookery.testkit.Workload;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntFunction;

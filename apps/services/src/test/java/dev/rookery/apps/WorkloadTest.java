@@ -11,6 +11,7 @@ import dev.rookery.LocalCluster;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.coin.Ledger;
 import dev.rookery.scheduling.SchedulerKind;
+import dev.rookery.testkit.Workload;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.StateMachine;
 import dev.rookery.apps.App;
-import dev.rookery.apps.Workload;
 import dev.rookery.cli.BadCall;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.testkit.Workload;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Constructor;

@@ -18,7 +18,7 @@ class DemoTest {
             package shop;
 
             import dev.rookery.*;
-            import dev.rookery.apps.Workload;
+            import dev.rookery.testkit.Workload;
             import java.util.List;
 
             class Counter extends StateMachine {

@@ -2,9 +2,9 @@ package dev.rookery.apps.kv;
 
 import dev.rookery.Command;
 import dev.rookery.apps.Mix;
-import dev.rookery.apps.Workload;
 import dev.rookery.internal.apps.Draws;
 import dev.rookery.internal.apps.Require;
+import dev.rookery.testkit.Workload;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.rookery.apps.list;
 
 import dev.rookery.Command;
 import dev.rookery.apps.Mix;
-import dev.rookery.apps.Workload;
 import dev.rookery.internal.apps.Draws;
 import dev.rookery.internal.apps.Require;
 import dev.rookery.internal.client.Caller;
+import dev.rookery.testkit.Workload;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;

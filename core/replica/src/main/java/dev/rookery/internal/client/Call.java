@@ -1,21 +1,44 @@
 package dev.rookery.internal.client;
 
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Turn;
+import org.jspecify.annotations.Nullable;
 
 /** One encoded command on its way. It ends exactly once, on the loop, in one of two ways. */
 public abstract class Call {
-    final String type;
-    final Bytes body;
-    final int coordinator;
     final long deadlineMillis;
-    int detours;
+    final boolean dataDependent;
+    Envelope envelope;
+    Bytes body;
+    int coordinator;
 
-    protected Call(String type, Bytes body, int coordinator, long deadlineMillis) {
-        this.type = type;
-        this.body = body;
-        this.coordinator = coordinator;
+    long serial;
+    Turn turn = Turn.ANY;
+    int detours;
+    int widenings;
+
+    /** It fails as the service's oracle does. */
+    protected Call(Envelope envelope, boolean dataDependent, Placement placement, long deadlineMillis) {
+        this.envelope = envelope;
+        this.dataDependent = dataDependent;
+        this.body = envelope.body();
+        this.coordinator = placement.coordinator(envelope.footprint());
         this.deadlineMillis = deadlineMillis;
+    }
+
+    public final int size() {
+        return body.length();
+    }
+
+    /** It is being sent for the first time under this number. */
+    protected void numbered(int partition, long session, long number) {}
+
+    /** Who hears the key's events once this call has been answered; null unless it is a subscription. */
+    protected @Nullable Subscriber subscriber() {
+        return null;
     }
 
     /** It ran, or was refused for good. */

@@ -1,43 +1,186 @@
 package dev.rookery.internal.client;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Turn;
+import dev.rookery.scheduling.Footprint;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
-/** Takes each call to a partition that can answer it. It connects only to those that it needs. */
-public final class Caller {
+/**
+ * Takes each call to a partition that can answer it, and again after an outcome that says that it did not run yet. It
+ * connects only to the partitions that it needs.
+ *
+ * <p>In ordered mode, calls overlap only where none can overtake another: when each has the same partition as its only
+ * destination. If one of those comes back unrun, that partition sends back all behind it, and they go again in order.
+ */
+public final class Caller implements ClientSession.Owner {
     private static final int MAX_DETOURS = 8;
+    private static final int NO_PIPELINE = -1;
 
     private final Loop loop;
     private final ClusterConfig config;
+    private final Placement placement;
+    private final boolean ordered;
     private final Map<Integer, ClientSession> sessions = new TreeMap<>();
+    /** The calls that no session has. The client's limit on open calls bounds them. */
+    private final TreeSet<Call> held = new TreeSet<>(Comparator.comparingLong(call -> call.serial));
 
-    public Caller(Loop loop, ClusterConfig config) {
+    private final Deferred tick;
+    private final Deferred release;
+    private long lastSerial;
+    private int atSessions;
+    /** The partition at which another call may follow those that sessions have. */
+    private int pipeline = NO_PIPELINE;
+
+    private boolean backingOff;
+
+    public Caller(Loop loop, ClusterConfig config, Placement placement, boolean ordered) {
         this.loop = loop;
         this.config = config;
+        this.placement = placement;
+        this.ordered = ordered;
+        this.tick = new Deferred(loop, ClientSession.TICK_MILLIS, this::tick);
+        this.release = new Deferred(loop, this::release);
     }
 
     public void start(Call call) {
-        send(call, call.coordinator);
+        call.serial = ++lastSerial;
+        if (ordered) {
+            hold(call);
+        } else {
+            send(call);
+        }
+    }
+
+    public void cancel(Subscriber subscriber) {
+        sessions.values().forEach(session -> session.cancel(subscriber));
     }
 
     /** Gives up every open call, and ends the sessions. */
     public void close(String why) {
         sessions.values().forEach(session -> session.close(why));
         sessions.clear();
+        held.forEach(call -> call.gaveUp(false, why));
+        held.clear();
     }
 
-    private void send(Call call, int partition) {
-        sessions.computeIfAbsent(partition, unused -> new ClientSession(loop, config, partition, this::reroute))
-                .add(call);
+    @Override
+    public void answered(Call call, Outcome outcome) {
+        returned();
+        try {
+            switch (outcome.kind()) {
+                case BUSY -> {
+                    backingOff = true;
+                    again(call);
+                }
+                case MISROUTED -> reroute(call, new Decoder(outcome.body()).upTo(config.partitions() - 1));
+                case NEEDS -> widen(call, outcome.needed());
+                default -> call.answered(outcome);
+            }
+        } catch (MalformedException e) {
+            call.gaveUp(false, "The partition's refusal cannot be read: " + e.getMessage());
+        }
+    }
+
+    @Override
+    public void gaveUp(Call call, boolean mayHaveRun, String why) {
+        returned();
+        call.gaveUp(mayHaveRun, why);
+    }
+
+    private void returned() {
+        if (--atSessions == 0 && !held.isEmpty()) {
+            release.request();
+        }
     }
 
     private void reroute(Call call, int partition) {
-        if (++call.detours > MAX_DETOURS || partition >= config.partitions()) {
+        if (++call.detours > MAX_DETOURS) {
             call.gaveUp(false, "No partition takes the command; give every replica the same oracle.");
         } else {
-            send(call, partition);
+            call.coordinator = partition;
+            again(call);
+        }
+    }
+
+    /** The coordinator stays, unless it says otherwise: a wider footprint keeps every destination that it had. */
+    private void widen(Call call, Footprint more) {
+        if (++call.widenings > Limits.MAX_WIDENINGS) {
+            call.gaveUp(
+                    false,
+                    "The command needed more keys " + call.widenings
+                            + " times over; have it name them all at once, or send it again.");
+        } else {
+            call.envelope = call.envelope.widen(more);
+            call.body = call.envelope.body();
+            again(call);
+        }
+    }
+
+    private void again(Call call) {
+        pipeline = NO_PIPELINE;
+        hold(call);
+    }
+
+    private void hold(Call call) {
+        held.add(call);
+        release.request();
+        tick.request();
+    }
+
+    private void release() {
+        while (!held.isEmpty() && !backingOff) {
+            Call call = held.first();
+            if (ordered) {
+                int lane = laneOf(call);
+                if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline)) {
+                    return;
+                }
+                pipeline = lane;
+                call.turn = atSessions == 0 ? Turn.FIRST : Turn.NEXT;
+            }
+            held.remove(call);
+            send(call);
+        }
+    }
+
+    private int laneOf(Call call) {
+        try {
+            boolean alone = call.dataDependent
+                    || placement.destinations(call.envelope.footprint()).cardinality() > 1;
+            return alone ? NO_PIPELINE : call.coordinator;
+        } catch (RuntimeException refusedByThePartition) {
+            return NO_PIPELINE;
+        }
+    }
+
+    private void send(Call call) {
+        atSessions++;
+        sessions.computeIfAbsent(call.coordinator, partition -> new ClientSession(loop, config, partition, this))
+                .add(call);
+    }
+
+    private void tick() {
+        long nowMillis = loop.monotonicMillis();
+        for (Call late : held.stream()
+                .filter(call -> call.deadlineMillis - nowMillis <= 0)
+                .toList()) {
+            held.remove(late);
+            late.gaveUp(false, "The command found no turn in time; a partition is down or overloaded.");
+        }
+        backingOff = false;
+        release();
+        if (!held.isEmpty()) {
+            tick.request();
         }
     }
 }

@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /**
@@ -27,18 +26,27 @@ import java.util.function.Predicate;
  * number on every new connection until it has an outcome. A call without a number cannot have run.
  */
 final class ClientSession implements LeaderLink.User {
-    private static final long TICK_MILLIS = 20;
+    /** Gets each call back. */
+    interface Owner {
+        void answered(Call call, Outcome outcome);
+
+        void gaveUp(Call call, boolean mayHaveRun, String why);
+    }
+
+    static final long TICK_MILLIS = 20;
+
+    private static final int MAX_FRAME_COMMANDS = 1024;
 
     private final Loop loop;
     private final int partition;
-    private final BiConsumer<Call, Integer> reroute;
+    private final Owner owner;
     private final LeaderLink link;
+    private final Feeds feeds;
     private final Deferred flush;
     private final Deferred tick;
-    /** The client's limit on open calls bounds these three. */
+    /** The client's limit on open calls bounds both. */
     private final Queue<Call> unsent = new ArrayDeque<>();
 
-    private final Queue<Call> backingOff = new ArrayDeque<>();
     /** In rising order. */
     private final LinkedHashMap<Long, Call> sent = new LinkedHashMap<>();
 
@@ -48,14 +56,15 @@ final class ClientSession implements LeaderLink.User {
     private long highestEnded;
     private boolean owesAcknowledgement;
 
-    ClientSession(Loop loop, ClusterConfig config, int partition, BiConsumer<Call, Integer> reroute) {
+    ClientSession(Loop loop, ClusterConfig config, int partition, Owner owner) {
         this.loop = loop;
         this.partition = partition;
-        this.reroute = reroute;
+        this.owner = owner;
         this.limits = new Limits(config.maxCommandBytes());
         this.flush = new Deferred(loop, this::flush);
         this.tick = new Deferred(loop, TICK_MILLIS, this::tick);
         this.link = new LeaderLink(loop, config, partition, this);
+        this.feeds = new Feeds(link);
     }
 
     void add(Call call) {
@@ -64,11 +73,15 @@ final class ClientSession implements LeaderLink.User {
         tick.request();
     }
 
+    void cancel(Subscriber subscriber) {
+        feeds.cancel(subscriber);
+    }
+
     void close(String why) {
         link.send(new Frame.Detach());
         link.close();
         giveUp(unsent, call -> true, why);
-        giveUp(backingOff, call -> true, why);
+        feeds.loseAll(why);
         giveUpSent(call -> true, why);
     }
 
@@ -95,7 +108,10 @@ final class ClientSession implements LeaderLink.User {
                 answered(in.number(), Outcome.read(in));
             }
             tick.request();
+        } else if (frame instanceof Frame.Events events) {
+            feeds.received(events);
         } else if (frame instanceof Frame.Expired) {
+            feeds.loseAll("The client's session with partition " + partition + " expired.");
             session = Frame.Attach.NEW;
             giveUpSent(
                     call -> true,
@@ -112,17 +128,14 @@ final class ClientSession implements LeaderLink.User {
     }
 
     private void answered(long number, Outcome outcome) {
-        // Read before the call leaves the table, so that malformed bytes cannot lose it.
-        int elsewhere = outcome.kind() == Outcome.Kind.MISROUTED ? new Decoder(outcome.body()).integer() : partition;
         Call call = sent.remove(number);
         ended(number);
-        if (call == null) {
-            return;
-        }
-        switch (outcome.kind()) {
-            case BUSY -> backingOff.add(call);
-            case MISROUTED -> reroute.accept(call, elsewhere);
-            default -> call.answered(outcome);
+        if (call != null) {
+            Subscriber subscriber = call.subscriber();
+            if (subscriber != null && outcome.kind() == Outcome.Kind.DONE) {
+                feeds.add(number, subscriber);
+            }
+            owner.answered(call, outcome);
         }
     }
 
@@ -140,9 +153,10 @@ final class ClientSession implements LeaderLink.User {
             String refusal = limits.refusal(call.body.length());
             if (refusal == null) {
                 sent.put(++lastNumber, call);
+                call.numbered(partition, session, lastNumber);
                 frames.add(lastNumber, call);
             } else {
-                call.gaveUp(false, refusal);
+                owner.gaveUp(call, false, refusal);
             }
         }
         frames.send();
@@ -155,10 +169,7 @@ final class ClientSession implements LeaderLink.User {
                 + (link.isConnected() ? "." : " (" + link.problem() + ").");
         giveUp(unsent, late, timeout);
         giveUpSent(late, timeout);
-        giveUp(backingOff, late, "A partition that the command needs is down or overloaded.");
-        unsent.addAll(backingOff);
-        backingOff.clear();
-        flush();
+
         if (owesAcknowledgement) {
             submit(List.of(), 0, Bytes.EMPTY);
         }
@@ -167,10 +178,10 @@ final class ClientSession implements LeaderLink.User {
         }
     }
 
-    private static void giveUp(Queue<Call> calls, Predicate<Call> which, String why) {
+    private void giveUp(Queue<Call> calls, Predicate<Call> which, String why) {
         List<Call> chosen = calls.stream().filter(which).toList();
         calls.removeIf(which);
-        chosen.forEach(call -> call.gaveUp(false, why));
+        chosen.forEach(call -> owner.gaveUp(call, false, why));
     }
 
     private void giveUpSent(Predicate<Call> which, String why) {
@@ -180,7 +191,7 @@ final class ClientSession implements LeaderLink.User {
             if (which.test(call)) {
                 ended(next.getKey());
                 calls.remove();
-                call.gaveUp(true, why);
+                owner.gaveUp(call, true, why);
             }
         }
     }
@@ -203,12 +214,16 @@ final class ClientSession implements LeaderLink.User {
         private int count;
 
         void add(long number, Call call) {
-            if (!types.contains(call.type)) {
-                types.add(call.type);
+            String type = call.envelope.type();
+            if (!types.contains(type)) {
+                types.add(type);
             }
-            Requests.add(commands, number, types.indexOf(call.type), call.body);
+            Requests.add(commands, number, types.indexOf(type), call.turn, call.body);
+
             count++;
-            if (commands.size() >= Limits.FRAME_TARGET_BYTES || types.size() == Requests.MAX_TYPES) {
+            if (commands.size() >= Limits.FRAME_TARGET_BYTES
+                    || count == MAX_FRAME_COMMANDS
+                    || types.size() == Requests.MAX_TYPES) {
                 send();
             }
         }

@@ -1,18 +1,43 @@
 package dev.rookery.internal.codec;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JavaType;
+import dev.rookery.Audit;
 import dev.rookery.Command;
 import dev.rookery.CommandFailedException;
+import dev.rookery.DataDependent;
+import dev.rookery.Independent;
 import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.RookeryException;
+import dev.rookery.StepFailedException;
 import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How one class of command and its result are encoded. */
-public record CommandType(TypeCodec command, TypeCodec result) {
+/**
+ * How one class of command is encoded and run.
+ *
+ * @param result for a command that goes in steps, the codec of a step's result
+ */
+public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean isDataDependent) {
+    /** How a command runs. */
+    public enum Way {
+        ATOMIC,
+        /** An {@link Independent} command. */
+        PER_KEY,
+        /** An {@link Audit}. */
+        PER_PARTITION
+    }
+
     public static final int MAX_NAME_CHARS = 200;
 
     private static final ClassValue<CommandType> KNOWN = new ClassValue<>() {
@@ -31,32 +56,76 @@ public record CommandType(TypeCodec command, TypeCodec result) {
         return command.name();
     }
 
+    public Envelope envelope(Command<?> value) {
+        return new Envelope(name(), requireNonNull(value.footprint(), "its footprint is null"), command.encode(value));
+    }
+
     /** The result of a command of this class, or else the {@link RookeryException} that its caller gets. */
-    @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"
-    }) // The codec was made for the command's R.
-    public <R extends @Nullable Object> R resultOf(Outcome outcome) {
-        Decoder in = new Decoder(outcome.body());
+    @SuppressWarnings({"unchecked", "NullAway"}) // The codec was made for the command's own types.
+    public <R extends @Nullable Object> R resultOf(Command<R> sent, Outcome outcome) {
         try {
-            return switch (outcome.kind()) {
-                case DONE -> (R) result.decode(outcome.body());
-                case FAILED -> throw new CommandFailedException(in.text(), in.text());
-                default -> throw new NotRunException(in.text());
-            };
+            if (outcome.kind() != Outcome.Kind.PARTS) {
+                return (R) valueOf(outcome);
+            }
+            if (sent instanceof Audit<?, R> audit) {
+                List<@Nullable Object> values = new ArrayList<>();
+                outcome.parts().forEach(part -> values.add(valueOf(part.outcome())));
+                return ((Audit<Object, R>) audit).combine(values);
+            }
+            if (sent instanceof Independent<?, R> independent) {
+                return ((Independent<Object, R>) independent).combine(stepValues(outcome));
+            }
+            throw new MalformedException("the service runs it in steps");
         } catch (CodecException | MalformedException e) {
             throw new OutcomeUnknownException("The answer to " + name() + " cannot be read: " + e.getMessage());
         }
     }
 
+    private @Nullable Object valueOf(Outcome outcome) {
+        Decoder in = new Decoder(outcome.body());
+        return switch (outcome.kind()) {
+            case DONE -> result.decode(outcome.body());
+            case FAILED -> throw new CommandFailedException(in.text(), in.text());
+            default -> throw new NotRunException(outcome.reason());
+        };
+    }
+
+    private SortedMap<String, @Nullable Object> stepValues(Outcome outcome) {
+        SortedMap<String, @Nullable Object> values = new TreeMap<>();
+        SortedMap<String, String> reasons = new TreeMap<>();
+        for (Outcome.Part part : outcome.parts()) {
+            if (part.outcome().kind() == Outcome.Kind.DONE) {
+                values.put(part.key(), valueOf(part.outcome()));
+            } else {
+                reasons.put(part.key(), part.outcome().reason());
+            }
+        }
+        if (!reasons.isEmpty()) {
+            throw new StepFailedException(reasons);
+        }
+        return values;
+    }
+
     private static CommandType inspect(Class<?> type) {
         JavaType command = Cbor.MAPPER.constructType(type);
-        JavaType[] parameters = command.findTypeParameters(Command.class);
-        if (type.isAnonymousClass() || type.isSynthetic() || parameters.length != 1) {
+        List<Class<?>> kinds = Stream.<Class<?>>of(Independent.class, Audit.class, DataDependent.class)
+                .filter(kind -> kind.isAssignableFrom(type))
+                .toList();
+        if (kinds.size() > 1) {
+            throw new IllegalArgumentException(
+                    type.getName() + " can be only one of Independent, Audit and DataDependent.");
+        }
+        Class<?> kind = kinds.isEmpty() ? Command.class : kinds.get(0);
+        JavaType[] parameters = command.findTypeParameters(kind);
+        if (type.isAnonymousClass() || type.isSynthetic() || parameters.length == 0) {
             throw new IllegalArgumentException(
                     type.getName() + " cannot be a command; declare a record that implements Command<ResultType>.");
         }
         TypeCheck.check(command, TypeCheck.Use.COMMAND);
         TypeCheck.check(parameters[0], TypeCheck.Use.RESULT, "The result of " + type.getSimpleName());
-        CommandType inspected = new CommandType(new TypeCodec(command), new TypeCodec(parameters[0]));
+        Way way = kind == Independent.class ? Way.PER_KEY : kind == Audit.class ? Way.PER_PARTITION : Way.ATOMIC;
+        CommandType inspected =
+                new CommandType(new TypeCodec(command), new TypeCodec(parameters[0]), way, kind == DataDependent.class);
         if (inspected.name().length() > MAX_NAME_CHARS) {
             throw new IllegalArgumentException(
                     type.getName() + " has a wire name of over " + MAX_NAME_CHARS + " characters; shorten it.");

@@ -2,6 +2,8 @@ package dev.rookery.internal.codec;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Makes instances of users' classes. */
@@ -32,5 +34,15 @@ public final class Instances {
                 throw new IllegalStateException("The constructor of " + type.getName() + " failed: " + e.getCause(), e);
             }
         };
+    }
+
+    /** The class itself, or all that an abstract sealed type permits. */
+    public static List<Class<?>> concrete(Class<?> type) {
+        return type.isSealed() && Modifier.isAbstract(type.getModifiers())
+                ? Arrays.stream(type.getPermittedSubclasses())
+                        .flatMap(permitted -> concrete(permitted).stream())
+                        .distinct()
+                        .toList()
+                : List.of(type);
     }
 }

@@ -3,30 +3,38 @@ package dev.rookery.internal.host;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Loop;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes futures away from the client's loop. One thread does it all while callbacks are quick; each time that the
- * queue is seen standing still, another joins, so a callback that blocks holds up the rest for a moment only.
+ * Completes futures and calls listeners away from the client's loop, in order. One thread does it at a time. If it is
+ * seen stuck in a future's callbacks, another takes over, so a callback that blocks holds up the rest for a moment only.
  */
 final class Callbacks {
+    /** One piece of work. */
+    interface Item extends Runnable {
+        /** Whether later items may go on though this one still runs. */
+        boolean canBePassed();
+    }
+
     private static final int MAX_THREADS = 256;
     private static final long WATCH_MILLIS = 5;
 
-    /** A call stays open until it is taken from here, so the limit on open calls bounds this. */
-    private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
+    /** The limits on open calls and on undelivered events bound this. Guarded by this, like the next three. */
+    private final Queue<Item> queue = new ArrayDeque<>();
 
-    private final AtomicInteger draining = new AtomicInteger();
+    private @Nullable Object turn;
+    private @Nullable Item running;
+    private int threadCount;
+
     private final ExecutorService threads =
             Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-callback", true));
     private final Deferred start;
     private final Deferred watch;
-    private @Nullable Runnable headAtLastLook;
+    private @Nullable Item runningAtLastLook;
 
     Callbacks(Loop loop) {
         start = new Deferred(loop, this::start);
@@ -34,46 +42,61 @@ final class Callbacks {
     }
 
     /** For the loop's thread. */
-    void add(Runnable completion) {
-        queue.add(completion);
+    synchronized void add(Item item) {
+        queue.add(item);
         start.request();
     }
 
-    /** Completes what is left on this thread, once the loop has stopped. It does not wait for callbacks that block. */
+    /** Runs what is left on this thread, once the loop has stopped. It does not wait for callbacks that block. */
     void close() {
-        threads.shutdown();
-        runAll();
+        Object last = new Object();
+        synchronized (this) {
+            threads.shutdown();
+            turn = last;
+        }
+        drain(last);
     }
 
-    private void start() {
-        if (draining.compareAndSet(0, 1)) {
-            threads.execute(this::drain);
+    private synchronized void start() {
+        if (turn == null) {
+            takeOver();
         }
         watch.request();
     }
 
-    private void watch() {
-        Runnable head = queue.peek();
-        if (head != null) {
-            if (head == headAtLastLook && draining.get() < MAX_THREADS) {
-                draining.incrementAndGet();
-                threads.execute(this::drain);
+    private synchronized void watch() {
+        if (!queue.isEmpty()) {
+            if (running != null && running == runningAtLastLook && running.canBePassed() && threadCount < MAX_THREADS) {
+                takeOver();
             }
             watch.request();
         }
-        headAtLastLook = head;
+        runningAtLastLook = running;
     }
 
-    private void drain() {
-        do {
-            runAll();
-            draining.decrementAndGet();
-        } while (!queue.isEmpty() && draining.compareAndSet(0, 1));
+    private synchronized void takeOver() {
+        Object next = new Object();
+        turn = next;
+        running = null;
+        threadCount++;
+        threads.execute(() -> drain(next));
     }
 
-    private void runAll() {
-        for (Runnable next = queue.poll(); next != null; next = queue.poll()) {
-            next.run();
+    private void drain(Object mine) {
+        for (Item item = next(mine); item != null; item = next(mine)) {
+            item.run();
         }
+    }
+
+    private synchronized @Nullable Item next(Object mine) {
+        if (turn == mine) {
+            running = queue.poll();
+            if (running != null) {
+                return running;
+            }
+            turn = null;
+        }
+        threadCount--;
+        return null;
     }
 }

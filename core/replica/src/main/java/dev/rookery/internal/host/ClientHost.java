@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
+import dev.rookery.DataDependent;
 import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.Subscription;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.Caller;
+import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Limits;
@@ -22,6 +26,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,51 +43,71 @@ public final class ClientHost {
     private final Callbacks callbacks = new Callbacks(loop);
     private final Caller caller;
     private final Mailbox<Call> mailbox;
+    private final EventFeed.Shared feeds;
     private final CompletableFuture<@Nullable Void> callsEnded = new CompletableFuture<>();
+    /** Once a client has subscribed, a blocking call's result also waits for the events before it. */
+    private volatile boolean subscribed;
     /** Guarded by this, so that no call is posted after the last have been given up. */
     private boolean closed;
 
-    public ClientHost(ClusterConfig config, PartitioningOracle oracle, Duration timeout, int maxOpenCalls) {
+    public ClientHost(
+            ClusterConfig config, PartitioningOracle oracle, Duration timeout, int maxOpenCalls, boolean ordered) {
         this.placement = new Placement(oracle, config.partitions());
         this.limits = new Limits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.window = new Window(maxOpenCalls);
-        this.caller = new Caller(loop, config);
-        this.mailbox = new Mailbox<>(loop, caller::start);
+        Caller made = new Caller(loop, config, placement, ordered);
+        this.caller = made;
+        this.mailbox = new Mailbox<>(loop, made::start);
+        this.feeds = new EventFeed.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
     }
 
     public <R extends @Nullable Object> R call(Command<R> command) {
-        CountDownLatch ended = new CountDownLatch(1);
-        TypedCall<R> call = start(command, done -> {
-            window.leave(done.weight);
-            ended.countDown();
-        });
-        try {
-            ended.await();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new OutcomeUnknownException("The caller was interrupted before the answer came.");
-        }
-        return call.result();
+        Outcome outcome = waitFor(prepare(command, null));
+        return CommandType.of(command.getClass()).resultOf(command, outcome);
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
         CompletableFuture<R> future = new CompletableFuture<>();
         try {
-            start(
-                    command,
-                    done -> callbacks.add(() -> {
-                        window.leave(done.weight);
-                        try {
-                            future.complete(done.result());
-                        } catch (RuntimeException | Error e) {
-                            future.completeExceptionally(e);
-                        }
-                    }));
+            post(prepare(command, new Completion() {
+                @Override
+                public void complete(Supplier<Outcome> outcome) {
+                    try {
+                        future.complete(CommandType.of(command.getClass()).resultOf(command, outcome.get()));
+                    } catch (RuntimeException | Error e) {
+                        future.completeExceptionally(e);
+                    }
+                }
+
+                @Override
+                public boolean isDone() {
+                    return future.isDone();
+                }
+            }));
         } catch (NotRunException e) {
             future.completeExceptionally(e);
         }
         return future;
+    }
+
+    public <E> Subscription subscribe(String key, Class<E> type, Consumer<? super E> listener) {
+        EventFeed<E> feed = new EventFeed<>(feeds, type, listener);
+        subscribed = true;
+        try {
+            Outcome outcome = waitFor(new OpenCall(
+                    Subscription.class,
+                    new Envelope(Service.SUBSCRIBE, Footprint.reads(key), Bytes.EMPTY),
+                    null,
+                    feed));
+            if (outcome.kind() != Outcome.Kind.DONE) {
+                throw new NotRunException(outcome.reason());
+            }
+            return feed;
+        } catch (RuntimeException e) {
+            feed.close();
+            throw e;
+        }
     }
 
     public void close() {
@@ -92,34 +117,45 @@ public final class ClientHost {
         callbacks.close();
     }
 
-    private <R extends @Nullable Object> TypedCall<R> start(Command<R> command, Consumer<TypedCall<R>> onEnd) {
-        long deadlineMillis = loop.monotonicMillis() + timeoutMillis;
+    private OpenCall prepare(Command<?> command, @Nullable Completion completion) {
         Class<?> commandClass = command.getClass();
-        TypedCall<R> call;
         try {
-            CommandType type = CommandType.of(commandClass);
-            Footprint footprint = requireNonNull(command.footprint(), "its footprint is null");
-            Bytes body = new Envelope(type.name(), footprint, type.command().encode(command)).body();
-            call = new TypedCall<>(commandClass, type, body, placement.coordinator(footprint), deadlineMillis, onEnd);
+            return new OpenCall(commandClass, CommandType.of(commandClass).envelope(command), completion, null);
         } catch (RuntimeException e) {
             NotRunException refusal =
                     new NotRunException(commandClass.getSimpleName() + " cannot be sent: " + e.getMessage());
             refusal.initCause(e);
             throw refusal;
         }
-        String refusal = limits.refusal(call.commandBytes);
+    }
+
+    private Outcome waitFor(OpenCall call) {
+        if (isInListener()) {
+            throw new IllegalStateException(
+                    "An event's listener cannot wait for its own client, whose results come after it; use submit.");
+        }
+        post(call);
+        try {
+            requireNonNull(call.ended).await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new OutcomeUnknownException("The caller was interrupted before the answer came.");
+        }
+        return call.outcome();
+    }
+
+    private boolean isInListener() {
+        return subscribed && feeds.isInListener();
+    }
+
+    private void post(OpenCall call) {
+        String refusal = limits.refusal(call.size());
         if (refusal != null) {
             throw new NotRunException(refusal);
         }
-        post(call);
-        return call;
-    }
-
-    private void post(TypedCall<?> call) {
         try {
-            if (!window.enter(call.weight, timeoutMillis)) {
-                throw new NotRunException(
-                        "Too many calls stayed open for too long; the cluster is down or overloaded.");
+            if (!window.enter(call.weight, isInListener() ? 0 : timeoutMillis)) {
+                throw new NotRunException("Too many calls are open; the cluster is down or overloaded.");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -152,53 +188,89 @@ public final class ClientHost {
         new Thread(this::close, "rookery-client-stop").start();
     }
 
-    private final class TypedCall<R extends @Nullable Object> extends Call {
-        final Class<?> commandClass;
-        final CommandType commandType;
-        final int commandBytes;
+    /** A future, without its type. */
+    private interface Completion {
+        void complete(Supplier<Outcome> outcome);
+
+        boolean isDone();
+    }
+
+    /** A thread waits for it, unless it has a completion. */
+    private final class OpenCall extends Call implements Callbacks.Item {
         final int weight;
-        final Consumer<TypedCall<R>> onEnd;
+        final @Nullable CountDownLatch ended;
 
-        @Nullable
-        Outcome outcome;
+        private final Class<?> commandClass;
+        private final @Nullable Completion completion;
+        private final @Nullable Subscriber subscriber;
+        private @Nullable Outcome outcome;
+        private boolean mayHaveRun;
+        private String why = "";
 
-        boolean mayHaveRun;
-        String why = "";
-
-        TypedCall(
+        OpenCall(
                 Class<?> commandClass,
-                CommandType type,
-                Bytes body,
-                int coordinator,
-                long deadlineMillis,
-                Consumer<TypedCall<R>> onEnd) {
-            super(type.name(), body, coordinator, deadlineMillis);
+                Envelope envelope,
+                @Nullable Completion completion,
+                @Nullable Subscriber subscriber) {
+            super(
+                    envelope,
+                    DataDependent.class.isAssignableFrom(commandClass),
+                    placement,
+                    loop.monotonicMillis() + timeoutMillis);
             this.commandClass = commandClass;
-            this.commandType = type;
-            this.commandBytes = body.length();
-            this.weight = window.weight(commandClass, commandBytes);
-            this.onEnd = onEnd;
+            this.completion = completion;
+            this.subscriber = subscriber;
+            this.ended = completion == null ? new CountDownLatch(1) : null;
+            this.weight = window.weight(commandClass, size());
+        }
+
+        @Override
+        protected @Nullable Subscriber subscriber() {
+            return subscriber;
         }
 
         @Override
         protected void answered(Outcome answer) {
             outcome = answer;
             window.sawResult(commandClass, answer.body().length());
-            onEnd.accept(this);
+            end();
         }
 
         @Override
         protected void gaveUp(boolean unknown, String reason) {
             mayHaveRun = unknown;
             why = reason;
-            onEnd.accept(this);
+            end();
         }
 
-        R result() {
+        @Override
+        public void run() {
+            window.leave(weight);
+            if (completion == null) {
+                requireNonNull(ended).countDown();
+            } else {
+                completion.complete(this::outcome);
+            }
+        }
+
+        @Override
+        public boolean canBePassed() {
+            return completion != null && completion.isDone();
+        }
+
+        Outcome outcome() {
             if (outcome == null) {
                 throw mayHaveRun ? new OutcomeUnknownException(why) : new NotRunException(why);
             }
-            return commandType.resultOf(outcome);
+            return outcome;
+        }
+
+        private void end() {
+            if (completion == null && !subscribed) {
+                run();
+            } else {
+                callbacks.add(this);
+            }
         }
     }
 }

@@ -34,7 +34,7 @@ public final class Handshake {
     /** The settings that decide results, on which all replicas must therefore agree. */
     public static String terms(ClusterConfig config) {
         return config.partitions() + " partitions, commands up to " + config.maxCommandBytes() + " bytes, sessions of "
-                + config.sessionLifetime().toMillis() + " ms";
+                + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", " + config.caching();
     }
 
     /** Why {@code self} refuses this partition's leader, or null. */
@@ -44,7 +44,7 @@ public final class Handshake {
         }
         return join.terms().equals(terms(config))
                 ? null
-                : self.name() + " is set to " + terms(config) + ", not " + Text.quote(join.terms())
+                : self.name() + " is set to " + terms(config) + ", not " + Text.line(Text.cut(join.terms(), 300))
                         + "; use the same settings on both sides.";
     }
 }

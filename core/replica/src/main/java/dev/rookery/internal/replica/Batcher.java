@@ -3,7 +3,6 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.wire.Limits;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,29 +26,24 @@ final class Batcher {
         private final Set<Link> paused = new LinkedHashSet<>();
         private long bytes;
 
-        void add(LogRecord record, Link source) {
+        void add(LogRecord record, @Nullable Link source) {
             records.add(record);
             bytes += record.size();
-            if (bytes > FULL_BYTES && paused.add(source)) {
+            if (bytes > FULL_BYTES && source != null && paused.add(source)) {
                 source.pause(true);
             }
             send.request();
         }
 
-        /** Moves one record, if it has any, and returns its size. */
-        private int moveTo(List<LogRecord> batch) {
-            LogRecord record = records.poll();
-            if (record == null) {
-                return 0;
-            }
-            batch.add(record);
-            int size = record.size();
-            bytes -= size;
+        private LogRecord take() {
+            LogRecord record = records.remove();
+            bytes -= record.size();
+
             if (bytes <= FULL_BYTES / 2 && !paused.isEmpty()) {
                 paused.forEach(link -> link.pause(false));
                 paused.clear();
             }
-            return size;
+            return record;
         }
     }
 
@@ -58,7 +53,8 @@ final class Batcher {
     final Lane urgent = new Lane();
 
     private final Environment environment;
-    private final BooleanSupplier hasRoom;
+    private final Dispatcher dispatcher;
+    private final UnaryOperator<LogRecord> screen;
     private final BooleanSupplier isBehind;
     private final Deferred send;
     private final Deferred resend;
@@ -66,18 +62,22 @@ final class Batcher {
     private long idAtLastLook;
     private byte @Nullable [] inFlight;
     private boolean first = true;
+    private boolean owesTick;
     private boolean closed;
 
     /**
-     * @param hasRoom whether the replica takes new work
+     * @param screen sees each record of new work as it goes into a batch
      * @param isBehind whether the replica has entries that it has not read, among which the batch may be
      */
-    Batcher(Environment environment, Duration leaderTimeout, BooleanSupplier hasRoom, BooleanSupplier isBehind) {
-        this.environment = environment;
-        this.hasRoom = hasRoom;
+    Batcher(Site site, UnaryOperator<LogRecord> screen, BooleanSupplier isBehind) {
+        this.environment = site.environment();
+        this.dispatcher = site.dispatcher();
+        this.screen = screen;
+
         this.isBehind = isBehind;
         this.send = new Deferred(environment.loop(), this::send);
-        this.resend = new Deferred(environment.loop(), leaderTimeout.toMillis() / 2, this::resend);
+        this.resend =
+                new Deferred(environment.loop(), site.config().leaderTimeout().toMillis() / 2, this::resend);
         this.id = environment.nonce();
     }
 
@@ -87,6 +87,12 @@ final class Batcher {
             inFlight = null;
             send.request();
         }
+    }
+
+    /** Sends a batch soon, even if it has no records. */
+    void tick() {
+        owesTick = true;
+        send.request();
     }
 
     void roomMade() {
@@ -103,24 +109,26 @@ final class Batcher {
         if (closed || inFlight != null) {
             return;
         }
-        boolean admits = hasRoom.getAsBoolean();
+        // No one batch can fill the scheduler before the screen has seen what became of it.
+        int room = dispatcher.hasRoom() ? environment.capacity() / 4 : 0;
         List<LogRecord> records = new ArrayList<>();
-        int bytes = 0;
-        int before = -1;
-        while (bytes > before && bytes < Limits.BATCH_TARGET_BYTES) {
-            before = bytes;
-            // In turn, so that neither lane starves the other.
-            if (admits && id % 2 == 0) {
-                bytes += commands.moveTo(records);
+        for (int bytes = 0; bytes < Limits.BATCH_TARGET_BYTES; ) {
+            boolean admits = room > 0 && !commands.records.isEmpty();
+            if (!admits && urgent.records.isEmpty()) {
+                break;
             }
-            if (bytes == before) {
-                bytes += urgent.moveTo(records);
-            }
-            if (admits && bytes == before) {
-                bytes += commands.moveTo(records);
-            }
+            // They go first in turn, so that neither lane starves the other.
+            LogRecord record =
+                    admits && (id % 2 == 0 || urgent.records.isEmpty()) ? screen.apply(commands.take()) : urgent.take();
+            records.add(record);
+            bytes += record.size();
+            room -= record instanceof LogRecord.Submit submit
+                    ? submit.requests().count()
+                    : 0;
         }
-        if (!records.isEmpty()) {
+        if (owesTick || !records.isEmpty()) {
+            owesTick = false;
+
             inFlight = new Batch(++id, environment.wallMillis(), first, records).toBytes();
             first = false;
             environment.propose(inFlight);

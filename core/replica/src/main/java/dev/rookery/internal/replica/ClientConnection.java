@@ -6,17 +6,22 @@ import dev.rookery.internal.net.Link;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A leader's end of one client's connection. It logs what the client sends, and passes on its session's outcomes. */
 final class ClientConnection implements Link.Listener, Session.Recipient {
     private static final long WRITABLE_POLL_MILLIS = 5;
+    /** Events are not asked for, so pausing does not stop them. A client that reads none is dropped. */
+    private static final long MAX_UNREAD_EVENT_BYTES = 32 << 20;
 
     private final Connection connection;
     private final Batcher batcher;
@@ -28,7 +33,11 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     private final Deferred keepAlive;
     private final Deferred awaitWritable;
     private @Nullable Session session;
-    private Encoder replies = new Encoder();
+    /** Replies or events, never both, so that they leave in order. */
+    private Encoder unsent = new Encoder();
+
+    private boolean unsentAreEvents;
+    private long unreadEventBytes;
     private boolean heldBack;
 
     ClientConnection(Site site, Batcher batcher, Connection connection, long token, long wanted) {
@@ -71,13 +80,16 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     public void received(Frame frame) {
         if (session != null && frame instanceof Frame.Submit submit) {
             batcher.commands.add(
-                    new LogRecord.Submit(session.id(), unknown(submit.requests().types()), submit.requests()),
+                    new LogRecord.Submit(
+                            session.id(), unknown(submit.requests().types()), new BitSet(0), submit.requests()),
                     connection);
             if (!heldBack && !connection.isWritable()) {
                 heldBack = true;
                 connection.pause(true);
                 awaitWritable.request();
             }
+        } else if (session != null && frame instanceof Frame.Cancel cancel) {
+            batcher.commands.add(new LogRecord.Cancel(session.id(), cancel.subscription()), connection);
         } else if (session != null && frame instanceof Frame.Detach) {
             batcher.commands.add(new LogRecord.Detach(session.id()), connection);
             connection.close();
@@ -88,11 +100,16 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
 
     @Override
     public void reply(long number, Outcome outcome) {
-        outcome.write(replies.number(number));
-        if (replies.size() >= Limits.FRAME_TARGET_BYTES) {
-            flush();
+        append(false, out -> outcome.write(out.number(number)));
+    }
+
+    @Override
+    public void event(long subscription, long id, Bytes event) {
+        unreadEventBytes = connection.isWritable() ? 0 : unreadEventBytes + Long.BYTES + event.length();
+        if (unreadEventBytes > MAX_UNREAD_EVENT_BYTES) {
+            connection.close();
         } else {
-            flush.request();
+            append(true, out -> out.number(subscription).number(id).bytes(event));
         }
     }
 
@@ -115,10 +132,23 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         return unknown;
     }
 
+    private void append(boolean isEvent, Consumer<Encoder> writer) {
+        if (isEvent != unsentAreEvents) {
+            flush();
+            unsentAreEvents = isEvent;
+        }
+        writer.accept(unsent);
+        if (unsent.size() >= Limits.FRAME_TARGET_BYTES) {
+            flush();
+        } else {
+            flush.request();
+        }
+    }
+
     private void flush() {
-        if (replies.size() > 0) {
-            connection.send(new Frame.Replies(replies.done()));
-            replies = new Encoder();
+        if (unsent.size() > 0) {
+            connection.send(unsentAreEvents ? new Frame.Events(unsent.done()) : new Frame.Replies(unsent.done()));
+            unsent = new Encoder();
         }
     }
 

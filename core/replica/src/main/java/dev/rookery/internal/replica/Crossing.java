@@ -6,6 +6,7 @@ import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
+import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
@@ -17,13 +18,35 @@ public interface Crossing {
         Crossing start(Site site);
     }
 
-    /** A leader's way to log another partition's messages. It may pause their source. */
+    /** A leader's way into its log. */
     interface Journal {
+        /** Logs another partition's messages. It may pause their source. */
         void append(int from, Bytes messages, Link source);
+
+        /** Logs an entry soon, even an empty one, so that the log's time moves. */
+        void tick();
     }
 
     /** Takes a client's new command. Now or later, it hands the command to the dispatcher or answers the slot. */
     void sequence(Invocation invocation, Slot slot);
+
+    /** The sequencer has come to an entry. The time never goes back. */
+    default void advance(long logMillis) {}
+
+    /** Whether so many commands wait for other partitions that no more should. */
+    default boolean isCrowded() {
+        return false;
+    }
+
+    /** Whether a command of that session would now have to wait behind one of those. */
+    default boolean wouldWait(Footprint footprint, long session) {
+        return false;
+    }
+
+    /** How many commands wait for their place, and messages for their acknowledgement. */
+    default int backlog() {
+        return 0;
+    }
 
     /** The sequencer has come to messages from another partition. */
     default void logged(int from, Bytes messages) {}
@@ -36,7 +59,7 @@ public interface Crossing {
     /** Takes a connection from the leader of another partition. Only while leading. */
     default void join(int from, Connection connection) {}
 
-    /** Begins a cut. The result is asked once, when every command handed over before the cut has finished. */
+    /** Begins a cut. The result is asked once, when every command handed over before the cut has been released. */
     default Supplier<List<Bytes>> cut() {
         return List::of;
     }

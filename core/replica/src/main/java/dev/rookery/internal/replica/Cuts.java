@@ -89,8 +89,8 @@ final class Cuts {
     private final class Cut {
         final Taker taker;
         final Image image;
-        final long place = site.dispatcher().handedOver();
-        final Sessions.Saved sessions = site.sessions().save();
+        final long place = site.sessions().places();
+        final Supplier<Sessions.Saved> sessionRecords = site.sessions().cut();
         final Supplier<List<Bytes>> crossingRecords = crossing.cut();
         final Capture capture;
         int unfinished = site.dispatcher().unfinished();
@@ -125,6 +125,7 @@ final class Cuts {
         }
 
         void walk() {
+            Sessions.Saved sessions = sessionRecords.get();
             List<Bytes> records = crossingRecords.get();
             site.environment().inBackground(() -> {
                 capture.finish(site.store());

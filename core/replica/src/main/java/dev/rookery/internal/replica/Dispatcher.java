@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Mailbox;
+import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Capture;
 import dev.rookery.internal.state.Store;
 import dev.rookery.scheduling.Scheduler;
@@ -13,11 +14,12 @@ import java.util.function.Consumer;
 
 /** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
 public final class Dispatcher {
-    private static final long MAX_UNFINISHED_BYTES = 16 << 20;
+    private static final long MAX_UNFINISHED_BYTES = 32 << 20;
     private static final long REFILL_MILLIS = 1;
 
     final Mailbox<Job> finished;
 
+    private final Sessions sessions;
     private final Scheduler scheduler;
     private final int capacity;
     /** What the scheduler had no room for. Admission and the partitions' credit bound it. */
@@ -26,24 +28,25 @@ public final class Dispatcher {
     private final Deferred refill;
     private Consumer<Job> onRetired = job -> {};
     private Capture capture = Capture.none();
-    private long handedOver;
+
     private int unfinished;
     private long unfinishedBytes;
     private boolean closed;
 
-    Dispatcher(Environment environment) {
+    Dispatcher(Environment environment, Sessions sessions) {
+        this.sessions = sessions;
         this.scheduler = environment.startScheduler();
         this.capacity = environment.capacity();
-        this.finished = new Mailbox<>(environment.loop(), this::retire);
+        this.finished = new Mailbox<>(environment.loop(), this::ran);
         this.refill = new Deferred(environment.loop(), REFILL_MILLIS, this::refill);
     }
 
     /** Gives the job the next place in the partition's order. */
     public void handOver(Job job) {
-        job.place = handedOver++;
+        job.place = sessions.nextPlace();
         job.capture = capture;
         if (job.slot != null) {
-            job.slot.place();
+            job.slot.placeAt(job.place);
         }
         unfinished++;
         unfinishedBytes += job.size();
@@ -75,10 +78,6 @@ public final class Dispatcher {
         return !hasRoom() && !scheduler.isStalled();
     }
 
-    long handedOver() {
-        return handedOver;
-    }
-
     /** Has the jobs from now on preserve what they change, for a cut at this point. */
     Capture beginCapture(Store.Visitor sink) {
         capture = capture.next(sink);
@@ -101,16 +100,23 @@ public final class Dispatcher {
         }
     }
 
-    private void retire(Job job) {
-        if (closed) {
-            return;
+    private void ran(Job job) {
+        if (!closed) {
+            job.ran();
+            job.release();
         }
+    }
+
+    /** Nothing holds the job any more. */
+    void retire(Job job) {
         unfinished--;
         unfinishedBytes -= job.size();
+        if (!job.events.isEmpty()) {
+            sessions.subscriptions().publish(job.place, job.events);
+        }
         if (job.slot != null) {
             job.slot.answer(requireNonNull(job.outcome));
         }
-        job.retire();
         onRetired.accept(job);
     }
 }

@@ -2,21 +2,27 @@ package dev.rookery.internal.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Capture;
+import dev.rookery.internal.state.Event;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.LocalView;
 import dev.rookery.internal.state.View;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A command that has its place in the partition's order. */
+/** A command that has its place in the partition's order. Its outcome and events leave when nothing holds it any more. */
 public abstract class Job implements Task {
-    private final Site site;
-    private final Invocation invocation;
+    protected final Site site;
     final @Nullable Slot slot;
+    final List<Event> events = new ArrayList<>(0);
     /** Both are set on the loop, before the job reaches a worker. */
     long place;
 
@@ -25,6 +31,10 @@ public abstract class Job implements Task {
 
     @Nullable
     Outcome outcome;
+
+    private final Invocation invocation;
+    /** At first, its own run holds it. */
+    private int holds = 1;
 
     /** The slot is null if this partition does not answer for the command. */
     protected Job(Site site, Invocation invocation, @Nullable Slot slot) {
@@ -38,9 +48,18 @@ public abstract class Job implements Task {
         return new Job(site, invocation, slot) {
             @Override
             public Status run(Resumer resumer) {
-                return finish(execute(localView()));
+                boolean atomic = site.service().way(invocation.envelope().type()) == CommandType.Way.ATOMIC;
+                return finish(atomic ? execute(localView()) : executeSteps(key -> true));
             }
         };
+    }
+
+    public final Invocation invocation() {
+        return invocation;
+    }
+
+    public final long place() {
+        return place;
     }
 
     @Override
@@ -48,26 +67,54 @@ public abstract class Job implements Task {
         return invocation.envelope().footprint();
     }
 
+    /** Keeps the outcome back until {@link #release()}. For the loop. */
+    public final void hold() {
+        holds++;
+    }
+
+    public final void release() {
+        if (--holds == 0) {
+            site.dispatcher().retire(this);
+        }
+    }
+
+    /** About what it takes in memory. */
+    public final int size() {
+        return invocation.envelope().size();
+    }
+
     /** A view for one run. */
     protected final LocalView localView() {
-        return new LocalView(site.service(), site.store(), requireNonNull(capture));
+        return new LocalView(site.service(), site.store(), requireNonNull(capture), events);
     }
 
     protected final Outcome execute(View view) {
         return site.service().execute(invocation, view);
     }
 
-    /** Lets the outcome leave. */
+    /** Runs the steps of these keys. */
+    protected final Outcome executeSteps(Predicate<String> share) {
+        return site.service()
+                .executeSteps(
+                        invocation,
+                        share,
+                        key -> site.placement().holds(site.self().partition(), key),
+                        site.store(),
+                        this::localView);
+    }
+
+    /** Ends the last run. */
     protected final Status finish(Outcome result) {
         outcome = result;
         site.dispatcher().finished.post(this);
         return Status.DONE;
     }
 
-    /** Called on the loop once the job has finished, before any cut that waits for it goes on. */
-    protected void retire() {}
+    /** Called on the loop after the last run. */
+    protected void ran() {}
 
-    final int size() {
-        return invocation.envelope().size();
+    /** Changes the outcome. For the loop, after the last run, while the job is held. */
+    protected final void amend(UnaryOperator<Outcome> change) {
+        outcome = change.apply(requireNonNull(outcome));
     }
 }

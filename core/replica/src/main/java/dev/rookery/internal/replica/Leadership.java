@@ -2,8 +2,12 @@ package dev.rookery.internal.replica;
 
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Link;
 import dev.rookery.internal.session.Session;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.MalformedException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Leadership {
     final Batcher batcher;
+    final Alarm alarm;
 
     private final Site site;
     private final Crossing crossing;
@@ -28,10 +33,21 @@ final class Leadership {
     Leadership(Site site, Crossing crossing, BooleanSupplier isBehind) {
         this.site = site;
         this.crossing = crossing;
-        this.batcher =
-                new Batcher(site.environment(), site.config().leaderTimeout(), site.dispatcher()::hasRoom, isBehind);
+        Batcher made = new Batcher(site, this::screen, isBehind);
+        this.batcher = made;
+        this.alarm = new Alarm(site, made);
         this.lastToken = site.environment().nonce();
-        crossing.lead((from, messages, source) -> batcher.urgent.add(new LogRecord.Post(from, messages), source));
+        crossing.lead(new Crossing.Journal() {
+            @Override
+            public void append(int from, Bytes messages, Link source) {
+                made.urgent.add(new LogRecord.Post(from, messages), source);
+            }
+
+            @Override
+            public void tick() {
+                made.tick();
+            }
+        });
     }
 
     void serve(Connection connection, Frame.Attach attach) {
@@ -58,8 +74,29 @@ final class Leadership {
     /** Sends every caller on to that replica, or to {@link EngineHost#NO_LEADER}. */
     void resign(int successor) {
         batcher.close();
+        alarm.close();
         crossing.follow();
         List.copyOf(connections).forEach(connection -> connection.finish(new Frame.Redirect(successor)));
+    }
+
+    /**
+     * While many commands wait for other partitions, marks those that would join them, so that they cannot fill the
+     * scheduler and shut out the rest. Replicas differ in how many wait, so the leader decides and the log records it.
+     */
+    private LogRecord screen(LogRecord record) {
+        if (record instanceof LogRecord.Submit submit && crossing.isCrowded()) {
+            try {
+                submit.requests()
+                        .forEach((index, number, type, turn, body) -> submit.shed()
+                                .set(
+                                        index,
+                                        crossing.wouldWait(
+                                                Envelope.read("", body).footprint(), submit.session())));
+            } catch (MalformedException brokenClient) {
+                submit.shed().set(0, submit.requests().count());
+            }
+        }
+        return record;
     }
 
     private Connection hold(Connection connection) {

@@ -4,6 +4,7 @@ import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.wire.Outcome;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -38,6 +39,10 @@ final class Partition implements Sequencer.Observer {
 
     long position() {
         return position;
+    }
+
+    int backlog() {
+        return site.dispatcher().unfinished() + crossing.backlog();
     }
 
     @Nullable
@@ -92,6 +97,13 @@ final class Partition implements Sequencer.Observer {
         }
     }
 
+    @Override
+    public void fired(long token, Outcome outcome) {
+        if (leadership != null) {
+            leadership.alarm.fired(token, outcome);
+        }
+    }
+
     private void read() {
         while (!unread.isEmpty()) {
             if (site.dispatcher().isCongested()) {
@@ -110,6 +122,7 @@ final class Partition implements Sequencer.Observer {
         cuts.retired(job);
         if (leadership != null) {
             leadership.batcher.roomMade();
+            leadership.alarm.timersMayHaveChanged();
         }
     }
 }

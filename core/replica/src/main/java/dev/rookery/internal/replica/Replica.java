@@ -112,6 +112,15 @@ public final class Replica {
         });
     }
 
+    public Site site() {
+        return partition.site;
+    }
+
+    /** How many commands and messages wait here, to run, to settle or to be acknowledged. */
+    public int backlog() {
+        return partition.backlog();
+    }
+
     /** Stops the workers. For any thread, once the loop has stopped. */
     public void close() {
         partition.site.dispatcher().close();
@@ -128,7 +137,7 @@ public final class Replica {
                         placement,
                         new Store(),
                         sessions,
-                        new Dispatcher(environment)),
+                        new Dispatcher(environment, sessions)),
                 crossings);
     }
 

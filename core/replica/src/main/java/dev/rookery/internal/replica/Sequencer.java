@@ -1,9 +1,12 @@
 package dev.rookery.internal.replica;
 
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Timer;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
@@ -12,6 +15,9 @@ import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Turn;
+import dev.rookery.scheduling.Footprint;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the log into the partition's command order. All that it decides follows from the log alone. */
@@ -21,6 +27,8 @@ final class Sequencer {
         void batchRead(long id);
 
         void attached(long token, @Nullable Session session);
+
+        void fired(long token, Outcome outcome);
     }
 
     private final Site site;
@@ -41,9 +49,10 @@ final class Sequencer {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
         sessions.advance(batch.stampMillis(), batch.renews());
+        crossing.advance(sessions.activeMillis());
         for (LogRecord record : batch.records()) {
             if (record instanceof LogRecord.Submit submit) {
-                submit(submit);
+                withSession(submit.session(), session -> submit(session, submit));
             } else if (record instanceof LogRecord.Post post) {
                 crossing.logged(post.from(), post.messages());
             } else if (record instanceof LogRecord.Attach attach) {
@@ -52,22 +61,41 @@ final class Sequencer {
                         attach.session() == Frame.Attach.NEW ? sessions.open() : sessions.touch(attach.session()));
             } else if (record instanceof LogRecord.Detach detach) {
                 sessions.close(detach.session());
+            } else if (record instanceof LogRecord.Cancel cancel) {
+                withSession(
+                        cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
+            } else if (record instanceof LogRecord.Fire fire) {
+                Invocation invocation = invocation(
+                        Envelope.read(Timer.FIRE, fire.body().copy()), Frame.Attach.NEW, sessions.nextFiring());
+                crossing.sequence(invocation, Slot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
             }
         }
     }
 
-    private void submit(LogRecord.Submit submit) {
-        Session session = sessions.touch(submit.session());
-        if (session == null) {
-            return;
+    private void withSession(long id, Consumer<Session> action) {
+        Session session = sessions.touch(id);
+        if (session != null) {
+            action.accept(session);
         }
+    }
+
+    private void submit(Session session, LogRecord.Submit submit) {
         Requests requests = submit.requests();
         session.acknowledge(requests.acknowledged(), requests.stillOpen());
         try {
-            requests.forEach((number, type, body) -> {
-                Slot slot = session.accept(number);
-                if (slot != null) {
-                    sequence(slot, requests.types().get(type), (submit.unknownTypes() >>> type & 1) == 0, body);
+            requests.forEach((index, number, type, turn, body) -> {
+                Slot slot = session.accept(number, turn);
+                if (slot == null) {
+                    return;
+                }
+                String name = requests.types().get(type);
+                if ((submit.unknownTypes() & (1L << type)) != 0) {
+                    slot.answer(Outcome.refused("The service has no command " + Text.quote(name)
+                            + "; declare it in the service's constructor."));
+                } else if (submit.shed().get(index) || (turn == Turn.NEXT && !session.isTurnOf(number))) {
+                    slot.answer(Outcome.BUSY);
+                } else {
+                    sequence(session, slot, name, body);
                 }
             });
         } catch (MalformedException brokenClient) {
@@ -75,14 +103,7 @@ final class Sequencer {
         }
     }
 
-    private void sequence(Slot slot, String type, boolean known, Bytes body) {
-        String refusal = known
-                ? limits.refusal(body.length())
-                : "The service has no command " + Text.quote(type) + "; declare it in the service's constructor.";
-        if (refusal != null) {
-            slot.answer(Outcome.refused(refusal));
-            return;
-        }
+    private void sequence(Session session, Slot slot, String type, Bytes body) {
         Envelope envelope;
         try {
             // A copy, so that a command that waits does not keep its whole batch in memory.
@@ -91,9 +112,57 @@ final class Sequencer {
             slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
             return;
         }
-        long seed = (slot.sessionId() * 0x9E3779B97F4A7C15L + slot.number())
-                        * site.config().partitions()
-                + site.self().partition();
-        crossing.sequence(new Invocation(envelope, sessions.nowMillis(), seed), slot);
+        String tooLarge = limits.refusal(body.length());
+        String refusal = tooLarge == null ? refusal(envelope) : tooLarge;
+        if (refusal != null) {
+            slot.answer(Outcome.refused(refusal));
+            return;
+        }
+        crossing.sequence(invocation(envelope, session.id(), slot.number()), slot);
+        if (slot.place() != Slot.NOWHERE) {
+            session.tookItsTurn(slot.number());
+            if (type.equals(Service.SUBSCRIBE)) {
+                sessions.subscriptions()
+                        .add(session, slot.number(), envelope.footprint().key(0), slot.place());
+            }
+        }
+    }
+
+    /** Why the footprint does not suit the kind of command, or null. */
+    private @Nullable String refusal(Envelope envelope) {
+        Footprint footprint = envelope.footprint();
+        return switch (site.service().way(envelope.type())) {
+            case ATOMIC ->
+                envelope.type().equals(Service.SUBSCRIBE)
+                        ? sessions.subscriptions().refusal(footprint)
+                        : null;
+            case PER_PARTITION ->
+                footprint.equals(Footprint.readsEverything())
+                        ? null
+                        : "An audit reads everything; do not override its footprint.";
+            case PER_KEY ->
+                footprint.coversEverything()
+                        ? "An independent command must list its keys in its footprint."
+                        : writtenEverywhere(footprint);
+        };
+    }
+
+    private @Nullable String writtenEverywhere(Footprint footprint) {
+        try {
+            for (int i = 0; i < footprint.keyCount(); i++) {
+                if (footprint.writesKey(i) && site.placement().owner(footprint.key(i)) == Placement.EVERYWHERE) {
+                    return "An independent command cannot write the key " + Text.quote(footprint.key(i))
+                            + ", which is placed everywhere; use a plain command.";
+                }
+            }
+            return null;
+        } catch (RuntimeException e) {
+            return Placement.failure(e);
+        }
+    }
+
+    private Invocation invocation(Envelope envelope, long session, long number) {
+        return new Invocation(
+                envelope, sessions.nowMillis(), Invocation.seedOf(site.self().partition(), session, number));
     }
 }

@@ -1,13 +1,20 @@
 package dev.rookery.internal.session;
 
+import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Turn;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +26,9 @@ public final class Session {
     public interface Recipient {
         void reply(long number, Outcome outcome);
 
+        /** With no bytes, it says that this event is lost to a client that does not have it. */
+        void event(long subscription, long id, Bytes event);
+
         /** The session is over. */
         void expired();
 
@@ -27,26 +37,34 @@ public final class Session {
     }
 
     /** A session at a cut. The slots' outcomes are complete when the cut is. */
-    public record Saved(long id, long highestNumber, long touchedMillis, List<Slot> slots) {
-        public void write(Encoder out) {
-            out.number(id).number(highestNumber).number(touchedMillis);
-        }
-    }
+    public record Saved(long id, Bytes head, List<Slot> slots) {}
+
+    final Map<Long, Subscriptions.Entry> subscriptions = new LinkedHashMap<>();
+    long touchedMillis;
 
     private final long id;
+    private final Subscriptions all;
     private final ArrayDeque<Slot> slots = new ArrayDeque<>();
+    private final Consumer<Slot> tell = this::tell;
     private long highestNumber;
-    long touchedMillis;
+    /** The latest command that took its place where it was logged. */
+    private long lastInTurn;
+
     private @Nullable Recipient recipient;
 
-    Session(long id) {
+    Session(long id, Subscriptions all) {
         this.id = id;
+        this.all = all;
     }
 
-    static Session read(Decoder in) {
-        Session session = new Session(in.number());
+    static Session read(Decoder in, Subscriptions all) {
+        Session session = new Session(in.number(), all);
         session.highestNumber = in.number();
+        session.lastInTurn = in.number();
         session.touchedMillis = in.number();
+        while (in.hasMore()) {
+            all.add(session, in.number(), in.text(), in.number());
+        }
         return session;
     }
 
@@ -59,7 +77,7 @@ public final class Session {
      *
      * @throws MalformedException if the client has more commands open than any client may
      */
-    public @Nullable Slot accept(long number) {
+    public @Nullable Slot accept(long number, Turn turn) {
         if (number <= highestNumber) {
             return null;
         }
@@ -67,7 +85,16 @@ public final class Session {
             throw new MalformedException("too many open commands");
         }
         highestNumber = number;
-        return addSlot(number);
+        return addSlot(number, turn);
+    }
+
+    /** The command took its place where it was logged, so a later one cannot overtake it. */
+    public void tookItsTurn(long number) {
+        lastInTurn = number;
+    }
+
+    public boolean isTurnOf(long number) {
+        return lastInTurn == number - 1;
     }
 
     /** Forgets the outcomes up to {@code highest}, but for those in {@code stillOpen}, which rises. */
@@ -82,13 +109,23 @@ public final class Session {
         kept.forEach(slots::addFirst);
     }
 
-    /** Sends the outcomes that it holds, and all that come, to this connection. */
+    /** Sends the outcomes and events that are kept, in the partition's order, and all that come, to this connection. */
     public void attach(Recipient next) {
         if (recipient != null) {
             recipient.replaced();
         }
         recipient = next;
-        slots.forEach(this::tell);
+        record Told(long place, Runnable send) {}
+        List<Told> past = new ArrayList<>();
+        all.keptFor(this).forEach(event -> past.add(new Told(event.place(), () -> tell(event))));
+        slots.forEach(slot -> past.add(new Told(slot.place(), () -> tell(slot))));
+        subscriptions.values().stream()
+                .filter(entry -> entry.lostId > 0)
+                .forEach(entry ->
+                        past.add(new Told(entry.place, () -> next.event(entry.number, entry.lostId, Bytes.EMPTY))));
+        past.stream()
+                .sorted(Comparator.comparingLong(Told::place))
+                .forEach(told -> told.send().run());
     }
 
     public void detach(Recipient gone) {
@@ -97,8 +134,8 @@ public final class Session {
         }
     }
 
-    Slot addSlot(long number) {
-        Slot slot = new Slot(this, number);
+    Slot addSlot(long number, Turn turn) {
+        Slot slot = new Slot(id, number, turn, tell);
         slots.add(slot);
         return slot;
     }
@@ -111,25 +148,36 @@ public final class Session {
                 .orElse(null);
     }
 
-    void tell(Slot slot) {
-        Outcome outcome = slot.outcome();
-        if (recipient != null && outcome != null) {
-            recipient.reply(slot.number(), outcome);
+    void tell(Subscriptions.Kept event) {
+        if (recipient != null) {
+            recipient.event(event.entry().number, event.id(), event.event());
         }
     }
 
     void end() {
         slots.clear();
+        List.copyOf(subscriptions.keySet()).forEach(number -> all.cancel(this, number));
         if (recipient != null) {
             recipient.expired();
         }
     }
 
     Saved save() {
-        return new Saved(
-                id,
-                highestNumber,
-                touchedMillis,
-                slots.stream().map(Slot::atCut).toList());
+        Encoder head = new Encoder()
+                .number(id)
+                .number(highestNumber)
+                .number(lastInTurn)
+                .number(touchedMillis);
+        subscriptions
+                .values()
+                .forEach(entry -> head.number(entry.number).text(entry.key).number(entry.place));
+        return new Saved(id, head.done(), slots.stream().map(Slot::atCut).toList());
+    }
+
+    private void tell(Slot slot) {
+        Outcome outcome = slot.outcome();
+        if (recipient != null && outcome != null) {
+            recipient.reply(slot.number(), outcome);
+        }
     }
 }

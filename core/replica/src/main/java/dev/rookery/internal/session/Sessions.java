@@ -6,22 +6,27 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Turn;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A partition's sessions, and the log's time, by which they expire. Only the log changes them. */
+/** A partition's sessions, and the log's time and counts, by which they go. Only the log changes them. */
 public final class Sessions {
     public static final int MAX_SESSIONS = 65_536;
 
-    /** All sessions at a cut, and their clock. */
-    public record Saved(Bytes clock, List<Session.Saved> sessions) {}
+    /** All sessions at a cut, their clock, and the events that are kept for them. */
+    public record Saved(Bytes clock, List<Session.Saved> sessions, List<Bytes> events) {}
 
     private final long lifetimeMillis;
     /** The one that has been quiet longest comes first. */
     private final LinkedHashMap<Long, Session> byId = new LinkedHashMap<>();
 
+    private final Subscriptions subscriptions = new Subscriptions();
+    private long places;
+    private long firings;
     private long lastId;
     private long lastStampMillis;
     private long nowMillis;
@@ -35,6 +40,28 @@ public final class Sessions {
     /** The latest time that a leader has stamped on the log. */
     public long nowMillis() {
         return nowMillis;
+    }
+
+    public long activeMillis() {
+        return activeMillis;
+    }
+
+    public Subscriptions subscriptions() {
+        return subscriptions;
+    }
+
+    /** How many commands have taken a place in the partition's order. */
+    public long places() {
+        return places;
+    }
+
+    public long nextPlace() {
+        return places++;
+    }
+
+    /** Numbers the commands that fire timers, as a session numbers its own. */
+    public long nextFiring() {
+        return ++firings;
     }
 
     /** Takes a batch's time. The first batch of a leader renews all sessions, whose clients had nobody to call. */
@@ -61,7 +88,7 @@ public final class Sessions {
         }
         // Drawn from the time, so that a cluster that lost its memory does not take an old client for a new one.
         lastId = Math.max(lastId + 1, nowMillis << 16);
-        byId.put(lastId, new Session(lastId));
+        byId.put(lastId, new Session(lastId, subscriptions));
         return touch(lastId);
     }
 
@@ -88,14 +115,19 @@ public final class Sessions {
         return session == null ? null : session.find(number);
     }
 
-    public Saved save() {
+    /** Begins a cut. The result is asked once every command that has its place now has been released. */
+    public Supplier<Saved> cut() {
         Bytes clock = new Encoder()
                 .number(lastId)
                 .number(lastStampMillis)
                 .number(nowMillis)
                 .number(activeMillis)
+                .number(places)
+                .number(firings)
                 .done();
-        return new Saved(clock, byId.values().stream().map(Session::save).toList());
+        List<Session.Saved> sessions = byId.values().stream().map(Session::save).toList();
+        long placesAtCut = places;
+        return () -> new Saved(clock, sessions, subscriptions.saveEvents(placesAtCut));
     }
 
     public void loadClock(Decoder in) {
@@ -103,19 +135,27 @@ public final class Sessions {
         lastStampMillis = in.number();
         nowMillis = in.number();
         activeMillis = in.number();
+        places = in.number();
+        firings = in.number();
     }
 
     /** Sessions are loaded in the order saved. */
     public void loadSession(Decoder in) {
-        Session session = Session.read(in);
+        Session session = Session.read(in, subscriptions);
         byId.put(session.id(), session);
     }
 
     /** Slots are loaded in the order saved, after their session. */
-    public void loadSlot(long sessionId, long number, @Nullable Outcome outcome) {
-        Slot slot = requireNonNull(byId.get(sessionId)).addSlot(number);
+    public void loadSlot(long sessionId, long number, long place, @Nullable Outcome outcome) {
+        // Only commands that take their place where they are logged keep turns, and those are done in a cut.
+        Slot slot = requireNonNull(byId.get(sessionId)).addSlot(number, Turn.ANY);
+        slot.placeAt(place);
         if (outcome != null) {
             slot.answer(outcome);
         }
+    }
+
+    public void loadEvent(Decoder in) {
+        subscriptions.loadEvent(byId.get(in.number()), in);
     }
 }

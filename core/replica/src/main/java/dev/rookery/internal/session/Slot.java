@@ -1,46 +1,71 @@
 package dev.rookery.internal.session;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Turn;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Where a session keeps one command's outcome until its client has it. */
 public final class Slot {
-    private final Session session;
+    /** The place of a command that has none in the partition's order. */
+    public static final long NOWHERE = -1;
+
+    private final long sessionId;
     private final long number;
-    private boolean placed;
+    private final Turn turn;
+    private final Consumer<Slot> onAnswer;
+    private long place = NOWHERE;
     private @Nullable Outcome outcome;
 
-    Slot(Session session, long number) {
-        this.session = session;
+    Slot(long sessionId, long number, Turn turn, Consumer<Slot> onAnswer) {
+        this.sessionId = sessionId;
         this.number = number;
+        this.turn = turn;
+        this.onAnswer = onAnswer;
+    }
+
+    /** For a command that no client sent. */
+    public static Slot withoutSession(Consumer<Outcome> listener) {
+        return new Slot(Frame.Attach.NEW, 0, Turn.ANY, slot -> listener.accept(requireNonNull(slot.outcome)));
     }
 
     public long sessionId() {
-        return session.id();
+        return sessionId;
     }
 
     public long number() {
         return number;
     }
 
+    /** Whether its client is in ordered mode. */
+    public boolean isOrdered() {
+        return turn != Turn.ANY;
+    }
+
+    public long place() {
+        return place;
+    }
+
     public @Nullable Outcome outcome() {
         return outcome;
     }
 
-    /** The command has its place in the partition's order, so a cut from now on includes its outcome. */
-    public void place() {
-        placed = true;
+    /** The command has this place in the partition's order, so a cut from now on includes its outcome. */
+    public void placeAt(long index) {
+        place = index;
     }
 
     /** Records the outcome, and tells the client if it is attached here. */
     public void answer(Outcome result) {
-        placed = true;
         outcome = result;
-        session.tell(this);
+        onAnswer.accept(this);
     }
 
     /** This slot as a cut made now must show it, once all commands that have their place are done. */
     Slot atCut() {
-        return placed ? this : new Slot(session, number);
+        return place != NOWHERE || outcome != null ? this : new Slot(sessionId, number, turn, onAnswer);
     }
 }

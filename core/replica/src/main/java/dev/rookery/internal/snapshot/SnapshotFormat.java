@@ -25,6 +25,7 @@ final class SnapshotFormat {
     static final int SLOT = 5;
     static final int CROSSING = 6;
     static final int END = 7;
+    static final int EVENT = 8;
 
     private SnapshotFormat() {}
 
@@ -39,11 +40,14 @@ final class SnapshotFormat {
 
     static void sessions(Sessions.Saved saved, UnaryOperator<Outcome> shown, Consumer<Bytes> records) {
         for (Session.Saved session : saved.sessions()) {
-            Encoder head = new Encoder().number(SESSION);
-            session.write(head);
-            records.accept(head.done());
+            records.accept(new Encoder().number(SESSION).raw(session.head()).done());
+
             for (Slot slot : session.slots()) {
-                Encoder out = new Encoder().number(SLOT).number(session.id()).number(slot.number());
+                Encoder out = new Encoder()
+                        .number(SLOT)
+                        .number(session.id())
+                        .number(slot.number())
+                        .number(slot.place() + 1);
                 Outcome outcome = slot.outcome();
                 if (outcome != null) {
                     shown.apply(outcome).write(out);

@@ -72,7 +72,9 @@ public final class SnapshotReader {
                 sessions.loadSlot(
                         in.number(),
                         in.number(),
+                        in.number() - 1,
                         in.hasMore() ? Outcome.read(new Decoder(in.rest().copy())) : null);
+            case SnapshotFormat.EVENT -> sessions.loadEvent(in);
             case SnapshotFormat.CROSSING ->
                 crossing.accept(new Decoder(in.rest().copy()));
             case SnapshotFormat.END -> complete = true;

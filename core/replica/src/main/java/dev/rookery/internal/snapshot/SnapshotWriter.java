@@ -32,6 +32,9 @@ public final class SnapshotWriter implements Image {
     public synchronized void finish(Sessions.Saved sessions, List<Bytes> crossing) {
         add(new Encoder().number(SnapshotFormat.CLOCK).raw(sessions.clock()).done());
         SnapshotFormat.sessions(sessions, outcome -> outcome, this::add);
+        sessions.events()
+                .forEach(record -> add(
+                        new Encoder().number(SnapshotFormat.EVENT).raw(record).done()));
         crossing.forEach(record ->
                 add(new Encoder().number(SnapshotFormat.CROSSING).raw(record).done()));
         add(new Encoder().number(SnapshotFormat.END).done());

@@ -1,52 +1,74 @@
 package dev.rookery.internal.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.Command;
+import dev.rookery.Keys;
+import dev.rookery.ListKeys;
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.Instances;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.wire.Text;
-import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
 public final class Declarations {
-    record StoredType(TypeCodec codec, Supplier<? extends PRObject> factory) {}
+    record StoredType(TypeCodec codec, Supplier<? extends PRObject> factory, boolean hasDiffs) {}
 
     private final Map<String, Class<?>> commandClasses = new HashMap<>();
     private final Map<Class<?>, Function<Command<?>, @Nullable Object>> handlers = new HashMap<>();
     private final Map<Class<?>, StoredType> storedByClass = new HashMap<>();
     private final Map<String, Class<?>> storedClasses = new HashMap<>();
+    private final Map<Class<?>, BiFunction<Command<?>, Object, @Nullable Object>> steps = new HashMap<>();
+    private final Map<String, Class<?>> eventClasses = new HashMap<>();
     private boolean frozen;
 
-    Declarations() {}
+    Declarations() {
+        stores(Timer.class);
+        steps(
+                ListKeys.class,
+                (command, keys) -> ((Keys) keys).from(((ListKeys) command).from(), ((ListKeys) command).limit()));
+    }
 
     public void stores(Class<? extends PRObject> type) {
         Supplier<? extends PRObject> factory = Instances.factory(type);
         TypeCodec codec = TypeCodec.stored(type);
         claim(storedClasses, codec.name(), type);
-        storedByClass.put(type, new StoredType(codec, factory));
+        storedByClass.put(type, new StoredType(codec, factory, overridesGetDiff(type)));
     }
 
     public void handles(Class<?> type, Function<Command<?>, @Nullable Object> handler) {
-        for (Class<?> command : concrete(type)) {
-            accepts(command);
-            if (handlers.put(command, handler) != null) {
-                throw new IllegalArgumentException(command.getName() + " has two handlers; remove one.");
+        accepts(type);
+        Instances.concrete(type).forEach(command -> once(handlers, command, handler));
+    }
+
+    public void accepts(Class<?> type) {
+        for (Class<?> command : Instances.concrete(type)) {
+            if (declare(command).way() != CommandType.Way.ATOMIC) {
+                throw new IllegalArgumentException(
+                        command.getName() + " goes in steps; declare it with onEachKey or onEachPartition.");
             }
         }
     }
 
-    public void accepts(Class<?> type) {
-        concrete(type)
-                .forEach(
-                        command -> claim(commandClasses, CommandType.of(command).name(), command));
+    /** The step takes a key, or for an audit its {@link Keys}. */
+    public void steps(Class<?> type, BiFunction<Command<?>, Object, @Nullable Object> step) {
+        for (Class<?> command : Instances.concrete(type)) {
+            declare(command);
+            once(steps, command, step);
+        }
+    }
+
+    public void emits(Class<?> type) {
+        Instances.concrete(type)
+                .forEach(event -> claim(eventClasses, TypeCodec.event(event).name(), event));
     }
 
     public @Nullable Object dispatch(Command<?> command) {
@@ -56,6 +78,20 @@ public final class Declarations {
                     + " has no handler; declare one with on(...), or override executeCommand.");
         }
         return handler.apply(command);
+    }
+
+    @Nullable
+    Object step(Command<?> command, Object subject) {
+        return requireNonNull(steps.get(command.getClass())).apply(command, subject);
+    }
+
+    TypeCodec event(Class<?> type) {
+        TypeCodec codec = TypeCodec.event(type);
+        if (eventClasses.get(codec.name()) != type) {
+            throw new IllegalStateException("The service does not declare " + type.getName() + "; call emits("
+                    + type.getSimpleName() + ".class) in its constructor.");
+        }
+        return codec;
     }
 
     /** Ends the declarations, so that workers can read them without locks. */
@@ -94,12 +130,26 @@ public final class Declarations {
         }
     }
 
-    private static List<Class<?>> concrete(Class<?> type) {
-        return type.isSealed() && Modifier.isAbstract(type.getModifiers())
-                ? Arrays.stream(type.getPermittedSubclasses())
-                        .flatMap(permitted -> concrete(permitted).stream())
-                        .distinct()
-                        .toList()
-                : List.of(type);
+    private CommandType declare(Class<?> command) {
+        CommandType type = CommandType.of(command);
+        if (type.name().startsWith("rookery.") && command != ListKeys.class) {
+            throw new IllegalArgumentException(
+                    command.getName() + " has a wire name that is the library's; choose another.");
+        }
+        claim(commandClasses, type.name(), command);
+        return type;
+    }
+
+    private static <T> void once(Map<Class<?>, T> table, Class<?> command, T handler) {
+        if (table.put(command, handler) != null) {
+            throw new IllegalArgumentException(command.getName() + " has two handlers; remove one.");
+        }
+    }
+
+    private static boolean overridesGetDiff(Class<?> type) {
+        return type != PRObject.class
+                && (Arrays.stream(type.getDeclaredMethods())
+                                .anyMatch(method -> method.getName().equals("getDiff"))
+                        || overridesGetDiff(type.getSuperclass()));
     }
 }

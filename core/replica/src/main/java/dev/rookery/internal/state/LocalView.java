@@ -15,10 +15,12 @@ public final class LocalView implements View {
     private final Service service;
     private final Store store;
     private final Capture capture;
+    private final List<Event> events;
     private final List<Runnable> undo = new ArrayList<>(2);
     private @Nullable Set<PRObject> changed;
 
-    public LocalView(Service service, Store store, Capture capture) {
+    public LocalView(Service service, Store store, Capture capture, List<Event> events) {
+        this.events = events;
         this.service = service;
         this.store = store;
         this.capture = capture;
@@ -58,8 +60,14 @@ public final class LocalView implements View {
     }
 
     @Override
-    public SortedMap<String, PRObject> scan(String key, String from, @Nullable String to, int limit) {
+    public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
         return store.scan(key, from, to, limit);
+    }
+
+    @Override
+    public void emit(Event event) {
+        events.add(event);
+        undo.add(() -> events.remove(events.size() - 1));
     }
 
     @Override

@@ -14,4 +14,8 @@ public abstract class Resident {
     protected Resident() {}
 
     protected abstract @Nullable Runnable prepareUndo();
+
+    protected abstract byte @Nullable [] getDiff(PRObject older);
+
+    protected abstract void updateFromDiff(byte[] diff);
 }

@@ -3,29 +3,36 @@ package dev.rookery.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Command;
+import dev.rookery.Keys;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a user's {@link StateMachine} on bytes. Thread-safe. */
 public final class Service {
+    /** The type of a command that does nothing but take its place, from which on its session hears its key's events. */
+    public static final String SUBSCRIBE = "rookery.Subscribe";
+
     private final Machine machine;
     private final Declarations declarations;
-    private final int maxValueBytes;
+    private final Limits limits;
 
     public Service(Machine machine, Limits limits) {
         this.machine = machine;
         this.declarations = machine.declarations;
-        this.maxValueBytes = limits.maxValueBytes();
+        this.limits = limits;
         declarations.freeze();
     }
 
@@ -43,45 +50,70 @@ public final class Service {
         return transaction;
     }
 
+    /** Whether a client may send a command of this type. */
     public boolean knows(String commandType) {
-        return declarations.command(commandType) != null;
+        return declarations.command(commandType) != null || commandType.equals(SUBSCRIBE);
     }
 
-    /** Runs a command atomically: unless the outcome is a result, the view is as it was. */
+    public CommandType.Way way(String commandType) {
+        return commandType.equals(SUBSCRIBE) || commandType.equals(Timer.FIRE)
+                ? CommandType.Way.ATOMIC
+                : typeOf(commandType).way();
+    }
+
+    /** Runs an atomic command: unless the outcome is a result, the view is as it was. */
     public Outcome execute(Invocation invocation, View view) {
-        Envelope envelope = invocation.envelope();
-        CommandType type = declarations.command(envelope.type());
-        if (type == null) {
-            throw lacks("command", envelope.type());
-        }
-        Object command;
-        try {
-            command = type.command().decode(envelope.payload());
-        } catch (CodecException e) {
-            return Outcome.refused("The command " + e.getMessage());
-        }
-        if (command == null) {
-            return Outcome.refused("The command " + type.name() + " cannot be decoded: it is null");
-        }
-        Transaction transaction = new Transaction(declarations, invocation, view);
-        machine.transaction.set(transaction);
-        try {
-            Object result = machine.executeCommand((Command<?>) command);
-            transaction.checkAlive();
-            return Outcome.done(withinLimit(type.result().encode(result), "The result"));
-        } catch (Exception e) {
-            view.undo();
-            return Outcome.failed(transaction.causeOr(e));
-        } finally {
-            machine.transaction.set(null);
-        }
+        return switch (invocation.envelope().type()) {
+            case SUBSCRIBE -> Outcome.NOTHING;
+            case Timer.FIRE -> Timer.run(this, invocation, view);
+            default ->
+                withCommand(
+                        invocation,
+                        (type, command) -> run(
+                                type,
+                                new Transaction(this, invocation, view, key -> true),
+                                () -> machine.executeCommand(command)));
+        };
+    }
+
+    /**
+     * Runs one partition's share of a command that goes in steps.
+     *
+     * @param share the keys whose steps are for this partition
+     * @param views makes a view for each step
+     */
+    public Outcome executeSteps(
+            Invocation invocation, Predicate<String> share, Predicate<String> held, Store store, Supplier<View> views) {
+        return withCommand(invocation, (type, command) -> {
+            List<Outcome.Part> parts = new ArrayList<>();
+            if (type.way() == CommandType.Way.PER_PARTITION) {
+                Keys keys = (first, limit) -> store.keys(first, limit, share);
+                parts.add(new Outcome.Part(
+                        "",
+                        run(
+                                type,
+                                new Transaction(this, invocation, views.get(), held),
+                                () -> declarations.step(command, keys))));
+            } else {
+                for (Invocation step : invocation.steps()) {
+                    String key = step.envelope().footprint().key(0);
+                    if (share.test(key)) {
+                        parts.add(new Outcome.Part(
+                                key,
+                                run(
+                                        type,
+                                        new Transaction(this, step, views.get(), held),
+                                        () -> declarations.step(command, key))));
+                    }
+                }
+            }
+            return Outcome.of(parts, maxValueBytes());
+        });
     }
 
     /** The object with the name of its class. */
     public Bytes encode(PRObject object) {
-        TypeCodec codec = declarations.stored(object.getClass()).codec();
-        Bytes fields = codec.encode(object);
-        return new Encoder(fields.length() + 32).text(codec.name()).raw(fields).done();
+        return declarations.stored(object.getClass()).codec().encodeNamed(object);
     }
 
     /** The reverse of {@link #encode}. A replica made these bytes, so a failure is an {@link Accident}. */
@@ -101,16 +133,83 @@ public final class Service {
         }
     }
 
+    /** What takes an object from one encoding to the other; null unless its class has a diff that is seen to work. */
+    public @Nullable Bytes diff(Bytes older, Resident object, Bytes current) {
+        if (!declarations.stored(object.getClass()).hasDiffs()) {
+            return null;
+        }
+        try {
+            PRObject base = decode(older);
+            byte[] diff = base.getClass() == object.getClass() ? object.getDiff(base) : null;
+            return diff != null
+                            && diff.length < current.length()
+                            && patch(older, Bytes.of(diff)).equals(current)
+                    ? Bytes.of(diff)
+                    : null;
+        } catch (RuntimeException wholeObjectInstead) {
+            return null;
+        }
+    }
+
+    /** The reverse of {@link #diff}. */
+    public Bytes patch(Bytes older, Bytes diff) {
+        PRObject object = decode(older);
+        ((Resident) object).updateFromDiff(diff.toArray());
+        return encode(object);
+    }
+
+    public Limits limits() {
+        return limits;
+    }
+
     public int maxValueBytes() {
-        return maxValueBytes;
+        return limits.maxValueBytes();
     }
 
     public Bytes withinLimit(Bytes value, String what) {
-        if (value.length() > maxValueBytes) {
+        if (value.length() > maxValueBytes()) {
             throw new IllegalStateException(what + " takes " + value.length() + " bytes, over the limit of "
-                    + maxValueBytes + "; work on it in parts.");
+                    + maxValueBytes() + "; work on it in parts.");
         }
         return value;
+    }
+
+    Declarations declared() {
+        return declarations;
+    }
+
+    private CommandType typeOf(String name) {
+        CommandType type = declarations.command(name);
+        if (type == null) {
+            throw lacks("command", name);
+        }
+        return type;
+    }
+
+    private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {
+        CommandType type = typeOf(invocation.envelope().type());
+        Object command;
+        try {
+            command = type.command().decode(invocation.envelope().payload());
+        } catch (CodecException e) {
+            return Outcome.refused("The command " + e.getMessage());
+        }
+        return command == null
+                ? Outcome.refused("The command " + type.name() + " cannot be decoded: it is null")
+                : action.apply(type, (Command<?>) command);
+    }
+
+    private Outcome run(CommandType type, Transaction transaction, Supplier<@Nullable Object> handler) {
+        machine.transaction.set(transaction);
+        try {
+            Object result = handler.get();
+            transaction.checkAlive();
+            return Outcome.done(withinLimit(type.result().encode(result), "The result"));
+        } catch (Exception e) {
+            return transaction.abort(e);
+        } finally {
+            machine.transaction.set(null);
+        }
     }
 
     private static Accident lacks(String what, String name) {

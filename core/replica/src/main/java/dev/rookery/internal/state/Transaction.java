@@ -2,40 +2,57 @@ package dev.rookery.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Command;
 import dev.rookery.PRObject;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one handler. It holds the handler to its footprint and to the declared classes. */
 public final class Transaction {
+    private final Service service;
     private final Declarations declarations;
     private final Invocation invocation;
+    private final Footprint footprint;
     private final View view;
+    private final Predicate<String> reachable;
     private @Nullable Random random;
+    private int events;
+    private long eventBytes;
+    private @Nullable Footprint needed;
     /** Kept, so that a handler cannot go on by catching it. */
     private @Nullable RuntimeException fatal;
 
-    Transaction(Declarations declarations, Invocation invocation, View view) {
-        this.declarations = declarations;
+    Transaction(Service service, Invocation invocation, View view, Predicate<String> reachable) {
+        this.service = service;
+        this.declarations = service.declared();
         this.invocation = invocation;
+        this.footprint = invocation.envelope().footprint();
         this.view = view;
+        this.reachable = reachable;
     }
 
     public <T extends PRObject> @Nullable T read(Class<T> type, String key, String name) {
-        return access(key, requireNonNull(name, "name"), false, () -> {
+        return access(key, usersName(name), false, () -> {
             PRObject object = view.get(key, name);
             return object == null ? null : cast(type, object, key, name);
         });
     }
 
     public <T extends PRObject> T write(Class<T> type, String key, String name) {
-        return requireNonNull(access(key, requireNonNull(name, "name"), true, () -> {
+        return requireNonNull(access(key, usersName(name), true, () -> {
             PRObject object = view.get(key, name);
             if (object == null) {
                 T created = type.cast(declarations.stored(type).factory().get());
@@ -50,14 +67,14 @@ public final class Transaction {
 
     public void put(String key, String name, PRObject object) {
         requireNonNull(object, "object");
-        access(key, requireNonNull(name, "name"), true, () -> {
+        access(key, usersName(name), true, () -> {
             view.set(key, name, placed(object));
             return null;
         });
     }
 
     public void delete(String key, String name) {
-        access(key, requireNonNull(name, "name"), true, () -> {
+        access(key, usersName(name), true, () -> {
             view.set(key, name, null);
             return null;
         });
@@ -69,14 +86,65 @@ public final class Transaction {
         if (limit < 0) {
             throw new IllegalArgumentException("A scan's limit cannot be negative, but is " + limit + ".");
         }
+        String end = to == null || to.startsWith(Timer.PREFIX) ? Timer.PREFIX : to;
         return requireNonNull(access(key, null, false, () -> {
             SortedMap<String, T> found = new TreeMap<>();
-            if (to == null || from.compareTo(to) < 0) {
-                view.scan(key, from, to, limit)
+            if (from.compareTo(end) < 0) {
+                view.scan(key, from, end, limit)
                         .forEach((name, object) -> found.put(name, cast(type, object, key, name)));
             }
             return found;
         }));
+    }
+
+    public void need(Footprint more) {
+        guarded(() -> {
+            CommandType type =
+                    requireNonNull(declarations.command(invocation.envelope().type()));
+            if (!type.isDataDependent()) {
+                throw new IllegalStateException(type.name() + " calls need(...), so it must implement DataDependent.");
+            }
+            boolean covered = more.coversEverything()
+                    ? footprint.coversEverything() && (more.isReadOnly() || !footprint.isReadOnly())
+                    : more.entries().stream()
+                            .allMatch(entry -> footprint.allows(entry.key(), entry.name(), entry.writes()));
+            if (!covered) {
+                checkSize(invocation.envelope().widen(more));
+                needed = more;
+                throw new IllegalStateException("The command will run again with a wider footprint.");
+            }
+            return null;
+        });
+    }
+
+    public void emit(String key, Object event) {
+        onWrittenKey(key, " emitted an event of ", () -> {
+            Bytes encoded = declarations.event(event.getClass()).encodeNamed(event);
+            eventBytes += encoded.length();
+            if (++events > Limits.MAX_EVENTS_PER_COMMAND || eventBytes > service.maxValueBytes()) {
+                throw new IllegalStateException("A command can emit " + Limits.MAX_EVENTS_PER_COMMAND + " events of "
+                        + service.maxValueBytes() + " bytes in all; emit less.");
+            }
+            view.emit(new Event(key, encoded));
+        });
+    }
+
+    public void schedule(String key, String timer, Instant due, Command<?> command) {
+        onWrittenKey(key, " set a timer of ", () -> {
+            CommandType type = CommandType.of(command.getClass());
+            if (!type.equals(declarations.command(type.name())) || type.way() != CommandType.Way.ATOMIC) {
+                throw new IllegalArgumentException(
+                        type.name()
+                                + " cannot be scheduled; it must be a command of this service, and neither Independent nor an Audit.");
+            }
+            Timer made = new Timer(due.toEpochMilli(), 0, checkSize(type.envelope(command)));
+            checkSize(made.fire(key, timerName(timer)));
+            view.set(key, timerName(timer), made);
+        });
+    }
+
+    public void cancel(String key, String timer) {
+        onWrittenKey(key, " cancelled a timer of ", () -> view.set(key, timerName(timer), null));
     }
 
     public Instant now() {
@@ -99,24 +167,61 @@ public final class Transaction {
         }
     }
 
-    Exception causeOr(Exception thrown) {
-        return fatal == null ? thrown : fatal;
+    /** Undoes the run, which ended with this exception. */
+    Outcome abort(Exception thrown) {
+        view.undo();
+        return needed != null ? Outcome.needs(needed) : Outcome.failed(fatal == null ? thrown : fatal);
     }
 
     private <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
         requireNonNull(key, "key");
+        return guarded(() -> {
+            if (!footprint.allows(key, name, write)) {
+                throw trespass(name == null ? " scanned " : write ? " wrote " : " read ", key, name);
+            }
+            if (!reachable.test(key)) {
+                throw new IllegalStateException(invocation.envelope().type() + " read " + describe(key, null)
+                        + ", which another partition holds; an audit can read only the keys that it is given.");
+            }
+            return action.get();
+        });
+    }
+
+    /** Events and timers belong to a key as a whole, and any write under it keeps them in order. */
+    private void onWrittenKey(String key, String verb, Runnable action) {
+        requireNonNull(key, "key");
+        guarded(() -> {
+            if (!footprint.allows(key, null, true)
+                    && footprint.entries().stream()
+                            .noneMatch(entry -> entry.writes() && entry.key().equals(key))) {
+                throw trespass(verb, key, null);
+            }
+            action.run();
+            return null;
+        });
+    }
+
+    private <T> @Nullable T guarded(Supplier<@Nullable T> action) {
         checkAlive();
         try {
-            if (!invocation.envelope().footprint().allows(key, name, write)) {
-                String verb = name == null ? " scanned " : write ? " wrote " : " read ";
-                throw new IllegalStateException(invocation.envelope().type() + verb + describe(key, name)
-                        + ", which its footprint does not allow; declare it in footprint().");
-            }
             return action.get();
         } catch (RuntimeException e) {
             fatal = e;
             throw e;
         }
+    }
+
+    private IllegalStateException trespass(String verb, String key, @Nullable String name) {
+        return new IllegalStateException(invocation.envelope().type() + verb + describe(key, name)
+                + ", which its footprint does not allow; declare it in footprint().");
+    }
+
+    private Envelope checkSize(Envelope command) {
+        String refusal = service.limits().refusal(command.body().length());
+        if (refusal != null) {
+            throw new IllegalArgumentException(refusal);
+        }
+        return command;
     }
 
     private PRObject placed(PRObject object) {
@@ -128,6 +233,17 @@ public final class Transaction {
         }
         resident.placed = true;
         return object;
+    }
+
+    private static String usersName(String name) {
+        if (requireNonNull(name, "name").startsWith(Timer.PREFIX)) {
+            throw new IllegalArgumentException("An object's name cannot start with U+FFFF.");
+        }
+        return name;
+    }
+
+    private static String timerName(String timer) {
+        return Timer.PREFIX + requireNonNull(timer, "timer");
     }
 
     private static <T> T cast(Class<T> type, PRObject object, String key, String name) {

@@ -20,8 +20,10 @@ public interface View {
     void set(String key, String name, @Nullable PRObject object);
 
     /** As {@link StateMachine#scan}. */
-    SortedMap<String, PRObject> scan(String key, String from, @Nullable String to, int limit);
+    SortedMap<String, PRObject> scan(String key, String from, String to, int limit);
 
-    /** Takes back every change. */
+    void emit(Event event);
+
+    /** Takes back every change and event. */
     void undo();
 }

@@ -21,6 +21,10 @@ public record Envelope(String type, Footprint footprint, Bytes payload) {
         return out.raw(payload).done();
     }
 
+    public Envelope widen(Footprint more) {
+        return new Envelope(type, footprint.and(more), payload);
+    }
+
     /** About what it takes in memory. */
     public int size() {
         return payload.array().length + 64 * footprint.keyCount();

@@ -30,6 +30,8 @@ public sealed interface Frame {
             case 15 -> new AskSnapshot(in.number());
             case 16 -> new Chunk(in.rest());
             case 17 -> new NextChunk();
+            case 18 -> new Events(in.rest());
+            case 19 -> new Cancel(in.number());
             default -> throw new MalformedException("unknown frame " + tag);
         };
     }
@@ -112,6 +114,22 @@ public sealed interface Frame {
         @Override
         public void write(Encoder out) {
             out.number(8).raw(outcomes);
+        }
+    }
+
+    /** For each: its subscription's number, its id and its bytes. With no bytes, it is lost to a client that lacks it. */
+    record Events(Bytes events) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(18).raw(events);
+        }
+    }
+
+    /** A client ends the subscription that its command of this number made. */
+    record Cancel(long subscription) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(19).number(subscription);
         }
     }
 

@@ -5,6 +5,10 @@ import org.jspecify.annotations.Nullable;
 /** The sizes that follow from the one that users set. Each leaves room for one largest item beside a normal load. */
 public record Limits(int maxCommandBytes) {
     public static final int MAX_OPEN_CALLS = 16_384;
+    /** How often a command is run again with a wider footprint. */
+    public static final int MAX_WIDENINGS = 8;
+
+    public static final int MAX_EVENTS_PER_COMMAND = 1024;
     /** Senders gather small items into frames of about this size. */
     public static final int FRAME_TARGET_BYTES = 64 << 10;
     /** A leader gathers records into log entries of about this size. */

@@ -1,5 +1,9 @@
 package dev.rookery.internal.wire;
 
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 
 /** How a logged command ended. It is final for that command's number. */
@@ -12,16 +16,26 @@ public record Outcome(Kind kind, Bytes body) {
         FAILED,
         /** It did not run, and would not if sent again. The body is the reason. */
         REFUSED,
-        /** It did not run, as a partition that it needs is out of credit. It may be sent again under a new number. */
+        /** It did not run, as it would have had to wait and too many do. It may be sent again under a new number. */
         BUSY,
         /** It did not run, as it does not concern this partition. The body names one that it does. */
-        MISROUTED
+        MISROUTED,
+        /** It was undone, as it needs more keys. The body is their footprint. */
+        NEEDS,
+        /** It ran in steps. The body is their {@link Part}s. */
+        PARTS
     }
 
+    /** How one step ended. The key is empty for a partition's part of an audit. */
+    public record Part(String key, Outcome outcome) {}
+
     public static final Outcome BUSY = new Outcome(Kind.BUSY, Bytes.EMPTY);
+    public static final Outcome NOTHING = done(Bytes.EMPTY);
 
     private static final Kind[] KINDS = Kind.values();
     private static final int MAX_MESSAGE_CHARS = 1000;
+    /** In the place of a part's outcome that there was no room for. */
+    private static final Outcome DROPPED = new Outcome(Kind.REFUSED, Bytes.EMPTY);
 
     public static Outcome done(Bytes result) {
         return new Outcome(Kind.DONE, result);
@@ -44,9 +58,72 @@ public record Outcome(Kind kind, Bytes body) {
         return new Outcome(Kind.MISROUTED, new Encoder().number(rightPartition).done());
     }
 
-    /** Without its message, which can differ between replicas: a JVM drops the message of an exception thrown often. */
+    public static Outcome needs(Footprint more) {
+        return new Outcome(Kind.NEEDS, new Envelope("", more, Bytes.EMPTY).body());
+    }
+
+    /**
+     * The parts in the order of their keys. Results that do not fit in {@code maxBytes} are dropped, and so are messages,
+     * which cannot change what becomes of a result.
+     */
+    public static Outcome of(List<Part> parts, int maxBytes) {
+        List<Part> sorted =
+                parts.stream().sorted(Comparator.comparing(Part::key)).toList();
+        Encoder out = new Encoder();
+        long room = maxBytes
+                - sorted.stream()
+                        .mapToLong(part -> new Encoder().text(part.key()).size() + 2)
+                        .sum();
+        int messageRoom = Limits.FRAME_TARGET_BYTES;
+        for (Part part : sorted) {
+            Outcome kept = part.outcome();
+            int bytes = kept.body.length() + Integer.BYTES;
+            if (kept.kind != Kind.DONE) {
+                messageRoom -= bytes;
+                kept = messageRoom < 0 ? kept.comparable() : kept;
+            } else if (bytes <= room) {
+                room -= bytes;
+            } else {
+                kept = DROPPED;
+            }
+            kept.write(out.text(part.key()));
+        }
+        return new Outcome(Kind.PARTS, out.done().copy());
+    }
+
+    /** Of {@link Kind#NEEDS}. */
+    public Footprint needed() {
+        return Envelope.read("", body).footprint();
+    }
+
+    /** Of {@link Kind#PARTS}. */
+    public List<Part> parts() {
+        List<Part> parts = new ArrayList<>();
+        for (Decoder in = new Decoder(body); in.hasMore(); ) {
+            parts.add(new Part(in.text(), read(in)));
+        }
+        return parts;
+    }
+
+    /** Why a command or a step that was {@link Kind#FAILED} or {@link Kind#REFUSED} has no result. */
+    public String reason() {
+        Decoder in = new Decoder(body);
+        if (!in.hasMore()) {
+            return kind == Kind.FAILED
+                    ? "it failed"
+                    : "it ran, but the results are too large together; ask for less at a time";
+        }
+        return kind == Kind.FAILED ? in.text() + ": " + in.text() : in.text();
+    }
+
+    /** Without messages, which can differ between replicas: a JVM drops the message of an exception thrown often. */
     public Outcome comparable() {
-        return kind == Kind.DONE ? this : new Outcome(kind, Bytes.EMPTY);
+        if (kind == Kind.PARTS) {
+            Encoder out = new Encoder();
+            parts().forEach(part -> part.outcome().comparable().write(out.text(part.key())));
+            return new Outcome(kind, out.done());
+        }
+        return kind == Kind.FAILED || kind == Kind.REFUSED ? new Outcome(kind, Bytes.EMPTY) : this;
     }
 
     @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.

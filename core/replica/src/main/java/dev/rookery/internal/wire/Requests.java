@@ -9,15 +9,17 @@ import java.util.List;
  * @param acknowledged the client is done with every number up to this one, but for those in {@code stillOpen}. So one
  *     command that waits for another partition does not pin the results that come after it.
  * @param types the wire names that the commands refer to by index
- * @param commands for each of {@code count} commands: its number, its type's index, and its {@link Envelope#body()}
+ * @param commands for each of {@code count} commands: its number, its type's index with its {@link Turn}, and its {@link Envelope#body()}
  */
 public record Requests(long acknowledged, List<Long> stillOpen, List<String> types, int count, Bytes commands) {
     /** So that one {@code long} can mark any of them. */
     public static final int MAX_TYPES = 63;
 
+    private static final Turn[] TURNS = Turn.values();
+
     /** Takes one command. */
     public interface Visitor {
-        void command(long number, int typeIndex, Bytes body);
+        void command(int index, long number, int typeIndex, Turn turn, Bytes body);
     }
 
     public Requests {
@@ -26,14 +28,19 @@ public record Requests(long acknowledged, List<Long> stillOpen, List<String> typ
         }
     }
 
-    public static void add(Encoder commands, long number, int typeIndex, Bytes body) {
-        commands.number(number).number(typeIndex).bytes(body);
+    @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
+    public static void add(Encoder commands, long number, int typeIndex, Turn turn, Bytes body) {
+        commands.number(number)
+                .number((long) typeIndex * TURNS.length + turn.ordinal())
+                .bytes(body);
     }
 
     public void forEach(Visitor visitor) {
         Decoder in = new Decoder(commands);
         for (int i = 0; i < count; i++) {
-            visitor.command(in.number(), in.upTo(types.size() - 1), in.bytes());
+            long number = in.number();
+            int code = in.upTo(types.size() * TURNS.length - 1);
+            visitor.command(i, number, code / TURNS.length, TURNS[code % TURNS.length], in.bytes());
         }
     }
 

@@ -36,7 +36,7 @@ final class Channel {
             courier.close();
         }
         courier = next;
-        if (next != null && !isEmpty()) {
+        if (next != null && size() > 0) {
             next.connect();
         }
     }
@@ -90,8 +90,8 @@ final class Channel {
         values.remove(ack.subject());
     }
 
-    boolean isEmpty() {
-        return numbered.isEmpty() && values.isEmpty();
+    int size() {
+        return numbered.size() + values.size();
     }
 
     Stream<Message> unacknowledged() {

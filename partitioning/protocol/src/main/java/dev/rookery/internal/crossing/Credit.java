@@ -8,11 +8,11 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
- * Bounds the commands that this partition has sent to each other one, and that the other has not yet started. That
+ * Bounds the commands that this partition has sent to each other one, and that the other has not yet signalled. That
  * bounds all that waits anywhere while a partition is slow or down. It is a function of the partition's log.
  */
 final class Credit {
-    private static final long MAX_BYTES = 8 << 20;
+    private static final long TOTAL_BYTES = 8 << 20;
 
     private static final class Account {
         /** The size of each command. */
@@ -22,17 +22,20 @@ final class Credit {
     }
 
     private final int maxCommands;
+    private final long maxBytes;
     private final Map<Integer, Account> accounts = new TreeMap<>();
 
-    Credit(int maxCommands) {
-        this.maxCommands = maxCommands;
+    /** The others share the total, so that what waits at one partition does not grow with their number. */
+    Credit(int totalCommands, int partitions) {
+        this.maxCommands = Math.max(1, totalCommands / (partitions - 1));
+        this.maxBytes = TOTAL_BYTES / (partitions - 1);
     }
 
     /** Takes credit with all of these partitions, or with none. */
     boolean tryLend(int[] partitions, long command, int bytes) {
         for (int partition : partitions) {
             Account account = account(partition);
-            if (account.loans.size() >= maxCommands || account.bytes >= MAX_BYTES) {
+            if (account.loans.size() >= maxCommands || account.bytes >= maxBytes) {
                 return false;
             }
         }

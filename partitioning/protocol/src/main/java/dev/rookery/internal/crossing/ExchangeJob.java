@@ -1,92 +1,135 @@
 package dev.rookery.internal.crossing;
 
-import dev.rookery.internal.replica.Job;
+import dev.rookery.Caching;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Outcome;
-import java.util.HashMap;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
  * S-SMR's execution of a command with several destinations (Algorithm 1 of Bezerra, Pedone and van Renesse): each runs
- * all of it, and sends the others its own objects.
- *
- * <p>It first runs when all earlier commands that conflict with it are done, and then signals. It is not done until
- * every other destination has signalled too. So whatever is done is settled, and no result that depends on it can leave
- * before it has its place everywhere. While it waits it is parked, and holds no thread.
+ * all of it, and sends the others its own objects. A run that lacks an object is undone, and repeated when that has come.
  */
-final class ExchangeJob extends Job {
-    /** What a job needs of the loop. */
-    interface Port {
-        /** For any thread. */
-        void send(Message.Value value);
+final class ExchangeJob extends SharedJob {
+    /** A run on cached copies. Its writes stay in place, under this job's keys, until the owners have spoken. */
+    private record Speculation(Map<Place, Bytes> guess, ExchangeView view, Outcome outcome) {}
 
-        /** On the loop, once the job has finished. */
-        void retire(ExchangeJob job);
-    }
-
-    final Shared command;
-    final Inbox inbox;
-    final int[] others;
-
-    private final Site site;
-    private final Port port;
-    private final Map<Place, Bytes> ahead = new HashMap<>();
-    private boolean signalled;
-    private int signalsSeen;
+    private final Map<Caches.Line, Caches.Use> uses;
+    private final BitSet unheard = new BitSet();
+    private @Nullable Ahead ahead;
+    private boolean sent;
+    private boolean maySpeculate;
+    private @Nullable Speculation speculation;
     private int touchesSent;
     private Inbox.@Nullable Key awaited;
 
-    ExchangeJob(Site site, Shared command, @Nullable Slot slot, Inbox inbox, Port port) {
-        super(site, command.invocation(), slot);
-        this.site = site;
-        this.command = command;
-        this.inbox = inbox;
-        this.others = command.others(site.self().partition());
-        this.port = port;
+    ExchangeJob(
+            Site site, Shared command, @Nullable Slot slot, Inbox inbox, Port port, Map<Caches.Line, Caches.Use> uses) {
+        super(site, command, slot, inbox, port);
+        this.uses = uses;
+        this.maySpeculate = site.config().caching().mode() == Caching.Mode.SPECULATIVE;
+        Arrays.stream(others).forEach(unheard::set);
     }
 
     @Override
     public Status run(Resumer resumer) {
-        if (!signalled) {
-            signalled = true;
+        if (ahead == null) {
+            ahead = new Ahead(site, footprint(), uses);
             inbox.wake(resumer);
-            Bytes own = Ahead.pack(site, footprint());
-            Ahead.unpack(own, ahead);
-            send(Message.Subject.AHEAD, own);
         }
-        for (; signalsSeen < others.length; signalsSeen++) {
-            Bytes theirs = inbox.get(new Inbox.Key(others[signalsSeen], Message.Subject.AHEAD));
-            if (theirs == null) {
-                return Status.PARKED;
+        if (!exchange(ahead, resumer)) {
+            if (sent && maySpeculate) {
+                speculate(ahead);
             }
-            Ahead.unpack(theirs, ahead);
-        }
-        if (awaited != null && inbox.get(awaited) == null) {
             return Status.PARKED;
         }
-        ExchangeView view = new ExchangeView(site, localView(), ahead, inbox, this::sendTouched);
+        if (!mayExecute() || (awaited != null && inbox.get(awaited) == null)) {
+            return Status.PARKED;
+        }
+        Speculation guessed = speculation;
+        speculation = null;
+        if (guessed != null && guessed.guess().equals(ahead.values)) {
+            return commit(ahead, guessed.view(), guessed.outcome());
+        }
+        if (guessed != null) {
+            guessed.view().undo();
+        }
+        ExchangeView view = new ExchangeView(site, localView(), ahead.values, inbox, this::sendTouched);
         Outcome outcome = execute(view);
         awaited = view.missing();
-        return awaited == null ? finish(outcome) : Status.PARKED;
+        if (awaited == null) {
+            return commit(ahead, view, outcome);
+        }
+        view.undo();
+        return Status.PARKED;
     }
 
-    @Override
-    protected void retire() {
-        port.retire(this);
+    /** Sends this partition's objects and takes in the others', as far as it can. Says whether all are there. */
+    private boolean exchange(Ahead objects, Resumer resumer) {
+        if (!sent && isReady(objects, site.self().partition(), resumer)) {
+            sent = true;
+            objects.gather();
+            if (uses.isEmpty()) {
+                send(others, Message.Subject.SHARE, objects.pack(others[0]));
+            } else {
+                Arrays.stream(others)
+                        .forEach(other -> send(new int[] {other}, Message.Subject.SHARE, objects.pack(other)));
+            }
+        }
+        for (int other : others) {
+            Bytes packed = unheard.get(other) ? inbox.get(new Inbox.Key(other, Message.Subject.SHARE)) : null;
+            if (packed != null && isReady(objects, other, resumer)) {
+                unheard.clear(other);
+                objects.unpack(other, packed);
+            }
+        }
+        return sent && unheard.isEmpty();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Resuming does not fail.
+    private boolean isReady(Ahead objects, int owner, Resumer resumer) {
+        CompletableFuture<Void> copies = uses.isEmpty() ? null : objects.cachedCopiesOf(owner);
+        if (copies == null || copies.isDone()) {
+            return true;
+        }
+        copies.thenRun(resumer::resume);
+        return false;
+    }
+
+    private void speculate(Ahead objects) {
+        maySpeculate = false;
+        Map<Place, Bytes> guess = objects.guess();
+        if (guess == null) {
+            return;
+        }
+        ExchangeView view = new ExchangeView(site, localView(), guess, inbox, null);
+        try {
+            Outcome outcome = execute(view);
+            if (view.missing() == null) {
+                speculation = new Speculation(guess, view, outcome);
+                return;
+            }
+        } catch (AssertionError | StackOverflowError onValuesThatNeverStoodTogether) {
+            // If the true values bring it about too, it stops the replica then.
+        }
+        view.undo();
+    }
+
+    private Status commit(Ahead objects, ExchangeView view, Outcome outcome) {
+        objects.keepWritten(view.changed());
+        return finish(outcome);
     }
 
     /** A run repeats the touches of the run before it. */
     private void sendTouched(int touch, Bytes content) {
         if (touch > touchesSent) {
             touchesSent = touch;
-            send(touch, content);
+            send(others, touch, content);
         }
-    }
-
-    private void send(int touch, Bytes content) {
-        port.send(new Message.Value(new Message.Subject(command.id(), touch), content));
     }
 }

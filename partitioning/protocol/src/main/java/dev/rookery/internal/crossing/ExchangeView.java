@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.state.Event;
 import dev.rookery.internal.state.LocalView;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.View;
@@ -20,6 +22,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,16 +46,18 @@ final class ExchangeView implements View {
     private final LocalView local;
     private final Map<Place, Bytes> ahead;
     private final Inbox inbox;
-    private final Sender sender;
+    /** Null for a speculative run, from which nothing may leave. */
+    private final @Nullable Sender sender;
     /** What each place holds that this run has reached, whoever owns it. */
     private final Map<Place, Optional<PRObject>> reached = new HashMap<>();
 
     private final Set<Place> replaced = new HashSet<>();
-    private int touches;
+    private final Set<Place> written = new HashSet<>();
+    private int touches = Message.Subject.SHARE;
     private long touchedBytes;
     private Inbox.@Nullable Key missing;
 
-    ExchangeView(Site site, LocalView local, Map<Place, Bytes> ahead, Inbox inbox, Sender sender) {
+    ExchangeView(Site site, LocalView local, Map<Place, Bytes> ahead, Inbox inbox, @Nullable Sender sender) {
         this.site = site;
         this.service = site.service();
         this.local = local;
@@ -66,6 +71,11 @@ final class ExchangeView implements View {
         return missing;
     }
 
+    /** What each place holds that this run has changed, and not undone. */
+    Map<Place, Optional<PRObject>> changed() {
+        return written.stream().collect(Collectors.toMap(place -> place, place -> requireNonNull(reached.get(place))));
+    }
+
     @Override
     public @Nullable PRObject get(String key, String name) {
         Place place = new Place(key, name);
@@ -73,7 +83,7 @@ final class ExchangeView implements View {
         if (known != null) {
             return known.orElse(null);
         }
-        Bytes encoded = ahead.get(place);
+        Bytes encoded = isEverywhere(key) ? Bytes.EMPTY : ahead.get(place);
         if (encoded == null) {
             encoded = touch(key, out -> {
                         PRObject object = local.get(key, name);
@@ -86,6 +96,7 @@ final class ExchangeView implements View {
 
     @Override
     public void beforeChange(String key, String name, PRObject object) {
+        written.add(new Place(key, name));
         // An object stored by this run needs no copy, and making one could fail at its owner alone.
         if (isLocal(key) && !replaced.contains(new Place(key, name))) {
             local.beforeChange(key, name, object);
@@ -96,6 +107,7 @@ final class ExchangeView implements View {
     public void set(String key, String name, @Nullable PRObject object) {
         Place place = new Place(key, name);
         reached.put(place, Optional.ofNullable(object));
+        written.add(place);
         if (isLocal(key)) {
             replaced.add(place);
             local.set(key, name, object);
@@ -104,7 +116,12 @@ final class ExchangeView implements View {
 
     /** The owner's answer includes this run's changes, since it has made them too. */
     @Override
-    public SortedMap<String, PRObject> scan(String key, String from, @Nullable String to, int limit) {
+    public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
+        if (isEverywhere(key)) {
+            SortedMap<String, PRObject> found = local.scan(key, from, to, limit);
+            found.keySet().forEach(name -> reach(new Place(key, name), Bytes.EMPTY));
+            return found;
+        }
         Decoder in = touch(
                 key,
                 out -> local.scan(key, from, to, limit).forEach((name, object) -> {
@@ -120,12 +137,24 @@ final class ExchangeView implements View {
     }
 
     @Override
+    public void emit(Event event) {
+        if (isLocal(event.key())) {
+            local.emit(event);
+        }
+    }
+
+    @Override
     public void undo() {
+        written.clear();
         local.undo();
     }
 
     private boolean isLocal(String key) {
-        return site.placement().owner(key) == site.self().partition();
+        return site.placement().holds(site.self().partition(), key);
+    }
+
+    private boolean isEverywhere(String key) {
+        return site.placement().owner(key) == Placement.EVERYWHERE;
     }
 
     private @Nullable PRObject reach(Place place, Bytes encoded) {
@@ -144,18 +173,16 @@ final class ExchangeView implements View {
             throw new IllegalStateException(
                     "The command reaches too much across partitions that its footprint does not name; work on it in parts.");
         }
-        Bytes content;
-        if (isLocal(key)) {
-            content = write(atOwner);
-            sender.send(touches, content);
-        } else {
-            Inbox.Key expected = new Inbox.Key(site.placement().owner(key), touches);
-            content = inbox.get(expected);
-            if (content == null) {
-                missing = expected;
-                throw new Miss();
-            }
+        Inbox.Key expected = new Inbox.Key(site.placement().owner(key), touches);
+        Bytes content = sender == null ? null : isLocal(key) ? write(atOwner) : inbox.get(expected);
+        if (sender == null || content == null) {
+            missing = expected;
+            throw new Miss();
         }
+        if (isLocal(key)) {
+            sender.send(touches, content);
+        }
+
         touchedBytes += content.length();
         Decoder in = new Decoder(content);
         if (!in.flag()) {

@@ -2,9 +2,11 @@ package dev.rookery.internal.crossing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Frame;
@@ -17,32 +19,39 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** This partition's part in each shared command, from its vote until its job has finished. */
-final class Exchanges implements ExchangeJob.Port {
-    private record Receipt(int partition, int touch) {}
+/** This partition's part in each shared command, from its vote until it has settled. */
+final class Exchanges implements SharedJob.Port {
 
     private static final class Exchange {
         final Inbox inbox = new Inbox();
-        /** The leader's workers may be ahead of this replica's, so a value can be acknowledged before it is made. */
-        final Set<Receipt> acknowledged = new HashSet<>();
+        /** The leader may be ahead of this replica, so a value can be acknowledged before it is made. */
+        final Set<Inbox.Key> acknowledged = new HashSet<>();
 
         @Nullable
         Slot slot;
 
         @Nullable
-        ExchangeJob job;
+        SharedJob job;
+
+        Settlement.@Nullable Node node;
+        boolean signalled;
+        boolean ran;
     }
 
     private final Site site;
     private final IntFunction<Channel> channels;
-    private final Mailbox<Message.Value> made;
+    private final Settlement settlement;
+    private final Caches caches;
+    private final Mailbox<Runnable> made;
     /** Credit and admission bound it. */
     private final Map<Long, Exchange> byCommand = new LinkedHashMap<>();
 
-    Exchanges(Site site, IntFunction<Channel> channels) {
+    Exchanges(Site site, IntFunction<Channel> channels, Settlement settlement, Caches caches) {
         this.site = site;
         this.channels = channels;
-        this.made = new Mailbox<>(site.loop(), this::post);
+        this.settlement = settlement;
+        this.caches = caches;
+        this.made = new Mailbox<>(site.loop(), Runnable::run);
     }
 
     /** No value can come before this, since its sender needs this partition's vote to start. */
@@ -50,39 +59,47 @@ final class Exchanges implements ExchangeJob.Port {
         byCommand.computeIfAbsent(command, unused -> new Exchange()).slot = slot;
     }
 
+    /** The command takes its place. */
     void start(Shared command) {
         Exchange exchange = requireNonNull(byCommand.get(command.id()));
-        exchange.job = new ExchangeJob(site, command, exchange.slot, exchange.inbox, this);
-        site.dispatcher().handOver(exchange.job);
+        SharedJob job = site.service().way(command.invocation().envelope().type()) == CommandType.Way.ATOMIC
+                ? new ExchangeJob(site, command, exchange.slot, exchange.inbox, this, caches.claim(command))
+                : new IndependentJob(site, command, exchange.slot, exchange.inbox, this);
+        exchange.job = job;
+        exchange.node = settlement.addShared(job, () -> signal(exchange, job));
+        site.dispatcher().handOver(job);
     }
 
     /** Takes a value, logged or not yet. One for an unknown command is stale, or will come again through the log. */
     void receive(int from, Message.Value value) {
         Exchange exchange = byCommand.get(value.subject().command());
-        if (exchange != null) {
-            exchange.inbox.put(new Inbox.Key(from, value.subject().touch()), value.content());
+        if (exchange != null
+                && exchange.inbox.put(new Inbox.Key(from, value.subject().touch()), value.content())) {
+            trySettle(exchange);
         }
     }
 
     void acknowledged(int by, Message.Subject subject) {
         Exchange exchange = byCommand.get(subject.command());
         if (exchange != null) {
-            exchange.acknowledged.add(new Receipt(by, subject.touch()));
+            exchange.acknowledged.add(new Inbox.Key(by, subject.touch()));
         }
     }
 
     @Override
-    public void send(Message.Value value) {
-        made.post(value);
+    public void send(int[] partitions, Message.Value value) {
+        made.post(() -> post(partitions, value));
     }
 
     @Override
-    public void retire(ExchangeJob job) {
+    public void ran(SharedJob job) {
         made.drain();
-        byCommand.remove(job.command.id());
+        Exchange exchange = requireNonNull(byCommand.get(job.command.id()));
+        exchange.ran = true;
+        trySettle(exchange);
     }
 
-    /** Saves the commands that have not been handed over. */
+    /** Saves the commands that have not taken their place. */
     void saveWaiting(Supplier<Encoder> records) {
         byCommand.forEach((command, exchange) -> {
             if (exchange.job == null) {
@@ -96,13 +113,13 @@ final class Exchanges implements ExchangeJob.Port {
                         .number(command)
                         .flag(true)
                         .number(key.sender())
-                        .number(key.touch())
+                        .number(key.subject())
                         .raw(content));
             }
         });
     }
 
-    /** The commands that have been handed over, and have not finished. */
+    /** The commands that have their place, and have not settled. */
     Set<Long> running() {
         return byCommand.entrySet().stream()
                 .filter(entry -> entry.getValue().job != null)
@@ -119,11 +136,26 @@ final class Exchanges implements ExchangeJob.Port {
         }
     }
 
-    private void post(Message.Value value) {
+    private void signal(Exchange exchange, SharedJob job) {
+        exchange.signalled = true;
+        post(job.others, new Message.Value(new Message.Subject(job.command.id(), Message.Subject.SIGNAL), Bytes.EMPTY));
+        trySettle(exchange);
+    }
+
+    /** Waiting for the run as well keeps every command that may be stuck, and all behind it, in the settlement's sight. */
+    private void trySettle(Exchange exchange) {
+        SharedJob job = exchange.job;
+        if (job != null && exchange.ran && exchange.signalled && job.isSignalled() && job.tryConclude()) {
+            byCommand.remove(job.command.id());
+            settlement.settle(requireNonNull(exchange.node));
+        }
+    }
+
+    private void post(int[] partitions, Message.Value value) {
         Exchange exchange = requireNonNull(byCommand.get(value.subject().command()));
-        for (int other : requireNonNull(exchange.job).others) {
+        for (int other : partitions) {
             if (!exchange.acknowledged.contains(
-                    new Receipt(other, value.subject().touch()))) {
+                    new Inbox.Key(other, value.subject().touch()))) {
                 channels.apply(other).keep(value);
             }
         }

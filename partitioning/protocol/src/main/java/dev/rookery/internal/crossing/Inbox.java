@@ -4,25 +4,33 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.scheduling.Task;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The values that other partitions have sent for one command. The loop fills it, and a worker reads it. */
+/** The signals and values that other partitions have sent for one command. The loop fills it, and a worker reads it. */
 final class Inbox {
-    record Key(int sender, int touch) {}
+    record Key(int sender, int subject) {}
 
-    private final Map<Key, Bytes> values = new ConcurrentHashMap<>();
+    private final Map<Key, Bytes> values = new ConcurrentHashMap<>(4);
+    private final AtomicIntegerArray counts = new AtomicIntegerArray(Message.Subject.SHARE + 1);
     private volatile Task.@Nullable Resumer reader;
 
-    void put(Key key, Bytes content) {
-        if (!values.containsKey(key)) {
-            // A copy, so that a value that waits does not keep its whole batch in memory.
-            values.put(key, content.copy());
-            Task.Resumer waiting = reader;
-            if (waiting != null) {
-                waiting.resume();
-            }
+    /** Says whether it is new. */
+    boolean put(Key key, Bytes content) {
+        if (values.containsKey(key)) {
+            return false;
         }
+        // A copy, so that a value that waits does not keep its whole batch in memory.
+        values.put(key, content.length() == 0 ? Bytes.EMPTY : content.copy());
+        if (key.subject() < counts.length()) {
+            counts.incrementAndGet(key.subject());
+        }
+        Task.Resumer waiting = reader;
+        if (waiting != null) {
+            waiting.resume();
+        }
+        return true;
     }
 
     /** Has the reader resumed for each value that comes from now on. */
@@ -33,6 +41,11 @@ final class Inbox {
     @Nullable
     Bytes get(Key key) {
         return values.get(key);
+    }
+
+    /** How many partitions have sent their signal, or their share. */
+    int count(int subject) {
+        return counts.get(subject);
     }
 
     void forEach(BiConsumer<Key, Bytes> visitor) {

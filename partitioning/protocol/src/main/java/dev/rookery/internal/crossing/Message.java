@@ -35,29 +35,32 @@ sealed interface Message {
     sealed interface Step {}
 
     /** The coordinator passes a command on, with its own vote. */
-    record Proposal(long timestamp, Shared command) implements Step {}
+    record Proposal(long round, Shared command) implements Step {}
 
-    record Vote(long timestamp, long command) implements Step {}
+    record Vote(long round, long command) implements Step {}
 
     /** Sequencers make these, so they can be numbered for each pair of partitions, and accepted in order. */
     record Numbered(long number, Step step) implements Message {
         @Override
         public void write(Encoder out) {
             if (step instanceof Proposal proposal) {
-                proposal.command().write(out.number(1).number(number).number(proposal.timestamp()));
+                proposal.command().write(out.number(1).number(number).number(proposal.round()));
             } else if (step instanceof Vote vote) {
-                out.number(2).number(number).number(vote.timestamp()).number(vote.command());
+                out.number(2).number(number).number(vote.round()).number(vote.command());
             }
         }
     }
 
     /**
-     * Names a message made by a worker. Replicas run their workers in different orders, so no counter could.
+     * Names a signal, or a message made by a worker. Replicas make those in different orders, so no counter could.
      *
-     * @param touch {@link #AHEAD}, or the number of the handler's access that needed the value
+     * @param touch {@link #SIGNAL}, {@link #SHARE}, or counted on from there, the handler's access that needed the value
      */
     record Subject(long command, int touch) {
-        static final int AHEAD = 0;
+        /** It has no content. It changes no state either, but the log is how it reaches followers. */
+        static final int SIGNAL = 0;
+        /** The objects that go ahead of an exchange, or the results of an independent command's steps. */
+        static final int SHARE = 1;
 
         void write(Encoder out) {
             out.number(command).number(touch);
@@ -68,7 +71,7 @@ sealed interface Message {
         }
     }
 
-    /** Objects for a command. Those that are sent {@link Subject#AHEAD} are also the sender's signal. */
+    /** Something for one command that has its place at the sender. */
     record Value(Subject subject, Bytes content) implements Message {
         @Override
         public void write(Encoder out) {

@@ -2,29 +2,36 @@ package dev.rookery.internal.crossing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Ordering;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Skeen's atomic multicast, with a replicated log in the place of each process. Each destination votes a timestamp; the
- * highest is the command's, and commands take their places in the order of their timestamps. Only destinations take
- * part. It is a function of the partition's log.
+ * Genuine atomic multicast, with a replicated log in the place of each process. Each destination votes for a round; the
+ * highest is the command's. A round is decided when it has come and no open vote can land in it, and its commands then
+ * take their places in the order of their ids. It is a function of the partition's log.
+ *
+ * <p>With no rounds ahead this is Skeen's algorithm, and a round is a timestamp. Otherwise it is Scraper (Algorithm 2 of
+ * Li, Van Roy and Romano): rounds pass with the log's time, and a partition that lags jumps forward.
  */
 final class Multicast {
     /** Its way out. */
     interface Output {
         void send(int partition, Message.Step step);
 
-        /** The command takes its place in this partition's order. */
-        void deliver(Shared command);
+        /** Rounds rise; one without commands is passed over. */
+        void decide(long round, List<Shared> commands);
     }
 
     /** A vote can come before its command, by another way. */
@@ -34,8 +41,8 @@ final class Multicast {
 
         @Nullable
         Shared command;
-        /** The highest vote so far: the final timestamp is no lower. */
-        long timestamp;
+        /** The highest vote so far: the final round is no lower. */
+        long round;
 
         Ballot(long id) {
             this.id = id;
@@ -44,54 +51,79 @@ final class Multicast {
 
     private final int self;
     private final int partitions;
+    private final long roundMillis;
+    private final int roundsAhead;
     private final Output output;
-    /** The coordinators' credit bounds both. */
+    /** The coordinators' credit bounds these three. */
     private final Map<Long, Ballot> ballots = new LinkedHashMap<>();
 
-    private final TreeSet<Ballot> voted = new TreeSet<>(
-            Comparator.<Ballot>comparingLong(ballot -> ballot.timestamp).thenComparingLong(ballot -> ballot.id));
-    /** No lower than any vote seen, so a command that this partition has yet to vote on lands after all delivered ones. */
-    private long clock;
+    private final NavigableSet<Ballot> open = byRound();
+    private final NavigableSet<Ballot> agreed = byRound();
+    /** This partition votes only above it, so all rounds up to it are closed to new commands. */
+    private long round;
 
-    Multicast(int self, int partitions, Output output) {
+    private long lastMillis;
+    private long coordinated;
+
+    Multicast(int self, int partitions, Ordering ordering, Output output) {
         this.self = self;
         this.partitions = partitions;
+        this.roundMillis = ordering.roundLength().toMillis();
+        this.roundsAhead = ordering.roundsAhead();
         this.output = output;
     }
 
     /** The id for the next command that this partition coordinates. */
     long nextId() {
-        return (clock + 1) * partitions + self;
+        return (coordinated + 1) * partitions + self;
     }
 
     void coordinate(Shared command) {
-        long timestamp = vote(command);
+        coordinated++;
+        long vote = vote(command, 0);
         for (int other : command.others(self)) {
-            output.send(other, new Message.Proposal(timestamp, command));
+            output.send(other, new Message.Proposal(vote, command));
         }
     }
 
     void receive(int from, Message.Step step) {
         if (step instanceof Message.Proposal proposal) {
             Shared command = proposal.command();
-            count(command.id(), from, proposal.timestamp());
-            long timestamp = vote(command);
+            long vote = vote(command, proposal.round());
+            count(command.id(), from, proposal.round());
             for (int other : command.others(self)) {
-                output.send(other, new Message.Vote(timestamp, command.id()));
+                output.send(other, new Message.Vote(vote, command.id()));
             }
         } else if (step instanceof Message.Vote vote) {
-            count(vote.command(), from, vote.timestamp());
+            count(vote.command(), from, vote.round());
         }
-        deliverDecided();
+        decide();
+    }
+
+    void advance(long logMillis) {
+        if (roundsAhead > 0) {
+            round += logMillis / roundMillis - lastMillis / roundMillis;
+            lastMillis = logMillis;
+            decide();
+        }
+    }
+
+    /** Whether a command waits for time alone. If none does, the log can rest. */
+    boolean needsTime() {
+        return !agreed.isEmpty() && agreed.first().round > round;
+    }
+
+    int size() {
+        return ballots.size();
     }
 
     void save(Supplier<Encoder> records) {
-        records.get().flag(false).number(clock);
+        records.get().flag(false).number(round).number(lastMillis).number(coordinated);
         for (Ballot ballot : ballots.values()) {
             Encoder out = records.get()
                     .flag(true)
                     .number(ballot.id)
-                    .number(ballot.timestamp)
+                    .number(ballot.round)
                     .bytes(Bytes.of(ballot.voters.toByteArray()));
             if (ballot.command != null) {
                 ballot.command.write(out);
@@ -101,46 +133,56 @@ final class Multicast {
 
     void load(Decoder in) {
         if (!in.flag()) {
-            clock = in.number();
+            round = in.number();
+            lastMillis = in.number();
+            coordinated = in.number();
             return;
         }
         Ballot ballot = ballots.computeIfAbsent(in.number(), Ballot::new);
-        ballot.timestamp = in.number();
+        ballot.round = in.number();
         ballot.voters.or(BitSet.valueOf(in.bytes().toArray()));
-        if (in.hasMore()) {
-            ballot.command = Shared.read(in);
-            voted.add(ballot);
-        }
+        ballot.command = in.hasMore() ? Shared.read(in) : null;
+        file(ballot);
     }
 
-    private long vote(Shared command) {
-        long timestamp = clock + 1;
+    private long vote(Shared command, long proposed) {
+        long vote = Math.max(proposed, round + Math.max(1, roundsAhead));
         ballots.computeIfAbsent(command.id(), Ballot::new).command = command;
-        count(command.id(), self, timestamp);
-        return timestamp;
+        count(command.id(), self, vote);
+        return vote;
     }
 
-    private void count(long id, int voter, long timestamp) {
+    private void count(long id, int voter, long vote) {
         Ballot ballot = ballots.computeIfAbsent(id, Ballot::new);
-        voted.remove(ballot);
+        open.remove(ballot);
         ballot.voters.set(voter);
-        ballot.timestamp = Math.max(ballot.timestamp, timestamp);
-        clock = Math.max(clock, timestamp);
+        ballot.round = Math.max(ballot.round, vote);
+        round = Math.max(round, vote - roundsAhead);
+        file(ballot);
+    }
+
+    private void file(Ballot ballot) {
         if (ballot.command != null) {
-            voted.add(ballot);
+            (ballot.voters.equals(ballot.command.destinations()) ? agreed : open).add(ballot);
         }
     }
 
-    private void deliverDecided() {
-        while (!voted.isEmpty()) {
-            Ballot first = voted.first();
-            Shared command = requireNonNull(first.command);
-            if (!first.voters.equals(command.destinations())) {
-                return;
+    private void decide() {
+        long closed = open.isEmpty() ? round : Math.min(round, open.first().round - 1);
+        while (!agreed.isEmpty() && agreed.first().round <= closed) {
+            long next = agreed.first().round;
+            List<Shared> commands = new ArrayList<>();
+            while (!agreed.isEmpty() && agreed.first().round == next) {
+                Ballot ballot = requireNonNull(agreed.pollFirst());
+                ballots.remove(ballot.id);
+                commands.add(requireNonNull(ballot.command));
             }
-            voted.remove(first);
-            ballots.remove(first.id);
-            output.deliver(command);
+            output.decide(next, commands);
         }
+    }
+
+    private static NavigableSet<Ballot> byRound() {
+        return new TreeSet<>(
+                Comparator.<Ballot>comparingLong(ballot -> ballot.round).thenComparingLong(ballot -> ballot.id));
     }
 }

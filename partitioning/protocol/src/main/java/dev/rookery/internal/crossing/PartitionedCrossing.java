@@ -3,6 +3,8 @@ package dev.rookery.internal.crossing;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Crossing;
 import dev.rookery.internal.replica.Job;
 import dev.rookery.internal.replica.Site;
@@ -12,13 +14,16 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Routes each command. One with all its keys here takes its place at once, where it is logged. One with keys elsewhere
@@ -39,13 +44,18 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
     private static final int CREDIT = 2;
     private static final int CHANNEL = 3;
     private static final int EXCHANGE = 4;
+    private static final int CACHE = 5;
 
     private final Site site;
     private final int self;
     private final Multicast multicast;
     private final Credit credit;
     private final Exchanges exchanges;
+    private final Settlement settlement;
+    private final Caches caches;
     private final List<Channel> channels;
+    private final Deferred tick;
+    private @Nullable Journal journal;
 
     private PartitionedCrossing(Site site) {
         this.site = site;
@@ -53,9 +63,16 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
         this.channels = IntStream.range(0, site.config().partitions())
                 .mapToObj(Channel::new)
                 .toList();
-        this.multicast = new Multicast(self, channels.size(), this);
-        this.credit = new Credit(Math.max(1, site.environment().capacity() / 4));
-        this.exchanges = new Exchanges(site, channels::get);
+        this.multicast = new Multicast(self, channels.size(), site.config().ordering(), this);
+        // With the batch that is on its way, all that can wait for other partitions stays under the scheduler's
+        // capacity.
+        int capacity = site.environment().capacity();
+        this.credit = new Credit(capacity / 4, channels.size());
+        this.settlement = new Settlement(capacity / 4);
+        this.caches = new Caches(site);
+        this.exchanges = new Exchanges(site, channels::get, settlement, caches);
+        this.tick =
+                new Deferred(site.loop(), site.config().ordering().roundLength().toMillis(), this::tick);
     }
 
     @Override
@@ -64,16 +81,39 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
         try {
             destinations = site.placement().destinations(invocation.envelope().footprint());
         } catch (RuntimeException e) {
-            slot.answer(Outcome.refused("The service's oracle cannot place a key of the command: " + e));
+            slot.answer(Outcome.refused(Placement.failure(e)));
             return;
         }
         if (!destinations.isEmpty() && !destinations.get(self)) {
             slot.answer(Outcome.misrouted(destinations.nextSetBit(0)));
         } else if (destinations.cardinality() <= 1) {
-            site.dispatcher().handOver(Job.local(site, invocation, slot));
+            Job job = Job.local(site, invocation, slot);
+            settlement.addLocal(job, slot);
+            site.dispatcher().handOver(job);
         } else {
             coordinate(new Shared(multicast.nextId(), destinations, invocation), slot);
         }
+    }
+
+    @Override
+    public void advance(long logMillis) {
+        multicast.advance(logMillis);
+        keepTime();
+    }
+
+    @Override
+    public boolean isCrowded() {
+        return settlement.isCrowded();
+    }
+
+    @Override
+    public boolean wouldWait(Footprint footprint, long session) {
+        return settlement.wouldWait(footprint, session);
+    }
+
+    @Override
+    public int backlog() {
+        return multicast.size() + channels.stream().mapToInt(Channel::size).sum();
     }
 
     @Override
@@ -85,10 +125,13 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
                     exchanges.open(proposal.command().id(), null);
                 }
                 multicast.receive(from, numbered.step());
+                keepTime();
             } else if (message instanceof Message.Value value) {
                 channel.accept(value);
                 exchanges.receive(from, value);
-                credit.repay(from, value.subject().command());
+                if (value.subject().touch() == Message.Subject.SIGNAL) {
+                    credit.repay(from, value.subject().command());
+                }
             } else if (message instanceof Message.NumberedAck ack) {
                 channel.acknowledged(ack);
             } else if (message instanceof Message.ValueAck ack) {
@@ -104,17 +147,20 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
     }
 
     @Override
-    public void deliver(Shared command) {
-        exchanges.start(command);
+    public void decide(long round, List<Shared> commands) {
+        commands.forEach(exchanges::start);
     }
 
     @Override
-    public void lead(Journal journal) {
-        channels.forEach(channel -> channel.useCourier(new Courier(site, channel, journal)));
+    public void lead(Journal log) {
+        journal = log;
+        channels.forEach(channel -> channel.useCourier(new Courier(site, channel, log)));
+        keepTime();
     }
 
     @Override
     public void follow() {
+        journal = null;
         channels.forEach(channel -> channel.useCourier(null));
     }
 
@@ -134,7 +180,9 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
         Set<Long> earlier = exchanges.running();
         channels.forEach(channel ->
                 channel.values().forEach(value -> earlier.add(value.subject().command())));
+        Consumer<Supplier<Encoder>> cached = caches.cut();
         return () -> {
+            cached.accept(tagged(CACHE, records));
             for (Channel channel : channels) {
                 channel.values().stream()
                         .filter(value -> earlier.contains(value.subject().command()))
@@ -146,10 +194,11 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
 
     @Override
     public void load(Decoder record) {
-        switch (record.upTo(EXCHANGE)) {
+        switch (record.upTo(CACHE)) {
             case MULTICAST -> multicast.load(record);
             case CREDIT -> credit.load(record);
             case CHANNEL -> channels.get(record.upTo(channels.size() - 1)).load(record);
+            case CACHE -> caches.load(record);
             default -> exchanges.load(record);
         }
     }
@@ -160,6 +209,18 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
             multicast.coordinate(command);
         } else {
             slot.answer(Outcome.BUSY);
+        }
+    }
+
+    private void keepTime() {
+        if (journal != null && multicast.needsTime()) {
+            tick.request();
+        }
+    }
+
+    private void tick() {
+        if (journal != null && multicast.needsTime()) {
+            journal.tick();
         }
     }
 

@@ -9,7 +9,7 @@ import java.util.BitSet;
 /**
  * A command with several destinations.
  *
- * @param id unique in the cluster, and the tie-breaker of its timestamp
+ * @param id unique in the cluster, the tie-breaker in a round, and modulo the partitions its coordinator
  * @param destinations nobody changes them
  */
 record Shared(long id, BitSet destinations, Invocation invocation) {

@@ -1,4 +1,4 @@
-package dev.rookery.apps;
+package dev.rookery.testkit;
 
 import dev.rookery.Command;
 import java.util.List;

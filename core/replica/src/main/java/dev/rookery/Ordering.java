@@ -1,0 +1,36 @@
+package dev.rookery;
+
+import java.time.Duration;
+
+/**
+ * How partitions agree on the order of the commands that they share. Either way only a command's destinations take part,
+ * and a command with one destination waits for none of it.
+ *
+ * @param roundsAhead how far ahead of its current round a partition votes; 0 for timestamps
+ */
+public record Ordering(Duration roundLength, int roundsAhead) {
+    public Ordering {
+        if (roundsAhead < 0 || roundsAhead > 1000) {
+            throw new IllegalArgumentException(
+                    "Commands can be placed 0 to 1000 rounds ahead, not " + roundsAhead + ".");
+        }
+        if (roundLength.compareTo(Duration.ofMillis(1)) < 0 || roundLength.compareTo(Duration.ofSeconds(1)) > 0) {
+            throw new IllegalArgumentException("A round lasts between a millisecond and a second.");
+        }
+    }
+
+    /** Skeen's algorithm: a command takes its place as soon as all votes are in. */
+    public static Ordering timestamps() {
+        return new Ordering(Duration.ofMillis(1), 0);
+    }
+
+    /** Genepi's Scraper: a command takes its place when the round that was voted for it has come. */
+    public static Ordering rounds(Duration length, int ahead) {
+        return new Ordering(length, ahead);
+    }
+
+    @Override
+    public String toString() {
+        return roundsAhead == 0 ? "timestamps" : roundsAhead + " rounds of " + roundLength.toMillis() + " ms";
+    }
+}

@@ -1,0 +1,137 @@
+package dev.rookery.internal.host;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.OutcomeUnknownException;
+import dev.rookery.Subscription;
+import dev.rookery.internal.client.Subscriber;
+import dev.rookery.internal.codec.Instances;
+import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Carries one subscription's events from the client's loop to its listener. */
+final class EventFeed<E> implements Subscription, Subscriber {
+    private static final long MAX_UNDELIVERED_BYTES = 16 << 20;
+    private static final int BYTES_PER_EVENT = 64;
+
+    /** What a client's subscriptions share. */
+    static final class Shared {
+        @SuppressWarnings("ThreadLocalUsage") // A listener of one client may wait for another client.
+        private final ThreadLocal<Boolean> inListener = ThreadLocal.withInitial(() -> false);
+
+        private final AtomicLong undeliveredBytes = new AtomicLong();
+        private final Callbacks callbacks;
+        private final Consumer<Subscriber> cancel;
+
+        Shared(Callbacks callbacks, Consumer<Subscriber> cancel) {
+            this.callbacks = callbacks;
+            this.cancel = cancel;
+        }
+
+        boolean isInListener() {
+            return inListener.get();
+        }
+    }
+
+    private final Shared shared;
+    private final Class<E> type;
+    private final Map<String, TypeCodec> codecs;
+    private final Consumer<? super E> listener;
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    /** For the loop. */
+    private boolean lost;
+
+    EventFeed(Shared shared, Class<E> type, Consumer<? super E> listener) {
+        this.shared = shared;
+        this.type = type;
+        this.codecs = Instances.concrete(type).stream()
+                .map(TypeCodec::event)
+                .collect(Collectors.toMap(TypeCodec::name, codec -> codec));
+        this.listener = requireNonNull(listener, "listener");
+    }
+
+    @Override
+    public CompletableFuture<Void> ended() {
+        return ended.copy();
+    }
+
+    @Override
+    public void close() {
+        shared.cancel.accept(this);
+        ended.complete(null);
+    }
+
+    @Override
+    public void event(Bytes encoded) {
+        int weight = BYTES_PER_EVENT + encoded.length();
+        if (shared.undeliveredBytes.get() > MAX_UNDELIVERED_BYTES) {
+            lost("The client's listeners are too slow for their events.");
+        }
+        if (lost) {
+            return;
+        }
+        shared.undeliveredBytes.addAndGet(weight);
+        shared.callbacks.add(new Callbacks.Item() {
+            @Override
+            public void run() {
+                shared.undeliveredBytes.addAndGet(-weight);
+                deliver(encoded);
+            }
+
+            @Override
+            public boolean canBePassed() {
+                return ended.isDone();
+            }
+        });
+    }
+
+    @Override
+    public void lost(String why) {
+        if (lost) {
+            return;
+        }
+        lost = true;
+        shared.callbacks.add(new Callbacks.Item() {
+            @Override
+            public void run() {
+                fail(new OutcomeUnknownException(why));
+            }
+
+            @Override
+            public boolean canBePassed() {
+                return ended.isDone();
+            }
+        });
+    }
+
+    private void deliver(Bytes encoded) {
+        if (ended.isDone()) {
+            return;
+        }
+        try {
+            shared.inListener.set(true);
+            try {
+                Decoder in = new Decoder(encoded);
+                TypeCodec codec = codecs.get(in.text());
+                if (codec != null) {
+                    listener.accept(type.cast(codec.decode(in.rest())));
+                }
+            } finally {
+                shared.inListener.remove();
+            }
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
+    }
+
+    private void fail(Throwable cause) {
+        shared.cancel.accept(this);
+        ended.completeExceptionally(cause);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.state.Timer;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A leader's watch on the partition's timers. It logs a command for each that is due, and sleeps until the next. */
+final class Alarm {
+    private static final Logger LOG = LoggerFactory.getLogger(Alarm.class);
+    private static final int MAX_FIRING = 1024;
+    /** The wall clock may jump during a sleep. */
+    private static final long MAX_SLEEP_MILLIS = 1000;
+
+    private static final long RETRY_MILLIS = 50;
+
+    private final Site site;
+    private final Batcher batcher;
+    private final Deferred look;
+    private final Map<Long, Store.Due> firingByToken = new HashMap<>();
+    private final Set<Store.Due> firing = new HashSet<>();
+    private long lastToken;
+    private long wakeMillis = Long.MAX_VALUE;
+    private long sleeps;
+    private boolean closed;
+
+    Alarm(Site site, Batcher batcher) {
+        this.site = site;
+        this.batcher = batcher;
+        this.look = new Deferred(site.loop(), this::look);
+        this.lastToken = site.environment().nonce();
+        timersMayHaveChanged();
+    }
+
+    void timersMayHaveChanged() {
+        if (!site.store().timers().isEmpty()) {
+            look.request();
+        }
+    }
+
+    void fired(long token, Outcome outcome) {
+        Store.Due due = firingByToken.remove(token);
+        if (due == null) {
+            return;
+        }
+        if (outcome.kind() != Outcome.Kind.DONE && outcome.kind() != Outcome.Kind.BUSY) {
+            LOG.warn(
+                    "The timer {} of the key {} fired, and its command failed: {}",
+                    Text.quote(due.name().substring(1)),
+                    Text.quote(due.key()),
+                    outcome.kind() == Outcome.Kind.NEEDS ? "its footprint kept growing" : Text.line(outcome.reason()));
+        }
+        site.loop().schedule(outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS, () -> {
+            firing.remove(due);
+            timersMayHaveChanged();
+        });
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private void look() {
+        long nowMillis =
+                Math.max(site.environment().wallMillis(), site.sessions().nowMillis());
+        for (Map.Entry<Store.Due, Timer> timer : site.store().timers().entrySet()) {
+            Store.Due due = timer.getKey();
+            if (closed || firing.size() >= MAX_FIRING) {
+                return;
+            }
+            if (due.millis() > nowMillis) {
+                sleep(Math.min(due.millis() - nowMillis, MAX_SLEEP_MILLIS));
+                return;
+            }
+            if (site.placement().bySlot(due.key()) == site.self().partition() && firing.add(due)) {
+                firingByToken.put(++lastToken, due);
+                batcher.commands.add(
+                        new LogRecord.Fire(
+                                lastToken,
+                                timer.getValue().fire(due.key(), due.name()).body()),
+                        null);
+            }
+        }
+    }
+
+    private void sleep(long millis) {
+        long untilMillis = site.loop().monotonicMillis() + millis;
+        if (untilMillis < wakeMillis) {
+            wakeMillis = untilMillis;
+            long sleep = ++sleeps;
+            site.loop().schedule(millis, () -> {
+                if (sleep == sleeps) {
+                    wakeMillis = Long.MAX_VALUE;
+                    look();
+                }
+            });
+        }
+    }
+}

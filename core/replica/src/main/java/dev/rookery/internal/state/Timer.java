@@ -1,0 +1,80 @@
+package dev.rookery.internal.state;
+
+import dev.rookery.PRObject;
+import dev.rookery.WireName;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
+
+/**
+ * A command that waits for its time. It is an object under its key, so it is undone, saved and digested like any other.
+ * Its name starts with a character that users' names cannot, and sorts after them. Nobody changes it once it is stored.
+ */
+@WireName("rookery.Timer")
+public final class Timer extends PRObject {
+    /** The type of the command that a leader logs when a timer is due. Running it twice, or too early, does nothing. */
+    public static final String FIRE = "rookery.Fire";
+
+    static final String PREFIX = "\uFFFF";
+
+    long dueMillis;
+    int widenings;
+    private String type = "";
+    private byte[] body = {};
+
+    Timer() {}
+
+    Timer(long dueMillis, int widenings, Envelope command) {
+        this.dueMillis = dueMillis;
+        this.widenings = widenings;
+        this.type = command.type();
+        this.body = command.body().toArray();
+    }
+
+    /** The command that fires this timer, which is stored at that place. */
+    public Envelope fire(String key, String name) {
+        return new Envelope(
+                FIRE,
+                command().footprint().and(Footprint.writesObject(key, name)),
+                new Encoder().text(key).text(name).done());
+    }
+
+    Envelope command() {
+        return Envelope.read(type, Bytes.of(body));
+    }
+
+    /** Runs a {@link #FIRE} command. The timer is gone afterwards, also if its command fails. */
+    static Outcome run(Service service, Invocation fire, View view) {
+        Decoder in = new Decoder(fire.envelope().payload());
+        String key = in.text();
+        String name = in.text();
+        PRObject stored;
+        try {
+            stored = view.get(key, name);
+        } catch (RuntimeException e) {
+            return Outcome.failed(e);
+        }
+        if (!(stored instanceof Timer timer)
+                || timer.dueMillis > fire.nowMillis()
+                || !timer.fire(key, name).equals(fire.envelope())) {
+            return Outcome.NOTHING;
+        }
+        Envelope command = timer.command();
+        // First, since the command may set the same timer again.
+        view.set(key, name, null);
+        Outcome outcome = service.execute(new Invocation(command, fire.nowMillis(), fire.seed()), view);
+        if (outcome.kind() != Outcome.Kind.DONE) {
+            Envelope wider = outcome.kind() == Outcome.Kind.NEEDS ? command.widen(outcome.needed()) : null;
+            boolean again = wider != null
+                    && timer.widenings < Limits.MAX_WIDENINGS
+                    && service.limits().refusal(wider.body().length()) == null;
+            view.set(key, name, wider != null && again ? new Timer(timer.dueMillis, timer.widenings + 1, wider) : null);
+            return again ? Outcome.NOTHING : outcome;
+        }
+        return Outcome.NOTHING;
+    }
+}
