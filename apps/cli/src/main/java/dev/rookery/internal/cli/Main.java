@@ -60,6 +60,8 @@ public final class Main {
                 .setErr(err)
                 // Or a value that starts with "@" would be replaced by the content of a file.
                 .setExpandAtFiles(false)
+                // Or a value such as "-hello" would ask for help, and the call would succeed without storing it.
+                .setPosixClusteredShortOptionsAllowed(false)
                 .setUsageHelpWidth(100)
                 .registerConverter(Duration.class, Main::duration)
                 .setParameterExceptionHandler(Main::wrongCall)
@@ -90,6 +92,9 @@ public final class Main {
             cause = "This release has no command "
                     + Text.quote(name + " " + unmatched.getUnmatched().get(0));
             cure = "use " + Names.either(choices);
+        } else if (e instanceof CommandLine.MissingParameterException
+                && !command.getUnmatchedArguments().isEmpty()) {
+            cure = "put -- before an argument that starts with a dash, or " + cure;
         } else if (cause.equals("Missing required subcommand")) {
             cause = "A command is missing";
             cure = "use " + Names.either(choices) + ", or " + cure;

@@ -46,6 +46,7 @@ class CallsTest {
             kv get k                      | --config
             kv --config f                 | A command is missing
             kv --config f put k           | VALUE
+            kv --config f put k -hello    | put -- before an argument
             kv --config f incr k          | no command "rookery kv incr"
             kv --config f mput a 1 b      | "b" has no value
             kv --config f mput a 1 a 2    | "a" is given twice

@@ -59,13 +59,19 @@ class ClusterProcessesTest {
         assertThat(nodes.get(0).fieldNames())
                 .toIterable()
                 .contains("name", "partition", "up", "leader", "position", "digest");
-        assertThat(nodes.valueStream()
-                        .filter(node -> node.get("leader").booleanValue())
-                        .map(node -> node.get("partition").intValue()))
-                .containsExactly(0, 1);
-        assertThat(rookery("status", "--config", servers.file).out())
-                .hasLineCount(7)
-                .containsPattern("p1r\\d +leader +\\d+ +\\w+");
+        // A busy machine may be between two leaders.
+        await().atMost(PATIENCE).untilAsserted(() -> {
+            assertThat(servers.status()
+                            .json()
+                            .get("nodes")
+                            .valueStream()
+                            .filter(node -> node.get("leader").booleanValue())
+                            .map(node -> node.get("partition").intValue()))
+                    .containsExactly(0, 1);
+            assertThat(rookery("status", "--config", servers.file).out())
+                    .hasLineCount(7)
+                    .containsPattern("p1r\\d +leader +\\d+ +\\w+");
+        });
     }
 
     @Test

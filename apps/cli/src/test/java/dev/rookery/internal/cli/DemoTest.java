@@ -120,6 +120,19 @@ class DemoTest {
         assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).app()).hasValue("shop.Counter$Wayward");
     }
 
+    @Test
+    void aServerFindsAUsersServiceOnlyWithItsClasspath(@TempDir Path directory) throws IOException {
+        try (Servers servers = new Servers(directory, 1, 1)) {
+            String file = servers.file.toString();
+            Files.writeString(servers.file, Files.readString(servers.file).replace("app: kv", "app: shop.Counter"));
+            rookery("server", "--config", file, "--node", "p0r0").assertFailed(2, "shop.Counter", "--classpath");
+
+            servers.rookery("p0r0", "server", "--config", file, "--node", "p0r0", "--classpath", classes.toString());
+            servers.awaitAgreement();
+            rookery("kv", "--config", file, "get", "k").assertFailed(1, "Get");
+        }
+    }
+
     private static Call demo(String service, int replicas) {
         return rookery(
                 "demo",
