@@ -67,7 +67,7 @@ final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--workload",
             paramLabel = "CLASS",
-            description = "Your dev.rookery.apps.Workload. Default: the bundled app's.")
+            description = "Your dev.rookery.testkit.Workload. Default: the bundled app's.")
     @Nullable
     String workloadClass;
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
+import dev.rookery.ListKeys;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.App;
 import dev.rookery.apps.kv.KeyValueStore;
@@ -138,6 +139,22 @@ final class KvCommand {
         call(() -> new KeyValueStore.Scan(key, from, to, limit == null ? Integer.MAX_VALUE : limit));
     }
 
+    @CommandLine.Command(description = "Prints one page of the keys that hold a value or rows, in order.")
+    void keys(
+            @Option(names = "--after", paramLabel = "KEY", description = "Starts after this key.") @Nullable
+                    String after,
+            @Option(
+                            names = "--limit",
+                            paramLabel = "N",
+                            defaultValue = "1000",
+                            description = "1 to 10000. Default: 1000.")
+                    int limit) {
+        if (call(() -> new ListKeys(after == null ? "" : after + '\0', limit)) instanceof List<?> page
+                && page.size() == limit) {
+            spec.commandLine().getErr().println("There may be more keys; give the last one as --after.");
+        }
+    }
+
     @CommandLine.Command(description = "Reads requests as JSON lines, and writes each answer when it comes.")
     void pipe() {
         ClusterConfig config = config();
@@ -150,7 +167,8 @@ final class KvCommand {
         }
     }
 
-    private void call(Supplier<Command<?>> request) {
+    /** Prints the result, and returns it. */
+    private @Nullable Object call(Supplier<Command<?>> request) {
         // What the JVM leaves of bytes that it cannot decode. Storing it would lose the value without a word.
         if (spec.commandLine().getParseResult().originalArgs().stream()
                 .anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
@@ -168,6 +186,7 @@ final class KvCommand {
                     || command instanceof KeyValueStore.DeleteRows)) {
                 print(value, out);
             }
+            return value;
         } catch (RookeryException e) {
             if (json) {
                 out.println(Json.write(Answer.failed(NullNode.getInstance(), e)));

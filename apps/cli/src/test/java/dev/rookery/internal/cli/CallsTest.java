@@ -50,6 +50,7 @@ class CallsTest {
             kv --config f incr k          | no command "rookery kv incr"
             kv --config f mput a 1 b      | "b" has no value
             kv --config f mput a 1 a 2    | "a" is given twice
+            kv --config f keys --limit 0  | 1 to 10000 keys
             kv --config f put k \uFFFD    | use UTF-8
             kv --config f --timeout 5 pipe | "5" is not a duration
             """)

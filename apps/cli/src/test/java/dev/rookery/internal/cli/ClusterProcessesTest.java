@@ -93,6 +93,20 @@ class ClusterProcessesTest {
         assertThat(kv("scan", "t", "--to", "z", "--limit", "1")).containsExactly("w\t23");
     }
 
+    @Test
+    void keysComeInPagesFromAllPartitions() {
+        kv("mput", "~d", "", "~b", "", "~a", "", "~e", "");
+        kv("put-rows", "~c", "row", "");
+        kv("delete", "~e");
+
+        Call first = rookery("kv", "--config", servers.file, "keys", "--after", "~", "--limit", 3);
+        assertThat(first.lines()).containsExactly("~a", "~b", "~c");
+        assertThat(first.err()).contains("--after");
+        Call last = rookery("kv", "--config", servers.file, "keys", "--after", "~c", "--json");
+        assertThat(last.lines()).containsExactly("{\"id\":null,\"ok\":true,\"value\":[\"~d\"]}");
+        assertThat(last.err()).isEmpty();
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             "op":"get","key":"A"                            | "1"       | ["1",null]

@@ -7,7 +7,6 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.apps.Identity;
 import dev.rookery.internal.apps.Draws;
 import dev.rookery.internal.apps.Require;
-import dev.rookery.internal.client.Caller;
 import dev.rookery.testkit.Workload;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -83,8 +82,7 @@ public final class CoinWorkload implements Workload {
     /** The accounts hold exactly what was issued. */
     @Override
     public void check(Caller service) {
-        Ledger.Totals totals = service.call(
-                new Ledger.Audit(identities.stream().map(Identity::address).toList()));
+        Ledger.Totals totals = service.call(new Ledger.CountSupply());
         long issued = COIN_AMOUNT * COINS_PER_USER * users();
         if (totals.supply() != issued || totals.held() != issued) {
             throw new IllegalStateException("Of " + issued + " issued, the mint counts " + totals.supply()

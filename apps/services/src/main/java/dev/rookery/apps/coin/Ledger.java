@@ -1,6 +1,8 @@
 package dev.rookery.apps.coin;
 
+import dev.rookery.Audit;
 import dev.rookery.Command;
+import dev.rookery.Keys;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.Identity;
@@ -29,13 +31,8 @@ public final class Ledger extends StateMachine {
     /** An unspent coin. */
     public record Coin(String id, long amount) {}
 
-    /**
-     * The ledger's totals at one moment.
-     *
-     * @param issues how many issues there were, which is the serial number of the next
-     * @param held by the accounts that were asked about
-     */
-    public record Totals(long issues, long supply, long held) {}
+    /** What the mint has issued and what all accounts hold, at one moment. They are equal. */
+    public record Totals(long supply, long held) {}
 
     /** Names the identity that may issue coins. Only the first one counts, so send it before others can connect. */
     public record FoundMint(String mint) implements Command<Void> {
@@ -132,16 +129,21 @@ public final class Ledger extends StateMachine {
         }
     }
 
-    /** Gives the supply and what these accounts hold of it. */
-    public record Audit(List<String> owners) implements Command<Totals> {
-        public Audit {
-            owners = owners.stream().distinct().toList();
-            owners.forEach(Statement::requireAddress);
-        }
-
+    /** Gives the serial number of the next issue. */
+    public record NextSerial() implements Command<Long> {
         @Override
         public Footprint footprint() {
-            return Footprint.reads(MINT).and(Footprint.reads(owners));
+            return Footprint.reads(MINT);
+        }
+    }
+
+    /** Counts every coin. Each partition sums its own accounts, so no coin travels. */
+    public record CountSupply() implements Audit<Totals, Totals> {
+        @Override
+        public Totals combine(List<Totals> parts) {
+            return new Totals(
+                    parts.stream().mapToLong(Totals::supply).sum(),
+                    parts.stream().mapToLong(Totals::held).sum());
         }
     }
 
@@ -163,7 +165,8 @@ public final class Ledger extends StateMachine {
         on(Transfer.class, this::transfer);
         on(Balance.class, balance -> balanceOf(balance.owner()));
         on(Coins.class, coins -> coinsOf(coins.owner(), coins.from(), coins.limit()));
-        on(Audit.class, this::audit);
+        on(NextSerial.class, next -> mint().issues);
+        onEachPartition(CountSupply.class, (count, keys) -> count(keys));
     }
 
     private void foundMint(FoundMint found) {
@@ -210,12 +213,21 @@ public final class Ledger extends StateMachine {
         return change == 0 ? List.of(paid) : List.of(paid, create(transfer.from(), outputs.get(1), change));
     }
 
-    private Totals audit(Audit audit) {
-        Mint mint = Objects.requireNonNullElseGet(read(Mint.class, MINT), Mint::new);
-        return new Totals(
-                mint.issues,
-                mint.supply,
-                audit.owners().stream().mapToLong(this::balanceOf).sum());
+    private Totals count(Keys keys) {
+        long supply = 0;
+        long held = 0;
+        for (String key : keys) {
+            if (key.equals(MINT)) {
+                supply = mint().supply;
+            } else {
+                held += balanceOf(key);
+            }
+        }
+        return new Totals(supply, held);
+    }
+
+    private Mint mint() {
+        return Objects.requireNonNullElseGet(read(Mint.class, MINT), Mint::new);
     }
 
     private long balanceOf(String owner) {

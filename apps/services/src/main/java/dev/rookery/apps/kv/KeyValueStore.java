@@ -3,11 +3,13 @@ package dev.rookery.apps.kv;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Command;
+import dev.rookery.Independent;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.apps.Require;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -75,7 +77,7 @@ public final class KeyValueStore extends StateMachine {
     }
 
     /** Gives the values, in the order of the keys. */
-    public record MultiGet(List<String> keys) implements Command<List<@Nullable String>> {
+    public record MultiGet(List<String> keys) implements Independent<@Nullable String, List<@Nullable String>> {
         public MultiGet {
             keys = List.copyOf(keys);
         }
@@ -84,10 +86,17 @@ public final class KeyValueStore extends StateMachine {
         public Footprint footprint() {
             return Footprint.reads(keys);
         }
+
+        @Override
+        public List<@Nullable String> combine(SortedMap<String, @Nullable String> parts) {
+            List<@Nullable String> values = new ArrayList<>(keys.size());
+            keys.forEach(key -> values.add(parts.get(key)));
+            return values;
+        }
     }
 
-    /** Sets many values. */
-    public record MultiPut(SortedMap<String, String> entries) implements Command<Void> {
+    /** Sets many values, all or none: the constructor checks every entry, also in each replica, so no step can fail. */
+    public record MultiPut(SortedMap<String, String> entries) implements Independent<@Nullable Void, @Nullable Void> {
         public MultiPut {
             entries = sortedCopy(entries);
         }
@@ -95,6 +104,12 @@ public final class KeyValueStore extends StateMachine {
         @Override
         public Footprint footprint() {
             return Footprint.writes(entries.keySet());
+        }
+
+        @Override
+        @SuppressWarnings("NullAway") // It does not see that the result type is nullable.
+        public @Nullable Void combine(SortedMap<String, @Nullable Void> parts) {
+            return null;
         }
     }
 
@@ -193,8 +208,8 @@ public final class KeyValueStore extends StateMachine {
         on(Delete.class, delete -> replace(delete.key(), null));
         on(Append.class, this::append);
         on(CompareAndSet.class, this::compareAndSet);
-        on(MultiGet.class, get -> valuesOf(get.keys()));
-        onVoid(MultiPut.class, put -> put.entries().forEach((key, text) -> put(key, Value.of(text))));
+        onEachKey(MultiGet.class, (get, key) -> valueOf(key));
+        onEachKey(MultiPut.class, this::putEntry);
         on(Swap.class, this::swap);
         onVoid(PutRows.class, put -> put.rows().forEach((name, text) -> put(put.key(), name, Value.of(text))));
         on(GetRows.class, this::getRows);
@@ -210,10 +225,9 @@ public final class KeyValueStore extends StateMachine {
         return value == null ? null : value.text;
     }
 
-    private List<@Nullable String> valuesOf(List<String> keys) {
-        List<@Nullable String> values = new ArrayList<>(keys.size());
-        keys.forEach(key -> values.add(valueOf(key)));
-        return values;
+    private @Nullable Void putEntry(MultiPut put, String key) {
+        put(key, Value.of(requireNonNull(put.entries().get(key))));
+        return null;
     }
 
     /** Sets or removes a value, and returns the one before. */
@@ -243,7 +257,7 @@ public final class KeyValueStore extends StateMachine {
 
     private List<@Nullable String> swap(Swap swap) {
         replace(swap.first(), replace(swap.second(), valueOf(swap.first())));
-        return valuesOf(List.of(swap.first(), swap.second()));
+        return Arrays.asList(valueOf(swap.first()), valueOf(swap.second()));
     }
 
     private SortedMap<String, String> getRows(GetRows get) {

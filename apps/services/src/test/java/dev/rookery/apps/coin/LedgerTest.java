@@ -6,15 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.apps.Identity;
 import dev.rookery.apps.TwoPartitions;
-import dev.rookery.apps.coin.Ledger.Audit;
 import dev.rookery.apps.coin.Ledger.Balance;
 import dev.rookery.apps.coin.Ledger.Coin;
 import dev.rookery.apps.coin.Ledger.Coins;
+import dev.rookery.apps.coin.Ledger.CountSupply;
 import dev.rookery.apps.coin.Ledger.FoundMint;
 import dev.rookery.apps.coin.Ledger.Issue;
+import dev.rookery.apps.coin.Ledger.NextSerial;
 import dev.rookery.apps.coin.Ledger.Totals;
 import dev.rookery.apps.coin.Ledger.Transfer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -30,7 +32,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Each test has a payer and a payee of its own, on different partitions. */
 class LedgerTest {
     private static final Identity MINT = Identity.forTesting("the test's mint");
-    private static final List<String> accounts = new ArrayList<>();
 
     @RegisterExtension
     static final TwoPartitions ledger = new TwoPartitions(Ledger::new);
@@ -48,12 +49,11 @@ class LedgerTest {
     void openAccounts(TestInfo test) {
         payer = identityOn(0, test.getDisplayName());
         payee = identityOn(1, test.getDisplayName());
-        accounts.addAll(List.of(payer.address(), payee.address()));
     }
 
     @AfterEach
     void theSupplyIsConserved() {
-        Totals totals = ledger.call(new Audit(accounts));
+        Totals totals = ledger.call(new CountSupply());
         assertThat(totals.held()).isEqualTo(totals.supply());
     }
 
@@ -92,6 +92,24 @@ class LedgerTest {
         assertThat(outcomes.stream().map(CompletableFuture::join))
                 .containsOnlyOnce("paid")
                 .allMatch(outcome -> outcome.equals("paid") || outcome.contains("no unspent coin"));
+    }
+
+    @Test
+    void aCountAmidTransfersBetweenPartitionsFindsEveryCoinOnce() {
+        long supply = ledger.call(new CountSupply()).supply() + 200;
+        List<Transfer> transfers = issue(Collections.nCopies(20, 10L).toArray(Long[]::new)).stream()
+                .map(coin -> Transfer.signed(payer, List.of(coin), payee.address(), 7))
+                .toList();
+        List<CompletableFuture<?>> payments = new ArrayList<>();
+        List<CompletableFuture<Totals>> counts = new ArrayList<>();
+        for (Transfer transfer : transfers) {
+            payments.add(ledger.submit(transfer));
+            counts.add(ledger.submit(new CountSupply()));
+        }
+        payments.forEach(CompletableFuture::join);
+
+        assertThat(counts.stream().map(CompletableFuture::join)).containsOnly(new Totals(supply, supply));
+        assertThat(balances()).containsExactly(60L, 140L);
     }
 
     @Test
@@ -155,7 +173,7 @@ class LedgerTest {
     void theWorkloadsCheckNoticesALedgerWithOtherTotals() {
         assertThatThrownBy(() -> new CoinWorkload(1, 1, 70).check(ledger))
                 .isInstanceOf(IllegalStateException.class)
-                .hasMessageContaining("the accounts hold 0");
+                .hasMessageContaining("Of 32000000 issued, the mint counts");
     }
 
     private List<String> issue(Long... amounts) {
@@ -165,7 +183,7 @@ class LedgerTest {
     }
 
     private static long nextSerial() {
-        return ledger.call(new Audit(List.of())).issues();
+        return ledger.call(new NextSerial());
     }
 
     private List<Long> balances() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.CommandFailedException;
+import dev.rookery.StepFailedException;
 import dev.rookery.apps.TwoPartitions;
 import dev.rookery.apps.kv.KeyValueStore.Append;
 import dev.rookery.apps.kv.KeyValueStore.ClearRows;
@@ -89,6 +90,28 @@ class KeyValueStoreTest {
     void commandsOnNoKeysDoNothing() {
         store.call(new MultiPut(new TreeMap<>()));
         assertThat(store.call(new MultiGet(List.of()))).isEmpty();
+    }
+
+    @Test
+    void aMultiPutWithOneBadEntryCannotBeMade() {
+        TreeMap<String, String> entries = new TreeMap<>(Map.of("good", "1"));
+        MultiPut made = new MultiPut(entries);
+        entries.put("bad", null);
+
+        assertThatThrownBy(() -> new MultiPut(entries)).hasMessage("value");
+        assertThat(made.entries()).containsOnlyKeys("good");
+    }
+
+    @Test
+    void valuesThatAreTooLargeTogetherAreNeverGivenAsMissing() {
+        List<String> keys = List.of(keyOn(0, "wide"), keyOn(1, "wide"));
+        for (int i = 0; i < 3; i++) {
+            keys.forEach(key -> store.call(new Append(key, "x".repeat(800_000))));
+        }
+        assertThatThrownBy(() -> store.call(new MultiGet(keys)))
+                .isInstanceOf(StepFailedException.class)
+                .hasMessageContaining("ask for less");
+        keys.forEach(key -> store.call(new Delete(key)));
     }
 
     @Test
