@@ -8,6 +8,11 @@ app: kv
 engine: bft-smart
 scheduler: late
 
+# For commands that span partitions; docs/settings.md has the other choices. The same on every host.
+ordering: timestamps
+settling: delayed-reply
+caching: off
+
 # Links are neither encrypted nor authenticated, so these must be addresses of a private network.
 nodes:
   p0r0: {host: 192.0.2.1, port: 7400, engine-port: 7401}

@@ -1,8 +1,11 @@
 package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.cli.BadCall;
+import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -43,6 +46,52 @@ final class ClusterOptions {
     @Nullable
     Integer workers;
 
+    @Option(
+            names = "--ordering",
+            paramLabel = "NAME",
+            description = "How partitions order shared commands: timestamps or rounds. Default: timestamps.")
+    @Nullable
+    String ordering;
+
+    @Option(names = "--round-length", paramLabel = "DURATION", description = "With rounds. Default: 5ms.")
+    @Nullable
+    String roundLength;
+
+    @Option(
+            names = "--rounds-ahead",
+            paramLabel = "N",
+            description = "With rounds: how far ahead a shared command is placed. Default: 2.")
+    @Nullable
+    String roundsAhead;
+
+    @Option(
+            names = "--settling",
+            paramLabel = "NAME",
+            description = "delayed-reply or delayed-execution. Default: delayed-reply.")
+    @Nullable
+    String settling;
+
+    @Option(
+            names = "--caching",
+            paramLabel = "NAME",
+            description = "Of other partitions' objects: off, conservative or speculative. Default: off.")
+    @Nullable
+    String caching;
+
+    @Option(
+            names = "--cached-objects",
+            paramLabel = "N",
+            description = "With caching: how many of each other partition. Default: 64.")
+    @Nullable
+    String cachedObjects;
+
+    @Option(
+            names = "--max-cached-size",
+            paramLabel = "SIZE",
+            description = "With caching: the largest object to keep. Default: 256KiB.")
+    @Nullable
+    String maxCachedSize;
+
     /** Checks every option, and sets all but the nodes. */
     ClusterConfig.Builder applyTo(ClusterConfig.Builder builder) {
         Input.inRange("--replicas", replicas, 1, 15);
@@ -51,10 +100,26 @@ final class ClusterOptions {
             builder.engine(Engines.named(engine).name());
             Names.choose("fault model", faults, List.of("crash"));
             Names.choose("placement", placement, List.of("static"));
-            if (scheduler != null) {
-                builder.scheduler(Names.scheduler(scheduler));
-            }
+            ifGiven("--scheduler", scheduler, name -> builder.scheduler(Names.scheduler(name)));
+            CrossPartitionSettings across = new CrossPartitionSettings(builder);
+            ifGiven("--ordering", ordering, across::ordering);
+            ifGiven("--round-length", roundLength, across::roundLength);
+            ifGiven("--rounds-ahead", roundsAhead, across::roundsAhead);
+            ifGiven("--settling", settling, across::settling);
+            ifGiven("--caching", caching, across::caching);
+            ifGiven("--cached-objects", cachedObjects, across::cachedObjects);
+            ifGiven("--max-cached-size", maxCachedSize, across::maxCachedSize);
             return workers == null ? builder : builder.workers(workers);
         });
+    }
+
+    private static void ifGiven(String option, @Nullable String text, Consumer<String> setter) {
+        try {
+            if (text != null) {
+                setter.accept(text);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new BadCall(option + ": " + e.getMessage());
+        }
     }
 }

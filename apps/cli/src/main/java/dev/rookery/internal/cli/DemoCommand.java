@@ -8,6 +8,7 @@ import dev.rookery.RookeryException;
 import dev.rookery.apps.App;
 import dev.rookery.apps.Load;
 import dev.rookery.cli.BadCall;
+import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
 import dev.rookery.testkit.Workload;
 import java.io.UncheckedIOException;
@@ -44,6 +45,9 @@ final class DemoCommand implements Callable<Integer> {
             String app,
             String engine,
             String scheduler,
+            String ordering,
+            String settling,
+            String caching,
             int partitions,
             int replicas,
             double seconds,
@@ -140,6 +144,9 @@ final class DemoCommand implements Callable<Integer> {
                 app,
                 config.engine(),
                 Names.of(config.scheduler()),
+                CrossPartitionSettings.nameOf(config.ordering()),
+                Names.of(config.settling()),
+                Names.of(config.caching().mode()),
                 options.partitions,
                 options.replicas,
                 elapsedSeconds,
@@ -194,12 +201,17 @@ final class DemoCommand implements Callable<Integer> {
     private static String summary(Report report) {
         return String.format(
                 Locale.ROOT,
-                "%s on %s of %s (%s, %s scheduler)%n%,d commands in %.1f s: %,d commands/s, and none failed%n%s%s",
+                "%s on %s of %s (%s, %s scheduler)%n%s%,d commands in %.1f s: %,d commands/s, and none failed%n%s%s",
                 report.app(),
                 count(report.partitions(), "partition"),
                 count(report.replicas(), "replica"),
                 report.engine(),
                 report.scheduler(),
+                report.partitions() == 1
+                        ? ""
+                        : String.format(
+                                "Across partitions: %s, %s, caching %s%n",
+                                report.ordering(), report.settling(), report.caching()),
                 report.commands(),
                 report.seconds(),
                 report.commandsPerSecond(),

@@ -2,11 +2,14 @@ package dev.rookery.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.Ordering;
 import dev.rookery.apps.App;
 import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -134,6 +137,7 @@ final class InitCommand implements Callable<Integer> {
                 # How long a leader may be silent before it is replaced: 100ms to 5m.
                 leader-timeout: %sms
 
+                %s
                 # p0r1 is replica 1 of partition 0. A partition of 2f + 1 replicas survives f crashes.
                 # A node listens on its host's address only: on port for clients and other partitions,
                 # and on engine-port for its own partition. Links are neither encrypted nor authenticated,
@@ -152,7 +156,45 @@ final class InitCommand implements Callable<Integer> {
                         config.maxCommandBytes() >> 10,
                         config.sessionLifetime().toSeconds(),
                         config.leaderTimeout().toMillis(),
+                        acrossPartitions(config),
                         nodes);
+    }
+
+    /** Details that would have no effect are shown as comments. */
+    private static String acrossPartitions(ClusterConfig config) {
+        boolean inRounds = config.ordering().roundsAhead() > 0;
+        Ordering rounds = inRounds ? config.ordering() : CrossPartitionSettings.ROUNDS;
+        Caching cache = config.caching();
+        int size = cache.maxObjectBytes();
+        String forRounds = inRounds ? "" : "# ";
+        String forCache = cache.mode() == Caching.Mode.OFF ? "# " : "";
+        return """
+                # How partitions order the commands that they share: timestamps, or rounds of 1ms to 1s,
+                # with each command placed 1 to 1000 rounds ahead.
+                ordering: %s
+                %sround-length: %sms
+                %srounds-ahead: %s
+
+                # What waits for a shared command's other partitions: delayed-reply or delayed-execution.
+                settling: %s
+
+                # Whether a partition keeps objects of the others: off, conservative or speculative.
+                # The limits are the count for each other partition, and an object's size, up to 4MiB.
+                caching: %s
+                %scached-objects: %s
+                %smax-cached-size: %s
+                """.formatted(
+                        CrossPartitionSettings.nameOf(config.ordering()),
+                        forRounds,
+                        rounds.roundLength().toMillis(),
+                        forRounds,
+                        rounds.roundsAhead(),
+                        Names.of(config.settling()),
+                        Names.of(cache.mode()),
+                        forCache,
+                        cache.objects(),
+                        forCache,
+                        size % 1024 == 0 ? size / 1024 + "KiB" : size + "B");
     }
 
     private static String comment(String text) {

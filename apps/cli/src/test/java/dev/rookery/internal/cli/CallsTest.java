@@ -3,7 +3,10 @@ package dev.rookery.internal.cli;
 import static dev.rookery.internal.cli.Call.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
+import dev.rookery.Ordering;
+import dev.rookery.Settling;
 import dev.rookery.scheduling.SchedulerKind;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +14,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +34,10 @@ class CallsTest {
             demo --placement dynamic      | no placement "dynamic"; use static.
             demo --scheduler auto         | no scheduler "auto"; use sequential, early, late or hybrid.
             demo --scheduler balanced     | no scheduler "balanced"
+            demo --ordering skeen         | --ordering: This release has no ordering "skeen"; use timestamps or rounds.
+            demo --rounds-ahead 3         | set the ordering to rounds
+            demo --settling never         | use delayed-reply or delayed-execution.
+            demo --cached-objects 5       | no effect while caching is off
             demo --workers 0              | 1 to 1024 workers
             demo --replicas 0             | --replicas must be between 1 and 15, not 0.
             demo --partitions -1          | --partitions must be between
@@ -118,6 +127,30 @@ class CallsTest {
     }
 
     @Test
+    void initWritesHowPartitionsWorkTogether() {
+        ClusterConfig config = init(
+                "--ordering=rounds",
+                "--round-length=1s",
+                "--rounds-ahead=7",
+                "--settling=delayed-execution",
+                "--caching=speculative",
+                "--cached-objects=9",
+                "--max-cached-size=2kB");
+
+        assertThat(config.ordering()).isEqualTo(Ordering.rounds(Duration.ofSeconds(1), 7));
+        assertThat(config.settling()).isEqualTo(Settling.DELAYED_EXECUTION);
+        assertThat(config.caching()).isEqualTo(new Caching(Caching.Mode.SPECULATIVE, 9, 2000));
+    }
+
+    @Test
+    void aChoiceWithoutDetailsHasTheDefaultsThatTheHelpNames() {
+        ClusterConfig config = init("--ordering=rounds", "--caching=conservative");
+
+        assertThat(config.ordering()).isEqualTo(Ordering.rounds(Duration.ofMillis(5), 2));
+        assertThat(config.caching()).isEqualTo(new Caching(Caching.Mode.CONSERVATIVE, 64, 256 << 10));
+    }
+
+    @Test
     void initSaysWhatTheEnginePromisesAndGivesEachClusterItsOwnName() throws IOException {
         Call first = rookery("init", directory.resolve("it's one"), "--app", "kv");
         rookery("init", directory, "--app", "kv").lines();
@@ -158,5 +191,12 @@ class CallsTest {
         rookery("kv", "--config", file, "get", "k").assertFailed(2, "runs coin");
         Files.writeString(file, text.replace("version", "verison"));
         rookery("status", "--config", file).assertFailed(2, file + ":2: ", "the nearest is \"version\"");
+    }
+
+    private ClusterConfig init(String... options) {
+        rookery(Stream.concat(Stream.of("init", directory, "--app", "kv"), Stream.of(options))
+                        .toArray())
+                .lines();
+        return ClusterConfig.load(directory.resolve("cluster.yaml"));
     }
 }

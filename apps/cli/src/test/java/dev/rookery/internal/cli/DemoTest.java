@@ -85,6 +85,22 @@ class DemoTest {
     }
 
     @Test
+    void theCoinsAddUpUnderRoundsDelayedExecutionAndCaching() {
+        Call demo = rookery(
+                "demo",
+                "coin",
+                "--partitions=2",
+                "--replicas=1",
+                "--seconds=1",
+                "--ordering=rounds",
+                "--settling=delayed-execution",
+                "--caching=speculative");
+        assertThat(demo.lines())
+                .contains("Across partitions: rounds, delayed-execution, caching speculative")
+                .endsWith("The replicas agree.");
+    }
+
+    @Test
     void aUsersServiceRunsFromTheClasspath() {
         Call demo = demo("shop.Counter", 1);
         assertThat(demo.lines())

@@ -31,6 +31,13 @@ public final class ClusterFile {
             "max-command-size",
             "session-lifetime",
             "leader-timeout",
+            "ordering",
+            "round-length",
+            "rounds-ahead",
+            "settling",
+            "caching",
+            "cached-objects",
+            "max-cached-size",
             "nodes");
     private static final List<String> NODE_KEYS = List.of("host", "port", "engine-port");
     private static final Pattern NODE_NAME = Pattern.compile("p(0|[1-9][0-9]{0,5})r(0|[1-9][0-9]{0,5})");
@@ -56,6 +63,14 @@ public final class ClusterFile {
         top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));
         top.ifGiven("session-lifetime", text -> builder.sessionLifetime(Units.duration(text)));
         top.ifGiven("leader-timeout", text -> builder.leaderTimeout(Units.duration(text)));
+        CrossPartitionSettings across = new CrossPartitionSettings(builder);
+        top.ifGiven("ordering", across::ordering);
+        top.ifGiven("round-length", across::roundLength);
+        top.ifGiven("rounds-ahead", across::roundsAhead);
+        top.ifGiven("settling", across::settling);
+        top.ifGiven("caching", across::caching);
+        top.ifGiven("cached-objects", across::cachedObjects);
+        top.ifGiven("max-cached-size", across::maxCachedSize);
         Section nodes = top.section("nodes");
         builder.nodes(nodes.keys().stream().map(name -> node(nodes, name)).toList());
         return top.at("nodes", builder::build);

@@ -12,15 +12,19 @@ import java.util.Locale;
 public final class Names {
     private Names() {}
 
-    /** Such as {@code hybrid}. */
+    /** Such as {@code delayed-reply}. */
     public static String of(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     public static SchedulerKind scheduler(String name) {
-        List<String> names =
-                Arrays.stream(SchedulerKind.values()).map(Names::of).toList();
-        return SchedulerKind.valueOf(choose("scheduler", name, names).toUpperCase(Locale.ROOT));
+        return constant("scheduler", name, SchedulerKind.class);
+    }
+
+    static <E extends Enum<E>> E constant(String what, String name, Class<E> type) {
+        E[] constants = type.getEnumConstants();
+        List<String> names = Arrays.stream(constants).map(Names::of).toList();
+        return constants[names.indexOf(choose(what, name, names))];
     }
 
     /** The choice of that name, in any letter case; an {@link IllegalArgumentException} lists the choices otherwise. */

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -110,9 +111,12 @@ final class Section {
     }
 
     /** Reads a value if it is there. */
-    void ifGiven(String key, Function<String, ?> reader) {
+    void ifGiven(String key, Consumer<String> reader) {
         if (entries.containsKey(key)) {
-            value(key, reader);
+            value(key, text -> {
+                reader.accept(text);
+                return text;
+            });
         }
     }
 

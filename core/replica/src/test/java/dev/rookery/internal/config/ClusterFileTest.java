@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.Ordering;
+import dev.rookery.Settling;
 import dev.rookery.scheduling.SchedulerKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,6 +38,13 @@ class ClusterFileTest {
               p0r0:
                 port: 7000
                 engine-port: 7001
+            rounds-ahead: 3
+            ordering: rounds
+            round-length: 10ms
+            settling: delayed-execution
+            caching: speculative
+            cached-objects: 500
+            max-cached-size: 1MiB
             """;
 
     @TempDir
@@ -98,6 +108,15 @@ class ClusterFileTest {
             port: 7000        | host: localhost        | 12 | "port" is missing
             port: 7001        | port: 7000             | 10 | Port 7000 is given twice
             engine-port: 7001 | engine_port: 7001      | 14 | the nearest is "engine-port"
+            ordering: rounds  | ordering: skeen        | 16 | no ordering "skeen"; use timestamps or rounds
+            ordering: rounds  | ordering: timestamps   | 17 | set the ordering to rounds
+            ahead: 3          | ahead: 0               | 15 | 1 to 1000 rounds ahead
+            10ms              | 2s                     | 17 | between a millisecond and a second
+            delayed-execution | late                   | 18 | use delayed-reply or delayed-execution
+            speculative       | on                     | 19 | use off, conservative or speculative
+            speculative       | off                    | 20 | no effect while caching is off
+            objects: 500      | objects: 0             | 20 | 1 to 1048576 objects
+            1MiB              | 5MiB                   | 21 | between a byte and 4 MiB
             """)
     void aMistakeIsRefusedWithItsFileAndLine(String right, String wrong, int line, String words) {
         assertThatThrownBy(() -> load(FULL.replace(right, wrong)))
@@ -116,7 +135,7 @@ class ClusterFileTest {
     void aFileThatHoldsNoSettingsIsRefusedOnOneLine() {
         assertThatThrownBy(() -> load("# nothing\n")).hasMessageContaining("has no settings");
         assertThatThrownBy(() -> load("- a\n- b\n")).hasMessageContaining("\"key: value\"");
-        assertThatThrownBy(() -> load(FULL + "---\n" + FULL)).hasMessageContaining(":15: This is not valid YAML");
+        assertThatThrownBy(() -> load(FULL + "---\n" + FULL)).hasMessageContaining(":22: This is not valid YAML");
         assertThatThrownBy(() -> load("\"a\\nb\": 1"))
                 .hasMessageContaining("no setting")
                 .hasMessageNotContaining("\n");
@@ -155,6 +174,9 @@ class ClusterFileTest {
                         .maxCommandBytes(2 << 20)
                         .sessionLifetime(Duration.ofMinutes(5))
                         .leaderTimeout(Duration.ofMillis(750))
+                        .ordering(Ordering.rounds(Duration.ofMillis(10), 3))
+                        .settling(Settling.DELAYED_EXECUTION)
+                        .caching(new Caching(Caching.Mode.SPECULATIVE, 500, 1 << 20))
                         .nodes(List.of(new Node(0, 0, "127.0.0.1", 7000, 7001), new Node(1, 0, "::1", 7002, 7003)))
                         .build());
     }

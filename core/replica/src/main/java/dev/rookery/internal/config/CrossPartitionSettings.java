@@ -1,0 +1,91 @@
+package dev.rookery.internal.config;
+
+import dev.rookery.Caching;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Ordering;
+import dev.rookery.Settling;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Ordering, settling and caching from text, alike for the file and for options. Give a choice before its details. A
+ * detail that the choice would ignore is refused, like any bad value, with an {@link IllegalArgumentException}.
+ */
+public final class CrossPartitionSettings {
+    /** What {@code rounds} stands for, unless details are given. */
+    public static final Ordering ROUNDS = Ordering.rounds(Duration.ofMillis(5), 2);
+
+    private final ClusterConfig.Builder builder;
+    private Ordering ordering = Ordering.timestamps();
+    private Caching caching = Caching.of(Caching.Mode.OFF);
+
+    public CrossPartitionSettings(ClusterConfig.Builder builder) {
+        this.builder = builder;
+    }
+
+    /** The word for it. */
+    public static String nameOf(Ordering ordering) {
+        return ordering.roundsAhead() == 0 ? "timestamps" : "rounds";
+    }
+
+    public void ordering(String name) {
+        boolean inRounds =
+                Names.choose("ordering", name, List.of("timestamps", "rounds")).equals("rounds");
+        set(inRounds ? ROUNDS : Ordering.timestamps());
+    }
+
+    public void roundLength(String text) {
+        set(Ordering.rounds(Units.duration(text), rounds().roundsAhead()));
+    }
+
+    public void roundsAhead(String text) {
+        int ahead = Units.count(text);
+        // In code, 0 stands for timestamps.
+        if (ahead < 1 || ahead > 1000) {
+            throw new IllegalArgumentException("Commands can be placed 1 to 1000 rounds ahead, not " + ahead + ".");
+        }
+        set(Ordering.rounds(rounds().roundLength(), ahead));
+    }
+
+    public void settling(String name) {
+        builder.settling(Names.constant("way of settling", name, Settling.class));
+    }
+
+    public void caching(String name) {
+        set(Caching.of(Names.constant("way of caching", name, Caching.Mode.class)));
+    }
+
+    public void cachedObjects(String text) {
+        set(new Caching(cache().mode(), Units.count(text), caching.maxObjectBytes()));
+    }
+
+    public void maxCachedSize(String text) {
+        set(new Caching(cache().mode(), caching.objects(), Units.bytes(text)));
+    }
+
+    private Ordering rounds() {
+        if (ordering.roundsAhead() == 0) {
+            throw new IllegalArgumentException(
+                    "A round's length and the rounds ahead have no effect with timestamps; set the ordering to rounds, or leave them out.");
+        }
+        return ordering;
+    }
+
+    private Caching cache() {
+        if (caching.mode() == Caching.Mode.OFF) {
+            throw new IllegalArgumentException(
+                    "A cache's limits have no effect while caching is off; set it to conservative or speculative, or leave them out.");
+        }
+        return caching;
+    }
+
+    private void set(Ordering chosen) {
+        ordering = chosen;
+        builder.ordering(chosen);
+    }
+
+    private void set(Caching chosen) {
+        caching = chosen;
+        builder.caching(chosen);
+    }
+}
