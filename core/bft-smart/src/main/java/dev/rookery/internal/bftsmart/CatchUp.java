@@ -20,6 +20,7 @@ final class CatchUp {
     private final ModSmart consensus;
     private final DecisionLog log;
     private int source = NOBODY;
+    private boolean gapExpected;
     private int waitedTicks;
     private long lastAtTick;
     private boolean behindAtTick;
@@ -41,8 +42,18 @@ final class CatchUp {
         }
     }
 
-    boolean awaits(int peer) {
-        return peer == source;
+    /**
+     * Whether to record a decision that a peer has sent. Only the start of an answer may leave a gap. A later gap is a
+     * decision that found the log full, and to skip it would cost a snapshot.
+     */
+    boolean accepts(int peer, long position) {
+        if (peer != source || position <= consensus.last()) {
+            return false;
+        }
+        boolean fits = position == consensus.last() + 1 || gapExpected;
+        gapExpected = false;
+        waitedTicks = 0;
+        return fits && !log.full();
     }
 
     /** The peer has answered, or never will. */
@@ -106,6 +117,7 @@ final class CatchUp {
 
     private Request ask(int peer, Fetch fetch) {
         source = peer;
+        gapExpected = fetch.maySkip() || fetch.position() > consensus.last() + 1;
         waitedTicks = 0;
         return new Request(peer, fetch);
     }

@@ -7,13 +7,17 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 
 /** The first bytes from each end of a link. Their number is fixed, so a stranger cannot make a replica allocate. */
 final class Greeting {
-    static final int BYTES = 48;
+    static final int BYTES = 56;
 
     private static final int MAGIC = 0x526b4253;
     private static final int VERSION = 1;
+
+    /** What a greeting says of its sender. */
+    record Sender(int replica, Duration leaderTimeout) {}
 
     private final EngineSettings settings;
     private final byte[] groupDigest;
@@ -34,12 +38,12 @@ final class Greeting {
                 .putInt(VERSION)
                 .putInt(settings.members().size())
                 .putInt(settings.self())
+                .putLong(settings.leaderTimeout().toMillis())
                 .put(groupDigest)
                 .array();
     }
 
-    /** Returns the replica that sent this greeting. */
-    int check(byte[] greeting) throws ProtocolException {
+    Sender check(byte[] greeting) throws ProtocolException {
         ByteBuffer in = ByteBuffer.wrap(greeting);
         if (in.getInt() != MAGIC) {
             throw new ProtocolException("it is not a bft-smart engine; check who uses this port");
@@ -51,6 +55,7 @@ final class Greeting {
         }
         int size = in.getInt();
         int sender = in.getInt();
+        Duration leaderTimeout = Duration.ofMillis(in.getLong());
         if (!in.equals(ByteBuffer.wrap(groupDigest))) {
             throw new ProtocolException("it belongs to another group; check the cluster's name and addresses");
         }
@@ -58,6 +63,6 @@ final class Greeting {
             throw new ProtocolException(
                     "it is replica " + sender + " of " + size + "; give all replicas the same list of members");
         }
-        return sender;
+        return new Sender(sender, leaderTimeout);
     }
 }

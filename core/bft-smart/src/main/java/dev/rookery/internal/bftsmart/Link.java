@@ -29,12 +29,17 @@ final class Link {
     int peer;
     /** Ticks since the last byte or, until the greeting is complete, since the link was opened. */
     int silentTicks;
+    /** How many of those it outlasts. */
+    int patienceTicks = Limits.TICKS_PER_TIMEOUT;
 
     private final SelectionKey key;
     private final SocketChannel channel;
     private final Limits limits;
     private final Deque<ByteBuffer> outgoing = new ArrayDeque<>();
     private long outgoingBytes;
+    /** The part of those that is in small pieces. */
+    private long smallBytes;
+
     private boolean greeted;
     private ByteBuffer incoming = ByteBuffer.allocate(Greeting.BYTES);
     private byte @Nullable [] head;
@@ -50,8 +55,7 @@ final class Link {
 
     /** Small messages have room of their own, so that entries do not crowd out votes and heartbeats. */
     boolean offer(Frame frame) {
-        long limit = frame.body().length <= SMALL_BYTES ? 2 * limits.queueBytes() : limits.queueBytes();
-        if (outgoingBytes >= limit) {
+        if ((frame.body().length <= SMALL_BYTES ? smallBytes : outgoingBytes) >= limits.queueBytes()) {
             return false;
         }
         enqueue(frame.head());
@@ -61,7 +65,13 @@ final class Link {
 
     private void enqueue(byte[] bytes) {
         outgoing.add(ByteBuffer.wrap(bytes));
-        outgoingBytes += Limits.weight(bytes);
+        count(bytes.length, 1);
+    }
+
+    private void count(int pieceBytes, int sign) {
+        long weight = sign * (pieceBytes + Limits.OVERHEAD_BYTES);
+        outgoingBytes += weight;
+        smallBytes += pieceBytes <= SMALL_BYTES ? weight : 0;
     }
 
     /** Writes what the socket takes, unless it was full and has not been reported writable since. */
@@ -90,7 +100,7 @@ final class Link {
         while (!outgoing.isEmpty() && outgoing.element().remaining() <= left) {
             ByteBuffer piece = outgoing.remove();
             left -= piece.remaining();
-            outgoingBytes -= piece.capacity() + Limits.OVERHEAD_BYTES;
+            count(piece.capacity(), -1);
         }
         if (left > 0) {
             outgoing.element().position(outgoing.element().position() + left);

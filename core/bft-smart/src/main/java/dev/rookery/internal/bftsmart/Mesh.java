@@ -127,8 +127,8 @@ final class Mesh implements Network, Link.Reader, Closeable {
             complaints.clear();
         }
         for (Link link : List.copyOf(links)) {
-            if (++link.silentTicks > Limits.TICKS_PER_TIMEOUT) {
-                drop(link, new IOException("silent for " + settings.leaderTimeout()));
+            if (++link.silentTicks > link.patienceTicks) {
+                drop(link, new IOException("silent for " + limits.tick().multipliedBy(link.patienceTicks)));
             }
         }
         server.keyFor(selector).interestOps(SelectionKey.OP_ACCEPT);
@@ -189,7 +189,8 @@ final class Mesh implements Network, Link.Reader, Closeable {
 
     @Override
     public void greeted(Link link, byte[] bytes) throws ProtocolException {
-        int peer = greeting.check(bytes);
+        Greeting.Sender sender = greeting.check(bytes);
+        int peer = sender.replica();
         if (link.peer == Link.UNKNOWN ? peer <= settings.self() : peer != link.peer) {
             throw new ProtocolException(
                     "it claims to be replica " + peer + "; give all replicas the same list of members");
@@ -199,6 +200,8 @@ final class Mesh implements Network, Link.Reader, Closeable {
             drop(old, new IOException("it has dialled again"));
         }
         link.peer = peer;
+        // A peer's heartbeats follow its own timeout, which differs while that setting is being changed.
+        link.patienceTicks = Math.max(link.patienceTicks, limits.ticksIn(sender.leaderTimeout()));
         byPeer[peer] = link;
         listener.connected(peer);
     }

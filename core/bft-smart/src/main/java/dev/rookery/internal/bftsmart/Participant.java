@@ -103,7 +103,7 @@ final class Participant implements Network.Listener {
         } else if (message instanceof Fetch fetch) {
             answer(peer, fetch);
         } else if (message instanceof Decided decided) {
-            if (catchUp.awaits(peer) && decided.position() > consensus.last() && !log.full()) {
+            if (catchUp.accepts(peer, decided.position())) {
                 record(decided.position(), decided.value());
             }
         } else if (message instanceof Fetched) {

@@ -17,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -102,6 +103,19 @@ final class BftSmartEngineTest extends EngineSuite {
         }
         group.write(1, 100);
         group.awaitAgreement();
+    }
+
+    /** As while the setting is changed, one restart at a time. */
+    @Test
+    void aPeerWithALongerTimeoutKeepsItsLinkBetweenItsHeartbeats() throws IOException {
+        List<InetSocketAddress> members = newGroup(2).settings(0).members();
+        TestHost hasty =
+                group.start(new EngineSettings("test", 0, members, 100, Duration.ofMillis(200)), group.newHost());
+        group.start(new EngineSettings("test", 1, members, 100, Duration.ofSeconds(10)), group.newHost());
+        group.write(1, 100);
+        int changes = hasty.leaderChanges();
+        assertThat(group.within(Duration.ofSeconds(1), () -> hasty.leaderChanges() != changes))
+                .isFalse();
     }
 
     @Test

@@ -11,6 +11,8 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each store of entries has room for ten of these, and is offered a hundred. */
 final class BoundsTest {
@@ -58,13 +60,15 @@ final class BoundsTest {
         assertThat(early.take(91, 0)).isNotNull();
     }
 
-    @Test
-    void aLinkThatIsFullOfEntriesStillTakesSmallMessagesUpToABound() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"10000, 10", "1000000, 1"})
+    void aLinkThatIsFullOfEntriesStillTakesSmallMessagesUpToABound(int entryBytes, int room) throws IOException {
         Limits limits = new Limits(CAPACITY_BYTES, CAPACITY_BYTES, CAPACITY_BYTES, Duration.ofSeconds(1));
         try (var selector = Selector.open();
                 var channel = SocketChannel.open().configureBlocking(false)) {
             Link link = new Link(channel.register(selector, 0), new InetSocketAddress(0), 1, limits, new byte[0]);
-            assertThat(accepted(link, new Propose(1, 0, entry()), 100)).isEqualTo(10);
+            assertThat(accepted(link, new Propose(1, 0, new byte[entryBytes]), 100))
+                    .isEqualTo(room);
             assertThat(accepted(link, new Fetched(), 10_000)).isBetween(100L, 1_000L);
         }
     }

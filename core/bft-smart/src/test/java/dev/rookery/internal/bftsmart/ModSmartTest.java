@@ -6,22 +6,27 @@ import dev.rookery.internal.bftsmart.Message.Accept;
 import dev.rookery.internal.bftsmart.Message.Propose;
 import dev.rookery.internal.bftsmart.Message.StopData;
 import dev.rookery.internal.bftsmart.Message.Sync;
+import dev.rookery.internal.engine.EngineSettings;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The patched library alone, in three replicas whose messages are carried by hand. */
+/** The patched library alone, in replicas whose messages are carried by hand. */
 final class ModSmartTest {
     private static final byte[] OLD = {1};
     private static final byte[] NEW = {2};
 
     private final List<Message> sent = new ArrayList<>();
-    private final List<ModSmart> replicas = IntStream.range(0, 3)
-            .mapToObj(id -> new ModSmart(id, 3, (peer, message) -> sent.add(message)))
-            .toList();
+    private final Map<Integer, StopData> reports = new HashMap<>();
+    private final List<ModSmart> replicas = group(3);
 
     /** Around the first lap of the ids, the second, and where an int would overflow. */
     @ParameterizedTest
@@ -72,11 +77,44 @@ final class ModSmartTest {
         assertThat(replica(2).decision()).isNull();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 4, 15})
+    void aLeaderChangeFitsItsFrameWhenEveryReplicaHasVotedForAnEntryOfTheLargestSize(int size) {
+        byte[] entry = new byte[100_000];
+        List<ModSmart> group = group(size);
+        group.forEach(replica -> replica.receive(new Propose(1, 0, entry)));
+        for (int replica = 0; replica < size; replica++) {
+            for (int peer = 0; peer < size; peer++) {
+                group.get(replica).receiveStop(peer, 1);
+            }
+        }
+        for (int peer = 0; peer < size && group.get(1).collecting(); peer++) {
+            if (peer != 1) {
+                group.get(1).receive(peer, reports.get(peer));
+            }
+        }
+
+        var members = Collections.nCopies(size, new InetSocketAddress(0));
+        Limits limits = Limits.of(new EngineSettings("test", 0, members, entry.length, Duration.ofSeconds(1)));
+        assertThat(first(Sync.class).payload().length).isBetween(entry.length, limits.frameBytes());
+    }
+
+    private List<ModSmart> group(int size) {
+        return IntStream.range(0, size)
+                .mapToObj(id -> new ModSmart(id, size, (peer, message) -> {
+                    sent.add(message);
+                    if (message instanceof StopData report) {
+                        reports.put(id, report);
+                    }
+                }))
+                .toList();
+    }
+
     /** Opens the regency that has its leader's number. */
     private void changeLeader(int leader, int follower) {
         replica(leader).receiveStop(follower, leader);
         replica(follower).receiveStop(leader, leader);
-        replica(leader).receive(follower, first(StopData.class));
+        replica(leader).receive(follower, reports.get(follower));
         replica(follower).receive(leader, first(Sync.class));
         assertThat(replica(leader).leads()).isTrue();
     }

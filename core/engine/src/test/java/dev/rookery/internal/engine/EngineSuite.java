@@ -233,7 +233,7 @@ public abstract class EngineSuite {
         start(3);
         Random random = new Random(1);
         for (int replica = 0; replica < 3; replica++) {
-            for (int length : new int[] {0, 1, 47, 48, 4096}) {
+            for (int length : new int[] {0, 1, 55, 56, 4096}) {
                 byte[] noise = new byte[length];
                 random.nextBytes(noise);
                 InetSocketAddress address = group.address(replica);
