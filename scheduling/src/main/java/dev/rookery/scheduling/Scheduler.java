@@ -10,7 +10,10 @@ public interface Scheduler extends AutoCloseable {
     /** Adds the task, or returns false at once if the scheduler is full. */
     boolean trySubmit(Task task);
 
-    /** Adds the task, and waits for room if the scheduler is full. */
+    /**
+     * Adds the task, and waits for room if the scheduler is full. Parked tasks keep their room, so a thread that also
+     * resumes tasks could wait here for ever, and must use {@link #trySubmit}.
+     */
     void submit(Task task) throws InterruptedException;
 
     /** Waits until no task is pending, parked ones included. The caller then sees all their writes. */
@@ -19,7 +22,7 @@ public interface Scheduler extends AutoCloseable {
     /**
      * Whether nothing runs or can run until a task is submitted or resumed. For the submitting thread. It is never true
      * too soon: it is false from the return of a submit or a resume until the workers have done all they can and gone to
-     * sleep, which takes them a few microseconds.
+     * sleep, which takes them a few microseconds. False promises nothing, since the tasks that run now may yet park.
      */
     boolean isStalled();
 

@@ -17,6 +17,7 @@ final class ShardClassifier implements EarlyScheduling.Classifier {
     private final int keyless;
 
     private final ClassMapping mapping;
+    private final IndexSets touched;
     private final IndexSets parties;
 
     ShardClassifier(int workers, int shards) {
@@ -29,6 +30,7 @@ final class ShardClassifier implements EarlyScheduling.Classifier {
             classes.add(classOf(shard, true), classOf(shard, false));
         }
         this.mapping = ClassMapping.computed(classes, workers);
+        this.touched = new IndexSets(keyless);
         this.parties = new IndexSets(workers);
     }
 
@@ -41,8 +43,12 @@ final class ShardClassifier implements EarlyScheduling.Classifier {
         if (footprint.keyCount() <= 1) {
             return mapping.workersFor(footprint.keyCount() == 0 ? keyless : classOf(footprint, 0));
         }
+        // A class counts once, or a task that reads many keys of a shard would take a reader for each.
         for (int i = 0; i < footprint.keyCount(); i++) {
-            choose(classOf(footprint, i));
+            touched.choose(classOf(footprint, i));
+        }
+        for (int requestClass : touched.takeChosen()) {
+            choose(requestClass);
         }
         return parties.takeChosen();
     }

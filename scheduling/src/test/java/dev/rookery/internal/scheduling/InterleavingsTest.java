@@ -103,34 +103,57 @@ class InterleavingsTest {
         });
     }
 
-    /** The agents follow the threaded driver's loop, without its spinning, so a lost wake-up hangs them. */
     @ParameterizedTest
     @EnumSource(names = {"EARLY", "PAIRWISE", "HYBRID"})
-    void agentsFinishCrossShardTasksInOrderWhileOneIsResumed(Algorithm algorithm) {
+    void aTaskAddedWhileACrossShardTaskRunsComesAfterIt(Algorithm algorithm) {
+        exploreCore(algorithm, (core, first, second) -> {
+            core.add(first);
+            race(() -> work(core, 0), () -> work(core, 1), () -> {
+                core.add(second);
+                first.deliver();
+            });
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"EARLY", "PAIRWISE", "HYBRID"})
+    void aResumeReachesAgentsThatAreFallingAsleep(Algorithm algorithm) {
+        exploreCore(algorithm, (core, first, second) -> {
+            core.add(first);
+            core.add(second);
+            while (core.hasWork(0) || core.hasWork(1)) {
+                core.step(core.hasWork(0) ? 0 : 1);
+            }
+            race(() -> work(core, 0), () -> work(core, 1), first::deliver);
+        });
+    }
+
+    /** Must bring two conflicting tasks to their end, of which the first spans both shards. */
+    private interface CoreScenario {
+        void run(Core core, Waiting first, Task second);
+    }
+
+    private static void exploreCore(Algorithm algorithm, CoreScenario scenario) {
         Footprint both = Footprint.writes("a", "c");
         Footprint one = Footprint.reads("c");
         require(Sharding.shardOf("a", 2) != Sharding.shardOf("c", 2), "the keys share a shard");
         // Each of these runs costs several of the others.
-        Lincheck.runConcurrentTest(INTERLEAVINGS / 4, () -> {
+        Lincheck.runConcurrentTest(INTERLEAVINGS / 5, () -> {
             // Planning a mapping under the checker takes far longer than the race.
             Core core = algorithm == Algorithm.EARLY
                     ? new EarlyScheduling(2, 2, task -> task instanceof Waiting ? new int[] {0, 1} : new int[] {1})
                     : algorithm.core(2, 2, 2);
             Waiting first = new Waiting(both);
             AtomicInteger seconds = new AtomicInteger();
-            Task second = Task.of(one, () -> {
+            scenario.run(core, first, Task.of(one, () -> {
                 require(first.done, "the second task overtook the first");
                 seconds.incrementAndGet();
-            });
-            core.add(first);
-            race(() -> work(core, 0), () -> work(core, 1), () -> {
-                core.add(second);
-                first.deliver();
-            });
+            }));
             require(seconds.get() == 1, "the second task did not run exactly once");
         });
     }
 
+    /** The threaded driver's loop without its spinning, so a lost wake-up hangs it. */
     private static void work(Core core, int agent) {
         while (!core.backlog.isEmpty()) {
             if (!core.step(agent)) {

@@ -92,6 +92,20 @@ class SteppedSchedulerTest {
     }
 
     @Test
+    void anEarlyTaskThatReadsManyKeysOfAShardTakesOneWorker() {
+        SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.EARLY, 2, 1, 4);
+        Footprint keys = Footprint.reads("a", "b", "c");
+        AtomicBoolean passed = new AtomicBoolean();
+        scheduler.submit(new Gate(keys));
+        scheduler.submit(Task.of(keys, () -> passed.set(true)));
+        while (!scheduler.isStalled()) {
+            scheduler.step(0);
+            scheduler.step(1);
+        }
+        assertThat(passed).isTrue();
+    }
+
+    @Test
     void settingsBelowOneAreRefused() {
         assertThatIllegalArgumentException().isThrownBy(() -> SteppedScheduler.of(SchedulerKind.LATE, 0, 1, 1));
         assertThatIllegalArgumentException().isThrownBy(() -> SteppedScheduler.of(SchedulerKind.HYBRID, 1, 0, 1));
