@@ -127,8 +127,12 @@ final class Pipe {
         } catch (CharacterCodingException e) {
             throw new IllegalArgumentException("The line is not in UTF-8.", e);
         } catch (JsonProcessingException e) {
+            // What follows in the parser's message is about its own classes and switches.
+            String cause = e.getOriginalMessage().split(": | \\((of type|\\d+\\) exceeds)", 2)[0];
             throw new IllegalArgumentException(
-                    "The line is not one JSON value: " + Text.cut(e.getOriginalMessage(), 100), e);
+                    "The line is not one JSON value (" + Text.cut(cause, 100)
+                            + "); write each request as one JSON object, and end it with a line feed.",
+                    e);
         }
     }
 

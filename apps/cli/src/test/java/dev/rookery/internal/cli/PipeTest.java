@@ -43,7 +43,9 @@ class PipeTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             get k                                               | null | not one JSON value
-            {"id":1,"op":"get","key":"k"} {}                    | null | not one JSON value
+            {"id":1,"op":"get","key":"k"} {}                    | null | (Trailing token); write each request as one JSON object
+            // note                                             | null | (Unexpected character ('/' (code 47))); write
+            {"id":1,                                            | null | end it with a line feed
             {"id":1,"op":"get","key":"a","key":"b"}             | null | Duplicate
             [1]                                                 | null | must be a JSON object
             {"id":1}                                            | 1    | lacks "op"
@@ -68,7 +70,7 @@ class PipeTest {
 
     @Test
     void aLineThatIsTooDeepIsRefused() {
-        assertRefusedBeforeAGoodLine("[".repeat(50_000).getBytes(UTF_8), "null", "nesting depth");
+        assertRefusedBeforeAGoodLine("[".repeat(50_000).getBytes(UTF_8), "null", "nesting depth); write");
     }
 
     @Test

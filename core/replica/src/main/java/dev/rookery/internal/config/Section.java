@@ -2,7 +2,10 @@ package dev.rookery.internal.config;
 
 import dev.rookery.internal.wire.Text;
 import java.io.ByteArrayInputStream;
-import java.nio.charset.CharacterCodingException;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,7 +57,7 @@ final class Section {
     static Section parse(Path file, byte[] content) {
         Node root;
         try {
-            root = new Yaml(new LoaderOptions()).compose(new UnicodeReader(new ByteArrayInputStream(content)));
+            root = new Yaml(new LoaderOptions()).compose(new StringReader(text(file, content)));
         } catch (MarkedYAMLException e) {
             String context = e.getContext() == null || e.getContextMark() == null
                     ? ""
@@ -68,15 +71,23 @@ final class Section {
             throw refusal(
                     file,
                     null,
-                    e.getCause() instanceof CharacterCodingException
-                            ? "The file is not in UTF-8; save it in that encoding."
-                            : "This is not valid YAML: " + Text.line(Text.cut(String.valueOf(e.getMessage()), 200))
-                                    + ".");
+                    "This is not valid YAML: " + Text.line(Text.cut(String.valueOf(e.getMessage()), 200)) + ".");
         }
         if (root == null) {
             throw refusal(file, null, "The file has no settings; \"rookery init\" writes one that has.");
         }
         return new Section(file, root.getStartMark(), root, "The file");
+    }
+
+    /** Text pasted from a page can have no-break spaces, which look right but are no spaces to YAML. No value has one. */
+    private static String text(Path file, byte[] content) {
+        StringWriter text = new StringWriter();
+        try (Reader in = new UnicodeReader(new ByteArrayInputStream(content))) {
+            in.transferTo(text);
+        } catch (IOException e) {
+            throw refusal(file, null, "The file is not in UTF-8; save it in that encoding.");
+        }
+        return text.toString().replaceAll("\\p{Zs}", " ");
     }
 
     Set<String> keys() {

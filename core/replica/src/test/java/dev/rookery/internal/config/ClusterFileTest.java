@@ -73,6 +73,11 @@ class ClusterFileTest {
     }
 
     @Test
+    void aFilePastedWithNoBreakSpacesReadsTheSame() throws IOException {
+        assertIsFull(load(FULL.replace(' ', '\u00A0')));
+    }
+
+    @Test
     void valuesStayTextWhateverYamlTakesThemFor() throws IOException {
         assertThat(load(FULL.replace("shop", "no")).name()).isEqualTo("no");
         assertThat(load(FULL.replace("shop", "1.10")).name()).isEqualTo("1.10");
