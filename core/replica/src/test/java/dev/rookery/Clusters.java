@@ -1,11 +1,15 @@
 package dev.rookery;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
+import org.awaitility.core.ConditionFactory;
 
 /** What tests on real clusters share. */
 public final class Clusters {
@@ -24,11 +28,21 @@ public final class Clusters {
         return cluster.clientBuilder().timeout(PATIENCE).connect();
     }
 
+    public static ConditionFactory patiently() {
+        return await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
+    }
+
     public static void eventually(Callable<Boolean> condition) {
-        await().atMost(PATIENCE)
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(20))
-                .until(condition);
+        patiently().until(condition);
+    }
+
+    /** Waits for a call that must fail, and returns why it did. */
+    public static Throwable failureOf(CompletableFuture<?> call) {
+        return assertThat(call)
+                .failsWithin(PATIENCE)
+                .withThrowableOfType(ExecutionException.class)
+                .actual()
+                .getCause();
     }
 
     public static void awaitAgreement(LocalCluster cluster) {

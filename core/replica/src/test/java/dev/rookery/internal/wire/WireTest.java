@@ -1,0 +1,198 @@
+package dev.rookery.internal.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.rookery.Seeds;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class WireTest {
+    @Test
+    void primitivesComeBackAsTheyWere() {
+        Seeds.forAll(500, random -> {
+            long number = number(random);
+            String text = text(random);
+            Bytes bytes = bytes(random);
+            Decoder in = new Decoder(
+                    new Encoder(0).text(text).number(number).bytes(bytes).done());
+
+            assertThat(List.of(in.text(), in.number(), in.bytes())).containsExactly(text, number, bytes);
+            assertThat(in.hasMore()).isFalse();
+        });
+    }
+
+    @Test
+    void everyKindOfFrameComesBackAsItWas() {
+        assertThat(frames(new Random(0)).stream().<Class<?>>map(Frame::getClass))
+                .containsExactlyInAnyOrder(Frame.class.getPermittedSubclasses());
+        Seeds.forAll(
+                200,
+                random -> frames(random)
+                        .forEach(frame ->
+                                assertThat(Frame.read(written(frame::write))).isEqualTo(frame)));
+    }
+
+    @Test
+    void envelopesAndOutcomesComeBackAsTheyWere() {
+        Seeds.forAll(500, random -> {
+            Envelope envelope = envelope(random);
+            Outcome outcome = outcome(random);
+
+            assertThat(Envelope.read(envelope.type(), envelope.body())).isEqualTo(envelope);
+            assertThat(Outcome.read(new Decoder(written(outcome::write)))).isEqualTo(outcome);
+        });
+    }
+
+    @Test
+    void damagedBytesAreReadOrMalformedAndNothingElse() {
+        Seeds.forAll(1000, random -> {
+            for (Frame frame : frames(random)) {
+                readOrMalformed(damaged(written(frame::write), random), bytes -> {
+                    if (Frame.read(bytes) instanceof Frame.Submit submit) {
+                        Requests requests = submit.requests();
+                        requests.forEach((index, number, type, turn, body) ->
+                                Envelope.read(requests.types().get(type), body));
+                    }
+                });
+            }
+            readOrMalformed(damaged(envelope(random).body(), random), bytes -> Envelope.read("", bytes));
+            readOrMalformed(
+                    damaged(written(outcome(random)::write), random), bytes -> Outcome.read(new Decoder(bytes)));
+        });
+    }
+
+    @Test
+    void aLengthIsCheckedBeforeAnythingIsAllocatedOrReadPastTheEnd() {
+        Bytes huge = new Encoder().number(Integer.MAX_VALUE).done();
+        Bytes slice = new Bytes(new byte[] {2, 'a', 'b'}, 0, 2);
+        for (Bytes bytes : List.of(huge, slice)) {
+            assertThatExceptionOfType(MalformedException.class).isThrownBy(new Decoder(bytes)::text);
+            assertThatExceptionOfType(MalformedException.class).isThrownBy(new Decoder(bytes)::bytes);
+            assertThatExceptionOfType(MalformedException.class)
+                    .isThrownBy(() -> new Decoder(bytes).list(Decoder::flag));
+        }
+    }
+
+    @Test
+    void theStartOfAGreetingAndARefusalAreFixedSoThatAnyTwoVersionsCanPart() {
+        Bytes future = Bytes.of(HexFormat.of().parseHex("01" + "f9e495dbf6ed9b29" + "63" + "ffffff"));
+
+        assertThat(((Frame.Hello) Frame.read(future)).version()).isEqualTo(99);
+        assertThat(written(new Frame.Refused("no")::write).toArray()).containsExactly(2, 2, 'n', 'o');
+    }
+
+    @Test
+    void quotedTextIsShortAndOnOneLine() {
+        assertThat(Text.quote("a\nb\u001b[0m")).isEqualTo("\"a\\u000ab\\u001b[0m\"");
+        assertThat(Text.quote("x".repeat(10_000))).hasSizeLessThan(200).endsWith("...\"");
+    }
+
+    private static void readOrMalformed(Bytes bytes, Consumer<Bytes> reader) {
+        try {
+            reader.accept(bytes);
+        } catch (MalformedException e) {
+            assertThat(e.getMessage()).isNotBlank();
+        }
+    }
+
+    private static Bytes damaged(Bytes bytes, Random random) {
+        byte[] copy = bytes.toArray();
+        for (int flips = random.nextInt(4); flips > 0; flips--) {
+            copy[random.nextInt(copy.length)] = (byte) random.nextInt();
+        }
+        return Bytes.of(random.nextBoolean() ? copy : Arrays.copyOf(copy, random.nextInt(copy.length + 4)));
+    }
+
+    private static Bytes written(Consumer<Encoder> writer) {
+        Encoder out = new Encoder();
+        writer.accept(out);
+        return out.done();
+    }
+
+    private static List<Frame> frames(Random random) {
+        return List.of(
+                new Frame.Hello(Frame.VERSION, text(random), random.nextInt(1024), text(random)),
+                new Frame.Refused(text(random)),
+                new Frame.Redirect(random.nextInt(4) - 1),
+                new Frame.Heartbeat(),
+                new Frame.Attach(number(random)),
+                new Frame.Accepted(number(random), random.nextInt(1 << 26)),
+                new Frame.Submit(requests(random)),
+                new Frame.Replies(bytes(random)),
+                new Frame.Expired(),
+                new Frame.Detach(),
+                new Frame.Join(random.nextInt(1024), text(random)),
+                new Frame.Post(bytes(random)),
+                new Frame.AskStatus(random.nextBoolean()),
+                new Frame.Status(random.nextBoolean(), random.nextBoolean(), number(random), text(random)),
+                new Frame.AskSnapshot(number(random)),
+                new Frame.Chunk(bytes(random)),
+                new Frame.NextChunk(),
+                new Frame.Events(bytes(random)),
+                new Frame.Cancel(number(random)));
+    }
+
+    private static Requests requests(Random random) {
+        long acknowledged = 1000L + random.nextInt(1 << 20);
+        List<Long> stillOpen = new ArrayList<>();
+        random.longs(random.nextInt(4), 1, acknowledged).sorted().forEach(stillOpen::add);
+        Encoder commands = new Encoder();
+        int count = random.nextInt(4);
+        for (int i = 1; i <= count; i++) {
+            Requests.add(
+                    commands,
+                    acknowledged + i,
+                    random.nextInt(2),
+                    any(Turn.values(), random),
+                    envelope(random).body());
+        }
+        return new Requests(acknowledged, stillOpen, List.of(text(random), text(random)), count, commands.done());
+    }
+
+    private static Envelope envelope(Random random) {
+        Footprint footprint = switch (random.nextInt(6)) {
+            case 0 -> Footprint.everything();
+            case 1 -> Footprint.readsEverything();
+            default ->
+                Footprint.of(Stream.generate(() -> new Footprint.Entry(
+                                text(random), random.nextBoolean() ? null : text(random), random.nextBoolean()))
+                        .limit(random.nextInt(5))
+                        .toArray(Footprint.Entry[]::new));
+        };
+        return new Envelope(text(random), footprint, bytes(random));
+    }
+
+    private static Outcome outcome(Random random) {
+        return new Outcome(any(Outcome.Kind.values(), random), bytes(random));
+    }
+
+    private static <T> T any(T[] choices, Random random) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    private static long number(Random random) {
+        return random.nextLong() >> random.nextInt(Long.SIZE);
+    }
+
+    /** Any UTF-16 units, so also halves of surrogate pairs. */
+    private static String text(Random random) {
+        return random.ints(random.nextInt(8), 0, random.nextBoolean() ? 0x82 : 0x10000)
+                .mapToObj(unit -> String.valueOf((char) unit))
+                .collect(Collectors.joining());
+    }
+
+    private static Bytes bytes(Random random) {
+        byte[] array = new byte[2 + random.nextInt(200)];
+        random.nextBytes(array);
+        return new Bytes(array, 1, array.length - 2);
+    }
+}

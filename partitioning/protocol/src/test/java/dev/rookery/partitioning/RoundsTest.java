@@ -1,0 +1,81 @@
+package dev.rookery.partitioning;
+
+import static dev.rookery.Clusters.eventually;
+import static dev.rookery.Clusters.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.Client;
+import dev.rookery.Journals;
+import dev.rookery.Journals.Append;
+import dev.rookery.Journals.Measure;
+import dev.rookery.NodeStatus;
+import dev.rookery.Ordering;
+import dev.rookery.ProxiedCluster;
+import dev.rookery.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+
+/** Rounds cost nothing where no command needs them. */
+class RoundsTest {
+    @Test
+    void partitionsThatAreNotInvolvedHearNothingAndIdleLogsDoNotGrow() {
+        try (ProxiedCluster cluster = start(3, Ordering.rounds(Duration.ofMillis(5), 2));
+                Client client = cluster.directClient().connect()) {
+            for (int size = 1; size <= 10; size++) {
+                assertThat(client.call(new Append(List.of("0a", "1a"), 0))).isEqualTo(size);
+            }
+            client.call(Append.to("1a", 0));
+            client.call(new Measure("*everywhere", "0a"));
+
+            assertThat(Proxy.bytes(cluster.between(0, 1))).isPositive();
+            for (int involved = 0; involved < 2; involved++) {
+                assertThat(Proxy.bytes(cluster.between(involved, 2))).isZero();
+                assertThat(Proxy.bytes(cluster.between(2, involved))).isZero();
+            }
+            // A hundred rounds' time.
+            AtomicReference<List<Long>> before = new AtomicReference<>();
+            patiently().during(Duration.ofMillis(500)).until(() -> {
+                List<Long> positions =
+                        cluster.nodes().stream().map(NodeStatus::position).toList();
+                return positions.equals(before.getAndSet(positions));
+            });
+            assertThat(before.get().subList(6, 9))
+                    .as("the third partition's log")
+                    .containsOnly(0L);
+
+            assertThat(client.call(new Append(List.of("0a", "2a"), 0)))
+                    .as("a partition whose rounds have stood still catches up")
+                    .isEqualTo(12);
+            cluster.awaitAgreement();
+        }
+    }
+
+    @Test
+    void aLocalCommandDoesNotWaitForTheRoundOfASharedOne() {
+        try (ProxiedCluster cluster = start(2, Ordering.rounds(Duration.ofSeconds(1), 1000));
+                Client client = cluster.directClient().connect()) {
+            CompletableFuture<Integer> shared = client.submit(new Append(List.of("0a", "1a"), 0));
+            eventually(() -> Proxy.bytes(cluster.between(1, 0)) > 0);
+
+            for (int size = 1; size <= 20; size++) {
+                assertThat(client.call(Append.to("0a", 1))).isEqualTo(size);
+                assertThat(client.call(Append.to("1a", 1))).isEqualTo(size);
+            }
+
+            assertThat(shared).isNotDone();
+        }
+    }
+
+    private static ProxiedCluster start(int partitions, Ordering ordering) {
+        // Neither a change of leader nor a session's renewal adds to the logs.
+        return ProxiedCluster.start(
+                partitions,
+                node -> new Journals(),
+                settings -> settings.ordering(ordering)
+                        .leaderTimeout(Duration.ofSeconds(30))
+                        .sessionLifetime(Duration.ofDays(1)));
+    }
+}
