@@ -42,6 +42,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The parent's test scope would otherwise win over the command's, and leave servers without logs. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Provided: the original is carried as a resource, and only the peer's own JVM has it on its class path. -->
     <dependency>
       <groupId>com.jd.blockchain</groupId>
