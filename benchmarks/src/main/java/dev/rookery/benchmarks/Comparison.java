@@ -1,5 +1,7 @@
 package dev.rookery.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -20,6 +22,17 @@ public final class Comparison {
         double measure() throws Exception;
     }
 
+    /** The figures that were reported. */
+    public record Medians(Map<String, Double> bySubject) {
+        public double of(String subject) {
+            return requireNonNull(bySubject.get(subject), subject);
+        }
+
+        public double ratio(String subject, String baseline) {
+            return of(subject) / of(baseline);
+        }
+    }
+
     private final Run run;
     private final String unit;
     private final Map<String, Trial> trials = new LinkedHashMap<>();
@@ -34,7 +47,7 @@ public final class Comparison {
     }
 
     /** Runs {@code warmUpRounds} whose figures are dropped, then {@code rounds}, and reports each subject's median. */
-    public void measure(int warmUpRounds, int rounds) throws Exception {
+    public Medians measure(int warmUpRounds, int rounds) throws Exception {
         for (int round = 0; round < warmUpRounds; round++) {
             round(round, "warm-up " + (round + 1) + "/" + warmUpRounds);
         }
@@ -42,12 +55,15 @@ public final class Comparison {
         for (int round = 0; round < rounds; round++) {
             figures.add(round(round, "round " + (round + 1) + "/" + rounds));
         }
+        Map<String, Double> medians = new LinkedHashMap<>();
         for (String subject : trials.keySet()) {
             double[] values = figures.stream()
                     .mapToDouble(round -> round.getOrDefault(subject, Double.NaN))
                     .toArray();
+            medians.put(subject, median(values));
             run.report(subject, median(values), unit);
         }
+        return new Medians(medians);
     }
 
     private Map<String, Double> round(int number, String label) throws Exception {

@@ -1,4 +1,7 @@
-/** Clusters of real {@code rookery server} processes on loopback, for the suites that kill them or watch their heap. */
+/**
+ * Clusters on loopback: of {@code rookery server} processes, for the suites that kill them or watch their heap, and in
+ * this JVM, for those that need dozens of replicas.
+ */
 @NullMarked
 package dev.rookery.benchmarks.cluster;
 

@@ -5,15 +5,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +22,12 @@ public final class PutLoad {
     public static final int KEYS = 10_000;
 
     private static final int VALUES = 256;
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private final List<Store> clients;
     private final int valueBytes;
     private final SplittableRandom seeds = new SplittableRandom(1);
     private final List<String> keys;
     private final List<String> values;
-    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     public PutLoad(List<Store> clients, int valueBytes) {
         this.clients = List.copyOf(clients);
@@ -68,7 +62,7 @@ public final class PutLoad {
                 writes += sender.get();
             }
         } catch (ExecutionException e) {
-            throw failed(e);
+            throw Window.failed(e);
         } finally {
             senders.forEach(sender -> sender.cancel(true));
         }
@@ -84,50 +78,31 @@ public final class PutLoad {
         }
     }
 
-    private long send(Store client, int outstanding, long endNanos, SplittableRandom random) throws Exception {
-        Semaphore window = new Semaphore(outstanding);
-        BiConsumer<@Nullable String, @Nullable Throwable> onAnswer = (before, error) -> {
-            if (error != null) {
-                failure.compareAndSet(null, error);
-            } else if (before != null && before.length() != valueBytes) {
-                failure.compareAndSet(null, new IllegalStateException("It gave a value that was never written."));
-            }
-            window.release();
-        };
+    private long send(Store client, int outstanding, long endNanos, SplittableRandom random)
+            throws InterruptedException {
+        Window window = new Window(outstanding);
         long sent = 0;
         do {
-            acquire(window, 1);
-            var unused = client.put(keys.get(random.nextInt(KEYS)), values.get(random.nextInt(VALUES)))
-                    .whenComplete(onAnswer);
+            window.send(
+                    () -> client.put(keys.get(random.nextInt(KEYS)), values.get(random.nextInt(VALUES))), this::check);
             sent++;
         } while (System.nanoTime() - endNanos < 0);
-        acquire(window, outstanding);
+        window.drain();
         return sent;
     }
 
-    private void acquire(Semaphore window, int permits) throws Exception {
-        if (!window.tryAcquire(permits, PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
-            throw new TimeoutException("No answer came in " + PATIENCE.toSeconds() + " s.");
-        }
-        Throwable error = failure.get();
-        if (error != null) {
-            throw new ExecutionException(error);
+    private void check(@Nullable String before) {
+        if (before != null && before.length() != valueBytes) {
+            throw new IllegalStateException("It gave a value that was never written.");
         }
     }
 
     private @Nullable String putAndWait(Store client, String value) throws InterruptedException {
         try {
-            return client.put(keys.get(0), value).get(PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+            return client.put(keys.get(0), value).get(Window.PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            throw failed(e);
+            throw Window.failed(e);
         }
-    }
-
-    private static BenchmarkFailedException failed(Throwable error) {
-        boolean wrapper = error instanceof ExecutionException || error instanceof CompletionException;
-        return wrapper && error.getCause() != null
-                ? failed(error.getCause())
-                : new BenchmarkFailedException("A write failed: " + error, error);
     }
 
     private String letters() {

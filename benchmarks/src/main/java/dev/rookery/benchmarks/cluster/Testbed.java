@@ -1,0 +1,151 @@
+package dev.rookery.benchmarks.cluster;
+
+import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.ClusterStatus;
+import dev.rookery.Node;
+import dev.rookery.NodeStatus;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.Server;
+import dev.rookery.StateMachine;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.benchmarks.process.Child;
+import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.netty.Loopback;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Clusters in this JVM, for the length of one experiment: real replicas, engines and sockets. */
+public final class Testbed implements AutoCloseable {
+    /** Places the keys that {@link #key} makes. */
+    public static final PartitioningOracle ORACLE = key -> Integer.parseInt(key, 0, key.indexOf('/'), 10);
+
+    private static final long POLL_MILLIS = 20;
+
+    /** One cluster and its client. */
+    public static final class Cluster {
+        private final Client client;
+        private final CommandLoad load;
+        private final ClusterConfig config;
+        private final @Nullable Relay relay;
+
+        private Cluster(ClusterConfig config, @Nullable Relay relay) {
+            this.config = config;
+            this.relay = relay;
+            this.client = Client.builder(config)
+                    .oracle(ORACLE)
+                    .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
+                    .connect();
+            this.load = new CommandLoad(client::submit);
+        }
+
+        public Client client() {
+            return client;
+        }
+
+        public CommandLoad load() {
+            return load;
+        }
+
+        /** So far, both ways, without TCP's own. */
+        public long bytesBetweenPartitions() {
+            if (relay == null) {
+                throw new IllegalStateException("Only a relay counts bytes; start the cluster with a delay.");
+            }
+            return relay.bytes();
+        }
+    }
+
+    private final int replicas;
+    private final List<Cluster> clusters = new ArrayList<>();
+    private final List<Server> servers = new ArrayList<>();
+
+    /** Each partition of each cluster gets that many replicas. */
+    public Testbed(int replicas) {
+        this.replicas = replicas;
+    }
+
+    /** A key that lives on the given partition. */
+    public static String key(int partition, int number) {
+        return partition + "/" + number;
+    }
+
+    /**
+     * Starts a cluster, and waits until all its nodes are ready.
+     *
+     * @param service whose oracle is {@link #ORACLE}
+     * @param delay null for direct links between partitions; otherwise they pass a relay that adds this much each way
+     */
+    public Cluster start(
+            Supplier<StateMachine> service, int partitions, ClusterConfig.Builder settings, @Nullable Duration delay)
+            throws InterruptedException {
+        // The second half is for the relay. One call, so that no port comes twice.
+        List<Node> places = Loopback.nodes(2 * partitions, replicas);
+        List<Node> nodes = places.subList(0, partitions * replicas);
+        ClusterConfig config =
+                settings.name("bench-" + UUID.randomUUID()).nodes(nodes).build();
+        Relay relay = delay == null ? null : new Relay(delay);
+        Cluster cluster = new Cluster(config, relay);
+        clusters.add(cluster);
+        List<Node> fromOutside = new ArrayList<>(nodes);
+        for (int i = 0; relay != null && i < nodes.size(); i++) {
+            Node node = nodes.get(i);
+            int port = places.get(nodes.size() + i).port();
+            fromOutside.set(i, new Node(node.partition(), node.replica(), node.host(), port, node.enginePort()));
+            relay.open(fromOutside.get(i), node);
+        }
+        for (Node node : nodes) {
+            List<Node> view = new ArrayList<>(config.nodes(node.partition()));
+            fromOutside.stream()
+                    .filter(other -> other.partition() != node.partition())
+                    .forEach(view::add);
+            servers.add(Server.start(config.toBuilder().nodes(view).build(), node.name(), service.get()));
+        }
+        await(
+                "every node to be ready",
+                () -> StatusProbe.ask(config, false).stream().allMatch(NodeStatus::ready));
+        return cluster;
+    }
+
+    /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */
+    public void requireEqualDigests() throws InterruptedException {
+        for (Cluster cluster : clusters) {
+            await("the replicas to reach one position", () -> ServerCluster.agree(ClusterStatus.of(cluster.config)));
+        }
+    }
+
+    @Override
+    public void close() {
+        clusters.forEach(cluster -> cluster.client.close());
+        // Side by side, since each server waits for its own threads.
+        List<CompletableFuture<Void>> closing = servers.stream()
+                .map(server -> CompletableFuture.runAsync(server::close, task -> new Thread(task, "close").start()))
+                .toList();
+        closing.forEach(CompletableFuture::join);
+        for (Cluster cluster : clusters) {
+            if (cluster.relay != null) {
+                cluster.relay.close();
+            }
+        }
+    }
+
+    private void await(String what, BooleanSupplier condition) throws InterruptedException {
+        long startNanos = System.nanoTime();
+        while (!condition.getAsBoolean()) {
+            if (servers.stream().anyMatch(server -> server.stopped().isDone())) {
+                throw new BenchmarkFailedException("A replica stopped; its log is above.");
+            }
+            if (System.nanoTime() - startNanos > Child.PATIENCE.toNanos()) {
+                throw new BenchmarkFailedException("Gave up waiting for " + what + ".");
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.rookery.benchmarks.crosspartition;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.cluster.Testbed;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster of {@link Counters} with all its keys in place. It knows what they must add up to. */
+final class CounterCluster {
+    private static final int KEYS_PER_FILL = 500;
+
+    private final Plan plan;
+    private final Testbed.Cluster cluster;
+    private final SplittableRandom random = new SplittableRandom(1);
+    private long updates;
+
+    CounterCluster(Testbed testbed, Plan plan, ClusterConfig.Builder settings, @Nullable Duration delay)
+            throws InterruptedException {
+        this.plan = plan;
+        // The replicas outnumber the cores, so more workers would only take turns.
+        this.cluster = testbed.start(Counters::new, plan.partitions(), settings.workers(1), delay);
+        for (int first = 0; first < plan.keys(); first += KEYS_PER_FILL) {
+            fill(first, Math.min(plan.keys(), first + KEYS_PER_FILL));
+        }
+    }
+
+    double rate(Mix mix) throws InterruptedException {
+        return cluster.load().rate(commands(mix), plan.outstanding(), plan.turn());
+    }
+
+    double singlePartitionMicros(Mix mix, double perSecond) throws InterruptedException {
+        return cluster.load().latencyMicros(commands(mix), command -> !Mix.crosses(command), perSecond, plan.turn());
+    }
+
+    double idleMicros(Mix mix, Duration turn) throws InterruptedException {
+        return cluster.load().idleLatencyMicros(commands(mix), Mix::crosses, turn);
+    }
+
+    void requireEachUpdateOnce() {
+        long total = cluster.client().call(new Counters.Total());
+        if (total != updates) {
+            throw new BenchmarkFailedException("The counters add up to " + total + " after " + updates + " updates.");
+        }
+    }
+
+    private void fill(int first, int end) {
+        List<Counters.Update> commands = IntStream.range(0, plan.partitions())
+                .mapToObj(partition -> new Counters.Update(IntStream.range(first, end)
+                        .mapToObj(number -> Testbed.key(partition, number))
+                        .toList()))
+                .toList();
+        updates += cluster.client().load(commands.stream(), done -> {}) * (end - first);
+    }
+
+    private Supplier<Command<?>> commands(Mix mix) {
+        return () -> {
+            updates += Mix.KEYS;
+            return mix.draw(random, plan.partitions(), plan.keys());
+        };
+    }
+}
