@@ -22,6 +22,8 @@
     <module>core/engine</module>
     <module>core/bft-smart</module>
     <module>core/replica</module>
+    <module>core/weaving</module>
+    <module>core/weaving-tests</module>
     <module>partitioning/protocol</module>
     <module>partitioning/testkit</module>
     <module>apps/starter</module>
@@ -33,6 +35,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <aspectj.version>1.9.27</aspectj.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
@@ -62,6 +65,11 @@
       <dependency>
         <groupId>dev.rookery</groupId>
         <artifactId>rookery-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-weaving</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -13,7 +13,6 @@
   <description>The ordered log on BFT-SMaRt.</description>
 
   <properties>
-    <aspectj.version>1.9.27</aspectj.version>
     <unwoven.directory>${project.build.directory}/unwoven</unwoven.directory>
   </properties>
 

@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It needs a constructor without parameters. It refers to another {@code PRObject} by {@link Ref} or by key, and
  * shares no mutable value with one. Handlers must not keep it from one command to the next.
+ *
+ * <p>If it is woven with {@code rookery-weaving}, it may also hold plain references to others, which are stored as key and
+ * name and followed across partitions. A class is <em>linked</em> if it holds such a reference, can be the target of one,
+ * or has a {@link ReadOnly} or {@link LocalMethodCall} method. Each command gets its own copy of a linked object.
  */
 public abstract class PRObject extends Resident {
     protected PRObject() {}
@@ -16,6 +20,7 @@ public abstract class PRObject extends Resident {
     /**
      * Called before a command first changes this object. Returns an action that puts it back as it is now, in case the
      * command fails. The default is null, for which the library keeps an encoded copy; a large object can do better.
+     * A linked class needs no undo, and is never asked.
      */
     @Override
     protected @Nullable Runnable prepareUndo() {

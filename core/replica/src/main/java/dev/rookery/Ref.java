@@ -2,6 +2,8 @@ package dev.rookery;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.state.Link;
+
 /**
  * Where a {@link PRObject} lives. It can be stored in another object, and stays valid on every partition.
  *
@@ -20,5 +22,10 @@ public record Ref<T extends PRObject>(String key, String name) {
 
     public static <T extends PRObject> Ref<T> to(String key, String name) {
         return new Ref<>(key, name);
+    }
+
+    /** Where a plain reference leads, or where the object of a linked class lives. It fetches nothing. */
+    public static <T extends PRObject> Ref<T> of(T object) {
+        return Link.placeOf(object);
     }
 }

@@ -121,11 +121,12 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
             throw new IllegalArgumentException(
                     type.getName() + " cannot be a command; declare a record that implements Command<ResultType>.");
         }
-        TypeCheck.check(command, TypeCheck.Use.COMMAND);
-        TypeCheck.check(parameters[0], TypeCheck.Use.RESULT, "The result of " + type.getSimpleName());
         Way way = kind == Independent.class ? Way.PER_KEY : kind == Audit.class ? Way.PER_PARTITION : Way.ATOMIC;
-        CommandType inspected =
-                new CommandType(new TypeCodec(command), new TypeCodec(parameters[0]), way, kind == DataDependent.class);
+        CommandType inspected = new CommandType(
+                new TypeCodec(command, TypeCheck.Use.COMMAND, type.getSimpleName()),
+                new TypeCodec(parameters[0], TypeCheck.Use.RESULT, "The result of " + type.getSimpleName()),
+                way,
+                kind == DataDependent.class);
         if (inspected.name().length() > MAX_NAME_CHARS) {
             throw new IllegalArgumentException(
                     type.getName() + " has a wire name of over " + MAX_NAME_CHARS + " characters; shorten it.");

@@ -25,15 +25,17 @@ final class OwnCodecs extends NopAnnotationIntrospector {
         Codec<Object> codec = codecOf(annotated);
         return codec == null
                 ? null
-                : new JsonSerializer<Object>() {
-                    @Override
-                    public void serialize(Object value, JsonGenerator out, SerializerProvider provider)
-                            throws IOException {
-                        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-                        codec.write(value, new DataOutputStream(bytes));
-                        out.writeBinary(bytes.toByteArray());
-                    }
-                };
+                : ReferenceFormat.around(
+                        new JsonSerializer<Object>() {
+                            @Override
+                            public void serialize(Object value, JsonGenerator out, SerializerProvider provider)
+                                    throws IOException {
+                                ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+                                codec.write(value, new DataOutputStream(bytes));
+                                out.writeBinary(bytes.toByteArray());
+                            }
+                        },
+                        annotated.getRawType());
     }
 
     @Override
@@ -41,14 +43,18 @@ final class OwnCodecs extends NopAnnotationIntrospector {
         Codec<Object> codec = codecOf(annotated);
         return codec == null
                 ? null
-                : new JsonDeserializer<Object>() {
-                    @Override
-                    public Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
-                        return annotated
-                                .getRawType()
-                                .cast(codec.read(new DataInputStream(new ByteArrayInputStream(in.getBinaryValue()))));
-                    }
-                };
+                : ReferenceFormat.around(
+                        new JsonDeserializer<Object>() {
+                            @Override
+                            public Object deserialize(JsonParser in, DeserializationContext context)
+                                    throws IOException {
+                                return annotated
+                                        .getRawType()
+                                        .cast(codec.read(
+                                                new DataInputStream(new ByteArrayInputStream(in.getBinaryValue()))));
+                            }
+                        },
+                        annotated.getRawType());
     }
 
     @SuppressWarnings("unchecked") // It is given only values of the class that names it.

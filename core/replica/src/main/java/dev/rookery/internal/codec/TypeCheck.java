@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.temporal.TemporalAccessor;
@@ -17,6 +19,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -35,6 +39,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,23 +91,26 @@ final class TypeCheck {
 
     private final Use use;
     private final Set<JavaType> seen = new HashSet<>();
+    private final Map<Class<?>, String> objects = new LinkedHashMap<>();
 
     private TypeCheck(Use use) {
         this.use = use;
     }
 
-    static void check(JavaType type, Use use) {
-        check(type, use, type.getRawClass().getSimpleName());
-    }
-
-    static void check(JavaType type, Use use, String where) {
-        new TypeCheck(use).visit(type, where);
+    /** Returns {@link TypeCodec#objectsWithin}. */
+    static Map<Class<?>, String> check(JavaType type, Use use, String where) {
+        TypeCheck check = new TypeCheck(use);
+        check.visit(type, where);
+        return Collections.unmodifiableMap(check.objects);
     }
 
     private void visit(JavaType type, String where) {
         Class<?> raw = type.getRawClass();
-        if (use == Use.STATE && !seen.isEmpty() && PRObject.class.isAssignableFrom(raw)) {
-            throw refusal(where, raw, "another PRObject", "store it under a key of its own, and hold a Ref to it");
+        if (type.isTypeOrSubTypeOf(PRObject.class) && (use != Use.STATE || !seen.isEmpty())) {
+            objects.putIfAbsent(raw, where);
+            if (use == Use.STATE) {
+                return;
+            }
         }
         if (!seen.add(type) || isValue(raw)) {
             return;
@@ -110,6 +118,9 @@ final class TypeCheck {
         Encoded encoded = raw.getAnnotation(Encoded.class);
         if (encoded != null) {
             requireNonNull(OwnCodecs.create(encoded));
+            refuseReferences(raw);
+        } else if (type.isReferenceType() && isOptional(type.getContentType())) {
+            throw refusal(where, raw, "within which an empty value would be lost", "use one Optional, not two");
         } else if (type.isArrayType() || type.isReferenceType() || raw == Optional.class) {
             visit(type.isArrayType() ? type.getContentType() : type.containedTypeOrUnknown(0), where);
         } else if (type.isContainerType()) {
@@ -139,7 +150,45 @@ final class TypeCheck {
         if (type.isMapLikeType() && !isValue(type.getKeyType().getRawClass())) {
             throw refusal(where, raw, "whose keys are not plain values", "use strings, numbers or enums as keys");
         }
+        if (use == Use.STATE
+                && type.isTypeOrSubTypeOf(SortedSet.class)
+                && type.getContentType().isTypeOrSubTypeOf(PRObject.class)) {
+            throw refusal(
+                    where, raw, "whose order would rest on other objects", "use a List, or a SortedMap by sort key");
+        }
         visit(type.getContentType(), where);
+    }
+
+    private void refuseReferences(Class<?> encoded) {
+        for (Field field : use == Use.STATE ? savedFields(encoded) : List.<Field>of()) {
+            JavaType held = Cbor.MAPPER.constructType(field.getGenericType());
+            // Bounded, since a collection may be declared as its own element type.
+            if (Stream.iterate(held, Objects::nonNull, JavaType::getContentType)
+                    .limit(10)
+                    .anyMatch(type -> type.isTypeOrSubTypeOf(PRObject.class))) {
+                throw refusal(
+                        encoded.getSimpleName() + "." + field.getName(),
+                        field.getType(),
+                        "but a Codec cannot write a reference to a PRObject",
+                        "hold a Ref, or drop @Encoded");
+            }
+        }
+    }
+
+    private static void refuseHiddenFields(Class<?> type, String where) {
+        Set<String> names = new HashSet<>();
+        for (Field field : savedFields(type)) {
+            if (!names.add(field.getName())) {
+                throw refusal(where, type, "which has two fields named " + field.getName(), "rename one");
+            }
+        }
+    }
+
+    private static List<Field> savedFields(Class<?> type) {
+        return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+                .flatMap(declarer -> Arrays.stream(declarer.getDeclaredFields()))
+                .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
+                .toList();
     }
 
     private void visitBean(JavaType type, String where) {
@@ -154,6 +203,16 @@ final class TypeCheck {
                     "use a concrete class, or list its subtypes with @JsonTypeInfo(use = NAME) and @JsonSubTypes");
         }
         refuseClassNames(polymorphic, where, raw);
+        refuseHiddenFields(raw, where);
+        if (subtypes != null
+                && Cbor.MAPPER
+                                .getDeserializationConfig()
+                                .introspectClassAnnotations(type)
+                                .getClassAnnotations()
+                                .get(JsonTypeInfo.class)
+                        == null) {
+            throw refusal(where, raw, "whose subtypes would not be told apart", "add @JsonTypeInfo(use = NAME)");
+        }
         if (subtypes != null) {
             Arrays.stream(subtypes.value())
                     .forEach(subtype -> visit(Cbor.MAPPER.constructType(subtype.value()), where));
@@ -183,7 +242,11 @@ final class TypeCheck {
         }
     }
 
-    private static boolean isValue(Class<?> type) {
+    private static boolean isOptional(JavaType type) {
+        return type.isReferenceType() || ValueCheck.OPTIONAL_NUMBERS.contains(type.getRawClass());
+    }
+
+    static boolean isValue(Class<?> type) {
         boolean time = type.getPackageName().equals("java.time")
                 && (TemporalAccessor.class.isAssignableFrom(type) || TemporalAmount.class.isAssignableFrom(type));
         return type.isPrimitive() || type.isEnum() || VALUES.contains(type) || time;

@@ -1,16 +1,20 @@
 package dev.rookery.internal.codec;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.cfg.ContextAttributes;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Text;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes the values of one type as CBOR. Thread-safe. Both ways fail only with a {@link CodecException}. */
@@ -19,15 +23,22 @@ public final class TypeCodec {
     private static final ClassValue<TypeCodec> EVENTS = checked(TypeCheck.Use.RESULT);
 
     private final String name;
+    private final Map<Class<?>, String> objectsWithin;
+    private final ValueCheck values;
     private final ObjectWriter writer;
     private final ObjectReader reader;
 
-    TypeCodec(JavaType type) {
+    TypeCodec(JavaType type, TypeCheck.Use use, String where) {
+        objectsWithin = TypeCheck.check(type, use, where);
+        values = new ValueCheck(type, use);
         Class<?> raw = type.getRawClass();
         WireName annotation = raw.getAnnotation(WireName.class);
         name = annotation == null ? raw.getSimpleName() : annotation.value();
-        writer = Cbor.MAPPER.writerFor(type);
-        reader = Cbor.MAPPER.readerFor(type);
+        ContextAttributes attributes = use == TypeCheck.Use.STATE
+                ? ContextAttributes.getEmpty().withSharedAttribute(FixedCollections.class, true)
+                : ContextAttributes.getEmpty();
+        writer = Cbor.MAPPER.writerFor(type).with(attributes);
+        reader = Cbor.MAPPER.readerFor(type).with(attributes);
     }
 
     /** The codec of a class of replicated objects; an {@link IllegalArgumentException} says why it cannot be one. */
@@ -45,9 +56,20 @@ public final class TypeCodec {
         return name;
     }
 
+    /** The classes of {@link PRObject} that a value can hold, each with a field that does. In state they are references. */
+    public Map<Class<?>, String> objectsWithin() {
+        return objectsWithin;
+    }
+
     public Bytes encode(@Nullable Object value) {
+        return encode(value, writer);
+    }
+
+    private Bytes encode(@Nullable Object value, ObjectWriter with) {
         try {
-            return Bytes.of(writer.writeValueAsBytes(value));
+            Bytes encoded = Bytes.of(with.writeValueAsBytes(value));
+            values.check(value);
+            return encoded;
         } catch (IOException | RuntimeException e) {
             throw new CodecException(name + " cannot be encoded: " + reason(e), e);
         }
@@ -55,7 +77,14 @@ public final class TypeCodec {
 
     /** The wire name, then the value. */
     public Bytes encodeNamed(Object value) {
-        Bytes fields = encode(value);
+        return named(encode(value));
+    }
+
+    public Bytes encodeNamed(Object value, References references) {
+        return named(encode(value, writer.withAttribute(References.class, references)));
+    }
+
+    private Bytes named(Bytes fields) {
         return new Encoder(fields.length() + name.length() + 10)
                 .text(name)
                 .raw(fields)
@@ -63,8 +92,16 @@ public final class TypeCodec {
     }
 
     public @Nullable Object decode(Bytes bytes) {
+        return decode(bytes, reader);
+    }
+
+    public @Nullable Object decode(Bytes bytes, References references) {
+        return decode(bytes, reader.withAttribute(References.class, references));
+    }
+
+    private @Nullable Object decode(Bytes bytes, ObjectReader with) {
         try {
-            return reader.readValue(bytes.array(), bytes.offset(), bytes.length());
+            return with.readValue(bytes.array(), bytes.offset(), bytes.length());
         } catch (IOException | RuntimeException e) {
             throw new CodecException(name + " cannot be decoded: " + reason(e), e);
         }
@@ -74,14 +111,18 @@ public final class TypeCodec {
         return new ClassValue<>() {
             @Override
             protected TypeCodec computeValue(Class<?> type) {
-                JavaType javaType = Cbor.MAPPER.constructType(type);
-                TypeCheck.check(javaType, use);
-                return new TypeCodec(javaType);
+                return new TypeCodec(Cbor.MAPPER.constructType(type), use, type.getSimpleName());
             }
         };
     }
 
     private static String reason(Exception e) {
+        if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+                .limit(10)
+                .anyMatch(StreamConstraintsException.class::isInstance)) {
+            return "it holds itself, or is nested over " + Cbor.MAX_DEPTH
+                    + " levels deep; use a List in place of a chain, or split it into several objects.";
+        }
         String message = e instanceof JsonProcessingException jackson ? jackson.getOriginalMessage() : e.getMessage();
         return Text.line(Objects.toString(message, e.getClass().getSimpleName()));
     }

@@ -1,16 +1,20 @@
 package dev.rookery.internal.replica;
 
+import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.snapshot.Image;
 import dev.rookery.internal.state.Capture;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Text;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Shows the partition's state at one position of its log, while commands go on. A cut takes the sequencer's state at
@@ -30,6 +34,8 @@ final class Cuts {
 
         void failed(String why);
     }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Cuts.class);
 
     private final Site site;
     private final Crossing crossing;
@@ -99,9 +105,20 @@ final class Cuts {
         Cut(Taker taker) {
             this.taker = taker;
             this.image = taker.begin(position.getAsLong());
-            this.capture = site.dispatcher()
-                    .beginCapture((key, name, object) ->
-                            attempt(() -> image.object(key, name, site.service().encode(object))));
+            this.capture = site.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
+        }
+
+        /** An object that cannot be encoded spoils every cut until it goes, so the operator must hear which it is. */
+        void add(String key, String name, PRObject object) {
+            try {
+                image.object(key, name, site.service().encode(object));
+            } catch (CodecException e) {
+                String why = "the object at the key " + Text.quote(key)
+                        + (name.isEmpty() ? "" : " under the name " + Text.quote(name))
+                        + " must be replaced or deleted, since " + e.getMessage();
+                LOG.warn("{} can make no snapshot or digest: {}", site.self().name(), why);
+                failure = why;
+            }
         }
 
         void start() {

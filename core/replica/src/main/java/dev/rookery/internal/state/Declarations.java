@@ -8,11 +8,18 @@ import dev.rookery.ListKeys;
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.Instances;
+import dev.rookery.internal.codec.References;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Text;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -20,14 +27,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
 public final class Declarations {
-    record StoredType(TypeCodec codec, Supplier<? extends PRObject> factory, boolean hasDiffs) {}
+    record StoredType(Class<?> type, TypeCodec codec, Supplier<? extends PRObject> factory, boolean hasDiffs) {
+        /** The reverse of {@link TypeCodec#encodeNamed(Object, References)}. */
+        PRObject decode(Bytes named, References references) {
+            Decoder in = new Decoder(named);
+            in.text();
+            return (PRObject) requireNonNull(codec.decode(in.rest(), references));
+        }
+    }
 
     private final Map<String, Class<?>> commandClasses = new HashMap<>();
     private final Map<Class<?>, Function<Command<?>, @Nullable Object>> handlers = new HashMap<>();
-    private final Map<Class<?>, StoredType> storedByClass = new HashMap<>();
+    private final Map<Class<?>, StoredType> storedByClass = new LinkedHashMap<>();
     private final Map<String, Class<?>> storedClasses = new HashMap<>();
     private final Map<Class<?>, BiFunction<Command<?>, Object, @Nullable Object>> steps = new HashMap<>();
     private final Map<String, Class<?>> eventClasses = new HashMap<>();
+    private Set<Class<?>> linked = Set.of();
     private boolean frozen;
 
     Declarations() {
@@ -41,7 +56,7 @@ public final class Declarations {
         Supplier<? extends PRObject> factory = Instances.factory(type);
         TypeCodec codec = TypeCodec.stored(type);
         claim(storedClasses, codec.name(), type);
-        storedByClass.put(type, new StoredType(codec, factory, overridesGetDiff(type)));
+        storedByClass.put(type, new StoredType(type, codec, factory, overridesGetDiff(type)));
     }
 
     public void handles(Class<?> type, Function<Command<?>, @Nullable Object> handler) {
@@ -95,8 +110,24 @@ public final class Declarations {
     }
 
     /** Ends the declarations, so that workers can read them without locks. */
-    void freeze() {
+    void freeze(Class<?> service) {
         frozen = true;
+        List<TypeCodec> messages = new ArrayList<>();
+        commandClasses.values().stream()
+                .map(CommandType::of)
+                .forEach(type -> messages.addAll(List.of(type.command(), type.result())));
+        eventClasses.values().forEach(event -> messages.add(TypeCodec.event(event)));
+        linked = LinkedClasses.of(service, storedByClass.values(), messages);
+    }
+
+    /** The stored classes whose objects are kept {@link Packed}. */
+    Set<Class<?>> linked() {
+        return linked;
+    }
+
+    /** A new object of a class that a replica has named. */
+    PRObject create(String name) {
+        return known(name).factory().get();
     }
 
     @Nullable
@@ -114,9 +145,13 @@ public final class Declarations {
         return stored;
     }
 
-    @Nullable
-    StoredType stored(String name) {
-        return storedByClass.get(storedClasses.get(name));
+    /** A replica has written this name, so a lack is an {@link Accident}. */
+    StoredType known(String name) {
+        StoredType stored = storedByClass.get(storedClasses.get(name));
+        if (stored == null) {
+            throw Service.lacks("stored class", name);
+        }
+        return stored;
     }
 
     private void claim(Map<String, Class<?>> names, String name, Class<?> type) {

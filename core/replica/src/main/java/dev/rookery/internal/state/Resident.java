@@ -11,6 +11,9 @@ public abstract class Resident {
     /** The newest {@link Capture} that has this object's old value, or that began before the object was stored. */
     transient int capturedBy;
 
+    /** Null unless its class is {@linkplain LinkedClasses linked} and it has a place. */
+    transient @Nullable Link link;
+
     protected Resident() {}
 
     protected abstract @Nullable Runnable prepareUndo();

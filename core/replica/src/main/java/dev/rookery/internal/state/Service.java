@@ -8,6 +8,7 @@ import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.References;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Limits;
@@ -16,6 +17,7 @@ import dev.rookery.internal.wire.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,7 @@ public final class Service {
         this.machine = machine;
         this.declarations = machine.declarations;
         this.limits = limits;
-        declarations.freeze();
+        declarations.freeze(machine.getClass());
     }
 
     public static Declarations declarations(Machine machine) {
@@ -113,16 +115,17 @@ public final class Service {
 
     /** The object with the name of its class. */
     public Bytes encode(PRObject object) {
-        return declarations.stored(object.getClass()).codec().encodeNamed(object);
+        return object instanceof Packed packed
+                ? packed.bytes
+                : declarations.stored(object.getClass()).codec().encodeNamed(object);
     }
 
     /** The reverse of {@link #encode}. A replica made these bytes, so a failure is an {@link Accident}. */
     public PRObject decode(Bytes bytes) {
         Decoder in = new Decoder(bytes);
-        String name = in.text();
-        Declarations.StoredType type = declarations.stored(name);
-        if (type == null) {
-            throw lacks("stored class", name);
+        Declarations.StoredType type = declarations.known(in.text());
+        if (declarations.linked().contains(type.type())) {
+            return new Packed(type, bytes.copy());
         }
         try {
             PRObject object = (PRObject) requireNonNull(type.codec().decode(in.rest()));
@@ -133,14 +136,37 @@ public final class Service {
         }
     }
 
+    /** As {@link #decode}, but gives the user's class also if that is linked. */
+    PRObject unpack(Bytes bytes, References references) {
+        try {
+            return declarations.known(new Decoder(bytes).text()).decode(bytes, references);
+        } catch (CodecException e) {
+            throw new Accident("The stored object " + e.getMessage(), e);
+        }
+    }
+
+    /** The same object, as this version of its class encodes it. */
+    Bytes recode(Bytes bytes) {
+        return recode(bytes, unchanged -> {});
+    }
+
+    private Bytes recode(Bytes bytes, Consumer<Resident> change) {
+        References references = new Workspace.Detached(declarations);
+        PRObject object = unpack(bytes, references);
+        change.accept(object);
+        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
+    }
+
     /** What takes an object from one encoding to the other; null unless its class has a diff that is seen to work. */
     public @Nullable Bytes diff(Bytes older, Resident object, Bytes current) {
-        if (!declarations.stored(object.getClass()).hasDiffs()) {
+        if (!(object instanceof Packed packed ? packed.type : declarations.stored(object.getClass())).hasDiffs()) {
             return null;
         }
         try {
-            PRObject base = decode(older);
-            byte[] diff = base.getClass() == object.getClass() ? object.getDiff(base) : null;
+            References references = new Workspace.Detached(declarations);
+            PRObject base = unpack(older, references);
+            Resident newer = object instanceof Packed ? unpack(current, references) : object;
+            byte[] diff = base.getClass() == newer.getClass() ? newer.getDiff(base) : null;
             return diff != null
                             && diff.length < current.length()
                             && patch(older, Bytes.of(diff)).equals(current)
@@ -153,9 +179,7 @@ public final class Service {
 
     /** The reverse of {@link #diff}. */
     public Bytes patch(Bytes older, Bytes diff) {
-        PRObject object = decode(older);
-        ((Resident) object).updateFromDiff(diff.toArray());
-        return encode(object);
+        return recode(older, object -> object.updateFromDiff(diff.toArray()));
     }
 
     public Limits limits() {
@@ -172,6 +196,11 @@ public final class Service {
                     + maxValueBytes() + "; work on it in parts.");
         }
         return value;
+    }
+
+    /** Whether this thread is in that run. */
+    boolean isRunning(Transaction transaction) {
+        return transaction.equals(machine.transaction.get());
     }
 
     Declarations declared() {
@@ -204,7 +233,9 @@ public final class Service {
         try {
             Object result = handler.get();
             transaction.checkAlive();
-            return Outcome.done(withinLimit(type.result().encode(result), "The result"));
+            Bytes encoded = withinLimit(type.result().encode(result), "The result");
+            transaction.finish();
+            return Outcome.done(encoded);
         } catch (Exception e) {
             return transaction.abort(e);
         } finally {
@@ -212,7 +243,7 @@ public final class Service {
         }
     }
 
-    private static Accident lacks(String what, String name) {
+    static Accident lacks(String what, String name) {
         return new Accident(
                 "This replica's version of the service lacks the " + what + " " + Text.quote(name) + "; upgrade it.",
                 null);

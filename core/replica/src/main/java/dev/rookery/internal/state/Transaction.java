@@ -29,6 +29,7 @@ public final class Transaction {
     private final View view;
     private final Predicate<String> reachable;
     private @Nullable Random random;
+    private @Nullable Workspace workspace;
     private int events;
     private long eventBytes;
     private @Nullable Footprint needed;
@@ -56,11 +57,13 @@ public final class Transaction {
             PRObject object = view.get(key, name);
             if (object == null) {
                 T created = type.cast(declarations.stored(type).factory().get());
-                view.set(key, name, placed(created));
+                store(key, name, created);
                 return created;
             }
             T found = cast(type, object, key, name);
-            view.beforeChange(key, name, found);
+            if (!(object instanceof Packed)) {
+                view.beforeChange(key, name, found);
+            }
             return found;
         }));
     }
@@ -68,14 +71,14 @@ public final class Transaction {
     public void put(String key, String name, PRObject object) {
         requireNonNull(object, "object");
         access(key, usersName(name), true, () -> {
-            view.set(key, name, placed(object));
+            store(key, name, object);
             return null;
         });
     }
 
     public void delete(String key, String name) {
         access(key, usersName(name), true, () -> {
-            view.set(key, name, null);
+            store(key, name, null);
             return null;
         });
     }
@@ -167,13 +170,29 @@ public final class Transaction {
         }
     }
 
+    /** Ends a run whose handler has returned. It can still fail here. */
+    void finish() {
+        if (workspace != null) {
+            workspace.save();
+            checkAlive();
+        }
+    }
+
+    String commandType() {
+        return invocation.envelope().type();
+    }
+
+    boolean allowsWrite(String key, String name) {
+        return footprint.allows(key, name, true) && reachable.test(key);
+    }
+
     /** Undoes the run, which ended with this exception. */
     Outcome abort(Exception thrown) {
         view.undo();
         return needed != null ? Outcome.needs(needed) : Outcome.failed(fatal == null ? thrown : fatal);
     }
 
-    private <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
+    <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
         requireNonNull(key, "key");
         return guarded(() -> {
             if (!footprint.allows(key, name, write)) {
@@ -201,7 +220,7 @@ public final class Transaction {
         });
     }
 
-    private <T> @Nullable T guarded(Supplier<@Nullable T> action) {
+    <T> @Nullable T guarded(Supplier<@Nullable T> action) {
         checkAlive();
         try {
             return action.get();
@@ -222,6 +241,24 @@ public final class Transaction {
             throw new IllegalArgumentException(refusal);
         }
         return command;
+    }
+
+    private void store(String key, String name, @Nullable PRObject object) {
+        if (object != null && declarations.linked().contains(object.getClass())) {
+            workspace().adopt(key, name, placed(object));
+            return;
+        }
+        if (workspace != null) {
+            workspace.vacate(key, name);
+        }
+        view.set(key, name, object == null ? null : placed(object));
+    }
+
+    private Workspace workspace() {
+        if (workspace == null) {
+            workspace = new Workspace(this, service, view);
+        }
+        return workspace;
     }
 
     private PRObject placed(PRObject object) {
@@ -246,7 +283,8 @@ public final class Transaction {
         return Timer.PREFIX + requireNonNull(timer, "timer");
     }
 
-    private static <T> T cast(Class<T> type, PRObject object, String key, String name) {
+    private <T> T cast(Class<T> type, PRObject stored, String key, String name) {
+        PRObject object = stored instanceof Packed packed ? workspace().open(key, name, packed) : stored;
         if (!type.isInstance(object)) {
             throw new IllegalStateException("The object at " + describe(key, name) + " has the class "
                     + object.getClass().getSimpleName() + ", not " + type.getSimpleName() + ".");
@@ -254,7 +292,7 @@ public final class Transaction {
         return type.cast(object);
     }
 
-    private static String describe(String key, @Nullable String name) {
+    static String describe(String key, @Nullable String name) {
         return "the key " + Text.quote(key)
                 + (name == null || name.isEmpty() ? "" : " under the name " + Text.quote(name));
     }

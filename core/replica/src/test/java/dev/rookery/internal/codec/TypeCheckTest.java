@@ -50,10 +50,6 @@ class TypeCheckTest {
         Optional<List<Tags[]>> field;
     }
 
-    static final class Inlined extends PRObject {
-        List<Inlined> field;
-    }
-
     static final class Untyped extends PRObject {
         Object field;
     }
@@ -79,7 +75,6 @@ class TypeCheckTest {
                 arguments(Hashed.class, "Hashed.field", "use a SortedMap or a LinkedHashMap"),
                 arguments(Vague.class, "Vague.field", "use a SortedMap or a LinkedHashMap"),
                 arguments(Buried.class, "Tags.all", "use a List, a SortedSet or a LinkedHashSet"),
-                arguments(Inlined.class, "Inlined.field", "hold a Ref"),
                 arguments(Untyped.class, "Untyped.field", "use a more specific type"),
                 arguments(Abstract.class, "Abstract.field", "@JsonSubTypes"),
                 arguments(Keyed.class, "Keyed.field", "use strings, numbers or enums as keys"),

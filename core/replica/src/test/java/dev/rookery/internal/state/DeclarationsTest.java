@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.rookery.Command;
 import dev.rookery.PRObject;
+import dev.rookery.StateMachine;
 import dev.rookery.WireName;
 import org.junit.jupiter.api.Test;
 
@@ -61,7 +62,7 @@ class DeclarationsTest {
 
     @Test
     void nothingIsDeclaredOnceTheServiceRuns() {
-        declarations.freeze();
+        declarations.freeze(StateMachine.class);
 
         assertThatIllegalStateException()
                 .isThrownBy(() -> declarations.accepts(Buy.class))

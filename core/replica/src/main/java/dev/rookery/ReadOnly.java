@@ -1,0 +1,16 @@
+package dev.rookery;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Marks a method of a {@link PRObject} that a command may call although its footprint only reads the object. If the object
+ * changes all the same, such a command fails. An overriding method needs its own mark. The class must be woven.
+ */
+@Documented
+@Target(ElementType.METHOD)
+@Retention(RetentionPolicy.RUNTIME)
+public @interface ReadOnly {}

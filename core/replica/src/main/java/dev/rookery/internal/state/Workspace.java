@@ -1,0 +1,228 @@
+package dev.rookery.internal.state;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.codec.References;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's instances of linked classes: the interception of S-SMR's Eyrie (Bezerra, Pedone and van Renesse, section V).
+ *
+ * <p>Such objects are stored {@link Packed}, and each run decodes its own, one instance for each place. A reference
+ * decodes to a hollow instance, which is filled when woven code first touches it. At the end, those whose encoding has
+ * changed are stored again. So no instance outlives a run, and a run cannot tell whether an object is local or remote, or
+ * whether its replica was restored, or has undone a command: it always starts from the same bytes.
+ */
+final class Workspace implements References {
+    private final Transaction transaction;
+    private final Service service;
+    private final Declarations declarations;
+    private final View view;
+    /** In the order met, which is the same at every destination. */
+    private final Map<Target, Link> links = new LinkedHashMap<>();
+
+    /** Whether the handler is over, and the code that touches objects is their codecs'. */
+    private boolean saving;
+
+    Workspace(Transaction transaction, Service service, View view) {
+        this.transaction = transaction;
+        this.service = service;
+        this.declarations = service.declared();
+        this.view = view;
+    }
+
+    @Override
+    public Target targetOf(PRObject object) {
+        return Link.of(object).target;
+    }
+
+    @Override
+    public PRObject objectAt(Target target) {
+        return linkAt(target).object;
+    }
+
+    /** The run's instance of what the view has at a place. */
+    PRObject open(String key, String name, Packed packed) {
+        Link link = linkAt(new Target(key, name, packed.type.codec().name()));
+        if (link.state == Link.State.HOLLOW) {
+            fill(link, packed);
+        }
+        return link.object;
+    }
+
+    /** Stores a new object. */
+    void adopt(String key, String name, PRObject object) {
+        String type = declarations.stored(object.getClass()).codec().name();
+        occupy(new Link(new Target(key, name, type), object, this));
+    }
+
+    /** Ends the instances of a place whose object is deleted or replaced. */
+    void vacate(String key, String name) {
+        for (Class<?> type : declarations.linked()) {
+            Link link = links.remove(
+                    new Target(key, name, declarations.stored(type).codec().name()));
+            if (link != null) {
+                link.state = Link.State.GONE;
+            }
+        }
+    }
+
+    void read(Link link, String member) {
+        if (link.state == Link.State.GONE || !link.overwritten.contains(member)) {
+            fetch(link);
+        }
+    }
+
+    void write(Link link, @Nullable String method) {
+        if (!saving) {
+            checkWritable(link, method);
+        }
+        fetch(link);
+    }
+
+    void overwrite(Link link, String field) {
+        if (saving || link.state != Link.State.HOLLOW) {
+            write(link, null);
+            return;
+        }
+        checkWritable(link, null);
+        link.noteOverwritten(field);
+        if (LinkedClasses.fields(link.object.getClass()).stream()
+                .allMatch(each ->
+                        Modifier.isTransient(each.getModifiers()) || link.overwritten.contains(each.getName()))) {
+            occupy(link);
+        }
+    }
+
+    /** Hands the view what the handler has changed. */
+    void save() {
+        for (Link link : List.copyOf(links.values())) {
+            if (!link.overwritten.isEmpty()) {
+                fetch(link);
+            }
+        }
+        saving = true;
+        for (Link link : links.values()) {
+            if (link.state == Link.State.FULL) {
+                save(link);
+            }
+        }
+    }
+
+    boolean isOpenToThisThread() {
+        return service.isRunning(transaction);
+    }
+
+    private void save(Link link) {
+        Declarations.StoredType type = declarations.stored(link.object.getClass());
+        Bytes now = type.codec().encodeNamed(link.object, this);
+        Bytes original = link.original;
+        // An earlier version of the class may have written the original in another way.
+        if (original != null && (now.equals(original) || (!mayWrite(link) && now.equals(service.recode(original))))) {
+            return;
+        }
+        checkWritable(link, null);
+        // What no later command could decode must fail this one.
+        type.decode(now, new Detached(declarations));
+        view.set(link.target.key(), link.target.name(), new Packed(type, now));
+    }
+
+    private Link linkAt(Target target) {
+        return links.computeIfAbsent(target, unused -> new Link(target, declarations.create(target.type()), this));
+    }
+
+    /** Gives a place to an object whose whole value this run makes. Until it is saved, the view knows only its class. */
+    private void occupy(Link link) {
+        Target target = link.target;
+        vacate(target.key(), target.name());
+        links.put(target, link);
+        link.state = Link.State.FULL;
+        Bytes classOnly = new Encoder().text(target.type()).done();
+        view.set(target.key(), target.name(), new Packed(declarations.stored(link.object.getClass()), classOnly));
+    }
+
+    private void fetch(Link link) {
+        if (link.state == Link.State.FULL) {
+            return;
+        }
+        Target target = link.target;
+        transaction.guarded(() -> {
+            if (saving) {
+                throw link.outOfReach();
+            }
+            if (link.state == Link.State.GONE) {
+                throw new IllegalStateException("The command used " + link
+                        + " after it deleted or replaced that object; take what it needs first.");
+            }
+            PRObject found =
+                    transaction.access(target.key(), target.name(), false, () -> view.get(target.key(), target.name()));
+            if (!(found instanceof Packed packed) || packed.type.type() != link.object.getClass()) {
+                throw new IllegalStateException("A reference leads to " + link + ", which has been "
+                        + (found == null ? "deleted" : "replaced by an object of another class")
+                        + "; clear the references to an object when it goes.");
+            }
+            fill(link, packed);
+            return null;
+        });
+    }
+
+    private void fill(Link link, Packed packed) {
+        PRObject decoded = service.unpack(packed.bytes, this);
+        try {
+            for (Field field : LinkedClasses.fields(decoded.getClass())) {
+                if (!link.overwritten.contains(field.getName())) {
+                    field.set(link.object, field.get(decoded));
+                }
+            }
+        } catch (IllegalAccessException e) {
+            throw new Accident("The fields of " + link + " cannot be set.", e);
+        }
+        // In case its constructor has let it escape, say into a lambda: a change to it would be lost.
+        ((Resident) decoded).link = new Link(link.target, decoded, null);
+        link.original = packed.bytes;
+        link.state = Link.State.FULL;
+    }
+
+    private boolean mayWrite(Link link) {
+        link.mayWrite = link.mayWrite || transaction.allowsWrite(link.target.key(), link.target.name());
+        return link.mayWrite;
+    }
+
+    private void checkWritable(Link link, @Nullable String method) {
+        if (!mayWrite(link)) {
+            String act = method == null ? "changed " : "called " + method + "() on ";
+            String cure = method == null ? "" : ", or mark the method @ReadOnly";
+            transaction.guarded(() -> {
+                throw new IllegalStateException(transaction.commandType() + " " + act + link
+                        + ", which its footprint does not write; declare that in footprint()" + cure + ".");
+            });
+        }
+    }
+
+    /** For decoding outside a run: references keep their places, but cannot be followed. */
+    static final class Detached implements References {
+        private final Declarations declarations;
+        private final Map<Target, PRObject> objects = new LinkedHashMap<>();
+
+        Detached(Declarations declarations) {
+            this.declarations = declarations;
+        }
+
+        @Override
+        public Target targetOf(PRObject object) {
+            return Link.of(object).target;
+        }
+
+        @Override
+        public PRObject objectAt(Target target) {
+            return objects.computeIfAbsent(
+                    target, unused -> new Link(target, declarations.create(target.type()), null).object);
+        }
+    }
+}
