@@ -20,6 +20,11 @@ public abstract class Call {
     int detours;
     int widenings;
 
+    /** How long it rested when it was last turned away, and until when. */
+    long restMillis;
+
+    long restsUntilMillis;
+
     /** It fails as the service's oracle does. */
     protected Call(Envelope envelope, boolean dataDependent, Placement placement, long deadlineMillis) {
         this.envelope = envelope;

@@ -11,6 +11,7 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Turn;
 import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -25,6 +26,7 @@ import java.util.TreeSet;
 public final class Caller implements ClientSession.Owner {
     private static final int MAX_DETOURS = 8;
     private static final int NO_PIPELINE = -1;
+    private static final long MAX_REST_MILLIS = 500;
 
     private final Loop loop;
     private final ClusterConfig config;
@@ -40,8 +42,6 @@ public final class Caller implements ClientSession.Owner {
     private int atSessions;
     /** The partition at which another call may follow those that sessions have. */
     private int pipeline = NO_PIPELINE;
-
-    private boolean backingOff;
 
     public Caller(Loop loop, ClusterConfig config, Placement placement, boolean ordered) {
         this.loop = loop;
@@ -78,10 +78,7 @@ public final class Caller implements ClientSession.Owner {
         returned();
         try {
             switch (outcome.kind()) {
-                case BUSY -> {
-                    backingOff = true;
-                    again(call);
-                }
+                case BUSY -> backOff(call);
                 case MISROUTED -> reroute(call, new Decoder(outcome.body()).upTo(config.partitions() - 1));
                 case NEEDS -> widen(call, outcome.needed());
                 default -> call.answered(outcome);
@@ -101,6 +98,16 @@ public final class Caller implements ClientSession.Owner {
         if (--atSessions == 0 && !held.isEmpty()) {
             release.request();
         }
+    }
+
+    /** Each try goes through the log, so calls that wait for a partition that is down must not fill that of another. */
+    private void backOff(Call call) {
+        // One that followed another may only have lost its turn.
+        if (call.turn != Turn.NEXT) {
+            call.restMillis = Math.min(MAX_REST_MILLIS, Math.max(ClientSession.TICK_MILLIS / 2, 2 * call.restMillis));
+            call.restsUntilMillis = loop.monotonicMillis() + call.restMillis;
+        }
+        again(call);
     }
 
     private void reroute(Call call, int partition) {
@@ -138,8 +145,15 @@ public final class Caller implements ClientSession.Owner {
     }
 
     private void release() {
-        while (!held.isEmpty() && !backingOff) {
-            Call call = held.first();
+        long nowMillis = loop.monotonicMillis();
+        for (Iterator<Call> calls = held.iterator(); calls.hasNext(); ) {
+            Call call = calls.next();
+            if (call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0) {
+                if (ordered) {
+                    return;
+                }
+                continue;
+            }
             if (ordered) {
                 int lane = laneOf(call);
                 if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline)) {
@@ -148,7 +162,7 @@ public final class Caller implements ClientSession.Owner {
                 pipeline = lane;
                 call.turn = atSessions == 0 ? Turn.FIRST : Turn.NEXT;
             }
-            held.remove(call);
+            calls.remove();
             send(call);
         }
     }
@@ -177,7 +191,7 @@ public final class Caller implements ClientSession.Owner {
             held.remove(late);
             late.gaveUp(false, "The command found no turn in time; a partition is down or overloaded.");
         }
-        backingOff = false;
+
         release();
         if (!held.isEmpty()) {
             tick.request();

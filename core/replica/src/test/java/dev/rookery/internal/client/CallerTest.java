@@ -1,0 +1,149 @@
+package dev.rookery.internal.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A client's protocol on a loop with a clock of its own, against a leader that turns some commands away. */
+class CallerTest implements Loop {
+    private record Due(long millis, long order, Runnable task) {}
+
+    private final Queue<Due> due =
+            new PriorityQueue<>(Comparator.comparingLong(Due::millis).thenComparingLong(Due::order));
+    private final Placement placement = new Placement(PartitioningOracle.byHash(), 1);
+    private final List<String> tries = new ArrayList<>();
+    private final List<String> done = new ArrayList<>();
+    private Function<String, Outcome> leader = type -> Outcome.BUSY;
+    private long nowMillis;
+    private long tasks;
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallThatIsTurnedAwayComesAgainEverMoreRarelyButSoonAfterThereIsRoom(boolean ordered) {
+        start(caller(ordered), "a");
+
+        pass(10_000);
+        assertThat(tries).hasSizeBetween(10, 30);
+
+        leader = type -> Outcome.NOTHING;
+        pass(600);
+        assertThat(done).containsExactly("a");
+    }
+
+    @Test
+    void aCallThatRestsHoldsUpNoOtherRetry() {
+        Caller caller = caller(false);
+        start(caller, "resting");
+        pass(10_000);
+
+        Queue<Outcome> answers = new ArrayDeque<>(List.of(Outcome.needs(Footprint.writes("more")), Outcome.NOTHING));
+        leader = type -> type.equals("resting") ? Outcome.BUSY : answers.remove();
+        start(caller, "widening");
+        pass(0);
+
+        assertThat(done).containsExactly("widening");
+    }
+
+    private Caller caller(boolean ordered) {
+        ClusterConfig config = ClusterConfig.builder()
+                .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
+                .build();
+        return new Caller(this, config, placement, ordered);
+    }
+
+    private void start(Caller caller, String type) {
+        caller.start(new Call(new Envelope(type, Footprint.writes(type), Bytes.EMPTY), false, placement, 60_000) {
+            @Override
+            protected void answered(Outcome outcome) {
+                done.add(type);
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                throw new AssertionError(why);
+            }
+        });
+    }
+
+    private void pass(long millis) {
+        long endMillis = nowMillis + millis;
+        while (!due.isEmpty() && due.element().millis() <= endMillis) {
+            nowMillis = due.element().millis();
+            due.remove().task().run();
+        }
+        nowMillis = endMillis;
+    }
+
+    private Frame answer(Frame frame) {
+        if (frame instanceof Frame.Submit submit && submit.requests().count() > 0) {
+            Encoder replies = new Encoder();
+            submit.requests().forEach((index, number, type, turn, body) -> {
+                String name = submit.requests().types().get(type);
+                tries.add(name);
+                leader.apply(name).write(replies.number(number));
+            });
+            return new Frame.Replies(replies.done());
+        }
+        return frame instanceof Frame.Attach ? new Frame.Accepted(1, 1 << 20) : new Frame.Heartbeat();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        schedule(0, task);
+    }
+
+    @Override
+    public void schedule(long delayMillis, Runnable task) {
+        due.add(new Due(nowMillis + delayMillis, tasks++, task));
+    }
+
+    @Override
+    public long monotonicMillis() {
+        return nowMillis;
+    }
+
+    @Override
+    public Link connect(Node node, Link.Listener listener) {
+        return new Link() {
+            @Override
+            public void send(Frame frame) {
+                execute(() -> listener.received(answer(frame)));
+            }
+
+            @Override
+            public void allowFrames(int maxBytes) {}
+
+            @Override
+            public void pause(boolean paused) {}
+
+            @Override
+            public boolean isWritable() {
+                return true;
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+}
