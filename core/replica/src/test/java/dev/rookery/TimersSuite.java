@@ -47,8 +47,8 @@ public abstract class TimersSuite extends JournalsSuite {
                 in(10, "canceller", new Cancel("2cancel", "cancelled")),
                 in(20, "cancelled", Append.to("2cancel", -1)),
                 in(30, "moved", Append.to("2cancel", -2)),
-                in(60, "moved", Append.to("2cancel", 1)),
-                in(40, "kept", Append.to("2cancel", 0)));
+                in(40, "kept", Append.to("2cancel", 0)),
+                in(60, "moved", Append.to("2cancel", 1)));
 
         eventually(() -> heard.contains(1L));
         assertThat(lines("2cancel")).isEqualTo(upTo(2));

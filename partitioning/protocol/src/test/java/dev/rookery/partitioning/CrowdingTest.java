@@ -1,21 +1,20 @@
 package dev.rookery.partitioning;
 
 import static dev.rookery.Clusters.eventually;
-import static dev.rookery.Clusters.failureOf;
+import static dev.rookery.partitioning.PartitionFaultsTest.timeOutOnceLogged;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
-import dev.rookery.OutcomeUnknownException;
 import dev.rookery.ProxiedCluster;
 import dev.rookery.Proxy;
 import dev.rookery.Settling;
 import dev.rookery.partitioning.Registers.Raise;
 import dev.rookery.partitioning.Registers.Read;
 import dev.rookery.scheduling.SchedulerKind;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CrowdingTest {
     private static final int FLOOD = 10_000;
     private static final Raise HOT = new Raise(List.of("1hot"));
-    private static final Raise SHARED = new Raise(List.of("0shared", "1shared"));
+
     private static final Raise FREE = new Raise(List.of("1free"));
 
     @ParameterizedTest
@@ -46,17 +45,11 @@ class CrowdingTest {
             eventually(() -> cluster.between(1, 0).stream().anyMatch(Proxy::wasCalled));
             cluster.within(0).forEach(Proxy::cut);
 
-            try (Client hasty =
-                    cluster.directClient().timeout(Duration.ofMillis(300)).connect()) {
-                eventually(
-                        () -> failureOf(hasty.submit(new Raise(List.of("1hasty")))) instanceof OutcomeUnknownException);
-                eventually(() -> hasty.submit(new Read(List.of("1free")))
-                        .handle((read, e) -> e == null)
-                        .join());
-            }
+            long timedOut = timeOutOnceLogged(cluster, new Raise(List.of("1hasty")), new Read(List.of("1free")));
             Stream.generate(() -> first.submit(HOT)).limit(FLOOD).forEach(waiting::add);
             Stream.generate(() -> second.submit(HOT)).limit(FLOOD).forEach(waiting::add);
-            Stream.generate(() -> third.submit(SHARED)).limit(FLOOD / 2).forEach(waiting::add);
+            IntStream.range(0, FLOOD / 2)
+                    .forEach(i -> waiting.add(third.submit(new Raise(List.of("0shared" + i, "1shared" + i)))));
 
             // Each of these follows a flood on its connection.
             long count = 0;
@@ -72,8 +65,10 @@ class CrowdingTest {
 
             cluster.heal();
             waiting.forEach(CompletableFuture::join);
-            assertThat(direct.call(new Read(List.of("0hot", "1hot", "0shared", "1shared", "1hasty"))))
-                    .containsExactly(1L, 1L + 2 * FLOOD, FLOOD / 2L, FLOOD / 2L, 2L);
+            assertThat(direct.call(new Read(List.of("0hot", "1hot")))).containsExactly(1L, 1L + 2 * FLOOD);
+            assertThat(direct.call(new Read(List.of("1hasty"))).get(0)).isBetween(2L, 1 + timedOut);
+            assertThat(direct.call(new Read(List.of("0shared0", "1shared0", "0shared4999", "1shared4999"))))
+                    .containsOnly(1L);
             cluster.awaitAgreement();
         }
     }

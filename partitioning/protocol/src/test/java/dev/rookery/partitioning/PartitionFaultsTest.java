@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -88,21 +89,22 @@ class PartitionFaultsTest {
         eventually(() -> cluster.nodes().stream().noneMatch(node -> node.partition() == 1 && node.leader()));
         CompletableFuture<List<Long>> patient = client.submit(new Raise(List.of("0a", "1a")));
 
+        long timedOut = timeOutOnceLogged(cluster, new Raise(List.of("0b", "1b")), new Read(List.of("0b")));
         try (Client hasty =
                 cluster.directClient().timeout(Duration.ofMillis(300)).connect()) {
-            eventually(
-                    () -> failureOf(hasty.submit(new Raise(List.of("0b", "1b")))) instanceof OutcomeUnknownException);
             assertThat(failureOf(hasty.submit(new Raise(List.of("1a"))))).isInstanceOf(NotRunException.class);
-            assertThat(client.call(new Raise(List.of("0a"))))
-                    .as("a local command overtakes one that waits for votes")
-                    .containsExactly(0L);
-
-            assertThat(patient).isNotDone();
-            cluster.heal();
-            assertThat(patient).succeedsWithin(PATIENCE).isEqualTo(List.of(1L, 0L));
         }
-        eventually(() -> value("0b") > 0);
-        assertThat(Stream.of("0a", "1a", "0b", "1b").map(this::value)).containsExactly(2L, 1L, 1L, 1L);
+        assertThat(client.call(new Raise(List.of("0a"))))
+                .as("a local command overtakes one that waits for votes")
+                .containsExactly(0L);
+        assertThat(patient).isNotDone();
+
+        cluster.heal();
+
+        assertThat(patient).succeedsWithin(PATIENCE).isEqualTo(List.of(1L, 0L));
+        assertThat(Stream.of("0a", "1a").map(this::value)).containsExactly(2L, 1L);
+        List<Long> counts = client.call(new Read(List.of("0b", "1b")));
+        assertThat(counts.get(0)).isEqualTo(counts.get(1)).isBetween(1L, timedOut);
     }
 
     @Test
@@ -177,6 +179,27 @@ class PartitionFaultsTest {
         assertThat(Stream.of("0a", "1a").map(this::value)).containsOnly(load.steps());
         assertThat(Stream.of("0token", "1token").map(this::value))
                 .containsExactly(1 - load.steps() % 2, load.steps() % 2);
+    }
+
+    /**
+     * Has a command time out, until one try is known to be in the log: a free command that followed it in its session was
+     * answered meanwhile. Returns how many tries may have run.
+     */
+    static long timeOutOnceLogged(ProxiedCluster cluster, Op waiting, Op free) {
+        AtomicLong mayHaveRun = new AtomicLong();
+        try (Client hasty =
+                cluster.directClient().timeout(Duration.ofMillis(300)).connect()) {
+            eventually(() -> {
+                CompletableFuture<?> call = hasty.submit(waiting);
+                boolean logged = hasty.submit(free)
+                        .handle((result, e) -> e == null && !call.isDone())
+                        .join();
+                boolean unknown = failureOf(call) instanceof OutcomeUnknownException;
+                mayHaveRun.addAndGet(unknown ? 1 : 0);
+                return logged && unknown;
+            });
+        }
+        return mayHaveRun.get();
     }
 
     private long value(String key) {
