@@ -93,13 +93,13 @@ class BadInputTest {
 
     @Test
     void anotherVersionOfTheProtocolIsRefusedWithBothVersions() throws IOException {
-        assertThat(refusal(new Frame.Hello(Frame.VERSION + 1, "", 0, "")))
+        assertThat(refusal(new Frame.Hello(Frame.VERSION + 1, "", 0, "", 0)))
                 .contains("version " + Frame.VERSION, "not " + (Frame.VERSION + 1));
     }
 
     @Test
     void aCallerThatMeansAnotherNodeIsRefusedWithBothNames() throws IOException {
-        assertThat(refusal(new Frame.Hello(Frame.VERSION, cluster.config().name(), 1, "p7r7\n")))
+        assertThat(refusal(new Frame.Hello(Frame.VERSION, cluster.config().name(), 1, "p7r7\n", 500)))
                 .contains(node.name(), "p7r7")
                 .doesNotContain("\n");
     }

@@ -43,7 +43,12 @@ final class RawLink implements AutoCloseable {
     }
 
     static Frame hello(ClusterConfig config, Node node) {
-        return new Frame.Hello(Frame.VERSION, config.name(), config.partitions(), node.name());
+        return new Frame.Hello(
+                Frame.VERSION,
+                config.name(),
+                config.partitions(),
+                node.name(),
+                (int) config.leaderTimeout().toMillis() / 4);
     }
 
     static Frame submit(long number, Command<?> command) {

@@ -57,7 +57,8 @@ final class Greeting {
         int sender = in.getInt();
         Duration leaderTimeout = Duration.ofMillis(in.getLong());
         if (!in.equals(ByteBuffer.wrap(groupDigest))) {
-            throw new ProtocolException("it belongs to another group; check the cluster's name and addresses");
+            throw new ProtocolException(
+                    "it belongs to another group; check the cluster's name, settings and addresses");
         }
         if (size != settings.members().size() || sender < 0 || sender >= size) {
             throw new ProtocolException(

@@ -2,7 +2,8 @@ package dev.rookery.internal.engine;
 
 /**
  * One replica's end of an ordered log of opaque entries. The engine keeps a leader elected, also while nothing is
- * proposed, and tells its {@link EngineHost} what the group decides.
+ * proposed, and tells its {@link EngineHost} what the group decides. It replaces a leader that needs a snapshot, since the
+ * others may need further entries before they can give one.
  */
 public interface Engine extends AutoCloseable {
     /**

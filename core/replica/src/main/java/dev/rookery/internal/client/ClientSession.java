@@ -36,6 +36,8 @@ final class ClientSession implements LeaderLink.User {
     static final long TICK_MILLIS = 20;
 
     private static final int MAX_FRAME_COMMANDS = 1024;
+    /** Calls that time out free their room in the client's window, but not in the link's buffer. */
+    private static final long MAX_EXCESS_BYTES = 4 << 20;
 
     private final Loop loop;
     private final int partition;
@@ -145,7 +147,7 @@ final class ClientSession implements LeaderLink.User {
     }
 
     private void flush() {
-        if (!link.isConnected()) {
+        if (!link.isConnected() || link.link().excessBytes() > MAX_EXCESS_BYTES) {
             return;
         }
         Frames frames = new Frames();
@@ -169,6 +171,7 @@ final class ClientSession implements LeaderLink.User {
                 + (link.isConnected() ? "." : " (" + link.problem() + ").");
         giveUp(unsent, late, timeout);
         giveUpSent(late, timeout);
+        flush();
 
         if (owesAcknowledgement) {
             submit(List.of(), 0, Bytes.EMPTY);

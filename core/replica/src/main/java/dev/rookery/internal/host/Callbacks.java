@@ -22,6 +22,7 @@ final class Callbacks {
 
     private static final int MAX_THREADS = 256;
     private static final long WATCH_MILLIS = 5;
+    private static final int CLOSING_LOOKS = 200;
 
     /** The limits on open calls and on undelivered events bound this. Guarded by this, like the next three. */
     private final Queue<Item> queue = new ArrayDeque<>();
@@ -47,14 +48,28 @@ final class Callbacks {
         start.request();
     }
 
-    /** Runs what is left on this thread, once the loop has stopped. It does not wait for callbacks that block. */
-    void close() {
-        Object last = new Object();
-        synchronized (this) {
-            threads.shutdown();
-            turn = last;
+    /** Keeps the watch, once the loop has stopped, until all has run. It gives a listener that blocks a second. */
+    synchronized void close() {
+        boolean interrupted = Thread.interrupted();
+        for (int looks = 0; !threads.isShutdown(); looks = running == runningAtLastLook ? looks + 1 : 0) {
+            boolean stuck = running != null && looks > (running.canBePassed() ? 0 : CLOSING_LOOKS);
+            if (queue.isEmpty() && (turn == null || stuck)) {
+                threads.shutdown();
+                break;
+            }
+            if (turn == null || stuck) {
+                takeOver();
+            }
+            runningAtLastLook = running;
+            try {
+                wait(WATCH_MILLIS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
         }
-        drain(last);
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private synchronized void start() {

@@ -16,8 +16,9 @@ public final class Connection implements Link {
 
     private static final int BEATS_PER_TIMEOUT = 4;
 
+    private static final int MIN_BEAT_MILLIS = 25;
+
     private final Loop loop;
-    private final long beatMillis;
     private final int patienceBeats;
     private final Link.Listener inbound = new Inbound();
     private final Link link;
@@ -26,22 +27,25 @@ public final class Connection implements Link {
     /** Counted in beats, not by the clock, so that a pause of this process is not taken for the other's silence. */
     private int silentBeats;
 
+    private int beatMillis;
     private int pauses;
+    private long lastBeat;
     private boolean ended;
 
     private Connection(Loop loop, ClusterConfig config, int patience, Function<Link.Listener, Link> opener) {
         this.loop = loop;
-        this.beatMillis = config.leaderTimeout().toMillis() / BEATS_PER_TIMEOUT;
+        this.beatMillis = (int) config.leaderTimeout().toMillis() / BEATS_PER_TIMEOUT;
         this.patienceBeats = patience * BEATS_PER_TIMEOUT;
         this.link = opener.apply(inbound);
-        loop.schedule(beatMillis, this::beat);
+        beatAfter(beatMillis);
     }
 
     /** Connects to a node, and says what for. */
     public static Connection call(Loop loop, ClusterConfig config, Node node, Frame purpose, Link.Listener listener) {
         Connection connection = new Connection(loop, config, 1, inbound -> loop.connect(node, inbound));
         connection.listen(listener);
-        connection.send(new Frame.Hello(Frame.VERSION, config.name(), config.partitions(), node.name()));
+        connection.send(
+                new Frame.Hello(Frame.VERSION, config.name(), config.partitions(), node.name(), connection.beatMillis));
         connection.send(purpose);
         return connection;
     }
@@ -51,6 +55,13 @@ public final class Connection implements Link {
         Connection connection = new Connection(loop, config, REPLICA_PATIENCE, inbound -> link);
         taker.accept(connection);
         return connection.inbound;
+    }
+
+    /** Takes on the caller's pace, since the two ends may have different timeouts. */
+    public void keepPace(Frame.Hello hello) {
+        if (hello.beatMillis() != beatMillis) {
+            beatAfter(Math.max(MIN_BEAT_MILLIS, hello.beatMillis()));
+        }
     }
 
     /** Hands all further frames but heartbeats to this listener. */
@@ -87,8 +98,8 @@ public final class Connection implements Link {
     }
 
     @Override
-    public boolean isWritable() {
-        return link.isWritable();
+    public long excessBytes() {
+        return link.excessBytes();
     }
 
     /** Sends a last frame, and hangs up at the next beat: hanging up at once could reset the link and lose it. */
@@ -120,8 +131,18 @@ public final class Connection implements Link {
             if (link.isWritable()) {
                 link.send(new Frame.Heartbeat());
             }
-            loop.schedule(beatMillis, this::beat);
+            beatAfter(beatMillis);
         }
+    }
+
+    private void beatAfter(int millis) {
+        beatMillis = millis;
+        long beat = ++lastBeat;
+        loop.schedule(millis, () -> {
+            if (beat == lastBeat) {
+                beat();
+            }
+        });
     }
 
     private final class Inbound implements Link.Listener {

@@ -22,8 +22,13 @@ public interface Link {
     /** Stops or resumes reading. Frames that were already read may still arrive. */
     void pause(boolean paused);
 
+    /** How far what the other side has not yet taken exceeds a small buffer. */
+    long excessBytes();
+
     /** Whether the other side has taken nearly all that was sent. */
-    boolean isWritable();
+    default boolean isWritable() {
+        return excessBytes() == 0;
+    }
 
     /** Hangs up. The listener hears nothing more. */
     void close();

@@ -77,8 +77,8 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     }
 
     @Override
-    public boolean isWritable() {
-        return channel != null && channel.isWritable();
+    public long excessBytes() {
+        return channel == null ? 1 : channel.bytesBeforeWritable();
     }
 
     @Override

@@ -124,7 +124,7 @@ final class Batcher {
             bytes += record.size();
             room -= record instanceof LogRecord.Submit submit
                     ? submit.requests().count()
-                    : 0;
+                    : record instanceof LogRecord.Fire ? 1 : 0;
         }
         if (owesTick || !records.isEmpty()) {
             owesTick = false;

@@ -12,6 +12,7 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Requests;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,9 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A leader's end of one client's connection. It logs what the client sends, and passes on its session's outcomes. */
 final class ClientConnection implements Link.Listener, Session.Recipient {
-    private static final long WRITABLE_POLL_MILLIS = 5;
-    /** Events are not asked for, so pausing does not stop them. A client that reads none is dropped. */
-    private static final long MAX_UNREAD_EVENT_BYTES = 32 << 20;
+    /** Over what a session can hold, with the events that are kept for it. A client that leaves more unread is dropped. */
+    private static final long MAX_UNREAD_BYTES = 80 << 20;
 
     private final Connection connection;
     private final Batcher batcher;
@@ -31,14 +31,12 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     private final long wanted;
     private final Deferred flush;
     private final Deferred keepAlive;
-    private final Deferred awaitWritable;
+
     private @Nullable Session session;
     /** Replies or events, never both, so that they leave in order. */
     private Encoder unsent = new Encoder();
 
     private boolean unsentAreEvents;
-    private long unreadEventBytes;
-    private boolean heldBack;
 
     ClientConnection(Site site, Batcher batcher, Connection connection, long token, long wanted) {
         this.connection = connection;
@@ -50,7 +48,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         this.flush = new Deferred(site.loop(), this::flush);
         this.keepAlive =
                 new Deferred(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
-        this.awaitWritable = new Deferred(site.loop(), WRITABLE_POLL_MILLIS, this::awaitWritable);
+
         // Only the log can say whether a session lives: a new leader may not have read all of it.
         batcher.urgent.add(new LogRecord.Attach(token, wanted), connection);
     }
@@ -79,15 +77,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     @Override
     public void received(Frame frame) {
         if (session != null && frame instanceof Frame.Submit submit) {
-            batcher.commands.add(
-                    new LogRecord.Submit(
-                            session.id(), unknown(submit.requests().types()), new BitSet(0), submit.requests()),
-                    connection);
-            if (!heldBack && !connection.isWritable()) {
-                heldBack = true;
-                connection.pause(true);
-                awaitWritable.request();
-            }
+            submit(session, submit.requests());
         } else if (session != null && frame instanceof Frame.Cancel cancel) {
             batcher.commands.add(new LogRecord.Cancel(session.id(), cancel.subscription()), connection);
         } else if (session != null && frame instanceof Frame.Detach) {
@@ -105,12 +95,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
 
     @Override
     public void event(long subscription, long id, Bytes event) {
-        unreadEventBytes = connection.isWritable() ? 0 : unreadEventBytes + Long.BYTES + event.length();
-        if (unreadEventBytes > MAX_UNREAD_EVENT_BYTES) {
-            connection.close();
-        } else {
-            append(true, out -> out.number(subscription).number(id).bytes(event));
-        }
+        append(true, out -> out.number(subscription).number(id).bytes(event));
     }
 
     @Override
@@ -122,6 +107,16 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     @Override
     public void replaced() {
         connection.close();
+    }
+
+    private void submit(Session from, Requests requests) {
+        if (from.holdsTooMuch()) {
+            // Commands wait for this acknowledgement, so it must not wait for them.
+            batcher.urgent.add(
+                    new LogRecord.Submit(from.id(), 0, new BitSet(0), requests.acknowledgement()), connection);
+        }
+        batcher.commands.add(
+                new LogRecord.Submit(from.id(), unknown(requests.types()), new BitSet(0), requests), connection);
     }
 
     private long unknown(List<String> types) {
@@ -146,6 +141,9 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     }
 
     private void flush() {
+        if (connection.excessBytes() > MAX_UNREAD_BYTES + limits.maxValueBytes()) {
+            connection.close();
+        }
         if (unsent.size() > 0) {
             connection.send(unsentAreEvents ? new Frame.Events(unsent.done()) : new Frame.Replies(unsent.done()));
             unsent = new Encoder();
@@ -157,15 +155,6 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         if (session != null && connection.isOpen()) {
             batcher.urgent.add(new LogRecord.Attach(token, session.id()), connection);
             keepAlive.request();
-        }
-    }
-
-    private void awaitWritable() {
-        if (connection.isOpen() && !connection.isWritable()) {
-            awaitWritable.request();
-        } else {
-            heldBack = false;
-            connection.pause(false);
         }
     }
 }

@@ -36,6 +36,8 @@ public abstract class Job implements Task {
     /** At first, its own run holds it. */
     private int holds = 1;
 
+    private boolean started;
+
     /** The slot is null if this partition does not answer for the command. */
     protected Job(Site site, Invocation invocation, @Nullable Slot slot) {
         this.site = site;
@@ -47,7 +49,7 @@ public abstract class Job implements Task {
     public static Job local(Site site, Invocation invocation, Slot slot) {
         return new Job(site, invocation, slot) {
             @Override
-            public Status run(Resumer resumer) {
+            protected Status attempt(Resumer resumer) {
                 boolean atomic = site.service().way(invocation.envelope().type()) == CommandType.Way.ATOMIC;
                 return finish(atomic ? execute(localView()) : executeSteps(key -> true));
             }
@@ -67,6 +69,17 @@ public abstract class Job implements Task {
         return invocation.envelope().footprint();
     }
 
+    /** Null until the last run has ended. */
+    public final @Nullable Outcome outcome() {
+        return outcome;
+    }
+
+    @Override
+    public final Status run(Resumer resumer) {
+        started = started || slot == null || slot.mayStart(resumer);
+        return started ? attempt(resumer) : Status.PARKED;
+    }
+
     /** Keeps the outcome back until {@link #release()}. For the loop. */
     public final void hold() {
         holds++;
@@ -82,6 +95,9 @@ public abstract class Job implements Task {
     public final int size() {
         return invocation.envelope().size();
     }
+
+    /** One run, which parks or calls {@link #finish}. */
+    protected abstract Status attempt(Resumer resumer);
 
     /** A view for one run. */
     protected final LocalView localView() {
@@ -105,7 +121,7 @@ public abstract class Job implements Task {
 
     /** Ends the last run. */
     protected final Status finish(Outcome result) {
-        outcome = result;
+        keep(result);
         site.dispatcher().finished.post(this);
         return Status.DONE;
     }
@@ -115,6 +131,13 @@ public abstract class Job implements Task {
 
     /** Changes the outcome. For the loop, after the last run, while the job is held. */
     protected final void amend(UnaryOperator<Outcome> change) {
-        outcome = change.apply(requireNonNull(outcome));
+        keep(change.apply(requireNonNull(outcome)));
+    }
+
+    private void keep(Outcome made) {
+        outcome = made;
+        if (slot != null) {
+            slot.charge(made);
+        }
     }
 }

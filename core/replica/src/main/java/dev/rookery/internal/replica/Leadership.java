@@ -2,6 +2,7 @@ package dev.rookery.internal.replica;
 
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.wire.Bytes;
@@ -15,12 +16,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a replica has only while it leads: its batcher, and the connections that feed it. All go together, since records
  * that are dropped must not be followed by later ones from the same connection.
  */
 final class Leadership {
+    private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
+
     final Batcher batcher;
     final Alarm alarm;
 
@@ -28,7 +33,9 @@ final class Leadership {
     private final Crossing crossing;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
+    private final Deferred watch;
     private long lastToken;
+    private boolean resigned;
 
     Leadership(Site site, Crossing crossing, BooleanSupplier isBehind) {
         this.site = site;
@@ -37,6 +44,8 @@ final class Leadership {
         this.batcher = made;
         this.alarm = new Alarm(site, made);
         this.lastToken = site.environment().nonce();
+        this.watch = new Deferred(site.loop(), 2 * site.config().leaderTimeout().toMillis(), this::endStuckSessions);
+        watch.request();
         crossing.lead(new Crossing.Journal() {
             @Override
             public void append(int from, Bytes messages, Link source) {
@@ -73,6 +82,7 @@ final class Leadership {
 
     /** Sends every caller on to that replica, or to {@link EngineHost#NO_LEADER}. */
     void resign(int successor) {
+        resigned = true;
         batcher.close();
         alarm.close();
         crossing.follow();
@@ -97,6 +107,20 @@ final class Leadership {
             }
         }
         return record;
+    }
+
+    /** Their commands hold keys while they wait, so the client's loss must not become everybody's. */
+    private void endStuckSessions() {
+        if (resigned) {
+            return;
+        }
+        for (Session session : site.sessions().stuck()) {
+            LOG.warn(
+                    "{} ends a session whose client does not take its large results.",
+                    site.self().name());
+            batcher.urgent.add(new LogRecord.Detach(session.id()), null);
+        }
+        watch.request();
     }
 
     private Connection hold(Connection connection) {

@@ -15,6 +15,7 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -26,6 +27,9 @@ import org.slf4j.LoggerFactory;
 public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final int MAX_CONNECTIONS = 8192;
+    private static final Optional<Crossing.Provider> CROSSINGS = ServiceLoader.load(
+                    Crossing.Provider.class, Replica.class.getClassLoader())
+            .findFirst();
 
     private final ClusterConfig config;
     private final Node self;
@@ -50,11 +54,8 @@ public final class Replica {
         this.placement = new Placement(machine.oracle(), config.partitions());
         this.crossings = config.partitions() == 1
                 ? site -> (invocation, slot) -> site.dispatcher().handOver(Job.local(site, invocation, slot))
-                : ServiceLoader.load(Crossing.Provider.class, Replica.class.getClassLoader())
-                        .findFirst()
-                        .orElseThrow(
-                                () -> new IllegalArgumentException(
-                                        "A cluster of several partitions needs dev.rookery:rookery-partitioning on the class path."));
+                : CROSSINGS.orElseThrow(() -> new IllegalArgumentException(
+                        "A cluster of several partitions needs dev.rookery:rookery-partitioning on the class path."));
         this.partition = emptyPartition();
     }
 
@@ -116,6 +117,11 @@ public final class Replica {
         return partition.site;
     }
 
+    /** How far it has read its log. */
+    public long position() {
+        return partition.position();
+    }
+
     /** How many commands and messages wait here, to run, to settle or to be acknowledged. */
     public int backlog() {
         return partition.backlog();
@@ -127,7 +133,8 @@ public final class Replica {
     }
 
     private Partition emptyPartition() {
-        Sessions sessions = new Sessions(config.sessionLifetime());
+        Sessions sessions =
+                new Sessions(config.sessionLifetime(), (long) environment.capacity() * Limits.RESULT_BYTES_PER_COMMAND);
         return new Partition(
                 new Site(
                         config,
@@ -151,6 +158,7 @@ public final class Replica {
         }
         String refusal = Handshake.refusal(hello, config, self);
         if (refusal == null) {
+            connection.keepPace(hello);
             connection.listen(purpose -> serve(connection, purpose));
         } else {
             connection.finish(new Frame.Refused(refusal));

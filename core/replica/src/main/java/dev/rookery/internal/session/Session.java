@@ -40,6 +40,7 @@ public final class Session {
     public record Saved(long id, Bytes head, List<Slot> slots) {}
 
     final Map<Long, Subscriptions.Entry> subscriptions = new LinkedHashMap<>();
+    final Allowance allowance;
     long touchedMillis;
 
     private final long id;
@@ -52,13 +53,14 @@ public final class Session {
 
     private @Nullable Recipient recipient;
 
-    Session(long id, Subscriptions all) {
+    Session(long id, Subscriptions all, Allowance allowance) {
+        this.allowance = allowance;
         this.id = id;
         this.all = all;
     }
 
-    static Session read(Decoder in, Subscriptions all) {
-        Session session = new Session(in.number(), all);
+    static Session read(Decoder in, Subscriptions all, Allowance allowance) {
+        Session session = new Session(in.number(), all, allowance);
         session.highestNumber = in.number();
         session.lastInTurn = in.number();
         session.touchedMillis = in.number();
@@ -97,6 +99,11 @@ public final class Session {
         return lastInTurn == number - 1;
     }
 
+    /** Whether its commands wait to start until the client acknowledges results. */
+    public boolean holdsTooMuch() {
+        return allowance.isSpent();
+    }
+
     /** Forgets the outcomes up to {@code highest}, but for those in {@code stillOpen}, which rises. */
     public void acknowledge(long highest, List<Long> stillOpen) {
         ArrayDeque<Slot> kept = new ArrayDeque<>(stillOpen.size());
@@ -104,6 +111,8 @@ public final class Session {
             Slot slot = slots.removeFirst();
             if (!stillOpen.isEmpty() && Collections.binarySearch(stillOpen, slot.number()) >= 0) {
                 kept.addFirst(slot);
+            } else {
+                allowance.forget(slot);
             }
         }
         kept.forEach(slots::addFirst);
@@ -135,7 +144,7 @@ public final class Session {
     }
 
     Slot addSlot(long number, Turn turn) {
-        Slot slot = new Slot(id, number, turn, tell);
+        Slot slot = new Slot(id, number, turn, allowance, tell);
         slots.add(slot);
         return slot;
     }
@@ -155,6 +164,7 @@ public final class Session {
     }
 
     void end() {
+        slots.forEach(allowance::forget);
         slots.clear();
         List.copyOf(subscriptions.keySet()).forEach(number -> all.cancel(this, number));
         if (recipient != null) {

@@ -21,6 +21,7 @@ public final class Sessions {
     public record Saved(Bytes clock, List<Session.Saved> sessions, List<Bytes> events) {}
 
     private final long lifetimeMillis;
+    private final long maxResultBytes;
     /** The one that has been quiet longest comes first. */
     private final LinkedHashMap<Long, Session> byId = new LinkedHashMap<>();
 
@@ -33,7 +34,9 @@ public final class Sessions {
     /** Time during which the log moved. A long gap, or a leader's clock that jumps, adds little to it. */
     private long activeMillis;
 
-    public Sessions(Duration lifetime) {
+    /** A session's commands wait while its unacknowledged results take more than {@code maxResultBytes}. */
+    public Sessions(Duration lifetime, long maxResultBytes) {
+        this.maxResultBytes = maxResultBytes;
         lifetimeMillis = lifetime.toMillis();
     }
 
@@ -88,7 +91,7 @@ public final class Sessions {
         }
         // Drawn from the time, so that a cluster that lost its memory does not take an old client for a new one.
         lastId = Math.max(lastId + 1, nowMillis << 16);
-        byId.put(lastId, new Session(lastId, subscriptions));
+        byId.put(lastId, new Session(lastId, subscriptions, new Allowance(maxResultBytes)));
         return touch(lastId);
     }
 
@@ -107,6 +110,13 @@ public final class Sessions {
         if (session != null) {
             session.end();
         }
+    }
+
+    /** Those whose commands have waited since the previous call for a client that takes no results. */
+    public List<Session> stuck() {
+        return byId.values().stream()
+                .filter(session -> session.allowance.isStuck())
+                .toList();
     }
 
     /** Null if its client is done with it. */
@@ -141,7 +151,7 @@ public final class Sessions {
 
     /** Sessions are loaded in the order saved. */
     public void loadSession(Decoder in) {
-        Session session = Session.read(in, subscriptions);
+        Session session = Session.read(in, subscriptions, new Allowance(maxResultBytes));
         byId.put(session.id(), session);
     }
 
@@ -151,6 +161,7 @@ public final class Sessions {
         Slot slot = requireNonNull(byId.get(sessionId)).addSlot(number, Turn.ANY);
         slot.placeAt(place);
         if (outcome != null) {
+            slot.charge(outcome);
             slot.answer(outcome);
         }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Turn;
+import dev.rookery.scheduling.Task;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,14 +14,19 @@ public final class Slot {
     /** The place of a command that has none in the partition's order. */
     public static final long NOWHERE = -1;
 
+    /** Guarded by the allowance. */
+    boolean forgotten;
+
     private final long sessionId;
+    private final @Nullable Allowance allowance;
     private final long number;
     private final Turn turn;
     private final Consumer<Slot> onAnswer;
     private long place = NOWHERE;
     private @Nullable Outcome outcome;
 
-    Slot(long sessionId, long number, Turn turn, Consumer<Slot> onAnswer) {
+    Slot(long sessionId, long number, Turn turn, @Nullable Allowance allowance, Consumer<Slot> onAnswer) {
+        this.allowance = allowance;
         this.sessionId = sessionId;
         this.number = number;
         this.turn = turn;
@@ -29,7 +35,7 @@ public final class Slot {
 
     /** For a command that no client sent. */
     public static Slot withoutSession(Consumer<Outcome> listener) {
-        return new Slot(Frame.Attach.NEW, 0, Turn.ANY, slot -> listener.accept(requireNonNull(slot.outcome)));
+        return new Slot(Frame.Attach.NEW, 0, Turn.ANY, null, slot -> listener.accept(requireNonNull(slot.outcome)));
     }
 
     public long sessionId() {
@@ -58,6 +64,18 @@ public final class Slot {
         place = index;
     }
 
+    /** Whether its session has room for another result. If not, the command is resumed when it may. For any thread. */
+    public boolean mayStart(Task.Resumer resumer) {
+        return allowance == null || allowance.admits(this, resumer);
+    }
+
+    /** The outcome has been made, and takes memory from now on. For any thread. */
+    public void charge(Outcome made) {
+        if (allowance != null) {
+            allowance.charge(this, made);
+        }
+    }
+
     /** Records the outcome, and tells the client if it is attached here. */
     public void answer(Outcome result) {
         outcome = result;
@@ -66,6 +84,6 @@ public final class Slot {
 
     /** This slot as a cut made now must show it, once all commands that have their place are done. */
     Slot atCut() {
-        return place != NOWHERE || outcome != null ? this : new Slot(sessionId, number, turn, onAnswer);
+        return place != NOWHERE || outcome != null ? this : new Slot(sessionId, number, turn, null, onAnswer);
     }
 }

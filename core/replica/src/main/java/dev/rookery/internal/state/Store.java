@@ -97,6 +97,18 @@ public final class Store {
         return found;
     }
 
+    /** Visits one key's objects. Nobody may write the key meanwhile. */
+    public void forEachUnder(String key, Visitor visitor) {
+        PRObject object = own.get(key);
+        if (object != null) {
+            visitor.visit(key, "", object);
+        }
+        Map<String, PRObject> objects = named.get(key);
+        if (objects != null) {
+            objects.forEach((name, next) -> visitor.visit(key, name, next));
+        }
+    }
+
     /** Visits at least every object that stays in its place for the whole walk. */
     public void forEach(Visitor visitor) {
         own.forEach((key, object) -> visitor.visit(key, "", object));

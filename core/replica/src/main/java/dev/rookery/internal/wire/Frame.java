@@ -36,9 +36,13 @@ public sealed interface Frame {
         };
     }
 
-    /** Names the node that the caller means to reach. Its start, and {@link Refused}, are the same in every version. */
-    record Hello(int version, String cluster, int partitions, String node) implements Frame {
+    /**
+     * Names the node that the caller means to reach, and how often both ends send a heartbeat. Its start, and {@link Refused},
+     * are the same in every version.
+     */
+    record Hello(int version, String cluster, int partitions, String node, int beatMillis) implements Frame {
         private static final long MAGIC = 0x526F6F6B657279L; // "Rookery"
+        private static final int MAX_BEAT_MILLIS = 75_000;
 
         @Override
         public void write(Encoder out) {
@@ -47,7 +51,8 @@ public sealed interface Frame {
                     .number(version)
                     .text(cluster)
                     .number(partitions)
-                    .text(node);
+                    .text(node)
+                    .number(beatMillis);
         }
 
         private static Hello read(Decoder in) {
@@ -56,8 +61,8 @@ public sealed interface Frame {
             }
             int version = in.integer();
             return version == VERSION
-                    ? new Hello(version, in.text(), in.integer(), in.text())
-                    : new Hello(version, "", 0, "");
+                    ? new Hello(version, in.text(), in.integer(), in.text(), in.upTo(MAX_BEAT_MILLIS))
+                    : new Hello(version, "", 0, "", 0);
         }
     }
 

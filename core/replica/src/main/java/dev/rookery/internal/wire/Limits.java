@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 /** The sizes that follow from the one that users set. Each leaves room for one largest item beside a normal load. */
 public record Limits(int maxCommandBytes) {
     public static final int MAX_OPEN_CALLS = 16_384;
+    /** Times a replica's capacity, it is the room that each session has for results: 32 MiB. */
+    public static final int RESULT_BYTES_PER_COMMAND = 2 << 10;
     /** How often a command is run again with a wider footprint. */
     public static final int MAX_WIDENINGS = 8;
 

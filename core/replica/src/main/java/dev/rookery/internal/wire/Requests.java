@@ -35,6 +35,11 @@ public record Requests(long acknowledged, List<Long> stillOpen, List<String> typ
                 .bytes(body);
     }
 
+    /** Without the commands. */
+    public Requests acknowledgement() {
+        return new Requests(acknowledged, stillOpen, List.of(), 0, Bytes.EMPTY);
+    }
+
     public void forEach(Visitor visitor) {
         Decoder in = new Decoder(commands);
         for (int i = 0; i < count; i++) {

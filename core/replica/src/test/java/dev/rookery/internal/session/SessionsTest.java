@@ -44,7 +44,7 @@ class SessionsTest {
         }
     }
 
-    private final Sessions sessions = new Sessions(Duration.ofMillis(LIFETIME_MILLIS));
+    private final Sessions sessions = new Sessions(Duration.ofMillis(LIFETIME_MILLIS), 1 << 20);
     private final Listener listener = new Listener();
     private long clockMillis = 1_000_000;
     private Session session;
@@ -142,7 +142,7 @@ class SessionsTest {
 
     @Test
     void aPartitionThatLostItsMemoryGivesOutOtherIds() {
-        Sessions reborn = new Sessions(Duration.ofMillis(LIFETIME_MILLIS));
+        Sessions reborn = new Sessions(Duration.ofMillis(LIFETIME_MILLIS), 1 << 20);
         reborn.advance(clockMillis + 1, true);
 
         assertThat(reborn.open().id()).isNotEqualTo(session.id());

@@ -34,12 +34,12 @@ class SnapshotTest {
     private static final List<Bytes> CROSSING = List.of(Bytes.of(new byte[] {1, 2}), Bytes.of(new byte[] {3}));
 
     private final Service service = new Service(new Counters(), LIMITS);
-    private final Sessions sessions = new Sessions(Duration.ofMinutes(1));
+    private final Sessions sessions = new Sessions(Duration.ofMinutes(1), 1 << 20);
 
     /** An empty partition. */
     private static final class Target {
         final Store store = new Store();
-        final Sessions sessions = new Sessions(Duration.ofMinutes(1));
+        final Sessions sessions = new Sessions(Duration.ofMinutes(1), 1 << 20);
         final List<Bytes> crossing = new ArrayList<>();
         final SnapshotReader reader;
 
@@ -176,7 +176,7 @@ class SnapshotTest {
     }
 
     private static String digestWith(Outcome outcome) {
-        Sessions one = new Sessions(Duration.ofMinutes(1));
+        Sessions one = new Sessions(Duration.ofMinutes(1), 1 << 20);
         one.open().accept(1, Turn.ANY).answer(outcome);
         return digest(List.of(), one);
     }

@@ -120,7 +120,8 @@ class WireTest {
 
     private static List<Frame> frames(Random random) {
         return List.of(
-                new Frame.Hello(Frame.VERSION, text(random), random.nextInt(1024), text(random)),
+                new Frame.Hello(
+                        Frame.VERSION, text(random), random.nextInt(1024), text(random), random.nextInt(75_000)),
                 new Frame.Refused(text(random)),
                 new Frame.Redirect(random.nextInt(4) - 1),
                 new Frame.Heartbeat(),

@@ -81,6 +81,10 @@ final class Channel {
     }
 
     void acknowledged(Message.NumberedAck ack) {
+        if (ack.number() > lastSent && courier != null) {
+            courier.refused(
+                    "it remembers messages that this partition does not, so this one has lost its memory; restart the whole cluster.");
+        }
         while (!numbered.isEmpty() && numbered.element().number() <= ack.number()) {
             numbered.remove();
         }

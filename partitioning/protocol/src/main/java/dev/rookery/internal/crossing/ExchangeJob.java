@@ -37,7 +37,7 @@ final class ExchangeJob extends SharedJob {
     }
 
     @Override
-    public Status run(Resumer resumer) {
+    protected Status attempt(Resumer resumer) {
         if (ahead == null) {
             ahead = new Ahead(site, footprint(), uses);
             inbox.wake(resumer);

@@ -27,7 +27,7 @@ final class IndependentJob extends SharedJob {
     }
 
     @Override
-    public Status run(Resumer resumer) {
+    protected Status attempt(Resumer resumer) {
         if (!mayExecute()) {
             inbox.wake(resumer);
             if (!mayExecute()) {
