@@ -2,6 +2,9 @@ package dev.rookery.testkit;
 
 import dev.rookery.Command;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +12,27 @@ import org.jspecify.annotations.Nullable;
  * reads results, so a client, a benchmark or a simulator can drive it.
  */
 public interface Workload {
+    /** One with no set-up and no checks of its own, whose 64 users each draw commands from a generator of their own. */
+    static Workload of(Function<RandomGenerator, Command<?>> draw) {
+        return new Workload() {
+            @Override
+            public List<Command<?>> setUp() {
+                return List.of();
+            }
+
+            @Override
+            public int users() {
+                return 64;
+            }
+
+            @Override
+            public User user(int index, long seed) {
+                RandomGenerator random = new SplittableRandom(seed * users() + index);
+                return () -> draw.apply(random);
+            }
+        };
+    }
+
     /** The commands that prepare an empty service. Each must have finished before the next is sent. */
     List<Command<?>> setUp();
 

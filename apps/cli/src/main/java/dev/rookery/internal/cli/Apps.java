@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +51,18 @@ final class Apps {
         return service;
     }
 
-    Workload workload(String className) {
-        return create(className, Workload.class, "name the class in full, and give its place with --classpath");
+    /** Makes the workload of that class, or else the app's own, for a number of partitions. */
+    IntFunction<Workload> workloads(String app, @Nullable String className) {
+        if (className == null) {
+            return App.named(app)
+                            .orElseThrow(() ->
+                                    new BadCall("There are no commands for " + app + "; name a class that implements "
+                                            + Workload.class.getName() + " with --workload."))::workload;
+        }
+        IntFunction<Workload> own = partitions ->
+                create(className, Workload.class, "name the class in full, and give its place with --classpath");
+        requireNonNull(own.apply(1));
+        return own;
     }
 
     private static String bundled() {
@@ -80,7 +91,7 @@ final class Apps {
         }
     }
 
-    private ClassLoader loader() {
+    private synchronized ClassLoader loader() {
         if (loader == null) {
             List<URL> urls = new ArrayList<>();
             for (String entry : classpath.split(File.pathSeparator, -1)) {

@@ -7,7 +7,6 @@ import dev.rookery.LocalCluster;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.App;
 import dev.rookery.apps.Load;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
 import dev.rookery.testkit.Workload;
@@ -97,7 +96,7 @@ final class DemoCommand implements Callable<Integer> {
                 .configure(options::applyTo)
                 .partitions(options.partitions)
                 .replicas(options.replicas);
-        Workload workload = workload();
+        Workload workload = apps.workloads(app, workloadClass).apply(options.partitions);
         progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas, "replica")
                 + ". " + Engines.named(options.engine).promise());
         Report report;
@@ -113,16 +112,6 @@ final class DemoCommand implements Callable<Integer> {
                     "The replicas have different digests; check that the service's handlers are deterministic.");
         }
         return 0;
-    }
-
-    private Workload workload() {
-        if (workloadClass != null) {
-            return apps.workload(workloadClass);
-        }
-        return App.named(app)
-                .orElseThrow(() -> new BadCall("The demo needs commands for " + app + "; name a class that implements "
-                        + Workload.class.getName() + " with --workload."))
-                .workload(options.partitions);
     }
 
     private Report run(LocalCluster cluster, Client client, Workload workload) throws InterruptedException {

@@ -54,7 +54,8 @@ public final class Main {
                 .addSubcommand(new InitCommand())
                 .addSubcommand(new ServerCommand())
                 .addSubcommand(new StatusCommand())
-                .addSubcommand(new KvCommand(in));
+                .addSubcommand(new KvCommand(in))
+                .addSubcommand(new SimulateCommand());
         ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);
         int status = rookery.setOut(out)
                 .setErr(err)

@@ -117,6 +117,12 @@ class DemoTest {
     }
 
     @Test
+    void theSimulatorNamesTheCommandAndTheSeedAtWhichAUsersReplicasDiffer() {
+        rookery("simulate", "shop.Counter$Wayward", "--classpath", classes, "--workload", "shop.Counter$Clicks")
+                .assertFailed(1, "differs is Next", "--seed 1 ");
+    }
+
+    @Test
     void aFailedCommandFailsTheDemo() {
         Call demo = demo("shop.Counter$Broken", 1);
         assertThat(demo.status()).isEqualTo(1);

@@ -1,0 +1,212 @@
+package dev.rookery.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.simulator.Medley;
+import dev.rookery.internal.simulator.MedleyWorkload;
+import dev.rookery.testkit.Simulation;
+import dev.rookery.testkit.SimulationFailure;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@CommandLine.Command(
+        name = "simulate",
+        description = {
+            "Runs a whole cluster on one thread under faults, and checks it, once for each seed.",
+            "The seed picks each cluster option that is not given, whatever its default."
+        },
+        sortOptions = false)
+final class SimulateCommand implements Callable<Integer> {
+    private static final String MEDLEY = "medley";
+    private static final int PROGRESS_RUNS = 1000;
+
+    /**
+     * The totals of the runs that passed.
+     *
+     * @param trace the same whenever these seeds run
+     */
+    record Report(
+            String app,
+            long firstSeed,
+            long runs,
+            boolean passed,
+            @Nullable Long failedSeed,
+            @Nullable String failure,
+            long commands,
+            long crossPartitionCommands,
+            long faults,
+            long restores,
+            String trace) {}
+
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "APP",
+            description =
+                    "list, kv, authkv, coin, the name of your StateMachine class, or medley, which uses every feature of the library.")
+    String app = "";
+
+    @Mixin
+    final Apps apps = new Apps();
+
+    @Option(
+            names = "--workload",
+            paramLabel = "CLASS",
+            description = "Your dev.rookery.testkit.Workload. Default: the bundled app's.")
+    @Nullable
+    String workloadClass;
+
+    @Option(names = "--seed", paramLabel = "N", description = "The first seed. Default: 1.")
+    long seed = 1;
+
+    @Option(
+            names = "--runs",
+            paramLabel = "N",
+            description = "How many seeds, counting up. Default: 100, or 1 with --seed.")
+    @Nullable
+    Integer runs;
+
+    @Option(names = "--commands", paramLabel = "N", description = "In each run. Default: 80.")
+    @Nullable
+    Integer commands;
+
+    @Mixin
+    final ClusterOptions options = new ClusterOptions();
+
+    @Option(names = "--json", description = "Prints one JSON object.")
+    boolean json;
+
+    @Override
+    public Integer call() {
+        int count = Objects.requireNonNullElse(runs, isGiven("--seed") ? 1 : 100);
+        Input.inRange("--runs", count, 1, Integer.MAX_VALUE);
+        Simulation simulation = simulation();
+        Totals totals = new Totals();
+        // In blocks, so that the lowest failing seed is the one reported, however threads are timed.
+        for (long done = 0; done < count && totals.failure == null; done += PROGRESS_RUNS) {
+            if (done > 0) {
+                spec.commandLine().getErr().println(done + " seeds have passed.");
+            }
+            totals.run(simulation, seed + done, (int) Math.min(PROGRESS_RUNS, count - done));
+        }
+        Report report = totals.report();
+        if (json || report.passed()) {
+            spec.commandLine().getOut().println(json ? Json.write(report) : summary(report, totals.setting));
+        }
+        if (!report.passed()) {
+            throw new Failure(report.failure() + " To replay it, give the same options with --seed "
+                    + report.failedSeed() + " --runs 1.");
+        }
+        return 0;
+    }
+
+    private Simulation simulation() {
+        requireNonNull(options.applyTo(ClusterConfig.builder()));
+        Simulation simulation = app.equalsIgnoreCase(MEDLEY) && workloadClass == null
+                ? Simulation.of(Medley::new, MedleyWorkload::new)
+                : Simulation.of(apps.service(app), apps.workloads(app, workloadClass));
+        simulation = simulation.configure(options::applyTo);
+        simulation = isGiven("--partitions") ? simulation.partitions(options.partitions) : simulation;
+        simulation = isGiven("--replicas") ? simulation.replicas(options.replicas) : simulation;
+        if (commands == null) {
+            return simulation;
+        }
+        Input.inRange("--commands", commands, 1, 100_000);
+        return simulation.commands(commands);
+    }
+
+    private boolean isGiven(String option) {
+        return spec.commandLine().getParseResult().hasMatchedOption(option);
+    }
+
+    private static String summary(Report report, String setting) {
+        return String.format(
+                Locale.ROOT,
+                "%s%n%,d commands gave a result; %,d ran across partitions; %,d faults; %,d restores from snapshots%nTrace %s",
+                report.runs() == 1
+                        ? "Seed " + report.firstSeed() + " of " + report.app() + " passes (" + setting + ")."
+                        : String.format(
+                                Locale.ROOT,
+                                "%,d seeds of %s pass, from seed %d.",
+                                report.runs(),
+                                report.app(),
+                                report.firstSeed()),
+                report.commands(),
+                report.crossPartitionCommands(),
+                report.faults(),
+                report.restores(),
+                report.trace());
+    }
+
+    private final class Totals {
+        @Nullable
+        SimulationFailure failure;
+
+        String setting = "";
+        private long passed;
+        private long results;
+        private long crossPartition;
+        private long faults;
+        private long restores;
+        private long trace;
+
+        /** On every processor, up to the first seed that fails. */
+        void run(Simulation simulation, long firstSeed, int count) {
+            Simulation.Report[] reports = new Simulation.Report[count];
+            SimulationFailure[] failures = new SimulationFailure[count];
+            int failed = IntStream.range(0, count)
+                    .parallel()
+                    .filter(index -> {
+                        try {
+                            reports[index] = simulation.run(firstSeed + index);
+                            return false;
+                        } catch (SimulationFailure e) {
+                            failures[index] = e;
+                            return true;
+                        }
+                    })
+                    .findFirst()
+                    .orElse(count);
+            Arrays.stream(reports, 0, failed).forEach(this::add);
+            failure = failed < count ? failures[failed] : null;
+        }
+
+        Report report() {
+            return new Report(
+                    app,
+                    seed,
+                    passed,
+                    failure == null,
+                    failure == null ? null : failure.seed(),
+                    failure == null ? null : failure.getMessage(),
+                    results,
+                    crossPartition,
+                    faults,
+                    restores,
+                    HexFormat.of().toHexDigits(trace));
+        }
+
+        private void add(Simulation.Report run) {
+            setting = run.setting();
+            passed++;
+            results += run.results();
+            crossPartition += run.crossPartition();
+            faults += run.faults();
+            restores += run.restores();
+            trace = 31 * trace + run.trace();
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.Node;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.wire.Frame;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** Asks replicas for their digests, as {@code rookery status} does, and compares those of one position. */
+final class Digests {
+    private record Point(int partition, long position) {}
+
+    private record Answer(Node node, String digest) {}
+
+    private final World world;
+    private final Host host;
+    private final Map<Point, Answer> first = new HashMap<>();
+
+    private final Set<Node> answered = new HashSet<>();
+
+    Digests(World world) {
+        this.world = world;
+        this.host = world.newClientHost();
+    }
+
+    void ask(Node node) {
+        Connection.call(host, world.scenario().config(), node, new Frame.AskStatus(true), new Link.Listener() {
+            @Override
+            public void received(Frame frame) {
+                if (frame instanceof Frame.Status status && !status.digest().isEmpty()) {
+                    compare(new Point(node.partition(), status.position()), new Answer(node, status.digest()));
+                    answered.add(node);
+                }
+            }
+        });
+    }
+
+    /** Asks them all. The result says whether each has given a digest since. */
+    BooleanSupplier askAll() {
+        List<Node> nodes = world.scenario().config().nodes();
+        answered.clear();
+        nodes.forEach(this::ask);
+        return () -> answered.size() == nodes.size();
+    }
+
+    private void compare(Point point, Answer answer) {
+        Answer other = first.putIfAbsent(point, answer);
+        if (other != null && !other.digest().equals(answer.digest())) {
+            throw new Violation(other.node().name() + " and " + answer.node().name()
+                    + " have different digests at position " + point.position() + ".");
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.internal.engine.EngineHost;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Strikes while commands are on their way. Each fault ends by itself. A run has only some of the kinds, since one kind
+ * can hide what another would show.
+ */
+final class Faults {
+    private final World world;
+    private final Agenda agenda;
+    private final List<Group> groups;
+    private final List<Host> clients;
+    private final List<Consumer<Group>> kinds = new ArrayList<>();
+    private long overMicros;
+    private int count;
+
+    Faults(World world, List<Group> groups, List<Host> clients, Digests digests) {
+        this.world = world;
+        this.agenda = world.agenda();
+        this.groups = groups;
+        this.clients = clients;
+        List<Consumer<Group>> all = List.of(
+                this::crash,
+                this::restore,
+                this::freeze,
+                this::cutOff,
+                this::stallLinks,
+                group -> group.elect(duration()),
+                group -> group.stall(duration()),
+                group -> group.beUnreliable(duration()),
+                group -> victim(group).lag(duration()),
+                group -> victim(group).fillDisk(duration()),
+                group -> victim(group).skewClock(agenda.random.nextInt(-2000, 2000)),
+                group -> group.members.forEach(member -> digests.ask(member.node)),
+                group -> breakLink(),
+                group -> freezeClient());
+        kinds.add(agenda.oneOf(all));
+        all.stream().filter(kind -> agenda.oneIn(2)).forEach(kinds::add);
+    }
+
+    /** A command has been sent. */
+    void mayStrike() {
+        if (agenda.random.nextDouble() < world.scenario().faultsPerCommand()) {
+            count++;
+            agenda.after(
+                    lasting(agenda.spanMicros(10)), () -> agenda.oneOf(kinds).accept(agenda.oneOf(groups)));
+        }
+    }
+
+    int count() {
+        return count;
+    }
+
+    boolean areOver() {
+        return agenda.nowMicros() > overMicros;
+    }
+
+    private void crash(Group group) {
+        Member victim = victim(group);
+        if (victim.host.isAlive()) {
+            group.crash(victim, duration());
+            mayReplace(group, victim);
+        }
+    }
+
+    /** As when the log that it lacks is gone. */
+    private void restore(Group group) {
+        Member victim = victim(group);
+        if (victim.isWhole() && group.canSpare(victim)) {
+            victim.restore();
+            mayReplace(group, victim);
+        }
+    }
+
+    private void freeze(Group group) {
+        Member victim = victim(group);
+        victim.host.freeze(duration());
+        mayReplace(group, victim);
+    }
+
+    private void cutOff(Group group) {
+        Host victim = victim(group).host;
+        world.network().sever(wire -> wire.host.equals(victim));
+    }
+
+    /** The partition hears late from one other, or from all. */
+    private void stallLinks(Group group) {
+        int partition = groups.indexOf(group);
+        int from = agenda.random.nextInt(groups.size());
+        long micros = duration();
+        for (Network.Wire wire : world.network().wires()) {
+            boolean chosen = from == partition ? wire.host.partition != Host.NO_PARTITION : wire.host.partition == from;
+            if (chosen && wire.peer.host.partition == partition) {
+                wire.stall(micros);
+            }
+        }
+    }
+
+    private void breakLink() {
+        world.network().sever(wire -> agenda.oneIn(10));
+    }
+
+    /** At times for longer than a session lives. */
+    private void freezeClient() {
+        agenda.oneOf(clients).freeze(agenda.oneIn(8) ? lasting(2_000_000) : duration());
+    }
+
+    private void mayReplace(Group group, Member victim) {
+        if (group.leader() == victim.node.replica() && !agenda.oneIn(4)) {
+            group.elect(duration());
+        }
+    }
+
+    private Member victim(Group group) {
+        return group.leader() != EngineHost.NO_LEADER && agenda.oneIn(2)
+                ? group.members.get(group.leader())
+                : agenda.oneOf(group.members);
+    }
+
+    private long duration() {
+        return lasting(
+                10 * agenda.spanMicros(world.scenario().config().leaderTimeout().toMillis() / 5));
+    }
+
+    private long lasting(long micros) {
+        overMicros = Math.max(overMicros, agenda.nowMicros() + micros);
+        return micros;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.internal.engine.EngineHost;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One partition's engine, as weak as the engines' contract allows: it loses, doubles and reorders proposals, orders those
+ * of deposed leaders, and tells each replica late who leads.
+ */
+final class Group {
+    final List<byte[]> log = new ArrayList<>();
+    final List<Member> members = new ArrayList<>();
+
+    private final World world;
+    private final Agenda agenda;
+    private int leader;
+    private long stalledUntilMicros;
+    private boolean unreliable;
+
+    Group(World world, int partition) {
+        this.world = world;
+        this.agenda = world.agenda();
+        world.scenario().config().nodes(partition).forEach(node -> members.add(new Member(world, this, node)));
+    }
+
+    int leader() {
+        return leader;
+    }
+
+    void propose(byte[] entry) {
+        if (unreliable && agenda.oneIn(8)) {
+            agenda.after(agenda.spanMicros(300), () -> append(entry));
+        }
+        if (!unreliable || !agenda.oneIn(16)) {
+            agenda.after(agenda.aboutMicros(world.scenario().pace().logMicros()), () -> append(entry));
+        }
+    }
+
+    void beUnreliable(long micros) {
+        unreliable = true;
+        agenda.after(micros, () -> unreliable = false);
+    }
+
+    /** As when it has no quorum. */
+    void stall(long micros) {
+        stalledUntilMicros = Math.max(stalledUntilMicros, agenda.nowMicros() + micros);
+    }
+
+    void elect(long afterMicros) {
+        if (agenda.oneIn(2)) {
+            announce(EngineHost.NO_LEADER);
+        }
+        agenda.after(afterMicros, () -> announce(agenda.oneOf(members).node.replica()));
+    }
+
+    /** It comes back with no memory, and reads the whole log or a peer's snapshot. */
+    void crash(Member member, long downMicros) {
+        member.host.kill();
+        agenda.after(downMicros, () -> {
+            Member reborn = new Member(world, this, member.node);
+            members.set(member.node.replica(), reborn);
+            if (canSpare(reborn) && !agenda.oneIn(4)) {
+                reborn.restore();
+            }
+            reborn.catchUp();
+        });
+    }
+
+    /** Whether another replica has a state to give. */
+    boolean canSpare(Member member) {
+        return members.stream().anyMatch(other -> !other.equals(member) && other.isWhole());
+    }
+
+    private void announce(int next) {
+        leader = next;
+        members.forEach(Member::hearOfLeader);
+    }
+
+    private void append(byte[] entry) {
+        if (stalledUntilMicros > agenda.nowMicros()) {
+            agenda.after(stalledUntilMicros - agenda.nowMicros(), () -> append(entry));
+        } else {
+            log.add(entry);
+            members.forEach(Member::catchUp);
+        }
+    }
+}

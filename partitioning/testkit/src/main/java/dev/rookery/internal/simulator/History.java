@@ -1,0 +1,128 @@
+package dev.rookery.internal.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Node;
+import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What replicas ran and what clients saw. It compares replicas as they go, and so names the first command that differs. A
+ * command is known by its {@link Invocation#seed()}.
+ */
+final class History {
+    /** One command in one partition's order, as the first replica to come to it had it. */
+    static final class Step {
+        final Node node;
+        final Invocation invocation;
+
+        @Nullable
+        Effect effect;
+
+        private Step(Node node, Invocation invocation) {
+            this.node = node;
+            this.invocation = invocation;
+        }
+    }
+
+    /** A command's outcome, and a hash of the objects under the keys that it could write. */
+    record Effect(Node node, Outcome outcome, long written) {}
+
+    /** A client sent a command, or got its result. */
+    record Moment(long command, boolean returned) {}
+
+    /** For each partition, by place. */
+    final List<SortedMap<Long, Step>> orders;
+
+    /** In real time. */
+    final List<Moment> moments = new ArrayList<>();
+
+    /** Each client's in the order made. */
+    final List<Request> requests = new ArrayList<>();
+
+    int restores;
+
+    History(int partitions) {
+        orders = Stream.<SortedMap<Long, Step>>generate(TreeMap::new)
+                .limit(partitions)
+                .toList();
+    }
+
+    void placed(Site site, Job job) {
+        Step step = orderAt(site).computeIfAbsent(job.place(), place -> new Step(site.self(), job.invocation()));
+        if (!step.invocation.equals(job.invocation())) {
+            throw new Violation(step.node.name() + " and " + site.self().name() + " have different commands at place "
+                    + job.place() + ".");
+        }
+    }
+
+    void ran(Site site, Job job) {
+        Step step = requireNonNull(orderAt(site).get(job.place()));
+        Effect effect = new Effect(
+                site.self(),
+                requireNonNull(job.outcome()).comparable(),
+                hash(site.service(), site.store(), job.footprint(), key -> true));
+        if (step.effect == null) {
+            step.effect = effect;
+        } else {
+            compare(step, effect.outcome(), effect.written(), site.self().name());
+        }
+    }
+
+    /** Fails unless another run of the step's command had the same effect. */
+    void compare(Step step, Outcome outcome, long written, String other) {
+        Effect effect = requireNonNull(step.effect);
+        if (!effect.outcome().equals(outcome) || effect.written() != written) {
+            throw new Violation(
+                    "The first command that differs is " + describe(step.invocation) + ": it "
+                            + (effect.written() == written ? "gave one result" : "left one state") + " on "
+                            + effect.node().name() + " and another on " + other
+                            + ". A handler must depend on its command and on stored objects alone, and take time and chance from now() and random().");
+        }
+    }
+
+    static String describe(Invocation invocation) {
+        return invocation.envelope().type() + " "
+                + Text.line(Text.cut(invocation.envelope().footprint().toString(), 200));
+    }
+
+    /** Of the objects under the keys that the footprint writes and that pass the filter. */
+    static long hash(Service service, Store store, Footprint footprint, Predicate<String> filter) {
+        long[] sum = {0};
+        Store.Visitor add = (key, name, object) -> {
+            if (filter.test(key)) {
+                long hash = (((long) Objects.hash(key, name) << 32)
+                                + service.encode(object).hashCode())
+                        * 0x9E3779B97F4A7C15L;
+                sum[0] += hash ^ (hash >>> 29);
+            }
+        };
+        if (footprint.coversEverything() && !footprint.isReadOnly()) {
+            store.forEach(add);
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            if (footprint.writesKey(i)) {
+                store.forEachUnder(footprint.key(i), add);
+            }
+        }
+        return sum[0];
+    }
+
+    private SortedMap<Long, Step> orderAt(Site site) {
+        return orders.get(site.self().partition());
+    }
+}

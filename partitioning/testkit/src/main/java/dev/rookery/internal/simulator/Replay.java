@@ -1,0 +1,175 @@
+package dev.rookery.internal.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.RookeryException;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.state.Capture;
+import dev.rookery.internal.state.Event;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the commands again, one by one on a service without partitions, and holds the cluster's work against that. */
+final class Replay {
+    private static final String NAME = "a service without partitions";
+
+    private final History history;
+    private final Service service;
+    private final Placement placement;
+    private final Store store = new Store();
+    private final Map<Long, Request> byAttempt = new HashMap<>();
+    private final Map<Long, List<History.Step>> steps = new HashMap<>();
+    private final Map<Request.Feed, List<Bytes>> due = new LinkedHashMap<>();
+    private final Set<Request> tookEffect = new HashSet<>();
+
+    Replay(World world) {
+        StateMachine machine = world.service().get();
+        ClusterConfig config = world.scenario().config();
+        this.history = world.history();
+        this.service = new Service(machine, new Limits(config.maxCommandBytes()));
+        this.placement = new Placement(machine.oracle(), config.partitions());
+        history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
+        history.orders.forEach(order -> order.values()
+                .forEach(step -> steps.computeIfAbsent(step.invocation.seed(), unused -> new ArrayList<>())
+                        .add(step)));
+    }
+
+    /** For a run that did not reach its end: looks only for a handler that changes what it reads, which can be the cause. */
+    void findMisuse() {
+        try {
+            Linearization.of(history).forEach(invocation -> execute(invocation, new ArrayList<>()));
+        } catch (Violation found) {
+            throw found;
+        } catch (RuntimeException | Error whatStoppedTheRunToo) {
+            // The caller reports it.
+        }
+    }
+
+    /** For a run that has come to rest. */
+    void check(List<Site> replicas) {
+        for (Invocation invocation : Linearization.of(history)) {
+            List<Event> events = new ArrayList<>();
+            Outcome outcome = execute(invocation, events);
+            checkReplicas(invocation, outcome);
+            events.forEach(event -> due.forEach((feed, expected) -> {
+                if (feed.key.equals(event.key())) {
+                    expected.add(event.encoded());
+                }
+            }));
+            Request request = byAttempt.get(invocation.seed());
+            if (request != null && outcome.kind() != Outcome.Kind.NEEDS) {
+                checkClient(request, invocation, outcome);
+            }
+        }
+        history.requests.forEach(request ->
+                require(!request.ran() || tookEffect.contains(request), request, "has a result, but never ran"));
+        due.forEach((feed, expected) -> require(
+                feed.events.size() <= expected.size() && feed.events.equals(expected.subList(0, feed.events.size())),
+                "A subscriber of " + Text.quote(feed.key),
+                "heard other events than were emitted"));
+        for (Site site : replicas) {
+            require(
+                    History.hash(site.service(), site.store(), Footprint.everything(), key -> true)
+                            == hashAt(site.self(), Footprint.everything()),
+                    site.self().name(),
+                    "ends with other objects than " + NAME);
+        }
+    }
+
+    /** How many commands had several destinations. */
+    int shared() {
+        return (int) steps.values().stream().filter(places -> places.size() > 1).count();
+    }
+
+    private Outcome execute(Invocation invocation, List<Event> events) {
+        List<WatchedView> views = new ArrayList<>();
+        Supplier<View> next = () -> {
+            views.add(new WatchedView(service, invocation, new LocalView(service, store, Capture.none(), events)));
+            return views.get(views.size() - 1);
+        };
+        Outcome outcome = wayOf(invocation) == CommandType.Way.ATOMIC
+                ? service.execute(invocation, next.get())
+                : service.executeSteps(invocation, key -> true, key -> true, store, next);
+        views.forEach(WatchedView::check);
+        return outcome;
+    }
+
+    private void checkReplicas(Invocation invocation, Outcome outcome) {
+        Footprint footprint = invocation.envelope().footprint();
+        List<History.Step> places = requireNonNull(steps.get(invocation.seed()));
+        require(
+                places.size() == Math.max(1, placement.destinations(footprint).cardinality()),
+                History.describe(invocation),
+                "did not run at exactly its destinations");
+        for (History.Step step : places) {
+            // A partition has only its share of an outcome in steps, so the client's is compared.
+            Outcome expected = wayOf(invocation) == CommandType.Way.ATOMIC
+                    ? outcome.comparable()
+                    : requireNonNull(step.effect).outcome();
+            history.compare(step, expected, hashAt(step.node, footprint), NAME);
+        }
+    }
+
+    private void checkClient(Request request, Invocation invocation, Outcome outcome) {
+        require(tookEffect.add(request), request, "ran twice");
+        require(request.mayHaveRun, request, "ran, though its client was told that it did not");
+        if (request.feed != null) {
+            due.put(request.feed, new ArrayList<>());
+        }
+        if (request.outcome != null) {
+            boolean same = wayOf(invocation) == CommandType.Way.PER_PARTITION
+                    ? Objects.deepEquals(combined(request, request.outcome), combined(request, outcome))
+                    : request.outcome.comparable().equals(outcome.comparable());
+            require(same, request, "gave its client another result than " + NAME + " gives");
+        }
+        request.heard.forEach((feed, count) -> require(
+                count >= due.getOrDefault(feed, List.of()).size(),
+                request,
+                "gave its result ahead of an earlier event"));
+    }
+
+    private static @Nullable Object combined(Request audit, Outcome outcome) {
+        try {
+            return audit.resultOf(outcome);
+        } catch (RookeryException e) {
+            return e.getClass();
+        }
+    }
+
+    private long hashAt(Node node, Footprint footprint) {
+        return History.hash(service, store, footprint, key -> placement.holds(node.partition(), key));
+    }
+
+    private CommandType.Way wayOf(Invocation invocation) {
+        return service.way(invocation.envelope().type());
+    }
+
+    private static void require(boolean condition, Object subject, String otherwise) {
+        if (!condition) {
+            throw new Violation(subject + " " + otherwise + ".");
+        }
+    }
+}

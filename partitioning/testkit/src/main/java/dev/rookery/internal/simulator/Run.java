@@ -1,0 +1,189 @@
+package dev.rookery.internal.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Command;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.RookeryException;
+import dev.rookery.StateMachine;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.testkit.Simulation;
+import dev.rookery.testkit.Workload;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One simulation: it sets the service up, plays its users under faults, lets all come to rest, and checks what happened. */
+public final class Run {
+    private static final long PATIENCE_SECONDS = 30;
+    private static final long LOOK_MICROS = 2000;
+    private static final int MAX_SUBSCRIPTIONS = 3;
+
+    private final World world;
+    private final Scenario scenario;
+    private final Agenda agenda;
+    private final Workload workload;
+    private final List<Group> groups;
+    private final SimulatedClient operator;
+    private final List<SimulatedClient> clients;
+    private final Digests digests;
+    private final Faults faults;
+    private int sent;
+    private int ended;
+    private int results;
+
+    private Run(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+        World made = World.of(scenario, service);
+        PartitioningOracle oracle = service.get().oracle();
+        Supplier<SimulatedClient> plain =
+                () -> new SimulatedClient(made, oracle, false, SimulatedClient.PATIENT_MILLIS);
+        this.world = made;
+        this.scenario = scenario;
+        this.agenda = made.agenda();
+        this.workload = workload;
+        this.groups = IntStream.range(0, scenario.config().partitions())
+                .mapToObj(partition -> new Group(made, partition))
+                .toList();
+        this.operator = plain.get();
+        this.clients = Stream.generate(
+                        scenario.faultsPerCommand() == 0 ? plain : () -> SimulatedClient.draw(made, oracle))
+                .limit(scenario.clients())
+                .toList();
+        this.digests = new Digests(made);
+        this.faults = new Faults(
+                made, groups, clients.stream().map(client -> client.host).toList(), digests);
+    }
+
+    /**
+     * Runs the scenario and checks it.
+     *
+     * @throws Violation if a check fails, or a replica stops
+     */
+    public static Simulation.Report of(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+        return new Run(scenario, service, workload).report();
+    }
+
+    private Simulation.Report report() {
+        Duration load;
+        try {
+            workload.setUp().forEach(this::call);
+            load = playUsers();
+            comeToRest();
+        } catch (RuntimeException | Error e) {
+            new Replay(world).findMisuse();
+            throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
+        }
+        Replay replay = new Replay(world);
+        replay.check(members().map(Member::site).toList());
+        return new Simulation.Report(
+                scenario.toString(),
+                results,
+                replay.shared(),
+                faults.count(),
+                world.history().restores,
+                load,
+                agenda.trace());
+    }
+
+    private Duration playUsers() {
+        long startMicros = agenda.nowMicros();
+        int users = Math.min(scenario.users(), workload.users());
+        for (int index = 0; index < users; index++) {
+            Workload.User user = workload.user(index, scenario.seed());
+            SimulatedClient client = clients.get(index % clients.size());
+            client.host.after(agenda.random.nextInt(2000), () -> play(user, client));
+        }
+        while (users > 0 && ended < scenario.commands()) {
+            int before = ended;
+            await(() -> ended > before ? null : "no call ends");
+        }
+        return Duration.ofNanos(1000 * (agenda.nowMicros() - startMicros));
+    }
+
+    private void play(Workload.User user, SimulatedClient client) {
+        if (sent == scenario.commands()) {
+            return;
+        }
+        sent++;
+        Command<?> command = user.next();
+        Footprint footprint = command.footprint();
+        if (scenario.faultsPerCommand() > 0
+                && footprint.keyCount() > 0
+                && client.subscriptions.size() < MAX_SUBSCRIPTIONS
+                && agenda.oneIn(10)) {
+            client.subscribe(footprint.key(0));
+        }
+        client.send(
+                command,
+                request -> client.host.execute(() -> {
+                    ended++;
+                    tell(user, request);
+                    play(user, client);
+                }));
+        faults.mayStrike();
+    }
+
+    private void tell(Workload.User user, Request request) {
+        Object result;
+        try {
+            result = request.result();
+        } catch (RookeryException noResult) {
+            return;
+        }
+        results++;
+        user.receive(result);
+    }
+
+    private void comeToRest() {
+        await(this::unrest);
+        workload.check(this::call);
+        for (SimulatedClient client : clients) {
+            client.bePatient();
+            // A result on the key shows that all its events must have come.
+            List.copyOf(client.subscriptions).forEach(earlier -> client.subscribe(requireNonNull(earlier.feed).key));
+        }
+        await(this::unrest);
+        BooleanSupplier allAnswered = digests.askAll();
+        await(() -> allAnswered.getAsBoolean() ? unrest() : "a replica gives no digest");
+    }
+
+    private @Nullable String unrest() {
+        if (!faults.areOver()) {
+            return "faults go on";
+        }
+        for (Member member : members().toList()) {
+            String unrest = member.unrest();
+            if (unrest != null) {
+                return member.node.name() + " " + unrest;
+            }
+        }
+        return world.history().requests.stream().allMatch(Request::hasEnded) ? null : "a call is open";
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // It is the command's own result.
+    private <R extends @Nullable Object> R call(Command<R> command) {
+        Request request = operator.send(command, unused -> {});
+        await(() -> request.hasEnded() ? null : request + " has no answer");
+        return (R) request.result();
+    }
+
+    /** Lets time pass until there is no obstacle. */
+    private void await(Supplier<@Nullable String> obstacle) {
+        long startMicros = agenda.nowMicros();
+        for (String why = obstacle.get(); why != null; why = obstacle.get()) {
+            if (agenda.nowMicros() - startMicros > 1_000_000 * PATIENCE_SECONDS) {
+                throw new Violation(
+                        "The cluster does not settle: after " + PATIENCE_SECONDS + " seconds, " + why + ".");
+            }
+            agenda.passMicros(LOOK_MICROS);
+        }
+    }
+
+    private Stream<Member> members() {
+        return groups.stream().flatMap(group -> group.members.stream());
+    }
+}

@@ -1,0 +1,95 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.Caching;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.Ordering;
+import dev.rookery.Settling;
+import dev.rookery.scheduling.SchedulerKind;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * All that decides a run, but for the service and its workload.
+ *
+ * @param capacity how many unfinished commands a replica takes on; a small one brings out what needs load in production
+ * @param users how many commands are open at most
+ * @param faultsPerCommand with 0, delays have no outliers either, and clients have the default settings
+ */
+public record Scenario(
+        long seed,
+        ClusterConfig config,
+        Pace pace,
+        int capacity,
+        int clients,
+        int users,
+        int commands,
+        double faultsPerCommand) {
+    /**
+     * How long things take on average.
+     *
+     * @param logMicros from a proposal until the replicas have it
+     * @param commandMicros how long a command keeps its worker
+     * @param bufferBytes how much a link takes before it pushes back
+     */
+    public record Pace(int networkMicros, int logMicros, int commandMicros, int bufferBytes) {}
+
+    /** Draws all from the seed, but for a count that is not 0 and what {@code change} sets. */
+    public static Scenario draw(
+            long seed, int partitions, int replicas, int commands, Consumer<ClusterConfig.Builder> change) {
+        Agenda dice = new Agenda(~seed, true);
+        int drawnPartitions = dice.oneOf(List.of(1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 7, 8));
+        int drawnReplicas = dice.oneOf(List.of(1, 2, 2, 3, 3, 3, 3, drawnPartitions > 3 ? 2 : 5));
+        ClusterConfig.Builder config = ClusterConfig.builder()
+                .scheduler(dice.oneOf(List.of(SchedulerKind.values())))
+                .workers(dice.oneOf(List.of(1, 2, 2, 3, 4)))
+                .leaderTimeout(Duration.ofMillis(dice.oneOf(List.of(200, 400))))
+                .sessionLifetime(Duration.ofSeconds(dice.oneOf(List.of(1, 60))))
+                .ordering(
+                        dice.oneIn(2)
+                                ? Ordering.timestamps()
+                                : Ordering.rounds(
+                                        Duration.ofMillis(dice.random.nextInt(1, 6)), dice.random.nextInt(1, 4)))
+                .settling(dice.oneOf(List.of(Settling.values())))
+                .caching(new Caching(
+                        dice.oneOf(List.of(Caching.Mode.values())),
+                        dice.oneOf(List.of(1, 3, 64)),
+                        dice.oneOf(List.of(100, 1 << 18, 1 << 18))));
+        change.accept(config);
+        config.nodes(nodes(partitions == 0 ? drawnPartitions : partitions, replicas == 0 ? drawnReplicas : replicas));
+        return new Scenario(
+                seed,
+                config.build(),
+                new Pace(
+                        dice.oneOf(List.of(50, 300, 2000)),
+                        dice.oneOf(List.of(100, 500, 2000)),
+                        dice.oneOf(List.of(5, 200, 2000)),
+                        dice.oneOf(List.of(200, 1 << 16))),
+                dice.oneOf(List.of(8, 32, 256)),
+                dice.random.nextInt(1, 5),
+                dice.oneIn(6) ? 64 : dice.random.nextInt(2, 17),
+                commands,
+                dice.oneOf(List.of(0.02, 0.1, 0.1, 0.3)));
+    }
+
+    /** Their addresses only tell them apart. */
+    public static List<Node> nodes(int partitions, int replicas) {
+        return IntStream.range(0, partitions * replicas)
+                .mapToObj(i -> new Node(i / replicas, i % replicas, "simulated", 2 * i + 1, 2 * i + 2))
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        return config.partitions() + " x " + config.nodes(0).size() + " replicas, " + words(config.scheduler())
+                + " with " + config.workers() + (config.workers() == 1 ? " worker, " : " workers, ") + config.ordering()
+                + ", " + words(config.settling()) + ", " + config.caching();
+    }
+
+    private static String words(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

@@ -1,0 +1,75 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.client.Caller;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The production {@link Caller}, in a process of its own. */
+final class SimulatedClient {
+    static final long PATIENT_MILLIS = 600_000;
+
+    final Host host;
+    final History history;
+    final Placement placement;
+    final boolean ordered;
+    final List<Request> subscriptions = new ArrayList<>();
+
+    private final Caller caller;
+    private long timeoutMillis;
+
+    SimulatedClient(World world, PartitioningOracle oracle, boolean ordered, long timeoutMillis) {
+        ClusterConfig config = world.scenario().config();
+        this.host = world.newClientHost();
+        this.history = world.history();
+        this.placement = new Placement(oracle, config.partitions());
+        this.ordered = ordered;
+        this.timeoutMillis = timeoutMillis;
+        this.caller = new Caller(host, config, placement, ordered);
+    }
+
+    /** It may be ordered, impatient, or without the service's oracle. */
+    static SimulatedClient draw(World world, PartitioningOracle oracle) {
+        Agenda agenda = world.agenda();
+        return new SimulatedClient(
+                world,
+                agenda.oneIn(5) ? PartitioningOracle.byHash() : oracle,
+                agenda.oneIn(4),
+                agenda.oneIn(4) ? 50 : PATIENT_MILLIS);
+    }
+
+    long deadlineMillis() {
+        return host.monotonicMillis() + timeoutMillis;
+    }
+
+    void bePatient() {
+        timeoutMillis = PATIENT_MILLIS;
+    }
+
+    Request send(Command<?> command, Consumer<Request> onEnd) {
+        return start(
+                new Request(this, command, CommandType.of(command.getClass()).envelope(command), onEnd));
+    }
+
+    Request subscribe(String key) {
+        Request request = new Request(
+                this, null, new Envelope(Service.SUBSCRIBE, Footprint.reads(key), Bytes.EMPTY), ended -> {});
+        subscriptions.add(request);
+        return start(request);
+    }
+
+    private Request start(Request request) {
+        history.requests.add(request);
+        host.execute(() -> caller.start(request));
+        return request;
+    }
+}

@@ -1,0 +1,128 @@
+package dev.rookery.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.simulator.Run;
+import dev.rookery.internal.simulator.Scenario;
+import dev.rookery.internal.simulator.Violation;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+
+/**
+ * Runs a service's whole cluster on one thread, under faults, and checks that it behaves as one copy of the service would.
+ * A seed picks the cluster, its settings, the load, every delay and every fault. Immutable.
+ *
+ * <pre>{@code
+ * @TestFactory
+ * Stream<DynamicTest> theBankSurvivesFaults() {
+ *     return Simulation.of(Bank::new, Workload.of(Transfers::draw)).tests(200);
+ * }
+ * }</pre>
+ */
+public final class Simulation {
+    /**
+     * What a run that passed has been through.
+     *
+     * @param setting its cluster, in words
+     * @param results how many of the users' commands gave a result
+     * @param crossPartition how many commands ran on several partitions
+     * @param restores how often a replica was filled from a snapshot
+     * @param duration how long the users took, in simulated time
+     * @param trace a hash of all that happened, which is the same whenever the seed runs
+     */
+    public record Report(
+            String setting, int results, int crossPartition, int faults, int restores, Duration duration, long trace) {}
+
+    private static final int BY_SEED = 0;
+
+    private final Supplier<? extends StateMachine> service;
+    private final IntFunction<? extends Workload> workloads;
+    private final int partitions;
+    private final int replicas;
+    private final int commands;
+    private final Consumer<ClusterConfig.Builder> settings;
+
+    private Simulation(
+            Supplier<? extends StateMachine> service,
+            IntFunction<? extends Workload> workloads,
+            int partitions,
+            int replicas,
+            int commands,
+            Consumer<ClusterConfig.Builder> settings) {
+        this.service = requireNonNull(service, "service");
+        this.workloads = workloads;
+        this.partitions = partitions;
+        this.replicas = replicas;
+        this.commands = commands;
+        this.settings = settings;
+    }
+
+    /** The supplier makes a new instance of the service on each call. All runs share the workload. */
+    public static Simulation of(Supplier<? extends StateMachine> service, Workload workload) {
+        return of(service, (int partitions) -> workload);
+    }
+
+    /** With a workload that is made for each run, from its number of partitions. */
+    public static Simulation of(Supplier<? extends StateMachine> service, IntFunction<? extends Workload> workloads) {
+        return new Simulation(service, workloads, BY_SEED, BY_SEED, 80, config -> {});
+    }
+
+    /** By default the seed picks 1 to 8. */
+    public Simulation partitions(int count) {
+        return new Simulation(service, workloads, inRange(count, 128, "partitions"), replicas, commands, settings);
+    }
+
+    /** For each partition. By default the seed picks 1 to 5. */
+    public Simulation replicas(int count) {
+        return new Simulation(
+                service, workloads, partitions, inRange(count, 15, "replicas in a partition"), commands, settings);
+    }
+
+    /** How many the users send in each run. Default: 80, since many short runs find more than a few long ones. */
+    public Simulation commands(int count) {
+        return new Simulation(service, workloads, partitions, replicas, inRange(count, 100_000, "commands"), settings);
+    }
+
+    /** Fixes settings that the seed would pick, as in {@code configure(c -> c.workers(4))}. The engine and the nodes play no part. */
+    public Simulation configure(Consumer<ClusterConfig.Builder> change) {
+        return new Simulation(service, workloads, partitions, replicas, commands, settings.andThen(change));
+    }
+
+    /**
+     * Runs one seed. Several threads may each run their own.
+     *
+     * @throws SimulationFailure if a check fails
+     */
+    public Report run(long seed) {
+        Scenario scenario = Scenario.draw(seed, partitions, replicas, commands, settings);
+        try {
+            return Run.of(scenario, service, workloads.apply(scenario.config().partitions()));
+        } catch (Violation e) {
+            throw new SimulationFailure(
+                    seed, "Seed " + seed + " fails (" + scenario + "). " + e.getMessage(), e.getCause());
+        }
+    }
+
+    /** A JUnit 5 test for each of the seeds from 1 to {@code count}; or for the one in the system property {@code rookery.seed}. */
+    public Stream<DynamicTest> tests(int count) {
+        Long chosen = Long.getLong("rookery.seed");
+        LongStream seeds = chosen == null
+                ? LongStream.rangeClosed(1, inRange(count, Integer.MAX_VALUE, "seeds"))
+                : LongStream.of(chosen);
+        return seeds.mapToObj(seed -> DynamicTest.dynamicTest("seed " + seed, () -> run(seed)));
+    }
+
+    private static int inRange(int count, int most, String what) {
+        if (count < 1 || count > most) {
+            throw new IllegalArgumentException("A simulation has 1 to " + most + " " + what + ", not " + count + ".");
+        }
+        return count;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.rookery.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.internal.simulator.Medley;
+import dev.rookery.internal.simulator.MedleyWorkload;
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.LongStream;
+import javax.tools.ToolProvider;
+
+/** A copy of the library in a class loader of its own, with one piece of one source file replaced. */
+final class Mutant {
+    /** Runs within the copy. It gives the first failure's message, or null. */
+    public static final class Hunt implements IntFunction<String> {
+        @Override
+        public String apply(int partitions) {
+            Simulation simulation = Simulation.of(Medley::new, MedleyWorkload::new)
+                    .partitions(partitions)
+                    .replicas(2);
+            try {
+                LongStream.rangeClosed(1, 500).forEach(simulation::run);
+                return null;
+            } catch (SimulationFailure e) {
+                return e.getMessage();
+            }
+        }
+    }
+
+    private Mutant() {}
+
+    /** The source is given from the project's root. */
+    static String firstFailure(Path directory, int partitions, String source, String right, String wrong)
+            throws Exception {
+        Path original = Path.of("../..", source);
+        String text = Files.readString(original);
+        assertThat(text).containsOnlyOnce(right);
+        Path changed = Files.writeString(directory.resolve(original.getFileName()), text.replace(right, wrong));
+        String classPath = System.getProperty("java.class.path");
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                classPath,
+                                "-d",
+                                directory.toString(),
+                                changed.toString()))
+                .isZero();
+
+        List<URL> places = new ArrayList<>(List.of(directory.toUri().toURL()));
+        for (String entry : classPath.split(File.pathSeparator, -1)) {
+            places.add(Path.of(entry).toUri().toURL());
+        }
+        // Other libraries stay shared, and so stay warm.
+        ClassLoader allButRookery = new ClassLoader(Mutant.class.getClassLoader()) {
+            @Override
+            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+                if (name.startsWith("dev.rookery.")) {
+                    throw new ClassNotFoundException(name);
+                }
+                return super.loadClass(name, resolve);
+            }
+        };
+        try (URLClassLoader loader = new URLClassLoader(places.toArray(URL[]::new), allButRookery)) {
+            return (String) ((IntFunction<?>) loader.loadClass(Hunt.class.getName())
+                            .getConstructor()
+                            .newInstance())
+                    .apply(partitions);
+        }
+    }
+}

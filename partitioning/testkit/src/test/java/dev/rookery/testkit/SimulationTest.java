@@ -1,0 +1,70 @@
+package dev.rookery.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.Caching;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Settling;
+import dev.rookery.internal.simulator.Medley;
+import dev.rookery.internal.simulator.MedleyWorkload;
+import dev.rookery.internal.simulator.Scenario;
+import dev.rookery.scheduling.SchedulerKind;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+class SimulationTest {
+    private static final Simulation MEDLEY = Simulation.of(Medley::new, MedleyWorkload::new);
+
+    @TestFactory
+    Stream<DynamicTest> everyFeatureSurvivesFaults() {
+        return MEDLEY.tests(400);
+    }
+
+    @Test
+    void aSeedReplaysExactlyAndTwoSeedsDiffer() {
+        List<Simulation.Report> first =
+                LongStream.range(0, 20).mapToObj(MEDLEY::run).toList();
+
+        assertThat(LongStream.range(0, 20).parallel().mapToObj(MEDLEY::run)).containsExactlyElementsOf(first);
+        assertThat(first).extracting(Simulation.Report::trace).doesNotHaveDuplicates();
+        assertThat(first)
+                .anyMatch(report -> report.restores() > 0 && report.crossPartition() > 0 && report.results() > 0);
+    }
+
+    @Test
+    void theSeedsOfTheBuildCoverEveryCombinationOfSettingsAndEverySize() {
+        List<ClusterConfig> drawn = LongStream.rangeClosed(1, 400)
+                .mapToObj(seed -> Scenario.draw(seed, 0, 0, 1, config -> {}).config())
+                .toList();
+
+        assertThat(drawn.stream().map(ClusterConfig::partitions).distinct()).hasSize(8);
+        assertThat(drawn.stream()
+                        .filter(config -> config.partitions() > 1)
+                        .map(config -> List.of(
+                                config.scheduler(),
+                                config.ordering().roundsAhead() > 0,
+                                config.settling(),
+                                config.caching().mode()))
+                        .distinct())
+                .hasSize(SchedulerKind.values().length * 2 * Settling.values().length * Caching.Mode.values().length);
+    }
+
+    @Test
+    void settingsThatAreGivenHoldForEverySeed() {
+        Simulation fixed = MEDLEY.partitions(3)
+                .replicas(2)
+                .commands(10)
+                .configure(c -> c.scheduler(SchedulerKind.HYBRID))
+                .configure(c -> c.workers(7));
+
+        assertThat(LongStream.range(0, 5).mapToObj(fixed::run))
+                .allMatch(report ->
+                        report.setting().startsWith("3 x 2 replicas, hybrid with 7 workers") && report.results() <= 10);
+        assertThatThrownBy(() -> MEDLEY.partitions(0)).hasMessageContaining("1 to 128 partitions");
+    }
+}
