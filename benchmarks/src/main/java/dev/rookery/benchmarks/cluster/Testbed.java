@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Clusters in this JVM, for the length of one experiment: real replicas, engines and sockets. */
 public final class Testbed implements AutoCloseable {
-    /** Places the keys that {@link #key} makes. */
-    public static final PartitioningOracle ORACLE = key -> Integer.parseInt(key, 0, key.indexOf('/'), 10);
+    /** Places the keys that {@link #key} makes. Replicas ask it at each access, so it must cost next to nothing. */
+    public static final PartitioningOracle ORACLE = key -> key.charAt(0) - 'a';
 
     private static final long POLL_MILLIS = 20;
 
@@ -74,7 +74,7 @@ public final class Testbed implements AutoCloseable {
 
     /** A key that lives on the given partition. */
     public static String key(int partition, int number) {
-        return partition + "/" + number;
+        return Character.toString('a' + partition) + number;
     }
 
     /**
