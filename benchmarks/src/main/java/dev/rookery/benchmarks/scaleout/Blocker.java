@@ -25,7 +25,14 @@ final class Blocker extends StateMachine {
         }
     }
 
+    private final Duration time;
+
     Blocker() {
+        this(BLOCK);
+    }
+
+    Blocker(Duration time) {
+        this.time = time;
         stores(Counter.class);
         onVoid(Block.class, this::block);
     }
@@ -38,8 +45,8 @@ final class Blocker extends StateMachine {
     private void block(Block command) {
         command.keys().forEach(key -> write(Counter.class, key).count++);
         // Parking can end early, for one on a wake-up that the scheduler meant for an idle worker.
-        long endNanos = System.nanoTime() + BLOCK.toNanos();
-        for (long left = BLOCK.toNanos(); left > 0; left = endNanos - System.nanoTime()) {
+        long endNanos = System.nanoTime() + time.toNanos();
+        for (long left = time.toNanos(); left > 0; left = endNanos - System.nanoTime()) {
             LockSupport.parkNanos(left);
         }
     }

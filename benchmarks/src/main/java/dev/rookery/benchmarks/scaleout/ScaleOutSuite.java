@@ -8,6 +8,7 @@ import java.util.List;
 /** How throughput grows with the number of partitions, when the machine's cores are not the limit. */
 public final class ScaleOutSuite implements Suite {
     private static final List<Integer> PARTITIONS = List.of(1, 2, 4, 8);
+    private static final List<Integer> SIMULATED_PARTITIONS = List.of(1, 2, 8, 32, 128);
     private static final RealPartitions.Plan FULL = new RealPartitions.Plan(PARTITIONS, Duration.ofSeconds(2), 4, 5);
     private static final RealPartitions.Plan QUICK = new RealPartitions.Plan(PARTITIONS, Duration.ofMillis(700), 3, 3);
 
@@ -23,11 +24,12 @@ public final class ScaleOutSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return List.of("real");
+        return List.of("blocking-1ms");
     }
 
     @Override
     public void run(Run run) throws Exception {
-        RealPartitions.measure(run, run.quick() ? QUICK : FULL);
+        Costs costs = RealPartitions.measure(run, run.quick() ? QUICK : FULL);
+        SimulatedPartitions.measure(run, costs, SIMULATED_PARTITIONS, run.quick() ? 200 : 1000);
     }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.simulator.Run;
 import dev.rookery.internal.simulator.Scenario;
+import dev.rookery.internal.simulator.Trial;
 import dev.rookery.internal.simulator.Violation;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -103,7 +103,8 @@ public final class Simulation {
     public Report run(long seed) {
         Scenario scenario = Scenario.draw(seed, partitions, replicas, commands, settings);
         try {
-            return Run.of(scenario, service, workloads.apply(scenario.config().partitions()));
+            return Trial.run(
+                    scenario, service, workloads.apply(scenario.config().partitions()));
         } catch (Violation e) {
             throw new SimulationFailure(
                     seed, "Seed " + seed + " fails (" + scenario + "). " + e.getMessage(), e.getCause());

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One simulation: it sets the service up, plays its users under faults, lets all come to rest, and checks what happened. */
-public final class Run {
+public final class Trial {
     private static final long PATIENCE_SECONDS = 30;
     private static final long LOOK_MICROS = 2000;
     private static final int MAX_SUBSCRIPTIONS = 3;
@@ -36,7 +36,7 @@ public final class Run {
     private int ended;
     private int results;
 
-    private Run(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+    private Trial(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
         World made = World.of(scenario, service);
         PartitioningOracle oracle = service.get().oracle();
         Supplier<SimulatedClient> plain =
@@ -63,8 +63,9 @@ public final class Run {
      *
      * @throws Violation if a check fails, or a replica stops
      */
-    public static Simulation.Report of(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
-        return new Run(scenario, service, workload).report();
+    public static Simulation.Report run(
+            Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+        return new Trial(scenario, service, workload).report();
     }
 
     private Simulation.Report report() {
