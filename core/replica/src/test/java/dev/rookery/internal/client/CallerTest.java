@@ -138,8 +138,8 @@ class CallerTest implements Loop {
             public void pause(boolean paused) {}
 
             @Override
-            public boolean isWritable() {
-                return true;
+            public long excessBytes() {
+                    return 0;
             }
 
             @Override
