@@ -17,7 +17,6 @@ import dev.rookery.internal.wire.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -145,18 +144,6 @@ public final class Service {
         }
     }
 
-    /** The same object, as this version of its class encodes it. */
-    Bytes recode(Bytes bytes) {
-        return recode(bytes, unchanged -> {});
-    }
-
-    private Bytes recode(Bytes bytes, Consumer<Resident> change) {
-        References references = new Workspace.Detached(declarations);
-        PRObject object = unpack(bytes, references);
-        change.accept(object);
-        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
-    }
-
     /** What takes an object from one encoding to the other; null unless its class has a diff that is seen to work. */
     public @Nullable Bytes diff(Bytes older, Resident object, Bytes current) {
         if (!(object instanceof Packed packed ? packed.type : declarations.stored(object.getClass())).hasDiffs()) {
@@ -179,7 +166,10 @@ public final class Service {
 
     /** The reverse of {@link #diff}. */
     public Bytes patch(Bytes older, Bytes diff) {
-        return recode(older, object -> object.updateFromDiff(diff.toArray()));
+        References references = new Workspace.Detached(declarations);
+        PRObject object = unpack(older, references);
+        ((Resident) object).updateFromDiff(diff.toArray());
+        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
     }
 
     public Limits limits() {

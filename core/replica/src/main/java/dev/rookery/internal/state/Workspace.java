@@ -123,14 +123,26 @@ final class Workspace implements References {
         Declarations.StoredType type = declarations.stored(link.object.getClass());
         Bytes now = type.codec().encodeNamed(link.object, this);
         Bytes original = link.original;
-        // An earlier version of the class may have written the original in another way.
-        if (original != null && (now.equals(original) || (!mayWrite(link) && now.equals(service.recode(original))))) {
+        if (original != null && (now.equals(original) || (!mayWrite(link) && now.equals(recode(link, original))))) {
             return;
         }
         checkWritable(link, null);
         // What no later command could decode must fail this one.
         type.decode(now, new Detached(declarations));
         view.set(link.target.key(), link.target.name(), new Packed(type, now));
+    }
+
+    /** The original as this version of the class encodes it; an earlier one may have had other fields. */
+    private Bytes recode(Link link, Bytes original) {
+        References references = new Detached(declarations) {
+            /** Only the object itself has no link, where a new field starts as {@code this}. */
+            @Override
+            public Target targetOf(PRObject object) {
+                return ((Resident) object).link == null ? link.target : super.targetOf(object);
+            }
+        };
+        PRObject object = service.unpack(original, references);
+        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
     }
 
     private Link linkAt(Target target) {
@@ -172,12 +184,14 @@ final class Workspace implements References {
         });
     }
 
+    @SuppressWarnings("ReferenceEquality") // A field that the encoding lacks may start as this.
     private void fill(Link link, Packed packed) {
         PRObject decoded = service.unpack(packed.bytes, this);
         try {
             for (Field field : LinkedClasses.fields(decoded.getClass())) {
                 if (!link.overwritten.contains(field.getName())) {
-                    field.set(link.object, field.get(decoded));
+                    Object value = field.get(decoded);
+                    field.set(link.object, value == decoded ? link.object : value);
                 }
             }
         } catch (IllegalAccessException e) {
@@ -206,7 +220,7 @@ final class Workspace implements References {
     }
 
     /** For decoding outside a run: references keep their places, but cannot be followed. */
-    static final class Detached implements References {
+    static class Detached implements References {
         private final Declarations declarations;
         private final Map<Target, PRObject> objects = new LinkedHashMap<>();
 

@@ -139,7 +139,7 @@ class CallerTest implements Loop {
 
             @Override
             public long excessBytes() {
-                    return 0;
+                return 0;
             }
 
             @Override
