@@ -9,6 +9,7 @@ import dev.rookery.Journals.Census;
 import dev.rookery.Journals.Follow;
 import dev.rookery.Journals.Measure;
 import dev.rookery.Journals.Post;
+import dev.rookery.Journals.Shout;
 import dev.rookery.Journals.SizeOfEach;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,6 +54,27 @@ public abstract class CommandKindsSuite extends JournalsSuite {
         assertThatThrownBy(() -> client.call(new SizeOfEach(List.of("0own", "0peek", "1peek"), List.of("0own"))))
                 .isInstanceOfSatisfying(
                         StepFailedException.class, e -> assertThat(e.reasons()).containsOnlyKeys("0peek", "1peek"));
+    }
+
+    @Test
+    void resultsThatAreTooLargeTogetherAreDroppedThoughTheirStepsRan() {
+        List<String> keys = List.of("0large", "1large", "2large");
+
+        assertThatThrownBy(() -> client.call(new Shout(keys, 1_500_000)))
+                .isInstanceOfSatisfying(
+                        StepFailedException.class, e -> assertThat(e.reasons()).containsOnlyKeys("2large"))
+                .hasMessageContaining("too large together");
+        assertThat(keys.stream().map(this::lines)).containsOnly(List.of(1_500_000L));
+    }
+
+    @Test
+    void anAuditThatWritesAtAnyPartitionFails() {
+        client.call(Append.to("2fold", 0));
+
+        assertThatThrownBy(() -> client.call(new Census("fold", true)))
+                .isInstanceOf(CommandFailedException.class)
+                .hasMessageContainingAll("\"2fold\"", "footprint");
+        assertThat(lines("2fold")).containsExactly(0L);
     }
 
     @Test
@@ -162,14 +184,14 @@ public abstract class CommandKindsSuite extends JournalsSuite {
 
     @Test
     void anOrderedClientsCallsTakeEffectInItsOrderThroughALeaderKill() {
-        client.call(new Follow("1turn", List.of("0turn")));
+        client.call(new Follow("0turn", List.of("1turn")));
 
         try (Client ordered = cluster.directClient().ordered(true).connect()) {
             List<CompletableFuture<?>> calls = new ArrayList<>();
             IntConsumer submit = line -> {
                 Command<?> command = switch (line % 20) {
                     case 0 -> new Append(List.of("0turn", "2turn"), line);
-                    case 7 -> new Post("1turn", line);
+                    case 7 -> new Post("0turn", line);
                     case 8 -> new AppendToEach(List.of("0turn", "1turn"), line);
                     default -> Append.to("0turn", line);
                 };

@@ -11,7 +11,9 @@ import dev.rookery.Journals.AppendToEach;
 import dev.rookery.Journals.Appended;
 import dev.rookery.Journals.Follow;
 import dev.rookery.Journals.Lines;
+import dev.rookery.Journals.Noise;
 import dev.rookery.Journals.Post;
+import dev.rookery.Journals.Shout;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -112,6 +114,31 @@ public abstract class EventsSuite extends JournalsSuite {
     }
 
     @Test
+    void aSubscriberThatWasAwayForMoreEventsThanAreKeptIsToldSo() {
+        try (Client away = cluster.client().connect()) {
+            Subscription subscription = away.subscribe("0missed", Noise.class, event -> {});
+
+            cluster.fromClients(0).forEach(Proxy::cut);
+            emitMoreThanIsKept("0missed");
+            cluster.heal();
+
+            assertThat(failureOf(subscription.ended())).hasMessageContaining("away for longer");
+            assertThat(away.call(new Lines("0missed"))).isNotEmpty();
+        }
+    }
+
+    @Test
+    void aClientWithTheWrongOracleSubscribesAtTheKeysPartition() {
+        try (Client lost = cluster.directClient().oracle(key -> 0).connect()) {
+            List<Long> heard = listen(lost, "2astray");
+
+            lost.call(Append.to("2astray", 7));
+
+            assertThat(heard).containsExactly(7L);
+        }
+    }
+
+    @Test
     void aListenerThatThrowsEndsItsOwnSubscriptionOnly() {
         RuntimeException thrown = new ArithmeticException("on purpose");
         Subscription failing = client.subscribe("2throws", Appended.class, event -> {
@@ -152,6 +179,12 @@ public abstract class EventsSuite extends JournalsSuite {
         assertThatThrownBy(() -> listen(client, "0".repeat(1025)))
                 .isInstanceOf(NotRunException.class)
                 .hasMessageContaining("1024");
+    }
+
+    private void emitMoreThanIsKept(String key) {
+        for (int i = 0; i < 6; i++) {
+            client.call(new Shout(List.of(key), 3 << 20));
+        }
     }
 
     static List<Long> listen(Client client, String key) {

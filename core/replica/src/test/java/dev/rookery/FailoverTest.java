@@ -59,10 +59,15 @@ class FailoverTest {
 
     @Test
     void aRetryAfterEveryReplicaWasRestoredGetsTheFirstResult() {
-        start(LONG_LIFETIME, node -> new Counters(gate));
+        Set<String> ranSinceTheirStart = ConcurrentHashMap.newKeySet();
+        start(LONG_LIFETIME, node -> {
+            ranSinceTheirStart.remove(node);
+            return new Counters(() -> {
+                ranSinceTheirStart.add(node);
+                gate.run();
+            });
+        });
         CompletableFuture<Long> sum = incrementAndLoseTheReply();
-        cluster.awaitAgreement();
-        int runs = gate.arrivals();
 
         cluster.restoreEachReplica(0);
         assertThat(witness.call(new Add("a", 10))).isEqualTo(11);
@@ -71,9 +76,9 @@ class FailoverTest {
         assertThat(sum).succeedsWithin(PATIENCE).isEqualTo(1L);
         assertThat(client.call(new Get("a"))).isEqualTo(11);
         cluster.awaitAgreement();
-        assertThat(gate.arrivals())
+        assertThat(ranSinceTheirStart)
                 .as("no replica ran the increment again, so the result came from a snapshot")
-                .isEqualTo(runs);
+                .isEmpty();
     }
 
     @Test

@@ -20,6 +20,8 @@ public final class Journals extends StateMachine {
     /** The event of each new line. */
     public record Appended(int size, long line) {}
 
+    record Noise(String text) {}
+
     /** Returns the new size of the first journal. */
     public record Append(List<String> keys, long line) implements Command<Integer> {
         public static Append to(String key, long line) {
@@ -91,6 +93,22 @@ public final class Journals extends StateMachine {
         }
     }
 
+    /** Appends a size to each journal, and makes an event and a result of that size. */
+    record Shout(List<String> keys, int size) implements Independent<String, Integer> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(keys);
+        }
+
+        @Override
+        public Integer combine(SortedMap<String, String> texts) {
+            return texts.size();
+        }
+    }
+
+    /** An {@link Append} with the default footprint. */
+    record AppendAnywhere(String key, long line) implements Command<Integer> {}
+
     /** Each step reads its key and {@code also}. */
     record SizeOfEach(List<String> keys, List<String> also) implements Independent<Integer, List<Integer>> {
         @Override
@@ -105,7 +123,11 @@ public final class Journals extends StateMachine {
     }
 
     /** The sizes of all journals whose keys hold this word, in ascending order. */
-    record Census(String word) implements Audit<List<Integer>, List<Integer>> {
+    record Census(String word, boolean writes) implements Audit<List<Integer>, List<Integer>> {
+        Census(String word) {
+            this(word, false);
+        }
+
         @Override
         public List<Integer> combine(List<List<Integer>> parts) {
             return parts.stream().flatMap(List::stream).sorted().toList();
@@ -136,12 +158,14 @@ public final class Journals extends StateMachine {
     Journals(List<List<Alarm>> plans) {
         stores(Journal.class);
         emits(Appended.class);
+        emits(Noise.class);
         on(
                 Append.class,
                 it -> it.keys().stream()
                         .map(key -> append(key, it.line()))
                         .toList()
                         .get(0));
+        on(AppendAnywhere.class, it -> append(it.key(), it.line()));
         on(Lines.class, it -> lines(it.key()));
         on(Measure.class, it -> append(it.to(), lines(it.from()).size()));
         on(Stamp.class, it -> append(it.key(), now().toEpochMilli()));
@@ -149,6 +173,12 @@ public final class Journals extends StateMachine {
         onVoid(CountDown.class, this::countDown);
         onVoid(Follow.class, it -> write(Journal.class, it.key()).followers.addAll(it.followers()));
         onEachKey(AppendToEach.class, (it, key) -> append(key, it.line()));
+        onEachKey(Shout.class, (it, key) -> {
+            append(key, it.size());
+            String text = "x".repeat(it.size());
+            emit(key, new Noise(text));
+            return text;
+        });
         onEachKey(SizeOfEach.class, (it, key) -> {
             it.also().forEach(this::lines);
             return lines(key).size();
@@ -157,7 +187,7 @@ public final class Journals extends StateMachine {
                 Census.class,
                 (it, keys) -> StreamSupport.stream(keys.spliterator(), false)
                         .filter(key -> key.contains(it.word()))
-                        .map(key -> lines(key).size())
+                        .map(key -> it.writes() ? append(key, 0) : lines(key).size())
                         .toList());
         on(SetTimers.class, it -> {
             plans.get(it.plan())

@@ -8,6 +8,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.LONG;
 
 import dev.rookery.Journals.Alarm;
 import dev.rookery.Journals.Append;
+import dev.rookery.Journals.AppendAnywhere;
 import dev.rookery.Journals.Cancel;
 import dev.rookery.Journals.Census;
 import dev.rookery.Journals.CountDown;
@@ -83,6 +84,16 @@ public abstract class TimersSuite extends JournalsSuite {
 
         eventually(() -> heard.size() >= 2);
         assertThat(lines("0far")).containsExactlyInAnyOrder(0L, 1L).isEqualTo(lines("2far"));
+    }
+
+    @Test
+    void aTimersCommandCanHaveTheDefaultFootprint() {
+        List<Long> heard = listen(client, "2any");
+
+        set("1any", in(0, "anywhere", new AppendAnywhere("2any", 7)));
+
+        eventually(() -> !heard.isEmpty());
+        assertThat(lines("2any")).containsExactly(7L);
     }
 
     @Test
