@@ -1,5 +1,7 @@
 package dev.rookery;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,9 +29,9 @@ public final class Load implements AutoCloseable {
     public void awaitSteps(int more) {
         long goal = steps.get() + more;
         Clusters.eventually(() -> {
-            threads.forEach(thread -> thread.getNow(null));
-            return steps.get() >= goal;
+            return steps.get() >= goal || threads.stream().anyMatch(CompletableFuture::isDone);
         });
+        assertThat(threads).as("threads whose step threw; closing tells what").noneMatch(CompletableFuture::isDone);
     }
 
     /** Waits for the steps that are under way. */

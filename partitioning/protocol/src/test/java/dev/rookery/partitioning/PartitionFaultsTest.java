@@ -165,8 +165,8 @@ class PartitionFaultsTest {
             assertThat(before.get(0)).isEqualTo(before.get(1));
             // These send objects at first touch, and not only ahead.
             client.call(new Rotate(List.of("0token", "1token")));
-            client.call(new Shelve("0a", "1shelf", "n" + thread));
-            assertThat(client.call(new Unshelve("1shelf", "0last"))).isNotEmpty();
+            client.call(new Shelve("0a", "1shelf" + thread, "n"));
+            assertThat(client.call(new Unshelve("1shelf" + thread, "0last"))).hasSize(1);
         });
         try (load) {
             for (String node : List.of("p0r0", "p1r0", "p0r1", "p1r1", "p0r2", "p1r2")) {
