@@ -51,7 +51,8 @@ public final class Client implements AutoCloseable {
 
     /**
      * Runs a stream of commands of any length, pipelined, and returns how many there were. {@code progress} hears, on this
-     * thread, how many are done from the start: after each thousand, and at the end.
+     * thread, how many are done from the start: after each thousand, and at the end. The commands take effect in any order, unless the
+     * client is ordered. None is open any more when it returns or throws, but after an interrupt.
      *
      * @throws LoadFailedException at the first command that has no result
      */
@@ -64,7 +65,8 @@ public final class Client implements AutoCloseable {
      * after this returns: once each, in order, through failovers. They are also in order with the results of this client's
      * calls on the key, if those have no other partition: an event comes before any result that shows its command.
      *
-     * <p>So the client's results wait while a listener runs. It may {@link #submit}, but not wait for this client. If it
+     * <p>So the client's results wait while a listener runs. It may {@link #submit}, but not wait for this client: {@code
+     * join()} there would never return. If it
      * throws, the subscription ends.
      *
      * @throws RookeryException if there is no subscription

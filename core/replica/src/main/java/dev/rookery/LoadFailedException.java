@@ -9,7 +9,7 @@ public final class LoadFailedException extends RuntimeException {
         this.index = index;
     }
 
-    /** Counted from 0. All commands before it took effect; some after it may have. */
+    /** Counted from 0. All commands before it took effect; up to 4,096 after it may have. The cause tells of this one. */
     public long index() {
         return index;
     }

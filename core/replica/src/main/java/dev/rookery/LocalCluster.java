@@ -73,7 +73,7 @@ public final class LocalCluster implements AutoCloseable {
         }
     }
 
-    /** Starts a node afresh, crashing it first if it runs, and waits up to a minute for its peers to refill it. */
+    /** Starts a node again, crashing it first if it runs, and waits up to a minute for it to be ready. */
     public void restart(String node) {
         crash(node);
         servers.put(node, Server.start(config, node, service.get()));

@@ -1,8 +1,7 @@
 package dev.rookery;
 
 /** Why a call has no result. */
-public abstract sealed class RookeryException extends RuntimeException
-        permits CommandFailedException, NotRunException, OutcomeUnknownException, StepFailedException {
+public abstract class RookeryException extends RuntimeException {
     RookeryException(String message) {
         super(message);
     }

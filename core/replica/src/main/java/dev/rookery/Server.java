@@ -29,7 +29,7 @@ public final class Server implements AutoCloseable {
         return host.stopped();
     }
 
-    /** Stops at once, as a crash would, and waits until its threads and ports are gone. */
+    /** Stops, and waits until its threads and ports are gone. */
     @Override
     public void close() {
         host.close();

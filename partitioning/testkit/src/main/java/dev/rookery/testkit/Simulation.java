@@ -22,7 +22,7 @@ import org.junit.jupiter.api.DynamicTest;
  * <pre>{@code
  * @TestFactory
  * Stream<DynamicTest> theBankSurvivesFaults() {
- *     return Simulation.of(Bank::new, Workload.of(Transfers::draw)).tests(200);
+ *     return Simulation.of(Bank::new, Workload.of(deposits, Transfers::draw, Transfers::checkTotal)).tests(200);
  * }
  * }</pre>
  */

@@ -3,6 +3,7 @@ package dev.rookery.testkit;
 import dev.rookery.Command;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +13,23 @@ import org.jspecify.annotations.Nullable;
  * reads results, so a client, a benchmark or a simulator can drive it.
  */
 public interface Workload {
-    /** One with no set-up and no checks of its own, whose 64 users each draw commands from a generator of their own. */
+    /** One with no set-up and no invariant. */
     static Workload of(Function<RandomGenerator, Command<?>> draw) {
+        return of(List.of(), draw, service -> {});
+    }
+
+    /** One whose 64 users each draw commands from a generator of their own. The check throws if the invariant is broken. */
+    static Workload of(
+            List<? extends Command<?>> setUp, Function<RandomGenerator, Command<?>> draw, Consumer<Caller> check) {
         return new Workload() {
             @Override
             public List<Command<?>> setUp() {
-                return List.of();
+                return List.copyOf(setUp);
+            }
+
+            @Override
+            public void check(Caller service) {
+                check.accept(service);
             }
 
             @Override

@@ -142,27 +142,9 @@ class MistakesTest {
 
     @Test
     void aResultThatTheWorkloadRejectsFailsTheRun() {
-        Workload picky = new Workload() {
-            @Override
-            public List<Command<?>> setUp() {
-                return List.of(new Fill("k"));
-            }
-
-            @Override
-            public int users() {
-                return 0;
-            }
-
-            @Override
-            public User user(int index, long seed) {
-                throw new AssertionError();
-            }
-
-            @Override
-            public void check(Caller service) {
-                throw new IllegalStateException("the box holds " + service.call(new Peek("k")));
-            }
-        };
+        Workload picky = Workload.of(List.of(new Fill("k")), random -> new Peek("k"), service -> {
+            throw new IllegalStateException("the box holds " + service.call(new Peek("k")));
+        });
 
         assertThatThrownBy(() -> Simulation.of(Sound::new, picky).run(7))
                 .isInstanceOfSatisfying(

@@ -109,6 +109,9 @@ final class ClientSession implements LeaderLink.User {
             while (in.hasMore()) {
                 answered(in.number(), Outcome.read(in));
             }
+            if (!unsent.isEmpty()) {
+                flush.request();
+            }
             tick.request();
         } else if (frame instanceof Frame.Events events) {
             feeds.received(events);
@@ -136,6 +139,9 @@ final class ClientSession implements LeaderLink.User {
             Subscriber subscriber = call.subscriber();
             if (subscriber != null && outcome.kind() == Outcome.Kind.DONE) {
                 feeds.add(number, subscriber);
+                if (!subscriber.isListening()) {
+                    feeds.cancel(subscriber);
+                }
             }
             owner.answered(call, outcome);
         }
@@ -151,7 +157,8 @@ final class ClientSession implements LeaderLink.User {
             return;
         }
         Frames frames = new Frames();
-        for (Call call = unsent.poll(); call != null; call = unsent.poll()) {
+        while (!unsent.isEmpty() && sent.size() < Limits.MAX_OPEN_CALLS) {
+            Call call = unsent.remove();
             String refusal = limits.refusal(call.body.length());
             if (refusal == null) {
                 sent.put(++lastNumber, call);

@@ -6,6 +6,11 @@ import dev.rookery.internal.wire.Bytes;
 public interface Subscriber {
     void event(Bytes encoded);
 
+    /** False once its user has left, which can be before the subscription was made. */
+    default boolean isListening() {
+        return true;
+    }
+
     /** No more come, and some may have been missed. */
     void lost(String why);
 }

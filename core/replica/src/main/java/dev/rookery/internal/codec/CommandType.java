@@ -73,11 +73,24 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
                 return ((Audit<Object, R>) audit).combine(values);
             }
             if (sent instanceof Independent<?, R> independent) {
-                return ((Independent<Object, R>) independent).combine(stepValues(outcome));
+                return combine((Independent<Object, R>) independent, stepValues(outcome));
             }
             throw new MalformedException("the service runs it in steps");
         } catch (CodecException | MalformedException e) {
             throw new OutcomeUnknownException("The answer to " + name() + " cannot be read: " + e.getMessage());
+        }
+    }
+
+    @SuppressWarnings("NullAway") // A step's result may be null.
+    private <R extends @Nullable Object> R combine(
+            Independent<Object, R> sent, SortedMap<String, @Nullable Object> values) {
+        try {
+            return sent.combine(values);
+        } catch (RuntimeException e) {
+            OutcomeUnknownException ran =
+                    new OutcomeUnknownException("The steps of " + name() + " took effect, but combine failed: " + e);
+            ran.initCause(e);
+            throw ran;
         }
     }
 

@@ -27,16 +27,32 @@ public final class BulkLoad {
 
     /** As {@link Client#load}. */
     public static long run(ClientHost client, Iterator<? extends Command<?>> commands, LongConsumer progress) {
+        client.requireMayWait();
         BulkLoad load = new BulkLoad(progress);
-        while (commands.hasNext()) {
-            load.open.add(client.submit(commands.next()));
-            load.collect(MAX_OPEN);
+        try {
+            while (commands.hasNext()) {
+                load.open.add(client.submit(commands.next()));
+                load.collect(MAX_OPEN);
+            }
+            load.collect(0);
+        } finally {
+            load.awaitRest();
         }
-        load.collect(0);
         if (load.done % REPORT_EVERY != 0) {
             progress.accept(load.done);
         }
         return load.done;
+    }
+
+    /** After a failure, so that no command of this load overwrites what the caller does next. */
+    private void awaitRest() {
+        try {
+            CompletableFuture.allOf(open.toArray(CompletableFuture<?>[]::new)).get();
+        } catch (ExecutionException laterFailure) {
+            // The first is the one reported.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Counts the oldest commands while they are done, and waits for them while too many are open. */

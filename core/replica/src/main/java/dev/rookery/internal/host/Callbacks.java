@@ -33,6 +33,10 @@ final class Callbacks {
 
     private final ExecutorService threads =
             Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-callback", true));
+
+    @SuppressWarnings("ThreadLocalUsage") // A callback of one client may wait for another client.
+    private final ThreadLocal<Boolean> ownThread = ThreadLocal.withInitial(() -> false);
+
     private final Deferred start;
     private final Deferred watch;
     private @Nullable Item runningAtLastLook;
@@ -40,6 +44,10 @@ final class Callbacks {
     Callbacks(Loop loop) {
         start = new Deferred(loop, this::start);
         watch = new Deferred(loop, WATCH_MILLIS, this::watch);
+    }
+
+    boolean isCallingBack() {
+        return ownThread.get();
     }
 
     /** For the loop's thread. */
@@ -98,6 +106,7 @@ final class Callbacks {
     }
 
     private void drain(Object mine) {
+        ownThread.set(true);
         for (Item item = next(mine); item != null; item = next(mine)) {
             item.run();
         }

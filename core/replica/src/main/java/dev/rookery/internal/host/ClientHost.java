@@ -130,10 +130,7 @@ public final class ClientHost {
     }
 
     private Outcome waitFor(OpenCall call) {
-        if (isInListener()) {
-            throw new IllegalStateException(
-                    "An event's listener cannot wait for its own client, whose results come after it; use submit.");
-        }
+        requireMayWait();
         post(call);
         try {
             requireNonNull(call.ended).await();
@@ -142,6 +139,21 @@ public final class ClientHost {
             throw new OutcomeUnknownException("The caller was interrupted before the answer came.");
         }
         return call.outcome();
+    }
+
+    void requireMayWait() {
+        if (isInListener()) {
+            throw new IllegalStateException(
+                    "An event's listener cannot wait for its own client, whose results come after it; use submit.");
+        }
+    }
+
+    private boolean enter(OpenCall call) throws InterruptedException {
+        if (callbacks.isCallingBack() && window.overdraw(window.weight(call.size()))) {
+            call.weight = window.weight(call.size());
+            return true;
+        }
+        return window.enter(call.weight, isInListener() ? 0 : timeoutMillis);
     }
 
     private boolean isInListener() {
@@ -154,8 +166,9 @@ public final class ClientHost {
             throw new NotRunException(refusal);
         }
         try {
-            if (!window.enter(call.weight, isInListener() ? 0 : timeoutMillis)) {
-                throw new NotRunException("Too many calls are open; the cluster is down or overloaded.");
+            if (!enter(call)) {
+                throw new NotRunException(
+                        "Too many calls are open: the cluster is down or overloaded, or maxOpenCalls is too low.");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -197,7 +210,7 @@ public final class ClientHost {
 
     /** A thread waits for it, unless it has a completion. */
     private final class OpenCall extends Call implements Callbacks.Item {
-        final int weight;
+        int weight;
         final @Nullable CountDownLatch ended;
 
         private final Class<?> commandClass;

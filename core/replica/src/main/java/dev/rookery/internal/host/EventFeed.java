@@ -63,8 +63,13 @@ final class EventFeed<E> implements Subscription, Subscriber {
 
     @Override
     public void close() {
-        shared.cancel.accept(this);
         ended.complete(null);
+        shared.cancel.accept(this);
+    }
+
+    @Override
+    public boolean isListening() {
+        return !ended.isDone();
     }
 
     @Override

@@ -14,7 +14,7 @@ final class Window {
     private static final int UNKNOWN_RESULT_BYTES = 256 << 10;
 
     private final int permits;
-    private final Semaphore free;
+    private final Room free;
     private final ClassValue<AtomicInteger> resultBytes = new ClassValue<>() {
         @Override
         protected AtomicInteger computeValue(Class<?> type) {
@@ -24,12 +24,24 @@ final class Window {
 
     Window(int maxOpenCalls) {
         permits = maxOpenCalls;
-        free = new Semaphore(maxOpenCalls, true);
+        free = new Room(maxOpenCalls);
     }
 
     int weight(Class<?> type, int commandBytes) {
-        long bytes = (long) commandBytes + resultBytes.get(type).get();
+        return weight((long) commandBytes + resultBytes.get(type).get());
+    }
+
+    int weight(long bytes) {
         return (int) Math.min(permits, 1 + bytes * permits / MAX_OPEN_BYTES);
+    }
+
+    /** For the thread that frees room, and so cannot wait for it. It may take as much again as there is. */
+    synchronized boolean overdraw(int weight) {
+        boolean allowed = free.availablePermits() - weight >= -permits;
+        if (allowed) {
+            free.reducePermits(weight);
+        }
+        return allowed;
     }
 
     boolean enter(int weight, long timeoutMillis) throws InterruptedException {
@@ -47,6 +59,17 @@ final class Window {
         int after = Math.max(bytes, before - before / 16);
         if (after != before) {
             estimate.set(after);
+        }
+    }
+
+    private static final class Room extends Semaphore {
+        Room(int permits) {
+            super(permits, true);
+        }
+
+        @Override
+        protected void reducePermits(int reduction) {
+            super.reducePermits(reduction);
         }
     }
 }
