@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  *     }
  *
  *     boolean transfer(Transfer t) {
- *         Account from = write(Account.class, t.from());
- *         if (from.cents < t.cents()) return false;
- *         from.cents -= t.cents();
+ *         Account from = read(Account.class, t.from());
+ *         if (from == null || t.cents() <= 0 || from.cents < t.cents()) return false;
+ *         write(Account.class, t.from()).cents -= t.cents();
  *         write(Account.class, t.to()).cents += t.cents();
  *         return true;
  *     }
@@ -92,6 +92,7 @@ public abstract class StateMachine extends Machine {
     }
 
     /** Says where keys live. The default spreads them by hash. */
+    @Override
     public PartitioningOracle oracle() {
         return PartitioningOracle.byHash();
     }

@@ -7,7 +7,6 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
@@ -57,8 +56,11 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
         }
         Encoder out = new Encoder();
         frame.write(out);
-        channel.write(Unpooled.copyInt(out.size()));
-        channel.write(Unpooled.wrappedBuffer(out.done().array(), 0, out.size()));
+        channel.write(channel.alloc()
+                .ioBuffer(Integer.BYTES + out.size())
+                .writeInt(out.size())
+                .writeBytes(out.done().array(), 0, out.size()));
+
         if (channel.isActive()) {
             channel.flush();
         }

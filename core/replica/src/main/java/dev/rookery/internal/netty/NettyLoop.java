@@ -23,6 +23,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One Netty event loop. Protocol code runs on the thread that carries its sockets, which saves a hand-off each way. */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the handler of the channel, or of the loop.
@@ -31,6 +32,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
     private final EventLoop thread;
     private final Consumer<Throwable> onFailure;
     private volatile boolean stopped;
+    private volatile @Nullable Channel listening;
 
     /** Anything that a task or a listener throws, but for malformed input, goes to {@code onFailure}. */
     public NettyLoop(String name, boolean daemon, Consumer<Throwable> onFailure) {
@@ -87,6 +89,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
         if (!bound.isSuccess()) {
             throw new IOException(describe(bound.cause()), bound.cause());
         }
+        listening = bound.channel();
     }
 
     /** Runs no more protocol code from now on. Any thread may call it. */
@@ -102,6 +105,11 @@ public final class NettyLoop implements Loop, AutoCloseable {
     @Override
     public void close() {
         stop();
+        Channel port = listening;
+        if (port != null && port.isOpen()) {
+            // Or a connection accepted during the shutdown finds no thread, which Netty logs.
+            port.close().awaitUninterruptibly();
+        }
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 

@@ -3,12 +3,17 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.state.Timer;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,6 +21,8 @@ import org.slf4j.LoggerFactory;
 final class Alarm {
     private static final Logger LOG = LoggerFactory.getLogger(Alarm.class);
     private static final int MAX_FIRING = 1024;
+    /** Of those, how many may wait for other partitions. So one that is down does not stop all timers. */
+    private static final int MAX_WAITING = MAX_FIRING / 2;
     /** The wall clock may jump during a sleep. */
     private static final long MAX_SLEEP_MILLIS = 1000;
 
@@ -23,15 +30,23 @@ final class Alarm {
 
     private final Site site;
     private final Batcher batcher;
+    private final Crossing crossing;
     private final Deferred look;
+    private final Deferred startOver;
     private final Map<Long, Store.Due> firingByToken = new HashMap<>();
     private final Set<Store.Due> firing = new HashSet<>();
+    private final Set<Store.Due> waiting = new HashSet<>();
+    /** The last timer that was passed over, so that a look need not pass them all again. */
+    private Store.@Nullable Due passed;
+
     private long lastToken;
     private long wakeMillis = Long.MAX_VALUE;
     private long sleeps;
     private boolean closed;
 
-    Alarm(Site site, Batcher batcher) {
+    Alarm(Site site, Crossing crossing, Batcher batcher) {
+        this.crossing = crossing;
+        this.startOver = new Deferred(site.loop(), MAX_SLEEP_MILLIS, this::startOver);
         this.site = site;
         this.batcher = batcher;
         this.look = new Deferred(site.loop(), this::look);
@@ -59,6 +74,9 @@ final class Alarm {
         }
         site.loop().schedule(outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS, () -> {
             firing.remove(due);
+            if (waiting.remove(due) && waiting.isEmpty() && outcome.kind() == Outcome.Kind.DONE) {
+                passed = null;
+            }
             timersMayHaveChanged();
         });
     }
@@ -70,7 +88,8 @@ final class Alarm {
     private void look() {
         long nowMillis =
                 Math.max(site.environment().wallMillis(), site.sessions().nowMillis());
-        for (Map.Entry<Store.Due, Timer> timer : site.store().timers().entrySet()) {
+        SortedMap<Store.Due, Timer> timers = site.store().timers();
+        for (Map.Entry<Store.Due, Timer> timer : (passed == null ? timers : timers.tailMap(passed)).entrySet()) {
             Store.Due due = timer.getKey();
             if (closed || firing.size() >= MAX_FIRING) {
                 return;
@@ -79,15 +98,31 @@ final class Alarm {
                 sleep(Math.min(due.millis() - nowMillis, MAX_SLEEP_MILLIS));
                 return;
             }
-            if (site.placement().bySlot(due.key()) == site.self().partition() && firing.add(due)) {
-                firingByToken.put(++lastToken, due);
-                batcher.commands.add(
-                        new LogRecord.Fire(
-                                lastToken,
-                                timer.getValue().fire(due.key(), due.name()).body()),
-                        null);
+            if (site.placement().bySlot(due.key()) == site.self().partition() && !firing.contains(due)) {
+                fire(due, timer.getValue().fire(due.key(), due.name()));
             }
         }
+    }
+
+    private void fire(Store.Due due, Envelope command) {
+        Footprint footprint = command.footprint();
+        if (site.placement().destinations(footprint).cardinality() > 1
+                || crossing.wouldWait(footprint, Frame.Attach.NEW)) {
+            if (waiting.size() >= MAX_WAITING) {
+                passed = due;
+                startOver.request();
+                return;
+            }
+            waiting.add(due);
+        }
+        firing.add(due);
+        firingByToken.put(++lastToken, due);
+        batcher.commands.add(new LogRecord.Fire(lastToken, command.body()), null);
+    }
+
+    private void startOver() {
+        passed = null;
+        look();
     }
 
     private void sleep(long millis) {

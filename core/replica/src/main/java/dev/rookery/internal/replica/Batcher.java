@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * and a busy one sends much at a time. It also keeps each connection's records in order.
  */
 final class Batcher {
+    private static final long LINGER_MILLIS = 10;
+
     /** Records that wait for a batch. A full lane stops reading from whoever adds to it. */
     final class Lane {
         private static final int FULL_BYTES = 4 * Limits.BATCH_TARGET_BYTES;
@@ -25,19 +27,35 @@ final class Batcher {
         private final Queue<LogRecord> records = new ArrayDeque<>();
         private final Set<Link> paused = new LinkedHashSet<>();
         private long bytes;
+        /** Whether its records are worth a batch of their own. */
+        private boolean due;
 
         void add(LogRecord record, @Nullable Link source) {
+            add(record, source, true);
+        }
+
+        void add(LogRecord record, @Nullable Link source, boolean atOnce) {
             records.add(record);
             bytes += record.size();
             if (bytes > FULL_BYTES && source != null && paused.add(source)) {
                 source.pause(true);
             }
+            if (atOnce || bytes >= Limits.BATCH_TARGET_BYTES) {
+                fallDue();
+            } else {
+                linger.request();
+            }
+        }
+
+        private void fallDue() {
+            due = !records.isEmpty();
             send.request();
         }
 
         private LogRecord take() {
             LogRecord record = records.remove();
             bytes -= record.size();
+            due &= !records.isEmpty();
 
             if (bytes <= FULL_BYTES / 2 && !paused.isEmpty()) {
                 paused.forEach(link -> link.pause(false));
@@ -57,6 +75,7 @@ final class Batcher {
     private final UnaryOperator<LogRecord> screen;
     private final BooleanSupplier isBehind;
     private final Deferred send;
+    private final Deferred linger;
     private final Deferred resend;
     private long id;
     private long idAtLastLook;
@@ -76,6 +95,7 @@ final class Batcher {
 
         this.isBehind = isBehind;
         this.send = new Deferred(environment.loop(), this::send);
+        this.linger = new Deferred(environment.loop(), LINGER_MILLIS, urgent::fallDue);
         this.resend =
                 new Deferred(environment.loop(), site.config().leaderTimeout().toMillis() / 2, this::resend);
         this.id = environment.nonce();
@@ -111,6 +131,9 @@ final class Batcher {
         }
         // No one batch can fill the scheduler before the screen has seen what became of it.
         int room = dispatcher.hasRoom() ? environment.capacity() / 4 : 0;
+        if (!owesTick && !urgent.due && !(commands.due && room > 0)) {
+            return;
+        }
         List<LogRecord> records = new ArrayList<>();
         for (int bytes = 0; bytes < Limits.BATCH_TARGET_BYTES; ) {
             boolean admits = room > 0 && !commands.records.isEmpty();
@@ -126,14 +149,11 @@ final class Batcher {
                     ? submit.requests().count()
                     : record instanceof LogRecord.Fire ? 1 : 0;
         }
-        if (owesTick || !records.isEmpty()) {
-            owesTick = false;
-
-            inFlight = new Batch(++id, environment.wallMillis(), first, records).toBytes();
-            first = false;
-            environment.propose(inFlight);
-            resend.request();
-        }
+        owesTick = false;
+        inFlight = new Batch(++id, environment.wallMillis(), first, records).toBytes();
+        first = false;
+        environment.propose(inFlight);
+        resend.request();
     }
 
     private void resend() {

@@ -20,8 +20,8 @@ public interface Crossing {
 
     /** A leader's way into its log. */
     interface Journal {
-        /** Logs another partition's messages. It may pause their source. */
-        void append(int from, Bytes messages, Link source);
+        /** Logs another partition's messages, at once or with whatever comes soon. It may pause their source. */
+        void append(int from, Bytes messages, boolean atOnce, Link source);
 
         /** Logs an entry soon, even an empty one, so that the log's time moves. */
         void tick();
@@ -43,8 +43,18 @@ public interface Crossing {
         return false;
     }
 
-    /** How many commands wait for their place, and messages for their acknowledgement. */
-    default int backlog() {
+    /** Whether commands that have not run hold so many bytes from the log that reading on should wait for them. */
+    default boolean isLaden() {
+        return false;
+    }
+
+    /** How many commands wait for their place. */
+    default int unplaced() {
+        return 0;
+    }
+
+    /** How many messages wait for their acknowledgement. */
+    default int unacknowledged() {
         return 0;
     }
 

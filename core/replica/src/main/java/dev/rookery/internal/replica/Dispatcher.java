@@ -73,9 +73,9 @@ public final class Dispatcher {
      * Whether the sequencer should pause. It must not while all jobs wait for other partitions, since the awaited
      * messages are further down the log.
      */
-    boolean isCongested() {
+    boolean isCongested(boolean laden) {
         refill();
-        return !hasRoom() && !scheduler.isStalled();
+        return (laden || !hasRoom()) && !scheduler.isStalled();
     }
 
     /** Has the jobs from now on preserve what they change, for a cut at this point. */

@@ -36,8 +36,6 @@ public abstract class Job implements Task {
     /** At first, its own run holds it. */
     private int holds = 1;
 
-    private boolean started;
-
     /** The slot is null if this partition does not answer for the command. */
     protected Job(Site site, Invocation invocation, @Nullable Slot slot) {
         this.site = site;
@@ -65,7 +63,7 @@ public abstract class Job implements Task {
     }
 
     @Override
-    public final Footprint footprint() {
+    public Footprint footprint() {
         return invocation.envelope().footprint();
     }
 
@@ -76,8 +74,7 @@ public abstract class Job implements Task {
 
     @Override
     public final Status run(Resumer resumer) {
-        started = started || slot == null || slot.mayStart(resumer);
-        return started ? attempt(resumer) : Status.PARKED;
+        return hasRoom(resumer) ? attempt(resumer) : Status.PARKED;
     }
 
     /** Keeps the outcome back until {@link #release()}. For the loop. */
@@ -94,6 +91,11 @@ public abstract class Job implements Task {
     /** About what it takes in memory. */
     public final int size() {
         return invocation.envelope().size();
+    }
+
+    /** Whether there is memory for what a run may make. If not, the job is resumed when there may be. */
+    protected boolean hasRoom(Resumer resumer) {
+        return slot == null || slot.mayRun(resumer);
     }
 
     /** One run, which parks or calls {@link #finish}. */

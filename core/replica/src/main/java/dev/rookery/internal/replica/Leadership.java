@@ -42,14 +42,14 @@ final class Leadership {
         this.crossing = crossing;
         Batcher made = new Batcher(site, this::screen, isBehind);
         this.batcher = made;
-        this.alarm = new Alarm(site, made);
+        this.alarm = new Alarm(site, crossing, made);
         this.lastToken = site.environment().nonce();
         this.watch = new Deferred(site.loop(), 2 * site.config().leaderTimeout().toMillis(), this::endStuckSessions);
         watch.request();
         crossing.lead(new Crossing.Journal() {
             @Override
-            public void append(int from, Bytes messages, Link source) {
-                made.urgent.add(new LogRecord.Post(from, messages), source);
+            public void append(int from, Bytes messages, boolean atOnce, Link source) {
+                made.urgent.add(new LogRecord.Post(from, messages), source, atOnce);
             }
 
             @Override

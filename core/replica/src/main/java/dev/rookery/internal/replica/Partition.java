@@ -41,8 +41,8 @@ final class Partition implements Sequencer.Observer {
         return position;
     }
 
-    int backlog() {
-        return site.dispatcher().unfinished() + crossing.backlog();
+    Replica.Backlog backlog() {
+        return new Replica.Backlog(site.dispatcher().unfinished() + crossing.unplaced(), crossing.unacknowledged());
     }
 
     @Nullable
@@ -106,7 +106,7 @@ final class Partition implements Sequencer.Observer {
 
     private void read() {
         while (!unread.isEmpty()) {
-            if (site.dispatcher().isCongested()) {
+            if (site.dispatcher().isCongested(crossing.isLaden())) {
                 readAgain.request();
                 return;
             }

@@ -25,6 +25,9 @@ import org.slf4j.LoggerFactory;
 
 /** One replica, as its engine and its callers see it. For its loop's thread only. */
 public final class Replica {
+    /** How many commands wait here for their place, to run or to settle, and how many messages to be acknowledged. */
+    public record Backlog(int commands, int messages) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final int MAX_CONNECTIONS = 8192;
     private static final Optional<Crossing.Provider> CROSSINGS = ServiceLoader.load(
@@ -122,8 +125,7 @@ public final class Replica {
         return partition.position();
     }
 
-    /** How many commands and messages wait here, to run, to settle or to be acknowledged. */
-    public int backlog() {
+    public Backlog backlog() {
         return partition.backlog();
     }
 

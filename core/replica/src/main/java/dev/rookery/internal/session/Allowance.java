@@ -1,93 +1,86 @@
 package dev.rookery.internal.session;
 
+import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Limits;
-import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Task;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
- * Bounds the bytes of one session's results, from when a worker makes each until the client acknowledges it. Small
- * commands can have large results, so admission cannot. Over the bound, the session's commands wait to start.
- * Thread-safe.
+ * Bounds the bytes that commands make and others have yet to take. Small commands can make large values, so admission
+ * cannot. A command waits while those placed before it hold too much; those after it do not count, as they may be waiting
+ * for it. Thread-safe.
  */
-final class Allowance {
+public final class Allowance {
     private final long maxBytes;
-    /** The session's open commands bound both. */
-    private final Map<Slot, Integer> charges = new HashMap<>();
+    /** By place. The limits on unfinished commands bound both. */
+    private final SortedMap<Long, Long> charges = new TreeMap<>();
 
-    private final Map<Slot, Task.Resumer> waiting = new LinkedHashMap<>();
+    private final SortedMap<Long, Task.Resumer> waiting = new TreeMap<>();
     private volatile long bytes;
-    private boolean waitedAtLastLook;
 
-    Allowance(long maxBytes) {
+    public Allowance(long maxBytes) {
         this.maxBytes = maxBytes;
     }
 
-    /** Whether the slot's command may start. If not, it is resumed when it should ask again. */
-    boolean admits(Slot slot, Task.Resumer resumer) {
-        if (bytes <= maxBytes) {
+    /** Smaller values need no counting, as all together stay within the bound again. */
+    public boolean isLarge(Bytes value) {
+        return value.length() > maxBytes / Limits.MAX_OPEN_CALLS;
+    }
+
+    /** Whether the command at that place may run. If not, it is resumed when it should ask again. */
+    public boolean admits(long place, Task.Resumer resumer) {
+        if (!isSpent()) {
             return true;
         }
         synchronized (this) {
-            if (bytes <= maxBytes || slot.forgotten) {
+            if (place <= lastAdmitted()) {
                 return true;
             }
-            waiting.put(slot, resumer);
+            waiting.put(place, resumer);
             return false;
         }
     }
 
-    void charge(Slot slot, Outcome outcome) {
-        if (isLarge(outcome)) {
-            synchronized (this) {
-                if (!slot.forgotten) {
-                    Integer before = charges.put(slot, outcome.body().length());
-                    bytes = bytes + outcome.body().length() - (before == null ? 0 : before);
-                }
-            }
-        }
+    public synchronized void charge(long place, Bytes value) {
+        charges.merge(place, (long) value.length(), Long::sum);
+        bytes = bytes + value.length();
     }
 
-    /** The client is done with the slot, whose command may not have run here yet. For the loop. */
-    void forget(Slot slot) {
-        if (bytes == 0 && slot.outcome() != null) {
+    /** Frees all that was charged for that place. */
+    public void release(long place) {
+        if (bytes == 0) {
             return;
         }
-        List<Task.Resumer> freed = new ArrayList<>(0);
+        List<Task.Resumer> freed;
         synchronized (this) {
-            slot.forgotten = true;
-            Integer charge = charges.remove(slot);
-            if (charge != null) {
-                bytes = bytes - charge;
-                waitedAtLastLook = false;
-            }
-            if (bytes <= maxBytes) {
-                freed.addAll(waiting.values());
-                waiting.clear();
-            } else if (waiting.containsKey(slot)) {
-                freed.add(waiting.remove(slot));
-            }
+            bytes = bytes - Objects.requireNonNullElse(charges.remove(place), 0L);
+            SortedMap<Long, Task.Resumer> admitted = isSpent() ? waiting.headMap(lastAdmitted() + 1) : waiting;
+            freed = List.copyOf(admitted.values());
+            admitted.clear();
         }
         freed.forEach(Task.Resumer::resume);
     }
 
-    boolean isSpent() {
+    public boolean isSpent() {
         return bytes > maxBytes;
     }
 
-    /** Whether commands have waited since the previous call, and the client has taken no result. */
-    synchronized boolean isStuck() {
-        boolean waited = waitedAtLastLook;
-        waitedAtLastLook = !waiting.isEmpty();
-        return waited && waitedAtLastLook;
+    synchronized boolean isHoldingBack() {
+        return !waiting.isEmpty();
     }
 
-    /** All the smaller ones together stay within the bound again. */
-    private boolean isLarge(Outcome outcome) {
-        return outcome.body().length() > maxBytes / Limits.MAX_OPEN_CALLS;
+    private long lastAdmitted() {
+        long sum = 0;
+        for (Map.Entry<Long, Long> charge : charges.entrySet()) {
+            sum += charge.getValue();
+            if (sum > maxBytes) {
+                return charge.getKey();
+            }
+        }
+        return Long.MAX_VALUE;
     }
 }

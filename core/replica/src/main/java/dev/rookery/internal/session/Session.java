@@ -40,11 +40,11 @@ public final class Session {
     public record Saved(long id, Bytes head, List<Slot> slots) {}
 
     final Map<Long, Subscriptions.Entry> subscriptions = new LinkedHashMap<>();
-    final Allowance allowance;
     long touchedMillis;
 
     private final long id;
     private final Subscriptions all;
+    private final Allowance allowance;
     private final ArrayDeque<Slot> slots = new ArrayDeque<>();
     private final Consumer<Slot> tell = this::tell;
     private long highestNumber;
@@ -52,6 +52,7 @@ public final class Session {
     private long lastInTurn;
 
     private @Nullable Recipient recipient;
+    private @Nullable Slot untakenAtLastLook;
 
     Session(long id, Subscriptions all, Allowance allowance) {
         this.allowance = allowance;
@@ -112,7 +113,7 @@ public final class Session {
             if (!stillOpen.isEmpty() && Collections.binarySearch(stillOpen, slot.number()) >= 0) {
                 kept.addFirst(slot);
             } else {
-                allowance.forget(slot);
+                slot.forget();
             }
         }
         kept.forEach(slots::addFirst);
@@ -143,6 +144,18 @@ public final class Session {
         }
     }
 
+    /** Whether commands wait for the client to take a result that it could have taken at the previous call. */
+    boolean isStuck() {
+        Slot before = untakenAtLastLook;
+        untakenAtLastLook = allowance.isHoldingBack()
+                ? slots.stream()
+                        .filter(slot -> slot.outcome() != null)
+                        .findFirst()
+                        .orElse(null)
+                : null;
+        return before != null && before.equals(untakenAtLastLook);
+    }
+
     Slot addSlot(long number, Turn turn) {
         Slot slot = new Slot(id, number, turn, allowance, tell);
         slots.add(slot);
@@ -164,7 +177,7 @@ public final class Session {
     }
 
     void end() {
-        slots.forEach(allowance::forget);
+        slots.forEach(Slot::forget);
         slots.clear();
         List.copyOf(subscriptions.keySet()).forEach(number -> all.cancel(this, number));
         if (recipient != null) {

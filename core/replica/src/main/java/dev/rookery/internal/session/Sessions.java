@@ -114,9 +114,7 @@ public final class Sessions {
 
     /** Those whose commands have waited since the previous call for a client that takes no results. */
     public List<Session> stuck() {
-        return byId.values().stream()
-                .filter(session -> session.allowance.isStuck())
-                .toList();
+        return byId.values().stream().filter(Session::isStuck).toList();
     }
 
     /** Null if its client is done with it. */

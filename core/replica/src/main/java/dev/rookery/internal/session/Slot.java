@@ -14,15 +14,15 @@ public final class Slot {
     /** The place of a command that has none in the partition's order. */
     public static final long NOWHERE = -1;
 
-    /** Guarded by the allowance. */
-    boolean forgotten;
-
     private final long sessionId;
     private final @Nullable Allowance allowance;
     private final long number;
     private final Turn turn;
     private final Consumer<Slot> onAnswer;
     private long place = NOWHERE;
+    /** Guarded by this, since a follower can read the acknowledgement before its worker has the result. */
+    private boolean forgotten;
+
     private @Nullable Outcome outcome;
 
     Slot(long sessionId, long number, Turn turn, @Nullable Allowance allowance, Consumer<Slot> onAnswer) {
@@ -65,14 +65,18 @@ public final class Slot {
     }
 
     /** Whether its session has room for another result. If not, the command is resumed when it may. For any thread. */
-    public boolean mayStart(Task.Resumer resumer) {
-        return allowance == null || allowance.admits(this, resumer);
+    public boolean mayRun(Task.Resumer resumer) {
+        return allowance == null || allowance.admits(place, resumer);
     }
 
     /** The outcome has been made, and takes memory from now on. For any thread. */
     public void charge(Outcome made) {
-        if (allowance != null) {
-            allowance.charge(this, made);
+        if (allowance != null && allowance.isLarge(made.body())) {
+            synchronized (this) {
+                if (!forgotten) {
+                    allowance.charge(place, made.body());
+                }
+            }
         }
     }
 
@@ -80,6 +84,14 @@ public final class Slot {
     public void answer(Outcome result) {
         outcome = result;
         onAnswer.accept(this);
+    }
+
+    /** Its client is done with it. */
+    void forget() {
+        synchronized (this) {
+            forgotten = true;
+        }
+        requireNonNull(allowance).release(place);
     }
 
     /** This slot as a cut made now must show it, once all commands that have their place are done. */

@@ -5,10 +5,8 @@ import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 
 /** A logged command, with the time and the chance that belong to it on every replica of every destination. */
 public record Invocation(Envelope envelope, long nowMillis, long seed) {
@@ -26,15 +24,22 @@ public record Invocation(Envelope envelope, long nowMillis, long seed) {
         return (session * 0x9E3779B97F4A7C15L + number) * 1031 + partition;
     }
 
-    /** One for each key of the footprint, limited to that key, and with chance of its own. */
-    List<Invocation> steps() {
-        Map<String, List<Footprint.Entry>> byKey = envelope.footprint().entries().stream()
-                .collect(Collectors.groupingBy(Footprint.Entry::key, LinkedHashMap::new, Collectors.toList()));
-        List<Invocation> steps = new ArrayList<>(byKey.size());
-        for (List<Footprint.Entry> entries : byKey.values()) {
-            Envelope step = new Envelope(
-                    envelope.type(), Footprint.of(entries.toArray(Footprint.Entry[]::new)), envelope.payload());
-            steps.add(new Invocation(step, nowMillis, seed * 0x9E3779B97F4A7C15L + steps.size()));
+    /** One for each key of the footprint that passes the filter, limited to that key, and with chance of its own. */
+    List<Invocation> steps(Predicate<String> filter) {
+        List<Footprint.Entry> entries = envelope.footprint().entries();
+        List<Invocation> steps = new ArrayList<>();
+        for (int from = 0, to = 1; from < entries.size(); to++) {
+            String key = entries.get(from).key();
+            if (to == entries.size() || !entries.get(to).key().equals(key)) {
+                if (filter.test(key)) {
+                    Footprint own = Footprint.of(entries.subList(from, to).toArray(Footprint.Entry[]::new));
+                    steps.add(new Invocation(
+                            new Envelope(envelope.type(), own, envelope.payload()),
+                            nowMillis,
+                            seed * 0x9E3779B97F4A7C15L + from));
+                }
+                from = to;
+            }
         }
         return steps;
     }

@@ -1,6 +1,7 @@
 package dev.rookery.internal.state;
 
 import dev.rookery.Command;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,8 @@ public abstract class Machine {
     final ThreadLocal<@Nullable Transaction> transaction = new ThreadLocal<>();
 
     protected Machine() {}
+
+    public abstract PartitioningOracle oracle();
 
     protected abstract @Nullable Object executeCommand(Command<?> command);
 }

@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Command;
 import dev.rookery.Keys;
 import dev.rookery.PRObject;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.References;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -29,11 +32,13 @@ public final class Service {
     private final Machine machine;
     private final Declarations declarations;
     private final Limits limits;
+    private final PartitioningOracle oracle;
 
     public Service(Machine machine, Limits limits) {
         this.machine = machine;
         this.declarations = machine.declarations;
         this.limits = limits;
+        this.oracle = machine.oracle();
         declarations.freeze(machine.getClass());
     }
 
@@ -96,16 +101,14 @@ public final class Service {
                                 new Transaction(this, invocation, views.get(), held),
                                 () -> declarations.step(command, keys))));
             } else {
-                for (Invocation step : invocation.steps()) {
+                for (Invocation step : invocation.steps(share)) {
                     String key = step.envelope().footprint().key(0);
-                    if (share.test(key)) {
-                        parts.add(new Outcome.Part(
-                                key,
-                                run(
-                                        type,
-                                        new Transaction(this, step, views.get(), held),
-                                        () -> declarations.step(command, key))));
-                    }
+                    parts.add(new Outcome.Part(
+                            key,
+                            run(
+                                    type,
+                                    new Transaction(this, step, views.get(), held),
+                                    () -> declarations.step(command, key))));
                 }
             }
             return Outcome.of(parts, maxValueBytes());
@@ -191,6 +194,19 @@ public final class Service {
     /** Whether this thread is in that run. */
     boolean isRunning(Transaction transaction) {
         return transaction.equals(machine.transaction.get());
+    }
+
+    /** Throws if the command is too large, or the oracle cannot place it. Left in a timer, it could never fire. */
+    Envelope requireSendable(Envelope command) {
+        String refusal = limits.refusal(command.body().length());
+        if (refusal != null) {
+            throw new IllegalArgumentException(refusal);
+        }
+        for (Footprint.Entry entry : command.footprint().entries()) {
+            oracle.isEverywhere(entry.key());
+            oracle.slot(entry.key());
+        }
+        return command;
     }
 
     Declarations declared() {

@@ -6,7 +6,6 @@ import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
@@ -112,7 +111,7 @@ public final class Transaction {
                     : more.entries().stream()
                             .allMatch(entry -> footprint.allows(entry.key(), entry.name(), entry.writes()));
             if (!covered) {
-                checkSize(invocation.envelope().widen(more));
+                service.requireSendable(invocation.envelope().widen(more));
                 needed = more;
                 throw new IllegalStateException("The command will run again with a wider footprint.");
             }
@@ -140,8 +139,8 @@ public final class Transaction {
                         type.name()
                                 + " cannot be scheduled; it must be a command of this service, and neither Independent nor an Audit.");
             }
-            Timer made = new Timer(due.toEpochMilli(), 0, checkSize(type.envelope(command)));
-            checkSize(made.fire(key, timerName(timer)));
+            Timer made = new Timer(due.toEpochMilli(), 0, service.requireSendable(type.envelope(command)));
+            service.requireSendable(made.fire(key, timerName(timer)));
             view.set(key, timerName(timer), made);
         });
     }
@@ -233,14 +232,6 @@ public final class Transaction {
     private IllegalStateException trespass(String verb, String key, @Nullable String name) {
         return new IllegalStateException(invocation.envelope().type() + verb + describe(key, name)
                 + ", which its footprint does not allow; declare it in footprint().");
-    }
-
-    private Envelope checkSize(Envelope command) {
-        String refusal = service.limits().refusal(command.body().length());
-        if (refusal != null) {
-            throw new IllegalArgumentException(refusal);
-        }
-        return command;
     }
 
     private void store(String key, String name, @Nullable PRObject object) {

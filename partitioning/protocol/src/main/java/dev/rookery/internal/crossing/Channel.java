@@ -73,10 +73,10 @@ final class Channel {
         return next;
     }
 
-    /** A value has been logged. Stale copies are acknowledged too. */
-    void accept(Message.Value value) {
+    /** For a value that has been logged. */
+    void acknowledge(Message.Subject subject) {
         if (courier != null) {
-            courier.acknowledge(value.subject());
+            courier.acknowledge(subject);
         }
     }
 

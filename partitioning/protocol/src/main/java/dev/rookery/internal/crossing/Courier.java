@@ -28,10 +28,14 @@ import org.slf4j.LoggerFactory;
 final class Courier implements LeaderLink.User {
     private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
 
+    /** An acknowledgement only frees memory, so many can share a frame. */
+    private static final long ACKNOWLEDGE_MILLIS = 25;
+
     private final Site site;
     private final Channel channel;
     private final Crossing.Journal journal;
     private final Deferred flush;
+    private final Deferred acknowledge;
     /** There can be several while the other partition changes its leader. */
     private final Set<Connection> inbound = new LinkedHashSet<>();
 
@@ -45,7 +49,8 @@ final class Courier implements LeaderLink.User {
         this.site = site;
         this.channel = channel;
         this.journal = journal;
-        this.flush = new Deferred(site.loop(), this::flush);
+        this.flush = new Deferred(site.loop(), messages::send);
+        this.acknowledge = new Deferred(site.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
     }
 
     void connect() {
@@ -75,12 +80,12 @@ final class Courier implements LeaderLink.User {
 
     void acknowledgeUpTo(long number) {
         owedNumber = number;
-        flush.request();
+        acknowledge.request();
     }
 
     void acknowledge(Message.Subject subject) {
         acknowledgements.add(new Message.ValueAck(subject));
-        flush.request();
+        acknowledge.request();
     }
 
     void close() {
@@ -123,7 +128,9 @@ final class Courier implements LeaderLink.User {
             throw MalformedException.unexpected(frame);
         }
         List<Message> received = Message.readAll(post.messages());
-        journal.append(channel.partition, post.messages(), source);
+        // The leader uses values as they come, so only the multicast waits for the log.
+        boolean atOnce = received.stream().anyMatch(Message.Numbered.class::isInstance);
+        journal.append(channel.partition, post.messages(), atOnce, source);
         return received;
     }
 
@@ -131,12 +138,11 @@ final class Courier implements LeaderLink.User {
         requireNonNull(link).send(frame);
     }
 
-    private void flush() {
+    private void sendAcknowledgements() {
         if (owedNumber > 0) {
             acknowledgements.add(new Message.NumberedAck(owedNumber));
             owedNumber = 0;
         }
-        messages.send();
         acknowledgements.send();
     }
 

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Frame;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,13 +21,23 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** This partition's part in each shared command, from its vote until it has settled. */
+/**
+ * This partition's part in each shared command, from its vote until it has settled. A large value is acknowledged only when
+ * its command has settled here, so its sender's allowance also bounds what waits at the receiver.
+ */
 final class Exchanges implements SharedJob.Port {
+
+    /** Times a replica's capacity, it is the room for values on their way: 16 MiB. */
+    private static final int BYTES_PER_COMMAND = 1 << 10;
 
     private static final class Exchange {
         final Inbox inbox = new Inbox();
         /** The leader may be ahead of this replica, so a value can be acknowledged before it is made. */
         final Set<Inbox.Key> acknowledged = new HashSet<>();
+        /** The large values that have been sent and not acknowledged, and those that have been logged. */
+        final Set<Inbox.Key> largeOut = new HashSet<>();
+
+        final Map<Inbox.Key, Integer> largeIn = new LinkedHashMap<>();
 
         @Nullable
         Slot slot;
@@ -46,11 +58,20 @@ final class Exchanges implements SharedJob.Port {
     /** Credit and admission bound it. */
     private final Map<Long, Exchange> byCommand = new LinkedHashMap<>();
 
+    /** Settled, with large values that are not acknowledged. The allowance bounds it. */
+    private final Map<Long, Exchange> draining = new HashMap<>();
+
+    private final Allowance allowance;
+    private final long maxBytes;
+    private long loggedBytes;
+
     Exchanges(Site site, IntFunction<Channel> channels, Settlement settlement, Caches caches) {
         this.site = site;
         this.channels = channels;
         this.settlement = settlement;
         this.caches = caches;
+        this.maxBytes = (long) site.environment().capacity() * BYTES_PER_COMMAND;
+        this.allowance = new Allowance(maxBytes);
         this.made = new Mailbox<>(site.loop(), Runnable::run);
     }
 
@@ -79,11 +100,45 @@ final class Exchanges implements SharedJob.Port {
         }
     }
 
+    /** Takes a value from the log, and acknowledges it now or later. Stale copies are acknowledged too. */
+    void logged(int from, Message.Value value) {
+        receive(from, value);
+        Exchange exchange = allowance.isLarge(value.content())
+                ? byCommand.get(value.subject().command())
+                : null;
+        if (exchange == null) {
+            channels.apply(from).acknowledge(value.subject());
+        } else if (exchange.largeIn.put(
+                        new Inbox.Key(from, value.subject().touch()),
+                        value.content().length())
+                == null) {
+            loggedBytes += value.content().length();
+        }
+    }
+
+    /** Whether logged values pile up, as on a follower whose workers are slower than its leader's. */
+    boolean isLaden() {
+        return loggedBytes > maxBytes;
+    }
+
     void acknowledged(int by, Message.Subject subject) {
+        Inbox.Key key = new Inbox.Key(by, subject.touch());
         Exchange exchange = byCommand.get(subject.command());
         if (exchange != null) {
-            exchange.acknowledged.add(new Inbox.Key(by, subject.touch()));
+            exchange.acknowledged.add(key);
+            exchange.largeOut.remove(key);
+        } else if (!draining.isEmpty()) {
+            Exchange settled = draining.remove(subject.command());
+            if (settled != null) {
+                settled.largeOut.remove(key);
+                drain(settled);
+            }
         }
+    }
+
+    @Override
+    public Allowance allowance() {
+        return allowance;
     }
 
     @Override
@@ -147,15 +202,32 @@ final class Exchanges implements SharedJob.Port {
         SharedJob job = exchange.job;
         if (job != null && exchange.ran && exchange.signalled && job.isSignalled() && job.tryConclude()) {
             byCommand.remove(job.command.id());
+            exchange.largeIn.forEach((key, bytes) -> {
+                loggedBytes -= bytes;
+                channels.apply(key.sender()).acknowledge(new Message.Subject(job.command.id(), key.subject()));
+            });
+            drain(exchange);
             settlement.settle(requireNonNull(exchange.node));
+        }
+    }
+
+    private void drain(Exchange settled) {
+        SharedJob job = requireNonNull(settled.job);
+        if (settled.largeOut.isEmpty()) {
+            allowance.release(job.place());
+        } else {
+            draining.put(job.command.id(), settled);
         }
     }
 
     private void post(int[] partitions, Message.Value value) {
         Exchange exchange = requireNonNull(byCommand.get(value.subject().command()));
         for (int other : partitions) {
-            if (!exchange.acknowledged.contains(
-                    new Inbox.Key(other, value.subject().touch()))) {
+            Inbox.Key key = new Inbox.Key(other, value.subject().touch());
+            if (!exchange.acknowledged.contains(key)) {
+                if (allowance.isLarge(value.content())) {
+                    exchange.largeOut.add(key);
+                }
                 channels.apply(other).keep(value);
             }
         }

@@ -8,6 +8,7 @@ import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +20,24 @@ import org.jspecify.annotations.Nullable;
 final class IndependentJob extends SharedJob {
     private final int self;
     private final int coordinator;
+    private final Footprint held;
 
     IndependentJob(Site site, Shared command, @Nullable Slot slot, Inbox inbox, Port port) {
         super(site, command, slot, inbox, port);
         this.self = site.self().partition();
         this.coordinator = (int) (command.id() % site.config().partitions());
+        Footprint whole = command.invocation().envelope().footprint();
+        this.held = whole.coversEverything()
+                ? whole
+                : Footprint.of(whole.entries().stream()
+                        .filter(entry -> site.placement().holds(site.self().partition(), entry.key()))
+                        .toArray(Footprint.Entry[]::new));
+    }
+
+    /** A conflict on any other key is for its owner to keep. */
+    @Override
+    public Footprint footprint() {
+        return held;
     }
 
     @Override

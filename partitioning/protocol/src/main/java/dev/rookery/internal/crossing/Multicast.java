@@ -8,7 +8,6 @@ import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +45,10 @@ final class Multicast {
 
         Ballot(long id) {
             this.id = id;
+        }
+
+        boolean isComplete() {
+            return command != null && voters.equals(command.destinations());
         }
     }
 
@@ -154,16 +157,18 @@ final class Multicast {
 
     private void count(long id, int voter, long vote) {
         Ballot ballot = ballots.computeIfAbsent(id, Ballot::new);
-        open.remove(ballot);
         ballot.voters.set(voter);
-        ballot.round = Math.max(ballot.round, vote);
         round = Math.max(round, vote - roundsAhead);
-        file(ballot);
+        if (vote > ballot.round || voter == self || ballot.isComplete()) {
+            open.remove(ballot);
+            ballot.round = Math.max(ballot.round, vote);
+            file(ballot);
+        }
     }
 
     private void file(Ballot ballot) {
         if (ballot.command != null) {
-            (ballot.voters.equals(ballot.command.destinations()) ? agreed : open).add(ballot);
+            (ballot.isComplete() ? agreed : open).add(ballot);
         }
     }
 
@@ -182,7 +187,6 @@ final class Multicast {
     }
 
     private static NavigableSet<Ballot> byRound() {
-        return new TreeSet<>(
-                Comparator.<Ballot>comparingLong(ballot -> ballot.round).thenComparingLong(ballot -> ballot.id));
+        return new TreeSet<>((a, b) -> a.round == b.round ? Long.compare(a.id, b.id) : Long.compare(a.round, b.round));
     }
 }

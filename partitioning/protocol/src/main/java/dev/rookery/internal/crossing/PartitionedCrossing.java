@@ -112,8 +112,18 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
     }
 
     @Override
-    public int backlog() {
-        return multicast.size() + channels.stream().mapToInt(Channel::size).sum();
+    public boolean isLaden() {
+        return exchanges.isLaden();
+    }
+
+    @Override
+    public int unplaced() {
+        return multicast.size();
+    }
+
+    @Override
+    public int unacknowledged() {
+        return channels.stream().mapToInt(Channel::size).sum();
     }
 
     @Override
@@ -127,8 +137,7 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
                 multicast.receive(from, numbered.step());
                 keepTime();
             } else if (message instanceof Message.Value value) {
-                channel.accept(value);
-                exchanges.receive(from, value);
+                exchanges.logged(from, value);
                 if (value.subject().touch() == Message.Subject.SIGNAL) {
                     credit.repay(from, value.subject().command());
                 }

@@ -15,7 +15,15 @@ import java.util.BitSet;
 record Shared(long id, BitSet destinations, Invocation invocation) {
     /** The destinations besides this one. */
     int[] others(int self) {
-        return destinations.stream().filter(partition -> partition != self).toArray();
+        int[] others = new int[destinations.cardinality() - 1];
+        for (int i = 0, partition = destinations.nextSetBit(0);
+                i < others.length;
+                partition = destinations.nextSetBit(partition + 1)) {
+            if (partition != self) {
+                others[i++] = partition;
+            }
+        }
+        return others;
     }
 
     int size() {

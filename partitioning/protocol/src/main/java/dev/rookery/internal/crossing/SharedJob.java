@@ -3,6 +3,7 @@ package dev.rookery.internal.crossing;
 import dev.rookery.Settling;
 import dev.rookery.internal.replica.Job;
 import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.wire.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 abstract class SharedJob extends Job {
     /** What a job needs of the loop. */
     interface Port {
-        /** For any thread. */
+        /** For any thread, as is the allowance, which bounds what is sent until its receivers are done with it. */
         void send(int[] partitions, Message.Value value);
+
+        Allowance allowance();
 
         /** On the loop, after the job's last run. */
         void ran(SharedJob job);
@@ -47,7 +50,15 @@ abstract class SharedJob extends Job {
     }
 
     final void send(int[] partitions, int subject, Bytes content) {
+        if (port.allowance().isLarge(content)) {
+            port.allowance().charge(place(), content);
+        }
         port.send(partitions, new Message.Value(new Message.Subject(command.id(), subject), content));
+    }
+
+    @Override
+    protected final boolean hasRoom(Resumer resumer) {
+        return super.hasRoom(resumer) && port.allowance().admits(place(), resumer);
     }
 
     @Override

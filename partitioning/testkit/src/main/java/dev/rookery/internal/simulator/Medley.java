@@ -27,6 +27,9 @@ public final class Medley extends StateMachine {
         /** Grows, so that diffs are worth having. */
         List<Long> past = new ArrayList<>();
 
+        /** Makes some objects large beside a simulated replica's room. */
+        byte[] ballast = {};
+
         String link = "k0";
         /** The token of the timer that is set, or 0. */
         long armed;
@@ -201,6 +204,7 @@ public final class Medley extends StateMachine {
         Cell cell = write(Cell.class, follow.key());
         String target = cell.link;
         cell.link = follow.next();
+        cell.ballast = new byte[cell.value % 2 == 0 ? 0 : 3000];
         need(Footprint.writes(target));
         return mix(List.of(follow.key()), List.of(target), false);
     }

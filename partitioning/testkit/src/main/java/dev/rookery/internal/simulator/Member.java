@@ -61,7 +61,7 @@ final class Member implements Environment {
         if (!isWhole()) {
             return "is not restored";
         }
-        if (replica.backlog() > 0) {
+        if (!replica.backlog().equals(new Replica.Backlog(0, 0))) {
             return "has commands or messages that wait";
         }
         if (replica.position() < group.log.size()) {
@@ -179,7 +179,7 @@ final class Member implements Environment {
 
     /** A leader admits a client's frame whole, and cannot refuse what other partitions have credit for. */
     private void checkBound() {
-        int unfinished = site().dispatcher().unfinished();
+        int unfinished = replica.backlog().commands();
         int bound = 2
                 * (capacity()
                         + world.network().mostCommandsInAFrame()

@@ -68,11 +68,11 @@ public record Scenario(
                         dice.oneOf(List.of(100, 500, 2000)),
                         dice.oneOf(List.of(5, 200, 2000)),
                         dice.oneOf(List.of(200, 1 << 16))),
-                dice.oneOf(List.of(8, 32, 256)),
+                dice.oneOf(List.of(8, 16, 256)),
                 dice.random.nextInt(1, 5),
                 dice.oneIn(6) ? 64 : dice.random.nextInt(2, 17),
                 commands,
-                dice.oneOf(List.of(0.02, 0.1, 0.1, 0.3)));
+                dice.oneOf(List.of(0.001, 0.02, 0.05, 0.1, 0.1, 0.1, 0.3, 0.3)));
     }
 
     /** Their addresses only tell them apart. */

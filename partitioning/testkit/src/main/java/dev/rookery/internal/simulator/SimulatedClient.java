@@ -51,6 +51,10 @@ final class SimulatedClient {
         return host.monotonicMillis() + timeoutMillis;
     }
 
+    boolean isPatient() {
+        return timeoutMillis == PATIENT_MILLIS;
+    }
+
     void bePatient() {
         timeoutMillis = PATIENT_MILLIS;
     }

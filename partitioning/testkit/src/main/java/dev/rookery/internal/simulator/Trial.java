@@ -133,6 +133,9 @@ public final class Trial {
         try {
             result = request.result();
         } catch (RookeryException noResult) {
+            if (request.outcome == null && request.mayHaveRun && request.client.isPatient() && faults.count() == 0) {
+                throw new Violation(request + " has no answer, though nothing has failed: " + noResult.getMessage());
+            }
             return;
         }
         results++;

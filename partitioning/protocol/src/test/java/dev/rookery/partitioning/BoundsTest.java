@@ -1,0 +1,154 @@
+package dev.rookery.partitioning;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.Client;
+import dev.rookery.Clusters;
+import dev.rookery.Codec;
+import dev.rookery.Command;
+import dev.rookery.CommandFailedException;
+import dev.rookery.Encoded;
+import dev.rookery.LocalCluster;
+import dev.rookery.PRObject;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.scheduling.Footprint;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** What waits for another partition takes neither all memory nor all timers. */
+class BoundsTest {
+    private static final AtomicInteger ENCODINGS = new AtomicInteger();
+
+    @Encoded(Padded.class)
+    static final class Cell extends PRObject {
+        int padding;
+        int bumps;
+    }
+
+    static final class Padded implements Codec<Cell> {
+        @Override
+        public void write(Cell cell, DataOutput out) throws IOException {
+            ENCODINGS.addAndGet(cell.padding > 0 ? 1 : 0);
+            out.writeInt(cell.padding);
+            out.writeInt(cell.bumps);
+            out.write(new byte[cell.padding]);
+        }
+
+        @Override
+        public Cell read(DataInput in) throws IOException {
+            Cell cell = new Cell();
+            cell.padding = in.readInt();
+            cell.bumps = in.readInt();
+            return cell;
+        }
+    }
+
+    record Pad(String key, int bytes) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    record Look(String key, String other) implements Command<Integer> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(key, other);
+        }
+    }
+
+    record Bump(String key, String other) implements Command<Integer> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key, other);
+        }
+    }
+
+    record Arm(Bump bump, int timers) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(bump.key());
+        }
+    }
+
+    static final class Cells extends StateMachine {
+        Cells() {
+            stores(Cell.class);
+            onVoid(Pad.class, pad -> write(Cell.class, pad.key()).padding = pad.bytes());
+            on(
+                    Look.class,
+                    look -> Optional.ofNullable(read(Cell.class, look.key()))
+                            .map(cell -> cell.bumps)
+                            .orElse(0));
+            on(Bump.class, bump -> ++write(Cell.class, bump.key()).bumps);
+            onVoid(
+                    Arm.class,
+                    arm -> IntStream.range(0, arm.timers())
+                            .forEach(i -> schedule(arm.bump().key(), "t" + i, now(), arm.bump())));
+        }
+
+        @Override
+        public PartitioningOracle oracle() {
+            return Integer::parseInt;
+        }
+    }
+
+    private final LocalCluster cluster =
+            Clusters.of(Cells::new).partitions(2).replicas(1).start();
+    private final Client client = Clusters.patientClient(cluster);
+
+    @AfterEach
+    void stop() {
+        client.close();
+        cluster.close();
+    }
+
+    @Test
+    void aLargeObjectIsSentNoFurtherAheadThanCommandsComplete() {
+        IntStream.range(0, 100).forEach(i -> client.call(new Look("0", "0")));
+        client.call(new Pad("0", 1 << 20));
+        AtomicInteger done = new AtomicInteger();
+
+        List<CompletableFuture<Integer>> leads = Stream.generate(() ->
+                        client.submit(new Look("0", "1")).thenApply(bumps -> ENCODINGS.get() - done.incrementAndGet()))
+                .limit(300)
+                .toList();
+
+        assertThat(leads).allMatch(lead -> lead.join() < 100);
+    }
+
+    @Test
+    void timersThatWaitForAPartitionThatIsDownDoNotStopTheOthers() {
+        cluster.crash("p1r0");
+        client.call(new Arm(new Bump("0", "1"), 3000));
+
+        client.call(new Arm(new Bump("2", "2"), 1));
+
+        Clusters.eventually(() -> client.call(new Look("2", "2")) == 1);
+    }
+
+    @Test
+    void moreSharedTimersThanMayWaitAtOnceAllFire() {
+        client.call(new Arm(new Bump("0", "1"), 1500));
+
+        Clusters.eventually(() -> client.call(new Look("0", "0")) == 1500);
+    }
+
+    @Test
+    void aTimerWhoseCommandHasNoPlaceIsNotSet() {
+        assertThatThrownBy(() -> client.call(new Arm(new Bump("0", "nowhere"), 1)))
+                .isInstanceOf(CommandFailedException.class)
+                .hasMessageContaining("nowhere");
+    }
+}
