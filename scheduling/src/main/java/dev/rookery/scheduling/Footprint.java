@@ -30,9 +30,13 @@ public final class Footprint {
     }
 
     /** Puts a key's entries side by side, with the whole key first, and a write before the same read. */
-    private static final Comparator<Entry> ORDER = Comparator.comparing(Entry::key)
-            .thenComparing(Entry::name, Comparator.nullsFirst(Comparator.naturalOrder()))
-            .thenComparing(entry -> !entry.writes());
+    private static final Comparator<Entry> ORDER = (a, b) -> {
+        int order = a.key().compareTo(b.key());
+        if (order == 0) {
+            order = Objects.compare(a.name(), b.name(), Comparator.nullsFirst(Comparator.<String>naturalOrder()));
+        }
+        return order == 0 ? Boolean.compare(b.writes(), a.writes()) : order;
+    };
 
     private static final Entry[] NO_ENTRIES = {};
     private static final Footprint EVERYTHING = new Footprint(NO_ENTRIES, NO_ENTRIES, true, true);

@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * and a busy one sends much at a time. It also keeps each connection's records in order.
  */
 final class Batcher {
-    private static final long LINGER_MILLIS = 10;
+    private static final long LINGER_MILLIS = 5;
+    /** Commands gather while each worker has this many times as many yet to run, since they would only queue there. */
+    private static final int PLENTY = 16;
 
     /** Records that wait for a batch. A full lane stops reading from whoever adds to it. */
     final class Lane {
@@ -27,7 +29,8 @@ final class Batcher {
         private final Queue<LogRecord> records = new ArrayDeque<>();
         private final Set<Link> paused = new LinkedHashSet<>();
         private long bytes;
-        /** Whether its records are worth a batch of their own. */
+        private int commandCount;
+        /** Whether its records must not wait for more. */
         private boolean due;
 
         void add(LogRecord record, @Nullable Link source) {
@@ -37,6 +40,7 @@ final class Batcher {
         void add(LogRecord record, @Nullable Link source, boolean atOnce) {
             records.add(record);
             bytes += record.size();
+            commandCount += commandsIn(record);
             if (bytes > FULL_BYTES && source != null && paused.add(source)) {
                 source.pause(true);
             }
@@ -44,6 +48,7 @@ final class Batcher {
                 fallDue();
             } else {
                 linger.request();
+                send.request();
             }
         }
 
@@ -55,6 +60,7 @@ final class Batcher {
         private LogRecord take() {
             LogRecord record = records.remove();
             bytes -= record.size();
+            commandCount -= commandsIn(record);
             due &= !records.isEmpty();
 
             if (bytes <= FULL_BYTES / 2 && !paused.isEmpty()) {
@@ -74,6 +80,7 @@ final class Batcher {
     private final Dispatcher dispatcher;
     private final UnaryOperator<LogRecord> screen;
     private final BooleanSupplier isBehind;
+    private final int workers;
     private final Deferred send;
     private final Deferred linger;
     private final Deferred resend;
@@ -95,7 +102,11 @@ final class Batcher {
 
         this.isBehind = isBehind;
         this.send = new Deferred(environment.loop(), this::send);
-        this.linger = new Deferred(environment.loop(), LINGER_MILLIS, urgent::fallDue);
+        this.linger = new Deferred(environment.loop(), LINGER_MILLIS, () -> {
+            urgent.fallDue();
+            commands.fallDue();
+        });
+        this.workers = site.config().workers();
         this.resend =
                 new Deferred(environment.loop(), site.config().leaderTimeout().toMillis() / 2, this::resend);
         this.id = environment.nonce();
@@ -131,7 +142,9 @@ final class Batcher {
         }
         // No one batch can fill the scheduler before the screen has seen what became of it.
         int room = dispatcher.hasRoom() ? environment.capacity() / 4 : 0;
-        if (!owesTick && !urgent.due && !(commands.due && room > 0)) {
+        boolean wanted = commands.due
+                || (commands.commandCount > 0 && !dispatcher.hasToRun((long) PLENTY * workers * commands.commandCount));
+        if (!owesTick && !urgent.due && !(wanted && room > 0)) {
             return;
         }
         List<LogRecord> records = new ArrayList<>();
@@ -145,15 +158,20 @@ final class Batcher {
                     admits && (id % 2 == 0 || urgent.records.isEmpty()) ? screen.apply(commands.take()) : urgent.take();
             records.add(record);
             bytes += record.size();
-            room -= record instanceof LogRecord.Submit submit
-                    ? submit.requests().count()
-                    : record instanceof LogRecord.Fire ? 1 : 0;
+            room -= commandsIn(record);
         }
         owesTick = false;
         inFlight = new Batch(++id, environment.wallMillis(), first, records).toBytes();
         first = false;
         environment.propose(inFlight);
         resend.request();
+    }
+
+    private static int commandsIn(LogRecord record) {
+        if (record instanceof LogRecord.Submit submit) {
+            return submit.requests().count();
+        }
+        return record instanceof LogRecord.Fire ? 1 : 0;
     }
 
     private void resend() {

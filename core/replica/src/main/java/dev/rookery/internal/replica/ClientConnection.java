@@ -116,7 +116,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
                     new LogRecord.Submit(from.id(), 0, new BitSet(0), requests.acknowledgement()), connection);
         }
         batcher.commands.add(
-                new LogRecord.Submit(from.id(), unknown(requests.types()), new BitSet(0), requests), connection);
+                new LogRecord.Submit(from.id(), unknown(requests.types()), new BitSet(0), requests), connection, false);
     }
 
     private long unknown(List<String> types) {

@@ -30,6 +30,7 @@ public final class Dispatcher {
     private Capture capture = Capture.none();
 
     private int unfinished;
+    private int toRun;
     private long unfinishedBytes;
     private boolean closed;
 
@@ -49,6 +50,7 @@ public final class Dispatcher {
             job.slot.placeAt(job.place);
         }
         unfinished++;
+        toRun++;
         unfinishedBytes += job.size();
         if (!overflow.isEmpty() || !scheduler.trySubmit(job)) {
             overflow.add(job);
@@ -62,6 +64,11 @@ public final class Dispatcher {
 
     void onRetired(Consumer<Job> listener) {
         onRetired = listener;
+    }
+
+    /** Whether the workers are busy, and have more than that many commands before them. */
+    boolean hasToRun(long commands) {
+        return toRun > commands && !scheduler.isStalled();
     }
 
     /** Whether a leader should take new commands. */
@@ -102,6 +109,7 @@ public final class Dispatcher {
 
     private void ran(Job job) {
         if (!closed) {
+            toRun--;
             job.ran();
             job.release();
         }
