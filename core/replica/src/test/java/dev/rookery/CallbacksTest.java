@@ -7,6 +7,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -84,6 +85,27 @@ class CallbacksTest {
 
             assertThatThrownBy(feed.ended()::join).hasMessageContaining("cannot wait for its own client");
         }
+    }
+
+    @Test
+    void closingPassesAListenerThatBlocksAndCallsItNoMore() {
+        CompletableFuture<Void> never = new CompletableFuture<>();
+        Client client = cluster.client();
+        AtomicInteger calls = new AtomicInteger();
+        Subscription feed = client.subscribe("blocked", Poked.class, event -> {
+            calls.incrementAndGet();
+            never.join();
+        });
+        try (Client other = cluster.client()) {
+            IntStream.range(0, 20).forEach(i -> other.call(new Poke("blocked")));
+        }
+        Clusters.eventually(() -> calls.get() > 0);
+
+        client.close();
+
+        assertThat(calls).hasValue(1);
+        assertThat(feed.ended()).isCompletedExceptionally();
+        never.complete(null);
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Limits;
 import java.io.DataInput;
 import java.io.DataOutput;
+import java.lang.annotation.Target;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.function.Consumer;
@@ -37,6 +38,10 @@ class LinkedClassesTest {
 
     static final class Tree extends PRObject {
         List<Tree> children;
+    }
+
+    static final class Twin extends PRObject implements Cloneable {
+        Twin other;
     }
 
     static final class Sorted extends PRObject {
@@ -63,6 +68,11 @@ class LinkedClassesTest {
         String show() {
             return "";
         }
+    }
+
+    @Test
+    void aLinkedClassCannotBeCloneable() {
+        assertRefused(service -> service.stores(Twin.class), "Cloneable", "constructor");
     }
 
     @Test

@@ -18,6 +18,9 @@ final class Callbacks {
     interface Item extends Runnable {
         /** Whether later items may go on though this one still runs. */
         boolean canBePassed();
+
+        /** It is being passed all the same, as the client closes. */
+        default void abandon() {}
     }
 
     private static final int MAX_THREADS = 256;
@@ -64,6 +67,9 @@ final class Callbacks {
             if (queue.isEmpty() && (turn == null || stuck)) {
                 threads.shutdown();
                 break;
+            }
+            if (running != null && stuck) {
+                running.abandon();
             }
             if (turn == null || stuck) {
                 takeOver();

@@ -149,9 +149,11 @@ public final class ClientHost {
     }
 
     private boolean enter(OpenCall call) throws InterruptedException {
-        if (callbacks.isCallingBack() && window.overdraw(window.weight(call.size()))) {
-            call.weight = window.weight(call.size());
-            return true;
+        if (callbacks.isCallingBack()) {
+            call.weight = window.knownWeight(call.commandClass, call.size());
+            if (window.overdraw(call.weight)) {
+                return true;
+            }
         }
         return window.enter(call.weight, isInListener() ? 0 : timeoutMillis);
     }

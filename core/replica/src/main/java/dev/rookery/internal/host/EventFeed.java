@@ -47,6 +47,8 @@ final class EventFeed<E> implements Subscription, Subscriber {
     /** For the loop. */
     private boolean lost;
 
+    private volatile boolean abandoned;
+
     EventFeed(Shared shared, Class<E> type, Consumer<? super E> listener) {
         this.shared = shared;
         this.type = type;
@@ -90,6 +92,11 @@ final class EventFeed<E> implements Subscription, Subscriber {
             }
 
             @Override
+            public void abandon() {
+                abandoned = true;
+            }
+
+            @Override
             public boolean canBePassed() {
                 return ended.isDone();
             }
@@ -116,7 +123,7 @@ final class EventFeed<E> implements Subscription, Subscriber {
     }
 
     private void deliver(Bytes encoded) {
-        if (ended.isDone()) {
+        if (ended.isDone() || abandoned) {
             return;
         }
         try {

@@ -31,7 +31,12 @@ final class Window {
         return weight((long) commandBytes + resultBytes.get(type).get());
     }
 
-    int weight(long bytes) {
+    /** With no guess for a class that has shown no result. */
+    int knownWeight(Class<?> type, int commandBytes) {
+        return resultBytes.get(type).get() == UNKNOWN_RESULT_BYTES ? weight(commandBytes) : weight(type, commandBytes);
+    }
+
+    private int weight(long bytes) {
         return (int) Math.min(permits, 1 + bytes * permits / MAX_OPEN_BYTES);
     }
 

@@ -110,13 +110,18 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     }
 
     private void submit(Session from, Requests requests) {
-        if (from.holdsTooMuch()) {
-            // Commands wait for this acknowledgement, so it must not wait for them.
+        boolean awaited = from.holdsTooMuch();
+        if (awaited || requests.count() == 0) {
+            // Commands may wait for this acknowledgement, so it must not wait for them.
             batcher.urgent.add(
-                    new LogRecord.Submit(from.id(), 0, new BitSet(0), requests.acknowledgement()), connection);
+                    new LogRecord.Submit(from.id(), 0, new BitSet(0), requests.acknowledgement()), connection, awaited);
         }
-        batcher.commands.add(
-                new LogRecord.Submit(from.id(), unknown(requests.types()), new BitSet(0), requests), connection, false);
+        if (requests.count() > 0) {
+            batcher.commands.add(
+                    new LogRecord.Submit(from.id(), unknown(requests.types()), new BitSet(0), requests),
+                    connection,
+                    false);
+        }
     }
 
     private long unknown(List<String> types) {

@@ -3,12 +3,14 @@ package dev.rookery.internal.replica;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Capture;
 import dev.rookery.internal.state.Event;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.LocalView;
 import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
@@ -35,6 +37,8 @@ public abstract class Job implements Task {
     private final Invocation invocation;
     /** At first, its own run holds it. */
     private int holds = 1;
+    /** What bounds its memory while it is held for other partitions. Its session is charged only afterwards. */
+    private @Nullable Allowance room;
 
     /** The slot is null if this partition does not answer for the command. */
     protected Job(Site site, Invocation invocation, @Nullable Slot slot) {
@@ -74,16 +78,23 @@ public abstract class Job implements Task {
 
     @Override
     public final Status run(Resumer resumer) {
-        return hasRoom(resumer) ? attempt(resumer) : Status.PARKED;
+        return sessionHasRoom(resumer) && (room == null || room.admits(place, resumer))
+                ? attempt(resumer)
+                : Status.PARKED;
     }
 
-    /** Keeps the outcome back until {@link #release()}. For the loop. */
-    public final void hold() {
+    /** Keeps the outcome back until {@link #release()}. For the loop, before the job is handed over. */
+    public final void hold(Allowance within) {
+        room = within;
         holds++;
     }
 
     public final void release() {
         if (--holds == 0) {
+            if (room != null) {
+                chargeSession();
+                free(room);
+            }
             site.dispatcher().retire(this);
         }
     }
@@ -93,9 +104,21 @@ public abstract class Job implements Task {
         return invocation.envelope().size();
     }
 
-    /** Whether there is memory for what a run may make. If not, the job is resumed when there may be. */
-    protected boolean hasRoom(Resumer resumer) {
+    /** Whether its session can take another result. If not, the resumer hears when it may. */
+    protected final boolean sessionHasRoom(Resumer resumer) {
         return slot == null || slot.mayRun(resumer);
+    }
+
+    /** Counts bytes that stay in memory while the job is held. */
+    protected final void charge(Bytes value) {
+        if (room != null && room.isLarge(value)) {
+            room.charge(place, value);
+        }
+    }
+
+    /** The job is no longer held. */
+    protected void free(Allowance charged) {
+        charged.release(place);
     }
 
     /** One run, which parks or calls {@link #finish}. */
@@ -123,7 +146,13 @@ public abstract class Job implements Task {
 
     /** Ends the last run. */
     protected final Status finish(Outcome result) {
-        keep(result);
+        outcome = result;
+        if (room == null) {
+            chargeSession();
+        } else {
+            charge(result.body());
+            events.forEach(event -> charge(event.encoded()));
+        }
         site.dispatcher().finished.post(this);
         return Status.DONE;
     }
@@ -133,13 +162,12 @@ public abstract class Job implements Task {
 
     /** Changes the outcome. For the loop, after the last run, while the job is held. */
     protected final void amend(UnaryOperator<Outcome> change) {
-        keep(change.apply(requireNonNull(outcome)));
+        outcome = change.apply(requireNonNull(outcome));
     }
 
-    private void keep(Outcome made) {
-        outcome = made;
+    private void chargeSession() {
         if (slot != null) {
-            slot.charge(made);
+            slot.charge(requireNonNull(outcome));
         }
     }
 }

@@ -26,6 +26,10 @@ public final class Allowance {
         this.maxBytes = maxBytes;
     }
 
+    public long maxBytes() {
+        return maxBytes;
+    }
+
     /** Smaller values need no counting, as all together stay within the bound again. */
     public boolean isLarge(Bytes value) {
         return value.length() > maxBytes / Limits.MAX_OPEN_CALLS;

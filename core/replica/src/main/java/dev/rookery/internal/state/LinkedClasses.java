@@ -50,6 +50,11 @@ final class LinkedClasses {
         }
         reasons.forEach((linked, reason) -> {
             messages.forEach(message -> refuseWithin(message, linked));
+            if (Cloneable.class.isAssignableFrom(linked)) {
+                // A clone would share the original's place, and lack the fields that were not yet fetched.
+                throw new IllegalArgumentException(
+                        linked.getName() + " cannot be Cloneable, because " + reason + "; copy it with a constructor.");
+            }
             requireWoven(linked, reason);
             requireWoven(service, "it stores " + linked.getSimpleName() + ", which is");
         });

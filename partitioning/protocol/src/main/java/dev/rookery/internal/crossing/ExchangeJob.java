@@ -77,6 +77,8 @@ final class ExchangeJob extends SharedJob {
             if (uses.isEmpty()) {
                 send(others, Message.Subject.SHARE, objects.pack(others[0]));
             } else {
+                // It keeps them, however little of them is sent.
+                objects.values.values().forEach(this::charge);
                 Arrays.stream(others)
                         .forEach(other -> send(new int[] {other}, Message.Subject.SHARE, objects.pack(other)));
             }

@@ -27,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Exchanges implements SharedJob.Port {
 
-    /** Times a replica's capacity, it is the room for values on their way: 16 MiB. */
-    private static final int BYTES_PER_COMMAND = 1 << 10;
-
     private static final class Exchange {
         final Inbox inbox = new Inbox();
         /** The leader may be ahead of this replica, so a value can be acknowledged before it is made. */
@@ -62,16 +59,15 @@ final class Exchanges implements SharedJob.Port {
     private final Map<Long, Exchange> draining = new HashMap<>();
 
     private final Allowance allowance;
-    private final long maxBytes;
+
     private long loggedBytes;
 
-    Exchanges(Site site, IntFunction<Channel> channels, Settlement settlement, Caches caches) {
+    Exchanges(Site site, IntFunction<Channel> channels, Settlement settlement, Caches caches, Allowance allowance) {
         this.site = site;
         this.channels = channels;
         this.settlement = settlement;
         this.caches = caches;
-        this.maxBytes = (long) site.environment().capacity() * BYTES_PER_COMMAND;
-        this.allowance = new Allowance(maxBytes);
+        this.allowance = allowance;
         this.made = new Mailbox<>(site.loop(), Runnable::run);
     }
 
@@ -118,7 +114,7 @@ final class Exchanges implements SharedJob.Port {
 
     /** Whether logged values pile up, as on a follower whose workers are slower than its leader's. */
     boolean isLaden() {
-        return loggedBytes > maxBytes;
+        return loggedBytes > allowance.maxBytes();
     }
 
     void acknowledged(int by, Message.Subject subject) {
@@ -134,11 +130,6 @@ final class Exchanges implements SharedJob.Port {
                 drain(settled);
             }
         }
-    }
-
-    @Override
-    public Allowance allowance() {
-        return allowance;
     }
 
     @Override
@@ -200,7 +191,11 @@ final class Exchanges implements SharedJob.Port {
     /** Waiting for the run as well keeps every command that may be stuck, and all behind it, in the settlement's sight. */
     private void trySettle(Exchange exchange) {
         SharedJob job = exchange.job;
-        if (job != null && exchange.ran && exchange.signalled && job.isSignalled() && job.tryConclude()) {
+        if (job != null
+                && exchange.ran
+                && exchange.signalled
+                && job.isSignalled()
+                && job.tryConclude(() -> site.loop().execute(() -> retry(job)))) {
             byCommand.remove(job.command.id());
             exchange.largeIn.forEach((key, bytes) -> {
                 loggedBytes -= bytes;
@@ -208,6 +203,13 @@ final class Exchanges implements SharedJob.Port {
             });
             drain(exchange);
             settlement.settle(requireNonNull(exchange.node));
+        }
+    }
+
+    private void retry(SharedJob job) {
+        Exchange exchange = byCommand.get(job.command.id());
+        if (exchange != null) {
+            trySettle(exchange);
         }
     }
 

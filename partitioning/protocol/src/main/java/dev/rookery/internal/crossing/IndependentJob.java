@@ -61,11 +61,11 @@ final class IndependentJob extends SharedJob {
     }
 
     @Override
-    boolean tryConclude() {
+    boolean tryConclude(Resumer again) {
         if (self != coordinator) {
             return true;
         }
-        if (inbox.count(Message.Subject.SHARE) < others.length) {
+        if (inbox.count(Message.Subject.SHARE) < others.length || !sessionHasRoom(again)) {
             return false;
         }
         amend(own -> {

@@ -8,6 +8,7 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Crossing;
 import dev.rookery.internal.replica.Job;
 import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.wire.Bytes;
@@ -37,6 +38,9 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
             return new PartitionedCrossing(site);
         }
     }
+
+    /** Times a replica's capacity, it is the room for the values and results of unsettled commands: 16 MiB. */
+    private static final int BYTES_PER_COMMAND = 1 << 10;
 
     /** The tags of a cut's records. */
     private static final int MULTICAST = 1;
@@ -68,9 +72,10 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
         // capacity.
         int capacity = site.environment().capacity();
         this.credit = new Credit(capacity / 4, channels.size());
-        this.settlement = new Settlement(capacity / 4);
+        Allowance allowance = new Allowance((long) capacity * BYTES_PER_COMMAND);
+        this.settlement = new Settlement(capacity / 4, allowance);
         this.caches = new Caches(site);
-        this.exchanges = new Exchanges(site, channels::get, settlement, caches);
+        this.exchanges = new Exchanges(site, channels::get, settlement, caches, allowance);
         this.tick =
                 new Deferred(site.loop(), site.config().ordering().roundLength().toMillis(), this::tick);
     }

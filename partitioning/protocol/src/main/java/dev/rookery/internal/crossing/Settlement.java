@@ -1,6 +1,7 @@
 package dev.rookery.internal.crossing;
 
 import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
@@ -51,6 +52,7 @@ final class Settlement {
     }
 
     private final int crowdedCommands;
+    private final Allowance allowance;
     /** These three start afresh at each command that writes everything, which then stands for all before it. */
     private final Map<String, Lane> lanes = new HashMap<>();
 
@@ -61,7 +63,8 @@ final class Settlement {
     private int size;
     private long bytes;
 
-    Settlement(int crowdedCommands) {
+    Settlement(int crowdedCommands, Allowance allowance) {
+        this.allowance = allowance;
         this.crowdedCommands = crowdedCommands;
     }
 
@@ -145,7 +148,7 @@ final class Settlement {
     }
 
     private void add(Node node, Set<Node> predecessors) {
-        node.job.hold();
+        node.job.hold(allowance);
         size++;
         bytes += node.job.size();
         node.unsettledPredecessors = predecessors.size();

@@ -12,10 +12,8 @@ import org.jspecify.annotations.Nullable;
 abstract class SharedJob extends Job {
     /** What a job needs of the loop. */
     interface Port {
-        /** For any thread, as is the allowance, which bounds what is sent until its receivers are done with it. */
+        /** For any thread. */
         void send(int[] partitions, Message.Value value);
-
-        Allowance allowance();
 
         /** On the loop, after the job's last run. */
         void ran(SharedJob job);
@@ -41,7 +39,7 @@ abstract class SharedJob extends Job {
     }
 
     /** Completes the outcome with what other partitions send for it, if that has come. For the loop, after the last run. */
-    boolean tryConclude() {
+    boolean tryConclude(Resumer again) {
         return true;
     }
 
@@ -50,16 +48,13 @@ abstract class SharedJob extends Job {
     }
 
     final void send(int[] partitions, int subject, Bytes content) {
-        if (port.allowance().isLarge(content)) {
-            port.allowance().charge(place(), content);
-        }
+        charge(content);
         port.send(partitions, new Message.Value(new Message.Subject(command.id(), subject), content));
     }
 
+    /** Not yet: what it has sent counts until that is acknowledged. */
     @Override
-    protected final boolean hasRoom(Resumer resumer) {
-        return super.hasRoom(resumer) && port.allowance().admits(place(), resumer);
-    }
+    protected final void free(Allowance charged) {}
 
     @Override
     protected final void ran() {
