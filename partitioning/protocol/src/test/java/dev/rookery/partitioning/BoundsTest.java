@@ -9,6 +9,7 @@ import dev.rookery.Codec;
 import dev.rookery.Command;
 import dev.rookery.CommandFailedException;
 import dev.rookery.Encoded;
+import dev.rookery.Independent;
 import dev.rookery.LocalCluster;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
@@ -19,6 +20,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -82,8 +84,43 @@ class BoundsTest {
         }
     }
 
-    static final class Cells extends StateMachine {
+    /** Its step on the other key waits for the test. */
+    record Stall(String key, String other) implements Independent<Void, Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key, other);
+        }
+
+        @Override
+        public Void combine(SortedMap<String, Void> parts) {
+            return null;
+        }
+    }
+
+    record Fetch(String key, int bytes) implements Command<byte[]> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(key);
+        }
+    }
+
+    private final CompletableFuture<Void> stalled = new CompletableFuture<>();
+    private final CompletableFuture<Void> released = new CompletableFuture<>();
+    private final AtomicInteger largeFetches = new AtomicInteger();
+
+    final class Cells extends StateMachine {
         Cells() {
+            onEachKey(Stall.class, (stall, key) -> {
+                if (key.equals(stall.other())) {
+                    return released.join();
+                }
+                stalled.complete(null);
+                return null;
+            });
+            on(Fetch.class, fetch -> {
+                largeFetches.addAndGet(fetch.bytes() > 0 ? 1 : 0);
+                return new byte[fetch.bytes()];
+            });
             stores(Cell.class);
             onVoid(Pad.class, pad -> write(Cell.class, pad.key()).padding = pad.bytes());
             on(
@@ -110,6 +147,7 @@ class BoundsTest {
 
     @AfterEach
     void stop() {
+        released.complete(null);
         client.close();
         cluster.close();
     }
@@ -126,6 +164,25 @@ class BoundsTest {
                 .toList();
 
         assertThat(leads).allMatch(lead -> lead.join() < 100);
+    }
+
+    @Test
+    void resultsThatWaitForAnotherPartitionAreBoundedAndLeaveTheirSessionFree() {
+        IntStream.range(0, 100).forEach(i -> client.call(new Fetch("0", 0)));
+        CompletableFuture<Void> shared = client.submit(new Stall("0", "1"));
+        stalled.join();
+
+        List<CompletableFuture<Integer>> held = Stream.generate(
+                        () -> client.submit(new Fetch("0", 1 << 20)).thenApply(bytes -> bytes.length))
+                .limit(100)
+                .toList();
+        Clusters.eventually(() -> largeFetches.get() > 16);
+
+        assertThat(client.call(new Bump("2", "2"))).isEqualTo(1);
+        assertThat(largeFetches).hasValueLessThan(20);
+        released.complete(null);
+        shared.join();
+        assertThat(held).allMatch(size -> size.join() == 1 << 20);
     }
 
     @Test
