@@ -9,7 +9,6 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Turn;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -108,9 +107,13 @@ public final class Session {
     /** Forgets the outcomes up to {@code highest}, but for those in {@code stillOpen}, which rises. */
     public void acknowledge(long highest, List<Long> stillOpen) {
         ArrayDeque<Slot> kept = new ArrayDeque<>(stillOpen.size());
+        int next = 0;
         while (!slots.isEmpty() && slots.getFirst().number() <= highest) {
             Slot slot = slots.removeFirst();
-            if (!stillOpen.isEmpty() && Collections.binarySearch(stillOpen, slot.number()) >= 0) {
+            while (next < stillOpen.size() && stillOpen.get(next) < slot.number()) {
+                next++;
+            }
+            if (next < stillOpen.size() && stillOpen.get(next) == slot.number()) {
                 kept.addFirst(slot);
             } else {
                 slot.forget();
