@@ -2,7 +2,6 @@ package dev.rookery.internal.host;
 
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Bounds a client's open calls by number and by size. A replica keeps each result until the client has it, so a call
@@ -15,10 +14,10 @@ final class Window {
 
     private final int permits;
     private final Room free;
-    private final ClassValue<AtomicInteger> resultBytes = new ClassValue<>() {
+    private final ClassValue<Estimate> results = new ClassValue<>() {
         @Override
-        protected AtomicInteger computeValue(Class<?> type) {
-            return new AtomicInteger(UNKNOWN_RESULT_BYTES);
+        protected Estimate computeValue(Class<?> type) {
+            return new Estimate();
         }
     };
 
@@ -28,12 +27,13 @@ final class Window {
     }
 
     int weight(Class<?> type, int commandBytes) {
-        return weight((long) commandBytes + resultBytes.get(type).get());
+        Estimate estimate = results.get(type);
+        return weight((long) commandBytes + Math.max(estimate.guessedBytes, estimate.seenBytes));
     }
 
-    /** With no guess for a class that has shown no result. */
+    /** By the results that have been seen, with no guess. */
     int knownWeight(Class<?> type, int commandBytes) {
-        return resultBytes.get(type).get() == UNKNOWN_RESULT_BYTES ? weight(commandBytes) : weight(type, commandBytes);
+        return weight((long) commandBytes + results.get(type).seenBytes);
     }
 
     private int weight(long bytes) {
@@ -59,12 +59,19 @@ final class Window {
 
     /** The estimate rises at once, and falls slowly. For the loop's thread. */
     void sawResult(Class<?> type, int bytes) {
-        AtomicInteger estimate = resultBytes.get(type);
-        int before = estimate.get();
-        int after = Math.max(bytes, before - before / 16);
-        if (after != before) {
-            estimate.set(after);
-        }
+        Estimate estimate = results.get(type);
+        estimate.guessedBytes = lowered(estimate.guessedBytes);
+        estimate.seenBytes = Math.max(bytes, lowered(estimate.seenBytes));
+    }
+
+    private static int lowered(int bytes) {
+        return bytes - bytes / 16;
+    }
+
+    /** Only the loop writes it. */
+    private static final class Estimate {
+        volatile int guessedBytes = UNKNOWN_RESULT_BYTES;
+        volatile int seenBytes;
     }
 
     private static final class Room extends Semaphore {
