@@ -67,12 +67,8 @@ final class DemoCommand implements Callable<Integer> {
     @Mixin
     final Apps apps = new Apps();
 
-    @Option(
-            names = "--workload",
-            paramLabel = "CLASS",
-            description = "Your dev.rookery.testkit.Workload. Default: the bundled app's.")
-    @Nullable
-    String workloadClass;
+    @Mixin
+    final WorkloadOption workloadOption = new WorkloadOption();
 
     @Mixin
     final ClusterOptions options = new ClusterOptions();
@@ -96,7 +92,7 @@ final class DemoCommand implements Callable<Integer> {
                 .configure(options::applyTo)
                 .partitions(options.partitions)
                 .replicas(options.replicas);
-        Workload workload = apps.workloads(app, workloadClass).apply(options.partitions);
+        Workload workload = apps.workloads(app, workloadOption.className).apply(options.partitions);
         progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas, "replica")
                 + ". " + Engines.named(options.engine).promise());
         Report report;

@@ -63,12 +63,8 @@ final class SimulateCommand implements Callable<Integer> {
     @Mixin
     final Apps apps = new Apps();
 
-    @Option(
-            names = "--workload",
-            paramLabel = "CLASS",
-            description = "Your dev.rookery.testkit.Workload. Default: the bundled app's.")
-    @Nullable
-    String workloadClass;
+    @Mixin
+    final WorkloadOption workloadOption = new WorkloadOption();
 
     @Option(names = "--seed", paramLabel = "N", description = "The first seed. Default: 1.")
     long seed = 1;
@@ -120,9 +116,9 @@ final class SimulateCommand implements Callable<Integer> {
 
     private Simulation simulation() {
         requireNonNull(options.applyTo(ClusterConfig.builder()));
-        Simulation simulation = app.equalsIgnoreCase(MEDLEY) && workloadClass == null
+        Simulation simulation = app.equalsIgnoreCase(MEDLEY) && workloadOption.className == null
                 ? Simulation.of(Medley::new, MedleyWorkload::new)
-                : Simulation.of(apps.service(app), apps.workloads(app, workloadClass));
+                : Simulation.of(apps.service(app), apps.workloads(app, workloadOption.className));
         simulation = simulation.configure(options::applyTo);
         simulation = isGiven("--partitions") ? simulation.partitions(options.partitions) : simulation;
         simulation = isGiven("--replicas") ? simulation.replicas(options.replicas) : simulation;
