@@ -24,6 +24,7 @@
     <module>core/replica</module>
     <module>core/weaving</module>
     <module>core/weaving-tests</module>
+    <module>partitioning/graph</module>
     <module>partitioning/protocol</module>
     <module>partitioning/testkit</module>
     <module>apps/starter</module>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>dev.rookery</groupId>
         <artifactId>rookery-weaving</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-graph</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,92 @@
+package dev.rookery.internal.graph;
+
+import java.util.stream.IntStream;
+
+/** Brings overloaded parts within their limits, at the least cost that it can find. */
+final class Balancer {
+    private final Assignment assignment;
+    private final Graph graph;
+    private final Heap byRoom;
+
+    private Balancer(Assignment assignment) {
+        this.assignment = assignment;
+        graph = assignment.graph;
+        byRoom = new Heap(assignment.partCount());
+        for (int part = 0; part < assignment.partCount(); part++) {
+            byRoom.put(part, (double) assignment.room(part));
+        }
+    }
+
+    /** Moves vertices out of overloaded parts to where they fit, first those that lose least for their weight. */
+    static void shed(Assignment assignment) {
+        if (assignment.overload() > 0) {
+            new Balancer(assignment).shed();
+        }
+    }
+
+    private void shed() {
+        Heap leavers = new Heap(graph.vertices());
+        for (int v = 0; v < graph.vertices(); v++) {
+            offer(v, leavers);
+        }
+        while (assignment.overload() > 0 && !leavers.isEmpty()) {
+            int v = leavers.top();
+            int to = destination(v);
+            if (to == Assignment.NOWHERE) {
+                leavers.remove(v);
+            } else if (priority(v) < leavers.topKey()) {
+                leavers.put(v, priority(v));
+            } else {
+                leavers.remove(v);
+                move(v, to);
+                for (int arc = graph.offsets[v]; arc < graph.offsets[v + 1]; arc++) {
+                    offer(graph.targets[arc], leavers);
+                }
+            }
+        }
+    }
+
+    private void offer(int v, Heap leavers) {
+        if (destination(v) != Assignment.NOWHERE) {
+            leavers.put(v, priority(v));
+        }
+    }
+
+    private int destination(int v) {
+        boolean helps = assignment.room(assignment.parts[v]) < 0 && graph.weights[v] > 0;
+        return helps ? assignment.bestMove(v, byRoom.top()) : Assignment.NOWHERE;
+    }
+
+    private double priority(int v) {
+        double gain = (double) assignment.gain();
+        return gain > 0 ? gain * graph.weights[v] : gain / graph.weights[v];
+    }
+
+    private void move(int v, int to) {
+        int from = assignment.parts[v];
+        assignment.move(v, to);
+        byRoom.put(from, (double) assignment.room(from));
+        byRoom.put(to, (double) assignment.room(to));
+    }
+
+    /** Gives each empty part the vertex that is least tied to a part with others in it. */
+    static void fillEmptyParts(Assignment assignment) {
+        int[] empty = IntStream.range(0, assignment.partCount())
+                .filter(part -> assignment.size(part) == 0)
+                .toArray();
+        if (empty.length == 0) {
+            return;
+        }
+        Heap loosest = new Heap(assignment.parts.length);
+        for (int v = 0; v < assignment.parts.length; v++) {
+            loosest.put(v, (double) -assignment.bond(v, assignment.parts[v]));
+        }
+        for (int filled = 0; filled < empty.length && !loosest.isEmpty(); ) {
+            int v = loosest.top();
+            loosest.remove(v);
+            if (assignment.size(assignment.parts[v]) > 1) {
+                assignment.move(v, empty[filled++]);
+            }
+        }
+    }
+}

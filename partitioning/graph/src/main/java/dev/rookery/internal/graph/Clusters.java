@@ -1,0 +1,84 @@
+package dev.rookery.internal.graph;
+
+import java.util.Arrays;
+
+/** Maps the vertices of one level onto those of the next coarser one. */
+final class Clusters {
+    private final int[] clusterOf;
+    private final int count;
+
+    /** Takes over an array in which the members of a cluster have the same label, which is some vertex's number. */
+    Clusters(int[] labels) {
+        // Numbering by first member keeps whatever locality the vertices have.
+        int[] numbers = new int[labels.length];
+        int next = 0;
+        for (int v = 0; v < labels.length; v++) {
+            if (numbers[labels[v]] == 0) {
+                numbers[labels[v]] = ++next;
+            }
+            labels[v] = numbers[labels[v]] - 1;
+        }
+        clusterOf = labels;
+        count = next;
+    }
+
+    int count() {
+        return count;
+    }
+
+    int of(int vertex) {
+        return clusterOf[vertex];
+    }
+
+    /** For values on which the members of each cluster agree. */
+    int[] coarsen(int[] fine) {
+        int[] coarse = new int[count];
+        for (int v = 0; v < fine.length; v++) {
+            coarse[clusterOf[v]] = fine[v];
+        }
+        return coarse;
+    }
+
+    int[] project(int[] coarse) {
+        int[] fine = new int[clusterOf.length];
+        for (int v = 0; v < fine.length; v++) {
+            fine[v] = coarse[clusterOf[v]];
+        }
+        return fine;
+    }
+
+    Graph contract(Graph fine, Effort effort) {
+        int[] firstMember = new int[count];
+        Arrays.fill(firstMember, -1);
+        int[] nextMember = new int[clusterOf.length];
+        long[] weights = new long[count];
+        for (int v = clusterOf.length - 1; v >= 0; v--) {
+            nextMember[v] = firstMember[clusterOf[v]];
+            firstMember[clusterOf[v]] = v;
+            weights[clusterOf[v]] += fine.weights[v];
+        }
+        int most = (int) Math.min(2L * fine.edges(), (long) count * count);
+        int[] offsets = new int[count + 1];
+        int[] targets = new int[most];
+        int[] arcWeights = new int[most];
+        Tally tally = new Tally(count);
+        int arcs = 0;
+        for (int c = 0; c < count; c++) {
+            for (int v = firstMember[c]; v >= 0; v = nextMember[v]) {
+                tally.addNeighbors(fine, v, clusterOf);
+                effort.spend(1 + fine.degree(v));
+            }
+            for (int i = 0; i < tally.size(); i++) {
+                if (tally.label(i) != c) {
+                    targets[arcs] = tally.label(i);
+                    arcWeights[arcs++] = tally.weightOf(tally.label(i));
+                }
+            }
+            tally.clear();
+            offsets[c + 1] = arcs;
+        }
+        return arcs > most / 2
+                ? new Graph(offsets, targets, arcWeights, weights)
+                : new Graph(offsets, Arrays.copyOf(targets, arcs), Arrays.copyOf(arcWeights, arcs), weights);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.rookery.internal.graph;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/** An undirected graph with weights on its vertices, which are numbered from 0, and on its edges. Immutable. */
+public final class Graph {
+    public static final int MAX_VERTICES = 1 << 28;
+    public static final int MAX_EDGES = 1 << 28;
+    public static final long MAX_TOTAL_WEIGHT = 1L << 60;
+
+    // An edge is two arcs. Those of vertex v are offsets[v] to offsets[v + 1], exclusive.
+    final int[] offsets;
+    final int[] targets;
+    final int[] arcWeights;
+    final long[] weights;
+    private final long totalWeight;
+
+    Graph(int[] offsets, int[] targets, int[] arcWeights, long[] weights) {
+        this.offsets = offsets;
+        this.targets = targets;
+        this.arcWeights = arcWeights;
+        this.weights = weights;
+        long total = 0;
+        for (long weight : weights) {
+            total += weight;
+        }
+        totalWeight = total;
+    }
+
+    public static GraphBuilder builder() {
+        return new GraphBuilder();
+    }
+
+    public int vertices() {
+        return weights.length;
+    }
+
+    public int edges() {
+        return offsets[vertices()] / 2;
+    }
+
+    public long weight(int vertex) {
+        return weights[vertex];
+    }
+
+    /** Of the vertices. */
+    public long totalWeight() {
+        return totalWeight;
+    }
+
+    public long totalEdgeWeight() {
+        return Arrays.stream(arcWeights, 0, 2 * edges()).asLongStream().sum() / 2;
+    }
+
+    public int degree(int vertex) {
+        return offsets[vertex + 1] - offsets[vertex];
+    }
+
+    public int neighbor(int vertex, int index) {
+        return targets[offsets[vertex] + Objects.checkIndex(index, degree(vertex))];
+    }
+
+    /** Of the edge to {@link #neighbor}. */
+    public int edgeWeight(int vertex, int index) {
+        return arcWeights[offsets[vertex] + Objects.checkIndex(index, degree(vertex))];
+    }
+
+    /** The steps of one pass over it. */
+    long size() {
+        return vertices() + 2L * edges();
+    }
+
+    /** Some of the vertices, numbered in the given order, with the edges among them. */
+    Graph subgraph(int[] vertices) {
+        int[] renamed = new int[vertices()];
+        Arrays.fill(renamed, -1);
+        int most = 0;
+        for (int i = 0; i < vertices.length; i++) {
+            renamed[vertices[i]] = i;
+            most += degree(vertices[i]);
+        }
+        int[] newOffsets = new int[vertices.length + 1];
+        int[] newTargets = new int[most];
+        int[] newArcWeights = new int[most];
+        long[] newWeights = new long[vertices.length];
+        int arcs = 0;
+        for (int i = 0; i < vertices.length; i++) {
+            int v = vertices[i];
+            for (int arc = offsets[v]; arc < offsets[v + 1]; arc++) {
+                if (renamed[targets[arc]] >= 0) {
+                    newTargets[arcs] = renamed[targets[arc]];
+                    newArcWeights[arcs++] = arcWeights[arc];
+                }
+            }
+            newOffsets[i + 1] = arcs;
+            newWeights[i] = weights[v];
+        }
+        return new Graph(newOffsets, newTargets, newArcWeights, newWeights);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.rookery.internal.graph;
+
+/** The problem at one degree of coarseness: a graph, and when repartitioning, what it costs each vertex to leave home. */
+final class Level {
+    final Graph graph;
+    private final int[] homes;
+    private final long[] moveCosts;
+
+    /** No vertex has a home. */
+    Level(Graph graph) {
+        this(graph, new int[0], new long[0]);
+    }
+
+    Level(Graph graph, int[] homes, long[] moveCosts) {
+        this.graph = graph;
+        this.homes = homes;
+        this.moveCosts = moveCosts;
+    }
+
+    int home(int vertex) {
+        return homes.length == 0 ? Partitioner.UNPLACED : homes[vertex];
+    }
+
+    /** What a vertex saves by lying in a part. It acts like an edge to something that never leaves the vertex's home. */
+    long pull(int vertex, int part) {
+        return home(vertex) == part ? moveCosts[vertex] : 0;
+    }
+
+    /** Makes each cluster one vertex. A partition of the result costs the same as its projection onto this level. */
+    Level contract(Clusters clusters, Effort effort) {
+        Graph coarse = clusters.contract(graph, effort);
+        if (homes.length == 0) {
+            return new Level(coarse);
+        }
+        long[] costs = new long[coarse.vertices()];
+        for (int v = 0; v < homes.length; v++) {
+            costs[clusters.of(v)] += moveCosts[v];
+        }
+        return new Level(coarse, clusters.coarsen(homes), costs);
+    }
+}
