@@ -26,6 +26,7 @@
     <module>core/weaving-tests</module>
     <module>partitioning/graph</module>
     <module>partitioning/protocol</module>
+    <module>partitioning/balanced</module>
     <module>partitioning/testkit</module>
     <module>apps/starter</module>
     <module>apps/services</module>
@@ -81,6 +82,11 @@
       <dependency>
         <groupId>dev.rookery</groupId>
         <artifactId>rookery-partitioning</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-balanced</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

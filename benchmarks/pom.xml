@@ -22,6 +22,10 @@
       <artifactId>rookery-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-balanced</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

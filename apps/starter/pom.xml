@@ -24,6 +24,11 @@
     </dependency>
     <dependency>
       <groupId>dev.rookery</groupId>
+      <artifactId>rookery-balanced</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
       <artifactId>rookery-bft-smart</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -23,6 +23,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-balanced</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
       <optional>true</optional>

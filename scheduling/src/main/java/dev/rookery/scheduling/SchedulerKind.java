@@ -9,5 +9,10 @@ public enum SchedulerKind {
     /** One dependency graph, indexed by key. */
     LATE,
     /** One dependency graph for each shard of the keys, built in parallel. */
-    HYBRID
+    HYBRID,
+    /**
+     * Each key has a worker, by a map that is learned from the load and replaced without a pause. It needs the module
+     * {@code rookery-balanced}.
+     */
+    BALANCED
 }

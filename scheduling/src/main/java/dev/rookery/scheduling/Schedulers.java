@@ -35,11 +35,14 @@ public final class Schedulers {
         private static final int MAX_CAPACITY = 1 << 24;
         private static final int DEFAULT_CAPACITY = 16_384;
         private static final int DEFAULT_PAIRWISE_CAPACITY = 150;
+        private static final int MAX_WINDOW = 1 << 22;
+        private static final int DEFAULT_WINDOW = 65_536;
         private static final int UNSET = 0;
 
         private int workers = Math.min(Runtime.getRuntime().availableProcessors(), MAX_WORKERS);
         private int shards = UNSET;
         private int capacity = UNSET;
+        private int window = DEFAULT_WINDOW;
         private String threadName = "rookery-worker";
         private Consumer<Throwable> onFailure = Builder::reportAsUncaught;
 
@@ -63,7 +66,13 @@ public final class Schedulers {
             return this;
         }
 
-        /** The name of the workers' threads, to which each adds a dash and its number. */
+        /** How many of the latest accesses to keys the balanced scheduler learns from; by default 65,536. */
+        public Builder window(int window) {
+            this.window = inRange("window", window, MAX_WINDOW);
+            return this;
+        }
+
+        /** The name of the threads, to which each adds a dash and its number or its job. */
         public Builder threadName(String threadName) {
             this.threadName = requireNonNull(threadName, "threadName");
             return this;
@@ -78,9 +87,14 @@ public final class Schedulers {
             return this;
         }
 
-        /** Starts a scheduler that finds conflicts by the tasks' footprints. */
+        /**
+         * Starts a scheduler that finds conflicts by the tasks' footprints.
+         *
+         * @throws IllegalArgumentException if the kind needs a module that is not on the class path
+         */
         public Scheduler start(SchedulerKind kind) {
-            return launch(Core.of(kind, workers, shards == UNSET ? workers : shards, capacityOr(DEFAULT_CAPACITY)));
+            return launch(
+                    Core.of(kind, workers, shards == UNSET ? workers : shards, capacityOr(DEFAULT_CAPACITY), window));
         }
 
         /**

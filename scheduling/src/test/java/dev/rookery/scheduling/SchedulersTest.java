@@ -42,7 +42,7 @@ class SchedulersTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void theDefaultsAreEnoughToRunTasks(SchedulerKind kind) throws InterruptedException {
         int[] counts = new int[10];
         try (Scheduler scheduler = Schedulers.builder().start(kind)) {
@@ -163,5 +163,12 @@ class SchedulersTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> builder.start(kind))
                 .withMessageContaining("lower the capacity");
+    }
+
+    @Test
+    void aKindWhoseModuleIsMissingNamesTheDependency() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Schedulers.builder().start(SchedulerKind.BALANCED))
+                .withMessageEndingWith("depend on dev.rookery:rookery-balanced");
     }
 }

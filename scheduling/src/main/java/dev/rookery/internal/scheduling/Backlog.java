@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * Counts the tasks in a scheduler, and lets threads wait for them to leave: the paper's {@code space} semaphore. The
  * submitter adds and workers retire, each on a cache line of its own.
  */
-final class Backlog {
+public final class Backlog {
     private static final int LONGS_APART = 16;
     private static final int ADDED = LONGS_APART;
     /** The submitter's last reading of {@link #RETIRED}. */
@@ -38,15 +38,20 @@ final class Backlog {
     }
 
     /** For the submitter. */
-    void add() {
+    public void add() {
         counts.setRelease(ADDED, counts.getPlain(ADDED) + 1);
     }
 
     /** Gives back the room of tasks that are done, and that no queue holds any more. */
-    void retire(int tasks) {
+    public void retire(int tasks) {
         if (counts.addAndGet(RETIRED, tasks) >= counts.get(AWAITED)) {
             wakeWaiters();
         }
+    }
+
+    /** For the submitter. */
+    public int pending() {
+        return (int) (counts.getPlain(ADDED) - counts.get(RETIRED));
     }
 
     boolean isEmpty() {

@@ -2,6 +2,9 @@ package dev.rookery.internal.scheduling;
 
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
+import java.util.List;
+import java.util.Locale;
+import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,19 +15,26 @@ import org.jspecify.annotations.Nullable;
  * nothing.
  */
 public abstract class Core {
-    final int agents;
-    final Backlog backlog;
-    final Sleepers sleepers;
+    /** Brings a kind of scheduler that lives in another module. {@link ServiceLoader} finds it. */
+    public interface Provider {
+        SchedulerKind kind();
 
-    Core(int agents, int capacity) {
+        Core create(int workers, int capacity, int window);
+    }
+
+    final int agents;
+    protected final Backlog backlog;
+    protected final Sleepers sleepers;
+
+    protected Core(int agents, int capacity) {
         this.agents = agents;
         this.backlog = new Backlog(capacity);
         this.sleepers = new Sleepers(agents);
     }
 
-    public static Core of(SchedulerKind kind, int workers, int shards, int capacity) {
-        if (workers < 1 || shards < 1 || capacity < 1) {
-            throw new IllegalArgumentException("workers, shards and capacity must be at least 1");
+    public static Core of(SchedulerKind kind, int workers, int shards, int capacity, int window) {
+        if (workers < 1 || shards < 1 || capacity < 1 || window < 1) {
+            throw new IllegalArgumentException("workers, shards, capacity and window must be at least 1");
         }
         return switch (kind) {
             case SEQUENTIAL -> EarlyScheduling.sequential(capacity);
@@ -32,7 +42,19 @@ public abstract class Core {
             // With one shard, hybrid scheduling is late scheduling (section 6.4).
             case LATE -> new HybridScheduling(workers, 1, capacity);
             case HYBRID -> new HybridScheduling(workers, shards, capacity);
+            case BALANCED -> providerOf(kind).create(workers, capacity, window);
         };
+    }
+
+    private static Provider providerOf(SchedulerKind kind) {
+        for (Provider provider : ServiceLoader.load(Provider.class, Core.class.getClassLoader())) {
+            if (provider.kind() == kind) {
+                return provider;
+            }
+        }
+        String name = kind.name().toLowerCase(Locale.ROOT);
+        throw new IllegalArgumentException(
+                "the " + name + " scheduler is not on the class path; depend on dev.rookery:rookery-" + name);
     }
 
     /** What a driver throws at its caller once it has been closed, or a task has failed. */
@@ -46,19 +68,24 @@ public abstract class Core {
      * Adds a task, for which the backlog has room, and counts it there before any agent can see it. If the user's code
      * throws, nothing has changed.
      */
-    abstract void add(Task task);
+    protected abstract void add(Task task);
 
     /** Runs at most one task or one batch of bookkeeping, and says whether it did anything. */
-    abstract boolean step(int agent);
+    protected abstract boolean step(int agent);
 
     /** Whether a step is worth trying. If not, the agent may sleep until it is woken. */
-    abstract boolean hasWork(int agent);
+    protected abstract boolean hasWork(int agent);
+
+    /** The same on every call. */
+    protected List<Chore> chores() {
+        return List.of();
+    }
 
     /**
      * For cores whose agents share their work, to call just before running a task. The task may take long, so what else
      * there is to do passes to another agent, which does the same in turn.
      */
-    final void shareRemainingWork(int agent) {
+    protected final void shareRemainingWork(int agent) {
         if (sleepers.needsWaking() && hasWork(agent)) {
             sleepers.wakeAny();
         }

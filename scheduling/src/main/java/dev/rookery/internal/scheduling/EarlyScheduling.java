@@ -42,7 +42,7 @@ public final class EarlyScheduling extends Core {
     }
 
     @Override
-    void add(Task task) {
+    protected void add(Task task) {
         Request request = new Request(task, classifier.workersFor(task));
         backlog.add();
         for (int worker : request.party) {
@@ -52,12 +52,12 @@ public final class EarlyScheduling extends Core {
     }
 
     @Override
-    boolean step(int agent) {
+    protected boolean step(int agent) {
         return workers[agent].step();
     }
 
     @Override
-    boolean hasWork(int agent) {
+    protected boolean hasWork(int agent) {
         return workers[agent].hasWork();
     }
 
@@ -77,7 +77,7 @@ public final class EarlyScheduling extends Core {
         }
 
         @Override
-        void requeue() {
+        protected void requeue() {
             resumed = true;
             sleepers.wake(runner);
         }

@@ -47,7 +47,7 @@ final class HybridScheduling extends Core {
 
     /** Algorithm 7. */
     @Override
-    void add(Task task) {
+    protected void add(Task task) {
         Footprint footprint = task.footprint();
         Node node = new Node(task, footprint, shardsOf(footprint));
         backlog.add();
@@ -76,7 +76,7 @@ final class HybridScheduling extends Core {
 
     /** A worker tries all other shards before it refills the one it has emptied, so none starves. */
     @Override
-    boolean step(int agent) {
+    protected boolean step(int agent) {
         int shard = cursors[cursorOf(agent)];
         if (runReady(agent, shards[shard])) {
             return true;
@@ -92,7 +92,7 @@ final class HybridScheduling extends Core {
     }
 
     @Override
-    boolean hasWork(int agent) {
+    protected boolean hasWork(int agent) {
         for (Shard shard : shards) {
             if (!shard.ready.isEmpty() || shard.needsParallelizer()) {
                 return true;
@@ -159,7 +159,7 @@ final class HybridScheduling extends Core {
         }
 
         @Override
-        void requeue() {
+        protected void requeue() {
             Queues.put(shards[shardIds[0]].returns, this);
             sleepers.wakeAny();
         }

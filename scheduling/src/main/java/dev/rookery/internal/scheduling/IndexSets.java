@@ -4,33 +4,33 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /** Builds sets of shards, classes or workers as arrays, and shares the common ones. For one thread at a time. */
-final class IndexSets {
+public final class IndexSets {
     private final int[][] singletons;
     private final int[] all;
     private final BitSet chosen = new BitSet();
 
     /** For sets of the numbers below {@code size}. */
-    IndexSets(int size) {
+    public IndexSets(int size) {
         singletons = new int[size][];
         all = new int[size];
         Arrays.setAll(singletons, i -> new int[] {i});
         Arrays.setAll(all, i -> i);
     }
 
-    int[] only(int member) {
+    public int[] only(int member) {
         return singletons[member];
     }
 
-    int[] all() {
+    public int[] all() {
         return all;
     }
 
-    void choose(int member) {
+    public void choose(int member) {
         chosen.set(member);
     }
 
     /** The members chosen since the last call, in ascending order. */
-    int[] takeChosen() {
+    public int[] takeChosen() {
         int count = chosen.cardinality();
         int[] members;
         if (count == 1) {

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** A task inside a scheduler. It settles the race between a task that parks and a thread that resumes it. */
-abstract class Job implements Task.Resumer {
+public abstract class Job implements Task.Resumer {
     private static final AtomicIntegerFieldUpdater<Job> STATE =
             AtomicIntegerFieldUpdater.newUpdater(Job.class, "state");
 
@@ -22,15 +22,15 @@ abstract class Job implements Task.Resumer {
     /** Dropped when done, since a job can outlive its task in a graph or as somebody's resumer. */
     private @Nullable Task task;
 
-    Job(Task task) {
+    protected Job(Task task) {
         this.task = task;
     }
 
     /** Makes the job runnable again, and wakes an agent for it. Called once for each park, on any thread. */
-    abstract void requeue();
+    protected abstract void requeue();
 
     /** Runs the task once, and says whether it is done. If not, another agent may already have the job. */
-    final boolean run() {
+    public final boolean run() {
         Task.Status status = requireNonNull(task).run(this);
         if (requireNonNull(status, "a task must return DONE or PARKED, not null") == Task.Status.DONE) {
             task = null;

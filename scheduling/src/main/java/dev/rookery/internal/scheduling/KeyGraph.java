@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,11 @@ public final class KeyGraph<N> {
 
     /** Adds a task after all others, and returns the number of grants that it must wait for. */
     public int insert(N node, Footprint footprint) {
+        return insert(node, footprint, i -> owns(footprint.key(i)));
+    }
+
+    /** Like the other, but heeds only the keys at the indexes that {@code heeded} accepts. */
+    public int insert(N node, Footprint footprint, IntPredicate heeded) {
         if (footprint.coversEverything() && !footprint.isReadOnly()) {
             return everyone.join(node, Mode.EXCLUSIVE);
         }
@@ -62,9 +68,8 @@ public final class KeyGraph<N> {
             waits += scansAndWrites.join(node, Mode.WRITES_SOME_KEY);
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            String key = footprint.key(i);
-            if (owns(key)) {
-                waits += lines.computeIfAbsent(key, unused -> new Line<>())
+            if (heeded.test(i)) {
+                waits += lines.computeIfAbsent(footprint.key(i), unused -> new Line<>())
                         .join(node, footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED);
             }
         }
@@ -72,16 +77,46 @@ public final class KeyGraph<N> {
         return waits;
     }
 
+    /** How many tasks it has, but for those behind one that writes everything. */
+    public int size() {
+        return everyone.holders;
+    }
+
+    /** Whether {@link #insert} would return 0. It changes nothing. */
+    public boolean isClearFor(Footprint footprint) {
+        if (everyone.holders == 0) {
+            return true;
+        }
+        if (!everyone.admits(Mode.SHARED)) {
+            return false;
+        }
+        if (footprint.coversEverything()) {
+            return footprint.isReadOnly() && scansAndWrites.admits(Mode.READS_EVERY_KEY);
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            Line<N> line = lines.get(footprint.key(i));
+            if (line != null && !line.admits(footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED)) {
+                return false;
+            }
+        }
+        return footprint.isReadOnly() || scansAndWrites.admits(Mode.WRITES_SOME_KEY);
+    }
+
     /** Removes a task that has had all its grants. */
     public void remove(Footprint footprint) {
+        remove(footprint, i -> owns(footprint.key(i)));
+    }
+
+    /** For a task that was inserted with these keys heeded. */
+    public void remove(Footprint footprint, IntPredicate heeded) {
         everyone.leave(onGrant);
         // Those that read everything, and those that write something less than everything.
         if (footprint.coversEverything() == footprint.isReadOnly()) {
             scansAndWrites.leave(onGrant);
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            String key = footprint.key(i);
-            if (owns(key)) {
+            if (heeded.test(i)) {
+                String key = footprint.key(i);
                 Line<N> line = Objects.requireNonNull(lines.get(key));
                 line.leave(onGrant);
                 if (line.holders == 0) {
@@ -106,6 +141,10 @@ public final class KeyGraph<N> {
         private Mode held = Mode.SHARED;
         private @Nullable Waiter<N> first;
         private @Nullable Waiter<N> last;
+
+        boolean admits(Mode mode) {
+            return last == null && hasRoomFor(mode);
+        }
 
         /** Returns 1 if the task has to wait, or else 0. */
         int join(N node, Mode mode) {
@@ -133,12 +172,15 @@ public final class KeyGraph<N> {
             }
         }
 
+        private boolean hasRoomFor(Mode mode) {
+            return holders == 0 || (mode == held && mode != Mode.EXCLUSIVE);
+        }
+
         private boolean tryHold(Mode mode) {
-            if (holders == 0) {
-                held = mode;
-            } else if (mode != held || mode == Mode.EXCLUSIVE) {
+            if (!hasRoomFor(mode)) {
                 return false;
             }
+            held = mode;
             holders++;
             return true;
         }

@@ -28,14 +28,14 @@ public final class LateScheduling extends Core {
     }
 
     @Override
-    void add(Task task) {
+    protected void add(Task task) {
         if (set.insert(new Command(task), countTask) > 0) {
             offerOne();
         }
     }
 
     @Override
-    boolean step(int agent) {
+    protected boolean step(int agent) {
         if (!tryClaimReady()) {
             return false;
         }
@@ -54,7 +54,7 @@ public final class LateScheduling extends Core {
     }
 
     @Override
-    boolean hasWork(int agent) {
+    protected boolean hasWork(int agent) {
         return ready.get() > 0;
     }
 
@@ -83,7 +83,7 @@ public final class LateScheduling extends Core {
         }
 
         @Override
-        void requeue() {
+        protected void requeue() {
             set.putBack(requireNonNull(node));
             offerOne();
         }

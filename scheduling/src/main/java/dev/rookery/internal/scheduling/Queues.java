@@ -3,20 +3,20 @@ package dev.rookery.internal.scheduling;
 import java.util.Queue;
 
 /** Every queue here is as large as the backlog and holds a task at most once, so it is never full. */
-final class Queues {
+public final class Queues {
     private static final long MAX_SLOTS = 1 << 25;
 
     private Queues() {}
 
     /** Queues take their memory at the start, so settings that are harmless alone can multiply into gigabytes. */
-    static void checkAffordable(int count, String owners, int capacity) {
+    public static void checkAffordable(int count, String owners, int capacity) {
         if ((long) count * capacity > MAX_SLOTS) {
             throw new IllegalArgumentException("the queues of " + count + " " + owners + " with a capacity of "
                     + capacity + " are too large; lower the capacity to " + MAX_SLOTS / count);
         }
     }
 
-    static <T> void put(Queue<T> queue, T element) {
+    public static <T> void put(Queue<T> queue, T element) {
         if (!queue.offer(element)) {
             throw new AssertionError("a queue holds more tasks than the backlog admitted");
         }

@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
  * <p>No wake-up is lost: a waker publishes its work and then reads the states, while an agent publishes its state and
  * then looks for work, so at least one of them sees the other.
  */
-final class Sleepers {
+public final class Sleepers {
     /** Taking steps, and perhaps held up in a long task. */
     private static final int BUSY = 0;
     /** Has nothing in hand, and will look for work again before it sleeps. */
@@ -70,7 +70,7 @@ final class Sleepers {
     }
 
     /** Has some agent look for work, unless all are busy. One that is searching already will do. */
-    void wakeAny() {
+    public void wakeAny() {
         VarHandle.fullFence();
         if (needsWaking()) {
             int agent = 0;
@@ -81,7 +81,7 @@ final class Sleepers {
     }
 
     /** Whether an agent sleeps, and none is searching. */
-    boolean needsWaking() {
+    public boolean needsWaking() {
         boolean sleeper = false;
         for (int agent = 0; agent < threads.length; agent++) {
             int state = states.get(agent);

@@ -13,20 +13,28 @@ import org.jspecify.annotations.Nullable;
  * effect. Where a threaded scheduler would wait, this one steps its agents in turn.
  */
 public final class SteppedScheduler implements Scheduler {
+    /** As with the defaults of a threaded scheduler. So a small scheduler learns from few tasks. */
+    private static final int WINDOW_PER_CAPACITY = 4;
+
     private final Core core;
     private boolean stepping;
     private boolean stopped;
     private @Nullable Throwable failure;
 
-    SteppedScheduler(Core core) {
+    public SteppedScheduler(Core core) {
         this.core = core;
     }
 
     public static SteppedScheduler of(SchedulerKind kind, int workers, int shards, int capacity) {
-        return new SteppedScheduler(Core.of(kind, workers, shards, capacity));
+        return new SteppedScheduler(Core.of(kind, workers, shards, capacity, WINDOW_PER_CAPACITY * capacity));
     }
 
+    /** The workers, and after them one for each chore. */
     public int agents() {
+        return core.agents + core.chores().size();
+    }
+
+    public int workers() {
         return core.agents;
     }
 
@@ -35,10 +43,13 @@ public final class SteppedScheduler implements Scheduler {
      * throws stops the scheduler and comes out here.
      */
     public boolean step(int agent) {
-        checkIndex(agent, core.agents);
+        checkIndex(agent, agents());
         stepping = true;
         try {
-            return !stopped && core.step(agent);
+            return !stopped
+                    && (agent < core.agents
+                            ? core.step(agent)
+                            : core.chores().get(agent - core.agents).step());
         } catch (RuntimeException | Error e) {
             stopped = true;
             failure = e;
@@ -91,7 +102,7 @@ public final class SteppedScheduler implements Scheduler {
 
     private void stepAll() {
         boolean moved = false;
-        for (int agent = 0; agent < core.agents; agent++) {
+        for (int agent = 0; agent < agents(); agent++) {
             moved |= step(agent);
         }
         if (!moved) {

@@ -4,35 +4,39 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Task;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs each agent of a {@link Core} on a thread of its own. */
+/** Runs each agent and each chore of a {@link Core} on a thread of its own. */
 public final class ThreadedScheduler implements Scheduler {
     /** Why the scheduler stopped: a task's failure, or none if it was closed. */
     private record Stop(@Nullable Throwable failure) {}
 
     private final Core core;
     private final Consumer<Throwable> onFailure;
-    private final List<Thread> workers;
+    private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Stop> stop = new AtomicReference<>();
 
     private ThreadedScheduler(Core core, String threadName, Consumer<Throwable> onFailure) {
         this.core = core;
         this.onFailure = onFailure;
-        Thread[] threads = new Thread[core.agents];
-        Arrays.setAll(threads, agent -> new Thread(() -> work(agent), threadName + "-" + agent));
-        this.workers = List.of(threads);
+        for (int id = 0; id < core.agents; id++) {
+            int agent = id;
+            threads.add(new Thread(() -> guard(() -> work(agent)), threadName + "-" + agent));
+        }
+        for (Chore chore : core.chores()) {
+            threads.add(new Thread(() -> guard(() -> attend(chore)), threadName + "-" + chore.name));
+        }
     }
 
     public static Scheduler start(Core core, String threadName, Consumer<Throwable> onFailure) {
         ThreadedScheduler scheduler = new ThreadedScheduler(core, threadName, onFailure);
         try {
-            scheduler.workers.forEach(Thread::start);
+            scheduler.threads.forEach(Thread::start);
         } catch (OutOfMemoryError noMoreThreads) {
             scheduler.close();
             throw noMoreThreads;
@@ -60,7 +64,7 @@ public final class ThreadedScheduler implements Scheduler {
 
     @Override
     public void awaitDone() throws InterruptedException {
-        if (workers.contains(Thread.currentThread())) {
+        if (threads.contains(Thread.currentThread())) {
             throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
         }
         while (!core.backlog.isEmpty()) {
@@ -78,21 +82,34 @@ public final class ThreadedScheduler implements Scheduler {
     public void close() {
         stop(null);
         Thread self = Thread.currentThread();
-        workers.stream().filter(worker -> worker != self).forEach(Thread::interrupt);
+        threads.stream().filter(thread -> thread != self).forEach(Thread::interrupt);
         // Two workers that close at once would wait for each other.
-        if (!workers.contains(self)) {
-            workers.forEach(ThreadedScheduler::joinUninterruptibly);
+        if (!threads.contains(self)) {
+            threads.forEach(ThreadedScheduler::joinUninterruptibly);
         }
     }
 
     private void work(int agent) {
         BooleanSupplier reasonToWake = () -> core.hasWork(agent) || isStopped();
-        try {
-            while (mayTakeStep()) {
-                if (!core.step(agent)) {
-                    core.sleepers.idle(agent, reasonToWake);
-                }
+        while (mayTakeStep()) {
+            if (!core.step(agent)) {
+                core.sleepers.idle(agent, reasonToWake);
             }
+        }
+    }
+
+    private void attend(Chore chore) {
+        BooleanSupplier reasonToWake = () -> chore.hasWork() || isStopped();
+        while (mayTakeStep()) {
+            if (!chore.step()) {
+                chore.sleep(reasonToWake);
+            }
+        }
+    }
+
+    private void guard(Runnable loop) {
+        try {
+            loop.run();
         } catch (Throwable failure) {
             // Only the first counts, and a task that close() interrupted has not failed.
             if (stop(failure)) {
@@ -113,6 +130,7 @@ public final class ThreadedScheduler implements Scheduler {
         for (int agent = 0; agent < core.agents; agent++) {
             core.sleepers.wake(agent);
         }
+        core.chores().forEach(Chore::wake);
         return first;
     }
 

@@ -14,7 +14,7 @@ enum Algorithm {
         return this == PAIRWISE
                 ? new LateScheduling(
                         workers, capacity, (one, other) -> one.footprint().conflictsWith(other.footprint()))
-                : Core.of(SchedulerKind.valueOf(name()), workers, shards, capacity);
+                : Core.of(SchedulerKind.valueOf(name()), workers, shards, capacity, 1);
     }
 
     boolean keepsAGraph() {

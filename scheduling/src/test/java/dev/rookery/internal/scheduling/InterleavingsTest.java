@@ -81,7 +81,7 @@ class InterleavingsTest {
             AtomicInteger requeues = new AtomicInteger();
             Job job = new Job(new Waiting(Footprint.everything())) {
                 @Override
-                void requeue() {
+                protected void requeue() {
                     requeues.incrementAndGet();
                 }
             };

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.contract.Seeds;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +65,25 @@ class KeyGraphTest {
             return key.refersTo(null);
         });
         assertThat(graph.insert("task", Footprint.writes("kkk"))).isZero();
+    }
+
+    @Test
+    void itIsClearForExactlyTheTasksThatWouldNotWait() {
+        List<Footprint> kinds = List.of(
+                READ,
+                WRITE,
+                Footprint.writes("b"),
+                READ.and(Footprint.writes("c")),
+                Footprint.of(),
+                Footprint.readsEverything(),
+                Footprint.everything());
+        Seeds.forEach(500, random -> {
+            KeyGraph<String> fresh = new KeyGraph<>(0, 1, grants::add);
+            for (int i = 0; i < 4; i++) {
+                Footprint footprint = kinds.get(random.nextInt(kinds.size()));
+                assertThat(fresh.isClearFor(footprint)).isEqualTo(fresh.insert("task", footprint) == 0);
+            }
+        });
     }
 
     private WeakReference<String> useAKeyOnce() {

@@ -10,9 +10,8 @@ import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
 import dev.rookery.scheduling.contract.Gate;
-import dev.rookery.scheduling.contract.Program;
 import dev.rookery.scheduling.contract.Seeds;
-import java.util.ArrayList;
+import dev.rookery.scheduling.contract.SteppedRun;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,7 +24,7 @@ class SteppedSchedulerTest {
     @ParameterizedTest
     @EnumSource
     void anyOrderOfStepsAndResumesGivesTheSequentialOutcome(Algorithm algorithm) {
-        Seeds.forEach(300, random -> new Simulation(algorithm, random).run());
+        Seeds.forEach(300, random -> run(algorithm, random));
     }
 
     @ParameterizedTest
@@ -33,13 +32,13 @@ class SteppedSchedulerTest {
     void theSameCallsHaveTheSameEffects(Algorithm algorithm) {
         Seeds.forEach(20, random -> {
             long seed = random.nextLong();
-            assertThat(new Simulation(algorithm, new SplittableRandom(seed)).run())
-                    .isEqualTo(new Simulation(algorithm, new SplittableRandom(seed)).run());
+            assertThat(run(algorithm, new SplittableRandom(seed)))
+                    .isEqualTo(run(algorithm, new SplittableRandom(seed)));
         });
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void waitingForAParkedTaskFailsInsteadOfHanging(SchedulerKind kind) throws Exception {
         SteppedScheduler scheduler = SteppedScheduler.of(kind, 2, 2, 1);
         Gate gate = new Gate(Footprint.everything());
@@ -52,7 +51,7 @@ class SteppedSchedulerTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void whatATaskThrowsComesOutOfTheStepAndStopsTheScheduler(SchedulerKind kind) {
         SteppedScheduler scheduler = SteppedScheduler.of(kind, 2, 2, 4);
         RuntimeException failure = new ArithmeticException();
@@ -70,7 +69,7 @@ class SteppedSchedulerTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void itIsNotStalledWhileATaskRuns(SchedulerKind kind) {
         SteppedScheduler scheduler = SteppedScheduler.of(kind, 2, 2, 4);
         AtomicBoolean stalled = new AtomicBoolean(true);
@@ -112,92 +111,18 @@ class SteppedSchedulerTest {
         assertThatIllegalArgumentException().isThrownBy(() -> SteppedScheduler.of(SchedulerKind.EARLY, 1, 1, 0));
     }
 
+    private static List<Integer> run(Algorithm algorithm, SplittableRandom random) {
+        int tasks = 80;
+        int capacity = oneOf(random, 1, 2, 5, 16, tasks);
+        Core core = algorithm.core(random.nextInt(1, 6), oneOf(random, 1, 2, 3, 70), capacity);
+        return new SteppedRun(core, capacity, algorithm.keepsAGraph(), tasks, random).run();
+    }
+
     private static String keyIn(int shard) {
         return IntStream.iterate(0, i -> i + 1)
                 .mapToObj(i -> "key" + i)
                 .filter(key -> Sharding.shardOf(key, 2) == shard)
                 .findFirst()
                 .orElseThrow();
-    }
-
-    /** Submits, steps and resumes at random, and checks every claim to be stalled or not. */
-    private static final class Simulation {
-        private static final int TASKS = 80;
-
-        private final Algorithm algorithm;
-        private final SplittableRandom random;
-        private final int capacity;
-        private final SteppedScheduler scheduler;
-        private final List<Runnable> deliveries = new ArrayList<>();
-        private final Program program;
-        private int submitted;
-
-        Simulation(Algorithm algorithm, SplittableRandom random) {
-            this.algorithm = algorithm;
-            this.random = random;
-            this.capacity = oneOf(random, 1, 2, 5, 16, TASKS);
-            this.scheduler =
-                    new SteppedScheduler(algorithm.core(random.nextInt(1, 6), oneOf(random, 1, 2, 3, 70), capacity));
-            this.program = new Program(random, TASKS, deliveries::add);
-        }
-
-        /** Returns a trace of its progress. */
-        List<Integer> run() {
-            List<Integer> trace = new ArrayList<>();
-            int submitPercent = oneOf(random, 10, 40, 70);
-            int deliverPercent = oneOf(random, 0, 5, 25);
-            while (submitted < TASKS || !deliveries.isEmpty() || !scheduler.isStalled()) {
-                int move = random.nextInt(100);
-                if (scheduler.isStalled()) {
-                    checkStall();
-                    deliverOne();
-                } else if (move < submitPercent) {
-                    trySubmit();
-                } else if (move < submitPercent + deliverPercent) {
-                    deliverOne();
-                } else {
-                    assertThat(stepOne()).as("some agent can move").isTrue();
-                }
-                trace.add(program.runs());
-            }
-            scheduler.awaitDone();
-            program.assertSequentialOutcome();
-            return trace;
-        }
-
-        private void checkStall() {
-            assertThat(stepOne()).as("some agent can move").isFalse();
-            program.assertOldestIsParked(submitted);
-            List<Program.Step> pending = program.pending(submitted);
-            if (algorithm.keepsAGraph()) {
-                assertThat(pending).allMatch(step -> step.isParked() || step.hasPendingPredecessor());
-            }
-            if (submitted < TASKS) {
-                assertThat(trySubmit()).as("there is room").isEqualTo(pending.size() < capacity);
-            }
-        }
-
-        private boolean trySubmit() {
-            boolean taken =
-                    submitted < TASKS && scheduler.trySubmit(program.steps().get(submitted));
-            submitted += taken ? 1 : 0;
-            return taken;
-        }
-
-        private void deliverOne() {
-            if (!deliveries.isEmpty()) {
-                deliveries.remove(random.nextInt(deliveries.size())).run();
-            }
-        }
-
-        private boolean stepOne() {
-            int first = random.nextInt(scheduler.agents());
-            for (int i = 0; i < scheduler.agents(); i++) {
-                if (scheduler.step((first + i) % scheduler.agents())) {
-                    return true;
-                }
-            }
-            return false;
-        }
     }
 }

@@ -35,7 +35,7 @@ final class ClusterOptions {
     @Option(
             names = "--scheduler",
             paramLabel = "NAME",
-            description = "sequential, early, late or hybrid. Default: late.")
+            description = "sequential, early, late, hybrid or balanced. Default: late.")
     @Nullable
     String scheduler;
 

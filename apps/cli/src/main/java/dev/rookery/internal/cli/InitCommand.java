@@ -122,7 +122,7 @@ final class InitCommand implements Callable<Integer> {
                 %s
                 engine: %s
 
-                # How a replica runs commands side by side: sequential, early, late or hybrid.
+                # How a replica runs commands side by side: sequential, early, late, hybrid or balanced.
                 scheduler: %s
 
                 # The threads that run commands in each replica. Default: one for each processor.

@@ -32,8 +32,8 @@ class CallsTest {
             demo --engine raft            | no engine "raft"; use bft-smart.
             demo --faults byzantine       | no fault model "byzantine"; use crash.
             demo --placement dynamic      | no placement "dynamic"; use static.
-            demo --scheduler auto         | no scheduler "auto"; use sequential, early, late or hybrid.
-            demo --scheduler balanced     | no scheduler "balanced"
+            demo --scheduler auto         | no scheduler "auto"; use sequential, early, late, hybrid or balanced.
+            demo --scheduler quickest     | no scheduler "quickest"
             demo --ordering skeen         | --ordering: This release has no ordering "skeen"; use timestamps or rounds.
             demo --rounds-ahead 3         | set the ordering to rounds
             demo --settling never         | use delayed-reply or delayed-execution.

@@ -1,0 +1,33 @@
+package dev.rookery.benchmarks.rebalance;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/**
+ * One case of the suite.
+ *
+ * @param traces makes a trace from its counts of records and commands
+ * @param pause how long each command holds its worker without using a core
+ */
+record Experiment(String name, BiFunction<Integer, Integer, Trace> traces, int commands, int workers, Duration pause) {
+    /** A twentieth of the paper's. */
+    static final int RECORDS = 50_000;
+
+    private static final int PAPER_WORKERS = 8;
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+    static final List<Experiment> ALL = List.of(
+            new Experiment("ycsb-a", Trace::ycsbA, 1_000_000, PAPER_WORKERS, Duration.ZERO),
+            new Experiment("ycsb-d", Trace::ycsbD, 1_000_000, PAPER_WORKERS, Duration.ZERO),
+            new Experiment("ycsb-e", Trace::ycsbE, 250_000, PAPER_WORKERS, Duration.ZERO),
+            new Experiment("ycsb-a-worker-per-core", Trace::ycsbA, 1_000_000, CORES, Duration.ZERO),
+            new Experiment("ycsb-d-worker-per-core", Trace::ycsbD, 1_000_000, CORES, Duration.ZERO),
+            new Experiment("ycsb-e-worker-per-core", Trace::ycsbE, 250_000, CORES, Duration.ZERO),
+            new Experiment(
+                    "hot-spot-waiting", Trace::movingHotSpot, 180_000, PAPER_WORKERS, Duration.ofNanos(100_000)));
+
+    static Experiment named(String name) {
+        return ALL.stream().filter(one -> one.name.equals(name)).findFirst().orElseThrow();
+    }
+}

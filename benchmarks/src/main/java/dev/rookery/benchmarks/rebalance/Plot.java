@@ -1,0 +1,96 @@
+package dev.rookery.benchmarks.rebalance;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Throughput over time as SVG: a line for each subject, with dots where it was switching maps. */
+final class Plot {
+    private static final List<String> COLORS = List.of("#0072b2", "#d55e00", "#009e73", "#777777");
+    private static final int LEFT = 60;
+    private static final int TOP = 60;
+    private static final int WIDTH = 700;
+    private static final int HEIGHT = 240;
+    private static final double INTERVAL_SECONDS = Timeline.INTERVAL_NANOS / 1e9;
+
+    private final StringBuilder svg = new StringBuilder();
+    private final double maxSeconds;
+    private final double maxThousands;
+
+    private Plot(Collection<Timeline> lines) {
+        maxSeconds = INTERVAL_SECONDS
+                * lines.stream().mapToInt(line -> line.rates().length).reduce(1, Math::max);
+        maxThousands = lines.stream()
+                        .flatMapToDouble(line -> Arrays.stream(line.rates()))
+                        .reduce(1000, Math::max)
+                / 1000;
+    }
+
+    /** Takes up to four subjects. */
+    static String of(String title, Map<String, Timeline> subjects) {
+        Plot plot = new Plot(subjects.values());
+        plot.add(
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>",
+                LEFT + WIDTH + 20, TOP + HEIGHT + 45);
+        plot.add("<rect width='100%%' height='100%%' fill='white'/>");
+        plot.add(
+                "<text x='%d' y='20' font-size='14'>%s: thousands of commands/s; dots mark switches</text>",
+                LEFT, title);
+        plot.addAxes();
+        int index = 0;
+        for (Map.Entry<String, Timeline> subject : subjects.entrySet()) {
+            plot.addLine(index++, subject.getKey(), subject.getValue());
+        }
+        plot.add("</svg>");
+        return plot.svg.toString();
+    }
+
+    private void addAxes() {
+        for (int tick = 0; tick * stepFor(maxThousands) <= maxThousands; tick++) {
+            double value = tick * stepFor(maxThousands);
+            add("<path d='M%d %.1fh%d' stroke='#ddd'/>", LEFT, y(value), WIDTH);
+            add("<text x='%d' y='%.1f' text-anchor='end'>%.0f</text>", LEFT - 6, y(value) + 4, value);
+        }
+        for (int tick = 0; tick * stepFor(maxSeconds) <= maxSeconds; tick++) {
+            double value = tick * stepFor(maxSeconds);
+            add("<text x='%.1f' y='%d' text-anchor='middle'>%.0f s</text>", x(value), TOP + HEIGHT + 18, value);
+        }
+    }
+
+    private void addLine(int index, String name, Timeline line) {
+        String color = COLORS.get(index);
+        add("<text x='%d' y='42' fill='%s'>— %s</text>", LEFT + index * WIDTH / COLORS.size(), color, name);
+        StringJoiner points = new StringJoiner(" ");
+        for (int i = 0; i < line.rates().length; i++) {
+            double x = x((i + 0.5) * INTERVAL_SECONDS);
+            double y = y(line.rates()[i] / 1000);
+            points.add(String.format(Locale.ROOT, "%.1f,%.1f", x, y));
+            if (line.switching().get(i)) {
+                add("<circle cx='%.1f' cy='%.1f' r='2.5' fill='%s'/>", x, y, color);
+            }
+        }
+        add("<polyline fill='none' stroke='%s' stroke-width='1.5' points='%s'/>", color, points);
+    }
+
+    /** A whole, round distance between the ticks of an axis. */
+    private static double stepFor(double max) {
+        double power = Math.pow(10, Math.floor(Math.log10(max)));
+        return Math.max(1, max / power < 2 ? power / 5 : max / power < 5 ? power / 2 : power);
+    }
+
+    private double x(double seconds) {
+        return LEFT + WIDTH * seconds / maxSeconds;
+    }
+
+    private double y(double thousands) {
+        return TOP + HEIGHT * (1 - thousands / maxThousands);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not among the dependencies.
+    private void add(String format, Object... values) {
+        svg.append(String.format(Locale.ROOT, format, values)).append('\n');
+    }
+}

@@ -1,0 +1,48 @@
+package dev.rookery.benchmarks.rebalance;
+
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.Suite;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** Compares the balanced scheduler with fixed maps and with repartitioning that stops the world. */
+public final class RebalanceSuite implements Suite {
+    private static final int QUICK_DIVISOR = 4;
+
+    @Override
+    public String name() {
+        return "rebalance";
+    }
+
+    @Override
+    public String description() {
+        return "Commands/s of the balanced scheduler and its baselines, on YCSB A, D and E and a moving hot spot";
+    }
+
+    @Override
+    public List<String> cases() {
+        return Experiment.ALL.stream().map(Experiment::name).toList();
+    }
+
+    @Override
+    public void run(Run run) throws Exception {
+        Experiment experiment = Experiment.named(run.caseName());
+        int divisor = run.quick() ? QUICK_DIVISOR : 1;
+        int records = Experiment.RECORDS / divisor;
+        int commands = experiment.commands() / divisor;
+        run.progress(String.format(
+                Locale.ROOT,
+                "%,d records of 4 KiB, %,d commands, %d workers on %d cores%s",
+                records,
+                commands,
+                experiment.workers(),
+                Runtime.getRuntime().availableProcessors(),
+                experiment.pause().isZero() ? "" : "; commands wait instead of computing"));
+        String plot =
+                new Contest(run, experiment, experiment.traces().apply(records, commands)).measure(run.quick() ? 1 : 3);
+        Path file = Files.writeString(Files.createTempFile("rookery-" + experiment.name() + "-", ".svg"), plot);
+        run.progress("throughput over time is plotted in " + file);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.rookery.internal.balanced;
+
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A run of consecutive tasks that had one router. The submitter fills it, and then hands it over for good. */
+final class Sample {
+    /** A larger footprint is tallied but not kept: it would crowd out the others, and no map gives it one owner. */
+    private static final int MAX_ENTRIES = 256;
+
+    /** The map in force, or null during a switch. */
+    final @Nullable KeyMap map;
+    /** How many tasks were pending when it began. */
+    final int backlog;
+
+    final List<Footprint> footprints = new ArrayList<>();
+    final Tally tally;
+    private int accesses;
+
+    Sample(int workers, @Nullable KeyMap map, int backlog) {
+        this.map = map;
+        this.backlog = backlog;
+        this.tally = new Tally(workers);
+    }
+
+    /** Returns the accesses so far. */
+    int add(Footprint footprint, int[] party) {
+        int entries = footprint.entries().size();
+        if (entries <= MAX_ENTRIES) {
+            footprints.add(footprint);
+        }
+        tally.add(footprint, party);
+        accesses += Math.max(1, Math.min(entries, MAX_ENTRIES));
+        return accesses;
+    }
+}
