@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.cli.BadCall;
 import dev.rookery.cli.Subcommand;
+import dev.rookery.internal.graph.Graph;
+import dev.rookery.internal.graph.file.BadGraphException;
+import dev.rookery.internal.graph.file.GraphFile;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -35,6 +39,12 @@ public final class BenchCommand implements Subcommand {
     @Option(names = "--quick", description = "Shortens each case, at the price of noisier figures.")
     private boolean quick;
 
+    @Option(
+            names = "--graph",
+            paramLabel = "FILE",
+            description = "Takes the place of generated graphs: a file in METIS's format, or an edge list.")
+    private @Nullable Path graphFile;
+
     @Option(names = "--json", description = "Prints one JSON object.")
     private boolean json;
 
@@ -63,9 +73,10 @@ public final class BenchCommand implements Subcommand {
             out.flush();
             return 0;
         }
+        Graph graph = readGraph();
         List<Result> results = new ArrayList<>();
         try {
-            return runAll(chosen, results, err) ? 0 : 1;
+            return runAll(chosen, graph, results, err) ? 0 : 1;
         } finally {
             out.print(json ? Report.resultsAsJson(results) : Report.results(results));
             out.flush();
@@ -97,8 +108,17 @@ public final class BenchCommand implements Subcommand {
         return chosen;
     }
 
+    private @Nullable Graph readGraph() {
+        try {
+            return graphFile == null ? null : GraphFile.read(graphFile, null).graph();
+        } catch (BadGraphException e) {
+            throw new BadCall(String.valueOf(e.getMessage()));
+        }
+    }
+
     /** A case that fails does not keep the others from running. Tells whether all passed. */
-    private boolean runAll(List<Suite> suites, List<Result> results, PrintWriter err) throws Exception {
+    private boolean runAll(List<Suite> suites, @Nullable Graph graph, List<Result> results, PrintWriter err)
+            throws Exception {
         Consumer<String> progress = line -> {
             err.println(line);
             err.flush();
@@ -107,7 +127,7 @@ public final class BenchCommand implements Subcommand {
         for (Suite suite : suites) {
             for (String name : suite.cases()) {
                 if (caseNames.isEmpty() || caseNames.contains(name)) {
-                    Run run = new Run(suite.name(), name, quick, results::add, progress);
+                    Run run = new Run(suite.name(), name, quick, graph, results::add, progress);
                     try {
                         suite.run(run);
                     } catch (BenchmarkFailedException e) {

@@ -1,17 +1,32 @@
 package dev.rookery.benchmarks;
 
+import dev.rookery.internal.graph.Graph;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One run of one case: the user's options, and where its figures and its progress go. */
 public final class Run {
     private final String suite;
     private final String caseName;
     private final boolean quick;
+    private final @Nullable Graph graph;
     private final Consumer<Result> results;
     private final Consumer<String> progress;
 
     public Run(String suite, String caseName, boolean quick, Consumer<Result> results, Consumer<String> progress) {
+        this(suite, caseName, quick, null, results, progress);
+    }
+
+    public Run(
+            String suite,
+            String caseName,
+            boolean quick,
+            @Nullable Graph graph,
+            Consumer<Result> results,
+            Consumer<String> progress) {
         this.suite = suite;
+        this.graph = graph;
         this.caseName = caseName;
         this.quick = quick;
         this.results = results;
@@ -25,6 +40,11 @@ public final class Run {
     /** Whether the user asked for a short run, at the price of noisier figures. */
     public boolean quick() {
         return quick;
+    }
+
+    /** The user's graph, which takes the place of generated ones. */
+    public Optional<Graph> graph() {
+        return Optional.ofNullable(graph);
     }
 
     public void report(String subject, double value, String unit) {

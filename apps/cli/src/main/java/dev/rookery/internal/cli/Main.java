@@ -55,6 +55,7 @@ public final class Main {
                 .addSubcommand(new ServerCommand())
                 .addSubcommand(new StatusCommand())
                 .addSubcommand(new KvCommand(in))
+                .addSubcommand(new PartitionCommand())
                 .addSubcommand(new SimulateCommand());
         ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);
         int status = rookery.setOut(out)

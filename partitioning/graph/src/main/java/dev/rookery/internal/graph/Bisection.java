@@ -5,7 +5,6 @@ import java.util.stream.IntStream;
 
 /** The first partition of a small graph: cut it in two, and each half again. */
 final class Bisection {
-    private static final int SLACK = Integer.getInteger("bslack", 100);
 
     private Bisection() {}
 
@@ -18,8 +17,10 @@ final class Bisection {
         // Each level of the recursion may use an equal part of the slack that is left.
         int depth = Integer.SIZE - Integer.numberOfLeadingZeros(parts - 1);
         double mean = (double) graph.totalWeight() / parts;
-        double allowed = mean + Math.max(0, limit - mean) / depth * SLACK / 100;
-        long[] limits = {(long) Math.ceil(shares[0] * allowed), (long) Math.ceil(shares[1] * allowed)};
+        double allowed = mean + Math.max(0, (double) limit - mean) / depth;
+        long[] limits = Arrays.stream(shares)
+                .mapToLong(share -> Math.min(graph.totalWeight(), (long) Math.ceil(share * allowed)))
+                .toArray();
         int[] sides = new Multilevel(limits, effort).partition(new Level(graph), 0).parts;
         for (int side = 0; side < 2; side++) {
             int chosen = side;
@@ -34,16 +35,17 @@ final class Bisection {
         return result;
     }
 
-    /** Grows part 0 from a random vertex until it has its share, always by the vertex that adds least to the cut. */
-    static int[] grow(Graph graph, long[] limits, Effort effort) {
+    /**
+     * Grows part 0 from a random vertex until it has its share.
+     *
+     * @param byBond whether the next vertex is the one most tied to the part, which suits communities, or the one that adds
+     *     least to the cut, which suits meshes
+     */
+    static int[] grow(Graph graph, long[] limits, boolean byBond, Effort effort) {
         int[] sides = new int[graph.vertices()];
         Arrays.fill(sides, 1);
         long[] gains = new long[sides.length];
-        for (int v = 0; v < sides.length; v++) {
-            for (int arc = graph.offsets[v]; arc < graph.offsets[v + 1]; arc++) {
-                gains[v] -= graph.arcWeights[arc];
-            }
-        }
+        Arrays.setAll(gains, v -> byBond ? 0 : -graph.weightOfEdges(v));
         int[] starts = IntStream.range(0, sides.length).toArray();
         effort.shuffle(starts, 0, starts.length);
         Heap frontier = new Heap(sides.length);

@@ -3,28 +3,30 @@ package dev.rookery.internal.graph;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
- * Finds small, well-knit clusters by label propagation: each vertex joins the neighbouring cluster that draws it most and
- * has room. Those left alone are grouped by the cluster that they would have liked, which shrinks stars and dust.
+ * Finds small, well-knit clusters in one pass: a vertex that is still alone joins the neighbouring cluster that draws it
+ * most and has room. If that leaves many alone, as around a hub, those that wanted the same cluster are grouped instead.
  */
 final class Clustering {
-    private static final int MAX_MEMBERS = Integer.getInteger("members", 6);
-    private static final int ROUNDS = Integer.getInteger("lp", 2);
-    private static final int PENALTY = Integer.getInteger("pen", 0);
-    private static final int PICKY = Integer.getInteger("picky", 50);
-    private static final int BLOCK = Integer.getInteger("block", 256);
+    private static final int MAX_MEMBERS = 6;
+    private static final int SHUFFLED_BLOCK = 256;
+    private static final int NONE = -1;
 
     private final Level level;
     private final Graph graph;
     private final int[] parts;
     private final long maxWeight;
     private final Effort effort;
+    private final Tally tally;
+
+    // A cluster has the number of the vertex that it began with.
     private final int[] labels;
     private final long[] weights;
-    private final int[] members;
+    private final byte[] members;
     private final int[] favourites;
-    private final Tally tally;
+    private int count;
 
     private Clustering(Level level, int[] parts, long maxWeight, Effort effort) {
         this.level = level;
@@ -32,29 +34,29 @@ final class Clustering {
         this.maxWeight = maxWeight;
         this.effort = effort;
         graph = level.graph;
-        labels = new int[graph.vertices()];
-        Arrays.setAll(labels, v -> v);
+        count = graph.vertices();
+        tally = new Tally(count);
+        labels = IntStream.range(0, count).toArray();
         weights = graph.weights.clone();
-        members = new int[graph.vertices()];
-        Arrays.fill(members, 1);
-        favourites = new int[graph.vertices()];
-        tally = new Tally(graph.vertices());
+        members = new byte[count];
+        Arrays.fill(members, (byte) 1);
+        favourites = new int[count];
     }
 
-    /** The members of a cluster have the same home, and the same entry in {@code parts} unless that is empty. */
+    /** Unless {@code parts} is empty, the members of a cluster have the same part and the same home. */
     static Clusters of(Level level, int[] parts, long maxWeight, Effort effort) {
         Clustering clustering = new Clustering(level, parts, maxWeight, effort);
         int[] order = clustering.byRisingDegree();
-        for (int round = 0; round < ROUNDS; round++) {
-            for (int v : order) {
-                if (round > 0 || clustering.members[clustering.labels[v]] == 1) clustering.choose(v);
+        for (int v : order) {
+            if (clustering.isAlone(v)) {
+                clustering.choose(v);
             }
         }
         clustering.groupLoners();
         return new Clusters(clustering.labels);
     }
 
-    /** Roughly so, and shuffled only within blocks, for the processor's cache. */
+    /** Leaves choose before hubs. The order is rough, and is shuffled only within blocks, for the processor's cache. */
     private int[] byRisingDegree() {
         int[] starts = new int[Integer.SIZE + 1];
         for (int v = 0; v < labels.length; v++) {
@@ -70,7 +72,7 @@ final class Clustering {
         int from = 0;
         for (int end : starts) {
             while (from < end) {
-                int to = Math.min(end, from + BLOCK);
+                int to = Math.min(end, from + SHUFFLED_BLOCK);
                 effort.shuffle(order, from, to);
                 from = to;
             }
@@ -78,83 +80,69 @@ final class Clustering {
         return order;
     }
 
-    private int magnitude(int vertex) {
-        return Integer.SIZE - Integer.numberOfLeadingZeros(graph.degree(vertex));
+    private int magnitude(int v) {
+        return Integer.SIZE - Integer.numberOfLeadingZeros(graph.degree(v));
     }
 
     private void choose(int v) {
         tally.addNeighbors(graph, v, labels);
-        effort.spend(1 + graph.degree(v));
-        int own = labels[v];
-        long weight = graph.weights[v];
-        int best = own;
-        double mean = 1e-9 + (double) graph.totalWeight() / labels.length;
-        double bestRating = rating(tally.weightOf(own), weights[own], mean);
-        int favourite = -1;
-        double favouriteRating = 0;
+        effort.spend(Effort.VISIT + graph.degree(v));
+        int best = NONE;
+        int bestDraw = 0;
+        int favourite = NONE;
+        int favouriteDraw = 0;
         int size = tally.size();
+        // Ties go to the first, so start anywhere.
         for (int i = 0, at = effort.randomBelow(size); i < size; i++, at = at + 1 == size ? 0 : at + 1) {
             int cluster = tally.label(at);
-            int w = tally.weightOf(cluster);
-            if (cluster == own || rating(w, weight, mean) <= bestRating) continue;
-            double rating = rating(w, weights[cluster] + weight, mean);
-            if (rating > bestRating && alike(v, cluster)) {
-                if (rating > favouriteRating) {
+            int draw = tally.weightOf(cluster);
+            if (draw > bestDraw && kind(cluster) == kind(v)) {
+                if (draw > favouriteDraw) {
                     favourite = cluster;
-                    favouriteRating = rating;
+                    favouriteDraw = draw;
                 }
                 if (hasRoom(cluster, v)) {
                     best = cluster;
-                    bestRating = rating;
+                    bestDraw = draw;
                 }
             }
         }
         tally.clear();
         favourites[v] = favourite;
-        if (best != own && bestRating * 100 >= favouriteRating * PICKY) {
+        // Better alone than tied to a cluster from which a good cut would part it.
+        if (best != NONE && 2L * bestDraw >= favouriteDraw) {
             join(v, best);
         }
     }
 
-    private static double rating(int w, long weight, double mean) {
-        return PENALTY == 0 ? w : w / (mean * 100 / PENALTY + weight);
-    }
-
+    /** Vertices with no edges are always grouped, since that cannot harm the cut. */
     private void groupLoners() {
-        int clusters = 0;
-        for (int count : members) {
-            clusters += count > 0 ? 1 : 0;
-        }
-        boolean stuck = clusters > labels.length / 2;
-        int[] open = new int[labels.length];
-        Arrays.fill(open, -1);
-        Map<Long, Integer> openDust = new HashMap<>();
+        boolean stalled = count > labels.length / 2;
+        int[] openByFavourite = new int[stalled ? labels.length : 0];
+        Arrays.fill(openByFavourite, NONE);
+        Map<Long, Integer> openByKind = new HashMap<>();
         for (int v = 0; v < labels.length; v++) {
-            if (members[labels[v]] == 1 && (stuck || graph.degree(v) == 0)) {
-                int favourite = favourites[v];
-                if (favourite >= 0) {
-                    open[favourite] = joinOrOpen(v, open[favourite]);
-                } else if (graph.degree(v) == 0) {
-                    openDust.put(kind(v), joinOrOpen(v, openDust.getOrDefault(kind(v), -1)));
-                }
+            if (graph.degree(v) == 0) {
+                openByKind.put(kind(v), joinOrOpen(v, openByKind.getOrDefault(kind(v), NONE)));
+            } else if (stalled && isAlone(v) && favourites[v] != NONE) {
+                openByFavourite[favourites[v]] = joinOrOpen(v, openByFavourite[favourites[v]]);
             }
         }
     }
 
     private int joinOrOpen(int v, int cluster) {
-        if (cluster >= 0 && hasRoom(cluster, v)) {
+        if (cluster != NONE && hasRoom(cluster, v)) {
             join(v, cluster);
         }
         return labels[v];
     }
 
-    /** A cluster is named after the vertex that it began with, and all who join are of that one's kind. */
-    private boolean alike(int v, int cluster) {
-        return kind(v) == kind(cluster);
-    }
-
     private long kind(int v) {
         return parts.length == 0 ? 0 : parts[v] * (Goal.MAX_PARTS + 1L) + level.home(v);
+    }
+
+    private boolean isAlone(int v) {
+        return members[labels[v]] == 1;
     }
 
     private boolean hasRoom(int cluster, int v) {
@@ -162,8 +150,7 @@ final class Clustering {
     }
 
     private void join(int v, int cluster) {
-        members[labels[v]]--;
-        weights[labels[v]] -= graph.weights[v];
+        count--;
         labels[v] = cluster;
         members[cluster]++;
         weights[cluster] += graph.weights[v];

@@ -4,6 +4,9 @@ import java.util.concurrent.CancellationException;
 
 /** One call's source of chance, and its count of steps. Budgets are in steps and not in time, so results repeat. */
 final class Effort {
+    /** A step is about a look at one arc. This is what a vertex costs besides its arcs. */
+    static final int VISIT = 8;
+
     private static final int STEPS_BETWEEN_CHECKS = 1 << 16;
 
     private long state;

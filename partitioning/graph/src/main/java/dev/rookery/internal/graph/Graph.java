@@ -71,6 +71,25 @@ public final class Graph {
         return vertices() + 2L * edges();
     }
 
+    /** Only for a graph whose edges' weights add up to an int. */
+    int weightOfEdges(int vertex) {
+        int sum = 0;
+        for (int arc = offsets[vertex], end = offsets[vertex + 1]; arc < end; arc++) {
+            sum += arcWeights[arc];
+        }
+        return sum;
+    }
+
+    /** The weight of a vertex's edges into other parts than its own. */
+    long cutAt(int vertex, int[] parts) {
+        int own = parts[vertex];
+        long sum = 0;
+        for (int arc = offsets[vertex], end = offsets[vertex + 1]; arc < end; arc++) {
+            sum += parts[targets[arc]] == own ? 0 : arcWeights[arc];
+        }
+        return sum;
+    }
+
     /** Some of the vertices, numbered in the given order, with the edges among them. */
     Graph subgraph(int[] vertices) {
         int[] renamed = new int[vertices()];

@@ -3,6 +3,7 @@ package dev.rookery.internal.graph;
 /** The problem at one degree of coarseness: a graph, and when repartitioning, what it costs each vertex to leave home. */
 final class Level {
     final Graph graph;
+    final boolean coarse;
     private final int[] homes;
     private final long[] moveCosts;
 
@@ -12,13 +13,22 @@ final class Level {
     }
 
     Level(Graph graph, int[] homes, long[] moveCosts) {
+        this(graph, homes, moveCosts, false);
+    }
+
+    private Level(Graph graph, int[] homes, long[] moveCosts, boolean coarse) {
         this.graph = graph;
         this.homes = homes;
         this.moveCosts = moveCosts;
+        this.coarse = coarse;
     }
 
     int home(int vertex) {
         return homes.length == 0 ? Partitioner.UNPLACED : homes[vertex];
+    }
+
+    boolean isAway(int vertex, int part) {
+        return home(vertex) != Partitioner.UNPLACED && home(vertex) != part;
     }
 
     /** What a vertex saves by lying in a part. It acts like an edge to something that never leaves the vertex's home. */
@@ -28,14 +38,14 @@ final class Level {
 
     /** Makes each cluster one vertex. A partition of the result costs the same as its projection onto this level. */
     Level contract(Clusters clusters, Effort effort) {
-        Graph coarse = clusters.contract(graph, effort);
+        Graph smaller = clusters.contract(graph, effort);
         if (homes.length == 0) {
-            return new Level(coarse);
+            return new Level(smaller, homes, moveCosts, true);
         }
-        long[] costs = new long[coarse.vertices()];
+        long[] costs = new long[smaller.vertices()];
         for (int v = 0; v < homes.length; v++) {
             costs[clusters.of(v)] += moveCosts[v];
         }
-        return new Level(coarse, clusters.coarsen(homes), costs);
+        return new Level(smaller, clusters.coarsen(homes), costs, true);
     }
 }

@@ -1,16 +1,18 @@
 package dev.rookery.internal.graph;
 
+import static dev.rookery.internal.graph.Assignment.NOWHERE;
+
 /**
  * Lowers an assignment's cost in the manner of Fiduccia and Mattheyses: make the best move even if it loses, move no vertex
  * twice, and go back to the best state seen. Each search starts at one vertex and spreads to the neighbours of what it
  * moves, so it climbs out of one local minimum at a time. It never overloads a part.
  */
 final class LocalSearch {
-    private static final int ROUNDS = Integer.getInteger("rounds", 6);
-    private static final int PATIENCE = Integer.getInteger("patience", 30);
-    private static final int SEED = Integer.getInteger("seedloss", 50);
-    private static final int DEPTH = Integer.getInteger("depth", 200);
-    private static final int STOP = Integer.getInteger("stop", 500);
+    private static final int MAX_ROUNDS = 6;
+    private static final int MAX_LOSING_MOVES = 20;
+
+    /** A round that gains less than this share of the cost is the last. */
+    private static final double MIN_PROGRESS = 0.002;
 
     private final Assignment assignment;
     private final Graph graph;
@@ -31,66 +33,57 @@ final class LocalSearch {
         origins = new int[graph.vertices()];
     }
 
-    void run(long budget) {
-        long deadline = effort.steps() + budget;
-        for (int i = 0; i < ROUNDS; i++) {
+    /** Once the steps are spent, it finishes its round with moves that do not lose. So 0 gives one greedy round. */
+    void run(long steps) {
+        long deadline = effort.steps() + steps;
+        for (int i = 0; i < MAX_ROUNDS; i++) {
             long before = assignment.cost();
             round++;
-            int[] seeds = assignment.candidates();
-            effort.shuffle(seeds, 0, seeds.length);
-            effort.spend(2L * seeds.length);
-            for (int v : seeds) {
-                if (movedInRound[v] != round && assignment.bestMove(v, Assignment.NOWHERE) != Assignment.NOWHERE) {
-                    if (effort.steps() < deadline
-                            ? -assignment.gain() * 100 <= assignment.ownBond * SEED
-                            : assignment.gain() > 0) {
-                        heap.put(v, (double) assignment.gain());
-                        search(effort.steps() < deadline ? PATIENCE : 0);
+            int[] starts = assignment.candidates();
+            effort.shuffle(starts, 0, starts.length);
+            for (int v : starts) {
+                if (canMove(v)) {
+                    boolean climb = effort.steps() < deadline;
+                    // A vertex that is twice as tied to its own part as to any other is a hopeless start.
+                    if (-assignment.gain() <= (climb ? assignment.stake() / 2 : 0)) {
+                        search(v, climb);
                     }
                 }
             }
-            if ((before - assignment.cost()) * STOP <= Math.abs(before) || effort.steps() > deadline) {
+            if (before - assignment.cost() <= MIN_PROGRESS * before || effort.steps() >= deadline) {
                 return;
             }
         }
     }
 
-    private void search(int patience) {
-        long bestCost = assignment.cost();
-        long bestOverload = assignment.overload();
+    private boolean canMove(int v) {
+        return movedInRound[v] != round && assignment.bestMove(v, NOWHERE) != NOWHERE;
+    }
+
+    private void search(int start, boolean climb) {
+        Score best = assignment.score();
         int count = 0;
         int kept = 0;
-        while (!heap.isEmpty() && count - kept <= patience) {
+        heap.put(start, (double) assignment.gain());
+        while (!heap.isEmpty() && count - kept <= MAX_LOSING_MOVES) {
             int v = heap.top();
-            int to = assignment.bestMove(v, Assignment.NOWHERE);
-            if (to != Assignment.NOWHERE && assignment.gain() < heap.topKey()) {
+            int to = assignment.bestMove(v, NOWHERE);
+            if (to == NOWHERE) {
+                heap.remove(v);
+            } else if (assignment.gain() < heap.topKey()) {
+                // A key goes stale when a part fills up, or when a neighbour joins the vertex.
                 heap.put(v, (double) assignment.gain());
-                continue;
-            }
-            heap.remove(v);
-            if (to == Assignment.NOWHERE) {
-                continue;
-            }
-            if ((assignment.cost() - assignment.gain() - bestCost) * 100.0
-                    > (patience == 0 ? 0 : DEPTH) * (double) assignment.ownBond) {
+            } else if (assignment.cost() - assignment.gain() > best.cost() + (climb ? assignment.stake() : 0)) {
+                // The loss so far is more than a move of this size could win back.
                 break;
-            }
-            int from = assignment.parts[v];
-            moved[count] = v;
-            origins[count++] = from;
-            movedInRound[v] = round;
-            assignment.move(v, to);
-            if (assignment.overload() < bestOverload || assignment.cost() <= bestCost) {
-                bestOverload = assignment.overload();
-                bestCost = assignment.cost();
-                kept = count;
-            }
-            for (int arc = graph.offsets[v]; arc < graph.offsets[v + 1]; arc++) {
-                int u = graph.targets[arc];
-                if (assignment.parts[u] != to
-                        && movedInRound[u] != round
-                        && assignment.bestMove(u, Assignment.NOWHERE) != Assignment.NOWHERE) {
-                    heap.put(u, (double) assignment.gain());
+            } else {
+                heap.remove(v);
+                moved[count] = v;
+                origins[count++] = assignment.parts[v];
+                move(v, to);
+                if (!best.beats(assignment.score())) {
+                    best = assignment.score();
+                    kept = count;
                 }
             }
         }
@@ -98,6 +91,17 @@ final class LocalSearch {
         while (count > kept) {
             count--;
             assignment.move(moved[count], origins[count]);
+        }
+    }
+
+    private void move(int v, int to) {
+        movedInRound[v] = round;
+        assignment.move(v, to);
+        for (int arc = graph.offsets[v]; arc < graph.offsets[v + 1]; arc++) {
+            int neighbor = graph.targets[arc];
+            if (assignment.parts[neighbor] != to && canMove(neighbor)) {
+                heap.put(neighbor, (double) assignment.gain());
+            }
         }
     }
 }

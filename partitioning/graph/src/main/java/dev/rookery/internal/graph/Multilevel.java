@@ -1,13 +1,17 @@
 package dev.rookery.internal.graph;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The multilevel scheme: shrink the graph step by step, cut the smallest, and improve the cut on the way back. */
 final class Multilevel {
-    private static final int PER_PART = Integer.getInteger("perpart", 30);
-    private static final int TRIES = Integer.getInteger("tries", 4);
-    private static final int FM = Integer.getInteger("fm", 10);
-    private static final int BRANCH = Integer.getInteger("branch", 8);
+    private static final int COARSEST_VERTICES_PER_PART = 30;
+    private static final int COARSEST_VERTICES_OF_BISECTION = 24;
+    private static final int GROWING_TRIES = 4;
+    private static final int MAX_ATTEMPTS = 32;
+    /** What two attempts cost at least, in passes over the graph. */
+    private static final int PASSES_OF_TWO_ATTEMPTS = 80;
+
     private static final int[] ANY_PARTS = {};
 
     private final long[] limits;
@@ -20,12 +24,14 @@ final class Multilevel {
 
     /** Spends about {@code spareSteps} on further attempts, from the first level that is small enough for several. */
     Assignment partition(Level level, long spareSteps) {
-        if (spareSteps == 0 || (level.graph.size() * BRANCH * 10 > spareSteps && !isSmall(level))) {
+        if (spareSteps < PASSES_OF_TWO_ATTEMPTS * level.graph.size() && !isSmall(level)) {
             return attempt(level, spareSteps);
         }
         long deadline = effort.steps() + spareSteps;
         Assignment best = attempt(level, 0);
-        for (int i = 1; i < 32 && effort.steps() < deadline && (best.cost() > 0 || best.overload() > 0); i++) {
+        for (int i = 1;
+                i < MAX_ATTEMPTS && effort.steps() < deadline && !best.score().isPerfect();
+                i++) {
             best = better(best, attempt(level, 0));
         }
         return best;
@@ -39,7 +45,7 @@ final class Multilevel {
         return refine(level, clusters.project(partition(level.contract(clusters, effort), spareSteps).parts));
     }
 
-    /** Improves a partition, and completes it. Clusters stay within its parts, so that it carries over to every level. */
+    /** Completes a partition, and improves it. Clusters stay within its parts, so that it carries over to every level. */
     Assignment improve(Level level, int[] parts) {
         Clusters clusters = cluster(level, parts);
         if (clusters == null) {
@@ -49,8 +55,27 @@ final class Multilevel {
                 level, clusters.project(improve(level.contract(clusters, effort), clusters.coarsen(parts)).parts));
     }
 
+    Assignment refine(Level level, int[] parts) {
+        return Refinement.of(level, parts, limitsAt(level), effort);
+    }
+
+    /** Coarse vertices cannot meet a tight bound but by luck, so there a part may exceed its share by half of one. */
+    private long[] limitsAt(Level level) {
+        if (!level.coarse) {
+            return limits;
+        }
+        double total = (double) level.graph.totalWeight();
+        double slack = (Arrays.stream(limits).asDoubleStream().sum() - total) / limits.length;
+        long more = (long) Math.max(0, total / level.graph.vertices() / 2 - slack);
+        return Arrays.stream(limits).map(limit -> limit + more).toArray();
+    }
+
+    private int coarsestVertices() {
+        return limits.length == 2 ? COARSEST_VERTICES_OF_BISECTION : COARSEST_VERTICES_PER_PART * limits.length;
+    }
+
     private boolean isSmall(Level level) {
-        return level.graph.vertices() <= PER_PART * limits.length;
+        return level.graph.vertices() <= coarsestVertices();
     }
 
     /** Null if the level is small enough, or will not shrink. */
@@ -58,27 +83,24 @@ final class Multilevel {
         if (isSmall(level)) {
             return null;
         }
-        long maxWeight = 2 * level.graph.totalWeight() / ((long) PER_PART * limits.length);
+        long maxWeight = 2 * level.graph.totalWeight() / coarsestVertices();
         Clusters clusters = Clustering.of(level, parts, maxWeight, effort);
         return clusters.count() < 0.9 * level.graph.vertices() ? clusters : null;
     }
 
     private Assignment first(Level level) {
         if (limits.length > 2) {
-            return refine(level, Bisection.recursively(level.graph, limits.length, limits[0], effort));
+            return refine(level, Bisection.recursively(level.graph, limits.length, limitsAt(level)[0], effort));
         }
-        Assignment best = refine(level, Bisection.grow(level.graph, limits, effort));
-        for (int i = 1; i < TRIES; i++) {
-            best = better(best, refine(level, Bisection.grow(level.graph, limits, effort)));
+        Assignment best = grown(level, true);
+        for (int i = 1; i < GROWING_TRIES && !best.score().isPerfect(); i++) {
+            best = better(best, grown(level, i % 2 == 0));
         }
         return best;
     }
 
-    Assignment refine(Level level, int[] parts) {
-        Assignment assignment = new Assignment(level, parts, limits, effort);
-        Balancer.shed(assignment);
-        new LocalSearch(assignment, effort).run(FM * level.graph.size());
-        return assignment;
+    private Assignment grown(Level level, boolean byBond) {
+        return refine(level, Bisection.grow(level.graph, limitsAt(level), byBond, effort));
     }
 
     static Assignment better(Assignment first, Assignment second) {

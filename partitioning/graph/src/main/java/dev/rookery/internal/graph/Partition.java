@@ -20,9 +20,7 @@ public final class Partition {
         for (int v = 0; v < parts.length; v++) {
             weights[parts[v]] += graph.weights[v];
             heaviestVertex[parts[v]] = Math.max(heaviestVertex[parts[v]], graph.weights[v]);
-            for (int arc = graph.offsets[v]; arc < graph.offsets[v + 1]; arc++) {
-                cutArcs += parts[graph.targets[arc]] == parts[v] ? 0 : graph.arcWeights[arc];
-            }
+            cutArcs += graph.cutAt(v, parts);
         }
         cut = cutArcs / 2;
         balanced = IntStream.range(0, goal.parts()).allMatch(p -> weights[p] <= Math.max(bound, heaviestVertex[p]));

@@ -1,8 +1,21 @@
 package dev.rookery.internal.graph;
 
-/** Lower is better, and balance comes first. The cost is the cut and the moves' costs, up to a constant. */
-record Score(long overload, long cost) {
+/**
+ * How good an assignment is. Lower is better, and each measure counts only when those before it are equal.
+ *
+ * @param overload the weight by which parts exceed their limits
+ * @param cost the cut, and the costs of the vertices that are away from home
+ * @param away how many those are, so that nothing moves for no gain
+ */
+record Score(long overload, long cost, int away) {
     boolean beats(Score other) {
-        return overload != other.overload ? overload < other.overload : cost < other.cost;
+        if (overload != other.overload) {
+            return overload < other.overload;
+        }
+        return cost != other.cost ? cost < other.cost : away < other.away;
+    }
+
+    boolean isPerfect() {
+        return overload == 0 && cost == 0;
     }
 }

@@ -1,0 +1,88 @@
+package dev.rookery.benchmarks.partitioner;
+
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.Run;
+import dev.rookery.internal.graph.Goal;
+import dev.rookery.internal.graph.Graph;
+import dev.rookery.internal.graph.GraphBuilder;
+import dev.rookery.internal.graph.Partition;
+import dev.rookery.internal.graph.Partitioner;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Partitions a graph, changes 5% of its edges, and compares repartitioning with a fresh start. */
+final class Changes {
+    private static final Goal GOAL = new Goal(8, Goal.DEFAULT_IMBALANCE, 1);
+
+    /** Where a changed edge goes. It keeps its weight. */
+    enum Change {
+        /** One end slides three random steps along the graph, as when friends of friends meet. */
+        NEARBY,
+        /** Both ends are drawn anew, so most changed edges cross any cut. */
+        ANYWHERE;
+
+        Graph applyTo(Graph graph) {
+            Random random = new Random(2);
+            GraphBuilder changed = Graph.builder();
+            for (int v = 0; v < graph.vertices(); v++) {
+                changed.addVertex(graph.weight(v));
+            }
+            for (int u = 0; u < graph.vertices(); u++) {
+                for (int i = 0; i < graph.degree(u); i++) {
+                    int v = graph.neighbor(u, i);
+                    if (v < u) {
+                        continue;
+                    }
+                    if (random.nextInt(20) > 0) {
+                        changed.addEdge(u, v, graph.edgeWeight(u, i));
+                    } else if (this == NEARBY) {
+                        changed.addEdge(u, walk(graph, v, random), graph.edgeWeight(u, i));
+                    } else {
+                        changed.addEdge(
+                                random.nextInt(graph.vertices()),
+                                random.nextInt(graph.vertices()),
+                                graph.edgeWeight(u, i));
+                    }
+                }
+            }
+            return changed.build();
+        }
+
+        private static int walk(Graph graph, int start, Random random) {
+            int v = start;
+            for (int step = 0; step < 3; step++) {
+                v = graph.neighbor(v, random.nextInt(graph.degree(v)));
+            }
+            return v;
+        }
+    }
+
+    private Changes() {}
+
+    static void measure(Run run, Map<String, Graph> graphs) throws InterruptedException {
+        Partitioner partitioner = Partitioner.multilevel();
+        for (Map.Entry<String, Graph> entry : graphs.entrySet()) {
+            run.progress(entry.getKey());
+            int[] before = partitioner.partition(entry.getValue(), GOAL).toArray();
+            int[] moveCosts = new int[before.length];
+            Arrays.fill(moveCosts, 1);
+            for (Change change : Change.values()) {
+                Graph graph = change.applyTo(entry.getValue());
+                Partition after = partitioner.repartition(graph, GOAL, before, moveCosts);
+                Partition fresh = partitioner.partition(graph, GOAL);
+                String subject = entry.getKey() + " " + change.name().toLowerCase(Locale.ROOT);
+                long moved = IntStream.range(0, before.length)
+                        .filter(v -> after.partOf(v) != before[v])
+                        .count();
+                run.report(subject, 100.0 * moved / Math.max(1, before.length), "% moved");
+                run.report(subject, Math.max(1.0, (double) after.cut()) / Math.max(1, fresh.cut()), "cut over fresh");
+                if (fresh.balanced() && !after.balanced()) {
+                    throw new BenchmarkFailedException("Repartitioning missed the balance bound on " + subject + ".");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.rookery.benchmarks.partitioner;
+
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.Suite;
+import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.internal.graph.Graph;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Picks the graphs, and the measurement that a case names. */
+public final class PartitionerSuite implements Suite {
+
+    @Override
+    public String name() {
+        return "partitioner";
+    }
+
+    @Override
+    public String description() {
+        return "The graph partitioner's cut and time beside gpmetis, its memory, and what repartitioning moves.";
+    }
+
+    @Override
+    public List<String> cases() {
+        return List.of("cut", "change", "million");
+    }
+
+    @Override
+    public void run(Run run) throws Exception {
+        switch (run.caseName()) {
+            case "cut" -> Lab.run(lab -> new Cuts(run, Gpmetis.installed(), lab.directory()).measure(graphs(run)));
+            case "change" -> Changes.measure(run, graphs(run));
+            default -> {
+                if (run.graph().isEmpty()) {
+                    Million.measure(run);
+                }
+            }
+        }
+    }
+
+    private static Map<String, Graph> graphs(Run run) {
+        if (run.graph().isPresent()) {
+            return Map.of("file", run.graph().get());
+        }
+        Map<String, Graph> graphs = new LinkedHashMap<>();
+        for (Family family : Family.values()) {
+            graphs.put(family.caseName(), family.generate(run.quick() ? 10_000 : 100_000));
+        }
+        return graphs;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.rookery.internal.graph.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** The whole numbers of a text, line by line, without its comment lines. It holds no line, so a line may be of any length. */
+final class Fields {
+    private static final int END = -1;
+    private static final int MAX_FIELD_BYTES = 40;
+
+    private final InputStream in;
+    private final Format format;
+    private final String source;
+    private final byte[] buffer = new byte[1 << 16];
+    private int position;
+    private int filled;
+    private final byte[] field = new byte[MAX_FIELD_BYTES];
+    private long line;
+
+    Fields(InputStream in, Format format, String source) throws IOException {
+        this.in = in;
+        this.format = format;
+        this.source = source;
+        filled = in.readNBytes(buffer, 0, buffer.length);
+        if (new String(buffer, 0, Math.min(3, filled), UTF_8).equals("\uFEFF")) {
+            position = 3;
+        }
+    }
+
+    long line() {
+        return line;
+    }
+
+    /** Drops what is left of this line. False at the end of the text. */
+    boolean nextLine() throws IOException {
+        do {
+            if (line > 0) {
+                skipLine();
+            }
+            if (peek() == END) {
+                return false;
+            }
+            line++;
+        } while (hasNext() && (peek() == '%' || peek() == '#'));
+        return true;
+    }
+
+    boolean nextFilledLine() throws IOException {
+        while (nextLine()) {
+            if (hasNext()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether this line has another field. */
+    boolean hasNext() throws IOException {
+        while (separates(peek())) {
+            position++;
+        }
+        return !endsLine(peek());
+    }
+
+    /** Whether the next field starts as a word does. */
+    boolean atWord() throws IOException {
+        return hasNext() && Character.isLetter(peek()) && peek() < 128;
+    }
+
+    /** Reads a field, which the errors call {@code what}. */
+    long next(String what, long min, long max) throws IOException, BadGraphException {
+        if (!hasNext()) {
+            throw bad(what + " is missing");
+        }
+        int length = 0;
+        while (length < field.length && !separates(peek()) && !endsLine(peek())) {
+            field[length++] = buffer[position++];
+        }
+        // Programs that keep all weights as fractions write 3 as 3.0.
+        int digits = length > 2 && field[length - 2] == '.' && field[length - 1] == '0' ? length - 2 : length;
+        long value = length == field.length ? -1 : 0;
+        for (int i = 0; i < digits && value >= 0; i++) {
+            int digit = field[i] - '0';
+            value = digit < 0 || digit > 9 || value > Long.MAX_VALUE / 10 ? -1 : 10 * value + digit;
+        }
+        if (value < min || value > max) {
+            String text = new String(field, 0, length, UTF_8);
+            if (text.chars().anyMatch(c -> Character.isISOControl(c) || c == 0xFFFD)) {
+                throw bad("this is not plain text; unpack the file, or save it as UTF-8");
+            }
+            String range = "from " + min + (max == Long.MAX_VALUE ? " to 2^63 - 1" : " to " + max);
+            throw bad(what + " must be a whole number " + range + ", not \"" + text + "\"");
+        }
+        return value;
+    }
+
+    BadGraphException bad(String cause) {
+        return bad(Math.max(1, line), cause);
+    }
+
+    BadGraphException bad(long atLine, String cause) {
+        return new BadGraphException(
+                source + ", line " + atLine + ": " + cause + " (read as " + format.description() + ").");
+    }
+
+    private void skipLine() throws IOException {
+        while (!endsLine(peek())) {
+            position++;
+        }
+        if (peek() == '\r') {
+            position++;
+        }
+        if (peek() == '\n') {
+            position++;
+        }
+    }
+
+    private boolean separates(int c) {
+        return c == ' ' || c == '\t' || (format == Format.EDGES && (c == ',' || c == ';'));
+    }
+
+    private static boolean endsLine(int c) {
+        return c == '\n' || c == '\r' || c == END;
+    }
+
+    private int peek() throws IOException {
+        if (position == filled) {
+            position = 0;
+            filled = in.readNBytes(buffer, 0, buffer.length);
+        }
+        return filled == 0 ? END : buffer[position] & 0xFF;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.rookery.internal.graph.file;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** How a file describes a graph. */
+public enum Format {
+    /** A header with the counts, then a line for each vertex with its neighbours. */
+    METIS("METIS's format"),
+    /** A line for each edge. */
+    EDGES("an edge list");
+
+    private static final int SAMPLE_BYTES = 1 << 16;
+
+    private final String description;
+
+    Format(String description) {
+        this.description = description;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    /**
+     * Leaves the stream where it was. Almost any lines of two numbers are an edge list, and almost none are valid for METIS.
+     * So a doubt goes to METIS, whose reader then fails rather than misreads.
+     */
+    static Format guess(Path file, InputStream in) throws IOException {
+        if (file.toString().toLowerCase(Locale.ROOT).matches(".*\\.(graph|metis)")) {
+            return METIS;
+        }
+        in.mark(SAMPLE_BYTES);
+        byte[] sample = in.readNBytes(SAMPLE_BYTES);
+        in.reset();
+        int end = sample.length;
+        while (sample.length == SAMPLE_BYTES && end > 0 && sample[end - 1] != '\n') {
+            end--;
+        }
+        Fields fields = new Fields(new ByteArrayInputStream(sample, 0, end), METIS, "");
+        MetisReader.Header header;
+        try {
+            header = MetisReader.header(fields);
+        } catch (BadGraphException noHeader) {
+            return sample.length == SAMPLE_BYTES && end == 0 ? METIS : EDGES;
+        }
+        try {
+            return contradicts(header, fields) ? EDGES : METIS;
+        } catch (BadGraphException neither) {
+            return METIS;
+        }
+    }
+
+    /** Whether the lines are alike, as edges are, and fit the header neither in their count nor in their numbers. */
+    private static boolean contradicts(MetisReader.Header header, Fields fields) throws IOException, BadGraphException {
+        long lines = 0;
+        boolean strangers = false;
+        while (fields.nextFilledLine()) {
+            int count = 0;
+            for (; fields.hasNext(); count++) {
+                long number = fields.next("a number", 0, Long.MAX_VALUE);
+                strangers |= count < 2 && (number == 0 || number > header.vertices());
+            }
+            if (count != header.fields()) {
+                return false;
+            }
+            lines++;
+        }
+        return strangers && lines != header.vertices();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.rookery.internal.graph.file;
+
+import dev.rookery.internal.graph.Graph;
+import java.io.BufferedInputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A graph as it was read, with the ids that the file gave its vertices. Vertices are in the order of their ids. */
+public final class GraphFile {
+    private final Format format;
+    private final Graph graph;
+    private final long[] ids;
+
+    GraphFile(Format format, Graph graph, long[] ids) {
+        this.format = format;
+        this.graph = graph;
+        this.ids = ids;
+    }
+
+    /** Reads the file once, so it may be a pipe. With no format, it goes by the file's name and first lines. */
+    public static GraphFile read(Path file, @Nullable Format format) throws BadGraphException {
+        try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
+            Format chosen = format != null ? format : Format.guess(file, in);
+            Fields fields = new Fields(in, chosen, file.toString());
+            return chosen == Format.METIS ? MetisReader.read(fields) : EdgeListReader.read(fields);
+        } catch (IOException e) {
+            // The JDK's message has the name and the cause.
+            throw new BadGraphException("Cannot read " + e.getMessage() + ".");
+        }
+    }
+
+    public Format format() {
+        return format;
+    }
+
+    public Graph graph() {
+        return graph;
+    }
+
+    public long idOf(int vertex) {
+        return ids[vertex];
+    }
+}

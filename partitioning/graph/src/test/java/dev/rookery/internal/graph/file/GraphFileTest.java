@@ -1,0 +1,143 @@
+package dev.rookery.internal.graph.file;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.internal.graph.Graph;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** In these tables a slash ends a line, and a graph is told as its vertices' weights and then its edges. */
+class GraphFileTest {
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            3 2/2/1 3/2/                              | 1 1 1 1-2:1 2-3:1
+            3 2 0/2/3 1/2                             | 1 1 1 1-2:1 2-3:1
+            3 2 1/2 7/1 7 3 8/2 8/                    | 1 1 1 1-2:7 2-3:8
+            3 2 10/4 2/0 1 3/6 2/                     | 4 0 6 1-2:1 2-3:1
+            3 2 011 1/4 2 7/5 1 7 3 8/6 2 8/          | 4 5 6 1-2:7 2-3:8
+            3 2 100/9 2/9 1 3/9 2/                    | 1 1 1 1-2:1 2-3:1
+            2 1 111/9 4 2 7/9 5 1 7/                  | 4 5 1-2:7
+            % top//4 1//% inside/ 3\t/2///% end//     | 1 1 1 1 2-3:1
+            3 3/2 3/1 3/1 2/                          | 1 1 1 1-2:1 1-3:1 2-3:1
+            2 1 10/7 2/9 1/                           | 7 9 1-2:1
+            \uFEFF2 1/2/1/                            | 1 1 1-2:1
+            """)
+    void readsMetisFiles(String text, String graph) throws Exception {
+        assertReads(text, Format.METIS, graph);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0 1/1 2/                                  | 1 1 1 0-1:1 1-2:1
+            1 2/2 3/                                  | 1 1 1 1-2:1 2-3:1
+            9 2/2 30/                                 | 1 1 1 2-9:1 2-30:1
+            '# both ways/0\t1/1\t0//1\t1/5\t5'        | 1 1 1 0-1:1
+            from,to,weight/0,1,3/1,0,4.0/             | 1 1 0-1:7
+            1;9000000000/                             | 1 1 1-9000000000:1
+            """)
+    void readsEdgeLists(String text, String graph) throws Exception {
+        assertReads(text, Format.EDGES, graph);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            % nothing/                   | 1 | the header is missing
+            3/                           | 1 | the number of edges is missing
+            -3 2/                        | 1 | the number of vertices must be a whole number from 0 to 268435456, not "-3"
+            2 1 2/                       | 1 | the format code must have only the digits 0 and 1
+            2 1 10 2/                    | 1 | only one constraint
+            2 1 10 1 1/                  | 1 | more than four fields
+            %/3 1/2/1 3/2/               | 2 | the header says 1 edges, but the file has 2
+            200000000 1/2/1/             | 3 | the file ends after 2 of the header's 200000000 vertices
+            2 1/2/1/1/                   | 4 | more lines than the header's 2 vertices
+            2 1/2/3/                     | 3 | a neighbour must be a whole number from 1 to 2, not "3"
+            2 1/0/1/                     | 2 | from 1 to 2, not "0"
+            2 1/2/1x/                    | 3 | not "1x"
+            2 1/18446744073709551618/1/  | 2 | not "18446744073709551618"
+            2 1/1 2/1/                   | 2 | vertex 1 lists itself
+            2 1/2 2/1/                   | 2 | vertex 1 lists 2 twice
+            3 1/2/%/3/2/                 | 2 | vertex 1 lists 2, but vertex 2 on line 4 does not list 1
+            2 1 1/2 5/1 6/               | 2 | has weight 5 here and 6 on line 3
+            2 1 1/2/1 6/                 | 2 | an edge's weight is missing
+            2 1 1/2 0/1 0/               | 2 | an edge's weight must be a whole number from 1
+            2 0 10/5//                   | 3 | the vertex's weight is missing
+            """)
+    void aBadMetisFileGetsItsLineAndCause(String text, int line, String cause) {
+        assertThatThrownBy(() -> read("g.graph", text.replace("/", "\r\n")))
+                .hasMessageContainingAll("g.graph, line " + line + ": ", cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            from to/                     | 1 | the file has no edges
+            0 1/2/                       | 2 | the second vertex is missing
+            0 1/ann bob/                 | 2 | not "ann"
+            0 1/1 2 3/                   | 2 | the edge on line 1 has no weight
+            0 1 3/1 2/                   | 2 | the edge's weight is missing
+            0 1 0.5/                     | 1 | not "0.5"
+            0;1;0,5/                     | 1 | more than two vertices and a weight
+            4 4/2 4/1 3/                 | 3 | the file ends after 2
+            3 3/2 3/1 9/1 2/             | 3 | not "9" (read as METIS's format)
+            """)
+    void aBadFileOfAnyNameIsNotMisread(String text, int line, String cause) {
+        assertThatThrownBy(() -> read("g.txt", text.replace("/", "\n")))
+                .hasMessageContainingAll("g.txt, line " + line + ": ", cause);
+    }
+
+    @Test
+    void aLineMayBeLongerThanAnyBuffer() throws Exception {
+        String leaves =
+                IntStream.rangeClosed(2, 30_000).mapToObj(String::valueOf).collect(Collectors.joining(" "));
+
+        assertThat(read("star", "30000 29999\r\n" + leaves + "\r\n" + "1\r\n".repeat(29_999))
+                        .graph()
+                        .degree(0))
+                .isEqualTo(29_999);
+    }
+
+    @Test
+    void aFileThatIsNotPlainTextIsCalledSo() throws Exception {
+        Path file = Files.writeString(directory.resolve("g"), "0 1\n", UTF_16);
+
+        assertThatThrownBy(() -> GraphFile.read(file, null)).hasMessageContaining("save it as UTF-8");
+    }
+
+    private void assertReads(String text, Format format, String expected) throws Exception {
+        for (String lineEnd : List.of("\n", "\r\n", "\r")) {
+            GraphFile file = read("g.txt", text.replace("/", lineEnd));
+            assertThat(file.format()).isEqualTo(format);
+            assertThat(describe(file)).isEqualTo(expected);
+        }
+    }
+
+    private GraphFile read(String name, String text) throws Exception {
+        return GraphFile.read(Files.writeString(directory.resolve(name), text), null);
+    }
+
+    private static String describe(GraphFile file) {
+        Graph graph = file.graph();
+        StringJoiner words = new StringJoiner(" ");
+        IntStream.range(0, graph.vertices()).forEach(v -> words.add(String.valueOf(graph.weight(v))));
+        for (int v = 0; v < graph.vertices(); v++) {
+            for (int i = 0; i < graph.degree(v); i++) {
+                if (v < graph.neighbor(v, i)) {
+                    words.add(file.idOf(v) + "-" + file.idOf(graph.neighbor(v, i)) + ":" + graph.edgeWeight(v, i));
+                }
+            }
+        }
+        return words.toString();
+    }
+}
