@@ -14,7 +14,7 @@ final class EdgeListReader {
     static GraphFile read(Fields fields) throws IOException, BadGraphException {
         boolean more = fields.nextFilledLine();
         if (more && fields.atWord()) {
-            // The columns' titles.
+            checkTitles(fields);
             more = fields.nextFilledLine();
         }
         if (!more) {
@@ -44,6 +44,15 @@ final class EdgeListReader {
             }
         } while (fields.nextFilledLine());
         return build(ends.build().toArray(), weights.build().toArray());
+    }
+
+    /** Columns go by position, so titles that say otherwise would be misread. */
+    private static void checkTitles(Fields fields) throws IOException, BadGraphException {
+        for (int column = 0; column < 2 && fields.hasNext(); column++) {
+            if (fields.word().equalsIgnoreCase("weight")) {
+                throw fields.bad("the weight must be the third column, after the two vertices");
+            }
+        }
     }
 
     private static GraphFile build(long[] ends, int[] weights) {

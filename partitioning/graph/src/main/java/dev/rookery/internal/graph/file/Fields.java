@@ -69,15 +69,17 @@ final class Fields {
         return hasNext() && Character.isLetter(peek()) && peek() < 128;
     }
 
+    /** Reads a field as text; of a long one, only the start. */
+    String word() throws IOException {
+        return new String(field, 0, readField(), UTF_8);
+    }
+
     /** Reads a field, which the errors call {@code what}. */
     long next(String what, long min, long max) throws IOException, BadGraphException {
         if (!hasNext()) {
             throw bad(what + " is missing");
         }
-        int length = 0;
-        while (length < field.length && !separates(peek()) && !endsLine(peek())) {
-            field[length++] = buffer[position++];
-        }
+        int length = readField();
         // Programs that keep all weights as fractions write 3 as 3.0.
         int digits = length > 2 && field[length - 2] == '.' && field[length - 1] == '0' ? length - 2 : length;
         long value = length == field.length ? -1 : 0;
@@ -105,6 +107,14 @@ final class Fields {
                 source + ", line " + atLine + ": " + cause + " (read as " + format.description() + ").");
     }
 
+    private int readField() throws IOException {
+        int length = 0;
+        while (length < field.length && !separates(peek()) && !endsLine(peek())) {
+            field[length++] = buffer[position++];
+        }
+        return length;
+    }
+
     private void skipLine() throws IOException {
         while (!endsLine(peek())) {
             position++;
@@ -118,7 +128,7 @@ final class Fields {
     }
 
     private boolean separates(int c) {
-        return c == ' ' || c == '\t' || (format == Format.EDGES && (c == ',' || c == ';'));
+        return c == ' ' || c == '\t' || (format == Format.EDGES && (c == ',' || c == ';' || c == '"'));
     }
 
     private static boolean endsLine(int c) {

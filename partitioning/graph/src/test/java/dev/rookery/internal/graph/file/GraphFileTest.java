@@ -47,6 +47,7 @@ class GraphFileTest {
             '# both ways/0\t1/1\t0//1\t1/5\t5'        | 1 1 1 0-1:1
             from,to,weight/0,1,3/1,0,4.0/             | 1 1 0-1:7
             1;9000000000/                             | 1 1 1-9000000000:1
+            "a","b"/"1","2"/                          | 1 1 1-2:1
             """)
     void readsEdgeLists(String text, String graph) throws Exception {
         assertReads(text, Format.EDGES, graph);
@@ -83,6 +84,7 @@ class GraphFileTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             from to/                     | 1 | the file has no edges
+            weight,from,to/5,0,1/        | 1 | the weight must be the third column
             0 1/2/                       | 2 | the second vertex is missing
             0 1/ann bob/                 | 2 | not "ann"
             0 1/1 2 3/                   | 2 | the edge on line 1 has no weight
