@@ -1,5 +1,6 @@
 package dev.rookery.benchmarks.schedulers;
 
+import dev.rookery.internal.scheduling.Core;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import dev.rookery.scheduling.SchedulerKind;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -10,6 +11,7 @@ import org.openjdk.jmh.annotations.Setup;
 /** All the queues and graphs of a scheduler with two workers and two shards, whose steps one thread takes in turn. */
 public class SchedulerBenchmark extends StructureBenchmark {
     private static final int BATCH_COMMANDS = 1024;
+    private static final int DEFAULT_WINDOW = 65_536;
 
     @Param
     public SchedulerKind kind = SchedulerKind.SEQUENTIAL;
@@ -19,7 +21,7 @@ public class SchedulerBenchmark extends StructureBenchmark {
 
     @Setup
     public void start() {
-        scheduler = SteppedScheduler.of(kind, 2, 2, BATCH_COMMANDS);
+        scheduler = new SteppedScheduler(Core.of(kind, 2, 2, BATCH_COMMANDS, DEFAULT_WINDOW));
     }
 
     @Benchmark

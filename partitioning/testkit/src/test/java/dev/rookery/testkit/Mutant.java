@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.simulator.Medley;
 import dev.rookery.internal.simulator.MedleyWorkload;
+import dev.rookery.scheduling.SchedulerKind;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -11,19 +12,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import javax.tools.ToolProvider;
 
 /** A copy of the library in a class loader of its own, with one piece of one source file replaced. */
 final class Mutant {
     /** Runs within the copy. It gives the first failure's message, or null. */
-    public static final class Hunt implements IntFunction<String> {
+    public static final class Hunt implements BiFunction<Integer, String, String> {
         @Override
-        public String apply(int partitions) {
+        public String apply(Integer partitions, String scheduler) {
             Simulation simulation = Simulation.of(Medley::new, MedleyWorkload::new)
                     .partitions(partitions)
-                    .replicas(2);
+                    .replicas(2)
+                    .configure(config -> Optional.ofNullable(scheduler)
+                            .map(SchedulerKind::valueOf)
+                            .ifPresent(config::scheduler));
             try {
                 LongStream.rangeClosed(1, 500).forEach(simulation::run);
                 return null;
@@ -37,6 +42,14 @@ final class Mutant {
 
     /** The source is given from the project's root. */
     static String firstFailure(Path directory, int partitions, String source, String right, String wrong)
+            throws Exception {
+        return firstFailure(directory, partitions, null, source, right, wrong);
+    }
+
+    /** With the name of a scheduler for all seeds, or null. */
+    @SuppressWarnings("unchecked") // It is the copy's Hunt.
+    static String firstFailure(
+            Path directory, int partitions, String scheduler, String source, String right, String wrong)
             throws Exception {
         Path original = Path.of("../..", source);
         String text = Files.readString(original);
@@ -71,10 +84,10 @@ final class Mutant {
             }
         };
         try (URLClassLoader loader = new URLClassLoader(places.toArray(URL[]::new), allButRookery)) {
-            return (String) ((IntFunction<?>) loader.loadClass(Hunt.class.getName())
+            return ((BiFunction<Integer, String, String>) loader.loadClass(Hunt.class.getName())
                             .getConstructor()
                             .newInstance())
-                    .apply(partitions);
+                    .apply(partitions, scheduler);
         }
     }
 }

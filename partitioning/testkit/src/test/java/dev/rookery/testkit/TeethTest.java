@@ -84,6 +84,18 @@ class TeethTest {
     }
 
     @Test
+    void switchingTheMapOfKeysToWorkersWithoutAHandOverIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        "BALANCED",
+                        "partitioning/balanced/src/main/java/dev/rookery/internal/balanced/Dispatch.java",
+                        "new Router(map, next)",
+                        "new Router(next)"))
+                .contains("differ");
+    }
+
+    @Test
     void aReplicaThatNeverPushesBackIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
                         directory, 1, CORE + "replica/Dispatcher.java", "return unfinished < capacity &&", "return"))

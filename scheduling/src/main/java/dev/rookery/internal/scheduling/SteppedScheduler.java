@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * effect. Where a threaded scheduler would wait, this one steps its agents in turn.
  */
 public final class SteppedScheduler implements Scheduler {
-    /** As with the defaults of a threaded scheduler. So a small scheduler learns from few tasks. */
-    private static final int WINDOW_PER_CAPACITY = 4;
+    /** So short that a scheduler which learns does so several times in a simulated run. */
+    private static final int WINDOW = 160;
 
     private final Core core;
     private boolean stepping;
@@ -26,7 +26,7 @@ public final class SteppedScheduler implements Scheduler {
     }
 
     public static SteppedScheduler of(SchedulerKind kind, int workers, int shards, int capacity) {
-        return new SteppedScheduler(Core.of(kind, workers, shards, capacity, WINDOW_PER_CAPACITY * capacity));
+        return new SteppedScheduler(Core.of(kind, workers, shards, capacity, WINDOW));
     }
 
     /** The workers, and after them one for each chore. */

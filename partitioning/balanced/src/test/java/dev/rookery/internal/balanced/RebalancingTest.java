@@ -123,6 +123,17 @@ class RebalancingTest {
         assertThat(core.switches()).isGreaterThan(1);
     }
 
+    @Test
+    void longKeysFillTheWindowSoonerAndAHugeFootprintIsNotKept() {
+        int[] lane = {0};
+        Sample sample = new Sample(WORKERS, null, 0);
+        Footprint lengthy = Footprint.readsObject("k".repeat(640), "n".repeat(640));
+        assertThat(sample.add(lengthy, lane)).isEqualTo(11);
+        sample.add(Footprint.reads("k".repeat(100_000)), lane);
+        sample.add(Footprint.reads(keysOf(0, 1000)), lane);
+        assertThat(sample.footprints).containsExactly(lengthy);
+    }
+
     private List<WeakReference<String>> learnSomeGroups() {
         List<Footprint> groups =
                 IntStream.range(0, 40).mapToObj(i -> group("g" + i)).toList();
