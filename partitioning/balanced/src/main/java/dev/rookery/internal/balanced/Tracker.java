@@ -105,6 +105,7 @@ final class Tracker extends Chore implements MapSource {
         } else if (freshSamples < restSamples) {
             return;
         }
+        usualSlowdown = slowdown;
         planner.request(List.copyOf(window), map);
         trialSamples = Math.max(RECENT_SAMPLES, window.size() / 4);
         freshSamples = 0;
@@ -123,7 +124,8 @@ final class Tracker extends Chore implements MapSource {
         } else {
             restWindows = Math.min(BACK_OFF * restWindows, MAX_REST_WINDOWS);
         }
-        usualSlowdown = replay(RECENT_SAMPLES, map).slowdown();
+        // If the load has got worse since the request, that is still to come as a surprise.
+        usualSlowdown = Math.min(usualSlowdown, replay(RECENT_SAMPLES, map).slowdown());
         restSamples = restWindows * window.size();
         trialSamples = 0;
         freshSamples = 0;

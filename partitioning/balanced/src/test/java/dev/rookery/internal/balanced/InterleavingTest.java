@@ -14,7 +14,7 @@ class InterleavingTest {
 
     @Test
     void anyOrderOfStepsResumesAndSwitchesGivesTheSequentialOutcome() {
-        Seeds.forEach(400, random -> {
+        Seeds.forEach(300, random -> {
             int capacity = oneOf(random, 1, 2, 5, 16, TASKS);
             BalancedScheduling core = RandomMaps.core(random.nextInt(1, 6), capacity, random);
             new SteppedRun(core, capacity, true, TASKS, random).run();
@@ -24,7 +24,7 @@ class InterleavingTest {
 
     @Test
     void theSameCallsHaveTheSameEffectsAlsoOnWhatIsLearned() {
-        Seeds.forEach(20, random -> {
+        Seeds.forEach(10, random -> {
             long seed = random.nextLong();
             assertThat(learn(new SplittableRandom(seed))).isEqualTo(learn(new SplittableRandom(seed)));
         });

@@ -96,6 +96,18 @@ class RebalancingTest {
     }
 
     @Test
+    void aChangeOfLoadWhileAPlanIsOnTrialGetsAPlanOfItsOwn() {
+        int[] next = {0};
+        while (plans < 3) {
+            play(Footprint.writes("once" + next[0]++, "once" + next[0]++));
+        }
+        List<String> crowded = keysOf(0, 20);
+        Supplier<Footprint> load = () -> Footprint.writes(crowded.get(random.nextInt(crowded.size())));
+        play(WINDOW, load);
+        assertThat(sharesOfSingleLanes(load).max().orElseThrow()).isLessThan(0.35);
+    }
+
+    @Test
     void aPlanThatSavesLessThanTheSwitchCostsIsTurnedDown() {
         assertThat(adoptsWithABacklogOf(100)).isTrue();
         assertThat(adoptsWithABacklogOf(1_000_000)).isFalse();
@@ -115,12 +127,15 @@ class RebalancingTest {
     @Test
     void aKeyThatHadAPlaceInTheMapIsForgottenOnceTheLoadHasLeftIt() {
         List<WeakReference<String>> keys = learnSomeGroups();
-        play(WINDOW, () -> group("later" + random.nextInt(40)));
+        // The first plan after a change may rest on a sample from before it, so the key can last for one more map.
+        for (String spot : List.of("later", "last")) {
+            play(WINDOW, () -> group(spot + random.nextInt(40)));
+        }
         await().until(() -> {
             System.gc();
             return keys.stream().allMatch(key -> key.refersTo(null));
         });
-        assertThat(core.switches()).isGreaterThan(1);
+        assertThat(core.switches()).isGreaterThan(2);
     }
 
     @Test
