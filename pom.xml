@@ -21,6 +21,7 @@
     <module>scheduling</module>
     <module>core/engine</module>
     <module>core/bft-smart</module>
+    <module>core/raft</module>
     <module>core/replica</module>
     <module>core/weaving</module>
     <module>core/weaving-tests</module>
@@ -38,6 +39,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <aspectj.version>1.9.27</aspectj.version>
+    <ratis.version>3.2.2</ratis.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
@@ -62,6 +64,11 @@
       <dependency>
         <groupId>dev.rookery</groupId>
         <artifactId>rookery-bft-smart</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-raft</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -231,9 +238,17 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+              <org.slf4j.simpleLogger.log.org.apache.ratis>off</org.slf4j.simpleLogger.log.org.apache.ratis>
             </systemPropertyVariables>
             <properties>
-              <configurationParameters>junit.jupiter.execution.timeout.default = 3m</configurationParameters>
+              <!-- Only tests that ask for it run side by side, and only with those of their class. -->
+              <configurationParameters>
+                junit.jupiter.execution.timeout.default = 3m
+                junit.jupiter.execution.parallel.enabled = true
+                junit.jupiter.execution.parallel.config.strategy = fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+              </configurationParameters>
             </properties>
           </configuration>
         </plugin>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>rookery</artifactId>
-  <description>The one dependency that a service needs: the API, partitions and an engine.</description>
+  <description>The one dependency that a service needs: the API, partitions and the engines.</description>
 
   <dependencies>
     <dependency>
@@ -25,6 +25,11 @@
     <dependency>
       <groupId>dev.rookery</groupId>
       <artifactId>rookery-balanced</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-raft</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -88,6 +88,7 @@ public final class Client implements AutoCloseable {
         private Duration timeout = Duration.ofSeconds(30);
         private int maxOpenCalls = 4096;
         private boolean ordered;
+        private boolean followerReads;
 
         private Builder(ClusterConfig config) {
             this.config = config;
@@ -127,8 +128,18 @@ public final class Client implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Has reads that skip the log go to a replica picked by chance, not to the leader, so that many clients spread
+         * their load. They are linearizable all the same, and take a round trip longer. It has no effect with an engine
+         * that logs every read, in ordered mode, or once the client has subscribed.
+         */
+        public Builder followerReads(boolean followerReads) {
+            this.followerReads = followerReads;
+            return this;
+        }
+
         public Client connect() {
-            return new Client(new ClientHost(config, oracle, timeout, maxOpenCalls, ordered));
+            return new Client(new ClientHost(config, oracle, timeout, maxOpenCalls, ordered, followerReads));
         }
     }
 }

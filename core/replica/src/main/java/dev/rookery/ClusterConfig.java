@@ -3,6 +3,7 @@ package dev.rookery;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.SchedulerKind;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -22,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClusterConfig {
     private static final int MAX_PARTITIONS = 1024;
-    private static final int MAX_REPLICAS = 15;
 
     private final String name;
     private final @Nullable String app;
@@ -35,6 +36,8 @@ public final class ClusterConfig {
     private final Ordering ordering;
     private final Settling settling;
     private final Caching caching;
+    private final @Nullable Path dataDirectory;
+    private final long snapshotAfterBytes;
     private final List<List<Node>> groups;
 
     private ClusterConfig(Builder builder) {
@@ -49,6 +52,8 @@ public final class ClusterConfig {
         ordering = builder.ordering;
         settling = builder.settling;
         caching = builder.caching;
+        dataDirectory = builder.dataDirectory;
+        snapshotAfterBytes = builder.snapshotAfterBytes;
         groups = group(builder.nodes);
     }
 
@@ -111,6 +116,14 @@ public final class ClusterConfig {
         return caching;
     }
 
+    public Optional<Path> dataDirectory() {
+        return Optional.ofNullable(dataDirectory);
+    }
+
+    public long snapshotAfterBytes() {
+        return snapshotAfterBytes;
+    }
+
     public int partitions() {
         return groups.size();
     }
@@ -147,8 +160,10 @@ public final class ClusterConfig {
                 .ordering(ordering)
                 .settling(settling)
                 .caching(caching)
+                .snapshotAfterBytes(snapshotAfterBytes)
                 .nodes(nodes());
         builder.app = app;
+        builder.dataDirectory = dataDirectory;
         return builder;
     }
 
@@ -166,13 +181,13 @@ public final class ClusterConfig {
                 groups.add(new ArrayList<>());
             }
             List<Node> group = groups.get(node.partition());
-            require(node.replica() >= group.size(), "Node " + node.name() + " is listed twice.");
             require(
-                    node.replica() == group.size(),
-                    "Node p" + node.partition() + "r" + group.size()
-                            + " is missing; number replicas from 0, without gaps.");
+                    group.stream().noneMatch(other -> other.replica() == node.replica()),
+                    "Node " + node.name() + " is listed twice.");
             group.add(node);
-            require(group.size() <= MAX_REPLICAS, "A partition can have at most " + MAX_REPLICAS + " replicas.");
+            require(
+                    group.size() <= Limits.MAX_REPLICAS,
+                    "A partition can have at most " + Limits.MAX_REPLICAS + " replicas.");
             for (int port : new int[] {node.port(), node.enginePort()}) {
                 Node other = addresses.put(node.host() + ":" + port, node);
                 if (other != null) {
@@ -204,6 +219,8 @@ public final class ClusterConfig {
         private Ordering ordering = Ordering.timestamps();
         private Settling settling = Settling.DELAYED_REPLY;
         private Caching caching = Caching.of(Caching.Mode.OFF);
+        private @Nullable Path dataDirectory;
+        private long snapshotAfterBytes = 64 << 20;
         private List<Node> nodes = List.of();
 
         private Builder() {}
@@ -223,9 +240,9 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** What orders each partition's log. Default: {@code bft-smart}, which keeps data in memory only. */
+        /** What orders each partition's log. {@code raft} keeps data on disk. Default: {@code bft-smart}, which keeps it in memory only. */
         public Builder engine(String engine) {
-            this.engine = engine;
+            this.engine = engine.toLowerCase(Locale.ROOT);
             return this;
         }
 
@@ -285,6 +302,24 @@ public final class ClusterConfig {
         /** Default: off. */
         public Builder caching(Caching caching) {
             this.caching = requireNonNull(caching);
+            return this;
+        }
+
+        /** Where {@code raft} keeps its data: each node in a directory of its name under this one. It has no default. */
+        public Builder dataDirectory(Path dataDirectory) {
+            this.dataDirectory = requireNonNull(dataDirectory);
+            return this;
+        }
+
+        /**
+         * With {@code raft}, a replica writes a snapshot when its log has grown by this much, or by the size of its last
+         * snapshot if that is more. Default: 64 MiB.
+         */
+        public Builder snapshotAfterBytes(long bytes) {
+            require(
+                    bytes >= 1 << 10 && bytes <= 1L << 40,
+                    "The log's growth between snapshots must be between 1 KiB and 1 TiB, not " + bytes + " bytes.");
+            this.snapshotAfterBytes = bytes;
             return this;
         }
 

@@ -1,7 +1,13 @@
 package dev.rookery;
 
+import dev.rookery.internal.host.Disk;
+import dev.rookery.internal.host.Engines;
 import dev.rookery.internal.host.StatusProbe;
 import dev.rookery.internal.netty.Loopback;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +19,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. */
+/**
+ * A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. With
+ * the engine {@code raft} and no data directory in its settings, it has a temporary one.
+ */
 public final class LocalCluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -23,8 +33,15 @@ public final class LocalCluster implements AutoCloseable {
     private final PartitioningOracle oracle;
     private final Map<String, Server> servers = new ConcurrentHashMap<>();
 
-    private LocalCluster(ClusterConfig config, Supplier<? extends StateMachine> service) {
-        this.config = config;
+    /** The data directory, if it was made for this cluster and goes with it. */
+    private final @Nullable Path temporary;
+
+    private LocalCluster(ClusterConfig settings, Supplier<? extends StateMachine> service) {
+        this.temporary =
+                settings.dataDirectory().isEmpty() && Engines.isDurable(settings.engine()) ? newDirectory() : null;
+        this.config = temporary == null
+                ? settings
+                : settings.toBuilder().dataDirectory(temporary).build();
         this.service = service;
         this.oracle = service.get().oracle();
     }
@@ -90,6 +107,21 @@ public final class LocalCluster implements AutoCloseable {
                         () -> crash(node), task -> new Thread(task, "rookery-close-" + node).start()))
                 .toList();
         closing.forEach(CompletableFuture::join);
+        try {
+            if (temporary != null) {
+                Disk.deleteTree(temporary);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Path newDirectory() {
+        try {
+            return Files.createTempDirectory("rookery-");
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot make a temporary directory for the cluster's data.", e);
+        }
     }
 
     private List<NodeStatus> waitFor(String what, Predicate<List<NodeStatus>> condition) {

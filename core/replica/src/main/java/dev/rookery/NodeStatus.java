@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param ready whether it knows a leader; not so while it starts, is refilled, or is cut off from a quorum
  * @param position how far it has read its partition's log
  * @param digest of its objects and sessions at that position; null if commands before it did not finish in time
- * @param problem why it did not answer, or null
+ * @param problem why it did not answer, or that it differs from its peers; otherwise null
  */
 public record NodeStatus(
         String name,

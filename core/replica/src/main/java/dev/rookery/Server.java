@@ -13,12 +13,13 @@ public final class Server implements AutoCloseable {
     }
 
     /**
-     * Binds the node's ports and returns; it joins its partition in the background. A partition's first start waits for
+     * Loads the node's latest snapshot if it has one, binds its ports and returns; it joins its partition in the background. A partition's first start waits for
      * all its replicas.
      *
      * @param service an instance that no other server uses
-     * @throws IllegalArgumentException if the node or the engine is unknown
-     * @throws UncheckedIOException if a port cannot be bound
+     * @throws IllegalArgumentException if the node or the engine is unknown, or the data directory is in use or contradicts the
+     *     settings
+     * @throws UncheckedIOException if a port cannot be bound, or the data is damaged
      */
     public static Server start(ClusterConfig config, String node, StateMachine service) {
         return new Server(ReplicaHost.start(config, config.node(node), service));

@@ -2,6 +2,7 @@ package dev.rookery;
 
 import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
@@ -13,6 +14,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.ArchRule;
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.engine.Roster;
 import dev.rookery.internal.state.Event;
 import java.io.ObjectInputStream;
 import java.util.ArrayList;
@@ -55,7 +58,10 @@ class ArchitectureTest {
                 .resideInAnyPackage("..internal.state", "..internal.codec", "..internal.wire")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("..internal.engine", "..internal.session", "..internal.net", "..internal.replica")
+                .resideInAnyPackage("..internal.session", "..internal.net", "..internal.replica")
+                .orShould()
+                .dependOnClassesThat(
+                        resideInAPackage("..internal.engine").and(not(belongToAnyOf(Member.class, Roster.class))))
                 .check(CORE);
     }
 

@@ -15,6 +15,7 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
+import dev.rookery.internal.wire.Upkeep;
 import dev.rookery.scheduling.Footprint;
 import java.io.IOException;
 import java.net.Socket;
@@ -145,7 +146,7 @@ class BadInputTest {
     @Test
     void aFrameOutOfTurnEndsTheConnection() throws IOException {
         try (RawLink link = RawLink.attached(cluster)) {
-            link.send(new Frame.NextChunk());
+            link.send(new Upkeep.NextChunk());
             assertThat(link.receive()).isNull();
         }
     }

@@ -90,7 +90,9 @@ public final class Simulation {
         return new Simulation(service, workloads, partitions, replicas, inRange(count, 100_000, "commands"), settings);
     }
 
-    /** Fixes settings that the seed would pick, as in {@code configure(c -> c.workers(4))}. The engine and the nodes play no part. */
+    /**
+     * Fixes settings that the seed would pick, as in {@code configure(c -> c.workers(4))}. The engine only says
+     * whether replicas have disks and reads skip the log; the nodes play no part. */
     public Simulation configure(Consumer<ClusterConfig.Builder> change) {
         return new Simulation(service, workloads, partitions, replicas, commands, settings.andThen(change));
     }

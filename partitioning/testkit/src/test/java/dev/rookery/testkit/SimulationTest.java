@@ -60,11 +60,11 @@ class SimulationTest {
                 .replicas(2)
                 .commands(10)
                 .configure(c -> c.scheduler(SchedulerKind.HYBRID))
-                .configure(c -> c.workers(7));
+                .configure(c -> c.workers(7).engine("raft"));
 
         assertThat(LongStream.range(0, 5).mapToObj(fixed::run))
-                .allMatch(report ->
-                        report.setting().startsWith("3 x 2 replicas, hybrid with 7 workers") && report.results() <= 10);
+                .allMatch(report -> report.setting().startsWith("3 x 2 replicas on raft, hybrid with 7 workers")
+                        && report.results() <= 10);
         assertThatThrownBy(() -> MEDLEY.partitions(0)).hasMessageContaining("1 to 128 partitions");
     }
 }

@@ -96,6 +96,17 @@ class TeethTest {
     }
 
     @Test
+    void aReadThatDoesNotWaitForItsIndexIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/Reads.java",
+                        "new Confirmed(index, reads)",
+                        "new Confirmed(0, reads)"))
+                .contains("not linearizable");
+    }
+
+    @Test
     void aReplicaThatNeverPushesBackIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
                         directory, 1, CORE + "replica/Dispatcher.java", "return unfinished < capacity &&", "return"))

@@ -2,6 +2,7 @@ package dev.rookery.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.App;
 import dev.rookery.cli.BadCall;
@@ -49,6 +50,13 @@ final class Apps {
                         "use " + bundled() + ", or name your own class and give its place with --classpath"));
         requireNonNull(service.get());
         return service;
+    }
+
+    /** An instance of the service that the settings in that file name. */
+    StateMachine serviceOf(ClusterConfig config, Path file) {
+        String app = config.app()
+                .orElseThrow(() -> new BadCall(file + " names no service; add a line such as \"app: kv\"."));
+        return service(app).get();
     }
 
     /** Makes the workload of that class, or else the app's own, for a number of partitions. */

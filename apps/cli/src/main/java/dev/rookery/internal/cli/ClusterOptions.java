@@ -4,6 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
+import dev.rookery.internal.host.Engines;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,11 @@ final class ClusterOptions {
     @Option(
             names = "--engine",
             paramLabel = "NAME",
-            description = "What orders commands: bft-smart, which keeps data in memory only.")
-    String engine = "bft-smart";
+            description =
+                    "What orders commands: raft, which keeps data on disk, or bft-smart, which keeps it in memory only."
+                            + " Default: raft for init, bft-smart for demo.")
+    @Nullable
+    String engine;
 
     @Option(names = "--faults", paramLabel = "MODEL", description = "The faults to survive: crash.")
     String faults = "crash";
@@ -97,7 +101,9 @@ final class ClusterOptions {
         Input.inRange("--replicas", replicas, 1, 15);
         Input.inRange("--partitions", partitions, 1, 128);
         return Input.checked(() -> {
-            builder.engine(Engines.named(engine).name());
+            if (engine != null) {
+                builder.engine(Engines.named(engine).name());
+            }
             Names.choose("fault model", faults, List.of("crash"));
             Names.choose("placement", placement, List.of("static"));
             ifGiven("--scheduler", scheduler, name -> builder.scheduler(Names.scheduler(name)));

@@ -9,12 +9,14 @@ import dev.rookery.apps.App;
 import dev.rookery.apps.Load;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
+import dev.rookery.internal.host.Engines;
 import dev.rookery.testkit.Workload;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -88,13 +90,14 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Input.inRange("--seconds", seconds, 1, 86_400);
+        String engine = Objects.requireNonNullElse(options.engine, "bft-smart");
         LocalCluster.Builder builder = LocalCluster.of(apps.service(app))
-                .configure(options::applyTo)
+                .configure(settings -> options.applyTo(settings.engine(engine)))
                 .partitions(options.partitions)
                 .replicas(options.replicas);
         Workload workload = apps.workloads(app, workloadOption.className).apply(options.partitions);
         progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas, "replica")
-                + ". " + Engines.named(options.engine).promise());
+                + ". " + Engines.named(engine).promise());
         Report report;
         try (LocalCluster cluster = builder.start();
                 Client client = cluster.client()) {

@@ -11,6 +11,7 @@ import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
+import dev.rookery.internal.host.Engines;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.FileSystemException;
@@ -67,7 +68,7 @@ final class InitCommand implements Callable<Integer> {
         requireNonNull(apps.service(app));
         // A name of its own keeps out the clients and nodes of another cluster that was given the same ports.
         String name = "rookery-" + UUID.randomUUID().toString().substring(0, 8);
-        ClusterConfig config = cluster.applyTo(ClusterConfig.builder())
+        ClusterConfig config = cluster.applyTo(ClusterConfig.builder().engine("raft"))
                 .name(name)
                 .app(App.named(app).map(App::id).orElse(app))
                 .nodes(nodes())
@@ -104,10 +105,8 @@ final class InitCommand implements Callable<Integer> {
     }
 
     private String text(ClusterConfig config) {
-        String nodes = config.nodes().stream()
-                .map(node -> "  " + node.name() + ": {host: " + node.host() + ", port: " + node.port()
-                        + ", engine-port: " + node.enginePort() + "}")
-                .collect(Collectors.joining("\n"));
+        String nodes =
+                config.nodes().stream().map(node -> "  " + NodeLines.line(node)).collect(Collectors.joining("\n"));
         return """
                 # A Rookery cluster. Give every server and client the same file.
                 version: %s
@@ -121,6 +120,12 @@ final class InitCommand implements Callable<Integer> {
                 # What orders each partition's commands.
                 %s
                 engine: %s
+
+                # With raft: where each node keeps its data, in a directory of its name. A relative path starts
+                # at this file. A node writes a snapshot when its log has grown by snapshot-after, or by the size
+                # of its last snapshot if that is more.
+                data: %s
+                snapshot-after: %sMiB
 
                 # How a replica runs commands side by side: sequential, early, late, hybrid or balanced.
                 scheduler: %s
@@ -150,6 +155,8 @@ final class InitCommand implements Callable<Integer> {
                         config.app().orElseThrow(),
                         comment(Engines.named(config.engine()).promise()),
                         config.engine(),
+                        ClusterFile.DEFAULT_DATA,
+                        config.snapshotAfterBytes() >> 20,
                         Names.of(config.scheduler()),
                         cluster.workers == null ? "# " : "",
                         config.workers(),
@@ -216,7 +223,7 @@ final class InitCommand implements Callable<Integer> {
     }
 
     /** So that the printed commands can be pasted, whatever a path holds. */
-    private static String shellWord(String text) {
+    static String shellWord(String text) {
         return text.matches("[\\w./:-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 }

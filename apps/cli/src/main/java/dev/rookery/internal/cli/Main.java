@@ -56,6 +56,9 @@ public final class Main {
                 .addSubcommand(new StatusCommand())
                 .addSubcommand(new KvCommand(in))
                 .addSubcommand(new PartitionCommand())
+                .addSubcommand(new MemberCommand())
+                .addSubcommand(new BackupCommand())
+                .addSubcommand(new RestoreCommand())
                 .addSubcommand(new SimulateCommand());
         ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);
         int status = rookery.setOut(out)

@@ -4,7 +4,8 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
-import dev.rookery.cli.BadCall;
+import dev.rookery.internal.replica.DivergedException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -15,6 +16,9 @@ import picocli.CommandLine.Option;
 
 @CommandLine.Command(name = "server", description = "Runs one replica, until it gets a signal.", sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
+    /** Ratis's gRPC logs a stack trace for each stray connection. The JDK keeps a level only while its logger is held. */
+    private final java.util.logging.Logger grpcLog = java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty");
+
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.rookery";
 
     @Option(names = "--config", required = true, paramLabel = "FILE", description = "The cluster's cluster.yaml.")
@@ -30,11 +34,10 @@ final class ServerCommand implements Callable<Integer> {
     public Integer call() {
         // Before any logger exists. Other commands log only warnings.
         System.getProperties().putIfAbsent(LOG_LEVEL, "info");
+        grpcLog.setLevel(java.util.logging.Level.SEVERE);
         ClusterConfig config = Input.config(file);
         Node node = Input.checked(() -> config.node(nodeName));
-        String app = config.app()
-                .orElseThrow(() -> new BadCall(file + " names no service; add a line such as \"app: kv\"."));
-        StateMachine service = apps.service(app).get();
+        StateMachine service = apps.serviceOf(config, file);
 
         try (Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "rookery-shutdown"));
@@ -43,6 +46,17 @@ final class ServerCommand implements Callable<Integer> {
         } catch (UncheckedIOException e) {
             throw Failure.of(e);
         } catch (CompletionException e) {
+            if (e.getCause() instanceof UncheckedIOException explained) {
+                throw Failure.of(explained);
+            }
+            if (e.getCause() instanceof DivergedException diverged) {
+                throw new Failure(
+                        diverged.getMessage()
+                                + "; find the cause, move its data directory away if it has one, and start it again to have it rebuilt.");
+            }
+            if (e.getCause() instanceof IOException fault) {
+                throw new Failure(node.name() + " stopped. " + fault.getMessage());
+            }
             throw new Failure(node.name() + " stopped on a fault (" + e.getCause()
                     + "); remove its cause, and start the node again.");
         }

@@ -56,7 +56,11 @@ final class StatusCommand implements Callable<Integer> {
         }
         String state = node.leader() ? "leader" : node.ready() ? "follower" : "joining";
         return ROW.formatted(
-                node.name(), state, node.position(), Text.line(Objects.requireNonNullElse(node.digest(), "-")));
+                node.name(),
+                state,
+                node.position(),
+                Text.line(Objects.requireNonNullElse(node.digest(), "-")
+                        + (node.problem() == null ? "" : " " + node.problem())));
     }
 
     /** Speaks of the first partition that cannot serve. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rookery.internal.host.Engines;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -7,7 +7,7 @@ import dev.rookery.internal.engine.EngineSettings;
 import java.io.IOException;
 
 /** The engine {@code bft-smart}. */
-public final class BftSmartProvider implements EngineProvider {
+public final class BftSmartProvider implements EngineProvider.InMemory {
     @Override
     public String name() {
         return "bft-smart";

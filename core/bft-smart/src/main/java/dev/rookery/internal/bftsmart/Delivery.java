@@ -35,7 +35,7 @@ final class Delivery {
     void step() throws InterruptedException {
         Decided next = log.awaitNext();
         if (next != null) {
-            host.deliver(next.position(), next.value().length == 0 ? List.of() : List.of(next.value()));
+            host.deliver(next.position(), 0, next.value().length == 0 ? List.of() : List.of(next.value()));
             log.delivered(next.position());
         } else if (restore(log.snapshotPosition())) {
             failures = 0;
@@ -51,7 +51,7 @@ final class Delivery {
         LOG.info("{} needs a snapshot at position {} or later, and asks replica {}", name, minPosition, donor);
         log.hostLost();
         try {
-            long position = host.restore(donor, minPosition).get();
+            long position = host.restore(donor, minPosition).get().position();
             if (position < minPosition) {
                 throw new IllegalStateException("Asked for a snapshot at " + minPosition + ", got " + position);
             }

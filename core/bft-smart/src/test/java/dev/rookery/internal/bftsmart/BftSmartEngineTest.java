@@ -99,7 +99,7 @@ final class BftSmartEngineTest extends EngineSuite {
                 .map(address -> InetSocketAddress.createUnresolved("localhost", address.getPort()))
                 .toList();
         for (int replica = 0; replica < 2; replica++) {
-            group.start(new EngineSettings("test", replica, names, 100, LEADER_TIMEOUT), group.newHost());
+            group.start(new EngineSettings("test", replica, names, 100, LEADER_TIMEOUT), group.newHost(replica));
         }
         group.write(1, 100);
         group.awaitAgreement();
@@ -110,8 +110,8 @@ final class BftSmartEngineTest extends EngineSuite {
     void aPeerWithALongerTimeoutKeepsItsLinkBetweenItsHeartbeats() throws IOException {
         List<InetSocketAddress> members = newGroup(2).settings(0).members();
         TestHost hasty =
-                group.start(new EngineSettings("test", 0, members, 100, Duration.ofMillis(200)), group.newHost());
-        group.start(new EngineSettings("test", 1, members, 100, Duration.ofSeconds(10)), group.newHost());
+                group.start(new EngineSettings("test", 0, members, 100, Duration.ofMillis(200)), group.newHost(0));
+        group.start(new EngineSettings("test", 1, members, 100, Duration.ofSeconds(10)), group.newHost(1));
         group.write(1, 100);
         int changes = hasty.leaderChanges();
         assertThat(group.within(Duration.ofSeconds(1), () -> hasty.leaderChanges() != changes))

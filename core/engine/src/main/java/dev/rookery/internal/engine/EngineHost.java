@@ -10,8 +10,10 @@ public interface EngineHost {
     /**
      * Hands over the entries decided at one position. Calls never overlap. Positions are positive and rise, perhaps
      * with gaps; every replica of the group gets the same entries at the same position. Blocks while the host is behind.
+     *
+     * @param term what the engine needs besides the position to go on from a snapshot made here
      */
-    void deliver(long position, List<byte[]> entries) throws InterruptedException;
+    void deliver(long position, long term, List<byte[]> entries) throws InterruptedException;
 
     /**
      * Names the replica that leads, or {@link #NO_LEADER} while this one knows of none, is cut off from a quorum, or is
@@ -20,12 +22,15 @@ public interface EngineHost {
     void leaderChanged(int leader);
 
     /**
-     * Has the host replace its state with a snapshot that replica {@code peer} takes now, because the log that it lacks
-     * is gone. The engine delivers nothing until the future completes. It yields the snapshot's position, which is at
-     * least {@code minPosition}, and delivery goes on after that. If it fails, the host may have lost its state: the
-     * engine must restore again, from any peer, before it delivers.
+     * Has the host replace its state with a snapshot from replica {@code peer}, because the log that it lacks is gone. The
+     * engine delivers nothing until the future completes. The snapshot stands at {@code minPosition} or later, and
+     * delivery goes on after it. The host of a {@link DurableEngine} has it on disk by then. If it fails, the host is as
+     * it was.
      */
-    CompletableFuture<Long> restore(int peer, long minPosition);
+    CompletableFuture<Checkpoint> restore(int peer, long minPosition);
+
+    /** A {@link DurableEngine} says who is in the group: at its start, and at each change. Does not block. */
+    void membersChanged(Roster roster);
 
     /** The engine cannot go on, and the replica must stop. Does not block. */
     void failed(Throwable cause);

@@ -10,10 +10,23 @@ public interface EngineProvider {
     /** What it promises and what it does not, in a sentence or two for a server's first log lines. */
     String promise();
 
-    /**
-     * Binds the engine's port and joins the group in the background.
-     *
-     * @throws IOException if the port cannot be bound; nothing is left running
-     */
-    Engine start(EngineSettings settings, EngineHost host) throws IOException;
+    /** Of engines that keep nothing through a restart, and whose members are fixed. */
+    interface InMemory extends EngineProvider {
+        /**
+         * Binds the engine's port and joins the group in the background.
+         *
+         * @throws IOException if the port cannot be bound; nothing is left running
+         */
+        Engine start(EngineSettings settings, EngineHost host) throws IOException;
+    }
+
+    /** Of engines that keep their log on disk. */
+    interface Durable extends EngineProvider {
+        /**
+         * Opens the log, binds the engine's port and joins the group in the background.
+         *
+         * @throws IOException if either fails; nothing is left running
+         */
+        DurableEngine start(DurableSettings settings, EngineHost host) throws IOException;
+    }
 }

@@ -6,69 +6,46 @@ import static dev.rookery.internal.engine.TestGroup.MAX_ENTRY_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import com.sun.management.UnixOperatingSystemMXBean;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Random;
-import java.util.ServiceLoader;
-import java.util.Set;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every engine must do, on real sockets. An engine's module extends it and names its provider. */
-public abstract class EngineSuite {
+/**
+ * What every engine must do, on real sockets. An engine's module extends it and names its provider. The tests mostly
+ * wait, so they run side by side.
+ */
+public abstract class EngineSuite extends GroupFixture {
     private static final int MIB = 1 << 20;
-
-    protected TestGroup group;
-
-    protected abstract String providerName();
 
     /** So many bytes of entries later, the engine no longer has an entry. */
     protected abstract int retainedBytes();
-
-    protected final TestGroup newGroup(int size) {
-        EngineProvider provider = ServiceLoader.load(EngineProvider.class).stream()
-                .map(ServiceLoader.Provider::get)
-                .filter(candidate -> candidate.name().equals(providerName()))
-                .findAny()
-                .orElseThrow();
-        group = new TestGroup(provider, size);
-        return group;
-    }
-
-    /** Starts a group, and returns its leader. */
-    protected final int start(int size) throws IOException {
-        return newGroup(size).startAll().awaitLeader();
-    }
 
     protected final void outrunTheLog() {
         group.write(retainedBytes() / MIB + 1, MIB);
     }
 
-    @AfterEach
-    final void closeGroup() {
-        group.close();
-    }
-
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @ValueSource(ints = {1, 2, 3, 5})
     void allReplicasGetTheSameEntriesAtTheSamePositions(int size) throws IOException {
         start(size);
-        group.write(300, 100);
+        group.write(100, 100);
         group.write(2, MAX_ENTRY_BYTES);
         group.awaitAgreement();
-        assertThat(group.host(size - 1).ledger().number()).isEqualTo(302);
+        assertThat(group.host(size - 1).ledger().number()).isEqualTo(102);
     }
 
     @Test
+    @Execution(CONCURRENT)
     void anEntryOverTheLimitIsRefusedAndTheGroupGoesOn() throws IOException {
         Engine leader = startAtLeader(3);
         assertThatThrownBy(() -> leader.propose(new byte[MAX_ENTRY_BYTES + 1]))
@@ -78,22 +55,8 @@ public abstract class EngineSuite {
         group.awaitAgreement();
     }
 
-    private Engine startAtLeader(int size) throws IOException {
-        int leader = start(size);
-        return group.engine(leader);
-    }
-
     @Test
-    void anIdleGroupOrdersNothing() throws IOException {
-        startAtLeader(3).propose(Ledger.entry(1, 100));
-        group.await("the entry", () -> group.host(0).ledger().number() == 1);
-        long position = group.host(0).position();
-        assertThat(group.within(
-                        LEADER_TIMEOUT.multipliedBy(2), () -> group.host(0).position() != position))
-                .isFalse();
-    }
-
-    @Test
+    @Execution(CONCURRENT)
     void anIdleGroupReplacesItsLeader() throws IOException {
         int leader = start(3);
         group.kill(leader);
@@ -103,6 +66,7 @@ public abstract class EngineSuite {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @ValueSource(ints = {100, MAX_ENTRY_BYTES})
     void fiveReplicasLoseTwoLeadersUnderLoadAndNoEntry(int bytes) throws Exception {
         start(5);
@@ -117,6 +81,7 @@ public abstract class EngineSuite {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void aLeaderWithoutAQuorumStepsDownAndOrdersNothing() throws IOException {
         int leader = start(3);
         group.kill((leader + 1) % 3);
@@ -129,6 +94,7 @@ public abstract class EngineSuite {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void aRestartedLeaderRejoinsAnIdleGroupAndCountsInItsQuorum() throws IOException {
         int first = start(3);
         group.write(10, 100);
@@ -141,6 +107,7 @@ public abstract class EngineSuite {
     }
 
     @ParameterizedTest
+    @Execution(CONCURRENT)
     @ValueSource(ints = {2, 3, 5})
     void everyReplicaRestartsInTurnUnderLoad(int size) throws Exception {
         start(size);
@@ -157,11 +124,12 @@ public abstract class EngineSuite {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void aReplicaThatTheLogHasOutrunRestoresUntilItSucceeds() throws IOException {
         int follower = (start(3) + 1) % 3;
         group.kill(follower);
         outrunTheLog();
-        TestHost host = group.newHost();
+        TestHost host = group.newHost(follower);
         host.failRestores(2);
         group.start(group.settings(follower), host);
         group.awaitLeader();
@@ -171,6 +139,7 @@ public abstract class EngineSuite {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void aBlockedFollowerHoldsUpNobodyAndCatchesUp() throws IOException {
         int leader = start(3);
         TestHost follower = group.host((leader + 1) % 3);
@@ -183,6 +152,7 @@ public abstract class EngineSuite {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void closeInterruptsABlockedDelivery() throws IOException {
         int follower = (start(3) + 1) % 3;
         TestHost host = group.host(follower);
@@ -194,6 +164,7 @@ public abstract class EngineSuite {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void aDeliveryThatThrowsStopsTheEngineAndIsReported() throws IOException {
         Engine engine = startAtLeader(1);
         Error fault = new Error("out of luck");
@@ -204,31 +175,21 @@ public abstract class EngineSuite {
     }
 
     @Test
+    @Execution(CONCURRENT)
     void aReplicaOfAnotherGroupGetsNothing() throws IOException {
         int follower = (start(3) + 1) % 3;
         group.kill(follower);
         EngineSettings own = group.settings(follower);
         TestHost stranger = group.start(
                 new EngineSettings("other", follower, own.members(), own.maxEntryBytes(), own.leaderTimeout()),
-                group.newHost());
+                group.newHost(follower));
         group.write(10, 100);
         assertThat(group.within(LEADER_TIMEOUT, () -> stranger.leader() != NO_LEADER || stranger.position() > 0))
                 .isFalse();
     }
 
     @Test
-    void aPortInUseIsAnErrorThatNamesIt() throws IOException {
-        InetSocketAddress address = newGroup(1).address(0);
-        Set<Thread> threads = Thread.getAllStackTraces().keySet();
-        try (var taken = new ServerSocket(address.getPort(), 1, address.getAddress())) {
-            assertThatThrownBy(() -> group.start(0))
-                    .isInstanceOf(IOException.class)
-                    .hasMessageContaining(":" + address.getPort());
-        }
-        assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(threads);
-    }
-
-    @Test
+    @Execution(CONCURRENT)
     void strayBytesOnThePortsChangeNothing() throws IOException {
         start(3);
         Random random = new Random(1);
@@ -245,30 +206,5 @@ public abstract class EngineSuite {
         }
         group.awaitAgreement();
         assertThat(group.host(0).ledger().number()).isEqualTo(15);
-    }
-
-    @Test
-    void closingReturnsThreadsDescriptorsAndPorts() throws IOException {
-        newGroup(3);
-        startWriteAndClose();
-        Set<Thread> threads = Thread.getAllStackTraces().keySet();
-        long descriptors = openDescriptors();
-        for (int round = 0; round < 5; round++) {
-            startWriteAndClose();
-            assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(threads);
-        }
-        assertThat(openDescriptors()).isLessThanOrEqualTo(descriptors);
-    }
-
-    private void startWriteAndClose() throws IOException {
-        group = group.anew();
-        group.startAll().write(10, 100);
-        group.close();
-    }
-
-    private static long openDescriptors() {
-        return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
-                ? unix.getOpenFileDescriptorCount()
-                : 0;
     }
 }

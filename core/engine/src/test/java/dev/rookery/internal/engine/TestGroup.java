@@ -1,28 +1,39 @@
 package dev.rookery.internal.engine;
 
+import dev.rookery.internal.engine.TestHost.State;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A group of engines on loopback sockets. Waiting on it, or closing it, fails once any has broken a promise. */
 public final class TestGroup implements AutoCloseable {
     public static final int MAX_ENTRY_BYTES = 5 << 20;
     public static final Duration LEADER_TIMEOUT = Duration.ofSeconds(1);
+
+    /** A durable engine's host keeps a snapshot each time that its log has grown by this much. */
+    public static final int SNAPSHOT_BYTES = 1 << 20;
+
+    /** Tests run side by side, and the port of a replica that is down must stay its own. */
+    private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(300);
@@ -33,33 +44,40 @@ public final class TestGroup implements AutoCloseable {
     private final Map<Integer, Replica> running = new ConcurrentSkipListMap<>();
     private final NavigableMap<Long, Ledger> history = new TreeMap<>();
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
+    private final Path directory;
+    private final Map<Integer, State> snapshots = new ConcurrentHashMap<>();
+    private final Map<Integer, Integer> logBytes = new ConcurrentHashMap<>();
     private volatile long written;
 
     private record Replica(TestHost host, Engine engine) {}
 
     /** Starts none of its replicas. */
-    public TestGroup(EngineProvider provider, int size) {
-        this(provider, freeAddresses(size));
+    public TestGroup(EngineProvider provider, int size, Path directory) {
+        this(provider, freeAddresses(size), directory);
     }
 
-    private TestGroup(EngineProvider provider, List<InetSocketAddress> members) {
+    private TestGroup(EngineProvider provider, List<InetSocketAddress> members, Path directory) {
         this.provider = provider;
         this.members = members;
+        this.directory = directory;
     }
 
     /** An empty group on the same ports. */
     public TestGroup anew() {
-        return new TestGroup(provider, members);
+        return new TestGroup(provider, members, directory.resolve("next"));
     }
 
-    private static List<InetSocketAddress> freeAddresses(int count) {
+    public static List<InetSocketAddress> freeAddresses(int count) {
         if (count == 0) {
             return new ArrayList<>();
         }
         // Each is held while the others are chosen, so that they differ.
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             List<InetSocketAddress> addresses = freeAddresses(count - 1);
-            addresses.add((InetSocketAddress) socket.getLocalSocketAddress());
+            addresses.add(
+                    PORTS_GIVEN.add(socket.getLocalPort())
+                            ? (InetSocketAddress) socket.getLocalSocketAddress()
+                            : freeAddresses(1).get(0));
             return addresses;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -83,17 +101,68 @@ public final class TestGroup implements AutoCloseable {
     }
 
     public TestHost start(int replica) throws IOException {
-        return start(settings(replica), newHost());
+        return start(settings(replica), newHost(replica));
     }
 
+    /** A durable engine gets the like of these settings. */
     public TestHost start(EngineSettings settings, TestHost host) throws IOException {
-        running.put(settings.self(), new Replica(host, provider.start(settings, host)));
+        List<Member> founders = IntStream.range(0, settings.members().size())
+                .mapToObj(replica -> member(replica, replica, settings.members().get(replica)))
+                .toList();
+        return provider instanceof EngineProvider.InMemory inMemory
+                ? run(settings.self(), host, inMemory.start(settings, host))
+                : startDurable(settings.group(), founders.get(settings.self()), founders, host);
+    }
+
+    /** Starts a durable engine with no past, beside the group. */
+    public TestHost startNewcomer(Member self) throws IOException {
+        snapshots.remove(self.replica());
+        return startDurable("test", self, List.of(), newHost(self.replica()));
+    }
+
+    private TestHost startDurable(String name, Member self, List<Member> founders, TestHost host) throws IOException {
+        DurableSettings settings = new DurableSettings(
+                name,
+                self,
+                founders,
+                MAX_ENTRY_BYTES,
+                LEADER_TIMEOUT,
+                directory.resolve(name + "-" + self.incarnation()),
+                snapshots.getOrDefault(self.replica(), State.EMPTY).at(),
+                SNAPSHOT_BYTES);
+        return run(self.replica(), host, ((EngineProvider.Durable) provider).start(settings, host));
+    }
+
+    private TestHost run(int replica, TestHost host, Engine engine) {
+        running.put(replica, new Replica(host, engine));
         changed();
         return host;
     }
 
-    public TestHost newHost() {
-        return new TestHost(this);
+    public static Member member(int replica, long incarnation, InetSocketAddress address) {
+        return new Member(replica, incarnation, address.getHostString(), 1, address.getPort());
+    }
+
+    /** With the snapshot that the replica has kept, if its engine is durable. */
+    public TestHost newHost(int replica) {
+        return new TestHost(this, replica, snapshots.getOrDefault(replica, State.EMPTY));
+    }
+
+    void grew(int replica, State state, int bytes) {
+        if (logBytes.merge(replica, bytes, Integer::sum) >= SNAPSHOT_BYTES) {
+            store(replica, state);
+        }
+    }
+
+    void store(int replica, State snapshot) {
+        Replica found = running.get(replica);
+        logBytes.remove(replica);
+        if (provider instanceof EngineProvider.Durable) {
+            snapshots.put(replica, snapshot);
+            if (found != null) {
+                ((DurableEngine) found.engine()).compact(snapshot.at());
+            }
+        }
     }
 
     public void kill(int replica) {
@@ -172,11 +241,15 @@ public final class TestGroup implements AutoCloseable {
                         changed();
                     }
                 },
-                task -> new Thread(task, "load").start());
+                this::runOnNewThread);
         return () -> {
             done.set(true);
             writer.join();
         };
+    }
+
+    private void runOnNewThread(Runnable task) {
+        new Thread(task, "test-group").start();
     }
 
     /** Under {@link #load}, waits for so many further entries. */
@@ -262,7 +335,11 @@ public final class TestGroup implements AutoCloseable {
 
     @Override
     public void close() {
-        running.keySet().forEach(this::kill);
+        // Side by side, since an engine can take a second.
+        running.keySet().stream()
+                .map(replica -> CompletableFuture.runAsync(() -> kill(replica), this::runOnNewThread))
+                .toList()
+                .forEach(CompletableFuture::join);
         throwFailure();
     }
 

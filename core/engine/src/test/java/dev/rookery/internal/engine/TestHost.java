@@ -15,19 +15,30 @@ public final class TestHost implements EngineHost {
     private final AtomicInteger restoresToFail = new AtomicInteger();
     private final AtomicInteger restores = new AtomicInteger();
     private final AtomicInteger leaderChanges = new AtomicInteger();
-    private volatile State state = new State(0, Ledger.EMPTY);
+    private final int replica;
+    private volatile State state;
     private volatile int leader = NO_LEADER;
     private volatile Throwable nextFault;
 
-    /** A host has none between a failed restore and the next good one. */
-    private record State(long position, Ledger ledger) {}
+    private volatile Roster roster = Roster.EMPTY;
 
-    TestHost(TestGroup group) {
+    /** All of it is its snapshot. */
+    record State(Checkpoint at, Ledger ledger) {
+        static final State EMPTY = new State(Checkpoint.START, Ledger.EMPTY);
+
+        long position() {
+            return at.position();
+        }
+    }
+
+    TestHost(TestGroup group, int replica, State stored) {
         this.group = group;
+        this.replica = replica;
+        this.state = stored;
     }
 
     @Override
-    public void deliver(long position, List<byte[]> entries) throws InterruptedException {
+    public void deliver(long position, long term, List<byte[]> entries) throws InterruptedException {
         group.check(!delivering.getAndSet(true), "Deliveries overlap");
         gate.acquire();
         try {
@@ -35,9 +46,13 @@ public final class TestHost implements EngineHost {
                 throw new IllegalStateException(nextFault);
             }
             State before = state;
-            group.check(before != null, "A delivery follows a failed restore");
+
             group.check(position > before.position(), "Position " + position + " follows " + before.position());
-            state = new State(position, before.ledger().after(position, entries));
+            state = new State(new Checkpoint(position, term), before.ledger().after(position, entries));
+            group.grew(
+                    replica,
+                    state,
+                    entries.stream().mapToInt(entry -> entry.length).sum());
             group.delivered(position, state.ledger());
         } finally {
             gate.release();
@@ -53,18 +68,29 @@ public final class TestHost implements EngineHost {
     }
 
     @Override
-    public CompletableFuture<Long> restore(int peer, long minPosition) {
+    public CompletableFuture<Checkpoint> restore(int peer, long minPosition) {
         TestHost donor = group.host(peer);
         State snapshot = donor == null ? null : donor.state;
         if (restoresToFail.getAndUpdate(n -> Math.max(0, n - 1)) > 0
                 || snapshot == null
                 || snapshot.position() < minPosition) {
-            state = null;
+
             return CompletableFuture.failedFuture(new IOException("The snapshot broke off"));
         }
         state = snapshot;
+        group.store(replica, snapshot);
         restores.incrementAndGet();
-        return CompletableFuture.completedFuture(snapshot.position());
+        return CompletableFuture.completedFuture(snapshot.at());
+    }
+
+    @Override
+    public void membersChanged(Roster next) {
+        roster = next;
+        group.changed();
+    }
+
+    public Roster roster() {
+        return roster;
     }
 
     @Override
@@ -94,13 +120,11 @@ public final class TestHost implements EngineHost {
     }
 
     public Ledger ledger() {
-        State now = state;
-        return now == null ? Ledger.EMPTY : now.ledger();
+        return state.ledger();
     }
 
     public long position() {
-        State now = state;
-        return now == null ? 0 : now.position();
+        return state.position();
     }
 
     public int leader() {

@@ -17,6 +17,11 @@ public abstract class Call {
 
     long serial;
     Turn turn = Turn.ANY;
+    /** Whether it is on its way as a read that skips the log, and whether it has come back from that way unserved. */
+    boolean skipsLog;
+
+    boolean needsLog;
+
     int detours;
     int widenings;
 

@@ -1,10 +1,12 @@
 package dev.rookery.internal.client;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
@@ -13,6 +15,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -22,6 +25,9 @@ import java.util.TreeSet;
  *
  * <p>In ordered mode, calls overlap only where none can overtake another: when each has the same partition as its only
  * destination. If one of those comes back unrun, that partition sends back all behind it, and they go again in order.
+ *
+ * <p>Reads skip the log where the engine allows, on a connection of their own. Not so in ordered mode, nor once the client
+ * has subscribed, since only the log orders them with its other calls and its events.
  */
 public final class Caller implements ClientSession.Owner {
     private static final int MAX_DETOURS = 8;
@@ -32,18 +38,26 @@ public final class Caller implements ClientSession.Owner {
     private final ClusterConfig config;
     private final Placement placement;
     private final boolean ordered;
+    private final AddressBook book;
+    private final OptionalInt follower;
     private final Map<Integer, ClientSession> sessions = new TreeMap<>();
+    private final Map<Integer, ClientSession> readers = new TreeMap<>();
     /** The calls that no session has. The client's limit on open calls bounds them. */
     private final TreeSet<Call> held = new TreeSet<>(Comparator.comparingLong(call -> call.serial));
 
     private final Deferred tick;
     private final Deferred release;
+    private boolean readsSkipLog;
+    private boolean subscribed;
     private long lastSerial;
     private int atSessions;
     /** The partition at which another call may follow those that sessions have. */
     private int pipeline = NO_PIPELINE;
 
-    public Caller(Loop loop, ClusterConfig config, Placement placement, boolean ordered) {
+    /** @param follower if reads may go to followers, any number, which picks the replica */
+    public Caller(Loop loop, ClusterConfig config, Placement placement, boolean ordered, OptionalInt follower) {
+        this.book = new AddressBook(config);
+        this.follower = follower;
         this.loop = loop;
         this.config = config;
         this.placement = placement;
@@ -54,6 +68,7 @@ public final class Caller implements ClientSession.Owner {
 
     public void start(Call call) {
         call.serial = ++lastSerial;
+        subscribed |= call.subscriber() != null;
         if (ordered) {
             hold(call);
         } else {
@@ -69,13 +84,26 @@ public final class Caller implements ClientSession.Owner {
     public void close(String why) {
         sessions.values().forEach(session -> session.close(why));
         sessions.clear();
+        readers.values().forEach(reader -> reader.close(why));
+        readers.clear();
         held.forEach(call -> call.gaveUp(false, why));
         held.clear();
     }
 
     @Override
+    public void connected(Frame.Accepted accepted) {
+        readsSkipLog = accepted.readsSkipLog();
+    }
+
+    @Override
     public void answered(Call call, Outcome outcome) {
         returned();
+        if (call.skipsLog
+                && (subscribed || outcome.kind() == Outcome.Kind.BUSY || outcome.kind() == Outcome.Kind.REFUSED)) {
+            call.needsLog = true;
+            send(call);
+            return;
+        }
         try {
             switch (outcome.kind()) {
                 case BUSY -> backOff(call);
@@ -179,8 +207,17 @@ public final class Caller implements ClientSession.Owner {
 
     private void send(Call call) {
         atSessions++;
-        sessions.computeIfAbsent(call.coordinator, partition -> new ClientSession(loop, config, partition, this))
-                .add(call);
+        call.skipsLog = readsSkipLog
+                && !ordered
+                && !subscribed
+                && !call.needsLog
+                && placement.maySkipLog(call.envelope.footprint());
+        ClientSession way = call.skipsLog
+                ? readers.computeIfAbsent(
+                        call.coordinator, partition -> ClientSession.forReads(loop, book, partition, follower, this))
+                : sessions.computeIfAbsent(
+                        call.coordinator, partition -> ClientSession.logged(loop, book, partition, this));
+        way.add(call);
     }
 
     private void tick() {

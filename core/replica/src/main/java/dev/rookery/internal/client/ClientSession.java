@@ -1,6 +1,6 @@
 package dev.rookery.internal.client;
 
-import dev.rookery.ClusterConfig;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.LeaderLink;
 import dev.rookery.internal.net.Loop;
@@ -14,20 +14,28 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client's session with one partition. A call gets its number when it is first sent, and is sent again under that
  * number on every new connection until it has an outcome. A call without a number cannot have run.
+ *
+ * <p>Reads that skip the log need no memory of the partition's: their session ends with its connection, and they start
+ * afresh on the next.
  */
 final class ClientSession implements LeaderLink.User {
     /** Gets each call back. */
     interface Owner {
+        void connected(Frame.Accepted accepted);
+
         void answered(Call call, Outcome outcome);
 
         void gaveUp(Call call, boolean mayHaveRun, String why);
@@ -42,12 +50,13 @@ final class ClientSession implements LeaderLink.User {
     private final Loop loop;
     private final int partition;
     private final Owner owner;
+    private final Frame.@Nullable Reads reads;
     private final LeaderLink link;
     private final Feeds feeds;
     private final Deferred flush;
     private final Deferred tick;
     /** The client's limit on open calls bounds both. */
-    private final Queue<Call> unsent = new ArrayDeque<>();
+    private final Deque<Call> unsent = new ArrayDeque<>();
 
     /** In rising order. */
     private final LinkedHashMap<Long, Call> sent = new LinkedHashMap<>();
@@ -58,14 +67,25 @@ final class ClientSession implements LeaderLink.User {
     private long highestEnded;
     private boolean owesAcknowledgement;
 
-    ClientSession(Loop loop, ClusterConfig config, int partition, Owner owner) {
+    static ClientSession logged(Loop loop, AddressBook book, int partition, Owner owner) {
+        return new ClientSession(loop, book, partition, 0, null, owner);
+    }
+
+    static ClientSession forReads(Loop loop, AddressBook book, int partition, OptionalInt follower, Owner owner) {
+        return new ClientSession(
+                loop, book, partition, follower.orElse(0), new Frame.Reads(follower.isPresent()), owner);
+    }
+
+    private ClientSession(
+            Loop loop, AddressBook book, int partition, int first, Frame.@Nullable Reads reads, Owner owner) {
+        this.reads = reads;
         this.loop = loop;
         this.partition = partition;
         this.owner = owner;
-        this.limits = new Limits(config.maxCommandBytes());
+        this.limits = new Limits(book.config().maxCommandBytes());
         this.flush = new Deferred(loop, this::flush);
         this.tick = new Deferred(loop, TICK_MILLIS, this::tick);
-        this.link = new LeaderLink(loop, config, partition, this);
+        this.link = new LeaderLink(loop, book, partition, first, this);
         this.feeds = new Feeds(link);
     }
 
@@ -89,13 +109,18 @@ final class ClientSession implements LeaderLink.User {
 
     @Override
     public Frame purpose() {
-        return new Frame.Attach(session);
+        return reads == null ? new Frame.Attach(session) : reads;
     }
 
     @Override
     public void connected(Frame.Accepted accepted) {
         session = accepted.session();
         limits = new Limits(accepted.maxCommandBytes());
+        owner.connected(accepted);
+        if (reads != null) {
+            new ArrayDeque<>(sent.values()).descendingIterator().forEachRemaining(unsent::addFirst);
+            sent.clear();
+        }
         Frames frames = new Frames();
         sent.forEach(frames::add);
         frames.send();
@@ -148,8 +173,10 @@ final class ClientSession implements LeaderLink.User {
     }
 
     private void ended(long number) {
-        highestEnded = Math.max(highestEnded, number);
-        owesAcknowledgement = true;
+        if (reads == null) {
+            highestEnded = Math.max(highestEnded, number);
+            owesAcknowledgement = true;
+        }
     }
 
     private void flush() {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
+import dev.rookery.internal.wire.Hashes;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
@@ -93,15 +94,26 @@ final class TypeCheck {
     private final Set<JavaType> seen = new HashSet<>();
     private final Map<Class<?>, String> objects = new LinkedHashMap<>();
 
+    private long shape;
+
     private TypeCheck(Use use) {
         this.use = use;
     }
 
-    /** Returns {@link TypeCodec#objectsWithin}. */
-    static Map<Class<?>, String> check(JavaType type, Use use, String where) {
+    static TypeCheck check(JavaType type, Use use, String where) {
         TypeCheck check = new TypeCheck(use);
         check.visit(type, where);
-        return Collections.unmodifiableMap(check.objects);
+        return check;
+    }
+
+    /** See {@link TypeCodec#objectsWithin}. */
+    Map<Class<?>, String> objects() {
+        return Collections.unmodifiableMap(objects);
+    }
+
+    /** See {@link TypeCodec#shape}. */
+    long shape() {
+        return shape;
     }
 
     private void visit(JavaType type, String where) {
@@ -119,6 +131,7 @@ final class TypeCheck {
         if (encoded != null) {
             requireNonNull(OwnCodecs.create(encoded));
             refuseReferences(raw);
+            savedFields(raw).forEach(field -> note(field.getName(), field.getType()));
         } else if (type.isReferenceType() && isOptional(type.getContentType())) {
             throw refusal(where, raw, "within which an empty value would be lost", "use one Optional, not two");
         } else if (type.isArrayType() || type.isReferenceType() || raw == Optional.class) {
@@ -232,8 +245,13 @@ final class TypeCheck {
             String field = raw.getSimpleName() + "." + property.getInternalName();
             refuseClassNames(
                     property.getPrimaryMember().getAnnotation(JsonTypeInfo.class), field, property.getRawPrimaryType());
+            note(property.getName(), property.getRawPrimaryType());
             visit(property.getPrimaryType(), field);
         }
+    }
+
+    private void note(String field, Class<?> type) {
+        shape += Hashes.of(field.hashCode(), type.getSimpleName().hashCode());
     }
 
     private static void refuseClassNames(@Nullable JsonTypeInfo info, String where, Class<?> type) {

@@ -10,6 +10,7 @@ import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Hashes;
 import dev.rookery.internal.wire.Text;
 import java.io.IOException;
 import java.util.Map;
@@ -24,16 +25,19 @@ public final class TypeCodec {
 
     private final String name;
     private final Map<Class<?>, String> objectsWithin;
+    private final long shape;
     private final ValueCheck values;
     private final ObjectWriter writer;
     private final ObjectReader reader;
 
     TypeCodec(JavaType type, TypeCheck.Use use, String where) {
-        objectsWithin = TypeCheck.check(type, use, where);
+        TypeCheck check = TypeCheck.check(type, use, where);
+        objectsWithin = check.objects();
         values = new ValueCheck(type, use);
         Class<?> raw = type.getRawClass();
         WireName annotation = raw.getAnnotation(WireName.class);
         name = annotation == null ? raw.getSimpleName() : annotation.value();
+        shape = Hashes.of(name.hashCode(), check.shape());
         ContextAttributes attributes = use == TypeCheck.Use.STATE
                 ? ContextAttributes.getEmpty().withSharedAttribute(FixedCollections.class, true)
                 : ContextAttributes.getEmpty();
@@ -59,6 +63,11 @@ public final class TypeCodec {
     /** The classes of {@link PRObject} that a value can hold, each with a field that does. In state they are references. */
     public Map<Class<?>, String> objectsWithin() {
         return objectsWithin;
+    }
+
+    /** A hash of the type's name and of all fields within, which tells two versions of it apart. */
+    public long shape() {
+        return shape;
     }
 
     public Bytes encode(@Nullable Object value) {

@@ -11,13 +11,14 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The format of {@code cluster.yaml}. The ranges and defaults of settings are {@link ClusterConfig.Builder}'s. */
 public final class ClusterFile {
     public static final int VERSION = 1;
     public static final String DEFAULT_HOST = "127.0.0.1";
+    /** Beside the file. */
+    public static final String DEFAULT_DATA = "data";
     /** Room for over ten thousand nodes. */
     static final int MAX_BYTES = 1 << 20;
 
@@ -26,6 +27,8 @@ public final class ClusterFile {
             "name",
             "app",
             "engine",
+            "data",
+            "snapshot-after",
             "scheduler",
             "workers",
             "max-command-size",
@@ -40,7 +43,6 @@ public final class ClusterFile {
             "max-cached-size",
             "nodes");
     private static final List<String> NODE_KEYS = List.of("host", "port", "engine-port");
-    private static final Pattern NODE_NAME = Pattern.compile("p(0|[1-9][0-9]{0,5})r(0|[1-9][0-9]{0,5})");
     /** A name or an IPv4 address; or an IPv6 address, which has at least two colons. */
     private static final Pattern HOST = Pattern.compile("[\\w.-]{1,253}|(\\p{XDigit}{0,4}:){2,7}[\\w.%]{0,40}");
 
@@ -58,6 +60,9 @@ public final class ClusterFile {
         top.value("name", builder::name);
         top.ifGiven("app", builder::app);
         top.ifGiven("engine", builder::engine);
+        builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));
+        top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(text)));
+        top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
         top.ifGiven("scheduler", text -> builder.scheduler(Names.scheduler(text)));
         top.ifGiven("workers", text -> builder.workers(Units.count(text)));
         top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));
@@ -77,24 +82,13 @@ public final class ClusterFile {
     }
 
     private static Node node(Section nodes, String name) {
-        Matcher numbers = NODE_NAME.matcher(name);
-        if (!numbers.matches()) {
-            throw nodes.refusal(
-                    name, Text.quote(name) + " is not a node's name; give its partition and replica, as in p0r1.");
-        }
+        NodeName numbers = nodes.at(name, () -> NodeName.parse(name));
         Section node = nodes.section(name);
         node.allow(NODE_KEYS);
         String host = node.keys().contains("host") ? node.value("host", ClusterFile::host) : DEFAULT_HOST;
         int port = node.value("port", Units::count);
         int enginePort = node.value("engine-port", Units::count);
-        return nodes.at(
-                name,
-                () -> new Node(
-                        Integer.parseInt(numbers.group(1)),
-                        Integer.parseInt(numbers.group(2)),
-                        host,
-                        port,
-                        enginePort));
+        return nodes.at(name, () -> new Node(numbers.partition(), numbers.replica(), host, port, enginePort));
     }
 
     private static int version(String text) {
@@ -105,7 +99,8 @@ public final class ClusterFile {
         return VERSION;
     }
 
-    private static String host(String text) {
+    /** An {@link IllegalArgumentException} shows the right form. */
+    public static String host(String text) {
         if (!HOST.matcher(text).matches()) {
             throw new IllegalArgumentException(
                     Text.quote(text) + " is not a host; write a name or an address, without a port or brackets.");

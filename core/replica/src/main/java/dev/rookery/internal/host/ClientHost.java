@@ -23,8 +23,10 @@ import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.time.Duration;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -51,12 +53,19 @@ public final class ClientHost {
     private boolean closed;
 
     public ClientHost(
-            ClusterConfig config, PartitioningOracle oracle, Duration timeout, int maxOpenCalls, boolean ordered) {
+            ClusterConfig config,
+            PartitioningOracle oracle,
+            Duration timeout,
+            int maxOpenCalls,
+            boolean ordered,
+            boolean followerReads) {
         this.placement = new Placement(oracle, config.partitions());
         this.limits = new Limits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.window = new Window(maxOpenCalls);
-        Caller made = new Caller(loop, config, placement, ordered);
+        OptionalInt follower =
+                followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
+        Caller made = new Caller(loop, config, placement, ordered, follower);
         this.caller = made;
         this.mailbox = new Mailbox<>(loop, made::start);
         this.feeds = new EventFeed.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
@@ -89,6 +98,13 @@ public final class ClientHost {
             future.completeExceptionally(e);
         }
         return future;
+    }
+
+    /** Sends one of the library's own commands. The result waits for its outcome, or throws as {@link #call} does. */
+    Supplier<Outcome> send(Envelope command) {
+        OpenCall call = new OpenCall(Envelope.class, command, null, null);
+        post(call);
+        return () -> awaitEnd(call);
     }
 
     public <E> Subscription subscribe(String key, Class<E> type, Consumer<? super E> listener) {
@@ -132,6 +148,10 @@ public final class ClientHost {
     private Outcome waitFor(OpenCall call) {
         requireMayWait();
         post(call);
+        return awaitEnd(call);
+    }
+
+    private static Outcome awaitEnd(OpenCall call) {
         try {
             requireNonNull(call.ended).await();
         } catch (InterruptedException e) {

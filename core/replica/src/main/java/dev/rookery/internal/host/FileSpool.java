@@ -1,31 +1,75 @@
 package dev.rookery.internal.host;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.MalformedException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A temporary file that only its owner can read, made at the first block and gone when closed. */
+/**
+ * Blocks in a file, each after its length and the length's complement. A new one is made at its first block, only its
+ * owner can read it, and it is gone when closed unless it has been given a name.
+ */
 final class FileSpool implements Spool {
-    private @Nullable Path path;
+    /** Ends the names of files that are not complete. */
+    static final String PARTIAL = ".partial";
+
+    private static final int HEADER_BYTES = 2 * Integer.BYTES;
+    private static final long TRICKLE_BYTES = 2 << 20;
+
+    private final Path directory;
+    private final boolean mayBeNamed;
+    /** What to delete when it is closed. */
+    private @Nullable Path partial;
     /** Not a channel, which the interrupt of one worker would close for all. */
     private @Nullable RandomAccessFile file;
 
+    private volatile long bytes;
+    private volatile long syncedBytes;
     private long takenBytes;
     private boolean closed;
+
+    private FileSpool(Path directory, boolean mayBeNamed) {
+        this.directory = directory;
+        this.mayBeNamed = mayBeNamed;
+    }
+
+    static FileSpool temporary() {
+        return new FileSpool(Path.of(System.getProperty("java.io.tmpdir")), false);
+    }
+
+    /** One that can be {@linkplain #commit committed} to a name in that directory. */
+    static FileSpool in(Path directory) {
+        return new FileSpool(directory, true);
+    }
+
+    /** For taking the blocks of one that was committed. */
+    static FileSpool read(Path path) throws IOException {
+        FileSpool spool = new FileSpool(path, false);
+        spool.file = new RandomAccessFile(path.toFile(), "r");
+        spool.bytes = spool.file.length();
+        return spool;
+    }
 
     @Override
     public synchronized void append(Bytes block) {
         try {
             RandomAccessFile open = open();
-            open.seek(open.length());
-            open.writeInt(block.length());
+            open.seek(bytes);
+            open.write(ByteBuffer.allocate(HEADER_BYTES)
+                    .putInt(block.length())
+                    .putInt(~block.length())
+                    .array());
             open.write(block.array(), block.offset(), block.length());
+            bytes = open.getFilePointer();
         } catch (IOException e) {
             throw failure(e);
         }
@@ -35,16 +79,51 @@ final class FileSpool implements Spool {
     public synchronized @Nullable Bytes take() {
         try {
             RandomAccessFile open = open();
-            if (takenBytes == open.length()) {
+            if (bytes - takenBytes < HEADER_BYTES) {
                 return null;
             }
+            ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
             open.seek(takenBytes);
-            byte[] block = new byte[open.readInt()];
+            open.readFully(header.array());
+            int length = header.getInt();
+            if (length < 0 || length != ~header.getInt()) {
+                throw new MalformedException("the length of the block at byte " + takenBytes + " is wrong");
+            }
+            if (length > bytes - takenBytes - HEADER_BYTES) {
+                return null;
+            }
+            byte[] block = new byte[length];
             open.readFully(block);
             takenBytes = open.getFilePointer();
             return Bytes.of(block);
         } catch (IOException e) {
             throw failure(e);
+        }
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public void trickle() {
+        if (bytes - syncedBytes >= TRICKLE_BYTES) {
+            sync();
+        }
+    }
+
+    /** Gives it that name, whole or not at all, also through a power cut. */
+    void commit(Path name) {
+        sync();
+        synchronized (this) {
+            try {
+                open();
+                Disk.rename(requireNonNull(partial), name);
+                partial = null;
+            } catch (IOException e) {
+                throw failure(e);
+            }
         }
     }
 
@@ -55,11 +134,11 @@ final class FileSpool implements Spool {
             if (file != null) {
                 file.close();
             }
-            if (path != null) {
-                Files.deleteIfExists(path);
+            if (partial != null) {
+                Files.deleteIfExists(partial);
             }
         } catch (IOException e) {
-            LoggerFactory.getLogger(FileSpool.class).warn("Could not remove {}: {}", path, e.toString());
+            LoggerFactory.getLogger(FileSpool.class).warn("Could not remove {}: {}", partial, e.toString());
         }
     }
 
@@ -67,22 +146,32 @@ final class FileSpool implements Spool {
         return closed;
     }
 
-    private RandomAccessFile open() throws IOException {
+    /** Outside the lock, so that workers can append meanwhile. */
+    private void sync() {
+        try {
+            syncedBytes = bytes;
+            open().getFD().sync();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private synchronized RandomAccessFile open() throws IOException {
         if (closed) {
-            throw new IOException("its reader has left");
+            throw new IOException("it has been given up");
         }
         if (file == null) {
-            path = Files.createTempFile("rookery-", ".snapshot");
-            file = new RandomAccessFile(path.toFile(), "rw");
+            partial = Files.createTempFile(directory, "rookery-", PARTIAL);
+            file = new RandomAccessFile(partial.toFile(), "rw");
             // Where an open file can be unlinked, not even a killed process leaves it behind.
-            if (path.toFile().delete()) {
-                path = null;
+            if (!mayBeNamed && partial.toFile().delete()) {
+                partial = null;
             }
         }
         return file;
     }
 
-    private static UncheckedIOException failure(IOException cause) {
-        return new UncheckedIOException("a snapshot cannot be spooled in java.io.tmpdir: " + cause, cause);
+    private UncheckedIOException failure(IOException cause) {
+        return new UncheckedIOException(directory + " cannot be used: " + Disk.reason(cause), cause);
     }
 }

@@ -1,15 +1,21 @@
 package dev.rookery.internal.host;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.Engine;
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.engine.EngineProvider;
 import dev.rookery.internal.engine.EngineSettings;
+import dev.rookery.internal.engine.Roster;
 import dev.rookery.internal.net.Handshake;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.replica.DivergedException;
+import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.Spool;
@@ -22,16 +28,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,24 +55,31 @@ public final class ReplicaHost {
     private final NettyLoop loop;
     private final ExecutorService background;
     private final Semaphore unreadRoom = new Semaphore(MAX_UNREAD_BYTES);
-    private final List<FileSpool> spools = new ArrayList<>();
+    private final Set<FileSpool> spools = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Throwable> fault = new AtomicReference<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
-    private final CompletableFuture<Engine> engine = new CompletableFuture<>();
+    private final CompletableFuture<Checkpoint> recovered = new CompletableFuture<>();
+    private final CompletableFuture<Engine> inMemory = new CompletableFuture<>();
+    private final @Nullable DurableHost durable;
+    private volatile long lastEntryNanos;
     private volatile @Nullable Replica replica;
     private boolean closed;
 
-    private ReplicaHost(ClusterConfig config, Node self) {
+    private ReplicaHost(ClusterConfig config, Node self, @Nullable DurableHost durable) {
+        this.durable = durable;
         this.config = config;
         this.self = self;
         this.loop = new NettyLoop("rookery-" + self.name(), false, this::fail);
         this.background =
-                Executors.newSingleThreadExecutor(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
+                Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
     }
 
     public static ReplicaHost start(ClusterConfig config, Node self, StateMachine machine) {
-        EngineProvider provider = engineNamed(config.engine());
-        ReplicaHost host = new ReplicaHost(config, self);
+        EngineProvider provider = Engines.named(config.engine());
+        ReplicaHost host = new ReplicaHost(
+                config,
+                self,
+                provider instanceof EngineProvider.Durable kind ? new DurableHost(kind, config, self) : null);
         try {
             host.open(provider, machine);
         } catch (RuntimeException | Error e) {
@@ -98,30 +111,73 @@ public final class ReplicaHost {
         }
     }
 
+    static UncheckedIOException portTaken(Node self, int port, IOException cause) {
+        return new UncheckedIOException(
+                self.name() + " cannot listen on " + self.host() + ":" + port + " (" + cause.getMessage()
+                        + "); free the port, or choose another address.",
+                cause);
+    }
+
     private synchronized void open(EngineProvider provider, StateMachine machine) {
         Replica opened = new Replica(config, self, machine, new RealEnvironment());
         replica = opened;
-        List<InetSocketAddress> members = config.nodes(self.partition()).stream()
-                .map(node -> new InetSocketAddress(node.host(), node.enginePort()))
-                .toList();
-        String group = "partition " + self.partition() + " of " + config.name() + " (" + Handshake.terms(config) + ")";
-        int port = self.port();
-        try {
-            loop.listen(new InetSocketAddress(self.host(), port), opened::accept);
-            port = self.enginePort();
-            EngineSettings settings = new EngineSettings(
-                    group,
-                    self.replica(),
-                    members,
-                    new Limits(config.maxCommandBytes()).maxEntryBytes(),
-                    config.leaderTimeout());
-            engine.complete(provider.start(settings, new EngineSide(opened)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(
-                    self.name() + " cannot listen on " + self.host() + ":" + port + " (" + e.getMessage()
-                            + "); free the port, or choose another address.",
-                    e);
+        if (durable == null) {
+            DataDirectory.requireNone(config, self);
+            listen(opened);
+            startInMemory((EngineProvider.InMemory) provider, new EngineSide(opened));
+        } else {
+            Checkpoint snapshot = recover(opened);
+            listen(opened);
+            durable.start(loop, snapshot, new EngineSide(opened));
         }
+    }
+
+    private void listen(Replica opened) {
+        try {
+            loop.listen(new InetSocketAddress(self.host(), self.port()), opened::accept);
+        } catch (IOException e) {
+            throw portTaken(self, self.port(), e);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure stops the loop, which fails the future.
+    private Checkpoint recover(Replica opened) {
+        loop.execute(() -> opened.recover().thenAccept(recovered::complete));
+        try {
+            return recovered.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause
+                    ? cause
+                    : new IllegalArgumentException(
+                            self.name() + " cannot load its snapshot: "
+                                    + requireNonNull(e.getCause()).getMessage(),
+                            e.getCause());
+        }
+    }
+
+    private void startInMemory(EngineProvider.InMemory provider, EngineHost host) {
+        List<Node> nodes = config.nodes(self.partition());
+        if (nodes.get(nodes.size() - 1).replica() != nodes.size() - 1) {
+            throw new IllegalArgumentException("The engine " + provider.name()
+                    + " has fixed members; number the replicas of a partition from 0, without gaps.");
+        }
+        EngineSettings settings = new EngineSettings(
+                "partition " + self.partition() + " of " + config.name() + " (" + Handshake.terms(config) + ")",
+                self.replica(),
+                nodes.stream()
+                        .map(node -> new InetSocketAddress(node.host(), node.enginePort()))
+                        .toList(),
+                new Limits(config.maxCommandBytes()).maxEntryBytes(),
+                config.leaderTimeout());
+        try {
+            inMemory.complete(provider.start(settings, host));
+        } catch (IOException e) {
+            throw portTaken(self, self.enginePort(), e);
+        }
+    }
+
+    private CompletableFuture<? extends Engine> engine() {
+        return durable == null ? inMemory : durable.engine;
     }
 
     private synchronized void release() {
@@ -130,51 +186,57 @@ public final class ReplicaHost {
         }
         closed = true;
         loop.stop();
-        engine.cancel(false);
+        engine().cancel(false);
         // Frees an engine that waits to deliver, and all its later deliveries.
         unreadRoom.release(MAX_UNREAD_BYTES);
         loop.close();
-        if (!engine.isCancelled()) {
-            engine.join().close();
-        }
-        Replica opened = replica;
-        if (opened != null) {
-            opened.close();
-        }
-        spools.forEach(FileSpool::close);
-        background.shutdownNow();
+        boolean interrupted = Thread.interrupted();
         try {
+            if (durable != null) {
+                durable.closeEngine();
+            } else if (!inMemory.isCancelled()) {
+                inMemory.join().close();
+            }
+            Replica opened = replica;
+            if (opened != null) {
+                opened.close();
+            }
+            spools.forEach(FileSpool::close);
+            background.shutdownNow();
             background.awaitTermination(1, TimeUnit.MINUTES);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            interrupted = true;
+        } finally {
+            if (durable != null) {
+                durable.closeDirectory();
+            }
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
     private void fail(Throwable cause) {
-        if (!loop.isStopped() && fault.compareAndSet(null, cause)) {
-            loop.stop();
-            LOG.error("{} stops: {}", self.name(), Text.line(String.valueOf(cause)), cause);
-            // The thread that failed is one of those that closing waits for.
-            new Thread(this::close, "rookery-" + self.name() + "-stop").start();
+        if (loop.isStopped() || !fault.compareAndSet(null, cause)) {
+            return;
         }
-    }
-
-    private static EngineProvider engineNamed(String name) {
-        List<EngineProvider> providers =
-                ServiceLoader.load(EngineProvider.class, ReplicaHost.class.getClassLoader()).stream()
-                        .map(ServiceLoader.Provider::get)
-                        .toList();
-        return providers.stream()
-                .filter(provider -> provider.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("There is no engine " + Text.quote(name)
-                        + (providers.isEmpty()
-                                ? "; put dev.rookery:rookery on the class path."
-                                : "; use "
-                                        + providers.stream()
-                                                .map(EngineProvider::name)
-                                                .collect(Collectors.joining(" or "))
-                                        + ".")));
+        loop.stop();
+        if (durable != null && recovered.completeExceptionally(cause)) {
+            return;
+        }
+        if (durable != null && cause instanceof DivergedException diverged) {
+            durable.stoppedBy(diverged);
+        }
+        boolean explained = cause instanceof DivergedException
+                || cause instanceof UncheckedIOException
+                || cause instanceof IOException;
+        if (explained) {
+            LOG.error("{} stops: {}", self.name(), Text.line(String.valueOf(cause.getMessage())));
+        } else {
+            LOG.error("{} stops: {}", self.name(), Text.line(String.valueOf(cause)), cause);
+        }
+        // The thread that failed is one of those that closing waits for.
+        new Thread(this::close, "rookery-" + self.name() + "-stop").start();
     }
 
     private final class EngineSide implements EngineHost {
@@ -185,7 +247,7 @@ public final class ReplicaHost {
         }
 
         @Override
-        public void deliver(long position, List<byte[]> entries) throws InterruptedException {
+        public void deliver(long position, long term, List<byte[]> entries) throws InterruptedException {
             if (loop.isStopped()) {
                 return;
             }
@@ -194,7 +256,9 @@ public final class ReplicaHost {
                     DELIVERY_BYTES
                             + entries.stream().mapToLong(entry -> entry.length).sum());
             unreadRoom.acquire(weight);
-            loop.execute(() -> target.deliver(position, entries, () -> unreadRoom.release(weight)));
+            lastEntryNanos = System.nanoTime();
+            loop.execute(
+                    () -> target.deliver(new Checkpoint(position, term), entries, () -> unreadRoom.release(weight)));
         }
 
         @Override
@@ -203,24 +267,32 @@ public final class ReplicaHost {
         }
 
         @Override
-        public CompletableFuture<Long> restore(int peer, long minPosition) {
-            return CompletableFuture.completedFuture(peer)
-                    .thenComposeAsync(donor -> restoreNow(donor, minPosition), loop);
+        @SuppressWarnings("FutureReturnValueIgnored") // The action completes the one that is returned.
+        public CompletableFuture<Checkpoint> restore(int peer, long minPosition) {
+            CompletableFuture<Checkpoint> restored = new CompletableFuture<>();
+            loop.execute(() -> target.restore(peer, minPosition).whenComplete((checkpoint, failure) -> {
+                Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+                if (cause == null) {
+                    restored.complete(checkpoint);
+                } else if (cause instanceof IOException) {
+                    restored.completeExceptionally(cause);
+                } else {
+                    // The replica may be half replaced.
+                    fail(cause);
+                }
+            }));
+            return restored;
+        }
+
+        @Override
+        public void membersChanged(Roster roster) {
+            Roster versioned = requireNonNull(durable).versioned(roster);
+            loop.execute(() -> target.membersChanged(versioned));
         }
 
         @Override
         public void failed(Throwable cause) {
             fail(cause);
-        }
-
-        private CompletableFuture<Long> restoreNow(int peer, long minPosition) {
-            try {
-                return target.restore(peer, minPosition);
-            } catch (RuntimeException | Error e) {
-                // The future would swallow it, and leave the replica half replaced.
-                fail(e);
-                throw e;
-            }
         }
     }
 
@@ -235,7 +307,7 @@ public final class ReplicaHost {
         @Override
         public void propose(byte[] entry) {
             // An engine can name its leader a moment before its start returns.
-            engine.join().propose(entry);
+            engine().join().propose(entry);
         }
 
         @Override
@@ -277,9 +349,19 @@ public final class ReplicaHost {
         @Override
         public Spool newSpool() {
             spools.removeIf(FileSpool::isClosed);
-            FileSpool spool = new FileSpool();
+            FileSpool spool = durable == null ? FileSpool.temporary() : durable.newSpool();
             spools.add(spool);
             return spool;
+        }
+
+        @Override
+        public Runnable newPacer() {
+            return new Pacer(() -> lastEntryNanos);
+        }
+
+        @Override
+        public @Nullable Durability durability() {
+            return durable;
         }
     }
 }

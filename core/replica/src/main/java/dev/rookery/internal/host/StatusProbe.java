@@ -9,6 +9,7 @@ import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Upkeep;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ public final class StatusProbe implements Link.Listener {
     private final Node node;
     private final boolean withDigest;
     private final CompletableFuture<NodeStatus> answer;
-    private Frame.@Nullable Status latest;
+    private Upkeep.@Nullable Status latest;
 
     private StatusProbe(Node node, boolean withDigest, CompletableFuture<NodeStatus> answer) {
         this.node = node;
@@ -36,7 +37,7 @@ public final class StatusProbe implements Link.Listener {
         try (NettyLoop loop = new NettyLoop(
                 "rookery-status", true, cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
             loop.execute(() -> probes.forEach(probe -> {
-                Connection.call(loop, config, probe.node, new Frame.AskStatus(withDigest), probe);
+                Connection.call(loop, config, probe.node, new Upkeep.AskStatus(withDigest), probe);
                 loop.schedule(DIGEST_PATIENCE_MILLIS, () -> probe.broken("it did not answer in time"));
             }));
             return probes.stream().map(probe -> probe.answer.join()).toList();
@@ -45,7 +46,7 @@ public final class StatusProbe implements Link.Listener {
 
     @Override
     public void received(Frame frame) {
-        if (frame instanceof Frame.Status status) {
+        if (frame instanceof Upkeep.Status status) {
             latest = status;
             if (!withDigest || !status.digest().isEmpty()) {
                 complete(status);
@@ -66,9 +67,16 @@ public final class StatusProbe implements Link.Listener {
         }
     }
 
-    private void complete(Frame.Status status) {
+    private void complete(Upkeep.Status status) {
         String digest = status.digest().isEmpty() ? null : Text.line(status.digest());
         answer.complete(new NodeStatus(
-                node.name(), node.partition(), true, status.leader(), status.ready(), status.position(), digest, null));
+                node.name(),
+                node.partition(),
+                true,
+                status.leader(),
+                status.ready(),
+                status.position(),
+                digest,
+                status.problem().isEmpty() ? null : Text.line(status.problem())));
     }
 }

@@ -4,6 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Text;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps apart the callers and replicas of different clusters, versions and settings. */
@@ -35,6 +36,11 @@ public final class Handshake {
     public static String terms(ClusterConfig config) {
         return config.partitions() + " partitions, commands up to " + config.maxCommandBytes() + " bytes, sessions of "
                 + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", " + config.caching();
+    }
+
+    /** The nodes that would found a partition, on which they must agree. */
+    public static String founding(ClusterConfig config, int partition) {
+        return config.nodes(partition).stream().map(Node::name).collect(Collectors.joining(", "));
     }
 
     /** Why {@code self} refuses this partition's leader, or null. */

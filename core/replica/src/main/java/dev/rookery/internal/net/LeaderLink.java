@@ -2,17 +2,17 @@ package dev.rookery.internal.net;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Upkeep;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A standing connection to whichever replica leads a partition. It tries the replicas in turn, follows their hints, and
- * leaves one that falls silent.
+ * A standing connection to whichever replica leads a partition. It tries the replicas in turn, follows their hints, and leaves one that falls silent. It learns of new members from the replicas that it reaches.
  */
 public final class LeaderLink {
     /** The one who wants the connection. */
@@ -32,8 +32,8 @@ public final class LeaderLink {
     private static final long MAX_BACKOFF_MILLIS = 200;
 
     private final Loop loop;
-    private final ClusterConfig config;
-    private final List<Node> replicas;
+    private final AddressBook book;
+    private final int partition;
     private final User user;
 
     private @Nullable Attempt attempt;
@@ -43,12 +43,14 @@ public final class LeaderLink {
     private @Nullable String refusal;
     private String problem = "no replica has answered yet";
 
-    public LeaderLink(Loop loop, ClusterConfig config, int partition, User user) {
+    /** @param first picks the replica to try first */
+    public LeaderLink(Loop loop, AddressBook book, int partition, int first, User user) {
         this.loop = loop;
-        this.config = config;
-        this.replicas = config.nodes(partition);
+        this.book = book;
+        this.partition = partition;
         this.user = user;
-        loop.execute(() -> dial(0));
+        List<Node> members = book.members(partition);
+        loop.execute(() -> dial(members.get(Math.floorMod(first, members.size()))));
     }
 
     public boolean isConnected() {
@@ -80,7 +82,7 @@ public final class LeaderLink {
     /** Drops the connection, and makes a new one. */
     public void reconnect(String why) {
         if (attempt != null) {
-            attempt.fail(why, attempt.replica);
+            attempt.fail(why, attempt.node);
         }
     }
 
@@ -92,20 +94,20 @@ public final class LeaderLink {
         }
     }
 
-    private void dial(int replica) {
+    private void dial(Node node) {
         if (!closed) {
-            attempt = new Attempt(replica % replicas.size());
+            attempt = new Attempt(node);
         }
     }
 
     private final class Attempt implements Link.Listener {
-        final int replica;
+        final Node node;
         final Connection link;
         boolean accepted;
 
-        Attempt(int replica) {
-            this.replica = replica;
-            this.link = Connection.call(loop, config, replicas.get(replica), user.purpose(), this);
+        Attempt(Node node) {
+            this.node = node;
+            this.link = Connection.call(loop, book.config(), node, user.purpose(), this);
         }
 
         @Override
@@ -115,8 +117,10 @@ public final class LeaderLink {
                 unanswered(refusal);
             } else if (frame instanceof Frame.Redirect redirect) {
                 answered();
-                boolean known = redirect.leader() >= 0 && redirect.leader() < replicas.size();
-                fail(known ? "it does not lead" : "it knows no leader", known ? redirect.leader() : replica + 1);
+                Optional<Node> leader = book.find(partition, redirect.leader());
+                fail(leader.isPresent() ? "it does not lead" : "it knows no leader", leader.orElse(next()));
+            } else if (frame instanceof Upkeep.Members members) {
+                book.learn(partition, members.roster());
             } else if (frame instanceof Frame.Accepted welcome) {
                 answered();
                 accepted = true;
@@ -139,8 +143,8 @@ public final class LeaderLink {
         }
 
         private void unanswered(String cause) {
-            fail(cause, replica + 1);
-            if (++refusalsOrSilences >= replicas.size()) {
+            fail(cause, next());
+            if (++refusalsOrSilences >= book.candidates(partition).size()) {
                 String reason = refusal;
                 answered();
                 if (reason != null) {
@@ -149,10 +153,14 @@ public final class LeaderLink {
             }
         }
 
-        private void fail(String cause, int next) {
+        private Node next() {
+            List<Node> candidates = book.candidates(partition);
+            return candidates.get((candidates.indexOf(node) + 1) % candidates.size());
+        }
+
+        private void fail(String cause, Node next) {
             link.close();
             attempt = null;
-            Node node = replicas.get(replica);
             problem = node.name() + " at " + node.host() + ":" + node.port() + ": " + cause;
             loop.schedule(Math.min(MAX_BACKOFF_MILLIS, 2L * failures * failures), () -> dial(next));
             failures = Math.min(failures + 1, 100);

@@ -51,6 +51,16 @@ public record Placement(PartitioningOracle oracle, int partitions) {
         return destinations;
     }
 
+    /**
+     * Whether a command may skip the log. With several partitions it must read one key: a read of two can see one command
+     * and miss another, which puts them in an order, and only a read in the log makes the second wait for the first to
+     * settle.
+     */
+    public boolean maySkipLog(Footprint footprint) {
+        return footprint.isReadOnly()
+                && (partitions == 1 || (!footprint.coversEverything() && footprint.keyCount() == 1));
+    }
+
     /** Why a command is refused for which the oracle threw. */
     public static String failure(RuntimeException thrown) {
         return "The service's oracle cannot place a key of the command: " + thrown;

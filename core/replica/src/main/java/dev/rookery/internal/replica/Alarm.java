@@ -3,6 +3,7 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.state.Timer;
+import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Outcome;
@@ -91,7 +92,7 @@ final class Alarm {
         SortedMap<Store.Due, Timer> timers = site.store().timers();
         for (Map.Entry<Store.Due, Timer> timer : (passed == null ? timers : timers.tailMap(passed)).entrySet()) {
             Store.Due due = timer.getKey();
-            if (closed || firing.size() >= MAX_FIRING) {
+            if (closed || firing.size() >= MAX_FIRING || site.sessions().restoring() != BackupStep.NONE) {
                 return;
             }
             if (due.millis() > nowMillis) {

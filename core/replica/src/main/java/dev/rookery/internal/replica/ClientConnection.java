@@ -7,7 +7,6 @@ import dev.rookery.internal.session.Session;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
@@ -15,13 +14,10 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A leader's end of one client's connection. It logs what the client sends, and passes on its session's outcomes. */
 final class ClientConnection implements Link.Listener, Session.Recipient {
-    /** Over what a session can hold, with the events that are kept for it. A client that leaves more unread is dropped. */
-    private static final long MAX_UNREAD_BYTES = 80 << 20;
 
     private final Connection connection;
     private final Batcher batcher;
@@ -29,14 +25,11 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     private final Limits limits;
     private final long token;
     private final long wanted;
-    private final Deferred flush;
+    private final boolean readsSkipLog;
+    private final Outbox outbox;
     private final Deferred keepAlive;
 
     private @Nullable Session session;
-    /** Replies or events, never both, so that they leave in order. */
-    private Encoder unsent = new Encoder();
-
-    private boolean unsentAreEvents;
 
     ClientConnection(Site site, Batcher batcher, Connection connection, long token, long wanted) {
         this.connection = connection;
@@ -45,7 +38,8 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         this.limits = site.limits();
         this.token = token;
         this.wanted = wanted;
-        this.flush = new Deferred(site.loop(), this::flush);
+        this.readsSkipLog = site.environment().durability() != null;
+        this.outbox = new Outbox(site, connection);
         this.keepAlive =
                 new Deferred(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
 
@@ -69,7 +63,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         session = logged;
         connection.onEnd(() -> logged.detach(this));
         connection.allowFrames(limits.maxFrameBytes());
-        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes()));
+        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog));
         logged.attach(this);
         keepAlive.request();
     }
@@ -90,17 +84,17 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
 
     @Override
     public void reply(long number, Outcome outcome) {
-        append(false, out -> outcome.write(out.number(number)));
+        outbox.reply(number, outcome);
     }
 
     @Override
     public void event(long subscription, long id, Bytes event) {
-        append(true, out -> out.number(subscription).number(id).bytes(event));
+        outbox.event(subscription, id, event);
     }
 
     @Override
     public void expired() {
-        flush();
+        outbox.flush();
         connection.finish(new Frame.Expired());
     }
 
@@ -130,29 +124,6 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
             unknown |= service.knows(types.get(i)) ? 0 : 1L << i;
         }
         return unknown;
-    }
-
-    private void append(boolean isEvent, Consumer<Encoder> writer) {
-        if (isEvent != unsentAreEvents) {
-            flush();
-            unsentAreEvents = isEvent;
-        }
-        writer.accept(unsent);
-        if (unsent.size() >= Limits.FRAME_TARGET_BYTES) {
-            flush();
-        } else {
-            flush.request();
-        }
-    }
-
-    private void flush() {
-        if (connection.excessBytes() > MAX_UNREAD_BYTES + limits.maxValueBytes()) {
-            connection.close();
-        }
-        if (unsent.size() > 0) {
-            connection.send(unsentAreEvents ? new Frame.Events(unsent.done()) : new Frame.Replies(unsent.done()));
-            unsent = new Encoder();
-        }
     }
 
     /** Also for a busy client, whose commands may be held back for longer than a session lives. */

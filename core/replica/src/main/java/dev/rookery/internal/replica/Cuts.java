@@ -2,6 +2,7 @@ package dev.rookery.internal.replica;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.snapshot.Image;
 import dev.rookery.internal.state.Capture;
@@ -10,7 +11,6 @@ import dev.rookery.internal.wire.Text;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,11 +24,18 @@ import org.slf4j.LoggerFactory;
 final class Cuts {
     /** Who wants a cut. It hears either {@link #taken} or {@link #failed}, on the loop. */
     interface Taker {
-        long minPosition();
+        default long minPosition() {
+            return 0;
+        }
 
-        boolean isWaiting();
+        default boolean isWaiting() {
+            return true;
+        }
 
-        Image begin(long position);
+        Image begin(Checkpoint at);
+
+        /** Called after each object of the walk, on its thread. */
+        default void breathe() {}
 
         void taken();
 
@@ -39,17 +46,17 @@ final class Cuts {
 
     private final Site site;
     private final Crossing crossing;
-    private final LongSupplier position;
+    private final Supplier<Checkpoint> checkpoint;
     private final long patienceMillis;
     /** Each has a connection, which bounds them. */
     private final List<Taker> waiting = new ArrayList<>();
 
     private @Nullable Cut current;
 
-    Cuts(Site site, Crossing crossing, LongSupplier position) {
+    Cuts(Site site, Crossing crossing, Supplier<Checkpoint> checkpoint) {
         this.site = site;
         this.crossing = crossing;
-        this.position = position;
+        this.checkpoint = checkpoint;
         this.patienceMillis = site.config().leaderTimeout().toMillis();
     }
 
@@ -57,7 +64,7 @@ final class Cuts {
         waiting.add(taker);
         advance();
         site.loop().schedule(patienceMillis, () -> {
-            if (position.getAsLong() < taker.minPosition() && waiting.remove(taker)) {
+            if (checkpoint.get().position() < taker.minPosition() && waiting.remove(taker)) {
                 taker.failed("it has not reached position " + taker.minPosition());
             }
         });
@@ -70,15 +77,28 @@ final class Cuts {
         }
         waiting.removeIf(taker -> !taker.isWaiting());
         for (int i = 0; i < waiting.size() && current == null; i++) {
-            if (waiting.get(i).minPosition() <= position.getAsLong()) {
-                current = new Cut(waiting.remove(i));
+            if (waiting.get(i).minPosition() <= checkpoint.get().position()) {
+                current = new Cut(waiting.remove(i), site.sessions().cut(), crossing.cut());
                 current.start();
             }
         }
     }
 
+    boolean isIdle() {
+        return current == null;
+    }
+
+    /** Begins a cut of the objects alone, at the next place, also within an entry. One that is under way gives way. */
+    void beginNow(Taker taker) {
+        if (current != null) {
+            current.end("a backup has begun");
+        }
+        current = new Cut(taker, () -> Sessions.Saved.NONE, List::of);
+        current.start();
+    }
+
     void retired(Job job) {
-        if (current != null && job.place < current.place && --current.unfinished == 0) {
+        if (current != null && job.rank < current.rank && --current.unfinished == 0) {
             current.walk();
         }
     }
@@ -95,16 +115,18 @@ final class Cuts {
     private final class Cut {
         final Taker taker;
         final Image image;
-        final long place = site.sessions().places();
-        final Supplier<Sessions.Saved> sessionRecords = site.sessions().cut();
-        final Supplier<List<Bytes>> crossingRecords = crossing.cut();
+        final long rank = site.dispatcher().ranks();
+        final Supplier<Sessions.Saved> sessionRecords;
+        final Supplier<List<Bytes>> crossingRecords;
         final Capture capture;
         int unfinished = site.dispatcher().unfinished();
         volatile @Nullable String failure;
 
-        Cut(Taker taker) {
+        Cut(Taker taker, Supplier<Sessions.Saved> sessionRecords, Supplier<List<Bytes>> crossingRecords) {
             this.taker = taker;
-            this.image = taker.begin(position.getAsLong());
+            this.sessionRecords = sessionRecords;
+            this.crossingRecords = crossingRecords;
+            this.image = taker.begin(checkpoint.get());
             this.capture = site.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
         }
 
@@ -135,6 +157,7 @@ final class Cuts {
             site.loop().schedule(patienceMillis, () -> {
                 if (current == this && unfinished == before) {
                     end("its commands do not finish");
+                    advance();
                 } else if (current == this && unfinished > 0) {
                     watch();
                 }
@@ -145,9 +168,12 @@ final class Cuts {
             Sessions.Saved sessions = sessionRecords.get();
             List<Bytes> records = crossingRecords.get();
             site.environment().inBackground(() -> {
-                capture.finish(site.store());
+                capture.finish(site.store(), () -> attempt(taker::breathe));
                 attempt(() -> image.finish(sessions, records));
-                site.loop().execute(() -> end(failure));
+                site.loop().execute(() -> {
+                    end(failure);
+                    advance();
+                });
             });
         }
 
@@ -159,6 +185,7 @@ final class Cuts {
                 }
             } catch (CodecException | UncheckedIOException e) {
                 failure = e.getMessage();
+                capture.abandon();
             }
         }
 
@@ -167,13 +194,13 @@ final class Cuts {
                 return;
             }
             current = null;
+            failure = why;
             capture.abandon();
             if (why == null) {
                 taker.taken();
             } else {
                 taker.failed(why);
             }
-            advance();
         }
     }
 }

@@ -1,9 +1,10 @@
 package dev.rookery.internal.replica;
 
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.snapshot.Digest;
 import dev.rookery.internal.snapshot.Image;
-import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Upkeep;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,18 +13,13 @@ final class DigestRequest implements Cuts.Taker {
     private static final Logger LOG = LoggerFactory.getLogger(DigestRequest.class);
 
     private final Connection connection;
-    private final Frame.Status first;
+    private final Upkeep.Status first;
     private final Digest digest = new Digest();
     private long position;
 
-    DigestRequest(Connection connection, Frame.Status first) {
+    DigestRequest(Connection connection, Upkeep.Status first) {
         this.connection = connection;
         this.first = first;
-    }
-
-    @Override
-    public long minPosition() {
-        return 0;
     }
 
     @Override
@@ -32,14 +28,14 @@ final class DigestRequest implements Cuts.Taker {
     }
 
     @Override
-    public Image begin(long at) {
-        position = at;
+    public Image begin(Checkpoint at) {
+        position = at.position();
         return digest;
     }
 
     @Override
     public void taken() {
-        connection.finish(new Frame.Status(first.leader(), first.ready(), position, digest.value()));
+        connection.finish(new Upkeep.Status(first.leader(), first.ready(), position, digest.value(), first.problem()));
     }
 
     @Override

@@ -26,7 +26,9 @@ public final class Dispatcher {
     private final Queue<Job> overflow = new ArrayDeque<>();
 
     private final Deferred refill;
+    private Consumer<Job> onPlacing = job -> {};
     private Consumer<Job> onRetired = job -> {};
+    private long ranks;
     private Capture capture = Capture.none();
 
     private int unfinished;
@@ -44,11 +46,16 @@ public final class Dispatcher {
 
     /** Gives the job the next place in the partition's order. */
     public void handOver(Job job) {
-        job.place = sessions.nextPlace();
-        job.capture = capture;
-        if (job.slot != null) {
-            job.slot.placeAt(job.place);
+        job.place = sessions.places();
+        if (job.isLogged()) {
+            onPlacing.accept(job);
+            sessions.takePlace();
+            if (job.slot != null) {
+                job.slot.placeAt(job.place);
+            }
         }
+        job.rank = ranks++;
+        job.capture = capture;
         unfinished++;
         toRun++;
         unfinishedBytes += job.size();
@@ -60,6 +67,16 @@ public final class Dispatcher {
 
     public int unfinished() {
         return unfinished;
+    }
+
+    /** How many jobs have been handed over. */
+    long ranks() {
+        return ranks;
+    }
+
+    /** The listener sees each logged job just before it takes its place. */
+    void onPlacing(Consumer<Job> listener) {
+        onPlacing = listener;
     }
 
     void onRetired(Consumer<Job> listener) {

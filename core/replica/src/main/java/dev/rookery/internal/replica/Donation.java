@@ -1,32 +1,61 @@
 package dev.rookery.internal.replica;
 
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
+import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.snapshot.Image;
+import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.SnapshotWriter;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Upkeep;
 import java.io.UncheckedIOException;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
-/** Gives a peer a snapshot: it is spooled as fast as the disk takes it, and sent block by block as the peer asks. */
+/**
+ * Gives a snapshot to a peer or a backup, block by block as they ask. It is the one on disk, or a cut that is spooled as
+ * fast as the disk takes it.
+ */
 final class Donation implements Cuts.Taker, Link.Listener {
     private final Environment environment;
     private final Connection connection;
     private final long minPosition;
+    private final Predicate<String> keys;
     private final Spool spool;
+    private final SnapshotReader check = SnapshotReader.checking();
+    private final Function<MalformedException, RuntimeException> damage;
     private boolean awaitsRequest;
 
-    Donation(Environment environment, Connection connection, long minPosition) {
+    private Donation(
+            Environment environment,
+            Connection connection,
+            long minPosition,
+            Predicate<String> keys,
+            Spool spool,
+            Function<MalformedException, RuntimeException> damage) {
         this.environment = environment;
         this.connection = connection;
         this.minPosition = minPosition;
-        Spool opened = environment.newSpool();
-        this.spool = opened;
-        connection.onEnd(opened::close);
+        this.keys = keys;
+        this.spool = spool;
+        this.damage = damage;
+        connection.onEnd(spool::close);
+        connection.listen(this);
+    }
+
+    /** Of the cut that it is given to, and of these keys. */
+    static Donation ofCut(Environment environment, Connection connection, long minPosition, Predicate<String> keys) {
+        return new Donation(environment, connection, minPosition, keys, environment.newSpool(), e -> e);
+    }
+
+    static void give(Environment environment, Connection connection, Durability.Stored stored) {
+        new Donation(environment, connection, 0, key -> true, stored.blocks(), stored.damage()).sendNext();
     }
 
     @Override
@@ -40,8 +69,21 @@ final class Donation implements Cuts.Taker, Link.Listener {
     }
 
     @Override
-    public Image begin(long position) {
-        return new SnapshotWriter(position, spool::append);
+    public Image begin(Checkpoint at) {
+        SnapshotWriter writer = new SnapshotWriter(at, spool::append);
+        return new Image() {
+            @Override
+            public void object(String key, String name, Bytes encoded) {
+                if (keys.test(key)) {
+                    writer.object(key, name, encoded);
+                }
+            }
+
+            @Override
+            public void finish(Sessions.Saved sessions, List<Bytes> crossing) {
+                writer.finish(sessions, crossing);
+            }
+        };
     }
 
     @Override
@@ -56,7 +98,7 @@ final class Donation implements Cuts.Taker, Link.Listener {
 
     @Override
     public void received(Frame frame) {
-        if (!awaitsRequest || !(frame instanceof Frame.NextChunk)) {
+        if (!awaitsRequest || check.isComplete() || !(frame instanceof Upkeep.NextChunk)) {
             throw MalformedException.unexpected(frame);
         }
         awaitsRequest = false;
@@ -66,20 +108,18 @@ final class Donation implements Cuts.Taker, Link.Listener {
     private void sendNext() {
         environment.inBackground(() -> {
             try {
-                Bytes block = spool.take();
-                environment.loop().execute(() -> send(block));
+                Bytes block = Loading.take(spool);
+                check.read(block);
+                environment.loop().execute(() -> {
+                    awaitsRequest = true;
+                    connection.send(new Upkeep.Chunk(block));
+                });
             } catch (UncheckedIOException e) {
                 environment.loop().execute(() -> failed(String.valueOf(e.getMessage())));
+            } catch (MalformedException e) {
+                // This replica could not start from it either.
+                throw damage.apply(e);
             }
         });
-    }
-
-    private void send(@Nullable Bytes block) {
-        if (block == null) {
-            failed("the snapshot has no more blocks");
-        } else {
-            awaitsRequest = true;
-            connection.send(new Frame.Chunk(block));
-        }
     }
 }

@@ -3,6 +3,7 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.scheduling.Scheduler;
+import org.jspecify.annotations.Nullable;
 
 /** All that a replica gets from outside, so that the same code runs in production and in a simulator. */
 public interface Environment {
@@ -22,8 +23,15 @@ public interface Environment {
     /** A new scheduler with room for {@link #capacity()} tasks. */
     Scheduler startScheduler();
 
-    /** Runs slow work away from the loop, one task at a time. */
+    /** Runs slow work away from the loop. */
     void inBackground(Runnable task);
 
+    /** For slow work that can wait, to call after each small step. It rests while the replica has commands to run. */
+    Runnable newPacer();
+
     Spool newSpool();
+
+    /** Null if the engine keeps nothing through a restart. */
+    @Nullable
+    Durability durability();
 }

@@ -11,7 +11,9 @@ import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.LocalView;
 import dev.rookery.internal.state.View;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Hashes;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.ArrayList;
@@ -19,14 +21,21 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A command that has its place in the partition's order. Its outcome and events leave when nothing holds it any more. */
 public abstract class Job implements Task {
+    private static final Logger LOG = LoggerFactory.getLogger(Job.class);
+
     protected final Site site;
     final @Nullable Slot slot;
     final List<Event> events = new ArrayList<>(0);
-    /** Both are set on the loop, before the job reaches a worker. */
+    /** These four are set on the loop, before the job reaches a worker. */
     long place;
+
+    long rank;
+    Effects.@Nullable Span span;
 
     @Nullable
     Capture capture;
@@ -34,6 +43,10 @@ public abstract class Job implements Task {
     @Nullable
     Outcome outcome;
 
+    /** A hash of what it did, once its last run has ended. */
+    long effect;
+
+    private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
     /** At first, its own run holds it. */
     private int holds = 1;
@@ -62,8 +75,19 @@ public abstract class Job implements Task {
         return invocation;
     }
 
+    /** How many logged commands come before it. */
     public final long place() {
         return place;
+    }
+
+    /** Rises with the order at this replica, which has reads that the others have not. */
+    public final long rank() {
+        return rank;
+    }
+
+    /** Whether all replicas have it. */
+    public final boolean isLogged() {
+        return slot == null || slot.isLogged();
     }
 
     @Override
@@ -78,9 +102,18 @@ public abstract class Job implements Task {
 
     @Override
     public final Status run(Resumer resumer) {
-        return sessionHasRoom(resumer) && (room == null || room.admits(place, resumer))
-                ? attempt(resumer)
-                : Status.PARKED;
+        try {
+            return sessionHasRoom(resumer) && (room == null || room.admits(rank, resumer))
+                    ? attempt(resumer)
+                    : Status.PARKED;
+        } catch (Error e) {
+            LOG.error(
+                    "{} cannot run the command {} {}",
+                    site.self().name(),
+                    Text.quote(invocation.envelope().type()),
+                    Text.line(Text.cut(invocation.envelope().footprint().toString(), 200)));
+            throw e;
+        }
     }
 
     /** Keeps the outcome back until {@link #release()}. For the loop, before the job is handed over. */
@@ -112,13 +145,13 @@ public abstract class Job implements Task {
     /** Counts bytes that stay in memory while the job is held. */
     protected final void charge(Bytes value) {
         if (room != null && room.isLarge(value)) {
-            room.charge(place, value);
+            room.charge(rank, value);
         }
     }
 
     /** The job is no longer held. */
     protected void free(Allowance charged) {
-        charged.release(place);
+        charged.release(rank);
     }
 
     /** One run, which parks or calls {@link #finish}. */
@@ -126,7 +159,9 @@ public abstract class Job implements Task {
 
     /** A view for one run. */
     protected final LocalView localView() {
-        return new LocalView(site.service(), site.store(), requireNonNull(capture), events);
+        LocalView view = new LocalView(site.service(), site.store(), requireNonNull(capture), events);
+        views.add(view);
+        return view;
     }
 
     protected final Outcome execute(View view) {
@@ -147,6 +182,10 @@ public abstract class Job implements Task {
     /** Ends the last run. */
     protected final Status finish(Outcome result) {
         outcome = result;
+        if (span != null) {
+            effect = effectOf(result);
+        }
+        views.clear();
         if (room == null) {
             chargeSession();
         } else {
@@ -163,6 +202,18 @@ public abstract class Job implements Task {
     /** Changes the outcome. For the loop, after the last run, while the job is held. */
     protected final void amend(UnaryOperator<Outcome> change) {
         outcome = change.apply(requireNonNull(outcome));
+    }
+
+    private long effectOf(Outcome result) {
+        long sum =
+                Hashes.of(result.kind().name().hashCode(), result.comparable().body());
+        for (LocalView view : views) {
+            sum += view.effect();
+        }
+        for (Event event : events) {
+            sum += Hashes.of(event.key().hashCode(), event.encoded());
+        }
+        return Hashes.of(place, sum);
     }
 
     private void chargeSession() {

@@ -69,7 +69,7 @@ final class Leadership {
 
     void serve(Connection connection, Frame.Join join) {
         hold(connection).allowFrames(site.limits().maxFrameBytes());
-        connection.send(new Frame.Accepted(Frame.Attach.NEW, site.limits().maxCommandBytes()));
+        connection.send(new Frame.Accepted(Frame.Attach.NEW, site.limits().maxCommandBytes(), false));
         crossing.join(join.partition(), connection);
     }
 

@@ -1,9 +1,11 @@
 package dev.rookery.internal.replica;
 
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Outcome;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -14,10 +16,16 @@ import org.jspecify.annotations.Nullable;
 final class Partition implements Sequencer.Observer {
     private static final long CONGESTION_POLL_MILLIS = 1;
 
-    private record Delivery(long position, List<byte[]> entries, Runnable onRead) {}
+    private record Delivery(Checkpoint at, List<byte[]> entries, Runnable onRead) {}
 
     final Site site;
     final Cuts cuts;
+    final Backups backups;
+    final Vigil vigil;
+    /** Both are null unless the engine is durable. */
+    final @Nullable Reads reads;
+
+    private final @Nullable Keeper keeper;
 
     private final Crossing crossing;
     private final Sequencer sequencer;
@@ -26,19 +34,25 @@ final class Partition implements Sequencer.Observer {
 
     private final Deferred readAgain;
     private @Nullable Leadership leadership;
-    private long position;
+    private Checkpoint checkpoint = Checkpoint.START;
 
     Partition(Site site, Crossing.Provider crossings) {
         this.site = site;
         this.crossing = crossings.start(site);
         this.sequencer = new Sequencer(site, crossing, this);
-        this.cuts = new Cuts(site, crossing, this::position);
+        this.cuts = new Cuts(site, crossing, () -> checkpoint);
+        this.backups = new Backups(site, cuts);
+        this.vigil = new Vigil(site, cuts, () -> leadership != null, this::doubted);
+        Durability durability = site.environment().durability();
+        this.reads = durability == null ? null : new Reads(site, durability, sequencer, this::position);
+        this.keeper = durability == null ? null : new Keeper(site, durability, cuts);
+        site.dispatcher().onPlacing(this::placing);
         this.readAgain = new Deferred(site.loop(), CONGESTION_POLL_MILLIS, this::read);
         site.dispatcher().onRetired(this::retired);
     }
 
     long position() {
-        return position;
+        return checkpoint.position();
     }
 
     Replica.Backlog backlog() {
@@ -50,12 +64,23 @@ final class Partition implements Sequencer.Observer {
         return leadership;
     }
 
-    void deliver(long at, List<byte[]> entries, Runnable onRead) {
+    void deliver(Checkpoint at, List<byte[]> entries, Runnable onRead) {
         unread.add(new Delivery(at, entries, onRead));
         read();
     }
 
+    /** Whether it serves a caller who wants reads, while that replica leads. Among replicas that differ, only the leader does. */
+    boolean serves(Frame.Reads wish, int leader) {
+        return leader == site.self().replica()
+                || (wish.fromFollowers()
+                        && leader != EngineHost.NO_LEADER
+                        && vigil.problem().isEmpty());
+    }
+
     void leaderChanged(int leader) {
+        if (reads != null) {
+            reads.redirect(wish -> !serves(wish, leader), leader);
+        }
         if (leader == site.self().replica()) {
             if (leadership == null) {
                 leadership = new Leadership(site, crossing, () -> !unread.isEmpty());
@@ -68,17 +93,22 @@ final class Partition implements Sequencer.Observer {
 
     /** Only for a partition that has read nothing. */
     SnapshotReader snapshotReader() {
-        return new SnapshotReader(site.service(), site.store(), site.sessions(), crossing::load);
+        return SnapshotReader.into(site.service(), site.store(), site.sessions(), crossing::load);
     }
 
-    void restoredTo(long snapshotPosition) {
-        position = snapshotPosition;
+    void restoredTo(Checkpoint snapshot, long snapshotBytes) {
+        checkpoint = snapshot;
+        if (keeper != null) {
+            keeper.lastWas(snapshotBytes);
+        }
     }
 
     void close() {
         leaderChanged(EngineHost.NO_LEADER);
         unread.forEach(delivery -> delivery.onRead().run());
         unread.clear();
+        vigil.close();
+        backups.close();
         cuts.close();
         site.dispatcher().close();
     }
@@ -112,14 +142,31 @@ final class Partition implements Sequencer.Observer {
             }
             Delivery delivery = unread.remove();
             delivery.entries().forEach(sequencer::read);
-            position = delivery.position();
+            checkpoint = delivery.at();
             delivery.onRead().run();
+            vigil.positionRead();
             cuts.advance();
+            if (keeper != null && reads != null) {
+                keeper.read(delivery.entries());
+                reads.advance();
+            }
         }
+    }
+
+    private void doubted() {
+        if (reads != null && leadership == null) {
+            reads.redirect(wish -> true, EngineHost.NO_LEADER);
+        }
+    }
+
+    private void placing(Job job) {
+        vigil.placing(job);
+        backups.placing(job.invocation().envelope());
     }
 
     private void retired(Job job) {
         cuts.retired(job);
+        vigil.retired(job);
         if (leadership != null) {
             leadership.batcher.roomMade();
             leadership.alarm.timersMayHaveChanged();

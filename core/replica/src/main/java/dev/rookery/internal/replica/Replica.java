@@ -1,25 +1,33 @@
 package dev.rookery.internal.replica;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.EngineHost;
+import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Handshake;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Sessions;
+import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Upkeep;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +38,9 @@ public final class Replica {
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final int MAX_CONNECTIONS = 8192;
+    /** One for each peer, and one for a backup. */
+    private static final int MAX_DONATIONS = 16;
+
     private static final Optional<Crossing.Provider> CROSSINGS = ServiceLoader.load(
                     Crossing.Provider.class, Replica.class.getClassLoader())
             .findFirst();
@@ -40,11 +51,12 @@ public final class Replica {
     private final Service service;
     private final Placement placement;
     private final Crossing.Provider crossings;
+    private final AddressBook book;
+    private final Membership membership;
     private Partition partition;
-    /** False from the start of a restore until one succeeds. */
+    /** False while it fetches or loads a snapshot. */
     private boolean whole = true;
 
-    private @Nullable Refill refill;
     private int leader = EngineHost.NO_LEADER;
     private int connections;
     private int donations;
@@ -53,6 +65,8 @@ public final class Replica {
         this.config = config;
         this.self = self;
         this.environment = environment;
+        this.book = new AddressBook(config);
+        this.membership = new Membership(config, self, environment, book);
         this.service = new Service(machine, new Limits(config.maxCommandBytes()));
         this.placement = new Placement(machine.oracle(), config.partitions());
         this.crossings = config.partitions() == 1
@@ -75,8 +89,8 @@ public final class Replica {
     }
 
     /** As {@link EngineHost#deliver}, but it calls {@code onRead} in place of blocking. */
-    public void deliver(long position, List<byte[]> entries, Runnable onRead) {
-        partition.deliver(position, entries, onRead);
+    public void deliver(Checkpoint at, List<byte[]> entries, Runnable onRead) {
+        partition.deliver(at, entries, onRead);
     }
 
     /** As {@link EngineHost#leaderChanged}. */
@@ -87,33 +101,38 @@ public final class Replica {
                     self.name(),
                     replica == EngineHost.NO_LEADER
                             ? "knows no leader"
-                            : replica == self.replica()
-                                    ? "leads"
-                                    : "follows " + peer(replica).name());
+                            : replica == self.replica() ? "leads" : "follows p" + self.partition() + "r" + replica);
         }
         leader = replica;
-        if (whole) {
-            partition.leaderChanged(replica);
-        }
+        followLeader();
     }
 
-    /** As {@link EngineHost#restore}. The old state goes first, so that the heap never holds two. */
-    public CompletableFuture<Long> restore(int peer, long minPosition) {
-        LOG.info("{} asks {} for a snapshot", self.name(), peer(peer).name());
-        if (refill != null) {
-            refill.broken("another restore has begun");
+    /** As {@link EngineHost#membersChanged}, but the version is 0 while the group has none but its founders. */
+    public void membersChanged(Roster roster) {
+        membership.changed(roster);
+        followLeader();
+    }
+
+    /** Loads the snapshot on its own disk, if there is one. Before any delivery. */
+    public CompletableFuture<Checkpoint> recover() {
+        Durability.Stored stored = requireNonNull(environment.durability()).openSnapshot();
+        return stored == null
+                ? CompletableFuture.completedFuture(Checkpoint.START)
+                : load(stored.blocks(), stored.damage());
+    }
+
+    /** As {@link EngineHost#restore}. It fails with an {@link IOException}, unless the replica must stop. */
+    public CompletableFuture<Checkpoint> restore(int peer, long minPosition) {
+        Node donor = book.find(self.partition(), peer).orElse(null);
+        if (donor == null) {
+            return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
         }
-        whole = false;
-        partition.close();
-        partition = emptyPartition();
-        refill = new Refill(partition, peer(peer), minPosition);
-        return refill.done.thenApply(position -> {
-            LOG.info("{} is restored to position {}", self.name(), position);
-            whole = true;
-            partition.restoredTo(position);
-            partition.leaderChanged(leader);
-            return position;
-        });
+        LOG.info("{} asks {} for a snapshot", self.name(), donor.name());
+        setWhole(false);
+        return new Refill(partition.site, donor, minPosition)
+                .done
+                .whenComplete((spool, failure) -> setWhole(failure != null))
+                .thenCompose(spool -> load(spool, damage -> damage));
     }
 
     public Site site() {
@@ -144,14 +163,39 @@ public final class Replica {
                         environment,
                         service,
                         placement,
+                        book,
                         new Store(),
                         sessions,
                         new Dispatcher(environment, sessions)),
                 crossings);
     }
 
-    private Node peer(int replica) {
-        return config.nodes(self.partition()).get(replica);
+    /** The old state goes first, so that the heap never holds two. */
+    private CompletableFuture<Checkpoint> load(Spool snapshot, Function<MalformedException, RuntimeException> damage) {
+        setWhole(false);
+        partition.close();
+        partition = emptyPartition();
+        return new Loading(partition, snapshot, damage).done.thenApply(checkpoint -> {
+            LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
+            setWhole(true);
+            return checkpoint;
+        });
+    }
+
+    private void setWhole(boolean isWhole) {
+        whole = isWhole;
+        followLeader();
+    }
+
+    private void followLeader() {
+        partition.leaderChanged(whole ? leader : EngineHost.NO_LEADER);
+        if (partition.leadership() != null) {
+            membership.announce();
+        }
+    }
+
+    private boolean isReady() {
+        return whole && leader != EngineHost.NO_LEADER;
     }
 
     private void greet(Connection connection, Frame frame) {
@@ -180,27 +224,57 @@ public final class Replica {
             } else {
                 connection.finish(new Frame.Refused(refusal));
             }
-        } else if (purpose instanceof Frame.AskStatus ask) {
+        } else if (purpose instanceof Frame.Reads wish) {
+            membership.keepPosted(connection);
+            if (whole && partition.reads != null && partition.serves(wish, leader)) {
+                partition.reads.serve(connection, wish);
+            } else {
+                redirect(connection);
+            }
+        } else {
+            keepUp(connection, purpose);
+        }
+    }
+
+    private void keepUp(Connection connection, Frame purpose) {
+        if (purpose instanceof Upkeep.AskStatus ask) {
             report(connection, ask.withDigest());
-        } else if (purpose instanceof Frame.AskSnapshot ask) {
-            donate(connection, ask.minPosition());
+        } else if (purpose instanceof Upkeep.AskDigest ask) {
+            connection.finish(whole ? partition.vigil.answer(ask) : Upkeep.Digest.NONE);
+        } else if (purpose instanceof Upkeep.AskSnapshot ask) {
+            ifAbleToGive(connection, () -> donate(connection, ask.minPosition()));
+        } else if (purpose instanceof Upkeep.AskBackup ask) {
+            ifAbleToGive(connection, () -> partition.backups.serve(connection, ask.token()));
+        } else if (purpose instanceof Upkeep.AskStanding) {
+            connection.finish(membership.standing(partition.leadership() != null, isReady()));
+        } else if (purpose instanceof Upkeep.Members members) {
+            membership.hear(connection, members);
+        } else if (purpose instanceof Upkeep.ChangeMembers change) {
+            membership.change(connection, engine -> engine.changeMembers(change.leaving(), change.joining()));
+        } else if (purpose instanceof Upkeep.HandOver handOver) {
+            membership.change(connection, engine -> engine.transferLeadership(handOver.successor()));
         } else {
             throw MalformedException.unexpected(purpose);
         }
     }
 
     private void ifLeading(Connection connection, Consumer<Leadership> action) {
+        membership.keepPosted(connection);
         Leadership leadership = partition.leadership();
         if (leadership == null) {
-            connection.finish(new Frame.Redirect(leader == self.replica() ? EngineHost.NO_LEADER : leader));
+            redirect(connection);
         } else {
             action.accept(leadership);
         }
     }
 
+    private void redirect(Connection connection) {
+        connection.finish(new Frame.Redirect(leader == self.replica() ? EngineHost.NO_LEADER : leader));
+    }
+
     private void report(Connection connection, boolean withDigest) {
-        Frame.Status status = new Frame.Status(
-                partition.leadership() != null, whole && leader != EngineHost.NO_LEADER, partition.position(), "");
+        Upkeep.Status status = new Upkeep.Status(
+                partition.leadership() != null, isReady(), partition.position(), "", partition.vigil.problem());
         connection.send(status);
         if (withDigest && whole) {
             partition.cuts.request(new DigestRequest(connection, status));
@@ -209,15 +283,27 @@ public final class Replica {
         }
     }
 
-    private void donate(Connection connection, long minPosition) {
-        if (!whole || donations >= config.nodes(self.partition()).size()) {
+    private void ifAbleToGive(Connection connection, Runnable action) {
+        if (!whole || donations >= MAX_DONATIONS) {
             connection.finish(new Frame.Refused(whole ? "it is giving too many snapshots" : "it is being restored"));
             return;
         }
         donations++;
         connection.onEnd(() -> donations--);
-        Donation donation = new Donation(environment, connection, minPosition);
-        connection.listen(donation);
-        partition.cuts.request(donation);
+        action.run();
+    }
+
+    /** The one on disk, if it will do: a new cut can need entries that cannot be ordered until the peer has caught up. */
+    private void donate(Connection connection, long minPosition) {
+        Durability durability = environment.durability();
+        Durability.Stored stored = durability == null ? null : durability.openSnapshot();
+        if (stored != null && stored.position() >= minPosition) {
+            Donation.give(environment, connection, stored);
+            return;
+        }
+        if (stored != null) {
+            stored.blocks().close();
+        }
+        partition.cuts.request(Donation.ofCut(environment, connection, minPosition, key -> true));
     }
 }

@@ -7,6 +7,7 @@ import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Timer;
+import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
@@ -103,19 +104,58 @@ final class Sequencer {
         }
     }
 
-    private void sequence(Session session, Slot slot, String type, Bytes body) {
+    /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
+    void sequenceRead(Slot slot, String type, Bytes body) {
+        if (!site.service().knows(type)
+                || type.equals(Service.SUBSCRIBE)
+                || BackupStep.of(type) != null
+                || !site.dispatcher().hasRoom()) {
+            slot.answer(Outcome.BUSY);
+            return;
+        }
+        Envelope envelope = admit(slot, type, body);
+        if (envelope == null) {
+            return;
+        }
+        Footprint footprint = envelope.footprint();
+        if (!site.placement().maySkipLog(footprint)
+                || (crossing.isCrowded() && crossing.wouldWait(footprint, Frame.Attach.NEW))) {
+            slot.answer(Outcome.BUSY);
+            return;
+        }
+        // The log's time stands still while nothing is written.
+        long nowMillis = Math.max(sessions.nowMillis(), site.environment().wallMillis());
+        crossing.sequence(
+                new Invocation(
+                        envelope,
+                        nowMillis,
+                        Invocation.seedOf(site.self().partition(), slot.sessionId(), slot.number())),
+                slot);
+    }
+
+    /** The command; or null if it is refused, and then the slot has its answer. */
+    private @Nullable Envelope admit(Slot slot, String type, Bytes body) {
         Envelope envelope;
         try {
             // A copy, so that a command that waits does not keep its whole batch in memory.
             envelope = Envelope.read(type, body.copy());
         } catch (MalformedException e) {
             slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
-            return;
+            return null;
         }
-        String tooLarge = limits.refusal(body.length());
-        String refusal = tooLarge == null ? refusal(envelope) : tooLarge;
+        String refusal = limits.refusal(body.length());
+        refusal = refusal == null ? Backups.refusal(envelope, sessions.restoring()) : refusal;
+        refusal = refusal == null ? refusal(envelope) : refusal;
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));
+            return null;
+        }
+        return envelope;
+    }
+
+    private void sequence(Session session, Slot slot, String type, Bytes body) {
+        Envelope envelope = admit(slot, type, body);
+        if (envelope == null) {
             return;
         }
         crossing.sequence(invocation(envelope, session.id(), slot.number()), slot);

@@ -2,6 +2,7 @@ package dev.rookery.internal.replica;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Sessions;
@@ -16,6 +17,7 @@ public record Site(
         Environment environment,
         Service service,
         Placement placement,
+        AddressBook book,
         Store store,
         Sessions sessions,
         Dispatcher dispatcher) {

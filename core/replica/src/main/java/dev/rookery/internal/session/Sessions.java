@@ -2,6 +2,7 @@ package dev.rookery.internal.session;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
@@ -18,7 +19,10 @@ public final class Sessions {
     public static final int MAX_SESSIONS = 65_536;
 
     /** All sessions at a cut, their clock, and the events that are kept for them. */
-    public record Saved(Bytes clock, List<Session.Saved> sessions, List<Bytes> events) {}
+    public record Saved(Bytes clock, List<Session.Saved> sessions, List<Bytes> events) {
+        /** For a cut of the objects alone. */
+        public static final Saved NONE = new Saved(Bytes.EMPTY, List.of(), List.of());
+    }
 
     private final long lifetimeMillis;
     private final long maxResultBytes;
@@ -28,6 +32,7 @@ public final class Sessions {
     private final Subscriptions subscriptions = new Subscriptions();
     private long places;
     private long firings;
+    private long restoring = BackupStep.NONE;
     private long lastId;
     private long lastStampMillis;
     private long nowMillis;
@@ -58,8 +63,17 @@ public final class Sessions {
         return places;
     }
 
-    public long nextPlace() {
-        return places++;
+    public void takePlace() {
+        places++;
+    }
+
+    /** The token of the backup that is being restored, during which sessions are served nothing else. */
+    public long restoring() {
+        return restoring;
+    }
+
+    public void setRestoring(long token) {
+        restoring = token;
     }
 
     /** Numbers the commands that fire timers, as a session numbers its own. */
@@ -132,6 +146,7 @@ public final class Sessions {
                 .number(activeMillis)
                 .number(places)
                 .number(firings)
+                .number(restoring)
                 .done();
         List<Session.Saved> sessions = byId.values().stream().map(Session::save).toList();
         long placesAtCut = places;
@@ -145,6 +160,7 @@ public final class Sessions {
         activeMillis = in.number();
         places = in.number();
         firings = in.number();
+        restoring = in.number();
     }
 
     /** Sessions are loaded in the order saved. */

@@ -20,6 +20,7 @@ public final class Slot {
     private final Turn turn;
     private final Consumer<Slot> onAnswer;
     private long place = NOWHERE;
+    private boolean logged = true;
     /** Guarded by this, since a follower can read the acknowledgement before its worker has the result. */
     private boolean forgotten;
 
@@ -36,6 +37,26 @@ public final class Slot {
     /** For a command that no client sent. */
     public static Slot withoutSession(Consumer<Outcome> listener) {
         return new Slot(Frame.Attach.NEW, 0, Turn.ANY, null, slot -> listener.accept(requireNonNull(slot.outcome)));
+    }
+
+    /**
+     * For a read that skips the log. Its result counts until the listener has had it.
+     *
+     * @param serial orders it among the reads that share the allowance
+     */
+    public static Slot ofRead(long session, long number, long serial, Allowance allowance, Consumer<Outcome> listener) {
+        Slot read = new Slot(session, number, Turn.ANY, allowance, slot -> {
+            listener.accept(requireNonNull(slot.outcome));
+            slot.forget();
+        });
+        read.place = serial;
+        read.logged = false;
+        return read;
+    }
+
+    /** Whether all replicas have its command. */
+    public boolean isLogged() {
+        return logged;
     }
 
     public long sessionId() {

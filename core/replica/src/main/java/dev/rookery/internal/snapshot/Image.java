@@ -14,5 +14,5 @@ public interface Image {
      *
      * @param crossing the records of the state that is kept for commands across partitions
      */
-    void finish(Sessions.Saved sessions, List<Bytes> crossing);
+    default void finish(Sessions.Saved sessions, List<Bytes> crossing) {}
 }

@@ -1,5 +1,6 @@
 package dev.rookery.internal.snapshot;
 
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Store;
@@ -9,24 +10,58 @@ import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import java.util.function.Consumer;
 
-/** Fills an empty partition from a snapshot's blocks as they come. See {@link SnapshotFormat}. */
+/** Reads a snapshot's blocks as they come. See {@link SnapshotFormat}. */
 public final class SnapshotReader {
-    private final Service service;
-    private final Store store;
-    private final Sessions sessions;
-    private final Consumer<Decoder> crossing;
-    private long nextIndex;
-    private long position;
-    private boolean complete;
-
-    public SnapshotReader(Service service, Store store, Sessions sessions, Consumer<Decoder> crossing) {
-        this.service = service;
-        this.store = store;
-        this.sessions = sessions;
-        this.crossing = crossing;
+    /** Takes a record other than an object, after its tag. */
+    private interface Rest {
+        void record(int tag, Decoder in);
     }
 
-    /** Loads the next block; a {@link MalformedException} says what is wrong with it. */
+    private final Image objects;
+    private final Rest rest;
+    private long nextIndex;
+    private Checkpoint checkpoint = Checkpoint.START;
+    private boolean complete;
+
+    private SnapshotReader(Image objects, Rest rest) {
+        this.objects = objects;
+        this.rest = rest;
+    }
+
+    /** One that fills an empty partition. */
+    public static SnapshotReader into(Service service, Store store, Sessions sessions, Consumer<Decoder> crossing) {
+        return new SnapshotReader(
+                (key, name, encoded) -> store.set(key, name, service.restore(key, name, encoded)), (tag, in) -> {
+                    switch (tag) {
+                        case SnapshotFormat.CLOCK -> sessions.loadClock(in);
+                        case SnapshotFormat.SESSION -> sessions.loadSession(in);
+                        case SnapshotFormat.SLOT ->
+                            sessions.loadSlot(
+                                    in.number(),
+                                    in.number(),
+                                    in.number() - 1,
+                                    in.hasMore()
+                                            ? Outcome.read(new Decoder(in.rest().copy()))
+                                            : null);
+                        case SnapshotFormat.EVENT -> sessions.loadEvent(in);
+                        case SnapshotFormat.CROSSING ->
+                            crossing.accept(new Decoder(in.rest().copy()));
+                        default -> throw new MalformedException("the snapshot has an unknown record " + tag);
+                    }
+                });
+    }
+
+    /** One that shows the objects, and passes over the rest. */
+    public static SnapshotReader ofObjects(Image objects) {
+        return new SnapshotReader(objects, (tag, in) -> {});
+    }
+
+    /** One that only checks the blocks. */
+    public static SnapshotReader checking() {
+        return ofObjects((key, name, encoded) -> {});
+    }
+
+    /** Takes the next block; a {@link MalformedException} says what is wrong with it. */
     public void read(Bytes block) {
         int length = block.length() - Integer.BYTES;
         Bytes content = new Bytes(block.array(), block.offset(), Math.max(0, length));
@@ -50,8 +85,9 @@ public final class SnapshotReader {
         return complete;
     }
 
-    public long position() {
-        return position;
+    /** Known from the first block on. */
+    public Checkpoint checkpoint() {
+        return checkpoint;
     }
 
     private void load(Decoder in) {
@@ -63,22 +99,11 @@ public final class SnapshotReader {
                     throw new MalformedException("the snapshot has format " + version + ", and this release reads "
                             + SnapshotFormat.VERSION);
                 }
-                position = in.number();
+                checkpoint = new Checkpoint(in.number(), in.number());
             }
-            case SnapshotFormat.OBJECT -> store.set(in.text(), in.text(), service.decode(in.rest()));
-            case SnapshotFormat.CLOCK -> sessions.loadClock(in);
-            case SnapshotFormat.SESSION -> sessions.loadSession(in);
-            case SnapshotFormat.SLOT ->
-                sessions.loadSlot(
-                        in.number(),
-                        in.number(),
-                        in.number() - 1,
-                        in.hasMore() ? Outcome.read(new Decoder(in.rest().copy())) : null);
-            case SnapshotFormat.EVENT -> sessions.loadEvent(in);
-            case SnapshotFormat.CROSSING ->
-                crossing.accept(new Decoder(in.rest().copy()));
+            case SnapshotFormat.OBJECT -> objects.object(in.text(), in.text(), in.rest());
             case SnapshotFormat.END -> complete = true;
-            default -> throw new MalformedException("the snapshot has an unknown record " + tag);
+            default -> rest.record(tag, in);
         }
     }
 }

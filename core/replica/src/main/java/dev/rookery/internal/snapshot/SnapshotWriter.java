@@ -1,5 +1,6 @@
 package dev.rookery.internal.snapshot;
 
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
@@ -14,12 +15,13 @@ public final class SnapshotWriter implements Image {
     private Encoder block = new Encoder().number(0);
     private long index;
 
-    public SnapshotWriter(long position, Consumer<Bytes> blocks) {
+    public SnapshotWriter(Checkpoint at, Consumer<Bytes> blocks) {
         this.blocks = blocks;
         add(new Encoder()
                 .number(SnapshotFormat.HEADER)
                 .number(SnapshotFormat.VERSION)
-                .number(position)
+                .number(at.position())
+                .number(at.term())
                 .done());
     }
 

@@ -5,15 +5,21 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a snapshot's blocks outside the heap, from when they are made until a peer takes them. Thread-safe. A fault of
+ * Holds a snapshot's blocks outside the heap, from when they are made until they are taken. Thread-safe. A fault of
  * the disk is an {@link UncheckedIOException}.
  */
 public interface Spool extends AutoCloseable {
     void append(Bytes block);
 
-    /** The oldest block not yet taken, or null. */
+    /** The oldest block not yet taken, or null. It may fail with a {@link MalformedException}. */
     @Nullable
     Bytes take();
+
+    /** How much has been appended. */
+    long bytes();
+
+    /** Writes out what has gathered, if that is much: one large sync at the end would hold up the log's small ones. */
+    default void trickle() {}
 
     @Override
     void close();

@@ -24,14 +24,19 @@ public final class Capture {
         return new Capture(0, null);
     }
 
-    /** Begins the next capture, once this one is over. The sink is called from many threads, and must not throw. */
+    /** Begins the next capture, once this one is over or abandoned. The sink is called from many threads, and must not throw. */
     public Capture next(Store.Visitor nextSink) {
         return new Capture(number + 1, nextSink);
     }
 
-    /** Hands over all that has not been preserved, and ends the capture. */
-    public void finish(Store store) {
-        store.forEach(this::preserve);
+    /** Hands over all that has not been preserved, and ends the capture. After each object it calls {@code breathe}, with no lock held. */
+    public void finish(Store store, Runnable breathe) {
+        store.forEach((key, name, object) -> {
+            if (isOpen()) {
+                preserve(key, name, object);
+                breathe.run();
+            }
+        });
         abandon();
     }
 

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
@@ -43,10 +44,12 @@ public final class Declarations {
     private final Map<Class<?>, BiFunction<Command<?>, Object, @Nullable Object>> steps = new HashMap<>();
     private final Map<String, Class<?>> eventClasses = new HashMap<>();
     private Set<Class<?>> linked = Set.of();
+    private long schema;
     private boolean frozen;
 
     Declarations() {
         stores(Timer.class);
+        stores(Pieces.class);
         steps(
                 ListKeys.class,
                 (command, keys) -> ((Keys) keys).from(((ListKeys) command).from(), ((ListKeys) command).limit()));
@@ -118,6 +121,14 @@ public final class Declarations {
                 .forEach(type -> messages.addAll(List.of(type.command(), type.result())));
         eventClasses.values().forEach(event -> messages.add(TypeCodec.event(event)));
         linked = LinkedClasses.of(service, storedByClass.values(), messages);
+        schema = Stream.concat(
+                        messages.stream(), storedByClass.values().stream().map(StoredType::codec))
+                .mapToLong(TypeCodec::shape)
+                .sum();
+    }
+
+    long schema() {
+        return schema;
     }
 
     /** The stored classes whose objects are kept {@link Packed}. */

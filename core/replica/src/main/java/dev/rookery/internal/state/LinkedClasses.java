@@ -69,7 +69,7 @@ final class LinkedClasses {
     private static List<Class<?>> targets(Class<?> declared, String field, Collection<Declarations.StoredType> stored) {
         List<Class<?>> targets = stored.stream()
                 .<Class<?>>map(Declarations.StoredType::type)
-                .filter(type -> type != Timer.class && declared.isAssignableFrom(type))
+                .filter(type -> type != Timer.class && type != Pieces.class && declared.isAssignableFrom(type))
                 .toList();
         if (targets.isEmpty()) {
             throw new IllegalArgumentException(field + " refers to " + declared.getSimpleName()

@@ -1,7 +1,9 @@
 package dev.rookery.internal.state;
 
 import dev.rookery.PRObject;
+import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Hashes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -12,11 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes a partition's own objects in place, and remembers how to take each change back. */
 public final class LocalView implements View {
+    /** One step to take back. It has no key if it does not count in the {@link #effect}. */
+    private record Change(@Nullable String key, String name, Runnable undo) {}
+
     private final Service service;
     private final Store store;
     private final Capture capture;
     private final List<Event> events;
-    private final List<Runnable> undo = new ArrayList<>(2);
+    private final List<Change> changes = new ArrayList<>(2);
     private @Nullable Set<PRObject> changed;
 
     public LocalView(Service service, Store store, Capture capture, List<Event> events) {
@@ -42,10 +47,10 @@ public final class LocalView implements View {
         capture.preserve(key, name, object);
         Runnable own = ownUndo(object);
         if (own != null) {
-            undo.add(own);
+            changes.add(new Change(null, name, own));
         } else {
             Bytes before = service.encode(object);
-            undo.add(() -> install(key, name, service.decode(before)));
+            changes.add(new Change(key, name, () -> install(key, name, service.decode(before))));
         }
     }
 
@@ -56,7 +61,7 @@ public final class LocalView implements View {
             capture.preserve(key, name, replaced);
         }
         PRObject previous = install(key, name, object);
-        undo.add(() -> store.set(key, name, previous));
+        changes.add(new Change(key, name, () -> store.set(key, name, previous)));
     }
 
     @Override
@@ -67,17 +72,40 @@ public final class LocalView implements View {
     @Override
     public void emit(Event event) {
         events.add(event);
-        undo.add(() -> events.remove(events.size() - 1));
+        changes.add(new Change(null, "", () -> events.remove(events.size() - 1)));
     }
 
     @Override
     public void undo() {
         try {
-            while (!undo.isEmpty()) {
-                undo.remove(undo.size() - 1).run();
+            while (!changes.isEmpty()) {
+                changes.remove(changes.size() - 1).undo().run();
             }
         } catch (RuntimeException e) {
             throw new Accident("A failed command could not be undone.", e);
+        }
+    }
+
+    /**
+     * A hash of the objects that the run has left changed. Those that bring their own undo are left out: they do so to be
+     * spared an encoding for each write.
+     */
+    public long effect() {
+        long sum = 0;
+        for (Change change : changes) {
+            String key = change.key();
+            if (key != null) {
+                sum += Hashes.of(key, change.name(), encodingOf(store.get(key, change.name())));
+            }
+        }
+        return sum;
+    }
+
+    private Bytes encodingOf(@Nullable PRObject object) {
+        try {
+            return object == null ? Bytes.EMPTY : service.encode(object);
+        } catch (CodecException reportedByTheNextCut) {
+            return Bytes.EMPTY;
         }
     }
 

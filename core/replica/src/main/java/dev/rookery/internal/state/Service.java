@@ -10,6 +10,7 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.References;
+import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Envelope;
@@ -58,17 +59,28 @@ public final class Service {
 
     /** Whether a client may send a command of this type. */
     public boolean knows(String commandType) {
-        return declarations.command(commandType) != null || commandType.equals(SUBSCRIBE);
+        return declarations.command(commandType) != null
+                || commandType.equals(SUBSCRIBE)
+                || BackupStep.of(commandType) != null;
+    }
+
+    /** Differs between two versions of a service if one has a command, a class or a field that the other lacks. */
+    public long schema() {
+        return declarations.schema();
     }
 
     public CommandType.Way way(String commandType) {
-        return commandType.equals(SUBSCRIBE) || commandType.equals(Timer.FIRE)
+        return commandType.equals(SUBSCRIBE) || commandType.equals(Timer.FIRE) || BackupStep.of(commandType) != null
                 ? CommandType.Way.ATOMIC
                 : typeOf(commandType).way();
     }
 
     /** Runs an atomic command: unless the outcome is a result, the view is as it was. */
     public Outcome execute(Invocation invocation, View view) {
+        BackupStep step = BackupStep.of(invocation.envelope().type());
+        if (step != null) {
+            return step == BackupStep.LOAD ? Pieces.load(this, invocation.envelope(), view) : Outcome.NOTHING;
+        }
         return switch (invocation.envelope().type()) {
             case SUBSCRIBE -> Outcome.NOTHING;
             case Timer.FIRE -> Timer.run(this, invocation, view);
@@ -136,6 +148,34 @@ public final class Service {
         } catch (CodecException e) {
             throw new Accident("The stored object " + e.getMessage(), e);
         }
+    }
+
+    /** As {@link #decode}, for an object that another version of the service may have stored. */
+    public PRObject restore(String key, String name, Bytes bytes) {
+        PRObject object = decode(bytes);
+        // Or replicas of one version could hold different bytes for one value, and seem to differ.
+        return object instanceof Packed packed
+                ? new Packed(
+                        packed.type,
+                        recode(
+                                        new References.Target(
+                                                key, name, packed.type.codec().name()),
+                                        bytes)
+                                .copy())
+                : object;
+    }
+
+    /** A linked object as this version of its class encodes it; an earlier one may have had other fields. */
+    Bytes recode(References.Target place, Bytes original) {
+        References references = new Workspace.Detached(declarations) {
+            /** Only the object itself has no link, where a new field starts as {@code this}. */
+            @Override
+            public Target targetOf(PRObject object) {
+                return ((Resident) object).link == null ? place : super.targetOf(object);
+            }
+        };
+        PRObject object = unpack(original, references);
+        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
     }
 
     /** As {@link #decode}, but gives the user's class also if that is linked. */

@@ -61,6 +61,11 @@ public final class Store {
         return previous;
     }
 
+    /** About how many keys hold objects. */
+    public long size() {
+        return (long) own.size() + named.size();
+    }
+
     /** The earliest comes first. Any thread may read it, and sees also the timers of commands that may yet be undone. */
     public SortedMap<Due, Timer> timers() {
         return timers;

@@ -123,26 +123,14 @@ final class Workspace implements References {
         Declarations.StoredType type = declarations.stored(link.object.getClass());
         Bytes now = type.codec().encodeNamed(link.object, this);
         Bytes original = link.original;
-        if (original != null && (now.equals(original) || (!mayWrite(link) && now.equals(recode(link, original))))) {
+        if (original != null
+                && (now.equals(original) || (!mayWrite(link) && now.equals(service.recode(link.target, original))))) {
             return;
         }
         checkWritable(link, null);
         // What no later command could decode must fail this one.
         type.decode(now, new Detached(declarations));
         view.set(link.target.key(), link.target.name(), new Packed(type, now));
-    }
-
-    /** The original as this version of the class encodes it; an earlier one may have had other fields. */
-    private Bytes recode(Link link, Bytes original) {
-        References references = new Detached(declarations) {
-            /** Only the object itself has no link, where a new field starts as {@code this}. */
-            @Override
-            public Target targetOf(PRObject object) {
-                return ((Resident) object).link == null ? link.target : super.targetOf(object);
-            }
-        };
-        PRObject object = service.unpack(original, references);
-        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
     }
 
     private Link linkAt(Target target) {

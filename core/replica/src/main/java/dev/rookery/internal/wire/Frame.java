@@ -2,9 +2,9 @@ package dev.rookery.internal.wire;
 
 /**
  * One message on a connection to a replica. The caller sends a {@link Hello}, and then one frame that says what it
- * wants: {@link Attach}, {@link Join}, {@link AskStatus} or {@link AskSnapshot}. The first number of each is its tag.
+ * wants: {@link Attach}, {@link Reads}, {@link Join}, or one of the {@link Upkeep} frames. The first number of each is its tag.
  */
-public sealed interface Frame {
+public interface Frame {
     int VERSION = 1;
 
     void write(Encoder out);
@@ -18,21 +18,17 @@ public sealed interface Frame {
             case 3 -> new Redirect(in.integer() - 1);
             case 4 -> new Heartbeat();
             case 5 -> new Attach(in.number());
-            case 6 -> new Accepted(in.number(), in.integer());
+            case 6 -> new Accepted(in.number(), in.integer(), in.flag());
             case 7 -> new Submit(Requests.read(in));
             case 8 -> new Replies(in.rest());
             case 9 -> new Expired();
             case 10 -> new Detach();
             case 11 -> new Join(in.integer(), in.text());
             case 12 -> new Post(in.rest());
-            case 13 -> new AskStatus(in.flag());
-            case 14 -> new Status(in.flag(), in.flag(), in.number(), in.text());
-            case 15 -> new AskSnapshot(in.number());
-            case 16 -> new Chunk(in.rest());
-            case 17 -> new NextChunk();
-            case 18 -> new Events(in.rest());
-            case 19 -> new Cancel(in.number());
-            default -> throw new MalformedException("unknown frame " + tag);
+            case 13 -> new Reads(in.flag());
+            case 14 -> new Events(in.rest());
+            case 15 -> new Cancel(in.number());
+            default -> Upkeep.read(tag, in);
         };
     }
 
@@ -99,11 +95,22 @@ public sealed interface Frame {
         }
     }
 
-    /** A leader takes an {@link Attach}, or a {@link Join}, which has no session. */
-    record Accepted(long session, int maxCommandBytes) implements Frame {
+    /** A client asks for reads that skip the log, from the leader or from any replica that follows one. */
+    record Reads(boolean fromFollowers) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(6).number(session).number(maxCommandBytes);
+            out.number(13).flag(fromFollowers);
+        }
+    }
+
+    /**
+     * A replica takes an {@link Attach}; or a {@link Join}, which has no session; or {@link Reads}, whose session lasts as
+     * long as the connection.
+     */
+    record Accepted(long session, int maxCommandBytes, boolean readsSkipLog) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(6).number(session).number(maxCommandBytes).flag(readsSkipLog);
         }
     }
 
@@ -126,7 +133,7 @@ public sealed interface Frame {
     record Events(Bytes events) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(18).raw(events);
+            out.number(14).raw(events);
         }
     }
 
@@ -134,7 +141,7 @@ public sealed interface Frame {
     record Cancel(long subscription) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(19).number(subscription);
+            out.number(15).number(subscription);
         }
     }
 
@@ -167,43 +174,6 @@ public sealed interface Frame {
         @Override
         public void write(Encoder out) {
             out.number(12).raw(messages);
-        }
-    }
-
-    record AskStatus(boolean withDigest) implements Frame {
-        @Override
-        public void write(Encoder out) {
-            out.number(13).flag(withDigest);
-        }
-    }
-
-    /** The digest is empty if there is none. */
-    record Status(boolean leader, boolean ready, long position, String digest) implements Frame {
-        @Override
-        public void write(Encoder out) {
-            out.number(14).flag(leader).flag(ready).number(position).text(digest);
-        }
-    }
-
-    record AskSnapshot(long minPosition) implements Frame {
-        @Override
-        public void write(Encoder out) {
-            out.number(15).number(minPosition);
-        }
-    }
-
-    /** The next block of a snapshot. */
-    record Chunk(Bytes bytes) implements Frame {
-        @Override
-        public void write(Encoder out) {
-            out.number(16).raw(bytes);
-        }
-    }
-
-    record NextChunk() implements Frame {
-        @Override
-        public void write(Encoder out) {
-            out.number(17);
         }
     }
 }

@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The sizes that follow from the one that users set. Each leaves room for one largest item beside a normal load. */
 public record Limits(int maxCommandBytes) {
+    /** In a partition. */
+    public static final int MAX_REPLICAS = 15;
+
     public static final int MAX_OPEN_CALLS = 16_384;
     /** Times a replica's capacity, it is the room that each session has for results: 32 MiB. */
     public static final int RESULT_BYTES_PER_COMMAND = 2 << 10;
@@ -15,8 +18,10 @@ public record Limits(int maxCommandBytes) {
     public static final int FRAME_TARGET_BYTES = 64 << 10;
     /** A leader gathers records into log entries of about this size. */
     public static final int BATCH_TARGET_BYTES = 256 << 10;
+    /** A block of a snapshot holds at least one object, and only the heap limits those. */
+    public static final int MAX_BLOCK_BYTES = 1 << 30;
     /** The limit on a connection until its handshake is done. */
-    public static final int HANDSHAKE_FRAME_BYTES = 4 << 10;
+    public static final int HANDSHAKE_FRAME_BYTES = 8 << 10;
 
     /** Of a result, and of an object or a scan that crosses partitions. */
     public int maxValueBytes() {

@@ -18,6 +18,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Function;
@@ -69,7 +70,7 @@ class CallerTest implements Loop {
         ClusterConfig config = ClusterConfig.builder()
                 .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
                 .build();
-        return new Caller(this, config, placement, ordered);
+        return new Caller(this, config, placement, ordered, OptionalInt.empty());
     }
 
     private void start(Caller caller, String type) {
@@ -105,7 +106,7 @@ class CallerTest implements Loop {
             });
             return new Frame.Replies(replies.done());
         }
-        return frame instanceof Frame.Attach ? new Frame.Accepted(1, 1 << 20) : new Frame.Heartbeat();
+        return frame instanceof Frame.Attach ? new Frame.Accepted(1, 1 << 20, false) : new Frame.Heartbeat();
     }
 
     @Override

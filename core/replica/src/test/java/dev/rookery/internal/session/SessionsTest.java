@@ -168,7 +168,8 @@ class SessionsTest {
     void aCutShowsTheOutcomesOfCommandsThatHadTheirPlaceAndNoOthers() {
         Slot placed = session.accept(1, Turn.ANY);
         Slot waiting = session.accept(2, Turn.ANY);
-        placed.placeAt(sessions.nextPlace());
+        placed.placeAt(sessions.places());
+        sessions.takePlace();
 
         Sessions.Saved cut = sessions.cut().get();
         placed.answer(DONE);

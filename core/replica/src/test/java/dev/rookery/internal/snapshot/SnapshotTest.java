@@ -7,6 +7,7 @@ import dev.rookery.Counters;
 import dev.rookery.Counters.Blob;
 import dev.rookery.Seeds;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Accident;
@@ -44,7 +45,7 @@ class SnapshotTest {
         final SnapshotReader reader;
 
         Target(Service service) {
-            reader = new SnapshotReader(service, store, sessions, record -> crossing.add(record.rest()));
+            reader = SnapshotReader.into(service, store, sessions, record -> crossing.add(record.rest()));
         }
     }
 
@@ -65,7 +66,7 @@ class SnapshotTest {
 
         assertThat(blocks).hasSizeGreaterThan(2).allMatch(block -> block.length() < 512 << 10);
         assertThat(target.reader.isComplete()).isTrue();
-        assertThat(target.reader.position()).isEqualTo(42);
+        assertThat(target.reader.checkpoint()).isEqualTo(new Checkpoint(42, 7));
         assertThat(items)
                 .allSatisfy(item -> assertThat(service.encode(target.store.get(item.key(), item.name())))
                         .isEqualTo(item.encoded()));
@@ -171,7 +172,7 @@ class SnapshotTest {
 
     private List<Bytes> snapshot(List<Item> items) {
         List<Bytes> blocks = new ArrayList<>();
-        show(items, sessions, new SnapshotWriter(42, blocks::add));
+        show(items, sessions, new SnapshotWriter(new Checkpoint(42, 7), blocks::add));
         return blocks;
     }
 

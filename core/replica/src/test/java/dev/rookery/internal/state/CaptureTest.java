@@ -38,7 +38,7 @@ class CaptureTest {
                     // Each has its own keys, as a scheduler would see to.
                     return () -> change(bench, "k" + (WRITERS * own.nextInt(KEYS / WRITERS) + writer), capture, own);
                 })) {
-                    capture.finish(bench.store);
+                    capture.finish(bench.store, () -> {});
                     writers.awaitSteps(KEYS);
                 }
 
@@ -64,7 +64,7 @@ class CaptureTest {
             change(bench, "b", abandoned, random);
             expected.putAll(bench.contents().tailMap("b"));
             change(bench, "b", capture, random);
-            capture.finish(bench.store);
+            capture.finish(bench.store, () -> {});
 
             assertThat(handedOver).containsExactlyInAnyOrderElementsOf(expected.entrySet());
         });

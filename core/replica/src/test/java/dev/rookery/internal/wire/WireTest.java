@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.rookery.Seeds;
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.engine.Roster;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,7 +35,9 @@ class WireTest {
     @Test
     void everyKindOfFrameComesBackAsItWas() {
         assertThat(frames(new Random(0)).stream().<Class<?>>map(Frame::getClass))
-                .containsExactlyInAnyOrder(Frame.class.getPermittedSubclasses());
+                .containsExactlyInAnyOrder(Stream.of(Frame.class, Upkeep.class)
+                        .flatMap(family -> Arrays.stream(family.getDeclaredClasses()))
+                        .toArray(Class<?>[]::new));
         Seeds.forAll(
                 200,
                 random -> frames(random)
@@ -126,20 +130,48 @@ class WireTest {
                 new Frame.Redirect(random.nextInt(4) - 1),
                 new Frame.Heartbeat(),
                 new Frame.Attach(number(random)),
-                new Frame.Accepted(number(random), random.nextInt(1 << 26)),
+                new Frame.Accepted(number(random), random.nextInt(1 << 26), random.nextBoolean()),
+                new Frame.Reads(random.nextBoolean()),
                 new Frame.Submit(requests(random)),
                 new Frame.Replies(bytes(random)),
                 new Frame.Expired(),
                 new Frame.Detach(),
                 new Frame.Join(random.nextInt(1024), text(random)),
                 new Frame.Post(bytes(random)),
-                new Frame.AskStatus(random.nextBoolean()),
-                new Frame.Status(random.nextBoolean(), random.nextBoolean(), number(random), text(random)),
-                new Frame.AskSnapshot(number(random)),
-                new Frame.Chunk(bytes(random)),
-                new Frame.NextChunk(),
+                new Upkeep.AskStatus(random.nextBoolean()),
+                new Upkeep.Status(
+                        random.nextBoolean(), random.nextBoolean(), number(random), text(random), text(random)),
+                new Upkeep.AskSnapshot(number(random)),
+                new Upkeep.AskBackup(number(random)),
+                new Upkeep.Members(random.nextInt(1024), roster(random)),
+                new Upkeep.AskStanding(),
+                new Upkeep.Standing(
+                        number(random),
+                        text(random),
+                        text(random),
+                        random.nextBoolean(),
+                        random.nextBoolean(),
+                        roster(random)),
+                new Upkeep.ChangeMembers(random.nextInt(4) - 1, random.nextBoolean() ? member(random) : null),
+                new Upkeep.HandOver(random.nextInt(100)),
+                new Upkeep.Done(),
+                new Upkeep.AskDigest(number(random), random.nextBoolean(), number(random), number(random)),
+                new Upkeep.Digest(random.nextBoolean(), random.nextBoolean(), number(random)),
+                new Upkeep.Chunk(bytes(random)),
+                new Upkeep.NextChunk(),
                 new Frame.Events(bytes(random)),
                 new Frame.Cancel(number(random)));
+    }
+
+    private static Roster roster(Random random) {
+        return new Roster(
+                number(random),
+                Stream.generate(() -> member(random)).limit(random.nextInt(4)).toList());
+    }
+
+    private static Member member(Random random) {
+        return new Member(
+                random.nextInt(100), number(random), "::1", random.nextInt(1, 65_536), random.nextInt(1, 65_536));
     }
 
     private static Requests requests(Random random) {

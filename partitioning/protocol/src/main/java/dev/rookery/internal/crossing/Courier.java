@@ -55,7 +55,7 @@ final class Courier implements LeaderLink.User {
 
     void connect() {
         if (link == null) {
-            link = new LeaderLink(site.loop(), site.config(), channel.partition, this);
+            link = new LeaderLink(site.loop(), site.book(), channel.partition, 0, this);
         }
     }
 

@@ -216,7 +216,7 @@ final class Exchanges implements SharedJob.Port {
     private void drain(Exchange settled) {
         SharedJob job = requireNonNull(settled.job);
         if (settled.largeOut.isEmpty()) {
-            allowance.release(job.place());
+            allowance.release(job.rank());
         } else {
             draining.put(job.command.id(), settled);
         }

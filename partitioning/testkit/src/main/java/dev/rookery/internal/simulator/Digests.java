@@ -4,6 +4,7 @@ import dev.rookery.Node;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Upkeep;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,10 +30,10 @@ final class Digests {
     }
 
     void ask(Node node) {
-        Connection.call(host, world.scenario().config(), node, new Frame.AskStatus(true), new Link.Listener() {
+        Connection.call(host, world.scenario().config(), node, new Upkeep.AskStatus(true), new Link.Listener() {
             @Override
             public void received(Frame frame) {
-                if (frame instanceof Frame.Status status && !status.digest().isEmpty()) {
+                if (frame instanceof Upkeep.Status status && !status.digest().isEmpty()) {
                     compare(new Point(node.partition(), status.position()), new Answer(node, status.digest()));
                     answered.add(node);
                 }

@@ -38,6 +38,10 @@ final class Faults {
                 group -> group.members.forEach(member -> digests.ask(member.node)),
                 group -> breakLink(),
                 group -> freezeClient());
+        if (world.scenario().isDurable()) {
+            all = new ArrayList<>(all);
+            all.add(this::cutPower);
+        }
         kinds.add(agenda.oneOf(all));
         all.stream().filter(kind -> agenda.oneIn(2)).forEach(kinds::add);
     }
@@ -64,6 +68,16 @@ final class Faults {
         if (victim.host.isAlive()) {
             group.crash(victim, duration());
             mayReplace(group, victim);
+        }
+    }
+
+    /** To one partition, or to all. */
+    private void cutPower(Group one) {
+        for (Group group : agenda.oneIn(2) ? List.of(one) : groups) {
+            List.copyOf(group.members).stream()
+                    .filter(member -> member.host.isAlive())
+                    .forEach(member -> group.crash(member, duration()));
+            group.elect(duration());
         }
     }
 

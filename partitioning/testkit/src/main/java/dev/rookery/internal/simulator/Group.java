@@ -1,8 +1,10 @@
 package dev.rookery.internal.simulator;
 
 import dev.rookery.internal.engine.EngineHost;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * One partition's engine, as weak as the engines' contract allows: it loses, doubles and reorders proposals, orders those
@@ -21,7 +23,10 @@ final class Group {
     Group(World world, int partition) {
         this.world = world;
         this.agenda = world.agenda();
-        world.scenario().config().nodes(partition).forEach(node -> members.add(new Member(world, this, node)));
+        world.scenario()
+                .config()
+                .nodes(partition)
+                .forEach(node -> members.add(new Member(world, this, node, new Disk(world.agenda(), this))));
     }
 
     int leader() {
@@ -35,6 +40,23 @@ final class Group {
         if (!unreliable || !agenda.oneIn(16)) {
             agenda.after(agenda.aboutMicros(world.scenario().pace().logMicros()), () -> append(entry));
         }
+    }
+
+    /** The earliest position that the contract allows, told late; or a failure. */
+    CompletableFuture<Long> readIndex() {
+        long position = log.size();
+        CompletableFuture<Long> index = new CompletableFuture<>();
+        long micros = unreliable && agenda.oneIn(4)
+                ? agenda.spanMicros(300)
+                : agenda.aboutMicros(2 * world.scenario().pace().networkMicros());
+        agenda.after(micros, () -> {
+            if (stalledUntilMicros > agenda.nowMicros() || (unreliable && agenda.oneIn(8))) {
+                index.completeExceptionally(new IOException("No majority answers."));
+            } else {
+                index.complete(position);
+            }
+        });
+        return index;
     }
 
     void beUnreliable(long micros) {
@@ -54,13 +76,13 @@ final class Group {
         agenda.after(afterMicros, () -> announce(agenda.oneOf(members).node.replica()));
     }
 
-    /** It comes back with no memory, and reads the whole log or a peer's snapshot. */
+    /** It comes back with no memory, and reads the whole log, its own snapshot or a peer's. */
     void crash(Member member, long downMicros) {
         member.host.kill();
         agenda.after(downMicros, () -> {
-            Member reborn = new Member(world, this, member.node);
+            Member reborn = member.reborn();
             members.set(member.node.replica(), reborn);
-            if (canSpare(reborn) && !agenda.oneIn(4)) {
+            if (reborn.isWhole() && canSpare(reborn) && !agenda.oneIn(4)) {
                 reborn.restore();
             }
             reborn.catchUp();

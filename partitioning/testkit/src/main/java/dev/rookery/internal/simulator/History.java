@@ -12,7 +12,9 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -45,8 +47,13 @@ final class History {
     /** A client sent a command, or got its result. */
     record Moment(long command, boolean returned) {}
 
+    /** A read that skipped the log, and ran just before the command at that place. */
+    private record Read(Step step, long place) {}
+
     /** For each partition, by place. */
-    final List<SortedMap<Long, Step>> orders;
+    private final List<SortedMap<Long, Step>> orders;
+
+    private final Map<Long, Read> reads = new HashMap<>();
 
     /** In real time. */
     final List<Moment> moments = new ArrayList<>();
@@ -62,7 +69,34 @@ final class History {
                 .toList();
     }
 
+    /** Each partition's commands, with those reads among them whose results their clients took. */
+    List<List<Step>> orders() {
+        List<SortedMap<Long, List<Step>>> merged = new ArrayList<>();
+        orders.forEach(order -> merged.add(new TreeMap<>()));
+        for (Moment moment : moments) {
+            Read read = moment.returned() ? reads.get(moment.command()) : null;
+            if (read != null) {
+                merged.get(read.step().node.partition())
+                        .computeIfAbsent(read.place(), place -> new ArrayList<>())
+                        .add(read.step());
+            }
+        }
+        for (int partition = 0; partition < orders.size(); partition++) {
+            SortedMap<Long, List<Step>> into = merged.get(partition);
+            orders.get(partition)
+                    .forEach((place, step) -> into.computeIfAbsent(place, unused -> new ArrayList<>())
+                            .add(step));
+        }
+        return merged.stream()
+                .map(order -> order.values().stream().flatMap(List::stream).toList())
+                .toList();
+    }
+
     void placed(Site site, Job job) {
+        if (!job.isLogged()) {
+            reads.put(job.invocation().seed(), new Read(new Step(site.self(), job.invocation()), job.place()));
+            return;
+        }
         Step step = orderAt(site).computeIfAbsent(job.place(), place -> new Step(site.self(), job.invocation()));
         if (!step.invocation.equals(job.invocation())) {
             throw new Violation(step.node.name() + " and " + site.self().name() + " have different commands at place "
@@ -71,7 +105,9 @@ final class History {
     }
 
     void ran(Site site, Job job) {
-        Step step = requireNonNull(orderAt(site).get(job.place()));
+        Step step = job.isLogged()
+                ? requireNonNull(orderAt(site).get(job.place()))
+                : requireNonNull(reads.get(job.invocation().seed())).step();
         Effect effect = new Effect(
                 site.self(),
                 requireNonNull(job.outcome()).comparable(),

@@ -41,7 +41,7 @@ final class Linearization {
 
     static List<Invocation> of(History history) {
         Linearization graph = new Linearization();
-        history.orders.forEach(order -> graph.addConflicts(order.values()));
+        history.orders().forEach(graph::addConflicts);
         graph.addRealTime(history.moments);
         graph.addTurns(history.requests);
         return graph.sorted();

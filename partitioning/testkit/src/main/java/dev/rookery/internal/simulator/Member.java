@@ -1,20 +1,18 @@
 package dev.rookery.internal.simulator;
 
 import dev.rookery.Node;
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.state.Timer;
-import dev.rookery.internal.wire.Bytes;
 import dev.rookery.scheduling.Scheduler;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Queue;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,15 +24,16 @@ final class Member implements Environment {
     private final World world;
     private final Agenda agenda;
     private final Group group;
+    private final Disk disk;
     private final Replica replica;
     private int position;
     private long laggingUntilMicros;
     private long skewMillis;
     private boolean delivering;
     private boolean restoring;
-    private boolean diskFull;
 
-    Member(World world, Group group, Node node) {
+    Member(World world, Group group, Node node, Disk disk) {
+        this.disk = disk;
         this.world = world;
         this.agenda = world.agenda();
         this.group = group;
@@ -44,6 +43,17 @@ final class Member implements Environment {
                 new Replica(world.scenario().config(), node, world.service().get(), this);
         world.network().listen(node, host, replica::accept);
         hearOfLeader();
+    }
+
+    /** Its next life, which starts from the snapshot on its disk if the engine is durable. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure ends the run.
+    Member reborn() {
+        Member next = new Member(world, group, node, disk);
+        if (world.scenario().isDurable()) {
+            next.restoring = true;
+            next.replica.recover().thenAccept(next::goOnFrom);
+        }
+        return next;
     }
 
     Site site() {
@@ -94,8 +104,7 @@ final class Member implements Environment {
     }
 
     void fillDisk(long micros) {
-        diskFull = true;
-        agenda.after(micros, () -> diskFull = false);
+        disk.fill(micros);
     }
 
     /** Asks its peers for a snapshot until one comes. */
@@ -146,33 +155,31 @@ final class Member implements Environment {
 
     @Override
     public Spool newSpool() {
-        Queue<Bytes> blocks = new ArrayDeque<>();
-        return new Spool() {
-            @Override
-            public void append(Bytes block) {
-                if (diskFull) {
-                    throw new UncheckedIOException(new IOException("No space left on device"));
-                }
-                blocks.add(block);
-            }
+        return disk.newSpool();
+    }
 
-            @Override
-            public @Nullable Bytes take() {
-                return blocks.poll();
-            }
+    @Override
+    public Runnable newPacer() {
+        return () -> {};
+    }
 
-            @Override
-            public void close() {
-                blocks.clear();
-            }
-        };
+    @Override
+    public @Nullable Durability durability() {
+        return world.scenario().isDurable() ? disk : null;
+    }
+
+    private void goOnFrom(Checkpoint snapshot) {
+        position = (int) snapshot.position();
+        restoring = false;
+        world.history().restores += position > 0 ? 1 : 0;
+        catchUp();
     }
 
     private void deliver() {
         delivering = false;
         while (!restoring && position < group.log.size()) {
             byte[] entry = group.log.get(position++);
-            replica.deliver(position, List.of(entry), () -> {});
+            replica.deliver(new Checkpoint(position, 0), List.of(entry), () -> {});
             checkBound();
         }
     }
@@ -200,10 +207,7 @@ final class Member implements Environment {
         replica.restore(peer, position)
                 .whenComplete((restored, failure) -> host.after(agenda.spanMicros(20), () -> {
                     if (failure == null) {
-                        position = restored.intValue();
-                        restoring = false;
-                        world.history().restores++;
-                        catchUp();
+                        goOnFrom(restored);
                     } else if (failure.getCause() instanceof IOException) {
                         askForSnapshot();
                     } else {

@@ -52,9 +52,10 @@ final class Replay {
         this.service = new Service(machine, new Limits(config.maxCommandBytes()));
         this.placement = new Placement(machine.oracle(), config.partitions());
         history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
-        history.orders.forEach(order -> order.values()
-                .forEach(step -> steps.computeIfAbsent(step.invocation.seed(), unused -> new ArrayList<>())
-                        .add(step)));
+        history.orders()
+                .forEach(order ->
+                        order.forEach(step -> steps.computeIfAbsent(step.invocation.seed(), unused -> new ArrayList<>())
+                                .add(step)));
     }
 
     /** For a run that did not reach its end: looks only for a handler that changes what it reads, which can be the cause. */

@@ -37,6 +37,13 @@ public record Scenario(
      */
     public record Pace(int networkMicros, int logMicros, int commandMicros, int bufferBytes) {}
 
+    private static final String DURABLE = "raft";
+
+    /** Whether replicas keep snapshots through a crash, and reads skip the log. */
+    boolean isDurable() {
+        return config.engine().equals(DURABLE);
+    }
+
     /** Draws all from the seed, but for a count that is not 0 and what {@code change} sets. */
     public static Scenario draw(
             long seed, int partitions, int replicas, int commands, Consumer<ClusterConfig.Builder> change) {
@@ -58,6 +65,9 @@ public record Scenario(
                         dice.oneOf(List.of(Caching.Mode.values())),
                         dice.oneOf(List.of(1, 3, 64)),
                         dice.oneOf(List.of(100, 1 << 18, 1 << 18))));
+        if (dice.oneIn(2)) {
+            config.engine(DURABLE).snapshotAfterBytes(dice.oneOf(List.of(1 << 10, 4 << 10, 32 << 10)));
+        }
         change.accept(config);
         config.nodes(nodes(partitions == 0 ? drawnPartitions : partitions, replicas == 0 ? drawnReplicas : replicas));
         return new Scenario(
@@ -84,7 +94,8 @@ public record Scenario(
 
     @Override
     public String toString() {
-        return config.partitions() + " x " + config.nodes(0).size() + " replicas, " + words(config.scheduler())
+        return config.partitions() + " x " + config.nodes(0).size() + " replicas on " + config.engine() + ", "
+                + words(config.scheduler())
                 + " with " + config.workers() + (config.workers() == 1 ? " worker, " : " workers, ") + config.ordering()
                 + ", " + words(config.settling()) + ", " + config.caching();
     }

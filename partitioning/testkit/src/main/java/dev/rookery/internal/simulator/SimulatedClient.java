@@ -12,6 +12,7 @@ import dev.rookery.internal.wire.Envelope;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /** The production {@link Caller}, in a process of its own. */
@@ -27,23 +28,24 @@ final class SimulatedClient {
     private final Caller caller;
     private long timeoutMillis;
 
-    SimulatedClient(World world, PartitioningOracle oracle, boolean ordered, long timeoutMillis) {
+    SimulatedClient(World world, PartitioningOracle oracle, boolean ordered, OptionalInt follower, long timeoutMillis) {
         ClusterConfig config = world.scenario().config();
         this.host = world.newClientHost();
         this.history = world.history();
         this.placement = new Placement(oracle, config.partitions());
         this.ordered = ordered;
         this.timeoutMillis = timeoutMillis;
-        this.caller = new Caller(host, config, placement, ordered);
+        this.caller = new Caller(host, config, placement, ordered, follower);
     }
 
-    /** It may be ordered, impatient, or without the service's oracle. */
+    /** It may be ordered, impatient, without the service's oracle, or read from followers. */
     static SimulatedClient draw(World world, PartitioningOracle oracle) {
         Agenda agenda = world.agenda();
         return new SimulatedClient(
                 world,
                 agenda.oneIn(5) ? PartitioningOracle.byHash() : oracle,
                 agenda.oneIn(4),
+                agenda.oneIn(2) ? OptionalInt.of(agenda.random.nextInt()) : OptionalInt.empty(),
                 agenda.oneIn(4) ? 50 : PATIENT_MILLIS);
     }
 

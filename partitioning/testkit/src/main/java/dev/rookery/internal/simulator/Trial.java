@@ -11,6 +11,7 @@ import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -40,7 +41,7 @@ public final class Trial {
         World made = World.of(scenario, service);
         PartitioningOracle oracle = service.get().oracle();
         Supplier<SimulatedClient> plain =
-                () -> new SimulatedClient(made, oracle, false, SimulatedClient.PATIENT_MILLIS);
+                () -> new SimulatedClient(made, oracle, false, OptionalInt.empty(), SimulatedClient.PATIENT_MILLIS);
         this.world = made;
         this.scenario = scenario;
         this.agenda = made.agenda();

@@ -1,0 +1,59 @@
+package dev.rookery.internal.cli;
+
+import dev.rookery.Admin;
+import dev.rookery.ClusterConfig;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** What the commands share that operate on a running cluster. */
+final class AdminOptions {
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec spec;
+
+    @Option(names = "--config", required = true, paramLabel = "FILE", description = "The cluster's cluster.yaml.")
+    Path file;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for a leader or a node. Default: 60s.")
+    Duration timeout = Duration.ofMinutes(1);
+
+    @Option(names = "--json", description = "Prints one JSON object.")
+    boolean json;
+
+    ClusterConfig config() {
+        return Input.config(file);
+    }
+
+    <T> T ask(Function<Admin, T> call) {
+        try {
+            return Input.checked(() -> call.apply(Admin.of(config()).timeout(timeout)));
+        } catch (IllegalStateException | UncheckedIOException e) {
+            throw Failure.of(e);
+        }
+    }
+
+    void order(Consumer<Admin> call) {
+        ask(admin -> {
+            call.accept(admin);
+            return admin;
+        });
+    }
+
+    void progress(String sentence) {
+        spec.commandLine().getErr().println(sentence);
+    }
+
+    /** Returns the exit status. */
+    int print(Object report, String text) {
+        spec.commandLine().getOut().println(json ? Json.write(report) : text);
+        return 0;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.rookery.internal.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.engine.DamagedException;
+import dev.rookery.internal.engine.DurableSettings;
+import dev.rookery.internal.engine.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.util.ExitUtils;
+
+/** Starts a Ratis server on a directory, or says in plain words why it cannot. */
+final class Launch {
+    private Launch() {}
+
+    static RaftServer.Division start(DurableSettings settings, Delivery delivery, ReadIndex readIndex)
+            throws IOException {
+        // Or a port that is taken would end the JVM.
+        ExitUtils.disableSystemExit();
+        Ports.requireFree(settings.self().host(), settings.self().enginePort());
+        RaftGroupId group =
+                RaftGroupId.valueOf(UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
+        Path files = settings.directory().resolve(group.getUuid().toString()).resolve("current");
+        boolean first = !Files.exists(settings.directory());
+        if (!first) {
+            check(files, settings.snapshot());
+        }
+        RaftPeer self = Peers.peer(settings.self());
+        List<RaftPeer> founders = settings.founders().stream().map(Peers::peer).toList();
+        RaftServer server = RaftServer.newBuilder()
+                .setServerId(self.getId())
+                .setGroup(RaftGroup.valueOf(group, founders.contains(self) ? founders : List.of()))
+                .setProperties(Tuning.of(settings))
+                .setParameters(Transport.parameters(readIndex, delivery))
+                .setStateMachine(delivery)
+                .setOption(first ? RaftStorage.StartupOption.FORMAT : RaftStorage.StartupOption.RECOVER)
+                .build();
+        try {
+            server.getServerRpc().addRaftPeers(founders);
+            server.start();
+            return server.getDivision(group);
+        } catch (IOException | RuntimeException e) {
+            delivery.stop();
+            server.close();
+            Throwable root = e;
+            while (root.getCause() != null) {
+                root = root.getCause();
+            }
+            throw new IOException("The log in " + files + " cannot be opened: " + root, e);
+        }
+    }
+
+    private static void check(Path files, Checkpoint snapshot) throws IOException {
+        Path votes = files.resolve("raft-meta");
+        if (!Files.exists(votes)) {
+            throw new DamagedException(votes, "it is missing");
+        }
+        long firstIndex = Segments.check(files);
+        if (firstIndex > snapshot.position()) {
+            throw new DamagedException(
+                    files, "the log starts at position " + (firstIndex + 1) + ", and no snapshot reaches that far");
+        }
+    }
+}

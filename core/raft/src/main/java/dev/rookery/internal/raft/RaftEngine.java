@@ -1,0 +1,305 @@
+package dev.rookery.internal.raft;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.engine.DurableEngine;
+import dev.rookery.internal.engine.DurableSettings;
+import dev.rookery.internal.engine.EngineHost;
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.engine.Roster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.ReadIndexRequestProto;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.apache.ratis.util.JavaUtils;
+import org.apache.ratis.util.ProtoUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One Ratis server with one group, and a thread that tells the host who leads and who belongs. */
+final class RaftEngine implements DurableEngine, Delivery.Observer {
+    /** Ratis reports few of its changes, so the rest are found by looking. */
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private final DurableSettings settings;
+    private final EngineHost host;
+    private final ReadIndex readIndex;
+    private final Delivery delivery;
+    private final Thread watcher;
+    private final RaftServer server;
+    private final RaftGroupId group;
+    private final RaftServer.Division division;
+    private final ClientId clientId = ClientId.randomId();
+    private final AtomicLong callIds = new AtomicLong();
+    private final AtomicBoolean stopped = new AtomicBoolean();
+    private final CountDownLatch constructed = new CountDownLatch(1);
+    private @Nullable Roster roster;
+
+    static DurableEngine start(DurableSettings settings, EngineHost host) throws IOException {
+        RaftEngine engine = new RaftEngine(settings, host);
+        engine.constructed.countDown();
+        engine.tellMembers();
+        engine.watcher.start();
+        return engine;
+    }
+
+    private RaftEngine(DurableSettings settings, EngineHost host) throws IOException {
+        this.settings = settings;
+        this.host = host;
+        this.readIndex = new ReadIndex(settings.leaderTimeout().dividedBy(2));
+        this.watcher = new Thread(this::watch, "rookery-raft-" + settings.self().replica());
+        this.delivery =
+                new Delivery("Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
+        this.division = Launch.start(settings, delivery, readIndex);
+        this.server = division.getRaftServer();
+        this.group = division.getMemberId().getGroupId();
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The entry may be lost.
+    public void propose(byte[] entry) {
+        if (entry.length == 0 || entry.length > settings.maxEntryBytes()) {
+            throw new IllegalArgumentException(
+                    "An entry must have 1 to " + settings.maxEntryBytes() + " bytes, but this one has " + entry.length);
+        }
+        try {
+            // The server would hand the request to a pool's thread, and wait for that.
+            ((RaftClientAsynchronousProtocol) division)
+                    .submitClientRequestAsync(RaftClientRequest.newBuilder()
+                            .setClientId(clientId)
+                            .setServerId(server.getId())
+                            .setGroupId(group)
+                            .setCallId(callIds.incrementAndGet())
+                            .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(entry)))
+                            .setType(RaftClientRequest.writeRequestType())
+                            .build());
+        } catch (IOException notRunning) {
+            // So it is lost.
+        }
+    }
+
+    @Override
+    public void compact(Checkpoint snapshot) {
+        delivery.compact(division.getRaftLog(), snapshot);
+    }
+
+    @Override
+    public CompletableFuture<Long> readIndex() {
+        RaftPeerId leader = division.getInfo().getLeaderId();
+        if (leader == null) {
+            return CompletableFuture.failedFuture(new IOException("There is no leader."));
+        }
+        return (leader.equals(server.getId()) ? readIndex.confirm(division, leader) : askForReadIndex(leader))
+                .thenApply(index -> index + 1);
+    }
+
+    @Override
+    public CompletableFuture<Void> changeMembers(int leaving, @Nullable Member joining) {
+        List<RaftPeer> current = List.copyOf(division.getRaftConf().getCurrentPeers());
+        List<RaftPeer> next = new ArrayList<>();
+        current.stream()
+                .map(this::locate)
+                .filter(member -> member.replica() != leaving)
+                .filter(member -> joining == null || member.incarnation() != joining.incarnation())
+                .forEach(member -> next.add(Peers.peer(member)));
+        if (joining != null) {
+            if (next.stream().anyMatch(peer -> Peers.replica(peer.getId()) == joining.replica())) {
+                return CompletableFuture.failedFuture(new IOException("A member has that name."));
+            }
+            next.add(Peers.peer(joining));
+        }
+        if (next.isEmpty()) {
+            return CompletableFuture.failedFuture(new IOException("The last member cannot leave."));
+        }
+        return administer(() -> server.setConfigurationAsync(new SetConfigurationRequest(
+                clientId,
+                server.getId(),
+                group,
+                callIds.incrementAndGet(),
+                SetConfigurationRequest.Arguments.newBuilder()
+                        .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+                        .setServersInCurrentConf(current)
+                        .setListenersInCurrentConf(List.of())
+                        .setServersInNewConf(next)
+                        .build())));
+    }
+
+    @Override
+    public CompletableFuture<Void> transferLeadership(int replica) {
+        return division.getRaftConf().getCurrentPeers().stream()
+                .map(RaftPeer::getId)
+                .filter(id -> Peers.replica(id) == replica)
+                .findFirst()
+                .map(successor -> administer(() -> server.transferLeadershipAsync(new TransferLeadershipRequest(
+                        clientId,
+                        server.getId(),
+                        group,
+                        callIds.incrementAndGet(),
+                        successor,
+                        2 * settings.leaderTimeout().toMillis()))))
+                .orElseGet(() -> CompletableFuture.failedFuture(new IOException("No member has that name.")));
+    }
+
+    @Override
+    public void close() {
+        stopped.set(true);
+        delivery.stop();
+        LockSupport.unpark(watcher);
+        boolean interrupted = Thread.interrupted();
+        try {
+            watcher.join();
+            server.close();
+            delivery.awaitStop();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            interrupted = true;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Override
+    public void roleChanged() {
+        LockSupport.unpark(watcher);
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        if (!stopped.getAndSet(true)) {
+            delivery.stop();
+            host.failed(cause);
+        }
+    }
+
+    @Override
+    public List<Integer> donors() throws InterruptedException {
+        constructed.await();
+        RaftPeerId leader = division.getInfo().getLeaderId();
+        return Stream.concat(
+                        Stream.ofNullable(leader).map(Peers::replica),
+                        tellMembers().members().stream().map(Member::replica))
+                .filter(replica -> replica != settings.self().replica())
+                .distinct()
+                .toList();
+    }
+
+    private void watch() {
+        try {
+            int told = EngineHost.NO_LEADER;
+            while (!stopped.get()) {
+                if (!division.getInfo().isAlive()) {
+                    throw new IOException(whyClosed());
+                }
+                int leader = leader(tellMembers());
+                if (leader != told) {
+                    told = leader;
+                    host.leaderChanged(leader);
+                }
+                readIndex.tick();
+                LockSupport.parkNanos(LOOK_NANOS);
+            }
+        } catch (Throwable e) {
+            failed(e);
+        }
+    }
+
+    private int leader(Roster members) {
+        DivisionInfo info = division.getInfo();
+        RaftPeerId leader = info.getLeaderId();
+        boolean serves = leader != null
+                && members.has(settings.self().incarnation())
+                && !delivery.isRestoring()
+                && (leader.equals(server.getId()) ? info.isLeaderReady() : delivery.hasCaughtUp());
+        return serves ? Peers.replica(requireNonNull(leader)) : EngineHost.NO_LEADER;
+    }
+
+    private String whyClosed() {
+        return tellMembers().has(settings.self().incarnation())
+                ? "It has been removed from its partition while it was away, or Ratis has met a fault that its log lines name."
+                : "It has been removed from its partition.";
+    }
+
+    private synchronized Roster tellMembers() {
+        RaftConfiguration members = division.getRaftConf();
+        long version = members.getLogEntryIndex() + 1;
+        Roster next = new Roster(
+                version,
+                members.getCurrentPeers().stream()
+                        .map(this::locate)
+                        .sorted(Comparator.comparingInt(Member::replica))
+                        .toList());
+        if (!next.equals(roster)) {
+            roster = next;
+            host.membersChanged(next);
+        }
+        return next;
+    }
+
+    /** Ratis keeps the first address that it is given for a peer, and it is given the founders' first. */
+    private Member locate(RaftPeer peer) {
+        Member logged = Peers.member(peer);
+        return Stream.concat(Stream.of(settings.self()), settings.founders().stream())
+                .filter(known -> known.incarnation() == logged.incarnation())
+                .findFirst()
+                .orElse(logged);
+    }
+
+    private CompletableFuture<Long> askForReadIndex(RaftPeerId leader) {
+        try {
+            return server.getServerRpc()
+                    .async()
+                    .readIndexAsync(ReadIndexRequestProto.newBuilder()
+                            .setServerRequest(RaftRpcRequestProto.newBuilder()
+                                    .setRequestorId(server.getId().toByteString())
+                                    .setReplyId(leader.toByteString())
+                                    .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(group)))
+                            .build())
+                    .thenCompose(reply -> reply.getServerReply().getSuccess()
+                            ? CompletableFuture.completedFuture(reply.getReadIndex())
+                            : CompletableFuture.failedFuture(new IOException("The leader gives no read index.")));
+        } catch (IOException | RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private static CompletableFuture<Void> administer(Callable<CompletableFuture<RaftClientReply>> request) {
+        try {
+            return request.call().thenAccept(reply -> {
+                if (!reply.isSuccess()) {
+                    throw new CompletionException(reply.getException());
+                }
+            });
+        } catch (Exception e) {
+            return CompletableFuture.failedFuture(JavaUtils.unwrapCompletionException(e));
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.rookery.internal.raft;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.server.RaftConfiguration;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.LogAppender;
+
+/**
+ * A leader's read index (section 6.4 of Ongaro's thesis): its commit index, once a majority has answered a message sent
+ * after the read began. Ratis's own skips that round while the commit index has not moved, which is just how a deposed
+ * leader that hears nobody finds itself. Thread-safe.
+ */
+final class ReadIndex {
+    private static final class Round {
+        final long startNanos = System.nanoTime();
+        final Map<LogAppender, Long> firstCallIds = new HashMap<>();
+        final Set<RaftPeerId> heard = new HashSet<>();
+        final CompletableFuture<Long> confirmed = new CompletableFuture<>();
+        final long term;
+        final long index;
+        final RaftConfiguration members;
+
+        Round(long term, RaftServer.Division leader) {
+            this.term = term;
+            this.index = leader.getRaftLog().getLastCommittedIndex();
+            this.members = leader.getRaftConf();
+            heard.add(leader.getId());
+        }
+
+        boolean isConfirmed() {
+            Collection<RaftPeer> before = members.getPreviousPeers();
+            return hasMajority(members.getCurrentPeers()) && (before.isEmpty() || hasMajority(before));
+        }
+
+        private boolean hasMajority(Collection<RaftPeer> peers) {
+            return peers.stream().filter(peer -> heard.contains(peer.getId())).count() > peers.size() / 2;
+        }
+    }
+
+    /** Each replica asks for one at a time. */
+    private static final int MAX_ROUNDS = 256;
+
+    private final long timeoutNanos;
+    private final Map<RaftPeerId, LogAppender> appenders = new HashMap<>();
+    /** The index that each follower waits to see committed. */
+    private final Map<RaftPeerId, Long> awaited = new HashMap<>();
+
+    private final List<Round> rounds = new ArrayList<>();
+
+    ReadIndex(Duration timeout) {
+        timeoutNanos = timeout.toNanos();
+    }
+
+    synchronized void appenderMade(LogAppender appender) {
+        appenders.keySet().removeIf(id -> appender.getServer().getRaftConf().getPeer(id) == null);
+        appenders.put(appender.getFollowerId(), appender);
+        awaited.keySet().retainAll(appenders.keySet());
+    }
+
+    /** For that reader, which is the leader or one of its followers. */
+    CompletableFuture<Long> confirm(RaftServer.Division leader, RaftPeerId reader) {
+        // The term first: if it then moves on, no answer matches it.
+        long term = leader.getInfo().getCurrentTerm();
+        if (!leader.getInfo().isLeaderReady()) {
+            return CompletableFuture.failedFuture(new IOException("It does not lead."));
+        }
+        Round round = new Round(term, leader);
+        if (round.isConfirmed()) {
+            return CompletableFuture.completedFuture(round.index);
+        }
+        synchronized (this) {
+            if (rounds.size() >= MAX_ROUNDS) {
+                return CompletableFuture.failedFuture(new IOException("Too many reads wait."));
+            }
+            rounds.add(round);
+            appenders.values().forEach(appender -> round.firstCallIds.put(appender, appender.getCallId()));
+            if (appenders.containsKey(reader)) {
+                awaited.put(reader, round.index);
+            }
+        }
+        round.firstCallIds.keySet().forEach(LogAppender::triggerHeartbeat);
+        return round.confirmed;
+    }
+
+    void replied(LogAppender appender, AppendEntriesReplyProto reply) {
+        if (reply.getResult() == AppendResult.NOT_LEADER) {
+            return;
+        }
+        List<Round> confirmed = new ArrayList<>(0);
+        boolean again;
+        synchronized (this) {
+            // A follower hears of a commit only with the next message.
+            long index = awaited.getOrDefault(appender.getFollowerId(), -1L);
+            again = reply.getResult() == AppendResult.SUCCESS
+                    && reply.getFollowerCommit() < index
+                    && appender.getFollower().getMatchIndex() >= index;
+            for (Round round : rounds) {
+                Long firstCallId = round.firstCallIds.get(appender);
+                if (firstCallId == null || reply.getTerm() != round.term) {
+                    continue;
+                }
+                if (reply.getServerReply().getCallId() >= firstCallId) {
+                    round.heard.add(appender.getFollowerId());
+                }
+                // Sending an earlier message can have used up the request for a heartbeat.
+                again |= !round.heard.contains(appender.getFollowerId());
+                if (round.isConfirmed()) {
+                    confirmed.add(round);
+                }
+            }
+            rounds.removeAll(confirmed);
+        }
+        if (again) {
+            appender.triggerHeartbeat();
+        }
+        confirmed.forEach(round -> round.confirmed.complete(round.index));
+    }
+
+    /** Gives up the rounds that have taken too long. */
+    void tick() {
+        List<Round> late;
+        synchronized (this) {
+            late = rounds.stream()
+                    .filter(round -> System.nanoTime() - round.startNanos > timeoutNanos)
+                    .toList();
+            rounds.removeAll(late);
+        }
+        late.forEach(round -> round.confirmed.completeExceptionally(new IOException("No majority answers.")));
+    }
+}

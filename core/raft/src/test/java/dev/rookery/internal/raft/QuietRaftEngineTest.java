@@ -1,0 +1,15 @@
+package dev.rookery.internal.raft;
+
+import dev.rookery.internal.engine.QuietEngineSuite;
+
+class QuietRaftEngineTest extends QuietEngineSuite {
+    @Override
+    protected String providerName() {
+        return "raft";
+    }
+
+    @Override
+    protected boolean isShared(Thread thread) {
+        return thread.getName().matches("timer[0-9]+");
+    }
+}

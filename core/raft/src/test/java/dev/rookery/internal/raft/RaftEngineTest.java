@@ -1,0 +1,211 @@
+package dev.rookery.internal.raft;
+
+import static dev.rookery.internal.engine.DurableEngine.NOBODY;
+import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
+import static dev.rookery.internal.engine.TestGroup.LEADER_TIMEOUT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.rookery.internal.engine.DurableEngine;
+import dev.rookery.internal.engine.EngineSuite;
+import dev.rookery.internal.engine.Ledger;
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.engine.TestGroup;
+import dev.rookery.internal.engine.TestHost;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+
+class RaftEngineTest extends EngineSuite {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    @Override
+    protected String providerName() {
+        return "raft";
+    }
+
+    @Override
+    protected int retainedBytes() {
+        return 4 * TestGroup.SNAPSHOT_BYTES;
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aFollowerCatchesUpWhereverTheLeadersLogStarts() throws IOException {
+        int follower = (start(3) + 1) % 3;
+        // An entry this large has a segment and a snapshot of its own, so one of these has it start at the follower's
+        // end.
+        for (int missed = 1; missed <= 3; missed++) {
+            int leader = group.awaitLeader();
+            follower = follower == leader ? (leader + 1) % 3 : follower;
+            group.write(1, TestGroup.SNAPSHOT_BYTES);
+            group.awaitAgreement();
+            group.kill(follower);
+            group.write(missed, TestGroup.SNAPSHOT_BYTES);
+            group.start(follower);
+            group.awaitAgreement();
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aGroupThatStopsWholeComesBackWithAllThatItOrdered() throws IOException {
+        start(3);
+        outrunTheLog();
+        group.write(10, 100);
+        IntStream.range(0, 3).forEach(group::kill);
+
+        group.start(0);
+        group.start(2);
+
+        group.awaitAgreement();
+        assertThat(group.host(0).ledger().number()).isEqualTo(group.written());
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void theLogOnDiskStaysBounded() throws IOException {
+        start(1);
+
+        group.write(30, 1 << 20);
+
+        group.await("a short log", () -> bytesOnDisk() < 6 << 20);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aReadIndexCoversWhatAnyReplicaHasAndIsDeliveredWithNoFurtherEntry() throws IOException {
+        int leader = start(3);
+        for (int round = 0; round < 30; round++) {
+            group.write(1, 100);
+            int reader = round % 3;
+            long written = group.host(leader).position();
+
+            long index = readIndex(reader);
+
+            assertThat(index).isGreaterThanOrEqualTo(written);
+            group.await("the index", () -> group.host(reader).position() >= index);
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aLeaderThatHearsNobodyGivesNoReadIndexThoughNothingWasWrittenSinceTheLast() throws IOException {
+        int leader = start(3);
+        group.write(1, 100);
+        readIndex(leader);
+        // Side by side, so that the leader has no time to step down.
+        IntStream.of(1, 2).parallel().forEach(other -> group.kill((leader + other) % 3));
+
+        assertThat(engine(leader).readIndex()).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aWipedReplicaCountsInNoQuorumOfTheOneThatHadItsAddress() throws IOException {
+        int leader = start(3);
+        int wiped = (leader + 1) % 3;
+        group.kill(wiped);
+        group.startNewcomer(TestGroup.member(wiped, 77, group.address(wiped)));
+        group.kill((leader + 2) % 3);
+
+        group.engine(leader).propose(Ledger.entry(1, 100));
+
+        group.await("no leader", () -> group.host(leader).leader() == NO_LEADER);
+        assertThat(group.within(
+                        LEADER_TIMEOUT, () -> group.host(leader).ledger().number() > 0))
+                .isFalse();
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aNewcomerReplacesADeadMemberAfterTheLogIsGoneAndThenCarriesTheQuorum() throws Exception {
+        int dead = (start(3) + 1) % 3;
+        group.kill(dead);
+        outrunTheLog();
+        Member newcomer = TestGroup.member(7, 77, TestGroup.freeAddresses(1).get(0));
+        try (var load = group.load(100)) {
+            TestHost host = group.startNewcomer(newcomer);
+
+            order(leader -> leader.changeMembers(dead, newcomer));
+
+            group.kill(group.awaitLeader());
+            group.awaitWrites(10);
+            assertThat(host.restores()).isPositive();
+            assertThat(host.roster().members()).hasSize(3).contains(newcomer);
+        }
+        group.awaitAgreement();
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aRemovedMemberStopsAndTheRestGoOn() throws IOException {
+        int removed = (start(3) + 1) % 3;
+
+        order(leader -> leader.changeMembers(removed, null));
+
+        assertThat(await().atMost(PATIENCE).until(group::takeFailure, Objects::nonNull))
+                .hasMessageContaining("removed");
+        group.kill(removed);
+        group.write(3, 100);
+        order(leader -> leader.changeMembers(NOBODY, null));
+        group.awaitAgreement();
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void leadershipGoesToTheReplicaNamed() throws IOException {
+        int successor = (start(3) + 1) % 3;
+
+        order(leader -> leader.transferLeadership(successor));
+
+        group.await("the successor", () -> group.host(successor).leader() == successor);
+        group.write(3, 100);
+    }
+
+    private DurableEngine engine(int replica) {
+        return (DurableEngine) group.engine(replica);
+    }
+
+    /** An election can come in between. */
+    private long readIndex(int replica) {
+        return await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .ignoreExceptions()
+                .until(() -> engine(replica).readIndex().get(), index -> true);
+    }
+
+    /** Of whoever leads, as an operator would until it is done. */
+    private void order(Function<DurableEngine, CompletableFuture<Void>> order) {
+        await().atMost(PATIENCE).pollDelay(Duration.ZERO).ignoreExceptions().until(() -> {
+            int leader = IntStream.range(0, 3)
+                    .filter(replica ->
+                            group.host(replica) != null && group.host(replica).leader() == replica)
+                    .findFirst()
+                    .orElseThrow();
+            order.apply(engine(leader)).get();
+            return true;
+        });
+    }
+
+    private long bytesOnDisk() {
+        try (Stream<Path> files = Files.walk(directory)) {
+            return files.filter(Files::isRegularFile)
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
+        } catch (IOException | UncheckedIOException deletedMeanwhile) {
+            return Long.MAX_VALUE;
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.rookery;
+
+import dev.rookery.internal.engine.DurableEngine;
+import dev.rookery.internal.host.BackupLoader;
+import dev.rookery.internal.host.BackupWriter;
+import dev.rookery.internal.host.Operator;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.netty.NettyLoop;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An operator's calls to a running cluster, as {@code rookery member}, {@code backup} and {@code restore} make them.
+ * Immutable. Each waits until it is done, and can be made again if it fails. An {@link IllegalArgumentException} says that
+ * a call cannot work as it is, and an {@link IllegalStateException} that the cluster could not do it in time.
+ */
+public final class Admin {
+    private final ClusterConfig config;
+    private final Duration timeout;
+
+    private Admin(ClusterConfig config, Duration timeout) {
+        this.config = config;
+        this.timeout = timeout;
+    }
+
+    /** The settings must name at least one present member of each partition concerned. */
+    public static Admin of(ClusterConfig config) {
+        return new Admin(config, Duration.ofMinutes(1));
+    }
+
+    /** How long a call waits for a leader or a node. Copying data takes as long as it takes. Default: a minute. */
+    public Admin timeout(Duration timeout) {
+        if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
+            throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
+        }
+        return new Admin(config, timeout);
+    }
+
+    /** As the partition's leader has them. */
+    public List<Node> members(int partition) {
+        return with((loop, operator) -> operator.members(existing(partition), timeout));
+    }
+
+    /** Makes a node a member, once it runs and has caught up. Start it with an empty directory, and settings that list it. */
+    public void add(Node node) {
+        change(node.partition(), DurableEngine.NOBODY, node);
+    }
+
+    /** Takes a member out, whether it runs or not, unless those that are up would then lack a majority. */
+    public void remove(Node member) {
+        change(member.partition(), member.replica(), null);
+    }
+
+    /** Removes one and adds the other in one step. They may have the same name. The partition needs three members or more. */
+    public void replace(Node member, Node successor) {
+        if (member.partition() != successor.partition()) {
+            throw new IllegalArgumentException(
+                    successor.name() + " cannot replace " + member.name() + ", which is of another partition.");
+        }
+        change(member.partition(), member.replica(), successor);
+    }
+
+    /** Has that member lead its partition, so that the present leader can be stopped with no wait for an election. */
+    public void transferLeadership(Node successor) {
+        with((loop, operator) -> {
+            operator.handOver(existing(successor.partition()), successor.replica(), timeout);
+            return successor;
+        });
+    }
+
+    /**
+     * Writes all objects and timers, as they are at one point of the command order, to a new file. Commands go on. The file
+     * appears whole or not at all.
+     *
+     * @return how many objects it holds
+     * @throws java.io.UncheckedIOException if the file cannot be written
+     */
+    public long backup(Path file) {
+        return with((loop, operator) -> BackupWriter.write(loop, config, operator, file, timeout));
+    }
+
+    /**
+     * Loads a backup into this cluster, which must be empty, and may have any engine and number of partitions. From its
+     * beginning until it has been run to its end, the cluster refuses all other commands.
+     *
+     * @param service an instance of what the cluster runs, which checks and places the objects
+     * @return how many objects it has loaded
+     */
+    public long restore(Path file, StateMachine service) {
+        return BackupLoader.load(config, service, file, timeout);
+    }
+
+    private void change(int partition, int leaving, @Nullable Node joining) {
+        with((loop, operator) -> {
+            operator.change(existing(partition), leaving, joining, timeout);
+            return partition;
+        });
+    }
+
+    private int existing(int partition) {
+        if (partition < 0 || partition >= config.partitions()) {
+            throw new IllegalArgumentException(
+                    "The cluster has the partitions 0 to " + (config.partitions() - 1) + ", not " + partition + ".");
+        }
+        return partition;
+    }
+
+    private <T> T with(BiFunction<Loop, Operator, T> action) {
+        try (NettyLoop loop = new NettyLoop(
+                "rookery-admin",
+                true,
+                cause -> LoggerFactory.getLogger(Admin.class).error("The call has failed", cause))) {
+            return action.apply(loop, new Operator(loop, config, loop::isStopped));
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.rookery.internal.config;
+
+import dev.rookery.internal.wire.Text;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The numbers in a name such as {@code p0r1}. */
+public record NodeName(int partition, int replica) {
+    private static final Pattern FORM = Pattern.compile("p(0|[1-9][0-9]{0,5})r(0|[1-9][0-9]{0,5})");
+
+    /** An {@link IllegalArgumentException} shows the right form. */
+    public static NodeName parse(String name) {
+        Matcher numbers = FORM.matcher(name);
+        if (!numbers.matches()) {
+            throw new IllegalArgumentException(
+                    Text.quote(name) + " is not a node's name; give its partition and replica, as in p0r1.");
+        }
+        return new NodeName(Integer.parseInt(numbers.group(1)), Integer.parseInt(numbers.group(2)));
+    }
+
+    @Override
+    public String toString() {
+        return "p" + partition + "r" + replica;
+    }
+}

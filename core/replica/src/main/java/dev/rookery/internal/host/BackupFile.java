@@ -1,0 +1,74 @@
+package dev.rookery.internal.host;
+
+import dev.rookery.internal.snapshot.Image;
+import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Hashes;
+import dev.rookery.internal.wire.MalformedException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+
+/** A backup: a block that heads it, and then each partition's objects as the blocks of a snapshot. */
+final class BackupFile {
+    /** @param token tells this backup from all others */
+    record Header(long token, int partitions) {}
+
+    private static final String MAGIC = "Rookery backup";
+    private static final int VERSION = 1;
+
+    private BackupFile() {}
+
+    static Bytes toBlock(Header header) {
+        Encoder out =
+                new Encoder().text(MAGIC).number(VERSION).number(header.token()).number(header.partitions());
+        return out.number(Hashes.of(0, out.done())).done();
+    }
+
+    /** Shows every object. An {@link IllegalArgumentException} says what is wrong with the file. */
+    static Header read(Path file, Image objects) {
+        try (FileSpool blocks = FileSpool.read(file)) {
+            Header header = header(file, blocks);
+            for (int partition = 0; partition < header.partitions(); partition++) {
+                for (SnapshotReader reader = SnapshotReader.ofObjects(objects); !reader.isComplete(); ) {
+                    Bytes block = blocks.take();
+                    if (block == null) {
+                        throw new MalformedException("it ends early");
+                    }
+                    reader.read(block);
+                }
+            }
+            return header;
+        } catch (MalformedException e) {
+            throw new IllegalArgumentException(file + " is damaged (" + e.getMessage() + "); use another copy.", e);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("Cannot read " + Disk.reason(e) + ".", e);
+        }
+    }
+
+    private static Header header(Path file, FileSpool blocks) {
+        Bytes block;
+        Decoder in;
+        try {
+            block = Objects.requireNonNullElse(blocks.take(), Bytes.EMPTY);
+            in = new Decoder(block);
+            if (!in.text().equals(MAGIC)) {
+                throw new MalformedException("another start");
+            }
+        } catch (MalformedException e) {
+            throw new IllegalArgumentException(file + " is not a backup; \"rookery backup\" writes one.", e);
+        }
+        int version = in.integer();
+        if (version != VERSION) {
+            throw new IllegalArgumentException(
+                    file + " has format " + version + ", and this release reads " + VERSION + "; upgrade it.");
+        }
+        Header header = new Header(in.number(), in.integer());
+        if (!toBlock(header).equals(block)) {
+            throw new MalformedException("its header fails its checksum");
+        }
+        return header;
+    }
+}

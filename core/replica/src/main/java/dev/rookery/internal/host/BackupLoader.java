@@ -1,0 +1,166 @@
+package dev.rookery.internal.host;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.ListKeys;
+import dev.rookery.NotRunException;
+import dev.rookery.RookeryException;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.state.Accident;
+import dev.rookery.internal.state.Pieces;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.BackupStep;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.Supplier;
+
+/**
+ * Loads a backup into an empty cluster, through its logs, so that neither the engine nor the number of partitions matters.
+ * Meanwhile the cluster serves nothing else. Loading an object twice does no harm, so a restore that broke off is simply
+ * run again.
+ */
+public final class BackupLoader {
+    private static final int MAX_OPEN = 32;
+    private static final int TARGET_BYTES = 128 << 10;
+    /** Over what a command, and each object in it, take besides texts and content. */
+    private static final int SLACK_BYTES = 32;
+
+    private static final class Batch {
+        final List<String> keys = new ArrayList<>();
+        final Encoder content = new Encoder();
+        int bytes = SLACK_BYTES;
+    }
+
+    private final ClientHost client;
+    private final Placement placement;
+    private final int maxCommandBytes;
+    private final long token;
+    private final Map<Integer, Batch> byOwner = new HashMap<>();
+    private final Queue<Supplier<Outcome>> open = new ArrayDeque<>();
+    private long objects;
+
+    private BackupLoader(ClientHost client, Placement placement, int maxCommandBytes, long token) {
+        this.client = client;
+        this.placement = placement;
+        this.maxCommandBytes = maxCommandBytes;
+        this.token = token;
+    }
+
+    /** As {@link Admin#restore}. */
+    public static long load(ClusterConfig config, StateMachine machine, Path file, Duration patience) {
+        long token = check(new Service(machine, new Limits(config.maxCommandBytes())), file);
+        ClientHost client = new ClientHost(config, machine.oracle(), patience, Limits.MAX_OPEN_CALLS, false, false);
+        try {
+            Placement placement = new Placement(machine.oracle(), config.partitions());
+            return new BackupLoader(client, placement, config.maxCommandBytes(), token).load(file);
+        } catch (RookeryException e) {
+            throw new IllegalStateException("The restore broke off, and can be run again: " + e.getMessage(), e);
+        } finally {
+            client.close();
+        }
+    }
+
+    /** All of it, before the cluster is touched. Returns its token. */
+    private static long check(Service service, Path file) {
+        try {
+            return BackupFile.read(file, service::restore).token();
+        } catch (Accident e) {
+            throw new IllegalArgumentException(
+                    file + " is a backup of another service, or of a later version ("
+                            + Text.line(String.valueOf(e.getMessage())) + ")",
+                    e);
+        }
+    }
+
+    private long load(Path file) {
+        if (!isBegun()) {
+            requireEmpty(() -> {});
+            confirm(client.send(BackupStep.BEGIN_RESTORE.envelope(token)));
+            // A client may have written in between.
+            requireEmpty(this::end);
+        }
+        BackupFile.read(file, this::add);
+        List.copyOf(byOwner.keySet()).forEach(this::flush);
+        open.forEach(BackupLoader::confirm);
+        end();
+        return objects;
+    }
+
+    /** Whether an earlier run broke off. */
+    private boolean isBegun() {
+        return client.send(BackupStep.LOAD.envelope(token)).get().kind() == Outcome.Kind.DONE;
+    }
+
+    private void requireEmpty(Runnable otherwise) {
+        List<String> keys = client.call(new ListKeys("", 1));
+        if (!keys.isEmpty()) {
+            otherwise.run();
+            throw new IllegalArgumentException("The cluster is not empty, as it has the key " + Text.quote(keys.get(0))
+                    + "; restore into a new cluster.");
+        }
+    }
+
+    private void end() {
+        confirm(client.send(BackupStep.END_RESTORE.envelope(token)));
+    }
+
+    private void add(String key, String name, Bytes encoded) {
+        objects++;
+        // The key is in the footprint too.
+        int placeBytes = 2 * new Encoder().text(key).text(name).size() + SLACK_BYTES;
+        int room = Math.max(1, maxCommandBytes - SLACK_BYTES - placeBytes);
+        if (encoded.length() > room) {
+            addInPieces(key, name, encoded, room);
+            return;
+        }
+        int owner = placement.owner(key);
+        int bytes = placeBytes + encoded.length();
+        Batch full = byOwner.get(owner);
+        if (full != null && full.bytes + bytes > Math.min(TARGET_BYTES, maxCommandBytes)) {
+            flush(owner);
+        }
+        Batch batch = byOwner.computeIfAbsent(owner, unused -> new Batch());
+        batch.keys.add(key);
+        batch.bytes += bytes;
+        Pieces.write(batch.content, key, name, 0, true, encoded);
+    }
+
+    private void addInPieces(String key, String name, Bytes encoded, int room) {
+        for (int index = 0, at = 0; at < encoded.length(); index++, at += room) {
+            int length = Math.min(room, encoded.length() - at);
+            Encoder content = new Encoder();
+            Bytes piece = new Bytes(encoded.array(), encoded.offset() + at, length);
+            Pieces.write(content, key, name, index, at + length == encoded.length(), piece);
+            confirm(client.send(BackupStep.LOAD.envelope(token, Footprint.writes(key), content.done())));
+        }
+    }
+
+    private void flush(int owner) {
+        Batch batch = requireNonNull(byOwner.remove(owner));
+        open.add(client.send(BackupStep.LOAD.envelope(token, Footprint.writes(batch.keys), batch.content.done())));
+        if (open.size() > MAX_OPEN) {
+            confirm(open.remove());
+        }
+    }
+
+    private static void confirm(Supplier<Outcome> call) {
+        Outcome outcome = call.get();
+        if (outcome.kind() != Outcome.Kind.DONE) {
+            throw new NotRunException(outcome.reason());
+        }
+    }
+}

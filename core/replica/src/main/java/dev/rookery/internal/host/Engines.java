@@ -1,0 +1,32 @@
+package dev.rookery.internal.host;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.config.Names;
+import dev.rookery.internal.engine.EngineProvider;
+import dev.rookery.internal.wire.Text;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The engines on the class path. */
+public final class Engines {
+    private Engines() {}
+
+    /** An {@link IllegalArgumentException} lists the choices if there is none of that name. */
+    public static EngineProvider named(String name) {
+        SortedMap<String, EngineProvider> engines = new TreeMap<>();
+        ServiceLoader.load(EngineProvider.class, Engines.class.getClassLoader())
+                .forEach(engine -> engines.put(engine.name(), engine));
+        if (engines.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "There is no engine " + Text.quote(name) + "; put dev.rookery:rookery on the class path.");
+        }
+        return requireNonNull(engines.get(Names.choose("engine", name, List.copyOf(engines.keySet()))));
+    }
+
+    public static boolean isDurable(String name) {
+        return named(name) instanceof EngineProvider.Durable;
+    }
+}

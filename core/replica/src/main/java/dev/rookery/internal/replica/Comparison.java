@@ -1,0 +1,137 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.Node;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.Inquiry;
+import dev.rookery.internal.wire.Upkeep;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Holds a replica's digests against its peers', and stops it if a majority agrees on another. Each replica judges only
+ * itself. Where they differ and none has a majority, nothing says which is right: all go on, and say so.
+ */
+final class Comparison {
+    /** What is compared. */
+    interface Subject {
+        /** What to compare now, or null. */
+        Upkeep.@Nullable AskDigest next();
+
+        /** For this replica or a peer. */
+        Upkeep.Digest answer(Upkeep.AskDigest question);
+
+        /** Whether its own digest is being made, however long that takes. */
+        default boolean isAtWork() {
+            return false;
+        }
+
+        String describe(Upkeep.AskDigest question);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Comparison.class);
+    /** How often a question is put while peers that could decide it are behind or down. */
+    private static final int MAX_ROUNDS = 10;
+
+    private final Site site;
+    private final Subject subject;
+    private final Runnable onProblem;
+    private final Deferred round;
+    private final Map<Node, Upkeep.Digest> answers = new LinkedHashMap<>();
+    private Upkeep.@Nullable AskDigest open;
+    private int rounds;
+    private String problem = "";
+    private boolean closed;
+
+    Comparison(Site site, Subject subject, Runnable onProblem) {
+        this.onProblem = onProblem;
+        this.site = site;
+        this.subject = subject;
+        this.round = new Deferred(site.loop(), site.config().leaderTimeout().toMillis() / 2, this::round);
+        round.request();
+    }
+
+    /** That replicas differed, unless a majority has agreed with this one since; or empty. */
+    String problem() {
+        return problem;
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private void round() {
+        if (closed) {
+            return;
+        }
+        List<Node> peers = site.book().members(site.self().partition()).stream()
+                .filter(node -> node.replica() != site.self().replica())
+                .toList();
+        if (open == null && !peers.isEmpty()) {
+            open = subject.next();
+            rounds = 0;
+        }
+        Upkeep.AskDigest question = open;
+        if (question == null || peers.isEmpty()) {
+            round.request();
+            return;
+        }
+        answers.clear();
+        for (Node peer : peers) {
+            Inquiry.ask(site.loop(), site.config(), peer, question, frame -> {
+                answers.put(peer, frame instanceof Upkeep.Digest digest ? digest : Upkeep.Digest.PENDING);
+                if (answers.size() == peers.size() && !closed) {
+                    round.request();
+                    open = isDecided(question) ? null : question;
+                }
+            });
+        }
+    }
+
+    private boolean isDecided(Upkeep.AskDigest question) {
+        Upkeep.Digest own = subject.answer(question);
+        boolean patient = subject.isAtWork() || ++rounds < MAX_ROUNDS;
+        if (!own.known()) {
+            return !(own.pending() && patient);
+        }
+        int majority = (answers.size() + 1) / 2 + 1;
+        if (Collections.frequency(answers.values(), own) + 1 >= majority) {
+            problem = "";
+            return true;
+        }
+        for (Upkeep.Digest other : answers.values()) {
+            if (other.known() && Collections.frequency(answers.values(), other) >= majority) {
+                throw new DivergedException(site.self().name() + " has diverged: " + names(other::equals)
+                        + " agree with each other on " + subject.describe(question) + ", and not with it");
+            }
+        }
+        if (patient && answers.containsValue(Upkeep.Digest.PENDING)) {
+            return false;
+        }
+        String others = names(digest -> digest.known() && !digest.equals(own));
+        if (!others.isEmpty()) {
+            boolean first = problem.isEmpty();
+            problem = "It differs from " + others + " on " + subject.describe(question)
+                    + ", and no majority agrees; the service may not be deterministic.";
+            if (first) {
+                LOG.error("{}: {}", site.self().name(), problem);
+                onProblem.run();
+            }
+        }
+        return true;
+    }
+
+    private String names(Predicate<Upkeep.Digest> which) {
+        return answers.entrySet().stream()
+                .filter(answer -> which.test(answer.getValue()))
+                .map(answer -> answer.getKey().name())
+                .sorted()
+                .collect(Collectors.joining(" and "));
+    }
+}

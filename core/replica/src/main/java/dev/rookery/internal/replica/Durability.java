@@ -1,0 +1,40 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.snapshot.Spool;
+import dev.rookery.internal.wire.MalformedException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a replica gets besides, if its engine keeps the log on disk. The futures may complete on any thread. */
+public interface Durability {
+    /** A snapshot on disk, open for reading. */
+    record Stored(long position, Spool blocks, Function<MalformedException, RuntimeException> damage) {}
+
+    /** The latest snapshot, or null. */
+    @Nullable
+    Stored openSnapshot();
+
+    /**
+     * Makes a complete spool the latest snapshot, unless there is a later one, and lets the engine drop its log. The spool
+     * can still be read. Not for the loop.
+     */
+    void keep(Spool snapshot, Checkpoint at);
+
+    /** See {@link Member#incarnation()}. */
+    long incarnation();
+
+    /** Whether its engine has started. Before its first start, it waits to hear whether its group exists. */
+    boolean hasLog();
+
+    /** As {@link DurableEngine#readIndex}. */
+    CompletableFuture<Long> readIndex();
+
+    /** As {@link DurableEngine#changeMembers}. */
+    CompletableFuture<Void> changeMembers(int leaving, @Nullable Member joining);
+
+    /** As {@link DurableEngine#transferLeadership}. */
+    CompletableFuture<Void> transferLeadership(int replica);
+}

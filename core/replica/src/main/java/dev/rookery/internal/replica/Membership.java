@@ -1,0 +1,115 @@
+package dev.rookery.internal.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Handshake;
+import dev.rookery.internal.net.Inquiry;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Upkeep;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** What a replica knows and tells of its group's members, and an operator's way to change them. */
+final class Membership {
+    private final ClusterConfig config;
+    private final Node self;
+    private final Environment environment;
+    private final AddressBook book;
+    /** The limit on connections bounds them. */
+    private final Set<Connection> callers = new LinkedHashSet<>();
+
+    private Roster roster = Roster.EMPTY;
+    private long announced;
+
+    Membership(ClusterConfig config, Node self, Environment environment, AddressBook book) {
+        this.config = config;
+        this.self = self;
+        this.environment = environment;
+        this.book = book;
+    }
+
+    /** A roster of version 0 has only those that the settings named at the start, and is no news to anyone. */
+    void changed(Roster next) {
+        boolean news = next.version() > 0 && !next.members().equals(roster.members());
+        roster = next;
+        book.replace(self.partition(), next);
+        if (news) {
+            callers.forEach(this::tell);
+        }
+    }
+
+    /** For a leader. The other partitions' followers have no link on which to hear it, and may come to lead. */
+    void announce() {
+        if (roster.version() > announced) {
+            announced = roster.version();
+            IntStream.range(0, config.partitions())
+                    .filter(partition -> partition != self.partition())
+                    .boxed()
+                    .flatMap(partition -> book.members(partition).stream())
+                    .forEach(node -> Inquiry.ask(environment.loop(), config, node, members(), answer -> {}));
+        }
+    }
+
+    /** Tells a caller of new members, now and for as long as it stays. */
+    void keepPosted(Connection connection) {
+        callers.add(connection);
+        connection.onEnd(() -> callers.remove(connection));
+        if (roster.version() > 0) {
+            tell(connection);
+        }
+    }
+
+    void hear(Connection connection, Upkeep.Members members) {
+        if (members.partition() != self.partition()) {
+            book.learn(members.partition(), members.roster());
+        }
+        connection.finish(new Upkeep.Done());
+    }
+
+    Upkeep.Standing standing(boolean leader, boolean ready) {
+        Durability durability = environment.durability();
+        return new Upkeep.Standing(
+                durability == null ? 0 : durability.incarnation(),
+                Handshake.terms(config),
+                durability == null || durability.hasLog() ? "" : Handshake.founding(config, self.partition()),
+                leader,
+                ready,
+                roster);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
+    void change(Connection connection, Function<Durability, CompletableFuture<Void>> change) {
+        Durability durability = environment.durability();
+        if (durability == null) {
+            connection.finish(new Frame.Refused("The engine " + config.engine() + " has fixed members."));
+            return;
+        }
+        change.apply(durability)
+                .whenComplete((done, failure) -> environment
+                        .loop()
+                        .execute(() -> connection.finish(failure == null ? new Upkeep.Done() : refusal(failure))));
+    }
+
+    private static Frame refusal(Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        return new Frame.Refused(Text.cut(String.valueOf(requireNonNull(cause).getMessage()), 500));
+    }
+
+    private void tell(Connection connection) {
+        connection.send(members());
+    }
+
+    private Frame members() {
+        return new Upkeep.Members(self.partition(), roster);
+    }
+}

@@ -1,0 +1,189 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.session.Allowance;
+import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Requests;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+
+/**
+ * Reads that skip the log. Each waits for a read index that was asked for after it came, then for the partition to have
+ * read that far, and then goes the usual way. One question serves all that have gathered during the one before.
+ *
+ * <p>A read that cannot be served here at once is answered as busy, and its client sends it through the log.
+ */
+final class Reads {
+    private static final long MAX_WAITING_BYTES = 16 << 20;
+    /** A client that has this much unread gets no more results here, as nothing would hold it back. */
+    private static final long MAX_UNREAD_BYTES = 16 << 20;
+
+    private record Read(Reader from, long number, String type, Bytes body) {}
+
+    private record Confirmed(long position, List<Read> reads) {}
+
+    private final Site site;
+    private final Durability durability;
+    private final Sequencer sequencer;
+    private final LongSupplier position;
+    private final Allowance results;
+    private final Deferred ask;
+    private final Deferred watch;
+    private final Set<Reader> readers = new LinkedHashSet<>();
+    private final Queue<Confirmed> confirmed = new ArrayDeque<>();
+    private List<Read> gathering = new ArrayList<>();
+    private long awaitedAtLastLook;
+    private int waiting;
+    private long waitingBytes;
+    private long serials;
+    private boolean asking;
+
+    Reads(Site site, Durability durability, Sequencer sequencer, LongSupplier position) {
+        this.site = site;
+        this.durability = durability;
+        this.sequencer = sequencer;
+        this.position = position;
+        this.results = new Allowance((long) site.environment().capacity() * Limits.RESULT_BYTES_PER_COMMAND);
+        this.ask = new Deferred(site.loop(), this::ask);
+        this.watch = new Deferred(site.loop(), site.config().leaderTimeout().toMillis() / 4, this::watch);
+    }
+
+    void serve(Connection connection, Frame.Reads purpose) {
+        Reader reader = new Reader(connection, purpose);
+        readers.add(reader);
+        connection.onEnd(() -> readers.remove(reader));
+        connection.listen(reader);
+        connection.allowFrames(site.limits().maxFrameBytes());
+        connection.send(new Frame.Accepted(reader.session, site.limits().maxCommandBytes(), true));
+    }
+
+    /** Sends those callers on to that replica, or to {@link EngineHost#NO_LEADER}. */
+    void redirect(Predicate<Frame.Reads> which, int leader) {
+        List.copyOf(readers).stream()
+                .filter(reader -> which.test(reader.purpose))
+                .forEach(reader -> reader.connection.finish(new Frame.Redirect(leader)));
+    }
+
+    /** Lets go the reads whose position has come. Only between two positions of the log. */
+    void advance() {
+        while (!confirmed.isEmpty() && confirmed.element().position() <= position.getAsLong()) {
+            for (Read read : confirmed.remove().reads()) {
+                leave(read);
+                Reader from = read.from();
+                if (from.connection.isOpen()) {
+                    Slot slot = Slot.ofRead(
+                            from.session,
+                            read.number(),
+                            serials++,
+                            results,
+                            outcome -> from.reply(read.number(), outcome));
+                    sequencer.sequenceRead(slot, read.type(), read.body());
+                }
+            }
+        }
+    }
+
+    private void add(Read read) {
+        if (waiting >= site.environment().capacity() || waitingBytes >= MAX_WAITING_BYTES) {
+            read.from().reply(read.number(), Outcome.BUSY);
+            return;
+        }
+        waiting++;
+        waitingBytes += read.body().length();
+        gathering.add(read);
+        ask.request();
+    }
+
+    private void leave(Read read) {
+        waiting--;
+        waitingBytes -= read.body().length();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
+    private void ask() {
+        if (asking || gathering.isEmpty()) {
+            return;
+        }
+        asking = true;
+        List<Read> reads = gathering;
+        gathering = new ArrayList<>();
+        durability
+                .readIndex()
+                .whenComplete((index, failure) -> site.loop().execute(() -> {
+                    asking = false;
+                    ask.request();
+                    if (failure == null) {
+                        confirmed.add(new Confirmed(index, reads));
+                        watch.request();
+                        advance();
+                    } else {
+                        turnAway(reads);
+                    }
+                }));
+    }
+
+    /** A replica that lags keeps nobody waiting for long. */
+    private void watch() {
+        if (position.getAsLong() < awaitedAtLastLook) {
+            confirmed.forEach(late -> turnAway(late.reads()));
+            confirmed.clear();
+        }
+        awaitedAtLastLook =
+                confirmed.stream().mapToLong(Confirmed::position).max().orElse(0);
+        if (!confirmed.isEmpty()) {
+            watch.request();
+        }
+    }
+
+    private void turnAway(List<Read> reads) {
+        for (Read read : reads) {
+            leave(read);
+            read.from().reply(read.number(), Outcome.BUSY);
+        }
+    }
+
+    private final class Reader implements Link.Listener {
+        final Connection connection;
+        final Frame.Reads purpose;
+        /** It only makes each read's chance its own. */
+        final long session = site.environment().nonce();
+
+        private final Outbox outbox;
+
+        Reader(Connection connection, Frame.Reads purpose) {
+            this.connection = connection;
+            this.purpose = purpose;
+            this.outbox = new Outbox(site, connection);
+        }
+
+        @Override
+        public void received(Frame frame) {
+            if (frame instanceof Frame.Submit submit) {
+                Requests requests = submit.requests();
+                requests.forEach((index, number, type, turn, body) ->
+                        add(new Read(this, number, requests.types().get(type), body.copy())));
+            } else if (frame instanceof Frame.Detach) {
+                connection.close();
+            } else {
+                throw MalformedException.unexpected(frame);
+            }
+        }
+
+        void reply(long number, Outcome outcome) {
+            outbox.reply(number, connection.excessBytes() > MAX_UNREAD_BYTES ? Outcome.BUSY : outcome);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.snapshot.Image;
+import dev.rookery.internal.wire.Hashes;
+import dev.rookery.internal.wire.Upkeep;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A digest of all objects, for what {@link Effects} cannot see: a change that no command made, or one to an object that
+ * brings its own undo. The leader picks a place that lies ahead, and its question tells the others. The larger the state,
+ * the more seldom it does, so that this takes about a ten-thousandth of one core.
+ */
+final class Scrub implements Comparison.Subject {
+    private static final int MIN_PAUSE_TIMEOUTS = 5;
+    private static final int PAUSE_MILLIS_PER_KEY = 10;
+    private static final int BYTES_PER_PAUSE_MILLI = 10;
+
+    private final Site site;
+    private final Cuts cuts;
+    private final BooleanSupplier leads;
+    private @Nullable Walk walk;
+    private long lastMillis;
+    private long lastBytes;
+    private long placesAtLastLook;
+
+    Scrub(Site site, Cuts cuts, BooleanSupplier leads) {
+        this.site = site;
+        this.cuts = cuts;
+        this.leads = leads;
+        this.lastMillis = site.loop().monotonicMillis();
+    }
+
+    void positionRead() {
+        if (walk != null && !walk.begun && site.sessions().places() >= walk.question.to()) {
+            walk.begun = true;
+            if (cuts.isIdle()) {
+                cuts.beginNow(walk);
+            } else {
+                walk.digest = Upkeep.Digest.NONE;
+            }
+        }
+    }
+
+    @Override
+    public Upkeep.@Nullable AskDigest next() {
+        long places = site.sessions().places();
+        long pace = places - placesAtLastLook;
+        placesAtLastLook = places;
+        long pauseMillis = Math.max(
+                MIN_PAUSE_TIMEOUTS * site.config().leaderTimeout().toMillis(),
+                Math.max(PAUSE_MILLIS_PER_KEY * site.store().size(), lastBytes / BYTES_PER_PAUSE_MILLI));
+        if (leads.getAsBoolean() && site.loop().monotonicMillis() - lastMillis >= pauseMillis) {
+            plan(new Upkeep.AskDigest(
+                    site.service().schema(), true, site.environment().nonce(), places + pace / 2));
+        }
+        if (walk == null || walk.asked) {
+            return null;
+        }
+        walk.asked = true;
+        return walk.question;
+    }
+
+    @Override
+    public Upkeep.Digest answer(Upkeep.AskDigest question) {
+        if (walk == null || !walk.question.equals(question)) {
+            plan(question);
+        }
+        return walk != null && walk.question.equals(question) ? walk.digest : Upkeep.Digest.NONE;
+    }
+
+    @Override
+    public boolean isAtWork() {
+        return walk != null && walk.begun && walk.digest.pending();
+    }
+
+    @Override
+    public String describe(Upkeep.AskDigest question) {
+        return "the objects after about " + question.to() + " commands";
+    }
+
+    private void plan(Upkeep.AskDigest question) {
+        if (!isAtWork() && site.sessions().places() <= question.to()) {
+            lastMillis = site.loop().monotonicMillis();
+            walk = new Walk(question);
+            positionRead();
+        }
+    }
+
+    private final class Walk implements Cuts.Taker {
+        final Upkeep.AskDigest question;
+        Upkeep.Digest digest = Upkeep.Digest.PENDING;
+        boolean begun;
+        boolean asked;
+        private final Runnable pacer = site.environment().newPacer();
+        private final LongAdder sum = new LongAdder();
+        private final LongAdder bytes = new LongAdder();
+
+        Walk(Upkeep.AskDigest question) {
+            this.question = question;
+        }
+
+        @Override
+        public Image begin(Checkpoint at) {
+            return (key, name, encoded) -> {
+                sum.add(Hashes.of(key, name, encoded));
+                bytes.add(encoded.length());
+            };
+        }
+
+        @Override
+        public void breathe() {
+            pacer.run();
+        }
+
+        @Override
+        public void taken() {
+            digest = Upkeep.Digest.of(sum.sum());
+            lastBytes = bytes.sum();
+        }
+
+        @Override
+        public void failed(String why) {
+            digest = Upkeep.Digest.NONE;
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.rookery.internal.state;
+
+import dev.rookery.PRObject;
+import dev.rookery.WireName;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Outcome;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An object of a backup that is too large for one command, while it is being restored. */
+@WireName("rookery.Pieces")
+public final class Pieces extends PRObject {
+    private List<byte[]> pieces = List.of();
+
+    Pieces() {}
+
+    /** Adds one piece to the content of a {@link BackupStep#LOAD}. A small object is its own first and last piece. */
+    public static void write(Encoder out, String key, String name, int index, boolean last, Bytes piece) {
+        out.text(key).text(name).number(index).flag(last).bytes(piece);
+    }
+
+    /** Runs a {@link BackupStep#LOAD}. */
+    static Outcome load(Service service, Envelope command, View view) {
+        try {
+            Decoder in = new Decoder(command.payload());
+            in.number();
+            while (in.hasMore()) {
+                String key = in.text();
+                String name = in.text();
+                if (!command.footprint().allows(key, name, true)) {
+                    throw new IllegalStateException("The footprint lacks " + Transaction.describe(key, name) + ".");
+                }
+                int index = in.integer();
+                Pieces before = index == 0 ? new Pieces() : earlier(view.get(key, name), index);
+                boolean last = in.flag();
+                Pieces all = new Pieces();
+                all.pieces = Stream.concat(
+                                before.pieces.stream(), Stream.of(in.bytes().toArray()))
+                        .toList();
+                view.set(key, name, last ? all.join(service, key, name) : all);
+            }
+            return Outcome.NOTHING;
+        } catch (RuntimeException e) {
+            view.undo();
+            return Outcome.failed(e);
+        }
+    }
+
+    private static Pieces earlier(@Nullable PRObject stored, int index) {
+        if (stored instanceof Pieces earlier && earlier.pieces.size() == index) {
+            return earlier;
+        }
+        throw new IllegalStateException("A piece of an object came out of turn.");
+    }
+
+    private PRObject join(Service service, String key, String name) {
+        Encoder whole = new Encoder();
+        pieces.forEach(piece -> whole.raw(Bytes.of(piece)));
+        try {
+            return service.restore(key, name, whole.done());
+        } catch (Accident e) {
+            // A client chose these bytes, so they must not stop every replica.
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package dev.rookery.internal.wire;
+
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.engine.Roster;
+import org.jspecify.annotations.Nullable;
+
+/** The frames that carry no commands: status, snapshots, members and digests. */
+public sealed interface Upkeep extends Frame {
+    static Upkeep read(int tag, Decoder in) {
+        return switch (tag) {
+            case 32 -> new AskStatus(in.flag());
+            case 33 -> new Status(in.flag(), in.flag(), in.number(), in.text(), in.text());
+            case 34 -> new AskSnapshot(in.number());
+            case 35 -> new AskBackup(in.number());
+            case 36 -> new Chunk(in.rest());
+            case 37 -> new NextChunk();
+            case 38 -> new Members(in.integer(), readRoster(in));
+            case 39 -> new AskStanding();
+            case 40 -> new Standing(in.number(), in.text(), in.text(), in.flag(), in.flag(), readRoster(in));
+            case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
+            case 42 -> new HandOver(in.integer());
+            case 43 -> new Done();
+            case 44 -> new AskDigest(in.number(), in.flag(), in.number(), in.number());
+            case 45 -> new Digest(in.flag(), in.flag(), in.number());
+            default -> throw new MalformedException("unknown frame " + tag);
+        };
+    }
+
+    record AskStatus(boolean withDigest) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(32).flag(withDigest);
+        }
+    }
+
+    /** The digest and the problem are empty if there is none. */
+    record Status(boolean leader, boolean ready, long position, String digest, String problem) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(33)
+                    .flag(leader)
+                    .flag(ready)
+                    .number(position)
+                    .text(digest)
+                    .text(problem);
+        }
+    }
+
+    record AskSnapshot(long minPosition) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(34).number(minPosition);
+        }
+    }
+
+    /** Asks for the objects as they are where the mark with this token takes its place. {@link Done} says to send it. */
+    record AskBackup(long token) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(35).number(token);
+        }
+    }
+
+    /** The next block of a snapshot. */
+    record Chunk(Bytes bytes) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(36).raw(bytes);
+        }
+    }
+
+    record NextChunk() implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(37);
+        }
+    }
+
+    /** A partition has other members than it started with. Its replicas tell their callers, and the other partitions. */
+    record Members(int partition, Roster roster) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            writeRoster(roster, out.number(38).number(partition));
+        }
+    }
+
+    record AskStanding() implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(39);
+        }
+    }
+
+    /**
+     * How a replica stands in its group.
+     *
+     * @param terms the settings on which all replicas must agree
+     * @param founding if it has no log yet, the nodes with which it would found a group; otherwise empty
+     * @param roster empty if its members are fixed, or it has no log yet
+     */
+    record Standing(long incarnation, String terms, String founding, boolean leader, boolean ready, Roster roster)
+            implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            writeRoster(
+                    roster,
+                    out.number(40)
+                            .number(incarnation)
+                            .text(terms)
+                            .text(founding)
+                            .flag(leader)
+                            .flag(ready));
+        }
+    }
+
+    /** For a leader, which answers {@link Done} or refuses. Nobody leaves if the number is -1. */
+    record ChangeMembers(int leaving, @Nullable Member joining) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(41).number(leaving + 1L).flag(joining != null);
+            if (joining != null) {
+                writeMember(joining, out);
+            }
+        }
+    }
+
+    /** For a leader, which answers {@link Done} or refuses. */
+    record HandOver(int successor) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(42).number(successor);
+        }
+    }
+
+    record Done() implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(43);
+        }
+    }
+
+    /**
+     * Asks a peer for a digest to compare.
+     *
+     * @param schema of the asker's service; digests of different ones do not compare
+     * @param ofState whether it is of all objects once {@code to} commands have their place, and {@code from} only names
+     *     the occasion; or else of what the commands from one place up to the other did
+     */
+    record AskDigest(long schema, boolean ofState, long from, long to) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(44).number(schema).flag(ofState).number(from).number(to);
+        }
+    }
+
+    /** One that is not known may be known later, if it is pending. */
+    record Digest(boolean known, boolean pending, long value) implements Upkeep {
+        public static final Digest NONE = new Digest(false, false, 0);
+        public static final Digest PENDING = new Digest(false, true, 0);
+
+        public static Digest of(long value) {
+            return new Digest(true, false, value);
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(45).flag(known).flag(pending).number(value);
+        }
+    }
+
+    private static void writeRoster(Roster roster, Encoder out) {
+        out.number(roster.version()).list(roster.members(), Upkeep::writeMember);
+    }
+
+    private static Roster readRoster(Decoder in) {
+        return new Roster(in.number(), in.list(Upkeep::readMember));
+    }
+
+    private static void writeMember(Member member, Encoder out) {
+        out.number(member.replica())
+                .number(member.incarnation())
+                .text(member.host())
+                .number(member.port())
+                .number(member.enginePort());
+    }
+
+    private static Member readMember(Decoder in) {
+        Member member = new Member(in.integer(), in.number(), in.text(), in.upTo(65_535), in.upTo(65_535));
+        if (!member.host().matches("[\\w.:%-]{1,253}") || member.port() == 0 || member.enginePort() == 0) {
+            throw new MalformedException("a member has no valid address");
+        }
+        return member;
+    }
+}

@@ -1,0 +1,161 @@
+package dev.rookery;
+
+import static dev.rookery.Clusters.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+
+/** What a replica makes of its files. */
+class DataDirectoryTest {
+    private static final String NODE = "p0r0";
+
+    @TempDir
+    Path data;
+
+    @Test
+    @Execution(CONCURRENT)
+    void aReplicaComesBackFromItsSnapshotAndLogAndClearsAwayPartialFiles() throws IOException {
+        DurableCluster cluster = stoppedAfterASnapshot();
+        Path snapshot = cluster.files(NODE, "snapshot-").get(0);
+        Path partial = Files.copy(snapshot, snapshot.resolveSibling("rookery-1.partial"));
+        Path older = Files.writeString(snapshot.resolveSibling("snapshot-1"), "was to be deleted");
+
+        try (cluster;
+                Client client = cluster.startAll().client().connect()) {
+            assertThat(client.call(new Counters.Get("n"))).isEqualTo(20);
+        }
+
+        assertThat(partial).doesNotExist();
+        assertThat(older).doesNotExist();
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void theDiskHoldsAFewTimesTheStateHoweverMuchIsWritten() throws IOException {
+        try (DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Counters());
+                Client client = cluster.client().connect()) {
+            for (int i = 0; i < 200; i++) {
+                client.call(new Counters.Fill("k", "x".repeat(10_000), 10));
+            }
+
+            eventually(() -> {
+                client.call(new Counters.Fill("k", "x".repeat(10_000), 10));
+                return cluster.files(NODE, "").stream()
+                                .mapToLong(file -> file.toFile().length())
+                                .sum()
+                        < 200_000;
+            });
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aFlippedByteInAnyFileIsRefusedWithTheFileAndTheCure() throws IOException {
+        DurableCluster cluster = stoppedAfterASnapshot();
+        for (String prefix : List.of("snapshot-", "log_", "identity")) {
+            Path file = cluster.files(NODE, prefix).get(0);
+            byte[] sound = Files.readAllBytes(file);
+            for (int at : new int[] {1, 12, 40}) {
+                byte[] flipped = sound.clone();
+                flipped[at] ^= 0x10;
+                Files.write(file, flipped);
+
+                assertThatThrownBy(() -> cluster.start(NODE))
+                        .isInstanceOf(UncheckedIOException.class)
+                        .hasMessageContainingAll(file + " is damaged", "move " + cluster.directory(NODE) + " away");
+            }
+            Files.write(file, sound);
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aMissingPartIsDamageAndNoFreshStart() throws IOException {
+        DurableCluster cluster = stoppedAfterASnapshot();
+        for (String prefix : List.of("snapshot-", "log", "raft-meta", "identity")) {
+            Path part = cluster.files(NODE, prefix).get(0);
+            Path aside = Files.move(part, data.resolve("aside"));
+
+            assertThatThrownBy(() -> cluster.start(NODE)).as(prefix).hasMessageContaining("is damaged");
+
+            Files.move(aside, part);
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void settingsThatContradictTheDirectoryAreRefusedWithBothValues() throws IOException {
+        DurableCluster cluster = stoppedAfterASnapshot();
+        ClusterConfig config = cluster.config();
+
+        assertRefused(config.toBuilder().name("other"), NODE, config.name(), "\"other\"");
+        assertRefused(config.toBuilder().nodes(Clusters.nodes(2, 1)), NODE, "partitions \"1\"", "\"2\"");
+        assertRefused(config.toBuilder().engine("bft-smart"), NODE, "\"raft\"", "\"bft-smart\"");
+        assertRefused(config.toBuilder().sessionLifetime(Duration.ofSeconds(5)), NODE, "60000ms", "5000ms");
+        Files.move(cluster.directory(NODE), cluster.directory("p0r1"));
+        assertRefused(config.toBuilder().nodes(Clusters.nodes(1, 2)), "p0r1", "\"p0r0\"", "\"p0r1\"");
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void twoServersCannotShareADirectory() {
+        try (DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Counters())) {
+            assertRefused(
+                    cluster.config().toBuilder().nodes(Clusters.nodes(1, 1)),
+                    NODE,
+                    "in use by process " + ProcessHandle.current().pid());
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void raftNeedsADirectoryAndALocalClusterMakesOneForItsLife() {
+        assertRefused(ClusterConfig.builder().engine("raft").nodes(Clusters.nodes(1, 1)), NODE, "dataDirectory");
+        Path made;
+        try (LocalCluster cluster = Clusters.of(Counters::new)
+                        .replicas(1)
+                        .configure(settings -> settings.engine("raft"))
+                        .start();
+                Client client = Clusters.patientClient(cluster)) {
+            made = cluster.config().dataDirectory().orElseThrow();
+            client.call(new Counters.Add("n", 3));
+
+            cluster.restart(NODE);
+
+            assertThat(client.call(new Counters.Get("n"))).isEqualTo(3);
+        }
+        assertThat(made).doesNotExist();
+    }
+
+    private static void assertRefused(ClusterConfig.Builder settings, String node, String... words) {
+        assertThatThrownBy(() ->
+                        Server.start(settings.build(), node, new Counters()).close())
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll(words);
+    }
+
+    /** Its log no longer starts at the beginning, and the counter {@code n} is at 20. */
+    private DurableCluster stoppedAfterASnapshot() {
+        try (DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Counters());
+                Client client = cluster.client().connect()) {
+            client.call(new Counters.Add("n", 19));
+            eventually(() -> {
+                client.call(new Counters.Fill("k", "x".repeat(10_000), 100));
+                return cluster.files(NODE, "log_0-").isEmpty()
+                        && cluster.files(NODE, "log_inprogress_0").isEmpty();
+            });
+            client.call(new Counters.Add("n", 1));
+            return cluster;
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.rookery;
+
+import static dev.rookery.Clusters.failureOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.rookery.scheduling.Footprint;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Two versions of one service: the second adds a field and a command, and mends a command that stops every replica. */
+@SuppressWarnings("SameNameButDifferent") // That makes them two versions of one stored class.
+class RollingUpgradeTest {
+    record Deposit(String key, long cents) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    record Label(String key, String label) implements Command<String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    static final class First extends StateMachine {
+        static final class Account extends PRObject {
+            long cents;
+        }
+
+        First() {
+            stores(Account.class);
+            on(Deposit.class, deposit -> {
+                if (deposit.cents() < 0) {
+                    throw new AssertionError("a negative deposit");
+                }
+                return write(Account.class, deposit.key()).cents += deposit.cents();
+            });
+        }
+    }
+
+    static final class Second extends StateMachine {
+        static final class Account extends PRObject {
+            long cents;
+            String label = "none";
+        }
+
+        Second() {
+            stores(Account.class);
+            on(Deposit.class, deposit -> write(Account.class, deposit.key()).cents += Math.max(0, deposit.cents()));
+            on(Label.class, label -> {
+                Account account = write(Account.class, label.key());
+                String before = account.label + " " + account.cents;
+                account.label = label.label();
+                return before;
+            });
+        }
+    }
+
+    @TempDir
+    Path data;
+
+    private final Set<String> upgraded = ConcurrentHashMap.newKeySet();
+
+    @ParameterizedTest
+    @Execution(CONCURRENT)
+    @ValueSource(strings = {"raft", "bft-smart"})
+    void aServiceThatGainsAFieldAndACommandRollsOutUnderLoad(String engine) {
+        ClusterConfig config = DurableCluster.settings(data, 1, 3)
+                .engine(engine)
+                .snapshotAfterBytes(1 << 10)
+                .build();
+        try (DurableCluster cluster = new DurableCluster(config, this::versionOf).startAll();
+                Client client = cluster.client().connect()) {
+            assertThatThrownBy(() -> client.call(new Label("a", "early"))).isInstanceOf(NotRunException.class);
+            AtomicBoolean done = new AtomicBoolean();
+            CompletableFuture<Long> deposits = CompletableFuture.supplyAsync(
+                    () -> {
+                        long count = 0;
+                        while (!done.get()) {
+                            assertThat(client.call(new Deposit("a", 1))).isEqualTo(++count);
+                        }
+                        return count;
+                    },
+                    task -> new Thread(task).start());
+
+            for (Node node : config.nodes()) {
+                cluster.stop(node.name());
+                upgraded.add(node.name());
+                cluster.start(node.name());
+                cluster.awaitReady();
+                // Long enough for the versions to compare digests, if they did.
+                await().during(config.leaderTimeout())
+                        .until(() -> config.nodes().stream()
+                                .noneMatch(each ->
+                                        cluster.server(each.name()).stopped().isDone()));
+            }
+            done.set(true);
+
+            assertThat(deposits).succeedsWithin(Clusters.PATIENCE);
+            assertThat(client.call(new Label("a", "savings"))).isEqualTo("none " + deposits.join());
+            cluster.awaitAgreement();
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aCommandThatStopsEveryReplicaIsPassedByAVersionThatCanRunIt() {
+        try (DurableCluster cluster = DurableCluster.start(data, 1, 1, this::versionOf);
+                Client client = cluster.client().connect()) {
+            client.call(new Deposit("a", 5));
+            CompletableFuture<Long> poison = client.submit(new Deposit("a", -1));
+            assertThat(failureOf(cluster.server("p0r0").stopped())).hasMessage("a negative deposit");
+            assertThat(failureOf(cluster.start("p0r0").stopped())).hasMessage("a negative deposit");
+
+            upgraded.add("p0r0");
+            cluster.start("p0r0");
+
+            assertThat(poison).succeedsWithin(Clusters.PATIENCE).isEqualTo(5L);
+        }
+    }
+
+    private StateMachine versionOf(String node) {
+        return upgraded.contains(node) ? new Second() : new First();
+    }
+}
