@@ -35,6 +35,8 @@ public final class Schedulers {
         private static final int MAX_CAPACITY = 1 << 24;
         private static final int DEFAULT_CAPACITY = 16_384;
         private static final int DEFAULT_PAIRWISE_CAPACITY = 150;
+        private static final int MIN_DEFAULT_BALANCED_CAPACITY = 1024;
+        private static final int BALANCED_CAPACITY_PER_WORKER = 128;
         private static final int MAX_WINDOW = 1 << 22;
         private static final int DEFAULT_WINDOW = 65_536;
         private static final int UNSET = 0;
@@ -60,7 +62,10 @@ public final class Schedulers {
             return this;
         }
 
-        /** The most tasks that may be pending at once, parked ones included; by default 16,384. */
+        /**
+         * The most tasks that may be pending at once, parked ones included; by default 16,384. The balanced scheduler has
+         * 128 for each worker, within 1,024 and 16,384, since a new map takes effect only behind the pending tasks.
+         */
         public Builder capacity(int capacity) {
             this.capacity = inRange("capacity", capacity, MAX_CAPACITY);
             return this;
@@ -93,8 +98,8 @@ public final class Schedulers {
          * @throws IllegalArgumentException if the kind needs a module that is not on the class path
          */
         public Scheduler start(SchedulerKind kind) {
-            return launch(
-                    Core.of(kind, workers, shards == UNSET ? workers : shards, capacityOr(DEFAULT_CAPACITY), window));
+            int fallback = kind == SchedulerKind.BALANCED ? balancedCapacity() : DEFAULT_CAPACITY;
+            return launch(Core.of(kind, workers, shards == UNSET ? workers : shards, capacityOr(fallback), window));
         }
 
         /**
@@ -123,6 +128,11 @@ public final class Schedulers {
 
         private Scheduler launch(Core core) {
             return ThreadedScheduler.start(core, threadName, onFailure);
+        }
+
+        private int balancedCapacity() {
+            return Math.max(
+                    MIN_DEFAULT_BALANCED_CAPACITY, Math.min(BALANCED_CAPACITY_PER_WORKER * workers, DEFAULT_CAPACITY));
         }
 
         private int capacityOr(int fallback) {

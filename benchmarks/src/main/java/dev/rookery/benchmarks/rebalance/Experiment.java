@@ -18,14 +18,13 @@ record Experiment(String name, BiFunction<Integer, Integer, Trace> traces, int c
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
     static final List<Experiment> ALL = List.of(
-            new Experiment("ycsb-a", Trace::ycsbA, 1_000_000, PAPER_WORKERS, Duration.ZERO),
-            new Experiment("ycsb-d", Trace::ycsbD, 1_000_000, PAPER_WORKERS, Duration.ZERO),
+            new Experiment("ycsb-a", Trace::ycsbA, 500_000, PAPER_WORKERS, Duration.ZERO),
+            new Experiment("ycsb-d", Trace::ycsbD, 500_000, PAPER_WORKERS, Duration.ZERO),
             new Experiment("ycsb-e", Trace::ycsbE, 250_000, PAPER_WORKERS, Duration.ZERO),
-            new Experiment("ycsb-a-worker-per-core", Trace::ycsbA, 1_000_000, CORES, Duration.ZERO),
-            new Experiment("ycsb-d-worker-per-core", Trace::ycsbD, 1_000_000, CORES, Duration.ZERO),
+            new Experiment("ycsb-a-worker-per-core", Trace::ycsbA, 500_000, CORES, Duration.ZERO),
+            new Experiment("ycsb-d-worker-per-core", Trace::ycsbD, 500_000, CORES, Duration.ZERO),
             new Experiment("ycsb-e-worker-per-core", Trace::ycsbE, 250_000, CORES, Duration.ZERO),
-            new Experiment(
-                    "hot-spot-waiting", Trace::movingHotSpot, 180_000, PAPER_WORKERS, Duration.ofNanos(100_000)));
+            new Experiment("hot-spot-waiting", Trace::movingHotSpot, 90_000, PAPER_WORKERS, Duration.ofNanos(100_000)));
 
     static Experiment named(String name) {
         return ALL.stream().filter(one -> one.name.equals(name)).findFirst().orElseThrow();

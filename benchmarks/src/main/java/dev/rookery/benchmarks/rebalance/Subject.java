@@ -10,6 +10,9 @@ import dev.rookery.scheduling.SchedulerKind;
 class Subject implements AutoCloseable {
     static final int CAPACITY = 16_384;
 
+    /** Its default for up to eight workers, and about the paper's shortest queues. */
+    private static final int BALANCED_CAPACITY = 1024;
+
     private static final int DEFAULT_WINDOW = 65_536;
 
     final Scheduler scheduler;
@@ -23,12 +26,12 @@ class Subject implements AutoCloseable {
     }
 
     static Subject balanced(int workers) {
-        return balanced(new BalancedScheduling(workers, CAPACITY, DEFAULT_WINDOW));
+        return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, DEFAULT_WINDOW));
     }
 
     /** With a window that no run fills, it keeps its first map. That shows what is owed to learning. */
     static Subject balancedWithoutLearning(int workers) {
-        return balanced(new BalancedScheduling(workers, CAPACITY, Integer.MAX_VALUE));
+        return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, Integer.MAX_VALUE));
     }
 
     private static Subject balanced(BalancedScheduling core) {
