@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 final class Changes {
     private static final Goal GOAL = new Goal(8, Goal.DEFAULT_IMBALANCE, 1);
 
-    /** Where a changed edge goes. It keeps its weight. */
+    /** Where a changed edge goes. It keeps its weight, but all weights are multiplied, to allow for small move costs. */
     enum Change {
         /** One end slides three random steps along the graph, as when friends of friends meet. */
         NEARBY,
@@ -26,6 +26,7 @@ final class Changes {
 
         Graph applyTo(Graph graph) {
             Random random = new Random(2);
+            int scale = (int) Math.max(1, 1_000_000_000 / Math.max(1, graph.totalEdgeWeight()));
             GraphBuilder changed = Graph.builder();
             for (int v = 0; v < graph.vertices(); v++) {
                 changed.addVertex(graph.weight(v));
@@ -36,15 +37,13 @@ final class Changes {
                     if (v < u) {
                         continue;
                     }
+                    int weight = scale * graph.edgeWeight(u, i);
                     if (random.nextInt(20) > 0) {
-                        changed.addEdge(u, v, graph.edgeWeight(u, i));
+                        changed.addEdge(u, v, weight);
                     } else if (this == NEARBY) {
-                        changed.addEdge(u, walk(graph, v, random), graph.edgeWeight(u, i));
+                        changed.addEdge(u, walk(graph, v, random), weight);
                     } else {
-                        changed.addEdge(
-                                random.nextInt(graph.vertices()),
-                                random.nextInt(graph.vertices()),
-                                graph.edgeWeight(u, i));
+                        changed.addEdge(random.nextInt(graph.vertices()), random.nextInt(graph.vertices()), weight);
                     }
                 }
             }
@@ -67,11 +66,10 @@ final class Changes {
         for (Map.Entry<String, Graph> entry : graphs.entrySet()) {
             run.progress(entry.getKey());
             int[] before = partitioner.partition(entry.getValue(), GOAL).toArray();
-            int[] moveCosts = new int[before.length];
-            Arrays.fill(moveCosts, 1);
+
             for (Change change : Change.values()) {
                 Graph graph = change.applyTo(entry.getValue());
-                Partition after = partitioner.repartition(graph, GOAL, before, moveCosts);
+                Partition after = partitioner.repartition(graph, GOAL, before, moveCosts(graph, before));
                 Partition fresh = partitioner.partition(graph, GOAL);
                 String subject = entry.getKey() + " " + change.name().toLowerCase(Locale.ROOT);
                 long moved = IntStream.range(0, before.length)
@@ -84,5 +82,13 @@ final class Changes {
                 }
             }
         }
+    }
+
+    /** Moving 1% of the vertices has to save 1% of the cut. */
+    private static int[] moveCosts(Graph graph, int[] current) {
+        long cost = Partition.of(graph, GOAL, current).cut() / Math.max(1, current.length);
+        int[] costs = new int[current.length];
+        Arrays.fill(costs, (int) Math.min(Integer.MAX_VALUE, cost));
+        return costs;
     }
 }

@@ -95,14 +95,27 @@ final class Cuts {
             Figures peer = report(name + " gpmetis", theirs);
             // Its clock counts whole milliseconds.
             timeRatios.add(own.millis() / Math.max(1, peer.millis()));
-            if (peer.balanced()) {
-                double ratio = Math.max(1, own.cut()) / Math.max(1, peer.cut());
-                run.report(name, ratio, "cut ratio");
-                cutRatios.add(ratio);
-            } else {
-                run.progress(name + ": gpmetis missed the balance bound, so its cut is left out of the ratios");
-            }
+            double cut = peer.balanced()
+                    ? own.cut()
+                    : report(name + " rookery, as unbalanced", asUnbalanced(graph, parts, theirs))
+                            .cut();
+            double ratio = Math.max(1, cut) / Math.max(1, peer.cut());
+            run.report(name, ratio, "cut ratio");
+            cutRatios.add(ratio);
         }
+    }
+
+    /** A cut that breaks the bound says nothing about one that keeps it, so Rookery gets the slack that gpmetis took. */
+    private static List<Outcome> asUnbalanced(Graph graph, int parts, List<Outcome> theirs)
+            throws InterruptedException {
+        List<Outcome> ours = new ArrayList<>();
+        for (Outcome outcome : theirs) {
+            double imbalance = outcome.partition().balanced()
+                    ? Goal.DEFAULT_IMBALANCE
+                    : outcome.partition().balance() - 1;
+            ours.add(Outcome.ofRookery(graph, new Goal(parts, imbalance, ours.size() + 1)));
+        }
+        return ours;
     }
 
     private Figures report(String subject, List<Outcome> outcomes) {

@@ -59,14 +59,19 @@ final class Clusters {
         }
         int most = (int) Math.min(2L * fine.edges(), (long) count * count);
         int[] offsets = new int[count + 1];
-        int[] targets = new int[most];
-        int[] arcWeights = new int[most];
+        // A mesh keeps about its mean degree. A graph that outgrows this guess has hardly any edges to lose.
+        int[] targets = new int[(int) Math.min(most, 4L * fine.edges() * count / clusterOf.length)];
+        int[] arcWeights = new int[targets.length];
         Tally tally = new Tally(count);
         int arcs = 0;
         for (int c = 0; c < count; c++) {
             for (int v = firstMember[c]; v >= 0; v = nextMember[v]) {
                 tally.addNeighbors(fine, v, clusterOf);
                 effort.spend(1 + fine.degree(v));
+            }
+            if (arcs + tally.size() > targets.length && targets.length < most) {
+                targets = Arrays.copyOf(targets, most);
+                arcWeights = Arrays.copyOf(arcWeights, most);
             }
             for (int i = 0; i < tally.size(); i++) {
                 if (tally.label(i) != c) {
@@ -77,7 +82,7 @@ final class Clusters {
             tally.clear();
             offsets[c + 1] = arcs;
         }
-        return arcs > most / 2
+        return arcs >= targets.length / 3
                 ? new Graph(offsets, targets, arcWeights, weights)
                 : new Graph(offsets, Arrays.copyOf(targets, arcs), Arrays.copyOf(arcWeights, arcs), weights);
     }

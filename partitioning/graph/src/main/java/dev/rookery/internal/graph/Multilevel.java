@@ -22,16 +22,15 @@ final class Multilevel {
         this.effort = effort;
     }
 
-    /** Spends about {@code spareSteps} on further attempts, from the first level that is small enough for several. */
+    /** Spends up to about {@code spareSteps} on repeated attempts, from the first level that is small enough for several. */
     Assignment partition(Level level, long spareSteps) {
         if (spareSteps < PASSES_OF_TWO_ATTEMPTS * level.graph.size() && !isSmall(level)) {
             return attempt(level, spareSteps);
         }
-        long deadline = effort.steps() + spareSteps;
+        long start = effort.steps();
         Assignment best = attempt(level, 0);
-        for (int i = 1;
-                i < MAX_ATTEMPTS && effort.steps() < deadline && !best.score().isPerfect();
-                i++) {
+        long attempts = Math.min(MAX_ATTEMPTS, spareSteps / Math.max(1, effort.steps() - start));
+        for (int i = 1; i < attempts && !best.score().isPerfect(); i++) {
             best = better(best, attempt(level, 0));
         }
         return best;
