@@ -4,8 +4,9 @@ version: 1
 name: example
 app: kv
 
-# Keeps data in memory only: restart one host at a time, and wait for "rookery status" in between.
-engine: bft-smart
+# Each node keeps its log and snapshots in a directory of its name under this one.
+engine: raft
+data: /var/lib/rookery
 scheduler: late
 
 # For commands that span partitions; docs/settings.md has the other choices. The same on every host.

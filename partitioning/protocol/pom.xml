@@ -19,6 +19,11 @@
     </dependency>
     <dependency>
       <groupId>dev.rookery</groupId>
+      <artifactId>rookery-raft</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
       <artifactId>rookery-bft-smart</artifactId>
       <scope>test</scope>
     </dependency>

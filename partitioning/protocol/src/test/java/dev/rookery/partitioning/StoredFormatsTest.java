@@ -1,0 +1,161 @@
+package dev.rookery.partitioning;
+
+import static dev.rookery.Clusters.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.Admin;
+import dev.rookery.Client;
+import dev.rookery.Command;
+import dev.rookery.DurableCluster;
+import dev.rookery.LocalCluster;
+import dev.rookery.Node;
+import dev.rookery.PRObject;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.scheduling.Footprint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Opens what earlier releases have stored. Never change those files, or what this service stores: for a new format, add a
+ * directory beside them with {@link #main}.
+ */
+class StoredFormatsTest {
+    private static final Path STORED = Path.of("src/test/resources/stored");
+
+    static final class Note extends PRObject {
+        String text = "";
+    }
+
+    record Append(List<String> keys, String name, String text) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(keys);
+        }
+    }
+
+    record Remind(Instant due, Append append) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return append.footprint();
+        }
+    }
+
+    record Show(String key, String name) implements Command<String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(key);
+        }
+    }
+
+    /** The key {@code k1} is in slot 1. */
+    static final class Notes extends StateMachine {
+        Notes() {
+            stores(Note.class);
+            onVoid(
+                    Append.class,
+                    append ->
+                            append.keys().forEach(key -> write(Note.class, key, append.name()).text += append.text()));
+            onVoid(Remind.class, remind -> schedule(remind.append().keys().get(0), "t", remind.due(), remind.append()));
+            on(
+                    Show.class,
+                    show -> Optional.ofNullable(read(Note.class, show.key(), show.name()))
+                            .map(note -> note.text)
+                            .orElse(""));
+        }
+
+        @Override
+        public PartitioningOracle oracle() {
+            return key -> key.charAt(1) - '0';
+        }
+    }
+
+    @TempDir
+    Path copy;
+
+    static Stream<Path> releases() throws IOException {
+        try (Stream<Path> directories = Files.list(STORED)) {
+            return directories.sorted().toList().stream();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aDataDirectoryOpensAndFinishesTheCommandThatWasOnItsWay(Path release) throws IOException {
+        try (Stream<Path> files = Files.walk(release.resolve("data"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                Path target = copy.resolve(release.resolve("data").relativize(file));
+                Files.createDirectories(target.getParent());
+                Files.copy(file, target);
+            }
+        }
+        try (DurableCluster cluster = cluster(copy).startAll();
+                Client client = cluster.client().connect()) {
+            eventually(() -> client.call(new Show("k1", "")).equals("both, on its way"));
+            assertThat(client.call(new Show("k0", ""))).isEqualTo("both, on its way");
+            assertThat(client.call(new Show("k2", ""))).isEqualTo("in the log");
+            assertHoldsTheEarlyState(client);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aBackupRestores(Path release) {
+        try (LocalCluster cluster = LocalCluster.of(Notes::new).replicas(1).start();
+                Client client = cluster.client()) {
+            Admin.of(cluster.config()).restore(release.resolve("backup"), new Notes());
+
+            assertThat(client.call(new Show("k1", ""))).isEqualTo("both");
+            assertHoldsTheEarlyState(client);
+        }
+    }
+
+    /** Writes the directory that it is given, in today's formats. */
+    public static void main(String[] args) throws IOException {
+        Path release = Files.createDirectories(Path.of(args[0]));
+        try (DurableCluster cluster = cluster(release.resolve("data")).startAll();
+                Client client = cluster.client().connect()) {
+            client.call(new Append(List.of("k0", "k1"), "", "both"));
+            client.call(new Append(List.of("k3"), "row", "naïve"));
+            client.call(new Remind(Instant.now().plusSeconds(30), new Append(List.of("k5"), "", "rang")));
+            cluster.admin().backup(release.resolve("backup"));
+            cluster.stop("p1r0");
+            CompletableFuture<Void> unanswered = client.submit(new Append(List.of("k0", "k1"), "", ", on its way"));
+            client.call(new Append(List.of("k4"), "", ""));
+            List<Path> before = cluster.files("p0r0", "snapshot-");
+            eventually(() -> {
+                client.call(new Append(List.of("k4"), "", ""));
+                return !cluster.files("p0r0", "snapshot-").equals(before);
+            });
+            client.call(new Append(List.of("k2"), "", "in the log"));
+            cluster.stop("p0r0");
+            assertThat(unanswered).isNotDone();
+            for (Node node : cluster.config().nodes()) {
+                Files.delete(cluster.directory(node.name()).resolve("lock"));
+            }
+        }
+    }
+
+    private static void assertHoldsTheEarlyState(Client client) {
+        assertThat(client.call(new Show("k3", "row"))).isEqualTo("naïve");
+        eventually(() -> client.call(new Show("k5", "")).equals("rang"));
+    }
+
+    private static DurableCluster cluster(Path data) {
+        return new DurableCluster(
+                DurableCluster.settings(data, 2, 1)
+                        .name("stored")
+                        .snapshotAfterBytes(1 << 10)
+                        .build(),
+                node -> new Notes());
+    }
+}
