@@ -43,7 +43,7 @@ public final class ClusterConfig {
     private ClusterConfig(Builder builder) {
         name = builder.name;
         app = builder.app;
-        engine = builder.engine;
+        engine = builder.engine != null ? builder.engine : builder.dataDirectory == null ? "bft-smart" : "raft";
         scheduler = builder.scheduler;
         workers = builder.workers;
         maxCommandBytes = builder.maxCommandBytes;
@@ -210,7 +210,7 @@ public final class ClusterConfig {
     public static final class Builder {
         private String name = "rookery";
         private @Nullable String app;
-        private String engine = "bft-smart";
+        private @Nullable String engine;
         private SchedulerKind scheduler = SchedulerKind.LATE;
         private int workers = Runtime.getRuntime().availableProcessors();
         private int maxCommandBytes = 1 << 20;
@@ -240,7 +240,10 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** What orders each partition's log. {@code raft} keeps data on disk. Default: {@code bft-smart}, which keeps it in memory only. */
+        /**
+         * What orders each partition's log: {@code raft}, which keeps data on disk, or {@code bft-smart}, which keeps it in
+         * memory only. Default: the first if there is a {@link #dataDirectory}, and otherwise the second.
+         */
         public Builder engine(String engine) {
             this.engine = engine.toLowerCase(Locale.ROOT);
             return this;

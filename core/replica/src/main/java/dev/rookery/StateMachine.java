@@ -97,6 +97,16 @@ public abstract class StateMachine extends Machine {
         return PartitioningOracle.byHash();
     }
 
+    /**
+     * Replicas compare their digests only if they have the same commands, classes and fields, and the same number here.
+     * Raise it for a release that changes a result or a {@link Codec} and nothing else, or the first replica to run it is
+     * stopped for differing. Default: 0.
+     */
+    @Override
+    protected int serviceVersion() {
+        return 0;
+    }
+
     /** The key's own object, or null. The caller must not change it. */
     protected final <T extends PRObject> @Nullable T read(Class<T> type, String key) {
         return read(type, key, "");

@@ -82,7 +82,7 @@ class DataDirectoryTest {
     @Execution(CONCURRENT)
     void aMissingPartIsDamageAndNoFreshStart() throws IOException {
         DurableCluster cluster = stoppedAfterASnapshot();
-        for (String prefix : List.of("snapshot-", "log", "raft-meta", "identity")) {
+        for (String prefix : List.of("snapshot-", "log", "raft-meta", "raft-meta.conf", "identity")) {
             Path part = cluster.files(NODE, prefix).get(0);
             Path aside = Files.move(part, data.resolve("aside"));
 

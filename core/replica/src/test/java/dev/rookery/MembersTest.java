@@ -3,12 +3,20 @@ package dev.rookery;
 import static dev.rookery.Clusters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.rookery.internal.net.Inquiry;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Upkeep;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -90,6 +98,9 @@ class MembersTest {
                 cluster.start(node.name());
                 cluster.admin().add(node);
             }
+            assertThatThrownBy(() ->
+                            cluster.admin().replace(first, cluster.config().node("p0r1")))
+                    .hasMessageContaining("member already");
             cluster.stop("p0r2");
 
             assertThatThrownBy(() ->
@@ -126,6 +137,32 @@ class MembersTest {
                 assertThat(client.call(new Counters.Get("n"))).isEqualTo(2);
             }
         }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aReplicaThatIsStillOpeningItsLogDoesNotPassForAnEmptyOne() throws Exception {
+        DurableCluster cluster = start(1);
+        cluster.close();
+        // Reading it holds up the start, at a point where the replica already answers.
+        Path segment = cluster.files("p0r0", "log_").get(0);
+        Path pipe = segment.resolveSibling("log_0-0");
+        byte[] content = Files.readAllBytes(segment);
+        Files.delete(segment);
+        assumeTrue(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor() == 0);
+        CompletableFuture<Server> starting =
+                CompletableFuture.supplyAsync(() -> cluster.start("p0r0"), task -> new Thread(task).start());
+
+        try (OutputStream opened = Files.newOutputStream(pipe);
+                NettyLoop loop = new NettyLoop("test", true, cause -> {})) {
+            CompletableFuture<Frame> answer = new CompletableFuture<>();
+            loop.execute(() -> Inquiry.ask(
+                    loop, cluster.config(), cluster.config().node("p0r0"), new Upkeep.AskStanding(), answer::complete));
+
+            assertThat(((Upkeep.Standing) answer.get()).founding()).isEmpty();
+            opened.write(content, 1, 8);
+        }
+        assertThat(Clusters.failureOf(starting)).hasMessageContaining("damaged");
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -27,6 +28,13 @@ class ReadsTest {
         }
     }
 
+    record When() implements Command<Instant> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads("n");
+        }
+    }
+
     /** Notes which replicas run a read. */
     private final class Witness extends Counters {
         Witness(String node) {
@@ -34,6 +42,7 @@ class ReadsTest {
                 ranOn.add(node);
                 return where.key();
             });
+            on(When.class, when -> now());
         }
     }
 
@@ -82,6 +91,18 @@ class ReadsTest {
             cluster.within(0).forEach(Proxy::cut);
 
             assertThatThrownBy(() -> client.call(new Counters.Get("n"))).isInstanceOf(RookeryException.class);
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aReadThatAsksForTheTimeGoesThroughTheLog() {
+        try (DurableCluster cluster = DurableCluster.start(data, 1, 1, Witness::new);
+                Client client = cluster.client().connect()) {
+            client.call(new Where("n"));
+            Instant before = Instant.now().minusMillis(1);
+
+            assertThat(client.call(new When())).isBetween(before, Instant.now());
         }
     }
 

@@ -6,8 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.state.Capture;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Limits;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -130,6 +140,40 @@ class RollingUpgradeTest {
 
             assertThat(poison).succeedsWithin(Clusters.PATIENCE).isEqualTo(5L);
         }
+    }
+
+    static final class Timed extends StateMachine {
+        record Arm() implements Command<Void> {}
+
+        @WireName("Ring")
+        record OldRing() implements Command<Void> {}
+
+        @WireName("Ring")
+        record NewRing(int times) implements Command<Void> {}
+
+        Timed(Command<Void> ring) {
+            accepts(ring instanceof OldRing ? OldRing.class : NewRing.class);
+            onVoid(Arm.class, arm -> schedule("k", "t", Instant.EPOCH, ring));
+        }
+    }
+
+    @Test
+    void aTimerThatTheOldVersionStoredIsTheSameAsTheNewOnesOnceLoadedAndOneOfAnUnknownCommandIsRefused() {
+        Service old = new Service(new Timed(new Timed.OldRing()), new Limits(1 << 20));
+        Service next = new Service(new Timed(new Timed.NewRing(0)), new Limits(1 << 20));
+        assertThat(timerOf(old)).isNotEqualTo(timerOf(next));
+
+        assertThat(next.encode(next.restore("k", "t", timerOf(old)))).isEqualTo(timerOf(next));
+        assertThatThrownBy(() -> new Service(new First(), new Limits(1 << 20)).restore("k", "t", timerOf(old)))
+                .hasMessageContaining("lacks the command \"Ring\"");
+    }
+
+    private static Bytes timerOf(Service service) {
+        Store store = new Store();
+        service.execute(
+                new Invocation(CommandType.of(Timed.Arm.class).envelope(new Timed.Arm()), 0, 0),
+                new LocalView(service, store, Capture.none(), new ArrayList<>()));
+        return service.encode(store.timers().values().iterator().next());
     }
 
     private StateMachine versionOf(String node) {

@@ -138,6 +138,11 @@ final class MemberCommand {
         if (successor.partition() != member.partition()) {
             throw new BadCall(successor.name() + " cannot replace " + name + ", which is of another partition.");
         }
+        List<Node> members = members(cluster, member.partition());
+        if (members.size() < 3) {
+            throw new BadCall("Partition " + member.partition()
+                    + " has fewer than three members, so add the new node first, and then remove the old.");
+        }
         if (!successor.name().equals(name)) {
             requireNoNamesake(cluster, successor);
         }

@@ -8,15 +8,20 @@ import dev.rookery.internal.engine.DurableSettings;
 import dev.rookery.internal.engine.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftPeerProto;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
 import org.apache.ratis.util.ExitUtils;
+import org.apache.ratis.util.ProtoUtils;
 
 /** Starts a Ratis server on a directory, or says in plain words why it cannot. */
 final class Launch {
@@ -64,10 +69,28 @@ final class Launch {
         if (!Files.exists(votes)) {
             throw new DamagedException(votes, "it is missing");
         }
-        long firstIndex = Segments.check(files);
-        if (firstIndex > snapshot.position()) {
-            throw new DamagedException(
-                    files, "the log starts at position " + (firstIndex + 1) + ", and no snapshot reaches that far");
+        if (snapshot.position() > 0) {
+            checkMembers(files.resolve("raft-meta.conf"));
+        }
+        Segments.align(files, snapshot);
+    }
+
+    /** Once the log is shortened, it is the only record of them. Without it Ratis would go back to the founders. */
+    private static void checkMembers(Path file) throws IOException {
+        try {
+            List<RaftPeerProto> peers = LogEntryProto.parseFrom(Files.readAllBytes(file))
+                    .getConfigurationEntry()
+                    .getPeersList();
+            if (ProtoUtils.toRaftPeers(peers).stream()
+                    .map(Peers::member)
+                    .toList()
+                    .isEmpty()) {
+                throw new DamagedException(file, "it names no member");
+            }
+        } catch (NoSuchFileException e) {
+            throw new DamagedException(file, "it is missing");
+        } catch (InvalidProtocolBufferException | RuntimeException e) {
+            throw new DamagedException(file, "its members cannot be read");
         }
     }
 }

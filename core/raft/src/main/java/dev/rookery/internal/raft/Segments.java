@@ -1,6 +1,8 @@
 package dev.rookery.internal.raft;
 
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.DamagedException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -10,10 +12,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
-import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
 import org.apache.ratis.thirdparty.com.google.protobuf.WireFormat;
@@ -53,31 +58,51 @@ final class Segments {
     }
 
     /**
-     * Drops a last record that was cut short, which nobody can have been told of. Any other fault is damage.
-     *
-     * @return the index at which the log starts, or 0 if it is empty
+     * Leaves a log that goes on from the snapshot. It drops a last record that was cut short, which nobody can have been
+     * told of, and a log that a fetched snapshot has overtaken. Any other fault is damage.
      */
-    static long check(Path directory) throws IOException {
-        LongSummaryStatistics starts = new LongSummaryStatistics();
+    static void align(Path directory, Checkpoint snapshot) throws IOException {
+        SortedMap<Long, Path> byStart = new TreeMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
             for (Path file : files) {
                 Matcher name = NAME.matcher(file.getFileName().toString());
                 if (name.matches()) {
-                    starts.accept(Long.parseLong(name.group(1)));
-                    new Segments(file).check();
+                    byStart.put(Long.valueOf(name.group(1)), file);
                 }
             }
         }
-        return starts.getCount() == 0 ? 0 : starts.getMin();
+        long next = snapshot.position();
+        if (!byStart.isEmpty() && byStart.firstKey() > next) {
+            throw new DamagedException(
+                    directory,
+                    "the log starts at position " + (byStart.firstKey() + 1) + ", and no snapshot reaches that far");
+        }
+        boolean goesOn = byStart.containsKey(next);
+        for (Map.Entry<Long, Path> segment : byStart.entrySet()) {
+            long term = new Segments(segment.getValue()).check(next - 1 - segment.getKey());
+            goesOn |= term == snapshot.term();
+        }
+        if (!goesOn) {
+            // Ratis would append behind the gap. The oldest go first, so that a crash here leaves none either.
+            for (Path file : byStart.values()) {
+                Files.delete(file);
+            }
+        }
     }
 
-    private void check() throws IOException {
+    /** Returns the term of the record with that number, counted from 0; or -1 if there is none. */
+    private long check(long wanted) throws IOException {
         int header = Math.min(end, HEADER.length);
         if (!Arrays.equals(bytes, 0, header, HEADER, 0, header)) {
             throw new DamagedException(file, "its header is wrong");
         }
         int at = header;
-        for (int next = after(at); next > 0; next = after(at)) {
+        long term = -1;
+        for (int next = after(at), number = 0; next > 0; next = after(at), number++) {
+            if (number == wanted) {
+                term = LogEntryProto.parseDelimitedFrom(new ByteArrayInputStream(bytes, at, next - at))
+                        .getTerm();
+            }
             at = next;
         }
         boolean open = file.getFileName().toString().startsWith(OPEN);
@@ -94,6 +119,7 @@ final class Segments {
                 channel.force(true);
             }
         }
+        return term;
     }
 
     /** Where the next record starts, or 0 if no sound one starts here. */

@@ -72,8 +72,9 @@ public final class Transport implements RpcType {
                         return answer(server, readIndex, read.getServerRequest());
                     } else if (request instanceof AppendEntriesRequestProto append) {
                         delivery.beforeAppend(server, append);
-                    } else if (request instanceof InstallSnapshotRequestProto) {
+                    } else if (request instanceof InstallSnapshotRequestProto notice) {
                         delivery.beforeNotice();
+                        checkTerm(server, notice);
                     }
                     return proceed.call();
                 }));
@@ -103,6 +104,15 @@ public final class Transport implements RpcType {
         RaftRpcRequestProto header = headerOf(request);
         if (header != null && !header.getReplyId().equals(server.getId().toByteString())) {
             throw new IOException("This is " + server.getId() + ", another member.");
+        }
+    }
+
+    /** Ratis takes the members from any notice, also from that of a deposed leader. */
+    private static void checkTerm(RaftServer server, InstallSnapshotRequestProto notice) throws IOException {
+        RaftServer.Division division = server.getDivision(
+                ProtoUtils.toRaftGroupId(notice.getServerRequest().getRaftGroupId()));
+        if (notice.getLeaderTerm() < division.getInfo().getCurrentTerm()) {
+            throw new IOException("The term " + notice.getLeaderTerm() + " is over.");
         }
     }
 

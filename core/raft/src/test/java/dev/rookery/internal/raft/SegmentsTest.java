@@ -3,6 +3,7 @@ package dev.rookery.internal.raft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.DamagedException;
 import dev.rookery.internal.engine.TestGroup;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** On a log that a real engine has written. */
@@ -52,7 +54,7 @@ class SegmentsTest {
             if (!Arrays.equals(torn, sound)) {
                 Files.write(open, torn);
 
-                Segments.check(open.getParent());
+                Segments.align(open.getParent(), Checkpoint.START);
 
                 assertThat(open).as("cut at %d", cut).hasBinaryContent(Arrays.copyOf(sound, last));
             }
@@ -69,11 +71,22 @@ class SegmentsTest {
             if (flipped[at] != 0 || at < end - Integer.BYTES) {
                 Files.write(open, flipped);
 
-                assertThatThrownBy(() -> Segments.check(open.getParent()), "byte %d", at)
+                assertThatThrownBy(() -> Segments.align(open.getParent(), Checkpoint.START), "byte %d", at)
                         .isInstanceOf(DamagedException.class)
                         .hasMessageContaining(open.toString());
             }
         }
+    }
+
+    /** As after a crash between keeping a peer's snapshot and telling Ratis of it. The log has four entries, of term 1. */
+    @ParameterizedTest
+    @CsvSource({"0, 0, true", "2, 1, true", "4, 1, true", "5, 1, false", "3, 2, false"})
+    void aLogIsKeptOnlyIfItGoesOnFromTheSnapshot(long position, long term, boolean kept) throws IOException {
+        Files.write(open, sound);
+
+        Segments.align(open.getParent(), new Checkpoint(position, term));
+
+        assertThat(Files.exists(open)).isEqualTo(kept);
     }
 
     private static int recordsEnd(byte[] segment) {

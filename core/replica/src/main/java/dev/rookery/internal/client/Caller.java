@@ -13,9 +13,11 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Turn;
 import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -44,6 +46,9 @@ public final class Caller implements ClientSession.Owner {
     private final Map<Integer, ClientSession> readers = new TreeMap<>();
     /** The calls that no session has. The client's limit on open calls bounds them. */
     private final TreeSet<Call> held = new TreeSet<>(Comparator.comparingLong(call -> call.serial));
+
+    /** The types of reads that have been refused outside the log, as are those that ask for the time. */
+    private final Set<String> refusedReads = new HashSet<>();
 
     private final Deferred tick;
     private final Deferred release;
@@ -100,6 +105,9 @@ public final class Caller implements ClientSession.Owner {
         returned();
         if (call.skipsLog
                 && (subscribed || outcome.kind() == Outcome.Kind.BUSY || outcome.kind() == Outcome.Kind.REFUSED)) {
+            if (outcome.kind() == Outcome.Kind.REFUSED) {
+                refusedReads.add(call.envelope.type());
+            }
             call.needsLog = true;
             send(call);
             return;
@@ -211,6 +219,7 @@ public final class Caller implements ClientSession.Owner {
                 && !ordered
                 && !subscribed
                 && !call.needsLog
+                && !refusedReads.contains(call.envelope.type())
                 && placement.maySkipLog(call.envelope.footprint());
         ClientSession way = call.skipsLog
                 ? readers.computeIfAbsent(

@@ -63,7 +63,7 @@ final class Cbor {
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .addModules(new JavaTimeModule(), new Jdk8Module())
-            .addModules(Texts.module(), ReferenceFormat.module(), FixedCollections.module())
+            .addModules(Texts.module(), ReferenceFormat.module(), FixedCollections.module(), OneNaN.module())
             .addModule(new SimpleModule()
                     .addAbstractTypeMapping(Set.class, LinkedHashSet.class)
                     .addKeySerializer(YearMonth.class, new YearMonthKeys()))

@@ -59,6 +59,7 @@ public final class ClusterFile {
         ClusterConfig.Builder builder = ClusterConfig.builder();
         top.value("name", builder::name);
         top.ifGiven("app", builder::app);
+        builder.engine(top.keys().contains("data") ? "raft" : "bft-smart");
         top.ifGiven("engine", builder::engine);
         builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));
         top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(text)));

@@ -67,7 +67,8 @@ final class Admission {
                     founders.add(new Member(
                             node.replica(), standing.incarnation(), node.host(), node.port(), node.enginePort()));
                 } else {
-                    missing.add(node.name() + (standing == null ? "" : " (which has other settings)"));
+                    boolean differs = standing != null && !standing.founding().isEmpty();
+                    missing.add(node.name() + (differs ? " (which has other settings)" : ""));
                 }
             }
             if (missing.isEmpty()) {

@@ -139,7 +139,7 @@ final class DurableHost implements Durability {
 
     @Override
     public boolean hasLog() {
-        return engine.isDone();
+        return !directory.identity().founders().isEmpty();
     }
 
     @Override
@@ -158,7 +158,7 @@ final class DurableHost implements Durability {
     }
 
     private CompletableFuture<Void> ifStarted(Function<DurableEngine, CompletableFuture<Void>> action) {
-        return hasLog()
+        return engine.isDone()
                 ? engine.thenCompose(action)
                 : CompletableFuture.failedFuture(new IOException("It does not lead."));
     }
@@ -195,13 +195,17 @@ final class DurableHost implements Durability {
         }
     }
 
-    /** The settings say where they are now, so a whole partition can be moved while it is stopped. */
+    /**
+     * A founder's settings say where the founders are now, so a partition can be moved while it is stopped. A replica that
+     * came later believes the group: a member may have been replaced since its settings were written.
+     */
     private List<Member> located(List<Member> members) {
+        if (!new Roster(0, members).has(incarnation())) {
+            return members;
+        }
         return members.stream()
                 .map(member -> config.nodes(self.partition()).stream()
                         .filter(node -> node.replica() == member.replica())
-                        // A namesake that is yet to be replaced is where the group has it.
-                        .filter(node -> !node.equals(self) || member.incarnation() == incarnation())
                         .findFirst()
                         .map(node -> member(node, member.incarnation()))
                         .orElse(member))

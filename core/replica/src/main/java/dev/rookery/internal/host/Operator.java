@@ -92,6 +92,12 @@ public final class Operator {
             throw new IllegalArgumentException("Partition " + partition + " has only " + size
                     + (size == 1 ? " member" : " members") + ", so add the new node first, and then remove the old.");
         }
+        if (joining != null
+                && joining.replica() != leaving
+                && before.find(leaving).isPresent()
+                && before.find(joining.replica()).isPresent()) {
+            throw new IllegalArgumentException(joining.name() + " is a member already, so it cannot replace another.");
+        }
         if (joining == null && size == 1 && before.find(leaving).isPresent()) {
             throw new IllegalArgumentException("The last member of partition " + partition + " cannot be removed.");
         }

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's part in backups and restores. Each {@link BackupStep} acts where it takes its place. */
 final class Backups {
+    /** So many leader timeouts, after which this replica must be cut off or far behind. */
+    private static final int MARK_PATIENCE = 10;
+
     private final Site site;
     private final Cuts cuts;
     /** By token. The limit on donations bounds them. */
@@ -47,6 +50,11 @@ final class Backups {
         awaitingMark.put(token, donation);
         connection.onEnd(() -> awaitingMark.remove(token, donation));
         connection.send(new Upkeep.Done());
+        site.loop().schedule(MARK_PATIENCE * site.config().leaderTimeout().toMillis(), () -> {
+            if (awaitingMark.remove(token, donation)) {
+                donation.failed("the backup's mark has not reached it");
+            }
+        });
     }
 
     void placing(Envelope command) {

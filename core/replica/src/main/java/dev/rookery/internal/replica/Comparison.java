@@ -8,11 +8,10 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Holds a replica's digests against its peers', and stops it if a majority agrees on another. Each replica judges only
@@ -35,31 +34,30 @@ final class Comparison {
         String describe(Upkeep.AskDigest question);
     }
 
-    private static final Logger LOG = LoggerFactory.getLogger(Comparison.class);
-    /** How often a question is put while peers that could decide it are behind or down. */
+    /** How often a question is put while peers that could decide it are down, and while they are only slower. */
     private static final int MAX_ROUNDS = 10;
+
+    private static final int MAX_ROUNDS_FOR_THE_SLOW = 600;
 
     private final Site site;
     private final Subject subject;
-    private final Runnable onProblem;
+    private final Runnable onAgreement;
+    private final Consumer<String> onDoubt;
     private final Deferred round;
     private final Map<Node, Upkeep.Digest> answers = new LinkedHashMap<>();
     private Upkeep.@Nullable AskDigest open;
     private int rounds;
-    private String problem = "";
+    private boolean aPeerIsSlower;
     private boolean closed;
 
-    Comparison(Site site, Subject subject, Runnable onProblem) {
-        this.onProblem = onProblem;
+    /** @param onDoubt hears, in a sentence, of a difference that no majority decides */
+    Comparison(Site site, Subject subject, Runnable onAgreement, Consumer<String> onDoubt) {
+        this.onAgreement = onAgreement;
+        this.onDoubt = onDoubt;
         this.site = site;
         this.subject = subject;
         this.round = new Deferred(site.loop(), site.config().leaderTimeout().toMillis() / 2, this::round);
         round.request();
-    }
-
-    /** That replicas differed, unless a majority has agreed with this one since; or empty. */
-    String problem() {
-        return problem;
     }
 
     void close() {
@@ -83,9 +81,11 @@ final class Comparison {
             return;
         }
         answers.clear();
+        aPeerIsSlower = false;
         for (Node peer : peers) {
             Inquiry.ask(site.loop(), site.config(), peer, question, frame -> {
                 answers.put(peer, frame instanceof Upkeep.Digest digest ? digest : Upkeep.Digest.PENDING);
+                aPeerIsSlower |= frame.equals(Upkeep.Digest.PENDING);
                 if (answers.size() == peers.size() && !closed) {
                     round.request();
                     open = isDecided(question) ? null : question;
@@ -96,13 +96,14 @@ final class Comparison {
 
     private boolean isDecided(Upkeep.AskDigest question) {
         Upkeep.Digest own = subject.answer(question);
-        boolean patient = subject.isAtWork() || ++rounds < MAX_ROUNDS;
+        boolean patient =
+                subject.isAtWork() || ++rounds < (own.known() && aPeerIsSlower ? MAX_ROUNDS_FOR_THE_SLOW : MAX_ROUNDS);
         if (!own.known()) {
             return !(own.pending() && patient);
         }
         int majority = (answers.size() + 1) / 2 + 1;
         if (Collections.frequency(answers.values(), own) + 1 >= majority) {
-            problem = "";
+            onAgreement.run();
             return true;
         }
         for (Upkeep.Digest other : answers.values()) {
@@ -116,13 +117,8 @@ final class Comparison {
         }
         String others = names(digest -> digest.known() && !digest.equals(own));
         if (!others.isEmpty()) {
-            boolean first = problem.isEmpty();
-            problem = "It differs from " + others + " on " + subject.describe(question)
-                    + ", and no majority agrees; the service may not be deterministic.";
-            if (first) {
-                LOG.error("{}: {}", site.self().name(), problem);
-                onProblem.run();
-            }
+            onDoubt.accept("It differs from " + others + " on " + subject.describe(question)
+                    + ", and no majority agrees; the service may not be deterministic.");
         }
         return true;
     }

@@ -26,7 +26,7 @@ public interface Durability {
     /** See {@link Member#incarnation()}. */
     long incarnation();
 
-    /** Whether its engine has started. Before its first start, it waits to hear whether its group exists. */
+    /** Whether its engine has ever started, also in an earlier life. Until then, it waits to hear whether its group exists. */
     boolean hasLog();
 
     /** As {@link DurableEngine#readIndex}. */

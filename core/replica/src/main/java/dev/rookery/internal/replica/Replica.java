@@ -244,7 +244,7 @@ public final class Replica {
         } else if (purpose instanceof Upkeep.AskSnapshot ask) {
             ifAbleToGive(connection, () -> donate(connection, ask.minPosition()));
         } else if (purpose instanceof Upkeep.AskBackup ask) {
-            ifAbleToGive(connection, () -> partition.backups.serve(connection, ask.token()));
+            ifAbleToGive(connection, () -> backUp(connection, ask.token()));
         } else if (purpose instanceof Upkeep.AskStanding) {
             connection.finish(membership.standing(partition.leadership() != null, isReady()));
         } else if (purpose instanceof Upkeep.Members members) {
@@ -291,6 +291,14 @@ public final class Replica {
         donations++;
         connection.onEnd(() -> donations--);
         action.run();
+    }
+
+    private void backUp(Connection connection, long token) {
+        if (partition.leadership() == null && !partition.vigil.problem().isEmpty()) {
+            connection.finish(new Frame.Refused("it differs from its peers"));
+        } else {
+            partition.backups.serve(connection, token);
+        }
     }
 
     /** The one on disk, if it will do: a new cut can need entries that cannot be ordered until the peer has caught up. */

@@ -15,18 +15,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Scrub implements Comparison.Subject {
     private static final int MIN_PAUSE_TIMEOUTS = 5;
+    private static final int HASTE_IN_DOUBT = 100;
     private static final int PAUSE_MILLIS_PER_KEY = 10;
     private static final int BYTES_PER_PAUSE_MILLI = 10;
 
     private final Site site;
     private final Cuts cuts;
     private final BooleanSupplier leads;
+    private final BooleanSupplier inDoubt;
     private @Nullable Walk walk;
     private long lastMillis;
     private long lastBytes;
     private long placesAtLastLook;
 
-    Scrub(Site site, Cuts cuts, BooleanSupplier leads) {
+    Scrub(Site site, Cuts cuts, BooleanSupplier leads, BooleanSupplier inDoubt) {
+        this.inDoubt = inDoubt;
         this.site = site;
         this.cuts = cuts;
         this.leads = leads;
@@ -51,7 +54,8 @@ final class Scrub implements Comparison.Subject {
         placesAtLastLook = places;
         long pauseMillis = Math.max(
                 MIN_PAUSE_TIMEOUTS * site.config().leaderTimeout().toMillis(),
-                Math.max(PAUSE_MILLIS_PER_KEY * site.store().size(), lastBytes / BYTES_PER_PAUSE_MILLI));
+                Math.max(PAUSE_MILLIS_PER_KEY * site.store().size(), lastBytes / BYTES_PER_PAUSE_MILLI)
+                        / (inDoubt.getAsBoolean() ? HASTE_IN_DOUBT : 1));
         if (leads.getAsBoolean() && site.loop().monotonicMillis() - lastMillis >= pauseMillis) {
             plan(new Upkeep.AskDigest(
                     site.service().schema(), true, site.environment().nonce(), places + pace / 2));

@@ -123,14 +123,8 @@ final class Sequencer {
             slot.answer(Outcome.BUSY);
             return;
         }
-        // The log's time stands still while nothing is written.
-        long nowMillis = Math.max(sessions.nowMillis(), site.environment().wallMillis());
-        crossing.sequence(
-                new Invocation(
-                        envelope,
-                        nowMillis,
-                        Invocation.seedOf(site.self().partition(), slot.sessionId(), slot.number())),
-                slot);
+        long seed = Invocation.seedOf(site.self().partition(), slot.sessionId(), slot.number());
+        crossing.sequence(new Invocation(envelope, Invocation.NO_TIME, seed), slot);
     }
 
     /** The command; or null if it is refused, and then the slot has its answer. */

@@ -10,6 +10,9 @@ import java.util.function.Predicate;
 
 /** A logged command, with the time and the chance that belong to it on every replica of every destination. */
 public record Invocation(Envelope envelope, long nowMillis, long seed) {
+    /** The time of a read that has skipped the log. No clock would fit with the times of the writes around it. */
+    public static final long NO_TIME = Long.MIN_VALUE;
+
     public void write(Encoder out) {
         out.text(envelope.type()).bytes(envelope.body()).number(nowMillis).number(seed);
     }

@@ -16,5 +16,7 @@ public abstract class Machine {
 
     public abstract PartitioningOracle oracle();
 
+    protected abstract int serviceVersion();
+
     protected abstract @Nullable Object executeCommand(Command<?> command);
 }

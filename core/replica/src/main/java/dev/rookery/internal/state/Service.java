@@ -10,14 +10,17 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.References;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Hashes;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
+import java.lang.annotation.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -64,9 +67,9 @@ public final class Service {
                 || BackupStep.of(commandType) != null;
     }
 
-    /** Differs between two versions of a service if one has a command, a class or a field that the other lacks. */
+    /** Differs between two versions of a service if they say so, or one has a command, class or field that the other lacks. */
     public long schema() {
-        return declarations.schema();
+        return Hashes.of(machine.serviceVersion(), declarations.schema());
     }
 
     public CommandType.Way way(String commandType) {
@@ -123,7 +126,9 @@ public final class Service {
                                     () -> declarations.step(command, key))));
                 }
             }
-            return Outcome.of(parts, maxValueBytes());
+            return parts.stream().anyMatch(part -> part.outcome().equals(Transaction.NEEDS_THE_LOG))
+                    ? Transaction.NEEDS_THE_LOG
+                    : Outcome.of(parts, maxValueBytes());
         });
     }
 
@@ -154,6 +159,9 @@ public final class Service {
     public PRObject restore(String key, String name, Bytes bytes) {
         PRObject object = decode(bytes);
         // Or replicas of one version could hold different bytes for one value, and seem to differ.
+        if (object instanceof Timer timer) {
+            return timer.recoded(this);
+        }
         return object instanceof Packed packed
                 ? new Packed(
                         packed.type,
@@ -163,6 +171,16 @@ public final class Service {
                                         bytes)
                                 .copy())
                 : object;
+    }
+
+    /** A command's payload as this version encodes it; or as it is, if it would be refused. */
+    Bytes recode(Envelope command) {
+        TypeCodec codec = typeOf(command.type()).command();
+        try {
+            return codec.encode(codec.decode(command.payload()));
+        } catch (CodecException refusedWhenItRuns) {
+            return command.payload();
+        }
     }
 
     /** A linked object as this version of its class encodes it; an earlier one may have had other fields. */

@@ -47,6 +47,12 @@ public final class Timer extends PRObject {
         return Envelope.read(type, Bytes.of(body));
     }
 
+    /** The same, with its command as this version of the service encodes it. */
+    Timer recoded(Service service) {
+        Envelope command = command();
+        return new Timer(dueMillis, widenings, new Envelope(type, command.footprint(), service.recode(command)));
+    }
+
     /** Runs a {@link #FIRE} command. The timer is gone afterwards, also if its command fails. */
     static Outcome run(Service service, Invocation fire, View view) {
         Decoder in = new Decoder(fire.envelope().payload());

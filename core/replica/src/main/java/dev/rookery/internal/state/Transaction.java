@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of one handler. It holds the handler to its footprint and to the declared classes. */
 public final class Transaction {
+    static final Outcome NEEDS_THE_LOG = Outcome.refused("The command asks for the time, which only the log has.");
+
     private final Service service;
     private final Declarations declarations;
     private final Invocation invocation;
@@ -29,6 +31,7 @@ public final class Transaction {
     private final Predicate<String> reachable;
     private @Nullable Random random;
     private @Nullable Workspace workspace;
+    private boolean lackedTime;
     private int events;
     private long eventBytes;
     private @Nullable Footprint needed;
@@ -150,6 +153,11 @@ public final class Transaction {
     }
 
     public Instant now() {
+        if (invocation.nowMillis() == Invocation.NO_TIME) {
+            lackedTime = true;
+            fatal = new IllegalStateException("The command will run again, through the log.");
+            throw fatal;
+        }
         return Instant.ofEpochMilli(invocation.nowMillis());
     }
 
@@ -188,6 +196,9 @@ public final class Transaction {
     /** Undoes the run, which ended with this exception. */
     Outcome abort(Exception thrown) {
         view.undo();
+        if (lackedTime) {
+            return NEEDS_THE_LOG;
+        }
         return needed != null ? Outcome.needs(needed) : Outcome.failed(fatal == null ? thrown : fatal);
     }
 

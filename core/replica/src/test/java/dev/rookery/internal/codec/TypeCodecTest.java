@@ -28,11 +28,13 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TypeCodecTest {
@@ -217,5 +219,30 @@ class TypeCodecTest {
         return random.ints(random.nextInt(6), random.nextBoolean() ? 0 : 0xD700, 0xE100)
                 .mapToObj(unit -> String.valueOf((char) unit))
                 .collect(Collectors.joining());
+    }
+
+    static final class Reals extends PRObject {
+        double plain;
+        Float boxed;
+        double[] doubles;
+        float[] floats;
+        OptionalDouble optional;
+    }
+
+    @Test
+    void everyNaNHasOneEncoding() {
+        List<Bytes> encodings = Stream.of(0x7FF8_0000_0000_0000L, 0xFFF8_0000_0000_0000L)
+                .map(bits -> {
+                    Reals reals = new Reals();
+                    reals.plain = Double.longBitsToDouble(bits);
+                    reals.boxed = Float.intBitsToFloat((int) (bits >>> 32));
+                    reals.doubles = new double[] {reals.plain};
+                    reals.floats = new float[] {reals.boxed};
+                    reals.optional = OptionalDouble.of(reals.plain);
+                    return TypeCodec.stored(Reals.class).encode(reals);
+                })
+                .toList();
+
+        assertThat(encodings.get(1)).isEqualTo(encodings.get(0));
     }
 }

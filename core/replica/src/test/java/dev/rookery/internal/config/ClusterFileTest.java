@@ -45,6 +45,8 @@ class ClusterFileTest {
             caching: speculative
             cached-objects: 500
             max-cached-size: 1MiB
+            data: disks/one
+            snapshot-after: 3MiB
             """;
 
     @TempDir
@@ -62,6 +64,8 @@ class ClusterFileTest {
                 .usingRecursiveComparison()
                 .isEqualTo(ClusterConfig.builder()
                         .name("shop")
+                        .engine("bft-smart")
+                        .dataDirectory(directory.resolve("data"))
                         .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
                         .build());
     }
@@ -140,7 +144,7 @@ class ClusterFileTest {
     void aFileThatHoldsNoSettingsIsRefusedOnOneLine() {
         assertThatThrownBy(() -> load("# nothing\n")).hasMessageContaining("has no settings");
         assertThatThrownBy(() -> load("- a\n- b\n")).hasMessageContaining("\"key: value\"");
-        assertThatThrownBy(() -> load(FULL + "---\n" + FULL)).hasMessageContaining(":22: This is not valid YAML");
+        assertThatThrownBy(() -> load(FULL + "---\n" + FULL)).hasMessageContaining(":24: This is not valid YAML");
         assertThatThrownBy(() -> load("\"a\\nb\": 1"))
                 .hasMessageContaining("no setting")
                 .hasMessageNotContaining("\n");
@@ -167,13 +171,23 @@ class ClusterFileTest {
         assertThatThrownBy(() -> ClusterConfig.load(directory)).hasMessageContaining("This is a directory");
     }
 
-    private static void assertIsFull(ClusterConfig config) {
+    @Test
+    void namingADataDirectoryMakesTheDurableEngineTheDefault() throws IOException {
+        assertThat(load(FULL.replace("engine: bft-smart", "")).engine()).isEqualTo("raft");
+        ClusterConfig.Builder builder = ClusterConfig.builder().nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)));
+        assertThat(builder.build().engine()).isEqualTo("bft-smart");
+        assertThat(builder.dataDirectory(directory).build().engine()).isEqualTo("raft");
+    }
+
+    private void assertIsFull(ClusterConfig config) {
         assertThat(config)
                 .usingRecursiveComparison()
                 .isEqualTo(ClusterConfig.builder()
                         .name("shop")
                         .app("kv")
                         .engine("bft-smart")
+                        .dataDirectory(directory.resolve("disks/one"))
+                        .snapshotAfterBytes(3 << 20)
                         .scheduler(SchedulerKind.HYBRID)
                         .workers(7)
                         .maxCommandBytes(2 << 20)
