@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
-import dev.rookery.scheduling.Task;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** What a dependency graph promises besides: a task waits only for its conflicts, or for any worker at all. */
@@ -25,13 +23,6 @@ public abstract class GraphSchedulerContract extends ParallelSchedulerContract {
 
     @Test
     final void unrelatedTasksPassAParkedOneOnASingleWorker() throws Exception {
-        Scheduler scheduler = start(1, 2, 4);
-        AtomicInteger passed = new AtomicInteger();
-        scheduler.submit(new Gate(Footprint.writes("parked")));
-        for (int i = 0; i < 100; i++) {
-            scheduler.submit(Task.of(Footprint.writes("key" + i), passed::incrementAndGet));
-        }
-        awaitThat(scheduler::isStalled);
-        assertThat(passed).hasValue(100);
+        assertUnrelatedTasksPassAParkedOne(1);
     }
 }

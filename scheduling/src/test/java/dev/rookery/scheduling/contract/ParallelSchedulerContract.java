@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.Task;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
@@ -39,5 +41,17 @@ public abstract class ParallelSchedulerContract extends SchedulerContract {
             }));
         }
         return threads;
+    }
+
+    /** Not all schedulers promise this. */
+    protected final void assertUnrelatedTasksPassAParkedOne(int workers) throws Exception {
+        Scheduler scheduler = start(workers, 2, 4);
+        AtomicInteger passed = new AtomicInteger();
+        scheduler.submit(new Gate(Footprint.writes("parked")));
+        for (int i = 0; i < 100; i++) {
+            scheduler.submit(Task.of(Footprint.writes("key" + i), passed::incrementAndGet));
+        }
+        awaitThat(scheduler::isStalled);
+        assertThat(passed).hasValue(100);
     }
 }

@@ -33,6 +33,9 @@ final class Planner extends Chore {
     /** A key must gain more than one edge by moving. */
     private static final int MOVE_COST = 1;
 
+    /** Bounds the graph at about 100 MB, however large the window is. */
+    private static final int MAX_JOINED_KEYS = 500_000;
+
     private static final int NO_VERTEX = -1;
 
     private record Order(List<Sample> window, KeyMap current) {}
@@ -102,9 +105,12 @@ final class Planner extends Chore {
             usage.vertex = graph.addVertex(usage.accesses);
             vertices.add(usage.key);
         }
-        for (Usage[] group : groups) {
-            if (group.length > 1) {
-                graph.addGroup(verticesOf(group), 1);
+        long joined = groups.stream()
+                .mapToLong(group -> group.length > 1 ? group.length : 0)
+                .sum();
+        for (int i = 0; i < groups.size(); i += 1 + (int) (joined / MAX_JOINED_KEYS)) {
+            if (groups.get(i).length > 1) {
+                graph.addGroup(verticesOf(groups.get(i)), 1);
             }
         }
 

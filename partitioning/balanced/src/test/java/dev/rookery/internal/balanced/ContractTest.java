@@ -46,6 +46,11 @@ class ContractTest extends ParallelSchedulerContract {
     }
 
     @Test
+    void unrelatedTasksPassAParkedOneInItsOwnLane() throws Exception {
+        assertUnrelatedTasksPassAParkedOne(2);
+    }
+
+    @Test
     void idleWorkersHelpALaneThatIsBackedUp() throws Exception {
         Scheduler scheduler = start(WORKERS, 1, 256);
         Footprint hot = Footprint.reads("hot");

@@ -37,7 +37,7 @@ public enum Format {
         byte[] sample = in.readNBytes(SAMPLE_BYTES);
         in.reset();
         int end = sample.length;
-        while (sample.length == SAMPLE_BYTES && end > 0 && sample[end - 1] != '\n') {
+        while (sample.length == SAMPLE_BYTES && end > 0 && sample[end - 1] != '\n' && sample[end - 1] != '\r') {
             end--;
         }
         Fields fields = new Fields(new ByteArrayInputStream(sample, 0, end), METIS, "");
@@ -45,7 +45,7 @@ public enum Format {
         try {
             header = MetisReader.header(fields);
         } catch (BadGraphException noHeader) {
-            return sample.length == SAMPLE_BYTES && end == 0 ? METIS : EDGES;
+            return (sample.length == SAMPLE_BYTES && end == 0) || startsWithFourNumbers(sample, end) ? METIS : EDGES;
         }
         try {
             return contradicts(header, fields) ? EDGES : METIS;
@@ -54,15 +54,31 @@ public enum Format {
         }
     }
 
+    /** As only a header can. */
+    private static boolean startsWithFourNumbers(byte[] sample, int end) throws IOException {
+        Fields fields = new Fields(new ByteArrayInputStream(sample, 0, end), METIS, "");
+        try {
+            int count = 0;
+            for (boolean filled = fields.nextFilledLine(); filled && fields.hasNext(); count++) {
+                fields.next("a number", 0, Long.MAX_VALUE);
+            }
+            return count == 4;
+        } catch (BadGraphException noNumber) {
+            return false;
+        }
+    }
+
     /** Whether the lines are alike, as edges are, and fit the header neither in their count nor in their numbers. */
     private static boolean contradicts(MetisReader.Header header, Fields fields) throws IOException, BadGraphException {
         long lines = 0;
         boolean strangers = false;
+        int firstNeighbor = (header.sizes() ? 1 : 0) + (header.weights() ? 1 : 0);
         while (fields.nextFilledLine()) {
             int count = 0;
             for (; fields.hasNext(); count++) {
                 long number = fields.next("a number", 0, Long.MAX_VALUE);
-                strangers |= count < 2 && (number == 0 || number > header.vertices());
+                boolean neighbor = count == firstNeighbor || (count > firstNeighbor && !header.edgeWeights());
+                strangers |= neighbor && (number == 0 || number > header.vertices());
             }
             if (count != header.fields()) {
                 return false;

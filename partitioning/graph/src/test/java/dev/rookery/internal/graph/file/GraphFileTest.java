@@ -111,6 +111,29 @@ class GraphFileTest {
     }
 
     @Test
+    void aLongMetisFileWhoseLinesLookLikeWeightedEdgesIsNotTakenForThem() throws Exception {
+        int size = 10_000;
+        String ring = IntStream.range(0, size)
+                .mapToObj(v -> "0 " + ((v + size - 1) % size + 1) + " " + ((v + 1) % size + 1))
+                .collect(Collectors.joining("\n", size + " " + size + " 10\n", "\n"));
+
+        assertThat(read("ring.txt", ring).format()).isEqualTo(Format.METIS);
+    }
+
+    @Test
+    void aLongEdgeListIsKnownWithAnyLineEnding() throws Exception {
+        String path =
+                IntStream.range(0, 20_000).mapToObj(v -> v + " " + (v + 1)).collect(Collectors.joining("\r"));
+
+        assertThat(read("path.txt", path).graph().edges()).isEqualTo(20_000);
+    }
+
+    @Test
+    void aHeaderWithTwoConstraintsIsRefusedForThatUnderAnyName() {
+        assertThatThrownBy(() -> read("g.txt", "2 1 10 2\n1 1 2\n1 1 1\n")).hasMessageContaining("one constraint");
+    }
+
+    @Test
     void aFileThatIsNotPlainTextIsCalledSo() throws Exception {
         Path file = Files.writeString(directory.resolve("g"), "0 1\n", UTF_16);
 
