@@ -257,8 +257,8 @@ final class Delivery extends BaseStateMachine {
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
         observer.failed(new IOException(
-                "Its log in " + directory + " cannot be written (" + cause.getMessage()
-                        + "); make room, and start it again.",
+                "Its log in " + directory + " cannot be written ("
+                        + Launch.rootOf(cause).getMessage() + "); make room, and start it again.",
                 cause));
     }
 

@@ -52,16 +52,18 @@ final class Launch {
         try {
             server.getServerRpc().addRaftPeers(founders);
             server.start();
+            Tuning.started(server.getProperties());
             return server.getDivision(group);
         } catch (IOException | RuntimeException e) {
             delivery.stop();
             server.close();
-            Throwable root = e;
-            while (root.getCause() != null) {
-                root = root.getCause();
-            }
-            throw new IOException("The log in " + files + " cannot be opened: " + root, e);
+            throw new IOException("The log in " + files + " cannot be opened: " + rootOf(e), e);
         }
+    }
+
+    /** Ratis wraps what the system says in words of its own. */
+    static Throwable rootOf(Throwable fault) {
+        return fault.getCause() == null ? fault : rootOf(fault.getCause());
     }
 
     private static void check(Path files, Checkpoint snapshot) throws IOException {

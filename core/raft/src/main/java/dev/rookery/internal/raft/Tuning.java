@@ -37,6 +37,16 @@ final class Tuning {
         return properties;
     }
 
+    /**
+     * Once the server has begun its first wait for a leader, which is short. Ratis would give every election that little
+     * time until one has been won, and over slow links none would be.
+     */
+    static void started(RaftProperties properties) {
+        // In this order, since another thread may read both.
+        Rpc.setFirstElectionTimeoutMax(properties, Rpc.timeoutMax(properties));
+        Rpc.setFirstElectionTimeoutMin(properties, Rpc.timeoutMin(properties));
+    }
+
     private static void time(RaftProperties properties, long timeoutMillis) {
         // A follower sleeps through its timeout before it looks, so it can take twice that to miss its leader.
         Rpc.setTimeoutMin(properties, millis(timeoutMillis * 2 / 5));
