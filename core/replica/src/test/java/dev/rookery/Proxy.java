@@ -24,10 +24,11 @@ public final class Proxy implements AutoCloseable {
     private final AtomicLong bytes = new AtomicLong();
     private volatile boolean called;
     private boolean cut;
+    private boolean stalled;
     private volatile boolean losesReplies;
     private volatile long lagMillis;
 
-    Proxy() {
+    public Proxy() {
         try {
             listener = new ServerSocket(0, 50, LOOPBACK);
         } catch (IOException e) {
@@ -45,11 +46,11 @@ public final class Proxy implements AutoCloseable {
         return called;
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
-    void forwardTo(int port) {
+    public void forwardTo(int port) {
         threads.execute(() -> {
             try {
                 while (true) {
@@ -67,6 +68,11 @@ public final class Proxy implements AutoCloseable {
     public synchronized void cut() {
         cut = true;
         Set.copyOf(sockets).forEach(this::hangUp);
+    }
+
+    /** Holds back all bytes until it is healed, and leaves the connections open. */
+    public synchronized void stall() {
+        stalled = true;
     }
 
     /** Lets the callers' bytes through, and none back. */
@@ -87,6 +93,8 @@ public final class Proxy implements AutoCloseable {
         cut = false;
         losesReplies = false;
         lagMillis = 0;
+        stalled = false;
+        notifyAll();
     }
 
     @Override
@@ -125,6 +133,7 @@ public final class Proxy implements AutoCloseable {
                 if (lag > 0) {
                     Thread.sleep(lag);
                 }
+                awaitFlow();
                 if (!(replies && losesReplies)) {
                     bytes.addAndGet(length);
                     to.getOutputStream().write(buffer, 0, length);
@@ -135,6 +144,12 @@ public final class Proxy implements AutoCloseable {
         } finally {
             hangUp(from);
             hangUp(to);
+        }
+    }
+
+    private synchronized void awaitFlow() throws InterruptedException {
+        while (stalled) {
+            wait();
         }
     }
 

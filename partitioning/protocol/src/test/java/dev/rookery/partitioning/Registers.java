@@ -11,16 +11,16 @@ import java.util.List;
 import java.util.SortedMap;
 
 /** Numbers under keys, and under names on shelves. A key's first character is its partition, as in {@code 1b}, or a star for all. */
-final class Registers extends StateMachine {
+public final class Registers extends StateMachine {
     static final class Cell extends PRObject {
         long value;
         byte[] ballast = {};
     }
 
     /** Each returns the numbers that it found, so that a history pins down the order. */
-    sealed interface Op extends Command<List<Long>> {}
+    public sealed interface Op extends Command<List<Long>> {}
 
-    record Read(List<String> keys) implements Op {
+    public record Read(List<String> keys) implements Op {
         @Override
         public Footprint footprint() {
             return Footprint.reads(keys);
@@ -43,7 +43,7 @@ final class Registers extends StateMachine {
     }
 
     /** Adds one to each key. */
-    record Raise(List<String> keys) implements Op {
+    public record Raise(List<String> keys) implements Op {
         @Override
         public Footprint footprint() {
             return Footprint.writes(keys);
@@ -99,7 +99,15 @@ final class Registers extends StateMachine {
     }
 
     /** Makes an object large. */
-    record Inflate(String key, String name, int bytes) implements Command<Void> {
+    public record Inflate(String key, String name, int bytes) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    /** Makes the log of a key's partition longer, and changes nothing. */
+    public record Pad(String key, String text) implements Command<Void> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(key);
@@ -114,8 +122,9 @@ final class Registers extends StateMachine {
         }
     }
 
-    Registers() {
+    public Registers() {
         stores(Cell.class);
+        onVoid(Pad.class, pad -> {});
         on(Read.class, read -> values(read.keys()));
         on(Survey.class, survey -> values(survey.keys()));
         on(Swap.class, this::swap);

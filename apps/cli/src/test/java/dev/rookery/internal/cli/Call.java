@@ -12,8 +12,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** One finished call of the command, made in this JVM. */
-record Call(int status, String out, String err) {
-    static Call rookery(Object... args) {
+public record Call(int status, String out, String err) {
+    public static Call rookery(Object... args) {
         return withInput("", args);
     }
 
@@ -42,13 +42,13 @@ record Call(int status, String out, String err) {
     }
 
     /** The lines of standard output, of a call that must have succeeded. */
-    List<String> lines() {
+    public List<String> lines() {
         assertThat(status).as(err).isZero();
         return out.lines().toList();
     }
 
     /** Asserts the status, and that standard error is one line with these words. */
-    void assertFailed(int expectedStatus, String... words) {
+    public void assertFailed(int expectedStatus, String... words) {
         assertThat(err).hasLineCount(1).contains(words);
         assertThat(status).as(err).isEqualTo(expectedStatus);
     }

@@ -2,10 +2,12 @@ package dev.rookery.internal.cli;
 
 import static dev.rookery.internal.cli.Call.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.apps.App;
+import dev.rookery.internal.host.Engines;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -29,7 +31,7 @@ class OneServerTest {
     @ValueSource(booleans = {false, true})
     void aPortInUseEndsTheServerWithASentenceThatNamesIt(boolean enginesPort) throws Exception {
         try (Servers servers = new Servers(directory, 1, 3)) {
-            Node node = servers.config.node("p0r0");
+            Node node = servers.config().node("p0r0");
             int port = enginesPort ? node.enginePort() : node.port();
             try (ServerSocket taken = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
                 assertThat(servers.start("p0r0").waitFor()).isEqualTo(1);
@@ -71,6 +73,11 @@ class OneServerTest {
 
             Process server = servers.run("unit", command);
             servers.awaitAgreement();
+            await().atMost(Servers.PATIENCE)
+                    .untilAsserted(() -> assertThat(servers.log("unit").lines().limit(2))
+                            .as("its first log lines")
+                            .anyMatch(
+                                    line -> line.contains(Engines.named("raft").promise())));
             server.destroy();
             assertThat(server.waitFor()).asString().isEqualTo(setting(unit, "SuccessExitStatus"));
 

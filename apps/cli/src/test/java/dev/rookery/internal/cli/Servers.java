@@ -1,34 +1,47 @@
 package dev.rookery.internal.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rookery.ClusterConfig;
+import dev.rookery.Clusters;
 import dev.rookery.Node;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.Server;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 
-/** A cluster.yaml on loopback ports that the system picked, and the processes that a test starts from it. */
-final class Servers implements AutoCloseable {
+/** A cluster.yaml on loopback ports that the system picked, and the servers that a test starts from it. */
+public final class Servers implements AutoCloseable {
+    /** Its standard error comes through a pipe, which a limit on its files does not touch. */
+    private record Child(Process process, Queue<String> log, CompletableFuture<Void> logEnds) {}
+
     static final Duration PATIENCE = Duration.ofSeconds(90);
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
     static final String CLASSPATH = System.getProperty("java.class.path");
 
-    final Path file;
-    final ClusterConfig config;
+    public final Path file;
     private final Path directory;
-    private final Map<String, Process> processes = new HashMap<>();
+    private final Map<String, Child> children = new ConcurrentHashMap<>();
+    private final Map<String, Server> inThisJvm = new ConcurrentHashMap<>();
 
     /** Takes what {@code init} writes, and changes only the ports and the leader timeout. */
-    Servers(Path directory, int partitions, int replicas) throws IOException {
+    public Servers(Path directory, int partitions, int replicas) throws IOException {
         this.directory = directory;
         file = directory.resolve("cluster.yaml");
         Call.rookery(
@@ -43,19 +56,45 @@ final class Servers implements AutoCloseable {
                         "--scheduler",
                         "hybrid")
                 .lines();
-        String text = Files.readString(file).replaceFirst("leader-timeout: .*", "leader-timeout: 1s");
-        for (Node node : Loopback.nodes(partitions, replicas)) {
-            text = text.replaceFirst(
-                    "(" + node.name() + ": .*?) port: .*}",
-                    "$1 port: " + node.port() + ", engine-port: " + node.enginePort() + "}");
+        String text = Files.readString(file);
+        for (Node node : Clusters.nodes(partitions, replicas)) {
+            text = withAddress(text, node);
         }
-        config = ClusterConfig.load(Files.writeString(file, text));
+        Files.writeString(file, text);
+        set("leader-timeout", "1s");
     }
 
-    void startAll() throws IOException {
-        for (Node node : config.nodes()) {
-            start(node.name());
+    /** The text of a cluster.yaml, with that node moved. */
+    public static String withAddress(String text, Node node) {
+        return text.replaceFirst(node.name() + ": \\{.*}", NodeLines.line(node));
+    }
+
+    /** As the file has it now. */
+    public ClusterConfig config() {
+        return ClusterConfig.load(file);
+    }
+
+    /** Changes a setting in the file. */
+    public void set(String key, String value) {
+        try {
+            String text = Files.readString(file);
+            assertThat(text).contains("\n" + key + ": ");
+            Files.writeString(file, text.replaceFirst("(?m)^" + key + ": .*", key + ": " + value));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+    }
+
+    /** For tests of the commands that call servers, which need no process. */
+    Server startHere(String node) {
+        ClusterConfig config = config();
+        Server server = Server.start(config, node, new Apps().serviceOf(config, file));
+        inThisJvm.put(node, server);
+        return server;
+    }
+
+    void startAllHere() {
+        config().nodes().forEach(node -> startHere(node.name()));
         awaitAgreement();
     }
 
@@ -64,10 +103,12 @@ final class Servers implements AutoCloseable {
     }
 
     /** Runs the command in a JVM that is set to start quickly. */
-    Process rookery(String name, String... args) throws IOException {
+    public Process rookery(String name, String... args) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 JAVA,
                 "-Xmx256m",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:+DisplayVMOutputToStderr",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-cp",
@@ -79,24 +120,37 @@ final class Servers implements AutoCloseable {
 
     Process run(String name, List<String> command) throws IOException {
         kill(name);
-        Process process = new ProcessBuilder(command)
-                .redirectError(directory.resolve(name + ".log").toFile())
-                .start();
-        processes.put(name, process);
+        Process process = new ProcessBuilder(command).start();
+        Queue<String> log = new ConcurrentLinkedQueue<>();
+        children.put(
+                name,
+                new Child(
+                        process,
+                        log,
+                        CompletableFuture.runAsync(() -> copyLog(name, process, log), Servers::inNewThread)));
         return process;
     }
 
-    /** With SIGKILL. */
-    void kill(String name) {
-        Process process = processes.remove(name);
-        if (process != null) {
-            process.destroyForcibly().onExit().join();
+    /** A process with SIGKILL. A server in this JVM is closed. */
+    public void kill(String name) {
+        Child child = children.get(name);
+        if (child != null) {
+            child.process().toHandle().destroyForcibly();
+            child.process().onExit().join();
+        }
+        Server server = inThisJvm.remove(name);
+        if (server != null) {
+            server.close();
         }
     }
 
-    /** What the process has written to standard error. */
-    String log(String name) throws IOException {
-        return Files.readString(directory.resolve(name + ".log"));
+    /** What the latest process of that name has written to standard error. The file NAME.log has that of all. */
+    public String log(String name) {
+        Child child = children.get(name);
+        if (!child.process().isAlive()) {
+            child.logEnds().join();
+        }
+        return String.join("\n", child.log());
     }
 
     Call status() {
@@ -117,6 +171,29 @@ final class Servers implements AutoCloseable {
 
     @Override
     public void close() {
-        List.copyOf(processes.keySet()).forEach(this::kill);
+        Stream.concat(children.keySet().stream(), inThisJvm.keySet().stream())
+                .map(name -> CompletableFuture.runAsync(() -> kill(name), Servers::inNewThread))
+                .toList()
+                .forEach(CompletableFuture::join);
+        children.values().forEach(child -> child.logEnds().join());
+    }
+
+    private void copyLog(String name, Process process, Queue<String> log) {
+        try (BufferedReader lines = process.errorReader(UTF_8)) {
+            for (String line; (line = lines.readLine()) != null; ) {
+                log.add(line);
+                Files.writeString(
+                        directory.resolve(name + ".log"),
+                        line + "\n",
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.APPEND);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void inNewThread(Runnable task) {
+        new Thread(task).start();
     }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rookery.internal.host.Engines;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -29,8 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Two partitions of three server processes. Each test leaves all of them up. */
-class ClusterProcessesTest {
+/** The commands that call a cluster, on two partitions of three servers. Each test leaves all of them up. */
+class ClusterCallsTest {
     @TempDir
     static Path directory;
 
@@ -39,18 +38,12 @@ class ClusterProcessesTest {
     @BeforeAll
     static void start() throws IOException {
         servers = new Servers(directory, 2, 3);
-        servers.startAll();
+        servers.startAllHere();
     }
 
     @AfterAll
     static void stop() {
         servers.close();
-    }
-
-    @Test
-    void aServersFirstLogLinesSayWhatItsEnginePromises() throws IOException {
-        assertThat(servers.log("p1r2").lines().limit(2))
-                .anyMatch(line -> line.contains(Engines.named("bft-smart").promise()));
     }
 
     @Test
@@ -139,7 +132,7 @@ class ClusterProcessesTest {
 
     @Test
     void aFileOfAnotherClusterIsRefusedWithBothNames() throws IOException {
-        String name = servers.config.name();
+        String name = servers.config().name();
         Path other = Files.writeString(
                 directory.resolve("other.yaml"), Files.readString(servers.file).replace(name, "elsewhere"));
 
@@ -151,7 +144,7 @@ class ClusterProcessesTest {
     }
 
     @Test
-    void everyRequestOfAPipeRunsOnceThoughALeaderIsKilled() throws Exception {
+    void everyRequestOfAPipeRunsOnceThoughALeaderStops() throws Exception {
         List<String> keys =
                 IntStream.range(0, 8).mapToObj(number -> "log" + number).toList();
         String leader = servers.awaitAgreement()
@@ -201,7 +194,7 @@ class ClusterProcessesTest {
                                     .filter(node -> !node.get("up").booleanValue())
                                     .map(node -> node.get("name").textValue()))
                             .containsExactly(leader);
-                    servers.start(leader);
+                    servers.startHere(leader);
                 } else if (answered.size() == 2000) {
                     enough.set(true);
                 }

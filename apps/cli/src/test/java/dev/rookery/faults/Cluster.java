@@ -1,0 +1,207 @@
+package dev.rookery.faults;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.ClusterStatus;
+import dev.rookery.Clusters;
+import dev.rookery.Node;
+import dev.rookery.NodeStatus;
+import dev.rookery.internal.cli.Call;
+import dev.rookery.internal.cli.Servers;
+import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.netty.Loopback;
+import dev.rookery.partitioning.Registers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Partitions of three server processes that run {@link Registers}, each with a file that leads through {@link Links}. */
+final class Cluster implements AutoCloseable {
+    private static final int REPLICAS = 3;
+
+    final Servers servers;
+    final Links links;
+    private final Path directory;
+
+    /** Those that should be running. */
+    private final Map<String, Process> running = new ConcurrentHashMap<>();
+
+    /** @param settings lines of cluster.yaml */
+    Cluster(Path directory, int partitions, Map<String, String> settings) throws IOException {
+        this.directory = directory;
+        links = new Links(
+                Loopback.nodes(partitions, REPLICAS).stream().map(Node::name).toList());
+        servers = new Servers(directory, partitions, REPLICAS);
+        servers.set("app", Registers.class.getName());
+        servers.set("snapshot-after", "32KiB");
+        settings.forEach(servers::set);
+        links.leadTo(config());
+    }
+
+    ClusterConfig config() {
+        return servers.config();
+    }
+
+    List<String> names() {
+        return config().nodes().stream().map(Node::name).toList();
+    }
+
+    List<String> names(int partition) {
+        return config().nodes(partition).stream().map(Node::name).toList();
+    }
+
+    NodeFiles files(String node) {
+        return new NodeFiles(config().dataDirectory().orElseThrow().resolve(node));
+    }
+
+    Client.Builder client() {
+        return Client.builder(config()).oracle(new Registers().oracle()).timeout(Clusters.PATIENCE);
+    }
+
+    void start(String node) throws IOException {
+        String text = Files.readString(servers.file);
+        for (Node other : config().nodes()) {
+            text = Servers.withAddress(text, links.seenFrom(node, other));
+        }
+        Path own = Files.writeString(directory.resolve(node + ".yaml"), text);
+        running.put(node, servers.rookery(node, "server", "--config", own.toString(), "--node", node));
+    }
+
+    void start(List<String> nodes) throws IOException {
+        for (String node : nodes) {
+            start(node);
+        }
+    }
+
+    /** With SIGKILL, all before any is waited for. */
+    void kill(List<String> nodes) {
+        nodes.stream()
+                .map(running::remove)
+                .forEach(process -> process.toHandle().destroyForcibly());
+        nodes.forEach(servers::kill);
+    }
+
+    void kill(String node) {
+        kill(List.of(node));
+    }
+
+    boolean isAlive(String node) {
+        return running.get(node).isAlive();
+    }
+
+    /** Waits for a node to end by itself with that status, and returns its last line. */
+    String awaitExit(String node, int status) {
+        assertThat(running.remove(node).onExit())
+                .as("the end of %s", node)
+                .succeedsWithin(Clusters.PATIENCE)
+                .extracting(Process::exitValue)
+                .isEqualTo(status);
+        return servers.log(node).lines().reduce("", (earlier, later) -> later);
+    }
+
+    void pause(String node) throws IOException {
+        execute("sh", "-c", "kill -STOP " + running.get(node).pid());
+    }
+
+    void resume(String node) throws IOException {
+        execute("sh", "-c", "kill -CONT " + running.get(node).pid());
+    }
+
+    /** From now on the process can write no file beyond that size. It needs Linux. */
+    void limitFiles(String node, int bytes) throws IOException {
+        execute("prlimit", "--pid", Long.toString(running.get(node).pid()), "--fsize=" + bytes);
+    }
+
+    /** Runs {@code rookery member}, which must succeed. */
+    List<String> member(Object... args) {
+        return Call.rookery(Stream.of(
+                                Stream.of("member"),
+                                Stream.of(args),
+                                Stream.of("--config", servers.file, "--timeout", "90s"))
+                        .flatMap(words -> words)
+                        .toArray())
+                .lines();
+    }
+
+    String leader(int partition) {
+        return await(
+                        "one leader in partition " + partition,
+                        () -> status().stream()
+                                .filter(node -> node.partition() == partition && node.leader())
+                                .toList(),
+                        leaders -> leaders.size() == 1)
+                .get(0)
+                .name();
+    }
+
+    List<String> followers(int partition) {
+        String leader = leader(partition);
+        return names(partition).stream().filter(name -> !name.equals(leader)).toList();
+    }
+
+    List<NodeStatus> status() {
+        return StatusProbe.ask(config(), false);
+    }
+
+    void awaitReady() {
+        await("all nodes ready", () -> status().stream().allMatch(NodeStatus::ready));
+    }
+
+    void awaitAgreement() {
+        await("equal digests", () -> ClusterStatus.of(config()).replicasAgree());
+    }
+
+    /** Waits until the logs of a dead node's peers start beyond the end of its own. */
+    void awaitCompactionPast(String dead, Runnable meanwhile) {
+        int partition = config().node(dead).partition();
+        long position = status().stream()
+                .filter(node -> node.partition() == partition)
+                .mapToLong(NodeStatus::position)
+                .max()
+                .orElseThrow();
+        for (String peer : names(partition)) {
+            await("compaction at " + peer, () -> {
+                meanwhile.run();
+                return peer.equals(dead) || files(peer).logStart() > position + 1;
+            });
+        }
+    }
+
+    void await(String what, Callable<Boolean> condition) {
+        assertThat(await(what, condition, met -> met)).isTrue();
+    }
+
+    @Override
+    public void close() {
+        servers.close();
+        links.close();
+    }
+
+    /** Gives up at once if a server has ended that should run. */
+    private <T> T await(String what, Callable<T> value, Predicate<T> condition) {
+        return Clusters.patiently()
+                .alias(what)
+                .pollInterval(Duration.ofMillis(200))
+                .dontCatchUncaughtExceptions()
+                .failFast(() -> running.forEach((node, process) -> assertThat(process.isAlive())
+                        .as(() -> node + " still runs:\n" + servers.log(node))
+                        .isTrue()))
+                .until(value, condition);
+    }
+
+    private static void execute(String... command) throws IOException {
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.onExit().join().exitValue()).as(output).isZero();
+    }
+}

@@ -1,0 +1,181 @@
+package dev.rookery.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.Client;
+import dev.rookery.Clusters;
+import dev.rookery.Load;
+import dev.rookery.Node;
+import dev.rookery.Seeds;
+import dev.rookery.internal.cli.Call;
+import dev.rookery.internal.host.Engines;
+import dev.rookery.partitioning.History;
+import dev.rookery.partitioning.Registers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The long form of the suite, which runs only when it is named. {@code -Dfaults=N} is the count for each engine. */
+@Timeout(value = 7, unit = TimeUnit.DAYS)
+class FaultSoak {
+    private static final int FAULTS_PER_TRIAL = 50;
+
+    /** The last of a trial, which may change the members, and so cut no links. */
+    private static final int LATE_FAULTS = 12;
+
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path directory;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"raft", "bft-smart"})
+    void historiesAreLinearizable(String engine) {
+        int trials = (Integer.getInteger("faults", 250) + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
+        Seeds.forAll(
+                trials,
+                random ->
+                        Trial.run(Files.createTempDirectory(directory, engine), engine, plan(engine, random), random));
+    }
+
+    /** A real loss, which the engine does not promise to prevent, must fail the check. */
+    @Test
+    void theCheckNoticesThatBftSmartComesBackEmptyWhenEveryoneIsKilled() throws IOException {
+        try (Cluster cluster = new Cluster(directory, 2, Map.of("engine", "bft-smart"))) {
+            cluster.start(cluster.names());
+            History history;
+            try (Traffic traffic = new Traffic(cluster, new Random(1))) {
+                history = traffic.history;
+                traffic.awaitProgress();
+            }
+            cluster.kill(cluster.names());
+            cluster.start(cluster.names());
+            try (Client client = cluster.client().connect()) {
+                history.readEverything(client);
+            }
+            assertThatThrownBy(history::assertLinearizable).hasMessageContaining("no order explains");
+        }
+    }
+
+    /** The heap is 256 MiB. The follower that lags holds the whole state too, so a second copy would end it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"raft", "bft-smart"})
+    void aStateOfOverHalfTheHeapGoesThroughSnapshotAndTransfer(String engine) throws Exception {
+
+        try (Cluster cluster = new Cluster(directory, 1, Map.of("engine", engine, "snapshot-after", "8MiB"));
+                Client client = cluster.client().connect()) {
+            cluster.start(cluster.names());
+            inflate(client, 130 << 20);
+            cluster.awaitAgreement();
+            String follower = cluster.followers(0).get(0);
+            cluster.pause(follower);
+            // Enough for two snapshots, after which the log is cut.
+            Registers.Pad pad = new Registers.Pad("0k0", "x".repeat(256 << 10));
+            for (int i = 0; i < (engine.equals("raft") ? 1000 : 200); i++) {
+                client.call(pad);
+            }
+            cluster.resume(follower);
+            cluster.awaitAgreement();
+            assertThat(cluster.servers.log(follower)).contains("for a snapshot", "is restored");
+
+            cluster.kill(follower);
+            cluster.start(follower);
+            cluster.awaitAgreement();
+        }
+    }
+
+    /** The trials' snapshots are so small that most kills come too late. These must each leave a partial file. */
+    @Test
+    void aLargeSnapshotThatAKillCutsShortIsIgnored() throws Exception {
+        try (Cluster cluster = new Cluster(directory, 1, Map.of());
+                Client client = cluster.client().connect()) {
+            cluster.start(cluster.names());
+            client.call(new Registers.Raise(List.of("0a")));
+            inflate(client, 40 << 20);
+            String node = cluster.followers(0).get(0);
+            NodeFiles files = cluster.files(node);
+            Registers.Pad pad = new Registers.Pad("0a", "x".repeat(256 << 10));
+            try (Load load = new Load(1, thread -> () -> client.call(pad))) {
+                files.await(NodeFiles.Step.BEGUN, () -> cluster.kill(node));
+                assertThat(files.partials()).as("of the one that it wrote").isNotEmpty();
+                cluster.awaitCompactionPast(node, () -> {});
+            }
+            cluster.start(node);
+            files.await(NodeFiles.Step.PART_WRITTEN, () -> cluster.kill(node));
+            assertThat(cluster.servers.log(node)).contains("for a snapshot");
+            assertThat(files.partials()).as("of the one that it received").isNotEmpty();
+            cluster.start(node);
+            cluster.awaitAgreement();
+            assertThat(client.call(new Registers.Read(List.of("0a")))).containsExactly(1L);
+        }
+    }
+
+    @Test
+    void aServerRefusesADirectoryThatIsInUseOrContradictsItsSettings() throws IOException {
+        try (Cluster cluster = new Cluster(directory, 1, Map.of())) {
+            cluster.start(cluster.names());
+            cluster.awaitReady();
+            Call second = Call.rookery("server", "--config", cluster.servers.file, "--node", "p0r0");
+            second.assertFailed(
+                    2,
+                    "in use by process",
+                    "this is process " + ProcessHandle.current().pid());
+
+            cluster.kill(cluster.names());
+            Files.move(cluster.files("p0r1").root(), directory.resolve("aside"));
+            Files.move(cluster.files("p0r2").root(), cluster.files("p0r1").root());
+            cluster.start("p0r1");
+            assertThat(cluster.awaitExit("p0r1", 2)).contains("\"p0r1\"", "\"p0r2\"");
+
+            Node free = Clusters.nodes(1, 1).get(0);
+            Files.writeString(
+                    cluster.servers.file,
+                    "  p1r0: {port: " + free.port() + ", engine-port: " + free.enginePort() + "}\n",
+                    StandardOpenOption.APPEND);
+            cluster.start("p0r0");
+            assertThat(cluster.awaitExit("p0r0", 2)).contains("partitions \"1\"", "\"2\"");
+
+            String name = cluster.config().name();
+            cluster.servers.set("name", "other");
+            cluster.start("p0r0");
+            assertThat(cluster.awaitExit("p0r0", 2)).contains(name, "\"other\"");
+        }
+    }
+
+    private static void inflate(Client client, int bytes) {
+        int each = 64 << 10;
+        client.load(
+                IntStream.range(0, bytes / each).mapToObj(i -> new Registers.Inflate("0k" + i, "", each)), done -> {});
+    }
+
+    private static List<Fault> plan(String engine, Random random) {
+        boolean durable = Engines.isDurable(engine);
+        return IntStream.range(0, FAULTS_PER_TRIAL)
+                .mapToObj(i -> !durable
+                        ? EnumSet.of(Fault.Kind.CRASH, Fault.Kind.LINKS)
+                        : EnumSet.of(
+                                Fault.Kind.CRASH,
+                                Fault.Kind.DISK,
+                                i < FAULTS_PER_TRIAL - LATE_FAULTS ? Fault.Kind.LINKS : Fault.Kind.MEMBERS))
+                .map(kinds -> Stream.of(Fault.values())
+                        .filter(fault -> kinds.contains(fault.kind))
+                        .flatMap(fault -> Collections.nCopies(fault.weight, fault).stream())
+                        .toList())
+                .map(choices -> Trial.anyOf(choices, random))
+                .toList();
+    }
+}

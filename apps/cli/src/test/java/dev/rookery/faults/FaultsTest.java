@@ -1,0 +1,27 @@
+package dev.rookery.faults;
+
+import dev.rookery.Seeds;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The short form of the suite. {@link FaultSoak} is the long one. */
+class FaultsTest {
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path directory;
+
+    @Test
+    void raftLosesNothingThoughEveryoneIsKilled() {
+        List<Fault> faults = List.of(
+                Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_WHILE_WRITING_A_SNAPSHOT, Fault.KILL_EVERYONE);
+        Seeds.forAll(1, random -> Trial.run(directory, "raft", faults, random));
+    }
+
+    @Test
+    void bftSmartLosesNothingWhileMajoritiesKeepTheirMemory() {
+        List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_LEADER);
+        Seeds.forAll(1, random -> Trial.run(directory, "bft-smart", faults, random));
+    }
+}

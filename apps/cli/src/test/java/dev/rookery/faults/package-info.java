@@ -1,0 +1,5 @@
+/** The fault suite: seeded faults on real server processes, while a history is recorded. See docs/faults.md. */
+@NullMarked
+package dev.rookery.faults;
+
+import org.jspecify.annotations.NullMarked;
