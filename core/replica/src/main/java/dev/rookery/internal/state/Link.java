@@ -40,7 +40,7 @@ public final class Link {
         this.workspace = workspace;
         Resident resident = object;
         resident.link = this;
-        resident.placed = true;
+        Resident.place(resident);
     }
 
     /** Before a read-only method, or the reading of a field. */
@@ -85,7 +85,7 @@ public final class Link {
         if (link == null) {
             String name = object.getClass().getSimpleName();
             throw new IllegalStateException(
-                    object.placed
+                    Resident.isPlaced(object)
                             ? "This " + name + " does not know its place, as no plain reference can lead to its class;"
                                     + " use Ref.to(key)."
                             : "A new " + name + " is referred to, but has no key; put(...) it in the same command.");

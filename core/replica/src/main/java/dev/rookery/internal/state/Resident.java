@@ -5,16 +5,29 @@ import org.jspecify.annotations.Nullable;
 
 /** The library's side of a {@link PRObject}, kept out of the users' sight. */
 public abstract class Resident {
-    /** Whether it has ever been given a place. An object with two places would be two objects after a restore. */
-    transient boolean placed;
+    private static final int UNPLACED = -1;
 
-    /** The newest {@link Capture} that has this object's old value, or that began before the object was stored. */
-    transient int capturedBy;
+    /**
+     * The newest {@link Capture} that has this object's old value, or that began before the object was stored. It also tells
+     * whether the object has had a place, since a field for that would cost most objects eight bytes.
+     */
+    transient int capturedBy = UNPLACED;
 
     /** Null unless its class is {@linkplain LinkedClasses linked} and it has a place. */
     transient @Nullable Link link;
 
     protected Resident() {}
+
+    /** Whether it has ever been given a place. An object with two places would be two objects after a restore. */
+    static boolean isPlaced(Resident object) {
+        return object.capturedBy != UNPLACED;
+    }
+
+    static void place(Resident object) {
+        if (!isPlaced(object)) {
+            object.capturedBy = 0;
+        }
+    }
 
     protected abstract @Nullable Runnable prepareUndo();
 

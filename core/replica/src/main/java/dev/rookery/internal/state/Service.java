@@ -148,7 +148,7 @@ public final class Service {
         }
         try {
             PRObject object = (PRObject) requireNonNull(type.codec().decode(in.rest()));
-            ((Resident) object).placed = true;
+            Resident.place(object);
             return object;
         } catch (CodecException e) {
             throw new Accident("The stored object " + e.getMessage(), e);

@@ -265,12 +265,11 @@ public final class Transaction {
 
     private PRObject placed(PRObject object) {
         declarations.stored(object.getClass());
-        Resident resident = object;
-        if (resident.placed) {
+        if (Resident.isPlaced(object)) {
             throw new IllegalStateException("This " + object.getClass().getSimpleName()
                     + " has been stored before; put a new object, or change it through write(...).");
         }
-        resident.placed = true;
+        Resident.place(object);
         return object;
     }
 
