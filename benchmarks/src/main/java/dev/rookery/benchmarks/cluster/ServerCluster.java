@@ -22,9 +22,9 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** The key-value store on BFT-SMaRt, with three server processes for each partition. They end with the lab. */
+/** The key-value store, with a server process for each replica. They end with the lab. */
 public final class ServerCluster {
-    /** What a suite calls this cluster in its results. */
+    /** What a suite calls a cluster on BFT-SMaRt in its results. */
     public static final String SUBJECT = "rookery-bft-smart";
 
     private static final int REPLICAS = 3;
@@ -50,17 +50,29 @@ public final class ServerCluster {
     }
 
     /**
-     * Starts every node, and waits until all are ready.
+     * Starts three nodes on BFT-SMaRt for each partition, and waits until all are ready.
      *
      * @param settings lines for {@code cluster.yaml}; what they leave out has its default
      */
     public static ServerCluster start(Lab lab, int partitions, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
+        return start(lab, "bft-smart", Loopback.nodes(partitions, REPLICAS), settings, jvmOptions);
+    }
+
+    /** The same with one partition on {@code raft}, which keeps its data in the lab. */
+    public static ServerCluster startOnDisk(Lab lab, int replicas, List<String> settings, List<String> jvmOptions)
+            throws IOException, InterruptedException {
+        return start(lab, "raft", Loopback.nodes(1, replicas), settings, jvmOptions);
+    }
+
+    private static ServerCluster start(
+            Lab lab, String engine, List<Node> nodes, List<String> settings, List<String> jvmOptions)
+            throws IOException, InterruptedException {
         List<String> lines = new ArrayList<>(
-                List.of("version: 1", "name: bench-" + UUID.randomUUID(), "app: kv", "engine: bft-smart"));
+                List.of("version: 1", "name: bench-" + UUID.randomUUID(), "app: kv", "engine: " + engine));
         lines.addAll(settings);
         lines.add("nodes:");
-        for (Node node : Loopback.nodes(partitions, REPLICAS)) {
+        for (Node node : nodes) {
             lines.add("  " + node.name() + ": {host: \"" + node.host() + "\", port: " + node.port() + ", engine-port: "
                     + node.enginePort() + "}");
         }
@@ -81,15 +93,25 @@ public final class ServerCluster {
         return config;
     }
 
-    /** Kills a partition's leader as {@code kill -9} does, and returns its name. */
-    public String killLeader(int partition) throws InterruptedException {
+    /** Waits until the partition has one leader, and returns its name. */
+    public String leader(int partition) throws InterruptedException {
         Predicate<NodeStatus> leads = node -> node.partition() == partition && node.leader();
         List<NodeStatus> nodes = awaitStatus(
                 "partition " + partition + " to have a leader",
                 all -> all.stream().filter(leads).count() == 1);
-        String leader = nodes.stream().filter(leads).findFirst().orElseThrow().name();
-        requireNonNull(servers.remove(leader)).kill();
+        return nodes.stream().filter(leads).findFirst().orElseThrow().name();
+    }
+
+    /** Kills a partition's leader, and returns its name. */
+    public String killLeader(int partition) throws InterruptedException {
+        String leader = leader(partition);
+        kill(leader);
         return leader;
+    }
+
+    /** As {@code kill -9} does. */
+    public void kill(String node) {
+        requireNonNull(servers.remove(node)).kill();
     }
 
     /** Starts a killed node, and waits until its peers have refilled it. */
@@ -151,12 +173,13 @@ public final class ServerCluster {
         servers.values().forEach(Child::requireAlive);
     }
 
-    private void launch(String node) throws IOException {
+    /** Starts a killed node, and does not wait for it. */
+    public void launch(String node) throws IOException {
         List<String> arguments = List.of("server", "--config", file.toString(), "--node", node);
         servers.put(node, lab.start(node, jvmOptions, ServerJvm.class, arguments));
     }
 
-    private void awaitReady() throws InterruptedException {
+    public void awaitReady() throws InterruptedException {
         awaitStatus("every node to be ready", nodes -> nodes.stream().allMatch(NodeStatus::ready));
     }
 

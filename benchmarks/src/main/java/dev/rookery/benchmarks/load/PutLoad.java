@@ -99,7 +99,7 @@ public final class PutLoad {
 
     private @Nullable String putAndWait(Store client, String value) throws InterruptedException {
         try {
-            return client.put(keys.get(0), value).get(Window.PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+            return client.exchange(keys.get(0), value).get(Window.PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException | TimeoutException e) {
             throw Window.failed(e);
         }

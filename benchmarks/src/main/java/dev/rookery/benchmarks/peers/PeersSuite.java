@@ -16,13 +16,20 @@ public final class PeersSuite implements Suite {
     static final int MAX_WINDOW = 16_384;
 
     private static final Contest.Plan FULL =
-            new Contest.Plan(Duration.ofSeconds(3), List.of(256, 1024, 4096, MAX_WINDOW), 4, 2, 5);
+            new Contest.Plan(Duration.ofSeconds(2), List.of(256, 1024, 4096, MAX_WINDOW), 4, 1, 5);
     private static final Contest.Plan QUICK =
             new Contest.Plan(Duration.ofMillis(1500), List.of(1024, 4096, MAX_WINDOW), 3, 1, 3);
 
-    private static final List<Integer> VALUE_BYTES = List.of(100);
+    private static final int VALUE_BYTES = 100;
+    private static final String PUT = "put-" + VALUE_BYTES + "B";
+    private static final String GET = "get-" + VALUE_BYTES + "B";
 
-    private final List<Subject> subjects = List.of(new RookeryOnBftSmart(), new PlainBftSmart());
+    private final List<Subject> subjects = List.of(
+            new Rookery.OnBftSmart(),
+            new PlainBftSmart(),
+            new Rookery.OnRaft(),
+            new PlainRatis(),
+            new PlainZooKeeper());
 
     @Override
     public String name() {
@@ -36,22 +43,27 @@ public final class PeersSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return VALUE_BYTES.stream().map(bytes -> "put-" + bytes + "B").toList();
+        return List.of(PUT, GET);
     }
 
     @Override
     public void run(Run run) throws Exception {
-        run(run, run.quick() ? QUICK : FULL);
+        Contest.Plan plan = run.quick() ? QUICK : FULL;
+        if (run.caseName().equals(GET)) {
+            ReadPaths.compare(run, VALUE_BYTES, plan.turn(), plan.warmUpSweeps(), plan.rounds());
+        } else {
+            run(run, plan);
+        }
     }
 
     void run(Run run, Contest.Plan plan) throws Exception {
-        int valueBytes = VALUE_BYTES.get(cases().indexOf(run.caseName()));
+
         Lab.run(lab -> {
             List<SubjectJvm> jvms = new ArrayList<>();
             Map<String, Contest.Contestant> contestants = new LinkedHashMap<>();
             for (Subject subject : subjects) {
                 run.progress("starting " + subject.name());
-                SubjectJvm jvm = SubjectJvm.start(lab, subject, valueBytes);
+                SubjectJvm jvm = SubjectJvm.start(lab, subject, VALUE_BYTES);
                 jvm.check();
                 jvms.add(jvm);
                 contestants.put(subject.name(), jvm::writesPerSecond);

@@ -17,7 +17,9 @@ class PeersSuiteTest {
 
         new PeersSuite().run(run, new Contest.Plan(Duration.ofMillis(50), List.of(64), 0, 1, 1));
 
-        assertThat(results).extracting(Result::subject).containsExactly("rookery-bft-smart", "bft-smart");
+        assertThat(results)
+                .extracting(Result::subject)
+                .containsExactly("rookery-bft-smart", "bft-smart", "rookery-raft", "ratis", "zookeeper");
         assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
         assertThat(ProcessHandle.current().children()).isEmpty();
     }

@@ -1,0 +1,158 @@
+package dev.rookery.benchmarks.peers;
+
+import dev.rookery.Node;
+import dev.rookery.benchmarks.load.Store;
+import dev.rookery.benchmarks.load.Subject;
+import dev.rookery.internal.netty.Loopback;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.RaftConfigKeys;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.netty.NettyConfigKeys;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.rpc.SupportedRpcType;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.TimeDuration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A map on Apache Ratis, with one entry for each write. Writes are proposed within the leader, which spares them the client's
+ * network hop and is many times faster than {@code RaftClient}.
+ */
+public final class PlainRatis implements Subject {
+    /** Ends the key in an entry. */
+    private static final char SEPARATOR = '=';
+
+    @Override
+    public String name() {
+        return "ratis";
+    }
+
+    @Override
+    public List<Store> start(int replicas) throws IOException, InterruptedException {
+        List<Node> nodes = Loopback.nodes(1, replicas);
+        RaftGroup group = RaftGroup.valueOf(
+                RaftGroupId.randomId(),
+                nodes.stream()
+                        .map(node -> RaftPeer.newBuilder()
+                                .setId(node.name())
+                                .setAddress(node.host() + ":" + node.port())
+                                .build())
+                        .toList());
+        List<RaftServer.Division> members = new ArrayList<>();
+        for (Node node : nodes) {
+            RaftServer server = RaftServer.newBuilder()
+                    .setServerId(RaftPeerId.valueOf(node.name()))
+                    .setGroup(group)
+                    .setProperties(settings(node))
+                    .setStateMachine(new Values())
+                    .setOption(RaftStorage.StartupOption.FORMAT)
+                    .build();
+            server.start();
+            members.add(server.getDivision(group.getGroupId()));
+        }
+        while (true) {
+            for (RaftServer.Division member : members) {
+                if (member.getInfo().isLeaderReady()) {
+                    return List.of(new Proposer(member));
+                }
+            }
+            Thread.sleep(10);
+        }
+    }
+
+    /** It syncs its log before it counts an entry, and takes no snapshots; both are its defaults. */
+    private static RaftProperties settings(Node node) throws IOException {
+        RaftProperties settings = new RaftProperties();
+        RaftConfigKeys.Rpc.setType(settings, SupportedRpcType.NETTY);
+        NettyConfigKeys.Server.setHost(settings, node.host());
+        NettyConfigKeys.Server.setPort(settings, node.port());
+        RaftServerConfigKeys.setStorageDir(
+                settings, List.of(Files.createTempDirectory("ratis-").toFile()));
+        RaftServerConfigKeys.Rpc.setTimeoutMin(settings, TimeDuration.valueOf(10, TimeUnit.SECONDS));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(settings, TimeDuration.valueOf(20, TimeUnit.SECONDS));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(settings, TimeDuration.valueOf(150, TimeUnit.MILLISECONDS));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(settings, TimeDuration.valueOf(300, TimeUnit.MILLISECONDS));
+        RaftServerConfigKeys.Log.setLogMetadataEnabled(settings, false);
+        RaftServerConfigKeys.Log.Appender.setWaitTimeMin(settings, TimeDuration.ZERO);
+        RaftServerConfigKeys.Log.setQueueElementLimit(settings, 2 * PeersSuite.MAX_WINDOW);
+        RaftServerConfigKeys.Write.setElementLimit(settings, 2 * PeersSuite.MAX_WINDOW);
+        RaftServerConfigKeys.RetryCache.setExpiryTime(settings, TimeDuration.ONE_SECOND);
+        return settings;
+    }
+
+    private static final class Proposer implements Store {
+        private final RaftServer.Division leader;
+        private final ClientId id = ClientId.randomId();
+        private long calls;
+
+        Proposer(RaftServer.Division leader) {
+            this.leader = leader;
+        }
+
+        @Override
+        public CompletableFuture<@Nullable String> put(String key, String value) {
+            try {
+                // The server would hand the request to a pool's thread, and wait for that.
+                return ((RaftClientAsynchronousProtocol) leader)
+                        .submitClientRequestAsync(RaftClientRequest.newBuilder()
+                                .setClientId(id)
+                                .setServerId(leader.getId())
+                                .setGroupId(leader.getMemberId().getGroupId())
+                                .setCallId(++calls)
+                                .setMessage(Message.valueOf(ByteString.copyFromUtf8(key + SEPARATOR + value)))
+                                .setType(RaftClientRequest.writeRequestType())
+                                .build())
+                        .<@Nullable String>thenApply(Proposer::valueBefore);
+            } catch (IOException e) {
+                return CompletableFuture.failedFuture(e);
+            }
+        }
+
+        private static @Nullable String valueBefore(RaftClientReply reply) {
+            if (!reply.isSuccess()) {
+                throw new CompletionException(reply.getException());
+            }
+            ByteString before = reply.getMessage().getContent();
+            return before.isEmpty() ? null : before.toStringUtf8();
+        }
+    }
+
+    private static final class Values extends BaseStateMachine {
+        private final Map<ByteString, ByteString> values = new HashMap<>();
+
+        @Override
+        public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+            LogEntryProto entry = transaction.getLogEntry();
+            ByteString write = entry.getStateMachineLogEntry().getLogData();
+            int keyBytes = 0;
+            while (write.byteAt(keyBytes) != SEPARATOR) {
+                keyBytes++;
+            }
+            ByteString before = values.put(write.substring(0, keyBytes), write.substring(keyBytes + 1));
+            updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+            return CompletableFuture.completedFuture(before == null ? Message.EMPTY : Message.valueOf(before));
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package dev.rookery.benchmarks.peers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rookery.Node;
+import dev.rookery.benchmarks.load.Store;
+import dev.rookery.benchmarks.load.Subject;
+import dev.rookery.internal.netty.Loopback;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Watcher.Event.KeeperState;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
+import org.jspecify.annotations.Nullable;
+
+/** An ensemble of ZooKeeper with a node for each key. It is written through its leader. */
+public final class PlainZooKeeper implements Subject {
+    private static final int CLIENTS = 1;
+    private static final int TICK_MILLIS = 2000;
+    private static final int PATIENCE_TICKS = 20;
+    private static final int FAST_LEADER_ELECTION = 3;
+    private static final int ANY_VERSION = -1;
+
+    @Override
+    public String name() {
+        return "zookeeper";
+    }
+
+    /** It takes these settings only as properties. It syncs its log before it acknowledges, which is its default. */
+    @Override
+    public List<String> jvmOptions() {
+        return List.of(
+                "-Dzookeeper.admin.enableServer=false",
+                "-Dzookeeper.globalOutstandingLimit=" + 4 * PeersSuite.MAX_WINDOW,
+                "-Dzookeeper.snapCount=1000000",
+                "-Dzookeeper.digest.enabled=false",
+                "-Dzookeeper.skipACL=yes",
+                "-Dzookeeper.commitProcessor.numWorkerThreads=0",
+                "-Dzookeeper.commitProcessor.maxCommitBatchSize=1000");
+    }
+
+    @Override
+    public List<Store> start(int replicas) throws IOException, InterruptedException {
+        // The second half is for elections.
+        List<Node> places = Loopback.nodes(2, replicas);
+        List<QuorumPeer> servers = new ArrayList<>();
+        for (int id = 0; id < replicas; id++) {
+            servers.add(startServer(id, places));
+        }
+        while (true) {
+            for (int id = 0; id < replicas; id++) {
+                QuorumPeer server = servers.get(id);
+                if (server.getPeerState() == QuorumPeer.ServerState.LEADING
+                        && server.getZabState() == QuorumPeer.ZabState.BROADCAST) {
+                    return connect(places.get(id));
+                }
+            }
+            Thread.sleep(10);
+        }
+    }
+
+    private static QuorumPeer startServer(int id, List<Node> places) throws IOException {
+        int replicas = places.size() / 2;
+        Map<Long, QuorumServer> ensemble = new HashMap<>();
+        for (int other = 0; other < replicas; other++) {
+            Node node = places.get(other);
+            ensemble.put(
+                    (long) other,
+                    new QuorumServer(
+                            other,
+                            new InetSocketAddress(node.host(), node.enginePort()),
+                            new InetSocketAddress(
+                                    node.host(), places.get(replicas + other).port()),
+                            new InetSocketAddress(node.host(), node.port())));
+        }
+        Node self = places.get(id);
+        File directory = Files.createTempDirectory("zookeeper-").toFile();
+        QuorumPeer server = new QuorumPeer(
+                ensemble,
+                directory,
+                directory,
+                FAST_LEADER_ELECTION,
+                id,
+                TICK_MILLIS,
+                PATIENCE_TICKS,
+                PATIENCE_TICKS,
+                PATIENCE_TICKS,
+                ServerCnxnFactory.createFactory(new InetSocketAddress(self.host(), self.port()), CLIENTS));
+        server.initialize();
+        server.start();
+        return server;
+    }
+
+    private static List<Store> connect(Node leader) throws IOException, InterruptedException {
+        List<Store> clients = new ArrayList<>();
+        CountDownLatch connected = new CountDownLatch(CLIENTS);
+        for (int i = 0; i < CLIENTS; i++) {
+            clients.add(new Session(
+                    new ZooKeeper(leader.host() + ":" + leader.port(), PATIENCE_TICKS * TICK_MILLIS, event -> {
+                        if (event.getState() == KeeperState.SyncConnected) {
+                            connected.countDown();
+                        }
+                    })));
+        }
+        connected.await();
+        return clients;
+    }
+
+    private record Session(ZooKeeper client) implements Store {
+        /** It gives no value before, which is less work than the other subjects do. */
+        @Override
+        public CompletableFuture<@Nullable String> put(String key, String value) {
+            CompletableFuture<@Nullable String> done = new CompletableFuture<>();
+            set("/" + key, value.getBytes(UTF_8), done);
+            return done;
+        }
+
+        @Override
+        public CompletableFuture<@Nullable String> exchange(String key, String value) {
+            CompletableFuture<@Nullable String> before = new CompletableFuture<>();
+            client.getData(
+                    "/" + key,
+                    false,
+                    (code, path, context, data, stat) -> before.complete(data == null ? null : new String(data, UTF_8)),
+                    null);
+            return put(key, value).thenCompose(done -> before);
+        }
+
+        private void set(String node, byte[] value, CompletableFuture<@Nullable String> done) {
+            client.setData(
+                    node,
+                    value,
+                    ANY_VERSION,
+                    (code, path, context, stat) -> end(code, done, Code.NONODE, () -> create(node, value, done)),
+                    null);
+        }
+
+        private void create(String node, byte[] value, CompletableFuture<@Nullable String> done) {
+            client.create(
+                    node,
+                    value,
+                    ZooDefs.Ids.OPEN_ACL_UNSAFE,
+                    CreateMode.PERSISTENT,
+                    (code, path, context, name) -> end(code, done, Code.NODEEXISTS, () -> set(node, value, done)),
+                    null);
+        }
+
+        private static void end(int code, CompletableFuture<@Nullable String> done, Code curable, Runnable cure) {
+            if (code == Code.OK.intValue()) {
+                done.complete(null);
+            } else if (code == curable.intValue()) {
+                cure.run();
+            } else {
+                done.completeExceptionally(KeeperException.create(Code.get(code)));
+            }
+        }
+    }
+}

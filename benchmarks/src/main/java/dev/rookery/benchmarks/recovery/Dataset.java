@@ -1,0 +1,82 @@
+package dev.rookery.benchmarks.recovery;
+
+import dev.rookery.Client;
+import dev.rookery.Node;
+import dev.rookery.RookeryException;
+import dev.rookery.apps.kv.KeyValueStore;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.cluster.ServerCluster;
+import dev.rookery.benchmarks.process.Child;
+import dev.rookery.benchmarks.process.Lab;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of server processes, and the keys that it is to hold. */
+record Dataset(ServerCluster cluster, int keys) {
+    static final int KEY_BYTES = 16;
+    static final int VALUE_BYTES = 100;
+
+    private static final String VALUE = "v".repeat(VALUE_BYTES);
+
+    static Dataset start(Lab lab, int replicas, int keys, List<String> settings, List<String> jvmOptions)
+            throws IOException, InterruptedException {
+        return new Dataset(ServerCluster.startOnDisk(lab, replicas, settings, jvmOptions), keys);
+    }
+
+    Client connect() {
+        return Client.builder(cluster.config()).timeout(Child.PATIENCE).connect();
+    }
+
+    KeyValueStore.Put put(int number) {
+        String digits = Integer.toString(number);
+        return new KeyValueStore.Put("0".repeat(KEY_BYTES - digits.length()) + digits, VALUE);
+    }
+
+    void fill() {
+        try (Client client = connect()) {
+            client.load(IntStream.range(0, keys).mapToObj(this::put), done -> {});
+        }
+    }
+
+    /** Once it is filled, every write must find a value before it. */
+    static void requireKept(@Nullable Object before) {
+        if (!VALUE.equals(before)) {
+            throw new BenchmarkFailedException("The store lost a write.");
+        }
+    }
+
+    /** Starts every node, all of which must have been killed, and gives the seconds until a write is answered. */
+    double restartSeconds() throws IOException {
+        long startNanos = System.nanoTime();
+        for (Node node : cluster.config().nodes()) {
+            cluster.launch(node.name());
+        }
+        try (Client client = connect()) {
+            requireKept(client.call(put(keys - 1)));
+        } catch (RookeryException e) {
+            cluster.requireAlive();
+            throw new BenchmarkFailedException("The restarted cluster did not serve: " + e.getMessage(), e);
+        }
+        return (System.nanoTime() - startNanos) / 1e9;
+    }
+
+    Path directory(String node) {
+        return cluster.config().dataDirectory().orElseThrow().resolve(node);
+    }
+
+    /** Whether that node is writing a snapshot, which has a temporary name until it is whole. */
+    boolean isSnapshotting(String node) {
+        String[] names = directory(node).toFile().list();
+        return names != null && Arrays.stream(names).anyMatch(name -> name.endsWith(".partial"));
+    }
+
+    void awaitSnapshotting(String node, boolean wanted) throws InterruptedException {
+        cluster.await(
+                node + (wanted ? " to begin a snapshot" : " to end its snapshot"),
+                () -> isSnapshotting(node) == wanted);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.rookery.benchmarks.recovery;
+
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.Suite;
+import dev.rookery.benchmarks.process.Lab;
+import java.time.Duration;
+import java.util.List;
+
+/** A large key-value store on disk, under snapshots and crashes. */
+public final class RecoverySuite implements Suite {
+    private static final String FAULTS = "snapshots-and-crashes";
+    private static final String GROWTH = "growth";
+
+    @Override
+    public String name() {
+        return "recovery";
+    }
+
+    @Override
+    public String description() {
+        return "Snapshots, restarts, a new leader and an empty replica, with millions of keys on disk.";
+    }
+
+    @Override
+    public List<String> cases() {
+        return List.of(FAULTS, GROWTH);
+    }
+
+    @Override
+    public void run(Run run) throws Exception {
+        int keys = run.quick() ? 100_000 : 1_000_000;
+        // A tenth of the state gets about a tenth of the log.
+        List<String> settings = run.quick() ? List.of("snapshot-after: 8MiB") : List.of();
+        if (run.caseName().equals(FAULTS)) {
+            Duration steady = Duration.ofSeconds(run.quick() ? 10 : 60);
+            Lab.run(lab -> new Ordeal(run, Dataset.start(lab, 3, keys, settings, Ordeal.jvmOptions())).run(steady));
+        } else {
+            Growth.measure(run, keys, 10 * keys, settings);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** What snapshots, restarts, elections and refills cost on {@code raft}, seen from outside real server processes. */
+@NullMarked
+package dev.rookery.benchmarks.recovery;
+
+import org.jspecify.annotations.NullMarked;
