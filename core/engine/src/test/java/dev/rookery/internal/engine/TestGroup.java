@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,9 +30,6 @@ public final class TestGroup implements AutoCloseable {
 
     /** A durable engine's host keeps a snapshot each time that its log has grown by this much. */
     public static final int SNAPSHOT_BYTES = 1 << 20;
-
-    /** Tests run side by side, and the port of a replica that is down must stay its own. */
-    private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(300);
@@ -75,7 +71,7 @@ public final class TestGroup implements AutoCloseable {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             List<InetSocketAddress> addresses = freeAddresses(count - 1);
             addresses.add(
-                    PORTS_GIVEN.add(socket.getLocalPort())
+                    PortClaims.claim(socket.getLocalPort())
                             ? (InetSocketAddress) socket.getLocalSocketAddress()
                             : freeAddresses(1).get(0));
             return addresses;
