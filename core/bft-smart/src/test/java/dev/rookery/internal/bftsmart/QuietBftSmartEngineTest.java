@@ -25,9 +25,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
-final
 /** With the tests that read what the JVM prints. */
-class QuietBftSmartEngineTest extends QuietEngineSuite {
+final class QuietBftSmartEngineTest extends QuietEngineSuite {
     private final PrintStream standardOut = System.out;
     private final PrintStream standardErr = System.err;
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
