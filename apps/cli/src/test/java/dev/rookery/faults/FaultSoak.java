@@ -36,20 +36,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FaultSoak {
     private static final int FAULTS_PER_TRIAL = 50;
 
-    /** The last of a trial, which may change the members, and so cut no links. */
-    private static final int LATE_FAULTS = 12;
-
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path directory;
 
     @ParameterizedTest
     @ValueSource(strings = {"raft", "bft-smart"})
     void historiesAreLinearizable(String engine) {
-        int trials = (Integer.getInteger("faults", 250) + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
+        int faults = Integer.getInteger("faults", 250);
+        int trials = (faults + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
+        int each = (faults + trials - 1) / trials;
         Seeds.forAll(
                 trials,
-                random ->
-                        Trial.run(Files.createTempDirectory(directory, engine), engine, plan(engine, random), random));
+                random -> Trial.run(
+                        Files.createTempDirectory(directory, engine), engine, plan(engine, each, random), random));
     }
 
     /** A real loss, which the engine does not promise to prevent, must fail the check. */
@@ -162,15 +161,16 @@ class FaultSoak {
                 IntStream.range(0, bytes / each).mapToObj(i -> new Registers.Inflate("0k" + i, "", each)), done -> {});
     }
 
-    private static List<Fault> plan(String engine, Random random) {
+    /** The last quarter may change the members, and so cuts no links. */
+    private static List<Fault> plan(String engine, int count, Random random) {
         boolean durable = Engines.isDurable(engine);
-        return IntStream.range(0, FAULTS_PER_TRIAL)
+        return IntStream.range(0, count)
                 .mapToObj(i -> !durable
                         ? EnumSet.of(Fault.Kind.CRASH, Fault.Kind.LINKS)
                         : EnumSet.of(
                                 Fault.Kind.CRASH,
                                 Fault.Kind.DISK,
-                                i < FAULTS_PER_TRIAL - LATE_FAULTS ? Fault.Kind.LINKS : Fault.Kind.MEMBERS))
+                                i < count - count / 4 ? Fault.Kind.LINKS : Fault.Kind.MEMBERS))
                 .map(kinds -> Stream.of(Fault.values())
                         .filter(fault -> kinds.contains(fault.kind))
                         .flatMap(fault -> Collections.nCopies(fault.weight, fault).stream())

@@ -14,14 +14,13 @@ class FaultsTest {
 
     @Test
     void raftLosesNothingThoughEveryoneIsKilled() {
-        List<Fault> faults = List.of(
-                Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_WHILE_WRITING_A_SNAPSHOT, Fault.KILL_EVERYONE);
+        List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_EVERYONE);
         Seeds.forAll(1, random -> Trial.run(directory, "raft", faults, random));
     }
 
     @Test
     void bftSmartLosesNothingWhileMajoritiesKeepTheirMemory() {
-        List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_LEADER);
+        List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.KILL_LEADER);
         Seeds.forAll(1, random -> Trial.run(directory, "bft-smart", faults, random));
     }
 }

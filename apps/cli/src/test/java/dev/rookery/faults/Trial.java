@@ -11,7 +11,6 @@ import java.util.TreeMap;
 /** One cluster's life: a row of faults under load, and then the checks. The seed makes all choices but the timing. */
 final class Trial {
     private static final int PARTITIONS = 2;
-    private static final int MAX_LINGER_MILLIS = 1500;
 
     final Cluster cluster;
     final Traffic traffic;
@@ -74,7 +73,7 @@ final class Trial {
 
     /** Lets a fault last, for less or for more than the leader timeout. */
     void linger() throws InterruptedException {
-        Thread.sleep(random.nextInt(MAX_LINGER_MILLIS));
+        Thread.sleep(random.nextInt((int) cluster.config().leaderTimeout().toMillis() * 3 / 2));
     }
 
     void note(String text) {
