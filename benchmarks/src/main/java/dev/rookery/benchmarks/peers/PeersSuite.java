@@ -24,7 +24,7 @@ public final class PeersSuite implements Suite {
     private static final String PUT = "put-" + VALUE_BYTES + "B";
     private static final String GET = "get-" + VALUE_BYTES + "B";
 
-    private final List<Subject> subjects = List.of(
+    private static final List<Subject> SUBJECTS = List.of(
             new Rookery.OnBftSmart(),
             new PlainBftSmart(),
             new Rookery.OnRaft(),
@@ -52,11 +52,11 @@ public final class PeersSuite implements Suite {
         if (run.caseName().equals(GET)) {
             ReadPaths.compare(run, VALUE_BYTES, plan.turn(), plan.warmUpSweeps(), plan.rounds());
         } else {
-            run(run, plan);
+            compare(run, plan, SUBJECTS);
         }
     }
 
-    void run(Run run, Contest.Plan plan) throws Exception {
+    static void compare(Run run, Contest.Plan plan, List<Subject> subjects) throws Exception {
 
         Lab.run(lab -> {
             List<SubjectJvm> jvms = new ArrayList<>();

@@ -10,11 +10,15 @@ import dev.rookery.benchmarks.process.Lab;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 
 /** How one replica's heap, snapshot and restart grow with its keys. */
 final class Growth {
     private static final double MIB = 1 << 20;
+    private static final int KEYS_PER_COMMAND = 100;
 
     /** Fills the log fast, and adds next to nothing to the state. */
     private static final KeyValueStore.Put PADDING = new KeyValueStore.Put("padding", "p".repeat(500_000));
@@ -59,7 +63,7 @@ final class Growth {
     private static Figures measure(Run run, Dataset data) throws IOException, InterruptedException {
         ServerCluster cluster = data.cluster();
         String node = cluster.leader(0);
-        data.fill();
+        fillInBulk(data);
         run.progress("waiting for a snapshot of them all");
         data.awaitSnapshotting(node, false);
         long startNanos;
@@ -75,5 +79,19 @@ final class Growth {
         cluster.kill(node);
         run.progress("restarting");
         return new Figures(heapBytes, snapshotSeconds, data.restartSeconds());
+    }
+
+    private static void fillInBulk(Dataset data) {
+        try (Client client = data.connect()) {
+            client.load(
+                    IntStream.range(0, data.keys() / KEYS_PER_COMMAND).mapToObj(command -> {
+                        SortedMap<String, String> entries = new TreeMap<>();
+                        IntStream.range(command * KEYS_PER_COMMAND, (command + 1) * KEYS_PER_COMMAND)
+                                .mapToObj(data::put)
+                                .forEach(put -> entries.put(put.key(), put.value()));
+                        return new KeyValueStore.MultiPut(entries);
+                    }),
+                    done -> {});
+        }
     }
 }

@@ -18,6 +18,10 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Takes three replicas through snapshots, restarts, the deaths of leaders and the loss of a disk. */
 final class Ordeal {
+    /** Where the replicas share a few cores, ZGC's threads take much of them. */
+    static final List<String> JVM_OPTIONS =
+            List.of("-Xms1500m", "-Xmx1500m", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20");
+
     private static final int LOOK_MILLIS = 10;
 
     /** A snapshot begins before its file is there, and the old one and the log are deleted after it has its name. */
@@ -35,10 +39,6 @@ final class Ordeal {
         this.data = data;
         this.cluster = data.cluster();
         this.nodes = cluster.config().nodes().stream().map(Node::name).toList();
-    }
-
-    static List<String> jvmOptions() {
-        return List.of("-Xmx3g", "-XX:+UseZGC");
     }
 
     void run(Duration steady) throws IOException, InterruptedException {

@@ -33,7 +33,7 @@ public final class RecoverySuite implements Suite {
         List<String> settings = run.quick() ? List.of("snapshot-after: 8MiB") : List.of();
         if (run.caseName().equals(FAULTS)) {
             Duration steady = Duration.ofSeconds(run.quick() ? 10 : 60);
-            Lab.run(lab -> new Ordeal(run, Dataset.start(lab, 3, keys, settings, Ordeal.jvmOptions())).run(steady));
+            Lab.run(lab -> new Ordeal(run, Dataset.start(lab, 3, keys, settings, Ordeal.JVM_OPTIONS)).run(steady));
         } else {
             Growth.measure(run, keys, 10 * keys, settings);
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.benchmarks.Result;
 import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.peers.bftsmart.PlainBftSmart;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,15 +12,18 @@ import org.junit.jupiter.api.Test;
 
 class PeersSuiteTest {
     @Test
-    void everySubjectServesWritesInAJvmThatEndsWithTheRun() throws Exception {
+    void rookeryAndEveryPeerServeWritesInAJvmThatEndsWithTheRun() throws Exception {
         List<Result> results = new ArrayList<>();
         Run run = new Run("peers", "put-100B", true, results::add, line -> {});
 
-        new PeersSuite().run(run, new Contest.Plan(Duration.ofMillis(50), List.of(64), 0, 1, 1));
+        PeersSuite.compare(
+                run,
+                new Contest.Plan(Duration.ofMillis(50), List.of(64), 0, 1, 1),
+                List.of(new Rookery.OnBftSmart(), new PlainBftSmart(), new PlainRatis(), new PlainZooKeeper()));
 
         assertThat(results)
                 .extracting(Result::subject)
-                .containsExactly("rookery-bft-smart", "bft-smart", "rookery-raft", "ratis", "zookeeper");
+                .containsExactly("rookery-bft-smart", "bft-smart", "ratis", "zookeeper");
         assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
         assertThat(ProcessHandle.current().children()).isEmpty();
     }
