@@ -44,7 +44,7 @@ final class Cluster implements AutoCloseable {
         servers = new Servers(directory, partitions, REPLICAS);
         servers.set("app", Registers.class.getName());
         servers.set("snapshot-after", "32KiB");
-        servers.set("leader-timeout", System.getProperty("leader-timeout", "1s"));
+        servers.set("leader-timeout", System.getProperty("leader-timeout", "2s"));
         settings.forEach(servers::set);
         links.leadTo(config());
     }
