@@ -3,7 +3,6 @@ package dev.rookery.benchmarks.peers;
 import dev.rookery.Client;
 import dev.rookery.Command;
 import dev.rookery.LocalCluster;
-import dev.rookery.Node;
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.Comparison;
@@ -11,26 +10,33 @@ import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.benchmarks.load.PutLoad;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Reads on {@code raft}: through the log, and past it at the leader and at a follower. All is in this JVM. */
+/** Reads on {@code raft}: through the log, and past it at the leader and at any replica. All is in this JVM. */
 final class ReadPaths {
     private static final int OUTSTANDING = 4096;
+
+    /** Each picks a replica by chance, so it takes several to be all but sure of followers. */
+    private static final int SPREAD_CLIENTS = 8;
 
     private ReadPaths() {}
 
     static void compare(Run run, int valueBytes, Duration turn, int warmUpRounds, int rounds) throws Exception {
+        List<Client> spread = new ArrayList<>();
         try (LocalCluster cluster = LocalCluster.of(KeyValueStore::new)
                         .configure(settings -> settings.engine("raft"))
                         .start();
                 // An ordered client logs its reads, and on one partition it still pipelines them.
                 Client logged = cluster.clientBuilder().ordered(true).connect();
-                Client atLeader = cluster.client();
-                Client atFollower = followersClient(cluster)) {
+                Client atLeader = cluster.client()) {
+            while (spread.size() < SPREAD_CLIENTS) {
+                spread.add(cluster.clientBuilder().followerReads(true).connect());
+            }
             String value = "v".repeat(valueBytes);
             atLeader.load(
                     IntStream.range(0, PutLoad.KEYS).mapToObj(key -> new KeyValueStore.Put("key" + key, value)),
@@ -39,33 +45,24 @@ final class ReadPaths {
             Supplier<Command<?>> reads = () -> new KeyValueStore.Get("key" + random.nextInt(PutLoad.KEYS));
             Comparison rates = new Comparison(run, "commands/s");
             Comparison latencies = new Comparison(run, "µs when idle");
-            BiConsumer<String, Client> add = (path, client) -> {
-                CommandLoad load = new CommandLoad(read -> client.submit(read).thenAccept(result -> {
-                    if (!value.equals(result)) {
-                        throw new BenchmarkFailedException("A read gave a value that was never written.");
-                    }
-                }));
+            BiConsumer<String, Supplier<Client>> add = (path, client) -> {
+                CommandLoad load =
+                        new CommandLoad(read -> client.get().submit(read).thenAccept(result -> {
+                            if (!value.equals(result)) {
+                                throw new BenchmarkFailedException("A read gave a value that was never written.");
+                            }
+                        }));
                 rates.add("rookery-raft, " + path, () -> load.rate(reads, OUTSTANDING, turn));
                 latencies.add(
                         "rookery-raft, " + path, () -> load.idleLatencyMicros(reads, read -> true, turn.dividedBy(2)));
             };
-            add.accept("logged", logged);
-            add.accept("at the leader", atLeader);
-            add.accept("at a follower", atFollower);
+            add.accept("logged", () -> logged);
+            add.accept("at the leader", () -> atLeader);
+            add.accept("at any replica", () -> spread.get(random.nextInt(SPREAD_CLIENTS)));
             rates.measure(warmUpRounds, rounds);
             latencies.measure(warmUpRounds, rounds);
+        } finally {
+            spread.forEach(Client::close);
         }
-    }
-
-    /** It is told of one follower alone, since it would pick any replica by chance. */
-    private static Client followersClient(LocalCluster cluster) {
-        String leader = cluster.leader(0);
-        List<Node> follower = cluster.config().nodes().stream()
-                .filter(node -> !node.name().equals(leader))
-                .limit(1)
-                .toList();
-        return Client.builder(cluster.config().toBuilder().nodes(follower).build())
-                .followerReads(true)
-                .connect();
     }
 }
