@@ -20,7 +20,6 @@ import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
-import java.lang.annotation.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -162,15 +161,16 @@ public final class Service {
         if (object instanceof Timer timer) {
             return timer.recoded(this);
         }
-        return object instanceof Packed packed
-                ? new Packed(
-                        packed.type,
-                        recode(
-                                        new References.Target(
-                                                key, name, packed.type.codec().name()),
-                                        bytes)
-                                .copy())
-                : object;
+        if (!(object instanceof Packed packed)) {
+            return object;
+        }
+        try {
+            References.Target place =
+                    new References.Target(key, name, packed.type.codec().name());
+            return new Packed(packed.type, recode(place, bytes).copy());
+        } catch (CodecException e) {
+            throw new Accident("The stored object " + e.getMessage(), e);
+        }
     }
 
     /** A command's payload as this version encodes it; or as it is, if it would be refused. */
@@ -192,8 +192,8 @@ public final class Service {
                 return ((Resident) object).link == null ? place : super.targetOf(object);
             }
         };
-        PRObject object = unpack(original, references);
-        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
+        Declarations.StoredType type = declarations.known(place.type());
+        return type.codec().encodeNamed(type.decode(original, references), references);
     }
 
     /** As {@link #decode}, but gives the user's class also if that is linked. */

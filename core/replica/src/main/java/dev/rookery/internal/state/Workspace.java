@@ -128,9 +128,9 @@ final class Workspace implements References {
             return;
         }
         checkWritable(link, null);
-        // What no later command could decode must fail this one.
-        type.decode(now, new Detached(declarations));
-        view.set(link.target.key(), link.target.name(), new Packed(type, now));
+        // What no later command could decode fails this one. And a set that holds an object and its replacement has one
+        // element once decoded, so only the second encoding is the one that a restored replica has.
+        view.set(link.target.key(), link.target.name(), new Packed(type, service.recode(link.target, now)));
     }
 
     private Link linkAt(Target target) {
