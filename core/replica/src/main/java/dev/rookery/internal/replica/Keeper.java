@@ -21,6 +21,9 @@ final class Keeper implements Cuts.Taker {
     /** About what an engine adds to an entry. */
     private static final int BYTES_PER_ENTRY = 64;
 
+    /** A cut can fail for a passing reason, such as an election elsewhere. */
+    private static final int QUIET_FAILURES = 5;
+
     private final Site site;
     private final Durability durability;
     private final Cuts cuts;
@@ -29,7 +32,7 @@ final class Keeper implements Cuts.Taker {
     private long logBytesAtCut;
     private long dueBytes;
     private boolean busy;
-    private String lastFailure = "";
+    private int failures;
     private Checkpoint checkpoint = Checkpoint.START;
     private volatile @Nullable Spool spool;
 
@@ -92,13 +95,13 @@ final class Keeper implements Cuts.Taker {
         if (partial != null) {
             partial.close();
         }
-        if (!why.equals(lastFailure)) {
+        if (++failures == QUIET_FAILURES) {
             LOG.warn(
                     "{} wrote no snapshot, so its log grows until it can: {}",
                     site.self().name(),
                     why);
         }
-        lastFailure = why;
+
         site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> busy = false);
     }
 
@@ -106,7 +109,7 @@ final class Keeper implements Cuts.Taker {
         LOG.info("{} wrote a snapshot of {} bytes at position {}", site.self().name(), bytes, checkpoint.position());
         logBytes -= logBytesAtCut;
         lastWas(bytes);
-        lastFailure = "";
+        failures = 0;
         busy = false;
     }
 }
