@@ -12,6 +12,10 @@
   <artifactId>rookery-partitioning</artifactId>
   <description>Placement, atomic multicast and execution across partitions.</description>
 
+  <properties>
+    <argLine>${quick.jvm}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -12,6 +12,11 @@
   <artifactId>rookery-testkit</artifactId>
   <description>A seeded simulator for testing services under faults.</description>
 
+  <properties>
+    <!-- Each simulation keeps one core busy, and none binds a port. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

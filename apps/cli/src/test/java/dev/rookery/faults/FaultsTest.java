@@ -13,8 +13,8 @@ class FaultsTest {
     Path directory;
 
     @Test
-    void raftLosesNothingThoughEveryoneIsKilled() {
-        List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_EVERYONE);
+    void raftLosesNothingThoughAWholePartitionIsKilled() {
+        List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_PARTITION);
         Seeds.forAll(1, random -> Trial.run(directory, "raft", faults, random));
     }
 

@@ -29,7 +29,7 @@ class CallsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            demo --engine raft            | no engine "raft"; use bft-smart.
+            demo --engine paxos           | no engine "paxos"; use bft-smart or raft.
             demo --faults byzantine       | no fault model "byzantine"; use crash.
             demo --placement dynamic      | no placement "dynamic"; use static.
             demo --scheduler auto         | no scheduler "auto"; use sequential, early, late, hybrid or balanced.
@@ -48,7 +48,7 @@ class CallsTest {
             demo java.lang.String         | is not a dev.rookery.StateMachine
             demo dev.rookery.StateMachine | must be a concrete class
             demo a.B --classpath nowhere  | Cannot read "nowhere" of --classpath
-            repartition                   | no command "rookery repartition"; use demo, init, server, status, kv or simulate.
+            repartition                   | no command "rookery repartition"; use demo, init, server, status, kv, partition, member, backup, restore or simulate.
             init somewhere                | --app
             status                        | --config
             status --config nowhere.yaml  | nowhere.yaml: There is no such file
@@ -70,7 +70,7 @@ class CallsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "demo", "init", "server", "status", "kv", "kv scan"})
+    @ValueSource(strings = {"", "demo", "init", "server", "status", "kv", "kv scan", "member add", "backup", "restore"})
     void everyCommandHasHelp(String command) {
         Call call = rookery((Object[]) (command + " --help").strip().split(" "));
         assertThat(call.lines().get(0)).startsWith("Usage: rookery " + command);
@@ -115,6 +115,8 @@ class CallsTest {
                 .isEqualTo(ClusterConfig.builder()
                         .name(config.name())
                         .app("coin")
+                        .engine("bft-smart")
+                        .dataDirectory(directory.resolve("new/data"))
                         .scheduler(SchedulerKind.EARLY)
                         .workers(3)
                         .nodes(config.nodes())
@@ -156,8 +158,8 @@ class CallsTest {
         rookery("init", directory, "--app", "kv").lines();
 
         assertThat(first.out()).contains("/it'\\''s one/cluster.yaml' --node p0r2");
-        assertThat(first.err()).contains("in memory only");
-        assertThat(Files.readString(directory.resolve("cluster.yaml"))).contains("# Data is kept in memory only");
+        assertThat(first.err()).contains("kept on disk");
+        assertThat(Files.readString(directory.resolve("cluster.yaml"))).contains("# Data is kept on disk");
         assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).name())
                 .isNotEqualTo(ClusterConfig.load(directory.resolve("it's one/cluster.yaml"))
                         .name());
@@ -168,7 +170,7 @@ class CallsTest {
         rookery("init", directory, "--app", "kv", "--partitions", 17)
                 .assertFailed(2, "51 nodes need more than 100 ports");
         rookery("init", directory, "--app", "kv", "--base-port", 65_531).assertFailed(2, "between 1 and 65530");
-        rookery("init", directory, "--app", "kv", "--engine", "raft").assertFailed(2, "use bft-smart");
+        rookery("init", directory, "--app", "kv", "--engine", "paxos").assertFailed(2, "use bft-smart or raft");
         assertThat(directory).isEmptyDirectory();
 
         Path file = Files.writeString(directory.resolve("cluster.yaml"), "mine");
@@ -183,7 +185,7 @@ class CallsTest {
         String text = Files.readString(file);
         rookery("server", "--config", file, "--node", "o0").assertFailed(2, "p0r0, p0r1, p0r2");
 
-        Files.writeString(file, text.replace("engine: bft-smart", "engine: raft"));
+        Files.writeString(file, text.replace("engine: raft", "engine: paxos"));
         rookery("server", "--config", file, "--node", "p0r0").assertFailed(2, "use bft-smart");
         Files.writeString(file, text.replace("app: kv", ""));
         rookery("server", "--config", file, "--node", "p0r0").assertFailed(2, "names no service");

@@ -28,7 +28,7 @@ class SimulateTest {
                 .isEqualTo(rookery(call).lines())
                 .first()
                 .asString()
-                .startsWith("Seed 41 of kv passes (3 x 3 replicas, hybrid with");
+                .startsWith("Seed 41 of kv passes (3 x 3 replicas on raft, hybrid with");
     }
 
     @Test

@@ -211,7 +211,15 @@ public final class TestGroup implements AutoCloseable {
             return false;
         }
         leader.engine().propose(entry);
-        return within(RETRY_INTERVAL, () -> leader.host().ledger().number() >= number);
+        int changes = leader.host().leaderChanges();
+        BooleanSupplier delivered = () -> leader.host().ledger().number() >= number;
+        // Repeating a large entry while it is on its way would only add to a busy machine's work.
+        within(
+                LEADER_TIMEOUT.multipliedBy(2),
+                () -> delivered.getAsBoolean()
+                        || leader.host().leaderChanges() != changes
+                        || !running.containsValue(leader));
+        return delivered.getAsBoolean();
     }
 
     private Replica claimant() {
