@@ -39,8 +39,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <aspectj.version>1.9.27</aspectj.version>
-    <!-- For the tests on real clusters. They are short, and the second compiler would take a core from them. -->
-    <quick.jvm>-XX:TieredStopAtLevel=1</quick.jvm>
+    <!-- Tests are short, and the second compiler would take a core from them. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <ratis.version>3.2.2</ratis.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone>

@@ -13,7 +13,6 @@
   <description>The rookery command.</description>
 
   <properties>
-    <argLine>${quick.jvm}</argLine>
     <!-- picocli sets the fields that it annotates. -->
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.*</errorprone>
   </properties>

@@ -12,10 +12,6 @@
   <artifactId>rookery-apps</artifactId>
   <description>The bundled services and their workloads.</description>
 
-  <properties>
-    <argLine>${quick.jvm}</argLine>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -12,10 +12,6 @@
   <artifactId>rookery-raft</artifactId>
   <description>The ordered log on Apache Ratis, kept on disk.</description>
 
-  <properties>
-    <argLine>${quick.jvm}</argLine>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

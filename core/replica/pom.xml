@@ -12,10 +12,6 @@
   <artifactId>rookery-core</artifactId>
   <description>The API, the replica and the client.</description>
 
-  <properties>
-    <argLine>${quick.jvm}</argLine>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -12,10 +12,6 @@
   <artifactId>rookery-partitioning</artifactId>
   <description>Placement, atomic multicast and execution across partitions.</description>
 
-  <properties>
-    <argLine>${quick.jvm}</argLine>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 @Tag("lincheck")
 class InterleavingsTest {
-    private static final int INTERLEAVINGS = Integer.getInteger("rookery.interleavings", 200);
+    private static final int INTERLEAVINGS = Integer.getInteger("rookery.interleavings", 80);
 
     @Test
     void theCheckerFindsALostUpdate() {

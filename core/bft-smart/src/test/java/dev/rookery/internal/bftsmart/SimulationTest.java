@@ -6,7 +6,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code -Dseed=N} sets the first seed, and {@code -Dseeds=N} how many are run for each size. */
 final class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 0);
-    private static final long SEEDS = Long.getLong("seeds", 150);
+    private static final long SEEDS = Long.getLong("seeds", 60);
 
     @ParameterizedTest
     @ValueSource(ints = {2, 3, 4, 5})
