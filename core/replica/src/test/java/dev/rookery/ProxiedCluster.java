@@ -164,11 +164,11 @@ public final class ProxiedCluster implements AutoCloseable {
             }
         }
         List<Proxy> refills = between(REFILLS, partition);
-        long before = Proxy.bytes(refills);
+        long before = Proxy.snapshots(refills);
         // The engine shortens its log in its own time.
         eventually(() -> {
             restart(node);
-            return Proxy.bytes(refills) > before;
+            return Proxy.snapshots(refills) > before;
         });
     }
 

@@ -22,6 +22,7 @@ public final class Proxy implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = new HashSet<>();
     private final AtomicLong bytes = new AtomicLong();
+    private final AtomicLong snapshots = new AtomicLong();
     private volatile boolean called;
     private boolean cut;
     private boolean stalled;
@@ -39,6 +40,11 @@ public final class Proxy implements AutoCloseable {
     /** What these have carried so far, both ways. */
     public static long bytes(List<Proxy> proxies) {
         return proxies.stream().mapToLong(proxy -> proxy.bytes.get()).sum();
+    }
+
+    /** How many snapshots these have begun to carry. Digests take the same way, so bytes alone do not tell. */
+    public static long snapshots(List<Proxy> proxies) {
+        return proxies.stream().mapToLong(proxy -> proxy.snapshots.get()).sum();
     }
 
     /** Whether anyone has ever tried to connect. */
@@ -124,6 +130,16 @@ public final class Proxy implements AutoCloseable {
         return !cut && sockets.add(caller) && sockets.add(target);
     }
 
+    /** Looks for a chunk's tag, block 0, a record's length, the header's tag and its version. */
+    private static boolean startsASnapshot(byte[] read, int length) {
+        for (int i = 0; i + 4 < length; i++) {
+            if (read[i] == 36 && read[i + 1] == 0 && read[i + 3] == 1 && read[i + 4] == 1) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private void pump(Socket from, Socket to, boolean replies) {
         byte[] buffer = new byte[64 << 10];
         try {
@@ -136,6 +152,9 @@ public final class Proxy implements AutoCloseable {
                 awaitFlow();
                 if (!(replies && losesReplies)) {
                     bytes.addAndGet(length);
+                    if (replies && startsASnapshot(buffer, length)) {
+                        snapshots.incrementAndGet();
+                    }
                     to.getOutputStream().write(buffer, 0, length);
                 }
             }
