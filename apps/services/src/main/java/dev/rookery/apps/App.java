@@ -3,6 +3,9 @@ package dev.rookery.apps;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.authkv.AuthenticatedStore;
 import dev.rookery.apps.authkv.AuthenticatedWorkload;
+import dev.rookery.apps.chirper.Chirper;
+import dev.rookery.apps.chirper.ChirperWorkload;
+import dev.rookery.apps.chirper.SocialGraph;
 import dev.rookery.apps.coin.CoinWorkload;
 import dev.rookery.apps.coin.Ledger;
 import dev.rookery.apps.kv.KeyValueStore;
@@ -19,7 +22,8 @@ public enum App {
     LIST,
     KV,
     AUTHKV,
-    COIN;
+    COIN,
+    CHIRPER;
 
     /** Such as {@code kv}. */
     public String id() {
@@ -39,6 +43,7 @@ public enum App {
             case KV -> new KeyValueStore();
             case AUTHKV -> new AuthenticatedStore();
             case COIN -> new Ledger();
+            case CHIRPER -> new Chirper();
         };
     }
 
@@ -50,6 +55,8 @@ public enum App {
             case KV -> new KeyValueWorkload(new Mix(shards, 50, 5, 0), 1024, 1000, 100);
             case AUTHKV -> new AuthenticatedWorkload(new Mix(shards, 50, 0, 0), 32);
             case COIN -> new CoinWorkload(shards, Math.max(32, shards), 70);
+            case CHIRPER ->
+                new ChirperWorkload(SocialGraph.generate(16 * shards, shards, 6, 0.05, 1), 128, 15, 2, 0.95);
         };
     }
 }

@@ -63,7 +63,7 @@ final class DemoCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "APP",
-            description = "list, kv, authkv, coin, or the name of your StateMachine class. Default: kv.")
+            description = "list, kv, authkv, coin, tpcc, chirper, or the name of your StateMachine class. Default: kv.")
     String app = App.KV.id();
 
     @Mixin
@@ -71,6 +71,9 @@ final class DemoCommand implements Callable<Integer> {
 
     @Mixin
     final WorkloadOption workloadOption = new WorkloadOption();
+
+    @Mixin
+    final GraphOption graphOption = new GraphOption();
 
     @Mixin
     final ClusterOptions options = new ClusterOptions();
@@ -95,7 +98,9 @@ final class DemoCommand implements Callable<Integer> {
                 .configure(settings -> options.applyTo(settings.engine(engine)))
                 .partitions(options.partitions)
                 .replicas(options.replicas);
-        Workload workload = apps.workloads(app, workloadOption.className).apply(options.partitions);
+        Workload workload = graphOption
+                .workload(app, workloadOption)
+                .orElseGet(() -> apps.workloads(app, workloadOption.className).apply(options.partitions));
         progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas, "replica")
                 + ". " + Engines.named(engine).promise());
         Report report;

@@ -48,7 +48,7 @@ final class InitCommand implements Callable<Integer> {
             names = "--app",
             required = true,
             paramLabel = "APP",
-            description = "list, kv, authkv, coin, or the name of your StateMachine class.")
+            description = "list, kv, authkv, coin, tpcc, chirper, or the name of your StateMachine class.")
     String app;
 
     @Mixin

@@ -44,7 +44,10 @@ class CallsTest {
             demo --seconds 0              | --seconds must be between
             demo --seconds soon           | see "rookery demo --help"
             demo --fast                   | '--fast'
-            demo tpcc                     | use list, kv, authkv, coin, or name your own class
+            demo tpch                     | chirper, or name your own class
+            demo kv --graph g.txt         | --graph is for the app chirper
+            demo chirper --graph nowhere  | nowhere: There is no such file
+            demo chirper --directed       | no effect without --graph
             demo java.lang.String         | is not a dev.rookery.StateMachine
             demo dev.rookery.StateMachine | must be a concrete class
             demo a.B --classpath nowhere  | Cannot read "nowhere" of --classpath

@@ -22,4 +22,15 @@ public final class Draws {
     public static <T> T oneOf(List<T> choices, RandomGenerator random) {
         return choices.get(random.nextInt(choices.size()));
     }
+
+    /** The numbers from 0 up to {@code size}, shuffled. */
+    public static int[] permutation(int size, RandomGenerator random) {
+        int[] shuffled = new int[size];
+        for (int next = 0; next < size; next++) {
+            int place = random.nextInt(next + 1);
+            shuffled[next] = shuffled[place];
+            shuffled[place] = next;
+        }
+        return shuffled;
+    }
 }
