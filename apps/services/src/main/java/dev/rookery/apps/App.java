@@ -12,6 +12,9 @@ import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.apps.kv.KeyValueWorkload;
 import dev.rookery.apps.list.LinkedLists;
 import dev.rookery.apps.list.ListWorkload;
+import dev.rookery.apps.tpcc.Scale;
+import dev.rookery.apps.tpcc.Tpcc;
+import dev.rookery.apps.tpcc.TpccWorkload;
 import dev.rookery.testkit.Workload;
 import java.util.Arrays;
 import java.util.Locale;
@@ -23,6 +26,7 @@ public enum App {
     KV,
     AUTHKV,
     COIN,
+    TPCC,
     CHIRPER;
 
     /** Such as {@code kv}. */
@@ -43,11 +47,12 @@ public enum App {
             case KV -> new KeyValueStore();
             case AUTHKV -> new AuthenticatedStore();
             case COIN -> new Ledger();
+            case TPCC -> new Tpcc();
             case CHIRPER -> new Chirper();
         };
     }
 
-    /** A workload that keeps a small cluster busy and changes its state, with four shards for each partition. */
+    /** A workload that keeps a small cluster busy and changes its state, with four shards or one warehouse for each partition. */
     public Workload workload(int partitions) {
         int shards = 4 * partitions;
         return switch (this) {
@@ -55,6 +60,7 @@ public enum App {
             case KV -> new KeyValueWorkload(new Mix(shards, 50, 5, 0), 1024, 1000, 100);
             case AUTHKV -> new AuthenticatedWorkload(new Mix(shards, 50, 0, 0), 32);
             case COIN -> new CoinWorkload(shards, Math.max(32, shards), 70);
+            case TPCC -> new TpccWorkload(Scale.small(partitions), 10 * partitions);
             case CHIRPER ->
                 new ChirperWorkload(SocialGraph.generate(16 * shards, shards, 6, 0.05, 1), 128, 15, 2, 0.95);
         };

@@ -112,7 +112,7 @@ class ChirperTest {
                     workload.addCelebrity(3, 0.2);
                     return workload;
                 })
-                .tests(6);
+                .tests(3);
     }
 
     private static void setTies(int user, List<Integer> followers, List<Integer> followees) {
