@@ -10,12 +10,16 @@
   </parent>
 
   <artifactId>rookery-partitioning</artifactId>
-  <description>Placement, atomic multicast and execution across partitions.</description>
+  <description>Atomic multicast, execution across partitions, and the location oracle.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>
       <artifactId>rookery-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-graph</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -1,4 +1,6 @@
 package dev.rookery;
+import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.host.Steering;
 
 import dev.rookery.internal.engine.DurableEngine;
 import dev.rookery.internal.host.BackupLoader;
@@ -14,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * An operator's calls to a running cluster, as {@code rookery member}, {@code backup} and {@code restore} make them.
+ * An operator's calls to a running cluster, as {@code rookery member}, {@code partitions}, {@code repartition}, {@code backup} and
+ * {@code restore} make them.
  * Immutable. Each waits until it is done, and can be made again if it fails. An {@link IllegalArgumentException} says that
  * a call cannot work as it is, and an {@link IllegalStateException} that the cluster could not do it in time.
  */
@@ -40,7 +43,7 @@ public final class Admin {
         return new Admin(config, timeout);
     }
 
-    /** As the partition's leader has them. */
+    /** Those of a partition or of {@link Node#ORACLE}, as its leader has them. */
     public List<Node> members(int partition) {
         return with((loop, operator) -> operator.members(existing(partition), timeout));
     }
@@ -69,6 +72,33 @@ public final class Admin {
         with((loop, operator) -> {
             operator.handOver(existing(successor.partition()), successor.replica(), timeout);
             return successor;
+        });
+    }
+
+    /** With dynamic placement, has the location oracle plan now, and waits until the plan is in force. */
+    public Repartitioned repartition() {
+        return with((loop, operator) -> new Steering(config, operator, timeout).repartition());
+    }
+
+    /**
+     * With dynamic placement, makes a partition part of the cluster, and waits until it has its share of the slots. Start its nodes
+     * first, with no data, and with these settings, which must list them. The other nodes and the clients hear of it by themselves.
+     */
+    public void addPartition(int partition) {
+        with((loop, operator) -> {
+            new Steering(config, operator, timeout).add(listed(partition));
+            return partition;
+        });
+    }
+
+    /**
+     * With dynamic placement, moves all of a partition's keys to the others, and retires it. Stop its nodes only once this has
+     * returned. Its number cannot be used again.
+     */
+    public void removePartition(int partition) {
+        with((loop, operator) -> {
+            new Steering(config, operator, timeout).remove(listed(partition));
+            return partition;
         });
     }
 
@@ -102,11 +132,17 @@ public final class Admin {
     }
 
     private int existing(int partition) {
-        if (partition < 0 || partition >= config.partitions()) {
-            throw new IllegalArgumentException(
-                    "The cluster has the partitions 0 to " + (config.partitions() - 1) + ", not " + partition + ".");
+        if (config.nodes(partition).isEmpty()) {
+            throw new IllegalArgumentException("The settings list no node of " + NodeName.ofGroup(partition) + ".");
         }
         return partition;
+    }
+
+    private int listed(int partition) {
+        if (partition < 0) {
+            throw new IllegalArgumentException("Partitions are numbered from 0.");
+        }
+        return existing(partition);
     }
 
     private <T> T with(BiFunction<Loop, Operator, T> action) {

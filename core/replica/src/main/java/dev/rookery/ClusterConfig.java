@@ -1,4 +1,7 @@
 package dev.rookery;
+import java.util.NavigableMap;
+import java.util.stream.Stream;
+import java.util.TreeMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,11 +22,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster's nodes and settings. Immutable. All replicas must agree on the name, the number of partitions, {@link
- * #maxCommandBytes()}, {@link #sessionLifetime()}, {@link #ordering()} and {@link #caching()}, and refuse each other otherwise.
+ * A cluster's nodes and settings. Immutable. All replicas must agree on the name, {@link #placement()}, {@link
+ * #initialPartitions()}, {@link #execution()}, {@link #maxCommandBytes()}, {@link #sessionLifetime()}, {@link #ordering()} and
+ * {@link #caching()}, and refuse each other otherwise.
  */
 public final class ClusterConfig {
-    private static final int MAX_PARTITIONS = 1024;
+    /** The location oracle's hints and steps are commands too. */
+    private static final int MIN_DYNAMIC_COMMAND_BYTES = 256 << 10;
 
     private final String name;
     private final @Nullable String app;
@@ -38,7 +43,11 @@ public final class ClusterConfig {
     private final Caching caching;
     private final @Nullable Path dataDirectory;
     private final long snapshotAfterBytes;
-    private final List<List<Node>> groups;
+    private final Execution execution;
+    private final PlacementKind placement;
+    private final Repartitioning repartitioning;
+    private final int initialPartitions;
+    private final NavigableMap<Integer, List<Node>> groups;
 
     private ClusterConfig(Builder builder) {
         name = builder.name;
@@ -54,7 +63,24 @@ public final class ClusterConfig {
         caching = builder.caching;
         dataDirectory = builder.dataDirectory;
         snapshotAfterBytes = builder.snapshotAfterBytes;
+        execution = builder.execution;
+        placement = builder.placement;
+        repartitioning = builder.repartitioning;
         groups = group(builder.nodes);
+        boolean given = placement == PlacementKind.DYNAMIC && builder.initialPartitions > 0;
+        initialPartitions = given ? builder.initialPartitions : groups.lastKey() + 1;
+        for (int partition = 0; partition < initialPartitions && !given; partition++) {
+            require(groups.containsKey(partition), "Partition " + partition + " has no nodes; number partitions from 0, without gaps.");
+        }
+        require(
+                placement == PlacementKind.DYNAMIC || !groups.containsKey(Node.ORACLE),
+                "A cluster with static placement has no location oracle; remove its nodes, or make the placement dynamic.");
+        require(
+                placement == PlacementKind.STATIC || maxCommandBytes >= MIN_DYNAMIC_COMMAND_BYTES,
+                "Dynamic placement needs a limit of 256 KiB or more on a command's size.");
+        require(
+                execution == Execution.EXCHANGE || caching.mode() == Caching.Mode.OFF,
+                "Borrowed objects are not cached; turn caching off, or have commands run by exchange.");
     }
 
     public static Builder builder() {
@@ -124,18 +150,36 @@ public final class ClusterConfig {
         return snapshotAfterBytes;
     }
 
+    public Execution execution() {
+        return execution;
+    }
+
+    public PlacementKind placement() {
+        return placement;
+    }
+
+    public Repartitioning repartitioning() {
+        return repartitioning;
+    }
+
+    /** How many partitions the cluster had at its first start. */
+    public int initialPartitions() {
+        return initialPartitions;
+    }
+
+    /** One more than the highest partition that has nodes here. Where partitions were removed, lower ones have none. */
     public int partitions() {
-        return groups.size();
+        return groups.lastKey() + 1;
     }
 
-    /** Every node, by partition and then by replica. */
+    /** Every node, by partition and then by replica; those of the location oracle come last. */
     public List<Node> nodes() {
-        return groups.stream().flatMap(List::stream).toList();
+        return Stream.concat(groups.tailMap(0).values().stream().flatMap(List::stream), nodes(Node.ORACLE).stream()).toList();
     }
 
-    /** The replicas of one partition. */
+    /** The replicas of one partition, or of {@link Node#ORACLE}; none if it is not listed. */
     public List<Node> nodes(int partition) {
-        return groups.get(partition);
+        return groups.getOrDefault(partition, List.of());
     }
 
     /** The node of that name; an {@link IllegalArgumentException} lists the names if there is none. */
@@ -160,27 +204,25 @@ public final class ClusterConfig {
                 .ordering(ordering)
                 .settling(settling)
                 .caching(caching)
+                .execution(execution)
+                .placement(placement)
+                .repartitioning(repartitioning)
                 .snapshotAfterBytes(snapshotAfterBytes)
                 .nodes(nodes());
+        builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
         builder.app = app;
         builder.dataDirectory = dataDirectory;
         return builder;
     }
 
-    private static List<List<Node>> group(List<Node> nodes) {
-        require(!nodes.isEmpty(), "A cluster needs at least one node.");
-        List<List<Node>> groups = new ArrayList<>();
+    private static NavigableMap<Integer, List<Node>> group(List<Node> nodes) {
+        require(nodes.stream().anyMatch(node -> node.partition() != Node.ORACLE), "A cluster needs at least one node.");
+        NavigableMap<Integer, List<Node>> groups = new TreeMap<>();
         Map<String, Node> addresses = new HashMap<>();
         for (Node node : nodes.stream()
                 .sorted(Comparator.comparing(Node::partition).thenComparing(Node::replica))
                 .toList()) {
-            require(
-                    node.partition() <= groups.size(),
-                    "Partition " + groups.size() + " has no nodes; number partitions from 0, without gaps.");
-            if (node.partition() == groups.size()) {
-                groups.add(new ArrayList<>());
-            }
-            List<Node> group = groups.get(node.partition());
+            List<Node> group = groups.computeIfAbsent(node.partition(), partition -> new ArrayList<>());
             require(
                     group.stream().noneMatch(other -> other.replica() == node.replica()),
                     "Node " + node.name() + " is listed twice.");
@@ -196,8 +238,9 @@ public final class ClusterConfig {
                 }
             }
         }
-        require(groups.size() <= MAX_PARTITIONS, "A cluster can have at most " + MAX_PARTITIONS + " partitions.");
-        return groups.stream().map(List::copyOf).toList();
+        require(groups.lastKey() < Limits.MAX_PARTITIONS, "A cluster can have at most " + Limits.MAX_PARTITIONS + " partitions.");
+        groups.replaceAll((partition, group) -> List.copyOf(group));
+        return groups;
     }
 
     private static void require(boolean condition, String otherwise) {
@@ -221,6 +264,10 @@ public final class ClusterConfig {
         private Caching caching = Caching.of(Caching.Mode.OFF);
         private @Nullable Path dataDirectory;
         private long snapshotAfterBytes = 64 << 20;
+        private Execution execution = Execution.EXCHANGE;
+        private PlacementKind placement = PlacementKind.STATIC;
+        private Repartitioning repartitioning = Repartitioning.defaults();
+        private int initialPartitions;
         private List<Node> nodes = List.of();
 
         private Builder() {}
@@ -308,6 +355,34 @@ public final class ClusterConfig {
             return this;
         }
 
+        /** Default: {@link Execution#EXCHANGE}. */
+        public Builder execution(Execution execution) {
+            this.execution = requireNonNull(execution);
+            return this;
+        }
+
+        /** Dynamic placement needs nodes for {@link Node#ORACLE}. Default: static. */
+        public Builder placement(PlacementKind placement) {
+            this.placement = requireNonNull(placement);
+            return this;
+        }
+
+        /** With dynamic placement. Default: {@link Repartitioning#defaults()}. */
+        public Builder repartitioning(Repartitioning repartitioning) {
+            this.repartitioning = requireNonNull(repartitioning);
+            return this;
+        }
+
+        /**
+         * With dynamic placement, how many partitions the cluster had at its first start. It must be given once partitions have been
+         * added or removed; {@link ClusterConfig#toBuilder()} keeps it. Default: as many as have nodes.
+         */
+        public Builder initialPartitions(int count) {
+            require(count >= 1 && count <= Limits.MAX_PARTITIONS, "A cluster starts with 1 to " + Limits.MAX_PARTITIONS + " partitions, not " + count + ".");
+            this.initialPartitions = count;
+            return this;
+        }
+
         /** Where {@code raft} keeps its data: each node in a directory of its name under this one. It has no default. */
         public Builder dataDirectory(Path dataDirectory) {
             this.dataDirectory = requireNonNull(dataDirectory);
@@ -330,6 +405,10 @@ public final class ClusterConfig {
         public Builder nodes(List<Node> nodes) {
             this.nodes = List.copyOf(nodes);
             return this;
+        }
+
+        boolean needsOracle() {
+            return placement == PlacementKind.DYNAMIC;
         }
 
         public ClusterConfig build() {

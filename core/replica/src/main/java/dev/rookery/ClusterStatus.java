@@ -1,4 +1,5 @@
 package dev.rookery;
+import java.util.Comparator;
 
 import dev.rookery.internal.host.StatusProbe;
 import java.util.Collection;
@@ -16,15 +17,15 @@ public record ClusterStatus(List<NodeStatus> nodes) {
         return new ClusterStatus(StatusProbe.ask(config, true));
     }
 
-    /** Whether each partition has a leader and a majority of its replicas ready. */
+    /** Whether each partition has a leader and a majority of its replicas ready. Commands do not need the location oracle. */
     public boolean canServe() {
-        return partitions().stream()
+        return partitions().stream().filter(group -> group.get(0).partition() != Node.ORACLE)
                 .allMatch(group -> group.stream().anyMatch(NodeStatus::leader)
                         && group.stream().filter(NodeStatus::ready).count() > group.size() / 2);
     }
 
     /**
-     * Whether, in each partition, all replicas are up, at one position, and have one digest. Under load they are at
+     * Whether, in each partition, all replicas are up, at one position, and have one digest. Under rates they are at
      * different positions, so ask again once the cluster is quiet.
      */
     public boolean replicasAgree() {
@@ -33,6 +34,29 @@ public record ClusterStatus(List<NodeStatus> nodes) {
                         .allMatch(node -> node.digest() != null
                                 && node.digest().equals(group.get(0).digest())
                                 && node.position() == group.get(0).position()));
+    }
+
+    /** How many steps the placement has taken. It stays 0 if that is static. */
+    public long epoch() {
+        return nodes.stream().mapToLong(NodeStatus::epoch).max().orElse(0);
+    }
+
+    /** For each partition that has a replica up, the one that knows best: its leader, or else the one that is furthest. */
+    public List<NodeStatus> byPartition() {
+        return partitions().stream()
+                .flatMap(group -> group.stream()
+                        .filter(node -> node.up() && node.partition() != Node.ORACLE)
+                        .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
+                        .stream())
+                .sorted(Comparator.comparing(NodeStatus::partition))
+                .toList();
+    }
+
+    /** The share of the latest commands that had several partitions, from 0 to 1. */
+    public double multiPartitionShare() {
+        List<Rates> all = byPartition().stream().map(NodeStatus::rates).toList();
+        double coordinated = all.stream().mapToDouble(Rates::coordinated).sum();
+        return coordinated == 0 ? 0 : all.stream().mapToDouble(Rates::multiPartition).sum() / coordinated;
     }
 
     private Collection<List<NodeStatus>> partitions() {

@@ -1,4 +1,6 @@
 package dev.rookery;
+import dev.rookery.internal.config.NodeName;
+import java.util.stream.Stream;
 
 import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.host.Engines;
@@ -28,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class LocalCluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-    private final ClusterConfig config;
+    private volatile ClusterConfig config;
+
+    /** The number for the next partition. Guarded by this. */
+    private int nextPartition;
     private final Supplier<? extends StateMachine> service;
     private final PartitioningOracle oracle;
     private final Map<String, Server> servers = new ConcurrentHashMap<>();
@@ -42,6 +47,7 @@ public final class LocalCluster implements AutoCloseable {
         this.config = temporary == null
                 ? settings
                 : settings.toBuilder().dataDirectory(temporary).build();
+        this.nextPartition = settings.partitions();
         this.service = service;
         this.oracle = service.get().oracle();
     }
@@ -68,12 +74,34 @@ public final class LocalCluster implements AutoCloseable {
         return ClusterStatus.of(config);
     }
 
-    /** The name of the node that leads a partition. Waits up to a minute for there to be one. */
+    /** With dynamic placement, starts one more partition, and returns its number once it has its share of the slots. */
+    public synchronized int addPartition() {
+        if (config.placement() == PlacementKind.STATIC) {
+            throw new IllegalArgumentException("A cluster with static placement cannot grow.");
+        }
+        int partition = nextPartition++;
+        List<Node> nodes = Loopback.nodes(partition, partition + 1, config.nodes(Node.ORACLE).size());
+        config = config.toBuilder().nodes(Stream.concat(config.nodes().stream(), nodes.stream()).toList()).build();
+        nodes.forEach(this::start);
+        Admin.of(config).addPartition(partition);
+        return partition;
+    }
+
+    /** With dynamic placement, moves a partition's keys to the others, and stops its nodes. */
+    public synchronized void removePartition(int partition) {
+        Admin.of(config).removePartition(partition);
+        config.nodes(partition).forEach(node -> crash(node.name()));
+        config = config.toBuilder().nodes(config.nodes().stream().filter(node -> node.partition() != partition).toList()).build();
+    }
+
+    /** The name of the node that leads a partition, or {@link Node#ORACLE}. Waits up to a minute for there to be one. */
     public String leader(int partition) {
-        Objects.checkIndex(partition, config.partitions());
+        if (config.nodes(partition).isEmpty()) {
+            throw new IndexOutOfBoundsException("The cluster has no partition " + partition + ".");
+        }
         Predicate<NodeStatus> leads = node -> node.partition() == partition && node.leader();
         return waitFor(
-                        "partition " + partition + " to have a leader",
+                        NodeName.ofGroup(partition) + " to have a leader",
                         nodes -> nodes.stream().filter(leads).count() == 1)
                 .stream()
                 .filter(leads)
@@ -93,7 +121,7 @@ public final class LocalCluster implements AutoCloseable {
     /** Starts a node again, crashing it first if it runs, and waits up to a minute for it to be ready. */
     public void restart(String node) {
         crash(node);
-        servers.put(node, Server.start(config, node, service.get()));
+        start(config.node(node));
         waitFor(
                 node + " to rejoin",
                 nodes -> nodes.stream().anyMatch(status -> status.name().equals(node) && status.ready()));
@@ -114,6 +142,10 @@ public final class LocalCluster implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private void start(Node node) {
+        servers.put(node.name(), Server.start(config, node.name(), service.get()));
     }
 
     private static Path newDirectory() {
@@ -157,7 +189,7 @@ public final class LocalCluster implements AutoCloseable {
             return this;
         }
 
-        /** For each partition. Default: 3. */
+        /** For each partition, and for the location oracle if the placement is dynamic. Default: 3. */
         public Builder replicas(int replicas) {
             this.replicas = inRange(replicas, 15, "replicas in a partition");
             return this;
@@ -172,12 +204,10 @@ public final class LocalCluster implements AutoCloseable {
         /** Starts every node, and waits until all are ready. */
         public LocalCluster start() {
             LocalCluster cluster = new LocalCluster(
-                    settings.nodes(Loopback.nodes(partitions, replicas)).build(), service);
+                    settings.nodes(Loopback.nodes(settings.needsOracle() ? Node.ORACLE : 0, partitions, replicas)).build(), service);
             boolean started = false;
             try {
-                for (Node node : cluster.config.nodes()) {
-                    cluster.servers.put(node.name(), Server.start(cluster.config, node.name(), service.get()));
-                }
+                cluster.config.nodes().forEach(cluster::start);
                 cluster.waitFor("the cluster to start", nodes -> nodes.stream().allMatch(NodeStatus::ready));
                 started = true;
                 return cluster;

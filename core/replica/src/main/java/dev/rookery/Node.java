@@ -1,14 +1,19 @@
 package dev.rookery;
+import dev.rookery.internal.config.NodeName;
 
 /**
  * One replica of one partition, and where it listens. It binds no other address than {@code host}.
  *
+ * @param partition from 0, or {@link #ORACLE}
  * @param port for clients, other partitions and snapshots
  * @param enginePort for the engines of its own partition
  */
 public record Node(int partition, int replica, String host, int port, int enginePort) {
+    /** In place of a partition, for the replicas of the location oracle. */
+    public static final int ORACLE = -1;
+
     public Node {
-        if (partition < 0 || replica < 0) {
+        if (partition < ORACLE || replica < 0) {
             throw new IllegalArgumentException("Partitions and replicas are numbered from 0.");
         }
         if (host.isBlank()) {
@@ -21,8 +26,8 @@ public record Node(int partition, int replica, String host, int port, int engine
         }
     }
 
-    /** Such as {@code p0r1}. */
+    /** Such as {@code p0r1}, or {@code o1} in the location oracle. */
     public String name() {
-        return "p" + partition + "r" + replica;
+        return new NodeName(partition, replica).toString();
     }
 }

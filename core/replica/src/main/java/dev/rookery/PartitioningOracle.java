@@ -2,7 +2,8 @@ package dev.rookery;
 
 /**
  * Maps each key to one of {@link #SLOTS} slots. With static placement, slot {@code s} lives on partition {@code s %
- * partitions}, so keys with the same slot are together. The mapping must depend on the key alone, and never change.
+ * partitions}, so keys with the same slot are together. Dynamic placement starts so, and then
+ * moves slots and single keys. The mapping must depend on the key alone, and never change.
  */
 @FunctionalInterface
 public interface PartitioningOracle {

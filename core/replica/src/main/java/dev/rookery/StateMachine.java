@@ -97,6 +97,11 @@ public abstract class StateMachine extends Machine {
         return PartitioningOracle.byHash();
     }
 
+    /** Says where keys go under dynamic placement. The default is {@link PlacementPolicy.Usage#graphCut}. */
+    public PlacementPolicy placementPolicy() {
+        return PlacementPolicy.Usage::graphCut;
+    }
+
     /**
      * Replicas compare their digests only if they have the same commands, classes and fields, and the same number here.
      * Raise it for a release that changes a result or a {@link Codec} and nothing else, or the first replica to run it is

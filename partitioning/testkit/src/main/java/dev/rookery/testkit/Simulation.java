@@ -34,11 +34,13 @@ public final class Simulation {
      * @param results how many of the users' commands gave a result
      * @param crossPartition how many commands ran on several partitions
      * @param restores how often a replica was filled from a snapshot
+     * @param steps how many steps a dynamic placement took
+     * @param resizes how many partitions were added or removed
      * @param duration how long the users took, in simulated time
      * @param trace a hash of all that happened, which is the same whenever the seed runs
      */
     public record Report(
-            String setting, int results, int crossPartition, int faults, int restores, Duration duration, long trace) {}
+            String setting, int results, int crossPartition, int faults, int restores, long steps, int resizes, Duration duration, long trace) {}
 
     private static final int BY_SEED = 0;
 
@@ -74,7 +76,7 @@ public final class Simulation {
         return new Simulation(service, workloads, BY_SEED, BY_SEED, 80, config -> {});
     }
 
-    /** By default the seed picks 1 to 8. */
+    /** At the start. By default the seed picks 1 to 8. */
     public Simulation partitions(int count) {
         return new Simulation(service, workloads, inRange(count, 128, "partitions"), replicas, commands, settings);
     }
@@ -106,7 +108,7 @@ public final class Simulation {
         Scenario scenario = Scenario.draw(seed, partitions, replicas, commands, settings);
         try {
             return Trial.run(
-                    scenario, service, workloads.apply(scenario.config().partitions()));
+                    scenario, service, workloads.apply(scenario.config().initialPartitions()));
         } catch (Violation e) {
             throw new SimulationFailure(
                     seed, "Seed " + seed + " fails (" + scenario + "). " + e.getMessage(), e.getCause());

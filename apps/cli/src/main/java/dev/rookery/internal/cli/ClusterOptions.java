@@ -1,4 +1,6 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.Node;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.cli.BadCall;
@@ -33,8 +35,13 @@ final class ClusterOptions {
     @Option(names = "--partitions", paramLabel = "N", description = "Default: 1.")
     int partitions = 1;
 
-    @Option(names = "--placement", paramLabel = "KIND", description = "How keys are placed on partitions: static.")
-    String placement = "static";
+    @Option(names = "--placement", paramLabel = "KIND", description = "static, or dynamic, with a location oracle that moves keys to where they are used. Default: static.")
+    @Nullable
+    String placement;
+
+    @Option(names = "--execution", paramLabel = "WAY", description = "Who runs a command across partitions: exchange or borrow. Default: exchange.")
+    @Nullable
+    String execution;
 
     @Option(
             names = "--scheduler",
@@ -105,9 +112,11 @@ final class ClusterOptions {
                 builder.engine(Engines.named(engine).name());
             }
             Names.choose("fault model", faults, List.of("crash"));
-            Names.choose("placement", placement, List.of("static"));
+            
             ifGiven("--scheduler", scheduler, name -> builder.scheduler(Names.scheduler(name)));
             CrossPartitionSettings across = new CrossPartitionSettings(builder);
+            ifGiven("--placement", placement, across::placement);
+            ifGiven("--execution", execution, across::execution);
             ifGiven("--ordering", ordering, across::ordering);
             ifGiven("--round-length", roundLength, across::roundLength);
             ifGiven("--rounds-ahead", roundsAhead, across::roundsAhead);
@@ -117,6 +126,11 @@ final class ClusterOptions {
             ifGiven("--max-cached-size", maxCachedSize, across::maxCachedSize);
             return workers == null ? builder : builder.workers(workers);
         });
+    }
+
+    /** The settings for one node, so that options which do not go together are refused before anything starts. */
+    ClusterConfig check() {
+        return Input.checked(applyTo(ClusterConfig.builder()).nodes(List.of(new Node(0, 0, ClusterFile.DEFAULT_HOST, 1, 2)))::build);
     }
 
     private static void ifGiven(String option, @Nullable String text, Consumer<String> setter) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
@@ -48,8 +49,7 @@ final class DemoCommand implements Callable<Integer> {
             String scheduler,
             String ordering,
             String settling,
-            String caching,
-            int partitions,
+            String caching, String execution, String placement, long epoch, double multiPartitionShare, int partitions,
             int replicas,
             double seconds,
             long commands,
@@ -93,6 +93,7 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Input.inRange("--seconds", seconds, 1, 86_400);
+        requireNonNull(options.check());
         String engine = Objects.requireNonNullElse(options.engine, "bft-smart");
         LocalCluster.Builder builder = LocalCluster.of(apps.service(app))
                 .configure(settings -> options.applyTo(settings.engine(engine)))
@@ -131,6 +132,7 @@ final class DemoCommand implements Callable<Integer> {
             keepUp(load, startNanos + lengthNanos);
         }
         double elapsedSeconds = Duration.ofNanos(System.nanoTime() - startNanos).toMillis() / 1000.0;
+        ClusterStatus loaded = cluster.status();
         workload.check(client::call);
         ClusterConfig config = cluster.config();
         return new Report(
@@ -139,7 +141,7 @@ final class DemoCommand implements Callable<Integer> {
                 Names.of(config.scheduler()),
                 CrossPartitionSettings.nameOf(config.ordering()),
                 Names.of(config.settling()),
-                Names.of(config.caching().mode()),
+                Names.of(config.caching().mode()), Names.of(config.execution()), Names.of(config.placement()), loaded.epoch(), loaded.multiPartitionShare(),
                 options.partitions,
                 options.replicas,
                 elapsedSeconds,
@@ -203,8 +205,7 @@ final class DemoCommand implements Callable<Integer> {
                 report.partitions() == 1
                         ? ""
                         : String.format(
-                                "Across partitions: %s, %s, caching %s%n",
-                                report.ordering(), report.settling(), report.caching()),
+                                Locale.ROOT, "Across partitions: %s, %s, caching %s, %s%nPlacement: %s, epoch %d; at the end, %.1f%% of the commands spanned partitions%n", report.ordering(), report.settling(), report.caching(), report.execution(), report.placement(), report.epoch(), 100 * report.multiPartitionShare()),
                 report.commands(),
                 report.seconds(),
                 report.commandsPerSecond(),

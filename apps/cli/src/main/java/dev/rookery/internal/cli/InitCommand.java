@@ -1,4 +1,7 @@
 package dev.rookery.internal.cli;
+import java.util.Locale;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 
 import static java.util.Objects.requireNonNull;
 
@@ -71,8 +74,7 @@ final class InitCommand implements Callable<Integer> {
         ClusterConfig config = cluster.applyTo(ClusterConfig.builder().engine("raft"))
                 .name(name)
                 .app(App.named(app).map(App::id).orElse(app))
-                .nodes(nodes())
-                .build();
+                .nodes(nodes(cluster.check().placement() == PlacementKind.DYNAMIC)).build();
         Path file = directory.resolve("cluster.yaml");
         write(file, text(config));
 
@@ -87,16 +89,15 @@ final class InitCommand implements Callable<Integer> {
         return 0;
     }
 
-    private List<Node> nodes() {
-        int count = cluster.partitions * cluster.replicas;
+    private List<Node> nodes(boolean withOracle) {
+        int count = (cluster.partitions + (withOracle ? 1 : 0)) * cluster.replicas;
         if (count * PORTS_PER_NODE > MAX_PORTS) {
             throw new BadCall(count + " nodes need more than " + MAX_PORTS + " ports; start with at most "
                     + MAX_PORTS / PORTS_PER_NODE + ", and add the others to the file.");
         }
         Input.inRange("--base-port", basePort, 1, 65_536 - count * PORTS_PER_NODE);
         return IntStream.range(0, count)
-                .mapToObj(i -> new Node(
-                        i / cluster.replicas,
+                .mapToObj(i -> new Node(i / cluster.replicas == cluster.partitions ? Node.ORACLE : i / cluster.replicas,
                         i % cluster.replicas,
                         ClusterFile.DEFAULT_HOST,
                         basePort + PORTS_PER_NODE * i,
@@ -163,8 +164,7 @@ final class InitCommand implements Callable<Integer> {
                         config.maxCommandBytes() >> 10,
                         config.sessionLifetime().toSeconds(),
                         config.leaderTimeout().toMillis(),
-                        acrossPartitions(config),
-                        nodes);
+                        acrossPartitions(config) + "\n" + placement(config), nodes);
     }
 
     /** Details that would have no effect are shown as comments. */
@@ -202,6 +202,39 @@ final class InitCommand implements Callable<Integer> {
                         cache.objects(),
                         forCache,
                         size % 1024 == 0 ? size / 1024 + "KiB" : size + "B");
+    }
+
+    private static String placement(ClusterConfig config) {
+        Repartitioning plans = config.repartitioning();
+        String details = """
+                initial-partitions: %d
+                imbalance: %.0f%%
+                min-gain: %.0f%%
+                plan-after: %d
+                plan-every: %ds
+                half-life: %ds
+                move-rate: %dMiB/s
+                """;
+        return String.format(
+                Locale.ROOT,
+                """
+                # Who runs a command across partitions: all of them (exchange), or one (borrow).
+                execution: %s
+
+                # static, or dynamic: a location oracle (the nodes o0, o1, ...) moves keys to where they are used.
+                # It plans after so many commands across partitions, or on the timer, and takes a plan that saves
+                # min-gain of that work. Keep initial-partitions as it is when partitions are added or removed.
+                placement: %s
+                """ + (config.placement() == PlacementKind.DYNAMIC ? details : details.replaceAll("(?m)^", "# ")),
+                Names.of(config.execution()),
+                Names.of(config.placement()),
+                config.initialPartitions(),
+                100 * plans.imbalance(),
+                100 * plans.minGain(),
+                plans.planAfter(),
+                plans.planEvery().toSeconds(),
+                plans.halfLife().toSeconds(),
+                plans.moveBytesPerSecond() >> 20);
     }
 
     private static String comment(String text) {

@@ -57,6 +57,8 @@ public final class Main {
                 .addSubcommand(new KvCommand(in))
                 .addSubcommand(new PartitionCommand())
                 .addSubcommand(new MemberCommand())
+                .addSubcommand(new RepartitionCommand())
+                .addSubcommand(new PartitionsCommand())
                 .addSubcommand(new BackupCommand())
                 .addSubcommand(new RestoreCommand())
                 .addSubcommand(new SimulateCommand());

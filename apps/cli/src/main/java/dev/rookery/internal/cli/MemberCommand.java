@@ -89,8 +89,7 @@ final class MemberCommand {
     int list(@Mixin AdminOptions cluster) {
         return print(
                 cluster,
-                IntStream.range(0, cluster.config().partitions())
-                        .boxed()
+                cluster.config().nodes().stream().map(Node::partition).distinct()
                         .flatMap(partition -> members(cluster, partition).stream())
                         .toList());
     }
@@ -163,7 +162,7 @@ final class MemberCommand {
         Node successor = direction.to == null ? otherThan(cluster, node) : node;
         cluster.order(admin -> admin.transferLeadership(successor));
         return cluster.print(
-                new Lead(successor.name()), successor.name() + " leads partition " + node.partition() + ".");
+                new Lead(successor.name()), successor.name() + " leads " + NodeName.ofGroup(node.partition()) + ".");
     }
 
     /** The leader if that is another, or else the follower that is furthest. */
@@ -175,7 +174,7 @@ final class MemberCommand {
                 .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
                 .map(other -> config.node(other.name()))
                 .orElseThrow(
-                        () -> new Failure("No other replica of partition " + node.partition() + " is ready to lead."));
+                        () -> new Failure("No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
     }
 
     private static ClusterConfig changeable(AdminOptions cluster) {
@@ -189,9 +188,8 @@ final class MemberCommand {
 
     private static NodeName numbers(String name, ClusterConfig config) {
         NodeName numbers = Input.checked(() -> NodeName.parse(name));
-        if (numbers.partition() >= config.partitions()) {
-            throw new BadCall(
-                    "The cluster has no partition " + numbers.partition() + ", so it cannot have " + name + ".");
+        if (config.nodes(numbers.partition()).isEmpty()) {
+            throw new BadCall("The cluster has no " + NodeName.ofGroup(numbers.partition()).replace("the ", "") + ", so it cannot have " + name + ".");
         }
         return numbers;
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import java.util.stream.Collectors;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -44,6 +45,18 @@ final class NodeLines {
                     Input.checked(() -> before.toBuilder().nodes(wanted).build()),
                     "write the line \"" + line(node) + "\" yourself");
         }
+    }
+
+    /** Lists the nodes of a new partition. */
+    static void add(Path file, List<Node> nodes) {
+        ClusterConfig before = Input.config(file);
+        Node neighbour = before.nodes().stream().filter(node -> node.partition() != Node.ORACLE).reduce((first, last) -> last).orElseThrow();
+        edit(
+                file,
+                neighbour.name(),
+                found -> found.group().stripTrailing() + "\n" + nodes.stream().map(node -> found.group(1) + line(node) + "\n").collect(Collectors.joining()),
+                Input.checked(() -> before.toBuilder().nodes(Stream.concat(before.nodes().stream(), nodes.stream()).toList()).build()),
+                "list the new nodes yourself");
     }
 
     static void remove(Path file, String name) {

@@ -48,8 +48,7 @@ final class SimulateCommand implements Callable<Integer> {
             long commands,
             long crossPartitionCommands,
             long faults,
-            long restores,
-            String trace) {}
+            long restores, long steps, long resizes, String trace) {}
 
     @Spec
     CommandSpec spec;
@@ -115,7 +114,7 @@ final class SimulateCommand implements Callable<Integer> {
     }
 
     private Simulation simulation() {
-        requireNonNull(options.applyTo(ClusterConfig.builder()));
+        requireNonNull(options.check());
         Simulation simulation = app.equalsIgnoreCase(MEDLEY) && workloadOption.className == null
                 ? Simulation.of(Medley::new, MedleyWorkload::new)
                 : Simulation.of(apps.service(app), apps.workloads(app, workloadOption.className));
@@ -136,7 +135,7 @@ final class SimulateCommand implements Callable<Integer> {
     private static String summary(Report report, String setting) {
         return String.format(
                 Locale.ROOT,
-                "%s%n%,d commands gave a result; %,d ran across partitions; %,d faults; %,d restores from snapshots%nTrace %s",
+                "%s%n%,d commands gave a result; %,d ran across partitions; %,d faults; %,d restores from snapshots%n%,d steps of placement; %,d partitions added or removed%nTrace %s",
                 report.runs() == 1
                         ? "Seed " + report.firstSeed() + " of " + report.app() + " passes (" + setting + ")."
                         : String.format(
@@ -148,7 +147,7 @@ final class SimulateCommand implements Callable<Integer> {
                 report.commands(),
                 report.crossPartitionCommands(),
                 report.faults(),
-                report.restores(),
+                report.restores(), report.steps(), report.resizes(),
                 report.trace());
     }
 
@@ -162,6 +161,8 @@ final class SimulateCommand implements Callable<Integer> {
         private long crossPartition;
         private long faults;
         private long restores;
+        private long steps;
+        private long resizes;
         private long trace;
 
         /** On every processor, up to the first seed that fails. */
@@ -196,8 +197,7 @@ final class SimulateCommand implements Callable<Integer> {
                     results,
                     crossPartition,
                     faults,
-                    restores,
-                    HexFormat.of().toHexDigits(trace));
+                    restores, steps, resizes, HexFormat.of().toHexDigits(trace));
         }
 
         private void add(Simulation.Report run) {
@@ -207,6 +207,8 @@ final class SimulateCommand implements Callable<Integer> {
             crossPartition += run.crossPartition();
             faults += run.faults();
             restores += run.restores();
+            steps += run.steps();
+            resizes += run.resizes();
             trace = 31 * trace + run.trace();
         }
     }

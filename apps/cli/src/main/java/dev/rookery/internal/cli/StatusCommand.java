@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import java.util.Locale;
 
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
@@ -22,7 +23,11 @@ import picocli.CommandLine.Spec;
 final class StatusCommand implements Callable<Integer> {
     private static final String ROW = "%-8s %-9s %12s  %s";
 
-    record Report(boolean canServe, boolean replicasAgree, List<NodeStatus> nodes) {}
+    private static final String PARTITION_ROW = "%-9s %17s %12s";
+
+    record Report(boolean canServe, boolean replicasAgree, long epoch, double multiPartitionShare, List<Partition> partitions, List<NodeStatus> nodes) {}
+
+    record Partition(int partition, long keys, long commandsPerSecond) {}
 
     @Spec
     CommandSpec spec;
@@ -37,11 +42,20 @@ final class StatusCommand implements Callable<Integer> {
     public Integer call() {
         ClusterStatus status = ClusterStatus.of(Input.config(file));
         PrintWriter out = spec.commandLine().getOut();
+        List<Partition> partitions = status.byPartition().stream()
+                .map(node -> new Partition(node.partition(), node.keys(), Math.round(node.rates().commands())))
+                .toList();
         if (json) {
-            out.println(Json.write(new Report(status.canServe(), status.replicasAgree(), status.nodes())));
+            out.println(Json.write(new Report(status.canServe(), status.replicasAgree(), status.epoch(), status.multiPartitionShare(), partitions, status.nodes())));
         } else {
             out.println(ROW.formatted("NODE", "STATE", "POSITION", "DIGEST"));
             status.nodes().forEach(node -> out.println(row(node)));
+        }
+        if (!json && !partitions.isEmpty()) {
+            out.println();
+            out.println(PARTITION_ROW.formatted("PARTITION", "KEYS", "COMMANDS/S"));
+            partitions.forEach(one -> out.println(PARTITION_ROW.formatted(one.partition(), one.keys(), one.commandsPerSecond())));
+            out.printf(Locale.ROOT, "%nEpoch %d. Of the latest commands, %.1f%% spanned partitions.%n", status.epoch(), 100 * status.multiPartitionShare());
         }
         if (!status.canServe()) {
             throw new Failure(whyNot(status));

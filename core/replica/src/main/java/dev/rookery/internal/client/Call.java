@@ -15,6 +15,15 @@ public abstract class Call {
     Bytes body;
     int coordinator;
 
+    /** Whether it is for that partition, or the location oracle, whatever its keys. */
+    boolean pinned;
+
+    /** Whether it carries on a subscription whose key has moved. */
+    boolean follows;
+
+    /** The latest epoch in which it was refused as misrouted. */
+    long epoch;
+
     long serial;
     Turn turn = Turn.ANY;
     /** Whether it is on its way as a read that skips the log, and whether it has come back from that way unserved. */
@@ -30,17 +39,26 @@ public abstract class Call {
 
     long restsUntilMillis;
 
-    /** It fails as the service's oracle does. */
-    protected Call(Envelope envelope, boolean dataDependent, Placement placement, long deadlineMillis) {
+    protected Call(Envelope envelope, boolean dataDependent, long deadlineMillis) {
         this.envelope = envelope;
         this.dataDependent = dataDependent;
         this.body = envelope.body();
-        this.coordinator = placement.coordinator(envelope.footprint());
         this.deadlineMillis = deadlineMillis;
+    }
+
+    /** Has it go to that partition, or to {@link Node#ORACLE}. Before it is started. */
+    public final void pin(int partition) {
+        pinned = true;
+        coordinator = partition;
     }
 
     public final int size() {
         return body.length();
+    }
+
+    /** Whether it makes a new subscription. */
+    final boolean subscribes() {
+        return subscriber() != null && !follows;
     }
 
     /** It is being sent for the first time under this number. */

@@ -1,4 +1,9 @@
 package dev.rookery.internal.client;
+import dev.rookery.internal.placement.Detour;
+import dev.rookery.Execution;
+import dev.rookery.internal.placement.Farewell;
+import java.util.List;
+import dev.rookery.PartitioningOracle;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.net.AddressBook;
@@ -41,6 +46,9 @@ public final class Caller implements ClientSession.Owner {
     private final Placement placement;
     private final boolean ordered;
     private final AddressBook book;
+    private final Locations locations;
+    private final Following following = new Following(this::cancel);
+    private final Scout scout;
     private final OptionalInt follower;
     private final Map<Integer, ClientSession> sessions = new TreeMap<>();
     private final Map<Integer, ClientSession> readers = new TreeMap<>();
@@ -50,22 +58,28 @@ public final class Caller implements ClientSession.Owner {
     /** The types of reads that have been refused outside the log, as are those that ask for the time. */
     private final Set<String> refusedReads = new HashSet<>();
 
+    /** A key's subscriptions are made one at a time, so that a move cannot leave them at different partitions. */
+    private final Set<String> subscribing = new HashSet<>();
+
     private final Deferred tick;
     private final Deferred release;
     private boolean readsSkipLog;
     private boolean subscribed;
     private long lastSerial;
+    private long firstSerial;
     private int atSessions;
     /** The partition at which another call may follow those that sessions have. */
     private int pipeline = NO_PIPELINE;
 
     /** @param follower if reads may go to followers, any number, which picks the replica */
-    public Caller(Loop loop, ClusterConfig config, Placement placement, boolean ordered, OptionalInt follower) {
-        this.book = new AddressBook(config);
+    public Caller(Loop loop, AddressBook book, PartitioningOracle oracle, boolean ordered, OptionalInt follower) {
+        this.book = book;
         this.follower = follower;
         this.loop = loop;
-        this.config = config;
-        this.placement = placement;
+        this.config = book.config();
+        this.placement = Placement.initial(oracle, config);
+        this.locations = new Locations(placement, book);
+        this.scout = new Scout(loop, book);
         this.ordered = ordered;
         this.tick = new Deferred(loop, ClientSession.TICK_MILLIS, this::tick);
         this.release = new Deferred(loop, this::release);
@@ -74,7 +88,10 @@ public final class Caller implements ClientSession.Owner {
     public void start(Call call) {
         call.serial = ++lastSerial;
         subscribed |= call.subscriber() != null;
-        if (ordered) {
+        if (!call.pinned && !route(call)) {
+            return;
+        }
+        if (ordered || call.subscribes()) {
             hold(call);
         } else {
             send(call);
@@ -102,7 +119,7 @@ public final class Caller implements ClientSession.Owner {
 
     @Override
     public void answered(Call call, Outcome outcome) {
-        returned();
+        returned(call);
         if (call.skipsLog
                 && (subscribed || outcome.kind() == Outcome.Kind.BUSY || outcome.kind() == Outcome.Kind.REFUSED)) {
             if (outcome.kind() == Outcome.Kind.REFUSED) {
@@ -115,9 +132,9 @@ public final class Caller implements ClientSession.Owner {
         try {
             switch (outcome.kind()) {
                 case BUSY -> backOff(call);
-                case MISROUTED -> reroute(call, new Decoder(outcome.body()).upTo(config.partitions() - 1));
+                case MISROUTED -> reroute(call, Detour.of(outcome));
                 case NEEDS -> widen(call, outcome.needed());
-                default -> call.answered(outcome);
+                default -> following.answer(call, outcome);
             }
         } catch (MalformedException e) {
             call.gaveUp(false, "The partition's refusal cannot be read: " + e.getMessage());
@@ -126,11 +143,75 @@ public final class Caller implements ClientSession.Owner {
 
     @Override
     public void gaveUp(Call call, boolean mayHaveRun, String why) {
-        returned();
+        returned(call);
         call.gaveUp(mayHaveRun, why);
     }
 
-    private void returned() {
+    @Override
+    public void moved(String key, Subscriber subscriber, Farewell farewell) {
+        Call call = following.follow(key, subscriber, farewell, loop.monotonicMillis() + config.sessionLifetime().toMillis());
+        // Ahead of the calls that may be waiting for it.
+        call.serial = --firstSerial;
+        again(call);
+    }
+
+    /** It may have been retired and shut down, and then its calls belong elsewhere. */
+    @Override
+    public void unreachable(int partition) {
+        if (book.layout().isRetired(partition)) {
+            leave(partition, sessions);
+            leave(partition, readers);
+        } else if (placement.isDynamic()) {
+            scout.askAround(partition);
+        }
+    }
+
+    private void leave(int partition, Map<Integer, ClientSession> ways) {
+        ClientSession way = ways.remove(partition);
+        if (way == null) {
+            return;
+        }
+        String why = "Partition " + partition + " has been retired.";
+        List<Call> calls = way.withdraw();
+        way.close(why);
+        for (Call call : calls) {
+            returned(call);
+            if (call.pinned) {
+                call.gaveUp(false, why);
+            } else if (route(call)) {
+                backOff(call);
+            }
+        }
+    }
+
+    /** Picks the coordinator, or gives the call up and says no. */
+    private boolean route(Call call) {
+        try {
+            call.coordinator = locations.coordinator(call.envelope.footprint(), config.execution());
+            return true;
+        } catch (RuntimeException e) {
+            call.gaveUp(false, Placement.failure(e));
+            return false;
+        }
+    }
+
+    /** Where a call on one key must go so as not to overtake that key's events, if anywhere. */
+    private OptionalInt feedOf(Call call) {
+        Footprint footprint = call.envelope.footprint();
+        if (!subscribed || !placement.isDynamic() || call.follows || footprint.keyCount() != 1) {
+            return OptionalInt.empty();
+        }
+        String key = footprint.key(0);
+        OptionalInt destination = following.destination(key);
+        return destination.isPresent()
+                ? destination
+                : sessions.entrySet().stream().filter(session -> session.getValue().isSubscribedTo(key)).mapToInt(Map.Entry::getKey).findFirst();
+    }
+
+    private void returned(Call call) {
+        if (call.subscribes()) {
+            subscribing.remove(call.envelope.footprint().key(0));
+        }
         if (--atSessions == 0 && !held.isEmpty()) {
             release.request();
         }
@@ -146,16 +227,31 @@ public final class Caller implements ClientSession.Owner {
         again(call);
     }
 
-    private void reroute(Call call, int partition) {
-        if (++call.detours > MAX_DETOURS) {
+    private void reroute(Call call, Detour detour) {
+        try {
+            locations.learn(call.envelope.footprint(), detour);
+        } catch (MalformedException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            call.gaveUp(false, Placement.failure(e));
+            return;
+        }
+        call.detours = detour.epoch() > call.epoch ? 0 : call.detours;
+        if (detour.epoch() < call.epoch || feedOf(call).orElse(detour.coordinator()) != detour.coordinator()) {
+            // That partition, or the key's subscription, has yet to come to a step.
+            if (route(call)) {
+                backOff(call);
+            }
+        } else if (++call.detours > MAX_DETOURS) {
             call.gaveUp(false, "No partition takes the command; give every replica the same oracle.");
         } else {
-            call.coordinator = partition;
+            call.epoch = detour.epoch();
+            call.coordinator = detour.coordinator();
             again(call);
         }
     }
 
-    /** The coordinator stays, unless it says otherwise: a wider footprint keeps every destination that it had. */
+    /** A wider footprint keeps every destination that it had, so the coordinator can stay unless it would borrow more than another. */
     private void widen(Call call, Footprint more) {
         if (++call.widenings > Limits.MAX_WIDENINGS) {
             call.gaveUp(
@@ -165,7 +261,10 @@ public final class Caller implements ClientSession.Owner {
         } else {
             call.envelope = call.envelope.widen(more);
             call.body = call.envelope.body();
-            again(call);
+            call.detours = 0;
+            if (config.execution() == Execution.EXCHANGE || route(call)) {
+                again(call);
+            }
         }
     }
 
@@ -184,13 +283,14 @@ public final class Caller implements ClientSession.Owner {
         long nowMillis = loop.monotonicMillis();
         for (Iterator<Call> calls = held.iterator(); calls.hasNext(); ) {
             Call call = calls.next();
-            if (call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0) {
+            if ((call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0) || (call.subscribes() && subscribing.contains(call.envelope.footprint().key(0)))) {
                 if (ordered) {
                     return;
                 }
                 continue;
             }
             if (ordered) {
+                call.coordinator = feedOf(call).orElse(call.coordinator);
                 int lane = laneOf(call);
                 if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline)) {
                     return;
@@ -206,7 +306,7 @@ public final class Caller implements ClientSession.Owner {
     private int laneOf(Call call) {
         try {
             boolean alone = call.dataDependent
-                    || placement.destinations(call.envelope.footprint()).cardinality() > 1;
+                    || locations.destinations(call.envelope.footprint()).cardinality() > 1;
             return alone ? NO_PIPELINE : call.coordinator;
         } catch (RuntimeException refusedByThePartition) {
             return NO_PIPELINE;
@@ -215,7 +315,11 @@ public final class Caller implements ClientSession.Owner {
 
     private void send(Call call) {
         atSessions++;
-        call.skipsLog = readsSkipLog
+        if (call.subscribes() && placement.isDynamic()) {
+            subscribing.add(call.envelope.footprint().key(0));
+        }
+        call.coordinator = feedOf(call).orElse(call.coordinator);
+        call.skipsLog = readsSkipLog && !call.pinned
                 && !ordered
                 && !subscribed
                 && !call.needsLog

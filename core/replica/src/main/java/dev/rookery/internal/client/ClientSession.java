@@ -1,4 +1,6 @@
 package dev.rookery.internal.client;
+import dev.rookery.internal.placement.Farewell;
+import dev.rookery.Node;
 
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Deferred;
@@ -39,6 +41,12 @@ final class ClientSession implements LeaderLink.User {
         void answered(Call call, Outcome outcome);
 
         void gaveUp(Call call, boolean mayHaveRun, String why);
+
+        /** The key of a subscription has left this partition. */
+        void moved(String key, Subscriber subscriber, Farewell farewell);
+
+        /** As {@link LeaderLink.User#unreachable}. */
+        void unreachable(int partition);
     }
 
     static final long TICK_MILLIS = 20;
@@ -86,7 +94,7 @@ final class ClientSession implements LeaderLink.User {
         this.flush = new Deferred(loop, this::flush);
         this.tick = new Deferred(loop, TICK_MILLIS, this::tick);
         this.link = new LeaderLink(loop, book, partition, first, this);
-        this.feeds = new Feeds(link);
+        this.feeds = new Feeds(link, owner);
     }
 
     void add(Call call) {
@@ -98,6 +106,23 @@ final class ClientSession implements LeaderLink.User {
     void cancel(Subscriber subscriber) {
         feeds.cancel(subscriber);
     }
+
+    boolean isSubscribedTo(String key) {
+        return feeds.has(key);
+    }
+
+    /** Gives back the calls that cannot have had an effect. */
+    List<Call> withdraw() {
+        List<Call> calls = new ArrayList<>(unsent);
+        unsent.clear();
+        if (reads != null) {
+            calls.addAll(sent.values());
+            sent.clear();
+        }
+        return calls;
+    }
+
+    
 
     void close(String why) {
         link.send(new Frame.Detach());
@@ -157,13 +182,18 @@ final class ClientSession implements LeaderLink.User {
         giveUp(unsent, call -> true, reason);
     }
 
+    @Override
+    public void unreachable() {
+        owner.unreachable(partition);
+    }
+
     private void answered(long number, Outcome outcome) {
         Call call = sent.remove(number);
         ended(number);
         if (call != null) {
             Subscriber subscriber = call.subscriber();
-            if (subscriber != null && outcome.kind() == Outcome.Kind.DONE) {
-                feeds.add(number, subscriber);
+            if (subscriber != null && (outcome.kind() == Outcome.Kind.DONE || outcome.kind() == Outcome.Kind.REPORT)) {
+                feeds.add(number, call.envelope.footprint().key(0), subscriber);
                 if (!subscriber.isListening()) {
                     feeds.cancel(subscriber);
                 }
@@ -201,7 +231,7 @@ final class ClientSession implements LeaderLink.User {
     private void tick() {
         long nowMillis = loop.monotonicMillis();
         Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
-        String timeout = "Partition " + partition + " did not answer in time"
+        String timeout = (partition == Node.ORACLE ? "The location oracle" : "Partition " + partition) + " did not answer in time"
                 + (link.isConnected() ? "." : " (" + link.problem() + ").");
         giveUp(unsent, late, timeout);
         giveUpSent(late, timeout);

@@ -1,4 +1,7 @@
 package dev.rookery.internal.client;
+import dev.rookery.internal.placement.Farewell;
+import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.net.LeaderLink;
 import dev.rookery.internal.wire.Bytes;
@@ -14,10 +17,12 @@ import java.util.TreeSet;
 /** A session's subscriptions, as its client sees them. Events come again on each new connection, and count once. */
 final class Feeds {
     private static final class Feed {
+        final String key;
         final Subscriber subscriber;
         long lastId;
 
-        Feed(Subscriber subscriber) {
+        Feed(String key, Subscriber subscriber) {
+            this.key = key;
             this.subscriber = subscriber;
         }
     }
@@ -26,12 +31,21 @@ final class Feeds {
     /** By the number of the call that subscribed. The partition's limit bounds them. */
     private final Map<Long, Feed> byNumber = new LinkedHashMap<>();
 
-    Feeds(LeaderLink link) {
+    private final Map<String, Integer> countByKey = new HashMap<>();
+    private final ClientSession.Owner owner;
+
+    Feeds(LeaderLink link, ClientSession.Owner owner) {
         this.link = link;
+        this.owner = owner;
     }
 
-    void add(long number, Subscriber subscriber) {
-        byNumber.put(number, new Feed(subscriber));
+    void add(long number, String key, Subscriber subscriber) {
+        byNumber.put(number, new Feed(key, subscriber));
+        countByKey.merge(key, 1, Integer::sum);
+    }
+
+    boolean has(String key) {
+        return countByKey.containsKey(key);
     }
 
     void received(Frame.Events events) {
@@ -44,31 +58,49 @@ final class Feeds {
             Feed feed = byNumber.get(number);
             if (feed == null) {
                 unwanted.add(number);
-            } else if (id > feed.lastId && event.length() == 0) {
-                byNumber.remove(number);
-                feed.subscriber.lost("The client was away for longer than its partition keeps events.");
+            } else if (id > feed.lastId && !deliver(feed, id, event)) {
+                forget(number);
                 unwanted.add(number);
-            } else if (id > feed.lastId) {
-                feed.lastId = id;
-                feed.subscriber.event(event.copy());
             }
         }
         unwanted.forEach(number -> link.send(new Frame.Cancel(number)));
     }
 
     void cancel(Subscriber subscriber) {
-        for (Iterator<Map.Entry<Long, Feed>> feeds = byNumber.entrySet().iterator(); feeds.hasNext(); ) {
-            Map.Entry<Long, Feed> next = feeds.next();
-            if (next.getValue().subscriber.equals(subscriber)) {
-                link.send(new Frame.Cancel(next.getKey()));
-                feeds.remove();
-            }
+        List<Long> numbers = byNumber.entrySet().stream()
+                .filter(feed -> feed.getValue().subscriber.equals(subscriber))
+                .map(Map.Entry::getKey)
+                .toList();
+        for (long number : numbers) {
+            link.send(new Frame.Cancel(number));
+            forget(number);
         }
     }
 
     void loseAll(String why) {
         List<Feed> lost = List.copyOf(byNumber.values());
         byNumber.clear();
+        countByKey.clear();
         lost.forEach(feed -> feed.subscriber.lost(why));
+    }
+
+    /** Says whether more can come. */
+    private boolean deliver(Feed feed, long id, Bytes event) {
+        if (event.length() == 0) {
+            feed.subscriber.lost("The client was away for longer than its partition keeps events.");
+            return false;
+        }
+        Farewell farewell = Farewell.of(event);
+        if (farewell != null) {
+            owner.moved(feed.key, feed.subscriber, farewell);
+            return false;
+        }
+        feed.lastId = id;
+        feed.subscriber.event(event.copy());
+        return true;
+    }
+
+    private void forget(long number) {
+        countByKey.computeIfPresent(requireNonNull(byNumber.remove(number)).key, (key, count) -> count == 1 ? null : count - 1);
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.config;
+import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -40,8 +41,7 @@ public final class ClusterFile {
             "settling",
             "caching",
             "cached-objects",
-            "max-cached-size",
-            "nodes");
+            "max-cached-size", "execution", "placement", "initial-partitions", "imbalance", "min-gain", "plan-after", "plan-every", "half-life", "move-rate", "nodes");
     private static final List<String> NODE_KEYS = List.of("host", "port", "engine-port");
     /** A name or an IPv4 address; or an IPv6 address, which has at least two colons. */
     private static final Pattern HOST = Pattern.compile("[\\w.-]{1,253}|(\\p{XDigit}{0,4}:){2,7}[\\w.%]{0,40}");
@@ -77,9 +77,25 @@ public final class ClusterFile {
         top.ifGiven("caching", across::caching);
         top.ifGiven("cached-objects", across::cachedObjects);
         top.ifGiven("max-cached-size", across::maxCachedSize);
+        top.ifGiven("execution", across::execution);
+        top.ifGiven("placement", across::placement);
+        top.ifGiven("initial-partitions", across::initialPartitions);
+        top.ifGiven("imbalance", across::imbalance);
+        top.ifGiven("min-gain", across::minGain);
+        top.ifGiven("plan-after", across::planAfter);
+        top.ifGiven("plan-every", across::planEvery);
+        top.ifGiven("half-life", across::halfLife);
+        top.ifGiven("move-rate", across::moveRate);
         Section nodes = top.section("nodes");
         builder.nodes(nodes.keys().stream().map(name -> node(nodes, name)).toList());
-        return top.at("nodes", builder::build);
+        ClusterConfig config = top.at("nodes", builder::build);
+        if (config.placement() == PlacementKind.DYNAMIC && config.nodes(Node.ORACLE).isEmpty()) {
+            throw top.refusal("nodes", "Dynamic placement needs a location oracle; list its nodes o0, o1 and o2.");
+        }
+        if (config.placement() == PlacementKind.DYNAMIC && !top.keys().contains("initial-partitions")) {
+            throw top.refusal("placement", "Dynamic placement needs \"initial-partitions\", the number at the cluster's first start; add it.");
+        }
+        return config;
     }
 
     private static Node node(Section nodes, String name) {

@@ -1,4 +1,7 @@
 package dev.rookery.internal.config;
+import dev.rookery.Execution;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
@@ -8,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Ordering, settling and caching from text, alike for the file and for options. Give a choice before its details. A
+ * The settings for several partitions from text, alike for the file and for options. Give a choice before its details. A
  * detail that the choice would ignore is refused, like any bad value, with an {@link IllegalArgumentException}.
  */
 public final class CrossPartitionSettings {
@@ -18,6 +21,9 @@ public final class CrossPartitionSettings {
     private final ClusterConfig.Builder builder;
     private Ordering ordering = Ordering.timestamps();
     private Caching caching = Caching.of(Caching.Mode.OFF);
+
+    private PlacementKind placement = PlacementKind.STATIC;
+    private Repartitioning repartitioning = Repartitioning.defaults();
 
     public CrossPartitionSettings(ClusterConfig.Builder builder) {
         this.builder = builder;
@@ -61,6 +67,56 @@ public final class CrossPartitionSettings {
 
     public void maxCachedSize(String text) {
         set(new Caching(cache().mode(), caching.objects(), Units.bytes(text)));
+    }
+
+    public void execution(String name) {
+        builder.execution(Names.constant("way of execution", name, Execution.class));
+    }
+
+    public void placement(String name) {
+        placement = Names.constant("placement", name, PlacementKind.class);
+        builder.placement(placement);
+    }
+
+    public void initialPartitions(String text) {
+        requireDynamic();
+        builder.initialPartitions(Units.count(text));
+    }
+
+    public void imbalance(String text) {
+        set(repartitioning.withImbalance(Units.share(text)));
+    }
+
+    public void minGain(String text) {
+        set(repartitioning.withMinGain(Units.share(text)));
+    }
+
+    public void planAfter(String text) {
+        set(repartitioning.withPlanAfter(Units.count(text)));
+    }
+
+    public void planEvery(String text) {
+        set(repartitioning.withPlanEvery(Units.duration(text)));
+    }
+
+    public void halfLife(String text) {
+        set(repartitioning.withHalfLife(Units.duration(text)));
+    }
+
+    public void moveRate(String text) {
+        set(repartitioning.withMoveBytesPerSecond(Units.bytes(text.replaceFirst(" ?/ ?s$", ""))));
+    }
+
+    private void requireDynamic() {
+        if (placement == PlacementKind.STATIC) {
+            throw new IllegalArgumentException("It has no effect with static placement; make the placement dynamic, or leave it out.");
+        }
+    }
+
+    private void set(Repartitioning chosen) {
+        requireDynamic();
+        repartitioning = chosen;
+        builder.repartitioning(chosen);
     }
 
     private Ordering rounds() {

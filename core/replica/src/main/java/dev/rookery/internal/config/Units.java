@@ -30,6 +30,14 @@ public final class Units {
         return (int) bytes;
     }
 
+    /** From a percentage. */
+    static double share(String text) {
+        if (!text.matches("[0-9]{1,4}(\\.[0-9]{1,6})? ?%")) {
+            throw new IllegalArgumentException(Text.quote(text) + " is not a share; write a percentage, as in 20%.");
+        }
+        return Double.parseDouble(text.replace("%", "")) / 100;
+    }
+
     static int count(String text) {
         return (int) parse(text, Map.of("", 1L), "a count; write up to nine digits and nothing else");
     }

@@ -64,8 +64,7 @@ final class Admission {
                 if (standing != null
                         && standing.founding().equals(Handshake.founding(config, self.partition()))
                         && standing.terms().equals(Handshake.terms(config))) {
-                    founders.add(new Member(
-                            node.replica(), standing.incarnation(), node.host(), node.port(), node.enginePort()));
+                    founders.add(AddressBook.member(node, standing.incarnation()));
                 } else {
                     boolean differs = standing != null && !standing.founding().isEmpty();
                     missing.add(node.name() + (differs ? " (which has other settings)" : ""));

@@ -65,7 +65,7 @@ public final class BackupLoader {
         long token = check(new Service(machine, new Limits(config.maxCommandBytes())), file);
         ClientHost client = new ClientHost(config, machine.oracle(), patience, Limits.MAX_OPEN_CALLS, false, false);
         try {
-            Placement placement = new Placement(machine.oracle(), config.partitions());
+            Placement placement = Placement.initial(machine.oracle(), config);
             return new BackupLoader(client, placement, config.maxCommandBytes(), token).load(file);
         } catch (RookeryException e) {
             throw new IllegalStateException("The restore broke off, and can be run again: " + e.getMessage(), e);

@@ -1,4 +1,6 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.wire.Layout;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -74,17 +76,21 @@ public final class BackupWriter {
         objects = 0;
         long token = new SecureRandom().nextLong() | 1;
         List<Source> sources = new ArrayList<>();
+        Layout layout = operator.layout();
+        layout.stream().filter(partition -> config.nodes(partition).isEmpty()).findFirst().ifPresent(partition -> {
+            throw new IllegalArgumentException("The cluster has a partition " + partition + ", which these settings lack; list its nodes.");
+        });
         try (FileSpool spool = FileSpool.in(requireNonNull(file.toAbsolutePath().getParent()))) {
-            spool.append(BackupFile.toBlock(new BackupFile.Header(token, config.partitions())));
-            for (int partition = 0; partition < config.partitions(); partition++) {
-                sources.add(new Source(sourceOf(partition), token));
-            }
+            spool.append(BackupFile.toBlock(new BackupFile.Header(token, layout.size())));
+            layout.stream().forEach(partition -> sources.add(new Source(sourceOf(partition), token)));
             sources.forEach(source -> source.next(Upkeep.Done.class));
             Outcome marked = client.send(BackupStep.MARK.envelope(token)).get();
             if (marked.kind() != Outcome.Kind.DONE) {
                 throw new IllegalArgumentException(marked.reason());
             }
             sources.forEach(source -> source.copyTo(spool));
+            // The sources have passed the mark, so they know of any partition that it had besides.
+            Operator.require(operator.layoutAt(sources.get(0).node).equals(Optional.of(layout)), "partitions have come or gone meanwhile");
             spool.commit(file);
             return objects;
         } catch (RookeryException | MalformedException e) {

@@ -1,4 +1,6 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.Node;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,7 +39,7 @@ import org.slf4j.LoggerFactory;
 public final class ClientHost {
     private static final Logger LOG = LoggerFactory.getLogger(ClientHost.class);
 
-    private final Placement placement;
+    
     private final Limits limits;
     private final long timeoutMillis;
     private final Window window;
@@ -59,13 +61,13 @@ public final class ClientHost {
             int maxOpenCalls,
             boolean ordered,
             boolean followerReads) {
-        this.placement = new Placement(oracle, config.partitions());
+        
         this.limits = new Limits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.window = new Window(maxOpenCalls);
         OptionalInt follower =
                 followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
-        Caller made = new Caller(loop, config, placement, ordered, follower);
+        Caller made = new Caller(loop, new AddressBook(config), oracle, ordered, follower);
         this.caller = made;
         this.mailbox = new Mailbox<>(loop, made::start);
         this.feeds = new EventFeed.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
@@ -98,6 +100,13 @@ public final class ClientHost {
             future.completeExceptionally(e);
         }
         return future;
+    }
+
+    /** As {@link #call}, for a command of the location oracle. */
+    <R extends @Nullable Object> R callOracle(Command<R> command) {
+        OpenCall call = prepare(command, null);
+        call.pin(Node.ORACLE);
+        return CommandType.of(command.getClass()).resultOf(command, waitFor(call));
     }
 
     /** Sends one of the library's own commands. The result waits for its outcome, or throws as {@link #call} does. */
@@ -250,7 +259,6 @@ public final class ClientHost {
             super(
                     envelope,
                     DataDependent.class.isAssignableFrom(commandClass),
-                    placement,
                     loop.monotonicMillis() + timeoutMillis);
             this.commandClass = commandClass;
             this.completion = completion;

@@ -1,4 +1,6 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.config.NodeName;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -165,8 +167,8 @@ final class DurableHost implements Durability {
 
     private void startEngine(Checkpoint snapshot, EngineHost host) {
         DurableSettings settings = new DurableSettings(
-                "partition " + self.partition() + " of " + config.name(),
-                member(self, incarnation()),
+                NodeName.ofGroup(self.partition()) + " of " + config.name(),
+                AddressBook.member(self, incarnation()),
                 founders,
                 new Limits(config.maxCommandBytes()).maxEntryBytes(),
                 config.leaderTimeout(),
@@ -207,12 +209,10 @@ final class DurableHost implements Durability {
                 .map(member -> config.nodes(self.partition()).stream()
                         .filter(node -> node.replica() == member.replica())
                         .findFirst()
-                        .map(node -> member(node, member.incarnation()))
+                        .map(node -> AddressBook.member(node, member.incarnation()))
                         .orElse(member))
                 .toList();
     }
 
-    private static Member member(Node node, long incarnation) {
-        return new Member(node.replica(), incarnation, node.host(), node.port(), node.enginePort());
-    }
+    
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.config.Names;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -95,7 +96,9 @@ record Identity(Map<String, String> settings, long incarnation, List<Member> fou
         settings.put("cluster", config.name());
         settings.put("node", self.name());
         settings.put("engine", config.engine());
-        settings.put("partitions", Integer.toString(config.partitions()));
+        settings.put("placement", Names.of(config.placement()));
+        settings.put("partitions", Integer.toString(config.initialPartitions()));
+        settings.put("execution", Names.of(config.execution()));
         settings.put("max-command-size", config.maxCommandBytes() + "B");
         settings.put("session-lifetime", config.sessionLifetime().toMillis() + "ms");
         settings.put(

@@ -1,4 +1,8 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.wire.Layout;
+import dev.rookery.internal.config.NodeName;
+import java.util.Optional;
+import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -65,6 +69,30 @@ public final class Operator {
             });
         }
         return standings;
+    }
+
+    /** The cluster's partitions, by all that its nodes know. */
+    Layout layout() {
+        if (config.placement() == PlacementKind.DYNAMIC) {
+            List<Layout> known = config.nodes().stream()
+                    .filter(node -> node.partition() != Node.ORACLE)
+                    .map(node -> ask(node, new Upkeep.AskPartitions()))
+                    .toList()
+                    .stream()
+                    .flatMap(answer -> layoutIn(answer).stream())
+                    .toList();
+            require(!known.isEmpty(), "no node answers");
+            known.forEach(book::learn);
+        }
+        return book.layout();
+    }
+
+    Optional<Layout> layoutAt(Node node) {
+        return layoutIn(ask(node, new Upkeep.AskPartitions()));
+    }
+
+    private Optional<Layout> layoutIn(Future<Frame> answer) {
+        return await(answer) instanceof Upkeep.Partitions partitions ? Optional.of(partitions.layout()) : Optional.empty();
     }
 
     /** Null if it does not answer. */
@@ -185,7 +213,7 @@ public final class Operator {
                 .filter(node -> node.getValue().leader())
                 .max(Comparator.comparingLong(node -> node.getValue().roster().version()))
                 .map(leader -> new Group(leader.getKey(), leader.getValue().roster(), standings))
-                .orElseThrow(() -> new IllegalStateException("partition " + partition + " has no leader that answers"));
+                .orElseThrow(() -> new IllegalStateException(NodeName.ofGroup(partition) + " has no leader that answers"));
     }
 
     static void require(boolean condition, String otherwise) {
@@ -218,7 +246,7 @@ public final class Operator {
             throw new IllegalStateException(node.name() + " at " + node.host() + ":" + node.port()
                     + (standing == null ? " does not answer" : " has not found its partition"));
         }
-        return new Member(node.replica(), standing.incarnation(), node.host(), node.port(), node.enginePort());
+        return AddressBook.member(node, standing.incarnation());
     }
 
     private void tryChange(Group group, int leaving, @Nullable Member joining) {
@@ -254,6 +282,6 @@ public final class Operator {
     }
 
     private static String name(int partition, int replica) {
-        return "p" + partition + "r" + replica;
+        return new NodeName(partition, replica).toString();
     }
 }

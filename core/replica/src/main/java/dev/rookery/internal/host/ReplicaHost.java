@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.config.NodeName;
 
 import static java.util.Objects.requireNonNull;
 
@@ -162,7 +163,7 @@ public final class ReplicaHost {
                     + " has fixed members; number the replicas of a partition from 0, without gaps.");
         }
         EngineSettings settings = new EngineSettings(
-                "partition " + self.partition() + " of " + config.name() + " (" + Handshake.terms(config) + ")",
+                NodeName.ofGroup(self.partition()) + " of " + config.name() + " (" + Handshake.terms(config) + ")",
                 self.replica(),
                 nodes.stream()
                         .map(node -> new InetSocketAddress(node.host(), node.enginePort()))

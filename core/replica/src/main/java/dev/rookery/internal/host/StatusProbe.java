@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.Rates;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -61,7 +62,7 @@ public final class StatusProbe implements Link.Listener {
     @Override
     public void broken(String cause) {
         if (latest == null) {
-            answer.complete(new NodeStatus(node.name(), node.partition(), false, false, false, 0, null, cause));
+            answer.complete(new NodeStatus(node.name(), node.partition(), false, false, false, 0, null, cause, 0, 0, new Rates(0, 0, 0)));
         } else {
             complete(latest);
         }
@@ -77,6 +78,6 @@ public final class StatusProbe implements Link.Listener {
                 status.ready(),
                 status.position(),
                 digest,
-                status.problem().isEmpty() ? null : Text.line(status.problem())));
+                status.problem().isEmpty() ? null : Text.line(status.problem()), status.epoch(), status.keys(), status.rates()));
     }
 }

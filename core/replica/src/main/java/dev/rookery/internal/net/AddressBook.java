@@ -1,4 +1,8 @@
 package dev.rookery.internal.net;
+import java.util.stream.Collectors;
+import dev.rookery.internal.wire.Layout;
+import java.util.OptionalInt;
+import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -12,14 +16,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Where each partition's replicas are: by the settings, and by what replicas have said since. For one thread. */
+/** Which partitions there are, and where their replicas: by the settings, and by what replicas have said since. For one thread. */
 public final class AddressBook {
 
     private final ClusterConfig config;
     private final Map<Integer, Roster> learned = new HashMap<>();
 
+    /** The partition of the replica that has this book, if one has. */
+    private OptionalInt own = OptionalInt.empty();
+
+    private Layout layout;
+
     public AddressBook(ClusterConfig config) {
         this.config = config;
+        this.layout = Layout.initial(config.initialPartitions());
+    }
+
+    public static Member member(Node node, long incarnation) {
+        return new Member(node.replica(), incarnation, node.host(), node.port(), node.enginePort());
     }
 
     public static Node node(int partition, Member member) {
@@ -30,22 +44,49 @@ public final class AddressBook {
         return config;
     }
 
+    public Layout layout() {
+        return layout;
+    }
+
+    public void learn(Layout news) {
+        Layout merged = layout.merge(news);
+        if (merged.size() == 0) {
+            throw new MalformedException("a cluster cannot be without partitions");
+        }
+        layout = merged;
+    }
+
     /** Keeps the roster, unless it is older than the one known. */
     public void learn(int partition, Roster roster) {
-        if (partition >= config.partitions() || roster.members().size() > Limits.MAX_REPLICAS) {
+        if ((config.placement() == PlacementKind.STATIC && !layout.has(partition)) || roster.members().size() > Limits.MAX_REPLICAS) {
             throw new MalformedException("a roster does not fit this cluster");
         }
-        learned.merge(partition, roster, (known, next) -> next.version() >= known.version() ? next : known);
+        if (!own.equals(OptionalInt.of(partition))) {
+            learned.merge(partition, roster, (known, next) -> next.version() >= known.version() ? next : known);
+        }
+    }
+
+    /** Takes the nodes with which partitions joined. */
+    public void introduce(List<Node> nodes) {
+        nodes.stream()
+                .collect(Collectors.groupingBy(Node::partition, Collectors.mapping(node -> member(node, 0), Collectors.toList())))
+                .forEach((partition, members) -> learn(partition, new Roster(0, members)));
     }
 
     /** For a replica's own partition, of which its engine knows best. */
     public void replace(int partition, Roster roster) {
+        own = OptionalInt.of(partition);
         learned.put(partition, roster);
+    }
+
+    /** Empty if nothing has been learned. */
+    public Roster roster(int partition) {
+        return learned.getOrDefault(partition, Roster.EMPTY);
     }
 
     /** The latest members known. */
     public List<Node> members(int partition) {
-        List<Member> members = learned.getOrDefault(partition, Roster.EMPTY).members();
+        List<Member> members = roster(partition).members();
         return members.isEmpty()
                 ? config.nodes(partition)
                 : members.stream().map(member -> node(partition, member)).toList();

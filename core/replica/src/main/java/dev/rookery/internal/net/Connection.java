@@ -45,7 +45,7 @@ public final class Connection implements Link {
         Connection connection = new Connection(loop, config, 1, inbound -> loop.connect(node, inbound));
         connection.listen(listener);
         connection.send(
-                new Frame.Hello(Frame.VERSION, config.name(), config.partitions(), node.name(), connection.beatMillis));
+                new Frame.Hello(Frame.VERSION, config.name(), config.initialPartitions(), node.name(), connection.beatMillis));
         connection.send(purpose);
         return connection;
     }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.net;
+import dev.rookery.internal.config.Names;
+import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -23,8 +25,8 @@ public final class Handshake {
             return where + " belongs to the cluster " + Text.quote(config.name()) + ", not "
                     + Text.quote(hello.cluster()) + cure;
         }
-        if (hello.partitions() != config.partitions()) {
-            return where + " counts " + config.partitions() + " partitions, not " + hello.partitions() + cure;
+        if (hello.partitions() != config.initialPartitions()) {
+            return where + " counts " + partitions(config) + ", not " + hello.partitions() + cure;
         }
         if (!hello.node().equals(self.name())) {
             return where + " is " + self.name() + ", not " + Text.quote(hello.node()) + cure;
@@ -34,7 +36,7 @@ public final class Handshake {
 
     /** The settings that decide results, on which all replicas must therefore agree. */
     public static String terms(ClusterConfig config) {
-        return config.partitions() + " partitions, commands up to " + config.maxCommandBytes() + " bytes, sessions of "
+        return partitions(config) + ", " + Names.of(config.execution()) + ", commands up to " + config.maxCommandBytes() + " bytes, sessions of "
                 + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", " + config.caching();
     }
 
@@ -45,12 +47,17 @@ public final class Handshake {
 
     /** Why {@code self} refuses this partition's leader, or null. */
     public static @Nullable String refusal(Frame.Join join, ClusterConfig config, Node self) {
-        if (join.partition() >= config.partitions() || join.partition() == self.partition()) {
+        boolean known = config.placement() == PlacementKind.DYNAMIC || !config.nodes(join.partition()).isEmpty();
+        if (!known || join.partition() == self.partition() || self.partition() == Node.ORACLE) {
             return self.name() + " has no other partition " + join.partition() + ".";
         }
         return join.terms().equals(terms(config))
                 ? null
                 : self.name() + " is set to " + terms(config) + ", not " + Text.line(Text.cut(join.terms(), 300))
                         + "; use the same settings on both sides.";
+    }
+
+    private static String partitions(ClusterConfig config) {
+        return config.initialPartitions() + (config.placement() == PlacementKind.DYNAMIC ? " initial partitions" : " partitions");
     }
 }

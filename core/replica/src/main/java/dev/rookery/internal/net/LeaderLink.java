@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A standing connection to whichever replica leads a partition. It tries the replicas in turn, follows their hints, and leaves one that falls silent. It learns of new members from the replicas that it reaches.
+ * A standing connection to whichever replica leads a partition. It tries the replicas in turn, follows their hints, and leaves one that falls silent. It learns of new members and partitions from the replicas that it reaches.
  */
 public final class LeaderLink {
     /** The one who wants the connection. */
@@ -27,6 +27,9 @@ public final class LeaderLink {
 
         /** Every replica that answered in a whole round has refused. The link goes on trying. */
         void refused(String reason);
+
+        /** No replica has been reached in a whole round. The link goes on trying. */
+        default void unreachable() {}
     }
 
     private static final long MAX_BACKOFF_MILLIS = 200;
@@ -49,8 +52,7 @@ public final class LeaderLink {
         this.book = book;
         this.partition = partition;
         this.user = user;
-        List<Node> members = book.members(partition);
-        loop.execute(() -> dial(members.get(Math.floorMod(first, members.size()))));
+        loop.execute(() -> start(first));
     }
 
     public boolean isConnected() {
@@ -94,6 +96,17 @@ public final class LeaderLink {
         }
     }
 
+    private void start(int first) {
+        List<Node> members = book.members(partition);
+        if (!members.isEmpty()) {
+            dial(members.get(Math.floorMod(first, members.size())));
+        } else if (!closed) {
+            problem = "the settings list none of its nodes";
+            loop.schedule(MAX_BACKOFF_MILLIS, () -> start(first));
+            user.unreachable();
+        }
+    }
+
     private void dial(Node node) {
         if (!closed) {
             attempt = new Attempt(node);
@@ -120,7 +133,9 @@ public final class LeaderLink {
                 Optional<Node> leader = book.find(partition, redirect.leader());
                 fail(leader.isPresent() ? "it does not lead" : "it knows no leader", leader.orElse(next()));
             } else if (frame instanceof Upkeep.Members members) {
-                book.learn(partition, members.roster());
+                book.learn(members.partition(), members.roster());
+            } else if (frame instanceof Upkeep.Partitions partitions) {
+                book.learn(partitions.layout());
             } else if (frame instanceof Frame.Accepted welcome) {
                 answered();
                 accepted = true;
@@ -150,6 +165,7 @@ public final class LeaderLink {
                 if (reason != null) {
                     user.refused(reason);
                 }
+                user.unreachable();
             }
         }
 

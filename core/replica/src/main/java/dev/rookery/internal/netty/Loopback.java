@@ -14,15 +14,19 @@ public final class Loopback {
 
     /** Nodes on ports that the system had free a moment ago. */
     public static List<Node> nodes(int partitions, int replicas) {
+        return nodes(0, partitions, replicas);
+    }
+
+    /** For the partitions from one, which may be {@link Node#ORACLE}, up to but without another. */
+    public static List<Node> nodes(int from, int to, int replicas) {
         InetAddress host = InetAddress.getLoopbackAddress();
         // All stay bound until the end, so that no port comes twice.
         List<ServerSocket> held = new ArrayList<>();
         try {
             try {
                 List<Node> nodes = new ArrayList<>();
-                for (int i = 0; i < partitions * replicas; i++) {
-                    nodes.add(new Node(
-                            i / replicas, i % replicas, host.getHostAddress(), hold(host, held), hold(host, held)));
+                for (int i = 0; i < (to - from) * replicas; i++) {
+                    nodes.add(new Node(from + i / replicas, i % replicas, host.getHostAddress(), hold(host, held), hold(host, held)));
                 }
                 return nodes;
             } finally {

@@ -1,68 +1,223 @@
 package dev.rookery.internal.placement;
-
-import dev.rookery.PartitioningOracle;
+import java.util.ArrayList;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
 import dev.rookery.scheduling.Footprint;
-import java.util.BitSet;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import dev.rookery.internal.wire.Layout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementKind;
+import java.util.stream.Stream;
 
-/** Maps keys to slots by the service's oracle, and slots to partitions in turn. Thread-safe. */
-public record Placement(PartitioningOracle oracle, int partitions) {
-    /** The owner of a key that every partition holds. */
-    public static final int EVERYWHERE = -1;
+/**
+ * Where keys live in one epoch. The service's oracle maps a key to a slot, and this maps slots to partitions, at first in turn. It also
+ * lists the strays: single keys that live elsewhere. Immutable, so a job keeps the one under which it took its place.
+ */
+public final class Placement extends Routes {
+    public static final int MAX_STRAYS = 262_144;
 
-    public int owner(String key) {
-        return oracle.isEverywhere(key) ? EVERYWHERE : bySlot(key);
+    /** A longer key stays with its slot. */
+    public static final int MAX_STRAY_CHARS = 256;
+
+    /** The shelf of the keys that every partition holds. The others are on that of their slot. */
+    public static final int EVERYWHERE_SHELF = PartitioningOracle.SLOTS;
+
+    private static final int PAGE_BYTES = 128 << 10;
+
+    private final PartitioningOracle oracle;
+    private final boolean dynamic;
+    private final long epoch;
+    private final Layout layout;
+    private final short[] homes;
+    private final Strays strays;
+    private final List<Node> newcomers;
+
+    /** Whether there is one partition for good, so that nobody need ask the oracle. */
+    private final boolean alone;
+
+    private Placement(PartitioningOracle oracle, boolean dynamic, long epoch, Layout layout, short[] homes, Strays strays, List<Node> newcomers) {
+        this.oracle = oracle;
+        this.dynamic = dynamic;
+        this.epoch = epoch;
+        this.layout = layout;
+        this.homes = homes;
+        this.strays = strays;
+        this.newcomers = newcomers;
+        this.alone = !dynamic && layout.size() == 1;
     }
 
-    public boolean holds(int partition, String key) {
-        int owner = owner(key);
-        return owner == partition || owner == EVERYWHERE;
-    }
-
-    /** The one partition that acts for a key where only one must: its owner, or any fixed one if all hold it. */
-    public int bySlot(String key) {
-        return partitions == 1 ? 0 : Math.floorMod(oracle.slot(key), PartitioningOracle.SLOTS) % partitions;
-    }
-
-    /** Where a client sends a command. Any of its destinations would do; this choice spreads the load. */
-    public int coordinator(Footprint footprint) {
-        for (int i = 0; i < footprint.keyCount(); i++) {
-            int owner = owner(footprint.key(i));
-            if (owner != EVERYWHERE) {
-                return owner;
-            }
+    /** That of epoch 0. */
+    public static Placement initial(PartitioningOracle oracle, ClusterConfig config) {
+        short[] homes = new short[PartitioningOracle.SLOTS];
+        for (int slot = 0; slot < homes.length; slot++) {
+            homes[slot] = (short) (slot % config.initialPartitions());
         }
-        return footprint.keyCount() == 0 ? 0 : bySlot(footprint.key(0));
-    }
-
-    /** The partitions that must run a command. None if any one can. */
-    public BitSet destinations(Footprint footprint) {
-        BitSet destinations = new BitSet(partitions);
-        if (footprint.coversEverything()) {
-            destinations.set(0, partitions);
-        }
-        for (int i = 0; i < footprint.keyCount(); i++) {
-            int owner = owner(footprint.key(i));
-            if (owner != EVERYWHERE) {
-                destinations.set(owner);
-            } else if (footprint.writesKey(i)) {
-                destinations.set(0, partitions);
-            }
-        }
-        return destinations;
-    }
-
-    /**
-     * Whether a command may skip the log. With several partitions it must read one key: a read of two can see one command
-     * and miss another, which puts them in an order, and only a read in the log makes the second wait for the first to
-     * settle.
-     */
-    public boolean maySkipLog(Footprint footprint) {
-        return footprint.isReadOnly()
-                && (partitions == 1 || (!footprint.coversEverything() && footprint.keyCount() == 1));
+        return new Placement(oracle, config.placement() == PlacementKind.DYNAMIC, 0, Layout.initial(config.initialPartitions()), homes, Strays.NONE, List.of());
     }
 
     /** Why a command is refused for which the oracle threw. */
     public static String failure(RuntimeException thrown) {
         return "The service's oracle cannot place a key of the command: " + thrown;
+    }
+
+    public boolean isDynamic() {
+        return dynamic;
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    @Override
+    public Layout layout() {
+        return layout;
+    }
+
+    /** The nodes with which members joined after the start, since older settings lack them. */
+    public List<Node> newcomers() {
+        return newcomers;
+    }
+
+    @Override
+    public int owner(String key) {
+        return isEverywhere(key) ? EVERYWHERE : actor(key);
+    }
+
+    @Override
+    public int actor(String key) {
+        if (alone) {
+            return 0;
+        }
+        int slot = slotOf(key);
+        Integer elsewhere = strays.size() == 0 ? null : strays.in(slot).get(key);
+        return elsewhere == null ? homes[slot] : elsewhere;
+    }
+
+    public boolean holds(int partition, String key) {
+        int owner = owner(key);
+        return owner == EVERYWHERE ? layout.has(partition) : owner == partition;
+    }
+
+    public boolean isEverywhere(String key) {
+        return oracle.isEverywhere(key);
+    }
+
+    public int slotOf(String key) {
+        return Math.floorMod(oracle.slot(key), PartitioningOracle.SLOTS);
+    }
+
+    public int shelfOf(String key) {
+        return isEverywhere(key) ? EVERYWHERE_SHELF : slotOf(key);
+    }
+
+    /** The partition of a slot. */
+    public int home(int slot) {
+        return homes[slot];
+    }
+
+    public boolean isStray(String key) {
+        return strays.in(slotOf(key)).containsKey(key);
+    }
+
+    public boolean mayStray(String key) {
+        return key.length() <= MAX_STRAY_CHARS && !isEverywhere(key);
+    }
+
+    public int strayCount() {
+        return strays.size();
+    }
+
+    /** With their partitions. */
+    public Map<String, Integer> strays(int slot) {
+        return strays.in(slot);
+    }
+
+    public Stream<Map.Entry<String, Integer>> strays() {
+        return strays.size() == 0
+                ? Stream.empty()
+                : IntStream.range(0, PartitioningOracle.SLOTS).mapToObj(strays::in).filter(keys -> !keys.isEmpty()).flatMap(keys -> keys.entrySet().stream());
+    }
+
+    /** Whether it has neither a slot nor a stray. */
+    public boolean isVacant(int partition) {
+        return IntStream.range(0, homes.length).noneMatch(slot -> homes[slot] == partition)
+                && strays().noneMatch(stray -> stray.getValue() == partition);
+    }
+
+    /**
+     * Whether a command may skip the log. With several partitions it must read one key: a read of two can see one command and miss
+     * another, which puts them in an order, and only a read in the log makes the second wait for the first to settle.
+     */
+    public boolean maySkipLog(Footprint footprint) {
+        return footprint.isReadOnly() && (alone || (!footprint.coversEverything() && footprint.keyCount() == 1));
+    }
+
+    /** The next epoch's, for a step that has no {@linkplain Change#refusal refusal}. */
+    public Placement after(Change change) {
+        if (change instanceof Change.Join join) {
+            List<Node> nodes = Stream.concat(newcomers.stream(), join.nodes().stream()).toList();
+            return new Placement(oracle, dynamic, epoch + 1, layout.with(join.partition()), homes, strays, nodes);
+        }
+        if (change instanceof Change.Retire retire) {
+            List<Node> nodes = newcomers.stream().filter(node -> node.partition() != retire.partition()).toList();
+            return new Placement(oracle, dynamic, epoch + 1, layout.without(retire.partition()), homes, strays, nodes);
+        }
+        Change.Move move = (Change.Move) change;
+        short[] nextHomes = move.slots().isEmpty() ? homes : homes.clone();
+        Map<Integer, Map<String, Integer>> changes = bySlot(move.keys());
+        move.slots().forEach((slot, partition) -> {
+            nextHomes[slot] = partition.shortValue();
+            changes.putIfAbsent(slot, Map.of());
+        });
+        return new Placement(oracle, dynamic, epoch + 1, layout, nextHomes, strays.with(changes, slot -> nextHomes[slot]), newcomers);
+    }
+
+    /** All of it, in pieces that fit a message. */
+    public List<Bytes> pages() {
+        Encoder head = new Encoder().flag(false).number(epoch).list(newcomers, Change::writeNode);
+        layout.write(head);
+        for (short home : homes) {
+            head.number(home);
+        }
+        List<Encoder> pages = new ArrayList<>(List.of(head));
+        strays().forEach(stray -> {
+            if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
+                pages.add(new Encoder().flag(true));
+            }
+            pages.get(pages.size() - 1).text(stray.getKey()).number(stray.getValue());
+        });
+        return pages.stream().map(Encoder::done).toList();
+    }
+
+    /** Takes the next of another placement's {@link #pages}. The first replaces this one. */
+    public Placement withPage(Decoder in) {
+        if (in.flag()) {
+            Map<String, Integer> keys = new LinkedHashMap<>();
+            while (in.hasMore()) {
+                keys.put(in.text(), Change.readPartition(in));
+            }
+            return new Placement(oracle, dynamic, epoch, layout, homes, strays.with(bySlot(keys), this::home), newcomers);
+        }
+        long nextEpoch = in.number();
+        List<Node> nodes = in.list(Change::readNode);
+        Layout nextLayout = Layout.read(in);
+        short[] nextHomes = new short[homes.length];
+        for (int slot = 0; slot < nextHomes.length; slot++) {
+            nextHomes[slot] = (short) Change.readPartition(in);
+        }
+        return new Placement(oracle, dynamic, nextEpoch, nextLayout, nextHomes, Strays.NONE, nodes);
+    }
+
+    private Map<Integer, Map<String, Integer>> bySlot(Map<String, Integer> keys) {
+        Map<Integer, Map<String, Integer>> bySlot = new HashMap<>();
+        keys.forEach((key, partition) -> bySlot.computeIfAbsent(slotOf(key), slot -> new LinkedHashMap<>()).put(key, partition));
+        return bySlot;
     }
 }

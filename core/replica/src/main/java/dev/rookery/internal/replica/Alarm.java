@@ -66,7 +66,7 @@ final class Alarm {
         if (due == null) {
             return;
         }
-        if (outcome.kind() != Outcome.Kind.DONE && outcome.kind() != Outcome.Kind.BUSY) {
+        if (outcome.kind() != Outcome.Kind.DONE && outcome.kind() != Outcome.Kind.BUSY && outcome.kind() != Outcome.Kind.MISROUTED) {
             LOG.warn(
                     "The timer {} of the key {} fired, and its command failed: {}",
                     Text.quote(due.name().substring(1)),
@@ -99,7 +99,7 @@ final class Alarm {
                 sleep(Math.min(due.millis() - nowMillis, MAX_SLEEP_MILLIS));
                 return;
             }
-            if (site.placement().bySlot(due.key()) == site.self().partition() && !firing.contains(due)) {
+            if (site.placement().actor(due.key()) == site.self().partition() && !firing.contains(due)) {
                 fire(due, timer.getValue().fire(due.key(), due.name()));
             }
         }

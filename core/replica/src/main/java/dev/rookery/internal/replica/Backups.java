@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.placement.Placement;
 
 import dev.rookery.ListKeys;
 import dev.rookery.internal.codec.CommandType;
@@ -45,8 +46,10 @@ final class Backups {
         Donation donation = Donation.ofCut(
                 site.environment(),
                 connection,
-                0,
-                key -> site.placement().bySlot(key) == site.self().partition());
+                0, () -> {
+            Placement atMark = site.placement();
+            return key -> atMark.actor(key) == site.self().partition();
+        });
         awaitingMark.put(token, donation);
         connection.onEnd(() -> awaitingMark.remove(token, donation));
         connection.send(new Upkeep.Done());

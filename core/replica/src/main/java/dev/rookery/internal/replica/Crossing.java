@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.StateMachine;
 
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
@@ -13,9 +14,15 @@ import java.util.function.Supplier;
 
 /** A partition's dealings with the others: it stands between the sequencer and the dispatcher. For the loop only. */
 public interface Crossing {
-    /** Makes the crossing of a cluster with several partitions. Found with {@link ServiceLoader}. */
+    /** What a cluster needs that has several partitions, or may come to. Found with {@link ServiceLoader}. */
     interface Provider {
         Crossing start(Site site);
+
+        /** The service that the location oracle's replicas run. */
+        StateMachine newOracle();
+
+        /** For one of those, in a cluster that runs that service. */
+        Crossing startOracle(Site site, StateMachine service);
     }
 
     /** A leader's way into its log. */
@@ -29,6 +36,9 @@ public interface Crossing {
 
     /** Takes a client's new command. Now or later, it hands the command to the dispatcher or answers the slot. */
     void sequence(Invocation invocation, Slot slot);
+
+    /** A job's outcome and events have left. */
+    default void retired(Job job) {}
 
     /** The sequencer has come to an entry. The time never goes back. */
     default void advance(long logMillis) {}
@@ -66,7 +76,7 @@ public interface Crossing {
 
     default void follow() {}
 
-    /** Takes a connection from the leader of another partition. Only while leading. */
+    /** Takes a connection from the leader of another partition, or of the location oracle. Only while leading. */
     default void join(int from, Connection connection) {}
 
     /** Begins a cut. The result is asked once, when every command handed over before the cut has been released. */

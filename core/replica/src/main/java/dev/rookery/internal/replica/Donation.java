@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import java.util.function.Supplier;
 
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Connection;
@@ -26,7 +27,7 @@ final class Donation implements Cuts.Taker, Link.Listener {
     private final Environment environment;
     private final Connection connection;
     private final long minPosition;
-    private final Predicate<String> keys;
+    private final Supplier<Predicate<String>> keys;
     private final Spool spool;
     private final SnapshotReader check = SnapshotReader.checking();
     private final Function<MalformedException, RuntimeException> damage;
@@ -35,9 +36,7 @@ final class Donation implements Cuts.Taker, Link.Listener {
     private Donation(
             Environment environment,
             Connection connection,
-            long minPosition,
-            Predicate<String> keys,
-            Spool spool,
+            long minPosition, Supplier<Predicate<String>> keys, Spool spool,
             Function<MalformedException, RuntimeException> damage) {
         this.environment = environment;
         this.connection = connection;
@@ -49,13 +48,13 @@ final class Donation implements Cuts.Taker, Link.Listener {
         connection.listen(this);
     }
 
-    /** Of the cut that it is given to, and of these keys. */
-    static Donation ofCut(Environment environment, Connection connection, long minPosition, Predicate<String> keys) {
+    /** Of the cut that it is given to, and of the keys that are chosen when it begins. */
+    static Donation ofCut(Environment environment, Connection connection, long minPosition, Supplier<Predicate<String>> keys) {
         return new Donation(environment, connection, minPosition, keys, environment.newSpool(), e -> e);
     }
 
     static void give(Environment environment, Connection connection, Durability.Stored stored) {
-        new Donation(environment, connection, 0, key -> true, stored.blocks(), stored.damage()).sendNext();
+        new Donation(environment, connection, 0, () -> key -> true, stored.blocks(), stored.damage()).sendNext();
     }
 
     @Override
@@ -71,10 +70,11 @@ final class Donation implements Cuts.Taker, Link.Listener {
     @Override
     public Image begin(Checkpoint at) {
         SnapshotWriter writer = new SnapshotWriter(at, spool::append);
+        Predicate<String> chosen = keys.get();
         return new Image() {
             @Override
             public void object(String key, String name, Bytes encoded) {
-                if (keys.test(key)) {
+                if (chosen.test(key)) {
                     writer.object(key, name, encoded);
                 }
             }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.state.Service;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,6 +31,9 @@ public abstract class Job implements Task {
     private static final Logger LOG = LoggerFactory.getLogger(Job.class);
 
     protected final Site site;
+
+    /** As it was when the job was made, which is when it takes its place. */
+    private final Placement placement;
     final @Nullable Slot slot;
     final List<Event> events = new ArrayList<>(0);
     /** These four are set on the loop, before the job reaches a worker. */
@@ -56,6 +61,7 @@ public abstract class Job implements Task {
     /** The slot is null if this partition does not answer for the command. */
     protected Job(Site site, Invocation invocation, @Nullable Slot slot) {
         this.site = site;
+        this.placement = site.placement();
         this.invocation = invocation;
         this.slot = slot;
     }
@@ -73,6 +79,29 @@ public abstract class Job implements Task {
 
     public final Invocation invocation() {
         return invocation;
+    }
+
+    public final Placement placement() {
+        return placement;
+    }
+
+    /** Whether it has other destinations. */
+    public boolean isShared() {
+        return false;
+    }
+
+    public final boolean isAnsweredHere() {
+        return slot != null;
+    }
+
+    /** Whether it is work for the service, and not a try that will be repeated with more keys. After its last run. */
+    public final boolean isLoad() {
+        return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS && !Service.isUpkeep(invocation.envelope().type());
+    }
+
+    /** After its last run. */
+    public final List<Event> events() {
+        return events;
     }
 
     /** How many logged commands come before it. */
@@ -128,6 +157,7 @@ public abstract class Job implements Task {
                 chargeSession();
                 free(room);
             }
+            released();
             site.dispatcher().retire(this);
         }
     }
@@ -174,7 +204,7 @@ public abstract class Job implements Task {
                 .executeSteps(
                         invocation,
                         share,
-                        key -> site.placement().holds(site.self().partition(), key),
+                        key -> placement.holds(site.self().partition(), key),
                         site.store(),
                         this::localView);
     }
@@ -199,7 +229,10 @@ public abstract class Job implements Task {
     /** Called on the loop after the last run. */
     protected void ran() {}
 
-    /** Changes the outcome. For the loop, after the last run, while the job is held. */
+    /** Called on the loop just before the outcome leaves. Earlier commands that conflict with it have been released. */
+    protected void released() {}
+
+    /** Changes the outcome. For the loop, after the last run and before the outcome leaves. */
     protected final void amend(UnaryOperator<Outcome> change) {
         outcome = change.apply(requireNonNull(outcome));
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.wire.Layout;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,7 +20,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** What a replica knows and tells of its group's members, and an operator's way to change them. */
+/** What a replica knows and tells of its group's members and the cluster's partitions, and an operator's way to change them. */
 final class Membership {
     private final ClusterConfig config;
     private final Node self;
@@ -52,7 +53,7 @@ final class Membership {
     void announce() {
         if (roster.version() > announced) {
             announced = roster.version();
-            IntStream.range(0, config.partitions())
+            IntStream.concat(book.layout().stream(), IntStream.of(Node.ORACLE))
                     .filter(partition -> partition != self.partition())
                     .boxed()
                     .flatMap(partition -> book.members(partition).stream())
@@ -60,13 +61,18 @@ final class Membership {
         }
     }
 
-    /** Tells a caller of new members, now and for as long as it stays. */
+    void layoutChanged() {
+        callers.forEach(this::tellLayout);
+    }
+
+    /** Tells a caller of new members and partitions, now and for as long as it stays. */
     void keepPosted(Connection connection) {
         callers.add(connection);
         connection.onEnd(() -> callers.remove(connection));
         if (roster.version() > 0) {
             tell(connection);
         }
+        tellLayout(connection);
     }
 
     void hear(Connection connection, Upkeep.Members members) {
@@ -107,6 +113,17 @@ final class Membership {
 
     private void tell(Connection connection) {
         connection.send(members());
+    }
+
+    /** It goes ahead of any refusal that names a new partition. */
+    private void tellLayout(Connection connection) {
+        Layout layout = book.layout();
+        if (!layout.equals(Layout.initial(config.initialPartitions()))) {
+            layout.stream()
+                    .filter(partition -> partition >= config.initialPartitions() && !book.roster(partition).members().isEmpty())
+                    .forEach(partition -> connection.send(new Upkeep.Members(partition, book.roster(partition))));
+            connection.send(new Upkeep.Partitions(layout));
+        }
     }
 
     private Frame members() {

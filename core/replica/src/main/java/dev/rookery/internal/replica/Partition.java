@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import java.util.function.Function;
 
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.EngineHost;
@@ -22,6 +23,7 @@ final class Partition implements Sequencer.Observer {
     final Cuts cuts;
     final Backups backups;
     final Vigil vigil;
+    final Meter meter;
     /** Both are null unless the engine is durable. */
     final @Nullable Reads reads;
 
@@ -36,9 +38,10 @@ final class Partition implements Sequencer.Observer {
     private @Nullable Leadership leadership;
     private Checkpoint checkpoint = Checkpoint.START;
 
-    Partition(Site site, Crossing.Provider crossings) {
+    Partition(Site site, Function<Site, Crossing> crossings) {
         this.site = site;
-        this.crossing = crossings.start(site);
+        this.meter = new Meter(site.loop());
+        this.crossing = crossings.apply(site);
         this.sequencer = new Sequencer(site, crossing, this);
         this.cuts = new Cuts(site, crossing, () -> checkpoint);
         this.backups = new Backups(site, cuts);
@@ -167,6 +170,8 @@ final class Partition implements Sequencer.Observer {
     private void retired(Job job) {
         cuts.retired(job);
         vigil.retired(job);
+        meter.retired(job);
+        crossing.retired(job);
         if (leadership != null) {
             leadership.batcher.roomMade();
             leadership.alarm.timersMayHaveChanged();

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.config.NodeName;
 
 import static java.util.Objects.requireNonNull;
 
@@ -49,8 +50,8 @@ public final class Replica {
     private final Node self;
     private final Environment environment;
     private final Service service;
-    private final Placement placement;
-    private final Crossing.Provider crossings;
+    private final Placement initial;
+    private final Function<Site, Crossing> crossings;
     private final AddressBook book;
     private final Membership membership;
     private Partition partition;
@@ -67,12 +68,17 @@ public final class Replica {
         this.environment = environment;
         this.book = new AddressBook(config);
         this.membership = new Membership(config, self, environment, book);
-        this.service = new Service(machine, new Limits(config.maxCommandBytes()));
-        this.placement = new Placement(machine.oracle(), config.partitions());
-        this.crossings = config.partitions() == 1
-                ? site -> (invocation, slot) -> site.dispatcher().handOver(Job.local(site, invocation, slot))
-                : CROSSINGS.orElseThrow(() -> new IllegalArgumentException(
-                        "A cluster of several partitions needs dev.rookery:rookery-partitioning on the class path."));
+        boolean isOracle = self.partition() == Node.ORACLE;
+        StateMachine own = isOracle ? partitioning().newOracle() : machine;
+        this.service = new Service(own, new Limits(config.maxCommandBytes()));
+        this.initial = Placement.initial(own.oracle(), config);
+        if (isOracle) {
+            this.crossings = site -> partitioning().startOracle(site, machine);
+        } else if (config.partitions() > 1 || initial.isDynamic()) {
+            this.crossings = partitioning()::start;
+        } else {
+            this.crossings = site -> (invocation, slot) -> site.dispatcher().handOver(Job.local(site, invocation, slot));
+        }
         this.partition = emptyPartition();
     }
 
@@ -101,7 +107,7 @@ public final class Replica {
                     self.name(),
                     replica == EngineHost.NO_LEADER
                             ? "knows no leader"
-                            : replica == self.replica() ? "leads" : "follows p" + self.partition() + "r" + replica);
+                            : replica == self.replica() ? "leads" : "follows " + new NodeName(self.partition(), replica));
         }
         leader = replica;
         followLeader();
@@ -153,6 +159,11 @@ public final class Replica {
         partition.site.dispatcher().close();
     }
 
+    private static Crossing.Provider partitioning() {
+        return CROSSINGS.orElseThrow(() -> new IllegalArgumentException(
+                "Several partitions, and dynamic placement, need dev.rookery:rookery-partitioning on the class path."));
+    }
+
     private Partition emptyPartition() {
         Sessions sessions =
                 new Sessions(config.sessionLifetime(), (long) environment.capacity() * Limits.RESULT_BYTES_PER_COMMAND);
@@ -161,10 +172,8 @@ public final class Replica {
                         config,
                         self,
                         environment,
-                        service,
-                        placement,
-                        book,
-                        new Store(),
+                        service, new Atlas(initial, book, membership::layoutChanged), book,
+                        initial.isDynamic() ? new Store(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf) : new Store(),
                         sessions,
                         new Dispatcher(environment, sessions)),
                 crossings);
@@ -247,6 +256,8 @@ public final class Replica {
             ifAbleToGive(connection, () -> backUp(connection, ask.token()));
         } else if (purpose instanceof Upkeep.AskStanding) {
             connection.finish(membership.standing(partition.leadership() != null, isReady()));
+        } else if (purpose instanceof Upkeep.AskPartitions) {
+            connection.finish(new Upkeep.Partitions(book.layout()));
         } else if (purpose instanceof Upkeep.Members members) {
             membership.hear(connection, members);
         } else if (purpose instanceof Upkeep.ChangeMembers change) {
@@ -274,7 +285,7 @@ public final class Replica {
 
     private void report(Connection connection, boolean withDigest) {
         Upkeep.Status status = new Upkeep.Status(
-                partition.leadership() != null, isReady(), partition.position(), "", partition.vigil.problem());
+                partition.leadership() != null, isReady(), partition.position(), "", partition.vigil.problem(), site().placement().epoch(), site().store().size(), partition.meter.read());
         connection.send(status);
         if (withDigest && whole) {
             partition.cuts.request(new DigestRequest(connection, status));
@@ -312,6 +323,6 @@ public final class Replica {
         if (stored != null) {
             stored.blocks().close();
         }
-        partition.cuts.request(Donation.ofCut(environment, connection, minPosition, key -> true));
+        partition.cuts.request(Donation.ofCut(environment, connection, minPosition, () -> key -> true));
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.Node;
 
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Session;
@@ -107,9 +108,7 @@ final class Sequencer {
     /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
     void sequenceRead(Slot slot, String type, Bytes body) {
         if (!site.service().knows(type)
-                || type.equals(Service.SUBSCRIBE)
-                || BackupStep.of(type) != null
-                || !site.dispatcher().hasRoom()) {
+                || Service.isUpkeep(type) || !site.dispatcher().hasRoom()) {
             slot.answer(Outcome.BUSY);
             return;
         }
@@ -165,6 +164,9 @@ final class Sequencer {
     /** Why the footprint does not suit the kind of command, or null. */
     private @Nullable String refusal(Envelope envelope) {
         Footprint footprint = envelope.footprint();
+        if (Service.isSteering(envelope.type()) && (!site.placement().isDynamic() || site.self().partition() == Node.ORACLE)) {
+            return "The command is for a partition with dynamic placement.";
+        }
         return switch (site.service().way(envelope.type())) {
             case ATOMIC ->
                 envelope.type().equals(Service.SUBSCRIBE)

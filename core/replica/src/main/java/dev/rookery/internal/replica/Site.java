@@ -16,11 +16,16 @@ public record Site(
         Node self,
         Environment environment,
         Service service,
-        Placement placement,
+        Atlas atlas,
         AddressBook book,
         Store store,
         Sessions sessions,
         Dispatcher dispatcher) {
+    /** For the loop. */
+    public Placement placement() {
+        return atlas.placement();
+    }
+
     public Loop loop() {
         return environment.loop();
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.session;
+import java.util.Collections;
 
 import dev.rookery.internal.state.Event;
 import dev.rookery.internal.wire.Bytes;
@@ -74,6 +75,11 @@ public final class Subscriptions {
         session.subscriptions.put(number, entry);
         byKey.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(entry);
         size++;
+    }
+
+    /** Those that have a subscriber. */
+    public Set<String> keys() {
+        return Collections.unmodifiableSet(byKey.keySet());
     }
 
     public void cancel(Session session, long number) {

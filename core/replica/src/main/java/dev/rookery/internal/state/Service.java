@@ -1,4 +1,7 @@
 package dev.rookery.internal.state;
+import dev.rookery.internal.placement.Change;
+import dev.rookery.internal.placement.Survey;
+import java.lang.annotation.Target;
 
 import static java.util.Objects.requireNonNull;
 
@@ -59,11 +62,20 @@ public final class Service {
         return transaction;
     }
 
+    /** Whether commands of this type are the library's own, and run no handler. */
+    public static boolean isUpkeep(String commandType) {
+        return commandType.startsWith("rookery.")
+                && (commandType.equals(SUBSCRIBE) || isSteering(commandType) || BackupStep.of(commandType) != null);
+    }
+
+    /** Whether they are the location oracle's, which a partition's crossing runs. */
+    public static boolean isSteering(String commandType) {
+        return commandType.equals(Change.TYPE) || commandType.equals(Survey.TYPE);
+    }
+
     /** Whether a client may send a command of this type. */
     public boolean knows(String commandType) {
-        return declarations.command(commandType) != null
-                || commandType.equals(SUBSCRIBE)
-                || BackupStep.of(commandType) != null;
+        return declarations.command(commandType) != null || isUpkeep(commandType);
     }
 
     /** Differs between two versions of a service if they say so, or one has a command, class or field that the other lacks. */
@@ -72,8 +84,7 @@ public final class Service {
     }
 
     public CommandType.Way way(String commandType) {
-        return commandType.equals(SUBSCRIBE) || commandType.equals(Timer.FIRE) || BackupStep.of(commandType) != null
-                ? CommandType.Way.ATOMIC
+        return isUpkeep(commandType) || commandType.equals(Timer.FIRE) ? CommandType.Way.ATOMIC
                 : typeOf(commandType).way();
     }
 
@@ -85,6 +96,7 @@ public final class Service {
         }
         return switch (invocation.envelope().type()) {
             case SUBSCRIBE -> Outcome.NOTHING;
+            
             case Timer.FIRE -> Timer.run(this, invocation, view);
             default ->
                 withCommand(

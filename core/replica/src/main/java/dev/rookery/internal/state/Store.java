@@ -1,4 +1,9 @@
 package dev.rookery.internal.state;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToIntFunction;
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PRObject;
 import java.util.Comparator;
@@ -31,26 +36,61 @@ public final class Store {
 
     private final ConcurrentNavigableMap<Due, Timer> timers = new ConcurrentSkipListMap<>(
             Comparator.comparingLong(Due::millis).thenComparing(Due::key).thenComparing(Due::name));
-    private final ConcurrentMap<String, PRObject> own = new ConcurrentHashMap<>();
-    private final ConcurrentMap<String, ConcurrentNavigableMap<String, PRObject>> named = new ConcurrentHashMap<>();
+    /** Keys that can be found without passing the others. */
+    private static final class Shelf {
+        final ConcurrentMap<String, PRObject> own = new ConcurrentHashMap<>();
+        final ConcurrentMap<String, ConcurrentNavigableMap<String, PRObject>> named = new ConcurrentHashMap<>();
+
+        Stream<String> keys() {
+            return Stream.concat(own.keySet().stream(), named.keySet().stream().filter(key -> !own.containsKey(key)));
+        }
+    }
+
+    private final AtomicReferenceArray<@Nullable Shelf> shelves;
+    private final ToIntFunction<String> shelfOf;
+    private final LongAdder keyCount = new LongAdder();
+
+    public Store() {
+        this(1, key -> 0);
+    }
+
+    public Store(int shelfCount, ToIntFunction<String> shelfOf) {
+        this.shelves = new AtomicReferenceArray<>(shelfCount);
+        this.shelfOf = shelfOf;
+    }
 
     public @Nullable PRObject get(String key, String name) {
         if (name.isEmpty()) {
-            return own.get(key);
+            return shelf(key).own.get(key);
         }
-        Map<String, PRObject> objects = named.get(key);
+        Map<String, PRObject> objects = shelf(key).named.get(key);
         return objects == null ? null : objects.get(name);
+    }
+
+    /** Whether the key holds anything. */
+    public boolean has(String key) {
+        Shelf shelf = shelf(key);
+        return shelf.own.containsKey(key) || shelf.named.containsKey(key);
     }
 
     /** Stores an object, or with null removes one. Returns what was there. */
     public @Nullable PRObject set(String key, String name, @Nullable PRObject object) {
+        Shelf shelf = shelf(key);
         if (name.isEmpty()) {
-            return object == null ? own.remove(key) : own.put(key, object);
+            PRObject previous = object == null ? shelf.own.remove(key) : shelf.own.put(key, object);
+            if ((previous == null) != (object == null) && !shelf.named.containsKey(key)) {
+                keyCount.add(object == null ? -1 : 1);
+            }
+            return previous;
         }
-        Map<String, PRObject> objects = named.computeIfAbsent(key, unused -> new ConcurrentSkipListMap<>());
+        Map<String, PRObject> objects = shelf.named.computeIfAbsent(key, unused -> new ConcurrentSkipListMap<>());
+        boolean wasEmpty = objects.isEmpty();
         PRObject previous = object == null ? objects.remove(name) : objects.put(name, object);
         if (objects.isEmpty()) {
-            named.remove(key);
+            shelf.named.remove(key);
+        }
+        if (wasEmpty != objects.isEmpty() && !shelf.own.containsKey(key)) {
+            keyCount.add(wasEmpty ? 1 : -1);
         }
         if (previous instanceof Timer timer) {
             timers.remove(new Due(timer.dueMillis, key, name));
@@ -61,9 +101,14 @@ public final class Store {
         return previous;
     }
 
-    /** About how many keys hold objects. */
+    /** How many keys hold objects. */
     public long size() {
-        return (long) own.size() + named.size();
+        return keyCount.sum();
+    }
+
+    /** The keys on one shelf, in no order. Nobody may write meanwhile. */
+    public Stream<String> keysOn(int shelf) {
+        return Stream.ofNullable(shelves.get(shelf)).flatMap(Shelf::keys);
     }
 
     /** The earliest comes first. Any thread may read it, and sees also the timers of commands that may yet be undone. */
@@ -74,7 +119,7 @@ public final class Store {
     /** The first {@code limit} keys, from {@code first} on, that pass the filter. Nobody may write meanwhile. */
     List<String> keys(String first, int limit, Predicate<String> filter) {
         TreeSet<String> lowest = new TreeSet<>();
-        Stream.concat(own.keySet().stream(), named.keySet().stream()).forEach(key -> {
+        usedShelves().stream().flatMap(Shelf::keys).forEach(key -> {
             if (limit > 0
                     && key.compareTo(first) >= 0
                     && (lowest.size() < limit || key.compareTo(lowest.last()) < 0)
@@ -90,7 +135,7 @@ public final class Store {
 
     SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
         SortedMap<String, PRObject> found = new TreeMap<>();
-        ConcurrentNavigableMap<String, PRObject> objects = named.get(key);
+        ConcurrentNavigableMap<String, PRObject> objects = shelf(key).named.get(key);
         if (objects != null) {
             Iterator<Map.Entry<String, PRObject>> range =
                     objects.subMap(from, to).entrySet().iterator();
@@ -102,13 +147,13 @@ public final class Store {
         return found;
     }
 
-    /** Visits one key's objects. Nobody may write the key meanwhile. */
+    /** Visits one key's objects in the order of their names: at least those that stay in their place for the whole walk. */
     public void forEachUnder(String key, Visitor visitor) {
-        PRObject object = own.get(key);
+        PRObject object = shelf(key).own.get(key);
         if (object != null) {
             visitor.visit(key, "", object);
         }
-        Map<String, PRObject> objects = named.get(key);
+        Map<String, PRObject> objects = shelf(key).named.get(key);
         if (objects != null) {
             objects.forEach((name, next) -> visitor.visit(key, name, next));
         }
@@ -116,7 +161,26 @@ public final class Store {
 
     /** Visits at least every object that stays in its place for the whole walk. */
     public void forEach(Visitor visitor) {
-        own.forEach((key, object) -> visitor.visit(key, "", object));
-        named.forEach((key, objects) -> objects.forEach((name, object) -> visitor.visit(key, name, object)));
+        for (Shelf shelf : usedShelves()) {
+            shelf.own.forEach((key, object) -> visitor.visit(key, "", object));
+            shelf.named.forEach((key, objects) -> objects.forEach((name, object) -> visitor.visit(key, name, object)));
+        }
+    }
+
+    private List<Shelf> usedShelves() {
+        List<Shelf> used = new ArrayList<>();
+        for (int index = 0; index < shelves.length(); index++) {
+            Shelf shelf = shelves.get(index);
+            if (shelf != null) {
+                used.add(shelf);
+            }
+        }
+        return used;
+    }
+
+    private Shelf shelf(String key) {
+        int index = shelfOf.applyAsInt(key);
+        Shelf shelf = shelves.get(index);
+        return shelf != null ? shelf : requireNonNull(shelves.updateAndGet(index, known -> known == null ? new Shelf() : known));
     }
 }

@@ -183,6 +183,7 @@ public final class Transaction {
             workspace.save();
             checkAlive();
         }
+        view.finish();
     }
 
     String commandType() {

@@ -24,6 +24,9 @@ public interface View {
 
     void emit(Event event);
 
+    /** The handler has returned, and made all its changes. */
+    default void finish() {}
+
     /** Takes back every change and event. */
     void undo();
 }

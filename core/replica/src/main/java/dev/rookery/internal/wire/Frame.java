@@ -1,4 +1,5 @@
 package dev.rookery.internal.wire;
+import dev.rookery.Node;
 
 /**
  * One message on a connection to a replica. The caller sends a {@link Hello}, and then one frame that says what it
@@ -23,7 +24,7 @@ public interface Frame {
             case 8 -> new Replies(in.rest());
             case 9 -> new Expired();
             case 10 -> new Detach();
-            case 11 -> new Join(in.integer(), in.text());
+            case 11 -> new Join(in.upTo(Limits.MAX_PARTITIONS) + Node.ORACLE, in.text());
             case 12 -> new Post(in.rest());
             case 13 -> new Reads(in.flag());
             case 14 -> new Events(in.rest());
@@ -161,11 +162,11 @@ public interface Frame {
         }
     }
 
-    /** Another partition's leader opens its channel, and states the settings on which both must agree. */
+    /** The leader of another partition, or of the location oracle, opens its channel, and states the settings on which both must agree. */
     record Join(int partition, String terms) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(11).number(partition).text(terms);
+            out.number(11).number((long) partition - Node.ORACLE).text(terms);
         }
     }
 

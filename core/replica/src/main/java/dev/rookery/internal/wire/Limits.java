@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The sizes that follow from the one that users set. Each leaves room for one largest item beside a normal load. */
 public record Limits(int maxCommandBytes) {
+    /** Also the bound on their numbers, which a cluster uses once each. */
+    public static final int MAX_PARTITIONS = 1024;
+
     /** In a partition. */
     public static final int MAX_REPLICAS = 15;
 

@@ -18,12 +18,14 @@ public record Outcome(Kind kind, Bytes body) {
         REFUSED,
         /** It did not run, as it would have had to wait and too many do. It may be sent again under a new number. */
         BUSY,
-        /** It did not run, as it does not concern this partition. The body names one that it does. */
+        /** It did not run, as it belongs elsewhere. The body has the right locations. */
         MISROUTED,
         /** It was undone, as it needs more keys. The body is their footprint. */
         NEEDS,
         /** It ran in steps. The body is their {@link Part}s. */
-        PARTS
+        PARTS,
+        /** One of the library's commands ran. The body is what this replica knows, and so can differ from its peers'. */
+        REPORT
     }
 
     /** How one step ended. The key is empty for a partition's part of an audit. */
@@ -54,8 +56,8 @@ public record Outcome(Kind kind, Bytes body) {
                 new Encoder().text(Text.cut(reason, MAX_MESSAGE_CHARS)).done());
     }
 
-    public static Outcome misrouted(int rightPartition) {
-        return new Outcome(Kind.MISROUTED, new Encoder().number(rightPartition).done());
+    public static Outcome report(Bytes body) {
+        return new Outcome(Kind.REPORT, body);
     }
 
     public static Outcome needs(Footprint more) {
@@ -116,14 +118,14 @@ public record Outcome(Kind kind, Bytes body) {
         return kind == Kind.FAILED ? in.text() + ": " + in.text() : in.text();
     }
 
-    /** Without messages, which can differ between replicas: a JVM drops the message of an exception thrown often. */
+    /** Without reports and messages, which can differ between replicas: a JVM drops the message of an exception thrown often. */
     public Outcome comparable() {
         if (kind == Kind.PARTS) {
             Encoder out = new Encoder();
             parts().forEach(part -> part.outcome().comparable().write(out.text(part.key())));
             return new Outcome(kind, out.done());
         }
-        return kind == Kind.FAILED || kind == Kind.REFUSED ? new Outcome(kind, Bytes.EMPTY) : this;
+        return kind == Kind.FAILED || kind == Kind.REFUSED || kind == Kind.REPORT ? new Outcome(kind, Bytes.EMPTY) : this;
     }
 
     @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.

@@ -1,4 +1,7 @@
 package dev.rookery.internal.wire;
+import java.util.stream.DoubleStream;
+import dev.rookery.Rates;
+import dev.rookery.Node;
 
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
@@ -9,12 +12,12 @@ public sealed interface Upkeep extends Frame {
     static Upkeep read(int tag, Decoder in) {
         return switch (tag) {
             case 32 -> new AskStatus(in.flag());
-            case 33 -> new Status(in.flag(), in.flag(), in.number(), in.text(), in.text());
+            case 33 -> new Status(in.flag(), in.flag(), in.number(), in.text(), in.text(), in.number(), in.number(), readRates(in));
             case 34 -> new AskSnapshot(in.number());
             case 35 -> new AskBackup(in.number());
             case 36 -> new Chunk(in.rest());
             case 37 -> new NextChunk();
-            case 38 -> new Members(in.integer(), readRoster(in));
+            case 38 -> new Members(in.upTo(Limits.MAX_PARTITIONS) + Node.ORACLE, readRoster(in));
             case 39 -> new AskStanding();
             case 40 -> new Standing(in.number(), in.text(), in.text(), in.flag(), in.flag(), readRoster(in));
             case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
@@ -22,6 +25,8 @@ public sealed interface Upkeep extends Frame {
             case 43 -> new Done();
             case 44 -> new AskDigest(in.number(), in.flag(), in.number(), in.number());
             case 45 -> new Digest(in.flag(), in.flag(), in.number());
+            case 46 -> new AskPartitions();
+            case 47 -> new Partitions(Layout.read(in));
             default -> throw new MalformedException("unknown frame " + tag);
         };
     }
@@ -34,7 +39,7 @@ public sealed interface Upkeep extends Frame {
     }
 
     /** The digest and the problem are empty if there is none. */
-    record Status(boolean leader, boolean ready, long position, String digest, String problem) implements Upkeep {
+    record Status(boolean leader, boolean ready, long position, String digest, String problem, long epoch, long keys, Rates rates) implements Upkeep {
         @Override
         public void write(Encoder out) {
             out.number(33)
@@ -42,7 +47,8 @@ public sealed interface Upkeep extends Frame {
                     .flag(ready)
                     .number(position)
                     .text(digest)
-                    .text(problem);
+                    .text(problem).number(epoch).number(keys);
+            DoubleStream.of(rates.commands(), rates.coordinated(), rates.multiPartition()).forEach(rate -> out.number(Double.doubleToLongBits(rate)));
         }
     }
 
@@ -76,11 +82,11 @@ public sealed interface Upkeep extends Frame {
         }
     }
 
-    /** A partition has other members than it started with. Its replicas tell their callers, and the other partitions. */
+    /** A partition has members that the settings may lack. Its replicas tell their callers, and the other partitions. */
     record Members(int partition, Roster roster) implements Upkeep {
         @Override
         public void write(Encoder out) {
-            writeRoster(roster, out.number(38).number(partition));
+            writeRoster(roster, out.number(38).number((long) partition - Node.ORACLE));
         }
     }
 
@@ -168,6 +174,25 @@ public sealed interface Upkeep extends Frame {
         }
     }
 
+    record AskPartitions() implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(46);
+        }
+    }
+
+    /** Replicas also tell their callers unasked, once partitions have come or gone. */
+    record Partitions(Layout layout) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            layout.write(out.number(47));
+        }
+    }
+
+    private static Rates readRates(Decoder in) {
+        return new Rates(Double.longBitsToDouble(in.number()), Double.longBitsToDouble(in.number()), Double.longBitsToDouble(in.number()));
+    }
+
     private static void writeRoster(Roster roster, Encoder out) {
         out.number(roster.version()).list(roster.members(), Upkeep::writeMember);
     }
@@ -176,7 +201,7 @@ public sealed interface Upkeep extends Frame {
         return new Roster(in.number(), in.list(Upkeep::readMember));
     }
 
-    private static void writeMember(Member member, Encoder out) {
+    static void writeMember(Member member, Encoder out) {
         out.number(member.replica())
                 .number(member.incarnation())
                 .text(member.host())
@@ -184,7 +209,7 @@ public sealed interface Upkeep extends Frame {
                 .number(member.enginePort());
     }
 
-    private static Member readMember(Decoder in) {
+    static Member readMember(Decoder in) {
         Member member = new Member(in.integer(), in.number(), in.text(), in.upTo(65_535), in.upTo(65_535));
         if (!member.host().matches("[\\w.:%-]{1,253}") || member.port() == 0 || member.enginePort() == 0) {
             throw new MalformedException("a member has no valid address");

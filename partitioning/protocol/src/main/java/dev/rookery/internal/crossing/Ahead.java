@@ -1,4 +1,5 @@
 package dev.rookery.internal.crossing;
+import dev.rookery.internal.placement.Placement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,13 +38,13 @@ final class Ahead {
     private final Map<Caches.Line, Caches.Use> uses;
     private final Map<Integer, List<Place>> placesByOwner;
 
-    Ahead(Site site, Footprint footprint, Map<Caches.Line, Caches.Use> uses) {
+    Ahead(Site site, Placement placement, Footprint footprint, Map<Caches.Line, Caches.Use> uses) {
         this.site = site;
         this.self = site.self().partition();
         this.footprint = footprint;
         this.uses = uses;
         this.placesByOwner = Place.namedBy(footprint).stream()
-                .collect(Collectors.groupingBy(place -> site.placement().owner(place.key())));
+                .collect(Collectors.groupingBy(place -> placement.owner(place.key())));
     }
 
     /** Completes when the earlier commands have filled in the cached copies that this owner's objects are compared with. */

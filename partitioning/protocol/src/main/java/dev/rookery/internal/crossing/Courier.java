@@ -122,6 +122,15 @@ final class Courier implements LeaderLink.User {
         }
     }
 
+    /** A retired partition is shut down once all its business is done. */
+    @Override
+    public void unreachable() {
+        if (site.placement().layout().isRetired(channel.partition) && channel.size() == 0) {
+            close();
+            link = null;
+        }
+    }
+
     /** Decodes first, so that malformed bytes break the link and never reach the log. */
     private List<Message> log(Frame frame, Link source) {
         if (!(frame instanceof Frame.Post post)) {

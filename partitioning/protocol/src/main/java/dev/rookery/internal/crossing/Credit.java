@@ -21,18 +21,21 @@ final class Credit {
         long bytes;
     }
 
-    private final int maxCommands;
-    private final long maxBytes;
+    private final int totalCommands;
     private final Map<Integer, Account> accounts = new TreeMap<>();
 
-    /** The others share the total, so that what waits at one partition does not grow with their number. */
-    Credit(int totalCommands, int partitions) {
-        this.maxCommands = Math.max(1, totalCommands / (partitions - 1));
-        this.maxBytes = TOTAL_BYTES / (partitions - 1);
+    Credit(int totalCommands) {
+        this.totalCommands = totalCommands;
     }
 
-    /** Takes credit with all of these partitions, or with none. */
-    boolean tryLend(int[] partitions, long command, int bytes) {
+    /**
+     * Takes credit with all of these partitions, or with none.
+     *
+     * @param members of the cluster. The others share the total, so that what waits at one does not grow with their number.
+     */
+    boolean tryLend(int[] partitions, long command, int bytes, int members) {
+        int maxCommands = Math.max(1, totalCommands / Math.max(1, members - 1));
+        long maxBytes = TOTAL_BYTES / Math.max(1, members - 1);
         for (int partition : partitions) {
             Account account = account(partition);
             if (account.loans.size() >= maxCommands || account.bytes >= maxBytes) {

@@ -39,7 +39,7 @@ final class ExchangeJob extends SharedJob {
     @Override
     protected Status attempt(Resumer resumer) {
         if (ahead == null) {
-            ahead = new Ahead(site, footprint(), uses);
+            ahead = new Ahead(site, placement(), footprint(), uses);
             inbox.wake(resumer);
         }
         if (!exchange(ahead, resumer)) {
@@ -59,7 +59,7 @@ final class ExchangeJob extends SharedJob {
         if (guessed != null) {
             guessed.view().undo();
         }
-        ExchangeView view = new ExchangeView(site, localView(), ahead.values, inbox, this::sendTouched);
+        ExchangeView view = new ExchangeView(site, placement(), localView(), ahead.values, inbox, this::sendTouched);
         Outcome outcome = execute(view);
         awaited = view.missing();
         if (awaited == null) {
@@ -80,7 +80,7 @@ final class ExchangeJob extends SharedJob {
                 // It keeps them, however little of them is sent.
                 objects.values.values().forEach(this::charge);
                 Arrays.stream(others)
-                        .forEach(other -> send(new int[] {other}, Message.Subject.SHARE, objects.pack(other)));
+                        .forEach(other -> send(other, Message.Subject.SHARE, objects.pack(other)));
             }
         }
         for (int other : others) {
@@ -109,7 +109,7 @@ final class ExchangeJob extends SharedJob {
         if (guess == null) {
             return;
         }
-        ExchangeView view = new ExchangeView(site, localView(), guess, inbox, null);
+        ExchangeView view = new ExchangeView(site, placement(), localView(), guess, inbox, null);
         try {
             Outcome outcome = execute(view);
             if (view.missing() == null) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.crossing;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * are dropped afterwards.
  *
  * <p>Every destination runs the same handler on the same values, so all come to the same first touches in the same order.
- * At each, the owner sends what it finds, or why it cannot, and the others wait for that. So they also fail alike.
+ * At each, the owner sends its answer, and the others wait for that.
  */
 final class ExchangeView implements View {
     /** Takes what this partition has for one first touch. */
@@ -38,10 +39,8 @@ final class ExchangeView implements View {
         void send(int touch, Bytes content);
     }
 
-    private static final int MAX_TOUCHES = 10_000;
-    private static final int MAX_TOUCHED_VALUES = 8;
-
-    private final Site site;
+    private final int self;
+    private final Placement placement;
     private final Service service;
     private final LocalView local;
     private final Map<Place, Bytes> ahead;
@@ -53,12 +52,12 @@ final class ExchangeView implements View {
 
     private final Set<Place> replaced = new HashSet<>();
     private final Set<Place> written = new HashSet<>();
-    private int touches = Message.Subject.SHARE;
-    private long touchedBytes;
-    private Inbox.@Nullable Key missing;
+    private final Touches touches;
 
-    ExchangeView(Site site, LocalView local, Map<Place, Bytes> ahead, Inbox inbox, @Nullable Sender sender) {
-        this.site = site;
+    ExchangeView(Site site, Placement placement, LocalView local, Map<Place, Bytes> ahead, Inbox inbox, @Nullable Sender sender) {
+        this.self = site.self().partition();
+        this.placement = placement;
+        this.touches = new Touches(site.service());
         this.service = site.service();
         this.local = local;
         this.ahead = ahead;
@@ -68,7 +67,7 @@ final class ExchangeView implements View {
 
     /** The value for lack of which the run was undone, or null. */
     Inbox.@Nullable Key missing() {
-        return missing;
+        return touches.missing();
     }
 
     /** What each place holds that this run has changed, and not undone. */
@@ -85,11 +84,7 @@ final class ExchangeView implements View {
         }
         Bytes encoded = isEverywhere(key) ? Bytes.EMPTY : ahead.get(place);
         if (encoded == null) {
-            encoded = touch(key, out -> {
-                        PRObject object = local.get(key, name);
-                        out.raw(object == null ? Bytes.EMPTY : service.encode(object));
-                    })
-                    .rest();
+            encoded = touch(key, () -> Touches.answerGet(service, local, key, name)).rest();
         }
         return reach(place, encoded);
     }
@@ -122,12 +117,7 @@ final class ExchangeView implements View {
             found.keySet().forEach(name -> reach(new Place(key, name), Bytes.EMPTY));
             return found;
         }
-        Decoder in = touch(
-                key,
-                out -> local.scan(key, from, to, limit).forEach((name, object) -> {
-                    service.withinLimit(
-                            out.text(name).bytes(service.encode(object)).done(), "A scan that crosses partitions");
-                }));
+        Decoder in = touch(key, () -> Touches.answerScan(service, local, key, from, to, limit));
         SortedMap<String, PRObject> found = new TreeMap<>();
         while (in.hasMore()) {
             String name = in.text();
@@ -150,11 +140,11 @@ final class ExchangeView implements View {
     }
 
     private boolean isLocal(String key) {
-        return site.placement().holds(site.self().partition(), key);
+        return placement.holds(self, key);
     }
 
     private boolean isEverywhere(String key) {
-        return site.placement().owner(key) == Placement.EVERYWHERE;
+        return placement.isEverywhere(key);
     }
 
     private @Nullable PRObject reach(Place place, Bytes encoded) {
@@ -168,46 +158,13 @@ final class ExchangeView implements View {
     }
 
     /** What the key's owner writes for this touch. */
-    private Decoder touch(String key, Consumer<Encoder> atOwner) {
-        if (++touches > MAX_TOUCHES || touchedBytes > (long) MAX_TOUCHED_VALUES * service.maxValueBytes()) {
-            throw new IllegalStateException(
-                    "The command reaches too much across partitions that its footprint does not name; work on it in parts.");
+    private Decoder touch(String key, Supplier<Bytes> atOwner) {
+        Inbox.Key expected = new Inbox.Key(placement.owner(key), Message.Subject.SHARE + touches.next());
+        if (sender == null || !isLocal(key)) {
+            return touches.open(key, expected, sender == null ? null : inbox.get(expected));
         }
-        Inbox.Key expected = new Inbox.Key(site.placement().owner(key), touches);
-        Bytes content = sender == null ? null : isLocal(key) ? write(atOwner) : inbox.get(expected);
-        if (sender == null || content == null) {
-            missing = expected;
-            throw new Miss();
-        }
-        if (isLocal(key)) {
-            sender.send(touches, content);
-        }
-
-        touchedBytes += content.length();
-        Decoder in = new Decoder(content);
-        if (!in.flag()) {
-            throw new IllegalStateException("The key " + Text.quote(key) + " cannot cross partitions. " + in.text());
-        }
-        return in;
-    }
-
-    private Bytes write(Consumer<Encoder> atOwner) {
-        Encoder out = new Encoder().flag(true);
-        try {
-            atOwner.accept(out);
-            return service.withinLimit(out.done(), "An object");
-        } catch (CodecException | IllegalStateException e) {
-            return new Encoder()
-                    .flag(false)
-                    .text(Text.cut(String.valueOf(e.getMessage()), 500))
-                    .done();
-        }
-    }
-
-    /** Unwinds the handler. It never becomes an outcome. */
-    private static final class Miss extends RuntimeException {
-        Miss() {
-            super("The command will run again when another partition's object has come.", null, false, false);
-        }
+        Bytes answer = atOwner.get();
+        sender.send(expected.subject(), answer);
+        return touches.open(key, expected, answer);
     }
 }

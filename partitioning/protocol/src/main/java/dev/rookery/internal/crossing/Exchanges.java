@@ -1,4 +1,8 @@
 package dev.rookery.internal.crossing;
+import dev.rookery.Execution;
+import dev.rookery.Node;
+import dev.rookery.internal.wire.Outcome;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -48,7 +52,8 @@ final class Exchanges implements SharedJob.Port {
     }
 
     private final Site site;
-    private final IntFunction<Channel> channels;
+    private final Channels channels;
+    private final Arrivals arrivals;
     private final Settlement settlement;
     private final Caches caches;
     private final Mailbox<Runnable> made;
@@ -62,7 +67,8 @@ final class Exchanges implements SharedJob.Port {
 
     private long loggedBytes;
 
-    Exchanges(Site site, IntFunction<Channel> channels, Settlement settlement, Caches caches, Allowance allowance) {
+    Exchanges(Site site, Channels channels, Settlement settlement, Caches caches, Arrivals arrivals, Allowance allowance) {
+        this.arrivals = arrivals;
         this.site = site;
         this.channels = channels;
         this.settlement = settlement;
@@ -79,12 +85,23 @@ final class Exchanges implements SharedJob.Port {
     /** The command takes its place. */
     void start(Shared command) {
         Exchange exchange = requireNonNull(byCommand.get(command.id()));
-        SharedJob job = site.service().way(command.invocation().envelope().type()) == CommandType.Way.ATOMIC
-                ? new ExchangeJob(site, command, exchange.slot, exchange.inbox, this, caches.claim(command))
-                : new IndependentJob(site, command, exchange.slot, exchange.inbox, this);
+        SharedJob job = jobFor(command, exchange.slot, exchange.inbox);
         exchange.job = job;
         exchange.node = settlement.addShared(job, () -> signal(exchange, job));
         site.dispatcher().handOver(job);
+    }
+
+    /** The command gets no place, at any destination. */
+    void refuse(Shared command, Supplier<Outcome> why) {
+        Slot slot = requireNonNull(byCommand.remove(command.id())).slot;
+        if (slot != null) {
+            slot.answer(why.get());
+        }
+    }
+
+    /** The commands that have their place, and have not settled. */
+    Stream<Shared> unsettled() {
+        return byCommand.values().stream().flatMap(exchange -> Stream.ofNullable(exchange.job)).map(job -> job.command);
     }
 
     /** Takes a value, logged or not yet. One for an unknown command is stale, or will come again through the log. */
@@ -103,7 +120,7 @@ final class Exchanges implements SharedJob.Port {
                 ? byCommand.get(value.subject().command())
                 : null;
         if (exchange == null) {
-            channels.apply(from).acknowledge(value.subject());
+            channels.with(from).acknowledge(value.subject());
         } else if (exchange.largeIn.put(
                         new Inbox.Key(from, value.subject().touch()),
                         value.content().length())
@@ -165,13 +182,7 @@ final class Exchanges implements SharedJob.Port {
         });
     }
 
-    /** The commands that have their place, and have not settled. */
-    Set<Long> running() {
-        return byCommand.entrySet().stream()
-                .filter(entry -> entry.getValue().job != null)
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toCollection(HashSet::new));
-    }
+    
 
     void load(Decoder in) {
         long command = in.number();
@@ -180,6 +191,21 @@ final class Exchanges implements SharedJob.Port {
         } else {
             open(command, site.sessions().find(in.number(), in.number()));
         }
+    }
+
+    private SharedJob jobFor(Shared command, @Nullable Slot slot, Inbox inbox) {
+        if (Epochs.isStep(command.envelope())) {
+            MoveJob job = new MoveJob(site, command, slot, inbox, this, arrivals);
+            site.atlas().enter(job.after());
+            return job;
+        }
+        if (site.service().way(command.envelope().type()) != CommandType.Way.ATOMIC) {
+            return new IndependentJob(site, command, slot, inbox, this);
+        }
+        if (site.config().execution() == Execution.EXCHANGE) {
+            return new ExchangeJob(site, command, slot, inbox, this, caches.claim(command));
+        }
+        return command.coordinator() == site.self().partition() ? new BorrowJob(site, command, slot, inbox, this) : new LendJob(site, command, inbox, this);
     }
 
     private void signal(Exchange exchange, SharedJob job) {
@@ -199,7 +225,7 @@ final class Exchanges implements SharedJob.Port {
             byCommand.remove(job.command.id());
             exchange.largeIn.forEach((key, bytes) -> {
                 loggedBytes -= bytes;
-                channels.apply(key.sender()).acknowledge(new Message.Subject(job.command.id(), key.subject()));
+                channels.with(key.sender()).acknowledge(new Message.Subject(job.command.id(), key.subject()));
             });
             drain(exchange);
             settlement.settle(requireNonNull(exchange.node));
@@ -230,7 +256,7 @@ final class Exchanges implements SharedJob.Port {
                 if (allowance.isLarge(value.content())) {
                     exchange.largeOut.add(key);
                 }
-                channels.apply(other).keep(value);
+                channels.with(other).keep(value);
             }
         }
     }

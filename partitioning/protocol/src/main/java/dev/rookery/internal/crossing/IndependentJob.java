@@ -25,16 +25,10 @@ final class IndependentJob extends SharedJob {
     IndependentJob(Site site, Shared command, @Nullable Slot slot, Inbox inbox, Port port) {
         super(site, command, slot, inbox, port);
         this.self = site.self().partition();
-        this.coordinator = (int) (command.id() % site.config().partitions());
-        Footprint whole = command.invocation().envelope().footprint();
-        this.held = whole.coversEverything()
-                ? whole
-                : Footprint.of(whole.entries().stream()
-                        .filter(entry -> site.placement().holds(site.self().partition(), entry.key()))
-                        .toArray(Footprint.Entry[]::new));
+        this.coordinator = command.coordinator();
+        this.held = ownPart();
     }
 
-    /** A conflict on any other key is for its owner to keep. */
     @Override
     public Footprint footprint() {
         return held;
@@ -49,13 +43,13 @@ final class IndependentJob extends SharedJob {
             }
         }
         Outcome share = executeSteps(key -> {
-            int owner = site.placement().owner(key);
+            int owner = placement().owner(key);
             return owner == self || (owner == Placement.EVERYWHERE && self == coordinator);
         });
         if (self != coordinator) {
             Encoder out = new Encoder();
             share.write(out);
-            send(new int[] {coordinator}, Message.Subject.SHARE, out.done());
+            send(coordinator, Message.Subject.SHARE, out.done());
         }
         return finish(share);
     }

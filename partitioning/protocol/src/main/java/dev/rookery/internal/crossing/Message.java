@@ -19,6 +19,7 @@ sealed interface Message {
             case 3 -> new Value(Subject.read(in), in.bytes());
             case 4 -> new NumberedAck(in.number());
             case 5 -> new ValueAck(Subject.read(in));
+            case 6 -> new Numbered(in.number(), new Briefing(in.bytes().copy()));
             default -> throw new MalformedException("unknown message " + tag);
         };
     }
@@ -31,13 +32,16 @@ sealed interface Message {
         return messages;
     }
 
-    /** A step of the multicast. */
+    /** What one sequencer tells another. */
     sealed interface Step {}
 
     /** The coordinator passes a command on, with its own vote. */
     record Proposal(long round, Shared command) implements Step {}
 
     record Vote(long round, long command) implements Step {}
+
+    /** A page of the placement, for a partition that is about to join. */
+    record Briefing(Bytes page) implements Step {}
 
     /** Sequencers make these, so they can be numbered for each pair of partitions, and accepted in order. */
     record Numbered(long number, Step step) implements Message {
@@ -47,6 +51,8 @@ sealed interface Message {
                 proposal.command().write(out.number(1).number(number).number(proposal.round()));
             } else if (step instanceof Vote vote) {
                 out.number(2).number(number).number(vote.round()).number(vote.command());
+            } else if (step instanceof Briefing briefing) {
+                out.number(6).number(number).bytes(briefing.page());
             }
         }
     }
@@ -54,12 +60,13 @@ sealed interface Message {
     /**
      * Names a signal, or a message made by a worker. Replicas make those in different orders, so no counter could.
      *
-     * @param touch {@link #SIGNAL}, {@link #SHARE}, or counted on from there, the handler's access that needed the value
+     * @param touch {@link #SIGNAL}, {@link #SHARE}, or counted on from there, the handler's access that needed the value, or
+     *     a piece of what a step moves
      */
     record Subject(long command, int touch) {
         /** It has no content. It changes no state either, but the log is how it reaches followers. */
         static final int SIGNAL = 0;
-        /** The objects that go ahead of an exchange, or the results of an independent command's steps. */
+        /** The objects that go ahead, a borrower's completion, or the results of an independent command's steps. */
         static final int SHARE = 1;
 
         void write(Encoder out) {

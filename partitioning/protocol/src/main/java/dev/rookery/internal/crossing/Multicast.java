@@ -1,4 +1,6 @@
 package dev.rookery.internal.crossing;
+import dev.rookery.internal.wire.Limits;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -53,7 +55,7 @@ final class Multicast {
     }
 
     private final int self;
-    private final int partitions;
+    
     private final long roundMillis;
     private final int roundsAhead;
     private final Output output;
@@ -68,9 +70,9 @@ final class Multicast {
     private long lastMillis;
     private long coordinated;
 
-    Multicast(int self, int partitions, Ordering ordering, Output output) {
+    Multicast(int self, Ordering ordering, Output output) {
         this.self = self;
-        this.partitions = partitions;
+        
         this.roundMillis = ordering.roundLength().toMillis();
         this.roundsAhead = ordering.roundsAhead();
         this.output = output;
@@ -78,7 +80,7 @@ final class Multicast {
 
     /** The id for the next command that this partition coordinates. */
     long nextId() {
-        return (coordinated + 1) * partitions + self;
+        return (coordinated + 1) * Limits.MAX_PARTITIONS + self;
     }
 
     void coordinate(Shared command) {
@@ -114,6 +116,11 @@ final class Multicast {
     /** Whether a command waits for time alone. If none does, the log can rest. */
     boolean needsTime() {
         return !agreed.isEmpty() && agreed.first().round > round;
+    }
+
+    /** The commands that are known here, and have no place yet. */
+    Stream<Shared> unplaced() {
+        return ballots.values().stream().flatMap(ballot -> Stream.ofNullable(ballot.command));
     }
 
     int size() {

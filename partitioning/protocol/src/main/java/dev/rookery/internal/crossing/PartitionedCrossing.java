@@ -1,4 +1,18 @@
 package dev.rookery.internal.crossing;
+import java.util.Arrays;
+import dev.rookery.internal.placement.Change;
+import java.util.stream.Collectors;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.placement.Detour;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.Execution;
+import dev.rookery.internal.wire.Frame;
+import java.util.HashSet;
+import dev.rookery.internal.oracle.Informant;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.Node;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.placement.Survey;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,16 +43,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Routes each command. One with all its keys here takes its place at once, where it is logged. One with keys elsewhere
  * too is multicast, and this partition is its coordinator: the only one that knows its session, and answers.
+ *
+ * <p>Routing is checked again where a command takes its place. A step goes to all partitions, so all of a command's destinations are
+ * then in the same epoch, and agree with no messages.
  */
-public final class PartitionedCrossing implements Crossing, Multicast.Output {
-    /** What {@link ServiceLoader} finds. */
-    public static final class Factory implements Crossing.Provider {
-        @Override
-        public Crossing start(Site site) {
-            return new PartitionedCrossing(site);
-        }
-    }
-
+final class PartitionedCrossing implements Crossing, Multicast.Output {
     /** Times a replica's capacity, it is the room for the values and results of unsettled commands: 16 MiB. */
     private static final int BYTES_PER_COMMAND = 1 << 10;
 
@@ -49,6 +58,7 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
     private static final int CHANNEL = 3;
     private static final int EXCHANGE = 4;
     private static final int CACHE = 5;
+    private static final int PLACEMENT = 6;
 
     private final Site site;
     private final int self;
@@ -57,47 +67,50 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
     private final Exchanges exchanges;
     private final Settlement settlement;
     private final Caches caches;
-    private final List<Channel> channels;
+    private final Channels channels;
+    private final Epochs epochs;
+    private final Arrivals arrivals;
+    private final Informant informant;
     private final Deferred tick;
     private @Nullable Journal journal;
 
-    private PartitionedCrossing(Site site) {
+    PartitionedCrossing(Site site) {
         this.site = site;
         this.self = site.self().partition();
-        this.channels = IntStream.range(0, site.config().partitions())
-                .mapToObj(Channel::new)
-                .toList();
-        this.multicast = new Multicast(self, channels.size(), site.config().ordering(), this);
+        this.channels = new Channels(site);
+        this.arrivals = new Arrivals(site);
+        this.informant = new Informant(site);
+        this.multicast = new Multicast(self, site.config().ordering(), this);
         // With the batch that is on its way, all that can wait for other partitions stays under the scheduler's
         // capacity.
         int capacity = site.environment().capacity();
-        this.credit = new Credit(capacity / 4, channels.size());
+        this.credit = new Credit(capacity / 4);
         Allowance allowance = new Allowance((long) capacity * BYTES_PER_COMMAND);
         this.settlement = new Settlement(capacity / 4, allowance);
         this.caches = new Caches(site);
-        this.exchanges = new Exchanges(site, channels::get, settlement, caches, allowance);
+        this.exchanges = new Exchanges(site, channels, settlement, caches, arrivals, allowance);
+        this.epochs = new Epochs(site, multicast, exchanges, channels);
         this.tick =
                 new Deferred(site.loop(), site.config().ordering().roundLength().toMillis(), this::tick);
     }
 
     @Override
     public void sequence(Invocation invocation, Slot slot) {
-        BitSet destinations;
+        Runnable way;
         try {
-            destinations = site.placement().destinations(invocation.envelope().footprint());
+            way = route(invocation, slot);
+        } catch (MalformedException e) {
+            way = () -> slot.answer(Outcome.refused("The command cannot be decoded: " + e.getMessage() + "."));
         } catch (RuntimeException e) {
-            slot.answer(Outcome.refused(Placement.failure(e)));
-            return;
+            way = () -> slot.answer(Outcome.refused(Placement.failure(e)));
         }
-        if (!destinations.isEmpty() && !destinations.get(self)) {
-            slot.answer(Outcome.misrouted(destinations.nextSetBit(0)));
-        } else if (destinations.cardinality() <= 1) {
-            Job job = Job.local(site, invocation, slot);
-            settlement.addLocal(job, slot);
-            site.dispatcher().handOver(job);
-        } else {
-            coordinate(new Shared(multicast.nextId(), destinations, invocation), slot);
-        }
+        way.run();
+    }
+
+    @Override
+    public void retired(Job job) {
+        arrivals.published(job.events());
+        informant.retired(job);
     }
 
     @Override
@@ -128,16 +141,19 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
 
     @Override
     public int unacknowledged() {
-        return channels.stream().mapToInt(Channel::size).sum();
+        return channels.all().stream().mapToInt(Channel::size).sum();
     }
 
     @Override
     public void logged(int from, Bytes messages) {
-        Channel channel = channels.get(from);
+        Channel channel = channels.with(from);
         for (Message message : Message.readAll(messages)) {
             if (message instanceof Message.Numbered numbered && channel.accept(numbered)) {
                 if (numbered.step() instanceof Message.Proposal proposal) {
+                    epochs.introduce(proposal.command().envelope());
                     exchanges.open(proposal.command().id(), null);
+                } else if (numbered.step() instanceof Message.Briefing briefing) {
+                    site.atlas().enter(site.placement().withPage(new Decoder(briefing.page())));
                 }
                 multicast.receive(from, numbered.step());
                 keepTime();
@@ -157,30 +173,43 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
 
     @Override
     public void send(int partition, Message.Step step) {
-        channels.get(partition).send(step);
+        channels.with(partition).send(step);
     }
 
     @Override
     public void decide(long round, List<Shared> commands) {
-        commands.forEach(exchanges::start);
+        for (Shared command : commands) {
+            Envelope envelope = command.envelope();
+            if (site.placement().epoch() == 0 || Epochs.isStep(envelope) || site.placement().destinations(envelope.footprint()).equals(command.destinations())) {
+                exchanges.start(command);
+            } else {
+                exchanges.refuse(command, () -> detour(envelope));
+                Arrays.stream(command.others(self)).forEach(other -> credit.repay(other, command.id()));
+            }
+        }
     }
 
     @Override
     public void lead(Journal log) {
         journal = log;
-        channels.forEach(channel -> channel.useCourier(new Courier(site, channel, log)));
+        multicast.unplaced().map(Shared::envelope).forEach(epochs::introduce);
+        channels.use(log);
         keepTime();
     }
 
     @Override
     public void follow() {
         journal = null;
-        channels.forEach(channel -> channel.useCourier(null));
+        channels.use(null);
     }
 
     @Override
     public void join(int from, Connection connection) {
-        requireNonNull(channels.get(from).courier()).join(connection, value -> exchanges.receive(from, value));
+        if (from == Node.ORACLE) {
+            informant.serve(connection);
+        } else {
+            requireNonNull(channels.with(from).courier()).join(connection, value -> exchanges.receive(from, value));
+        }
     }
 
     @Override
@@ -189,15 +218,19 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
         multicast.save(tagged(MULTICAST, records));
         credit.save(tagged(CREDIT, records));
         exchanges.saveWaiting(tagged(EXCHANGE, records));
-        channels.forEach(channel -> channel.save(tagged(CHANNEL, records)));
+        channels.all().forEach(channel -> channel.save(tagged(CHANNEL, records)));
+        Placement placement = site.placement();
         // A restored replica makes the values of later commands itself.
-        Set<Long> earlier = exchanges.running();
-        channels.forEach(channel ->
+        Set<Long> earlier = exchanges.unsettled().map(Shared::id).collect(Collectors.toCollection(HashSet::new));
+        channels.all().forEach(channel ->
                 channel.values().forEach(value -> earlier.add(value.subject().command())));
         Consumer<Supplier<Encoder>> cached = caches.cut();
         return () -> {
             cached.accept(tagged(CACHE, records));
-            for (Channel channel : channels) {
+            if (placement.isDynamic()) {
+                placement.pages().forEach(page -> tagged(PLACEMENT, records).get().raw(page));
+            }
+            for (Channel channel : channels.all()) {
                 channel.values().stream()
                         .filter(value -> earlier.contains(value.subject().command()))
                         .forEach(value -> channel.save(value, tagged(CHANNEL, records)));
@@ -208,17 +241,65 @@ public final class PartitionedCrossing implements Crossing, Multicast.Output {
 
     @Override
     public void load(Decoder record) {
-        switch (record.upTo(CACHE)) {
+        switch (record.upTo(PLACEMENT)) {
             case MULTICAST -> multicast.load(record);
             case CREDIT -> credit.load(record);
-            case CHANNEL -> channels.get(record.upTo(channels.size() - 1)).load(record);
+            case CHANNEL -> channels.with(Change.readPartition(record)).load(record);
+            case PLACEMENT -> site.atlas().enter(site.placement().withPage(record));
             case CACHE -> caches.load(record);
             default -> exchanges.load(record);
         }
     }
 
-    private void coordinate(Shared command, Slot slot) {
-        if (credit.tryLend(command.others(self), command.id(), command.size())) {
+    /** Decides what to do, and changes nothing yet. It fails as the service's oracle does. */
+    private Runnable route(Invocation invocation, Slot slot) {
+        Envelope command = invocation.envelope();
+        if (command.type().equals(Survey.TYPE)) {
+            return here(epochs.survey(invocation, slot), slot);
+        }
+        if (Epochs.isStep(command)) {
+            Outcome refusal = epochs.refusal(command);
+            return refusal == null ? () -> coordinate(invocation, epochs.destinations(command), slot) : () -> slot.answer(refusal);
+        }
+        BitSet destinations = site.placement().destinations(command.footprint());
+        if (!mayCoordinate(command, destinations, slot)) {
+            Outcome detour = detour(command);
+            return () -> slot.answer(detour);
+        }
+        if (destinations.cardinality() > 1) {
+            return () -> coordinate(invocation, destinations, slot);
+        }
+        boolean goesOn = command.type().equals(Service.SUBSCRIBE) && command.payload().length() > 0;
+        return here(goesOn ? arrivals.resume(invocation, slot) : Job.local(site, invocation, slot), slot);
+    }
+
+    /** A timer has no client that could take it to the partition that would borrow least. */
+    private boolean mayCoordinate(Envelope command, BitSet destinations, Slot slot) {
+        if (destinations.isEmpty()) {
+            return site.placement().layout().has(self);
+        }
+        boolean borrows = site.config().execution() == Execution.BORROW
+                && destinations.cardinality() > 1
+                && slot.sessionId() != Frame.Attach.NEW
+                && site.service().way(command.type()) == CommandType.Way.ATOMIC;
+        return destinations.get(self) && (!borrows || site.placement().hasMost(self, command.footprint()));
+    }
+
+    private Outcome detour(Envelope command) {
+        return Detour.of(command.footprint(), site.placement(), site.config().execution()).outcome();
+    }
+
+    private Runnable here(Job job, Slot slot) {
+        return () -> {
+            settlement.addLocal(job, slot);
+            site.dispatcher().handOver(job);
+        };
+    }
+
+    private void coordinate(Invocation invocation, BitSet destinations, Slot slot) {
+        Shared command = new Shared(multicast.nextId(), destinations, invocation);
+        if (credit.tryLend(command.others(self), command.id(), command.size(), site.placement().layout().size())) {
+            epochs.brief(command.envelope());
             exchanges.open(command.id(), slot);
             multicast.coordinate(command);
         } else {

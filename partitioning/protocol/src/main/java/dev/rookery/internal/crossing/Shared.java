@@ -1,4 +1,6 @@
 package dev.rookery.internal.crossing;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Limits;
 
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.wire.Bytes;
@@ -9,10 +11,18 @@ import java.util.BitSet;
 /**
  * A command with several destinations.
  *
- * @param id unique in the cluster, the tie-breaker in a round, and modulo the partitions its coordinator
+ * @param id unique in the cluster, the tie-breaker in a round, and modulo {@link Limits#MAX_PARTITIONS} its coordinator
  * @param destinations nobody changes them
  */
 record Shared(long id, BitSet destinations, Invocation invocation) {
+    int coordinator() {
+        return (int) (id % Limits.MAX_PARTITIONS);
+    }
+
+    Envelope envelope() {
+        return invocation.envelope();
+    }
+
     /** The destinations besides this one. */
     int[] others(int self) {
         int[] others = new int[destinations.cardinality() - 1];
@@ -27,7 +37,7 @@ record Shared(long id, BitSet destinations, Invocation invocation) {
     }
 
     int size() {
-        return invocation.envelope().size();
+        return envelope().size();
     }
 
     void write(Encoder out) {

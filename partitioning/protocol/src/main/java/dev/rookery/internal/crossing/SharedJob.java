@@ -1,4 +1,5 @@
 package dev.rookery.internal.crossing;
+import dev.rookery.scheduling.Footprint;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.replica.Job;
@@ -33,6 +34,21 @@ abstract class SharedJob extends Job {
         this.port = port;
     }
 
+    @Override
+    public final boolean isShared() {
+        return true;
+    }
+
+    /** The part of the command's footprint that is here. A conflict on any other key is for its owner to keep. */
+    final Footprint ownPart() {
+        Footprint whole = command.envelope().footprint();
+        return whole.coversEverything()
+                ? whole
+                : Footprint.of(whole.entries().stream()
+                        .filter(entry -> placement().holds(site.self().partition(), entry.key()))
+                        .toArray(Footprint.Entry[]::new));
+    }
+
     /** Whether every other destination has signalled the command. */
     final boolean isSignalled() {
         return inbox.count(Message.Subject.SIGNAL) == others.length;
@@ -45,6 +61,10 @@ abstract class SharedJob extends Job {
 
     final boolean mayExecute() {
         return site.config().settling() == Settling.DELAYED_REPLY || isSignalled();
+    }
+
+    final void send(int partition, int subject, Bytes content) {
+        send(new int[] {partition}, subject, content);
     }
 
     final void send(int[] partitions, int subject, Bytes content) {

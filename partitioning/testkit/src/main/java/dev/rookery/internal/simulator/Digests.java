@@ -42,11 +42,10 @@ final class Digests {
     }
 
     /** Asks them all. The result says whether each has given a digest since. */
-    BooleanSupplier askAll() {
-        List<Node> nodes = world.scenario().config().nodes();
+    BooleanSupplier askAll(List<Node> nodes) {
         answered.clear();
         nodes.forEach(this::ask);
-        return () -> answered.size() == nodes.size();
+        return () -> answered.containsAll(nodes);
     }
 
     private void compare(Point point, Answer answer) {

@@ -103,8 +103,8 @@ final class Faults {
 
     /** The partition hears late from one other, or from all. */
     private void stallLinks(Group group) {
-        int partition = groups.indexOf(group);
-        int from = agenda.random.nextInt(groups.size());
+        int partition = group.partition;
+        int from = agenda.oneOf(groups).partition;
         long micros = duration();
         for (Network.Wire wire : world.network().wires()) {
             boolean chosen = from == partition ? wire.host.partition != Host.NO_PARTITION : wire.host.partition == from;

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
  * of deposed leaders, and tells each replica late who leads.
  */
 final class Group {
+    final int partition;
     final List<byte[]> log = new ArrayList<>();
     final List<Member> members = new ArrayList<>();
 
@@ -19,8 +20,10 @@ final class Group {
     private int leader;
     private long stalledUntilMicros;
     private boolean unreliable;
+    private boolean shutDown;
 
     Group(World world, int partition) {
+        this.partition = partition;
         this.world = world;
         this.agenda = world.agenda();
         world.scenario()
@@ -80,6 +83,9 @@ final class Group {
     void crash(Member member, long downMicros) {
         member.host.kill();
         agenda.after(downMicros, () -> {
+            if (shutDown) {
+                return;
+            }
             Member reborn = member.reborn();
             members.set(member.node.replica(), reborn);
             if (reborn.isWhole() && canSpare(reborn) && !agenda.oneIn(4)) {
@@ -87,6 +93,16 @@ final class Group {
             }
             reborn.catchUp();
         });
+    }
+
+    /** For good, as an operator does with a retired partition. */
+    void shutDown() {
+        shutDown = true;
+        members.forEach(member -> member.host.kill());
+    }
+
+    boolean isShutDown() {
+        return shutDown;
     }
 
     /** Whether another replica has a state to give. */

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.placement.Placement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,12 +33,19 @@ final class History {
         final Node node;
         final Invocation invocation;
 
+        final Placement placement;
+
+        /** The keys on which it is in order with others. The location oracle's commands have some at each partition. */
+        final Footprint footprint;
+
         @Nullable
         Effect effect;
 
-        private Step(Node node, Invocation invocation) {
+        private Step(Node node, Job job) {
             this.node = node;
-            this.invocation = invocation;
+            this.invocation = job.invocation();
+            this.placement = job.placement();
+            this.footprint = Service.isSteering(invocation.envelope().type()) ? job.footprint() : invocation.envelope().footprint();
         }
     }
 
@@ -51,7 +59,7 @@ final class History {
     private record Read(Step step, long place) {}
 
     /** For each partition, by place. */
-    private final List<SortedMap<Long, Step>> orders;
+    private final SortedMap<Integer, SortedMap<Long, Step>> orders = new TreeMap<>();
 
     private final Map<Long, Read> reads = new HashMap<>();
 
@@ -63,42 +71,35 @@ final class History {
 
     int restores;
 
-    History(int partitions) {
-        orders = Stream.<SortedMap<Long, Step>>generate(TreeMap::new)
-                .limit(partitions)
-                .toList();
-    }
+    
 
     /** Each partition's commands, with those reads among them whose results their clients took. */
     List<List<Step>> orders() {
-        List<SortedMap<Long, List<Step>>> merged = new ArrayList<>();
-        orders.forEach(order -> merged.add(new TreeMap<>()));
+        SortedMap<Integer, SortedMap<Long, List<Step>>> merged = new TreeMap<>();
         for (Moment moment : moments) {
             Read read = moment.returned() ? reads.get(moment.command()) : null;
             if (read != null) {
-                merged.get(read.step().node.partition())
+                merged.computeIfAbsent(read.step().node.partition(), partition -> new TreeMap<>())
                         .computeIfAbsent(read.place(), place -> new ArrayList<>())
                         .add(read.step());
             }
         }
-        for (int partition = 0; partition < orders.size(); partition++) {
-            SortedMap<Long, List<Step>> into = merged.get(partition);
-            orders.get(partition)
-                    .forEach((place, step) -> into.computeIfAbsent(place, unused -> new ArrayList<>())
-                            .add(step));
-        }
-        return merged.stream()
+        orders.tailMap(0).forEach((partition, order) -> {
+            SortedMap<Long, List<Step>> into = merged.computeIfAbsent(partition, unused -> new TreeMap<>());
+            order.forEach((place, step) -> into.computeIfAbsent(place, unused -> new ArrayList<>()).add(step));
+        });
+        return merged.values().stream()
                 .map(order -> order.values().stream().flatMap(List::stream).toList())
                 .toList();
     }
 
     void placed(Site site, Job job) {
         if (!job.isLogged()) {
-            reads.put(job.invocation().seed(), new Read(new Step(site.self(), job.invocation()), job.place()));
+            reads.put(job.invocation().seed(), new Read(new Step(site.self(), job), job.place()));
             return;
         }
-        Step step = orderAt(site).computeIfAbsent(job.place(), place -> new Step(site.self(), job.invocation()));
-        if (!step.invocation.equals(job.invocation())) {
+        Step step = orderAt(site).computeIfAbsent(job.place(), place -> new Step(site.self(), job));
+        if (!step.invocation.equals(job.invocation()) || step.placement.epoch() != job.placement().epoch()) {
             throw new Violation(step.node.name() + " and " + site.self().name() + " have different commands at place "
                     + job.place() + ".");
         }
@@ -159,6 +160,6 @@ final class History {
     }
 
     private SortedMap<Long, Step> orderAt(Site site) {
-        return orders.get(site.self().partition());
+        return orders.computeIfAbsent(site.self().partition(), partition -> new TreeMap<>());
     }
 }

@@ -8,7 +8,7 @@ import java.util.Queue;
 
 /** One life of one process: a replica's or a client's. */
 final class Host implements Loop {
-    static final int NO_PARTITION = -1;
+    static final int NO_PARTITION = Integer.MIN_VALUE;
 
     final int partition;
 

@@ -50,7 +50,7 @@ final class Linearization {
     private void addConflicts(Collection<History.Step> order) {
         Set<String> allKeys = new LinkedHashSet<>(List.of(""));
         order.forEach(
-                step -> allKeys.addAll(listedKeys(step.invocation.envelope().footprint())));
+                step -> allKeys.addAll(listedKeys(step.footprint)));
         Map<String, Vertex> writers = new HashMap<>();
         Map<String, List<Vertex>> readers = new HashMap<>();
         Set<Long> seen = new HashSet<>();
@@ -59,7 +59,7 @@ final class Linearization {
                 throw new Violation(History.describe(step.invocation) + " ran twice on " + step.node.name() + ".");
             }
             Vertex vertex = byCommand.computeIfAbsent(step.invocation.seed(), unused -> add(step.invocation));
-            Footprint footprint = step.invocation.envelope().footprint();
+            Footprint footprint = step.footprint;
             int index = 0;
             for (String key : footprint.coversEverything() ? allKeys : listedKeys(footprint)) {
                 List<Vertex> since = readers.computeIfAbsent(key, unused -> new ArrayList<>());

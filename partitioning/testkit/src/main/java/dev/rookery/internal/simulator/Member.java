@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.ClusterConfig;
 
 import dev.rookery.Node;
 import dev.rookery.internal.engine.Checkpoint;
@@ -39,8 +40,8 @@ final class Member implements Environment {
         this.group = group;
         this.node = node;
         this.host = new Host(agenda, world.network(), node.partition());
-        this.replica =
-                new Replica(world.scenario().config(), node, world.service().get(), this);
+        ClusterConfig config = world.scenario().config();
+        this.replica = new Replica(node.partition() < config.initialPartitions() ? world.scenario().firstConfig() : config, node, world.service().get(), this);
         world.network().listen(node, host, replica::accept);
         hearOfLeader();
     }
@@ -77,7 +78,7 @@ final class Member implements Environment {
         if (replica.position() < group.log.size()) {
             return "has not read its log";
         }
-        return !timers.isEmpty() && timers.firstKey().millis() <= agenda.wallMillis()
+        return site().placement().layout().has(node.partition()) && !timers.isEmpty() && timers.firstKey().millis() <= agenda.wallMillis()
                 ? "has a timer that is overdue"
                 : null;
     }

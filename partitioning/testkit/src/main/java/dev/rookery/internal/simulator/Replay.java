@@ -1,4 +1,7 @@
 package dev.rookery.internal.simulator;
+import java.util.BitSet;
+import dev.rookery.Execution;
+import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -38,7 +41,7 @@ final class Replay {
 
     private final History history;
     private final Service service;
-    private final Placement placement;
+    private final boolean borrows;
     private final Store store = new Store();
     private final Map<Long, Request> byAttempt = new HashMap<>();
     private final Map<Long, List<History.Step>> steps = new HashMap<>();
@@ -50,7 +53,7 @@ final class Replay {
         ClusterConfig config = world.scenario().config();
         this.history = world.history();
         this.service = new Service(machine, new Limits(config.maxCommandBytes()));
-        this.placement = new Placement(machine.oracle(), config.partitions());
+        this.borrows = config.execution() == Execution.BORROW;
         history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
         history.orders()
                 .forEach(order ->
@@ -61,7 +64,7 @@ final class Replay {
     /** For a run that did not reach its end: looks only for a handler that changes what it reads, which can be the cause. */
     void findMisuse() {
         try {
-            Linearization.of(history).forEach(invocation -> execute(invocation, new ArrayList<>()));
+            commands().forEach(invocation -> execute(invocation, new ArrayList<>()));
         } catch (Violation found) {
             throw found;
         } catch (RuntimeException | Error whatStoppedTheRunToo) {
@@ -71,7 +74,7 @@ final class Replay {
 
     /** For a run that has come to rest. */
     void check(List<Site> replicas) {
-        for (Invocation invocation : Linearization.of(history)) {
+        for (Invocation invocation : commands()) {
             List<Event> events = new ArrayList<>();
             Outcome outcome = execute(invocation, events);
             checkReplicas(invocation, outcome);
@@ -92,9 +95,12 @@ final class Replay {
                 "A subscriber of " + Text.quote(feed.key),
                 "heard other events than were emitted"));
         for (Site site : replicas) {
+            Placement placement = site.placement();
+            int partition = site.self().partition();
+            // Nobody keeps up a retired partition's copies of the keys that are placed everywhere.
+            Predicate<String> kept = key -> placement.layout().has(partition) || !placement.isEverywhere(key);
             require(
-                    History.hash(site.service(), site.store(), Footprint.everything(), key -> true)
-                            == hashAt(site.self(), Footprint.everything()),
+                    History.hash(site.service(), site.store(), Footprint.everything(), kept) == hashAt(site.self(), placement, Footprint.everything()),
                     site.self().name(),
                     "ends with other objects than " + NAME);
         }
@@ -102,7 +108,16 @@ final class Replay {
 
     /** How many commands had several destinations. */
     int shared() {
-        return (int) steps.values().stream().filter(places -> places.size() > 1).count();
+        return (int) steps.values().stream().filter(places -> places.size() > 1 && !isSteering(places.get(0).invocation)).count();
+    }
+
+    /** Without those that only move keys. */
+    private List<Invocation> commands() {
+        return Linearization.of(history).stream().filter(invocation -> !isSteering(invocation)).toList();
+    }
+
+    private static boolean isSteering(Invocation invocation) {
+        return Service.isSteering(invocation.envelope().type());
     }
 
     private Outcome execute(Invocation invocation, List<Event> events) {
@@ -121,16 +136,18 @@ final class Replay {
     private void checkReplicas(Invocation invocation, Outcome outcome) {
         Footprint footprint = invocation.envelope().footprint();
         List<History.Step> places = requireNonNull(steps.get(invocation.seed()));
+        Placement placement = places.get(0).placement;
+        BitSet destinations = placement.destinations(footprint);
         require(
-                places.size() == Math.max(1, placement.destinations(footprint).cardinality()),
+                places.size() == Math.max(1, destinations.cardinality())
+                        && places.stream().allMatch(step -> step.placement.epoch() == placement.epoch() && (destinations.isEmpty() || destinations.get(step.node.partition()))),
                 History.describe(invocation),
-                "did not run at exactly its destinations");
+                "did not run at exactly its destinations, in one epoch");
         for (History.Step step : places) {
-            // A partition has only its share of an outcome in steps, so the client's is compared.
-            Outcome expected = wayOf(invocation) == CommandType.Way.ATOMIC
-                    ? outcome.comparable()
-                    : requireNonNull(step.effect).outcome();
-            history.compare(step, expected, hashAt(step.node, footprint), NAME);
+            // A partition has only its share of an outcome in steps, and a lender has none, so the client's is compared.
+            Outcome own = requireNonNull(step.effect).outcome();
+            boolean partial = wayOf(invocation) != CommandType.Way.ATOMIC || own.kind() == Outcome.Kind.REPORT || (borrows && places.size() > 1 && own.equals(Outcome.NOTHING));
+            history.compare(step, partial ? own : outcome.comparable(), hashAt(step.node, placement, footprint), NAME);
         }
     }
 
@@ -160,7 +177,7 @@ final class Replay {
         }
     }
 
-    private long hashAt(Node node, Footprint footprint) {
+    private long hashAt(Node node, Placement placement, Footprint footprint) {
         return History.hash(service, store, footprint, key -> placement.holds(node.partition(), key));
     }
 

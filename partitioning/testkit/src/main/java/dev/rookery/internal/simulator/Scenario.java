@@ -1,4 +1,7 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.Execution;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
@@ -44,6 +47,15 @@ public record Scenario(
         return config.engine().equals(DURABLE);
     }
 
+    /** The settings of those that were there at the start, which know of no later partition. */
+    ClusterConfig firstConfig() {
+        return config.toBuilder().nodes(config.nodes().stream().filter(node -> node.partition() < config.initialPartitions()).toList()).build();
+    }
+
+    boolean isDynamic() {
+        return config.placement() == PlacementKind.DYNAMIC;
+    }
+
     /** Draws all from the seed, but for a count that is not 0 and what {@code change} sets. */
     public static Scenario draw(
             long seed, int partitions, int replicas, int commands, Consumer<ClusterConfig.Builder> change) {
@@ -68,11 +80,10 @@ public record Scenario(
         if (dice.oneIn(2)) {
             config.engine(DURABLE).snapshotAfterBytes(dice.oneOf(List.of(1 << 10, 4 << 10, 32 << 10)));
         }
-        change.accept(config);
-        config.nodes(nodes(partitions == 0 ? drawnPartitions : partitions, replicas == 0 ? drawnReplicas : replicas));
+        ClusterConfig plain = config.nodes(nodes(partitions == 0 ? drawnPartitions : partitions, replicas == 0 ? drawnReplicas : replicas)).build();
         return new Scenario(
                 seed,
-                config.build(),
+                withPlacement(plain, new Agenda(seed ^ 0x5EED, true), change),
                 new Pace(
                         dice.oneOf(List.of(50, 300, 2000)),
                         dice.oneOf(List.of(100, 500, 2000)),
@@ -87,17 +98,46 @@ public record Scenario(
 
     /** Their addresses only tell them apart. */
     public static List<Node> nodes(int partitions, int replicas) {
-        return IntStream.range(0, partitions * replicas)
-                .mapToObj(i -> new Node(i / replicas, i % replicas, "simulated", 2 * i + 1, 2 * i + 2))
+        return nodes(0, partitions, replicas);
+    }
+
+    private static List<Node> nodes(int from, int to, int replicas) {
+        return IntStream.range(0, (to - from) * replicas)
+                .mapToObj(i -> new Node(from + i / replicas, i % replicas, "simulated", 2 * i + 1, 2 * i + 2))
                 .toList();
+    }
+
+    /** With dynamic placement there are also an oracle, and up to two partitions that may be added. */
+    private static ClusterConfig withPlacement(ClusterConfig plain, Agenda dice, Consumer<ClusterConfig.Builder> change) {
+        ClusterConfig uncached = plain.toBuilder().caching(Caching.of(Caching.Mode.OFF)).build();
+        ClusterConfig.Builder drawn = (dice.oneIn(3) ? uncached.toBuilder().execution(Execution.BORROW) : plain.toBuilder())
+                .placement(dice.oneIn(3) ? PlacementKind.DYNAMIC : PlacementKind.STATIC);
+        Repartitioning eager = Repartitioning.defaults()
+                .withMinGain(dice.oneOf(List.of(0.0, 0.1)))
+                .withPlanAfter(dice.oneOf(List.of(3, 20, 1000)))
+                .withPlanEvery(Duration.ofMillis(dice.oneOf(List.of(50, 60_000))))
+                .withMoveBytesPerSecond(dice.oneOf(List.of(1 << 20, 16 << 20)));
+        ClusterConfig config;
+        try {
+            change.accept(drawn.repartitioning(eager));
+            config = drawn.build();
+        } catch (IllegalArgumentException drawnSettingsDoNotGoWithGiven) {
+            ClusterConfig.Builder given = uncached.toBuilder().repartitioning(eager);
+            change.accept(given);
+            config = given.build();
+        }
+        int replicas = plain.nodes(0).size();
+        return config.placement() == PlacementKind.STATIC
+                ? config.toBuilder().nodes(plain.nodes()).build()
+                : config.toBuilder().initialPartitions(plain.partitions()).nodes(nodes(Node.ORACLE, plain.partitions() + dice.random.nextInt(3), replicas)).build();
     }
 
     @Override
     public String toString() {
-        return config.partitions() + " x " + config.nodes(0).size() + " replicas on " + config.engine() + ", "
+        return config.initialPartitions() + " x " + config.nodes(0).size() + " replicas on " + config.engine() + ", "
                 + words(config.scheduler())
                 + " with " + config.workers() + (config.workers() == 1 ? " worker, " : " workers, ") + config.ordering()
-                + ", " + words(config.settling()) + ", " + config.caching();
+                + ", " + words(config.settling()) + ", " + config.caching() + ", " + words(config.execution()) + ", " + words(config.placement()) + " placement";
     }
 
     private static String words(Enum<?> value) {

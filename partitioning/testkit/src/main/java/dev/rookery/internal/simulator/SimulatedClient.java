@@ -1,4 +1,7 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.client.Call;
+import dev.rookery.internal.wire.Outcome;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -21,7 +24,7 @@ final class SimulatedClient {
 
     final Host host;
     final History history;
-    final Placement placement;
+    final boolean keysMove;
     final boolean ordered;
     final List<Request> subscriptions = new ArrayList<>();
 
@@ -29,13 +32,13 @@ final class SimulatedClient {
     private long timeoutMillis;
 
     SimulatedClient(World world, PartitioningOracle oracle, boolean ordered, OptionalInt follower, long timeoutMillis) {
-        ClusterConfig config = world.scenario().config();
+        
         this.host = world.newClientHost();
         this.history = world.history();
-        this.placement = new Placement(oracle, config.partitions());
+        this.keysMove = world.scenario().isDynamic();
         this.ordered = ordered;
         this.timeoutMillis = timeoutMillis;
-        this.caller = new Caller(host, config, placement, ordered, follower);
+        this.caller = new Caller(host, new AddressBook(world.scenario().firstConfig()), oracle, ordered, follower);
     }
 
     /** It may be ordered, impatient, without the service's oracle, or read from followers. */
@@ -71,6 +74,23 @@ final class SimulatedClient {
                 this, null, new Envelope(Service.SUBSCRIBE, Footprint.reads(key), Bytes.EMPTY), ended -> {});
         subscriptions.add(request);
         return start(request);
+    }
+
+    /** For a command that the history leaves out. One with no answer counts as refused. */
+    void sendTo(int partition, Envelope command, Consumer<Outcome> listener) {
+        Call call = new Call(command, false, deadlineMillis()) {
+            @Override
+            protected void answered(Outcome outcome) {
+                listener.accept(outcome);
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                listener.accept(Outcome.refused(why));
+            }
+        };
+        call.pin(partition);
+        host.execute(() -> caller.start(call));
     }
 
     private Request start(Request request) {

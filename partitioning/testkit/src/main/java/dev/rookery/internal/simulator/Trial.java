@@ -1,4 +1,6 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.Node;
+import dev.rookery.internal.replica.Site;
 
 import static java.util.Objects.requireNonNull;
 
@@ -33,6 +35,7 @@ public final class Trial {
     private final List<SimulatedClient> clients;
     private final Digests digests;
     private final Faults faults;
+    private final Helm helm;
     private int sent;
     private int ended;
     private int results;
@@ -46,7 +49,7 @@ public final class Trial {
         this.scenario = scenario;
         this.agenda = made.agenda();
         this.workload = workload;
-        this.groups = IntStream.range(0, scenario.config().partitions())
+        this.groups = IntStream.range(scenario.isDynamic() ? Node.ORACLE : 0, scenario.config().partitions())
                 .mapToObj(partition -> new Group(made, partition))
                 .toList();
         this.operator = plain.get();
@@ -55,6 +58,7 @@ public final class Trial {
                 .limit(scenario.clients())
                 .toList();
         this.digests = new Digests(made);
+        this.helm = new Helm(made, groups, operator);
         this.faults = new Faults(
                 made, groups, clients.stream().map(client -> client.host).toList(), digests);
     }
@@ -80,14 +84,14 @@ public final class Trial {
             throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
         }
         Replay replay = new Replay(world);
-        replay.check(members().map(Member::site).toList());
+        List<Site> sites = members().filter(member -> member.node.partition() != Node.ORACLE).map(Member::site).toList();
+        replay.check(sites);
         return new Simulation.Report(
                 scenario.toString(),
                 results,
                 replay.shared(),
                 faults.count(),
-                world.history().restores,
-                load,
+                world.history().restores, sites.stream().mapToLong(site -> site.placement().epoch()).max().orElseThrow(), helm.resizes(), load,
                 agenda.trace());
     }
 
@@ -127,6 +131,7 @@ public final class Trial {
                     play(user, client);
                 }));
         faults.mayStrike();
+        helm.mayTurn(footprint);
     }
 
     private void tell(Workload.User user, Request request) {
@@ -152,13 +157,16 @@ public final class Trial {
             List.copyOf(client.subscriptions).forEach(earlier -> client.subscribe(requireNonNull(earlier.feed).key));
         }
         await(this::unrest);
-        BooleanSupplier allAnswered = digests.askAll();
+        BooleanSupplier allAnswered = digests.askAll(members().map(member -> member.node).toList());
         await(() -> allAnswered.getAsBoolean() ? unrest() : "a replica gives no digest");
     }
 
     private @Nullable String unrest() {
         if (!faults.areOver()) {
             return "faults go on";
+        }
+        if (!helm.isDone()) {
+            return "an order to the location oracle is open";
         }
         for (Member member : members().toList()) {
             String unrest = member.unrest();
@@ -189,6 +197,6 @@ public final class Trial {
     }
 
     private Stream<Member> members() {
-        return groups.stream().flatMap(group -> group.members.stream());
+        return groups.stream().filter(group -> !group.isShutDown()).flatMap(group -> group.members.stream());
     }
 }

@@ -13,7 +13,7 @@ record World(
                 service,
                 agenda,
                 new Network(agenda, scenario),
-                new History(scenario.config().partitions()));
+                new History());
     }
 
     Host newClientHost() {

@@ -1,0 +1,72 @@
+package dev.rookery.internal.cli;
+import dev.rookery.cli.BadCall;
+import dev.rookery.ClusterConfig;
+import java.util.stream.IntStream;
+import dev.rookery.internal.wire.Limits;
+import java.util.List;
+import dev.rookery.Node;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.PlacementKind;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Each change is made in the cluster and in the file, and can be run again if it breaks off. */
+@CommandLine.Command(
+        name = "partitions",
+        description = "Adds and removes partitions of a running cluster with dynamic placement.",
+        synopsisSubcommandLabel = "COMMAND")
+final class PartitionsCommand {
+    record Report(int partition, List<String> nodes) {}
+
+    @CommandLine.Command(
+            name = "add",
+            description = "Waits for you to start a new partition's nodes, and gives it its share of the keys.",
+            sortOptions = false)
+    int add(
+            @Parameters(paramLabel = "N", description = "A number that the cluster has not had.") int partition,
+            @Mixin AdminOptions cluster,
+            @Option(names = "--base-port", paramLabel = "N", description = "Lists its nodes in the file, on the oracle's hosts, with two ports each from this one. Without it, list them yourself.")
+                    @Nullable Integer basePort) {
+        Input.inRange("The partition's number", partition, 0, Limits.MAX_PARTITIONS - 1);
+        ClusterConfig config = dynamic(cluster);
+        if (config.nodes(partition).isEmpty()) {
+            if (basePort == null) {
+                throw new BadCall("The file lists no node of partition " + partition + "; add p" + partition + "r0 and the others to it, or give --base-port.");
+            }
+            List<Node> like = config.nodes(Node.ORACLE);
+            Input.inRange("--base-port", basePort, 1, 65_536 - 2 * like.size());
+            NodeLines.add(cluster.file, IntStream.range(0, like.size()).mapToObj(i -> new Node(partition, i, like.get(i).host(), basePort + 2 * i, basePort + 2 * i + 1)).toList());
+        }
+        List<String> nodes = names(cluster, partition);
+        cluster.progress("Waiting for partition " + partition + ". Unless they run, start its nodes with this file and no data:");
+        nodes.forEach(node -> cluster.progress("  ./rookery server --config " + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
+        cluster.order(admin -> admin.addPartition(partition));
+        return cluster.print(new Report(partition, nodes), "Partition " + partition + " has its share of the keys.");
+    }
+
+    @CommandLine.Command(
+            name = "remove",
+            description = "Moves a partition's keys to the others, retires it, and takes its nodes out of the file.",
+            sortOptions = false)
+    int remove(@Parameters(paramLabel = "N", description = "The partition.") int partition, @Mixin AdminOptions cluster) {
+        List<String> nodes = dynamic(cluster).nodes(partition).stream().map(Node::name).toList();
+        cluster.order(admin -> admin.removePartition(partition));
+        nodes.forEach(node -> NodeLines.remove(cluster.file, node));
+        return cluster.print(new Report(partition, nodes), "Partition " + partition + " is retired. Stop " + String.join(", ", nodes) + " now.");
+    }
+
+    private static List<String> names(AdminOptions cluster, int partition) {
+        return cluster.config().nodes(partition).stream().map(Node::name).toList();
+    }
+
+    private static ClusterConfig dynamic(AdminOptions cluster) {
+        ClusterConfig config = cluster.config();
+        if (config.placement() == PlacementKind.STATIC) {
+            throw new BadCall("The cluster's placement is static, so its partitions are fixed; restore a backup into another cluster.");
+        }
+        return config;
+    }
+}

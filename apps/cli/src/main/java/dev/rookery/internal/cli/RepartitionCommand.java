@@ -1,0 +1,27 @@
+package dev.rookery.internal.cli;
+import dev.rookery.Admin;
+import java.util.concurrent.Callable;
+import dev.rookery.Repartitioned;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+@CommandLine.Command(
+        name = "repartition",
+        description = "Has the location oracle plan now, waits until the plan is in force, and says what moved.",
+        sortOptions = false)
+final class RepartitionCommand implements Callable<Integer> {
+    @Mixin
+    final AdminOptions cluster = new AdminOptions();
+
+    @Override
+    public Integer call() {
+        Repartitioned done = cluster.ask(Admin::repartition);
+        String moved = switch (done.movedKeys()) {
+            case 0 -> "Nothing was worth moving";
+            case 1 -> "Moved 1 key";
+            default -> "Moved " + done.movedKeys() + " keys";
+        };
+        return cluster.print(done, moved + ". The epoch is " + done.epoch() + ".");
+    }
+}

@@ -1,0 +1,40 @@
+package dev.rookery.internal.client;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.net.Inquiry;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.Node;
+import dev.rookery.internal.wire.Upkeep;
+
+/** Asks the other partitions' replicas in turn which partitions there are, when one cannot be reached. */
+final class Scout {
+    private final Loop loop;
+    private final AddressBook book;
+    private boolean resting;
+    private int turn;
+
+    Scout(Loop loop, AddressBook book) {
+        this.loop = loop;
+        this.book = book;
+    }
+
+    void askAround(int silent) {
+        List<Node> others = IntStream.concat(book.layout().stream(), IntStream.range(0, book.config().partitions()))
+                .distinct()
+                .filter(partition -> partition != silent)
+                .boxed()
+                .flatMap(partition -> book.candidates(partition).stream())
+                .toList();
+        if (resting || others.isEmpty()) {
+            return;
+        }
+        resting = true;
+        Inquiry.ask(loop, book.config(), others.get(Math.floorMod(turn++, others.size())), new Upkeep.AskPartitions(), answer -> {
+            loop.schedule(book.config().leaderTimeout().toMillis() / 4, () -> resting = false);
+            if (answer instanceof Upkeep.Partitions partitions) {
+                book.learn(partitions.layout());
+            }
+        });
+    }
+}

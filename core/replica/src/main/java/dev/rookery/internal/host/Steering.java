@@ -1,0 +1,99 @@
+package dev.rookery.internal.host;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import java.time.Duration;
+import dev.rookery.internal.net.Handshake;
+import java.util.stream.IntStream;
+import dev.rookery.internal.wire.Layout;
+import java.util.List;
+import dev.rookery.Node;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.rookery.internal.placement.Orders;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementKind;
+import java.util.function.Predicate;
+import dev.rookery.Repartitioned;
+import dev.rookery.RookeryException;
+import java.security.SecureRandom;
+import dev.rookery.internal.wire.Text;
+import static java.util.Objects.requireNonNull;
+
+/** An operator's orders to the location oracle, each repeated until it is done. */
+public final class Steering {
+    private static final long POLL_MILLIS = 100;
+
+    private final ClusterConfig config;
+    private final Operator operator;
+    private final Duration patience;
+
+    public Steering(ClusterConfig config, Operator operator, Duration patience) {
+        if (config.nodes(Node.ORACLE).isEmpty()) {
+            throw new IllegalArgumentException(config.placement() == PlacementKind.STATIC
+                    ? "The cluster's placement is static; to move keys, restore a backup into a cluster with dynamic placement."
+                    : "The settings list no node of the location oracle; add them.");
+        }
+        this.config = config;
+        this.operator = operator;
+        this.patience = patience;
+    }
+
+    /** As {@link Admin#repartition}. */
+    public Repartitioned repartition() {
+        return requireNonNull(order(new Orders.Repartition(new SecureRandom().nextLong()), Objects::nonNull, Node.ORACLE));
+    }
+
+    /** As {@link Admin#addPartition}. */
+    public void add(int partition) {
+        if (operator.retry(patience, operator::layout).isRetired(partition)) {
+            throw new IllegalArgumentException("Partition " + partition + " has been retired, and a number is used once; choose another.");
+        }
+        operator.retry(patience, () -> {
+            String terms = Handshake.terms(config);
+            operator.group(partition).standings().forEach((node, standing) -> {
+                if (!standing.terms().equals(terms)) {
+                    throw new IllegalArgumentException(node.name() + " is set to " + Text.line(standing.terms()) + ", not " + terms + "; use the same settings on every node.");
+                }
+            });
+            return partition;
+        });
+        order(new Orders.Resize(partition, operator.members(partition, patience)), Boolean.TRUE::equals, partition);
+    }
+
+    /** As {@link Admin#removePartition}. */
+    public void remove(int partition) {
+        Layout layout = operator.retry(patience, operator::layout);
+        if (layout.has(partition) && layout.size() == 1) {
+            throw new IllegalArgumentException("Partition " + partition + " is the cluster's last, and cannot be removed.");
+        }
+        order(new Orders.Resize(partition, List.of()), Boolean.TRUE::equals, Node.ORACLE);
+    }
+
+    /** Moves take as long as they take, but not while a partition that they need is down. */
+    private <R extends @Nullable Object> R order(Command<R> order, Predicate<R> isDone, int alsoNeeded) {
+        ClientHost client = new ClientHost(config, PartitioningOracle.byHash(), patience, 1, false, false);
+        try {
+            for (int polls = 1; ; polls++) {
+                R result = client.callOracle(order);
+                if (isDone.test(result)) {
+                    return result;
+                }
+                operator.pause(POLL_MILLIS);
+                if (polls % 10 == 0) {
+                    operator.retry(patience, () -> requireLeaders(alsoNeeded));
+                }
+            }
+        } catch (RookeryException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        } finally {
+            client.close();
+        }
+    }
+
+    private boolean requireLeaders(int alsoNeeded) {
+        IntStream.concat(operator.layout().stream(), IntStream.of(alsoNeeded))
+                .filter(partition -> !config.nodes(partition).isEmpty())
+                .forEach(operator::group);
+        return true;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.rookery.internal.placement;
+import dev.rookery.internal.net.AddressBook;
+import java.util.Collections;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.wire.Layout;
+import dev.rookery.internal.wire.Limits;
+import java.util.List;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.Node;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.PartitioningOracle;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import dev.rookery.internal.wire.Upkeep;
+
+/** One step of dynamic placement. It is a command to all partitions, and starts a new epoch where it takes its place. */
+public sealed interface Change {
+    String TYPE = "rookery.Change";
+
+    /** Why it cannot follow that placement, or null. */
+    @Nullable
+    String refusal(Placement before);
+
+    void write(Encoder out);
+
+    /** The command that starts that epoch with it. */
+    default Envelope envelope(long epoch) {
+        Encoder out = new Encoder().number(epoch);
+        write(out);
+        return new Envelope(TYPE, Footprint.readsEverything(), out.done());
+    }
+
+    static long epochOf(Envelope command) {
+        return new Decoder(command.payload()).number();
+    }
+
+    static Change of(Envelope command) {
+        Decoder in = new Decoder(command.payload());
+        in.number();
+        int tag = in.integer();
+        return switch (tag) {
+            case 1 -> Move.read(in);
+            case 2 -> new Join(readPartition(in), in.list(Change::readNode));
+            case 3 -> new Retire(readPartition(in));
+            default -> throw new MalformedException("unknown step " + tag);
+        };
+    }
+
+    /** Gives slots and single keys to other partitions. A stray stays where it is when its slot moves. */
+    record Move(SortedMap<Integer, Integer> slots, SortedMap<String, Integer> keys) implements Change {
+        public static Move ofSlots(SortedMap<Integer, Integer> slots) {
+            return new Move(slots, Collections.emptySortedMap());
+        }
+
+        public static Move ofKeys(SortedMap<String, Integer> keys) {
+            return new Move(Collections.emptySortedMap(), keys);
+        }
+
+        public boolean isEmpty() {
+            return slots.isEmpty() && keys.isEmpty();
+        }
+
+        @Override
+        public @Nullable String refusal(Placement before) {
+            Layout layout = before.layout();
+            boolean sound = !isEmpty()
+                    && slots.entrySet().stream().allMatch(slot -> layout.has(slot.getValue()) && before.home(slot.getKey()) != slot.getValue())
+                    && keys.entrySet().stream()
+                            .allMatch(key -> layout.has(key.getValue()) && before.mayStray(key.getKey()) && before.owner(key.getKey()) != key.getValue());
+            if (!sound) {
+                return "A step must move each of its slots and keys to another partition of the cluster.";
+            }
+            return before.after(this).strayCount() > Placement.MAX_STRAYS ? "The table of exceptions is full." : null;
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(1)
+                    .list(slots.entrySet(), (slot, to) -> to.number(slot.getKey()).number(slot.getValue()))
+                    .list(keys.entrySet(), (key, to) -> to.text(key.getKey()).number(key.getValue()));
+        }
+
+        private static Move read(Decoder in) {
+            Move move = new Move(new TreeMap<>(), new TreeMap<>());
+            for (int left = in.count(); left > 0; left--) {
+                move.slots.put(in.upTo(PartitioningOracle.SLOTS - 1), readPartition(in));
+            }
+            for (int left = in.count(); left > 0; left--) {
+                move.keys.put(in.text(), readPartition(in));
+            }
+            return move;
+        }
+    }
+
+    /** Makes a partition a member. It gets the keys that are placed everywhere, and no others yet. */
+    record Join(int partition, List<Node> nodes) implements Change {
+        @Override
+        public @Nullable String refusal(Placement before) {
+            if (nodes.isEmpty() || nodes.size() > Limits.MAX_REPLICAS || nodes.stream().anyMatch(node -> node.partition() != partition)) {
+                return "A partition joins with 1 to " + Limits.MAX_REPLICAS + " nodes of its own.";
+            }
+            return before.layout().isNew(partition) ? null : "The cluster has, or had, a partition " + partition + ".";
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(2).number(partition).list(nodes, Change::writeNode);
+        }
+    }
+
+    /** Ends the membership of a partition that has nothing left. */
+    record Retire(int partition) implements Change {
+        @Override
+        public @Nullable String refusal(Placement before) {
+            return before.layout().has(partition) && before.isVacant(partition) ? null : "Partition " + partition + " has keys, or is no member.";
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(3).number(partition);
+        }
+    }
+
+    static int readPartition(Decoder in) {
+        return in.upTo(Limits.MAX_PARTITIONS - 1);
+    }
+
+    static void writeNode(Node node, Encoder out) {
+        Upkeep.writeMember(AddressBook.member(node, 0), out.number(node.partition()));
+    }
+
+    static Node readNode(Decoder in) {
+        return AddressBook.node(readPartition(in), Upkeep.readMember(in));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.rookery.internal.placement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.function.IntUnaryOperator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.rookery.PartitioningOracle;
+
+/**
+ * The table of exceptions: the keys that live elsewhere than their slot. Immutable. It is kept by slot, so that a step copies only
+ * the parts that it changes.
+ */
+final class Strays {
+    static final Strays NONE = new Strays(Collections.nCopies(PartitioningOracle.SLOTS, Map.of()), 0);
+
+    private final List<Map<String, Integer>> bySlot;
+    private final int size;
+
+    private Strays(List<Map<String, Integer>> bySlot, int size) {
+        this.bySlot = bySlot;
+        this.size = size;
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Each key's partition, in an order that is the same on every JVM. */
+    Map<String, Integer> in(int slot) {
+        return bySlot.get(slot);
+    }
+
+    /** With these keys added or changed, by slot. In the slots that are given, keys that are at home are dropped. */
+    Strays with(Map<Integer, Map<String, Integer>> changes, IntUnaryOperator homes) {
+        List<Map<String, Integer>> next = new ArrayList<>(bySlot);
+        int nextSize = size;
+        for (Map.Entry<Integer, Map<String, Integer>> change : changes.entrySet()) {
+            int slot = change.getKey();
+            int home = homes.applyAsInt(slot);
+            Map<String, Integer> keys = new LinkedHashMap<>(in(slot));
+            keys.putAll(change.getValue());
+            keys.values().removeIf(partition -> partition == home);
+            nextSize += keys.size() - in(slot).size();
+            next.set(slot, keys.isEmpty() ? Map.of() : Collections.unmodifiableMap(keys));
+        }
+        return new Strays(next, nextSize);
+    }
+}

@@ -1,0 +1,120 @@
+package dev.rookery.internal.crossing;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import java.util.Deque;
+import dev.rookery.internal.state.Event;
+import dev.rookery.internal.placement.Farewell;
+import java.util.HashMap;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.replica.Job;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.Slot;
+
+/**
+ * Keeps the events of keys that have just come to this partition, for the subscribers who follow them here. It goes by the order in
+ * which jobs are released, and is no part of the replicated state: a replica that has been restored tells a subscriber of its loss.
+ */
+final class Arrivals {
+    private static final int MAX_STEPS = 256;
+    private static final long MAX_BYTES = 16 << 20;
+    private static final long MAX_BYTES_PER_KEY = 1 << 20;
+    private static final int BYTES_PER_EVENT = 64;
+
+    private static final class Step {
+        final Placement before;
+        final Placement after;
+        final long millis;
+        final Map<String, List<Bytes>> events = new HashMap<>();
+        final Map<String, Long> bytesByKey = new HashMap<>();
+        long bytes;
+
+        Step(Placement before, Placement after, long millis) {
+            this.before = before;
+            this.after = after;
+            this.millis = millis;
+        }
+
+        boolean hasAll(String key) {
+            return bytesByKey.getOrDefault(key, 0L) <= MAX_BYTES_PER_KEY;
+        }
+    }
+
+    private final Site site;
+
+    /** The newest comes first. */
+    private final Deque<Step> steps = new ArrayDeque<>();
+
+    private long bytes;
+
+    Arrivals(Site site) {
+        this.site = site;
+    }
+
+    /** For a step in which this partition gave or took something. */
+    void stepped(Placement before, Placement after) {
+        steps.addFirst(new Step(before, after, site.loop().monotonicMillis()));
+        forgetOld();
+    }
+
+    void published(List<Event> events) {
+        if (events.isEmpty()) {
+            return;
+        }
+        for (Event event : events) {
+            Step step = lastToMove(event.key());
+            if (step != null && step.hasAll(event.key())) {
+                long size = (long) BYTES_PER_EVENT + event.key().length() + event.encoded().length();
+                step.events.computeIfAbsent(event.key(), key -> new ArrayList<>()).add(event.encoded());
+                step.bytesByKey.merge(event.key(), size, Long::sum);
+                step.bytes += size;
+                bytes += size;
+            }
+        }
+        forgetOld();
+    }
+
+    /** For a {@linkplain Farewell#subscription subscription that goes on}. */
+    Job resume(Invocation invocation, Slot slot) {
+        String key = invocation.envelope().footprint().key(0);
+        long epoch = new Decoder(invocation.envelope().payload()).number();
+        return new Job(site, invocation, slot) {
+            @Override
+            protected Status attempt(Resumer resumer) {
+                return finish(Farewell.Backlog.LOST.outcome());
+            }
+
+            @Override
+            protected void released() {
+                Step step = lastToMove(key);
+                if (step != null && step.after.epoch() == epoch && step.hasAll(key)) {
+                    Outcome backlog = new Farewell.Backlog(true, step.events.getOrDefault(key, List.of())).outcome();
+                    amend(lost -> backlog);
+                    slot.charge(backlog);
+                }
+            }
+        };
+    }
+
+    private @Nullable Step lastToMove(String key) {
+        for (Step step : steps) {
+            if (step.before.owner(key) != step.after.owner(key)) {
+                return step;
+            }
+        }
+        return null;
+    }
+
+    private void forgetOld() {
+        long sinceMillis = site.loop().monotonicMillis() - site.config().sessionLifetime().toMillis();
+        while (!steps.isEmpty() && (steps.size() > MAX_STEPS || bytes > MAX_BYTES || steps.getLast().millis < sinceMillis)) {
+            bytes -= steps.removeLast().bytes;
+        }
+    }
+}

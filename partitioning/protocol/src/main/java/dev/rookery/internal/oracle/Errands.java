@@ -1,0 +1,79 @@
+package dev.rookery.internal.oracle;
+import dev.rookery.internal.client.Call;
+import dev.rookery.internal.client.Caller;
+import dev.rookery.Command;
+import dev.rookery.internal.codec.CommandType;
+import java.util.function.Consumer;
+import dev.rookery.internal.wire.Envelope;
+import java.util.HashSet;
+import java.util.Map;
+import dev.rookery.Node;
+import java.util.OptionalInt;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.PartitioningOracle;
+import java.util.Set;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.placement.Survey;
+import java.util.TreeMap;
+
+/** The oracle's leader as a client: of the partitions, and of its own service. Nobody hears anything once it is closed. */
+final class Errands {
+    private static final int PATIENCE_TIMEOUTS = 2;
+
+    private final Site site;
+    private final Caller caller;
+    private boolean closed;
+
+    Errands(Site site) {
+        this.site = site;
+        this.caller = new Caller(site.loop(), site.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
+    }
+
+    /** The listener hears whether the command is known to have run. */
+    void tell(Command<Void> command, Consumer<Boolean> listener) {
+        send(Node.ORACLE, CommandType.of(command.getClass()).envelope(command), outcome -> listener.accept(outcome.kind() == Outcome.Kind.DONE));
+    }
+
+    /** The listener gets the reports of those that answer. */
+    void survey(Map<Integer, Survey> surveys, Consumer<Map<Integer, Survey.Report>> listener) {
+        Map<Integer, Survey.Report> reports = new TreeMap<>();
+        Set<Integer> open = new HashSet<>(surveys.keySet());
+        surveys.forEach((partition, survey) -> send(partition, survey.envelope(), outcome -> {
+            if (outcome.kind() == Outcome.Kind.REPORT) {
+                reports.put(partition, Survey.Report.of(outcome));
+            }
+            open.remove(partition);
+            if (open.isEmpty()) {
+                listener.accept(reports);
+            }
+        }));
+    }
+
+    /** A call with no answer counts as refused, though it may have run. */
+    void send(int partition, Envelope command, Consumer<Outcome> listener) {
+        long deadlineMillis = site.loop().monotonicMillis() + PATIENCE_TIMEOUTS * site.config().leaderTimeout().toMillis();
+        Call call = new Call(command, false, deadlineMillis) {
+            @Override
+            protected void answered(Outcome outcome) {
+                // Later, since the caller is not ready for a new call from within.
+                site.loop().execute(() -> {
+                    if (!closed) {
+                        listener.accept(outcome);
+                    }
+                });
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                answered(Outcome.refused(why));
+            }
+        };
+        call.pin(partition);
+        caller.start(call);
+    }
+
+    void close() {
+        closed = true;
+        caller.close("It no longer leads.");
+    }
+}

@@ -1,0 +1,91 @@
+package dev.rookery.internal.oracle;
+import java.util.ArrayList;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.wire.Frame;
+import java.util.Iterator;
+import dev.rookery.internal.replica.Job;
+import java.util.LinkedHashSet;
+import java.util.List;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.placement.Placement;
+import java.util.Set;
+import dev.rookery.internal.replica.Site;
+import java.util.SplittableRandom;
+
+/** A partition's side of the location oracle. While that listens, its leader samples the commands that it answers. For the loop. */
+public final class Informant {
+    private static final int PERIODS_PER_TIMEOUT = 8;
+    private static final int MAX_EMPTY_STRAYS = 256;
+    private static final int STRAYS_PER_PERIOD = 4096;
+
+    private final Site site;
+    private final Sample sample;
+    private final Deferred report;
+
+    /** There can be several while the oracle changes its leader. */
+    private final Set<Connection> listeners = new LinkedHashSet<>();
+
+    private long multiPartition;
+    private int nextSlot;
+
+    public Informant(Site site) {
+        this.site = site;
+        this.sample = new Sample(new SplittableRandom(site.self().partition()));
+        this.report = new Deferred(site.loop(), periodMillis(site.config()), this::report);
+    }
+
+    static long periodMillis(ClusterConfig config) {
+        return config.leaderTimeout().toMillis() / PERIODS_PER_TIMEOUT;
+    }
+
+    public void serve(Connection connection) {
+        listeners.add(connection);
+        connection.onEnd(() -> listeners.remove(connection));
+        connection.listen(frame -> {
+            if (!frame.equals(Bulletin.ASK_PLACEMENT) || !connection.isWritable()) {
+                throw MalformedException.unexpected(frame);
+            }
+            for (Iterator<Bytes> pages = site.placement().pages().iterator(); pages.hasNext(); ) {
+                Bytes page = pages.next();
+                connection.send(new Bulletin.Page(!pages.hasNext(), page).frame());
+            }
+        });
+        report();
+    }
+
+    public void retired(Job job) {
+        if (!listeners.isEmpty() && job.isAnsweredHere() && job.isLoad()) {
+            Footprint footprint = job.invocation().envelope().footprint();
+            sample.offer(footprint, job.placement());
+            multiPartition += job.isShared() && !footprint.coversEverything() ? 1 : 0;
+        }
+    }
+
+    private void report() {
+        Placement placement = site.placement();
+        long epoch = placement.layout().has(site.self().partition()) ? placement.epoch() : 0;
+        Frame hints = new Bulletin.Hints(epoch, multiPartition, emptyStrays(placement), sample.take()).frame();
+        multiPartition = 0;
+        for (Connection listener : listeners) {
+            if (listener.isWritable()) {
+                listener.send(hints);
+            }
+            report.request();
+        }
+    }
+
+    /** Goes round the table, a part in each period. */
+    private List<String> emptyStrays(Placement placement) {
+        List<String> seen = new ArrayList<>();
+        for (int slots = 0; slots < PartitioningOracle.SLOTS && seen.size() < Math.min(placement.strayCount(), STRAYS_PER_PERIOD); slots++) {
+            seen.addAll(placement.strays(nextSlot).keySet());
+            nextSlot = (nextSlot + 1) % PartitioningOracle.SLOTS;
+        }
+        return seen.stream().filter(key -> placement.owner(key) == site.self().partition() && !site.store().has(key)).limit(MAX_EMPTY_STRAYS).toList();
+    }
+}

@@ -1,0 +1,238 @@
+package dev.rookery.internal.oracle;
+import java.util.ArrayList;
+import dev.rookery.internal.config.ClusterFile;
+import java.util.Collections;
+import dev.rookery.Command;
+import java.util.function.Consumer;
+import dev.rookery.scheduling.Footprint;
+import java.util.HexFormat;
+import dev.rookery.internal.wire.Limits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import dev.rookery.internal.placement.Orders;
+import dev.rookery.PRObject;
+import dev.rookery.Repartitioned;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.state.Store;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The location oracle's replicated state: the latest hints, the plan that is being carried out, and the operators' orders. Any leader
+ * may compute a plan; the first that is logged under a number is the one. Objects are replaced and never changed, so the leader reads
+ * them from its store while commands go on.
+ */
+public final class Locator extends StateMachine {
+    private static final String HINTS = "hints";
+    private static final String AGENDA = "agenda";
+    private static final String PLAN = "plan";
+    private static final long MAX_HINT_BYTES = 16 << 20;
+    private static final int BYTES_PER_HINT = 128;
+
+    /** Older hints would count for less than a thousandth. */
+    private static final int HALF_LIVES_KEPT = 10;
+
+    private static final int MAX_REQUESTS = 64;
+
+    /** One partition's {@link Sample}. */
+    static final class Hint extends PRObject {
+        long millis;
+        byte[] sample = {};
+    }
+
+    /** The hints that are kept have consecutive numbers. */
+    static final class Window extends PRObject {
+        long next;
+        long bytes;
+    }
+
+    static final class Agenda extends PRObject {
+        /** How many plans have been adopted. */
+        long plans;
+
+        /** The tokens of requests that no plan has served yet, and what came of the latest others. */
+        List<Long> requests = List.of();
+
+        List<Served> served = List.of();
+
+        /** Each partition has at most one order, in one of these. */
+        List<Orders.Resize> open = List.of();
+
+        List<Orders.Resize> done = List.of();
+
+        /** Whether partitions have come or gone since the last plan. */
+        boolean resized;
+    }
+
+    static final class Plan extends PRObject {
+        Adopt adopted = new Adopt(0, List.of(), false, List.of(), List.of());
+    }
+
+    record Served(long token, Repartitioned result) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // It is only encoded.
+    record Observe(byte[] sample, long halfLifeMillis) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(HINTS);
+        }
+    }
+
+    /**
+     * @param requests those that it serves
+     * @param resized whether it was made for the partitions that have come or gone
+     * @param targets the partition for each of the keys
+     */
+    record Adopt(long number, List<Long> requests, boolean resized, List<String> keys, List<Integer> targets) implements Command<Void> {}
+
+    record Conclude(long number, Repartitioned result) implements Command<Void> {}
+
+    record Fulfil(Orders.Resize order) implements Command<Void> {}
+
+    /** Its answer tells a new leader that its store is up to date. */
+    record Ping() implements Command<Void> {}
+
+    public Locator() {
+        stores(Hint.class);
+        stores(Window.class);
+        stores(Agenda.class);
+        stores(Plan.class);
+        onVoid(Observe.class, this::observe);
+        onVoid(Adopt.class, this::adopt);
+        onVoid(Conclude.class, this::conclude);
+        onVoid(Fulfil.class, this::fulfil);
+        onVoid(Ping.class, ping -> {});
+        on(Orders.Repartition.class, this::request);
+        on(Orders.Resize.class, this::resize);
+    }
+
+    static Agenda agendaIn(Store store) {
+        return store.get(AGENDA, "") instanceof Agenda agenda ? agenda : new Agenda();
+    }
+
+    /** The one that is being carried out, or null. */
+    static @Nullable Adopt planIn(Store store) {
+        return store.get(PLAN, "") instanceof Plan plan ? plan.adopted : null;
+    }
+
+    /** The newest comes first. */
+    static List<Hint> hintsIn(Store store) {
+        List<Hint> hints = new ArrayList<>();
+        store.forEachUnder(HINTS, (key, name, object) -> {
+            if (object instanceof Hint hint) {
+                hints.add(hint);
+            }
+        });
+        Collections.reverse(hints);
+        return hints;
+    }
+
+    private void observe(Observe observe) {
+        Window window = write(Window.class, HINTS);
+        Hint hint = new Hint();
+        hint.millis = now().toEpochMilli();
+        hint.sample = observe.sample();
+        put(HINTS, HexFormat.of().toHexDigits(window.next++), hint);
+        window.bytes += BYTES_PER_HINT + hint.sample.length;
+        for (String name = oldest(); ; name = oldest()) {
+            Hint old = requireNonNull(read(Hint.class, HINTS, name));
+            if (window.bytes <= MAX_HINT_BYTES && hint.millis - old.millis <= HALF_LIVES_KEPT * observe.halfLifeMillis()) {
+                return;
+            }
+            window.bytes -= BYTES_PER_HINT + old.sample.length;
+            delete(HINTS, name);
+        }
+    }
+
+    private String oldest() {
+        return scan(Hint.class, HINTS, "0", null, 1).firstKey();
+    }
+
+    private @Nullable Repartitioned request(Orders.Repartition request) {
+        Optional<Served> served = agenda().served.stream().filter(one -> one.token() == request.token()).findFirst();
+        if (served.isEmpty() && !agenda().requests.contains(request.token())) {
+            revise(next -> next.requests = latest(next.requests, List.of(request.token()), MAX_REQUESTS));
+        }
+        return served.map(Served::result).orElse(null);
+    }
+
+    private boolean resize(Orders.Resize order) {
+        if (order.partition() < 0 || order.partition() >= Limits.MAX_PARTITIONS || order.nodes().size() > Limits.MAX_REPLICAS
+                || order.nodes().stream().anyMatch(node -> node.partition() != order.partition())) {
+            throw new IllegalArgumentException("There can be no such partition.");
+        }
+        order.nodes().forEach(node -> ClusterFile.host(node.host()));
+        if (agenda().done.contains(order)) {
+            return true;
+        }
+        if (!agenda().open.contains(order)) {
+            revise(next -> {
+                next.done = without(next.done, order.partition());
+                next.open = latest(without(next.open, order.partition()), List.of(order), Limits.MAX_PARTITIONS);
+            });
+        }
+        return false;
+    }
+
+    private void fulfil(Fulfil fulfil) {
+        if (agenda().open.contains(fulfil.order())) {
+            revise(next -> {
+                next.open = without(next.open, fulfil.order().partition());
+                next.done = latest(next.done, List.of(fulfil.order()), Limits.MAX_PARTITIONS);
+                next.resized = true;
+            });
+        }
+    }
+
+    private void adopt(Adopt adopt) {
+        if (adopt.number() == agenda().plans + 1 && read(Plan.class, PLAN) == null && adopt.keys().size() == adopt.targets().size()) {
+            revise(next -> {
+                next.plans++;
+                next.resized &= !adopt.resized();
+            });
+            Plan plan = new Plan();
+            plan.adopted = adopt;
+            put(PLAN, plan);
+        }
+    }
+
+    private void conclude(Conclude conclude) {
+        Plan plan = read(Plan.class, PLAN);
+        if (plan != null && plan.adopted.number() == conclude.number()) {
+            List<Long> tokens = plan.adopted.requests();
+            revise(next -> {
+                next.requests = next.requests.stream().filter(token -> !tokens.contains(token)).toList();
+                next.served = latest(next.served, tokens.stream().map(token -> new Served(token, conclude.result())).toList(), MAX_REQUESTS);
+            });
+            delete(PLAN);
+        }
+    }
+
+    /** Stores a changed copy. */
+    private void revise(Consumer<Agenda> change) {
+        Agenda next = new Agenda();
+        Agenda last = agenda();
+        next.plans = last.plans;
+        next.requests = last.requests;
+        next.served = last.served;
+        next.open = last.open;
+        next.done = last.done;
+        next.resized = last.resized;
+        change.accept(next);
+        put(AGENDA, next);
+    }
+
+    private Agenda agenda() {
+        return Objects.requireNonNullElseGet(read(Agenda.class, AGENDA), Agenda::new);
+    }
+
+    private static List<Orders.Resize> without(List<Orders.Resize> orders, int partition) {
+        return orders.stream().filter(order -> order.partition() != partition).toList();
+    }
+
+    private static <T> List<T> latest(List<T> earlier, List<T> later, int most) {
+        return Stream.concat(earlier.stream(), later.stream()).skip(Math.max(0, earlier.size() + later.size() - most)).toList();
+    }
+}

@@ -1,0 +1,163 @@
+package dev.rookery.internal.oracle;
+import dev.rookery.internal.placement.Change;
+import java.util.function.Consumer;
+import java.util.Iterator;
+import dev.rookery.internal.wire.Layout;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.Map;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
+import java.util.SortedMap;
+import dev.rookery.internal.placement.Survey;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Takes one small step at a time, at a limited rate. A step holds up later multi-partition commands while any partition is down, so
+ * each is preceded by a survey that all must answer. A step names the epoch that it starts, so one that is sent twice, or by a deposed
+ * leader, does no harm.
+ */
+final class Mover {
+    /** With their longest keys they fit the smallest limit on a command. */
+    static final int MAX_KEYS = 256;
+
+    static final int MAX_SLOTS = 1024;
+
+    /** A single key or slot that holds more still goes in one step. */
+    private static final int MAX_STEP_BYTES = 1 << 20;
+
+    private final Site site;
+    private final Errands errands;
+    private final Lookout lookout;
+    private final Runnable onIdle;
+    private boolean busy;
+
+    Mover(Site site, Errands errands, Lookout lookout, Runnable onIdle) {
+        this.site = site;
+        this.errands = errands;
+        this.lookout = lookout;
+        this.onIdle = onIdle;
+    }
+
+    boolean isBusy() {
+        return busy;
+    }
+
+    /**
+     * Moves as many of one partition's keys, or of its slots, as fit a step.
+     *
+     * @param goes by what a key holds, whether it is to move at all
+     * @param passedOver hears of those that stay for that reason, or because they cannot be encoded
+     */
+    void move(int source, Change.Move wanted, LongPredicate goes, Consumer<Change.Move> passedOver) {
+        long perSecond = site.config().repartitioning().moveBytesPerSecond();
+        Survey weighing = Survey.of(wanted, (int) Math.min(MAX_STEP_BYTES, perSecond / 4));
+        ifAllAreWell(Map.of(source, weighing), reports -> {
+            List<Long> sizes = requireNonNull(reports.get(source)).bytes();
+            LongPredicate moves = goes.and(size -> size != Survey.UNMOVABLE);
+            passedOver.accept(select(wanted, sizes, moves.negate()));
+            Change.Move chosen = select(wanted, sizes, moves);
+            long bytes = sizes.stream().mapToLong(Long::longValue).filter(moves).sum();
+            if (chosen.isEmpty()) {
+                rest(0);
+            } else {
+                send(chosen, 1000 * bytes / perSecond);
+            }
+        });
+    }
+
+    void join(Change.Join join) {
+        ifAllAreWell(Map.of(join.partition(), Survey.HEALTH), reports -> send(join, 0));
+    }
+
+    void retire(int partition) {
+        ifAllAreWell(Map.of(), reports -> send(new Change.Retire(partition), 0));
+    }
+
+    /**
+     * Tells the action if a retired partition is needed no more. One round of surveys shows that no command for it can still be on its
+     * way, and a second that all which came are done, and its messages logged.
+     */
+    void release(int retired, Runnable action) {
+        ifUnbound(retired, () -> ifUnbound(retired, () -> {
+            action.run();
+            pause();
+        }));
+    }
+
+    private void ifUnbound(int retired, Runnable action) {
+        ifAllAreWell(Map.of(retired, Survey.HEALTH), reports -> {
+            if (reports.values().stream().anyMatch(Survey.Report::bound)) {
+                pause();
+            } else {
+                action.run();
+            }
+        });
+    }
+
+    private void ifAllAreWell(Map<Integer, Survey> besides, Consumer<Map<Integer, Survey.Report>> action) {
+        busy = true;
+        Placement placement = lookout.placement();
+        Layout layout = placement.layout();
+        Map<Integer, Survey> surveys = new TreeMap<>(besides);
+        layout.stream().forEach(partition -> surveys.putIfAbsent(partition, Survey.HEALTH));
+        errands.survey(surveys, reports -> {
+            boolean well = reports.size() == surveys.size()
+                    && lookout.placement().epoch() == placement.epoch()
+                    && reports.entrySet().stream()
+                            .allMatch(report -> !report.getValue().moving() && isInStep(report.getKey(), report.getValue().epoch(), placement));
+            if (well) {
+                action.accept(reports);
+            } else {
+                pause();
+            }
+        });
+    }
+
+    /** One that is no member has had no part in the latest steps. */
+    private static boolean isInStep(int partition, long epoch, Placement placement) {
+        return !placement.layout().has(partition) || epoch == placement.epoch();
+    }
+
+    /** It then rests at least as long as the step took, so that steps hold keys for half of the time at most. */
+    private void send(Change change, long restMillis) {
+        Placement before = lookout.placement();
+        long startMillis = site.loop().monotonicMillis();
+        errands.send(before.layout().first(), change.envelope(before.epoch() + 1), outcome -> {
+            if (outcome.kind() == Outcome.Kind.DONE) {
+                lookout.learn(before.after(change));
+                rest(Math.max(restMillis, Math.min(site.loop().monotonicMillis() - startMillis, Informant.periodMillis(site.config()))));
+            } else {
+                rest(Math.max(restMillis, Informant.periodMillis(site.config())));
+            }
+        });
+    }
+
+    private void pause() {
+        rest(Informant.periodMillis(site.config()) / 4);
+    }
+
+    private void rest(long millis) {
+        site.loop().schedule(millis, () -> {
+            busy = false;
+            onIdle.run();
+        });
+    }
+
+    private static Change.Move select(Change.Move move, List<Long> sizes, LongPredicate which) {
+        return new Change.Move(select(move.slots(), sizes, which), select(move.keys(), sizes, which));
+    }
+
+    private static <T> SortedMap<T, Integer> select(SortedMap<T, Integer> targets, List<Long> sizes, LongPredicate which) {
+        SortedMap<T, Integer> chosen = new TreeMap<>();
+        Iterator<Long> size = sizes.iterator();
+        targets.forEach((item, target) -> {
+            if (size.hasNext() && which.test(size.next())) {
+                chosen.put(item, target);
+            }
+        });
+        return chosen;
+    }
+}

@@ -1,0 +1,133 @@
+package dev.rookery.internal.oracle;
+import java.util.ArrayList;
+import dev.rookery.Command;
+import java.util.function.Consumer;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.PlacementPolicy;
+import dev.rookery.Repartitioning;
+import java.util.Set;
+import dev.rookery.internal.replica.Site;
+
+/** Has the service's policy make a plan in the background: after a count of commands across partitions, on a timer, or on request. */
+final class Planner {
+    private static final Logger LOG = LoggerFactory.getLogger(Planner.class);
+    private static final int MAX_RELUCTANCE = 16;
+
+    /** Unless it is asked, it rests so many times as long as it last planned. */
+    private static final int REST_FACTOR = 4;
+
+    private final Site site;
+    private final PlacementPolicy policy;
+    private final Consumer<Command<Void>> log;
+    private final Repartitioning settings;
+
+    /** The requests that came early enough for the hints of the commands before them to be here. */
+    private final Set<Long> ripe = new HashSet<>();
+
+    private final Set<Long> ripening = new HashSet<>();
+    private long multiPartition;
+    private boolean observed;
+    private int reluctance = 1;
+    private long lastMillis;
+    private long restMillis;
+    private boolean planning;
+    private boolean closed;
+
+    Planner(Site site, PlacementPolicy policy, Consumer<Command<Void>> log) {
+        this.site = site;
+        this.policy = policy;
+        this.log = log;
+        this.settings = site.config().repartitioning();
+        this.lastMillis = site.loop().monotonicMillis();
+    }
+
+    void observed(long commandsAcross) {
+        observed = true;
+        multiPartition += commandsAcross;
+    }
+
+    /** While no plan is being carried out. */
+    void consider(Locator.Agenda agenda, Placement placement, List<Integer> staying) {
+        ripen(agenda.requests);
+        List<Long> requests = agenda.requests.stream().filter(ripe::contains).toList();
+        long idleMillis = site.loop().monotonicMillis() - lastMillis;
+        boolean due = multiPartition / reluctance >= settings.planAfter() || (observed && idleMillis >= settings.planEvery().toMillis());
+        if (planning || !(agenda.resized || !requests.isEmpty() || (due && idleMillis >= restMillis))) {
+            return;
+        }
+        planning = true;
+        observed = false;
+        multiPartition = 0;
+        long startMillis = site.loop().monotonicMillis();
+        site.environment().inBackground(() -> {
+            Workload workload = new Workload(Locator.hintsIn(site.store()), placement, staying, settings, agenda.resized, !requests.isEmpty());
+            Locator.Adopt plan = fit(agenda, requests, plan(workload));
+            site.loop().execute(() -> planned(plan, startMillis));
+        });
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private void ripen(List<Long> requests) {
+        ripe.retainAll(requests);
+        for (long token : requests) {
+            if (!ripe.contains(token) && ripening.add(token)) {
+                site.loop().schedule(2 * Informant.periodMillis(site.config()), () -> {
+                    ripening.remove(token);
+                    ripe.add(token);
+                });
+            }
+        }
+    }
+
+    private Map<String, Integer> plan(Workload workload) {
+        try {
+            Map<String, Integer> moves = new LinkedHashMap<>(workload.evictions());
+            policy.plan(workload).forEach((key, target) -> {
+                if (workload.isMove(key, target)) {
+                    moves.put(key, target);
+                }
+            });
+            return moves;
+        } catch (RuntimeException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                LOG.error("The service's placement policy failed, so nothing moves", e);
+            }
+            return Map.of();
+        }
+    }
+
+    /** What does not fit in one command is left to a later plan. */
+    private Locator.Adopt fit(Locator.Agenda agenda, List<Long> requests, Map<String, Integer> moves) {
+        List<String> keys = new ArrayList<>();
+        List<Integer> targets = new ArrayList<>();
+        long room = site.config().maxCommandBytes() - 1024L;
+        for (Map.Entry<String, Integer> move : moves.entrySet()) {
+            room -= (move.getKey().chars().allMatch(c -> c < 0x80) ? 1L : 6L) * move.getKey().length() + 6;
+            if (room < 0) {
+                break;
+            }
+            keys.add(move.getKey());
+            targets.add(move.getValue());
+        }
+        return new Locator.Adopt(agenda.plans + 1, requests, agenda.resized, keys, targets);
+    }
+
+    private void planned(Locator.Adopt plan, long startMillis) {
+        planning = false;
+        lastMillis = site.loop().monotonicMillis();
+        restMillis = REST_FACTOR * (lastMillis - startMillis);
+        reluctance = plan.keys().isEmpty() ? Math.min(MAX_RELUCTANCE, 2 * reluctance) : 1;
+        if (!closed && (!plan.keys().isEmpty() || !plan.requests().isEmpty() || plan.resized())) {
+            log.accept(plan);
+        }
+    }
+}

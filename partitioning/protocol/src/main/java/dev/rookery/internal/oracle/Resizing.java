@@ -1,0 +1,141 @@
+package dev.rookery.internal.oracle;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.rookery.internal.placement.Change;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import java.util.Deque;
+import java.util.HashSet;
+import dev.rookery.internal.wire.Layout;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import dev.rookery.internal.placement.Orders;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.placement.Placement;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.ToIntFunction;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
+/** Carries out the orders to add and to remove partitions: it keeps the slots even among those that stay. */
+final class Resizing {
+    private static final Logger LOG = LoggerFactory.getLogger(Resizing.class);
+
+    private final Mover mover;
+    private final Lookout lookout;
+    private final Consumer<Orders.Resize> fulfil;
+
+    /** What could not move. It is tried again later. */
+    private final Set<Integer> stuckSlots = new HashSet<>();
+
+    private final Set<String> stuckKeys = new HashSet<>();
+
+    Resizing(Mover mover, Lookout lookout, Consumer<Orders.Resize> fulfil) {
+        this.mover = mover;
+        this.lookout = lookout;
+        this.fulfil = fulfil;
+    }
+
+    /** The members that stay. An order that would leave none waits. */
+    static List<Integer> staying(Layout layout, List<Orders.Resize> orders) {
+        List<Integer> staying = new ArrayList<>(layout.stream().boxed().toList());
+        for (Orders.Resize order : orders) {
+            if (!order.adds() && staying.size() > 1) {
+                staying.remove((Integer) order.partition());
+            }
+        }
+        return staying;
+    }
+
+    void retryStuck() {
+        stuckSlots.clear();
+        stuckKeys.clear();
+    }
+
+    /** Gives the mover its next step, if there is one. */
+    void step(List<Orders.Resize> orders) {
+        Placement placement = lookout.placement();
+        Layout layout = placement.layout();
+        if (orders.isEmpty()) {
+            return;
+        }
+        for (Orders.Resize order : orders) {
+            if (order.adds() && layout.isNew(order.partition()) && lookout.hears(order.partition())) {
+                mover.join(new Change.Join(order.partition(), order.nodes()));
+                return;
+            }
+        }
+        List<Integer> staying = staying(layout, orders);
+        evenOut(placement, staying);
+        for (Orders.Resize order : orders) {
+            int partition = order.partition();
+            if (mover.isBusy()) {
+                return;
+            } else if (order.adds() != layout.isNew(partition)) {
+                fulfil.accept(order);
+            } else if (!order.adds() && layout.has(partition) && !staying.contains(partition)) {
+                drain(placement, partition);
+            }
+        }
+    }
+
+    /** As {@link #step}, for the partitions that are retired and may still be needed. */
+    void release(List<Orders.Resize> orders) {
+        orders.stream()
+                .filter(order -> !order.adds() && lookout.placement().layout().isRetired(order.partition()))
+                .findFirst()
+                .ifPresent(order -> mover.release(order.partition(), () -> fulfil.accept(order)));
+    }
+
+    private void evenOut(Placement placement, List<Integer> staying) {
+        Map<Integer, Deque<Integer>> slots = new TreeMap<>();
+        placement.layout().stream().forEach(partition -> slots.put(partition, new ArrayDeque<>()));
+        for (int slot = 0; slot < PartitioningOracle.SLOTS; slot++) {
+            if (!stuckSlots.contains(slot)) {
+                requireNonNull(slots.get(placement.home(slot))).add(slot);
+            }
+        }
+        int share = (PartitioningOracle.SLOTS - stuckSlots.size()) / staying.size();
+        ToIntFunction<Integer> count = partition -> requireNonNull(slots.get(partition)).size();
+        int source = Collections.max(slots.keySet(), Comparator.comparingInt(partition -> count.applyAsInt(partition) - (staying.contains(partition) ? share + 1 : 0)));
+        SortedMap<Integer, Integer> moves = new TreeMap<>();
+        while (moves.size() < Mover.MAX_SLOTS && count.applyAsInt(source) > 0) {
+            int target = Collections.min(staying, Comparator.comparingInt(count));
+            if (staying.contains(source) && (count.applyAsInt(source) <= share || count.applyAsInt(source) - count.applyAsInt(target) <= 1)) {
+                break;
+            }
+            int slot = requireNonNull(slots.get(source)).removeLast();
+            requireNonNull(slots.get(target)).add(slot);
+            moves.put(slot, target);
+        }
+        if (!moves.isEmpty()) {
+            mover.move(source, Change.Move.ofSlots(moves), bytes -> true, this::passedOver);
+        }
+    }
+
+    /** Its slots have gone, so its strays can go home. */
+    private void drain(Placement placement, int partition) {
+        SortedMap<String, Integer> moves = new TreeMap<>();
+        placement.strays()
+                .filter(stray -> stray.getValue() == partition && !stuckKeys.contains(stray.getKey()))
+                .limit(Mover.MAX_KEYS)
+                .forEach(stray -> moves.put(stray.getKey(), placement.home(placement.slotOf(stray.getKey()))));
+        if (!moves.isEmpty()) {
+            mover.move(partition, Change.Move.ofKeys(moves), bytes -> true, this::passedOver);
+        } else if (placement.isVacant(partition)) {
+            mover.retire(partition);
+        }
+    }
+
+    private void passedOver(Change.Move move) {
+        if (!move.isEmpty()) {
+            LOG.warn("{} slots and {} keys cannot move, as they hold objects that cannot be encoded; a snapshot's warning names them.", move.slots().size(), move.keys().size());
+            stuckSlots.addAll(move.slots().keySet());
+            stuckKeys.addAll(move.keys().keySet());
+        }
+    }
+}

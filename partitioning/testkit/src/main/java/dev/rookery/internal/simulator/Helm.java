@@ -1,0 +1,130 @@
+package dev.rookery.internal.simulator;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.rookery.internal.placement.Change;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.scheduling.Footprint;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.rookery.Node;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.rookery.internal.placement.Orders;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.placement.Placement;
+import java.util.function.Predicate;
+import java.util.Queue;
+import java.util.TreeMap;
+
+/**
+ * Keeps a cluster with dynamic placement changing while commands are on their way. It gives the location oracle an operator's orders,
+ * and beside it sends steps of its own, as a deposed leader of the oracle might.
+ */
+final class Helm {
+    private static final long POLL_MICROS = 20_000;
+
+    private final Agenda agenda;
+    private final Scenario scenario;
+    private final List<Group> groups;
+    private final SimulatedClient operator;
+    private final List<String> keys = new ArrayList<>();
+    private final List<Integer> staying;
+    private final Queue<Integer> spare;
+    private final double turnsPerCommand;
+    private int open;
+    private int resizes;
+
+    Helm(World world, List<Group> groups, SimulatedClient operator) {
+        ClusterConfig config = world.scenario().config();
+        this.agenda = world.agenda();
+        this.scenario = world.scenario();
+        this.groups = groups.stream().filter(group -> group.partition != Node.ORACLE).toList();
+        this.operator = operator;
+        this.staying = new ArrayList<>(IntStream.range(0, config.initialPartitions()).boxed().toList());
+        this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitions()).boxed().toList());
+        this.turnsPerCommand = scenario.isDynamic() ? world.agenda().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
+    }
+
+    /** A command with that footprint has been sent. */
+    void mayTurn(Footprint footprint) {
+        if (!scenario.isDynamic()) {
+            return;
+        }
+        IntStream.range(0, footprint.keyCount()).mapToObj(footprint::key).forEach(keys::add);
+        if (agenda.random.nextDouble() < turnsPerCommand) {
+            switch (agenda.random.nextInt(10)) {
+                case 0 -> order(new Orders.Repartition(agenda.random.nextLong()), Objects::nonNull, () -> {});
+                case 1, 2 -> grow();
+                case 3 -> shrink();
+                default -> moveSome();
+            }
+        }
+    }
+
+    boolean isDone() {
+        return open == 0;
+    }
+
+    /** How many partitions were added or removed. */
+    int resizes() {
+        return resizes;
+    }
+
+    private void grow() {
+        Integer partition = spare.poll();
+        if (partition != null) {
+            order(new Orders.Resize(partition, scenario.config().nodes(partition)), Boolean.TRUE::equals, () -> {
+                resizes++;
+                staying.add(partition);
+            });
+        }
+    }
+
+    /** Clients know only the first partitions, so one of those stays up. */
+    private void shrink() {
+        if (staying.size() > 1) {
+            int partition = staying.remove(agenda.random.nextInt(staying.size()));
+            order(new Orders.Resize(partition, List.of()), Boolean.TRUE::equals, () -> {
+                resizes++;
+                if (partition > 0) {
+                    groups.get(partition).shutDown();
+                }
+            });
+        }
+    }
+
+    /** By the placement of any replica, which may be far behind. */
+    private void moveSome() {
+        Placement placement = agenda.oneOf(agenda.oneOf(groups).members).site().placement();
+        List<Integer> members = placement.layout().stream().boxed().toList();
+        Change.Move move = new Change.Move(new TreeMap<>(), new TreeMap<>());
+        for (int left = keys.isEmpty() ? 0 : agenda.random.nextInt(1, 4); left > 0; left--) {
+            String key = agenda.oneOf(keys);
+            int target = agenda.oneOf(members);
+            if (agenda.oneIn(4) && placement.home(placement.slotOf(key)) != target) {
+                move.slots().put(placement.slotOf(key), target);
+            } else if (placement.mayStray(key) && placement.owner(key) != target) {
+                move.keys().put(key, target);
+            }
+        }
+        if (!move.isEmpty()) {
+            open++;
+            operator.sendTo(placement.layout().first(), move.envelope(placement.epoch() + 1), outcome -> open--);
+        }
+    }
+
+    private <R extends @Nullable Object> void order(Command<R> order, Predicate<R> isDone, Runnable then) {
+        open++;
+        CommandType type = CommandType.of(order.getClass());
+        operator.sendTo(Node.ORACLE, type.envelope(order), outcome -> operator.host.after(POLL_MICROS, () -> {
+            open--;
+            if (outcome.kind() == Outcome.Kind.DONE && isDone.test(type.resultOf(order, outcome))) {
+                then.run();
+            } else {
+                order(order, isDone, then);
+            }
+        }));
+    }
+}
