@@ -24,10 +24,15 @@ public final class Clusters {
 
     /** On ports that no other test has had, since tests can run side by side and a node that is down binds none. */
     public static List<Node> nodes(int partitions, int replicas) {
-        List<Node> nodes = Loopback.nodes(partitions, replicas);
+        return nodes(0, partitions, replicas);
+    }
+
+    /** For the partitions from one up to but without another. */
+    public static List<Node> nodes(int from, int to, int replicas) {
+        List<Node> nodes = Loopback.nodes(from, to, replicas);
         return nodes.stream().allMatch(node -> PORTS_GIVEN.add(node.port()) && PORTS_GIVEN.add(node.enginePort()))
                 ? nodes
-                : nodes(partitions, replicas);
+                : nodes(from, to, replicas);
     }
 
     /** Quick to notice a dead leader. */

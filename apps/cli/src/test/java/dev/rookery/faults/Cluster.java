@@ -39,9 +39,9 @@ final class Cluster implements AutoCloseable {
     /** @param settings lines of cluster.yaml */
     Cluster(Path directory, int partitions, Map<String, String> settings) throws IOException {
         this.directory = directory;
-        links = new Links(
-                Loopback.nodes(partitions, REPLICAS).stream().map(Node::name).toList());
-        servers = new Servers(directory, partitions, REPLICAS);
+        String placement = settings.getOrDefault("placement", "static");
+        links = new Links(Loopback.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, REPLICAS).stream().map(Node::name).toList());
+        servers = new Servers(directory, partitions, REPLICAS, placement);
         servers.set("app", Registers.class.getName());
         servers.set("snapshot-after", "32KiB");
         servers.set("leader-timeout", System.getProperty("leader-timeout", "2s"));
@@ -156,6 +156,11 @@ final class Cluster implements AutoCloseable {
 
     void awaitReady() {
         await("all nodes ready", () -> status().stream().allMatch(NodeStatus::ready));
+    }
+
+    /** 0 with static placement. */
+    long epoch() {
+        return new ClusterStatus(status()).epoch();
     }
 
     void awaitAgreement() {

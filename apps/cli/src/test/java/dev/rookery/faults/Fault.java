@@ -76,6 +76,30 @@ enum Fault {
             trial.cluster.links.heal();
         }
     },
+    KILL_ORACLE_LEADER(Kind.ORACLE, 3) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            killAndRestart(trial, List.of(trial.cluster.leader(Node.ORACLE)));
+        }
+    },
+    /** It wakes up believing that it leads, perhaps with a step in hand. */
+    PAUSE_ORACLE_LEADER(Kind.ORACLE, 4) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = trial.cluster.leader(Node.ORACLE);
+            long epoch = trial.cluster.epoch();
+            trial.cluster.pause(node);
+            trial.cluster.await("another leader's steps", () -> trial.cluster.epoch() > epoch + 2);
+            trial.cluster.resume(node);
+        }
+    },
+    /** On an engine without a disk it comes back with no memory, and learns the placement from the partitions. */
+    KILL_ORACLE(Kind.ORACLE, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            killAndRestart(trial, trial.cluster.names(Node.ORACLE));
+        }
+    },
     KILL_PARTITION(Kind.DISK, 1) {
         @Override
         void strike(Trial trial) throws Exception {
@@ -208,6 +232,8 @@ enum Fault {
     /** What a fault needs of the cluster. */
     enum Kind {
         CRASH,
+        /** Dynamic placement. */
+        ORACLE,
         /** The founders' addresses: a member that joins is reached at one address by all, so not link by link. */
         LINKS,
         /** An engine that keeps data on disk. */

@@ -1,4 +1,5 @@
 package dev.rookery.faults;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The long form of the suite, which runs only when it is named. {@code -Dfaults=N} is the count for each engine. */
+/** The long form of the suite, which runs only when it is named. {@code -Dfaults=N} is the count for each engine, and {@code -Dengines} picks among those. */
 @Timeout(value = 7, unit = TimeUnit.DAYS)
 class FaultSoak {
     private static final int FAULTS_PER_TRIAL = 50;
@@ -39,16 +40,20 @@ class FaultSoak {
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path directory;
 
+    static Stream<String> engines() {
+        return Stream.of(System.getProperty("engines", "raft,bft-smart").split(",", -1));
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"raft", "bft-smart"})
+    @MethodSource("engines")
     void historiesAreLinearizable(String engine) {
-        int faults = Integer.getInteger("faults", 250);
-        int trials = (faults + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
-        int each = (faults + trials - 1) / trials;
-        Seeds.forAll(
-                trials,
-                random -> Trial.run(
-                        Files.createTempDirectory(directory, engine), engine, plan(engine, each, random), random));
+        runTrials(engine, false);
+    }
+
+    @ParameterizedTest
+    @MethodSource("engines")
+    void historiesAreLinearizableWhileKeysMove(String engine) {
+        runTrials(engine, true);
     }
 
     /** A real loss, which the engine does not promise to prevent, must fail the check. */
@@ -155,6 +160,13 @@ class FaultSoak {
         }
     }
 
+    private void runTrials(String engine, boolean keysMove) {
+        int faults = Integer.getInteger("faults", 250);
+        int trials = (faults + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
+        int each = (faults + trials - 1) / trials;
+        Seeds.forAll(trials, random -> Trial.run(Files.createTempDirectory(directory, engine), engine, keysMove, plan(engine, keysMove, each, random), random));
+    }
+
     private static void inflate(Client client, int bytes) {
         int each = 64 << 10;
         client.load(
@@ -162,7 +174,7 @@ class FaultSoak {
     }
 
     /** The last quarter may change the members, and so cuts no links. */
-    private static List<Fault> plan(String engine, int count, Random random) {
+    private static List<Fault> plan(String engine, boolean keysMove, int count, Random random) {
         boolean durable = Engines.isDurable(engine);
         return IntStream.range(0, count)
                 .mapToObj(i -> !durable
@@ -172,7 +184,7 @@ class FaultSoak {
                                 Fault.Kind.DISK,
                                 i < count - count / 4 ? Fault.Kind.LINKS : Fault.Kind.MEMBERS))
                 .map(kinds -> Stream.of(Fault.values())
-                        .filter(fault -> kinds.contains(fault.kind))
+                        .filter(fault -> kinds.contains(fault.kind) || (keysMove && fault.kind == Fault.Kind.ORACLE))
                         .flatMap(fault -> Collections.nCopies(fault.weight, fault).stream())
                         .toList())
                 .map(choices -> Trial.anyOf(choices, random))

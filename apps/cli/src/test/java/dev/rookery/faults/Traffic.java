@@ -57,7 +57,7 @@ final class Traffic implements AutoCloseable {
     }
 
     void pad(int partition, int bytes) {
-        atLeaders.call(new Registers.Pad(partition + "ballast", "x".repeat(bytes)));
+        atLeaders.call(new Registers.Pad(partition + Registers.FIXED, "x".repeat(bytes)));
     }
 
     /** Waits for a write to both partitions, and for calls of the load. */

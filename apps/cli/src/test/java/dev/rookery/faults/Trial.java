@@ -1,4 +1,5 @@
 package dev.rookery.faults;
+import dev.rookery.PlacementKind;
 
 import dev.rookery.Client;
 import dev.rookery.partitioning.History;
@@ -25,13 +26,20 @@ final class Trial {
     }
 
     /** It tells standard output what it does. The servers' logs and data are in the directory. */
-    static void run(Path directory, String engine, List<Fault> faults, Random random) throws Exception {
+    static void run(Path directory, String engine, boolean keysMove, List<Fault> faults, Random random) throws Exception {
         Map<String, String> settings = new TreeMap<>(Map.of(
                 "engine", engine,
                 "scheduler", anyOf(List.of("sequential", "early", "late", "hybrid", "balanced"), random),
                 "ordering", anyOf(List.of("timestamps", "timestamps", "rounds"), random),
                 "settling", anyOf(List.of("delayed-reply", "delayed-execution"), random),
                 "caching", anyOf(List.of("off", "conservative", "speculative"), random)));
+        if (random.nextInt(3) == 0) {
+            settings.putAll(Map.of("execution", "borrow", "caching", "off"));
+        }
+        if (keysMove) {
+            // Each plan of Registers sends its keys anywhere.
+            settings.putAll(Map.of("placement", "dynamic", "plan-every", "500ms"));
+        }
         System.out.println(faults.size() + " faults in " + directory + " with " + settings);
         try (Cluster cluster = new Cluster(directory, PARTITIONS, settings)) {
             cluster.start(cluster.names());
@@ -46,7 +54,7 @@ final class Trial {
             }
             history.assertLinearizable();
             cluster.awaitAgreement();
-            System.out.println("Passed: " + faults.size() + " faults on " + engine + ", " + history.size() + " calls");
+            System.out.println("Passed: " + faults.size() + " faults on " + engine + ", " + history.size() + " calls, " + cluster.epoch() + " steps");
         }
     }
 
@@ -94,6 +102,10 @@ final class Trial {
                 fault.strike(this);
                 cluster.awaitReady();
                 traffic.awaitProgress();
+                if (cluster.config().placement() == PlacementKind.DYNAMIC) {
+                    long epoch = cluster.epoch();
+                    cluster.await("keys to move again", () -> cluster.epoch() > epoch);
+                }
             }
         } catch (Exception | AssertionError e) {
             cluster.status().forEach(node -> note(node.toString()));

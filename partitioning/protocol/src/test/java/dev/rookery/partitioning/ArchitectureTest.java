@@ -1,15 +1,15 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.crossing.Partitioning;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import dev.rookery.Architecture;
-import dev.rookery.internal.crossing.PartitionedCrossing;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final JavaClasses PARTITIONING = Architecture.moduleOf(PartitionedCrossing.class);
+    private static final JavaClasses PARTITIONING = Architecture.moduleOf(Partitioning.class);
 
     @Test
     void theProtocolTouchesTheWorldOnlyThroughItsReplica() {

@@ -1,4 +1,7 @@
 package dev.rookery.partitioning;
+import java.util.stream.Collectors;
+import dev.rookery.PlacementPolicy;
+import java.util.Random;
 
 import dev.rookery.Audit;
 import dev.rookery.Command;
@@ -12,6 +15,9 @@ import java.util.SortedMap;
 
 /** Numbers under keys, and under names on shelves. A key's first character is its partition, as in {@code 1b}, or a star for all. */
 public final class Registers extends StateMachine {
+    /** Ends the keys that stay on their partition. */
+    public static final String FIXED = "fixed";
+
     static final class Cell extends PRObject {
         long value;
         byte[] ballast = {};
@@ -156,6 +162,15 @@ public final class Registers extends StateMachine {
                 return key.startsWith("*");
             }
         };
+    }
+
+    /** Sends every key that was used to a partition picked by chance. */
+    @Override
+    public PlacementPolicy placementPolicy() {
+        Random random = new Random();
+        return usage -> usage.uses().stream()
+                .flatMap(use -> use.keys().stream())
+                .distinct().filter(key -> !key.endsWith(FIXED)).collect(Collectors.toMap(key -> key, key -> usage.partitions().get(random.nextInt(usage.partitions().size()))));
     }
 
     private List<Long> swap(Swap swap) {

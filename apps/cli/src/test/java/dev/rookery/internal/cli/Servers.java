@@ -42,6 +42,10 @@ public final class Servers implements AutoCloseable {
 
     /** Takes what {@code init} writes, and changes only the ports and the leader timeout. */
     public Servers(Path directory, int partitions, int replicas) throws IOException {
+        this(directory, partitions, replicas, "static");
+    }
+
+    public Servers(Path directory, int partitions, int replicas, String placement) throws IOException {
         this.directory = directory;
         file = directory.resolve("cluster.yaml");
         Call.rookery(
@@ -53,11 +57,10 @@ public final class Servers implements AutoCloseable {
                         partitions,
                         "--replicas",
                         replicas,
-                        "--scheduler",
-                        "hybrid")
+                        "--scheduler", "hybrid", "--placement", placement)
                 .lines();
         String text = Files.readString(file);
-        for (Node node : Clusters.nodes(partitions, replicas)) {
+        for (Node node : Clusters.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, replicas)) {
             text = withAddress(text, node);
         }
         Files.writeString(file, text);

@@ -238,8 +238,13 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         boolean serves = leader != null
                 && members.has(settings.self().incarnation())
                 && !delivery.isRestoring()
-                && (leader.equals(server.getId()) ? info.isLeaderReady() : delivery.hasCaughtUp());
+                && (leader.equals(server.getId()) ? leads() : delivery.hasCaughtUp());
         return serves ? Peers.replica(requireNonNull(leader)) : EngineHost.NO_LEADER;
+    }
+
+    /** Ratis looks for its majority only when nothing has happened for a while, and each proposal is something. */
+    private boolean leads() {
+        return division.getInfo().isLeaderReady() && readIndex.hearsAMajority(division, settings.leaderTimeout());
     }
 
     private String whyClosed() {

@@ -129,6 +129,17 @@ final class ReadIndex {
         confirmed.forEach(round -> round.confirmed.complete(round.index));
     }
 
+    /** Whether a majority has answered that leader within this time. */
+    synchronized boolean hearsAMajority(RaftServer.Division leader, Duration time) {
+        Round round = new Round(0, leader);
+        appenders.forEach((follower, appender) -> {
+            if (appender.getFollower().getLastRpcResponseTime().elapsedTimeMs() <= time.toMillis()) {
+                round.heard.add(follower);
+            }
+        });
+        return round.isConfirmed();
+    }
+
     /** Gives up the rounds that have taken too long. */
     void tick() {
         List<Round> late;

@@ -1,4 +1,8 @@
 package dev.rookery.internal.raft;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 
 import static dev.rookery.internal.engine.DurableEngine.NOBODY;
 import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
@@ -109,6 +113,22 @@ class RaftEngineTest extends EngineSuite {
         IntStream.of(1, 2).parallel().forEach(other -> group.kill((leader + other) % 3));
 
         assertThat(engine(leader).readIndex()).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aLeaderThatHearsNobodyResignsThoughItsHostKeepsProposing() throws IOException {
+        int leader = start(3);
+        ScheduledExecutorService host = Executors.newSingleThreadScheduledExecutor();
+        try {
+            Future<?> proposals = host.scheduleWithFixedDelay(() -> engine(leader).propose(Ledger.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
+            IntStream.of(1, 2).parallel().forEach(other -> group.kill((leader + other) % 3));
+
+            group.await("no leader", () -> group.host(leader).leader() == NO_LEADER);
+            assertThat(proposals).isNotDone();
+        } finally {
+            host.shutdownNow();
+        }
     }
 
     @Test

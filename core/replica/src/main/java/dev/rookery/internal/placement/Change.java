@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.net.AddressBook;
 import java.util.Collections;
 import dev.rookery.internal.wire.Decoder;
@@ -18,7 +19,7 @@ import dev.rookery.internal.wire.Upkeep;
 
 /** One step of dynamic placement. It is a command to all partitions, and starts a new epoch where it takes its place. */
 public sealed interface Change {
-    String TYPE = "rookery.Change";
+    
 
     /** Why it cannot follow that placement, or null. */
     @Nullable
@@ -30,7 +31,7 @@ public sealed interface Change {
     default Envelope envelope(long epoch) {
         Encoder out = new Encoder().number(epoch);
         write(out);
-        return new Envelope(TYPE, Footprint.readsEverything(), out.done());
+        return new Envelope(Service.CHANGE, Footprint.readsEverything(), out.done());
     }
 
     static long epochOf(Envelope command) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
@@ -16,7 +17,7 @@ import dev.rookery.PartitioningOracle;
  * @param maxBytes weighing stops once this is reached
  */
 public record Survey(List<Integer> slots, Footprint footprint, int maxBytes) {
-    public static final String TYPE = "rookery.Survey";
+    
 
     /** Weighs nothing. */
     public static final Survey HEALTH = new Survey(List.of(), Footprint.of(), 0);
@@ -59,6 +60,6 @@ public record Survey(List<Integer> slots, Footprint footprint, int maxBytes) {
     }
 
     public Envelope envelope() {
-        return new Envelope(TYPE, footprint, new Encoder().list(slots, (slot, out) -> out.number(slot)).number(maxBytes).done());
+        return new Envelope(Service.SURVEY, footprint, new Encoder().list(slots, (slot, out) -> out.number(slot)).number(maxBytes).done());
     }
 }

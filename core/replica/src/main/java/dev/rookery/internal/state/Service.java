@@ -1,6 +1,4 @@
 package dev.rookery.internal.state;
-import dev.rookery.internal.placement.Change;
-import dev.rookery.internal.placement.Survey;
 import java.lang.annotation.Target;
 
 import static java.util.Objects.requireNonNull;
@@ -34,6 +32,11 @@ import org.jspecify.annotations.Nullable;
 public final class Service {
     /** The type of a command that does nothing but take its place, from which on its session hears its key's events. */
     public static final String SUBSCRIBE = "rookery.Subscribe";
+
+    /** The types of the location oracle's commands to partitions. */
+    public static final String CHANGE = "rookery.Change";
+
+    public static final String SURVEY = "rookery.Survey";
 
     private final Machine machine;
     private final Declarations declarations;
@@ -70,7 +73,7 @@ public final class Service {
 
     /** Whether they are the location oracle's, which a partition's crossing runs. */
     public static boolean isSteering(String commandType) {
-        return commandType.equals(Change.TYPE) || commandType.equals(Survey.TYPE);
+        return commandType.equals(CHANGE) || commandType.equals(SURVEY);
     }
 
     /** Whether a client may send a command of this type. */

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.net.Loop;
-import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
@@ -32,7 +32,6 @@ class CallerTest implements Loop {
 
     private final Queue<Due> due =
             new PriorityQueue<>(Comparator.comparingLong(Due::millis).thenComparingLong(Due::order));
-    private final Placement placement = new Placement(PartitioningOracle.byHash(), 1);
     private final List<String> tries = new ArrayList<>();
     private final List<String> done = new ArrayList<>();
     private Function<String, Outcome> leader = type -> Outcome.BUSY;
@@ -70,11 +69,11 @@ class CallerTest implements Loop {
         ClusterConfig config = ClusterConfig.builder()
                 .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
                 .build();
-        return new Caller(this, config, placement, ordered, OptionalInt.empty());
+        return new Caller(this, new AddressBook(config), PartitioningOracle.byHash(), ordered, OptionalInt.empty());
     }
 
     private void start(Caller caller, String type) {
-        caller.start(new Call(new Envelope(type, Footprint.writes(type), Bytes.EMPTY), false, placement, 60_000) {
+        caller.start(new Call(new Envelope(type, Footprint.writes(type), Bytes.EMPTY), false, 60_000) {
             @Override
             protected void answered(Outcome outcome) {
                 done.add(type);

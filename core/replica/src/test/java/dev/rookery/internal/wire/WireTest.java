@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.rookery.Seeds;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
+import dev.rookery.Rates;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Arrays;

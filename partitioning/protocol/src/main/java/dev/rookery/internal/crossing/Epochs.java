@@ -1,4 +1,5 @@
 package dev.rookery.internal.crossing;
+import dev.rookery.internal.state.Service;
 import java.util.BitSet;
 import dev.rookery.internal.placement.Change;
 import dev.rookery.internal.wire.Envelope;
@@ -32,7 +33,7 @@ final class Epochs {
     }
 
     static boolean isStep(Envelope command) {
-        return command.type().equals(Change.TYPE);
+        return command.type().equals(Service.CHANGE);
     }
 
     /** Why this partition does not coordinate that step now, or null. It may fail as the service's oracle or the decoding does. */

@@ -254,7 +254,7 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     /** Decides what to do, and changes nothing yet. It fails as the service's oracle does. */
     private Runnable route(Invocation invocation, Slot slot) {
         Envelope command = invocation.envelope();
-        if (command.type().equals(Survey.TYPE)) {
+        if (command.type().equals(Service.SURVEY)) {
             return here(epochs.survey(invocation, slot), slot);
         }
         if (Epochs.isStep(command)) {

@@ -90,9 +90,8 @@ final class GraphCut {
         Partition parts;
         try {
             parts = Partitioner.multilevel().repartition(graph, new Goal(partitions.size(), imbalance, uses.size()), current, moveCosts);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
+        } catch (InterruptedException replicaStops) {
+            return Map.of();
         }
         Map<String, Integer> moves = new LinkedHashMap<>();
         vertices.entrySet().stream()

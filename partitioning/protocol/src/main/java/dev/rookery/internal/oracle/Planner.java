@@ -98,9 +98,7 @@ final class Planner {
             });
             return moves;
         } catch (RuntimeException e) {
-            if (!Thread.currentThread().isInterrupted()) {
-                LOG.error("The service's placement policy failed, so nothing moves", e);
-            }
+            LOG.error("The service's placement policy failed, so nothing moves", e);
             return Map.of();
         }
     }

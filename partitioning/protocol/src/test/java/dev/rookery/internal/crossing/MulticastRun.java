@@ -105,7 +105,7 @@ final class MulticastRun {
 
         private Member(int self) {
             this.self = self;
-            this.multicast = new Multicast(self, partitions, ordering, this);
+            this.multicast = new Multicast(self, ordering, this);
             this.links = IntStream.range(0, partitions)
                     .mapToObj(to -> new Link(self, to, new ArrayDeque<>()))
                     .toList();
@@ -159,7 +159,7 @@ final class MulticastRun {
                 records.add(new Encoder());
                 return records.get(records.size() - 1);
             });
-            multicast = new Multicast(self, partitions, ordering, this);
+            multicast = new Multicast(self, ordering, this);
             records.forEach(record -> multicast.load(new Decoder(record.done())));
         }
     }
