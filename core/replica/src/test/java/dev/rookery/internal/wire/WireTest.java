@@ -1,4 +1,5 @@
 package dev.rookery.internal.wire;
+import dev.rookery.Node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -141,7 +142,10 @@ class WireTest {
                 new Frame.Post(bytes(random)),
                 new Upkeep.AskStatus(random.nextBoolean()),
                 new Upkeep.Status(
-                        random.nextBoolean(), random.nextBoolean(), number(random), text(random), text(random)),
+                        random.nextBoolean(), random.nextBoolean(), number(random), text(random), text(random), number(random), number(random), new Rates(random.nextDouble(), 8, 0)),
+                new Upkeep.AskPartitions(),
+                new Upkeep.Partitions(Layout.initial(2).with(2 + random.nextInt(1000)).without(0)),
+                new Frame.Join(Node.ORACLE, text(random)),
                 new Upkeep.AskSnapshot(number(random)),
                 new Upkeep.AskBackup(number(random)),
                 new Upkeep.Members(random.nextInt(1024), roster(random)),
