@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.rebalance;
+import dev.rookery.benchmarks.Plot;
 
 import dev.rookery.benchmarks.Comparison;
 import dev.rookery.benchmarks.Run;
@@ -86,11 +87,11 @@ final class Contest {
         reportWorst("stop-the-world, around a switch", best, Timeline::worstAroundASwitch);
         reportWorst(FIXED_MAP + ", at any time", FIXED_MAP, Timeline::worst);
 
-        Map<String, Timeline> lines = new LinkedHashMap<>();
+        Map<String, Plot.Line> lines = new LinkedHashMap<>();
         for (String name : List.of(BALANCED, best, ROUND_ROBIN, SEQUENTIAL)) {
-            lines.put(name.equals(best) ? STOP_THE_WORLD : name, turnsOf(name).get(rounds - 1));
+            lines.put(name.equals(best) ? STOP_THE_WORLD : name, turnsOf(name).get(rounds - 1).line());
         }
-        return Plot.of(experiment.name(), lines);
+        return Plot.of(experiment.name() + ": thousands of commands/s; dots mark switches", Timeline.INTERVAL_NANOS / 1e9, lines);
     }
 
     private void enter(String name, Duration limit, Supplier<Subject> subjects) {

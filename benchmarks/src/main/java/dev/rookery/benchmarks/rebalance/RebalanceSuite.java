@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.rebalance;
+import dev.rookery.benchmarks.Plot;
 
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
@@ -42,7 +43,6 @@ public final class RebalanceSuite implements Suite {
                 experiment.pause().isZero() ? "" : "; commands wait instead of computing"));
         String plot =
                 new Contest(run, experiment, experiment.traces().apply(records, commands)).measure(run.quick() ? 1 : 3);
-        Path file = Files.writeString(Files.createTempFile("rookery-" + experiment.name() + "-", ".svg"), plot);
-        run.progress("throughput over time is plotted in " + file);
+        Plot.save(run, "throughput", plot);
     }
 }

@@ -1,4 +1,6 @@
 package dev.rookery.benchmarks.rebalance;
+import java.util.Arrays;
+import dev.rookery.benchmarks.Plot;
 
 import dev.rookery.benchmarks.Comparison;
 import java.util.BitSet;
@@ -23,6 +25,11 @@ record Timeline(double commandsPerSecond, double[] rates, BitSet switching, int 
 
     OptionalDouble worst() {
         return worstOf(i -> true);
+    }
+
+    /** In thousands. */
+    Plot.Line line() {
+        return new Plot.Line(Arrays.stream(rates).map(rate -> rate / 1000).toArray(), switching);
     }
 
     private OptionalDouble worstOf(IntPredicate intervals) {

@@ -33,7 +33,8 @@ class SimulationTest {
         assertThat(LongStream.range(0, 20).parallel().mapToObj(MEDLEY::run)).containsExactlyElementsOf(first);
         assertThat(first).extracting(Simulation.Report::trace).doesNotHaveDuplicates();
         assertThat(first)
-                .anyMatch(report -> report.restores() > 0 && report.crossPartition() > 0 && report.results() > 0);
+                .anyMatch(report -> report.restores() > 0 && report.crossPartition() > 0 && report.results() > 0)
+                .anyMatch(report -> report.steps() > 0 && report.resizes() > 0 && report.faults() > 0);
     }
 
     @Test
@@ -42,7 +43,7 @@ class SimulationTest {
                 .mapToObj(seed -> Scenario.draw(seed, 0, 0, 1, config -> {}).config())
                 .toList();
 
-        assertThat(drawn.stream().map(ClusterConfig::partitions).distinct()).hasSize(8);
+        assertThat(drawn.stream().map(ClusterConfig::initialPartitions).distinct()).hasSize(8);
         assertThat(drawn.stream()
                         .filter(config -> config.partitions() > 1)
                         .map(config -> List.of(

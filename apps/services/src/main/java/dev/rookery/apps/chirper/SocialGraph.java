@@ -1,4 +1,5 @@
 package dev.rookery.apps.chirper;
+import java.util.function.IntFunction;
 
 import static java.util.Objects.requireNonNull;
 
@@ -105,6 +106,20 @@ public final class SocialGraph {
      */
     public static SocialGraph load(Path file, Edges edges) {
         return EdgeList.read(file, requireNonNull(edges, "edges"));
+    }
+
+    /** From each user's followers. */
+    public static SocialGraph of(int users, IntFunction<int[]> followers) {
+        Require.that(users >= 1, "A graph needs a user.");
+        Pairs pairs = new Pairs();
+        for (int user = 0; user < users; user++) {
+            for (int follower : followers.apply(user)) {
+                Require.that(follower >= 0 && follower < users && follower != user, "A follower must be another of the users.");
+                Require.that(pairs.size() < Pairs.MAX_SIZE, "A graph has at most " + Pairs.MAX_SIZE + " edges.");
+                pairs.add(follower, user);
+            }
+        }
+        return new SocialGraph(users, pairs, Edges.DIRECTED);
     }
 
     public int users() {

@@ -1,4 +1,8 @@
-package dev.rookery.benchmarks.rebalance;
+package dev.rookery.benchmarks;
+import java.util.BitSet;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
 
 import java.util.Arrays;
 import java.util.Collection;
@@ -7,41 +11,48 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** Throughput over time as SVG: a line for each subject, with dots where it was switching maps. */
-final class Plot {
+/** A figure over time as SVG: a line for each subject, with dots at the intervals that are marked. */
+public final class Plot {
+    /** One value for each interval. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared or changed.
+    public record Line(double[] values, BitSet marks) {}
     private static final List<String> COLORS = List.of("#0072b2", "#d55e00", "#009e73", "#777777");
     private static final int LEFT = 60;
     private static final int TOP = 60;
     private static final int WIDTH = 700;
     private static final int HEIGHT = 240;
-    private static final double INTERVAL_SECONDS = Timeline.INTERVAL_NANOS / 1e9;
+    
 
     private final StringBuilder svg = new StringBuilder();
     private final double maxSeconds;
-    private final double maxThousands;
+    private final double maxValue;
+    private final double intervalSeconds;
 
-    private Plot(Collection<Timeline> lines) {
-        maxSeconds = INTERVAL_SECONDS
-                * lines.stream().mapToInt(line -> line.rates().length).reduce(1, Math::max);
-        maxThousands = lines.stream()
-                        .flatMapToDouble(line -> Arrays.stream(line.rates()))
-                        .reduce(1000, Math::max)
-                / 1000;
+    private Plot(double intervalSeconds, Collection<Line> lines) {
+        this.intervalSeconds = intervalSeconds;
+        maxSeconds = intervalSeconds * lines.stream().mapToInt(line -> line.values().length).reduce(1, Math::max);
+        maxValue = lines.stream().flatMapToDouble(line -> Arrays.stream(line.values())).reduce(1, Math::max);
+    }
+
+    /** Writes it to a temporary file, and tells the user of that. */
+    public static void save(Run run, String what, String svg) throws IOException {
+        Path file = Files.writeString(Files.createTempFile("rookery-" + run.caseName() + "-", ".svg"), svg);
+        run.progress(what + " over time is plotted in " + file);
     }
 
     /** Takes up to four subjects. */
-    static String of(String title, Map<String, Timeline> subjects) {
-        Plot plot = new Plot(subjects.values());
+    public static String of(String title, double intervalSeconds, Map<String, Line> subjects) {
+        Plot plot = new Plot(intervalSeconds, subjects.values());
         plot.add(
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>",
                 LEFT + WIDTH + 20, TOP + HEIGHT + 45);
         plot.add("<rect width='100%%' height='100%%' fill='white'/>");
         plot.add(
-                "<text x='%d' y='20' font-size='14'>%s: thousands of commands/s; dots mark switches</text>",
+                "<text x='%d' y='20' font-size='14'>%s</text>",
                 LEFT, title);
         plot.addAxes();
         int index = 0;
-        for (Map.Entry<String, Timeline> subject : subjects.entrySet()) {
+        for (Map.Entry<String, Line> subject : subjects.entrySet()) {
             plot.addLine(index++, subject.getKey(), subject.getValue());
         }
         plot.add("</svg>");
@@ -49,8 +60,8 @@ final class Plot {
     }
 
     private void addAxes() {
-        for (int tick = 0; tick * stepFor(maxThousands) <= maxThousands; tick++) {
-            double value = tick * stepFor(maxThousands);
+        for (int tick = 0; tick * stepFor(maxValue) <= maxValue; tick++) {
+            double value = tick * stepFor(maxValue);
             add("<path d='M%d %.1fh%d' stroke='#ddd'/>", LEFT, y(value), WIDTH);
             add("<text x='%d' y='%.1f' text-anchor='end'>%.0f</text>", LEFT - 6, y(value) + 4, value);
         }
@@ -60,15 +71,15 @@ final class Plot {
         }
     }
 
-    private void addLine(int index, String name, Timeline line) {
+    private void addLine(int index, String name, Line line) {
         String color = COLORS.get(index);
         add("<text x='%d' y='42' fill='%s'>— %s</text>", LEFT + index * WIDTH / COLORS.size(), color, name);
         StringJoiner points = new StringJoiner(" ");
-        for (int i = 0; i < line.rates().length; i++) {
-            double x = x((i + 0.5) * INTERVAL_SECONDS);
-            double y = y(line.rates()[i] / 1000);
+        for (int i = 0; i < line.values().length; i++) {
+            double x = x((i + 0.5) * intervalSeconds);
+            double y = y(line.values()[i]);
             points.add(String.format(Locale.ROOT, "%.1f,%.1f", x, y));
-            if (line.switching().get(i)) {
+            if (line.marks().get(i)) {
                 add("<circle cx='%.1f' cy='%.1f' r='2.5' fill='%s'/>", x, y, color);
             }
         }
@@ -85,8 +96,8 @@ final class Plot {
         return LEFT + WIDTH * seconds / maxSeconds;
     }
 
-    private double y(double thousands) {
-        return TOP + HEIGHT * (1 - thousands / maxThousands);
+    private double y(double value) {
+        return TOP + HEIGHT * (1 - value / maxValue);
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation is not among the dependencies.

@@ -1,0 +1,36 @@
+package dev.rookery.benchmarks.placement;
+import java.util.List;
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.Suite;
+
+/** Chirper and TPC-C on four partitions. */
+public final class PlacementSuite implements Suite {
+    private static final String CHIRPER = "chirper";
+    private static final String EQUAL_USERS = "chirper-equal-users";
+    private static final String TPCC = "tpcc";
+
+    @Override
+    public String name() {
+        return "placement";
+    }
+
+    @Override
+    public String description() {
+        return "Hash, offline and dynamic placement of a social network and of TPC-C, over time.";
+    }
+
+    @Override
+    public List<String> cases() {
+        return List.of(CHIRPER, EQUAL_USERS, TPCC);
+    }
+
+    @Override
+    public void run(Run run) throws Exception {
+        Plan plan = run.quick() ? Plan.QUICK : Plan.FULL;
+        switch (run.caseName()) {
+            case CHIRPER -> new Network(run, plan, 0.95).compareThroughput();
+            case EQUAL_USERS -> new Network(run, plan, 0).comparePosts();
+            default -> Wholesaler.compare(run, plan);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package dev.rookery.partitioning;
+import dev.rookery.Admin;
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Clusters;
+import java.util.function.Consumer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.rookery.LocalCluster;
+import java.util.Map;
+import dev.rookery.NodeStatus;
+import java.nio.file.Path;
+import dev.rookery.PlacementKind;
+import dev.rookery.PlacementPolicy;
+import dev.rookery.Repartitioned;
+import dev.rookery.Repartitioning;
+import java.util.stream.Stream;
+import dev.rookery.Subscription;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static dev.rookery.Clusters.eventually;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+import dev.rookery.Load;
+import dev.rookery.partitioning.Shelves.Append;
+import org.junit.jupiter.api.parallel.Execution;
+
+/** On real clusters of two partitions. The simulator and the fault suite add the crashes. */
+@Execution(CONCURRENT)
+class DynamicPlacementTest {
+    private static final Repartitioning ON_REQUEST = Repartitioning.defaults().withPlanAfter(1L << 50).withPlanEvery(Duration.ofDays(1));
+
+    private volatile PlacementPolicy policy = PlacementPolicy.Usage::graphCut;
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void keysThatAreUsedTogetherComeTogetherUnaskedAndServeOnWithoutTheOracle() {
+        try (LocalCluster cluster = start(settings -> settings.repartitioning(ON_REQUEST.withPlanAfter(200)));
+                Client client = Clusters.patientClient(cluster)) {
+            AtomicInteger rounds = new AtomicInteger();
+            eventually(() -> {
+                client.load(IntStream.range(0, 20).mapToObj(pair -> new Append(List.of("0k" + pair, "1k" + pair), "x")), done -> {});
+                return rounds.incrementAndGet() % 10 == 0 && cluster.status().multiPartitionShare() < 0.3;
+            });
+            assertThat(keysByPartition(cluster)).hasSize(2).allMatch(keys -> keys >= 14 && keys <= 26);
+
+            cluster.crash("o0");
+
+            assertThat(cluster.status().canServe()).isTrue();
+            try (Client newcomer = Client.connect(cluster.config())) {
+                for (int pair = 0; pair < 20; pair++) {
+                    assertThat(newcomer.call(new Append(List.of("0k" + pair, "1new" + pair), ""))).hasSize(rounds.get());
+                    assertThat(newcomer.call(new Append(List.of("1k" + pair), ""))).hasSize(rounds.get());
+                }
+            }
+            assertThatThrownBy(() -> Admin.of(cluster.config()).timeout(Duration.ofMillis(200)).repartition())
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("location oracle");
+        }
+    }
+
+    @Test
+    void aKeyThatFitsNoMessageMovesWholeAndOneThatCannotBeEncodedStays() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client client = Clusters.patientClient(cluster)) {
+            client.call(new Shelves.Fill("0big", 5000, 100));
+            client.call(new Shelves.Fill("0big", 1, 9 << 20));
+            client.call(new Shelves.Tie("0knot"));
+
+            assertThat(move(cluster, Map.of("0big", 1, "0knot", 1, "0nothing", 1))).isEqualTo(new Repartitioned(1, 1));
+
+            assertThat(client.call(new Shelves.Weigh("0big"))).isEqualTo(500_000 + (9 << 20));
+            assertThat(keysByPartition(cluster)).containsExactly(1L, 1L);
+        }
+    }
+
+    @Test
+    void aDeletedKeyLeavesTheTableOfExceptions() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client client = Clusters.patientClient(cluster)) {
+            client.call(new Append(List.of("0gone", "0stays"), "x"));
+            long epoch = move(cluster, Map.of("0gone", 1, "0stays", 1)).epoch();
+
+            client.call(new Shelves.Remove("0gone"));
+
+            eventually(() -> cluster.status().epoch() > epoch);
+            assertThat(client.call(new Append(List.of("0gone"), "y"))).isEqualTo("y");
+            assertThat(keysByPartition(cluster)).containsExactly(1L, 1L);
+        }
+    }
+
+    @Test
+    void aPolicyThatThrowsOrTalksNonsenseMovesNothing() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client client = Clusters.patientClient(cluster)) {
+            client.call(new Append(List.of("0a", "0" + "x".repeat(300), "*a"), "x"));
+
+            assertThat(move(cluster, Map.of("0a", 7, "*a", 1, "0" + "x".repeat(300), 1)).movedKeys()).isZero();
+            policy = usage -> {
+                throw new IllegalStateException("on purpose");
+            };
+
+            assertThat(Admin.of(cluster.config()).repartition()).isEqualTo(new Repartitioned(0, 0));
+        }
+    }
+
+    @Test
+    void aSubscriberHearsEachEventOnceWhileItsKeyGoesBackAndForth() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client writer = Clusters.patientClient(cluster);
+                Client reader = Clusters.patientClient(cluster)) {
+            List<String> heard = new CopyOnWriteArrayList<>();
+            Subscription subscription = reader.subscribe("0a", Shelves.Changed.class, event -> heard.add(event.text()));
+            AtomicInteger written = new AtomicInteger();
+
+            try (Load load = new Load(1, thread -> () -> writer.call(new Append(List.of("0a"), written.getAndIncrement() % 10 + "")))) {
+                for (int target : new int[] {1, 0, 1}) {
+                    load.awaitSteps(10);
+                    assertThat(move(cluster, Map.of("0a", target)).movedKeys()).isOne();
+                }
+            }
+
+            assertThat(reader.call(new Append(List.of("0a"), "!"))).hasSize(written.get() + 1).isEqualTo(String.join("", heard));
+            assertThat(subscription.ended()).isNotDone();
+        }
+    }
+
+    @Test
+    void aClusterGrowsAndShrinksUnderLoadAndThenRestartsAndIsBackedUp() {
+        List<String> keys = Stream.concat(IntStream.range(0, 10).mapToObj(slot -> slot + "k"), Stream.of("*all")).toList();
+        try (LocalCluster cluster = start(settings -> settings.engine("raft").snapshotAfterBytes(16 << 10));
+                Client client = Clusters.patientClient(cluster)) {
+            ClusterConfig first = cluster.config();
+            AtomicInteger written = new AtomicInteger();
+            client.call(new Append(keys, ""));
+
+            try (Load load = new Load(2, thread -> () -> {
+                client.call(new Append(keys, "x"));
+                written.incrementAndGet();
+            })) {
+                assertThat(cluster.addPartition()).isEqualTo(2);
+                load.awaitSteps(10);
+                cluster.removePartition(0);
+                load.awaitSteps(10);
+            }
+            cluster.config().nodes().forEach(node -> cluster.restart(node.name()));
+
+            try (Client withOldSettings = Client.builder(first).timeout(Clusters.PATIENCE).connect()) {
+                assertThat(keys).allMatch(key -> withOldSettings.call(new Append(List.of(key), "")).length() == written.get());
+            }
+            assertThat(keysByPartition(cluster)).hasSize(2).allMatch(count -> count > 1);
+            assertThatThrownBy(() -> Admin.of(first).addPartition(0)).hasMessageContaining("retired");
+            assertThatThrownBy(() -> Admin.of(first).backup(directory.resolve("partial"))).hasMessageContaining("partition 2");
+            assertThat(Admin.of(cluster.config()).backup(directory.resolve("whole"))).isEqualTo(keys.size());
+        }
+    }
+
+    @Test
+    void theLastPartitionStaysAndAStaticClusterTakesNoOrders() {
+        try (LocalCluster alone = Clusters.of(Registers::new).replicas(1).configure(settings -> settings.placement(PlacementKind.DYNAMIC)).start()) {
+            ClusterConfig fixed = ClusterConfig.builder().nodes(alone.config().nodes(0)).build();
+
+            assertThatThrownBy(() -> alone.removePartition(0)).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("last");
+            assertThatThrownBy(() -> Admin.of(fixed).repartition()).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("static");
+        }
+    }
+
+    private LocalCluster start(Consumer<ClusterConfig.Builder> change) {
+        return Clusters.of(() -> new Shelves(usage -> policy.plan(usage)))
+                .partitions(2)
+                .replicas(1)
+                .configure(settings -> settings.placement(PlacementKind.DYNAMIC).repartitioning(ON_REQUEST))
+                .configure(change)
+                .start();
+    }
+
+    private Repartitioned move(LocalCluster cluster, Map<String, Integer> plan) {
+        policy = usage -> plan;
+        return Admin.of(cluster.config()).repartition();
+    }
+
+    private static List<Long> keysByPartition(LocalCluster cluster) {
+        return cluster.status().byPartition().stream().map(NodeStatus::keys).toList();
+    }
+}
