@@ -64,7 +64,8 @@ public final class Client implements AutoCloseable {
      * Has the listener called with each event of that type that commands {@linkplain StateMachine#emit emit} for the key
      * after this returns: once each, in order, through failovers and moves of the key. They are also in order with the results of this client's
      * calls on the key, if those have no other partition: an event comes before any result that shows its command. With dynamic
-     * placement that holds for later calls that have no other key.
+     * placement that holds for later calls that have no other key, and the subscription ends if its key moves again before the
+     * client has followed it.
      *
      * <p>So the client's results wait while a listener runs. It may {@link #submit}, but not wait for this client: {@code
      * join()} there would never return. If it

@@ -17,15 +17,28 @@ public record ClusterStatus(List<NodeStatus> nodes) {
         return new ClusterStatus(StatusProbe.ask(config, true));
     }
 
-    /** Whether each partition has a leader and a majority of its replicas ready. Commands do not need the location oracle. */
+    /** Whether each of the {@link #members()} can serve. Commands do not need the location oracle. */
     public boolean canServe() {
-        return partitions().stream().filter(group -> group.get(0).partition() != Node.ORACLE)
-                .allMatch(group -> group.stream().anyMatch(NodeStatus::leader)
-                        && group.stream().filter(NodeStatus::ready).count() > group.size() / 2);
+        return members().stream().allMatch(this::canServe);
+    }
+
+    /** Whether the partition has a leader and a majority of its replicas ready. One that the settings lack was not asked, and has not. */
+    public boolean canServe(int partition) {
+        List<NodeStatus> group = nodes.stream().filter(node -> node.partition() == partition).toList();
+        return group.stream().anyMatch(NodeStatus::leader) && group.stream().filter(NodeStatus::ready).count() > group.size() / 2;
+    }
+
+    /** The cluster's partitions, by the node that is furthest; or if none is up, by the settings. */
+    public List<Integer> members() {
+        return nodes.stream()
+                .filter(node -> node.up() && node.partition() != Node.ORACLE)
+                .max(Comparator.comparing(NodeStatus::epoch))
+                .map(NodeStatus::members)
+                .orElseGet(() -> nodes.stream().map(NodeStatus::partition).filter(partition -> partition != Node.ORACLE).distinct().toList());
     }
 
     /**
-     * Whether, in each partition, all replicas are up, at one position, and have one digest. Under rates they are at
+     * Whether, in each partition, all replicas are up, at one position, and have one digest. Under load they are at
      * different positions, so ask again once the cluster is quiet.
      */
     public boolean replicasAgree() {
@@ -41,12 +54,12 @@ public record ClusterStatus(List<NodeStatus> nodes) {
         return nodes.stream().mapToLong(NodeStatus::epoch).max().orElse(0);
     }
 
-    /** For each partition that has a replica up, the one that knows best: its leader, or else the one that is furthest. */
+    /** For each member that has a replica up, the one that knows best: its leader, or else the one that is furthest. */
     public List<NodeStatus> byPartition() {
+        List<Integer> members = members();
         return partitions().stream()
                 .flatMap(group -> group.stream()
-                        .filter(node -> node.up() && node.partition() != Node.ORACLE)
-                        .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
+                        .filter(node -> node.up() && members.contains(node.partition())).max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
                         .stream())
                 .sorted(Comparator.comparing(NodeStatus::partition))
                 .toList();

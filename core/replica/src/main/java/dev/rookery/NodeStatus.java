@@ -1,4 +1,5 @@
 package dev.rookery;
+import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it did not answer, or that it differs from its peers; otherwise null
  * @param epoch how many steps the placement has taken, as far as it has read
  * @param keys how many hold an object or a timer there
+ * @param members the partitions that the cluster has, as far as it knows
  */
 public record NodeStatus(
         String name,
@@ -23,4 +25,8 @@ public record NodeStatus(
         boolean ready,
         long position,
         @Nullable String digest,
-        @Nullable String problem, long epoch, long keys, Rates rates) {}
+        @Nullable String problem, long epoch, long keys, Rates rates, List<Integer> members) {
+    public NodeStatus {
+        members = List.copyOf(members);
+    }
+}

@@ -135,7 +135,7 @@ public final class ServerCluster {
     }
 
     /** Differing digests at one position are final, so they fail at once. */
-    static boolean agree(ClusterStatus status) {
+    public static boolean agree(ClusterStatus status) {
         for (NodeStatus one : status.nodes()) {
             for (NodeStatus other : status.nodes()) {
                 boolean comparable = one.partition() == other.partition()

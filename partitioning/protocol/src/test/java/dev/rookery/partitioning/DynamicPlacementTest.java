@@ -1,4 +1,6 @@
 package dev.rookery.partitioning;
+import dev.rookery.ClusterStatus;
+import dev.rookery.Server;
 import dev.rookery.Admin;
 import java.util.concurrent.atomic.AtomicInteger;
 import dev.rookery.Client;
@@ -104,10 +106,11 @@ class DynamicPlacementTest {
 
             assertThat(move(cluster, Map.of("0a", 7, "*a", 1, "0" + "x".repeat(300), 1)).movedKeys()).isZero();
             policy = usage -> {
-                throw new IllegalStateException("on purpose");
+                throw new AssertionError("on purpose");
             };
+            assertThatThrownBy(Admin.of(cluster.config())::repartition).isInstanceOf(IllegalStateException.class).hasMessageContainingAll("policy failed", "on purpose");
 
-            assertThat(Admin.of(cluster.config()).repartition()).isEqualTo(new Repartitioned(0, 0));
+            assertThat(move(cluster, Map.of("0a", 1))).isEqualTo(new Repartitioned(1, 1));
         }
     }
 
@@ -159,6 +162,48 @@ class DynamicPlacementTest {
             assertThatThrownBy(() -> Admin.of(first).addPartition(0)).hasMessageContaining("retired");
             assertThatThrownBy(() -> Admin.of(first).backup(directory.resolve("partial"))).hasMessageContaining("partition 2");
             assertThat(Admin.of(cluster.config()).backup(directory.resolve("whole"))).isEqualTo(keys.size());
+        }
+    }
+
+    @Test
+    void aRetiredPartitionThatComesBackEmptyServesNobodyAndARestartedOracleFindsTheRest() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client client = Clusters.patientClient(cluster)) {
+            ClusterConfig first = cluster.config();
+            client.call(new Append(List.of("0a"), "kept"));
+            List<String> heard = new CopyOnWriteArrayList<>();
+            Subscription everywhere = client.subscribe("*a", Shelves.Changed.class, event -> heard.add(event.text()));
+            cluster.removePartition(0);
+
+            try (Server ghost = Server.start(first, "p0r0", new Shelves(policy));
+                    Client withOldSettings = Client.builder(first).oracle(new Registers().oracle()).timeout(Clusters.PATIENCE).connect()) {
+                eventually(() -> ClusterStatus.of(first).canServe(0));
+                assertThat(withOldSettings.call(new Append(List.of("0a", "*a"), "!"))).isEqualTo("kept!");
+            }
+            eventually(() -> heard.equals(List.of("!")));
+            assertThat(everywhere.ended()).isNotDone();
+            assertThat(ClusterStatus.of(first).canServe()).isTrue();
+
+            cluster.addPartition();
+            assertThat(ClusterStatus.of(first).canServe()).as("with settings that lack a partition").isFalse();
+            cluster.removePartition(1);
+            cluster.restart("o0");
+
+            assertThat(Admin.of(cluster.config()).repartition().epoch()).isEqualTo(cluster.status().epoch());
+        }
+    }
+
+    @Test
+    void anOrderedClientKeepsItsOrderAndItsPaceWhenItsKeysHaveMoved() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client client = cluster.clientBuilder().ordered(true).timeout(Clusters.PATIENCE).connect()) {
+            client.call(new Append(List.of("0a", "0b"), ""));
+            move(cluster, Map.of("0a", 1));
+
+            client.load(IntStream.range(0, 3000).mapToObj(i -> new Append(i % 1000 < 990 ? List.of("0a") : List.of("0a", "0b"), i % 10 + "")), done -> {});
+
+            assertThat(client.call(new Append(List.of("0a"), ""))).isEqualTo("0123456789".repeat(300));
+            assertThat(cluster.status().byPartition().get(0).position()).as("entries that the old partition logged").isLessThan(1000);
         }
     }
 

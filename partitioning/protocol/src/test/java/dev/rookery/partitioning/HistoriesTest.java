@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.Execution;
 
 import dev.rookery.Caching;
 import dev.rookery.Client;
@@ -35,7 +36,7 @@ class HistoriesTest {
                     it -> it.scheduler(scheduler)
                             .settling(settling)
                             .ordering(new Ordering(Duration.ofMillis(2), roundsAhead))
-                            .caching(Caching.of(caching)))) {
+                            .caching(Caching.of(caching)).execution(caching == Caching.Mode.OFF ? Execution.BORROW : Execution.EXCHANGE))) {
                 History history = runWithFaults(cluster, random);
                 cluster.awaitAgreement();
                 history.assertLinearizable();

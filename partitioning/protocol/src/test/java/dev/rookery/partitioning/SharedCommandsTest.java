@@ -1,4 +1,10 @@
 package dev.rookery.partitioning;
+import dev.rookery.Execution;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,17 +32,22 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Commands that span healthy partitions. Each test has keys of its own. */
+@ParameterizedClass
+@EnumSource(Execution.class)
 class SharedCommandsTest {
     private static LocalCluster cluster;
     private static Client client;
 
-    @BeforeAll
-    static void start() {
-        cluster = Clusters.of(Registers::new).partitions(3).start();
+    @Parameter
+    Execution execution;
+
+    @BeforeParameterizedClassInvocation
+    static void start(Execution way) {
+        cluster = Clusters.of(Registers::new).partitions(3).configure(settings -> settings.execution(way)).start();
         client = Clusters.patientClient(cluster);
     }
 
-    @AfterAll
+    @AfterParameterizedClassInvocation
     static void replicasAgreeInTheEnd() {
         try (LocalCluster closing = cluster) {
             client.close();
@@ -79,8 +90,9 @@ class SharedCommandsTest {
     void anObjectTooLargeToCrossFailsTheCommandAlikeEverywhere() {
         client.call(new Inflate("1huge", "", 5 << 20));
 
-        // Whether its owner coordinates or not, and whether it is reached first or last.
-        for (List<String> keys : List.of(List.of("0h", "2h", "1huge"), List.of("1huge", "2h"))) {
+        // Whether its owner coordinates or not, and whether it is reached first or last. What a borrower has need not cross.
+        List<String> first = execution == Execution.BORROW ? List.of("1huge", "2h", "2i") : List.of("1huge", "2h");
+        for (List<String> keys : List.of(List.of("0h", "2h", "1huge"), first)) {
             assertThatThrownBy(() -> client.call(new Raise(keys)))
                     .isInstanceOf(CommandFailedException.class)
                     .hasMessageContainingAll("\"1huge\"", "over the limit");

@@ -32,7 +32,8 @@ final class PartitionsCommand {
                     @Nullable Integer basePort) {
         Input.inRange("The partition's number", partition, 0, Limits.MAX_PARTITIONS - 1);
         ClusterConfig config = dynamic(cluster);
-        if (config.nodes(partition).isEmpty()) {
+        boolean unlisted = config.nodes(partition).isEmpty();
+        if (unlisted) {
             if (basePort == null) {
                 throw new BadCall("The file lists no node of partition " + partition + "; add p" + partition + "r0 and the others to it, or give --base-port.");
             }
@@ -43,7 +44,12 @@ final class PartitionsCommand {
         List<String> nodes = names(cluster, partition);
         cluster.progress("Waiting for partition " + partition + ". Unless they run, start its nodes with this file and no data:");
         nodes.forEach(node -> cluster.progress("  ./rookery server --config " + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
-        cluster.order(admin -> admin.addPartition(partition));
+        try {
+            cluster.order(admin -> admin.addPartition(partition));
+        } catch (BadCall refused) {
+            nodes.stream().filter(node -> unlisted).forEach(node -> NodeLines.remove(cluster.file, node));
+            throw refused;
+        }
         return cluster.print(new Report(partition, nodes), "Partition " + partition + " has its share of the keys.");
     }
 

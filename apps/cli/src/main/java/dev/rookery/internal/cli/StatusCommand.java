@@ -79,16 +79,14 @@ final class StatusCommand implements Callable<Integer> {
 
     /** Speaks of the first partition that cannot serve. */
     private static String whyNot(ClusterStatus status) {
-        List<NodeStatus> group = status.nodes().stream()
-                .collect(Collectors.groupingBy(NodeStatus::partition, TreeMap::new, Collectors.toList()))
-                .values()
-                .stream()
-                .filter(nodes -> !new ClusterStatus(nodes).canServe())
-                .findFirst()
-                .orElseThrow();
+        int partition = status.members().stream().filter(member -> !status.canServe(member)).findFirst().orElseThrow();
+        List<NodeStatus> group = status.nodes().stream().filter(node -> node.partition() == partition).toList();
+        if (group.isEmpty()) {
+            return "The cluster has a partition " + partition + ", which this file lacks; use the file that lists its nodes.";
+        }
         String down =
                 group.stream().filter(node -> !node.up()).map(NodeStatus::name).collect(Collectors.joining(", "));
-        return "Partition " + group.get(0).partition() + " cannot serve, as it lacks a leader with a majority; "
+        return "Partition " + partition + " cannot serve, as it lacks a leader with a majority; "
                 + (down.isEmpty()
                         ? "all its nodes are up, so ask again in a moment, or read their logs."
                         : "start " + down + " with this file.");

@@ -68,6 +68,9 @@ public final class Caller implements ClientSession.Owner {
     private long lastSerial;
     private long firstSerial;
     private int atSessions;
+
+    /** How many calls may overlap in ordered mode. It starts afresh when one loses its turn, or each loss would resend them all. */
+    private int depth = Limits.MAX_OPEN_CALLS;
     /** The partition at which another call may follow those that sessions have. */
     private int pipeline = NO_PIPELINE;
 
@@ -134,7 +137,10 @@ public final class Caller implements ClientSession.Owner {
                 case BUSY -> backOff(call);
                 case MISROUTED -> reroute(call, Detour.of(outcome));
                 case NEEDS -> widen(call, outcome.needed());
-                default -> following.answer(call, outcome);
+                default -> {
+                    depth = Math.min(Limits.MAX_OPEN_CALLS, depth + 1);
+                    following.answer(call, outcome);
+                }
             }
         } catch (MalformedException e) {
             call.gaveUp(false, "The partition's refusal cannot be read: " + e.getMessage());
@@ -223,6 +229,8 @@ public final class Caller implements ClientSession.Owner {
         if (call.turn != Turn.NEXT) {
             call.restMillis = Math.min(MAX_REST_MILLIS, Math.max(ClientSession.TICK_MILLIS / 2, 2 * call.restMillis));
             call.restsUntilMillis = loop.monotonicMillis() + call.restMillis;
+        } else {
+            depth = 1;
         }
         again(call);
     }
@@ -246,6 +254,7 @@ public final class Caller implements ClientSession.Owner {
             call.gaveUp(false, "No partition takes the command; give every replica the same oracle.");
         } else {
             call.epoch = detour.epoch();
+            call.turn = Turn.ANY;
             call.coordinator = detour.coordinator();
             again(call);
         }
@@ -290,9 +299,14 @@ public final class Caller implements ClientSession.Owner {
                 continue;
             }
             if (ordered) {
+                // The one ahead of it may have learned of a move.
+                if (call.turn == Turn.NEXT && !route(call)) {
+                    calls.remove();
+                    continue;
+                }
                 call.coordinator = feedOf(call).orElse(call.coordinator);
                 int lane = laneOf(call);
-                if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline)) {
+                if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline || atSessions >= depth)) {
                     return;
                 }
                 pipeline = lane;

@@ -74,14 +74,14 @@ public final class Operator {
     /** The cluster's partitions, by all that its nodes know. */
     Layout layout() {
         if (config.placement() == PlacementKind.DYNAMIC) {
-            List<Layout> known = config.nodes().stream()
+            List<CompletableFuture<Frame>> questions = config.nodes().stream()
                     .filter(node -> node.partition() != Node.ORACLE)
                     .map(node -> ask(node, new Upkeep.AskPartitions()))
-                    .toList()
-                    .stream()
-                    .flatMap(answer -> layoutIn(answer).stream())
                     .toList();
-            require(!known.isEmpty(), "no node answers");
+            List<Layout> known = questions.stream().flatMap(answer -> layoutIn(answer).stream()).toList();
+            if (known.isEmpty() && await(questions.get(0)) instanceof Frame.Refused refused) {
+                throw new IllegalStateException("no node answers (" + Text.line(refused.reason()) + ")");
+            }
             known.forEach(book::learn);
         }
         return book.layout();

@@ -62,7 +62,7 @@ public final class StatusProbe implements Link.Listener {
     @Override
     public void broken(String cause) {
         if (latest == null) {
-            answer.complete(new NodeStatus(node.name(), node.partition(), false, false, false, 0, null, cause, 0, 0, new Rates(0, 0, 0)));
+            answer.complete(new NodeStatus(node.name(), node.partition(), false, false, false, 0, null, cause, 0, 0, new Rates(0, 0, 0), List.of()));
         } else {
             complete(latest);
         }
@@ -78,6 +78,6 @@ public final class StatusProbe implements Link.Listener {
                 status.ready(),
                 status.position(),
                 digest,
-                status.problem().isEmpty() ? null : Text.line(status.problem()), status.epoch(), status.keys(), status.rates()));
+                status.problem().isEmpty() ? null : Text.line(status.problem()), status.epoch(), status.keys(), status.rates(), status.layout().stream().boxed().toList()));
     }
 }

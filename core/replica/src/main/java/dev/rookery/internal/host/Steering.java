@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.CommandFailedException;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import java.time.Duration;
@@ -57,16 +58,13 @@ public final class Steering {
             });
             return partition;
         });
-        order(new Orders.Resize(partition, operator.members(partition, patience)), Boolean.TRUE::equals, partition);
+        order(Orders.Resize.add(partition, operator.members(partition, patience)), Boolean.TRUE::equals, partition);
     }
 
     /** As {@link Admin#removePartition}. */
     public void remove(int partition) {
         Layout layout = operator.retry(patience, operator::layout);
-        if (layout.has(partition) && layout.size() == 1) {
-            throw new IllegalArgumentException("Partition " + partition + " is the cluster's last, and cannot be removed.");
-        }
-        order(new Orders.Resize(partition, List.of()), Boolean.TRUE::equals, Node.ORACLE);
+        order(Orders.Resize.remove(partition, config.nodes(partition), layout.stream()), Boolean.TRUE::equals, partition);
     }
 
     /** Moves take as long as they take, but not while a partition that they need is down. */
@@ -83,6 +81,8 @@ public final class Steering {
                     operator.retry(patience, () -> requireLeaders(alsoNeeded));
                 }
             }
+        } catch (CommandFailedException e) {
+            throw e.exceptionClass().equals(IllegalArgumentException.class.getName()) ? new IllegalArgumentException(e.reason(), e) : new IllegalStateException(e.reason(), e);
         } catch (RookeryException e) {
             throw new IllegalStateException(e.getMessage(), e);
         } finally {

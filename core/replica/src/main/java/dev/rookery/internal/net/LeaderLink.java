@@ -162,10 +162,10 @@ public final class LeaderLink {
             if (++refusalsOrSilences >= book.candidates(partition).size()) {
                 String reason = refusal;
                 answered();
+                user.unreachable();
                 if (reason != null) {
                     user.refused(reason);
                 }
-                user.unreachable();
             }
         }
 

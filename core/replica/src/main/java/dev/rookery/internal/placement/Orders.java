@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement;
+import java.util.stream.IntStream;
 import dev.rookery.Command;
 import java.util.List;
 import dev.rookery.Node;
@@ -9,13 +10,21 @@ import dev.rookery.Repartitioned;
 public final class Orders {
     private Orders() {}
 
-    /** Asks for a plan. The result is null until that is in force. */
+    /** Asks for a plan. The result is null until that is in force; it fails if the policy has. */
     public record Repartition(long token) implements Command<@Nullable Repartitioned> {}
 
-    /** Adds a partition with these nodes, or with none drains and retires it. The result says whether that is done. */
-    public record Resize(int partition, List<Node> nodes) implements Command<Boolean> {
-        public boolean adds() {
-            return !nodes.isEmpty();
+    /**
+     * Adds a partition, or drains and retires it. The result says whether that is done.
+     *
+     * @param others the cluster's other partitions, of which one must stay
+     */
+    public record Resize(int partition, boolean adds, List<Node> nodes, List<Integer> others) implements Command<Boolean> {
+        public static Resize add(int partition, List<Node> nodes) {
+            return new Resize(partition, true, nodes, List.of());
+        }
+
+        public static Resize remove(int partition, List<Node> nodes, IntStream members) {
+            return new Resize(partition, false, nodes, members.filter(other -> other != partition).boxed().toList());
         }
     }
 }

@@ -1,4 +1,7 @@
 package dev.rookery.internal.replica;
+import java.util.List;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.PlacementKind;
 import dev.rookery.internal.wire.Layout;
 
 import static java.util.Objects.requireNonNull;
@@ -31,6 +34,7 @@ final class Membership {
 
     private Roster roster = Roster.EMPTY;
     private long announced;
+    private int openInquiries;
 
     Membership(ClusterConfig config, Node self, Environment environment, AddressBook book) {
         this.config = config;
@@ -59,6 +63,31 @@ final class Membership {
                     .flatMap(partition -> book.members(partition).stream())
                     .forEach(node -> Inquiry.ask(environment.loop(), config, node, members(), answer -> {}));
         }
+    }
+
+    /** One of the first partitions that has no memory would take itself for a member, so it asks the others whether it still is. */
+    void askAround() {
+        if (config.placement() == PlacementKind.STATIC || !book.layout().has(self.partition())) {
+            return;
+        }
+        List<Node> others = config.nodes().stream().filter(node -> node.partition() != self.partition()).toList();
+        openInquiries = others.size();
+        environment.loop().execute(() -> others.forEach(node -> Inquiry.ask(environment.loop(), config, node, new Upkeep.AskPartitions(), answer -> {
+            openInquiries--;
+            if (answer instanceof Upkeep.Partitions partitions) {
+                book.learn(partitions.layout());
+            }
+        })));
+    }
+
+    /** Whether it must wait for those answers before it serves. */
+    boolean isInDoubt(Placement own) {
+        return own.epoch() == 0 && openInquiries > 0;
+    }
+
+    /** Why it must never serve, or empty. */
+    String disgrace(Placement own) {
+        return own.epoch() == 0 && book.layout().isRetired(self.partition()) ? "Partition " + self.partition() + " has been retired; stop its nodes, and take them out of the settings." : "";
     }
 
     void layoutChanged() {

@@ -80,6 +80,7 @@ public final class Replica {
             this.crossings = site -> (invocation, slot) -> site.dispatcher().handOver(Job.local(site, invocation, slot));
         }
         this.partition = emptyPartition();
+        membership.askAround();
     }
 
     /** Takes a new link, and returns what must hear it. */
@@ -224,7 +225,13 @@ public final class Replica {
         connection.listen(frame -> {
             throw MalformedException.unexpected(frame);
         });
-        if (purpose instanceof Frame.Attach attach) {
+        boolean forCommands = purpose instanceof Frame.Attach || purpose instanceof Frame.Reads;
+        if (forCommands && membership.isInDoubt(site().placement())) {
+            connection.finish(new Frame.Redirect(EngineHost.NO_LEADER));
+        } else if (forCommands && !membership.disgrace(site().placement()).isEmpty()) {
+            membership.keepPosted(connection);
+            connection.finish(new Frame.Refused(membership.disgrace(site().placement())));
+        } else if (purpose instanceof Frame.Attach attach) {
             ifLeading(connection, leadership -> leadership.serve(connection, attach));
         } else if (purpose instanceof Frame.Join join) {
             String refusal = Handshake.refusal(join, config, self);
@@ -285,7 +292,7 @@ public final class Replica {
 
     private void report(Connection connection, boolean withDigest) {
         Upkeep.Status status = new Upkeep.Status(
-                partition.leadership() != null, isReady(), partition.position(), "", partition.vigil.problem(), site().placement().epoch(), site().store().size(), partition.meter.read());
+                partition.leadership() != null, isReady(), partition.position(), "", partition.vigil.problem(), site().placement().epoch(), site().store().size(), partition.meter.read(), book.layout());
         connection.send(status);
         if (withDigest && whole) {
             partition.cuts.request(new DigestRequest(connection, status));

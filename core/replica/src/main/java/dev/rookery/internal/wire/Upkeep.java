@@ -12,7 +12,7 @@ public sealed interface Upkeep extends Frame {
     static Upkeep read(int tag, Decoder in) {
         return switch (tag) {
             case 32 -> new AskStatus(in.flag());
-            case 33 -> new Status(in.flag(), in.flag(), in.number(), in.text(), in.text(), in.number(), in.number(), readRates(in));
+            case 33 -> new Status(in.flag(), in.flag(), in.number(), in.text(), in.text(), in.number(), in.number(), readRates(in), Layout.read(in));
             case 34 -> new AskSnapshot(in.number());
             case 35 -> new AskBackup(in.number());
             case 36 -> new Chunk(in.rest());
@@ -39,7 +39,7 @@ public sealed interface Upkeep extends Frame {
     }
 
     /** The digest and the problem are empty if there is none. */
-    record Status(boolean leader, boolean ready, long position, String digest, String problem, long epoch, long keys, Rates rates) implements Upkeep {
+    record Status(boolean leader, boolean ready, long position, String digest, String problem, long epoch, long keys, Rates rates, Layout layout) implements Upkeep {
         @Override
         public void write(Encoder out) {
             out.number(33)
@@ -49,6 +49,7 @@ public sealed interface Upkeep extends Frame {
                     .text(digest)
                     .text(problem).number(epoch).number(keys);
             DoubleStream.of(rates.commands(), rates.coordinated(), rates.multiPartition()).forEach(rate -> out.number(Double.doubleToLongBits(rate)));
+            layout.write(out);
         }
     }
 

@@ -142,7 +142,7 @@ class WireTest {
                 new Frame.Post(bytes(random)),
                 new Upkeep.AskStatus(random.nextBoolean()),
                 new Upkeep.Status(
-                        random.nextBoolean(), random.nextBoolean(), number(random), text(random), text(random), number(random), number(random), new Rates(random.nextDouble(), 8, 0)),
+                        random.nextBoolean(), random.nextBoolean(), number(random), text(random), text(random), number(random), number(random), new Rates(random.nextDouble(), 8, 0), Layout.initial(3)),
                 new Upkeep.AskPartitions(),
                 new Upkeep.Partitions(Layout.initial(2).with(2 + random.nextInt(1000)).without(0)),
                 new Frame.Join(Node.ORACLE, text(random)),

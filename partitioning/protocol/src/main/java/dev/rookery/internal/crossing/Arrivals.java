@@ -104,7 +104,8 @@ final class Arrivals {
 
     private @Nullable Step lastToMove(String key) {
         for (Step step : steps) {
-            if (step.before.owner(key) != step.after.owner(key)) {
+            boolean retires = step.after.layout().size() < step.before.layout().size();
+            if (step.before.owner(key) != step.after.owner(key) || (retires && step.after.isEverywhere(key))) {
                 return step;
             }
         }

@@ -59,7 +59,8 @@ final class MoveJob extends SharedJob {
         } else if (change instanceof Change.Join join) {
             wholeShelves = takesPart(command.coordinator(), join.partition(), shelvesOut, Placement.EVERYWHERE_SHELF);
         } else {
-            wholeShelves = !after.layout().has(self);
+            // Subscribers of the keys that are placed everywhere change over at this point.
+            wholeShelves = true;
         }
         // The keys of a shelf cannot be listed in the sequencer.
         this.held = wholeShelves ? Footprint.everything() : Footprint.writes(keys);

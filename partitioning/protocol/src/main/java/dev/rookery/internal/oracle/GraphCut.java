@@ -47,6 +47,9 @@ final class GraphCut {
 
     private static final double NOTICEABLE_RELIEF = 0.05;
 
+    /** With fewer for each partition, chance alone makes one look busy. */
+    private static final int MIN_EXAM = 100;
+
     private final PlacementPolicy.Usage usage;
     private final List<Integer> partitions;
     private final Map<String, Integer> vertices = new LinkedHashMap<>();
@@ -70,8 +73,11 @@ final class GraphCut {
         Score then = Score.of(exam, key -> moves.containsKey(key) ? requireNonNull(moves.get(key)) : usage.partitionOf(key));
         double saved = now.across() - then.across();
         boolean saves = saved >= settings.minGain() * now.across() && saved >= NOTICEABLE * now.total();
-        boolean relieves = now.busiest() > (1 + imbalance) * now.total() / usage.partitions().size()
-                && (occasion == Occasion.RESIZED ? then.busiest() < now.busiest() : then.busiest() <= (1 - NOTICEABLE_RELIEF) * now.busiest());
+        int partitions = usage.partitions().size();
+        double relief = now.busiest() > (1 + imbalance) * now.total() / partitions ? now.busiest() - then.busiest() : 0;
+        boolean relieves = occasion == Occasion.RESIZED
+                ? relief > 0
+                : relief >= NOTICEABLE_RELIEF * now.busiest() && relief * partitions >= -saved && (occasion == Occasion.REQUESTED || exam.size() >= MIN_EXAM * partitions);
         return saves || relieves ? moves : Map.of();
     }
 

@@ -67,10 +67,10 @@ public final class Locator extends StateMachine {
     }
 
     static final class Plan extends PRObject {
-        Adopt adopted = new Adopt(0, List.of(), false, List.of(), List.of());
+        Adopt adopted = new Adopt(0, List.of(), false, List.of(), List.of(), "");
     }
 
-    record Served(long token, Repartitioned result) {}
+    record Served(long token, Repartitioned result, String failure) {}
 
     @SuppressWarnings("ArrayRecordComponent") // It is only encoded.
     record Observe(byte[] sample, long halfLifeMillis) implements Command<Void> {
@@ -84,8 +84,9 @@ public final class Locator extends StateMachine {
      * @param requests those that it serves
      * @param resized whether it was made for the partitions that have come or gone
      * @param targets the partition for each of the keys
+     * @param failure why the policy made no plan, or empty
      */
-    record Adopt(long number, List<Long> requests, boolean resized, List<String> keys, List<Integer> targets) implements Command<Void> {}
+    record Adopt(long number, List<Long> requests, boolean resized, List<String> keys, List<Integer> targets, String failure) implements Command<Void> {}
 
     record Conclude(long number, Repartitioned result) implements Command<Void> {}
 
@@ -155,25 +156,35 @@ public final class Locator extends StateMachine {
         if (served.isEmpty() && !agenda().requests.contains(request.token())) {
             revise(next -> next.requests = latest(next.requests, List.of(request.token()), MAX_REQUESTS));
         }
+        if (served.isPresent() && !served.get().failure().isEmpty()) {
+            throw new IllegalStateException(served.get().failure());
+        }
         return served.map(Served::result).orElse(null);
     }
 
     private boolean resize(Orders.Resize order) {
-        if (order.partition() < 0 || order.partition() >= Limits.MAX_PARTITIONS || order.nodes().size() > Limits.MAX_REPLICAS
+        if (order.partition() < 0 || order.partition() >= Limits.MAX_PARTITIONS || order.nodes().isEmpty() || order.nodes().size() > Limits.MAX_REPLICAS
                 || order.nodes().stream().anyMatch(node -> node.partition() != order.partition())) {
             throw new IllegalArgumentException("There can be no such partition.");
         }
         order.nodes().forEach(node -> ClusterFile.host(node.host()));
-        if (agenda().done.contains(order)) {
+        if (agenda().done.stream().anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
             return true;
         }
         if (!agenda().open.contains(order)) {
+            if (!order.adds() && order.others().stream().allMatch(this::isLeaving)) {
+                throw new IllegalArgumentException("Partition " + order.partition() + " is the last that stays in the cluster, and cannot be removed.");
+            }
             revise(next -> {
                 next.done = without(next.done, order.partition());
                 next.open = latest(without(next.open, order.partition()), List.of(order), Limits.MAX_PARTITIONS);
             });
         }
         return false;
+    }
+
+    private boolean isLeaving(int partition) {
+        return Stream.concat(agenda().open.stream(), agenda().done.stream()).anyMatch(order -> order.partition() == partition && !order.adds());
     }
 
     private void fulfil(Fulfil fulfil) {
@@ -204,7 +215,7 @@ public final class Locator extends StateMachine {
             List<Long> tokens = plan.adopted.requests();
             revise(next -> {
                 next.requests = next.requests.stream().filter(token -> !tokens.contains(token)).toList();
-                next.served = latest(next.served, tokens.stream().map(token -> new Served(token, conclude.result())).toList(), MAX_REQUESTS);
+                next.served = latest(next.served, tokens.stream().map(token -> new Served(token, conclude.result(), plan.adopted.failure())).toList(), MAX_REQUESTS);
             });
             delete(PLAN);
         }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.wire.Text;
+import java.util.concurrent.TimeUnit;
 import java.util.ArrayList;
 import dev.rookery.Command;
 import java.util.function.Consumer;
@@ -18,6 +20,7 @@ import dev.rookery.internal.replica.Site;
 final class Planner {
     private static final Logger LOG = LoggerFactory.getLogger(Planner.class);
     private static final int MAX_RELUCTANCE = 16;
+    private static final long PATIENCE_MINUTES = 5;
 
     /** Unless it is asked, it rests so many times as long as it last planned. */
     private static final int REST_FACTOR = 4;
@@ -58,17 +61,20 @@ final class Planner {
         List<Long> requests = agenda.requests.stream().filter(ripe::contains).toList();
         long idleMillis = site.loop().monotonicMillis() - lastMillis;
         boolean due = multiPartition / reluctance >= settings.planAfter() || (observed && idleMillis >= settings.planEvery().toMillis());
+        if (planning && !requests.isEmpty() && idleMillis > TimeUnit.MINUTES.toMillis(PATIENCE_MINUTES)) {
+            log.accept(none(agenda, requests, "has not returned in " + PATIENCE_MINUTES + " minutes; restart " + site.self().name()));
+        }
         if (planning || !(agenda.resized || !requests.isEmpty() || (due && idleMillis >= restMillis))) {
             return;
         }
         planning = true;
         observed = false;
         multiPartition = 0;
-        long startMillis = site.loop().monotonicMillis();
+        lastMillis = site.loop().monotonicMillis();
         site.environment().inBackground(() -> {
             Workload workload = new Workload(Locator.hintsIn(site.store()), placement, staying, settings, agenda.resized, !requests.isEmpty());
-            Locator.Adopt plan = fit(agenda, requests, plan(workload));
-            site.loop().execute(() -> planned(plan, startMillis));
+            Locator.Adopt plan = plan(agenda, requests, workload);
+            site.loop().execute(() -> planned(plan));
         });
     }
 
@@ -88,7 +94,8 @@ final class Planner {
         }
     }
 
-    private Map<String, Integer> plan(Workload workload) {
+    /** A policy's fault must not stop the replica: the request would stop the next leader too. */
+    private Locator.Adopt plan(Locator.Agenda agenda, List<Long> requests, Workload workload) {
         try {
             Map<String, Integer> moves = new LinkedHashMap<>(workload.evictions());
             policy.plan(workload).forEach((key, target) -> {
@@ -96,11 +103,15 @@ final class Planner {
                     moves.put(key, target);
                 }
             });
-            return moves;
-        } catch (RuntimeException e) {
+            return fit(agenda, requests, moves);
+        } catch (Exception | AssertionError | StackOverflowError | LinkageError e) {
             LOG.error("The service's placement policy failed, so nothing moves", e);
-            return Map.of();
+            return none(agenda, requests, "failed: " + Text.line(Text.cut(e.toString(), 300)));
         }
+    }
+
+    private static Locator.Adopt none(Locator.Agenda agenda, List<Long> requests, String why) {
+        return new Locator.Adopt(agenda.plans + 1, requests, agenda.resized, List.of(), List.of(), "The service's placement policy " + why + ".");
     }
 
     /** What does not fit in one command is left to a later plan. */
@@ -116,13 +127,13 @@ final class Planner {
             keys.add(move.getKey());
             targets.add(move.getValue());
         }
-        return new Locator.Adopt(agenda.plans + 1, requests, agenda.resized, keys, targets);
+        return new Locator.Adopt(agenda.plans + 1, requests, agenda.resized, keys, targets, "");
     }
 
-    private void planned(Locator.Adopt plan, long startMillis) {
+    private void planned(Locator.Adopt plan) {
         planning = false;
+        restMillis = REST_FACTOR * (site.loop().monotonicMillis() - lastMillis);
         lastMillis = site.loop().monotonicMillis();
-        restMillis = REST_FACTOR * (lastMillis - startMillis);
         reluctance = plan.keys().isEmpty() ? Math.min(MAX_RELUCTANCE, 2 * reluctance) : 1;
         if (!closed && (!plan.keys().isEmpty() || !plan.requests().isEmpty() || plan.resized())) {
             log.accept(plan);

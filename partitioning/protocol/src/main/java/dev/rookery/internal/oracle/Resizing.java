@@ -34,6 +34,8 @@ final class Resizing {
 
     private final Set<String> stuckKeys = new HashSet<>();
 
+    private int releases;
+
     Resizing(Mover mover, Lookout lookout, Consumer<Orders.Resize> fulfil) {
         this.mover = mover;
         this.lookout = lookout;
@@ -85,10 +87,12 @@ final class Resizing {
 
     /** As {@link #step}, for the partitions that are retired and may still be needed. */
     void release(List<Orders.Resize> orders) {
-        orders.stream()
-                .filter(order -> !order.adds() && lookout.placement().layout().isRetired(order.partition()))
-                .findFirst()
-                .ifPresent(order -> mover.release(order.partition(), () -> fulfil.accept(order)));
+        List<Orders.Resize> retired = orders.stream().filter(order -> !order.adds() && lookout.placement().layout().isRetired(order.partition())).toList();
+        if (!retired.isEmpty()) {
+            // In turn, since one may have been stopped too early.
+            Orders.Resize order = retired.get(Math.floorMod(releases++, retired.size()));
+            mover.release(order.partition(), () -> fulfil.accept(order));
+        }
     }
 
     private void evenOut(Placement placement, List<Integer> staying) {

@@ -1,4 +1,7 @@
 package dev.rookery.internal.oracle;
+import java.util.stream.Collectors;
+import dev.rookery.Node;
+import java.util.stream.Stream;
 import dev.rookery.internal.placement.Change;
 import dev.rookery.Command;
 import dev.rookery.internal.net.Deferred;
@@ -87,7 +90,7 @@ final class Steward {
         }
         look.request();
         Locator.Agenda agenda = Locator.agendaIn(site.store());
-        watch(agenda.open);
+        watch(agenda);
         if (!upToDate && !telling) {
             tell(new Locator.Ping());
         }
@@ -116,16 +119,15 @@ final class Steward {
         return !telling && !mover.isBusy();
     }
 
-    private void watch(List<Orders.Resize> orders) {
+    /** Any partition that it knows of may be the only one left that can say which there are. */
+    private void watch(Locator.Agenda agenda) {
+        List<Orders.Resize> orders = Stream.concat(agenda.open.stream(), agenda.done.stream().filter(Orders.Resize::adds)).toList();
+        orders.stream().filter(order -> order.adds() || site.book().members(order.partition()).isEmpty()).forEach(order -> site.book().introduce(order.nodes()));
         Layout layout = site.book().layout();
-        Set<Integer> partitions = new TreeSet<>(layout.stream().boxed().toList());
-        for (Orders.Resize order : orders) {
-            if (order.adds() && layout.isNew(order.partition())) {
-                site.book().introduce(order.nodes());
-                partitions.add(order.partition());
-            }
-        }
-        lookout.watch(partitions);
+        lookout.watch(Stream.of(layout.stream().boxed(), orders.stream().map(Orders.Resize::partition), site.config().nodes().stream().map(Node::partition))
+                .flatMap(partitions -> partitions)
+                .filter(partition -> partition != Node.ORACLE && !layout.isRetired(partition))
+                .collect(Collectors.toCollection(TreeSet::new)));
     }
 
     private void pursue(Locator.Adopt plan, Placement placement, List<Integer> staying) {

@@ -80,6 +80,11 @@ class GraphCutTest {
     }
 
     @Test
+    void aFewCommandsThatHappenToBeUnevenMoveNothing() {
+        Seeds.forAll(20, random -> assertThat(new Usage(random.ints(40, 0, 12).mapToObj(key -> new Use(List.of("" + key), 1)).toList()).graphCut()).isEmpty());
+    }
+
+    @Test
     void aNewPartitionGetsLoadThoughTheOthersAreWithinTheBound() {
         List<Use> uses = IntStream.range(0, 9000).mapToObj(i -> new Use(List.of("" + i % 360), 1)).toList();
         Map<String, Integer> onNine = IntStream.range(0, 360).boxed().collect(Collectors.toMap(key -> "" + key, key -> key % 9));

@@ -60,8 +60,8 @@ class HintsTest {
 
     @Test
     void ofTwoPlansWithOneNumberTheFirstInTheLogIsTheOne() {
-        Locator.Adopt first = new Locator.Adopt(1, List.of(), false, List.of("a"), List.of(1));
-        Locator.Adopt second = new Locator.Adopt(1, List.of(), false, List.of("a"), List.of(2));
+        Locator.Adopt first = new Locator.Adopt(1, List.of(), false, List.of("a"), List.of(1), "");
+        Locator.Adopt second = new Locator.Adopt(1, List.of(), false, List.of("a"), List.of(2), "");
         run(0, first);
         run(0, second);
         assertThat(Locator.planIn(store)).isEqualTo(first);

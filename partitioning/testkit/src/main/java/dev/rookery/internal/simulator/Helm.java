@@ -75,20 +75,20 @@ final class Helm {
     private void grow() {
         Integer partition = spare.poll();
         if (partition != null) {
-            order(new Orders.Resize(partition, scenario.config().nodes(partition)), Boolean.TRUE::equals, () -> {
+            order(Orders.Resize.add(partition, scenario.config().nodes(partition)), Boolean.TRUE::equals, () -> {
                 resizes++;
                 staying.add(partition);
             });
         }
     }
 
-    /** Clients know only the first partitions, so one of those stays up. */
+    /** If clients know only the first partitions, one of those stays up. */
     private void shrink() {
         if (staying.size() > 1) {
             int partition = staying.remove(agenda.random.nextInt(staying.size()));
-            order(new Orders.Resize(partition, List.of()), Boolean.TRUE::equals, () -> {
+            order(Orders.Resize.remove(partition, scenario.config().nodes(partition), staying.stream().mapToInt(Integer::intValue)), Boolean.TRUE::equals, () -> {
                 resizes++;
-                if (partition > 0) {
+                if (partition > 0 || scenario.clientsKnowAll()) {
                     groups.get(partition).shutDown();
                 }
             });

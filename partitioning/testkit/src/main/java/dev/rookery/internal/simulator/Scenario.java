@@ -52,6 +52,11 @@ public record Scenario(
         return config.toBuilder().nodes(config.nodes().stream().filter(node -> node.partition() < config.initialPartitions()).toList()).build();
     }
 
+    /** Whether clients have the settings that list every partition. */
+    boolean clientsKnowAll() {
+        return seed % 2 == 0;
+    }
+
     boolean isDynamic() {
         return config.placement() == PlacementKind.DYNAMIC;
     }

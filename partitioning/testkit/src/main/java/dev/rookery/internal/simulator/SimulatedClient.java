@@ -38,7 +38,7 @@ final class SimulatedClient {
         this.keysMove = world.scenario().isDynamic();
         this.ordered = ordered;
         this.timeoutMillis = timeoutMillis;
-        this.caller = new Caller(host, new AddressBook(world.scenario().firstConfig()), oracle, ordered, follower);
+        this.caller = new Caller(host, new AddressBook(world.scenario().clientsKnowAll() ? world.scenario().config() : world.scenario().firstConfig()), oracle, ordered, follower);
     }
 
     /** It may be ordered, impatient, without the service's oracle, or read from followers. */
