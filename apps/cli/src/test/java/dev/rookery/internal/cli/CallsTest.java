@@ -31,7 +31,8 @@ class CallsTest {
     @CsvSource(delimiter = '|', textBlock = """
             demo --engine paxos           | no engine "paxos"; use bft-smart or raft.
             demo --faults byzantine       | no fault model "byzantine"; use crash.
-            demo --placement dynamic      | no placement "dynamic"; use static.
+            demo --placement fluid        | no placement "fluid"; use static or dynamic.
+            demo --execution borrow --caching speculative | Borrowed objects are not cached
             demo --scheduler auto         | no scheduler "auto"; use sequential, early, late, hybrid or balanced.
             demo --scheduler quickest     | no scheduler "quickest"
             demo --ordering skeen         | --ordering: This release has no ordering "skeen"; use timestamps or rounds.
