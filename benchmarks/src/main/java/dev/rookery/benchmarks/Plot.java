@@ -1,10 +1,10 @@
 package dev.rookery.benchmarks;
-import java.util.BitSet;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -16,12 +16,12 @@ public final class Plot {
     /** One value for each interval. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared or changed.
     public record Line(double[] values, BitSet marks) {}
+
     private static final List<String> COLORS = List.of("#0072b2", "#d55e00", "#009e73", "#777777");
     private static final int LEFT = 60;
     private static final int TOP = 60;
     private static final int WIDTH = 700;
     private static final int HEIGHT = 240;
-    
 
     private final StringBuilder svg = new StringBuilder();
     private final double maxSeconds;
@@ -30,8 +30,11 @@ public final class Plot {
 
     private Plot(double intervalSeconds, Collection<Line> lines) {
         this.intervalSeconds = intervalSeconds;
-        maxSeconds = intervalSeconds * lines.stream().mapToInt(line -> line.values().length).reduce(1, Math::max);
-        maxValue = lines.stream().flatMapToDouble(line -> Arrays.stream(line.values())).reduce(1, Math::max);
+        maxSeconds = intervalSeconds
+                * lines.stream().mapToInt(line -> line.values().length).reduce(1, Math::max);
+        maxValue = lines.stream()
+                .flatMapToDouble(line -> Arrays.stream(line.values()))
+                .reduce(1, Math::max);
     }
 
     /** Writes it to a temporary file, and tells the user of that. */
@@ -47,9 +50,7 @@ public final class Plot {
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>",
                 LEFT + WIDTH + 20, TOP + HEIGHT + 45);
         plot.add("<rect width='100%%' height='100%%' fill='white'/>");
-        plot.add(
-                "<text x='%d' y='20' font-size='14'>%s</text>",
-                LEFT, title);
+        plot.add("<text x='%d' y='20' font-size='14'>%s</text>", LEFT, title);
         plot.addAxes();
         int index = 0;
         for (Map.Entry<String, Line> subject : subjects.entrySet()) {

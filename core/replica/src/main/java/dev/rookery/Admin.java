@@ -1,11 +1,11 @@
 package dev.rookery;
-import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.host.Steering;
 
+import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.DurableEngine;
 import dev.rookery.internal.host.BackupLoader;
 import dev.rookery.internal.host.BackupWriter;
 import dev.rookery.internal.host.Operator;
+import dev.rookery.internal.host.Steering;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.netty.NettyLoop;
 import java.nio.file.Path;

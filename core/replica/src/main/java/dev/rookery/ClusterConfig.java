@@ -1,7 +1,4 @@
 package dev.rookery;
-import java.util.NavigableMap;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,8 +14,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +70,9 @@ public final class ClusterConfig {
         boolean given = placement == PlacementKind.DYNAMIC && builder.initialPartitions > 0;
         initialPartitions = given ? builder.initialPartitions : groups.lastKey() + 1;
         for (int partition = 0; partition < initialPartitions && !given; partition++) {
-            require(groups.containsKey(partition), "Partition " + partition + " has no nodes; number partitions from 0, without gaps.");
+            require(
+                    groups.containsKey(partition),
+                    "Partition " + partition + " has no nodes; number partitions from 0, without gaps.");
         }
         require(
                 placement == PlacementKind.DYNAMIC || !groups.containsKey(Node.ORACLE),
@@ -174,7 +176,8 @@ public final class ClusterConfig {
 
     /** Every node, by partition and then by replica; those of the location oracle come last. */
     public List<Node> nodes() {
-        return Stream.concat(groups.tailMap(0).values().stream().flatMap(List::stream), nodes(Node.ORACLE).stream()).toList();
+        return Stream.concat(groups.tailMap(0).values().stream().flatMap(List::stream), nodes(Node.ORACLE).stream())
+                .toList();
     }
 
     /** The replicas of one partition, or of {@link Node#ORACLE}; none if it is not listed. */
@@ -238,7 +241,9 @@ public final class ClusterConfig {
                 }
             }
         }
-        require(groups.lastKey() < Limits.MAX_PARTITIONS, "A cluster can have at most " + Limits.MAX_PARTITIONS + " partitions.");
+        require(
+                groups.lastKey() < Limits.MAX_PARTITIONS,
+                "A cluster can have at most " + Limits.MAX_PARTITIONS + " partitions.");
         groups.replaceAll((partition, group) -> List.copyOf(group));
         return groups;
     }
@@ -378,7 +383,9 @@ public final class ClusterConfig {
          * added or removed; {@link ClusterConfig#toBuilder()} keeps it. Default: as many as have nodes.
          */
         public Builder initialPartitions(int count) {
-            require(count >= 1 && count <= Limits.MAX_PARTITIONS, "A cluster starts with 1 to " + Limits.MAX_PARTITIONS + " partitions, not " + count + ".");
+            require(
+                    count >= 1 && count <= Limits.MAX_PARTITIONS,
+                    "A cluster starts with 1 to " + Limits.MAX_PARTITIONS + " partitions, not " + count + ".");
             this.initialPartitions = count;
             return this;
         }

@@ -1,8 +1,8 @@
 package dev.rookery;
-import java.util.Comparator;
 
 import dev.rookery.internal.host.StatusProbe;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -24,8 +24,10 @@ public record ClusterStatus(List<NodeStatus> nodes) {
 
     /** Whether the partition has a leader and a majority of its replicas ready. One that the settings lack was not asked, and has not. */
     public boolean canServe(int partition) {
-        List<NodeStatus> group = nodes.stream().filter(node -> node.partition() == partition).toList();
-        return group.stream().anyMatch(NodeStatus::leader) && group.stream().filter(NodeStatus::ready).count() > group.size() / 2;
+        List<NodeStatus> group =
+                nodes.stream().filter(node -> node.partition() == partition).toList();
+        return group.stream().anyMatch(NodeStatus::leader)
+                && group.stream().filter(NodeStatus::ready).count() > group.size() / 2;
     }
 
     /** The cluster's partitions, by the node that is furthest; or if none is up, by the settings. */
@@ -34,7 +36,11 @@ public record ClusterStatus(List<NodeStatus> nodes) {
                 .filter(node -> node.up() && node.partition() != Node.ORACLE)
                 .max(Comparator.comparing(NodeStatus::epoch))
                 .map(NodeStatus::members)
-                .orElseGet(() -> nodes.stream().map(NodeStatus::partition).filter(partition -> partition != Node.ORACLE).distinct().toList());
+                .orElseGet(() -> nodes.stream()
+                        .map(NodeStatus::partition)
+                        .filter(partition -> partition != Node.ORACLE)
+                        .distinct()
+                        .toList());
     }
 
     /**
@@ -59,7 +65,8 @@ public record ClusterStatus(List<NodeStatus> nodes) {
         List<Integer> members = members();
         return partitions().stream()
                 .flatMap(group -> group.stream()
-                        .filter(node -> node.up() && members.contains(node.partition())).max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
+                        .filter(node -> node.up() && members.contains(node.partition()))
+                        .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
                         .stream())
                 .sorted(Comparator.comparing(NodeStatus::partition))
                 .toList();
@@ -69,7 +76,9 @@ public record ClusterStatus(List<NodeStatus> nodes) {
     public double multiPartitionShare() {
         List<Rates> all = byPartition().stream().map(NodeStatus::rates).toList();
         double coordinated = all.stream().mapToDouble(Rates::coordinated).sum();
-        return coordinated == 0 ? 0 : all.stream().mapToDouble(Rates::multiPartition).sum() / coordinated;
+        return coordinated == 0
+                ? 0
+                : all.stream().mapToDouble(Rates::multiPartition).sum() / coordinated;
     }
 
     private Collection<List<NodeStatus>> partitions() {

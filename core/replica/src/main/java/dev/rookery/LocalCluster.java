@@ -1,7 +1,6 @@
 package dev.rookery;
-import dev.rookery.internal.config.NodeName;
-import java.util.stream.Stream;
 
+import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.host.Engines;
 import dev.rookery.internal.host.StatusProbe;
@@ -13,7 +12,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +33,7 @@ public final class LocalCluster implements AutoCloseable {
 
     /** The number for the next partition. Guarded by this. */
     private int nextPartition;
+
     private final Supplier<? extends StateMachine> service;
     private final PartitioningOracle oracle;
     private final Map<String, Server> servers = new ConcurrentHashMap<>();
@@ -80,8 +80,11 @@ public final class LocalCluster implements AutoCloseable {
             throw new IllegalArgumentException("A cluster with static placement cannot grow.");
         }
         int partition = nextPartition++;
-        List<Node> nodes = Loopback.nodes(partition, partition + 1, config.nodes(Node.ORACLE).size());
-        config = config.toBuilder().nodes(Stream.concat(config.nodes().stream(), nodes.stream()).toList()).build();
+        List<Node> nodes = Loopback.nodes(
+                partition, partition + 1, config.nodes(Node.ORACLE).size());
+        config = config.toBuilder()
+                .nodes(Stream.concat(config.nodes().stream(), nodes.stream()).toList())
+                .build();
         nodes.forEach(this::start);
         Admin.of(config).addPartition(partition);
         return partition;
@@ -91,7 +94,11 @@ public final class LocalCluster implements AutoCloseable {
     public synchronized void removePartition(int partition) {
         Admin.of(config).removePartition(partition);
         config.nodes(partition).forEach(node -> crash(node.name()));
-        config = config.toBuilder().nodes(config.nodes().stream().filter(node -> node.partition() != partition).toList()).build();
+        config = config.toBuilder()
+                .nodes(config.nodes().stream()
+                        .filter(node -> node.partition() != partition)
+                        .toList())
+                .build();
     }
 
     /** The name of the node that leads a partition, or {@link Node#ORACLE}. Waits up to a minute for there to be one. */
@@ -204,7 +211,9 @@ public final class LocalCluster implements AutoCloseable {
         /** Starts every node, and waits until all are ready. */
         public LocalCluster start() {
             LocalCluster cluster = new LocalCluster(
-                    settings.nodes(Loopback.nodes(settings.needsOracle() ? Node.ORACLE : 0, partitions, replicas)).build(), service);
+                    settings.nodes(Loopback.nodes(settings.needsOracle() ? Node.ORACLE : 0, partitions, replicas))
+                            .build(),
+                    service);
             boolean started = false;
             try {
                 cluster.config.nodes().forEach(cluster::start);

@@ -1,4 +1,5 @@
 package dev.rookery;
+
 import dev.rookery.internal.config.NodeName;
 
 /**

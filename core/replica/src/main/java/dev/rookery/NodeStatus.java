@@ -1,6 +1,6 @@
 package dev.rookery;
-import java.util.List;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,11 @@ public record NodeStatus(
         boolean ready,
         long position,
         @Nullable String digest,
-        @Nullable String problem, long epoch, long keys, Rates rates, List<Integer> members) {
+        @Nullable String problem,
+        long epoch,
+        long keys,
+        Rates rates,
+        List<Integer> members) {
     public NodeStatus {
         members = List.copyOf(members);
     }

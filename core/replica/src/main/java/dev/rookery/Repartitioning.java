@@ -1,4 +1,5 @@
 package dev.rookery;
+
 import java.time.Duration;
 
 /**
@@ -12,7 +13,12 @@ import java.time.Duration;
  * @param moveBytesPerSecond the limit on the objects that move
  */
 public record Repartitioning(
-        double imbalance, double minGain, long planAfter, Duration planEvery, Duration halfLife, long moveBytesPerSecond) {
+        double imbalance,
+        double minGain,
+        long planAfter,
+        Duration planEvery,
+        Duration halfLife,
+        long moveBytesPerSecond) {
     public Repartitioning {
         require(imbalance >= 0 && imbalance <= 10, "The imbalance must be between 0 and 1000%.");
         require(minGain >= 0 && minGain <= 1, "A plan's least gain must be between 0 and 100%.");

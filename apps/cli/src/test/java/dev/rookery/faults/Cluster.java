@@ -40,7 +40,9 @@ final class Cluster implements AutoCloseable {
     Cluster(Path directory, int partitions, Map<String, String> settings) throws IOException {
         this.directory = directory;
         String placement = settings.getOrDefault("placement", "static");
-        links = new Links(Loopback.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, REPLICAS).stream().map(Node::name).toList());
+        links = new Links(Loopback.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, REPLICAS).stream()
+                .map(Node::name)
+                .toList());
         servers = new Servers(directory, partitions, REPLICAS, placement);
         servers.set("app", Registers.class.getName());
         servers.set("snapshot-after", "32KiB");

@@ -1,5 +1,4 @@
 package dev.rookery.faults;
-import org.junit.jupiter.params.provider.MethodSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -30,6 +29,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The long form of the suite, which runs only when it is named. {@code -Dfaults=N} is the count for each engine, and {@code -Dengines} picks among those. */
@@ -164,7 +164,14 @@ class FaultSoak {
         int faults = Integer.getInteger("faults", 250);
         int trials = (faults + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
         int each = (faults + trials - 1) / trials;
-        Seeds.forAll(trials, random -> Trial.run(Files.createTempDirectory(directory, engine), engine, keysMove, plan(engine, keysMove, each, random), random));
+        Seeds.forAll(
+                trials,
+                random -> Trial.run(
+                        Files.createTempDirectory(directory, engine),
+                        engine,
+                        keysMove,
+                        plan(engine, keysMove, each, random),
+                        random));
     }
 
     private static void inflate(Client client, int bytes) {

@@ -1,7 +1,7 @@
 package dev.rookery.faults;
-import dev.rookery.PlacementKind;
 
 import dev.rookery.Client;
+import dev.rookery.PlacementKind;
 import dev.rookery.partitioning.History;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,8 @@ final class Trial {
     }
 
     /** It tells standard output what it does. The servers' logs and data are in the directory. */
-    static void run(Path directory, String engine, boolean keysMove, List<Fault> faults, Random random) throws Exception {
+    static void run(Path directory, String engine, boolean keysMove, List<Fault> faults, Random random)
+            throws Exception {
         Map<String, String> settings = new TreeMap<>(Map.of(
                 "engine", engine,
                 "scheduler", anyOf(List.of("sequential", "early", "late", "hybrid", "balanced"), random),
@@ -54,7 +55,8 @@ final class Trial {
             }
             history.assertLinearizable();
             cluster.awaitAgreement();
-            System.out.println("Passed: " + faults.size() + " faults on " + engine + ", " + history.size() + " calls, " + cluster.epoch() + " steps");
+            System.out.println("Passed: " + faults.size() + " faults on " + engine + ", " + history.size() + " calls, "
+                    + cluster.epoch() + " steps");
         }
     }
 

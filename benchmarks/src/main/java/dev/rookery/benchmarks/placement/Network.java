@@ -1,24 +1,26 @@
 package dev.rookery.benchmarks.placement;
-import java.util.ArrayList;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Execution;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 import dev.rookery.apps.chirper.Chirper;
 import dev.rookery.apps.chirper.ChirperWorkload;
+import dev.rookery.apps.chirper.SocialGraph;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.Execution;
+import dev.rookery.benchmarks.Run;
 import dev.rookery.internal.graph.Goal;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.GraphBuilder;
-import java.util.stream.IntStream;
+import dev.rookery.internal.graph.Partitioner;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.rookery.internal.graph.Partitioner;
-import dev.rookery.PartitioningOracle;
-import dev.rookery.PlacementKind;
-import dev.rookery.Repartitioning;
-import dev.rookery.benchmarks.Run;
-import dev.rookery.apps.chirper.SocialGraph;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
 
 /** Chirper with 85% timelines and 15% posts, on the user's graph or one with communities. */
 final class Network {
@@ -44,7 +46,12 @@ final class Network {
         this.zipf = zipf;
         this.graph = run.graph()
                 .map(Network::friendships)
-                .orElseGet(() -> SocialGraph.generate(plan.users(), Math.max(Plan.PARTITIONS, plan.users() / USERS_PER_COMMUNITY), FRIENDS, LEAVING_SHARE, 1));
+                .orElseGet(() -> SocialGraph.generate(
+                        plan.users(),
+                        Math.max(Plan.PARTITIONS, plan.users() / USERS_PER_COMMUNITY),
+                        FRIENDS,
+                        LEAVING_SHARE,
+                        1));
     }
 
     void compareThroughput() throws Exception {
@@ -54,14 +61,21 @@ final class Network {
             Comparison.Medians rates = comparison.measure(0, plan.rounds());
             run.report("dynamic over offline", rates.ratio(Subject.DYNAMIC, Subject.OFFLINE), "times");
             run.report("dynamic over hash", rates.ratio(Subject.DYNAMIC, Subject.HASH), "times");
-            subjects.forEach((name, subject) -> run.report(name + ", across partitions", subject.lastShare(plan.lastSeconds()), "% of commands"));
-            workloads.forEach(workload -> workload.addCelebrity(Math.max(1, graph.users() / USERS_PER_FAN), CELEBRITY_SHARE));
+            subjects.forEach((name, subject) ->
+                    run.report(name + ", across partitions", subject.lastShare(plan.lastSeconds()), "% of commands"));
+            workloads.forEach(
+                    workload -> workload.addCelebrity(Math.max(1, graph.users() / USERS_PER_FAN), CELEBRITY_SHARE));
             recordAll(subjects, "with the celebrity");
             subjects.forEach((name, subject) -> {
                 run.report(name + ", with the celebrity", subject.lastRate(plan.lastSeconds()), "commands/s");
-                run.report(name + ", with the celebrity, across partitions", subject.lastShare(plan.lastSeconds()), "% of commands");
+                run.report(
+                        name + ", with the celebrity, across partitions",
+                        subject.lastShare(plan.lastSeconds()),
+                        "% of commands");
             });
-            requireNonNull(subjects.get(Subject.DYNAMIC)).worstSecondOfAMove().ifPresent(worst -> run.report("worst second of a move", worst, "% of the rate before"));
+            requireNonNull(subjects.get(Subject.DYNAMIC))
+                    .worstSecondOfAMove()
+                    .ifPresent(worst -> run.report("worst second of a move", worst, "% of the rate before"));
             Subject.plot(run, "; a celebrity comes half way", subjects);
         });
     }
@@ -69,7 +83,8 @@ final class Network {
     /** Only posts can span partitions. */
     void comparePosts() throws Exception {
         withSubjects(subjects -> {
-            subjects.forEach((name, subject) -> run.report(name, subject.lastShare(plan.lastSeconds()) * 100 / POST_PERCENT, "% of posts span partitions"));
+            subjects.forEach((name, subject) -> run.report(
+                    name, subject.lastShare(plan.lastSeconds()) * 100 / POST_PERCENT, "% of posts span partitions"));
             Subject.plot(run, "", subjects);
         });
     }
@@ -80,7 +95,8 @@ final class Network {
 
     /** Each has been through its first phase. */
     private void withSubjects(Experiment experiment) throws Exception {
-        run.progress(String.format(Locale.ROOT, "%,d users with %,d follows; warming up", graph.users(), graph.follows()));
+        run.progress(
+                String.format(Locale.ROOT, "%,d users with %,d follows; warming up", graph.users(), graph.follows()));
         try (Subject warmUp = start(PartitioningOracle.byHash(), PlacementKind.DYNAMIC)) {
             warmUp.record(plan.seconds() * 3 / 4);
         }
@@ -109,7 +125,12 @@ final class Network {
     private Subject start(PartitioningOracle oracle, PlacementKind placement) {
         ChirperWorkload workload = newWorkload();
         workloads.add(workload);
-        return new Subject(plan, () -> new Chirper(oracle), placement, Execution.valueOf(System.getProperty("way", "BORROW")), workload);
+        return new Subject(
+                plan,
+                () -> new Chirper(oracle),
+                placement,
+                Execution.valueOf(System.getProperty("way", "BORROW")),
+                workload);
     }
 
     private ChirperWorkload newWorkload() {
@@ -126,11 +147,19 @@ final class Network {
                 weighted.addEdge(user, follower, 1 + (int) (1e6 * activity.weight(user)));
             }
         }
-        int[] parts = Partitioner.multilevel().partition(weighted.build(), new Goal(Plan.PARTITIONS, Repartitioning.defaults().imbalance(), 1)).toArray();
+        int[] parts = Partitioner.multilevel()
+                .partition(
+                        weighted.build(),
+                        new Goal(Plan.PARTITIONS, Repartitioning.defaults().imbalance(), 1))
+                .toArray();
         return key -> Chirper.user(key) < parts.length ? parts[Chirper.user(key)] : 0;
     }
 
     private static SocialGraph friendships(Graph given) {
-        return SocialGraph.of(given.vertices(), user -> IntStream.range(0, given.degree(user)).map(index -> given.neighbor(user, index)).toArray());
+        return SocialGraph.of(
+                given.vertices(),
+                user -> IntStream.range(0, given.degree(user))
+                        .map(index -> given.neighbor(user, index))
+                        .toArray());
     }
 }

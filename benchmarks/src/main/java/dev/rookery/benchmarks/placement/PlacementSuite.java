@@ -1,7 +1,8 @@
 package dev.rookery.benchmarks.placement;
-import java.util.List;
+
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
+import java.util.List;
 
 /** Chirper and TPC-C on four partitions. */
 public final class PlacementSuite implements Suite {

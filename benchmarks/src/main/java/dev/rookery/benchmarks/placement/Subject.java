@@ -1,34 +1,34 @@
 package dev.rookery.benchmarks.placement;
-import java.util.ArrayList;
-import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.util.BitSet;
-import dev.rookery.benchmarks.process.Child;
+
 import dev.rookery.Client;
 import dev.rookery.ClusterStatus;
-import java.util.stream.DoubleStream;
-import java.time.Duration;
 import dev.rookery.Execution;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.rookery.LocalCluster;
-import java.util.Map;
-import java.util.OptionalDouble;
 import dev.rookery.PlacementKind;
-import dev.rookery.benchmarks.Plot;
 import dev.rookery.Repartitioning;
+import dev.rookery.StateMachine;
+import dev.rookery.apps.Load;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.Plot;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.cluster.ServerCluster;
-import dev.rookery.StateMachine;
+import dev.rookery.benchmarks.process.Child;
 import dev.rookery.internal.host.StatusProbe;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import java.util.function.ToDoubleFunction;
-
-import dev.rookery.apps.Load;
 import dev.rookery.testkit.Workload;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One cluster in this JVM with its workload, and what it did in each second of its load. */
 final class Subject implements AutoCloseable {
@@ -48,7 +48,12 @@ final class Subject implements AutoCloseable {
     private final List<Second> seconds = new ArrayList<>();
     private long seed;
 
-    Subject(Plan plan, Supplier<StateMachine> service, PlacementKind placement, Execution execution, Workload workload) {
+    Subject(
+            Plan plan,
+            Supplier<StateMachine> service,
+            PlacementKind placement,
+            Execution execution,
+            Workload workload) {
         this.workload = workload;
         // The replicas outnumber the cores, so more workers would only take turns.
         this.cluster = LocalCluster.of(service)
@@ -57,7 +62,9 @@ final class Subject implements AutoCloseable {
                 .configure(settings -> settings.workers(1)
                         .placement(placement)
                         .execution(execution)
-                        .repartitioning(Repartitioning.defaults().withPlanEvery(Duration.ofSeconds(10)).withHalfLife(Duration.ofSeconds(20))))
+                        .repartitioning(Repartitioning.defaults()
+                                .withPlanEvery(Duration.ofSeconds(10))
+                                .withHalfLife(Duration.ofSeconds(20))))
                 .start();
         this.client = cluster.client();
         try {
@@ -80,7 +87,11 @@ final class Subject implements AutoCloseable {
 
     /** Runs the load off the record, while a leader of each partition is crashed and restarted. */
     void suffer() throws InterruptedException {
-        run(1, () -> IntStream.range(0, Plan.PARTITIONS).mapToObj(cluster::leader).forEach(cluster::restart));
+        run(
+                1,
+                () -> IntStream.range(0, Plan.PARTITIONS)
+                        .mapToObj(cluster::leader)
+                        .forEach(cluster::restart));
     }
 
     /** Of the commands in the last recorded seconds, the percentage that spanned partitions. */
@@ -98,7 +109,10 @@ final class Subject implements AutoCloseable {
         double before = 0;
         for (int i = 1; i < seconds.size(); i++) {
             if (seconds.get(i).moving() && (before == 0 || !seconds.get(i - 1).moving())) {
-                before = seconds.subList(Math.max(0, i - SECONDS_BEFORE), i).stream().mapToDouble(Second::rate).average().orElseThrow();
+                before = seconds.subList(Math.max(0, i - SECONDS_BEFORE), i).stream()
+                        .mapToDouble(Second::rate)
+                        .average()
+                        .orElseThrow();
             }
             if (seconds.get(i).moving() && before > 0) {
                 shares.add(100 * seconds.get(i).rate() / before);
@@ -125,8 +139,17 @@ final class Subject implements AutoCloseable {
 
     static void plot(Run run, String note, Map<String, Subject> subjects) throws IOException {
         String end = "; dots mark moves" + note;
-        Plot.save(run, "throughput", plot(run.caseName() + ": thousands of commands/s" + end, subjects, second -> second.rate() / 1000));
-        Plot.save(run, "the multi-partition share", plot(run.caseName() + ": % of commands across partitions" + end, subjects, second -> 100 * second.share()));
+        Plot.save(
+                run,
+                "throughput",
+                plot(run.caseName() + ": thousands of commands/s" + end, subjects, second -> second.rate() / 1000));
+        Plot.save(
+                run,
+                "the multi-partition share",
+                plot(
+                        run.caseName() + ": % of commands across partitions" + end,
+                        subjects,
+                        second -> 100 * second.share()));
     }
 
     @Override
@@ -139,8 +162,12 @@ final class Subject implements AutoCloseable {
         Map<String, Plot.Line> lines = new LinkedHashMap<>();
         subjects.forEach((name, subject) -> {
             BitSet moves = new BitSet();
-            IntStream.range(0, subject.seconds.size()).filter(i -> subject.seconds.get(i).moving()).forEach(moves::set);
-            lines.put(name, new Plot.Line(subject.seconds.stream().mapToDouble(figure).toArray(), moves));
+            IntStream.range(0, subject.seconds.size())
+                    .filter(i -> subject.seconds.get(i).moving())
+                    .forEach(moves::set);
+            lines.put(
+                    name,
+                    new Plot.Line(subject.seconds.stream().mapToDouble(figure).toArray(), moves));
         });
         return Plot.of(title, 1, lines);
     }
@@ -159,7 +186,10 @@ final class Subject implements AutoCloseable {
                 ClusterStatus status = statusAfter(lastNanos + TimeUnit.SECONDS.toNanos(1));
                 long nowNanos = System.nanoTime();
                 long done = load.commands();
-                seen.add(new Second((done - commands) * 1e9 / (nowNanos - lastNanos), status.multiPartitionShare(), status.epoch() > epoch));
+                seen.add(new Second(
+                        (done - commands) * 1e9 / (nowNanos - lastNanos),
+                        status.multiPartitionShare(),
+                        status.epoch() > epoch));
                 epoch = status.epoch();
                 commands = done;
                 lastNanos = nowNanos;

@@ -1,15 +1,15 @@
 package dev.rookery.benchmarks.placement;
+
 import dev.rookery.Execution;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import dev.rookery.PlacementKind;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.apps.tpcc.Layout;
 import dev.rookery.apps.tpcc.Scale;
 import dev.rookery.apps.tpcc.Tpcc;
 import dev.rookery.apps.tpcc.TpccWorkload;
-
-import dev.rookery.apps.tpcc.Layout;
+import dev.rookery.benchmarks.Run;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** The workload derived from TPC-C, with a warehouse for each partition. It is scaled down, and no audited result. */
 final class Wholesaler {
@@ -20,17 +20,28 @@ final class Wholesaler {
 
     static void compare(Run run, Plan plan) throws InterruptedException, IOException {
         Map<String, Subject> subjects = new LinkedHashMap<>();
-        subjects.put(Subject.HASH, measure(run, plan, Subject.HASH, Layout.SCATTERED, PlacementKind.STATIC, Execution.BORROW));
-        subjects.put(Subject.OFFLINE, measure(run, plan, Subject.OFFLINE, Layout.BY_WAREHOUSE, PlacementKind.STATIC, Execution.BORROW));
-        subjects.put(Subject.DYNAMIC, measure(run, plan, Subject.DYNAMIC, Layout.SCATTERED, PlacementKind.DYNAMIC, Execution.BORROW));
-        subjects.put("dynamic by exchange", measure(run, plan, "dynamic by exchange", Layout.SCATTERED, PlacementKind.DYNAMIC, Execution.EXCHANGE));
+        subjects.put(
+                Subject.HASH,
+                measure(run, plan, Subject.HASH, Layout.SCATTERED, PlacementKind.STATIC, Execution.BORROW));
+        subjects.put(
+                Subject.OFFLINE,
+                measure(run, plan, Subject.OFFLINE, Layout.BY_WAREHOUSE, PlacementKind.STATIC, Execution.BORROW));
+        subjects.put(
+                Subject.DYNAMIC,
+                measure(run, plan, Subject.DYNAMIC, Layout.SCATTERED, PlacementKind.DYNAMIC, Execution.BORROW));
+        subjects.put(
+                "dynamic by exchange",
+                measure(run, plan, "dynamic by exchange", Layout.SCATTERED, PlacementKind.DYNAMIC, Execution.EXCHANGE));
         Subject.plot(run, "", subjects);
     }
 
     /** The consistency conditions are checked after each partition has lost a leader under load. */
-    private static Subject measure(Run run, Plan plan, String name, Layout layout, PlacementKind placement, Execution execution) throws InterruptedException {
+    private static Subject measure(
+            Run run, Plan plan, String name, Layout layout, PlacementKind placement, Execution execution)
+            throws InterruptedException {
         run.progress(name + ", " + plan.seconds() + " s");
-        try (Subject subject = new Subject(plan, () -> new Tpcc(layout), placement, execution, new TpccWorkload(SCALE, TERMINALS))) {
+        try (Subject subject =
+                new Subject(plan, () -> new Tpcc(layout), placement, execution, new TpccWorkload(SCALE, TERMINALS))) {
             subject.record(plan.seconds());
             run.report(name, subject.lastRate(plan.lastSeconds()), "commands/s");
             run.report(name + ", across partitions", subject.lastShare(plan.lastSeconds()), "% of commands");

@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks.rebalance;
-import dev.rookery.benchmarks.Plot;
 
 import dev.rookery.benchmarks.Comparison;
+import dev.rookery.benchmarks.Plot;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
@@ -89,9 +89,14 @@ final class Contest {
 
         Map<String, Plot.Line> lines = new LinkedHashMap<>();
         for (String name : List.of(BALANCED, best, ROUND_ROBIN, SEQUENTIAL)) {
-            lines.put(name.equals(best) ? STOP_THE_WORLD : name, turnsOf(name).get(rounds - 1).line());
+            lines.put(
+                    name.equals(best) ? STOP_THE_WORLD : name,
+                    turnsOf(name).get(rounds - 1).line());
         }
-        return Plot.of(experiment.name() + ": thousands of commands/s; dots mark switches", Timeline.INTERVAL_NANOS / 1e9, lines);
+        return Plot.of(
+                experiment.name() + ": thousands of commands/s; dots mark switches",
+                Timeline.INTERVAL_NANOS / 1e9,
+                lines);
     }
 
     private void enter(String name, Duration limit, Supplier<Subject> subjects) {

@@ -1,10 +1,8 @@
 package dev.rookery.benchmarks.rebalance;
-import dev.rookery.benchmarks.Plot;
 
+import dev.rookery.benchmarks.Plot;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 

@@ -1,8 +1,8 @@
 package dev.rookery.benchmarks.rebalance;
-import java.util.Arrays;
-import dev.rookery.benchmarks.Plot;
 
 import dev.rookery.benchmarks.Comparison;
+import dev.rookery.benchmarks.Plot;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.OptionalDouble;
 import java.util.function.IntPredicate;

@@ -1,11 +1,11 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.crossing.Partitioning;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import dev.rookery.Architecture;
+import dev.rookery.internal.crossing.Partitioning;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {

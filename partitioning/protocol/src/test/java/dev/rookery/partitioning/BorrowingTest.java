@@ -1,23 +1,24 @@
 package dev.rookery.partitioning;
-import org.junit.jupiter.api.AfterAll;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeAll;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.rookery.Client;
 import dev.rookery.Command;
 import dev.rookery.CommandFailedException;
 import dev.rookery.Execution;
-import dev.rookery.scheduling.Footprint;
-import java.util.List;
 import dev.rookery.ListKeys;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.StateMachine;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.rookery.Proxy;
+import dev.rookery.StateMachine;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** Partition 0 has most of each command's keys, and borrows from partition 1. The proxies count what that takes. */
 class BorrowingTest {
@@ -107,9 +108,12 @@ class BorrowingTest {
 
     @Test
     void aScanOfALendersKeyShowsTheCommandsOwnChanges() {
-        assertThat(client.call(new Edit("1scan", List.of(), List.of("b", "c", "d", "e"), 1))).containsExactly("b", "c");
-        assertThat(client.call(new Edit("1scan", List.of("b", "c"), List.of("z"), 1))).containsExactly("d", "e");
-        assertThat(client.call(new Edit("1scan", List.of("e"), List.of("a"), 1))).containsExactly("a", "d");
+        assertThat(client.call(new Edit("1scan", List.of(), List.of("b", "c", "d", "e"), 1)))
+                .containsExactly("b", "c");
+        assertThat(client.call(new Edit("1scan", List.of("b", "c"), List.of("z"), 1)))
+                .containsExactly("d", "e");
+        assertThat(client.call(new Edit("1scan", List.of("e"), List.of("a"), 1)))
+                .containsExactly("a", "d");
         assertThat(client.call(new Edit("1scan", List.of("a"), List.of(), 1))).containsExactly("d", "z");
     }
 

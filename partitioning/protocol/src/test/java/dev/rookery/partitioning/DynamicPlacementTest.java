@@ -1,41 +1,43 @@
 package dev.rookery.partitioning;
-import dev.rookery.ClusterStatus;
-import dev.rookery.Server;
+
+import static dev.rookery.Clusters.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
 import dev.rookery.Admin;
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
+import dev.rookery.ClusterStatus;
 import dev.rookery.Clusters;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.rookery.Load;
 import dev.rookery.LocalCluster;
-import java.util.Map;
 import dev.rookery.NodeStatus;
-import java.nio.file.Path;
 import dev.rookery.PlacementKind;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.Repartitioned;
 import dev.rookery.Repartitioning;
-import java.util.stream.Stream;
+import dev.rookery.Server;
 import dev.rookery.Subscription;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.rookery.Clusters.eventually;
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
-import dev.rookery.Load;
 import dev.rookery.partitioning.Shelves.Append;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
 /** On real clusters of two partitions. The simulator and the fault suite add the crashes. */
 @Execution(CONCURRENT)
 class DynamicPlacementTest {
-    private static final Repartitioning ON_REQUEST = Repartitioning.defaults().withPlanAfter(1L << 50).withPlanEvery(Duration.ofDays(1));
+    private static final Repartitioning ON_REQUEST =
+            Repartitioning.defaults().withPlanAfter(1L << 50).withPlanEvery(Duration.ofDays(1));
 
     private volatile PlacementPolicy policy = PlacementPolicy.Usage::graphCut;
 
@@ -48,7 +50,9 @@ class DynamicPlacementTest {
                 Client client = Clusters.patientClient(cluster)) {
             AtomicInteger rounds = new AtomicInteger();
             eventually(() -> {
-                client.load(IntStream.range(0, 20).mapToObj(pair -> new Append(List.of("0k" + pair, "1k" + pair), "x")), done -> {});
+                client.load(
+                        IntStream.range(0, 20).mapToObj(pair -> new Append(List.of("0k" + pair, "1k" + pair), "x")),
+                        done -> {});
                 return rounds.incrementAndGet() % 10 == 0 && cluster.status().multiPartitionShare() < 0.3;
             });
             assertThat(keysByPartition(cluster)).hasSize(2).allMatch(keys -> keys >= 14 && keys <= 26);
@@ -58,11 +62,15 @@ class DynamicPlacementTest {
             assertThat(cluster.status().canServe()).isTrue();
             try (Client newcomer = Client.connect(cluster.config())) {
                 for (int pair = 0; pair < 20; pair++) {
-                    assertThat(newcomer.call(new Append(List.of("0k" + pair, "1new" + pair), ""))).hasSize(rounds.get());
-                    assertThat(newcomer.call(new Append(List.of("1k" + pair), ""))).hasSize(rounds.get());
+                    assertThat(newcomer.call(new Append(List.of("0k" + pair, "1new" + pair), "")))
+                            .hasSize(rounds.get());
+                    assertThat(newcomer.call(new Append(List.of("1k" + pair), "")))
+                            .hasSize(rounds.get());
                 }
             }
-            assertThatThrownBy(() -> Admin.of(cluster.config()).timeout(Duration.ofMillis(200)).repartition())
+            assertThatThrownBy(() -> Admin.of(cluster.config())
+                            .timeout(Duration.ofMillis(200))
+                            .repartition())
                     .isInstanceOf(IllegalStateException.class)
                     .hasMessageContaining("location oracle");
         }
@@ -76,7 +84,8 @@ class DynamicPlacementTest {
             client.call(new Shelves.Fill("0big", 1, 9 << 20));
             client.call(new Shelves.Tie("0knot"));
 
-            assertThat(move(cluster, Map.of("0big", 1, "0knot", 1, "0nothing", 1))).isEqualTo(new Repartitioned(1, 1));
+            assertThat(move(cluster, Map.of("0big", 1, "0knot", 1, "0nothing", 1)))
+                    .isEqualTo(new Repartitioned(1, 1));
 
             assertThat(client.call(new Shelves.Weigh("0big"))).isEqualTo(500_000 + (9 << 20));
             assertThat(keysByPartition(cluster)).containsExactly(1L, 1L);
@@ -104,11 +113,15 @@ class DynamicPlacementTest {
                 Client client = Clusters.patientClient(cluster)) {
             client.call(new Append(List.of("0a", "0" + "x".repeat(300), "*a"), "x"));
 
-            assertThat(move(cluster, Map.of("0a", 7, "*a", 1, "0" + "x".repeat(300), 1)).movedKeys()).isZero();
+            assertThat(move(cluster, Map.of("0a", 7, "*a", 1, "0" + "x".repeat(300), 1))
+                            .movedKeys())
+                    .isZero();
             policy = usage -> {
                 throw new AssertionError("on purpose");
             };
-            assertThatThrownBy(Admin.of(cluster.config())::repartition).isInstanceOf(IllegalStateException.class).hasMessageContainingAll("policy failed", "on purpose");
+            assertThatThrownBy(Admin.of(cluster.config())::repartition)
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContainingAll("policy failed", "on purpose");
 
             assertThat(move(cluster, Map.of("0a", 1))).isEqualTo(new Repartitioned(1, 1));
         }
@@ -123,21 +136,25 @@ class DynamicPlacementTest {
             Subscription subscription = reader.subscribe("0a", Shelves.Changed.class, event -> heard.add(event.text()));
             AtomicInteger written = new AtomicInteger();
 
-            try (Load load = new Load(1, thread -> () -> writer.call(new Append(List.of("0a"), written.getAndIncrement() % 10 + "")))) {
+            try (Load load = new Load(
+                    1, thread -> () -> writer.call(new Append(List.of("0a"), written.getAndIncrement() % 10 + "")))) {
                 for (int target : new int[] {1, 0, 1}) {
                     load.awaitSteps(10);
                     assertThat(move(cluster, Map.of("0a", target)).movedKeys()).isOne();
                 }
             }
 
-            assertThat(reader.call(new Append(List.of("0a"), "!"))).hasSize(written.get() + 1).isEqualTo(String.join("", heard));
+            assertThat(reader.call(new Append(List.of("0a"), "!")))
+                    .hasSize(written.get() + 1)
+                    .isEqualTo(String.join("", heard));
             assertThat(subscription.ended()).isNotDone();
         }
     }
 
     @Test
     void aClusterGrowsAndShrinksUnderLoadAndThenRestartsAndIsBackedUp() {
-        List<String> keys = Stream.concat(IntStream.range(0, 10).mapToObj(slot -> slot + "k"), Stream.of("*all")).toList();
+        List<String> keys = Stream.concat(IntStream.range(0, 10).mapToObj(slot -> slot + "k"), Stream.of("*all"))
+                .toList();
         try (LocalCluster cluster = start(settings -> settings.engine("raft").snapshotAfterBytes(16 << 10));
                 Client client = Clusters.patientClient(cluster)) {
             ClusterConfig first = cluster.config();
@@ -155,13 +172,20 @@ class DynamicPlacementTest {
             }
             cluster.config().nodes().forEach(node -> cluster.restart(node.name()));
 
-            try (Client withOldSettings = Client.builder(first).timeout(Clusters.PATIENCE).connect()) {
-                assertThat(keys).allMatch(key -> withOldSettings.call(new Append(List.of(key), "")).length() == written.get());
+            try (Client withOldSettings =
+                    Client.builder(first).timeout(Clusters.PATIENCE).connect()) {
+                assertThat(keys)
+                        .allMatch(key -> withOldSettings
+                                        .call(new Append(List.of(key), ""))
+                                        .length()
+                                == written.get());
             }
             assertThat(keysByPartition(cluster)).hasSize(2).allMatch(count -> count > 1);
             assertThatThrownBy(() -> Admin.of(first).addPartition(0)).hasMessageContaining("retired");
-            assertThatThrownBy(() -> Admin.of(first).backup(directory.resolve("partial"))).hasMessageContaining("partition 2");
-            assertThat(Admin.of(cluster.config()).backup(directory.resolve("whole"))).isEqualTo(keys.size());
+            assertThatThrownBy(() -> Admin.of(first).backup(directory.resolve("partial")))
+                    .hasMessageContaining("partition 2");
+            assertThat(Admin.of(cluster.config()).backup(directory.resolve("whole")))
+                    .isEqualTo(keys.size());
         }
     }
 
@@ -176,44 +200,68 @@ class DynamicPlacementTest {
             cluster.removePartition(0);
 
             try (Server ghost = Server.start(first, "p0r0", new Shelves(policy));
-                    Client withOldSettings = Client.builder(first).oracle(new Registers().oracle()).timeout(Clusters.PATIENCE).connect()) {
+                    Client withOldSettings = Client.builder(first)
+                            .oracle(new Registers().oracle())
+                            .timeout(Clusters.PATIENCE)
+                            .connect()) {
                 eventually(() -> ClusterStatus.of(first).canServe(0));
-                assertThat(withOldSettings.call(new Append(List.of("0a", "*a"), "!"))).isEqualTo("kept!");
+                assertThat(withOldSettings.call(new Append(List.of("0a", "*a"), "!")))
+                        .isEqualTo("kept!");
             }
             eventually(() -> heard.equals(List.of("!")));
             assertThat(everywhere.ended()).isNotDone();
             assertThat(ClusterStatus.of(first).canServe()).isTrue();
 
             cluster.addPartition();
-            assertThat(ClusterStatus.of(first).canServe()).as("with settings that lack a partition").isFalse();
+            assertThat(ClusterStatus.of(first).canServe())
+                    .as("with settings that lack a partition")
+                    .isFalse();
             cluster.removePartition(1);
             cluster.restart("o0");
 
-            assertThat(Admin.of(cluster.config()).repartition().epoch()).isEqualTo(cluster.status().epoch());
+            assertThat(Admin.of(cluster.config()).repartition().epoch())
+                    .isEqualTo(cluster.status().epoch());
         }
     }
 
     @Test
     void anOrderedClientKeepsItsOrderAndItsPaceWhenItsKeysHaveMoved() {
         try (LocalCluster cluster = start(settings -> {});
-                Client client = cluster.clientBuilder().ordered(true).timeout(Clusters.PATIENCE).connect()) {
+                Client client = cluster.clientBuilder()
+                        .ordered(true)
+                        .timeout(Clusters.PATIENCE)
+                        .connect()) {
             client.call(new Append(List.of("0a", "0b"), ""));
             move(cluster, Map.of("0a", 1));
 
-            client.load(IntStream.range(0, 3000).mapToObj(i -> new Append(i % 1000 < 990 ? List.of("0a") : List.of("0a", "0b"), i % 10 + "")), done -> {});
+            client.load(
+                    IntStream.range(0, 3000)
+                            .mapToObj(
+                                    i -> new Append(i % 1000 < 990 ? List.of("0a") : List.of("0a", "0b"), i % 10 + "")),
+                    done -> {});
 
             assertThat(client.call(new Append(List.of("0a"), ""))).isEqualTo("0123456789".repeat(300));
-            assertThat(cluster.status().byPartition().get(0).position()).as("entries that the old partition logged").isLessThan(1000);
+            assertThat(cluster.status().byPartition().get(0).position())
+                    .as("entries that the old partition logged")
+                    .isLessThan(1000);
         }
     }
 
     @Test
     void theLastPartitionStaysAndAStaticClusterTakesNoOrders() {
-        try (LocalCluster alone = Clusters.of(Registers::new).replicas(1).configure(settings -> settings.placement(PlacementKind.DYNAMIC)).start()) {
-            ClusterConfig fixed = ClusterConfig.builder().nodes(alone.config().nodes(0)).build();
+        try (LocalCluster alone = Clusters.of(Registers::new)
+                .replicas(1)
+                .configure(settings -> settings.placement(PlacementKind.DYNAMIC))
+                .start()) {
+            ClusterConfig fixed =
+                    ClusterConfig.builder().nodes(alone.config().nodes(0)).build();
 
-            assertThatThrownBy(() -> alone.removePartition(0)).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("last");
-            assertThatThrownBy(() -> Admin.of(fixed).repartition()).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("static");
+            assertThatThrownBy(() -> alone.removePartition(0))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("last");
+            assertThatThrownBy(() -> Admin.of(fixed).repartition())
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("static");
         }
     }
 

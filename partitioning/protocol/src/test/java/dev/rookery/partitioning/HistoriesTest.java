@@ -1,8 +1,8 @@
 package dev.rookery.partitioning;
-import dev.rookery.Execution;
 
 import dev.rookery.Caching;
 import dev.rookery.Client;
+import dev.rookery.Execution;
 import dev.rookery.Load;
 import dev.rookery.Ordering;
 import dev.rookery.ProxiedCluster;
@@ -36,7 +36,8 @@ class HistoriesTest {
                     it -> it.scheduler(scheduler)
                             .settling(settling)
                             .ordering(new Ordering(Duration.ofMillis(2), roundsAhead))
-                            .caching(Caching.of(caching)).execution(caching == Caching.Mode.OFF ? Execution.BORROW : Execution.EXCHANGE))) {
+                            .caching(Caching.of(caching))
+                            .execution(caching == Caching.Mode.OFF ? Execution.BORROW : Execution.EXCHANGE))) {
                 History history = runWithFaults(cluster, random);
                 cluster.awaitAgreement();
                 history.assertLinearizable();

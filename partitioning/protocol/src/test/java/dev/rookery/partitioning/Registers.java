@@ -1,17 +1,17 @@
 package dev.rookery.partitioning;
-import java.util.stream.Collectors;
-import dev.rookery.PlacementPolicy;
-import java.util.Random;
 
 import dev.rookery.Audit;
 import dev.rookery.Command;
 import dev.rookery.Independent;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementPolicy;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
+import java.util.Random;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 
 /** Numbers under keys, and under names on shelves. A key's first character is its partition, as in {@code 1b}, or a star for all. */
 public final class Registers extends StateMachine {
@@ -170,7 +170,12 @@ public final class Registers extends StateMachine {
         Random random = new Random();
         return usage -> usage.uses().stream()
                 .flatMap(use -> use.keys().stream())
-                .distinct().filter(key -> !key.endsWith(FIXED)).collect(Collectors.toMap(key -> key, key -> usage.partitions().get(random.nextInt(usage.partitions().size()))));
+                .distinct()
+                .filter(key -> !key.endsWith(FIXED))
+                .collect(Collectors.toMap(
+                        key -> key,
+                        key -> usage.partitions()
+                                .get(random.nextInt(usage.partitions().size()))));
     }
 
     private List<Long> swap(Swap swap) {

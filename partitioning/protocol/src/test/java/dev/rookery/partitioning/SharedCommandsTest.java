@@ -1,10 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.Execution;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.Client;
 import dev.rookery.Clusters;
 import dev.rookery.CommandFailedException;
+import dev.rookery.Execution;
 import dev.rookery.LocalCluster;
 import dev.rookery.NotRunException;
 import dev.rookery.partitioning.Registers.Inflate;
@@ -27,9 +22,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Commands that span healthy partitions. Each test has keys of its own. */
 @ParameterizedClass
@@ -43,7 +41,10 @@ class SharedCommandsTest {
 
     @BeforeParameterizedClassInvocation
     static void start(Execution way) {
-        cluster = Clusters.of(Registers::new).partitions(3).configure(settings -> settings.execution(way)).start();
+        cluster = Clusters.of(Registers::new)
+                .partitions(3)
+                .configure(settings -> settings.execution(way))
+                .start();
         client = Clusters.patientClient(cluster);
     }
 
@@ -90,7 +91,8 @@ class SharedCommandsTest {
     void anObjectTooLargeToCrossFailsTheCommandAlikeEverywhere() {
         client.call(new Inflate("1huge", "", 5 << 20));
 
-        // Whether its owner coordinates or not, and whether it is reached first or last. What a borrower has need not cross.
+        // Whether its owner coordinates or not, and whether it is reached first or last. What a borrower has need not
+        // cross.
         List<String> first = execution == Execution.BORROW ? List.of("1huge", "2h", "2i") : List.of("1huge", "2h");
         for (List<String> keys : List.of(List.of("0h", "2h", "1huge"), first)) {
             assertThatThrownBy(() -> client.call(new Raise(keys)))

@@ -1,12 +1,13 @@
 package dev.rookery.partitioning;
+
 import dev.rookery.Command;
-import dev.rookery.scheduling.Footprint;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.StateMachine;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Texts under keys and names, with an event for each change. A key's first character is its slot. */
 final class Shelves extends StateMachine {
@@ -70,8 +71,16 @@ final class Shelves extends StateMachine {
         stores(Knot.class);
         emits(Changed.class);
         on(Append.class, this::append);
-        onVoid(Fill.class, fill -> IntStream.range(0, fill.items()).forEach(i -> write(Item.class, fill.key(), fill.chars() + "-" + i).text = "x".repeat(fill.chars())));
-        on(Weigh.class, weigh -> scan(Item.class, weigh.key(), "", null, Integer.MAX_VALUE).values().stream().mapToLong(item -> item.text.length()).sum());
+        onVoid(
+                Fill.class,
+                fill -> IntStream.range(0, fill.items())
+                        .forEach(i ->
+                                write(Item.class, fill.key(), fill.chars() + "-" + i).text = "x".repeat(fill.chars())));
+        on(
+                Weigh.class,
+                weigh -> scan(Item.class, weigh.key(), "", null, Integer.MAX_VALUE).values().stream()
+                        .mapToLong(item -> item.text.length())
+                        .sum());
         onVoid(Tie.class, tie -> {
             Knot knot = new Knot();
             knot.loop.next = knot.loop;

@@ -40,7 +40,15 @@ public final class Simulation {
      * @param trace a hash of all that happened, which is the same whenever the seed runs
      */
     public record Report(
-            String setting, int results, int crossPartition, int faults, int restores, long steps, int resizes, Duration duration, long trace) {}
+            String setting,
+            int results,
+            int crossPartition,
+            int faults,
+            int restores,
+            long steps,
+            int resizes,
+            Duration duration,
+            long trace) {}
 
     private static final int BY_SEED = 0;
 

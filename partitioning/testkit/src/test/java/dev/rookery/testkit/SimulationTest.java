@@ -43,7 +43,8 @@ class SimulationTest {
                 .mapToObj(seed -> Scenario.draw(seed, 0, 0, 1, config -> {}).config())
                 .toList();
 
-        assertThat(drawn.stream().map(ClusterConfig::initialPartitions).distinct()).hasSize(8);
+        assertThat(drawn.stream().map(ClusterConfig::initialPartitions).distinct())
+                .hasSize(8);
         assertThat(drawn.stream()
                         .filter(config -> config.partitions() > 1)
                         .map(config -> List.of(

@@ -108,12 +108,16 @@ class TeethTest {
 
     @Test
     void checkingARouteOnlyWhereTheCommandIsLoggedIsCaught() throws Exception {
-        assertThat(Mutant.firstFailure(directory, 3, CROSSING + "PartitionedCrossing.java", "site.placement().epoch() == 0", "true")).contains("dynamic placement");
+        assertThat(Mutant.firstFailure(
+                        directory, 3, CROSSING + "PartitionedCrossing.java", "site.placement().epoch() == 0", "true"))
+                .contains("dynamic placement");
     }
 
     @Test
     void aMoveThatDoesNotHoldItsKeysIsCaught() throws Exception {
-        assertThat(Mutant.firstFailure(directory, 2, CROSSING + "MoveJob.java", "Footprint.writes(keys)", "Footprint.of()")).contains("dynamic placement");
+        assertThat(Mutant.firstFailure(
+                        directory, 2, CROSSING + "MoveJob.java", "Footprint.writes(keys)", "Footprint.of()"))
+                .contains("dynamic placement");
     }
 
     @Test

@@ -1,9 +1,9 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.config.ClusterFile;
-import dev.rookery.Node;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
 import dev.rookery.cli.BadCall;
+import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.host.Engines;
@@ -35,11 +35,18 @@ final class ClusterOptions {
     @Option(names = "--partitions", paramLabel = "N", description = "Default: 1.")
     int partitions = 1;
 
-    @Option(names = "--placement", paramLabel = "KIND", description = "static, or dynamic, with a location oracle that moves keys to where they are used. Default: static.")
+    @Option(
+            names = "--placement",
+            paramLabel = "KIND",
+            description =
+                    "static, or dynamic, with a location oracle that moves keys to where they are used. Default: static.")
     @Nullable
     String placement;
 
-    @Option(names = "--execution", paramLabel = "WAY", description = "Who runs a command across partitions: exchange or borrow. Default: exchange.")
+    @Option(
+            names = "--execution",
+            paramLabel = "WAY",
+            description = "Who runs a command across partitions: exchange or borrow. Default: exchange.")
     @Nullable
     String execution;
 
@@ -112,7 +119,7 @@ final class ClusterOptions {
                 builder.engine(Engines.named(engine).name());
             }
             Names.choose("fault model", faults, List.of("crash"));
-            
+
             ifGiven("--scheduler", scheduler, name -> builder.scheduler(Names.scheduler(name)));
             CrossPartitionSettings across = new CrossPartitionSettings(builder);
             ifGiven("--placement", placement, across::placement);
@@ -130,7 +137,8 @@ final class ClusterOptions {
 
     /** The settings for one node, so that options which do not go together are refused before anything starts. */
     ClusterConfig check() {
-        return Input.checked(applyTo(ClusterConfig.builder()).nodes(List.of(new Node(0, 0, ClusterFile.DEFAULT_HOST, 1, 2)))::build);
+        return Input.checked(
+                applyTo(ClusterConfig.builder()).nodes(List.of(new Node(0, 0, ClusterFile.DEFAULT_HOST, 1, 2)))::build);
     }
 
     private static void ifGiven(String option, @Nullable String text, Consumer<String> setter) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Client;
@@ -49,7 +50,12 @@ final class DemoCommand implements Callable<Integer> {
             String scheduler,
             String ordering,
             String settling,
-            String caching, String execution, String placement, long epoch, double multiPartitionShare, int partitions,
+            String caching,
+            String execution,
+            String placement,
+            long epoch,
+            double multiPartitionShare,
+            int partitions,
             int replicas,
             double seconds,
             long commands,
@@ -141,7 +147,11 @@ final class DemoCommand implements Callable<Integer> {
                 Names.of(config.scheduler()),
                 CrossPartitionSettings.nameOf(config.ordering()),
                 Names.of(config.settling()),
-                Names.of(config.caching().mode()), Names.of(config.execution()), Names.of(config.placement()), loaded.epoch(), loaded.multiPartitionShare(),
+                Names.of(config.caching().mode()),
+                Names.of(config.execution()),
+                Names.of(config.placement()),
+                loaded.epoch(),
+                loaded.multiPartitionShare(),
                 options.partitions,
                 options.replicas,
                 elapsedSeconds,
@@ -205,7 +215,15 @@ final class DemoCommand implements Callable<Integer> {
                 report.partitions() == 1
                         ? ""
                         : String.format(
-                                Locale.ROOT, "Across partitions: %s, %s, caching %s, %s%nPlacement: %s, epoch %d; at the end, %.1f%% of the commands spanned partitions%n", report.ordering(), report.settling(), report.caching(), report.execution(), report.placement(), report.epoch(), 100 * report.multiPartitionShare()),
+                                Locale.ROOT,
+                                "Across partitions: %s, %s, caching %s, %s%nPlacement: %s, epoch %d; at the end, %.1f%% of the commands spanned partitions%n",
+                                report.ordering(),
+                                report.settling(),
+                                report.caching(),
+                                report.execution(),
+                                report.placement(),
+                                report.epoch(),
+                                100 * report.multiPartitionShare()),
                 report.commands(),
                 report.seconds(),
                 report.commandsPerSecond(),

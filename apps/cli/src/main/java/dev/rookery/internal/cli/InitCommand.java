@@ -1,7 +1,4 @@
 package dev.rookery.internal.cli;
-import java.util.Locale;
-import dev.rookery.PlacementKind;
-import dev.rookery.Repartitioning;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +6,8 @@ import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Ordering;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 import dev.rookery.apps.App;
 import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
@@ -22,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -74,7 +74,8 @@ final class InitCommand implements Callable<Integer> {
         ClusterConfig config = cluster.applyTo(ClusterConfig.builder().engine("raft"))
                 .name(name)
                 .app(App.named(app).map(App::id).orElse(app))
-                .nodes(nodes(cluster.check().placement() == PlacementKind.DYNAMIC)).build();
+                .nodes(nodes(cluster.check().placement() == PlacementKind.DYNAMIC))
+                .build();
         Path file = directory.resolve("cluster.yaml");
         write(file, text(config));
 
@@ -97,7 +98,8 @@ final class InitCommand implements Callable<Integer> {
         }
         Input.inRange("--base-port", basePort, 1, 65_536 - count * PORTS_PER_NODE);
         return IntStream.range(0, count)
-                .mapToObj(i -> new Node(i / cluster.replicas == cluster.partitions ? Node.ORACLE : i / cluster.replicas,
+                .mapToObj(i -> new Node(
+                        i / cluster.replicas == cluster.partitions ? Node.ORACLE : i / cluster.replicas,
                         i % cluster.replicas,
                         ClusterFile.DEFAULT_HOST,
                         basePort + PORTS_PER_NODE * i,
@@ -164,7 +166,8 @@ final class InitCommand implements Callable<Integer> {
                         config.maxCommandBytes() >> 10,
                         config.sessionLifetime().toSeconds(),
                         config.leaderTimeout().toMillis(),
-                        acrossPartitions(config) + "\n" + placement(config), nodes);
+                        acrossPartitions(config) + "\n" + placement(config),
+                        nodes);
     }
 
     /** Details that would have no effect are shown as comments. */

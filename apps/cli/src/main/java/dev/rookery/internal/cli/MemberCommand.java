@@ -13,7 +13,6 @@ import dev.rookery.internal.host.StatusProbe;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ArgGroup;
@@ -89,7 +88,9 @@ final class MemberCommand {
     int list(@Mixin AdminOptions cluster) {
         return print(
                 cluster,
-                cluster.config().nodes().stream().map(Node::partition).distinct()
+                cluster.config().nodes().stream()
+                        .map(Node::partition)
+                        .distinct()
                         .flatMap(partition -> members(cluster, partition).stream())
                         .toList());
     }
@@ -173,8 +174,8 @@ final class MemberCommand {
                 .filter(other -> !other.name().equals(node.name()))
                 .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
                 .map(other -> config.node(other.name()))
-                .orElseThrow(
-                        () -> new Failure("No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
+                .orElseThrow(() -> new Failure(
+                        "No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
     }
 
     private static ClusterConfig changeable(AdminOptions cluster) {
@@ -189,7 +190,8 @@ final class MemberCommand {
     private static NodeName numbers(String name, ClusterConfig config) {
         NodeName numbers = Input.checked(() -> NodeName.parse(name));
         if (config.nodes(numbers.partition()).isEmpty()) {
-            throw new BadCall("The cluster has no " + NodeName.ofGroup(numbers.partition()).replace("the ", "") + ", so it cannot have " + name + ".");
+            throw new BadCall("The cluster has no "
+                    + NodeName.ofGroup(numbers.partition()).replace("the ", "") + ", so it cannot have " + name + ".");
         }
         return numbers;
     }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.cli;
-import java.util.stream.Collectors;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -14,6 +13,7 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Changes the nodes of a cluster.yaml in place, and leaves its comments and all else as they are. */
@@ -50,12 +50,21 @@ final class NodeLines {
     /** Lists the nodes of a new partition. */
     static void add(Path file, List<Node> nodes) {
         ClusterConfig before = Input.config(file);
-        Node neighbour = before.nodes().stream().filter(node -> node.partition() != Node.ORACLE).reduce((first, last) -> last).orElseThrow();
+        Node neighbour = before.nodes().stream()
+                .filter(node -> node.partition() != Node.ORACLE)
+                .reduce((first, last) -> last)
+                .orElseThrow();
         edit(
                 file,
                 neighbour.name(),
-                found -> found.group().stripTrailing() + "\n" + nodes.stream().map(node -> found.group(1) + line(node) + "\n").collect(Collectors.joining()),
-                Input.checked(() -> before.toBuilder().nodes(Stream.concat(before.nodes().stream(), nodes.stream()).toList()).build()),
+                found -> found.group().stripTrailing() + "\n"
+                        + nodes.stream()
+                                .map(node -> found.group(1) + line(node) + "\n")
+                                .collect(Collectors.joining()),
+                Input.checked(() -> before.toBuilder()
+                        .nodes(Stream.concat(before.nodes().stream(), nodes.stream())
+                                .toList())
+                        .build()),
                 "list the new nodes yourself");
     }
 

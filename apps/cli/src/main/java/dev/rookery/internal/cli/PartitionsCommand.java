@@ -1,13 +1,13 @@
 package dev.rookery.internal.cli;
-import dev.rookery.cli.BadCall;
+
 import dev.rookery.ClusterConfig;
-import java.util.stream.IntStream;
+import dev.rookery.Node;
+import dev.rookery.PlacementKind;
+import dev.rookery.cli.BadCall;
 import dev.rookery.internal.wire.Limits;
 import java.util.List;
-import dev.rookery.Node;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import dev.rookery.PlacementKind;
-
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,22 +28,35 @@ final class PartitionsCommand {
     int add(
             @Parameters(paramLabel = "N", description = "A number that the cluster has not had.") int partition,
             @Mixin AdminOptions cluster,
-            @Option(names = "--base-port", paramLabel = "N", description = "Lists its nodes in the file, on the oracle's hosts, with two ports each from this one. Without it, list them yourself.")
-                    @Nullable Integer basePort) {
+            @Option(
+                            names = "--base-port",
+                            paramLabel = "N",
+                            description =
+                                    "Lists its nodes in the file, on the oracle's hosts, with two ports each from this one. Without it, list them yourself.")
+                    @Nullable
+                    Integer basePort) {
         Input.inRange("The partition's number", partition, 0, Limits.MAX_PARTITIONS - 1);
         ClusterConfig config = dynamic(cluster);
         boolean unlisted = config.nodes(partition).isEmpty();
         if (unlisted) {
             if (basePort == null) {
-                throw new BadCall("The file lists no node of partition " + partition + "; add p" + partition + "r0 and the others to it, or give --base-port.");
+                throw new BadCall("The file lists no node of partition " + partition + "; add p" + partition
+                        + "r0 and the others to it, or give --base-port.");
             }
             List<Node> like = config.nodes(Node.ORACLE);
             Input.inRange("--base-port", basePort, 1, 65_536 - 2 * like.size());
-            NodeLines.add(cluster.file, IntStream.range(0, like.size()).mapToObj(i -> new Node(partition, i, like.get(i).host(), basePort + 2 * i, basePort + 2 * i + 1)).toList());
+            NodeLines.add(
+                    cluster.file,
+                    IntStream.range(0, like.size())
+                            .mapToObj(i ->
+                                    new Node(partition, i, like.get(i).host(), basePort + 2 * i, basePort + 2 * i + 1))
+                            .toList());
         }
         List<String> nodes = names(cluster, partition);
-        cluster.progress("Waiting for partition " + partition + ". Unless they run, start its nodes with this file and no data:");
-        nodes.forEach(node -> cluster.progress("  ./rookery server --config " + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
+        cluster.progress("Waiting for partition " + partition
+                + ". Unless they run, start its nodes with this file and no data:");
+        nodes.forEach(node -> cluster.progress(
+                "  ./rookery server --config " + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
         try {
             cluster.order(admin -> admin.addPartition(partition));
         } catch (BadCall refused) {
@@ -57,11 +70,15 @@ final class PartitionsCommand {
             name = "remove",
             description = "Moves a partition's keys to the others, retires it, and takes its nodes out of the file.",
             sortOptions = false)
-    int remove(@Parameters(paramLabel = "N", description = "The partition.") int partition, @Mixin AdminOptions cluster) {
-        List<String> nodes = dynamic(cluster).nodes(partition).stream().map(Node::name).toList();
+    int remove(
+            @Parameters(paramLabel = "N", description = "The partition.") int partition, @Mixin AdminOptions cluster) {
+        List<String> nodes =
+                dynamic(cluster).nodes(partition).stream().map(Node::name).toList();
         cluster.order(admin -> admin.removePartition(partition));
         nodes.forEach(node -> NodeLines.remove(cluster.file, node));
-        return cluster.print(new Report(partition, nodes), "Partition " + partition + " is retired. Stop " + String.join(", ", nodes) + " now.");
+        return cluster.print(
+                new Report(partition, nodes),
+                "Partition " + partition + " is retired. Stop " + String.join(", ", nodes) + " now.");
     }
 
     private static List<String> names(AdminOptions cluster, int partition) {
@@ -71,7 +88,8 @@ final class PartitionsCommand {
     private static ClusterConfig dynamic(AdminOptions cluster) {
         ClusterConfig config = cluster.config();
         if (config.placement() == PlacementKind.STATIC) {
-            throw new BadCall("The cluster's placement is static, so its partitions are fixed; restore a backup into another cluster.");
+            throw new BadCall(
+                    "The cluster's placement is static, so its partitions are fixed; restore a backup into another cluster.");
         }
         return config;
     }

@@ -1,8 +1,8 @@
 package dev.rookery.internal.cli;
-import dev.rookery.Admin;
-import java.util.concurrent.Callable;
-import dev.rookery.Repartitioned;
 
+import dev.rookery.Admin;
+import dev.rookery.Repartitioned;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 

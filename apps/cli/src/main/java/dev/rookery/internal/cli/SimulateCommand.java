@@ -2,7 +2,6 @@ package dev.rookery.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.ClusterConfig;
 import dev.rookery.internal.simulator.Medley;
 import dev.rookery.internal.simulator.MedleyWorkload;
 import dev.rookery.testkit.Simulation;
@@ -48,7 +47,10 @@ final class SimulateCommand implements Callable<Integer> {
             long commands,
             long crossPartitionCommands,
             long faults,
-            long restores, long steps, long resizes, String trace) {}
+            long restores,
+            long steps,
+            long resizes,
+            String trace) {}
 
     @Spec
     CommandSpec spec;
@@ -147,7 +149,9 @@ final class SimulateCommand implements Callable<Integer> {
                 report.commands(),
                 report.crossPartitionCommands(),
                 report.faults(),
-                report.restores(), report.steps(), report.resizes(),
+                report.restores(),
+                report.steps(),
+                report.resizes(),
                 report.trace());
     }
 
@@ -197,7 +201,10 @@ final class SimulateCommand implements Callable<Integer> {
                     results,
                     crossPartition,
                     faults,
-                    restores, steps, resizes, HexFormat.of().toHexDigits(trace));
+                    restores,
+                    steps,
+                    resizes,
+                    HexFormat.of().toHexDigits(trace));
         }
 
         private void add(Simulation.Report run) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.cli;
-import java.util.Locale;
 
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
@@ -7,8 +6,8 @@ import dev.rookery.internal.wire.Text;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
@@ -25,7 +24,13 @@ final class StatusCommand implements Callable<Integer> {
 
     private static final String PARTITION_ROW = "%-9s %17s %12s";
 
-    record Report(boolean canServe, boolean replicasAgree, long epoch, double multiPartitionShare, List<Partition> partitions, List<NodeStatus> nodes) {}
+    record Report(
+            boolean canServe,
+            boolean replicasAgree,
+            long epoch,
+            double multiPartitionShare,
+            List<Partition> partitions,
+            List<NodeStatus> nodes) {}
 
     record Partition(int partition, long keys, long commandsPerSecond) {}
 
@@ -43,10 +48,17 @@ final class StatusCommand implements Callable<Integer> {
         ClusterStatus status = ClusterStatus.of(Input.config(file));
         PrintWriter out = spec.commandLine().getOut();
         List<Partition> partitions = status.byPartition().stream()
-                .map(node -> new Partition(node.partition(), node.keys(), Math.round(node.rates().commands())))
+                .map(node -> new Partition(
+                        node.partition(), node.keys(), Math.round(node.rates().commands())))
                 .toList();
         if (json) {
-            out.println(Json.write(new Report(status.canServe(), status.replicasAgree(), status.epoch(), status.multiPartitionShare(), partitions, status.nodes())));
+            out.println(Json.write(new Report(
+                    status.canServe(),
+                    status.replicasAgree(),
+                    status.epoch(),
+                    status.multiPartitionShare(),
+                    partitions,
+                    status.nodes())));
         } else {
             out.println(ROW.formatted("NODE", "STATE", "POSITION", "DIGEST"));
             status.nodes().forEach(node -> out.println(row(node)));
@@ -54,8 +66,13 @@ final class StatusCommand implements Callable<Integer> {
         if (!json && !partitions.isEmpty()) {
             out.println();
             out.println(PARTITION_ROW.formatted("PARTITION", "KEYS", "COMMANDS/S"));
-            partitions.forEach(one -> out.println(PARTITION_ROW.formatted(one.partition(), one.keys(), one.commandsPerSecond())));
-            out.printf(Locale.ROOT, "%nEpoch %d. Of the latest commands, %.1f%% spanned partitions.%n", status.epoch(), 100 * status.multiPartitionShare());
+            partitions.forEach(
+                    one -> out.println(PARTITION_ROW.formatted(one.partition(), one.keys(), one.commandsPerSecond())));
+            out.printf(
+                    Locale.ROOT,
+                    "%nEpoch %d. Of the latest commands, %.1f%% spanned partitions.%n",
+                    status.epoch(),
+                    100 * status.multiPartitionShare());
         }
         if (!status.canServe()) {
             throw new Failure(whyNot(status));
@@ -79,10 +96,16 @@ final class StatusCommand implements Callable<Integer> {
 
     /** Speaks of the first partition that cannot serve. */
     private static String whyNot(ClusterStatus status) {
-        int partition = status.members().stream().filter(member -> !status.canServe(member)).findFirst().orElseThrow();
-        List<NodeStatus> group = status.nodes().stream().filter(node -> node.partition() == partition).toList();
+        int partition = status.members().stream()
+                .filter(member -> !status.canServe(member))
+                .findFirst()
+                .orElseThrow();
+        List<NodeStatus> group = status.nodes().stream()
+                .filter(node -> node.partition() == partition)
+                .toList();
         if (group.isEmpty()) {
-            return "The cluster has a partition " + partition + ", which this file lacks; use the file that lists its nodes.";
+            return "The cluster has a partition " + partition
+                    + ", which this file lacks; use the file that lists its nodes.";
         }
         String down =
                 group.stream().filter(node -> !node.up()).map(NodeStatus::name).collect(Collectors.joining(", "));

@@ -1,22 +1,23 @@
 package dev.rookery.internal.cli;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import dev.rookery.Clusters;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
-import dev.rookery.Node;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import static dev.rookery.internal.cli.Call.rookery;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rookery.Clusters;
+import dev.rookery.Node;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code repartition}, {@code partitions} and {@code status} on a cluster with dynamic placement. */
 class PlacementTest {
@@ -38,13 +39,15 @@ class PlacementTest {
         servers.startAllHere();
         String before = Files.readString(servers.file);
         setPairs();
-        assertThat(servers.status().json().get("multiPartitionShare").asDouble()).isGreaterThan(0.2);
+        assertThat(servers.status().json().get("multiPartitionShare").asDouble())
+                .isGreaterThan(0.2);
 
         JsonNode moved = call("repartition", "--json").json();
 
         assertThat(moved.get("movedKeys").asInt()).isBetween(5, 40);
         assertThat(servers.status().json().get("epoch")).isEqualTo(moved.get("epoch"));
-        assertThat(call("repartition").lines()).containsExactly("Nothing was worth moving. The epoch is " + moved.get("epoch") + ".");
+        assertThat(call("repartition").lines())
+                .containsExactly("Nothing was worth moving. The epoch is " + moved.get("epoch") + ".");
 
         Node place = Clusters.nodes(2, 3, 1).get(0);
         Files.writeString(servers.file, "  " + NodeLines.line(place) + "\n", StandardOpenOption.APPEND);
@@ -53,8 +56,13 @@ class PlacementTest {
         assertThat(call("partitions", "remove", 0).lines()).containsExactly("Partition 0 is retired. Stop p0r0 now.");
         servers.kill("p0r0");
 
-        assertThat(servers.file).hasContent(before.replaceFirst("  p0r0: .*\n", "") + "  " + NodeLines.line(place) + "\n");
-        assertThat(call("status").lines()).anyMatch(line -> line.matches("2 +[1-9][0-9]* +[0-9]+")).last().asString().startsWith("Epoch ");
+        assertThat(servers.file)
+                .hasContent(before.replaceFirst("  p0r0: .*\n", "") + "  " + NodeLines.line(place) + "\n");
+        assertThat(call("status").lines())
+                .anyMatch(line -> line.matches("2 +[1-9][0-9]* +[0-9]+"))
+                .last()
+                .asString()
+                .startsWith("Epoch ");
         assertThat(call("kv", "mget", "left7", "right7").lines()).containsExactly("7", "7");
         assertThat(call("kv", "keys").lines()).hasSize(80);
 
@@ -85,14 +93,19 @@ class PlacementTest {
 
     private void setPairs() {
         String requests = IntStream.range(0, 400)
-                .mapToObj(i -> "{\"id\":%d,\"op\":\"mput\",\"entries\":{\"left%2$d\":\"%2$d\",\"right%2$d\":\"%2$d\"}}\n".formatted(i, i % 40))
+                .mapToObj(
+                        i -> "{\"id\":%d,\"op\":\"mput\",\"entries\":{\"left%2$d\":\"%2$d\",\"right%2$d\":\"%2$d\"}}\n"
+                                .formatted(i, i % 40))
                 .collect(Collectors.joining());
         // The partitions sample their commands only while the oracle listens, which an answer of its shows.
         call("repartition").lines();
-        assertThat(Call.withInput(requests, "kv", "--config", servers.file, "pipe").lines()).hasSize(400);
+        assertThat(Call.withInput(requests, "kv", "--config", servers.file, "pipe")
+                        .lines())
+                .hasSize(400);
     }
 
     private Call call(Object... args) {
-        return rookery(Stream.concat(Stream.of(args), Stream.of("--config", servers.file)).toArray());
+        return rookery(Stream.concat(Stream.of(args), Stream.of("--config", servers.file))
+                .toArray());
     }
 }

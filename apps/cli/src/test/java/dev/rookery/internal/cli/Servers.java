@@ -57,7 +57,10 @@ public final class Servers implements AutoCloseable {
                         partitions,
                         "--replicas",
                         replicas,
-                        "--scheduler", "hybrid", "--placement", placement)
+                        "--scheduler",
+                        "hybrid",
+                        "--placement",
+                        placement)
                 .lines();
         String text = Files.readString(file);
         for (Node node : Clusters.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, replicas)) {

@@ -1,5 +1,4 @@
 package dev.rookery.apps.chirper;
-import java.util.function.IntFunction;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.random.RandomGenerator;
 
@@ -114,7 +114,9 @@ public final class SocialGraph {
         Pairs pairs = new Pairs();
         for (int user = 0; user < users; user++) {
             for (int follower : followers.apply(user)) {
-                Require.that(follower >= 0 && follower < users && follower != user, "A follower must be another of the users.");
+                Require.that(
+                        follower >= 0 && follower < users && follower != user,
+                        "A follower must be another of the users.");
                 Require.that(pairs.size() < Pairs.MAX_SIZE, "A graph has at most " + Pairs.MAX_SIZE + " edges.");
                 pairs.add(follower, user);
             }

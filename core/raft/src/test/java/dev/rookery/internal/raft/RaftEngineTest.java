@@ -1,8 +1,4 @@
 package dev.rookery.internal.raft;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 import static dev.rookery.internal.engine.DurableEngine.NOBODY;
 import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
@@ -25,6 +21,10 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -121,7 +121,8 @@ class RaftEngineTest extends EngineSuite {
         int leader = start(3);
         ScheduledExecutorService host = Executors.newSingleThreadScheduledExecutor();
         try {
-            Future<?> proposals = host.scheduleWithFixedDelay(() -> engine(leader).propose(Ledger.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
+            Future<?> proposals = host.scheduleWithFixedDelay(
+                    () -> engine(leader).propose(Ledger.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
             IntStream.of(1, 2).parallel().forEach(other -> group.kill((leader + other) % 3));
 
             group.await("no leader", () -> group.host(leader).leader() == NO_LEADER);

@@ -1,6 +1,5 @@
 package dev.rookery.internal.client;
 
-import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Outcome;

@@ -1,16 +1,14 @@
 package dev.rookery.internal.client;
-import dev.rookery.internal.placement.Detour;
-import dev.rookery.Execution;
-import dev.rookery.internal.placement.Farewell;
-import java.util.List;
-import dev.rookery.PartitioningOracle;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Execution;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.placement.Detour;
+import dev.rookery.internal.placement.Farewell;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
@@ -20,6 +18,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -155,7 +154,11 @@ public final class Caller implements ClientSession.Owner {
 
     @Override
     public void moved(String key, Subscriber subscriber, Farewell farewell) {
-        Call call = following.follow(key, subscriber, farewell, loop.monotonicMillis() + config.sessionLifetime().toMillis());
+        Call call = following.follow(
+                key,
+                subscriber,
+                farewell,
+                loop.monotonicMillis() + config.sessionLifetime().toMillis());
         // Ahead of the calls that may be waiting for it.
         call.serial = --firstSerial;
         again(call);
@@ -211,7 +214,10 @@ public final class Caller implements ClientSession.Owner {
         OptionalInt destination = following.destination(key);
         return destination.isPresent()
                 ? destination
-                : sessions.entrySet().stream().filter(session -> session.getValue().isSubscribedTo(key)).mapToInt(Map.Entry::getKey).findFirst();
+                : sessions.entrySet().stream()
+                        .filter(session -> session.getValue().isSubscribedTo(key))
+                        .mapToInt(Map.Entry::getKey)
+                        .findFirst();
     }
 
     private void returned(Call call) {
@@ -292,7 +298,9 @@ public final class Caller implements ClientSession.Owner {
         long nowMillis = loop.monotonicMillis();
         for (Iterator<Call> calls = held.iterator(); calls.hasNext(); ) {
             Call call = calls.next();
-            if ((call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0) || (call.subscribes() && subscribing.contains(call.envelope.footprint().key(0)))) {
+            if ((call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0)
+                    || (call.subscribes()
+                            && subscribing.contains(call.envelope.footprint().key(0)))) {
                 if (ordered) {
                     return;
                 }
@@ -333,7 +341,8 @@ public final class Caller implements ClientSession.Owner {
             subscribing.add(call.envelope.footprint().key(0));
         }
         call.coordinator = feedOf(call).orElse(call.coordinator);
-        call.skipsLog = readsSkipLog && !call.pinned
+        call.skipsLog = readsSkipLog
+                && !call.pinned
                 && !ordered
                 && !subscribed
                 && !call.needsLog

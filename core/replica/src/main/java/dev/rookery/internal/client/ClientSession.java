@@ -1,11 +1,11 @@
 package dev.rookery.internal.client;
-import dev.rookery.internal.placement.Farewell;
-import dev.rookery.Node;
 
+import dev.rookery.Node;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.LeaderLink;
 import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.placement.Farewell;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
@@ -122,8 +122,6 @@ final class ClientSession implements LeaderLink.User {
         return calls;
     }
 
-    
-
     void close(String why) {
         link.send(new Frame.Detach());
         link.close();
@@ -231,8 +229,8 @@ final class ClientSession implements LeaderLink.User {
     private void tick() {
         long nowMillis = loop.monotonicMillis();
         Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
-        String timeout = (partition == Node.ORACLE ? "The location oracle" : "Partition " + partition) + " did not answer in time"
-                + (link.isConnected() ? "." : " (" + link.problem() + ").");
+        String timeout = (partition == Node.ORACLE ? "The location oracle" : "Partition " + partition)
+                + " did not answer in time" + (link.isConnected() ? "." : " (" + link.problem() + ").");
         giveUp(unsent, late, timeout);
         giveUpSent(late, timeout);
         flush();

@@ -1,13 +1,13 @@
 package dev.rookery.internal.client;
-import dev.rookery.internal.placement.Farewell;
-import java.util.HashMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.net.LeaderLink;
+import dev.rookery.internal.placement.Farewell;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Frame;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,6 +101,7 @@ final class Feeds {
     }
 
     private void forget(long number) {
-        countByKey.computeIfPresent(requireNonNull(byNumber.remove(number)).key, (key, count) -> count == 1 ? null : count - 1);
+        countByKey.computeIfPresent(
+                requireNonNull(byNumber.remove(number)).key, (key, count) -> count == 1 ? null : count - 1);
     }
 }

@@ -1,13 +1,14 @@
 package dev.rookery.internal.client;
-import java.util.ArrayList;
-import java.util.function.Consumer;
+
 import dev.rookery.internal.placement.Farewell;
+import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import dev.rookery.internal.wire.Outcome;
+import java.util.function.Consumer;
 
 /**
  * Has subscriptions follow their keys to other partitions. Meanwhile it holds back the results of calls on such a key, which could
@@ -73,7 +74,9 @@ final class Following {
     /** Gives a call its outcome, now or when its key's subscriptions have caught up. */
     void answer(Call call, Outcome outcome) {
         Footprint footprint = call.envelope.footprint();
-        Trail trail = trails.isEmpty() || call.subscriber() != null || footprint.keyCount() != 1 ? null : trails.get(footprint.key(0));
+        Trail trail = trails.isEmpty() || call.subscriber() != null || footprint.keyCount() != 1
+                ? null
+                : trails.get(footprint.key(0));
         if (trail == null) {
             call.answered(outcome);
         } else {

@@ -1,14 +1,15 @@
 package dev.rookery.internal.client;
+
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.placement.Detour;
-import dev.rookery.scheduling.Footprint;
-import java.util.HashMap;
-import dev.rookery.internal.wire.Layout;
-import java.util.LinkedHashMap;
-import dev.rookery.internal.wire.MalformedException;
-import java.util.Map;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.Routes;
+import dev.rookery.internal.wire.Layout;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.scheduling.Footprint;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** What a client has learned of the placement from refusals. It may be stale, which only costs a detour. For the loop. */
 final class Locations extends Routes {

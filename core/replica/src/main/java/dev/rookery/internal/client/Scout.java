@@ -1,11 +1,12 @@
 package dev.rookery.internal.client;
+
+import dev.rookery.Node;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Inquiry;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.rookery.internal.net.Loop;
-import dev.rookery.Node;
 import dev.rookery.internal.wire.Upkeep;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Asks the other partitions' replicas in turn which partitions there are, when one cannot be reached. */
 final class Scout {
@@ -20,7 +21,8 @@ final class Scout {
     }
 
     void askAround(int silent) {
-        List<Node> others = IntStream.concat(book.layout().stream(), IntStream.range(0, book.config().partitions()))
+        List<Node> others = IntStream.concat(
+                        book.layout().stream(), IntStream.range(0, book.config().partitions()))
                 .distinct()
                 .filter(partition -> partition != silent)
                 .boxed()
@@ -30,11 +32,16 @@ final class Scout {
             return;
         }
         resting = true;
-        Inquiry.ask(loop, book.config(), others.get(Math.floorMod(turn++, others.size())), new Upkeep.AskPartitions(), answer -> {
-            loop.schedule(book.config().leaderTimeout().toMillis() / 4, () -> resting = false);
-            if (answer instanceof Upkeep.Partitions partitions) {
-                book.learn(partitions.layout());
-            }
-        });
+        Inquiry.ask(
+                loop,
+                book.config(),
+                others.get(Math.floorMod(turn++, others.size())),
+                new Upkeep.AskPartitions(),
+                answer -> {
+                    loop.schedule(book.config().leaderTimeout().toMillis() / 4, () -> resting = false);
+                    if (answer instanceof Upkeep.Partitions partitions) {
+                        book.learn(partitions.layout());
+                    }
+                });
     }
 }

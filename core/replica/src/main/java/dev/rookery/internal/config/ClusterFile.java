@@ -1,8 +1,8 @@
 package dev.rookery.internal.config;
-import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.PlacementKind;
 import dev.rookery.internal.wire.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +41,17 @@ public final class ClusterFile {
             "settling",
             "caching",
             "cached-objects",
-            "max-cached-size", "execution", "placement", "initial-partitions", "imbalance", "min-gain", "plan-after", "plan-every", "half-life", "move-rate", "nodes");
+            "max-cached-size",
+            "execution",
+            "placement",
+            "initial-partitions",
+            "imbalance",
+            "min-gain",
+            "plan-after",
+            "plan-every",
+            "half-life",
+            "move-rate",
+            "nodes");
     private static final List<String> NODE_KEYS = List.of("host", "port", "engine-port");
     /** A name or an IPv4 address; or an IPv6 address, which has at least two colons. */
     private static final Pattern HOST = Pattern.compile("[\\w.-]{1,253}|(\\p{XDigit}{0,4}:){2,7}[\\w.%]{0,40}");
@@ -89,11 +99,14 @@ public final class ClusterFile {
         Section nodes = top.section("nodes");
         builder.nodes(nodes.keys().stream().map(name -> node(nodes, name)).toList());
         ClusterConfig config = top.at("nodes", builder::build);
-        if (config.placement() == PlacementKind.DYNAMIC && config.nodes(Node.ORACLE).isEmpty()) {
+        if (config.placement() == PlacementKind.DYNAMIC
+                && config.nodes(Node.ORACLE).isEmpty()) {
             throw top.refusal("nodes", "Dynamic placement needs a location oracle; list its nodes o0, o1 and o2.");
         }
         if (config.placement() == PlacementKind.DYNAMIC && !top.keys().contains("initial-partitions")) {
-            throw top.refusal("placement", "Dynamic placement needs \"initial-partitions\", the number at the cluster's first start; add it.");
+            throw top.refusal(
+                    "placement",
+                    "Dynamic placement needs \"initial-partitions\", the number at the cluster's first start; add it.");
         }
         return config;
     }

@@ -1,11 +1,11 @@
 package dev.rookery.internal.config;
-import dev.rookery.Execution;
-import dev.rookery.PlacementKind;
-import dev.rookery.Repartitioning;
 
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
+import dev.rookery.Execution;
 import dev.rookery.Ordering;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 import dev.rookery.Settling;
 import java.time.Duration;
 import java.util.List;
@@ -109,7 +109,8 @@ public final class CrossPartitionSettings {
 
     private void requireDynamic() {
         if (placement == PlacementKind.STATIC) {
-            throw new IllegalArgumentException("It has no effect with static placement; make the placement dynamic, or leave it out.");
+            throw new IllegalArgumentException(
+                    "It has no effect with static placement; make the placement dynamic, or leave it out.");
         }
     }
 

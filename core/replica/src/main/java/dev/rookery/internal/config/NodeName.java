@@ -1,6 +1,6 @@
 package dev.rookery.internal.config;
-import dev.rookery.Node;
 
+import dev.rookery.Node;
 import dev.rookery.internal.wire.Text;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,10 +13,12 @@ public record NodeName(int partition, int replica) {
     public static NodeName parse(String name) {
         Matcher numbers = FORM.matcher(name);
         if (!numbers.matches()) {
-            throw new IllegalArgumentException(
-                    Text.quote(name) + " is not a node's name; give its partition and replica, as in p0r1, or o1 for the oracle.");
+            throw new IllegalArgumentException(Text.quote(name)
+                    + " is not a node's name; give its partition and replica, as in p0r1, or o1 for the oracle.");
         }
-        return new NodeName(numbers.group(1) == null ? Node.ORACLE : Integer.parseInt(numbers.group(1)), Integer.parseInt(numbers.group(2)));
+        return new NodeName(
+                numbers.group(1) == null ? Node.ORACLE : Integer.parseInt(numbers.group(1)),
+                Integer.parseInt(numbers.group(2)));
     }
 
     /** Such as "partition 2", for a message. */

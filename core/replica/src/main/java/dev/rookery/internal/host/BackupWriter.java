@@ -1,6 +1,4 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.wire.Layout;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +14,7 @@ import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Layout;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
@@ -30,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -77,9 +77,13 @@ public final class BackupWriter {
         long token = new SecureRandom().nextLong() | 1;
         List<Source> sources = new ArrayList<>();
         Layout layout = operator.layout();
-        layout.stream().filter(partition -> config.nodes(partition).isEmpty()).findFirst().ifPresent(partition -> {
-            throw new IllegalArgumentException("The cluster has a partition " + partition + ", which these settings lack; list its nodes.");
-        });
+        layout.stream()
+                .filter(partition -> config.nodes(partition).isEmpty())
+                .findFirst()
+                .ifPresent(partition -> {
+                    throw new IllegalArgumentException("The cluster has a partition " + partition
+                            + ", which these settings lack; list its nodes.");
+                });
         try (FileSpool spool = FileSpool.in(requireNonNull(file.toAbsolutePath().getParent()))) {
             spool.append(BackupFile.toBlock(new BackupFile.Header(token, layout.size())));
             layout.stream().forEach(partition -> sources.add(new Source(sourceOf(partition), token)));
@@ -90,7 +94,9 @@ public final class BackupWriter {
             }
             sources.forEach(source -> source.copyTo(spool));
             // The sources have passed the mark, so they know of any partition that it had besides.
-            Operator.require(operator.layoutAt(sources.get(0).node).equals(Optional.of(layout)), "partitions have come or gone meanwhile");
+            Operator.require(
+                    operator.layoutAt(sources.get(0).node).equals(Optional.of(layout)),
+                    "partitions have come or gone meanwhile");
             spool.commit(file);
             return objects;
         } catch (RookeryException | MalformedException e) {

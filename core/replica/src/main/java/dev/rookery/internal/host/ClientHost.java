@@ -1,12 +1,11 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.net.AddressBook;
-import dev.rookery.Node;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
+import dev.rookery.Node;
 import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PartitioningOracle;
@@ -15,9 +14,9 @@ import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.Caller;
 import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
@@ -39,7 +38,6 @@ import org.slf4j.LoggerFactory;
 public final class ClientHost {
     private static final Logger LOG = LoggerFactory.getLogger(ClientHost.class);
 
-    
     private final Limits limits;
     private final long timeoutMillis;
     private final Window window;
@@ -61,7 +59,7 @@ public final class ClientHost {
             int maxOpenCalls,
             boolean ordered,
             boolean followerReads) {
-        
+
         this.limits = new Limits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.window = new Window(maxOpenCalls);
@@ -256,10 +254,7 @@ public final class ClientHost {
                 Envelope envelope,
                 @Nullable Completion completion,
                 @Nullable Subscriber subscriber) {
-            super(
-                    envelope,
-                    DataDependent.class.isAssignableFrom(commandClass),
-                    loop.monotonicMillis() + timeoutMillis);
+            super(envelope, DataDependent.class.isAssignableFrom(commandClass), loop.monotonicMillis() + timeoutMillis);
             this.commandClass = commandClass;
             this.completion = completion;
             this.subscriber = subscriber;

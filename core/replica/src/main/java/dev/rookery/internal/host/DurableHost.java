@@ -1,9 +1,8 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.net.AddressBook;
-import dev.rookery.internal.config.NodeName;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.DurableEngine;
 import dev.rookery.internal.engine.DurableSettings;
@@ -12,6 +11,7 @@ import dev.rookery.internal.engine.EngineProvider;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Ports;
 import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.replica.DivergedException;
 import dev.rookery.internal.replica.Durability;
@@ -213,6 +213,4 @@ final class DurableHost implements Durability {
                         .orElse(member))
                 .toList();
     }
-
-    
 }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.config.Names;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +6,7 @@ import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Ordering;
+import dev.rookery.internal.config.Names;
 import dev.rookery.internal.engine.DamagedException;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.wire.Text;

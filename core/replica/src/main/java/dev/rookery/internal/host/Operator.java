@@ -1,11 +1,9 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.wire.Layout;
-import dev.rookery.internal.config.NodeName;
-import java.util.Optional;
-import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.PlacementKind;
+import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.DurableEngine;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
@@ -13,6 +11,7 @@ import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Inquiry;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Layout;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
@@ -22,6 +21,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -78,7 +78,9 @@ public final class Operator {
                     .filter(node -> node.partition() != Node.ORACLE)
                     .map(node -> ask(node, new Upkeep.AskPartitions()))
                     .toList();
-            List<Layout> known = questions.stream().flatMap(answer -> layoutIn(answer).stream()).toList();
+            List<Layout> known = questions.stream()
+                    .flatMap(answer -> layoutIn(answer).stream())
+                    .toList();
             if (known.isEmpty() && await(questions.get(0)) instanceof Frame.Refused refused) {
                 throw new IllegalStateException("no node answers (" + Text.line(refused.reason()) + ")");
             }
@@ -92,7 +94,9 @@ public final class Operator {
     }
 
     private Optional<Layout> layoutIn(Future<Frame> answer) {
-        return await(answer) instanceof Upkeep.Partitions partitions ? Optional.of(partitions.layout()) : Optional.empty();
+        return await(answer) instanceof Upkeep.Partitions partitions
+                ? Optional.of(partitions.layout())
+                : Optional.empty();
     }
 
     /** Null if it does not answer. */
@@ -213,7 +217,8 @@ public final class Operator {
                 .filter(node -> node.getValue().leader())
                 .max(Comparator.comparingLong(node -> node.getValue().roster().version()))
                 .map(leader -> new Group(leader.getKey(), leader.getValue().roster(), standings))
-                .orElseThrow(() -> new IllegalStateException(NodeName.ofGroup(partition) + " has no leader that answers"));
+                .orElseThrow(
+                        () -> new IllegalStateException(NodeName.ofGroup(partition) + " has no leader that answers"));
     }
 
     static void require(boolean condition, String otherwise) {

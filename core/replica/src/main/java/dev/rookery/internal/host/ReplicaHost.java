@@ -1,11 +1,11 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.config.NodeName;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.Engine;
 import dev.rookery.internal.engine.EngineHost;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.host;
-import dev.rookery.Rates;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.NodeStatus;
+import dev.rookery.Rates;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.netty.NettyLoop;
@@ -62,7 +62,19 @@ public final class StatusProbe implements Link.Listener {
     @Override
     public void broken(String cause) {
         if (latest == null) {
-            answer.complete(new NodeStatus(node.name(), node.partition(), false, false, false, 0, null, cause, 0, 0, new Rates(0, 0, 0), List.of()));
+            answer.complete(new NodeStatus(
+                    node.name(),
+                    node.partition(),
+                    false,
+                    false,
+                    false,
+                    0,
+                    null,
+                    cause,
+                    0,
+                    0,
+                    new Rates(0, 0, 0),
+                    List.of()));
         } else {
             complete(latest);
         }
@@ -78,6 +90,10 @@ public final class StatusProbe implements Link.Listener {
                 status.ready(),
                 status.position(),
                 digest,
-                status.problem().isEmpty() ? null : Text.line(status.problem()), status.epoch(), status.keys(), status.rates(), status.layout().stream().boxed().toList()));
+                status.problem().isEmpty() ? null : Text.line(status.problem()),
+                status.epoch(),
+                status.keys(),
+                status.rates(),
+                status.layout().stream().boxed().toList()));
     }
 }

@@ -1,24 +1,25 @@
 package dev.rookery.internal.host;
-import dev.rookery.CommandFailedException;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
-import java.time.Duration;
-import dev.rookery.internal.net.Handshake;
-import java.util.stream.IntStream;
-import dev.rookery.internal.wire.Layout;
-import java.util.List;
+import dev.rookery.CommandFailedException;
 import dev.rookery.Node;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.rookery.internal.placement.Orders;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementKind;
-import java.util.function.Predicate;
 import dev.rookery.Repartitioned;
 import dev.rookery.RookeryException;
-import java.security.SecureRandom;
+import dev.rookery.internal.net.Handshake;
+import dev.rookery.internal.placement.Orders;
+import dev.rookery.internal.wire.Layout;
 import dev.rookery.internal.wire.Text;
-import static java.util.Objects.requireNonNull;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's orders to the location oracle, each repeated until it is done. */
 public final class Steering {
@@ -30,9 +31,10 @@ public final class Steering {
 
     public Steering(ClusterConfig config, Operator operator, Duration patience) {
         if (config.nodes(Node.ORACLE).isEmpty()) {
-            throw new IllegalArgumentException(config.placement() == PlacementKind.STATIC
-                    ? "The cluster's placement is static; to move keys, restore a backup into a cluster with dynamic placement."
-                    : "The settings list no node of the location oracle; add them.");
+            throw new IllegalArgumentException(
+                    config.placement() == PlacementKind.STATIC
+                            ? "The cluster's placement is static; to move keys, restore a backup into a cluster with dynamic placement."
+                            : "The settings list no node of the location oracle; add them.");
         }
         this.config = config;
         this.operator = operator;
@@ -41,19 +43,22 @@ public final class Steering {
 
     /** As {@link Admin#repartition}. */
     public Repartitioned repartition() {
-        return requireNonNull(order(new Orders.Repartition(new SecureRandom().nextLong()), Objects::nonNull, Node.ORACLE));
+        return requireNonNull(
+                order(new Orders.Repartition(new SecureRandom().nextLong()), Objects::nonNull, Node.ORACLE));
     }
 
     /** As {@link Admin#addPartition}. */
     public void add(int partition) {
         if (operator.retry(patience, operator::layout).isRetired(partition)) {
-            throw new IllegalArgumentException("Partition " + partition + " has been retired, and a number is used once; choose another.");
+            throw new IllegalArgumentException(
+                    "Partition " + partition + " has been retired, and a number is used once; choose another.");
         }
         operator.retry(patience, () -> {
             String terms = Handshake.terms(config);
             operator.group(partition).standings().forEach((node, standing) -> {
                 if (!standing.terms().equals(terms)) {
-                    throw new IllegalArgumentException(node.name() + " is set to " + Text.line(standing.terms()) + ", not " + terms + "; use the same settings on every node.");
+                    throw new IllegalArgumentException(node.name() + " is set to " + Text.line(standing.terms())
+                            + ", not " + terms + "; use the same settings on every node.");
                 }
             });
             return partition;
@@ -64,7 +69,10 @@ public final class Steering {
     /** As {@link Admin#removePartition}. */
     public void remove(int partition) {
         Layout layout = operator.retry(patience, operator::layout);
-        order(Orders.Resize.remove(partition, config.nodes(partition), layout.stream()), Boolean.TRUE::equals, partition);
+        order(
+                Orders.Resize.remove(partition, config.nodes(partition), layout.stream()),
+                Boolean.TRUE::equals,
+                partition);
     }
 
     /** Moves take as long as they take, but not while a partition that they need is down. */
@@ -82,7 +90,9 @@ public final class Steering {
                 }
             }
         } catch (CommandFailedException e) {
-            throw e.exceptionClass().equals(IllegalArgumentException.class.getName()) ? new IllegalArgumentException(e.reason(), e) : new IllegalStateException(e.reason(), e);
+            throw e.exceptionClass().equals(IllegalArgumentException.class.getName())
+                    ? new IllegalArgumentException(e.reason(), e)
+                    : new IllegalStateException(e.reason(), e);
         } catch (RookeryException e) {
             throw new IllegalStateException(e.getMessage(), e);
         } finally {

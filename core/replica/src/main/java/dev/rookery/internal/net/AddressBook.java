@@ -1,19 +1,19 @@
 package dev.rookery.internal.net;
-import java.util.stream.Collectors;
-import dev.rookery.internal.wire.Layout;
-import java.util.OptionalInt;
-import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.PlacementKind;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.wire.Layout;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Which partitions there are, and where their replicas: by the settings, and by what replicas have said since. For one thread. */
@@ -58,7 +58,8 @@ public final class AddressBook {
 
     /** Keeps the roster, unless it is older than the one known. */
     public void learn(int partition, Roster roster) {
-        if ((config.placement() == PlacementKind.STATIC && !layout.has(partition)) || roster.members().size() > Limits.MAX_REPLICAS) {
+        if ((config.placement() == PlacementKind.STATIC && !layout.has(partition))
+                || roster.members().size() > Limits.MAX_REPLICAS) {
             throw new MalformedException("a roster does not fit this cluster");
         }
         if (!own.equals(OptionalInt.of(partition))) {
@@ -69,7 +70,8 @@ public final class AddressBook {
     /** Takes the nodes with which partitions joined. */
     public void introduce(List<Node> nodes) {
         nodes.stream()
-                .collect(Collectors.groupingBy(Node::partition, Collectors.mapping(node -> member(node, 0), Collectors.toList())))
+                .collect(Collectors.groupingBy(
+                        Node::partition, Collectors.mapping(node -> member(node, 0), Collectors.toList())))
                 .forEach((partition, members) -> learn(partition, new Roster(0, members)));
     }
 

@@ -44,8 +44,8 @@ public final class Connection implements Link {
     public static Connection call(Loop loop, ClusterConfig config, Node node, Frame purpose, Link.Listener listener) {
         Connection connection = new Connection(loop, config, 1, inbound -> loop.connect(node, inbound));
         connection.listen(listener);
-        connection.send(
-                new Frame.Hello(Frame.VERSION, config.name(), config.initialPartitions(), node.name(), connection.beatMillis));
+        connection.send(new Frame.Hello(
+                Frame.VERSION, config.name(), config.initialPartitions(), node.name(), connection.beatMillis));
         connection.send(purpose);
         return connection;
     }

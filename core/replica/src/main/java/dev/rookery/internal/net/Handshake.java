@@ -1,9 +1,9 @@
 package dev.rookery.internal.net;
-import dev.rookery.internal.config.Names;
-import dev.rookery.PlacementKind;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.PlacementKind;
+import dev.rookery.internal.config.Names;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Text;
 import java.util.stream.Collectors;
@@ -36,8 +36,9 @@ public final class Handshake {
 
     /** The settings that decide results, on which all replicas must therefore agree. */
     public static String terms(ClusterConfig config) {
-        return partitions(config) + ", " + Names.of(config.execution()) + ", commands up to " + config.maxCommandBytes() + " bytes, sessions of "
-                + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", " + config.caching();
+        return partitions(config) + ", " + Names.of(config.execution()) + ", commands up to " + config.maxCommandBytes()
+                + " bytes, sessions of " + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", "
+                + config.caching();
     }
 
     /** The nodes that would found a partition, on which they must agree. */
@@ -47,7 +48,8 @@ public final class Handshake {
 
     /** Why {@code self} refuses this partition's leader, or null. */
     public static @Nullable String refusal(Frame.Join join, ClusterConfig config, Node self) {
-        boolean known = config.placement() == PlacementKind.DYNAMIC || !config.nodes(join.partition()).isEmpty();
+        boolean known = config.placement() == PlacementKind.DYNAMIC
+                || !config.nodes(join.partition()).isEmpty();
         if (!known || join.partition() == self.partition() || self.partition() == Node.ORACLE) {
             return self.name() + " has no other partition " + join.partition() + ".";
         }
@@ -58,6 +60,7 @@ public final class Handshake {
     }
 
     private static String partitions(ClusterConfig config) {
-        return config.initialPartitions() + (config.placement() == PlacementKind.DYNAMIC ? " initial partitions" : " partitions");
+        return config.initialPartitions()
+                + (config.placement() == PlacementKind.DYNAMIC ? " initial partitions" : " partitions");
     }
 }

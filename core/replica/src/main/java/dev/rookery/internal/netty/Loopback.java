@@ -26,7 +26,12 @@ public final class Loopback {
             try {
                 List<Node> nodes = new ArrayList<>();
                 for (int i = 0; i < (to - from) * replicas; i++) {
-                    nodes.add(new Node(from + i / replicas, i % replicas, host.getHostAddress(), hold(host, held), hold(host, held)));
+                    nodes.add(new Node(
+                            from + i / replicas,
+                            i % replicas,
+                            host.getHostAddress(),
+                            hold(host, held),
+                            hold(host, held)));
                 }
                 return nodes;
             } finally {

@@ -1,25 +1,25 @@
 package dev.rookery.internal.placement;
-import dev.rookery.internal.state.Service;
+
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.net.AddressBook;
-import java.util.Collections;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
-import dev.rookery.scheduling.Footprint;
 import dev.rookery.internal.wire.Layout;
 import dev.rookery.internal.wire.Limits;
-import java.util.List;
 import dev.rookery.internal.wire.MalformedException;
-import dev.rookery.Node;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.scheduling.Footprint;
+import java.util.Collections;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import dev.rookery.internal.wire.Upkeep;
+import org.jspecify.annotations.Nullable;
 
 /** One step of dynamic placement. It is a command to all partitions, and starts a new epoch where it takes its place. */
 public sealed interface Change {
-    
 
     /** Why it cannot follow that placement, or null. */
     @Nullable
@@ -68,9 +68,13 @@ public sealed interface Change {
         public @Nullable String refusal(Placement before) {
             Layout layout = before.layout();
             boolean sound = !isEmpty()
-                    && slots.entrySet().stream().allMatch(slot -> layout.has(slot.getValue()) && before.home(slot.getKey()) != slot.getValue())
+                    && slots.entrySet().stream()
+                            .allMatch(slot ->
+                                    layout.has(slot.getValue()) && before.home(slot.getKey()) != slot.getValue())
                     && keys.entrySet().stream()
-                            .allMatch(key -> layout.has(key.getValue()) && before.mayStray(key.getKey()) && before.owner(key.getKey()) != key.getValue());
+                            .allMatch(key -> layout.has(key.getValue())
+                                    && before.mayStray(key.getKey())
+                                    && before.owner(key.getKey()) != key.getValue());
             if (!sound) {
                 return "A step must move each of its slots and keys to another partition of the cluster.";
             }
@@ -80,7 +84,9 @@ public sealed interface Change {
         @Override
         public void write(Encoder out) {
             out.number(1)
-                    .list(slots.entrySet(), (slot, to) -> to.number(slot.getKey()).number(slot.getValue()))
+                    .list(
+                            slots.entrySet(),
+                            (slot, to) -> to.number(slot.getKey()).number(slot.getValue()))
                     .list(keys.entrySet(), (key, to) -> to.text(key.getKey()).number(key.getValue()));
         }
 
@@ -100,7 +106,9 @@ public sealed interface Change {
     record Join(int partition, List<Node> nodes) implements Change {
         @Override
         public @Nullable String refusal(Placement before) {
-            if (nodes.isEmpty() || nodes.size() > Limits.MAX_REPLICAS || nodes.stream().anyMatch(node -> node.partition() != partition)) {
+            if (nodes.isEmpty()
+                    || nodes.size() > Limits.MAX_REPLICAS
+                    || nodes.stream().anyMatch(node -> node.partition() != partition)) {
                 return "A partition joins with 1 to " + Limits.MAX_REPLICAS + " nodes of its own.";
             }
             return before.layout().isNew(partition) ? null : "The cluster has, or had, a partition " + partition + ".";
@@ -116,7 +124,9 @@ public sealed interface Change {
     record Retire(int partition) implements Change {
         @Override
         public @Nullable String refusal(Placement before) {
-            return before.layout().has(partition) && before.isVacant(partition) ? null : "Partition " + partition + " has keys, or is no member.";
+            return before.layout().has(partition) && before.isVacant(partition)
+                    ? null
+                    : "Partition " + partition + " has keys, or is no member.";
         }
 
         @Override

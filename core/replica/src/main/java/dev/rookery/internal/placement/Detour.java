@@ -1,12 +1,13 @@
 package dev.rookery.internal.placement;
+
+import dev.rookery.Execution;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
-import dev.rookery.Execution;
-import dev.rookery.scheduling.Footprint;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.rookery.internal.wire.Outcome;
-import dev.rookery.PartitioningOracle;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The refusal of a misrouted command, with the right locations.
@@ -23,7 +24,9 @@ public record Detour(long epoch, int coordinator, List<Location> locations) {
     public static Detour of(Footprint footprint, Placement placement, Execution execution) {
         List<Location> locations = IntStream.range(0, footprint.keyCount())
                 .mapToObj(footprint::key)
-                .map(key -> new Location(placement.owner(key), placement.isEverywhere(key) || placement.isStray(key) ? NO_SLOT : placement.slotOf(key)))
+                .map(key -> new Location(
+                        placement.owner(key),
+                        placement.isEverywhere(key) || placement.isStray(key) ? NO_SLOT : placement.slotOf(key)))
                 .toList();
         return new Detour(placement.epoch(), placement.coordinator(footprint, execution), locations);
     }
@@ -33,7 +36,9 @@ public record Detour(long epoch, int coordinator, List<Location> locations) {
         return new Detour(
                 in.number(),
                 Change.readPartition(in),
-                in.list(from -> new Location(from.flag() ? Routes.EVERYWHERE : Change.readPartition(from), from.upTo(PartitioningOracle.SLOTS) + NO_SLOT)));
+                in.list(from -> new Location(
+                        from.flag() ? Routes.EVERYWHERE : Change.readPartition(from),
+                        from.upTo(PartitioningOracle.SLOTS) + NO_SLOT)));
     }
 
     public Outcome outcome() {

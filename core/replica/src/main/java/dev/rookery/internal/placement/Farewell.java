@@ -1,14 +1,15 @@
 package dev.rookery.internal.placement;
+
+import dev.rookery.internal.state.Event;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
-import dev.rookery.internal.state.Event;
+import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.state.Service;
 
 /**
  * The last event that a partition has for a key which leaves it. The subscriber goes on at the other partition, with a subscription
@@ -22,11 +23,15 @@ public record Farewell(long epoch, int partition) {
     }
 
     public Event event(String key) {
-        return new Event(key, new Encoder().text("").number(epoch).number(partition).done());
+        return new Event(
+                key, new Encoder().text("").number(epoch).number(partition).done());
     }
 
     public Envelope subscription(String key) {
-        return new Envelope(Service.SUBSCRIBE, Footprint.reads(key), new Encoder().number(epoch).done());
+        return new Envelope(
+                Service.SUBSCRIBE,
+                Footprint.reads(key),
+                new Encoder().number(epoch).done());
     }
 
     /** What a subscription that goes on has missed. It is not whole if the key has moved again, or its events are no longer kept. */
@@ -39,7 +44,10 @@ public record Farewell(long epoch, int partition) {
         }
 
         public Outcome outcome() {
-            return Outcome.report(new Encoder().flag(whole).list(events, (event, out) -> out.bytes(event)).done());
+            return Outcome.report(new Encoder()
+                    .flag(whole)
+                    .list(events, (event, out) -> out.bytes(event))
+                    .done());
         }
     }
 }

@@ -1,10 +1,11 @@
 package dev.rookery.internal.placement;
-import java.util.stream.IntStream;
+
 import dev.rookery.Command;
-import java.util.List;
 import dev.rookery.Node;
-import org.jspecify.annotations.Nullable;
 import dev.rookery.Repartitioned;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's commands to the location oracle. Each is sent again until it says that it is done, so none can be lost. */
 public final class Orders {
@@ -18,13 +19,18 @@ public final class Orders {
      *
      * @param others the cluster's other partitions, of which one must stay
      */
-    public record Resize(int partition, boolean adds, List<Node> nodes, List<Integer> others) implements Command<Boolean> {
+    public record Resize(int partition, boolean adds, List<Node> nodes, List<Integer> others)
+            implements Command<Boolean> {
         public static Resize add(int partition, List<Node> nodes) {
             return new Resize(partition, true, nodes, List.of());
         }
 
         public static Resize remove(int partition, List<Node> nodes, IntStream members) {
-            return new Resize(partition, false, nodes, members.filter(other -> other != partition).boxed().toList());
+            return new Resize(
+                    partition,
+                    false,
+                    nodes,
+                    members.filter(other -> other != partition).boxed().toList());
         }
     }
 }

@@ -1,19 +1,20 @@
 package dev.rookery.internal.placement;
-import java.util.ArrayList;
-import dev.rookery.internal.wire.Bytes;
+
 import dev.rookery.ClusterConfig;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.scheduling.Footprint;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.rookery.internal.wire.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementKind;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Layout;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -42,7 +43,14 @@ public final class Placement extends Routes {
     /** Whether there is one partition for good, so that nobody need ask the oracle. */
     private final boolean alone;
 
-    private Placement(PartitioningOracle oracle, boolean dynamic, long epoch, Layout layout, short[] homes, Strays strays, List<Node> newcomers) {
+    private Placement(
+            PartitioningOracle oracle,
+            boolean dynamic,
+            long epoch,
+            Layout layout,
+            short[] homes,
+            Strays strays,
+            List<Node> newcomers) {
         this.oracle = oracle;
         this.dynamic = dynamic;
         this.epoch = epoch;
@@ -59,7 +67,14 @@ public final class Placement extends Routes {
         for (int slot = 0; slot < homes.length; slot++) {
             homes[slot] = (short) (slot % config.initialPartitions());
         }
-        return new Placement(oracle, config.placement() == PlacementKind.DYNAMIC, 0, Layout.initial(config.initialPartitions()), homes, Strays.NONE, List.of());
+        return new Placement(
+                oracle,
+                config.placement() == PlacementKind.DYNAMIC,
+                0,
+                Layout.initial(config.initialPartitions()),
+                homes,
+                Strays.NONE,
+                List.of());
     }
 
     /** Why a command is refused for which the oracle threw. */
@@ -142,7 +157,10 @@ public final class Placement extends Routes {
     public Stream<Map.Entry<String, Integer>> strays() {
         return strays.size() == 0
                 ? Stream.empty()
-                : IntStream.range(0, PartitioningOracle.SLOTS).mapToObj(strays::in).filter(keys -> !keys.isEmpty()).flatMap(keys -> keys.entrySet().stream());
+                : IntStream.range(0, PartitioningOracle.SLOTS)
+                        .mapToObj(strays::in)
+                        .filter(keys -> !keys.isEmpty())
+                        .flatMap(keys -> keys.entrySet().stream());
     }
 
     /** Whether it has neither a slot nor a stray. */
@@ -162,11 +180,14 @@ public final class Placement extends Routes {
     /** The next epoch's, for a step that has no {@linkplain Change#refusal refusal}. */
     public Placement after(Change change) {
         if (change instanceof Change.Join join) {
-            List<Node> nodes = Stream.concat(newcomers.stream(), join.nodes().stream()).toList();
+            List<Node> nodes =
+                    Stream.concat(newcomers.stream(), join.nodes().stream()).toList();
             return new Placement(oracle, dynamic, epoch + 1, layout.with(join.partition()), homes, strays, nodes);
         }
         if (change instanceof Change.Retire retire) {
-            List<Node> nodes = newcomers.stream().filter(node -> node.partition() != retire.partition()).toList();
+            List<Node> nodes = newcomers.stream()
+                    .filter(node -> node.partition() != retire.partition())
+                    .toList();
             return new Placement(oracle, dynamic, epoch + 1, layout.without(retire.partition()), homes, strays, nodes);
         }
         Change.Move move = (Change.Move) change;
@@ -176,7 +197,14 @@ public final class Placement extends Routes {
             nextHomes[slot] = partition.shortValue();
             changes.putIfAbsent(slot, Map.of());
         });
-        return new Placement(oracle, dynamic, epoch + 1, layout, nextHomes, strays.with(changes, slot -> nextHomes[slot]), newcomers);
+        return new Placement(
+                oracle,
+                dynamic,
+                epoch + 1,
+                layout,
+                nextHomes,
+                strays.with(changes, slot -> nextHomes[slot]),
+                newcomers);
     }
 
     /** All of it, in pieces that fit a message. */
@@ -203,7 +231,8 @@ public final class Placement extends Routes {
             while (in.hasMore()) {
                 keys.put(in.text(), Change.readPartition(in));
             }
-            return new Placement(oracle, dynamic, epoch, layout, homes, strays.with(bySlot(keys), this::home), newcomers);
+            return new Placement(
+                    oracle, dynamic, epoch, layout, homes, strays.with(bySlot(keys), this::home), newcomers);
         }
         long nextEpoch = in.number();
         List<Node> nodes = in.list(Change::readNode);
@@ -217,7 +246,8 @@ public final class Placement extends Routes {
 
     private Map<Integer, Map<String, Integer>> bySlot(Map<String, Integer> keys) {
         Map<Integer, Map<String, Integer>> bySlot = new HashMap<>();
-        keys.forEach((key, partition) -> bySlot.computeIfAbsent(slotOf(key), slot -> new LinkedHashMap<>()).put(key, partition));
+        keys.forEach((key, partition) -> bySlot.computeIfAbsent(slotOf(key), slot -> new LinkedHashMap<>())
+                .put(key, partition));
         return bySlot;
     }
 }

@@ -1,8 +1,9 @@
 package dev.rookery.internal.placement;
-import java.util.BitSet;
+
 import dev.rookery.Execution;
-import dev.rookery.scheduling.Footprint;
 import dev.rookery.internal.wire.Layout;
+import dev.rookery.scheduling.Footprint;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +38,8 @@ public abstract class Routes {
     /** Where a client sends a command. For an exchange any destination would do, and this choice spreads the load. */
     public final int coordinator(Footprint footprint, Execution execution) {
         if (execution == Execution.BORROW && footprint.keyCount() > 1) {
-            Optional<Map.Entry<Integer, Integer>> most = holdings(footprint).entrySet().stream().max(Map.Entry.comparingByValue());
+            Optional<Map.Entry<Integer, Integer>> most =
+                    holdings(footprint).entrySet().stream().max(Map.Entry.comparingByValue());
             if (most.isPresent()) {
                 return most.get().getKey();
             }

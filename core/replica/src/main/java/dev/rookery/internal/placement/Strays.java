@@ -1,11 +1,12 @@
 package dev.rookery.internal.placement;
+
+import dev.rookery.PartitioningOracle;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.function.IntUnaryOperator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.rookery.PartitioningOracle;
+import java.util.function.IntUnaryOperator;
 
 /**
  * The table of exceptions: the keys that live elsewhere than their slot. Immutable. It is kept by slot, so that a step copies only

@@ -1,13 +1,14 @@
 package dev.rookery.internal.placement;
+
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
-import dev.rookery.scheduling.Footprint;
-import java.util.List;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
-import dev.rookery.PartitioningOracle;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
 
 /**
  * The location oracle's question to one partition before a step: whether it is well, and how much some of its slots or keys hold. It
@@ -17,7 +18,6 @@ import dev.rookery.PartitioningOracle;
  * @param maxBytes weighing stops once this is reached
  */
 public record Survey(List<Integer> slots, Footprint footprint, int maxBytes) {
-    
 
     /** Weighs nothing. */
     public static final Survey HEALTH = new Survey(List.of(), Footprint.of(), 0);
@@ -39,7 +39,12 @@ public record Survey(List<Integer> slots, Footprint footprint, int maxBytes) {
         }
 
         public Outcome outcome() {
-            return Outcome.report(new Encoder().number(epoch).flag(moving).flag(bound).list(bytes, (size, out) -> out.number(size)).done());
+            return Outcome.report(new Encoder()
+                    .number(epoch)
+                    .flag(moving)
+                    .flag(bound)
+                    .list(bytes, (size, out) -> out.number(size))
+                    .done());
         }
     }
 
@@ -60,6 +65,12 @@ public record Survey(List<Integer> slots, Footprint footprint, int maxBytes) {
     }
 
     public Envelope envelope() {
-        return new Envelope(Service.SURVEY, footprint, new Encoder().list(slots, (slot, out) -> out.number(slot)).number(maxBytes).done());
+        return new Envelope(
+                Service.SURVEY,
+                footprint,
+                new Encoder()
+                        .list(slots, (slot, out) -> out.number(slot))
+                        .number(maxBytes)
+                        .done());
     }
 }

@@ -66,7 +66,9 @@ final class Alarm {
         if (due == null) {
             return;
         }
-        if (outcome.kind() != Outcome.Kind.DONE && outcome.kind() != Outcome.Kind.BUSY && outcome.kind() != Outcome.Kind.MISROUTED) {
+        if (outcome.kind() != Outcome.Kind.DONE
+                && outcome.kind() != Outcome.Kind.BUSY
+                && outcome.kind() != Outcome.Kind.MISROUTED) {
             LOG.warn(
                     "The timer {} of the key {} fired, and its command failed: {}",
                     Text.quote(due.name().substring(1)),

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.placement.Placement;
 

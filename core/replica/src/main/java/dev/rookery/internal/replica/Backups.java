@@ -1,9 +1,9 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.placement.Placement;
 
 import dev.rookery.ListKeys;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Upkeep;
@@ -43,10 +43,7 @@ final class Backups {
 
     void serve(Connection connection, long token) {
         // A key that every partition holds is saved by one.
-        Donation donation = Donation.ofCut(
-                site.environment(),
-                connection,
-                0, () -> {
+        Donation donation = Donation.ofCut(site.environment(), connection, 0, () -> {
             Placement atMark = site.placement();
             return key -> atMark.actor(key) == site.self().partition();
         });

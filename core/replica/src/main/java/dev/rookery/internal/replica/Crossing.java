@@ -1,6 +1,6 @@
 package dev.rookery.internal.replica;
-import dev.rookery.StateMachine;
 
+import dev.rookery.StateMachine;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.session.Slot;

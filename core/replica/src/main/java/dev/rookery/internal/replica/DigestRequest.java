@@ -35,7 +35,16 @@ final class DigestRequest implements Cuts.Taker {
 
     @Override
     public void taken() {
-        connection.finish(new Upkeep.Status(first.leader(), first.ready(), position, digest.value(), first.problem(), first.epoch(), first.keys(), first.rates(), first.layout()));
+        connection.finish(new Upkeep.Status(
+                first.leader(),
+                first.ready(),
+                position,
+                digest.value(),
+                first.problem(),
+                first.epoch(),
+                first.keys(),
+                first.rates(),
+                first.layout()));
     }
 
     @Override

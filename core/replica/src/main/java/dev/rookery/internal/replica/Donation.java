@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import java.util.function.Supplier;
 
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Connection;
@@ -18,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Gives a snapshot to a peer or a backup, block by block as they ask. It is the one on disk, or a cut that is spooled as
@@ -36,7 +36,9 @@ final class Donation implements Cuts.Taker, Link.Listener {
     private Donation(
             Environment environment,
             Connection connection,
-            long minPosition, Supplier<Predicate<String>> keys, Spool spool,
+            long minPosition,
+            Supplier<Predicate<String>> keys,
+            Spool spool,
             Function<MalformedException, RuntimeException> damage) {
         this.environment = environment;
         this.connection = connection;
@@ -49,7 +51,8 @@ final class Donation implements Cuts.Taker, Link.Listener {
     }
 
     /** Of the cut that it is given to, and of the keys that are chosen when it begins. */
-    static Donation ofCut(Environment environment, Connection connection, long minPosition, Supplier<Predicate<String>> keys) {
+    static Donation ofCut(
+            Environment environment, Connection connection, long minPosition, Supplier<Predicate<String>> keys) {
         return new Donation(environment, connection, minPosition, keys, environment.newSpool(), e -> e);
     }
 

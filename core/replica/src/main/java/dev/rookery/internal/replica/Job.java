@@ -1,16 +1,16 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.state.Service;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Capture;
 import dev.rookery.internal.state.Event;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.View;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Hashes;
@@ -34,6 +34,7 @@ public abstract class Job implements Task {
 
     /** As it was when the job was made, which is when it takes its place. */
     private final Placement placement;
+
     final @Nullable Slot slot;
     final List<Event> events = new ArrayList<>(0);
     /** These four are set on the loop, before the job reaches a worker. */
@@ -96,7 +97,8 @@ public abstract class Job implements Task {
 
     /** Whether it is work for the service, and not a try that will be repeated with more keys. After its last run. */
     public final boolean isLoad() {
-        return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS && !Service.isUpkeep(invocation.envelope().type());
+        return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS
+                && !Service.isUpkeep(invocation.envelope().type());
     }
 
     /** After its last run. */

@@ -1,22 +1,22 @@
 package dev.rookery.internal.replica;
-import java.util.List;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.PlacementKind;
-import dev.rookery.internal.wire.Layout;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.PlacementKind;
 import dev.rookery.internal.engine.Roster;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Handshake;
 import dev.rookery.internal.net.Inquiry;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Layout;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -70,14 +70,19 @@ final class Membership {
         if (config.placement() == PlacementKind.STATIC || !book.layout().has(self.partition())) {
             return;
         }
-        List<Node> others = config.nodes().stream().filter(node -> node.partition() != self.partition()).toList();
+        List<Node> others = config.nodes().stream()
+                .filter(node -> node.partition() != self.partition())
+                .toList();
         openInquiries = others.size();
-        environment.loop().execute(() -> others.forEach(node -> Inquiry.ask(environment.loop(), config, node, new Upkeep.AskPartitions(), answer -> {
-            openInquiries--;
-            if (answer instanceof Upkeep.Partitions partitions) {
-                book.learn(partitions.layout());
-            }
-        })));
+        environment
+                .loop()
+                .execute(() -> others.forEach(node ->
+                        Inquiry.ask(environment.loop(), config, node, new Upkeep.AskPartitions(), answer -> {
+                            openInquiries--;
+                            if (answer instanceof Upkeep.Partitions partitions) {
+                                book.learn(partitions.layout());
+                            }
+                        })));
     }
 
     /** Whether it must wait for those answers before it serves. */
@@ -87,7 +92,10 @@ final class Membership {
 
     /** Why it must never serve, or empty. */
     String disgrace(Placement own) {
-        return own.epoch() == 0 && book.layout().isRetired(self.partition()) ? "Partition " + self.partition() + " has been retired; stop its nodes, and take them out of the settings." : "";
+        return own.epoch() == 0 && book.layout().isRetired(self.partition())
+                ? "Partition " + self.partition()
+                        + " has been retired; stop its nodes, and take them out of the settings."
+                : "";
     }
 
     void layoutChanged() {
@@ -149,7 +157,8 @@ final class Membership {
         Layout layout = book.layout();
         if (!layout.equals(Layout.initial(config.initialPartitions()))) {
             layout.stream()
-                    .filter(partition -> partition >= config.initialPartitions() && !book.roster(partition).members().isEmpty())
+                    .filter(partition -> partition >= config.initialPartitions()
+                            && !book.roster(partition).members().isEmpty())
                     .forEach(partition -> connection.send(new Upkeep.Members(partition, book.roster(partition))));
             connection.send(new Upkeep.Partitions(layout));
         }

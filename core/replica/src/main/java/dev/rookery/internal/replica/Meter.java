@@ -1,6 +1,7 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.net.Deferred;
+
 import dev.rookery.Rates;
+import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Loop;
 
 /** A replica's {@link Rates}. A command counts less with each moment, by a factor of e in a second. */
@@ -38,7 +39,10 @@ final class Meter {
     private void fold() {
         long millis = loop.monotonicMillis() - foldedMillis;
         double kept = StrictMath.exp(-millis / 1000.0);
-        rates = new Rates(kept * rates.commands() + commands, kept * rates.coordinated() + coordinated, kept * rates.multiPartition() + multiPartition);
+        rates = new Rates(
+                kept * rates.commands() + commands,
+                kept * rates.coordinated() + coordinated,
+                kept * rates.multiPartition() + multiPartition);
         foldedMillis += millis;
         commands = 0;
         coordinated = 0;

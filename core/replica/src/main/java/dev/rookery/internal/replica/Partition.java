@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import java.util.function.Function;
 
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.EngineHost;
@@ -11,6 +10,7 @@ import dev.rookery.internal.wire.Outcome;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's copy of its partition: the state, and all that feeds it. A restore replaces it whole. */

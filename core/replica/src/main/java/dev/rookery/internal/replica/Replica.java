@@ -1,11 +1,11 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.config.NodeName;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.engine.Roster;
@@ -77,7 +77,8 @@ public final class Replica {
         } else if (config.partitions() > 1 || initial.isDynamic()) {
             this.crossings = partitioning()::start;
         } else {
-            this.crossings = site -> (invocation, slot) -> site.dispatcher().handOver(Job.local(site, invocation, slot));
+            this.crossings =
+                    site -> (invocation, slot) -> site.dispatcher().handOver(Job.local(site, invocation, slot));
         }
         this.partition = emptyPartition();
         membership.askAround();
@@ -108,7 +109,9 @@ public final class Replica {
                     self.name(),
                     replica == EngineHost.NO_LEADER
                             ? "knows no leader"
-                            : replica == self.replica() ? "leads" : "follows " + new NodeName(self.partition(), replica));
+                            : replica == self.replica()
+                                    ? "leads"
+                                    : "follows " + new NodeName(self.partition(), replica));
         }
         leader = replica;
         followLeader();
@@ -173,7 +176,9 @@ public final class Replica {
                         config,
                         self,
                         environment,
-                        service, new Atlas(initial, book, membership::layoutChanged), book,
+                        service,
+                        new Atlas(initial, book, membership::layoutChanged),
+                        book,
                         initial.isDynamic() ? new Store(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf) : new Store(),
                         sessions,
                         new Dispatcher(environment, sessions)),
@@ -292,7 +297,15 @@ public final class Replica {
 
     private void report(Connection connection, boolean withDigest) {
         Upkeep.Status status = new Upkeep.Status(
-                partition.leadership() != null, isReady(), partition.position(), "", partition.vigil.problem(), site().placement().epoch(), site().store().size(), partition.meter.read(), book.layout());
+                partition.leadership() != null,
+                isReady(),
+                partition.position(),
+                "",
+                partition.vigil.problem(),
+                site().placement().epoch(),
+                site().store().size(),
+                partition.meter.read(),
+                book.layout());
         connection.send(status);
         if (withDigest && whole) {
             partition.cuts.request(new DigestRequest(connection, status));

@@ -1,6 +1,6 @@
 package dev.rookery.internal.replica;
-import dev.rookery.Node;
 
+import dev.rookery.Node;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.session.Sessions;
@@ -8,7 +8,6 @@ import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Timer;
-import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
@@ -108,7 +107,8 @@ final class Sequencer {
     /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
     void sequenceRead(Slot slot, String type, Bytes body) {
         if (!site.service().knows(type)
-                || Service.isUpkeep(type) || !site.dispatcher().hasRoom()) {
+                || Service.isUpkeep(type)
+                || !site.dispatcher().hasRoom()) {
             slot.answer(Outcome.BUSY);
             return;
         }
@@ -164,7 +164,8 @@ final class Sequencer {
     /** Why the footprint does not suit the kind of command, or null. */
     private @Nullable String refusal(Envelope envelope) {
         Footprint footprint = envelope.footprint();
-        if (Service.isSteering(envelope.type()) && (!site.placement().isDynamic() || site.self().partition() == Node.ORACLE)) {
+        if (Service.isSteering(envelope.type())
+                && (!site.placement().isDynamic() || site.self().partition() == Node.ORACLE)) {
             return "The command is for a partition with dynamic placement.";
         }
         return switch (site.service().way(envelope.type())) {

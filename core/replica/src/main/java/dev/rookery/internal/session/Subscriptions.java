@@ -1,5 +1,4 @@
 package dev.rookery.internal.session;
-import java.util.Collections;
 
 import dev.rookery.internal.state.Event;
 import dev.rookery.internal.wire.Bytes;
@@ -9,6 +8,7 @@ import dev.rookery.internal.wire.Limits;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

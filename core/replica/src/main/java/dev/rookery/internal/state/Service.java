@@ -1,5 +1,4 @@
 package dev.rookery.internal.state;
-import java.lang.annotation.Target;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +20,7 @@ import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
+import java.lang.annotation.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -87,7 +87,8 @@ public final class Service {
     }
 
     public CommandType.Way way(String commandType) {
-        return isUpkeep(commandType) || commandType.equals(Timer.FIRE) ? CommandType.Way.ATOMIC
+        return isUpkeep(commandType) || commandType.equals(Timer.FIRE)
+                ? CommandType.Way.ATOMIC
                 : typeOf(commandType).way();
     }
 
@@ -99,7 +100,7 @@ public final class Service {
         }
         return switch (invocation.envelope().type()) {
             case SUBSCRIBE -> Outcome.NOTHING;
-            
+
             case Timer.FIRE -> Timer.run(this, invocation, view);
             default ->
                 withCommand(

@@ -1,11 +1,9 @@
 package dev.rookery.internal.state;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.ToIntFunction;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PRObject;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -17,7 +15,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -181,6 +182,8 @@ public final class Store {
     private Shelf shelf(String key) {
         int index = shelfOf.applyAsInt(key);
         Shelf shelf = shelves.get(index);
-        return shelf != null ? shelf : requireNonNull(shelves.updateAndGet(index, known -> known == null ? new Shelf() : known));
+        return shelf != null
+                ? shelf
+                : requireNonNull(shelves.updateAndGet(index, known -> known == null ? new Shelf() : known));
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.wire;
+
 import dev.rookery.Node;
 
 /**

@@ -1,8 +1,9 @@
 package dev.rookery.internal.wire;
+
 import java.util.BitSet;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 
 /** Which partitions a cluster has. A number is used once, so both sets only grow, and news can be merged in any order. Immutable. */
 public final class Layout {
@@ -24,8 +25,10 @@ public final class Layout {
     }
 
     public static Layout read(Decoder in) {
-        Layout layout = new Layout(BitSet.valueOf(in.bytes().toArray()), BitSet.valueOf(in.bytes().toArray()));
-        if (layout.members.isEmpty() || Math.max(layout.joined.length(), layout.retired.length()) > Limits.MAX_PARTITIONS) {
+        Layout layout = new Layout(
+                BitSet.valueOf(in.bytes().toArray()), BitSet.valueOf(in.bytes().toArray()));
+        if (layout.members.isEmpty()
+                || Math.max(layout.joined.length(), layout.retired.length()) > Limits.MAX_PARTITIONS) {
             throw new MalformedException("a cluster cannot have those partitions");
         }
         return layout;

@@ -125,7 +125,9 @@ public record Outcome(Kind kind, Bytes body) {
             parts().forEach(part -> part.outcome().comparable().write(out.text(part.key())));
             return new Outcome(kind, out.done());
         }
-        return kind == Kind.FAILED || kind == Kind.REFUSED || kind == Kind.REPORT ? new Outcome(kind, Bytes.EMPTY) : this;
+        return kind == Kind.FAILED || kind == Kind.REFUSED || kind == Kind.REPORT
+                ? new Outcome(kind, Bytes.EMPTY)
+                : this;
     }
 
     @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.

@@ -1,10 +1,10 @@
 package dev.rookery.internal.wire;
-import java.util.stream.DoubleStream;
-import dev.rookery.Rates;
-import dev.rookery.Node;
 
+import dev.rookery.Node;
+import dev.rookery.Rates;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** The frames that carry no commands: status, snapshots, members and digests. */
@@ -12,7 +12,17 @@ public sealed interface Upkeep extends Frame {
     static Upkeep read(int tag, Decoder in) {
         return switch (tag) {
             case 32 -> new AskStatus(in.flag());
-            case 33 -> new Status(in.flag(), in.flag(), in.number(), in.text(), in.text(), in.number(), in.number(), readRates(in), Layout.read(in));
+            case 33 ->
+                new Status(
+                        in.flag(),
+                        in.flag(),
+                        in.number(),
+                        in.text(),
+                        in.text(),
+                        in.number(),
+                        in.number(),
+                        readRates(in),
+                        Layout.read(in));
             case 34 -> new AskSnapshot(in.number());
             case 35 -> new AskBackup(in.number());
             case 36 -> new Chunk(in.rest());
@@ -39,7 +49,17 @@ public sealed interface Upkeep extends Frame {
     }
 
     /** The digest and the problem are empty if there is none. */
-    record Status(boolean leader, boolean ready, long position, String digest, String problem, long epoch, long keys, Rates rates, Layout layout) implements Upkeep {
+    record Status(
+            boolean leader,
+            boolean ready,
+            long position,
+            String digest,
+            String problem,
+            long epoch,
+            long keys,
+            Rates rates,
+            Layout layout)
+            implements Upkeep {
         @Override
         public void write(Encoder out) {
             out.number(33)
@@ -47,8 +67,11 @@ public sealed interface Upkeep extends Frame {
                     .flag(ready)
                     .number(position)
                     .text(digest)
-                    .text(problem).number(epoch).number(keys);
-            DoubleStream.of(rates.commands(), rates.coordinated(), rates.multiPartition()).forEach(rate -> out.number(Double.doubleToLongBits(rate)));
+                    .text(problem)
+                    .number(epoch)
+                    .number(keys);
+            DoubleStream.of(rates.commands(), rates.coordinated(), rates.multiPartition())
+                    .forEach(rate -> out.number(Double.doubleToLongBits(rate)));
             layout.write(out);
         }
     }
@@ -191,7 +214,10 @@ public sealed interface Upkeep extends Frame {
     }
 
     private static Rates readRates(Decoder in) {
-        return new Rates(Double.longBitsToDouble(in.number()), Double.longBitsToDouble(in.number()), Double.longBitsToDouble(in.number()));
+        return new Rates(
+                Double.longBitsToDouble(in.number()),
+                Double.longBitsToDouble(in.number()),
+                Double.longBitsToDouble(in.number()));
     }
 
     private static void writeRoster(Roster roster, Encoder out) {

@@ -1,13 +1,13 @@
 package dev.rookery.internal.wire;
-import dev.rookery.Node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.rookery.Node;
+import dev.rookery.Rates;
 import dev.rookery.Seeds;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
-import dev.rookery.Rates;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -142,9 +142,18 @@ class WireTest {
                 new Frame.Post(bytes(random)),
                 new Upkeep.AskStatus(random.nextBoolean()),
                 new Upkeep.Status(
-                        random.nextBoolean(), random.nextBoolean(), number(random), text(random), text(random), number(random), number(random), new Rates(random.nextDouble(), 8, 0), Layout.initial(3)),
+                        random.nextBoolean(),
+                        random.nextBoolean(),
+                        number(random),
+                        text(random),
+                        text(random),
+                        number(random),
+                        number(random),
+                        new Rates(random.nextDouble(), 8, 0),
+                        Layout.initial(3)),
                 new Upkeep.AskPartitions(),
-                new Upkeep.Partitions(Layout.initial(2).with(2 + random.nextInt(1000)).without(0)),
+                new Upkeep.Partitions(
+                        Layout.initial(2).with(2 + random.nextInt(1000)).without(0)),
                 new Frame.Join(Node.ORACLE, text(random)),
                 new Upkeep.AskSnapshot(number(random)),
                 new Upkeep.AskBackup(number(random)),

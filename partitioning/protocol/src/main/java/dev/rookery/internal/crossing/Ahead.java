@@ -1,10 +1,10 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.placement.Placement;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
@@ -43,8 +43,8 @@ final class Ahead {
         this.self = site.self().partition();
         this.footprint = footprint;
         this.uses = uses;
-        this.placesByOwner = Place.namedBy(footprint).stream()
-                .collect(Collectors.groupingBy(place -> placement.owner(place.key())));
+        this.placesByOwner =
+                Place.namedBy(footprint).stream().collect(Collectors.groupingBy(place -> placement.owner(place.key())));
     }
 
     /** Completes when the earlier commands have filled in the cached copies that this owner's objects are compared with. */

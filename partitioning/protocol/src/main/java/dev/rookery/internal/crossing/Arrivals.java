@@ -1,21 +1,22 @@
 package dev.rookery.internal.crossing;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
+
+import dev.rookery.internal.placement.Farewell;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.state.Event;
+import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Outcome;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import dev.rookery.internal.state.Event;
-import dev.rookery.internal.placement.Farewell;
 import java.util.HashMap;
-import dev.rookery.internal.state.Invocation;
-import dev.rookery.internal.replica.Job;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.session.Slot;
 
 /**
  * Keeps the events of keys that have just come to this partition, for the subscribers who follow them here. It goes by the order in
@@ -70,8 +71,12 @@ final class Arrivals {
         for (Event event : events) {
             Step step = lastToMove(event.key());
             if (step != null && step.hasAll(event.key())) {
-                long size = (long) BYTES_PER_EVENT + event.key().length() + event.encoded().length();
-                step.events.computeIfAbsent(event.key(), key -> new ArrayList<>()).add(event.encoded());
+                long size = (long) BYTES_PER_EVENT
+                        + event.key().length()
+                        + event.encoded().length();
+                step.events
+                        .computeIfAbsent(event.key(), key -> new ArrayList<>())
+                        .add(event.encoded());
                 step.bytesByKey.merge(event.key(), size, Long::sum);
                 step.bytes += size;
                 bytes += size;
@@ -113,8 +118,10 @@ final class Arrivals {
     }
 
     private void forgetOld() {
-        long sinceMillis = site.loop().monotonicMillis() - site.config().sessionLifetime().toMillis();
-        while (!steps.isEmpty() && (steps.size() > MAX_STEPS || bytes > MAX_BYTES || steps.getLast().millis < sinceMillis)) {
+        long sinceMillis =
+                site.loop().monotonicMillis() - site.config().sessionLifetime().toMillis();
+        while (!steps.isEmpty()
+                && (steps.size() > MAX_STEPS || bytes > MAX_BYTES || steps.getLast().millis < sinceMillis)) {
             bytes -= steps.removeLast().bytes;
         }
     }

@@ -1,13 +1,15 @@
 package dev.rookery.internal.crossing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.session.Slot;
-import static java.util.Objects.requireNonNull;
 
 /**
  * DynaStar's execution at the target partition (Algorithm 3 of Le, Fynn, Eslahi-Kelorazi, Soulé and Pedone), which is the command's
@@ -35,7 +37,9 @@ final class BorrowJob extends SharedJob {
     @Override
     protected Status attempt(Resumer resumer) {
         inbox.wake(resumer);
-        if (inbox.count(Message.Subject.SHARE) < others.length || !mayExecute() || (awaited != null && inbox.get(awaited) == null)) {
+        if (inbox.count(Message.Subject.SHARE) < others.length
+                || !mayExecute()
+                || (awaited != null && inbox.get(awaited) == null)) {
             return Status.PARKED;
         }
         if (ahead == null) {

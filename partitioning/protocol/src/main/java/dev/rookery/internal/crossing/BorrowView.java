@@ -1,25 +1,27 @@
 package dev.rookery.internal.crossing;
-import java.util.ArrayList;
-import dev.rookery.internal.wire.Bytes;
-import java.util.Collection;
-import dev.rookery.internal.wire.Decoder;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.state.Event;
+import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.rookery.internal.state.LocalView;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.rookery.PRObject;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.state.Service;
 import java.util.Set;
-import dev.rookery.internal.replica.Site;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import dev.rookery.internal.state.View;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** One run's view at a borrower. Its own objects are changed in place, and the lenders' are copies whose changes go back at the end. */
 final class BorrowView implements View {
@@ -49,7 +51,8 @@ final class BorrowView implements View {
     private final List<Event> events = new ArrayList<>();
     private @Nullable Map<Integer, Bytes> completions;
 
-    BorrowView(Site site, Placement placement, LocalView local, Map<Place, Bytes> ahead, int[] others, Lenders lenders) {
+    BorrowView(
+            Site site, Placement placement, LocalView local, Map<Place, Bytes> ahead, int[] others, Lenders lenders) {
         this.self = site.self().partition();
         this.service = site.service();
         this.placement = placement;
@@ -96,7 +99,9 @@ final class BorrowView implements View {
             return known.orElse(null);
         }
         Bytes encoded = ahead.get(place);
-        return borrow(place, encoded == null ? request(key, Loan.requestGet(key, name)).rest() : encoded);
+        return borrow(
+                place,
+                encoded == null ? request(key, Loan.requestGet(key, name)).rest() : encoded);
     }
 
     @Override
@@ -128,7 +133,8 @@ final class BorrowView implements View {
                 .map(Place::name)
                 .filter(name -> !name.isEmpty() && name.compareTo(from) >= 0 && name.compareTo(to) < 0)
                 .toList();
-        Decoder in = request(key, Loan.requestScan(key, from, to, (int) Math.min(Integer.MAX_VALUE, (long) limit + changed.size())));
+        Decoder in = request(key, Loan.requestScan(key, from, to, (int)
+                Math.min(Integer.MAX_VALUE, (long) limit + changed.size())));
         TreeMap<String, PRObject> found = new TreeMap<>();
         while (in.hasMore()) {
             String name = in.text();
@@ -154,7 +160,9 @@ final class BorrowView implements View {
     /** What cannot go back must fail the command while that can still be undone. */
     @Override
     public void finish() {
-        completions().values().forEach(completion -> service.withinLimit(completion, "What the command writes at another partition"));
+        completions()
+                .values()
+                .forEach(completion -> service.withinLimit(completion, "What the command writes at another partition"));
     }
 
     @Override
@@ -178,7 +186,10 @@ final class BorrowView implements View {
     }
 
     private @Nullable PRObject borrow(Place place, Bytes encoded) {
-        return borrowed.computeIfAbsent(place, unused -> encoded.length() == 0 ? Optional.empty() : Optional.of(service.decode(encoded))).orElse(null);
+        return borrowed.computeIfAbsent(
+                        place,
+                        unused -> encoded.length() == 0 ? Optional.empty() : Optional.of(service.decode(encoded)))
+                .orElse(null);
     }
 
     private Decoder request(String key, Bytes request) {

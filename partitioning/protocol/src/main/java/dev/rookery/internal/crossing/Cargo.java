@@ -1,19 +1,21 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.state.Accident;
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import dev.rookery.internal.wire.Bytes;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.state.Accident;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Hashes;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.state.Store;
 import dev.rookery.internal.wire.Text;
-import dev.rookery.internal.state.View;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The objects that a step takes from one partition to another, as values. They go in parcels of a fixed count, so replicas with
@@ -40,7 +42,8 @@ final class Cargo {
         int parcels = Math.max(1, (places.size() + OBJECTS_PER_PARCEL - 1) / OBJECTS_PER_PARCEL);
         for (int parcel = 0; parcel < parcels; parcel++) {
             Encoder out = new Encoder();
-            for (Place place : places.subList(parcel * OBJECTS_PER_PARCEL, Math.min(places.size(), (parcel + 1) * OBJECTS_PER_PARCEL))) {
+            for (Place place : places.subList(
+                    parcel * OBJECTS_PER_PARCEL, Math.min(places.size(), (parcel + 1) * OBJECTS_PER_PARCEL))) {
                 out.text(place.key()).text(place.name()).bytes(encode(service, store, place));
             }
             Bytes whole = out.done();
@@ -49,7 +52,14 @@ final class Cargo {
             int pieces = whole.length() / room + 1;
             for (int piece = 0; piece < pieces; piece++) {
                 Bytes content = new Bytes(whole.array(), piece * room, Math.min(room, whole.length() - piece * room));
-                values.accept(subject(parcel, piece), new Encoder().number(parcels).number(pieces).number(checksum).raw(content).done());
+                values.accept(
+                        subject(parcel, piece),
+                        new Encoder()
+                                .number(parcels)
+                                .number(pieces)
+                                .number(checksum)
+                                .raw(content)
+                                .done());
             }
         }
     }
@@ -87,7 +97,8 @@ final class Cargo {
         Encoder whole = new Encoder();
         contents.forEach(whole::raw);
         if (Hashes.of(0, whole.done()) != checksum) {
-            throw new Accident("Replicas of partition " + source + " sent different pieces of objects that move.", null);
+            throw new Accident(
+                    "Replicas of partition " + source + " sent different pieces of objects that move.", null);
         }
         return whole.done();
     }

@@ -1,10 +1,11 @@
 package dev.rookery.internal.crossing;
-import java.util.Collection;
+
 import dev.rookery.internal.replica.Crossing;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.rookery.internal.replica.Site;
+import java.util.Collection;
+import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A partition's channels with the others. Each is made when it is first needed. */
 final class Channels {

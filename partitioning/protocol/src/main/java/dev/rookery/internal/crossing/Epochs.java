@@ -1,19 +1,20 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.state.Service;
-import java.util.BitSet;
+
 import dev.rookery.internal.placement.Change;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.internal.state.Invocation;
-import dev.rookery.internal.replica.Job;
-import dev.rookery.internal.wire.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Job;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Layout;
+import dev.rookery.internal.wire.Outcome;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets in the steps of dynamic placement. The first member coordinates them all, one at a time, and checks each against the epoch that
@@ -58,7 +59,10 @@ final class Epochs {
     /** Sends the placement to a partition that joins, ahead of its step. */
     void brief(Envelope command) {
         introduce(command);
-        joining(command).ifPresent(join -> site.placement().pages().forEach(page -> channels.with(join.partition()).send(new Message.Briefing(page))));
+        joining(command)
+                .ifPresent(join -> site.placement()
+                        .pages()
+                        .forEach(page -> channels.with(join.partition()).send(new Message.Briefing(page))));
     }
 
     /** A partition that joins needs votes before it is a member. */
@@ -69,10 +73,14 @@ final class Epochs {
     Job survey(Invocation invocation, Slot slot) {
         Layout layout = site.placement().layout();
         boolean retired = layout.isRetired(site.self().partition());
-        List<Shared> open = Stream.concat(multicast.unplaced(), exchanges.unsettled()).toList();
-        boolean bound = open.stream().anyMatch(command -> command.destinations().stream().anyMatch(layout::isRetired))
-                || channels.all().stream().anyMatch(channel -> channel.size() > 0 && (retired || layout.isRetired(channel.partition)));
-        return new SurveyJob(site, invocation, slot, open.stream().map(Shared::envelope).anyMatch(Epochs::isStep), bound);
+        List<Shared> open =
+                Stream.concat(multicast.unplaced(), exchanges.unsettled()).toList();
+        boolean bound = open.stream()
+                        .anyMatch(command -> command.destinations().stream().anyMatch(layout::isRetired))
+                || channels.all().stream()
+                        .anyMatch(channel -> channel.size() > 0 && (retired || layout.isRetired(channel.partition)));
+        return new SurveyJob(
+                site, invocation, slot, open.stream().map(Shared::envelope).anyMatch(Epochs::isStep), bound);
     }
 
     private static Optional<Change.Join> joining(Envelope command) {

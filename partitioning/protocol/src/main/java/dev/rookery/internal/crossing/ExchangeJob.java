@@ -79,8 +79,7 @@ final class ExchangeJob extends SharedJob {
             } else {
                 // It keeps them, however little of them is sent.
                 objects.values.values().forEach(this::charge);
-                Arrays.stream(others)
-                        .forEach(other -> send(other, Message.Subject.SHARE, objects.pack(other)));
+                Arrays.stream(others).forEach(other -> send(other, Message.Subject.SHARE, objects.pack(other)));
             }
         }
         for (int other : others) {

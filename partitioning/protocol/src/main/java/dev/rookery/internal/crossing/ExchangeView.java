@@ -1,10 +1,8 @@
 package dev.rookery.internal.crossing;
-import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PRObject;
-import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.state.Event;
@@ -13,8 +11,6 @@ import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.View;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.internal.wire.Text;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -22,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +50,13 @@ final class ExchangeView implements View {
     private final Set<Place> written = new HashSet<>();
     private final Touches touches;
 
-    ExchangeView(Site site, Placement placement, LocalView local, Map<Place, Bytes> ahead, Inbox inbox, @Nullable Sender sender) {
+    ExchangeView(
+            Site site,
+            Placement placement,
+            LocalView local,
+            Map<Place, Bytes> ahead,
+            Inbox inbox,
+            @Nullable Sender sender) {
         this.self = site.self().partition();
         this.placement = placement;
         this.touches = new Touches(site.service());
@@ -84,7 +86,8 @@ final class ExchangeView implements View {
         }
         Bytes encoded = isEverywhere(key) ? Bytes.EMPTY : ahead.get(place);
         if (encoded == null) {
-            encoded = touch(key, () -> Touches.answerGet(service, local, key, name)).rest();
+            encoded = touch(key, () -> Touches.answerGet(service, local, key, name))
+                    .rest();
         }
         return reach(place, encoded);
     }

@@ -1,11 +1,8 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.Execution;
-import dev.rookery.Node;
-import dev.rookery.internal.wire.Outcome;
-import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Execution;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.replica.Site;
@@ -15,14 +12,14 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Outcome;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +64,13 @@ final class Exchanges implements SharedJob.Port {
 
     private long loggedBytes;
 
-    Exchanges(Site site, Channels channels, Settlement settlement, Caches caches, Arrivals arrivals, Allowance allowance) {
+    Exchanges(
+            Site site,
+            Channels channels,
+            Settlement settlement,
+            Caches caches,
+            Arrivals arrivals,
+            Allowance allowance) {
         this.arrivals = arrivals;
         this.site = site;
         this.channels = channels;
@@ -101,7 +104,9 @@ final class Exchanges implements SharedJob.Port {
 
     /** The commands that have their place, and have not settled. */
     Stream<Shared> unsettled() {
-        return byCommand.values().stream().flatMap(exchange -> Stream.ofNullable(exchange.job)).map(job -> job.command);
+        return byCommand.values().stream()
+                .flatMap(exchange -> Stream.ofNullable(exchange.job))
+                .map(job -> job.command);
     }
 
     /** Takes a value, logged or not yet. One for an unknown command is stale, or will come again through the log. */
@@ -182,8 +187,6 @@ final class Exchanges implements SharedJob.Port {
         });
     }
 
-    
-
     void load(Decoder in) {
         long command = in.number();
         if (in.flag()) {
@@ -205,7 +208,9 @@ final class Exchanges implements SharedJob.Port {
         if (site.config().execution() == Execution.EXCHANGE) {
             return new ExchangeJob(site, command, slot, inbox, this, caches.claim(command));
         }
-        return command.coordinator() == site.self().partition() ? new BorrowJob(site, command, slot, inbox, this) : new LendJob(site, command, inbox, this);
+        return command.coordinator() == site.self().partition()
+                ? new BorrowJob(site, command, slot, inbox, this)
+                : new LendJob(site, command, inbox, this);
     }
 
     private void signal(Exchange exchange, SharedJob job) {

@@ -1,11 +1,12 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.scheduling.Footprint;
+
+import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.replica.Site;
 
 /**
  * A source partition's part in a command that another {@linkplain BorrowJob borrows} for. It sends the objects that the footprint

@@ -1,10 +1,11 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Encoder;
+
 import dev.rookery.internal.state.Event;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
 
 /** What a borrower sends one lender: requests for objects, and then the completion, which this class gathers. */
 final class Loan {
@@ -30,7 +31,9 @@ final class Loan {
         Decoder in = new Decoder(request);
         String key = in.text();
         String name = in.text();
-        return in.hasMore() ? Touches.answerScan(service, lender, key, name, in.text(), in.integer()) : Touches.answerGet(service, lender, key, name);
+        return in.hasMore()
+                ? Touches.answerScan(service, lender, key, name, in.text(), in.integer())
+                : Touches.answerGet(service, lender, key, name);
     }
 
     static int requests(Bytes completion) {

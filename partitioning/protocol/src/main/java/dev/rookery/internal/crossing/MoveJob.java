@@ -1,22 +1,23 @@
 package dev.rookery.internal.crossing;
-import java.util.ArrayList;
+
 import dev.rookery.internal.placement.Change;
-import dev.rookery.internal.state.Event;
 import dev.rookery.internal.placement.Farewell;
-import dev.rookery.scheduling.Footprint;
-import java.util.List;
-import dev.rookery.internal.state.LocalView;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.placement.Placement;
-import java.util.Set;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Slot;
-import java.util.SortedSet;
+import dev.rookery.internal.state.Event;
+import dev.rookery.internal.state.LocalView;
 import dev.rookery.internal.state.Store;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A partition's part in a step of dynamic placement. Ownership has changed in the sequencer; this is the write by which the objects
@@ -124,7 +125,9 @@ final class MoveJob extends SharedJob {
                     .filter(key -> after.holds(target, key))
                     .forEach(key -> store.forEachUnder(key, (same, name, object) -> places.add(new Place(key, name))));
             Cargo.pack(site.service(), store, places, (subject, value) -> send(target, subject, value));
-            places.stream().filter(place -> !after.holds(self, place.key())).forEach(place -> own.set(place.key(), place.name(), null));
+            places.stream()
+                    .filter(place -> !after.holds(self, place.key()))
+                    .forEach(place -> own.set(place.key(), place.name(), null));
         }
     }
 }

@@ -1,6 +1,4 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.wire.Limits;
-import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +6,7 @@ import dev.rookery.Ordering;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Limits;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +55,7 @@ final class Multicast {
     }
 
     private final int self;
-    
+
     private final long roundMillis;
     private final int roundsAhead;
     private final Output output;
@@ -72,7 +72,7 @@ final class Multicast {
 
     Multicast(int self, Ordering ordering, Output output) {
         this.self = self;
-        
+
         this.roundMillis = ordering.roundLength().toMillis();
         this.roundsAhead = ordering.roundsAhead();
         this.output = output;

@@ -1,23 +1,15 @@
 package dev.rookery.internal.crossing;
-import java.util.Arrays;
-import dev.rookery.internal.placement.Change;
-import java.util.stream.Collectors;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.placement.Detour;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.Execution;
-import dev.rookery.internal.wire.Frame;
-import java.util.HashSet;
-import dev.rookery.internal.oracle.Informant;
-import dev.rookery.internal.wire.MalformedException;
-import dev.rookery.Node;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.placement.Survey;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Execution;
+import dev.rookery.Node;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.oracle.Informant;
+import dev.rookery.internal.placement.Change;
+import dev.rookery.internal.placement.Detour;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Crossing;
 import dev.rookery.internal.replica.Job;
@@ -25,19 +17,24 @@ import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -180,7 +177,9 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     public void decide(long round, List<Shared> commands) {
         for (Shared command : commands) {
             Envelope envelope = command.envelope();
-            if (site.placement().epoch() == 0 || Epochs.isStep(envelope) || site.placement().destinations(envelope.footprint()).equals(command.destinations())) {
+            if (site.placement().epoch() == 0
+                    || Epochs.isStep(envelope)
+                    || site.placement().destinations(envelope.footprint()).equals(command.destinations())) {
                 exchanges.start(command);
             } else {
                 exchanges.refuse(command, () -> detour(envelope));
@@ -222,13 +221,16 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
         Placement placement = site.placement();
         // A restored replica makes the values of later commands itself.
         Set<Long> earlier = exchanges.unsettled().map(Shared::id).collect(Collectors.toCollection(HashSet::new));
-        channels.all().forEach(channel ->
-                channel.values().forEach(value -> earlier.add(value.subject().command())));
+        channels.all()
+                .forEach(channel -> channel.values()
+                        .forEach(value -> earlier.add(value.subject().command())));
         Consumer<Supplier<Encoder>> cached = caches.cut();
         return () -> {
             cached.accept(tagged(CACHE, records));
             if (placement.isDynamic()) {
-                placement.pages().forEach(page -> tagged(PLACEMENT, records).get().raw(page));
+                placement
+                        .pages()
+                        .forEach(page -> tagged(PLACEMENT, records).get().raw(page));
             }
             for (Channel channel : channels.all()) {
                 channel.values().stream()
@@ -259,7 +261,9 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
         }
         if (Epochs.isStep(command)) {
             Outcome refusal = epochs.refusal(command);
-            return refusal == null ? () -> coordinate(invocation, epochs.destinations(command), slot) : () -> slot.answer(refusal);
+            return refusal == null
+                    ? () -> coordinate(invocation, epochs.destinations(command), slot)
+                    : () -> slot.answer(refusal);
         }
         BitSet destinations = site.placement().destinations(command.footprint());
         if (!mayCoordinate(command, destinations, slot)) {
@@ -269,7 +273,8 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
         if (destinations.cardinality() > 1) {
             return () -> coordinate(invocation, destinations, slot);
         }
-        boolean goesOn = command.type().equals(Service.SUBSCRIBE) && command.payload().length() > 0;
+        boolean goesOn =
+                command.type().equals(Service.SUBSCRIBE) && command.payload().length() > 0;
         return here(goesOn ? arrivals.resume(invocation, slot) : Job.local(site, invocation, slot), slot);
     }
 
@@ -286,7 +291,8 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     }
 
     private Outcome detour(Envelope command) {
-        return Detour.of(command.footprint(), site.placement(), site.config().execution()).outcome();
+        return Detour.of(command.footprint(), site.placement(), site.config().execution())
+                .outcome();
     }
 
     private Runnable here(Job job, Slot slot) {
@@ -298,7 +304,11 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
 
     private void coordinate(Invocation invocation, BitSet destinations, Slot slot) {
         Shared command = new Shared(multicast.nextId(), destinations, invocation);
-        if (credit.tryLend(command.others(self), command.id(), command.size(), site.placement().layout().size())) {
+        if (credit.tryLend(
+                command.others(self),
+                command.id(),
+                command.size(),
+                site.placement().layout().size())) {
             epochs.brief(command.envelope());
             exchanges.open(command.id(), slot);
             multicast.coordinate(command);

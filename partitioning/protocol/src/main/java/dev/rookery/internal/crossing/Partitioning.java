@@ -1,9 +1,10 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.replica.Crossing;
+
+import dev.rookery.StateMachine;
 import dev.rookery.internal.oracle.Locator;
 import dev.rookery.internal.oracle.OracleCrossing;
+import dev.rookery.internal.replica.Crossing;
 import dev.rookery.internal.replica.Site;
-import dev.rookery.StateMachine;
 
 /** What {@link ServiceLoader} finds. */
 public final class Partitioning implements Crossing.Provider {

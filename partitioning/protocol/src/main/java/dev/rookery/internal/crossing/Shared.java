@@ -1,11 +1,11 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.internal.wire.Limits;
 
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Limits;
 import java.util.BitSet;
 
 /**

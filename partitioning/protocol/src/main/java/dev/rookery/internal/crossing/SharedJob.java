@@ -1,5 +1,4 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.scheduling.Footprint;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.replica.Job;
@@ -7,6 +6,7 @@ import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
 /** This partition's part in a command with several destinations. While it waits it is parked, and holds no thread. */

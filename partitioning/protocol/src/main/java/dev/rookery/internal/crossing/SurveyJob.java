@@ -1,15 +1,16 @@
 package dev.rookery.internal.crossing;
-import java.util.ArrayList;
+
 import dev.rookery.internal.codec.CodecException;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.placement.Survey;
 import dev.rookery.internal.replica.Job;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
-import dev.rookery.internal.placement.Survey;
 
 /** Answers a {@link Survey}. It reads what this partition has, whoever owns the keys. */
 final class SurveyJob extends Job {
@@ -32,7 +33,12 @@ final class SurveyJob extends Job {
         List<Long> sizes = new ArrayList<>();
         long total = 0;
         for (int i = 0; i < (ofSlots ? survey.slots().size() : keys.keyCount()) && total < survey.maxBytes(); i++) {
-            long bytes = weigh(ofSlots ? site.store().keysOn(survey.slots().get(i)).filter(key -> !placement().isStray(key)) : Stream.of(keys.key(i)));
+            long bytes = weigh(
+                    ofSlots
+                            ? site.store()
+                                    .keysOn(survey.slots().get(i))
+                                    .filter(key -> !placement().isStray(key))
+                            : Stream.of(keys.key(i)));
             sizes.add(bytes);
             total += bytes;
         }
@@ -43,7 +49,11 @@ final class SurveyJob extends Job {
         LongAdder bytes = new LongAdder();
         try {
             keys.forEach(key -> site.store()
-                    .forEachUnder(key, (same, name, object) -> bytes.add((long) key.length() + name.length() + site.service().encode(object).length())));
+                    .forEachUnder(
+                            key,
+                            (same, name, object) -> bytes.add((long) key.length()
+                                    + name.length()
+                                    + site.service().encode(object).length())));
             return bytes.sum();
         } catch (CodecException e) {
             return Survey.UNMOVABLE;

@@ -1,14 +1,15 @@
 package dev.rookery.internal.crossing;
-import dev.rookery.internal.wire.Bytes;
+
+import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CodecException;
-import java.util.function.Consumer;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.PRObject;
-import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Text;
-import dev.rookery.internal.state.View;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run's first touches: its accesses to objects of another partition that did not come ahead. The owner answers each with what
@@ -37,9 +38,12 @@ final class Touches {
 
     /** The owner's answer for a range: each name, and its object. */
     static Bytes answerScan(Service service, View owner, String key, String from, String to, int limit) {
-        return answer(service, out -> owner.scan(key, from, to, limit).forEach((name, object) -> {
-            service.withinLimit(out.text(name).bytes(service.encode(object)).done(), "A scan that crosses partitions");
-        }));
+        return answer(
+                service,
+                out -> owner.scan(key, from, to, limit).forEach((name, object) -> {
+                    service.withinLimit(
+                            out.text(name).bytes(service.encode(object)).done(), "A scan that crosses partitions");
+                }));
     }
 
     /** The value for lack of which the run was undone, or null. */
@@ -50,7 +54,8 @@ final class Touches {
     /** Counts one more, and returns how many there are. */
     int next() {
         if (++count > MAX_TOUCHES || bytes > (long) MAX_TOUCHED_VALUES * service.maxValueBytes()) {
-            throw new IllegalStateException("The command reaches too much across partitions that its footprint does not name; work on it in parts.");
+            throw new IllegalStateException(
+                    "The command reaches too much across partitions that its footprint does not name; work on it in parts.");
         }
         return count;
     }
@@ -75,7 +80,10 @@ final class Touches {
             content.accept(out);
             return service.withinLimit(out.done(), "An object");
         } catch (CodecException | IllegalStateException e) {
-            return new Encoder().flag(false).text(Text.cut(String.valueOf(e.getMessage()), 500)).done();
+            return new Encoder()
+                    .flag(false)
+                    .text(Text.cut(String.valueOf(e.getMessage()), 500))
+                    .done();
         }
     }
 

@@ -1,10 +1,11 @@
 package dev.rookery.internal.oracle;
+
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Frame;
-import java.util.List;
 import dev.rookery.internal.wire.MalformedException;
+import java.util.List;
 
 /** What a partition's leader sends the oracle's. None of it is logged at the partition, and any of it may be stale or lost. */
 sealed interface Bulletin {
@@ -18,7 +19,9 @@ sealed interface Bulletin {
             throw MalformedException.unexpected(frame);
         }
         Decoder in = new Decoder(post.messages());
-        return in.flag() ? new Page(in.flag(), in.rest()) : new Hints(in.number(), in.number(), in.list(Decoder::text), in.rest());
+        return in.flag()
+                ? new Page(in.flag(), in.rest())
+                : new Hints(in.number(), in.number(), in.list(Decoder::text), in.rest());
     }
 
     /**
@@ -32,7 +35,13 @@ sealed interface Bulletin {
     record Hints(long epoch, long multiPartition, List<String> emptyStrays, Bytes sample) implements Bulletin {
         @Override
         public Frame frame() {
-            return new Frame.Post(new Encoder().flag(false).number(epoch).number(multiPartition).list(emptyStrays, (key, out) -> out.text(key)).raw(sample).done());
+            return new Frame.Post(new Encoder()
+                    .flag(false)
+                    .number(epoch)
+                    .number(multiPartition)
+                    .list(emptyStrays, (key, out) -> out.text(key))
+                    .raw(sample)
+                    .done());
         }
     }
 
@@ -40,7 +49,8 @@ sealed interface Bulletin {
     record Page(boolean last, Bytes content) implements Bulletin {
         @Override
         public Frame frame() {
-            return new Frame.Post(new Encoder().flag(true).flag(last).raw(content).done());
+            return new Frame.Post(
+                    new Encoder().flag(true).flag(last).raw(content).done());
         }
     }
 }

@@ -1,20 +1,21 @@
 package dev.rookery.internal.oracle;
+
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.Caller;
-import dev.rookery.Command;
 import dev.rookery.internal.codec.CommandType;
-import java.util.function.Consumer;
+import dev.rookery.internal.placement.Survey;
+import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Outcome;
 import java.util.HashSet;
 import java.util.Map;
-import dev.rookery.Node;
 import java.util.OptionalInt;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.PartitioningOracle;
 import java.util.Set;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.placement.Survey;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The oracle's leader as a client: of the partitions, and of its own service. Nobody hears anything once it is closed. */
 final class Errands {
@@ -31,7 +32,10 @@ final class Errands {
 
     /** The listener hears whether the command is known to have run. */
     void tell(Command<Void> command, Consumer<Boolean> listener) {
-        send(Node.ORACLE, CommandType.of(command.getClass()).envelope(command), outcome -> listener.accept(outcome.kind() == Outcome.Kind.DONE));
+        send(
+                Node.ORACLE,
+                CommandType.of(command.getClass()).envelope(command),
+                outcome -> listener.accept(outcome.kind() == Outcome.Kind.DONE));
     }
 
     /** The listener gets the reports of those that answer. */
@@ -51,7 +55,8 @@ final class Errands {
 
     /** A call with no answer counts as refused, though it may have run. */
     void send(int partition, Envelope command, Consumer<Outcome> listener) {
-        long deadlineMillis = site.loop().monotonicMillis() + PATIENCE_TIMEOUTS * site.config().leaderTimeout().toMillis();
+        long deadlineMillis = site.loop().monotonicMillis()
+                + PATIENCE_TIMEOUTS * site.config().leaderTimeout().toMillis();
         Call call = new Call(command, false, deadlineMillis) {
             @Override
             protected void answered(Outcome outcome) {

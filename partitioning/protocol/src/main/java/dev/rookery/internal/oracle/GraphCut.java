@@ -1,23 +1,24 @@
 package dev.rookery.internal.oracle;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.concurrent.CancellationException;
-import java.util.Comparator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.PlacementPolicy;
+import dev.rookery.Repartitioning;
 import dev.rookery.internal.graph.Goal;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.GraphBuilder;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
+import dev.rookery.internal.graph.Partition;
+import dev.rookery.internal.graph.Partitioner;
 import dev.rookery.internal.wire.Limits;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.rookery.internal.graph.Partition;
-import dev.rookery.internal.graph.Partitioner;
-import dev.rookery.PlacementPolicy;
-import dev.rookery.Repartitioning;
+import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
 
 /**
  * The default plan (Task 4 of DynaStar's Algorithm 2). Keys are vertices, weighted by their load, and commands join them. Unlike the
@@ -62,22 +63,35 @@ final class GraphCut {
     static Map<String, Integer> plan(PlacementPolicy.Usage usage, Repartitioning settings, Occasion occasion) {
         List<PlacementPolicy.Use> all = usage.uses();
         IntPredicate heldBack = i -> occasion == Occasion.ROUTINE && i % HELD_BACK == 0;
-        List<PlacementPolicy.Use> lessons = IntStream.range(0, all.size()).filter(heldBack.negate()).mapToObj(all::get).toList();
-        List<PlacementPolicy.Use> exam = occasion == Occasion.ROUTINE ? IntStream.range(0, all.size()).filter(heldBack).mapToObj(all::get).toList() : all;
+        List<PlacementPolicy.Use> lessons = IntStream.range(0, all.size())
+                .filter(heldBack.negate())
+                .mapToObj(all::get)
+                .toList();
+        List<PlacementPolicy.Use> exam = occasion == Occasion.ROUTINE
+                ? IntStream.range(0, all.size())
+                        .filter(heldBack)
+                        .mapToObj(all::get)
+                        .toList()
+                : all;
         if (lessons.isEmpty() || usage.partitions().size() == 1) {
             return Map.of();
         }
-        double imbalance = occasion == Occasion.RESIZED ? Math.min(settings.imbalance(), Goal.DEFAULT_IMBALANCE) : settings.imbalance();
+        double imbalance = occasion == Occasion.RESIZED
+                ? Math.min(settings.imbalance(), Goal.DEFAULT_IMBALANCE)
+                : settings.imbalance();
         Map<String, Integer> moves = new GraphCut(usage).cut(lessons, imbalance);
         Score now = Score.of(exam, usage::partitionOf);
-        Score then = Score.of(exam, key -> moves.containsKey(key) ? requireNonNull(moves.get(key)) : usage.partitionOf(key));
+        Score then =
+                Score.of(exam, key -> moves.containsKey(key) ? requireNonNull(moves.get(key)) : usage.partitionOf(key));
         double saved = now.across() - then.across();
         boolean saves = saved >= settings.minGain() * now.across() && saved >= NOTICEABLE * now.total();
         int partitions = usage.partitions().size();
         double relief = now.busiest() > (1 + imbalance) * now.total() / partitions ? now.busiest() - then.busiest() : 0;
         boolean relieves = occasion == Occasion.RESIZED
                 ? relief > 0
-                : relief >= NOTICEABLE_RELIEF * now.busiest() && relief * partitions >= -saved && (occasion == Occasion.REQUESTED || exam.size() >= MIN_EXAM * partitions);
+                : relief >= NOTICEABLE_RELIEF * now.busiest()
+                        && relief * partitions >= -saved
+                        && (occasion == Occasion.REQUESTED || exam.size() >= MIN_EXAM * partitions);
         return saves || relieves ? moves : Map.of();
     }
 
@@ -85,17 +99,22 @@ final class GraphCut {
         Map<List<String>, Double> weights = new LinkedHashMap<>();
         uses.forEach(use -> weights.merge(use.keys(), use.weight(), Double::sum));
         weights.keySet().forEach(keys -> keys.forEach(key -> vertices.putIfAbsent(key, vertices.size())));
-        double unit = SCALE / uses.stream().mapToDouble(use -> use.weight() * Math.sqrt(use.keys().size())).sum();
+        double unit = SCALE
+                / uses.stream()
+                        .mapToDouble(use -> use.weight() * Math.sqrt(use.keys().size()))
+                        .sum();
         Graph graph = graphOf(weights, unit);
         int[] current = new int[graph.vertices()];
         int[] moveCosts = new int[graph.vertices()];
         Arrays.fill(current, Partitioner.UNPLACED);
         vertices.forEach((key, vertex) -> current[vertex] = partitions.indexOf(usage.partitionOf(key)));
-        double usualWeight = uses.stream().mapToDouble(PlacementPolicy.Use::weight).average().orElseThrow();
+        double usualWeight =
+                uses.stream().mapToDouble(PlacementPolicy.Use::weight).average().orElseThrow();
         Arrays.fill(moveCosts, 0, vertices.size(), (int) Math.ceil(unit * usualWeight / 8));
         Partition parts;
         try {
-            parts = Partitioner.multilevel().repartition(graph, new Goal(partitions.size(), imbalance, uses.size()), current, moveCosts);
+            parts = Partitioner.multilevel()
+                    .repartition(graph, new Goal(partitions.size(), imbalance, uses.size()), current, moveCosts);
         } catch (InterruptedException replicaStops) {
             return Map.of();
         }
@@ -110,11 +129,16 @@ final class GraphCut {
     private Graph graphOf(Map<List<String>, Double> weights, double unit) {
         GraphBuilder graph = Graph.builder().addVertices(vertices.size(), 0);
         weights.forEach((keys, weight) -> {
-            int[] group = keys.stream().mapToInt(key -> requireNonNull(vertices.get(key))).toArray();
-            Arrays.stream(group).forEach(vertex -> graph.addWeight(vertex, (long) Math.ceil(unit * weight / group.length)));
+            int[] group = keys.stream()
+                    .mapToInt(key -> requireNonNull(vertices.get(key)))
+                    .toArray();
+            Arrays.stream(group)
+                    .forEach(vertex -> graph.addWeight(vertex, (long) Math.ceil(unit * weight / group.length)));
             if (group.length > MAX_CLIQUE) {
                 int hub = graph.addVertex(0);
-                Arrays.stream(group).forEach(vertex -> graph.addEdge(hub, vertex, (int) Math.ceil(unit * weight / Math.sqrt(group.length))));
+                Arrays.stream(group)
+                        .forEach(vertex ->
+                                graph.addEdge(hub, vertex, (int) Math.ceil(unit * weight / Math.sqrt(group.length))));
             } else if (group.length > 1) {
                 graph.addGroup(group, (int) Math.ceil(unit * weight / (group.length - 1)));
             }
@@ -142,7 +166,10 @@ final class GraphCut {
                 }
                 across += touched.cardinality() > 1 ? use.weight() * touched.cardinality() : 0;
             }
-            return new Score(Arrays.stream(loads).sum(), across, Arrays.stream(loads).max().orElseThrow());
+            return new Score(
+                    Arrays.stream(loads).sum(),
+                    across,
+                    Arrays.stream(loads).max().orElseThrow());
         }
     }
 }

@@ -1,20 +1,21 @@
 package dev.rookery.internal.oracle;
-import java.util.ArrayList;
-import dev.rookery.internal.wire.Bytes;
+
 import dev.rookery.ClusterConfig;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Deferred;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.wire.Frame;
-import java.util.Iterator;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.rookery.internal.wire.MalformedException;
-import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.placement.Placement;
 import java.util.Set;
-import dev.rookery.internal.replica.Site;
 import java.util.SplittableRandom;
 
 /** A partition's side of the location oracle. While that listens, its leader samples the commands that it answers. For the loop. */
@@ -82,10 +83,16 @@ public final class Informant {
     /** Goes round the table, a part in each period. */
     private List<String> emptyStrays(Placement placement) {
         List<String> seen = new ArrayList<>();
-        for (int slots = 0; slots < PartitioningOracle.SLOTS && seen.size() < Math.min(placement.strayCount(), STRAYS_PER_PERIOD); slots++) {
+        for (int slots = 0;
+                slots < PartitioningOracle.SLOTS && seen.size() < Math.min(placement.strayCount(), STRAYS_PER_PERIOD);
+                slots++) {
             seen.addAll(placement.strays(nextSlot).keySet());
             nextSlot = (nextSlot + 1) % PartitioningOracle.SLOTS;
         }
-        return seen.stream().filter(key -> placement.owner(key) == site.self().partition() && !site.store().has(key)).limit(MAX_EMPTY_STRAYS).toList();
+        return seen.stream()
+                .filter(key -> placement.owner(key) == site.self().partition()
+                        && !site.store().has(key))
+                .limit(MAX_EMPTY_STRAYS)
+                .toList();
     }
 }

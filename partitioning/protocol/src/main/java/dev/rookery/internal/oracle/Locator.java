@@ -1,23 +1,25 @@
 package dev.rookery.internal.oracle;
-import java.util.ArrayList;
-import dev.rookery.internal.config.ClusterFile;
-import java.util.Collections;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.Command;
-import java.util.function.Consumer;
-import dev.rookery.scheduling.Footprint;
-import java.util.HexFormat;
-import dev.rookery.internal.wire.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.rookery.internal.placement.Orders;
 import dev.rookery.PRObject;
 import dev.rookery.Repartitioned;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.placement.Orders;
 import dev.rookery.internal.state.Store;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The location oracle's replicated state: the latest hints, the plan that is being carried out, and the operators' orders. Any leader
@@ -86,7 +88,9 @@ public final class Locator extends StateMachine {
      * @param targets the partition for each of the keys
      * @param failure why the policy made no plan, or empty
      */
-    record Adopt(long number, List<Long> requests, boolean resized, List<String> keys, List<Integer> targets, String failure) implements Command<Void> {}
+    record Adopt(
+            long number, List<Long> requests, boolean resized, List<String> keys, List<Integer> targets, String failure)
+            implements Command<Void> {}
 
     record Conclude(long number, Repartitioned result) implements Command<Void> {}
 
@@ -139,7 +143,8 @@ public final class Locator extends StateMachine {
         window.bytes += BYTES_PER_HINT + hint.sample.length;
         for (String name = oldest(); ; name = oldest()) {
             Hint old = requireNonNull(read(Hint.class, HINTS, name));
-            if (window.bytes <= MAX_HINT_BYTES && hint.millis - old.millis <= HALF_LIVES_KEPT * observe.halfLifeMillis()) {
+            if (window.bytes <= MAX_HINT_BYTES
+                    && hint.millis - old.millis <= HALF_LIVES_KEPT * observe.halfLifeMillis()) {
                 return;
             }
             window.bytes -= BYTES_PER_HINT + old.sample.length;
@@ -152,7 +157,9 @@ public final class Locator extends StateMachine {
     }
 
     private @Nullable Repartitioned request(Orders.Repartition request) {
-        Optional<Served> served = agenda().served.stream().filter(one -> one.token() == request.token()).findFirst();
+        Optional<Served> served = agenda().served.stream()
+                .filter(one -> one.token() == request.token())
+                .findFirst();
         if (served.isEmpty() && !agenda().requests.contains(request.token())) {
             revise(next -> next.requests = latest(next.requests, List.of(request.token()), MAX_REQUESTS));
         }
@@ -163,17 +170,22 @@ public final class Locator extends StateMachine {
     }
 
     private boolean resize(Orders.Resize order) {
-        if (order.partition() < 0 || order.partition() >= Limits.MAX_PARTITIONS || order.nodes().isEmpty() || order.nodes().size() > Limits.MAX_REPLICAS
+        if (order.partition() < 0
+                || order.partition() >= Limits.MAX_PARTITIONS
+                || order.nodes().isEmpty()
+                || order.nodes().size() > Limits.MAX_REPLICAS
                 || order.nodes().stream().anyMatch(node -> node.partition() != order.partition())) {
             throw new IllegalArgumentException("There can be no such partition.");
         }
         order.nodes().forEach(node -> ClusterFile.host(node.host()));
-        if (agenda().done.stream().anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
+        if (agenda().done.stream()
+                .anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
             return true;
         }
         if (!agenda().open.contains(order)) {
             if (!order.adds() && order.others().stream().allMatch(this::isLeaving)) {
-                throw new IllegalArgumentException("Partition " + order.partition() + " is the last that stays in the cluster, and cannot be removed.");
+                throw new IllegalArgumentException("Partition " + order.partition()
+                        + " is the last that stays in the cluster, and cannot be removed.");
             }
             revise(next -> {
                 next.done = without(next.done, order.partition());
@@ -184,7 +196,8 @@ public final class Locator extends StateMachine {
     }
 
     private boolean isLeaving(int partition) {
-        return Stream.concat(agenda().open.stream(), agenda().done.stream()).anyMatch(order -> order.partition() == partition && !order.adds());
+        return Stream.concat(agenda().open.stream(), agenda().done.stream())
+                .anyMatch(order -> order.partition() == partition && !order.adds());
     }
 
     private void fulfil(Fulfil fulfil) {
@@ -198,7 +211,9 @@ public final class Locator extends StateMachine {
     }
 
     private void adopt(Adopt adopt) {
-        if (adopt.number() == agenda().plans + 1 && read(Plan.class, PLAN) == null && adopt.keys().size() == adopt.targets().size()) {
+        if (adopt.number() == agenda().plans + 1
+                && read(Plan.class, PLAN) == null
+                && adopt.keys().size() == adopt.targets().size()) {
             revise(next -> {
                 next.plans++;
                 next.resized &= !adopt.resized();
@@ -214,8 +229,15 @@ public final class Locator extends StateMachine {
         if (plan != null && plan.adopted.number() == conclude.number()) {
             List<Long> tokens = plan.adopted.requests();
             revise(next -> {
-                next.requests = next.requests.stream().filter(token -> !tokens.contains(token)).toList();
-                next.served = latest(next.served, tokens.stream().map(token -> new Served(token, conclude.result(), plan.adopted.failure())).toList(), MAX_REQUESTS);
+                next.requests = next.requests.stream()
+                        .filter(token -> !tokens.contains(token))
+                        .toList();
+                next.served = latest(
+                        next.served,
+                        tokens.stream()
+                                .map(token -> new Served(token, conclude.result(), plan.adopted.failure()))
+                                .toList(),
+                        MAX_REQUESTS);
             });
             delete(PLAN);
         }
@@ -244,6 +266,8 @@ public final class Locator extends StateMachine {
     }
 
     private static <T> List<T> latest(List<T> earlier, List<T> later, int most) {
-        return Stream.concat(earlier.stream(), later.stream()).skip(Math.max(0, earlier.size() + later.size() - most)).toList();
+        return Stream.concat(earlier.stream(), later.stream())
+                .skip(Math.max(0, earlier.size() + later.size() - most))
+                .toList();
     }
 }

@@ -1,20 +1,21 @@
 package dev.rookery.internal.oracle;
-import java.util.function.Consumer;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Frame;
+
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.net.Handshake;
 import dev.rookery.internal.net.LeaderLink;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Frame;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.rookery.Node;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.placement.Placement;
-import java.util.Set;
-import dev.rookery.internal.replica.Site;
-import java.util.TreeMap;
 
 /** The oracle's links to the partitions' leaders. It hears their hints, and keeps a copy of the placement. */
 final class Lookout {
@@ -62,7 +63,9 @@ final class Lookout {
 
     /** Whether every member is heard, and none is ahead of this copy. If one is, it is asked for its placement. */
     boolean isCurrent() {
-        Optional<Post> ahead = posts.values().stream().filter(post -> post.link.isConnected() && post.epoch > placement.epoch()).findFirst();
+        Optional<Post> ahead = posts.values().stream()
+                .filter(post -> post.link.isConnected() && post.epoch > placement.epoch())
+                .findFirst();
         ahead.ifPresent(Post::fetch);
         return ahead.isEmpty() && placement.layout().stream().allMatch(this::hears);
     }

@@ -1,18 +1,20 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.placement.Change;
-import java.util.function.Consumer;
-import java.util.Iterator;
-import dev.rookery.internal.wire.Layout;
-import java.util.List;
-import java.util.function.LongPredicate;
-import java.util.Map;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
-import java.util.SortedMap;
-import dev.rookery.internal.placement.Survey;
-import java.util.TreeMap;
+
 import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.placement.Change;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.Survey;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.wire.Layout;
+import dev.rookery.internal.wire.Outcome;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 
 /**
  * Takes one small step at a time, at a limited rate. A step holds up later multi-partition commands while any partition is down, so
@@ -81,10 +83,12 @@ final class Mover {
      * way, and a second that all which came are done, and its messages logged.
      */
     void release(int retired, Runnable action) {
-        ifUnbound(retired, () -> ifUnbound(retired, () -> {
-            action.run();
-            pause();
-        }));
+        ifUnbound(
+                retired,
+                () -> ifUnbound(retired, () -> {
+                    action.run();
+                    pause();
+                }));
     }
 
     private void ifUnbound(int retired, Runnable action) {
@@ -107,7 +111,9 @@ final class Mover {
             boolean well = reports.size() == surveys.size()
                     && lookout.placement().epoch() == placement.epoch()
                     && reports.entrySet().stream()
-                            .allMatch(report -> !report.getValue().moving() && isInStep(report.getKey(), report.getValue().epoch(), placement));
+                            .allMatch(report -> !report.getValue().moving()
+                                    && isInStep(
+                                            report.getKey(), report.getValue().epoch(), placement));
             if (well) {
                 action.accept(reports);
             } else {
@@ -128,7 +134,9 @@ final class Mover {
         errands.send(before.layout().first(), change.envelope(before.epoch() + 1), outcome -> {
             if (outcome.kind() == Outcome.Kind.DONE) {
                 lookout.learn(before.after(change));
-                rest(Math.max(restMillis, Math.min(site.loop().monotonicMillis() - startMillis, Informant.periodMillis(site.config()))));
+                rest(Math.max(
+                        restMillis,
+                        Math.min(site.loop().monotonicMillis() - startMillis, Informant.periodMillis(site.config()))));
             } else {
                 rest(Math.max(restMillis, Informant.periodMillis(site.config())));
             }
@@ -150,7 +158,8 @@ final class Mover {
         return new Change.Move(select(move.slots(), sizes, which), select(move.keys(), sizes, which));
     }
 
-    private static <T> SortedMap<T, Integer> select(SortedMap<T, Integer> targets, List<Long> sizes, LongPredicate which) {
+    private static <T> SortedMap<T, Integer> select(
+            SortedMap<T, Integer> targets, List<Long> sizes, LongPredicate which) {
         SortedMap<T, Integer> chosen = new TreeMap<>();
         Iterator<Long> size = sizes.iterator();
         targets.forEach((item, target) -> {

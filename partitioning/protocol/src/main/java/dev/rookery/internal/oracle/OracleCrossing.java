@@ -1,11 +1,12 @@
 package dev.rookery.internal.oracle;
+
+import dev.rookery.StateMachine;
 import dev.rookery.internal.replica.Crossing;
-import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.replica.Job;
-import org.jspecify.annotations.Nullable;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Slot;
-import dev.rookery.StateMachine;
+import dev.rookery.internal.state.Invocation;
+import org.jspecify.annotations.Nullable;
 
 /** A replica of the location oracle runs its commands as a lone partition does, and has a {@link Steward} while it leads. */
 public final class OracleCrossing implements Crossing {

@@ -1,20 +1,21 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.wire.Text;
-import java.util.concurrent.TimeUnit;
-import java.util.ArrayList;
+
 import dev.rookery.Command;
-import java.util.function.Consumer;
+import dev.rookery.PlacementPolicy;
+import dev.rookery.Repartitioning;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.wire.Text;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.PlacementPolicy;
-import dev.rookery.Repartitioning;
-import java.util.Set;
-import dev.rookery.internal.replica.Site;
 
 /** Has the service's policy make a plan in the background: after a count of commands across partitions, on a timer, or on request. */
 final class Planner {
@@ -60,9 +61,14 @@ final class Planner {
         ripen(agenda.requests);
         List<Long> requests = agenda.requests.stream().filter(ripe::contains).toList();
         long idleMillis = site.loop().monotonicMillis() - lastMillis;
-        boolean due = multiPartition / reluctance >= settings.planAfter() || (observed && idleMillis >= settings.planEvery().toMillis());
+        boolean due = multiPartition / reluctance >= settings.planAfter()
+                || (observed && idleMillis >= settings.planEvery().toMillis());
         if (planning && !requests.isEmpty() && idleMillis > TimeUnit.MINUTES.toMillis(PATIENCE_MINUTES)) {
-            log.accept(none(agenda, requests, "has not returned in " + PATIENCE_MINUTES + " minutes; restart " + site.self().name()));
+            log.accept(none(
+                    agenda,
+                    requests,
+                    "has not returned in " + PATIENCE_MINUTES + " minutes; restart "
+                            + site.self().name()));
         }
         if (planning || !(agenda.resized || !requests.isEmpty() || (due && idleMillis >= restMillis))) {
             return;
@@ -72,7 +78,8 @@ final class Planner {
         multiPartition = 0;
         lastMillis = site.loop().monotonicMillis();
         site.environment().inBackground(() -> {
-            Workload workload = new Workload(Locator.hintsIn(site.store()), placement, staying, settings, agenda.resized, !requests.isEmpty());
+            Workload workload = new Workload(
+                    Locator.hintsIn(site.store()), placement, staying, settings, agenda.resized, !requests.isEmpty());
             Locator.Adopt plan = plan(agenda, requests, workload);
             site.loop().execute(() -> planned(plan));
         });
@@ -111,7 +118,13 @@ final class Planner {
     }
 
     private static Locator.Adopt none(Locator.Agenda agenda, List<Long> requests, String why) {
-        return new Locator.Adopt(agenda.plans + 1, requests, agenda.resized, List.of(), List.of(), "The service's placement policy " + why + ".");
+        return new Locator.Adopt(
+                agenda.plans + 1,
+                requests,
+                agenda.resized,
+                List.of(),
+                List.of(),
+                "The service's placement policy " + why + ".");
     }
 
     /** What does not fit in one command is left to a later plan. */
@@ -120,7 +133,9 @@ final class Planner {
         List<Integer> targets = new ArrayList<>();
         long room = site.config().maxCommandBytes() - 1024L;
         for (Map.Entry<String, Integer> move : moves.entrySet()) {
-            room -= (move.getKey().chars().allMatch(c -> c < 0x80) ? 1L : 6L) * move.getKey().length() + 6;
+            room -= (move.getKey().chars().allMatch(c -> c < 0x80) ? 1L : 6L)
+                            * move.getKey().length()
+                    + 6;
             if (room < 0) {
                 break;
             }

@@ -1,25 +1,27 @@
 package dev.rookery.internal.oracle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.placement.Change;
+import dev.rookery.internal.placement.Orders;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.wire.Layout;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.rookery.internal.placement.Change;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.function.Consumer;
 import java.util.Deque;
 import java.util.HashSet;
-import dev.rookery.internal.wire.Layout;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import dev.rookery.internal.placement.Orders;
-import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.placement.Placement;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.ToIntFunction;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries out the orders to add and to remove partitions: it keeps the slots even among those that stay. */
 final class Resizing {
@@ -87,7 +89,9 @@ final class Resizing {
 
     /** As {@link #step}, for the partitions that are retired and may still be needed. */
     void release(List<Orders.Resize> orders) {
-        List<Orders.Resize> retired = orders.stream().filter(order -> !order.adds() && lookout.placement().layout().isRetired(order.partition())).toList();
+        List<Orders.Resize> retired = orders.stream()
+                .filter(order -> !order.adds() && lookout.placement().layout().isRetired(order.partition()))
+                .toList();
         if (!retired.isEmpty()) {
             // In turn, since one may have been stopped too early.
             Orders.Resize order = retired.get(Math.floorMod(releases++, retired.size()));
@@ -104,12 +108,18 @@ final class Resizing {
             }
         }
         int share = (PartitioningOracle.SLOTS - stuckSlots.size()) / staying.size();
-        ToIntFunction<Integer> count = partition -> requireNonNull(slots.get(partition)).size();
-        int source = Collections.max(slots.keySet(), Comparator.comparingInt(partition -> count.applyAsInt(partition) - (staying.contains(partition) ? share + 1 : 0)));
+        ToIntFunction<Integer> count =
+                partition -> requireNonNull(slots.get(partition)).size();
+        int source = Collections.max(
+                slots.keySet(),
+                Comparator.comparingInt(
+                        partition -> count.applyAsInt(partition) - (staying.contains(partition) ? share + 1 : 0)));
         SortedMap<Integer, Integer> moves = new TreeMap<>();
         while (moves.size() < Mover.MAX_SLOTS && count.applyAsInt(source) > 0) {
             int target = Collections.min(staying, Comparator.comparingInt(count));
-            if (staying.contains(source) && (count.applyAsInt(source) <= share || count.applyAsInt(source) - count.applyAsInt(target) <= 1)) {
+            if (staying.contains(source)
+                    && (count.applyAsInt(source) <= share
+                            || count.applyAsInt(source) - count.applyAsInt(target) <= 1)) {
                 break;
             }
             int slot = requireNonNull(slots.get(source)).removeLast();
@@ -124,7 +134,8 @@ final class Resizing {
     /** Its slots have gone, so its strays can go home. */
     private void drain(Placement placement, int partition) {
         SortedMap<String, Integer> moves = new TreeMap<>();
-        placement.strays()
+        placement
+                .strays()
                 .filter(stray -> stray.getValue() == partition && !stuckKeys.contains(stray.getKey()))
                 .limit(Mover.MAX_KEYS)
                 .forEach(stray -> moves.put(stray.getKey(), placement.home(placement.slotOf(stray.getKey()))));
@@ -137,7 +148,10 @@ final class Resizing {
 
     private void passedOver(Change.Move move) {
         if (!move.isEmpty()) {
-            LOG.warn("{} slots and {} keys cannot move, as they hold objects that cannot be encoded; a snapshot's warning names them.", move.slots().size(), move.keys().size());
+            LOG.warn(
+                    "{} slots and {} keys cannot move, as they hold objects that cannot be encoded; a snapshot's warning names them.",
+                    move.slots().size(),
+                    move.keys().size());
             stuckSlots.addAll(move.slots().keySet());
             stuckKeys.addAll(move.keys().keySet());
         }

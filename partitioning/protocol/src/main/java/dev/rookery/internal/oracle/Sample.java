@@ -1,17 +1,18 @@
 package dev.rookery.internal.oracle;
-import java.util.ArrayList;
+
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjDoubleConsumer;
-import dev.rookery.internal.placement.Placement;
-import java.util.random.RandomGenerator;
 import java.util.function.UnaryOperator;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /**
  * An even sample of the commands of one period. Its encoding has the count of all commands and of those sampled, the keys, and
@@ -51,7 +52,13 @@ final class Sample {
         if (kept.size() < MAX_COMMANDS) {
             kept.add(at == kept.size() ? List.of() : kept.get((int) at));
         }
-        kept.set((int) at, IntStream.range(0, footprint.keyCount()).mapToObj(footprint::key).filter(placement::mayStray).limit(MAX_KEYS).toList());
+        kept.set(
+                (int) at,
+                IntStream.range(0, footprint.keyCount())
+                        .mapToObj(footprint::key)
+                        .filter(placement::mayStray)
+                        .limit(MAX_KEYS)
+                        .toList());
     }
 
     /** Ends the period. Empty if it had no commands. */
@@ -70,7 +77,15 @@ final class Sample {
             }
             uses.list(use, (index, out) -> out.number(index));
         }
-        Bytes encoded = indexes.isEmpty() ? Bytes.EMPTY : new Encoder().number(commands).number(taken).number(indexes.size()).raw(keys.done()).raw(uses.done()).done();
+        Bytes encoded = indexes.isEmpty()
+                ? Bytes.EMPTY
+                : new Encoder()
+                        .number(commands)
+                        .number(taken)
+                        .number(indexes.size())
+                        .raw(keys.done())
+                        .raw(uses.done())
+                        .done();
         kept.clear();
         commands = 0;
         return encoded;

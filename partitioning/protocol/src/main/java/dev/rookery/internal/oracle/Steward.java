@@ -1,28 +1,29 @@
 package dev.rookery.internal.oracle;
-import java.util.stream.Collectors;
-import dev.rookery.Node;
-import java.util.stream.Stream;
-import dev.rookery.internal.placement.Change;
+
 import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.Repartitioned;
+import dev.rookery.StateMachine;
 import dev.rookery.internal.net.Deferred;
-import java.util.stream.IntStream;
+import dev.rookery.internal.placement.Change;
+import dev.rookery.internal.placement.Orders;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.wire.Layout;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.function.LongPredicate;
 import java.util.Map;
-import dev.rookery.internal.placement.Orders;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.Repartitioned;
 import java.util.Set;
-import dev.rookery.internal.replica.Site;
 import java.util.SortedMap;
-import dev.rookery.StateMachine;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The work of the oracle's leader. It logs the partitions' hints, and has one thing done at a time: first the orders to add and remove
@@ -74,13 +75,19 @@ final class Steward {
     }
 
     private void hear(Bulletin.Hints hints) {
-        hints.emptyStrays().stream().limit(Math.max(0, MAX_EMPTY_STRAYS - emptyStrays.size())).forEach(emptyStrays::add);
+        hints.emptyStrays().stream()
+                .limit(Math.max(0, MAX_EMPTY_STRAYS - emptyStrays.size()))
+                .forEach(emptyStrays::add);
         if (hints.sample().length() > 0 && openHints < MAX_OPEN_HINTS) {
             openHints++;
-            errands.tell(new Locator.Observe(hints.sample().toArray(), site.config().repartitioning().halfLife().toMillis()), logged -> {
-                openHints--;
-                planner.observed(hints.multiPartition());
-            });
+            errands.tell(
+                    new Locator.Observe(
+                            hints.sample().toArray(),
+                            site.config().repartitioning().halfLife().toMillis()),
+                    logged -> {
+                        openHints--;
+                        planner.observed(hints.multiPartition());
+                    });
         }
     }
 
@@ -121,10 +128,18 @@ final class Steward {
 
     /** Any partition that it knows of may be the only one left that can say which there are. */
     private void watch(Locator.Agenda agenda) {
-        List<Orders.Resize> orders = Stream.concat(agenda.open.stream(), agenda.done.stream().filter(Orders.Resize::adds)).toList();
-        orders.stream().filter(order -> order.adds() || site.book().members(order.partition()).isEmpty()).forEach(order -> site.book().introduce(order.nodes()));
+        List<Orders.Resize> orders = Stream.concat(
+                        agenda.open.stream(), agenda.done.stream().filter(Orders.Resize::adds))
+                .toList();
+        orders.stream()
+                .filter(order ->
+                        order.adds() || site.book().members(order.partition()).isEmpty())
+                .forEach(order -> site.book().introduce(order.nodes()));
         Layout layout = site.book().layout();
-        lookout.watch(Stream.of(layout.stream().boxed(), orders.stream().map(Orders.Resize::partition), site.config().nodes().stream().map(Node::partition))
+        lookout.watch(Stream.of(
+                        layout.stream().boxed(),
+                        orders.stream().map(Orders.Resize::partition),
+                        site.config().nodes().stream().map(Node::partition))
                 .flatMap(partitions -> partitions)
                 .filter(partition -> partition != Node.ORACLE && !layout.isRetired(partition))
                 .collect(Collectors.toCollection(TreeSet::new)));
@@ -134,7 +149,8 @@ final class Steward {
         if (plan.number() != planNumber) {
             planNumber = plan.number();
             todo.clear();
-            IntStream.range(0, plan.keys().size()).forEach(i -> todo.put(plan.keys().get(i), plan.targets().get(i)));
+            IntStream.range(0, plan.keys().size())
+                    .forEach(i -> todo.put(plan.keys().get(i), plan.targets().get(i)));
         }
         boolean full = placement.strayCount() + Mover.MAX_KEYS > Placement.MAX_STRAYS;
         todo.entrySet()
@@ -146,7 +162,10 @@ final class Steward {
             move(placement, todo, bytes -> bytes > 0, todo.keySet());
             return;
         }
-        int moved = (int) IntStream.range(0, plan.keys().size()).filter(i -> placement.owner(plan.keys().get(i)) == plan.targets().get(i)).count();
+        int moved = (int) IntStream.range(0, plan.keys().size())
+                .filter(i ->
+                        placement.owner(plan.keys().get(i)) == plan.targets().get(i))
+                .count();
         if (moved > 0) {
             LOG.info("Plan {} is in force in epoch {}, and has moved {} keys", plan.number(), placement.epoch(), moved);
         }
@@ -154,7 +173,8 @@ final class Steward {
     }
 
     private void sweep(Placement placement, List<Integer> staying) {
-        emptyStrays.removeIf(key -> !placement.isStray(key) || !staying.contains(placement.home(placement.slotOf(key))));
+        emptyStrays.removeIf(
+                key -> !placement.isStray(key) || !staying.contains(placement.home(placement.slotOf(key))));
         if (!emptyStrays.isEmpty()) {
             Map<String, Integer> homes = new LinkedHashMap<>();
             emptyStrays.forEach(key -> homes.put(key, placement.home(placement.slotOf(key))));
@@ -170,7 +190,11 @@ final class Steward {
                 .filter(move -> placement.owner(move.getKey()) == source)
                 .limit(Mover.MAX_KEYS)
                 .forEach(move -> chosen.put(move.getKey(), move.getValue()));
-        mover.move(source, Change.Move.ofKeys(chosen), goes, staying -> staying.keys().keySet().forEach(wanted::remove));
+        mover.move(
+                source,
+                Change.Move.ofKeys(chosen),
+                goes,
+                staying -> staying.keys().keySet().forEach(wanted::remove));
     }
 
     private void tell(Command<Void> command) {

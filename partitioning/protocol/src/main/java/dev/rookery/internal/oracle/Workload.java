@@ -1,16 +1,17 @@
 package dev.rookery.internal.oracle;
-import java.util.ArrayList;
+
+import dev.rookery.PlacementPolicy;
+import dev.rookery.Repartitioning;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.wire.Bytes;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.PlacementPolicy;
-import dev.rookery.Repartitioning;
 
 /** The hints that the oracle has kept, as a policy sees them. */
 final class Workload implements PlacementPolicy.Usage {
@@ -27,7 +28,13 @@ final class Workload implements PlacementPolicy.Usage {
     private @Nullable List<PlacementPolicy.Use> uses;
 
     /** The flags say why there is to be a plan. */
-    Workload(List<Locator.Hint> hints, Placement placement, List<Integer> partitions, Repartitioning settings, boolean resized, boolean requested) {
+    Workload(
+            List<Locator.Hint> hints,
+            Placement placement,
+            List<Integer> partitions,
+            Repartitioning settings,
+            boolean resized,
+            boolean requested) {
         this.hints = hints;
         this.placement = placement;
         this.partitions = List.copyOf(partitions);
@@ -52,13 +59,19 @@ final class Workload implements PlacementPolicy.Usage {
             List<PlacementPolicy.Use> all = new ArrayList<>();
             LongAdder size = new LongAdder();
             for (int i = 0; i < hints.size() && size.sum() < MAX_KEYS; i++) {
-                double worth = StrictMath.pow(0.5, (double) (hints.get(0).millis - hints.get(i).millis) / settings.halfLife().toMillis());
-                Sample.read(Bytes.of(hints.get(i).sample), key -> keys.computeIfAbsent(key, same -> same), (use, weight) -> {
-                    if (!use.isEmpty()) {
-                        all.add(new PlacementPolicy.Use(use, worth * weight));
-                        size.add(use.size());
-                    }
-                });
+                double worth = StrictMath.pow(
+                        0.5,
+                        (double) (hints.get(0).millis - hints.get(i).millis)
+                                / settings.halfLife().toMillis());
+                Sample.read(
+                        Bytes.of(hints.get(i).sample),
+                        key -> keys.computeIfAbsent(key, same -> same),
+                        (use, weight) -> {
+                            if (!use.isEmpty()) {
+                                all.add(new PlacementPolicy.Use(use, worth * weight));
+                                size.add(use.size());
+                            }
+                        });
             }
             uses = Collections.unmodifiableList(all);
         }
@@ -67,7 +80,12 @@ final class Workload implements PlacementPolicy.Usage {
 
     @Override
     public Map<String, Integer> graphCut() {
-        return GraphCut.plan(this, settings, resized ? GraphCut.Occasion.RESIZED : requested ? GraphCut.Occasion.REQUESTED : GraphCut.Occasion.ROUTINE);
+        return GraphCut.plan(
+                this,
+                settings,
+                resized
+                        ? GraphCut.Occasion.RESIZED
+                        : requested ? GraphCut.Occasion.REQUESTED : GraphCut.Occasion.ROUTINE);
     }
 
     boolean isMove(String key, int target) {
@@ -78,7 +96,8 @@ final class Workload implements PlacementPolicy.Usage {
     Map<String, Integer> evictions() {
         Map<String, Integer> homes = new LinkedHashMap<>();
         if (placement.strayCount() > Placement.MAX_STRAYS / 4 * 3 && !uses().isEmpty()) {
-            placement.strays()
+            placement
+                    .strays()
                     .map(Map.Entry::getKey)
                     .filter(key -> !keys.containsKey(key))
                     .limit(Placement.MAX_STRAYS / 16)

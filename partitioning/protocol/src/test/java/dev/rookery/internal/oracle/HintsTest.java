@@ -1,30 +1,34 @@
 package dev.rookery.internal.oracle;
-import java.util.ArrayList;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.state.Capture;
-import dev.rookery.ClusterConfig;
-import dev.rookery.Command;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.scheduling.Footprint;
-import java.util.HashMap;
-import dev.rookery.internal.state.Invocation;
-import dev.rookery.internal.wire.Limits;
-import java.util.List;
-import dev.rookery.internal.state.LocalView;
-import java.util.Map;
-import dev.rookery.Node;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.Repartitioned;
-import dev.rookery.internal.state.Service;
-import java.util.SplittableRandom;
-import dev.rookery.internal.state.Store;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.Repartitioned;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.state.Capture;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
 class HintsTest {
-    private static final Placement PLACEMENT = Placement.initial(PartitioningOracle.byHash(), ClusterConfig.builder().nodes(List.of(new Node(0, 0, "host", 1, 2))).build());
+    private static final Placement PLACEMENT = Placement.initial(
+            PartitioningOracle.byHash(),
+            ClusterConfig.builder().nodes(List.of(new Node(0, 0, "host", 1, 2))).build());
 
     private final Service oracle = new Service(new Locator(), new Limits(1 << 20));
     private final Store store = new Store();
@@ -38,7 +42,10 @@ class HintsTest {
         Bytes encoded = sample.take();
         Map<Boolean, Double> commands = new HashMap<>();
 
-        Sample.read(encoded, key -> key, (keys, weight) -> commands.merge(keys.get(0).startsWith("early"), weight, Double::sum));
+        Sample.read(
+                encoded,
+                key -> key,
+                (keys, weight) -> commands.merge(keys.get(0).startsWith("early"), weight, Double::sum));
 
         assertThat(encoded.length()).isLessThan(50 << 10);
         assertThat(commands.get(true)).isBetween(18_000.0, 32_000.0);
@@ -77,7 +84,10 @@ class HintsTest {
     }
 
     private void run(long millis, Command<Void> command) {
-        Invocation invocation = new Invocation(CommandType.of(command.getClass()).envelope(command), millis, 0);
-        assertThat(oracle.execute(invocation, new LocalView(oracle, store, Capture.none(), new ArrayList<>())).kind()).isEqualTo(Outcome.Kind.DONE);
+        Invocation invocation =
+                new Invocation(CommandType.of(command.getClass()).envelope(command), millis, 0);
+        assertThat(oracle.execute(invocation, new LocalView(oracle, store, Capture.none(), new ArrayList<>()))
+                        .kind())
+                .isEqualTo(Outcome.Kind.DONE);
     }
 }

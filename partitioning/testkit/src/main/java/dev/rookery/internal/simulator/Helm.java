@@ -1,22 +1,23 @@
 package dev.rookery.internal.simulator;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import dev.rookery.internal.placement.Change;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.scheduling.Footprint;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.rookery.Node;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.placement.Change;
 import dev.rookery.internal.placement.Orders;
-import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.placement.Placement;
-import java.util.function.Predicate;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a cluster with dynamic placement changing while commands are on their way. It gives the location oracle an operator's orders,
@@ -40,10 +41,14 @@ final class Helm {
         ClusterConfig config = world.scenario().config();
         this.agenda = world.agenda();
         this.scenario = world.scenario();
-        this.groups = groups.stream().filter(group -> group.partition != Node.ORACLE).toList();
+        this.groups =
+                groups.stream().filter(group -> group.partition != Node.ORACLE).toList();
         this.operator = operator;
-        this.staying = new ArrayList<>(IntStream.range(0, config.initialPartitions()).boxed().toList());
-        this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitions()).boxed().toList());
+        this.staying = new ArrayList<>(
+                IntStream.range(0, config.initialPartitions()).boxed().toList());
+        this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitions())
+                .boxed()
+                .toList());
         this.turnsPerCommand = scenario.isDynamic() ? world.agenda().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
     }
 
@@ -86,12 +91,18 @@ final class Helm {
     private void shrink() {
         if (staying.size() > 1) {
             int partition = staying.remove(agenda.random.nextInt(staying.size()));
-            order(Orders.Resize.remove(partition, scenario.config().nodes(partition), staying.stream().mapToInt(Integer::intValue)), Boolean.TRUE::equals, () -> {
-                resizes++;
-                if (partition > 0 || scenario.clientsKnowAll()) {
-                    groups.get(partition).shutDown();
-                }
-            });
+            order(
+                    Orders.Resize.remove(
+                            partition,
+                            scenario.config().nodes(partition),
+                            staying.stream().mapToInt(Integer::intValue)),
+                    Boolean.TRUE::equals,
+                    () -> {
+                        resizes++;
+                        if (partition > 0 || scenario.clientsKnowAll()) {
+                            groups.get(partition).shutDown();
+                        }
+                    });
         }
     }
 
@@ -118,13 +129,16 @@ final class Helm {
     private <R extends @Nullable Object> void order(Command<R> order, Predicate<R> isDone, Runnable then) {
         open++;
         CommandType type = CommandType.of(order.getClass());
-        operator.sendTo(Node.ORACLE, type.envelope(order), outcome -> operator.host.after(POLL_MICROS, () -> {
-            open--;
-            if (outcome.kind() == Outcome.Kind.DONE && isDone.test(type.resultOf(order, outcome))) {
-                then.run();
-            } else {
-                order(order, isDone, then);
-            }
-        }));
+        operator.sendTo(
+                Node.ORACLE,
+                type.envelope(order),
+                outcome -> operator.host.after(POLL_MICROS, () -> {
+                    open--;
+                    if (outcome.kind() == Outcome.Kind.DONE && isDone.test(type.resultOf(order, outcome))) {
+                        then.run();
+                    } else {
+                        order(order, isDone, then);
+                    }
+                }));
     }
 }

@@ -1,9 +1,9 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.placement.Placement;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Job;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.state.Invocation;
@@ -20,7 +20,6 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +44,9 @@ final class History {
             this.node = node;
             this.invocation = job.invocation();
             this.placement = job.placement();
-            this.footprint = Service.isSteering(invocation.envelope().type()) ? job.footprint() : invocation.envelope().footprint();
+            this.footprint = Service.isSteering(invocation.envelope().type())
+                    ? job.footprint()
+                    : invocation.envelope().footprint();
         }
     }
 
@@ -71,8 +72,6 @@ final class History {
 
     int restores;
 
-    
-
     /** Each partition's commands, with those reads among them whose results their clients took. */
     List<List<Step>> orders() {
         SortedMap<Integer, SortedMap<Long, List<Step>>> merged = new TreeMap<>();
@@ -86,7 +85,8 @@ final class History {
         }
         orders.tailMap(0).forEach((partition, order) -> {
             SortedMap<Long, List<Step>> into = merged.computeIfAbsent(partition, unused -> new TreeMap<>());
-            order.forEach((place, step) -> into.computeIfAbsent(place, unused -> new ArrayList<>()).add(step));
+            order.forEach((place, step) ->
+                    into.computeIfAbsent(place, unused -> new ArrayList<>()).add(step));
         });
         return merged.values().stream()
                 .map(order -> order.values().stream().flatMap(List::stream).toList())
@@ -99,7 +99,8 @@ final class History {
             return;
         }
         Step step = orderAt(site).computeIfAbsent(job.place(), place -> new Step(site.self(), job));
-        if (!step.invocation.equals(job.invocation()) || step.placement.epoch() != job.placement().epoch()) {
+        if (!step.invocation.equals(job.invocation())
+                || step.placement.epoch() != job.placement().epoch()) {
             throw new Violation(step.node.name() + " and " + site.self().name() + " have different commands at place "
                     + job.place() + ".");
         }

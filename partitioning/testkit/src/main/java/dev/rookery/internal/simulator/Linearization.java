@@ -49,8 +49,7 @@ final class Linearization {
 
     private void addConflicts(Collection<History.Step> order) {
         Set<String> allKeys = new LinkedHashSet<>(List.of(""));
-        order.forEach(
-                step -> allKeys.addAll(listedKeys(step.footprint)));
+        order.forEach(step -> allKeys.addAll(listedKeys(step.footprint)));
         Map<String, Vertex> writers = new HashMap<>();
         Map<String, List<Vertex>> readers = new HashMap<>();
         Set<Long> seen = new HashSet<>();

@@ -1,6 +1,6 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.ClusterConfig;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Loop;
@@ -41,7 +41,11 @@ final class Member implements Environment {
         this.node = node;
         this.host = new Host(agenda, world.network(), node.partition());
         ClusterConfig config = world.scenario().config();
-        this.replica = new Replica(node.partition() < config.initialPartitions() ? world.scenario().firstConfig() : config, node, world.service().get(), this);
+        this.replica = new Replica(
+                node.partition() < config.initialPartitions() ? world.scenario().firstConfig() : config,
+                node,
+                world.service().get(),
+                this);
         world.network().listen(node, host, replica::accept);
         hearOfLeader();
     }
@@ -78,7 +82,9 @@ final class Member implements Environment {
         if (replica.position() < group.log.size()) {
             return "has not read its log";
         }
-        return site().placement().layout().has(node.partition()) && !timers.isEmpty() && timers.firstKey().millis() <= agenda.wallMillis()
+        return site().placement().layout().has(node.partition())
+                        && !timers.isEmpty()
+                        && timers.firstKey().millis() <= agenda.wallMillis()
                 ? "has a timer that is overdue"
                 : null;
     }

@@ -1,11 +1,9 @@
 package dev.rookery.internal.simulator;
-import java.util.BitSet;
-import dev.rookery.Execution;
-import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Execution;
 import dev.rookery.Node;
 import dev.rookery.RookeryException;
 import dev.rookery.StateMachine;
@@ -25,6 +23,7 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +100,8 @@ final class Replay {
             // Nobody keeps up a retired partition's copies of the keys that are placed everywhere.
             Predicate<String> kept = key -> placement.layout().has(partition) || !placement.isEverywhere(key);
             require(
-                    History.hash(site.service(), site.store(), Footprint.everything(), kept) == hashAt(site.self(), placement, Footprint.everything()),
+                    History.hash(site.service(), site.store(), Footprint.everything(), kept)
+                            == hashAt(site.self(), placement, Footprint.everything()),
                     site.self().name(),
                     "ends with other objects than " + NAME);
         }
@@ -108,12 +109,16 @@ final class Replay {
 
     /** How many commands had several destinations. */
     int shared() {
-        return (int) steps.values().stream().filter(places -> places.size() > 1 && !isSteering(places.get(0).invocation)).count();
+        return (int) steps.values().stream()
+                .filter(places -> places.size() > 1 && !isSteering(places.get(0).invocation))
+                .count();
     }
 
     /** Without those that only move keys. */
     private List<Invocation> commands() {
-        return Linearization.of(history).stream().filter(invocation -> !isSteering(invocation)).toList();
+        return Linearization.of(history).stream()
+                .filter(invocation -> !isSteering(invocation))
+                .toList();
     }
 
     private static boolean isSteering(Invocation invocation) {
@@ -140,13 +145,18 @@ final class Replay {
         BitSet destinations = placement.destinations(footprint);
         require(
                 places.size() == Math.max(1, destinations.cardinality())
-                        && places.stream().allMatch(step -> step.placement.epoch() == placement.epoch() && (destinations.isEmpty() || destinations.get(step.node.partition()))),
+                        && places.stream()
+                                .allMatch(step -> step.placement.epoch() == placement.epoch()
+                                        && (destinations.isEmpty() || destinations.get(step.node.partition()))),
                 History.describe(invocation),
                 "did not run at exactly its destinations, in one epoch");
         for (History.Step step : places) {
-            // A partition has only its share of an outcome in steps, and a lender has none, so the client's is compared.
+            // A partition has only its share of an outcome in steps, and a lender has none, so the client's is
+            // compared.
             Outcome own = requireNonNull(step.effect).outcome();
-            boolean partial = wayOf(invocation) != CommandType.Way.ATOMIC || own.kind() == Outcome.Kind.REPORT || (borrows && places.size() > 1 && own.equals(Outcome.NOTHING));
+            boolean partial = wayOf(invocation) != CommandType.Way.ATOMIC
+                    || own.kind() == Outcome.Kind.REPORT
+                    || (borrows && places.size() > 1 && own.equals(Outcome.NOTHING));
             history.compare(step, partial ? own : outcome.comparable(), hashAt(step.node, placement, footprint), NAME);
         }
     }

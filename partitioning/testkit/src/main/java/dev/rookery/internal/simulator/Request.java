@@ -72,7 +72,8 @@ final class Request extends Call {
 
     Request(SimulatedClient client, @Nullable Command<?> command, Envelope envelope, Consumer<Request> onEnd) {
         super(envelope, command instanceof DataDependent<?>, client.deadlineMillis());
-        this.subscribedBefore = client.subscriptions.stream().filter(Request::ran).toList();
+        this.subscribedBefore =
+                client.subscriptions.stream().filter(Request::ran).toList();
         this.client = client;
         this.command = command;
         this.footprint = envelope.footprint();
@@ -133,8 +134,13 @@ final class Request extends Call {
             client.history.moments.add(new History.Moment(lastAttempt(), true));
             for (Request subscription : client.subscriptions) {
                 Feed live = requireNonNull(subscription.feed);
-                boolean inOrder = client.keysMove ? footprint.keyCount() == 1 && subscribedBefore.contains(subscription) : subscription.partition == partition;
-                if (subscription.ran() && !live.lost && inOrder && footprint.conflictsWith(Footprint.writes(live.key))) {
+                boolean inOrder = client.keysMove
+                        ? footprint.keyCount() == 1 && subscribedBefore.contains(subscription)
+                        : subscription.partition == partition;
+                if (subscription.ran()
+                        && !live.lost
+                        && inOrder
+                        && footprint.conflictsWith(Footprint.writes(live.key))) {
                     heard.put(live, live.events.size());
                 }
             }

@@ -1,12 +1,12 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.Execution;
-import dev.rookery.PlacementKind;
-import dev.rookery.Repartitioning;
 
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
+import dev.rookery.Execution;
 import dev.rookery.Node;
 import dev.rookery.Ordering;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 import dev.rookery.Settling;
 import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
@@ -49,7 +49,11 @@ public record Scenario(
 
     /** The settings of those that were there at the start, which know of no later partition. */
     ClusterConfig firstConfig() {
-        return config.toBuilder().nodes(config.nodes().stream().filter(node -> node.partition() < config.initialPartitions()).toList()).build();
+        return config.toBuilder()
+                .nodes(config.nodes().stream()
+                        .filter(node -> node.partition() < config.initialPartitions())
+                        .toList())
+                .build();
     }
 
     /** Whether clients have the settings that list every partition. */
@@ -85,7 +89,9 @@ public record Scenario(
         if (dice.oneIn(2)) {
             config.engine(DURABLE).snapshotAfterBytes(dice.oneOf(List.of(1 << 10, 4 << 10, 32 << 10)));
         }
-        ClusterConfig plain = config.nodes(nodes(partitions == 0 ? drawnPartitions : partitions, replicas == 0 ? drawnReplicas : replicas)).build();
+        ClusterConfig plain = config.nodes(
+                        nodes(partitions == 0 ? drawnPartitions : partitions, replicas == 0 ? drawnReplicas : replicas))
+                .build();
         return new Scenario(
                 seed,
                 withPlacement(plain, new Agenda(seed ^ 0x5EED, true), change),
@@ -113,9 +119,13 @@ public record Scenario(
     }
 
     /** With dynamic placement there are also an oracle, and up to two partitions that may be added. */
-    private static ClusterConfig withPlacement(ClusterConfig plain, Agenda dice, Consumer<ClusterConfig.Builder> change) {
-        ClusterConfig uncached = plain.toBuilder().caching(Caching.of(Caching.Mode.OFF)).build();
-        ClusterConfig.Builder drawn = (dice.oneIn(3) ? uncached.toBuilder().execution(Execution.BORROW) : plain.toBuilder())
+    private static ClusterConfig withPlacement(
+            ClusterConfig plain, Agenda dice, Consumer<ClusterConfig.Builder> change) {
+        ClusterConfig uncached =
+                plain.toBuilder().caching(Caching.of(Caching.Mode.OFF)).build();
+        ClusterConfig.Builder drawn = (dice.oneIn(3)
+                        ? uncached.toBuilder().execution(Execution.BORROW)
+                        : plain.toBuilder())
                 .placement(dice.oneIn(3) ? PlacementKind.DYNAMIC : PlacementKind.STATIC);
         Repartitioning eager = Repartitioning.defaults()
                 .withMinGain(dice.oneOf(List.of(0.0, 0.1)))
@@ -134,7 +144,10 @@ public record Scenario(
         int replicas = plain.nodes(0).size();
         return config.placement() == PlacementKind.STATIC
                 ? config.toBuilder().nodes(plain.nodes()).build()
-                : config.toBuilder().initialPartitions(plain.partitions()).nodes(nodes(Node.ORACLE, plain.partitions() + dice.random.nextInt(3), replicas)).build();
+                : config.toBuilder()
+                        .initialPartitions(plain.partitions())
+                        .nodes(nodes(Node.ORACLE, plain.partitions() + dice.random.nextInt(3), replicas))
+                        .build();
     }
 
     @Override
@@ -142,7 +155,8 @@ public record Scenario(
         return config.initialPartitions() + " x " + config.nodes(0).size() + " replicas on " + config.engine() + ", "
                 + words(config.scheduler())
                 + " with " + config.workers() + (config.workers() == 1 ? " worker, " : " workers, ") + config.ordering()
-                + ", " + words(config.settling()) + ", " + config.caching() + ", " + words(config.execution()) + ", " + words(config.placement()) + " placement";
+                + ", " + words(config.settling()) + ", " + config.caching() + ", " + words(config.execution()) + ", "
+                + words(config.placement()) + " placement";
     }
 
     private static String words(Enum<?> value) {

@@ -1,17 +1,15 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.net.AddressBook;
-import dev.rookery.internal.client.Call;
-import dev.rookery.internal.wire.Outcome;
 
-import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.Caller;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,13 +30,21 @@ final class SimulatedClient {
     private long timeoutMillis;
 
     SimulatedClient(World world, PartitioningOracle oracle, boolean ordered, OptionalInt follower, long timeoutMillis) {
-        
+
         this.host = world.newClientHost();
         this.history = world.history();
         this.keysMove = world.scenario().isDynamic();
         this.ordered = ordered;
         this.timeoutMillis = timeoutMillis;
-        this.caller = new Caller(host, new AddressBook(world.scenario().clientsKnowAll() ? world.scenario().config() : world.scenario().firstConfig()), oracle, ordered, follower);
+        this.caller = new Caller(
+                host,
+                new AddressBook(
+                        world.scenario().clientsKnowAll()
+                                ? world.scenario().config()
+                                : world.scenario().firstConfig()),
+                oracle,
+                ordered,
+                follower);
     }
 
     /** It may be ordered, impatient, without the service's oracle, or read from followers. */

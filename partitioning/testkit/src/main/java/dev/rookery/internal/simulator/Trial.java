@@ -1,13 +1,13 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.Node;
-import dev.rookery.internal.replica.Site;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Command;
+import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.replica.Site;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
@@ -49,7 +49,9 @@ public final class Trial {
         this.scenario = scenario;
         this.agenda = made.agenda();
         this.workload = workload;
-        this.groups = IntStream.range(scenario.isDynamic() ? Node.ORACLE : 0, scenario.config().partitions())
+        this.groups = IntStream.range(
+                        scenario.isDynamic() ? Node.ORACLE : 0,
+                        scenario.config().partitions())
                 .mapToObj(partition -> new Group(made, partition))
                 .toList();
         this.operator = plain.get();
@@ -84,14 +86,20 @@ public final class Trial {
             throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
         }
         Replay replay = new Replay(world);
-        List<Site> sites = members().filter(member -> member.node.partition() != Node.ORACLE).map(Member::site).toList();
+        List<Site> sites = members()
+                .filter(member -> member.node.partition() != Node.ORACLE)
+                .map(Member::site)
+                .toList();
         replay.check(sites);
         return new Simulation.Report(
                 scenario.toString(),
                 results,
                 replay.shared(),
                 faults.count(),
-                world.history().restores, sites.stream().mapToLong(site -> site.placement().epoch()).max().orElseThrow(), helm.resizes(), load,
+                world.history().restores,
+                sites.stream().mapToLong(site -> site.placement().epoch()).max().orElseThrow(),
+                helm.resizes(),
+                load,
                 agenda.trace());
     }
 
@@ -157,7 +165,8 @@ public final class Trial {
             List.copyOf(client.subscriptions).forEach(earlier -> client.subscribe(requireNonNull(earlier.feed).key));
         }
         await(this::unrest);
-        BooleanSupplier allAnswered = digests.askAll(members().map(member -> member.node).toList());
+        BooleanSupplier allAnswered =
+                digests.askAll(members().map(member -> member.node).toList());
         await(() -> allAnswered.getAsBoolean() ? unrest() : "a replica gives no digest");
     }
 

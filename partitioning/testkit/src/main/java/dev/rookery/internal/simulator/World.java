@@ -8,12 +8,7 @@ record World(
         Scenario scenario, Supplier<? extends StateMachine> service, Agenda agenda, Network network, History history) {
     static World of(Scenario scenario, Supplier<? extends StateMachine> service) {
         Agenda agenda = new Agenda(scenario.seed(), scenario.faultsPerCommand() == 0);
-        return new World(
-                scenario,
-                service,
-                agenda,
-                new Network(agenda, scenario),
-                new History());
+        return new World(scenario, service, agenda, new Network(agenda, scenario), new History());
     }
 
     Host newClientHost() {
