@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
+import dev.rookery.Rates;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -32,6 +33,18 @@ class ServerClusterTest {
     }
 
     private static NodeStatus node(int partition, int replica, long position, String digest) {
-        return new NodeStatus("p" + partition + "r" + replica, partition, true, false, true, position, digest, null);
+        return new NodeStatus(
+                "p" + partition + "r" + replica,
+                partition,
+                true,
+                false,
+                true,
+                position,
+                digest,
+                null,
+                0,
+                0,
+                new Rates(0, 0, 0),
+                List.of(0));
     }
 }

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ final class MoveJob extends SharedJob {
     private final int self;
     private final Placement after;
     private final Arrivals arrivals;
-    private final SortedSet<Integer> targets = new TreeSet<>();
+    private final Set<Integer> targets = new TreeSet<>();
     private final Map<Integer, Cargo> awaited = new TreeMap<>();
 
     /** Where this partition finds what it sends. */
@@ -117,7 +116,7 @@ final class MoveJob extends SharedJob {
 
     private void ship(LocalView own) {
         Store store = site.store();
-        SortedSet<String> keys = new TreeSet<>(keysOut);
+        Set<String> keys = new TreeSet<>(keysOut);
         shelvesOut.forEach(shelf -> store.keysOn(shelf).forEach(keys::add));
         for (int target : targets) {
             List<Place> places = new ArrayList<>();
