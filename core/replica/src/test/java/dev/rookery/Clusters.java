@@ -3,13 +3,10 @@ package dev.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.rookery.internal.netty.Loopback;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionFactory;
@@ -18,22 +15,7 @@ import org.awaitility.core.ConditionFactory;
 public final class Clusters {
     public static final Duration PATIENCE = Duration.ofSeconds(90);
 
-    private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
-
     private Clusters() {}
-
-    /** On ports that no other test has had, since tests can run side by side and a node that is down binds none. */
-    public static List<Node> nodes(int partitions, int replicas) {
-        return nodes(0, partitions, replicas);
-    }
-
-    /** For the partitions from one up to but without another. */
-    public static List<Node> nodes(int from, int to, int replicas) {
-        List<Node> nodes = Loopback.nodes(from, to, replicas);
-        return nodes.stream().allMatch(node -> PORTS_GIVEN.add(node.port()) && PORTS_GIVEN.add(node.enginePort()))
-                ? nodes
-                : nodes(from, to, replicas);
-    }
 
     /** Quick to notice a dead leader. */
     public static LocalCluster.Builder of(Supplier<? extends StateMachine> service) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.rookery.internal.netty.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -99,11 +100,11 @@ class DataDirectoryTest {
         ClusterConfig config = cluster.config();
 
         assertRefused(config.toBuilder().name("other"), NODE, config.name(), "\"other\"");
-        assertRefused(config.toBuilder().nodes(Clusters.nodes(2, 1)), NODE, "partitions \"1\"", "\"2\"");
+        assertRefused(config.toBuilder().nodes(Loopback.nodes(2, 1)), NODE, "partitions \"1\"", "\"2\"");
         assertRefused(config.toBuilder().engine("bft-smart"), NODE, "\"raft\"", "\"bft-smart\"");
         assertRefused(config.toBuilder().sessionLifetime(Duration.ofSeconds(5)), NODE, "60000ms", "5000ms");
         Files.move(cluster.directory(NODE), cluster.directory("p0r1"));
-        assertRefused(config.toBuilder().nodes(Clusters.nodes(1, 2)), "p0r1", "\"p0r0\"", "\"p0r1\"");
+        assertRefused(config.toBuilder().nodes(Loopback.nodes(1, 2)), "p0r1", "\"p0r0\"", "\"p0r1\"");
     }
 
     @Test
@@ -111,7 +112,7 @@ class DataDirectoryTest {
     void twoServersCannotShareADirectory() {
         try (DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Counters())) {
             assertRefused(
-                    cluster.config().toBuilder().nodes(Clusters.nodes(1, 1)),
+                    cluster.config().toBuilder().nodes(Loopback.nodes(1, 1)),
                     NODE,
                     "in use by process " + ProcessHandle.current().pid());
         }
@@ -120,7 +121,7 @@ class DataDirectoryTest {
     @Test
     @Execution(CONCURRENT)
     void raftNeedsADirectoryAndALocalClusterMakesOneForItsLife() {
-        assertRefused(ClusterConfig.builder().engine("raft").nodes(Clusters.nodes(1, 1)), NODE, "dataDirectory");
+        assertRefused(ClusterConfig.builder().engine("raft").nodes(Loopback.nodes(1, 1)), NODE, "dataDirectory");
         Path made;
         try (LocalCluster cluster = Clusters.of(Counters::new)
                         .replicas(1)

@@ -2,6 +2,7 @@ package dev.rookery;
 
 import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.netty.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -36,7 +37,7 @@ public final class DurableCluster implements AutoCloseable {
                 .snapshotAfterBytes(16 << 10)
                 .leaderTimeout(Duration.ofSeconds(1))
                 .workers(2)
-                .nodes(Clusters.nodes(partitions, replicas));
+                .nodes(Loopback.nodes(partitions, replicas));
     }
 
     public static DurableCluster start(

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.internal.net.Inquiry;
+import dev.rookery.internal.netty.Loopback;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Upkeep;
@@ -131,7 +132,7 @@ class MembersTest {
                 client.call(new Counters.Add("n", 1));
             }
             cluster.close();
-            Clusters.nodes(1, 3).forEach(cluster::list);
+            Loopback.nodes(1, 3).forEach(cluster::list);
 
             try (Client client = cluster.startAll().client().connect()) {
                 assertThat(client.call(new Counters.Get("n"))).isEqualTo(2);
@@ -183,7 +184,7 @@ class MembersTest {
     }
 
     private static Node at(int replica) {
-        Node free = Clusters.nodes(1, 1).get(0);
+        Node free = Loopback.nodes(1, 1).get(0);
         return new Node(0, replica, free.host(), free.port(), free.enginePort());
     }
 }

@@ -21,7 +21,8 @@ public interface DurableEngine extends Engine {
 
     /**
      * Takes a replica out of the group, or one in, or both in one step. For the leader. The one that joins must be
-     * running, and counts once it has caught up. A change that has been made can be asked for again.
+     * running, and counts once it has caught up. The host hears of the change before the result does. One that
+     * has been made can be asked for again.
      *
      * @param leaving its number, or {@link #NOBODY}
      */

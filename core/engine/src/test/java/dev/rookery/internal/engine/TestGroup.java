@@ -2,10 +2,8 @@ package dev.rookery.internal.engine;
 
 import dev.rookery.internal.engine.TestHost.State;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A group of engines on loopback sockets. Waiting on it, or closing it, fails once any has broken a promise. */
 public final class TestGroup implements AutoCloseable {
@@ -64,20 +63,9 @@ public final class TestGroup implements AutoCloseable {
     }
 
     public static List<InetSocketAddress> freeAddresses(int count) {
-        if (count == 0) {
-            return new ArrayList<>();
-        }
-        // Each is held while the others are chosen, so that they differ.
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            List<InetSocketAddress> addresses = freeAddresses(count - 1);
-            addresses.add(
-                    PortClaims.claim(socket.getLocalPort())
-                            ? (InetSocketAddress) socket.getLocalSocketAddress()
-                            : freeAddresses(1).get(0));
-            return addresses;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Stream.generate(() -> new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.reserve()))
+                .limit(count)
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     public EngineSettings settings(int replica) {

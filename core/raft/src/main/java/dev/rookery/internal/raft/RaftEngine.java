@@ -138,16 +138,17 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
             return CompletableFuture.failedFuture(new IOException("The last member cannot leave."));
         }
         return administer(() -> server.setConfigurationAsync(new SetConfigurationRequest(
-                clientId,
-                server.getId(),
-                group,
-                callIds.incrementAndGet(),
-                SetConfigurationRequest.Arguments.newBuilder()
-                        .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
-                        .setServersInCurrentConf(current)
-                        .setListenersInCurrentConf(List.of())
-                        .setServersInNewConf(next)
-                        .build())));
+                        clientId,
+                        server.getId(),
+                        group,
+                        callIds.incrementAndGet(),
+                        SetConfigurationRequest.Arguments.newBuilder()
+                                .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+                                .setServersInCurrentConf(current)
+                                .setListenersInCurrentConf(List.of())
+                                .setServersInNewConf(next)
+                                .build())))
+                .thenRun(this::tellMembers);
     }
 
     @Override

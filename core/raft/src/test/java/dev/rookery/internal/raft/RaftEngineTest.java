@@ -174,7 +174,9 @@ class RaftEngineTest extends EngineSuite {
     void aRemovedMemberStopsAndTheRestGoOn() throws IOException {
         int removed = (start(3) + 1) % 3;
 
-        order(leader -> leader.changeMembers(removed, null));
+        int changer = order(leader -> leader.changeMembers(removed, null));
+
+        assertThat(group.host(changer).roster().members()).hasSize(2);
 
         assertThat(await().atMost(PATIENCE).until(group::takeFailure, Objects::nonNull))
                 .hasMessageContaining("removed");
@@ -208,16 +210,22 @@ class RaftEngineTest extends EngineSuite {
     }
 
     /** Of whoever leads, as an operator would until it is done. */
-    private void order(Function<DurableEngine, CompletableFuture<Void>> order) {
-        await().atMost(PATIENCE).pollDelay(Duration.ZERO).ignoreExceptions().until(() -> {
-            int leader = IntStream.range(0, 3)
-                    .filter(replica ->
-                            group.host(replica) != null && group.host(replica).leader() == replica)
-                    .findFirst()
-                    .orElseThrow();
-            order.apply(engine(leader)).get();
-            return true;
-        });
+    /** Returns the leader that has done it. */
+    private int order(Function<DurableEngine, CompletableFuture<Void>> order) {
+        return await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .ignoreExceptions()
+                .until(
+                        () -> {
+                            int leader = IntStream.range(0, 3)
+                                    .filter(replica -> group.host(replica) != null
+                                            && group.host(replica).leader() == replica)
+                                    .findFirst()
+                                    .orElseThrow();
+                            order.apply(engine(leader)).get();
+                            return leader;
+                        },
+                        Objects::nonNull);
     }
 
     private long bytesOnDisk() {

@@ -36,7 +36,7 @@ class WireTest {
 
     @Test
     void everyKindOfFrameComesBackAsItWas() {
-        assertThat(frames(new Random(0)).stream().<Class<?>>map(Frame::getClass))
+        assertThat(frames(new Random(0)).stream().<Class<?>>map(Frame::getClass).distinct())
                 .containsExactlyInAnyOrder(Stream.of(Frame.class, Upkeep.class)
                         .flatMap(family -> Arrays.stream(family.getDeclaredClasses()))
                         .toArray(Class<?>[]::new));
