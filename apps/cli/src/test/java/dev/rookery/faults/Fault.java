@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rookery.Clusters;
 import dev.rookery.Node;
 import dev.rookery.Proxy;
+import dev.rookery.internal.netty.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -217,7 +218,7 @@ enum Fault {
             String node = trial.anyNode();
             leaveBehind(trial, node);
             cluster.files(node).wipe();
-            Node place = Clusters.nodes(1, 1).get(0);
+            Node place = Loopback.nodes(1, 1).get(0);
             CompletableFuture<List<String>> replaced = CompletableFuture.supplyAsync(
                     () -> cluster.member("replace", node, "--port", place.port(), "--engine-port", place.enginePort()),
                     task -> new Thread(task).start());

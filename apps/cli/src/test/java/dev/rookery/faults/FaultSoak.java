@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.Client;
-import dev.rookery.Clusters;
 import dev.rookery.Load;
 import dev.rookery.Node;
 import dev.rookery.Seeds;
 import dev.rookery.internal.cli.Call;
 import dev.rookery.internal.host.Engines;
+import dev.rookery.internal.netty.Loopback;
 import dev.rookery.partitioning.History;
 import dev.rookery.partitioning.Registers;
 import java.io.IOException;
@@ -145,7 +145,7 @@ class FaultSoak {
             cluster.start("p0r1");
             assertThat(cluster.awaitExit("p0r1", 2)).contains("\"p0r1\"", "\"p0r2\"");
 
-            Node free = Clusters.nodes(1, 1).get(0);
+            Node free = Loopback.nodes(1, 1).get(0);
             Files.writeString(
                     cluster.servers.file,
                     "  p1r0: {port: " + free.port() + ", engine-port: " + free.enginePort() + "}\n",

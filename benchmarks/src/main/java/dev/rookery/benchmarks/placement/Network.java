@@ -125,12 +125,7 @@ final class Network {
     private Subject start(PartitioningOracle oracle, PlacementKind placement) {
         ChirperWorkload workload = newWorkload();
         workloads.add(workload);
-        return new Subject(
-                plan,
-                () -> new Chirper(oracle),
-                placement,
-                Execution.valueOf(System.getProperty("way", "BORROW")),
-                workload);
+        return new Subject(plan, () -> new Chirper(oracle), placement, Execution.BORROW, workload);
     }
 
     private ChirperWorkload newWorkload() {

@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -89,6 +90,54 @@ class DynamicPlacementTest {
 
             assertThat(client.call(new Shelves.Weigh("0big"))).isEqualTo(500_000 + (9 << 20));
             assertThat(keysByPartition(cluster)).containsExactly(1L, 1L);
+        }
+    }
+
+    @Test
+    void aKeyMovesThatTakesLongerToWeighThanAnErrandMay() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client client = Clusters.patientClient(cluster)) {
+            client.call(new Shelves.PutSlow("0slow"));
+            Shelves.SlowCodec.millis = 5 * cluster.config().leaderTimeout().toMillis() / 2;
+
+            assertThat(move(cluster, Map.of("0slow", 1)).movedKeys()).isOne();
+        }
+    }
+
+    @Test
+    void aPartitionWaitsToJoinWhileAKeyThatItNeedsCannotBeEncodedAndCannotBeRemovedMeanwhile() {
+        try (LocalCluster cluster = start(settings -> {});
+                Client client = Clusters.patientClient(cluster)) {
+            client.call(new Shelves.Tie("*knot"));
+            long logged = position(cluster);
+            CompletableFuture<Integer> added =
+                    CompletableFuture.supplyAsync(cluster::addPartition, task -> new Thread(task).start());
+
+            // The oracle opens a session, looks at the key, and acknowledges the answer.
+            eventually(() -> position(cluster) >= logged + 3);
+            assertThatThrownBy(() -> Admin.of(cluster.config()).removePartition(2))
+                    .hasMessageContaining("being added");
+            assertThat(cluster.status().epoch()).isZero();
+            client.call(new Shelves.Remove("*knot"));
+
+            assertThat(added).succeedsWithin(Clusters.PATIENCE).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aLargeObjectThatIsPlacedEverywhereIsRestoredWhereCommandsBorrow() {
+        Path backup = directory.resolve("backup");
+        try (LocalCluster cluster =
+                        Clusters.of(() -> new Shelves(policy)).replicas(1).start();
+                Client client = Clusters.patientClient(cluster)) {
+            client.call(new Shelves.Fill("*big", 1, 6 << 20));
+            Admin.of(cluster.config()).backup(backup);
+        }
+        try (LocalCluster cluster = start(settings -> settings.execution(dev.rookery.Execution.BORROW));
+                Client client = Clusters.patientClient(cluster)) {
+            Admin.of(cluster.config()).restore(backup, new Shelves(policy));
+
+            assertThat(client.call(new Shelves.Weigh("*big"))).isEqualTo(6 << 20);
         }
     }
 
@@ -277,6 +326,10 @@ class DynamicPlacementTest {
     private Repartitioned move(LocalCluster cluster, Map<String, Integer> plan) {
         policy = usage -> plan;
         return Admin.of(cluster.config()).repartition();
+    }
+
+    private static long position(LocalCluster cluster) {
+        return cluster.status().byPartition().get(0).position();
     }
 
     private static List<Long> keysByPartition(LocalCluster cluster) {

@@ -1,11 +1,17 @@
 package dev.rookery.partitioning;
 
+import dev.rookery.Codec;
 import dev.rookery.Command;
+import dev.rookery.Encoded;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -24,7 +30,36 @@ final class Shelves extends StateMachine {
         Loop next;
     }
 
+    @Encoded(SlowCodec.class)
+    static final class Slow extends PRObject {}
+
+    static final class SlowCodec implements Codec<Slow> {
+        /** Stands for a key of millions of objects. Only once a test says so, since each write encodes its object too. */
+        static volatile long millis;
+
+        @Override
+        public void write(Slow value, DataOutput out) throws IOException {
+            try {
+                Thread.sleep(millis);
+            } catch (InterruptedException e) {
+                throw new InterruptedIOException();
+            }
+        }
+
+        @Override
+        public Slow read(DataInput in) {
+            return new Slow();
+        }
+    }
+
     record Changed(String text) {}
+
+    record PutSlow(String key) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
 
     /** Gives the first key's text afterwards. */
     record Append(List<String> keys, String text) implements Command<String> {
@@ -69,6 +104,8 @@ final class Shelves extends StateMachine {
         this.policy = policy;
         stores(Item.class);
         stores(Knot.class);
+        stores(Slow.class);
+        onVoid(PutSlow.class, slow -> put(slow.key(), new Slow()));
         emits(Changed.class);
         on(Append.class, this::append);
         onVoid(

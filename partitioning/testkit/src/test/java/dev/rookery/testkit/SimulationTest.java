@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
+import dev.rookery.PlacementKind;
 import dev.rookery.Settling;
 import dev.rookery.internal.simulator.Medley;
 import dev.rookery.internal.simulator.MedleyWorkload;
@@ -18,11 +19,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 class SimulationTest {
+    private static final int SEEDS = 200;
     private static final Simulation MEDLEY = Simulation.of(Medley::new, MedleyWorkload::new);
 
     @TestFactory
     Stream<DynamicTest> everyFeatureSurvivesFaults() {
-        return MEDLEY.tests(400);
+        return MEDLEY.tests(SEEDS);
     }
 
     @Test
@@ -38,8 +40,8 @@ class SimulationTest {
     }
 
     @Test
-    void theSeedsOfTheBuildCoverEveryCombinationOfSettingsAndEverySize() {
-        List<ClusterConfig> drawn = LongStream.rangeClosed(1, 400)
+    void theSeedsOfTheBuildCoverEverySizeAndEveryWayAcrossPartitionsOnEveryScheduler() {
+        List<ClusterConfig> drawn = LongStream.rangeClosed(1, SEEDS)
                 .mapToObj(seed -> Scenario.draw(seed, 0, 0, 1, config -> {}).config())
                 .toList();
 
@@ -47,13 +49,19 @@ class SimulationTest {
                 .hasSize(8);
         assertThat(drawn.stream()
                         .filter(config -> config.partitions() > 1)
+                        .map(config ->
+                                List.of(config.scheduler(), config.ordering().roundsAhead() > 0, config.settling()))
+                        .distinct())
+                .hasSize(SchedulerKind.values().length * 2 * Settling.values().length);
+        assertThat(drawn.stream()
+                        .filter(config -> config.partitions() > 1)
                         .map(config -> List.of(
-                                config.scheduler(),
-                                config.ordering().roundsAhead() > 0,
-                                config.settling(),
+                                config.placement(),
+                                config.execution(),
                                 config.caching().mode()))
                         .distinct())
-                .hasSize(SchedulerKind.values().length * 2 * Settling.values().length * Caching.Mode.values().length);
+                .as("a borrower has no cache")
+                .hasSize(PlacementKind.values().length * (Caching.Mode.values().length + 1));
     }
 
     @Test

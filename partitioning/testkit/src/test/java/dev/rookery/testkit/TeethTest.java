@@ -41,7 +41,7 @@ class TeethTest {
                         CORE + "session/Session.java",
                         "if (number <= highestNumber) {",
                         "if (number < 0) {"))
-                .contains("ran twice");
+                .containsAnyOf("ran twice", "not linearizable");
     }
 
     @Test

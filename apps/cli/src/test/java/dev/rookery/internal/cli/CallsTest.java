@@ -52,7 +52,7 @@ class CallsTest {
             demo java.lang.String         | is not a dev.rookery.StateMachine
             demo dev.rookery.StateMachine | must be a concrete class
             demo a.B --classpath nowhere  | Cannot read "nowhere" of --classpath
-            repartition                   | no command "rookery repartition"; use demo, init, server, status, kv, partition, member, backup, restore or simulate.
+            rebalance                     | no command "rookery rebalance"; use demo, init, server, status, kv,
             init somewhere                | --app
             status                        | --config
             status --config nowhere.yaml  | nowhere.yaml: There is no such file

@@ -63,7 +63,7 @@ class ClusterCallsTest {
                             .map(node -> node.get("partition").intValue()))
                     .containsExactly(0, 1);
             assertThat(rookery("status", "--config", servers.file).out())
-                    .hasLineCount(7)
+                    .containsPattern("(?s)^NODE.*\nPARTITION.*\nEpoch 0")
                     .containsPattern("p1r\\d +leader +\\d+ +\\w+");
         });
     }

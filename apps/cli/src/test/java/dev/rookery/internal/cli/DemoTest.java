@@ -96,7 +96,7 @@ class DemoTest {
                 "--settling=delayed-execution",
                 "--caching=speculative");
         assertThat(demo.lines())
-                .contains("Across partitions: rounds, delayed-execution, caching speculative")
+                .contains("Across partitions: rounds, delayed-execution, caching speculative, exchange")
                 .endsWith("The replicas agree.");
     }
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.Clusters;
 import dev.rookery.Node;
+import dev.rookery.internal.netty.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ class MemberTest {
     void addAndRemoveChangeTheClusterAndOneLineOfTheFile() throws IOException {
         servers.startAllHere();
         String before = Files.readString(servers.file);
-        Node place = Clusters.nodes(1, 1).get(0);
+        Node place = Loopback.nodes(1, 1).get(0);
 
         Call add = joining("p0r3", place, "add", "p0r3");
         String line = "p0r3: {host: 127.0.0.1, port: " + place.port() + ", engine-port: " + place.enginePort() + "}";
@@ -61,7 +62,7 @@ class MemberTest {
         servers.kill("p0r1");
         member("remove", "p0r0", "--timeout", "300ms").assertFailed(1, "Gave up");
 
-        Call replace = joining("p0r7", Clusters.nodes(1, 1).get(0), "replace", "p0r1", "--with", "p0r7", "--json");
+        Call replace = joining("p0r7", Loopback.nodes(1, 1).get(0), "replace", "p0r1", "--with", "p0r7", "--json");
         assertThat(replace.json().findValuesAsText("name")).containsExactly("p0r0", "p0r2", "p0r7");
         assertThat(servers.awaitAgreement().findValuesAsText("name")).containsExactly("p0r0", "p0r2", "p0r7");
         assertThat(rookery("kv", "--config", servers.file, "get", "k").lines()).containsExactly("v");

@@ -4,8 +4,8 @@ import static dev.rookery.internal.cli.Call.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rookery.Clusters;
 import dev.rookery.Node;
+import dev.rookery.internal.netty.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ class PlacementTest {
         assertThat(call("repartition").lines())
                 .containsExactly("Nothing was worth moving. The epoch is " + moved.get("epoch") + ".");
 
-        Node place = Clusters.nodes(2, 3, 1).get(0);
+        Node place = Loopback.nodes(2, 3, 1).get(0);
         Files.writeString(servers.file, "  " + NodeLines.line(place) + "\n", StandardOpenOption.APPEND);
         servers.startHere("p2r0");
         assertThat(call("partitions", "add", 2).lines()).containsExactly("Partition 2 has its share of the keys.");
@@ -63,7 +63,7 @@ class PlacementTest {
                 .last()
                 .asString()
                 .startsWith("Epoch ");
-        assertThat(call("kv", "mget", "left7", "right7").lines()).containsExactly("7", "7");
+        assertThat(call("kv", "mget", "left7", "7right").lines()).containsExactly("7", "7");
         assertThat(call("kv", "keys").lines()).hasSize(80);
 
         String shrunk = Files.readString(servers.file);
@@ -94,7 +94,7 @@ class PlacementTest {
     private void setPairs() {
         String requests = IntStream.range(0, 400)
                 .mapToObj(
-                        i -> "{\"id\":%d,\"op\":\"mput\",\"entries\":{\"left%2$d\":\"%2$d\",\"right%2$d\":\"%2$d\"}}\n"
+                        i -> "{\"id\":%d,\"op\":\"mput\",\"entries\":{\"left%2$d\":\"%2$d\",\"%2$dright\":\"%2$d\"}}\n"
                                 .formatted(i, i % 40))
                 .collect(Collectors.joining());
         // The partitions sample their commands only while the oracle listens, which an answer of its shows.

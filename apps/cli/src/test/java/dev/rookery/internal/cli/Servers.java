@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rookery.ClusterConfig;
-import dev.rookery.Clusters;
 import dev.rookery.Node;
 import dev.rookery.Server;
+import dev.rookery.internal.netty.Loopback;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -63,7 +63,7 @@ public final class Servers implements AutoCloseable {
                         placement)
                 .lines();
         String text = Files.readString(file);
-        for (Node node : Clusters.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, replicas)) {
+        for (Node node : Loopback.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, replicas)) {
             text = withAddress(text, node);
         }
         Files.writeString(file, text);

@@ -4,6 +4,7 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Turn;
+import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
 /** One encoded command on its way. It ends exactly once, on the loop, in one of two ways. */
@@ -53,6 +54,11 @@ public abstract class Call {
 
     public final int size() {
         return body.length();
+    }
+
+    /** With the keys that it has turned out to need. */
+    protected final Footprint footprint() {
+        return envelope.footprint();
     }
 
     /** Whether it makes a new subscription. */

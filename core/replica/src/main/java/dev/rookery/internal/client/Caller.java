@@ -196,7 +196,7 @@ public final class Caller implements ClientSession.Owner {
     /** Picks the coordinator, or gives the call up and says no. */
     private boolean route(Call call) {
         try {
-            call.coordinator = locations.coordinator(call.envelope.footprint(), config.execution());
+            call.coordinator = locations.coordinator(call.footprint(), config.execution());
             return true;
         } catch (RuntimeException e) {
             call.gaveUp(false, Placement.failure(e));
@@ -206,7 +206,7 @@ public final class Caller implements ClientSession.Owner {
 
     /** Where a call on one key must go so as not to overtake that key's events, if anywhere. */
     private OptionalInt feedOf(Call call) {
-        Footprint footprint = call.envelope.footprint();
+        Footprint footprint = call.footprint();
         if (!subscribed || !placement.isDynamic() || call.follows || footprint.keyCount() != 1) {
             return OptionalInt.empty();
         }
@@ -222,7 +222,7 @@ public final class Caller implements ClientSession.Owner {
 
     private void returned(Call call) {
         if (call.subscribes()) {
-            subscribing.remove(call.envelope.footprint().key(0));
+            subscribing.remove(call.footprint().key(0));
         }
         if (--atSessions == 0 && !held.isEmpty()) {
             release.request();
@@ -243,7 +243,7 @@ public final class Caller implements ClientSession.Owner {
 
     private void reroute(Call call, Detour detour) {
         try {
-            locations.learn(call.envelope.footprint(), detour);
+            locations.learn(call.footprint(), detour);
         } catch (MalformedException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -300,18 +300,20 @@ public final class Caller implements ClientSession.Owner {
             Call call = calls.next();
             if ((call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0)
                     || (call.subscribes()
-                            && subscribing.contains(call.envelope.footprint().key(0)))) {
+                            && subscribing.contains(call.footprint().key(0)))) {
                 if (ordered) {
                     return;
                 }
                 continue;
             }
+            // The one ahead of it may have learned of a move; and a retired partition may be stopped at any moment.
+            boolean stale = (ordered && call.turn == Turn.NEXT)
+                    || (!call.pinned && book.layout().isRetired(call.coordinator));
+            if (stale && !route(call)) {
+                calls.remove();
+                continue;
+            }
             if (ordered) {
-                // The one ahead of it may have learned of a move.
-                if (call.turn == Turn.NEXT && !route(call)) {
-                    calls.remove();
-                    continue;
-                }
                 call.coordinator = feedOf(call).orElse(call.coordinator);
                 int lane = laneOf(call);
                 if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline || atSessions >= depth)) {
@@ -328,7 +330,7 @@ public final class Caller implements ClientSession.Owner {
     private int laneOf(Call call) {
         try {
             boolean alone = call.dataDependent
-                    || locations.destinations(call.envelope.footprint()).cardinality() > 1;
+                    || locations.destinations(call.footprint()).cardinality() > 1;
             return alone ? NO_PIPELINE : call.coordinator;
         } catch (RuntimeException refusedByThePartition) {
             return NO_PIPELINE;
@@ -338,7 +340,7 @@ public final class Caller implements ClientSession.Owner {
     private void send(Call call) {
         atSessions++;
         if (call.subscribes() && placement.isDynamic()) {
-            subscribing.add(call.envelope.footprint().key(0));
+            subscribing.add(call.footprint().key(0));
         }
         call.coordinator = feedOf(call).orElse(call.coordinator);
         call.skipsLog = readsSkipLog
@@ -347,7 +349,7 @@ public final class Caller implements ClientSession.Owner {
                 && !subscribed
                 && !call.needsLog
                 && !refusedReads.contains(call.envelope.type())
-                && placement.maySkipLog(call.envelope.footprint());
+                && placement.maySkipLog(call.footprint());
         ClientSession way = call.skipsLog
                 ? readers.computeIfAbsent(
                         call.coordinator, partition -> ClientSession.forReads(loop, book, partition, follower, this))

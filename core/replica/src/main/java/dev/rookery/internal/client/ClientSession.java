@@ -191,7 +191,7 @@ final class ClientSession implements LeaderLink.User {
         if (call != null) {
             Subscriber subscriber = call.subscriber();
             if (subscriber != null && (outcome.kind() == Outcome.Kind.DONE || outcome.kind() == Outcome.Kind.REPORT)) {
-                feeds.add(number, call.envelope.footprint().key(0), subscriber);
+                feeds.add(number, call.footprint().key(0), subscriber);
                 if (!subscriber.isListening()) {
                     feeds.cancel(subscriber);
                 }

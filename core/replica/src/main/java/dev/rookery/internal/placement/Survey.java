@@ -1,6 +1,5 @@
 package dev.rookery.internal.placement;
 
-import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
@@ -21,6 +20,10 @@ public record Survey(List<Integer> slots, Footprint footprint, int maxBytes) {
 
     /** Weighs nothing. */
     public static final Survey HEALTH = new Survey(List.of(), Footprint.of(), 0);
+
+    /** Weighs the keys that are placed everywhere, as if they were one slot. */
+    public static final Survey EVERYWHERE =
+            new Survey(List.of(Placement.EVERYWHERE_SHELF), Footprint.readsEverything(), 1);
 
     /** In place of the size of what holds an object that cannot be encoded. */
     public static final long UNMOVABLE = -1;
@@ -57,7 +60,7 @@ public record Survey(List<Integer> slots, Footprint footprint, int maxBytes) {
 
     public static Survey of(Envelope command) {
         Decoder in = new Decoder(command.payload());
-        List<Integer> slots = in.list(from -> from.upTo(PartitioningOracle.SLOTS - 1));
+        List<Integer> slots = in.list(from -> from.upTo(Placement.EVERYWHERE_SHELF));
         if (!slots.isEmpty() && !command.footprint().coversEverything()) {
             throw new MalformedException("slots are weighed only by a command that reads everything");
         }

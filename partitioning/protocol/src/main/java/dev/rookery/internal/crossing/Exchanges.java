@@ -8,6 +8,7 @@ import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
@@ -205,7 +206,10 @@ final class Exchanges implements SharedJob.Port {
         if (site.service().way(command.envelope().type()) != CommandType.Way.ATOMIC) {
             return new IndependentJob(site, command, slot, inbox, this);
         }
-        if (site.config().execution() == Execution.EXCHANGE) {
+        // A restore brings its objects to every destination, and one that is placed everywhere may not fit a
+        // completion.
+        if (site.config().execution() == Execution.EXCHANGE
+                || Service.isUpkeep(command.envelope().type())) {
             return new ExchangeJob(site, command, slot, inbox, this, caches.claim(command));
         }
         return command.coordinator() == site.self().partition()

@@ -21,6 +21,9 @@ import java.util.function.Consumer;
 final class Errands {
     private static final int PATIENCE_TIMEOUTS = 2;
 
+    /** A large key takes long to weigh, and holds up its partition meanwhile, so it must not be asked for twice. */
+    private static final int WEIGHING_TIMEOUTS = 1000;
+
     private final Site site;
     private final Caller caller;
     private boolean closed;
@@ -42,21 +45,29 @@ final class Errands {
     void survey(Map<Integer, Survey> surveys, Consumer<Map<Integer, Survey.Report>> listener) {
         Map<Integer, Survey.Report> reports = new TreeMap<>();
         Set<Integer> open = new HashSet<>(surveys.keySet());
-        surveys.forEach((partition, survey) -> send(partition, survey.envelope(), outcome -> {
-            if (outcome.kind() == Outcome.Kind.REPORT) {
-                reports.put(partition, Survey.Report.of(outcome));
-            }
-            open.remove(partition);
-            if (open.isEmpty()) {
-                listener.accept(reports);
-            }
-        }));
+        surveys.forEach((partition, survey) -> send(
+                partition,
+                survey.envelope(),
+                survey.maxBytes() > 0 ? WEIGHING_TIMEOUTS : PATIENCE_TIMEOUTS,
+                outcome -> {
+                    if (outcome.kind() == Outcome.Kind.REPORT) {
+                        reports.put(partition, Survey.Report.of(outcome));
+                    }
+                    open.remove(partition);
+                    if (open.isEmpty()) {
+                        listener.accept(reports);
+                    }
+                }));
     }
 
     /** A call with no answer counts as refused, though it may have run. */
     void send(int partition, Envelope command, Consumer<Outcome> listener) {
+        send(partition, command, PATIENCE_TIMEOUTS, listener);
+    }
+
+    private void send(int partition, Envelope command, int leaderTimeouts, Consumer<Outcome> listener) {
         long deadlineMillis = site.loop().monotonicMillis()
-                + PATIENCE_TIMEOUTS * site.config().leaderTimeout().toMillis();
+                + leaderTimeouts * site.config().leaderTimeout().toMillis();
         Call call = new Call(command, false, deadlineMillis) {
             @Override
             protected void answered(Outcome outcome) {

@@ -182,6 +182,12 @@ public final class Locator extends StateMachine {
                 .anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
             return true;
         }
+        // A step for the first order may be on its way, and could land after the second was reported as done.
+        if (agenda().open.stream()
+                .anyMatch(open -> open.partition() == order.partition() && open.adds() != order.adds())) {
+            throw new IllegalArgumentException("Partition " + order.partition() + " is being "
+                    + (order.adds() ? "removed" : "added") + "; keep its nodes running until that is done.");
+        }
         if (!agenda().open.contains(order)) {
             if (!order.adds() && order.others().stream().allMatch(this::isLeaving)) {
                 throw new IllegalArgumentException("Partition " + order.partition()

@@ -70,8 +70,25 @@ final class Mover {
         });
     }
 
-    void join(Change.Join join) {
-        ifAllAreWell(Map.of(join.partition(), Survey.HEALTH), reports -> send(join, 0));
+    /** @param passedOver hears if the keys that are placed everywhere cannot be encoded */
+    void join(Change.Join join, Runnable passedOver) {
+        int source = lookout.placement().layout().first();
+        ifAllAreWell(Map.of(join.partition(), Survey.HEALTH, source, Survey.EVERYWHERE), reports -> {
+            if (requireNonNull(reports.get(source)).bytes().contains(Survey.UNMOVABLE)) {
+                passedOver.run();
+                rest(0);
+            } else {
+                send(join, 0);
+            }
+        });
+    }
+
+    /** Tells the action if the lookout's placement is the latest, and no step is under way. */
+    void ifCurrent(Runnable action) {
+        ifAllAreWell(Map.of(), reports -> {
+            action.run();
+            pause();
+        });
     }
 
     void retire(int partition) {

@@ -36,6 +36,7 @@ final class Resizing {
 
     private final Set<String> stuckKeys = new HashSet<>();
 
+    private boolean joinsAreStuck;
     private int releases;
 
     Resizing(Mover mover, Lookout lookout, Consumer<Orders.Resize> fulfil) {
@@ -58,6 +59,7 @@ final class Resizing {
     void retryStuck() {
         stuckSlots.clear();
         stuckKeys.clear();
+        joinsAreStuck = false;
     }
 
     /** Gives the mover its next step, if there is one. */
@@ -68,8 +70,8 @@ final class Resizing {
             return;
         }
         for (Orders.Resize order : orders) {
-            if (order.adds() && layout.isNew(order.partition()) && lookout.hears(order.partition())) {
-                mover.join(new Change.Join(order.partition(), order.nodes()));
+            if (order.adds() && layout.isNew(order.partition()) && lookout.hears(order.partition()) && !joinsAreStuck) {
+                mover.join(new Change.Join(order.partition(), order.nodes()), this::joinPassedOver);
                 return;
             }
         }
@@ -79,8 +81,10 @@ final class Resizing {
             int partition = order.partition();
             if (mover.isBusy()) {
                 return;
-            } else if (order.adds() != layout.isNew(partition)) {
+            } else if (order.adds() && !layout.isNew(partition)) {
                 fulfil.accept(order);
+            } else if (!order.adds() && layout.isNew(partition)) {
+                mover.ifCurrent(() -> fulfil.accept(order));
             } else if (!order.adds() && layout.has(partition) && !staying.contains(partition)) {
                 drain(placement, partition);
             }
@@ -144,6 +148,12 @@ final class Resizing {
         } else if (placement.isVacant(partition)) {
             mover.retire(partition);
         }
+    }
+
+    private void joinPassedOver() {
+        LOG.warn(
+                "No partition can join, as a key that is placed everywhere holds an object that cannot be encoded; a snapshot's warning names it.");
+        joinsAreStuck = true;
     }
 
     private void passedOver(Change.Move move) {

@@ -34,7 +34,7 @@ final class Steward {
     private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
     private static final int MAX_OPEN_HINTS = 256;
     private static final int MAX_EMPTY_STRAYS = 4096;
-    private static final long RETRY_STUCK_MILLIS = 10_000;
+    private static final int RETRY_STUCK_TIMEOUTS = 5;
 
     private final Site site;
     private final Errands errands;
@@ -63,7 +63,10 @@ final class Steward {
         this.resizing = new Resizing(mover, lookout, order -> tell(new Locator.Fulfil(order)));
         this.planner = new Planner(site, service.placementPolicy(), this::tell);
         this.look = new Deferred(site.loop(), Informant.periodMillis(site.config()), this::look);
-        this.retryStuck = new Deferred(site.loop(), RETRY_STUCK_MILLIS, resizing::retryStuck);
+        this.retryStuck = new Deferred(
+                site.loop(),
+                RETRY_STUCK_TIMEOUTS * site.config().leaderTimeout().toMillis(),
+                resizing::retryStuck);
         site.loop().execute(this::look);
     }
 

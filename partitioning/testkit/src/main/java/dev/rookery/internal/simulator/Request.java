@@ -67,7 +67,7 @@ final class Request extends Call {
     String whyGivenUp;
 
     private final List<Request> subscribedBefore;
-    private final Footprint footprint;
+
     private final Consumer<Request> onEnd;
 
     Request(SimulatedClient client, @Nullable Command<?> command, Envelope envelope, Consumer<Request> onEnd) {
@@ -76,8 +76,8 @@ final class Request extends Call {
                 client.subscriptions.stream().filter(Request::ran).toList();
         this.client = client;
         this.command = command;
-        this.footprint = envelope.footprint();
-        this.feed = command == null ? new Feed(footprint.key(0)) : null;
+
+        this.feed = command == null ? new Feed(envelope.footprint().key(0)) : null;
         this.onEnd = onEnd;
     }
 
@@ -112,7 +112,7 @@ final class Request extends Call {
     @Override
     public String toString() {
         return (command == null ? "A subscription" : command.getClass().getSimpleName()) + " "
-                + Text.line(Text.cut(footprint.toString(), 200));
+                + Text.line(Text.cut(footprint().toString(), 200));
     }
 
     @Override
@@ -135,12 +135,12 @@ final class Request extends Call {
             for (Request subscription : client.subscriptions) {
                 Feed live = requireNonNull(subscription.feed);
                 boolean inOrder = client.keysMove
-                        ? footprint.keyCount() == 1 && subscribedBefore.contains(subscription)
+                        ? footprint().keyCount() == 1 && subscribedBefore.contains(subscription)
                         : subscription.partition == partition;
                 if (subscription.ran()
                         && !live.lost
                         && inOrder
-                        && footprint.conflictsWith(Footprint.writes(live.key))) {
+                        && footprint().conflictsWith(Footprint.writes(live.key))) {
                     heard.put(live, live.events.size());
                 }
             }
