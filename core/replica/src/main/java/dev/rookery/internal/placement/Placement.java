@@ -155,12 +155,12 @@ public final class Placement extends Routes {
     }
 
     public Stream<Map.Entry<String, Integer>> strays() {
-        return strays.size() == 0
-                ? Stream.empty()
-                : IntStream.range(0, PartitioningOracle.SLOTS)
-                        .mapToObj(strays::in)
-                        .filter(keys -> !keys.isEmpty())
-                        .flatMap(keys -> keys.entrySet().stream());
+        return straySlots().boxed().flatMap(slot -> strays.in(slot).entrySet().stream());
+    }
+
+    /** The slots that have strays, in rising order. */
+    public IntStream straySlots() {
+        return strays.slots();
     }
 
     /** Whether it has neither a slot nor a stray. */

@@ -2,29 +2,38 @@ package dev.rookery.internal.placement;
 
 import dev.rookery.PartitioningOracle;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * The table of exceptions: the keys that live elsewhere than their slot. Immutable. It is kept by slot, so that a step copies only
  * the parts that it changes.
  */
 final class Strays {
-    static final Strays NONE = new Strays(Collections.nCopies(PartitioningOracle.SLOTS, Map.of()), 0);
+    static final Strays NONE = new Strays(Collections.nCopies(PartitioningOracle.SLOTS, Map.of()), new BitSet(), 0);
 
     private final List<Map<String, Integer>> bySlot;
+    private final BitSet used;
     private final int size;
 
-    private Strays(List<Map<String, Integer>> bySlot, int size) {
+    private Strays(List<Map<String, Integer>> bySlot, BitSet used, int size) {
         this.bySlot = bySlot;
+        this.used = used;
         this.size = size;
     }
 
     int size() {
         return size;
+    }
+
+    /** Those that have any, in rising order. */
+    IntStream slots() {
+        return used.stream();
     }
 
     /** Each key's partition, in an order that is the same on every JVM. */
@@ -35,6 +44,7 @@ final class Strays {
     /** With these keys added or changed, by slot. In the slots that are given, keys that are at home are dropped. */
     Strays with(Map<Integer, Map<String, Integer>> changes, IntUnaryOperator homes) {
         List<Map<String, Integer>> next = new ArrayList<>(bySlot);
+        BitSet nextUsed = (BitSet) used.clone();
         int nextSize = size;
         for (Map.Entry<Integer, Map<String, Integer>> change : changes.entrySet()) {
             int slot = change.getKey();
@@ -44,7 +54,8 @@ final class Strays {
             keys.values().removeIf(partition -> partition == home);
             nextSize += keys.size() - in(slot).size();
             next.set(slot, keys.isEmpty() ? Map.of() : Collections.unmodifiableMap(keys));
+            nextUsed.set(slot, !keys.isEmpty());
         }
-        return new Strays(next, nextSize);
+        return new Strays(next, nextUsed, nextSize);
     }
 }

@@ -1,17 +1,16 @@
 package dev.rookery.internal.state;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rookery.PRObject;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -48,6 +47,7 @@ public final class Store {
     }
 
     private final AtomicReferenceArray<@Nullable Shelf> shelves;
+    private final Queue<Shelf> usedShelves = new ConcurrentLinkedQueue<>();
     private final ToIntFunction<String> shelfOf;
     private final LongAdder keyCount = new LongAdder();
 
@@ -120,7 +120,7 @@ public final class Store {
     /** The first {@code limit} keys, from {@code first} on, that pass the filter. Nobody may write meanwhile. */
     List<String> keys(String first, int limit, Predicate<String> filter) {
         TreeSet<String> lowest = new TreeSet<>();
-        usedShelves().stream().flatMap(Shelf::keys).forEach(key -> {
+        usedShelves.stream().flatMap(Shelf::keys).forEach(key -> {
             if (limit > 0
                     && key.compareTo(first) >= 0
                     && (lowest.size() < limit || key.compareTo(lowest.last()) < 0)
@@ -162,28 +162,26 @@ public final class Store {
 
     /** Visits at least every object that stays in its place for the whole walk. */
     public void forEach(Visitor visitor) {
-        for (Shelf shelf : usedShelves()) {
+        for (Shelf shelf : usedShelves) {
             shelf.own.forEach((key, object) -> visitor.visit(key, "", object));
             shelf.named.forEach((key, objects) -> objects.forEach((name, object) -> visitor.visit(key, name, object)));
         }
     }
 
-    private List<Shelf> usedShelves() {
-        List<Shelf> used = new ArrayList<>();
-        for (int index = 0; index < shelves.length(); index++) {
-            Shelf shelf = shelves.get(index);
-            if (shelf != null) {
-                used.add(shelf);
-            }
-        }
-        return used;
-    }
-
     private Shelf shelf(String key) {
         int index = shelfOf.applyAsInt(key);
         Shelf shelf = shelves.get(index);
-        return shelf != null
-                ? shelf
-                : requireNonNull(shelves.updateAndGet(index, known -> known == null ? new Shelf() : known));
+        return shelf != null ? shelf : open(index);
+    }
+
+    private synchronized Shelf open(int index) {
+        Shelf shelf = shelves.get(index);
+        if (shelf == null) {
+            shelf = new Shelf();
+            // First, so that a walk finds whatever is stored on it.
+            usedShelves.add(shelf);
+            shelves.set(index, shelf);
+        }
+        return shelf;
     }
 }

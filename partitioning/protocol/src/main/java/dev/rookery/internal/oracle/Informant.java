@@ -1,7 +1,6 @@
 package dev.rookery.internal.oracle;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.placement.Placement;
@@ -83,12 +82,15 @@ public final class Informant {
     /** Goes round the table, a part in each period. */
     private List<String> emptyStrays(Placement placement) {
         List<String> seen = new ArrayList<>();
-        for (int slots = 0;
-                slots < PartitioningOracle.SLOTS && seen.size() < Math.min(placement.strayCount(), STRAYS_PER_PERIOD);
-                slots++) {
-            seen.addAll(placement.strays(nextSlot).keySet());
-            nextSlot = (nextSlot + 1) % PartitioningOracle.SLOTS;
-        }
+        int from = nextSlot;
+        nextSlot = 0;
+        placement.straySlots().filter(slot -> slot >= from).forEach(slot -> {
+            if (seen.size() < STRAYS_PER_PERIOD) {
+                seen.addAll(placement.strays(slot).keySet());
+            } else if (nextSlot == 0) {
+                nextSlot = slot;
+            }
+        });
         return seen.stream()
                 .filter(key -> placement.owner(key) == site.self().partition()
                         && !site.store().has(key))
