@@ -3,7 +3,9 @@ package dev.rookery.internal.raft;
 import static dev.rookery.internal.engine.DurableEngine.NOBODY;
 import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
 import static dev.rookery.internal.engine.TestGroup.LEADER_TIMEOUT;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -19,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -28,6 +31,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.thirdparty.io.grpc.CallOptions;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
+import org.apache.ratis.util.ProtoUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 
@@ -195,6 +211,48 @@ class RaftEngineTest extends EngineSuite {
 
         group.await("the successor", () -> group.host(successor).leader() == successor);
         group.write(3, 100);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aDeposedLeadersNoticeOfASnapshotChangesNoMembers() throws IOException {
+        start(1);
+        Member self = TestGroup.member(0, 0, group.address(0));
+        Member deposed = TestGroup.member(1, 1, TestGroup.freeAddresses(1).get(0));
+        ManagedChannel channel =
+                NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
+        try {
+            assertThatThrownBy(() -> ClientCalls.blockingUnaryCall(
+                            channel,
+                            RaftServerProtocolServiceGrpc.getInstallSnapshotMethod(),
+                            CallOptions.DEFAULT,
+                            noticeOfTermZero(Peers.peer(deposed), Peers.peer(self))))
+                    .hasMessageContaining("The term 0 is over");
+        } finally {
+            channel.shutdownNow();
+        }
+
+        group.write(1, 100);
+        assertThat(group.host(0).roster().members()).containsExactly(self);
+    }
+
+    /** It names both as the members. */
+    private static InstallSnapshotRequestProto noticeOfTermZero(RaftPeer from, RaftPeer to) {
+        RaftGroupId id = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
+        return InstallSnapshotRequestProto.newBuilder()
+                .setServerRequest(RaftRpcRequestProto.newBuilder()
+                        .setRequestorId(from.getId().toByteString())
+                        .setReplyId(to.getId().toByteString())
+                        .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(id)))
+                .setLeaderTerm(0)
+                .setNotification(InstallSnapshotRequestProto.NotificationProto.newBuilder()
+                        .setFirstAvailableTermIndex(TermIndex.valueOf(0, 9).toProto()))
+                .setLastRaftConfigurationLogEntryProto(LogEntryProto.newBuilder()
+                        .setIndex(5)
+                        .setConfigurationEntry(RaftConfigurationProto.newBuilder()
+                                .addPeers(from.getRaftPeerProto())
+                                .addPeers(to.getRaftPeerProto())))
+                .build();
     }
 
     private DurableEngine engine(int replica) {
