@@ -142,6 +142,27 @@ class MembersTest {
 
     @Test
     @Execution(CONCURRENT)
+    void aRebuiltReplicaBelievesTheGroupWhereItsSettingsHaveAStaleAddress() throws IOException {
+        try (DurableCluster cluster = start(3)) {
+            List<Node> members = cluster.config().nodes();
+            String rebuilt = cluster.follower(0);
+            Node other = members.get(rebuilt.equals("p0r0") ? 1 : 0);
+            cluster.stop(rebuilt);
+            cluster.wipe(rebuilt);
+
+            cluster.list(at(other.replica()));
+            cluster.start(rebuilt);
+            cluster.list(other);
+            cluster.awaitReady();
+
+            // The members are listed as the leader has them.
+            cluster.admin().transferLeadership(cluster.config().node(rebuilt));
+            assertThat(cluster.admin().members(0)).isEqualTo(members);
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
     void aReplicaThatIsStillOpeningItsLogDoesNotPassForAnEmptyOne() throws Exception {
         DurableCluster cluster = start(1);
         cluster.close();
