@@ -7,7 +7,7 @@ import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Link;
-import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.net.VirtualLoop;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
@@ -16,10 +16,8 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -27,27 +25,22 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A client's protocol on a loop with a clock of its own, against a leader that turns some commands away. */
-class CallerTest implements Loop {
-    private record Due(long millis, long order, Runnable task) {}
-
-    private final Queue<Due> due =
-            new PriorityQueue<>(Comparator.comparingLong(Due::millis).thenComparingLong(Due::order));
+class CallerTest {
+    private final VirtualLoop loop = new VirtualLoop((node, caller) -> linkToLeader(caller));
     private final List<String> tries = new ArrayList<>();
     private final List<String> done = new ArrayList<>();
     private Function<String, Outcome> leader = type -> Outcome.BUSY;
-    private long nowMillis;
-    private long tasks;
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aCallThatIsTurnedAwayComesAgainEverMoreRarelyButSoonAfterThereIsRoom(boolean ordered) {
         start(caller(ordered), "a");
 
-        pass(10_000);
+        loop.pass(10_000);
         assertThat(tries).hasSizeBetween(10, 30);
 
         leader = type -> Outcome.NOTHING;
-        pass(600);
+        loop.pass(600);
         assertThat(done).containsExactly("a");
     }
 
@@ -55,12 +48,12 @@ class CallerTest implements Loop {
     void aCallThatRestsHoldsUpNoOtherRetry() {
         Caller caller = caller(false);
         start(caller, "resting");
-        pass(10_000);
+        loop.pass(10_000);
 
         Queue<Outcome> answers = new ArrayDeque<>(List.of(Outcome.needs(Footprint.writes("more")), Outcome.NOTHING));
         leader = type -> type.equals("resting") ? Outcome.BUSY : answers.remove();
         start(caller, "widening");
-        pass(0);
+        loop.pass(0);
 
         assertThat(done).containsExactly("widening");
     }
@@ -69,7 +62,7 @@ class CallerTest implements Loop {
         ClusterConfig config = ClusterConfig.builder()
                 .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
                 .build();
-        return new Caller(this, new AddressBook(config), PartitioningOracle.byHash(), ordered, OptionalInt.empty());
+        return new Caller(loop, new AddressBook(config), PartitioningOracle.byHash(), ordered, OptionalInt.empty());
     }
 
     private void start(Caller caller, String type) {
@@ -86,13 +79,8 @@ class CallerTest implements Loop {
         });
     }
 
-    private void pass(long millis) {
-        long endMillis = nowMillis + millis;
-        while (!due.isEmpty() && due.element().millis() <= endMillis) {
-            nowMillis = due.element().millis();
-            due.remove().task().run();
-        }
-        nowMillis = endMillis;
+    private Link linkToLeader(Link.Listener caller) {
+        return loop.linkTo(frame -> caller.received(answer(frame)));
     }
 
     private Frame answer(Frame frame) {
@@ -106,44 +94,5 @@ class CallerTest implements Loop {
             return new Frame.Replies(replies.done());
         }
         return frame instanceof Frame.Attach ? new Frame.Accepted(1, 1 << 20, false) : new Frame.Heartbeat();
-    }
-
-    @Override
-    public void execute(Runnable task) {
-        schedule(0, task);
-    }
-
-    @Override
-    public void schedule(long delayMillis, Runnable task) {
-        due.add(new Due(nowMillis + delayMillis, tasks++, task));
-    }
-
-    @Override
-    public long monotonicMillis() {
-        return nowMillis;
-    }
-
-    @Override
-    public Link connect(Node node, Link.Listener listener) {
-        return new Link() {
-            @Override
-            public void send(Frame frame) {
-                execute(() -> listener.received(answer(frame)));
-            }
-
-            @Override
-            public void allowFrames(int maxBytes) {}
-
-            @Override
-            public void pause(boolean paused) {}
-
-            @Override
-            public long excessBytes() {
-                return 0;
-            }
-
-            @Override
-            public void close() {}
-        };
     }
 }

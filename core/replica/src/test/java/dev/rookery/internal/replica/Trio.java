@@ -1,0 +1,221 @@
+package dev.rookery.internal.replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.client.Call;
+import dev.rookery.internal.client.Caller;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.net.VirtualLoop;
+import dev.rookery.internal.snapshot.Spool;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.Task;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Queue;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Three replicas and a client on a {@link VirtualLoop}. Replica 0 leads, and all read an entry once it is proposed. */
+final class Trio {
+    private static final ClusterConfig CONFIG = ClusterConfig.builder()
+            .nodes(IntStream.range(0, 3)
+                    .mapToObj(replica -> new Node(0, replica, "127.0.0.1", 1 + replica, 11 + replica))
+                    .toList())
+            .build();
+
+    private final VirtualLoop loop = new VirtualLoop(this::connect);
+    private final long[] backgroundMillis = new long[3];
+    private final List<Replica> replicas;
+    private final Caller caller;
+    private long position;
+    private long nonces;
+
+    Trio(IntFunction<StateMachine> serviceOfReplica) {
+        replicas = CONFIG.nodes().stream()
+                .map(node ->
+                        new Replica(CONFIG, node, serviceOfReplica.apply(node.replica()), new Host(node.replica())))
+                .toList();
+        replicas.forEach(replica -> replica.leaderChanged(0));
+        caller = new Caller(loop, new AddressBook(CONFIG), PartitioningOracle.byHash(), false, OptionalInt.empty());
+    }
+
+    /** Lets so many leader timeouts pass, and throws what stops a replica. */
+    void pass(int timeouts) {
+        loop.pass(millis(timeouts));
+    }
+
+    /** From now on, each piece of that replica's work in the background takes so many leader timeouts. */
+    void slowDown(int replica, int timeouts) {
+        backgroundMillis[replica] = millis(timeouts);
+    }
+
+    void call(Command<?> command) {
+        call(CommandType.of(command.getClass()).envelope(command));
+    }
+
+    void call(Envelope command) {
+        List<Outcome.Kind> outcomes = new ArrayList<>();
+        caller.start(new Call(command, false, Long.MAX_VALUE) {
+            @Override
+            protected void answered(Outcome outcome) {
+                outcomes.add(outcome.kind());
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                throw new AssertionError(why);
+            }
+        });
+        loop.pass(10);
+        assertThat(outcomes).containsExactly(Outcome.Kind.DONE);
+    }
+
+    /** The replica's answers, to which later ones are added as time passes. */
+    List<Frame> ask(int replica, Frame question) {
+        List<Frame> answers = new ArrayList<>();
+        Connection.call(loop, CONFIG, CONFIG.nodes().get(replica), question, answers::add);
+        loop.pass(0);
+        return answers;
+    }
+
+    /** What each replica's status reports. */
+    List<String> problems() {
+        return IntStream.range(0, 3)
+                .mapToObj(replica -> (Upkeep.Status)
+                        ask(replica, new Upkeep.AskStatus(false)).get(0))
+                .map(Upkeep.Status::problem)
+                .toList();
+    }
+
+    private static long millis(int timeouts) {
+        return timeouts * CONFIG.leaderTimeout().toMillis();
+    }
+
+    private Link connect(Node node, Link.Listener listener) {
+        return loop.linkTo(replicas.get(node.replica()).accept(loop.linkTo(listener)));
+    }
+
+    private final class Host implements Environment {
+        private final int self;
+
+        Host(int self) {
+            this.self = self;
+        }
+
+        @Override
+        public Loop loop() {
+            return loop;
+        }
+
+        @Override
+        public void propose(byte[] entry) {
+            Checkpoint at = new Checkpoint(++position, 0);
+            loop.execute(() -> replicas.forEach(replica -> replica.deliver(at, List.of(entry), () -> {})));
+        }
+
+        @Override
+        public long wallMillis() {
+            return loop.monotonicMillis();
+        }
+
+        @Override
+        public long nonce() {
+            return ++nonces << 32;
+        }
+
+        @Override
+        public int capacity() {
+            return 64;
+        }
+
+        @Override
+        public Scheduler startScheduler() {
+            return new AtOnce();
+        }
+
+        @Override
+        public void inBackground(Runnable task) {
+            loop.schedule(backgroundMillis[self], task);
+        }
+
+        @Override
+        public Runnable newPacer() {
+            return () -> {};
+        }
+
+        @Override
+        public Spool newSpool() {
+            return new Blocks();
+        }
+
+        @Override
+        public Durability durability() {
+            return null;
+        }
+    }
+
+    private static final class AtOnce implements Scheduler {
+        @Override
+        public boolean trySubmit(Task task) {
+            submit(task);
+            return true;
+        }
+
+        @Override
+        public void submit(Task task) {
+            assertThat(task.run(() -> {})).isEqualTo(Task.Status.DONE);
+        }
+
+        @Override
+        public void awaitDone() {}
+
+        @Override
+        public boolean isStalled() {
+            return true;
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    private static final class Blocks implements Spool {
+        private final Queue<Bytes> blocks = new ArrayDeque<>();
+        private long bytes;
+
+        @Override
+        public void append(Bytes block) {
+            blocks.add(block);
+            bytes += block.length();
+        }
+
+        @Override
+        public Bytes take() {
+            return blocks.poll();
+        }
+
+        @Override
+        public long bytes() {
+            return bytes;
+        }
+
+        @Override
+        public void close() {}
+    }
+}
