@@ -56,6 +56,9 @@ public final class ClusterFile {
     /** A name or an IPv4 address; or an IPv6 address, which has at least two colons. */
     private static final Pattern HOST = Pattern.compile("[\\w.-]{1,253}|(\\p{XDigit}{0,4}:){2,7}[\\w.%]{0,40}");
 
+    /** A home directory or a variable, as a shell would expand them. */
+    private static final Pattern FOR_A_SHELL = Pattern.compile("^~|\\$[\\w{]");
+
     private ClusterFile() {}
 
     /** See {@link ClusterConfig#load}. */
@@ -72,7 +75,7 @@ public final class ClusterFile {
         builder.engine(top.keys().contains("data") ? "raft" : "bft-smart");
         top.ifGiven("engine", builder::engine);
         builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));
-        top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(text)));
+        top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(path(text))));
         top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
         top.ifGiven("scheduler", text -> builder.scheduler(Names.scheduler(text)));
         top.ifGiven("workers", text -> builder.workers(Units.count(text)));
@@ -134,6 +137,22 @@ public final class ClusterFile {
         if (!HOST.matcher(text).matches()) {
             throw new IllegalArgumentException(
                     Text.quote(text) + " is not a host; write a name or an address, without a port or brackets.");
+        }
+        return text;
+    }
+
+    /** Nearly any text is a path, so a slip would put the data in a directory that nobody meant. */
+    private static String path(String text) {
+        if (FOR_A_SHELL.matcher(text).find()) {
+            throw new IllegalArgumentException(
+                    Text.quote(text) + " is not expanded; write the path without ~ or variables.");
+        }
+        if (text.matches("[\\p{Pi}\\p{Pf}„].*")) {
+            throw new IllegalArgumentException(Text.quote(text) + " has curly quotes; use straight ones, or none.");
+        }
+        if (text.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException(
+                    Text.quote(text) + " has a control character; put a path with backslashes in single quotes.");
         }
         return text;
     }

@@ -8,6 +8,8 @@ import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Ordering;
+import dev.rookery.PlacementKind;
+import dev.rookery.Repartitioning;
 import dev.rookery.Settling;
 import dev.rookery.scheduling.SchedulerKind;
 import java.io.IOException;
@@ -126,6 +128,11 @@ class ClusterFileTest {
             speculative       | off                    | 20 | no effect while caching is off
             objects: 500      | objects: 0             | 20 | 1 to 1048576 objects
             1MiB              | 5MiB                   | 21 | between a byte and 4 MiB
+            disks/one         | ~/rookery              | 22 | without ~ or variables
+            disks/one         | /srv/${USER}           | 22 | without ~ or variables
+            disks/one         | $HOME/rookery          | 22 | without ~ or variables
+            disks/one         | “disks/one”            | 22 | curly quotes
+            disks/one         | "D:\\temp"             | 22 | backslashes in single quotes
             """)
     void aMistakeIsRefusedWithItsFileAndLine(String right, String wrong, int line, String words) {
         assertThatThrownBy(() -> load(FULL.replace(right, wrong)))
@@ -133,6 +140,31 @@ class ClusterFileTest {
                 .hasMessageStartingWith(directory.resolve("cluster.yaml") + ":" + line + ": ")
                 .hasMessageContaining(words)
                 .hasMessageNotContaining("\n");
+    }
+
+    @Test
+    void aDataPathMayHaveSpacesAndSignsThatNoShellExpands() throws IOException {
+        assertThat(load(FULL.replace("disks/one", "'my disks/ROOKER~1/d$'")).dataDirectory())
+                .contains(directory.resolve("my disks/ROOKER~1/d$"));
+    }
+
+    @Test
+    void dynamicPlacementIsReadWithItsDetails() throws IOException {
+        ClusterConfig config = load("""
+                version: 1
+                name: shop
+                placement: Dynamic
+                initial-partitions: 1
+                imbalance: 12.5 %
+                move-rate: 8 MiB/s
+                nodes:
+                  p0r0: {port: 1, engine-port: 2}
+                  o0: {port: 3, engine-port: 4}
+                """);
+
+        assertThat(config.placement()).isEqualTo(PlacementKind.DYNAMIC);
+        assertThat(config.repartitioning())
+                .isEqualTo(Repartitioning.defaults().withImbalance(0.125).withMoveBytesPerSecond(8 << 20));
     }
 
     @Test
