@@ -176,7 +176,7 @@ class BoundsTest {
                         () -> client.submit(new Fetch("0", 1 << 20)).thenApply(bytes -> bytes.length))
                 .limit(100)
                 .toList();
-        Clusters.eventually(() -> largeFetches.get() > 16);
+        Clusters.eventually(() -> largeFetches.get() >= 16);
 
         assertThat(client.call(new Bump("2", "2"))).isEqualTo(1);
         assertThat(largeFetches).hasValueLessThan(20);

@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,8 +23,10 @@ import java.util.function.LongPredicate;
  * leader, does no harm.
  */
 final class Mover {
-    /** With their longest keys they fit the smallest limit on a command. */
-    static final int MAX_KEYS = 256;
+    static final int MAX_KEYS = 1024;
+
+/** So that a step fits the smallest limit on a command. */
+private static final int MAX_KEY_CHARS = 256 * Placement.MAX_STRAY_CHARS;
 
     static final int MAX_SLOTS = 1024;
 
@@ -43,7 +46,18 @@ final class Mover {
         this.onIdle = onIdle;
     }
 
-    boolean isBusy() {
+    /** The first of these keys and their targets, as many as one step can name. */
+static Change.Move firstOf(Stream<Map.Entry<String, Integer>> targets) {
+SortedMap<String, Integer> chosen = new TreeMap<>();
+int chars = 0;
+for (Map.Entry<String, Integer> target : targets.limit(MAX_KEYS).toList()) {
+chars += target.getKey().length();
+if (chars <= MAX_KEY_CHARS) { chosen.put(target.getKey(), target.getValue()); }
+}
+return Change.Move.ofKeys(chosen);
+}
+
+boolean isBusy() {
         return busy;
     }
 

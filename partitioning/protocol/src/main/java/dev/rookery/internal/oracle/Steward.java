@@ -188,14 +188,7 @@ final class Steward {
     /** Takes a step with the first of these keys, and others of its partition. Those that stay are taken out of {@code wanted}. */
     private void move(Placement placement, Map<String, Integer> targets, LongPredicate goes, Set<String> wanted) {
         int source = placement.owner(targets.keySet().iterator().next());
-        SortedMap<String, Integer> chosen = new TreeMap<>();
-        targets.entrySet().stream()
-                .filter(move -> placement.owner(move.getKey()) == source)
-                .limit(Mover.MAX_KEYS)
-                .forEach(move -> chosen.put(move.getKey(), move.getValue()));
-        mover.move(
-                source,
-                Change.Move.ofKeys(chosen),
+        mover.move(source, Mover.firstOf(targets.entrySet().stream().filter(move -> placement.owner(move.getKey()) == source)),
                 goes,
                 staying -> staying.keys().keySet().forEach(wanted::remove));
     }
