@@ -49,7 +49,7 @@ final class GraphCut {
     private static final double NOTICEABLE_RELIEF = 0.05;
 
     /** By how many standard deviations of its sample a partition must be over the bound. A plan may leave it right there. */
-private static final int BEYOND_CHANCE = 4;
+    private static final int BEYOND_CHANCE = 4;
 
     private final PlacementPolicy.Usage usage;
     private final List<Integer> partitions;
@@ -87,19 +87,24 @@ private static final int BEYOND_CHANCE = 4;
         boolean saves = saved >= settings.minGain() * now.across() && saved >= NOTICEABLE * now.total();
         int partitions = usage.partitions().size();
         double relief = isOverloaded(usage, imbalance, occasion) ? now.busiest() - then.busiest() : 0;
-boolean relieves = occasion == Occasion.RESIZED ? relief > 0 : relief >= NOTICEABLE_RELIEF * now.busiest() && relief * partitions >= -saved;
+        boolean relieves = occasion == Occasion.RESIZED
+                ? relief > 0
+                : relief >= NOTICEABLE_RELIEF * now.busiest() && relief * partitions >= -saved;
         return saves || relieves ? moves : Map.of();
     }
 
     private static boolean isOverloaded(PlacementPolicy.Usage usage, double imbalance, Occasion occasion) {
-double share = (1 + imbalance) / usage.partitions().size();
-double variance = share * usage.uses().stream().mapToDouble(use -> use.weight() * use.weight()).sum();
-double chance = occasion == Occasion.ROUTINE ? BEYOND_CHANCE * Math.sqrt(variance) : 0;
-Score all = Score.of(usage.uses(), usage::partitionOf);
-return all.busiest() > share * all.total() + chance;
-}
+        double share = (1 + imbalance) / usage.partitions().size();
+        double variance = share
+                * usage.uses().stream()
+                        .mapToDouble(use -> use.weight() * use.weight())
+                        .sum();
+        double chance = occasion == Occasion.ROUTINE ? BEYOND_CHANCE * Math.sqrt(variance) : 0;
+        Score all = Score.of(usage.uses(), usage::partitionOf);
+        return all.busiest() > share * all.total() + chance;
+    }
 
-private Map<String, Integer> cut(List<PlacementPolicy.Use> uses, double imbalance) {
+    private Map<String, Integer> cut(List<PlacementPolicy.Use> uses, double imbalance) {
         Map<List<String>, Double> weights = new LinkedHashMap<>();
         uses.forEach(use -> weights.merge(use.keys(), use.weight(), Double::sum));
         weights.keySet().forEach(keys -> keys.forEach(key -> vertices.putIfAbsent(key, vertices.size())));

@@ -1,5 +1,4 @@
 package dev.rookery.internal.oracle;
-import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +15,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 
 /**
  * Takes one small step at a time, at a limited rate. A step holds up later multi-partition commands while any partition is down, so
@@ -25,8 +25,8 @@ import java.util.function.LongPredicate;
 final class Mover {
     static final int MAX_KEYS = 1024;
 
-/** So that a step fits the smallest limit on a command. */
-private static final int MAX_KEY_CHARS = 256 * Placement.MAX_STRAY_CHARS;
+    /** So that a step fits the smallest limit on a command. */
+    private static final int MAX_KEY_CHARS = 256 * Placement.MAX_STRAY_CHARS;
 
     static final int MAX_SLOTS = 1024;
 
@@ -47,17 +47,19 @@ private static final int MAX_KEY_CHARS = 256 * Placement.MAX_STRAY_CHARS;
     }
 
     /** The first of these keys and their targets, as many as one step can name. */
-static Change.Move firstOf(Stream<Map.Entry<String, Integer>> targets) {
-SortedMap<String, Integer> chosen = new TreeMap<>();
-int chars = 0;
-for (Map.Entry<String, Integer> target : targets.limit(MAX_KEYS).toList()) {
-chars += target.getKey().length();
-if (chars <= MAX_KEY_CHARS) { chosen.put(target.getKey(), target.getValue()); }
-}
-return Change.Move.ofKeys(chosen);
-}
+    static Change.Move firstOf(Stream<Map.Entry<String, Integer>> targets) {
+        SortedMap<String, Integer> chosen = new TreeMap<>();
+        int chars = 0;
+        for (Map.Entry<String, Integer> target : targets.limit(MAX_KEYS).toList()) {
+            chars += target.getKey().length();
+            if (chars <= MAX_KEY_CHARS) {
+                chosen.put(target.getKey(), target.getValue());
+            }
+        }
+        return Change.Move.ofKeys(chosen);
+    }
 
-boolean isBusy() {
+    boolean isBusy() {
         return busy;
     }
 

@@ -137,8 +137,12 @@ final class Resizing {
 
     /** Its slots have gone, so its strays can go home. */
     private void drain(Placement placement, int partition) {
-        Change.Move moves = Mover.firstOf(placement.strays().filter(stray -> stray.getValue() == partition && !stuckKeys.contains(stray.getKey())).map(stray -> Map.entry(stray.getKey(), placement.home(placement.slotOf(stray.getKey())))));
-if (!moves.isEmpty()) { mover.move(partition, moves, bytes -> true, this::passedOver);
+        Change.Move moves = Mover.firstOf(placement
+                .strays()
+                .filter(stray -> stray.getValue() == partition && !stuckKeys.contains(stray.getKey()))
+                .map(stray -> Map.entry(stray.getKey(), placement.home(placement.slotOf(stray.getKey())))));
+        if (!moves.isEmpty()) {
+            mover.move(partition, moves, bytes -> true, this::passedOver);
         } else if (placement.isVacant(partition)) {
             mover.retire(partition);
         }

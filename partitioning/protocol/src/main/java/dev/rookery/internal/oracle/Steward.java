@@ -5,7 +5,6 @@ import dev.rookery.Node;
 import dev.rookery.Repartitioned;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.net.Deferred;
-import dev.rookery.internal.placement.Change;
 import dev.rookery.internal.placement.Orders;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.replica.Site;
@@ -15,8 +14,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
@@ -188,7 +185,9 @@ final class Steward {
     /** Takes a step with the first of these keys, and others of its partition. Those that stay are taken out of {@code wanted}. */
     private void move(Placement placement, Map<String, Integer> targets, LongPredicate goes, Set<String> wanted) {
         int source = placement.owner(targets.keySet().iterator().next());
-        mover.move(source, Mover.firstOf(targets.entrySet().stream().filter(move -> placement.owner(move.getKey()) == source)),
+        mover.move(
+                source,
+                Mover.firstOf(targets.entrySet().stream().filter(move -> placement.owner(move.getKey()) == source)),
                 goes,
                 staying -> staying.keys().keySet().forEach(wanted::remove));
     }

@@ -96,12 +96,25 @@ class GraphCutTest {
         assertThat(planned.partitions()).allMatch(partition -> planned.load(partition) <= 1.2 / 4);
     }
 
-    @Test void aPartitionThatAPlanLeftAtTheBoundIsNotRelievedByChance() {
-Map<String, Integer> atTheBound = IntStream.range(0, 100).boxed().collect(Collectors.toMap(key -> "" + key, key -> key < 30 ? 0 : 1 + key % 3));
-Seeds.forAll(20, random -> assertThat(new Usage(List.of(0, 1, 2, 3), random.ints(4000, 0, 100).mapToObj(key -> new Use(List.of("" + key), 1)).toList(), atTheBound).graphCut()).isEmpty());
-}
+    @Test
+    void aPartitionThatAPlanLeftAtTheBoundIsNotRelievedByChance() {
+        Map<String, Integer> atTheBound = IntStream.range(0, 100)
+                .boxed()
+                .collect(Collectors.toMap(key -> "" + key, key -> key < 30 ? 0 : 1 + key % 3));
+        Seeds.forAll(
+                20,
+                random -> assertThat(new Usage(
+                                        List.of(0, 1, 2, 3),
+                                        random.ints(4000, 0, 100)
+                                                .mapToObj(key -> new Use(List.of("" + key), 1))
+                                                .toList(),
+                                        atTheBound)
+                                .graphCut())
+                        .isEmpty());
+    }
 
-@Test void aFewCommandsThatHappenToBeUnevenMoveNothing() {
+    @Test
+    void aFewCommandsThatHappenToBeUnevenMoveNothing() {
         Seeds.forAll(
                 20,
                 random -> assertThat(new Usage(random.ints(40, 0, 12)

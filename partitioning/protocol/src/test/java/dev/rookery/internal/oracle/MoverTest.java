@@ -1,19 +1,22 @@
 package dev.rookery.internal.oracle;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.rookery.internal.placement.Placement;
-import java.util.stream.IntStream;
-import dev.rookery.internal.placement.Change;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-class MoverTest {
-@ParameterizedTest @ValueSource(ints = {1, 63, 64, 65, Placement.MAX_STRAY_CHARS})
-void aStepFitsTheSmallestLimitOnACommandHoweverLongItsKeys(int chars) {
-Change.Move move = Mover.firstOf(IntStream.range(0, 5000).mapToObj(key -> Map.entry("\u20ac".repeat(chars - 1) + (char) (0x4e00 + key), 1000)));
+import dev.rookery.internal.placement.Change;
+import dev.rookery.internal.placement.Placement;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-assertThat(move.keys()).hasSizeBetween(256, Mover.MAX_KEYS);
-assertThat(move.envelope(1).body().length()).isLessThan(256 << 10);
-}
+class MoverTest {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 63, 64, 65, Placement.MAX_STRAY_CHARS})
+    void aStepFitsTheSmallestLimitOnACommandHoweverLongItsKeys(int chars) {
+        Change.Move move = Mover.firstOf(IntStream.range(0, 5000)
+                .mapToObj(key -> Map.entry("\u20ac".repeat(chars - 1) + (char) (0x4e00 + key), 1000)));
+
+        assertThat(move.keys()).hasSizeBetween(256, Mover.MAX_KEYS);
+        assertThat(move.envelope(1).body().length()).isLessThan(256 << 10);
+    }
 }
