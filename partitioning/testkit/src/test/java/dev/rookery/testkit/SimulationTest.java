@@ -27,8 +27,12 @@ class SimulationTest {
         return MEDLEY.tests(SEEDS);
     }
 
-    @Test
-    void aSeedReplaysExactlyAndTwoSeedsDiffer() {
+    /** In this seed, a client subscribes to a key while its other subscription of that key is following a move. */
+@Test void aNewSubscriptionWaitsForTheEventsOfOneThatIsOnItsWay() {
+assertThat(MEDLEY.configure(c -> c.placement(PlacementKind.DYNAMIC)).run(3305).steps()).isPositive();
+}
+
+@Test void aSeedReplaysExactlyAndTwoSeedsDiffer() {
         List<Simulation.Report> first =
                 LongStream.range(0, 20).mapToObj(MEDLEY::run).toList();
 
