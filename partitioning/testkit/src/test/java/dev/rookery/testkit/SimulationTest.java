@@ -28,11 +28,16 @@ class SimulationTest {
     }
 
     /** In this seed, a client subscribes to a key while its other subscription of that key is following a move. */
-@Test void aNewSubscriptionWaitsForTheEventsOfOneThatIsOnItsWay() {
-assertThat(MEDLEY.configure(c -> c.placement(PlacementKind.DYNAMIC)).run(3305).steps()).isPositive();
-}
+    @Test
+    void aNewSubscriptionWaitsForTheEventsOfOneThatIsOnItsWay() {
+        assertThat(MEDLEY.configure(c -> c.placement(PlacementKind.DYNAMIC))
+                        .run(3305)
+                        .steps())
+                .isPositive();
+    }
 
-@Test void aSeedReplaysExactlyAndTwoSeedsDiffer() {
+    @Test
+    void aSeedReplaysExactlyAndTwoSeedsDiffer() {
         List<Simulation.Report> first =
                 LongStream.range(0, 20).mapToObj(MEDLEY::run).toList();
 

@@ -74,9 +74,8 @@ final class Following {
     /** Gives a call its outcome, now or when its key's subscriptions have caught up. */
     void answer(Call call, Outcome outcome) {
         Footprint footprint = call.footprint();
-        Trail trail = trails.isEmpty() || call.follows || footprint.keyCount() != 1
-                ? null
-                : trails.get(footprint.key(0));
+        Trail trail =
+                trails.isEmpty() || call.follows || footprint.keyCount() != 1 ? null : trails.get(footprint.key(0));
         if (trail == null) {
             call.answered(outcome);
         } else {
