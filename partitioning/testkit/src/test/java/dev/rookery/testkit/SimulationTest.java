@@ -1,4 +1,6 @@
 package dev.rookery.testkit;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -27,14 +29,11 @@ class SimulationTest {
         return MEDLEY.tests(SEEDS);
     }
 
-    /** In this seed, a client subscribes to a key while its other subscription of that key is following a move. */
-    @Test
-    void aNewSubscriptionWaitsForTheEventsOfOneThatIsOnItsWay() {
-        assertThat(MEDLEY.configure(c -> c.placement(PlacementKind.DYNAMIC))
-                        .run(3305)
-                        .steps())
-                .isPositive();
-    }
+    /** In the first, a client subscribes to a key while another of its subscriptions follows that key's move. In the second, a link to a retired partition breaks unheard. */
+@ParameterizedTest @ValueSource(longs = {3305, 6102})
+void rareTurnsOfDynamicPlacementPass(long seed) {
+assertThat(MEDLEY.configure(c -> c.placement(PlacementKind.DYNAMIC)).run(seed).steps()).isPositive();
+}
 
     @Test
     void aSeedReplaysExactlyAndTwoSeedsDiffer() {

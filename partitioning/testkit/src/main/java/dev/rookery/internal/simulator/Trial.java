@@ -31,7 +31,8 @@ public final class Trial {
     private final Agenda agenda;
     private final Workload workload;
     private final List<Group> groups;
-    private final SimulatedClient operator;
+    private final Supplier<SimulatedClient> newClient;
+private final SimulatedClient operator;
     private final List<SimulatedClient> clients;
     private final Digests digests;
     private final Faults faults;
@@ -43,7 +44,7 @@ public final class Trial {
     private Trial(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
         World made = World.of(scenario, service);
         PartitioningOracle oracle = service.get().oracle();
-        Supplier<SimulatedClient> plain =
+        this.newClient =
                 () -> new SimulatedClient(made, oracle, false, OptionalInt.empty(), SimulatedClient.PATIENT_MILLIS);
         this.world = made;
         this.scenario = scenario;
@@ -54,9 +55,9 @@ public final class Trial {
                         scenario.config().partitions())
                 .mapToObj(partition -> new Group(made, partition))
                 .toList();
-        this.operator = plain.get();
+        this.operator = newClient.get();
         this.clients = Stream.generate(
-                        scenario.faultsPerCommand() == 0 ? plain : () -> SimulatedClient.draw(made, oracle))
+                        scenario.faultsPerCommand() == 0 ? newClient : () -> SimulatedClient.draw(made, oracle))
                 .limit(scenario.clients())
                 .toList();
         this.digests = new Digests(made);
@@ -78,7 +79,7 @@ public final class Trial {
     private Simulation.Report report() {
         Duration load;
         try {
-            workload.setUp().forEach(this::call);
+            workload.setUp().forEach(callerOf(operator)::call);
             load = playUsers();
             comeToRest();
         } catch (RuntimeException | Error e) {
@@ -158,7 +159,8 @@ public final class Trial {
 
     private void comeToRest() {
         await(this::unrest);
-        workload.check(this::call);
+        // An older client may not have heard that its link to a retired partition broke, and would lose a call on it.
+workload.check(callerOf(newClient.get()));
         for (SimulatedClient client : clients) {
             client.bePatient();
             // A result on the key shows that all its events must have come.
@@ -186,12 +188,13 @@ public final class Trial {
         return world.history().requests.stream().allMatch(Request::hasEnded) ? null : "a call is open";
     }
 
-    @SuppressWarnings({"unchecked", "NullAway"}) // It is the command's own result.
-    private <R extends @Nullable Object> R call(Command<R> command) {
-        Request request = operator.send(command, unused -> {});
-        await(() -> request.hasEnded() ? null : request + " has no answer");
-        return (R) request.result();
-    }
+    private Workload.Caller callerOf(SimulatedClient client) { return new Workload.Caller() {
+@Override
+@SuppressWarnings({"unchecked", "NullAway"}) // It is the command's own result.
+public <R extends @Nullable Object> R call(Command<R> command) {
+Request request = client.send(command, unused -> {});
+await(() -> request.hasEnded() ? null : request + " has no answer");
+return (R) request.result(); } }; }
 
     /** Lets time pass until there is no obstacle. */
     private void await(Supplier<@Nullable String> obstacle) {
