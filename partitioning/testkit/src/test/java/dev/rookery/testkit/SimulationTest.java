@@ -1,6 +1,4 @@
 package dev.rookery.testkit;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +17,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
     private static final int SEEDS = 200;
@@ -29,11 +29,17 @@ class SimulationTest {
         return MEDLEY.tests(SEEDS);
     }
 
-    /** In the first, a client subscribes to a key while another of its subscriptions follows that key's move. In the second, a link to a retired partition breaks unheard. */
-@ParameterizedTest @ValueSource(longs = {3305, 6102})
-void rareTurnsOfDynamicPlacementPass(long seed) {
-assertThat(MEDLEY.configure(c -> c.placement(PlacementKind.DYNAMIC)).run(seed).steps()).isPositive();
-}
+    /** In the first, a client subscribes to a key while another of its subscriptions follows that key's move. In the second, a link to a retired partition breaks unheard. In the third, a retired partition keeps a message for one that has been shut down. */
+    @ParameterizedTest
+    @ValueSource(longs = {3305, 6102, 11785})
+    void rareTurnsOfDynamicPlacementPass(long seed) {
+        Simulation sized = seed == 11785 ? MEDLEY.partitions(3).replicas(2) : MEDLEY;
+
+        assertThat(sized.configure(c -> c.placement(PlacementKind.DYNAMIC))
+                        .run(seed)
+                        .steps())
+                .isPositive();
+    }
 
     @Test
     void aSeedReplaysExactlyAndTwoSeedsDiffer() {

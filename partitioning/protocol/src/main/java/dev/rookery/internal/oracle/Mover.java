@@ -15,6 +15,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -111,11 +112,8 @@ final class Mover {
         ifAllAreWell(Map.of(), reports -> send(new Change.Retire(partition), 0));
     }
 
-    /**
-     * Tells the action if a retired partition is needed no more. One round of surveys shows that no command for it can still be on its
-     * way, and a second that all which came are done, and its messages logged.
-     */
-    void release(int retired, Runnable action) {
+    /** Tells the action if the retired partitions are needed no more. One round of surveys shows that no command for them can still be on its way, and a second that all which came are done, and their messages logged. They are asked together, since one can have business with another. */
+    void release(List<Integer> retired, Runnable action) {
         ifUnbound(
                 retired,
                 () -> ifUnbound(retired, () -> {
@@ -124,14 +122,16 @@ final class Mover {
                 }));
     }
 
-    private void ifUnbound(int retired, Runnable action) {
-        ifAllAreWell(Map.of(retired, Survey.HEALTH), reports -> {
-            if (reports.values().stream().anyMatch(Survey.Report::bound)) {
-                pause();
-            } else {
-                action.run();
-            }
-        });
+    private void ifUnbound(List<Integer> retired, Runnable action) {
+        ifAllAreWell(
+                retired.stream().collect(Collectors.toMap(partition -> partition, partition -> Survey.HEALTH)),
+                reports -> {
+                    if (reports.values().stream().anyMatch(Survey.Report::bound)) {
+                        pause();
+                    } else {
+                        action.run();
+                    }
+                });
     }
 
     private void ifAllAreWell(Map<Integer, Survey> besides, Consumer<Map<Integer, Survey.Report>> action) {

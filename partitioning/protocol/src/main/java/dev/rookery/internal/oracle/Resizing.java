@@ -37,7 +37,6 @@ final class Resizing {
     private final Set<String> stuckKeys = new HashSet<>();
 
     private boolean joinsAreStuck;
-    private int releases;
 
     Resizing(Mover mover, Lookout lookout, Consumer<Orders.Resize> fulfil) {
         this.mover = mover;
@@ -97,9 +96,7 @@ final class Resizing {
                 .filter(order -> !order.adds() && lookout.placement().layout().isRetired(order.partition()))
                 .toList();
         if (!retired.isEmpty()) {
-            // In turn, since one may have been stopped too early.
-            Orders.Resize order = retired.get(Math.floorMod(releases++, retired.size()));
-            mover.release(order.partition(), () -> fulfil.accept(order));
+            mover.release(retired.stream().map(Orders.Resize::partition).toList(), () -> fulfil.accept(retired.get(0)));
         }
     }
 

@@ -32,7 +32,7 @@ public final class Trial {
     private final Workload workload;
     private final List<Group> groups;
     private final Supplier<SimulatedClient> newClient;
-private final SimulatedClient operator;
+    private final SimulatedClient operator;
     private final List<SimulatedClient> clients;
     private final Digests digests;
     private final Faults faults;
@@ -160,7 +160,7 @@ private final SimulatedClient operator;
     private void comeToRest() {
         await(this::unrest);
         // An older client may not have heard that its link to a retired partition broke, and would lose a call on it.
-workload.check(callerOf(newClient.get()));
+        workload.check(callerOf(newClient.get()));
         for (SimulatedClient client : clients) {
             client.bePatient();
             // A result on the key shows that all its events must have come.
@@ -188,13 +188,17 @@ workload.check(callerOf(newClient.get()));
         return world.history().requests.stream().allMatch(Request::hasEnded) ? null : "a call is open";
     }
 
-    private Workload.Caller callerOf(SimulatedClient client) { return new Workload.Caller() {
-@Override
-@SuppressWarnings({"unchecked", "NullAway"}) // It is the command's own result.
-public <R extends @Nullable Object> R call(Command<R> command) {
-Request request = client.send(command, unused -> {});
-await(() -> request.hasEnded() ? null : request + " has no answer");
-return (R) request.result(); } }; }
+    private Workload.Caller callerOf(SimulatedClient client) {
+        return new Workload.Caller() {
+            @Override
+            @SuppressWarnings({"unchecked", "NullAway"}) // It is the command's own result.
+            public <R extends @Nullable Object> R call(Command<R> command) {
+                Request request = client.send(command, unused -> {});
+                await(() -> request.hasEnded() ? null : request + " has no answer");
+                return (R) request.result();
+            }
+        };
+    }
 
     /** Lets time pass until there is no obstacle. */
     private void await(Supplier<@Nullable String> obstacle) {
