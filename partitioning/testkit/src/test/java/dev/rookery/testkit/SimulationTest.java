@@ -1,4 +1,5 @@
 package dev.rookery.testkit;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,17 +30,19 @@ class SimulationTest {
         return MEDLEY.tests(SEEDS);
     }
 
-    /** In the first, a client subscribes to a key while another of its subscriptions follows that key's move. In the second, a link to a retired partition breaks unheard. In the third, a retired partition keeps a message for one that has been shut down. */
-    @ParameterizedTest
-    @ValueSource(longs = {3305, 6102, 11785})
-    void rareTurnsOfDynamicPlacementPass(long seed) {
-        Simulation sized = seed == 11785 ? MEDLEY.partitions(3).replicas(2) : MEDLEY;
+    /** A size of 0 is left to the seed. */
+@ParameterizedTest(name = "{0}")
+@CsvSource({
+"a client subscribes while its other subscription follows the key, 3305, 0, 0",
+"a link to a retired partition breaks unheard, 6102, 0, 0",
+"a key moves on while a step that only passes by is unfinished, 8097, 0, 0",
+"a retired partition keeps a message for another, 11785, 3, 2"
+})
+void rareTurnsOfDynamicPlacementPass(String turn, long seed, int partitions, int replicas) {
+Simulation sized = partitions == 0 ? MEDLEY : MEDLEY.partitions(partitions).replicas(replicas);
 
-        assertThat(sized.configure(c -> c.placement(PlacementKind.DYNAMIC))
-                        .run(seed)
-                        .steps())
-                .isPositive();
-    }
+assertThat(sized.configure(c -> c.placement(PlacementKind.DYNAMIC)).run(seed).steps()).as(turn).isPositive();
+}
 
     @Test
     void aSeedReplaysExactlyAndTwoSeedsDiffer() {

@@ -107,10 +107,12 @@ final class Arrivals {
         };
     }
 
-    private @Nullable Step lastToMove(String key) {
+    /** To or from this partition. Only those steps hold the key here, and so are released in their order. */
+private @Nullable Step lastToMove(String key) {
+int self = site.self().partition();
         for (Step step : steps) {
             boolean retires = step.after.layout().size() < step.before.layout().size();
-            if (step.before.owner(key) != step.after.owner(key) || (retires && step.after.isEverywhere(key))) {
+            if (step.before.holds(self, key) != step.after.holds(self, key) || (retires && step.after.isEverywhere(key))) {
                 return step;
             }
         }

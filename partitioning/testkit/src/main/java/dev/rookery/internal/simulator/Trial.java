@@ -31,7 +31,7 @@ public final class Trial {
     private final Agenda agenda;
     private final Workload workload;
     private final List<Group> groups;
-    private final Supplier<SimulatedClient> newClient;
+    private final PartitioningOracle oracle;
     private final SimulatedClient operator;
     private final List<SimulatedClient> clients;
     private final Digests digests;
@@ -43,9 +43,8 @@ public final class Trial {
 
     private Trial(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
         World made = World.of(scenario, service);
-        PartitioningOracle oracle = service.get().oracle();
-        this.newClient =
-                () -> new SimulatedClient(made, oracle, false, OptionalInt.empty(), SimulatedClient.PATIENT_MILLIS);
+        this.oracle = service.get().oracle();
+Supplier<SimulatedClient> plain = () -> SimulatedClient.plain(made, scenario.clientsKnowAll(), oracle);
         this.world = made;
         this.scenario = scenario;
         this.agenda = made.agenda();
@@ -55,9 +54,9 @@ public final class Trial {
                         scenario.config().partitions())
                 .mapToObj(partition -> new Group(made, partition))
                 .toList();
-        this.operator = newClient.get();
+        this.operator = plain.get();
         this.clients = Stream.generate(
-                        scenario.faultsPerCommand() == 0 ? newClient : () -> SimulatedClient.draw(made, oracle))
+                        scenario.faultsPerCommand() == 0 ? plain : () -> SimulatedClient.draw(made, oracle))
                 .limit(scenario.clients())
                 .toList();
         this.digests = new Digests(made);
@@ -160,7 +159,7 @@ public final class Trial {
     private void comeToRest() {
         await(this::unrest);
         // An older client may not have heard that its link to a retired partition broke, and would lose a call on it.
-        workload.check(callerOf(newClient.get()));
+        workload.check(callerOf(SimulatedClient.plain(world, true, oracle)));
         for (SimulatedClient client : clients) {
             client.bePatient();
             // A result on the key shows that all its events must have come.
