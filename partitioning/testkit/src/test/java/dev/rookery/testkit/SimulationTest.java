@@ -1,5 +1,4 @@
 package dev.rookery.testkit;
-import org.junit.jupiter.params.provider.CsvSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,7 +18,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SimulationTest {
     private static final int SEEDS = 200;
@@ -31,18 +30,23 @@ class SimulationTest {
     }
 
     /** A size of 0 is left to the seed. */
-@ParameterizedTest(name = "{0}")
-@CsvSource({
-"a client subscribes while its other subscription follows the key, 3305, 0, 0",
-"a link to a retired partition breaks unheard, 6102, 0, 0",
-"a key moves on while a step that only passes by is unfinished, 8097, 0, 0",
-"a retired partition keeps a message for another, 11785, 3, 2"
-})
-void rareTurnsOfDynamicPlacementPass(String turn, long seed, int partitions, int replicas) {
-Simulation sized = partitions == 0 ? MEDLEY : MEDLEY.partitions(partitions).replicas(replicas);
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "a client subscribes while its other subscription follows the key, 3305, 0, 0",
+        "a link to a retired partition breaks unheard, 6102, 0, 0",
+        "a key moves on while a step that only passes by is unfinished, 8097, 0, 0",
+        "a retired partition keeps a message for another, 11785, 3, 2"
+    })
+    void rareTurnsOfDynamicPlacementPass(String turn, long seed, int partitions, int replicas) {
+        Simulation sized =
+                partitions == 0 ? MEDLEY : MEDLEY.partitions(partitions).replicas(replicas);
 
-assertThat(sized.configure(c -> c.placement(PlacementKind.DYNAMIC)).run(seed).steps()).as(turn).isPositive();
-}
+        assertThat(sized.configure(c -> c.placement(PlacementKind.DYNAMIC))
+                        .run(seed)
+                        .steps())
+                .as(turn)
+                .isPositive();
+    }
 
     @Test
     void aSeedReplaysExactlyAndTwoSeedsDiffer() {

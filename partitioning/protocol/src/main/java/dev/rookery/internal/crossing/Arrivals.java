@@ -108,11 +108,12 @@ final class Arrivals {
     }
 
     /** To or from this partition. Only those steps hold the key here, and so are released in their order. */
-private @Nullable Step lastToMove(String key) {
-int self = site.self().partition();
+    private @Nullable Step lastToMove(String key) {
+        int self = site.self().partition();
         for (Step step : steps) {
             boolean retires = step.after.layout().size() < step.before.layout().size();
-            if (step.before.holds(self, key) != step.after.holds(self, key) || (retires && step.after.isEverywhere(key))) {
+            if (step.before.holds(self, key) != step.after.holds(self, key)
+                    || (retires && step.after.isEverywhere(key))) {
                 return step;
             }
         }

@@ -29,7 +29,13 @@ final class SimulatedClient {
     private final Caller caller;
     private long timeoutMillis;
 
-    private SimulatedClient(World world, boolean knowsAll, PartitioningOracle oracle, boolean ordered, OptionalInt follower, long timeoutMillis) {
+    private SimulatedClient(
+            World world,
+            boolean knowsAll,
+            PartitioningOracle oracle,
+            boolean ordered,
+            OptionalInt follower,
+            long timeoutMillis) {
 
         this.host = world.newClientHost();
         this.history = world.history();
@@ -38,20 +44,25 @@ final class SimulatedClient {
         this.timeoutMillis = timeoutMillis;
         this.caller = new Caller(
                 host,
-                new AddressBook(knowsAll ? world.scenario().config()
-                                : world.scenario().firstConfig()),
+                new AddressBook(
+                        knowsAll ? world.scenario().config() : world.scenario().firstConfig()),
                 oracle,
                 ordered,
                 follower);
     }
 
     /** @param knowsAll whether its settings also list the partitions that are added */
-static SimulatedClient plain(World world, boolean knowsAll, PartitioningOracle oracle) { return new SimulatedClient(world, knowsAll, oracle, false, OptionalInt.empty(), PATIENT_MILLIS); }
+    static SimulatedClient plain(World world, boolean knowsAll, PartitioningOracle oracle) {
+        return new SimulatedClient(world, knowsAll, oracle, false, OptionalInt.empty(), PATIENT_MILLIS);
+    }
 
-/** It may be ordered, impatient, without the service's oracle, or read from followers. */
+    /** It may be ordered, impatient, without the service's oracle, or read from followers. */
     static SimulatedClient draw(World world, PartitioningOracle oracle) {
         Agenda agenda = world.agenda();
-        return new SimulatedClient(world, world.scenario().clientsKnowAll(), agenda.oneIn(5) ? PartitioningOracle.byHash() : oracle,
+        return new SimulatedClient(
+                world,
+                world.scenario().clientsKnowAll(),
+                agenda.oneIn(5) ? PartitioningOracle.byHash() : oracle,
                 agenda.oneIn(4),
                 agenda.oneIn(2) ? OptionalInt.of(agenda.random.nextInt()) : OptionalInt.empty(),
                 agenda.oneIn(4) ? 50 : PATIENT_MILLIS);

@@ -13,7 +13,6 @@ import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
 import java.time.Duration;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -44,7 +43,7 @@ public final class Trial {
     private Trial(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
         World made = World.of(scenario, service);
         this.oracle = service.get().oracle();
-Supplier<SimulatedClient> plain = () -> SimulatedClient.plain(made, scenario.clientsKnowAll(), oracle);
+        Supplier<SimulatedClient> plain = () -> SimulatedClient.plain(made, scenario.clientsKnowAll(), oracle);
         this.world = made;
         this.scenario = scenario;
         this.agenda = made.agenda();
