@@ -30,6 +30,7 @@
     <module>partitioning/balanced</module>
     <module>partitioning/testkit</module>
     <module>apps/starter</module>
+    <module>apps/volery</module>
     <module>apps/services</module>
     <module>apps/cli</module>
     <module>benchmarks</module>
@@ -43,6 +44,7 @@
     <argLine>-XX:TieredStopAtLevel=1</argLine>
     <ratis.version>3.2.2</ratis.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <zookeeper.version>3.9.6</zookeeper.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
 
@@ -101,6 +103,11 @@
       <dependency>
         <groupId>dev.rookery</groupId>
         <artifactId>rookery-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-volery</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -63,7 +63,7 @@
     <dependency>
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
-      <version>3.9.6</version>
+      <version>${zookeeper.version}</version>
       <exclusions>
         <!-- A second logger, and native code for TLS. -->
         <exclusion>
