@@ -1,0 +1,93 @@
+package dev.rookery.internal.volery.tree;
+import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.ArrayList;
+import org.apache.zookeeper.proto.SetACLRequest;
+
+import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Refusal;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
+
+/** Access control lists. A stored one is the protocol's request to set it; or empty, if anyone may do all. */
+public final class Acls {
+    public static final int READ = 1;
+    static final int WRITE = 2;
+    static final int CREATE = 4;
+    static final int DELETE = 8;
+    static final int ADMIN = 16;
+    static final int ALL = 31;
+
+    static final int MAX_BYTES = 8192;
+    static final byte[] OPEN = {};
+
+    private static final Id ANYONE = new Id("world", "anyone");
+
+    private Acls() {}
+
+    /** Whether the list grants any of these permissions to any of these identities. */
+    public static boolean allows(byte[] acl, int permissions, List<Identity> identities) {
+        return acl.length == 0 || entries(acl).stream().anyMatch(entry -> (entry.getPerms() & permissions) != 0
+                && (entry.getId().equals(ANYONE) || identities.stream().anyMatch(own -> own.isWithin(identity(entry)))));
+    }
+
+    /** Checks a client's list, and spells out the scheme {@code auth}. */
+    static byte[] resolve(List<ACL> asked, List<Identity> identities) throws Refusal {
+        Code.INVALID_ACL.unless(!asked.isEmpty() && asked.size() <= MAX_BYTES / Integer.BYTES);
+        for (ACL entry : asked) {
+            Id id = entry.getId();
+            Code.INVALID_ACL.unless(id.getScheme() != null);
+            id.setId(Objects.requireNonNullElse(id.getId(), ""));
+        }
+        List<ACL> entries = new ArrayList<>();
+        for (ACL entry : new LinkedHashSet<>(asked)) {
+            if (entry.getId().getScheme().equals("auth")) {
+                List<ACL> own = identities.stream()
+                        .filter(identity -> identity.scheme().equals(Identity.DIGEST))
+                        .map(identity -> new ACL(entry.getPerms(), new Id(identity.scheme(), identity.id())))
+                        .toList();
+                Code.INVALID_ACL.unless(!own.isEmpty() && entries.size() < MAX_BYTES);
+                entries.addAll(own);
+            } else {
+                Code.INVALID_ACL.unless(entry.getId().equals(ANYONE) || identity(entry).isValid());
+                entries.add(entry);
+            }
+        }
+        byte[] acl = encode(entries);
+        Code.INVALID_ACL.unless(acl.length <= MAX_BYTES);
+        return acl;
+    }
+
+    /** The list as these identities may see it: only one who can change it sees the digests. */
+    static List<ACL> shown(byte[] acl, List<Identity> identities) {
+        List<ACL> entries = entries(acl);
+        if (!allows(acl, ADMIN, identities)) {
+            entries.stream()
+                    .filter(entry -> entry.getId().getScheme().equals(Identity.DIGEST))
+                    .forEach(entry -> entry.getId().setId(identity(entry).user() + ":x"));
+        }
+        return entries;
+    }
+
+    static byte[] forAnyone(int permissions) {
+        return encode(List.of(new ACL(permissions, ANYONE)));
+    }
+
+    private static byte[] encode(List<ACL> entries) {
+        return entries.equals(List.of(new ACL(ALL, ANYONE))) ? OPEN : Jute.bytes(new SetACLRequest("", entries, 0));
+    }
+
+    private static List<ACL> entries(byte[] acl) {
+        try {
+            return acl.length == 0 ? List.of(new ACL(ALL, ANYONE)) : new Jute(acl).read(new SetACLRequest()).getAcl();
+        } catch (Refusal e) {
+            throw new IllegalStateException("A stored ACL is damaged.", e);
+        }
+    }
+
+    private static Identity identity(ACL entry) {
+        return new Identity(entry.getId().getScheme(), entry.getId().getId());
+    }
+}

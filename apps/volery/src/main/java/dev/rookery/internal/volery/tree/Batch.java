@@ -1,0 +1,114 @@
+package dev.rookery.internal.volery.tree;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Parser;
+import java.util.ArrayList;
+import dev.rookery.internal.volery.wire.Request;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.volery.wire.Refusal;
+import dev.rookery.DataDependent;
+import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.Code;
+
+import dev.rookery.internal.volery.wire.*;
+import org.apache.jute.Record;
+
+/**
+ * Calls that a session sent one after another. They run as one command, and a session has one open at a time, which keeps its order.
+ * Each call succeeds or fails alone. The replies may be fewer than the calls, if they grow large, and then the rest have not run. There
+ * are none if the session has ended or moved.
+ *
+ * @param epoch that of the connection, or 0 if the command only reads. Otherwise it leaves all its shards' clocks at its last zxid.
+ * @param shards at least those of the calls' {@link Reach}
+ * @param floor no reply has a lower zxid
+ * @param crosses whether it may have several partitions, so that its footprint should name objects
+ */
+public record Batch(long session, long epoch, List<Identity> identities, long shards, long floor, boolean crosses, List<Call> calls)
+        implements DataDependent<List<Reply>> {
+    private static final int ENOUGH_REPLY_BYTES = 512 << 10;
+
+    /** A request as it came from the client, without its number. */
+    @SuppressWarnings("ArrayRecordComponent") // Calls are never compared.
+    public record Call(int op, byte[] body) {
+        public Request parse() {
+            return Parser.parse(op, body);
+        }
+    }
+
+    @Override
+    public Footprint footprint() {
+        Reach reach = new Reach();
+        calls.stream().filter(call -> crosses || mayNeedHome(call.op())).forEach(call -> reach.add(call.parse()));
+        List<Footprint.Entry> entries = new ArrayList<>(crosses ? reach.ahead().entries() : List.of());
+        for (int shard : Shards.in(shards)) {
+            entries.add(new Footprint.Entry(Shards.key(shard), null, epoch != 0));
+        }
+        if (reach.needsHome()) {
+            entries.add(new Footprint.Entry(Shards.home(session), null, epoch != 0));
+        }
+        if (epoch != 0) {
+            entries.add(new Footprint.Entry(Shards.fence(session), null, false));
+        }
+        return Footprint.of(entries.toArray(Footprint.Entry[]::new));
+    }
+
+    public List<Reply> run(State state) {
+        if (epoch != 0 && Sessions.epoch(state, session) != epoch) {
+            return List.of();
+        }
+        List<Request> requests = calls.stream().map(Call::parse).toList();
+        needOwners(state, requests);
+        Journal journal = new Journal(state, shards, floor);
+        List<Reply> replies = new ArrayList<>();
+        for (int i = 0, bytes = 0; i < requests.size() && bytes < ENOUGH_REPLY_BYTES; i++) {
+            replies.add(answer(state, journal, requests.get(i)));
+            bytes += replies.get(i).body().length;
+        }
+        if (epoch != 0) {
+            journal.publish();
+        }
+        return replies;
+    }
+
+    private Reply answer(State state, Journal journal, Request request) {
+        Reads reads = new Reads(new Tree(state), session, identities);
+        List<Record> records = List.of();
+        Code code = Code.OK;
+        try {
+            if (request instanceof Request.Write write) {
+                records = new Writes(new Draft(state, journal), session, identities).alone(write);
+            } else if (request instanceof Request.Multi multi) {
+                records = multi.writes().isEmpty() ? new MultiReply().done()
+                        : new Writes(new Draft(state, journal), session, identities).together(multi.writes());
+            } else {
+                records = reads.answer(request);
+            }
+        } catch (Refusal e) {
+            code = e.code;
+        }
+        return new Reply(journal.zxid(), code, Jute.bytes(records), reads.watches, reads.missed);
+    }
+
+    /** Only a node knows the session that lists it. */
+    private static void needOwners(State state, List<Request> requests) {
+        Set<String> homes = new HashSet<>();
+        for (Request request : requests) {
+            for (Request.Write write : request.writes()) {
+                Znode node = write instanceof Request.Delete ? new Tree(state).find(write.path()) : null;
+                if (node != null && node.owner != 0) {
+                    homes.add(Shards.home(node.owner));
+                }
+            }
+        }
+        if (!homes.isEmpty()) {
+            state.need(Footprint.writes(homes));
+        }
+    }
+
+    /** Spares the most common calls a second decoding. */
+    private static boolean mayNeedHome(int op) {
+        return op != Op.GET_DATA && op != Op.SET_DATA;
+    }
+}

@@ -1,0 +1,21 @@
+package dev.rookery.internal.volery.tree;
+import java.util.List;
+
+import dev.rookery.internal.volery.tree.Changes.Change;
+import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.Watch;
+
+/**
+ * A call's result, in the protocol's encoding. It shows all changes up to its zxid and none after, and its watches wait for those
+ * after. The events of {@code missed} go out before it.
+ */
+@SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
+public record Reply(long zxid, Code code, byte[] body, List<Watch> watches, List<Change> missed) {
+    public Reply(long zxid, Code code, byte[] body) {
+        this(zxid, code, body, List.of(), List.of());
+    }
+
+    public Reply(long zxid, Code code) {
+        this(zxid, code, new byte[0]);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.rookery.internal.volery.tree;
+import org.jspecify.annotations.Nullable;
+import java.util.SortedMap;
+import dev.rookery.Command;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.PRObject;
+
+/** What a handler can do, as {@link dev.rookery.StateMachine} describes it. A null object is an absent one. */
+public interface State {
+    <T extends PRObject> @Nullable T get(Class<T> type, String key, String name);
+
+    void set(String key, String name, @Nullable PRObject object);
+
+    <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key, String from, String to, int limit);
+
+    void need(Footprint more);
+
+    void emit(String key, Object event);
+
+    void schedule(String key, String timer, long dueMillis, Command<?> command);
+
+    void cancel(String key, String timer);
+
+    long nowMillis();
+}

@@ -1,0 +1,92 @@
+package dev.rookery.internal.volery.tree;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+import dev.rookery.internal.volery.wire.Paths;
+
+/** The nodes as they are stored, with the three that ZooKeeper is born with. Those are stored only once they have changed. */
+record Tree(State state) {
+    static final String SYSTEM = "/zookeeper";
+    static final String CONFIG = "/zookeeper/config";
+    static final String QUOTA = "/zookeeper/quota";
+
+    /** Each with its children. */
+    static final Map<String, List<String>> BUILT_IN = Map.of(
+            Paths.ROOT, List.of(Paths.name(SYSTEM)),
+            SYSTEM, List.of(Paths.name(CONFIG), Paths.name(QUOTA)),
+            CONFIG, List.of(),
+            QUOTA, List.of());
+
+    /** More names than these would not fit in any reply. */
+    private static final int MAX_LISTED = 1 << 20;
+
+    private static final int PAGE = 4096;
+
+    /** Nobody may change it. */
+    @Nullable Znode find(String path) {
+        Znode stored = state.get(Znode.class, Shards.key(path), Shards.nodeName(path));
+        return stored == null && BUILT_IN.containsKey(path) ? builtIn(path) : stored;
+    }
+
+    byte @Nullable [] data(String path, Znode node) {
+        if (node.dataLength <= 0) {
+            return node.dataLength == Znode.NO_DATA ? null : new byte[0];
+        }
+        return Objects.requireNonNull(state.get(Data.class, Shards.key(path), Shards.dataName(path))).bytes;
+    }
+
+    List<String> children(String path, Znode node) {
+        List<String> children = new ArrayList<>(BUILT_IN.getOrDefault(path, List.of()));
+        if (node.children > children.size()) {
+            String prefix = Shards.childName(path, "");
+            names(Shards.key(path), prefix, MAX_LISTED).forEach(name -> children.add(name.substring(prefix.length())));
+        }
+        return children;
+    }
+
+    List<String> ephemerals(long session, String prefix) {
+        return ephemerals(session, prefix, MAX_LISTED);
+    }
+
+    List<String> ephemerals(long session, String prefix, int limit) {
+        return List.copyOf(names(Shards.home(session), prefix, limit));
+    }
+
+    /** How many nodes of one shard lie below the path. */
+    long countBelow(String path, String key) {
+        String prefix = path.equals(Paths.ROOT) ? path : path + "/";
+        long count = BUILT_IN.keySet().stream()
+                .filter(known -> known.startsWith(prefix) && !known.equals(path) && Shards.key(known).equals(key))
+                .filter(known -> state.get(Znode.class, key, Shards.nodeName(known)) == null)
+                .count();
+        String last = Shards.nodeName(prefix);
+        String end = Shards.after(last);
+        while (true) {
+            SortedMap<String, Znode> page = state.scan(Znode.class, key, last + '\0', end, PAGE);
+            count += page.size();
+            if (page.size() < PAGE) {
+                return count;
+            }
+            last = page.lastKey();
+        }
+    }
+
+    private Set<String> names(String key, String prefix, int limit) {
+        return state.scan(Mark.class, key, prefix, Shards.after(prefix), limit).keySet();
+    }
+
+    private static Znode builtIn(String path) {
+        Znode node = new Znode();
+        node.children = BUILT_IN.getOrDefault(path, List.of()).size();
+        if (path.equals(CONFIG)) {
+            node.acl = Acls.forAnyone(Acls.READ);
+            node.aversion = -1;
+        }
+        return node;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.rookery.internal.volery.tree;
+import java.io.IOException;
+import java.io.DataInput;
+import dev.rookery.PRObject;
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import java.io.DataOutput;
+
+import org.apache.zookeeper.data.Stat;
+
+/** A node without its data, so that little of it has to cross partitions. A stored one is replaced, and never changed. */
+@Encoded(Znode.Format.class)
+public final class Znode extends PRObject {
+    /** As {@link #dataLength}: the data is null, which clients tell from empty. */
+    static final int NO_DATA = -1;
+
+    /** As {@link #ttlMillis}. */
+    static final long CONTAINER = -1;
+
+    long czxid;
+    long mzxid;
+    long pzxid;
+    long ctime;
+    long mtime;
+    int version;
+    int aversion;
+    int dataLength;
+    int children;
+
+    /** How many children it has ever been given, which numbers the sequential ones. */
+    int births;
+
+    /** The session of an ephemeral node, or 0. */
+    long owner;
+
+    /** 0 for a node that stays when it has no children. */
+    long ttlMillis;
+
+    byte[] acl = Acls.OPEN;
+
+    Znode copy() {
+        Znode copy = new Znode();
+        copy.czxid = czxid;
+        copy.mzxid = mzxid;
+        copy.pzxid = pzxid;
+        copy.ctime = ctime;
+        copy.mtime = mtime;
+        copy.version = version;
+        copy.aversion = aversion;
+        copy.dataLength = dataLength;
+        copy.children = children;
+        copy.births = births;
+        copy.owner = owner;
+        copy.ttlMillis = ttlMillis;
+        copy.acl = acl;
+        return copy;
+    }
+
+    Stat stat() {
+        int deaths = births - children;
+        return new Stat(czxid, mzxid, ctime, mtime, version, births + deaths, aversion, owner, Math.max(0, dataLength), children, pzxid);
+    }
+
+    /** Whether it is to be swept away if nothing happens to it. A container must have had a child. */
+    boolean isIdle() {
+        return children == 0 && (ttlMillis > 0 || (ttlMillis == CONTAINER && births != 0));
+    }
+
+    /** The fields in their order, after a version. */
+    public static final class Format implements Codec<Znode> {
+        private static final int VERSION = 1;
+
+        @Override
+        public void write(Znode node, DataOutput out) throws IOException {
+            out.writeByte(VERSION);
+            out.writeLong(node.czxid);
+            out.writeLong(node.mzxid);
+            out.writeLong(node.pzxid);
+            out.writeLong(node.ctime);
+            out.writeLong(node.mtime);
+            out.writeInt(node.version);
+            out.writeInt(node.aversion);
+            out.writeInt(node.dataLength);
+            out.writeInt(node.children);
+            out.writeInt(node.births);
+            out.writeLong(node.owner);
+            out.writeLong(node.ttlMillis);
+            out.writeShort(node.acl.length);
+            out.write(node.acl);
+        }
+
+        @Override
+        public Znode read(DataInput in) throws IOException {
+            int version = in.readUnsignedByte();
+            if (version != VERSION) {
+                throw new IOException("A znode has format " + version + ", and this release reads " + VERSION + ".");
+            }
+            Znode node = new Znode();
+            node.czxid = in.readLong();
+            node.mzxid = in.readLong();
+            node.pzxid = in.readLong();
+            node.ctime = in.readLong();
+            node.mtime = in.readLong();
+            node.version = in.readInt();
+            node.aversion = in.readInt();
+            node.dataLength = in.readInt();
+            node.children = in.readInt();
+            node.births = in.readInt();
+            node.owner = in.readLong();
+            node.ttlMillis = in.readLong();
+            int aclLength = in.readUnsignedShort();
+            if (aclLength > 0) {
+                node.acl = new byte[aclLength];
+                in.readFully(node.acl);
+            }
+            return node;
+        }
+    }
+}

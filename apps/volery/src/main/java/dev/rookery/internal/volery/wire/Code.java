@@ -1,0 +1,33 @@
+package dev.rookery.internal.volery.wire;
+
+/** The protocol's error codes. */
+public enum Code {
+    OK(0),
+    RUNTIME_INCONSISTENCY(-2),
+    MARSHALLING_ERROR(-5),
+    UNIMPLEMENTED(-6),
+    BAD_ARGUMENTS(-8),
+    NO_NODE(-101),
+    NO_AUTH(-102),
+    BAD_VERSION(-103),
+    NO_CHILDREN_FOR_EPHEMERALS(-108),
+    NODE_EXISTS(-110),
+    NOT_EMPTY(-111),
+    INVALID_ACL(-114),
+    AUTH_FAILED(-115),
+    NO_WATCHER(-121),
+    QUOTA_EXCEEDED(-125);
+
+    public final int number;
+
+    Code(int number) {
+        this.number = number;
+    }
+
+    /** Refuses the call with this code, unless the condition holds. */
+    public void unless(boolean condition) throws Refusal {
+        if (!condition) {
+            throw new Refusal(this);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.rookery.internal.volery.wire;
+import java.util.List;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.io.IOException;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufInputStream;
+import io.netty.buffer.ByteBufOutputStream;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import org.apache.jute.BinaryInputArchive;
+import org.apache.jute.BinaryOutputArchive;
+import org.apache.jute.Record;
+
+/** Reads and writes the protocol's records. */
+public final class Jute {
+    /** ZooKeeper's default for {@code jute.maxbuffer}. */
+    public static final int MAX_FRAME_BYTES = 0xfffff;
+
+    private final BinaryInputArchive in;
+
+    /** A reader of these bytes, which allocates no more for a field than they hold. */
+    public Jute(byte[] bytes) {
+        in = new BinaryInputArchive(new ByteBufInputStream(Unpooled.wrappedBuffer(bytes)), bytes.length, 0);
+    }
+
+    /** Fills the empty record from the next bytes. */
+    public <R extends Record> R read(R record) throws Refusal {
+        try {
+            record.deserialize(in, "");
+            return record;
+        } catch (IOException | IndexOutOfBoundsException e) {
+            throw new Refusal(Code.MARSHALLING_ERROR);
+        }
+    }
+
+    public static byte[] bytes(Record... records) {
+        return bytes(Arrays.asList(records));
+    }
+
+    public static byte[] bytes(List<? extends Record> records) {
+        ByteBuf buffer = Unpooled.buffer(128);
+        BinaryOutputArchive out = new BinaryOutputArchive(new ByteBufOutputStream(buffer));
+        try {
+            for (Record record : records) {
+                record.serialize(out, "");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return ByteBufUtil.getBytes(buffer);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.rookery.volery;
+import dev.rookery.internal.volery.tree.Sweep;
+import dev.rookery.internal.volery.tree.Tally;
+import java.util.SortedMap;
+import dev.rookery.Command;
+import dev.rookery.internal.session.Sessions;
+import dev.rookery.internal.volery.tree.Fence;
+import dev.rookery.internal.volery.tree.Znode;
+import dev.rookery.PartitioningOracle;
+import java.time.Instant;
+import dev.rookery.internal.volery.tree.Changes;
+import java.util.List;
+import dev.rookery.internal.volery.tree.Shards;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.volery.tree.Data;
+import org.yaml.snakeyaml.error.Mark;
+import dev.rookery.internal.volery.tree.Batch;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.PRObject;
+import dev.rookery.internal.volery.tree.Descendants;
+import dev.rookery.internal.volery.tree.Census;
+import dev.rookery.internal.volery.tree.Advance;
+import org.openjdk.jmh.annotations.State;
+
+import dev.rookery.internal.volery.tree.*;
+
+/**
+ * ZooKeeper's tree and sessions as a partitioned service, after Volery in Bezerra, Pedone and van Renesse's Scalable State Machine
+ * Replication. Clients reach it through a {@link Gateway}.
+ *
+ * <p>In the paper, every create and delete goes to all partitions. Here they go to those of the node, its parent and, for an ephemeral
+ * node, its session.
+ */
+public final class Volery extends StateMachine {
+    public Volery() {
+        List.of(Znode.class, Data.class, Mark.class, Tally.class, Fence.class).forEach(this::stores);
+        emits(Changes.class);
+
+        State state = new Access();
+        on(Batch.class, batch -> batch.run(state));
+        onVoid(Advance.class, advance -> advance.run(state));
+        onVoid(Sweep.class, sweep -> sweep.run(state));
+        onEachKey(Census.class, (census, key) -> census.step(state, key));
+        onEachKey(Descendants.class, (descendants, key) -> descendants.step(state, key));
+
+        on(Sessions.Attach.class, attach -> attach.run(state));
+        on(Sessions.Renew.class, renew -> renew.run(state));
+        onVoid(Sessions.Doubt.class, doubt -> doubt.run(state));
+        on(Sessions.End.class, end -> end.run(state));
+    }
+
+    @Override
+    public PartitioningOracle oracle() {
+        return new Shards();
+    }
+
+    /** Lends this service's protected methods to the classes that hold its rules. */
+    private final class Access implements State {
+        @Override
+        public <T extends PRObject> @Nullable T get(Class<T> type, String key, String name) {
+            return read(type, key, name);
+        }
+
+        @Override
+        public void set(String key, String name, @Nullable PRObject object) {
+            if (object == null) {
+                delete(key, name);
+            } else {
+                put(key, name, object);
+            }
+        }
+
+        @Override
+        public <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key, String from, String to, int limit) {
+            return Volery.this.scan(type, key, from, to, limit);
+        }
+
+        @Override
+        public void need(Footprint more) {
+            Volery.this.need(more);
+        }
+
+        @Override
+        public void emit(String key, Object event) {
+            Volery.this.emit(key, event);
+        }
+
+        @Override
+        public void schedule(String key, String timer, long dueMillis, Command<?> command) {
+            Volery.this.schedule(key, timer, Instant.ofEpochMilli(dueMillis), command);
+        }
+
+        @Override
+        public void cancel(String key, String timer) {
+            Volery.this.cancel(key, timer);
+        }
+
+        @Override
+        public long nowMillis() {
+            return now().toEpochMilli();
+        }
+    }
+}
