@@ -34,19 +34,19 @@ public final class Reach {
             multi.reads().forEach(this::read);
         } else if (request instanceof Request.GetEphemerals) {
             home = true;
-        } else if (request instanceof Request.Sync || request instanceof Request.FindWatches) {
+barrier = true; } else if (request instanceof Request.Sync || request instanceof Request.FindWatches) {
             barrier = true;
         }
         return this;
     }
 
-    public long shards() {
+    long shards() {
         return shards;
     }
 
-    /** With the one that the session's home lies beside, if they need that. */
+    /** With the one that the session's home lies beside, if they need that or nothing else. */
     public long shards(long session) {
-        return home ? shards | Shards.only(Shards.of(session)) : shards;
+        return home || shards == 0 ? shards | Shards.only(Shards.of(session)) : shards;
     }
 
     /** The shards on which they set watches. */
@@ -58,7 +58,7 @@ public final class Reach {
         return writes;
     }
 
-    public boolean needsHome() {
+    boolean needsHome() {
         return home;
     }
 

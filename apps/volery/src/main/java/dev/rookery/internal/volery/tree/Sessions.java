@@ -80,7 +80,7 @@ public final class Sessions {
         public void run(State state) {
             int halfMillis = Objects.requireNonNull(fence(state, session)).timeoutMillis / 2;
             long lateMillis = Math.min(halfMillis, Math.max(0, state.nowMillis() - dueMillis));
-            state.schedule(Shards.home(session), TIMER, state.nowMillis() + halfMillis + lateMillis, new End(session, GONE, 0));
+            state.schedule(Shards.home(session), TIMER, state.nowMillis() + halfMillis + lateMillis, new End(session, GONE));
         }
     }
 
@@ -89,7 +89,7 @@ public final class Sessions {
      *
      * @param epoch that of the connection that closes it, or {@link #GONE} for a timer
      */
-    public record End(long session, long epoch, long floor) implements DataDependent<Ending> {
+    public record End(long session, long epoch) implements DataDependent<Ending> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(Shards.fence(session), Shards.home(session));
@@ -102,26 +102,25 @@ public final class Sessions {
             }
             state.set(Shards.fence(session), "", null);
             List<String> paths = new Tree(state).ephemerals(session, Paths.ROOT, MAX_REMOVED);
-            long zxid = paths.isEmpty() ? floor : remove(state, paths);
+            if (!paths.isEmpty()) { remove(state, paths); }
             if (paths.size() < MAX_REMOVED) {
                 state.cancel(Shards.home(session), TIMER);
                 return Ending.DONE;
             }
-            state.schedule(Shards.home(session), TIMER, state.nowMillis(), new End(session, GONE, zxid));
+            state.schedule(Shards.home(session), TIMER, state.nowMillis(), new End(session, GONE));
             return Ending.UNFINISHED;
         }
 
-        private long remove(State state, List<String> paths) {
+        private static void remove(State state, List<String> paths) {
             Reach reach = new Reach();
             paths.forEach(path -> reach.node(path).node(Paths.parent(path)));
             // It goes to every partition anyway. With all shards, it never has to ask twice, and follows all that the session did.
             state.need(Footprint.writes(Shards.keys(Shards.ALL)).and(reach.ahead()));
-            Journal journal = new Journal(state, Shards.ALL, floor);
+            Journal journal = new Journal(state, Shards.ALL, 0);
             Draft draft = new Draft(state, journal);
             paths.forEach(path -> draft.delete(path, Objects.requireNonNull(draft.find(path))));
             draft.commit();
             journal.publish();
-            return journal.zxid();
         }
     }
 

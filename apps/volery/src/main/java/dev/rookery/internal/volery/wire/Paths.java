@@ -1,4 +1,6 @@
 package dev.rookery.internal.volery.wire;
+import java.util.ArrayList;
+import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -35,6 +37,16 @@ public final class Paths {
     public static String parent(String path) {
         int slash = path.lastIndexOf('/');
         return slash <= 0 ? ROOT : path.substring(0, slash);
+    }
+
+    /** The path and its ancestors. */
+    public static List<String> lineage(String path) {
+        List<String> lineage = new ArrayList<>(List.of(path));
+        for (String next = path; !next.equals(ROOT); ) {
+            next = parent(next);
+            lineage.add(next);
+        }
+        return lineage;
     }
 
     public static String name(String path) {

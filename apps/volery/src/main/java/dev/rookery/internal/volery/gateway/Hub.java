@@ -1,0 +1,168 @@
+package dev.rookery.internal.volery.gateway;
+import java.util.Map;
+import java.util.HashMap;
+import java.io.IOException;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.EventLoop;
+import io.netty.channel.ChannelOption;
+import java.util.concurrent.TimeUnit;
+import io.netty.channel.Channel;
+import dev.rookery.ClusterConfig;
+import org.slf4j.Logger;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.function.ToLongFunction;
+import java.io.UncheckedIOException;
+import io.netty.channel.ChannelInitializer;
+import java.util.Comparator;
+import org.slf4j.LoggerFactory;
+import java.util.Collections;
+import dev.rookery.internal.volery.tree.Shards;
+import java.util.HashSet;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Set;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.EventLoopGroup;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.*;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import java.security.SecureRandom;
+
+/** A running gateway: its port, its connections, and what they share. */
+@SuppressWarnings("FutureReturnValueIgnored") // Closing and looking do not fail.
+public final class Hub implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Hub.class);
+    private static final long LOOK_MILLIS = 100;
+    private static final int UPKEEP_THREADS = 8;
+
+    /** A connection has a command and a renewal open at most; but those of closed ones may still wait. */
+    private static final int WAITING_PER_CONNECTION = 4;
+
+    final Settings settings;
+    final Neighbours neighbours;
+    final Feed feed;
+    final SecureRandom random = new SecureRandom();
+
+    /** For clients' calls. It never subscribes, so its reads can skip the log. */
+    final Backend calls;
+
+    /** For sessions and the feed, which must not wait behind calls. */
+    final Backend upkeep;
+
+    long received;
+    long sent;
+
+    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"), NioIoHandler.newFactory());
+    private final Set<Connection> connections = new HashSet<>();
+    private final Map<Long, Connection> bySession = new HashMap<>();
+    private final InetSocketAddress address;
+    private long zxid;
+    private boolean turningAway;
+
+    public Hub(ClusterConfig config, Settings settings) {
+        EventLoop loop = group.next();
+        int maxWaiting = WAITING_PER_CONNECTION * settings.maxConnections() + 2 * Shards.COUNT;
+        this.settings = settings;
+        this.neighbours = new Neighbours(config);
+        this.calls = new Backend(config, loop, 1, maxWaiting);
+        this.upkeep = new Backend(config, loop, UPKEEP_THREADS, maxWaiting);
+        this.feed = new Feed(upkeep, loop, neighbours);
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loop)
+                .channel(NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        accept(channel);
+                    }
+                })
+                .bind(settings.address())
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            close();
+            InetSocketAddress asked = settings.address();
+            throw new UncheckedIOException(
+                    "Cannot listen on " + asked.getHostString() + ":" + asked.getPort() + " (" + bound.cause().getMessage() + "); choose another port.",
+                    new IOException(bound.cause()));
+        }
+        this.address = (InetSocketAddress) bound.channel().localAddress();
+        loop.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
+        calls.close();
+        upkeep.close();
+    }
+
+    static long millis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    /** The highest that any connection has seen. Writes go above it, so they are in real-time order whatever the servers' clocks say. */
+    long zxid() {
+        return zxid;
+    }
+
+    void saw(long seen) {
+        zxid = Math.max(zxid, seen);
+    }
+
+    /** A connection that the session had at another gateway finds out at its next write or renewal. */
+    void attached(Lease lease, Connection connection) {
+        Connection other = bySession.put(lease.session, connection);
+        if (other != null) {
+            other.close();
+        }
+    }
+
+    void closed(Connection connection) {
+        connections.remove(connection);
+        Lease lease = connection.lease();
+        if (lease != null) {
+            bySession.remove(lease.session, connection);
+        }
+    }
+
+    int connectionCount() {
+        return connections.size();
+    }
+
+    long sum(ToLongFunction<Pipeline> measure) {
+        return connections.stream().flatMap(connection -> connection.pipeline().stream()).mapToLong(measure).sum();
+    }
+
+    private void accept(Channel channel) {
+        boolean full = connections.size() >= settings.maxConnections();
+        if (full && !turningAway) {
+            LOG.warn("The gateway has {} connections, and turns new ones away; raise its limit, or start another.", connections.size());
+        }
+        turningAway = full;
+        if (full) {
+            channel.close();
+        } else {
+            connections.add(new Connection(this, channel));
+        }
+    }
+
+    /** Closes the connections that are silent, and the largest while all together hold too much. */
+    private void look() {
+        long nowMillis = millis();
+        List.copyOf(connections).forEach(connection -> connection.look(nowMillis));
+        long heldBytes = connections.stream().mapToLong(Connection::bytes).sum();
+        while (heldBytes > settings.maxHeldBytes()) {
+            Connection largest = Collections.max(connections, Comparator.comparingLong(Connection::bytes));
+            long bytes = largest.bytes();
+            heldBytes -= bytes;
+            largest.drop("The gateway is short of memory, and it holds the most: " + bytes + " bytes of calls, replies, watches and events.");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.rookery.internal.volery.gateway;
+
+import dev.rookery.internal.volery.tree.Sessions;
+
+/**
+ * A connection's hold on its session. It is renewed while the client is heard.
+ *
+ * <p>A client takes its session for alive until it has heard nothing for two thirds of the timeout. So it is told something only while the
+ * session is sure to live that long.
+ */
+final class Lease {
+    final long session;
+    final long epoch;
+    final int timeoutMillis;
+
+    private final Hub hub;
+    private final Connection connection;
+    private final String secret;
+
+    /** When the last renewal that has come back was sent. */
+    private long renewedMillis;
+
+    private boolean renewing;
+
+    Lease(Hub hub, Connection connection, Sessions.Attach attach, long epoch, long sentMillis) {
+        this.hub = hub;
+        this.connection = connection;
+        this.session = attach.session();
+        this.secret = attach.secret();
+        this.timeoutMillis = attach.timeoutMillis();
+        this.epoch = epoch;
+        this.renewedMillis = sentMillis;
+    }
+
+    /** Whether the client may be told something. If not, it is renewed, and the connection is resumed then. */
+    boolean isSafe() {
+        boolean safe = overdueMillis() < timeoutMillis / 3;
+        if (!safe) {
+            keep();
+        }
+        return safe;
+    }
+
+    /** The client has been heard. */
+    void keep() {
+        if (!renewing && overdueMillis() >= 0) {
+            renewing = true;
+            long sentMillis = Hub.millis();
+            hub.upkeep.send(new Sessions.Renew(session, secret), current -> renewed(current, sentMillis), connection::fail);
+        }
+    }
+
+    private long overdueMillis() {
+        return Hub.millis() - renewedMillis - Sessions.renewalMillis(timeoutMillis);
+    }
+
+    private void renewed(long currentEpoch, long sentMillis) {
+        renewing = false;
+        if (currentEpoch == epoch) {
+            renewedMillis = sentMillis;
+            connection.resume();
+        } else {
+            connection.close();
+        }
+    }
+}

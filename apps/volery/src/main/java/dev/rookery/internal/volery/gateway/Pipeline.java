@@ -1,0 +1,341 @@
+package dev.rookery.internal.volery.gateway;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Request;
+import dev.rookery.internal.volery.tree.Shards;
+import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.Command;
+import java.util.Queue;
+import dev.rookery.internal.session.Sessions;
+import dev.rookery.CommandFailedException;
+import java.util.stream.Stream;
+import java.util.ArrayDeque;
+import org.slf4j.Logger;
+import java.util.ArrayList;
+import dev.rookery.internal.volery.tree.Batch;
+import dev.rookery.internal.volery.tree.Reply;
+import dev.rookery.internal.volery.tree.Reach;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import dev.rookery.internal.volery.tree.Descendants;
+import dev.rookery.internal.volery.tree.Acls;
+import dev.rookery.internal.volery.wire.Watch;
+import dev.rookery.apps.Identity;
+
+import dev.rookery.internal.volery.tree.*;
+import dev.rookery.internal.volery.tree.Changes.Change;
+import dev.rookery.internal.volery.wire.*;
+import org.apache.zookeeper.data.ClientInfo;
+import org.apache.zookeeper.proto.WhoAmIResponse;
+
+/**
+ * One connection's calls, in order, merged with its events by zxid.
+ *
+ * <p>It has one command open at a time, with all the calls that have come meanwhile and need no other partition than the first. The
+ * invariant behind the watches: <b>when the client is told a zxid, it has been told every change up to there that fires one of its
+ * watches, and no such change can come about any more.</b> So a reply waits until the {@link Feed} has heard the watched shards through
+ * its zxid. That also makes the last zxid that a client saw enough to restore its watches anywhere.
+ */
+final class Pipeline implements Feed.Listener {
+    static final int MAX_CALLS = 1000;
+    static final int MAX_IDENTITIES = 32;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+    private static final int MAX_QUEUED_BYTES = 1 << 20;
+    private static final int MAX_BATCH_BYTES = 256 << 10;
+    private static final int MAX_CREDENTIAL_BYTES = 1024;
+
+    private record Pending(int xid, Batch.Call call, Request request) {}
+
+    /** The command that is open, for the first calls of the queue. */
+    private static final class Flight {
+        int calls;
+
+        /** The shards on which they set watches. */
+        long watched;
+
+        /** The shards whose clocks it sets. */
+        long written;
+
+        @Nullable List<Reply> replies;
+    }
+
+    private final Hub hub;
+    private final Connection connection;
+    private final Lease lease;
+    private final Watches watches;
+    private final List<Identity> identities = new ArrayList<>();
+    private final Queue<Pending> queue = new ArrayDeque<>();
+    private long queuedBytes;
+    private @Nullable Flight flight;
+
+    /** The highest that the client has been told. */
+    private long zxid;
+
+    /** How many of the next calls go one by one, since they failed together. */
+    private int singles;
+
+    /** The shards that the next calls wait to have heard. */
+    private long wanted;
+
+    Pipeline(Hub hub, Connection connection, Lease lease, Identity address, long seenZxid) {
+        this.hub = hub;
+        this.connection = connection;
+        this.lease = lease;
+        this.zxid = seenZxid;
+        this.watches = new Watches(hub.feed, this);
+        identities.add(address);
+    }
+
+    void add(int xid, Batch.Call call) {
+        queue.add(new Pending(xid, call, call.parse()));
+        queuedBytes += call.body().length;
+    }
+
+    boolean isFull() {
+        return queue.size() >= MAX_CALLS || queuedBytes >= MAX_QUEUED_BYTES;
+    }
+
+    int calls() {
+        return queue.size();
+    }
+
+    int watchCount() {
+        return watches.size();
+    }
+
+    long zxid() {
+        return zxid;
+    }
+
+    /** A call is held both encoded and decoded. */
+    long bytes() {
+        Stream<Reply> replies = flight == null || flight.replies == null ? Stream.empty() : flight.replies.stream();
+        return 2 * queuedBytes + watches.bytes() + replies.mapToLong(reply -> reply.body().length).sum();
+    }
+
+    /** Does all that can be done now. */
+    void run() {
+        if (flight != null && !land(flight)) {
+            return;
+        }
+        // Not while a command is open: its replies may have to come before these changes.
+        if (watches.hasGathered()) {
+            watches.release(hub.feed.through(watches.shards()), this::tell);
+            if (watches.hasGathered()) {
+                hub.feed.await(watches.shards(), watches.highestZxid(), 0, this);
+            }
+        }
+        while (flight == null && !queue.isEmpty() && connection.takesMore()) {
+            if (queue.element().request() instanceof Request.Local local) {
+                answer(local);
+            } else if (!launch()) {
+                return;
+            }
+        }
+    }
+
+    void close() {
+        watches.close();
+        queue.clear();
+    }
+
+    @Override
+    public void heard(Change change) {
+        watches.gather(change);
+    }
+
+    @Override
+    public void wake() {
+        connection.resume();
+    }
+
+    @Override
+    public void lost(int shard, Throwable cause) {
+        if (((watches.shards() | wanted | (flight == null ? 0 : flight.watched)) & Shards.only(shard)) != 0) {
+            connection.fail(cause);
+        }
+    }
+
+    /** Sends the first calls, or says that they must wait. */
+    private boolean launch() {
+        Pending first = queue.element();
+        // Changes that have been heard come before the replies, as they would on one server.
+        long floor = Math.max(zxid, watches.highestZxid());
+        if (first.request() instanceof Request.CountDescendants count) {
+            send(new Flight(), 1, new Descendants(count.path(), List.copyOf(identities), floor));
+            return true;
+        }
+        List<Pending> calls = new ArrayList<>();
+        Reach reach = new Reach();
+        long within = hub.neighbours.around(shardsOf(new Reach().add(first.request())));
+        long bytes = 0;
+        for (Pending next : queue) {
+            bytes += next.call().body().length;
+            if (next != first && (singles > 0 || bytes > MAX_BATCH_BYTES || !fits(next.request(), within))) {
+                break;
+            }
+            if (!next.request().watches().isEmpty() && !watches.expect(next.request().watches())) {
+                break;
+            }
+            calls.add(next);
+            reach.add(next.request());
+        }
+        if (calls.isEmpty()) {
+            answer(new Request.Refused(Code.QUOTA_EXCEEDED));
+            return true;
+        }
+        wanted = reach.watched();
+        if (wanted != 0 && !hub.feed.hears(wanted, this)) {
+            watches.expectNone();
+            return false;
+        }
+        wanted = 0;
+        launch(calls, reach, floor);
+        return true;
+    }
+
+    private void launch(List<Pending> calls, Reach reach, long floor) {
+        Flight next = new Flight();
+        next.watched = reach.watched();
+        long shards = shardsOf(reach);
+        long watched = watches.shards() | next.watched;
+        // What is read from a watched shard must be as of the reply's zxid. So that shard's clock is set, unless it is known to be the highest.
+        boolean mereRead = !reach.writes() && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && hub.feed.through(shards) >= floor));
+        if (!mereRead) {
+            // These would have to be advanced afterwards.
+            next.written = shards | (watched & hub.neighbours.around(shards));
+        }
+        send(next, calls.size(), new Batch(
+                lease.session,
+                mereRead ? 0 : lease.epoch,
+                List.copyOf(identities),
+                shards | next.written,
+                mereRead ? floor : Math.max(floor, hub.zxid()),
+                hub.neighbours.mayCross(shards),
+                calls.stream().map(Pending::call).toList()));
+    }
+
+    private boolean fits(Request request, long within) {
+        return !(request instanceof Request.Local || request instanceof Request.CountDescendants)
+                && (within == Shards.ALL || (shardsOf(new Reach().add(request)) & ~within) == 0);
+    }
+
+    private long shardsOf(Reach reach) {
+        return reach.shards(lease.session) | (reach.isBarrier() ? watches.shards() : 0);
+    }
+
+    private void send(Flight next, int calls, Command<List<Reply>> command) {
+        flight = next;
+        next.calls = calls;
+        hub.calls.send(command, replies -> arrived(next, replies), failure -> failed(next, failure));
+    }
+
+    private void arrived(Flight open, List<Reply> replies) {
+        if (replies.isEmpty()) {
+            // The session has ended or moved. The client finds out which when it comes back.
+            connection.close();
+        } else {
+            open.replies = replies;
+            connection.resume();
+        }
+    }
+
+    /** A command fails, and is undone, if what it returns or sends across partitions is too large. */
+    private void failed(Flight open, Throwable failure) {
+        if (!(failure instanceof CommandFailedException)) {
+            connection.fail(failure);
+        } else if (open.calls > 1) {
+            singles = open.calls;
+            flight = null;
+            watches.expectNone();
+            connection.resume();
+        } else {
+            LOG.warn("A call of {} failed: {}", connection, Connection.printable(failure));
+            arrived(open, List.of(new Reply(zxid, Code.MARSHALLING_ERROR)));
+        }
+    }
+
+    /** Passes on the replies with the events before each, or says that they must wait. */
+    private boolean land(Flight open) {
+        List<Reply> replies = open.replies;
+        if (replies == null || !hub.feed.await(watches.shards() | open.watched, replies.get(replies.size() - 1).zxid(), open.written, this)) {
+            return false;
+        }
+        for (Reply reply : replies) {
+            watches.release(reply.zxid(), this::tell);
+            reply.missed().forEach(this::tell);
+            reply.watches().forEach(watches::add);
+            zxid = Math.max(zxid, reply.zxid());
+            reply(queue.element().request() instanceof Request.FindWatches find ? find(find) : reply.code(), reply.body());
+        }
+        flight = null;
+        watches.expectNone();
+        hub.saw(zxid);
+        return true;
+    }
+
+    private Code find(Request.FindWatches find) {
+        List<Watch> found = find.kinds().stream().map(kind -> new Watch(find.path(), kind)).filter(watches::has).toList();
+        if (find.remove()) {
+            found.forEach(watches::remove);
+        }
+        return found.isEmpty() ? Code.NO_WATCHER : Code.OK;
+    }
+
+    private void answer(Request.Local request) {
+        if (request instanceof Request.Refused refused) {
+            reply(refused.code());
+        } else if (request instanceof Request.WhoAmI) {
+            reply(Code.OK, Jute.bytes(new WhoAmIResponse(identities.stream().map(own -> new ClientInfo(own.scheme(), own.user())).toList())));
+        } else if (request instanceof Request.Auth auth) {
+            boolean accepted = authenticate(auth);
+            reply(accepted ? Code.OK : Code.AUTH_FAILED);
+            if (!accepted) {
+                connection.finish();
+            }
+        } else {
+            flight = new Flight();
+            end();
+        }
+    }
+
+    private boolean authenticate(Request.Auth auth) {
+        if (!auth.scheme().equals(Identity.DIGEST) || auth.credential().length > MAX_CREDENTIAL_BYTES) {
+            return auth.scheme().equals(Identity.IP);
+        }
+        Identity identity = Identity.ofDigest(auth.credential());
+        return identities.contains(identity) || (identities.size() < MAX_IDENTITIES && identities.add(identity));
+    }
+
+    private void end() {
+        hub.calls.send(new Sessions.End(lease.session, lease.epoch), ending -> {
+            if (ending == Sessions.Ending.UNFINISHED) {
+                end();
+                return;
+            }
+            if (ending == Sessions.Ending.DONE && !queue.isEmpty()) {
+                reply(Code.OK);
+            }
+            connection.finish();
+        }, connection::fail);
+    }
+
+    private void reply(Code code) {
+        reply(code, new byte[0]);
+    }
+
+    private void reply(Code code, byte[] body) {
+        Pending answered = queue.remove();
+        queuedBytes -= answered.call().body().length;
+        singles = Math.max(0, singles - 1);
+        connection.reply(answered.xid(), zxid, code, body);
+    }
+
+    private void tell(Change change) {
+        zxid = Math.max(zxid, change.zxid());
+        if (Acls.allows(change.acl(), Acls.READ, identities)) {
+            connection.event(change);
+        }
+    }
+}

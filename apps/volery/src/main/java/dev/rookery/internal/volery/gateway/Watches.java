@@ -1,0 +1,164 @@
+package dev.rookery.internal.volery.gateway;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.Comparator;
+import java.util.Queue;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+import dev.rookery.internal.volery.tree.Changes.Change;
+import dev.rookery.internal.volery.tree.Shards;
+import dev.rookery.internal.volery.wire.EventType;
+import dev.rookery.internal.volery.wire.Paths;
+import dev.rookery.internal.volery.wire.Watch;
+import dev.rookery.internal.volery.wire.Watch.Kind;
+import java.util.PriorityQueue;
+
+/**
+ * One connection's watches, and the changes that may fire them. Changes come in any order, and before or after the reply that sets a
+ * watch. So they are gathered from when that call is sent, and matched only when they are {@linkplain #release released}, by zxid.
+ */
+final class Watches {
+    static final int MAX_WATCHES = 262_144;
+
+    /** About what a watch or a change takes in memory, without its path. */
+    private static final int BYTES_EACH = 256;
+
+    private final Feed feed;
+    private final Feed.Listener listener;
+    private final Set<Watch> set = new HashSet<>();
+
+    /** Those of the calls that are open. */
+    private final Set<Watch> expected = new HashSet<>();
+
+    private final Queue<Change> gathered = new PriorityQueue<>(Comparator.comparingLong(Change::zxid).thenComparingInt(Change::index));
+
+    /** How many watches each shard has, recursive ones apart. */
+    private final int[] counts = new int[Shards.COUNT];
+
+    private int recursive;
+    private long shards;
+    private long highestZxid;
+    private long bytes;
+
+    Watches(Feed feed, Feed.Listener listener) {
+        this.feed = feed;
+        this.listener = listener;
+    }
+
+    /** The shards whose changes can fire one. */
+    long shards() {
+        return recursive > 0 ? Shards.ALL : shards;
+    }
+
+    /** The highest zxid of a change that has been gathered. */
+    long highestZxid() {
+        return highestZxid;
+    }
+
+    boolean hasGathered() {
+        return !gathered.isEmpty();
+    }
+
+    int size() {
+        return set.size();
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    /** Starts to gather for these, or says that they would be too many. */
+    boolean expect(List<Watch> watches) {
+        if (set.size() + expected.size() + watches.stream().filter(watch -> !set.contains(watch)).count() > MAX_WATCHES) {
+            return false;
+        }
+        expected.addAll(watches);
+        watches.forEach(this::route);
+        return true;
+    }
+
+    /** The open calls have ended. */
+    void expectNone() {
+        List<Watch> ended = List.copyOf(expected);
+        expected.clear();
+        ended.forEach(this::route);
+    }
+
+    /** It must have been expected. */
+    void add(Watch watch) {
+        if (set.add(watch)) {
+            count(watch, 1);
+        }
+    }
+
+    boolean has(Watch watch) {
+        return set.contains(watch);
+    }
+
+    boolean remove(Watch watch) {
+        boolean had = set.remove(watch);
+        if (had) {
+            count(watch, -1);
+            route(watch);
+        }
+        return had;
+    }
+
+    void gather(Change change) {
+        gathered.add(change);
+        highestZxid = Math.max(highestZxid, change.zxid());
+        bytes += weight(change);
+    }
+
+    /** Passes on the changes through the zxid that fire a watch. All those must have been gathered. */
+    void release(long zxid, Consumer<Change> fired) {
+        while (!gathered.isEmpty() && gathered.element().zxid() <= zxid) {
+            Change change = gathered.remove();
+            bytes -= weight(change);
+            if (fire(change.type(), change.path())) {
+                fired.accept(change);
+            }
+        }
+    }
+
+    void close() {
+        expectNone();
+        List.copyOf(set).forEach(this::remove);
+        gathered.clear();
+        feed.forget(listener);
+    }
+
+    private boolean fire(EventType type, String path) {
+        boolean ofNode = type != EventType.CHILDREN_CHANGED;
+        boolean data = ofNode && remove(new Watch(path, Kind.DATA));
+        boolean children = (!ofNode || type == EventType.DELETED) && remove(new Watch(path, Kind.CHILDREN));
+        return data || children || has(new Watch(path, Kind.PERSISTENT))
+                || (ofNode && recursive > 0 && Paths.lineage(path).stream().anyMatch(above -> has(new Watch(above, Kind.RECURSIVE))));
+    }
+
+    private void count(Watch watch, int change) {
+        bytes += change * (BYTES_EACH + 2L * watch.path().length());
+        if (watch.kind() == Kind.RECURSIVE) {
+            recursive += change;
+        } else {
+            int shard = Shards.of(watch.path());
+            counts[shard] += change;
+            shards = counts[shard] > 0 ? shards | Shards.only(shard) : shards & ~Shards.only(shard);
+        }
+    }
+
+    private void route(Watch watch) {
+        boolean below = watch.kind() == Kind.RECURSIVE;
+        boolean wanted = Arrays.stream(Kind.values())
+                .filter(kind -> below == (kind == Kind.RECURSIVE))
+                .map(kind -> new Watch(watch.path(), kind))
+                .anyMatch(alike -> set.contains(alike) || expected.contains(alike));
+        feed.route(watch.path(), below, listener, wanted);
+    }
+
+    private static long weight(Change change) {
+        return BYTES_EACH + 2L * change.path().length() + change.acl().length;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.rookery.internal.volery.gateway;
+import java.util.function.Consumer;
+
+import dev.rookery.internal.volery.tree.Census;
+
+/** The four-letter words. The counts of nodes and the zxid are the cluster's, and the rest is this gateway's. */
+final class Words {
+    /** Tools read the protocol's version from this. */
+    private static final String VERSION = "3.9.0-volery";
+
+    /** A gateway has no role in an election, and tools take this mode for one that serves. */
+    private static final String MODE = "standalone";
+
+    private Words() {}
+
+    static void answer(Hub hub, String word, Consumer<String> answer) {
+        switch (word) {
+            case "ruok" -> answer.accept("imok");
+            case "isro" -> answer.accept("rw");
+            case "srvr", "mntr" -> hub.calls.send(
+                    new Census(),
+                    totals -> answer.accept(word.equals("srvr") ? srvr(hub, totals) : mntr(hub, totals)),
+                    failure -> answer.accept("This ZooKeeper instance is not currently serving requests\n"));
+            default -> answer.accept(word + " is not executed because Volery answers only ruok, isro, srvr and mntr.\n");
+        }
+    }
+
+    private static String srvr(Hub hub, Census.Totals totals) {
+        return String.join(
+                "\n",
+                "Zookeeper version: " + VERSION,
+                "Received: " + hub.received,
+                "Sent: " + hub.sent,
+                "Connections: " + hub.connectionCount(),
+                "Outstanding: " + hub.sum(Pipeline::calls),
+                "Zxid: 0x" + Long.toHexString(totals.zxid()),
+                "Mode: " + MODE,
+                "Node count: " + totals.nodes(),
+                "");
+    }
+
+    private static String mntr(Hub hub, Census.Totals totals) {
+        return String.join(
+                "\n",
+                "zk_version\t" + VERSION,
+                "zk_server_state\t" + MODE,
+                "zk_packets_received\t" + hub.received,
+                "zk_packets_sent\t" + hub.sent,
+                "zk_num_alive_connections\t" + hub.connectionCount(),
+                "zk_outstanding_requests\t" + hub.sum(Pipeline::calls),
+                "zk_watch_count\t" + hub.sum(Pipeline::watchCount),
+                "zk_znode_count\t" + totals.nodes(),
+                "zk_ephemerals_count\t" + totals.ephemerals(),
+                "");
+    }
+}

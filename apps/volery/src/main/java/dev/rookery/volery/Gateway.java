@@ -1,0 +1,104 @@
+package dev.rookery.volery;
+import dev.rookery.ClusterConfig;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.net.InetAddress;
+import java.io.UncheckedIOException;
+import io.netty.util.NetUtil;
+
+import dev.rookery.internal.volery.gateway.Hub;
+import dev.rookery.internal.volery.gateway.Settings;
+
+/**
+ * Speaks ZooKeeper's protocol in front of a cluster that runs {@link Volery}. It keeps nothing that a client would miss, so run any
+ * number, and give clients several in their connect string.
+ */
+public final class Gateway implements AutoCloseable {
+    private final Hub hub;
+
+    private Gateway(Hub hub) {
+        this.hub = hub;
+    }
+
+    public static Builder of(ClusterConfig config) {
+        return new Builder(config);
+    }
+
+    public InetSocketAddress address() {
+        return hub.address();
+    }
+
+    /** Its address as ZooKeeper's clients take it, such as {@code 127.0.0.1:2181}. */
+    public String connectString() {
+        return NetUtil.toSocketAddressString(address().getAddress().getHostAddress(), address().getPort());
+    }
+
+    /** Drops its connections. Their sessions live on, for their timeouts. */
+    @Override
+    public void close() {
+        hub.close();
+    }
+
+    /** A gateway's settings. */
+    public static final class Builder {
+        private final ClusterConfig config;
+        private InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        private Duration minTimeout = Duration.ofSeconds(4);
+        private Duration maxTimeout = Duration.ofSeconds(40);
+        private int maxConnections = 4096;
+        private long maxHeldBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
+
+        private Builder(ClusterConfig config) {
+            this.config = config;
+        }
+
+        /** Where it listens. Default: loopback, on a port that the system picks. */
+        public Builder address(InetSocketAddress address) {
+            if (address.isUnresolved()) {
+                throw new IllegalArgumentException("The gateway's host is unknown; give an address of this machine.");
+            }
+            this.address = address;
+            return this;
+        }
+
+        /** The range into which the timeouts that clients ask for are brought. Default: 4 to 40 seconds, as in ZooKeeper. */
+        public Builder sessionTimeouts(Duration min, Duration max) {
+            if (min.compareTo(Duration.ofMillis(100)) < 0 || min.compareTo(max) > 0 || max.compareTo(Duration.ofDays(1)) > 0) {
+                throw new IllegalArgumentException("Session timeouts must be between 100 ms and a day, and the least comes first.");
+            }
+            this.minTimeout = min;
+            this.maxTimeout = max;
+            return this;
+        }
+
+        /** Further ones are closed at once. Default: 4,096. */
+        public Builder maxConnections(int maxConnections) {
+            if (maxConnections < 1 || maxConnections > 65_536) {
+                throw new IllegalArgumentException("A gateway can have 1 to 65536 connections, not " + maxConnections + ".");
+            }
+            this.maxConnections = maxConnections;
+            return this;
+        }
+
+        /**
+         * What all connections may hold in calls, unread replies, watches and events. Beyond it, those that hold the most are closed.
+         * Default: 256 MiB, or a quarter of the heap if that is less.
+         */
+        public Builder maxHeldBytes(long maxHeldBytes) {
+            if (maxHeldBytes < 4 << 20) {
+                throw new IllegalArgumentException("A gateway needs at least 4 MiB for its connections.");
+            }
+            this.maxHeldBytes = maxHeldBytes;
+            return this;
+        }
+
+        /**
+         * Listens, and returns. The cluster need not be up yet.
+         *
+         * @throws UncheckedIOException if the address cannot be bound
+         */
+        public Gateway start() {
+            return new Gateway(new Hub(config, new Settings(address, (int) minTimeout.toMillis(), (int) maxTimeout.toMillis(), maxConnections, maxHeldBytes)));
+        }
+    }
+}
