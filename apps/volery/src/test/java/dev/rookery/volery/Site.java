@@ -1,0 +1,71 @@
+package dev.rookery.volery;
+import dev.rookery.LocalCluster;
+import java.util.function.Consumer;
+import java.util.List;
+import java.util.Deque;
+import java.time.Duration;
+import java.io.IOException;
+import dev.rookery.ClusterConfig;
+
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.Watcher;
+
+/** A cluster that runs Volery, with the gateways and clients that a test starts. */
+final class Site implements AutoCloseable {
+    final LocalCluster cluster;
+
+    private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
+
+    Site(int partitions, int replicas) {
+        this(partitions, replicas, settings -> {});
+    }
+
+    Site(int partitions, int replicas, Consumer<ClusterConfig.Builder> change) {
+        cluster = LocalCluster.of(Volery::new)
+                .partitions(partitions)
+                .replicas(replicas)
+                .configure(settings -> change.accept(settings.engine("raft").maxCommandBytes(2 << 20)))
+                .start();
+    }
+
+    Gateway gateway() {
+        return gateway(builder -> {});
+    }
+
+    Gateway gateway(Consumer<Gateway.Builder> change) {
+        Gateway.Builder builder = Gateway.of(cluster.config()).sessionTimeouts(Duration.ofMillis(500), Duration.ofMinutes(1));
+        change.accept(builder);
+        return own(builder.start());
+    }
+
+    ZooKeeper client(Gateway gateway) throws IOException {
+        return own(new ZooKeeper(gateway.connectString(), 30_000, event -> {}));
+    }
+
+    /** Has it closed with the rest, and before what was started earlier. */
+    <T extends AutoCloseable> T own(T thing) {
+        started.push(thing);
+        return thing;
+    }
+
+    @Override
+    public void close() throws Exception {
+        try (cluster) {
+            // Side by side, since each of ZooKeeper's clients takes a tenth of a second.
+            List<Thread> closing = started.stream().filter(thing -> !(thing instanceof Gateway)).map(thing -> new Thread(() -> close(thing))).toList();
+            closing.forEach(Thread::start);
+            for (Thread thread : closing) {
+                thread.join();
+            }
+            started.stream().filter(Gateway.class::isInstance).forEach(Site::close);
+        }
+    }
+
+    private static void close(AutoCloseable thing) {
+        try {
+            thing.close();
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
