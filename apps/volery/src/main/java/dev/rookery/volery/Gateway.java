@@ -1,13 +1,12 @@
 package dev.rookery.volery;
-import dev.rookery.ClusterConfig;
-import java.net.InetSocketAddress;
-import java.time.Duration;
-import java.net.InetAddress;
-import java.io.UncheckedIOException;
-import io.netty.util.NetUtil;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.internal.volery.gateway.Hub;
 import dev.rookery.internal.volery.gateway.Settings;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 
 /**
  * Speaks ZooKeeper's protocol in front of a cluster that runs {@link Volery}. It keeps nothing that a client would miss, so run any

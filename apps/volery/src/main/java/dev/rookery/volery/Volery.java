@@ -1,29 +1,28 @@
 package dev.rookery.volery;
+
+import dev.rookery.Command;
+import dev.rookery.PRObject;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.volery.tree.Advance;
+import dev.rookery.internal.volery.tree.Batch;
+import dev.rookery.internal.volery.tree.Census;
+import dev.rookery.internal.volery.tree.Changes;
+import dev.rookery.internal.volery.tree.Data;
+import dev.rookery.internal.volery.tree.Descendants;
+import dev.rookery.internal.volery.tree.Fence;
+import dev.rookery.internal.volery.tree.Mark;
+import dev.rookery.internal.volery.tree.Sessions;
+import dev.rookery.internal.volery.tree.Shards;
+import dev.rookery.internal.volery.tree.State;
 import dev.rookery.internal.volery.tree.Sweep;
 import dev.rookery.internal.volery.tree.Tally;
-import java.util.SortedMap;
-import dev.rookery.Command;
-import dev.rookery.internal.session.Sessions;
-import dev.rookery.internal.volery.tree.Fence;
 import dev.rookery.internal.volery.tree.Znode;
-import dev.rookery.PartitioningOracle;
-import java.time.Instant;
-import dev.rookery.internal.volery.tree.Changes;
-import java.util.List;
-import dev.rookery.internal.volery.tree.Shards;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.StateMachine;
-import dev.rookery.internal.volery.tree.Data;
-import org.yaml.snakeyaml.error.Mark;
-import dev.rookery.internal.volery.tree.Batch;
 import dev.rookery.scheduling.Footprint;
-import dev.rookery.PRObject;
-import dev.rookery.internal.volery.tree.Descendants;
-import dev.rookery.internal.volery.tree.Census;
-import dev.rookery.internal.volery.tree.Advance;
-import org.openjdk.jmh.annotations.State;
-
-import dev.rookery.internal.volery.tree.*;
+import java.time.Instant;
+import java.util.List;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * ZooKeeper's tree and sessions as a partitioned service, after Volery in Bezerra, Pedone and van Renesse's Scalable State Machine

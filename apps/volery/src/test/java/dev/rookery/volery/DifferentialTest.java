@@ -1,12 +1,15 @@
 package dev.rookery.volery;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import org.junit.jupiter.params.provider.ValueSource;
+
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code -Drookery.seed=N} picks other calls, and {@code -Dvolery.steps=N} more. */
 @Execution(ExecutionMode.CONCURRENT)

@@ -1,8 +1,8 @@
 package dev.rookery.volery;
-import java.nio.file.Path;
-import java.net.InetSocketAddress;
-import java.io.IOException;
 
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
 

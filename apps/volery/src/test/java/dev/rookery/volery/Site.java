@@ -1,14 +1,14 @@
 package dev.rookery.volery;
-import dev.rookery.LocalCluster;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.Deque;
-import java.time.Duration;
-import java.io.IOException;
-import dev.rookery.ClusterConfig;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.LocalCluster;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.Watcher;
 
 /** A cluster that runs Volery, with the gateways and clients that a test starts. */
 final class Site implements AutoCloseable {

@@ -1,22 +1,22 @@
 package dev.rookery.internal.volery.gateway;
-import java.util.function.Supplier;
-import java.util.function.Consumer;
-import dev.rookery.Command;
-import java.util.concurrent.CompletableFuture;
-import dev.rookery.Client;
-import dev.rookery.NotRunException;
-import java.util.concurrent.TimeUnit;
-import dev.rookery.ClusterConfig;
-import java.util.concurrent.CompletionException;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.Objects;
-import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 
+import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.NotRunException;
 import dev.rookery.internal.volery.tree.Shards;
-import java.util.concurrent.*;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A client of the cluster that the loop can use: a client waits when it has no room, so other threads do the waiting. */
 final class Backend implements AutoCloseable {

@@ -1,31 +1,31 @@
 package dev.rookery.internal.volery.gateway;
-import dev.rookery.internal.volery.wire.Jute;
-import java.util.Optional;
-import io.netty.channel.ChannelHandlerContext;
-import dev.rookery.internal.volery.wire.Code;
-import dev.rookery.internal.volery.wire.Op;
-import java.io.IOException;
-import io.netty.channel.Channel;
-import org.slf4j.Logger;
-import java.util.Arrays;
-import java.util.ArrayList;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.volery.wire.Refusal;
-import java.net.InetSocketAddress;
-import java.util.List;
-import io.netty.channel.ChannelInboundHandlerAdapter;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.rookery.internal.volery.tree.Batch;
 import dev.rookery.internal.volery.tree.Changes.Change;
 import dev.rookery.internal.volery.tree.Identity;
-import dev.rookery.internal.volery.wire.*;
+import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.*;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import org.apache.zookeeper.proto.WatcherEvent;
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A client's socket. It is not read while the client has too many calls open, and no call is started while too many replies are

@@ -1,22 +1,21 @@
 package dev.rookery.internal.volery.gateway;
-import java.util.Map;
-import java.util.LinkedHashSet;
-import java.util.concurrent.Semaphore;
-import java.util.HashMap;
-import java.util.concurrent.CompletableFuture;
-import io.netty.channel.EventLoop;
-import java.util.concurrent.TimeUnit;
-import java.util.Arrays;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 
 import dev.rookery.internal.volery.tree.Advance;
 import dev.rookery.internal.volery.tree.Changes;
 import dev.rookery.internal.volery.tree.Changes.Change;
 import dev.rookery.internal.volery.tree.Shards;
 import dev.rookery.internal.volery.wire.Paths;
-import java.util.concurrent.Executor;
+import io.netty.channel.EventLoop;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The changes of the shards on which this gateway's sessions have had watches. It hands each change to those whom it may concern, and

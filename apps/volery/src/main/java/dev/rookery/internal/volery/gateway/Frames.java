@@ -1,12 +1,13 @@
 package dev.rookery.internal.volery.gateway;
-import java.util.List;
-import io.netty.channel.ChannelHandlerContext;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.rookery.internal.volery.wire.Jute;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.CorruptedFrameException;
-import io.netty.buffer.ByteBuf;
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import java.util.List;
 
 /** Cuts a client's bytes into frames, each a byte array. Four letters in place of the first length become a string. */
 final class Frames extends ByteToMessageDecoder {

@@ -1,12 +1,12 @@
 package dev.rookery.internal.volery.gateway;
-import java.util.Arrays;
-import java.util.Objects;
 
 import dev.rookery.internal.volery.tree.Census;
 import dev.rookery.internal.volery.tree.Identity;
 import dev.rookery.internal.volery.tree.Sessions;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.Refusal;
+import java.util.Arrays;
+import java.util.Objects;
 import org.apache.zookeeper.proto.ConnectRequest;
 import org.apache.zookeeper.proto.ConnectResponse;
 

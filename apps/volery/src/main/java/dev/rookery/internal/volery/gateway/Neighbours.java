@@ -1,7 +1,7 @@
 package dev.rookery.internal.volery.gateway;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.PlacementKind;
-
 import dev.rookery.internal.volery.tree.Shards;
 
 /** Which shards share a partition. Under dynamic placement that is a guess, so only speed may depend on it. */

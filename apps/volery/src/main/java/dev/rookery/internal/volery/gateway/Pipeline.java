@@ -1,32 +1,30 @@
 package dev.rookery.internal.volery.gateway;
-import dev.rookery.internal.volery.wire.Jute;
-import dev.rookery.internal.volery.wire.Request;
+
+import dev.rookery.Command;
+import dev.rookery.CommandFailedException;
+import dev.rookery.internal.volery.tree.Acls;
+import dev.rookery.internal.volery.tree.Batch;
+import dev.rookery.internal.volery.tree.Changes.Change;
+import dev.rookery.internal.volery.tree.Descendants;
+import dev.rookery.internal.volery.tree.Identity;
+import dev.rookery.internal.volery.tree.Reach;
+import dev.rookery.internal.volery.tree.Reply;
+import dev.rookery.internal.volery.tree.Sessions;
 import dev.rookery.internal.volery.tree.Shards;
 import dev.rookery.internal.volery.wire.Code;
-import dev.rookery.Command;
-import java.util.Queue;
-import dev.rookery.internal.session.Sessions;
-import dev.rookery.CommandFailedException;
-import java.util.stream.Stream;
-import java.util.ArrayDeque;
-import org.slf4j.Logger;
-import java.util.ArrayList;
-import dev.rookery.internal.volery.tree.Batch;
-import dev.rookery.internal.volery.tree.Reply;
-import dev.rookery.internal.volery.tree.Reach;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import dev.rookery.internal.volery.tree.Descendants;
-import dev.rookery.internal.volery.tree.Acls;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Request;
 import dev.rookery.internal.volery.wire.Watch;
-import dev.rookery.apps.Identity;
-
-import dev.rookery.internal.volery.tree.*;
-import dev.rookery.internal.volery.tree.Changes.Change;
-import dev.rookery.internal.volery.wire.*;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.stream.Stream;
 import org.apache.zookeeper.data.ClientInfo;
 import org.apache.zookeeper.proto.WhoAmIResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One connection's calls, in order, merged with its events by zxid.

@@ -1,4 +1,5 @@
 package dev.rookery.internal.volery.gateway;
+
 import java.net.InetSocketAddress;
 
 /** See {@link dev.rookery.volery.Gateway.Builder}. */

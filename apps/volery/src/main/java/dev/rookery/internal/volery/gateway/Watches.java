@@ -1,11 +1,4 @@
 package dev.rookery.internal.volery.gateway;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.util.Comparator;
-import java.util.Queue;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 
 import dev.rookery.internal.volery.tree.Changes.Change;
 import dev.rookery.internal.volery.tree.Shards;
@@ -13,7 +6,14 @@ import dev.rookery.internal.volery.wire.EventType;
 import dev.rookery.internal.volery.wire.Paths;
 import dev.rookery.internal.volery.wire.Watch;
 import dev.rookery.internal.volery.wire.Watch.Kind;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * One connection's watches, and the changes that may fire them. Changes come in any order, and before or after the reply that sets a

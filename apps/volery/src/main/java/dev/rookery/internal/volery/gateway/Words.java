@@ -1,7 +1,7 @@
 package dev.rookery.internal.volery.gateway;
-import java.util.function.Consumer;
 
 import dev.rookery.internal.volery.tree.Census;
+import java.util.function.Consumer;
 
 /** The four-letter words. The counts of nodes and the zxid are the cluster's, and the rest is this gateway's. */
 final class Words {

@@ -1,15 +1,15 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
-import java.util.LinkedHashSet;
-import java.util.Objects;
-import java.util.ArrayList;
-import org.apache.zookeeper.proto.SetACLRequest;
 
 import dev.rookery.internal.volery.wire.Code;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.Refusal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
+import org.apache.zookeeper.proto.SetACLRequest;
 
 /** Access control lists. A stored one is the protocol's request to set it; or empty, if anyone may do all. */
 public final class Acls {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.volery.tree;
+
 import dev.rookery.Command;
 import dev.rookery.scheduling.Footprint;
 

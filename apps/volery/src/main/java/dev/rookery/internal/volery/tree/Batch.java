@@ -1,18 +1,17 @@
 package dev.rookery.internal.volery.tree;
+
+import dev.rookery.DataDependent;
+import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.Parser;
+import dev.rookery.internal.volery.wire.Refusal;
+import dev.rookery.internal.volery.wire.Request;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import dev.rookery.internal.volery.wire.Jute;
-import dev.rookery.internal.volery.wire.Parser;
-import java.util.ArrayList;
-import dev.rookery.internal.volery.wire.Request;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.volery.wire.Refusal;
-import dev.rookery.DataDependent;
-import dev.rookery.internal.volery.wire.Op;
-import dev.rookery.internal.volery.wire.Code;
-
-import dev.rookery.internal.volery.wire.*;
 import org.apache.jute.Record;
 
 /**

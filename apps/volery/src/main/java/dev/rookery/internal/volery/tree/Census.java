@@ -1,7 +1,8 @@
 package dev.rookery.internal.volery.tree;
-import java.util.SortedMap;
+
 import dev.rookery.Independent;
 import dev.rookery.scheduling.Footprint;
+import java.util.SortedMap;
 
 /** Sums up the shards' tallies. */
 public record Census() implements Independent<Census.Totals, Census.Totals> {

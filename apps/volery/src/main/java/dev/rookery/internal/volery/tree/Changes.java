@@ -1,7 +1,7 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
 
 import dev.rookery.internal.volery.wire.EventType;
+import java.util.List;
 
 /** The event of a shard: what one command changed in it. All later changes there have a zxid above {@code through}. */
 public record Changes(long through, List<Change> changes) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.volery.tree;
+
 import dev.rookery.PRObject;
 
 /** A node's data, unless that is empty. */

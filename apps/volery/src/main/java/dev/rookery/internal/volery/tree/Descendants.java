@@ -1,13 +1,13 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
-import java.util.SortedMap;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.Independent;
-import java.util.Objects;
 
+import dev.rookery.Independent;
 import dev.rookery.internal.volery.wire.Code;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.Refusal;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
 import org.apache.zookeeper.proto.GetAllChildrenNumberResponse;
 
 /** The call {@code getAllChildrenNumber}. Each shard counts its own, and the node's shard checks the caller. */

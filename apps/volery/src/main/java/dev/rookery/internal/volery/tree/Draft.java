@@ -1,14 +1,14 @@
 package dev.rookery.internal.volery.tree;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.PRObject;
-import java.util.List;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.Objects;
 
+import dev.rookery.PRObject;
 import dev.rookery.internal.volery.wire.EventType;
 import dev.rookery.internal.volery.wire.Paths;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The changes of one zxid. It sees its own, and stores none before {@link #commit}; so a multi that fails leaves nothing behind. */
 final class Draft {

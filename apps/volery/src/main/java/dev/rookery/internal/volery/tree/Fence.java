@@ -1,4 +1,5 @@
 package dev.rookery.internal.volery.tree;
+
 import dev.rookery.PRObject;
 
 /** A live session. Only the connection that has its current epoch can write. */

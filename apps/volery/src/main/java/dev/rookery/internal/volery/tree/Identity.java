@@ -1,14 +1,14 @@
 package dev.rookery.internal.volery.tree;
-import java.net.InetAddress;
-import org.jspecify.annotations.Nullable;
-import java.math.BigInteger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.util.NetUtil;
+import java.math.BigInteger;
+import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import org.jspecify.annotations.Nullable;
 
 /** Who a connection has shown itself to be, in the scheme {@code ip} or {@code digest}. */
 public record Identity(String scheme, String id) {

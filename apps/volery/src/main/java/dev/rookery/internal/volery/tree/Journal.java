@@ -1,11 +1,11 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.ArrayList;
 
 import dev.rookery.internal.volery.tree.Changes.Change;
 import dev.rookery.internal.volery.wire.EventType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * One command's clock, and its record of changes.

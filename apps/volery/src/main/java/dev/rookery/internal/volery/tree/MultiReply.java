@@ -1,9 +1,9 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
-import java.util.ArrayList;
 
 import dev.rookery.internal.volery.wire.Code;
 import dev.rookery.internal.volery.wire.Op;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.jute.Record;
 import org.apache.zookeeper.proto.ErrorResponse;
 import org.apache.zookeeper.proto.MultiHeader;

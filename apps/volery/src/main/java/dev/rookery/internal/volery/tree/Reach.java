@@ -1,12 +1,12 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
-import java.util.ArrayList;
-import dev.rookery.scheduling.Footprint;
 
 import dev.rookery.internal.volery.wire.Op;
 import dev.rookery.internal.volery.wire.Paths;
 import dev.rookery.internal.volery.wire.Request;
 import dev.rookery.internal.volery.wire.Watch;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What some calls can touch, as far as their paths tell. */
 public final class Reach {

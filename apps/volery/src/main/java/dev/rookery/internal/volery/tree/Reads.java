@@ -1,19 +1,23 @@
 package dev.rookery.internal.volery.tree;
-import java.util.ArrayList;
-import org.apache.zookeeper.proto.ErrorResponse;
-import dev.rookery.internal.volery.wire.Request;
-import dev.rookery.internal.volery.wire.Refusal;
-import dev.rookery.internal.volery.wire.EventType;
-import dev.rookery.internal.volery.wire.Code;
-import java.util.List;
-import dev.rookery.internal.volery.wire.Paths;
-import dev.rookery.internal.volery.wire.Op;
-import dev.rookery.internal.volery.wire.Watch;
 
 import dev.rookery.internal.volery.tree.Changes.Change;
-import dev.rookery.internal.volery.wire.*;
+import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.EventType;
+import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.Paths;
+import dev.rookery.internal.volery.wire.Refusal;
+import dev.rookery.internal.volery.wire.Request;
+import dev.rookery.internal.volery.wire.Watch;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.jute.Record;
-import org.apache.zookeeper.proto.*;
+import org.apache.zookeeper.proto.ErrorResponse;
+import org.apache.zookeeper.proto.GetACLResponse;
+import org.apache.zookeeper.proto.GetChildren2Response;
+import org.apache.zookeeper.proto.GetChildrenResponse;
+import org.apache.zookeeper.proto.GetDataResponse;
+import org.apache.zookeeper.proto.GetEphemeralsResponse;
+import org.apache.zookeeper.proto.SyncResponse;
 
 /** ZooKeeper's rules for one call that changes nothing. It notes the watches that the call sets, and the events that it is owed. */
 final class Reads {

@@ -1,9 +1,9 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
 
 import dev.rookery.internal.volery.tree.Changes.Change;
 import dev.rookery.internal.volery.wire.Code;
 import dev.rookery.internal.volery.wire.Watch;
+import java.util.List;
 
 /**
  * A call's result, in the protocol's encoding. It shows all changes up to its zxid and none after, and its watches wait for those

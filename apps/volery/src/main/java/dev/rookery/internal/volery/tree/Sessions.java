@@ -1,12 +1,12 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
-import dev.rookery.DataDependent;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.Command;
-import dev.rookery.scheduling.Footprint;
-import java.util.Objects;
 
+import dev.rookery.Command;
+import dev.rookery.DataDependent;
 import dev.rookery.internal.volery.wire.Paths;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The life of a session, by the log's time.

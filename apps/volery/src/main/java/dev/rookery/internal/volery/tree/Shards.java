@@ -1,12 +1,12 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
+
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.volery.wire.Paths;
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import dev.rookery.PartitioningOracle;
-
-import dev.rookery.internal.volery.wire.Paths;
+import java.util.stream.IntStream;
 
 /**
  * Where things are. The nodes are spread over 64 shards by a hash of their paths, so a set of shards is a {@code long}. A shard is

@@ -1,9 +1,10 @@
 package dev.rookery.internal.volery.tree;
-import org.jspecify.annotations.Nullable;
-import java.util.SortedMap;
+
 import dev.rookery.Command;
-import dev.rookery.scheduling.Footprint;
 import dev.rookery.PRObject;
+import dev.rookery.scheduling.Footprint;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** What a handler can do, as {@link dev.rookery.StateMachine} describes it. A null object is an absent one. */
 public interface State {

@@ -1,8 +1,8 @@
 package dev.rookery.internal.volery.tree;
-import dev.rookery.Command;
-import dev.rookery.scheduling.Footprint;
 
+import dev.rookery.Command;
 import dev.rookery.internal.volery.wire.Paths;
+import dev.rookery.scheduling.Footprint;
 
 /** The timer of an idle container, or of a node whose time to live runs out. Each change that leaves the node idle sets it anew. */
 public record Sweep(String path) implements Command<Void> {

@@ -1,13 +1,13 @@
 package dev.rookery.internal.volery.tree;
-import org.jspecify.annotations.Nullable;
+
+import dev.rookery.internal.volery.wire.Paths;
 import java.util.ArrayList;
-import java.util.Set;
-import java.util.SortedMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-
-import dev.rookery.internal.volery.wire.Paths;
+import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes as they are stored, with the three that ZooKeeper is born with. Those are stored only once they have changed. */
 record Tree(State state) {

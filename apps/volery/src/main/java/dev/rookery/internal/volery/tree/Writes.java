@@ -1,13 +1,14 @@
 package dev.rookery.internal.volery.tree;
-import java.util.List;
 
 import dev.rookery.internal.volery.wire.Code;
 import dev.rookery.internal.volery.wire.Op;
 import dev.rookery.internal.volery.wire.Paths;
 import dev.rookery.internal.volery.wire.Refusal;
 import dev.rookery.internal.volery.wire.Request;
+import java.util.List;
 import org.apache.jute.Record;
-import org.apache.zookeeper.proto.*;
+import org.apache.zookeeper.proto.Create2Response;
+import org.apache.zookeeper.proto.CreateResponse;
 
 /** ZooKeeper's rules for changes. The order of the checks decides which error a client sees, and is ZooKeeper's. */
 record Writes(Draft draft, long session, List<Identity> identities) {

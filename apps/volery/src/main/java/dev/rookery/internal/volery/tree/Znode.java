@@ -1,11 +1,11 @@
 package dev.rookery.internal.volery.tree;
-import java.io.IOException;
-import java.io.DataInput;
-import dev.rookery.PRObject;
+
 import dev.rookery.Codec;
 import dev.rookery.Encoded;
+import dev.rookery.PRObject;
+import java.io.DataInput;
 import java.io.DataOutput;
-
+import java.io.IOException;
 import org.apache.zookeeper.data.Stat;
 
 /** A node without its data, so that little of it has to cross partitions. A stored one is replaced, and never changed. */

@@ -1,19 +1,46 @@
 package dev.rookery.internal.volery.wire;
-import org.apache.zookeeper.proto.SetACLRequest;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import org.apache.zookeeper.proto.MultiHeader;
-import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.rookery.internal.volery.wire.Request.*;
+import dev.rookery.internal.volery.wire.Request.AddWatch;
+import dev.rookery.internal.volery.wire.Request.Auth;
+import dev.rookery.internal.volery.wire.Request.Check;
+import dev.rookery.internal.volery.wire.Request.Close;
+import dev.rookery.internal.volery.wire.Request.CountDescendants;
+import dev.rookery.internal.volery.wire.Request.Create;
+import dev.rookery.internal.volery.wire.Request.Delete;
+import dev.rookery.internal.volery.wire.Request.FindWatches;
+import dev.rookery.internal.volery.wire.Request.GetEphemerals;
+import dev.rookery.internal.volery.wire.Request.Multi;
+import dev.rookery.internal.volery.wire.Request.MultiRead;
+import dev.rookery.internal.volery.wire.Request.Read;
+import dev.rookery.internal.volery.wire.Request.Refused;
+import dev.rookery.internal.volery.wire.Request.SetAcl;
+import dev.rookery.internal.volery.wire.Request.SetData;
+import dev.rookery.internal.volery.wire.Request.Sync;
+import dev.rookery.internal.volery.wire.Request.WhoAmI;
+import dev.rookery.internal.volery.wire.Request.Write;
 import dev.rookery.internal.volery.wire.Watch.Kind;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.proto.*;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.proto.AddWatchRequest;
+import org.apache.zookeeper.proto.AuthPacket;
+import org.apache.zookeeper.proto.CheckVersionRequest;
+import org.apache.zookeeper.proto.CheckWatchesRequest;
+import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.CreateTTLRequest;
+import org.apache.zookeeper.proto.DeleteRequest;
+import org.apache.zookeeper.proto.GetDataRequest;
+import org.apache.zookeeper.proto.MultiHeader;
+import org.apache.zookeeper.proto.SetACLRequest;
+import org.apache.zookeeper.proto.SetDataRequest;
+import org.apache.zookeeper.proto.SetWatches2;
+import org.apache.zookeeper.proto.SyncRequest;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes requests. A missing string or list counts as an empty one. */
 public final class Parser {

@@ -1,8 +1,9 @@
 package dev.rookery.internal.volery.wire;
-import java.util.ArrayList;
-import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
 
 /** The rules for paths. */
 public final class Paths {

@@ -1,10 +1,10 @@
 package dev.rookery.internal.volery.wire;
+
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.zookeeper.data.ACL;
+import org.jspecify.annotations.Nullable;
 
 /** A call, decoded. Its paths are as the client sent them, and may break the rules. */
 @SuppressWarnings("ArrayRecordComponent") // Requests are never compared.
