@@ -1,0 +1,30 @@
+package dev.rookery.volery;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses VOLERY = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.rookery.volery", "dev.rookery.internal.volery");
+
+    @Test
+    void voleryUsesOnlyThePublicApi() {
+        noClasses()
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.rookery..internal..").and(not(resideInAPackage("dev.rookery.internal.volery.."))))
+                .check(VOLERY);
+    }
+
+    @Test
+    void itsPackagesFormNoCycle() {
+        slices().matching("dev.rookery.internal.volery.(*)..").should().beFreeOfCycles().check(VOLERY);
+    }
+}

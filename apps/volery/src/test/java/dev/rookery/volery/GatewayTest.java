@@ -1,0 +1,331 @@
+package dev.rookery.volery;
+
+import static org.apache.zookeeper.CreateMode.CONTAINER;
+import static org.apache.zookeeper.CreateMode.EPHEMERAL;
+import static org.apache.zookeeper.CreateMode.PERSISTENT;
+import static org.apache.zookeeper.CreateMode.PERSISTENT_WITH_TTL;
+import static org.apache.zookeeper.Op.create;
+import static org.apache.zookeeper.Op.delete;
+import static org.apache.zookeeper.Op.setData;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.Paths;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryOneTime;
+import org.apache.jute.Record;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.ZooKeeperMain;
+import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.proto.AddWatchRequest;
+import org.apache.zookeeper.proto.AuthPacket;
+import org.apache.zookeeper.proto.ConnectRequest;
+import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.ExistsRequest;
+import org.apache.zookeeper.proto.GetChildrenRequest;
+import org.apache.zookeeper.proto.GetDataRequest;
+import org.apache.zookeeper.proto.GetDataResponse;
+import org.apache.zookeeper.proto.GetEphemeralsRequest;
+import org.apache.zookeeper.proto.GetEphemeralsResponse;
+import org.apache.zookeeper.proto.MultiHeader;
+import org.apache.zookeeper.proto.RequestHeader;
+import org.apache.zookeeper.proto.SetDataRequest;
+import org.apache.zookeeper.proto.SetDataResponse;
+import org.apache.zookeeper.proto.SetWatches2;
+import org.apache.zookeeper.proto.SyncRequest;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** What clients meet at two gateways of three partitions. Each test has paths of its own. */
+@Execution(ExecutionMode.CONCURRENT)
+class GatewayTest {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final int LONG = 60_000;
+    private static final byte[] EMPTY = {};
+
+    private static Site site;
+    private static Gateway one;
+    private static Gateway other;
+    private static ZooKeeper zk;
+
+    @BeforeAll
+    static void start() throws IOException {
+        site = new Site(3, 1);
+        one = site.gateway();
+        other = site.gateway();
+        zk = site.client(other);
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        site.close();
+    }
+
+    @Test
+    void anEmptiedContainerGoesAwayAndSoDoesANodeWhoseTimeIsUp() throws Exception {
+        CuratorFramework curator = site.own(CuratorFrameworkFactory.newClient(one.connectString(), new RetryOneTime(1)));
+        curator.start();
+        curator.create().withMode(CONTAINER).forPath("/unused");
+        curator.create().creatingParentContainersIfNeeded().storingStatIn(new Stat()).forPath("/box/item");
+        curator.create().creatingParentContainersIfNeeded().forPath("/refilled/item");
+        zk.multi(List.of(
+                create("/parent", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT_WITH_TTL, 1),
+                create("/parent/child", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)));
+        curator.create().withTtl(100).withMode(PERSISTENT_WITH_TTL).forPath("/brief");
+
+        zk.multi(List.of(delete("/refilled/item", -1), create("/refilled/next", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)));
+        curator.delete().forPath("/box/item");
+
+        awaitGone("/box");
+        awaitGone("/brief");
+        assertThat(zk.getChildren("/", false)).contains("unused", "refilled", "parent").doesNotContain("box", "brief");
+        zk.delete("/parent/child", -1);
+        awaitGone("/parent");
+    }
+
+    @Test
+    void aSessionMovesWithItsEphemeralsAndItsOldConnectionCannotWrite() throws Exception {
+        try (Wire old = Wire.open(one, LONG)) {
+            for (int i = 0; i < 6; i++) {
+                old.create("/mine" + i, EPHEMERAL);
+            }
+            try (Wire moved = old.moveTo(other)) {
+                assertThat(moved.session.getSessionId()).isEqualTo(old.session.getSessionId());
+                assertThat(moved.call(Op.GET_EPHEMERALS, new GetEphemeralsRequest("/")).as(new GetEphemeralsResponse()).getEphemerals()).hasSize(6);
+
+                assertThatThrownBy(() -> old.create("/late", PERSISTENT)).isInstanceOf(IOException.class);
+                assertThat(zk.exists("/late", false)).isNull();
+
+                assertThat(moved.call(Op.CLOSE).error()).isZero();
+                assertThat(zk.getChildren("/", false)).noneMatch(name -> name.startsWith("mine"));
+            }
+        }
+    }
+
+    @Test
+    void aSilentSessionExpiresWithAllItsEphemeralsAndStaysExpired() throws Exception {
+        zk.create("/many", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
+        try (Wire wire = Wire.open(one, LONG)) {
+            List<Record> multi = new ArrayList<>();
+            for (int i = 0; i < 300; i++) {
+                multi.add(new MultiHeader(Op.CREATE, false, -1));
+                multi.add(new CreateRequest("/many/" + i, EMPTY, OPEN_ACL_UNSAFE, EPHEMERAL.toFlag()));
+            }
+            multi.add(new MultiHeader(-1, true, -1));
+            wire.call(Op.MULTI, multi.toArray(Record[]::new));
+            assertThat(zk.getAllChildrenNumber("/many")).isEqualTo(300);
+
+            wire.session.setTimeOut(1);
+            try (Wire silent = wire.moveTo(one)) {
+                assertThat(silent.session.getTimeOut()).isEqualTo(500);
+                await().atMost(PATIENCE).until(() -> zk.getChildren("/many", false).isEmpty());
+                assertThat(silent.ends()).isTrue();
+            }
+            try (Wire late = wire.moveTo(other)) {
+                assertThat(late.session.getTimeOut()).isZero();
+                assertThat(late.ends()).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aWrongPasswordGetsNoSessionAndAZxidFromTheFutureNoAnswer() throws Exception {
+        try (Wire owner = Wire.open(one, LONG);
+                Wire stranger = new Wire(other).connect(new ConnectRequest(0, 0, LONG, owner.session.getSessionId(), new byte[16], false));
+                Wire early = new Wire(one)) {
+            assertThat(stranger.session.getTimeOut()).isZero();
+            assertThat(owner.create("/kept", EPHEMERAL).error()).isZero();
+            early.frame(Jute.bytes(new ConnectRequest(0, Long.MAX_VALUE, LONG, 0, new byte[16], false)));
+            assertThat(early.ends()).isTrue();
+        }
+    }
+
+    @Test
+    void restoredWatchesFireForWhatWasMissedAndForNothingElse() throws Exception {
+        try (Wire before = Wire.open(one, LONG)) {
+            for (String path : List.of("/w", "/w/same", "/w/set", "/w/deleted", "/w/parent")) {
+                before.create(path, PERSISTENT);
+            }
+            before.call(Op.GET_DATA, new GetDataRequest("/w/set", true));
+            before.call(Op.GET_CHILDREN, new GetChildrenRequest("/w/parent", true));
+            before.create("/w/last", PERSISTENT);
+            zk.setData("/w/set", EMPTY, -1);
+            zk.delete("/w/deleted", -1);
+            zk.create("/w/parent/born", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
+
+            try (Wire after = before.moveTo(other)) {
+                after.call(Op.SET_WATCHES2, new SetWatches2(
+                        before.zxid,
+                        List.of("/w/same", "/w/set", "/w/deleted"),
+                        List.of("/w/parent/born", "/w/unborn"),
+                        List.of("/w/parent", "/w/same"),
+                        List.of("/w/last"),
+                        List.of("/w/parent")));
+                assertThat(after.events).containsExactly("DATA_CHANGED /w/set", "DELETED /w/deleted", "CHILDREN_CHANGED /w/parent", "CREATED /w/parent/born");
+
+                after.events.clear();
+                zk.create("/w/unborn", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
+                for (String path : List.of("/w/set", "/w/same", "/w/same", "/w/last", "/w/parent/born")) {
+                    zk.setData(path, EMPTY, -1);
+                }
+                after.call(Op.SYNC, new SyncRequest("/"));
+                assertThat(after.events).containsExactly("CREATED /w/unborn", "DATA_CHANGED /w/same", "DATA_CHANGED /w/last", "DATA_CHANGED /w/parent/born");
+            }
+        }
+    }
+
+    @Test
+    void whatIsUnknownOrMalformedIsRefusedWithNoEffect() throws Exception {
+        try (Wire wire = Wire.open(one, LONG)) {
+            int reconfig = 16;
+            int sasl = 102;
+            for (int op : new int[] {reconfig, sasl, 999}) {
+                assertThat(wire.call(op).error()).isEqualTo(Code.UNIMPLEMENTED.number);
+            }
+            Wire.Answer multi = wire.call(
+                    Op.MULTI,
+                    new MultiHeader(Op.CREATE, false, -1),
+                    new CreateRequest("/half", EMPTY, OPEN_ACL_UNSAFE, 0),
+                    new MultiHeader(999, false, -1),
+                    new MultiHeader(-1, true, -1));
+            assertThat(multi.error()).isEqualTo(Code.UNIMPLEMENTED.number);
+            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/half", false)).error()).isEqualTo(Code.NO_NODE.number);
+            assertThat(wire.create("/zookeeper/quota/half", PERSISTENT).error()).isEqualTo(Code.UNIMPLEMENTED.number);
+            assertThat(wire.call(Op.SET_DATA, new SyncRequest("/")).error()).isEqualTo(Code.MARSHALLING_ERROR.number);
+            for (String path : List.of("", "relative", "/a//b", "/a/", "/..", "/\0", "/" + "x".repeat(Paths.MAX_BYTES))) {
+                assertThat(wire.create(path, PERSISTENT).error()).isEqualTo(Code.BAD_ARGUMENTS.number);
+                assertThat(wire.call(Op.GET_DATA, new GetDataRequest(path, true)).error()).isEqualTo(Code.NO_NODE.number);
+            }
+            assertThat(wire.call(Op.AUTH, new AuthPacket(0, "kerberos", EMPTY)).error()).isEqualTo(Code.AUTH_FAILED.number);
+            assertThat(wire.ends()).isTrue();
+        }
+    }
+
+    @Test
+    void theLargestFrameIsTakenAndALargerOneEndsTheConnection() throws Exception {
+        try (Wire wire = Wire.open(one, LONG)) {
+            int count = 7;
+            byte[] data = new byte[Jute.MAX_FRAME_BYTES - Jute.bytes(new RequestHeader(), new SetDataRequest("/big0", EMPTY, -1)).length];
+            for (int i = 0; i < count; i++) {
+                wire.create("/big" + i, PERSISTENT);
+                assertThat(wire.call(Op.SET_DATA, new SetDataRequest("/big" + i, data, -1)).error()).isZero();
+            }
+            // Together, these are more than a command can return.
+            for (int i = 0; i < count; i++) {
+                wire.send(Op.GET_DATA, new GetDataRequest("/big" + i, false));
+            }
+            for (int i = 0; i < count; i++) {
+                assertThat(wire.answer().as(new GetDataResponse()).getData()).hasSameSizeAs(data);
+            }
+            wire.write(ByteBuffer.allocate(4).putInt(Jute.MAX_FRAME_BYTES + 1).array());
+            assertThat(wire.ends()).isTrue();
+        }
+    }
+
+    @Test
+    void aClientThatReadsNothingIsDroppedAndOthersAreServed() throws Exception {
+        Gateway small = site.gateway(builder -> builder.maxHeldBytes(4 << 20).maxConnections(2));
+        String path = "/" + "loud".repeat(1000);
+        zk.create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
+        try (Wire deaf = Wire.open(small, LONG);
+                Wire good = Wire.open(small, LONG);
+                Wire third = new Wire(small)) {
+            assertThat(third.ends()).isTrue();
+            deaf.call(Op.ADD_WATCH, new AddWatchRequest(path, 0));
+
+            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(1)).ignoreExceptionsInstanceOf(IOException.class).until(() -> {
+                zk.multi(Collections.nCopies(200, setData(path, EMPTY, -1)));
+                assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false)).error()).isZero();
+                return Wire.word(small, "ruok").equals("imok");
+            });
+            assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false)).error()).isZero();
+        }
+    }
+
+    @Test
+    void moreCallsThanMayBeOpenAreAnsweredInOrder() throws Exception {
+        try (Wire wire = Wire.open(one, LONG)) {
+            wire.create("/counter", PERSISTENT);
+            int calls = 3000;
+            FutureTask<Void> sending = new FutureTask<>(() -> {
+                for (int version = 0; version < calls; version++) {
+                    wire.send(Op.SET_DATA, new SetDataRequest("/counter", new byte[100], version));
+                }
+                return null;
+            });
+            new Thread(sending).start();
+            for (int version = 1; version <= calls; version++) {
+                assertThat(wire.answer().as(new SetDataResponse()).getStat().getVersion()).isEqualTo(version);
+            }
+            sending.get();
+        }
+    }
+
+    @Test
+    void fourLetterWordsAreAnswered() throws Exception {
+        assertThat(Wire.word(one, "ruok")).isEqualTo("imok");
+        assertThat(Wire.word(one, "srvr")).startsWith("Zookeeper version: 3.9").containsPattern("Mode: standalone\nNode count: \\d+\n");
+        assertThat(Wire.word(one, "mntr")).containsPattern("zk_znode_count\t\\d+\n");
+        assertThat(Wire.word(one, "dump")).startsWith("dump is not executed");
+    }
+
+    @Test
+    void zooKeepersShellWorks() throws Exception {
+        Process shell = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        ZooKeeperMain.class.getName(),
+                        "-server",
+                        one.connectString())
+                .redirectErrorStream(true)
+                .start();
+        try {
+            try (Writer commands = shell.outputWriter()) {
+                commands.write("""
+                        create /shell hello
+                        create -s -e /shell/member-
+                        set /shell goodbye
+                        get -s /shell
+                        ls -R /shell
+                        addauth digest ann:secret
+                        whoami
+                        setAcl /shell auth::cdrwa
+                        getAcl /shell
+                        deleteall /shell
+                        ls /shell
+                        quit
+                        """);
+            }
+            assertThat(shell.inputReader().lines().collect(Collectors.joining("\n"))).containsSubsequence(
+                    "Created /shell/member-0000000000", "goodbye", "dataVersion = 1", "/shell/member-0000000000", "digest: ann", "'digest,'ann:", "Node does not exist: /shell");
+        } finally {
+            shell.destroyForcibly();
+        }
+    }
+
+    private static void awaitGone(String path) {
+        await().atMost(PATIENCE).until(() -> zk.exists(path, false) == null);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.rookery.volery;
+
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The long forms of the tests, which run only when they are named. {@code -Dfaults=N} and {@code -Dseeds=N} set their lengths. */
+@Timeout(value = 7, unit = TimeUnit.DAYS)
+class VolerySoak {
+    static LongStream seeds() {
+        return LongStream.rangeClosed(1, Long.getLong("seeds", 20));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void voleryAnswersAsZooKeeperDoes(long seed, @TempDir Path directory) throws Exception {
+        try (Site site = new Site(seed % 2 == 0 ? 1 : 3, 1)) {
+            DifferentialTest.compare(site, directory, seed, 1000);
+        }
+    }
+
+    @Test
+    void curatorsRecipesOutliveGatewaysAndLeaders() throws Exception {
+        Recipes.survive(Integer.getInteger("faults", 60));
+    }
+}
