@@ -22,6 +22,10 @@
       <artifactId>rookery</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-volery</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

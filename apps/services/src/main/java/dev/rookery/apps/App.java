@@ -1,4 +1,6 @@
 package dev.rookery.apps;
+import dev.rookery.volery.VoleryWorkload;
+import dev.rookery.volery.Volery;
 
 import dev.rookery.StateMachine;
 import dev.rookery.apps.authkv.AuthenticatedStore;
@@ -27,7 +29,7 @@ public enum App {
     AUTHKV,
     COIN,
     TPCC,
-    CHIRPER;
+    CHIRPER, VOLERY;
 
     /** Such as {@code kv}. */
     public String id() {
@@ -48,7 +50,7 @@ public enum App {
             case AUTHKV -> new AuthenticatedStore();
             case COIN -> new Ledger();
             case TPCC -> new Tpcc();
-            case CHIRPER -> new Chirper();
+            case CHIRPER -> new Chirper(); case VOLERY -> new Volery();
         };
     }
 
@@ -62,7 +64,7 @@ public enum App {
             case COIN -> new CoinWorkload(shards, Math.max(32, shards), 70);
             case TPCC -> new TpccWorkload(Scale.small(partitions), 10 * partitions);
             case CHIRPER ->
-                new ChirperWorkload(SocialGraph.generate(16 * shards, shards, 6, 0.05, 1), 128, 15, 2, 0.95);
+                new ChirperWorkload(SocialGraph.generate(16 * shards, shards, 6, 0.05, 1), 128, 15, 2, 0.95); case VOLERY -> VoleryWorkload.create();
         };
     }
 }

@@ -13,6 +13,10 @@ import java.time.Duration;
  * number, and give clients several in their connect string.
  */
 public final class Gateway implements AutoCloseable {
+    public static final Duration DEFAULT_MIN_TIMEOUT = Duration.ofSeconds(4);
+    public static final Duration DEFAULT_MAX_TIMEOUT = Duration.ofSeconds(40);
+    public static final int DEFAULT_MAX_CONNECTIONS = 4096;
+
     private final Hub hub;
 
     private Gateway(Hub hub) {
@@ -42,9 +46,9 @@ public final class Gateway implements AutoCloseable {
     public static final class Builder {
         private final ClusterConfig config;
         private InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        private Duration minTimeout = Duration.ofSeconds(4);
-        private Duration maxTimeout = Duration.ofSeconds(40);
-        private int maxConnections = 4096;
+        private Duration minTimeout = DEFAULT_MIN_TIMEOUT;
+        private Duration maxTimeout = DEFAULT_MAX_TIMEOUT;
+        private int maxConnections = DEFAULT_MAX_CONNECTIONS;
         private long maxHeldBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
 
         private Builder(ClusterConfig config) {

@@ -1,5 +1,6 @@
 package dev.rookery.volery;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * node, its session.
  */
 public final class Volery extends StateMachine {
+    /** The {@linkplain ClusterConfig#maxCommandBytes limit on commands} that leaves room for ZooKeeper's largest request. */
+    public static final int MAX_COMMAND_BYTES = 2 << 20;
+
     public Volery() {
         List.of(Znode.class, Data.class, Mark.class, Tally.class, Fence.class).forEach(this::stores);
         emits(Changes.class);

@@ -24,7 +24,7 @@ final class Site implements AutoCloseable {
         cluster = LocalCluster.of(Volery::new)
                 .partitions(partitions)
                 .replicas(replicas)
-                .configure(settings -> change.accept(settings.engine("raft").maxCommandBytes(2 << 20)))
+                .configure(settings -> change.accept(settings.engine("raft").maxCommandBytes(Volery.MAX_COMMAND_BYTES)))
                 .start();
     }
 

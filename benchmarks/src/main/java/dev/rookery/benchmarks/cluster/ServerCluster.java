@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.cluster;
+import dev.rookery.apps.App;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,7 +23,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** The key-value store, with a server process for each replica. They end with the lab. */
+/** The key-value store or another app, with a server process for each replica. They end with the lab. */
 public final class ServerCluster {
     /** What a suite calls a cluster on BFT-SMaRt in its results. */
     public static final String SUBJECT = "rookery-bft-smart";
@@ -56,20 +57,26 @@ public final class ServerCluster {
      */
     public static ServerCluster start(Lab lab, int partitions, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
-        return start(lab, "bft-smart", Loopback.nodes(partitions, REPLICAS), settings, jvmOptions);
+        return start(lab, App.KV, "bft-smart", Loopback.nodes(partitions, REPLICAS), settings, jvmOptions);
     }
 
     /** The same with one partition on {@code raft}, which keeps its data in the lab. */
     public static ServerCluster startOnDisk(Lab lab, int replicas, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
-        return start(lab, "raft", Loopback.nodes(1, replicas), settings, jvmOptions);
+        return startOnDisk(lab, App.KV, replicas, settings, jvmOptions);
+    }
+
+    /** The same with another app. */
+    public static ServerCluster startOnDisk(Lab lab, App app, int replicas, List<String> settings, List<String> jvmOptions)
+            throws IOException, InterruptedException {
+        return start(lab, app, "raft", Loopback.nodes(1, replicas), settings, jvmOptions);
     }
 
     private static ServerCluster start(
-            Lab lab, String engine, List<Node> nodes, List<String> settings, List<String> jvmOptions)
+            Lab lab, App app, String engine, List<Node> nodes, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
         List<String> lines = new ArrayList<>(
-                List.of("version: 1", "name: bench-" + UUID.randomUUID(), "app: kv", "engine: " + engine));
+                List.of("version: 1", "name: bench-" + UUID.randomUUID(), "app: " + app.id(), "engine: " + engine));
         lines.addAll(settings);
         lines.add("nodes:");
         for (Node node : nodes) {

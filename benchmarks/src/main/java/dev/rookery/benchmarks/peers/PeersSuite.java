@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.peers;
+import java.util.stream.Stream;
 
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
@@ -11,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Writes to a key-value store of three replicas, built on Rookery and on each peer. */
+/** Writes to a key-value store of three replicas, built on Rookery and on each peer; and Volery beside ZooKeeper. */
 public final class PeersSuite implements Suite {
     static final int MAX_WINDOW = 16_384;
 
@@ -43,7 +44,7 @@ public final class PeersSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return List.of(PUT, GET);
+        return Stream.of(List.of(PUT, GET), Coordination.CALLS, List.of(Coordination.MIXES, MillionNodes.CASE)).flatMap(List::stream).toList();
     }
 
     @Override
@@ -51,8 +52,13 @@ public final class PeersSuite implements Suite {
         Contest.Plan plan = run.quick() ? QUICK : FULL;
         if (run.caseName().equals(GET)) {
             ReadPaths.compare(run, VALUE_BYTES, plan.turn(), plan.warmUpSweeps(), plan.rounds());
-        } else {
-            compare(run, plan, SUBJECTS);
+        } else if (Coordination.CALLS.contains(run.caseName())) {
+            Coordination.compareCalls(run);
+        } else if (run.caseName().equals(Coordination.MIXES)) {
+            Coordination.compareMixes(run);
+        } else if (run.caseName().equals(MillionNodes.CASE)) {
+            MillionNodes.measure(run);
+        } else { compare(run, plan, SUBJECTS);
         }
     }
 

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** An ensemble of ZooKeeper with a node for each key. It is written through its leader. */
 public final class PlainZooKeeper implements Subject {
     private static final int CLIENTS = 1;
+    private static final int ANY_CONNECTIONS = 0;
     private static final int TICK_MILLIS = 2000;
     private static final int PATIENCE_TICKS = 20;
     private static final int FAST_LEADER_ELECTION = 3;
@@ -55,6 +56,11 @@ public final class PlainZooKeeper implements Subject {
 
     @Override
     public List<Store> start(int replicas) throws IOException, InterruptedException {
+        return connect(startEnsemble(replicas));
+    }
+
+    /** Returns the leader. */
+    static Node startEnsemble(int replicas) throws IOException, InterruptedException {
         // The second half is for elections.
         List<Node> places = Loopback.nodes(2, replicas);
         List<QuorumPeer> servers = new ArrayList<>();
@@ -66,7 +72,7 @@ public final class PlainZooKeeper implements Subject {
                 QuorumPeer server = servers.get(id);
                 if (server.getPeerState() == QuorumPeer.ServerState.LEADING
                         && server.getZabState() == QuorumPeer.ZabState.BROADCAST) {
-                    return connect(places.get(id));
+                    return places.get(id);
                 }
             }
             Thread.sleep(10);
@@ -99,7 +105,7 @@ public final class PlainZooKeeper implements Subject {
                 PATIENCE_TICKS,
                 PATIENCE_TICKS,
                 PATIENCE_TICKS,
-                ServerCnxnFactory.createFactory(new InetSocketAddress(self.host(), self.port()), CLIENTS));
+                ServerCnxnFactory.createFactory(new InetSocketAddress(self.host(), self.port()), ANY_CONNECTIONS));
         server.initialize();
         server.start();
         return server;

@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** A JVM that holds one subject's replicas, its clients and the load generator; and the parent's handle on it. */
 public final class SubjectJvm {
-    private static final int REPLICAS = 3;
-    private static final List<String> HEAP = List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC");
+    static final int REPLICAS = 3;
+    static final List<String> HEAP = List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC");
     private static final String CHECK = "check";
 
     private final Child child;

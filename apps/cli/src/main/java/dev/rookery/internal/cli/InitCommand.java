@@ -1,4 +1,6 @@
 package dev.rookery.internal.cli;
+import java.util.Optional;
+import dev.rookery.volery.Volery;
 
 import static java.util.Objects.requireNonNull;
 
@@ -51,7 +53,7 @@ final class InitCommand implements Callable<Integer> {
             names = "--app",
             required = true,
             paramLabel = "APP",
-            description = "list, kv, authkv, coin, tpcc, chirper, or the name of your StateMachine class.")
+            description = "list, kv, authkv, coin, tpcc, chirper, volery, or the name of your StateMachine class.")
     String app;
 
     @Mixin
@@ -71,7 +73,11 @@ final class InitCommand implements Callable<Integer> {
         requireNonNull(apps.service(app));
         // A name of its own keeps out the clients and nodes of another cluster that was given the same ports.
         String name = "rookery-" + UUID.randomUUID().toString().substring(0, 8);
-        ClusterConfig config = cluster.applyTo(ClusterConfig.builder().engine("raft"))
+        ClusterConfig.Builder defaults = ClusterConfig.builder().engine("raft");
+        if (App.named(app).equals(Optional.of(App.VOLERY))) {
+            defaults.maxCommandBytes(Volery.MAX_COMMAND_BYTES);
+        }
+        ClusterConfig config = cluster.applyTo(defaults)
                 .name(name)
                 .app(App.named(app).map(App::id).orElse(app))
                 .nodes(nodes(cluster.check().placement() == PlacementKind.DYNAMIC))
@@ -85,6 +91,10 @@ final class InitCommand implements Callable<Integer> {
         for (Node node : config.nodes()) {
             out.println(
                     "  ./rookery server --config " + shellWord(file.toString()) + " --node " + node.name() + classpath);
+        }
+        if (config.app().equals(Optional.of(App.VOLERY.id()))) {
+            out.println("Then start a gateway for ZooKeeper's clients:");
+            out.println("  ./rookery volery --config " + shellWord(file.toString()) + " --port 2181");
         }
         spec.commandLine().getErr().println(Engines.named(config.engine()).promise());
         return 0;

@@ -54,7 +54,7 @@ public final class Main {
                 .addSubcommand(new InitCommand())
                 .addSubcommand(new ServerCommand())
                 .addSubcommand(new StatusCommand())
-                .addSubcommand(new KvCommand(in))
+                .addSubcommand(new KvCommand(in)).addSubcommand(new VoleryCommand())
                 .addSubcommand(new PartitionCommand())
                 .addSubcommand(new MemberCommand())
                 .addSubcommand(new RepartitionCommand())

@@ -1,4 +1,8 @@
 package dev.rookery.internal.cli;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+import dev.rookery.volery.Gateway;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -30,6 +34,15 @@ final class ServerCommand implements Callable<Integer> {
     @Mixin
     final Apps apps = new Apps();
 
+    @Option(names = "--volery-port", paramLabel = "N", description = "Also runs a gateway for ZooKeeper's clients, on this port.")
+    @Nullable Integer voleryPort;
+
+    @Mixin
+    final GatewayOptions gatewayOptions = new GatewayOptions();
+
+    @Spec
+    CommandSpec spec;
+
     @Override
     public Integer call() {
         // Before any logger exists. Other commands log only warnings.
@@ -39,7 +52,8 @@ final class ServerCommand implements Callable<Integer> {
         Node node = Input.checked(() -> config.node(nodeName));
         StateMachine service = apps.serviceOf(config, file);
 
-        try (Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
+        try (Gateway gateway = voleryPort == null ? null : gatewayOptions.start(config, file, voleryPort, spec.commandLine().getErr());
+   Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "rookery-shutdown"));
             server.stopped().join();
             return 0;

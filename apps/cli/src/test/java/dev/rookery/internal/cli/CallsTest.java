@@ -45,7 +45,7 @@ class CallsTest {
             demo --seconds 0              | --seconds must be between
             demo --seconds soon           | see "rookery demo --help"
             demo --fast                   | '--fast'
-            demo tpch                     | chirper, or name your own class
+            demo tpch                     | volery, or name your own class
             demo kv --graph g.txt         | --graph is for the app chirper
             demo chirper --graph nowhere  | nowhere: There is no such file
             demo chirper --directed       | no effect without --graph

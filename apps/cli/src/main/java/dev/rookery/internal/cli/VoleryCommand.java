@@ -1,0 +1,35 @@
+package dev.rookery.internal.cli;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.nio.file.Path;
+
+import dev.rookery.volery.Gateway;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.Model.CommandSpec;
+
+@CommandLine.Command(name = "volery", description = "Runs a gateway that speaks ZooKeeper's protocol, until it gets a signal.", sortOptions = false)
+final class VoleryCommand implements Callable<Integer> {
+    @Option(names = "--config", required = true, paramLabel = "FILE", description = "The cluster's cluster.yaml.")
+    Path file;
+
+    @Option(names = "--port", paramLabel = "N", description = "For ZooKeeper's clients. Default: ${DEFAULT-VALUE}.")
+    int port = 2181;
+
+    @Mixin
+    final GatewayOptions options = new GatewayOptions();
+
+    @Spec
+    CommandSpec spec;
+
+    /** A gateway has nothing to save, so a signal may simply end the process. */
+    @Override
+    public Integer call() throws InterruptedException {
+        try (Gateway gateway = options.start(Input.config(file), file, port, spec.commandLine().getErr())) {
+            new CountDownLatch(1).await();
+            return 0;
+        }
+    }
+}

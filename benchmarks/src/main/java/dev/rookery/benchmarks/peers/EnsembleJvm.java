@@ -1,0 +1,66 @@
+package dev.rookery.benchmarks.peers;
+import dev.rookery.benchmarks.process.Child;
+import java.util.ArrayList;
+import java.time.Duration;
+import dev.rookery.benchmarks.process.Lab;
+import java.util.concurrent.CompletableFuture;
+import dev.rookery.LocalCluster;
+import dev.rookery.Node;
+import java.util.List;
+import java.io.IOException;
+import dev.rookery.benchmarks.process.Parent;
+
+import dev.rookery.volery.Gateway;
+import dev.rookery.volery.Volery;
+
+/** A JVM that holds ZooKeeper or Volery, their clients and a {@link ZnodeLoad}; and the parent's handle on it. */
+public final class EnsembleJvm {
+    /** In place of a number of partitions. */
+    static final int ZOOKEEPER = 0;
+
+    private final Child child;
+
+    private EnsembleJvm(Child child) {
+        this.child = child;
+    }
+
+    /** Waits until the nodes are there. */
+    static EnsembleJvm start(Lab lab, String name, int partitions, int valueBytes) throws IOException, InterruptedException {
+        List<String> options = new ArrayList<>(SubjectJvm.HEAP);
+        options.addAll(partitions == ZOOKEEPER ? new PlainZooKeeper().jvmOptions() : List.of());
+        EnsembleJvm jvm = new EnsembleJvm(lab.start(name, options, EnsembleJvm.class, List.of(Integer.toString(partitions), Integer.toString(valueBytes))));
+        jvm.callsPerSecond(1, Duration.ZERO, true, 0);
+        return jvm;
+    }
+
+    /** See {@link ZnodeLoad#run}. */
+    double callsPerSecond(int clients, Duration duration, boolean reads, int treePercent) throws InterruptedException {
+        return Double.parseDouble(child.ask(clients + " " + duration + " " + reads + " " + treePercent));
+    }
+
+    /** Takes the number of partitions and the size of a value in bytes. */
+    public static void main(String[] arguments) {
+        CompletableFuture<ZnodeLoad> load = new CompletableFuture<>();
+        Parent.serve(question -> {
+            if (!load.isDone()) {
+                load.complete(new ZnodeLoad(serve(Integer.parseInt(arguments[0])), Integer.parseInt(arguments[1])));
+            }
+            String[] words = question.split(" ", -1);
+            return Double.toString(load.join().run(Integer.parseInt(words[0]), Duration.parse(words[1]), Boolean.parseBoolean(words[2]), Integer.parseInt(words[3])));
+        });
+    }
+
+    /** Returns the connect string: of ZooKeeper's leader, or of one gateway. */
+    private static String serve(int partitions) throws IOException, InterruptedException {
+        if (partitions == ZOOKEEPER) {
+            Node leader = PlainZooKeeper.startEnsemble(SubjectJvm.REPLICAS);
+            return leader.host() + ":" + leader.port();
+        }
+        LocalCluster cluster = LocalCluster.of(Volery::new)
+                .partitions(partitions)
+                .replicas(SubjectJvm.REPLICAS)
+                .configure(settings -> settings.engine("raft"))
+                .start();
+        return Gateway.of(cluster.config()).start().connectString();
+    }
+}
