@@ -12,6 +12,10 @@
   <artifactId>rookery-volery</artifactId>
   <description>A partitioned coordination service that speaks ZooKeeper's protocol.</description>
 
+  <properties>
+    <tests>src/test/java</tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>
@@ -83,4 +87,26 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-</project>
+
+  <build>
+    <testSourceDirectory>${tests}</testSourceDirectory>
+  </build>
+
+  <profiles>
+    <!-- Runs a Kafka broker on Volery, in place of this module's other tests. -->
+    <profile>
+      <id>kafka</id>
+      <properties>
+        <tests>src/kafka/java</tests>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>3.9.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project

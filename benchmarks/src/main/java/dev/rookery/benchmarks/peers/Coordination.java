@@ -26,10 +26,7 @@ final class Coordination {
 
     /** One of {@link #CALLS}, each system at its best number of clients. */
     static void compareCalls(Run run) throws Exception {
-        compareCalls(run, run.quick() ? QUICK : FULL);
-    }
-
-    static void compareCalls(Run run, Contest.Plan plan) throws Exception {
+        Contest.Plan plan = run.quick() ? QUICK : FULL;
         boolean reads = run.caseName().startsWith("getData");
         int valueBytes = Integer.parseInt(run.caseName().replaceAll("\\D", ""));
         Lab.run(lab -> {
