@@ -109,4 +109,4 @@
       </dependencies>
     </profile>
   </profiles>
-</project
+</project>
