@@ -56,6 +56,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- ZooKeeper's server and shell need these three, and leave it to their users to add them. -->
     <dependency>
       <groupId>io.dropwizard.metrics</groupId>
