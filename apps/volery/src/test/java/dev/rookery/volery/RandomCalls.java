@@ -126,7 +126,7 @@ final class RandomCalls {
     }
 
     private byte[] data() {
-        byte[] data = new byte[pick(0, 1, 5, 5, 300)];
+        byte[] data = new byte[pick(0, 1, 5, 5, 300, 3000)];
         random.nextBytes(data);
         return random.nextInt(10) == 0 ? null : data;
     }

@@ -2,7 +2,7 @@ package dev.rookery.internal.volery.tree;
 
 import dev.rookery.PRObject;
 
-/** A node's data, unless that is empty. */
+/** The data of a node, if it is large. */
 public final class Data extends PRObject {
     byte[] bytes = {};
 

@@ -61,8 +61,7 @@ final class Draft {
     }
 
     void delete(String path, Znode node) {
-        nodes.put(path, null);
-        if (node.dataLength > 0) {
+        nodes.put(path, null); if (node.isLarge()) {
             set(Shards.key(path), Shards.dataName(path), null);
         }
         if (node.ttlMillis != 0) {
@@ -85,12 +84,12 @@ final class Draft {
     }
 
     private void fill(String path, Znode node, byte @Nullable [] data) {
-        if (data != null && data.length > 0) {
+        if (data != null && data.length > Znode.MAX_SMALL_BYTES) {
             set(Shards.key(path), Shards.dataName(path), Data.of(data));
-        } else if (node.dataLength > 0) {
+        } else if (node.isLarge()) {
             set(Shards.key(path), Shards.dataName(path), null);
         }
-        node.dataLength = data == null ? Znode.NO_DATA : data.length;
+        node.holdData(data);
         node.mzxid = zxid;
         node.mtime = state.nowMillis();
         nodes.put(path, node);

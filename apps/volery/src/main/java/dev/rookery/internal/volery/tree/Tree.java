@@ -34,8 +34,7 @@ record Tree(State state) {
     }
 
     byte @Nullable [] data(String path, Znode node) {
-        if (node.dataLength <= 0) {
-            return node.dataLength == Znode.NO_DATA ? null : new byte[0];
+        if (!node.isLarge()) { return node.dataLength == Znode.NO_DATA ? null : node.small;
         }
         return Objects.requireNonNull(state.get(Data.class, Shards.key(path), Shards.dataName(path))).bytes;
     }

@@ -7,8 +7,9 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
 
-/** A node without its data, so that little of it has to cross partitions. A stored one is replaced, and never changed. */
+/** A node. Large {@link Data} is kept apart, so that it need not cross partitions with it. A stored one is replaced, and never changed. */
 @Encoded(Znode.Format.class)
 public final class Znode extends PRObject {
     /** As {@link #dataLength}: the data is null, which clients tell from empty. */
@@ -16,6 +17,10 @@ public final class Znode extends PRObject {
 
     /** As {@link #ttlMillis}. */
     static final long CONTAINER = -1;
+
+    static final int MAX_SMALL_BYTES = 2048;
+
+    private static final byte[] NONE = {};
 
     long czxid;
     long mzxid;
@@ -38,6 +43,9 @@ public final class Znode extends PRObject {
 
     byte[] acl = Acls.OPEN;
 
+    /** The data, unless it is large. */
+    byte[] small = NONE;
+
     Znode copy() {
         Znode copy = new Znode();
         copy.czxid = czxid;
@@ -52,8 +60,17 @@ public final class Znode extends PRObject {
         copy.births = births;
         copy.owner = owner;
         copy.ttlMillis = ttlMillis;
-        copy.acl = acl;
+        copy.acl = acl; copy.small = small;
         return copy;
+    }
+
+    boolean isLarge() {
+        return dataLength > MAX_SMALL_BYTES;
+    }
+
+    void holdData(byte @Nullable [] data) {
+        dataLength = data == null ? NO_DATA : data.length;
+        small = data == null || data.length == 0 || isLarge() ? NONE : data;
     }
 
     Stat stat() {
@@ -86,7 +103,7 @@ public final class Znode extends PRObject {
             out.writeLong(node.owner);
             out.writeLong(node.ttlMillis);
             out.writeShort(node.acl.length);
-            out.write(node.acl);
+            out.write(node.acl); out.writeShort(node.small.length); out.write(node.small);
         }
 
         @Override
@@ -108,12 +125,13 @@ public final class Znode extends PRObject {
             node.births = in.readInt();
             node.owner = in.readLong();
             node.ttlMillis = in.readLong();
-            int aclLength = in.readUnsignedShort();
-            if (aclLength > 0) {
-                node.acl = new byte[aclLength];
-                in.readFully(node.acl);
-            }
-            return node;
+            node.acl = bytes(in); node.small = bytes(in); return node; }
+
+        private static byte[] bytes(DataInput in) throws IOException {
+            int length = in.readUnsignedShort();
+            byte[] bytes = length == 0 ? NONE : new byte[length];
+            in.readFully(bytes);
+            return bytes;
         }
     }
 }

@@ -1,10 +1,9 @@
 package dev.rookery.internal.volery.wire;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufInputStream;
-import io.netty.buffer.ByteBufOutputStream;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -22,7 +21,7 @@ public final class Jute {
 
     /** A reader of these bytes, which allocates no more for a field than they hold. */
     public Jute(byte[] bytes) {
-        in = new BinaryInputArchive(new ByteBufInputStream(Unpooled.wrappedBuffer(bytes)), bytes.length, 0);
+        in = new BinaryInputArchive(new DataInputStream(new ByteArrayInputStream(bytes)), bytes.length, 0);
     }
 
     /** Fills the empty record from the next bytes. */
@@ -30,7 +29,7 @@ public final class Jute {
         try {
             record.deserialize(in, "");
             return record;
-        } catch (IOException | IndexOutOfBoundsException e) {
+        } catch (IOException e) {
             throw new Refusal(Code.MARSHALLING_ERROR);
         }
     }
@@ -40,8 +39,8 @@ public final class Jute {
     }
 
     public static byte[] bytes(List<? extends Record> records) {
-        ByteBuf buffer = Unpooled.buffer(128);
-        BinaryOutputArchive out = new BinaryOutputArchive(new ByteBufOutputStream(buffer));
+        ByteArrayOutputStream buffer = new ByteArrayOutputStream(128);
+        BinaryOutputArchive out = new BinaryOutputArchive(new DataOutputStream(buffer));
         try {
             for (Record record : records) {
                 record.serialize(out, "");
@@ -49,6 +48,6 @@ public final class Jute {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return ByteBufUtil.getBytes(buffer);
+        return buffer.toByteArray();
     }
 }
