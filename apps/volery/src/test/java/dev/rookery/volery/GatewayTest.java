@@ -26,6 +26,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
@@ -38,6 +39,7 @@ import org.apache.zookeeper.proto.AuthPacket;
 import org.apache.zookeeper.proto.ConnectRequest;
 import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.ExistsRequest;
+import org.apache.zookeeper.proto.ExistsResponse;
 import org.apache.zookeeper.proto.GetChildrenRequest;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.GetDataResponse;
@@ -47,6 +49,7 @@ import org.apache.zookeeper.proto.MultiHeader;
 import org.apache.zookeeper.proto.RequestHeader;
 import org.apache.zookeeper.proto.SetDataRequest;
 import org.apache.zookeeper.proto.SetDataResponse;
+import org.apache.zookeeper.proto.SetWatches;
 import org.apache.zookeeper.proto.SetWatches2;
 import org.apache.zookeeper.proto.SyncRequest;
 import org.junit.jupiter.api.AfterAll;
@@ -190,6 +193,37 @@ class GatewayTest {
                 after.call(Op.SYNC, new SyncRequest("/"));
                 assertThat(after.events).containsExactly("CREATED /w/unborn", "DATA_CHANGED /w/same", "DATA_CHANGED /w/last", "DATA_CHANGED /w/parent/born");
             }
+        }
+    }
+
+    @Test
+    void thousandsOfNodesOnAllPartitionsAreCreatedAtOnceAndWatchedAtOnce() throws Exception {
+        List<String> paths = IntStream.range(0, 4000).mapToObj(i -> "/crowd/member-" + i).toList();
+        zk.create("/crowd", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
+        zk.multi(paths.stream().map(path -> create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)).toList());
+        try (Wire wire = Wire.open(one, LONG)) {
+            assertThat(wire.call(Op.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of())).error()).isZero();
+            zk.multi(paths.stream().map(path -> delete(path, -1)).toList());
+            wire.call(Op.SYNC, new SyncRequest("/"));
+            assertThat(wire.events).isEqualTo(paths.stream().map(path -> "DELETED " + path).toList());
+        }
+    }
+
+    @Test
+    void aResultThatIsTooLargeIsAnErrorAndTheSessionGoesOn() throws Exception {
+        List<Record> reads = new ArrayList<>();
+        zk.create("/wide", new byte[500_000], OPEN_ACL_UNSAFE, PERSISTENT);
+        for (int i = 0; i < 10; i++) {
+            reads.addAll(List.of(new MultiHeader(Op.GET_DATA, false, -1), new GetDataRequest("/wide", false)));
+        }
+        reads.add(new MultiHeader(-1, true, -1));
+        try (Wire wire = Wire.open(one, LONG)) {
+            assertThat(wire.call(Op.MULTI_READ, reads.toArray(Record[]::new)).error()).isEqualTo(Code.MARSHALLING_ERROR.number);
+            for (int first = 0; first < 1100; first += 220) {
+                zk.multi(IntStream.range(first, first + 220).mapToObj(i -> create("/wide/" + i + "x".repeat(4000), EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)).toList());
+            }
+            assertThat(wire.call(Op.GET_CHILDREN, new GetChildrenRequest("/wide", true)).error()).isEqualTo(Code.MARSHALLING_ERROR.number);
+            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/wide", false)).as(new ExistsResponse()).getStat().getNumChildren()).isEqualTo(1100);
         }
     }
 

@@ -78,8 +78,10 @@ final class RandomCalls {
         if (closes) {
             users.get(actor).zk.close();
             users.set(actor, new User());
-        } else {
-            for (int calls = 1 + random.nextInt(MAX_BURST); calls > 0; calls--) {
+        } else if (random.nextInt(30) == 0) {
+            // Not within a burst, since ZooKeeper lets it overtake the calls before it.
+            users.get(actor).zk.addAuthInfo("digest", credential().getBytes(UTF_8));
+        } else { for (int calls = 1 + random.nextInt(MAX_BURST); calls > 0; calls--) {
                 users.get(actor).call();
             }
         }
@@ -261,16 +263,12 @@ final class RandomCalls {
         }
 
         private void rareCall() throws Exception {
-            switch (random.nextInt(7)) {
+            switch (random.nextInt(6)) {
                 case 0 -> zk.addWatch(path(), this, pick(AddWatchMode.values()), (rc, p, x) -> note("addWatch", rc, p), null);
                 case 1, 2 -> zk.getAllChildrenNumber(path(), (rc, p, x, number) -> note("getAllChildrenNumber", rc, p, number), null);
                 case 3, 4 -> zk.getEphemerals(pick("/", "/a", path()), (rc, x, paths) -> note("getEphemerals", rc, "", sorted(paths)), null);
-                case 5 -> zk.removeWatches(path(), this, pick(WatcherType.values()), false, (rc, p, x) -> note("checkWatches", rc, p), null);
-                default -> {
-                    if (random.nextInt(8) == 0) {
-                        zk.addAuthInfo("digest", credential().getBytes(UTF_8));
-                    }
-                }
+                default -> zk.removeWatches(path(), this, pick(WatcherType.values()), false, (rc, p, x) -> note("checkWatches", rc, p), null);
+                
             }
         }
     }

@@ -1,7 +1,11 @@
 package dev.rookery.volery;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.Execution;
+import dev.rookery.PlacementKind;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -19,7 +23,8 @@ class VolerySoak {
     @ParameterizedTest
     @MethodSource("seeds")
     void voleryAnswersAsZooKeeperDoes(long seed, @TempDir Path directory) throws Exception {
-        try (Site site = new Site(seed % 2 == 0 ? 1 : 3, 1)) {
+        Consumer<ClusterConfig.Builder> dynamic = settings -> settings.placement(PlacementKind.DYNAMIC).execution(Execution.BORROW);
+        try (Site site = seed % 4 == 3 ? new Site(3, 1, dynamic) : new Site(seed % 2 == 0 ? 1 : 3, 1)) {
             DifferentialTest.compare(site, directory, seed, 1000);
         }
     }

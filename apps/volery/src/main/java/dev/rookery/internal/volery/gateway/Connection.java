@@ -137,8 +137,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
             for (byte[] frame : early) {
                 take(made, frame);
             }
-            early.clear();
-            resume();
+            early.clear(); granted.keep(); resume();
         } catch (Refusal e) {
             fail(e);
         }

@@ -20,11 +20,15 @@ final class Handshake {
     private final byte[] password;
     private final Sessions.Attach attach;
 
+    /** Some clients leave out the last field, a flag, and expect none in return. */
+    private final boolean hasFlag;
+
     Handshake(Hub hub, Connection connection, byte[] frame) throws Refusal {
         this.hub = hub;
         this.connection = connection;
-        // Old clients leave out the last field, a flag.
+        
         ConnectRequest request = new Jute(Arrays.copyOf(frame, frame.length + 1)).read(new ConnectRequest());
+        hasFlag = Jute.bytes(request).length <= frame.length;
         boolean fresh = request.getSessionId() == 0;
         seenZxid = Math.max(0, request.getLastZxidSeen());
         password = fresh ? new byte[PASSWORD_BYTES] : Objects.requireNonNullElse(request.getPasswd(), new byte[0]);
@@ -76,7 +80,7 @@ final class Handshake {
         long sentMillis = Hub.millis();
         hub.upkeep.send(attach, epoch -> {
             if (epoch != Sessions.GONE) {
-                connection.send(Jute.bytes(new ConnectResponse(0, attach.timeoutMillis(), attach.session(), password, false)));
+                respond(attach.timeoutMillis(), attach.session(), password);
                 connection.begin(new Lease(hub, connection, attach, epoch, sentMillis), seenZxid);
             } else {
                 expired();
@@ -85,7 +89,12 @@ final class Handshake {
     }
 
     private void expired() {
-        connection.send(Jute.bytes(new ConnectResponse(0, 0, 0, new byte[PASSWORD_BYTES], false)));
+        respond(0, 0, new byte[PASSWORD_BYTES]);
         connection.finish();
+    }
+
+    private void respond(int timeoutMillis, long session, byte[] sessionPassword) {
+        byte[] response = Jute.bytes(new ConnectResponse(0, timeoutMillis, session, sessionPassword, false));
+        connection.send(hasFlag ? response : Arrays.copyOf(response, response.length - 1));
     }
 }

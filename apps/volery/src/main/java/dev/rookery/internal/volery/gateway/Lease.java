@@ -21,6 +21,8 @@ final class Lease {
     private long renewedMillis;
 
     private boolean renewing;
+    private boolean heardMeanwhile;
+    private boolean released;
 
     Lease(Hub hub, Connection connection, Sessions.Attach attach, long epoch, long sentMillis) {
         this.hub = hub;
@@ -32,22 +34,26 @@ final class Lease {
         this.renewedMillis = sentMillis;
     }
 
-    /** Whether the client may be told something. If not, it is renewed, and the connection is resumed then. */
+    /** Whether the client may be told something. If not, its next ping renews the lease, which resumes the connection. */
     boolean isSafe() {
-        boolean safe = overdueMillis() < timeoutMillis / 3;
-        if (!safe) {
-            keep();
-        }
-        return safe;
+        return overdueMillis() < timeoutMillis / 3;
     }
 
-    /** The client has been heard. */
+    /** The client has been heard. Nothing else renews it, or events would keep a frozen client's session alive. */
     void keep() {
-        if (!renewing && overdueMillis() >= 0) {
+        if (renewing) {
+            heardMeanwhile = true;
+        } else if (overdueMillis() >= 0 && !released) {
             renewing = true;
+            heardMeanwhile = false;
             long sentMillis = Hub.millis();
             hub.upkeep.send(new Sessions.Renew(session, secret), current -> renewed(current, sentMillis), connection::fail);
         }
+    }
+
+    /** The session is being closed, so it is no news that it has gone. */
+    void release() {
+        released = true;
     }
 
     private long overdueMillis() {
@@ -58,8 +64,11 @@ final class Lease {
         renewing = false;
         if (currentEpoch == epoch) {
             renewedMillis = sentMillis;
+            if (heardMeanwhile && connection.isOpen()) {
+                keep();
+            }
             connection.resume();
-        } else {
+        } else if (!released) {
             connection.close();
         }
     }

@@ -40,6 +40,7 @@ final class Pipeline implements Feed.Listener {
 
     private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
     private static final int MAX_QUEUED_BYTES = 1 << 20;
+    private static final int MAX_BATCH_CALLS = 256;
     private static final int MAX_BATCH_BYTES = 256 << 10;
     private static final int MAX_CREDENTIAL_BYTES = 1024;
 
@@ -170,7 +171,8 @@ final class Pipeline implements Feed.Listener {
         long bytes = 0;
         for (Pending next : queue) {
             bytes += next.call().body().length;
-            if (next != first && (singles > 0 || bytes > MAX_BATCH_BYTES || !fits(next.request(), within))) {
+            boolean full = singles > 0 || calls.size() == MAX_BATCH_CALLS || bytes > MAX_BATCH_BYTES;
+            if (!calls.isEmpty() && (full || !fits(next.request(), within))) {
                 break;
             }
             if (!next.request().watches().isEmpty() && !watches.expect(next.request().watches())) {
@@ -250,6 +252,8 @@ final class Pipeline implements Feed.Listener {
             connection.resume();
         } else {
             LOG.warn("A call of {} failed: {}", connection, Connection.printable(failure));
+            // No news of its shards is on its way.
+            open.written = 0;
             arrived(open, List.of(new Reply(zxid, Code.MARSHALLING_ERROR)));
         }
     }
@@ -293,8 +297,7 @@ final class Pipeline implements Feed.Listener {
                 connection.finish();
             }
         } else {
-            flight = new Flight();
-            end();
+            flight = new Flight(); lease.release(); end();
         }
     }
 

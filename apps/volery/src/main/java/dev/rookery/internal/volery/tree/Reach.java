@@ -1,5 +1,7 @@
 package dev.rookery.internal.volery.tree;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rookery.internal.volery.wire.Op;
 import dev.rookery.internal.volery.wire.Paths;
 import dev.rookery.internal.volery.wire.Request;
@@ -7,11 +9,15 @@ import dev.rookery.internal.volery.wire.Watch;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** What some calls can touch, as far as their paths tell. */
 public final class Reach {
-    /** Objects beyond these are fetched when they are touched, so that a footprint stays small. */
-    private static final int MAX_AHEAD_CHARS = 64 << 10;
+    /** Objects beyond these are fetched one by one as they are touched, so that a footprint fits beside the largest request. */
+    private static final int MAX_AHEAD_BYTES = 768 << 10;
+
+    private static final int BYTES_PER_ENTRY = 8;
 
     private final List<String> nodes = new ArrayList<>();
     private final List<String> data = new ArrayList<>();
@@ -75,18 +81,19 @@ barrier = true; } else if (request instanceof Request.Sync || request instanceof
 
     /** The objects that partitions should send each other ahead. */
     Footprint ahead() {
-        List<Footprint.Entry> entries = new ArrayList<>();
-        int chars = 0;
-        for (int i = 0; i < nodes.size() + data.size(); i++) {
-            boolean node = i < nodes.size();
-            String path = node ? nodes.get(i) : data.get(i - nodes.size());
-            chars += path.length() + Integer.BYTES;
-            if (chars > MAX_AHEAD_CHARS) {
-                break;
-            }
-            entries.add(new Footprint.Entry(Shards.key(path), node ? Shards.nodeName(path) : Shards.dataName(path), false));
+        List<Footprint.Entry> entries = Stream.concat(entries(nodes, Shards::nodeName), entries(data, Shards::dataName)).toList();
+        int count = 0;
+        for (long bytes = 0; count < entries.size() && bytes < MAX_AHEAD_BYTES; count++) {
+            bytes += BYTES_PER_ENTRY + String.valueOf(entries.get(count).name()).getBytes(UTF_8).length;
         }
-        return Footprint.of(entries.toArray(Footprint.Entry[]::new));
+        return Footprint.of(entries.subList(0, count).toArray(Footprint.Entry[]::new));
+    }
+
+    private static Stream<Footprint.Entry> entries(List<String> paths, UnaryOperator<String> name) {
+        return paths.stream()
+                .filter(path -> path.length() <= Paths.MAX_BYTES)
+                .distinct()
+                .map(path -> new Footprint.Entry(Shards.key(path), name.apply(path), false));
     }
 
     private void read(Request.Read read) {
