@@ -197,8 +197,9 @@ final class RandomCalls {
         return String.valueOf(value).strip();
     }
 
-    private static List<String> sorted(List<String> names) {
-        return names == null ? null : names.stream().sorted().toList();
+    /** For what ZooKeeper takes from hash sets: children, ephemerals, and the identities that {@code auth} stands for. */
+    private static List<String> sorted(List<?> items) {
+        return items == null ? null : items.stream().map(Object::toString).sorted().toList();
     }
 
     private final class User implements Watcher {
@@ -247,7 +248,7 @@ final class RandomCalls {
                 case 14, 15 -> zk.getData(path(), watcher, (rc, p, x, data, stat) -> note("getData", rc, p, data, stat), null);
                 case 16 -> zk.getChildren(path(), watcher, (ChildrenCallback) (rc, p, x, names) -> note("getChildren", rc, p, sorted(names)), null);
                 case 17 -> zk.getChildren(path(), watcher, (Children2Callback) (rc, p, x, names, stat) -> note("getChildren2", rc, p, sorted(names), stat), null);
-                case 18 -> zk.getACL(path(), null, (rc, p, x, acl, stat) -> note("getACL", rc, p, acl, stat), null);
+                case 18 -> zk.getACL(path(), null, (rc, p, x, acl, stat) -> note("getACL", rc, p, sorted(acl), stat), null);
                 case 19 -> zk.setACL(lowPath(), acl(), version(), (rc, p, x, stat) -> note("setACL", rc, p, stat), null);
                 case 20, 21 -> {
                     List<Op> ops = new ArrayList<>();
