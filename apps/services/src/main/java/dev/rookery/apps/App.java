@@ -1,6 +1,4 @@
 package dev.rookery.apps;
-import dev.rookery.volery.VoleryWorkload;
-import dev.rookery.volery.Volery;
 
 import dev.rookery.StateMachine;
 import dev.rookery.apps.authkv.AuthenticatedStore;
@@ -18,6 +16,8 @@ import dev.rookery.apps.tpcc.Scale;
 import dev.rookery.apps.tpcc.Tpcc;
 import dev.rookery.apps.tpcc.TpccWorkload;
 import dev.rookery.testkit.Workload;
+import dev.rookery.volery.Volery;
+import dev.rookery.volery.VoleryWorkload;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -29,7 +29,8 @@ public enum App {
     AUTHKV,
     COIN,
     TPCC,
-    CHIRPER, VOLERY;
+    CHIRPER,
+    VOLERY;
 
     /** Such as {@code kv}. */
     public String id() {
@@ -50,7 +51,8 @@ public enum App {
             case AUTHKV -> new AuthenticatedStore();
             case COIN -> new Ledger();
             case TPCC -> new Tpcc();
-            case CHIRPER -> new Chirper(); case VOLERY -> new Volery();
+            case CHIRPER -> new Chirper();
+            case VOLERY -> new Volery();
         };
     }
 
@@ -64,7 +66,8 @@ public enum App {
             case COIN -> new CoinWorkload(shards, Math.max(32, shards), 70);
             case TPCC -> new TpccWorkload(Scale.small(partitions), 10 * partitions);
             case CHIRPER ->
-                new ChirperWorkload(SocialGraph.generate(16 * shards, shards, 6, 0.05, 1), 128, 15, 2, 0.95); case VOLERY -> VoleryWorkload.create();
+                new ChirperWorkload(SocialGraph.generate(16 * shards, shards, 6, 0.05, 1), 128, 15, 2, 0.95);
+            case VOLERY -> VoleryWorkload.create();
         };
     }
 }

@@ -33,7 +33,8 @@ public final class Gateway implements AutoCloseable {
 
     /** Its address as ZooKeeper's clients take it, such as {@code 127.0.0.1:2181}. */
     public String connectString() {
-        return NetUtil.toSocketAddressString(address().getAddress().getHostAddress(), address().getPort());
+        return NetUtil.toSocketAddressString(
+                address().getAddress().getHostAddress(), address().getPort());
     }
 
     /** Drops its connections. Their sessions live on, for their timeouts. */
@@ -66,8 +67,11 @@ public final class Gateway implements AutoCloseable {
 
         /** The range into which the timeouts that clients ask for are brought. Default: 4 to 40 seconds, as in ZooKeeper. */
         public Builder sessionTimeouts(Duration min, Duration max) {
-            if (min.compareTo(Duration.ofMillis(100)) < 0 || min.compareTo(max) > 0 || max.compareTo(Duration.ofDays(1)) > 0) {
-                throw new IllegalArgumentException("Session timeouts must be between 100 ms and a day, and the least comes first.");
+            if (min.compareTo(Duration.ofMillis(100)) < 0
+                    || min.compareTo(max) > 0
+                    || max.compareTo(Duration.ofDays(1)) > 0) {
+                throw new IllegalArgumentException(
+                        "Session timeouts must be between 100 ms and a day, and the least comes first.");
             }
             this.minTimeout = min;
             this.maxTimeout = max;
@@ -77,7 +81,8 @@ public final class Gateway implements AutoCloseable {
         /** Further ones are closed at once. Default: 4,096. */
         public Builder maxConnections(int maxConnections) {
             if (maxConnections < 1 || maxConnections > 65_536) {
-                throw new IllegalArgumentException("A gateway can have 1 to 65536 connections, not " + maxConnections + ".");
+                throw new IllegalArgumentException(
+                        "A gateway can have 1 to 65536 connections, not " + maxConnections + ".");
             }
             this.maxConnections = maxConnections;
             return this;
@@ -101,7 +106,14 @@ public final class Gateway implements AutoCloseable {
          * @throws UncheckedIOException if the address cannot be bound
          */
         public Gateway start() {
-            return new Gateway(new Hub(config, new Settings(address, (int) minTimeout.toMillis(), (int) maxTimeout.toMillis(), maxConnections, maxHeldBytes)));
+            return new Gateway(new Hub(
+                    config,
+                    new Settings(
+                            address,
+                            (int) minTimeout.toMillis(),
+                            (int) maxTimeout.toMillis(),
+                            maxConnections,
+                            maxHeldBytes)));
         }
     }
 }

@@ -75,7 +75,8 @@ public final class Volery extends StateMachine {
         }
 
         @Override
-        public <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key, String from, String to, int limit) {
+        public <T extends PRObject> SortedMap<String, T> scan(
+                Class<T> type, String key, String from, String to, int limit) {
             return Volery.this.scan(type, key, from, to, limit);
         }
 

@@ -58,7 +58,9 @@ public final class VoleryWorkload {
                 .map(path -> call(Op.CREATE, create(path, Request.Create.PERSISTENT)))
                 .toList();
         return Workload.of(
-                List.of(new Sessions.Attach(LASTING_SESSION, "", LASTING_MILLIS, true), batch(LASTING_SESSION, creates)),
+                List.of(
+                        new Sessions.Attach(LASTING_SESSION, "", LASTING_MILLIS, true),
+                        batch(LASTING_SESSION, creates)),
                 VoleryWorkload::draw,
                 VoleryWorkload::check);
     }
@@ -69,8 +71,16 @@ public final class VoleryWorkload {
             case 0, 1 -> new Sessions.Attach(brief, "", BRIEF_MILLIS, true);
             case 2 -> random.nextBoolean() ? new Sessions.Renew(brief, "") : new Sessions.End(brief, FIRST_EPOCH);
             case 3, 4, 5 -> batch(brief, List.of(call(Op.CREATE, create(node(random), Request.Create.EPHEMERAL))));
-            case 6 -> random.nextBoolean() ? new Advance(Shards.only(Shards.of(node(random))), 0) : new Descendants(directory(random), List.of(), 0);
-            default -> batch(LASTING_SESSION, Stream.generate(() -> call(random)).limit(random.nextInt(1, 4)).toList());
+            case 6 ->
+                random.nextBoolean()
+                        ? new Advance(Shards.only(Shards.of(node(random))), 0)
+                        : new Descendants(directory(random), List.of(), 0);
+            default ->
+                batch(
+                        LASTING_SESSION,
+                        Stream.generate(() -> call(random))
+                                .limit(random.nextInt(1, 4))
+                                .toList());
         };
     }
 
@@ -78,15 +88,17 @@ public final class VoleryWorkload {
         String path = node(random);
         return switch (random.nextInt(10)) {
             case 0 -> call(Op.CREATE2, create(path, Request.Create.PERSISTENT));
-            case 1 -> call(Op.CREATE_TTL, new CreateTTLRequest(path, new byte[0], OPEN, Request.Create.TTL, BRIEF_MILLIS));
+            case 1 ->
+                call(Op.CREATE_TTL, new CreateTTLRequest(path, new byte[0], OPEN, Request.Create.TTL, BRIEF_MILLIS));
             case 2, 3 -> call(Op.DELETE, new DeleteRequest(path, ANY_VERSION));
-            case 4 -> call(
-                    Op.MULTI,
-                    new MultiHeader(Op.DELETE, false, 0),
-                    new DeleteRequest(directory(random) + "/" + TOKEN, ANY_VERSION),
-                    new MultiHeader(Op.CREATE, false, 0),
-                    create(directory(random) + "/" + TOKEN, Request.Create.PERSISTENT),
-                    new MultiHeader(Op.ERROR, true, 0));
+            case 4 ->
+                call(
+                        Op.MULTI,
+                        new MultiHeader(Op.DELETE, false, 0),
+                        new DeleteRequest(directory(random) + "/" + TOKEN, ANY_VERSION),
+                        new MultiHeader(Op.CREATE, false, 0),
+                        create(directory(random) + "/" + TOKEN, Request.Create.PERSISTENT),
+                        new MultiHeader(Op.ERROR, true, 0));
             case 5, 6 -> call(Op.SET_DATA, new SetDataRequest(path, new byte[random.nextInt(100)], ANY_VERSION));
             case 7 -> call(Op.GET_CHILDREN2, new GetChildren2Request(directory(random), false));
             default -> call(Op.GET_DATA, new GetDataRequest(path, false));
@@ -109,8 +121,10 @@ public final class VoleryWorkload {
                     found.add(name);
                 }
             }
-            if (!found.equals(Set.copyOf(listed.getChildren())) || found.size() != listed.getStat().getNumChildren()) {
-                throw new IllegalStateException(directory + " holds " + found + ", but lists " + listed.getChildren() + " and counts " + listed.getStat().getNumChildren() + ".");
+            if (!found.equals(Set.copyOf(listed.getChildren()))
+                    || found.size() != listed.getStat().getNumChildren()) {
+                throw new IllegalStateException(directory + " holds " + found + ", but lists " + listed.getChildren()
+                        + " and counts " + listed.getStat().getNumChildren() + ".");
             }
             tokens += found.contains(TOKEN) ? 1 : 0;
         }

@@ -19,12 +19,16 @@ class ArchitectureTest {
     void voleryUsesOnlyThePublicApi() {
         noClasses()
                 .should()
-                .dependOnClassesThat(resideInAPackage("dev.rookery..internal..").and(not(resideInAPackage("dev.rookery.internal.volery.."))))
+                .dependOnClassesThat(resideInAPackage("dev.rookery..internal..")
+                        .and(not(resideInAPackage("dev.rookery.internal.volery.."))))
                 .check(VOLERY);
     }
 
     @Test
     void itsPackagesFormNoCycle() {
-        slices().matching("dev.rookery.internal.volery.(*)..").should().beFreeOfCycles().check(VOLERY);
+        slices().matching("dev.rookery.internal.volery.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(VOLERY);
     }
 }

@@ -29,7 +29,9 @@ class DifferentialTest {
         }
         List<String> actual = RandomCalls.transcript(site.gateway().connectString(), seed, steps);
 
-        assertThat(expected).anyMatch(line -> line.contains("event NodeDeleted")).anyMatch(line -> line.contains("multi null OK"));
+        assertThat(expected)
+                .anyMatch(line -> line.contains("event NodeDeleted"))
+                .anyMatch(line -> line.contains("multi null OK"));
         // A difference shifts the ranks of all zxids, so it is looked for without them first.
         assertSame(withoutZxids(actual), withoutZxids(expected), seed);
         assertSame(actual, expected, seed);

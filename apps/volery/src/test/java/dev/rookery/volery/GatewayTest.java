@@ -85,10 +85,14 @@ class GatewayTest {
 
     @Test
     void anEmptiedContainerGoesAwayAndSoDoesANodeWhoseTimeIsUp() throws Exception {
-        CuratorFramework curator = site.own(CuratorFrameworkFactory.newClient(one.connectString(), new RetryOneTime(1)));
+        CuratorFramework curator =
+                site.own(CuratorFrameworkFactory.newClient(one.connectString(), new RetryOneTime(1)));
         curator.start();
         curator.create().withMode(CONTAINER).forPath("/unused");
-        curator.create().creatingParentContainersIfNeeded().storingStatIn(new Stat()).forPath("/box/item");
+        curator.create()
+                .creatingParentContainersIfNeeded()
+                .storingStatIn(new Stat())
+                .forPath("/box/item");
         curator.create().creatingParentContainersIfNeeded().forPath("/refilled/item");
         zk.multi(List.of(
                 create("/parent", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT_WITH_TTL, 1),
@@ -100,7 +104,9 @@ class GatewayTest {
 
         awaitGone("/box");
         awaitGone("/brief");
-        assertThat(zk.getChildren("/", false)).contains("unused", "refilled", "parent").doesNotContain("box", "brief");
+        assertThat(zk.getChildren("/", false))
+                .contains("unused", "refilled", "parent")
+                .doesNotContain("box", "brief");
         zk.delete("/parent/child", -1);
         awaitGone("/parent");
     }
@@ -113,7 +119,10 @@ class GatewayTest {
             }
             try (Wire moved = old.moveTo(other)) {
                 assertThat(moved.session.getSessionId()).isEqualTo(old.session.getSessionId());
-                assertThat(moved.call(Op.GET_EPHEMERALS, new GetEphemeralsRequest("/")).as(new GetEphemeralsResponse()).getEphemerals()).hasSize(6);
+                assertThat(moved.call(Op.GET_EPHEMERALS, new GetEphemeralsRequest("/"))
+                                .as(new GetEphemeralsResponse())
+                                .getEphemerals())
+                        .hasSize(6);
 
                 assertThatThrownBy(() -> old.create("/late", PERSISTENT)).isInstanceOf(IOException.class);
                 assertThat(zk.exists("/late", false)).isNull();
@@ -140,7 +149,8 @@ class GatewayTest {
             wire.session.setTimeOut(1);
             try (Wire silent = wire.moveTo(one)) {
                 assertThat(silent.session.getTimeOut()).isEqualTo(500);
-                await().atMost(PATIENCE).until(() -> zk.getChildren("/many", false).isEmpty());
+                await().atMost(PATIENCE)
+                        .until(() -> zk.getChildren("/many", false).isEmpty());
                 assertThat(silent.ends()).isTrue();
             }
             try (Wire late = wire.moveTo(other)) {
@@ -153,7 +163,8 @@ class GatewayTest {
     @Test
     void aWrongPasswordGetsNoSessionAndAZxidFromTheFutureNoAnswer() throws Exception {
         try (Wire owner = Wire.open(one, LONG);
-                Wire stranger = new Wire(other).connect(new ConnectRequest(0, 0, LONG, owner.session.getSessionId(), new byte[16], false));
+                Wire stranger = new Wire(other)
+                        .connect(new ConnectRequest(0, 0, LONG, owner.session.getSessionId(), new byte[16], false));
                 Wire early = new Wire(one)) {
             assertThat(stranger.session.getTimeOut()).isZero();
             assertThat(owner.create("/kept", EPHEMERAL).error()).isZero();
@@ -176,14 +187,21 @@ class GatewayTest {
             zk.create("/w/parent/born", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
 
             try (Wire after = before.moveTo(other)) {
-                after.call(Op.SET_WATCHES2, new SetWatches2(
-                        before.zxid,
-                        List.of("/w/same", "/w/set", "/w/deleted"),
-                        List.of("/w/parent/born", "/w/unborn"),
-                        List.of("/w/parent", "/w/same"),
-                        List.of("/w/last"),
-                        List.of("/w/parent")));
-                assertThat(after.events).containsExactly("DATA_CHANGED /w/set", "DELETED /w/deleted", "CHILDREN_CHANGED /w/parent", "CREATED /w/parent/born");
+                after.call(
+                        Op.SET_WATCHES2,
+                        new SetWatches2(
+                                before.zxid,
+                                List.of("/w/same", "/w/set", "/w/deleted"),
+                                List.of("/w/parent/born", "/w/unborn"),
+                                List.of("/w/parent", "/w/same"),
+                                List.of("/w/last"),
+                                List.of("/w/parent")));
+                assertThat(after.events)
+                        .containsExactly(
+                                "DATA_CHANGED /w/set",
+                                "DELETED /w/deleted",
+                                "CHILDREN_CHANGED /w/parent",
+                                "CREATED /w/parent/born");
 
                 after.events.clear();
                 zk.create("/w/unborn", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
@@ -191,21 +209,32 @@ class GatewayTest {
                     zk.setData(path, EMPTY, -1);
                 }
                 after.call(Op.SYNC, new SyncRequest("/"));
-                assertThat(after.events).containsExactly("CREATED /w/unborn", "DATA_CHANGED /w/same", "DATA_CHANGED /w/last", "DATA_CHANGED /w/parent/born");
+                assertThat(after.events)
+                        .containsExactly(
+                                "CREATED /w/unborn",
+                                "DATA_CHANGED /w/same",
+                                "DATA_CHANGED /w/last",
+                                "DATA_CHANGED /w/parent/born");
             }
         }
     }
 
     @Test
     void thousandsOfNodesOnAllPartitionsAreCreatedAtOnceAndWatchedAtOnce() throws Exception {
-        List<String> paths = IntStream.range(0, 4000).mapToObj(i -> "/crowd/member-" + i).toList();
+        List<String> paths =
+                IntStream.range(0, 4000).mapToObj(i -> "/crowd/member-" + i).toList();
         zk.create("/crowd", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
-        zk.multi(paths.stream().map(path -> create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)).toList());
+        zk.multi(paths.stream()
+                .map(path -> create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT))
+                .toList());
         try (Wire wire = Wire.open(one, LONG)) {
-            assertThat(wire.call(Op.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of())).error()).isZero();
+            assertThat(wire.call(Op.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
+                            .error())
+                    .isZero();
             zk.multi(paths.stream().map(path -> delete(path, -1)).toList());
             wire.call(Op.SYNC, new SyncRequest("/"));
-            assertThat(wire.events).isEqualTo(paths.stream().map(path -> "DELETED " + path).toList());
+            assertThat(wire.events)
+                    .isEqualTo(paths.stream().map(path -> "DELETED " + path).toList());
         }
     }
 
@@ -218,12 +247,21 @@ class GatewayTest {
         }
         reads.add(new MultiHeader(-1, true, -1));
         try (Wire wire = Wire.open(one, LONG)) {
-            assertThat(wire.call(Op.MULTI_READ, reads.toArray(Record[]::new)).error()).isEqualTo(Code.MARSHALLING_ERROR.number);
+            assertThat(wire.call(Op.MULTI_READ, reads.toArray(Record[]::new)).error())
+                    .isEqualTo(Code.MARSHALLING_ERROR.number);
             for (int first = 0; first < 1100; first += 220) {
-                zk.multi(IntStream.range(first, first + 220).mapToObj(i -> create("/wide/" + i + "x".repeat(4000), EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)).toList());
+                zk.multi(IntStream.range(first, first + 220)
+                        .mapToObj(i -> create("/wide/" + i + "x".repeat(4000), EMPTY, OPEN_ACL_UNSAFE, PERSISTENT))
+                        .toList());
             }
-            assertThat(wire.call(Op.GET_CHILDREN, new GetChildrenRequest("/wide", true)).error()).isEqualTo(Code.MARSHALLING_ERROR.number);
-            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/wide", false)).as(new ExistsResponse()).getStat().getNumChildren()).isEqualTo(1100);
+            assertThat(wire.call(Op.GET_CHILDREN, new GetChildrenRequest("/wide", true))
+                            .error())
+                    .isEqualTo(Code.MARSHALLING_ERROR.number);
+            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/wide", false))
+                            .as(new ExistsResponse())
+                            .getStat()
+                            .getNumChildren())
+                    .isEqualTo(1100);
         }
     }
 
@@ -242,14 +280,19 @@ class GatewayTest {
                     new MultiHeader(999, false, -1),
                     new MultiHeader(-1, true, -1));
             assertThat(multi.error()).isEqualTo(Code.UNIMPLEMENTED.number);
-            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/half", false)).error()).isEqualTo(Code.NO_NODE.number);
+            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/half", false)).error())
+                    .isEqualTo(Code.NO_NODE.number);
             assertThat(wire.create("/zookeeper/quota/half", PERSISTENT).error()).isEqualTo(Code.UNIMPLEMENTED.number);
             assertThat(wire.call(Op.SET_DATA, new SyncRequest("/")).error()).isEqualTo(Code.MARSHALLING_ERROR.number);
-            for (String path : List.of("", "relative", "/a//b", "/a/", "/..", "/\0", "/" + "x".repeat(Paths.MAX_BYTES))) {
+            for (String path :
+                    List.of("", "relative", "/a//b", "/a/", "/..", "/\0", "/" + "x".repeat(Paths.MAX_BYTES))) {
                 assertThat(wire.create(path, PERSISTENT).error()).isEqualTo(Code.BAD_ARGUMENTS.number);
-                assertThat(wire.call(Op.GET_DATA, new GetDataRequest(path, true)).error()).isEqualTo(Code.NO_NODE.number);
+                assertThat(wire.call(Op.GET_DATA, new GetDataRequest(path, true))
+                                .error())
+                        .isEqualTo(Code.NO_NODE.number);
             }
-            assertThat(wire.call(Op.AUTH, new AuthPacket(0, "kerberos", EMPTY)).error()).isEqualTo(Code.AUTH_FAILED.number);
+            assertThat(wire.call(Op.AUTH, new AuthPacket(0, "kerberos", EMPTY)).error())
+                    .isEqualTo(Code.AUTH_FAILED.number);
             assertThat(wire.ends()).isTrue();
         }
     }
@@ -258,10 +301,14 @@ class GatewayTest {
     void theLargestFrameIsTakenAndALargerOneEndsTheConnection() throws Exception {
         try (Wire wire = Wire.open(one, LONG)) {
             int count = 7;
-            byte[] data = new byte[Jute.MAX_FRAME_BYTES - Jute.bytes(new RequestHeader(), new SetDataRequest("/big0", EMPTY, -1)).length];
+            byte[] data = new byte
+                    [Jute.MAX_FRAME_BYTES
+                            - Jute.bytes(new RequestHeader(), new SetDataRequest("/big0", EMPTY, -1)).length];
             for (int i = 0; i < count; i++) {
                 wire.create("/big" + i, PERSISTENT);
-                assertThat(wire.call(Op.SET_DATA, new SetDataRequest("/big" + i, data, -1)).error()).isZero();
+                assertThat(wire.call(Op.SET_DATA, new SetDataRequest("/big" + i, data, -1))
+                                .error())
+                        .isZero();
             }
             // Together, these are more than a command can return.
             for (int i = 0; i < count; i++) {
@@ -286,12 +333,18 @@ class GatewayTest {
             assertThat(third.ends()).isTrue();
             deaf.call(Op.ADD_WATCH, new AddWatchRequest(path, 0));
 
-            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(1)).ignoreExceptionsInstanceOf(IOException.class).until(() -> {
-                zk.multi(Collections.nCopies(200, setData(path, EMPTY, -1)));
-                assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false)).error()).isZero();
-                return Wire.word(small, "ruok").equals("imok");
-            });
-            assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false)).error()).isZero();
+            await().atMost(PATIENCE)
+                    .pollInterval(Duration.ofMillis(1))
+                    .ignoreExceptionsInstanceOf(IOException.class)
+                    .until(() -> {
+                        zk.multi(Collections.nCopies(200, setData(path, EMPTY, -1)));
+                        assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false))
+                                        .error())
+                                .isZero();
+                        return Wire.word(small, "ruok").equals("imok");
+                    });
+            assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false)).error())
+                    .isZero();
         }
     }
 
@@ -308,7 +361,8 @@ class GatewayTest {
             });
             new Thread(sending).start();
             for (int version = 1; version <= calls; version++) {
-                assertThat(wire.answer().as(new SetDataResponse()).getStat().getVersion()).isEqualTo(version);
+                assertThat(wire.answer().as(new SetDataResponse()).getStat().getVersion())
+                        .isEqualTo(version);
             }
             sending.get();
         }
@@ -317,7 +371,9 @@ class GatewayTest {
     @Test
     void fourLetterWordsAreAnswered() throws Exception {
         assertThat(Wire.word(one, "ruok")).isEqualTo("imok");
-        assertThat(Wire.word(one, "srvr")).startsWith("Zookeeper version: 3.9").containsPattern("Mode: standalone\nNode count: \\d+\n");
+        assertThat(Wire.word(one, "srvr"))
+                .startsWith("Zookeeper version: 3.9")
+                .containsPattern("Mode: standalone\nNode count: \\d+\n");
         assertThat(Wire.word(one, "mntr")).containsPattern("zk_znode_count\t\\d+\n");
         assertThat(Wire.word(one, "dump")).startsWith("dump is not executed");
     }
@@ -352,8 +408,15 @@ class GatewayTest {
                         quit
                         """);
             }
-            assertThat(shell.inputReader().lines().collect(Collectors.joining("\n"))).containsSubsequence(
-                    "Created /shell/member-0000000000", "goodbye", "dataVersion = 1", "/shell/member-0000000000", "digest: ann", "'digest,'ann:", "Node does not exist: /shell");
+            assertThat(shell.inputReader().lines().collect(Collectors.joining("\n")))
+                    .containsSubsequence(
+                            "Created /shell/member-0000000000",
+                            "goodbye",
+                            "dataVersion = 1",
+                            "/shell/member-0000000000",
+                            "digest: ann",
+                            "'digest,'ann:",
+                            "Node does not exist: /shell");
         } finally {
             shell.destroyForcibly();
         }

@@ -81,14 +81,17 @@ final class RandomCalls {
         } else if (random.nextInt(30) == 0) {
             // Not within a burst, since ZooKeeper lets it overtake the calls before it.
             users.get(actor).zk.addAuthInfo("digest", credential().getBytes(UTF_8));
-        } else { for (int calls = 1 + random.nextInt(MAX_BURST); calls > 0; calls--) {
+        } else {
+            for (int calls = 1 + random.nextInt(MAX_BURST); calls > 0; calls--) {
                 users.get(actor).call();
             }
         }
         for (int i = 0; i < SESSIONS; i++) {
             int index = (actor + i) % SESSIONS;
             // ZooKeeper removes a session's ephemerals in no set order.
-            Stream<String> heard = closes ? users.get(index).drain().sorted() : users.get(index).drain();
+            Stream<String> heard = closes
+                    ? users.get(index).drain().sorted()
+                    : users.get(index).drain();
             heard.forEach(line -> lines.add(name + ", session " + index + ": " + line));
         }
     }
@@ -101,7 +104,8 @@ final class RandomCalls {
                 .sorted()
                 .toList();
         return lines.stream()
-                .map(line -> ZXID.matcher(line).replaceAll(match -> "#" + Collections.binarySearch(zxids, Long.parseLong(match.group(1)))))
+                .map(line -> ZXID.matcher(line)
+                        .replaceAll(match -> "#" + Collections.binarySearch(zxids, Long.parseLong(match.group(1)))))
                 .toList();
     }
 
@@ -141,9 +145,17 @@ final class RandomCalls {
         List<ACL> acl = new ArrayList<>();
         for (int entries = 1 + random.nextInt(3); entries > 0; entries--) {
             Id digest = new Id("digest", DigestAuthenticationProvider.generateDigest(credential()));
-            Id invalid = pick(new Id("digest", "ann"), new Id("ip", "host"), new Id("ip", "10.0.0.0/33"), new Id("world", "all"), new Id("x", "y"));
-            Id ip = new Id("ip", pick("127.0.0.1", "127.0.0.0/8", "127.0.0.2", "10.0.0.0/8", "0.0.0.0/0", "127.0.0.2/30"));
-            acl.add(new ACL(pick(31, 31, random.nextInt(32)), pick(ANYONE, ANYONE, ZooDefs.Ids.AUTH_IDS, digest, digest, ip, ip, pick(invalid, ip))));
+            Id invalid = pick(
+                    new Id("digest", "ann"),
+                    new Id("ip", "host"),
+                    new Id("ip", "10.0.0.0/33"),
+                    new Id("world", "all"),
+                    new Id("x", "y"));
+            Id ip = new Id(
+                    "ip", pick("127.0.0.1", "127.0.0.0/8", "127.0.0.2", "10.0.0.0/8", "0.0.0.0/0", "127.0.0.2/30"));
+            acl.add(new ACL(
+                    pick(31, 31, random.nextInt(32)),
+                    pick(ANYONE, ANYONE, ZooDefs.Ids.AUTH_IDS, digest, digest, ip, ip, pick(invalid, ip))));
         }
         return acl;
     }
@@ -161,13 +173,16 @@ final class RandomCalls {
         path = path.startsWith("/zookeeper/") ? "/zookeeper" : path;
         path += mode.isContainer() ? "box" : mode.isSequential() ? pick("", "q", path.equals("/") ? "" : "/") : "";
         boolean guarded = path.length() > 2 && random.nextInt(4) == 0;
-        return new Creation(path, data(), guarded ? acl() : ZooDefs.Ids.OPEN_ACL_UNSAFE, mode, mode.isTTL() ? 3_600_000 : -1);
+        return new Creation(
+                path, data(), guarded ? acl() : ZooDefs.Ids.OPEN_ACL_UNSAFE, mode, mode.isTTL() ? 3_600_000 : -1);
     }
 
     private Op write() throws Exception {
         Creation c = creation();
         return pick(
-                c.mode.isTTL() ? Op.create(c.path, c.data, c.acl, c.mode, c.ttl) : Op.create(c.path, c.data, c.acl, c.mode),
+                c.mode.isTTL()
+                        ? Op.create(c.path, c.data, c.acl, c.mode, c.ttl)
+                        : Op.create(c.path, c.data, c.acl, c.mode),
                 Op.delete(path(), version()),
                 Op.setData(path(), data(), version()),
                 Op.setData("/", data(), -1),
@@ -176,9 +191,17 @@ final class RandomCalls {
 
     private String show(Object value) {
         if (value instanceof Stat s) {
-            return "stat(zxid %d zxid %d zxid %d, versions %d %d %d, owner %s, %d bytes, %d children)".formatted(
-                    s.getCzxid(), s.getMzxid(), s.getPzxid(), s.getVersion(), s.getCversion(), s.getAversion(),
-                    owners.get(s.getEphemeralOwner()), s.getDataLength(), s.getNumChildren());
+            return "stat(zxid %d zxid %d zxid %d, versions %d %d %d, owner %s, %d bytes, %d children)"
+                    .formatted(
+                            s.getCzxid(),
+                            s.getMzxid(),
+                            s.getPzxid(),
+                            s.getVersion(),
+                            s.getCversion(),
+                            s.getAversion(),
+                            owners.get(s.getEphemeralOwner()),
+                            s.getDataLength(),
+                            s.getNumChildren());
         } else if (value instanceof byte[] bytes) {
             return "data " + bytes.length + "/" + Arrays.hashCode(bytes);
         } else if (value instanceof OpResult.CreateResult r) {
@@ -199,7 +222,9 @@ final class RandomCalls {
 
     /** For what ZooKeeper takes from hash sets: children, ephemerals, and the identities that {@code auth} stands for. */
     private static List<String> sorted(List<?> items) {
-        return items == null ? null : items.stream().map(Object::toString).sorted().toList();
+        return items == null
+                ? null
+                : items.stream().map(Object::toString).sorted().toList();
     }
 
     private final class User implements Watcher {
@@ -214,7 +239,8 @@ final class RandomCalls {
         @Override
         public void process(WatchedEvent event) {
             if (event.getType() != Event.EventType.None) {
-                heard.add("event " + event.getType() + " " + event.getPath() + (event.getZxid() < 0 ? "" : " zxid " + event.getZxid()));
+                heard.add("event " + event.getType() + " " + event.getPath()
+                        + (event.getZxid() < 0 ? "" : " zxid " + event.getZxid()));
             }
         }
 
@@ -236,20 +262,48 @@ final class RandomCalls {
             switch (random.nextInt(26)) {
                 case 0, 1, 2 -> {
                     Creation c = creation();
-                    zk.create(c.path, c.data, c.acl, c.mode, (Create2Callback) (rc, p, x, name, stat) -> note("create2", rc, p, name, stat), null, c.ttl);
+                    zk.create(
+                            c.path,
+                            c.data,
+                            c.acl,
+                            c.mode,
+                            (Create2Callback) (rc, p, x, name, stat) -> note("create2", rc, p, name, stat),
+                            null,
+                            c.ttl);
                 }
                 case 3, 4 -> {
                     Creation c = creation();
-                    zk.create(c.path, c.data, c.acl, c.mode.isTTL() ? CreateMode.PERSISTENT_SEQUENTIAL : c.mode, (StringCallback) (rc, p, x, name) -> note("create", rc, p, name), null);
+                    zk.create(
+                            c.path,
+                            c.data,
+                            c.acl,
+                            c.mode.isTTL() ? CreateMode.PERSISTENT_SEQUENTIAL : c.mode,
+                            (StringCallback) (rc, p, x, name) -> note("create", rc, p, name),
+                            null);
                 }
                 case 5, 6, 7, 8 -> zk.delete(path(), version(), (rc, p, x) -> note("delete", rc, p), null);
-                case 9, 10, 11 -> zk.setData(path(), data(), version(), (rc, p, x, stat) -> note("setData", rc, p, stat), null);
+                case 9, 10, 11 ->
+                    zk.setData(path(), data(), version(), (rc, p, x, stat) -> note("setData", rc, p, stat), null);
                 case 12, 13 -> zk.exists(path(), watcher, (rc, p, x, stat) -> note("exists", rc, p, stat), null);
-                case 14, 15 -> zk.getData(path(), watcher, (rc, p, x, data, stat) -> note("getData", rc, p, data, stat), null);
-                case 16 -> zk.getChildren(path(), watcher, (ChildrenCallback) (rc, p, x, names) -> note("getChildren", rc, p, sorted(names)), null);
-                case 17 -> zk.getChildren(path(), watcher, (Children2Callback) (rc, p, x, names, stat) -> note("getChildren2", rc, p, sorted(names), stat), null);
-                case 18 -> zk.getACL(path(), null, (rc, p, x, acl, stat) -> note("getACL", rc, p, sorted(acl), stat), null);
-                case 19 -> zk.setACL(lowPath(), acl(), version(), (rc, p, x, stat) -> note("setACL", rc, p, stat), null);
+                case 14, 15 ->
+                    zk.getData(path(), watcher, (rc, p, x, data, stat) -> note("getData", rc, p, data, stat), null);
+                case 16 ->
+                    zk.getChildren(
+                            path(),
+                            watcher,
+                            (ChildrenCallback) (rc, p, x, names) -> note("getChildren", rc, p, sorted(names)),
+                            null);
+                case 17 ->
+                    zk.getChildren(
+                            path(),
+                            watcher,
+                            (Children2Callback)
+                                    (rc, p, x, names, stat) -> note("getChildren2", rc, p, sorted(names), stat),
+                            null);
+                case 18 ->
+                    zk.getACL(path(), null, (rc, p, x, acl, stat) -> note("getACL", rc, p, sorted(acl), stat), null);
+                case 19 ->
+                    zk.setACL(lowPath(), acl(), version(), (rc, p, x, stat) -> note("setACL", rc, p, stat), null);
                 case 20, 21 -> {
                     List<Op> ops = new ArrayList<>();
                     for (int count = 1 + random.nextInt(4); count > 0; count--) {
@@ -257,19 +311,42 @@ final class RandomCalls {
                     }
                     zk.multi(ops, (rc, p, x, results) -> note("multi", rc, p, results), null);
                 }
-                case 22 -> zk.multi(List.of(Op.getData(path()), Op.getChildren(path()), Op.getData(path())), (rc, p, x, results) -> note("multiRead", rc, p, results), null);
-                case 23 -> zk.removeAllWatches(path(), pick(WatcherType.values()), false, (rc, p, x) -> note("removeWatches", rc, p), null);
+                case 22 ->
+                    zk.multi(
+                            List.of(Op.getData(path()), Op.getChildren(path()), Op.getData(path())),
+                            (rc, p, x, results) -> note("multiRead", rc, p, results),
+                            null);
+                case 23 ->
+                    zk.removeAllWatches(
+                            path(),
+                            pick(WatcherType.values()),
+                            false,
+                            (rc, p, x) -> note("removeWatches", rc, p),
+                            null);
                 default -> rareCall();
             }
         }
 
         private void rareCall() throws Exception {
             switch (random.nextInt(6)) {
-                case 0 -> zk.addWatch(path(), this, pick(AddWatchMode.values()), (rc, p, x) -> note("addWatch", rc, p), null);
-                case 1, 2 -> zk.getAllChildrenNumber(path(), (rc, p, x, number) -> note("getAllChildrenNumber", rc, p, number), null);
-                case 3, 4 -> zk.getEphemerals(pick("/", "/a", path()), (rc, x, paths) -> note("getEphemerals", rc, "", sorted(paths)), null);
-                default -> zk.removeWatches(path(), this, pick(WatcherType.values()), false, (rc, p, x) -> note("checkWatches", rc, p), null);
-                
+                case 0 ->
+                    zk.addWatch(path(), this, pick(AddWatchMode.values()), (rc, p, x) -> note("addWatch", rc, p), null);
+                case 1, 2 ->
+                    zk.getAllChildrenNumber(
+                            path(), (rc, p, x, number) -> note("getAllChildrenNumber", rc, p, number), null);
+                case 3, 4 ->
+                    zk.getEphemerals(
+                            pick("/", "/a", path()),
+                            (rc, x, paths) -> note("getEphemerals", rc, "", sorted(paths)),
+                            null);
+                default ->
+                    zk.removeWatches(
+                            path(),
+                            this,
+                            pick(WatcherType.values()),
+                            false,
+                            (rc, p, x) -> note("checkWatches", rc, p),
+                            null);
             }
         }
     }

@@ -67,7 +67,8 @@ final class Recipes {
         cache.start();
         DistributedBarrier barrier = new DistributedBarrier(clients.get(1), "/barrier");
         barrier.setBarrier();
-        Future<Boolean> passed = threads.submit(() -> new DistributedBarrier(clients.get(2), "/barrier").waitOnBarrier(1, TimeUnit.DAYS));
+        Future<Boolean> passed = threads.submit(
+                () -> new DistributedBarrier(clients.get(2), "/barrier").waitOnBarrier(1, TimeUnit.DAYS));
         clients.forEach(client -> workers.add(threads.submit(() -> work(client))));
 
         for (int fault = 0; fault < faults; fault++) {
@@ -88,7 +89,13 @@ final class Recipes {
         barrier.removeBarrier();
         assertThat(passed.get()).isTrue();
         while (!latches.isEmpty()) {
-            LeaderLatch leader = await().atMost(PATIENCE).until(() -> latches.stream().filter(LeaderLatch::hasLeadership).toList(), leaders -> leaders.size() == 1).get(0);
+            LeaderLatch leader = await().atMost(PATIENCE)
+                    .until(
+                            () -> latches.stream()
+                                    .filter(LeaderLatch::hasLeadership)
+                                    .toList(),
+                            leaders -> leaders.size() == 1)
+                    .get(0);
             leader.close();
             latches.remove(leader);
         }
@@ -111,7 +118,8 @@ final class Recipes {
                 .connectString(gateways.stream().map(Gateway::connectString).collect(Collectors.joining(",")))
                 .retryPolicy(new RetryForever(50))
                 .build());
-        client.getConnectionStateListenable().addListener((unused, state) -> lostSessions.addAndGet(state == ConnectionState.LOST ? 1 : 0));
+        client.getConnectionStateListenable()
+                .addListener((unused, state) -> lostSessions.addAndGet(state == ConnectionState.LOST ? 1 : 0));
         client.start();
         return client;
     }
@@ -121,7 +129,9 @@ final class Recipes {
         InterProcessMutex lock = new InterProcessMutex(client, "/lock");
         while (!enough) {
             AtomicValue<Long> ticket = counter(client).increment();
-            assertThat(ticket.succeeded() && tickets.add(ticket.postValue())).as("ticket %d is new", ticket.postValue()).isTrue();
+            assertThat(ticket.succeeded() && tickets.add(ticket.postValue()))
+                    .as("ticket %d is new", ticket.postValue())
+                    .isTrue();
             lock.acquire();
             assertThat(holders.incrementAndGet()).isOne();
             client.create().idempotent().creatingParentsIfNeeded().forPath("/tickets/" + ticket.postValue());
@@ -138,6 +148,7 @@ final class Recipes {
 
     private void awaitTurns() {
         int goal = turns.get() + CLIENTS;
-        await().atMost(PATIENCE).until(() -> turns.get() >= goal || workers.stream().anyMatch(Future::isDone));
+        await().atMost(PATIENCE)
+                .until(() -> turns.get() >= goal || workers.stream().anyMatch(Future::isDone));
     }
 }

@@ -33,7 +33,8 @@ final class Site implements AutoCloseable {
     }
 
     Gateway gateway(Consumer<Gateway.Builder> change) {
-        Gateway.Builder builder = Gateway.of(cluster.config()).sessionTimeouts(Duration.ofMillis(500), Duration.ofMinutes(1));
+        Gateway.Builder builder =
+                Gateway.of(cluster.config()).sessionTimeouts(Duration.ofMillis(500), Duration.ofMinutes(1));
         change.accept(builder);
         return own(builder.start());
     }
@@ -52,7 +53,10 @@ final class Site implements AutoCloseable {
     public void close() throws Exception {
         try (cluster) {
             // Side by side, since each of ZooKeeper's clients takes a tenth of a second.
-            List<Thread> closing = started.stream().filter(thing -> !(thing instanceof Gateway)).map(thing -> new Thread(() -> close(thing))).toList();
+            List<Thread> closing = started.stream()
+                    .filter(thing -> !(thing instanceof Gateway))
+                    .map(thing -> new Thread(() -> close(thing)))
+                    .toList();
             closing.forEach(Thread::start);
             for (Thread thread : closing) {
                 thread.join();

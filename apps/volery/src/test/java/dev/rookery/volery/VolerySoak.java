@@ -23,7 +23,8 @@ class VolerySoak {
     @ParameterizedTest
     @MethodSource("seeds")
     void voleryAnswersAsZooKeeperDoes(long seed, @TempDir Path directory) throws Exception {
-        Consumer<ClusterConfig.Builder> dynamic = settings -> settings.placement(PlacementKind.DYNAMIC).execution(Execution.BORROW);
+        Consumer<ClusterConfig.Builder> dynamic =
+                settings -> settings.placement(PlacementKind.DYNAMIC).execution(Execution.BORROW);
         try (Site site = seed % 4 == 3 ? new Site(3, 1, dynamic) : new Site(seed % 2 == 0 ? 1 : 3, 1)) {
             DifferentialTest.compare(site, directory, seed, 1000);
         }

@@ -50,7 +50,10 @@ class WatchOrderTest {
             for (Future<Void> reader : readers) {
                 reader.get();
             }
-            assertThat(hearsAll.events).isEqualTo(IntStream.range(0, ROUNDS * NODES).mapToObj(write -> "DATA_CHANGED " + path(write % NODES)).toList());
+            assertThat(hearsAll.events)
+                    .isEqualTo(IntStream.range(0, ROUNDS * NODES)
+                            .mapToObj(write -> "DATA_CHANGED " + path(write % NODES))
+                            .toList());
         } finally {
             threads.shutdownNow();
         }
@@ -94,7 +97,8 @@ class WatchOrderTest {
                 if (wire.events.isEmpty() && random.nextBoolean()) {
                     try (Wire old = wire) {
                         wire = site.own(old.moveTo(gateways.get(random.nextInt(2))));
-                        wire.call(Op.SET_WATCHES, new SetWatches(old.zxid, List.of(path(watched)), List.of(), List.of()));
+                        wire.call(
+                                Op.SET_WATCHES, new SetWatches(old.zxid, List.of(path(watched)), List.of(), List.of()));
                     }
                 }
             }
@@ -104,7 +108,10 @@ class WatchOrderTest {
     }
 
     private static int version(Wire wire, int node, boolean watch) throws Exception {
-        return wire.call(Op.GET_DATA, new GetDataRequest(path(node), watch)).as(new GetDataResponse()).getStat().getVersion();
+        return wire.call(Op.GET_DATA, new GetDataRequest(path(node), watch))
+                .as(new GetDataResponse())
+                .getStat()
+                .getVersion();
     }
 
     private static int versionAfter(int writes, int node) {

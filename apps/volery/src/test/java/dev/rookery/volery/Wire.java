@@ -64,7 +64,9 @@ final class Wire implements AutoCloseable {
 
     /** Takes this connection's session there, and leaves this one open. */
     Wire moveTo(Gateway gateway) throws Exception {
-        return new Wire(gateway).connect(new ConnectRequest(0, zxid, session.getTimeOut(), session.getSessionId(), session.getPasswd(), false));
+        return new Wire(gateway)
+                .connect(new ConnectRequest(
+                        0, zxid, session.getTimeOut(), session.getSessionId(), session.getPasswd(), false));
     }
 
     Wire connect(ConnectRequest request) throws Exception {
@@ -84,7 +86,8 @@ final class Wire implements AutoCloseable {
     }
 
     void send(int op, Record... records) throws IOException {
-        frame(Jute.bytes(Stream.concat(Stream.of(new RequestHeader(++xid, op)), Stream.of(records)).toList()));
+        frame(Jute.bytes(Stream.concat(Stream.of(new RequestHeader(++xid, op)), Stream.of(records))
+                .toList()));
     }
 
     /** The next reply. Its zxid must not have gone back. */
@@ -107,7 +110,10 @@ final class Wire implements AutoCloseable {
     }
 
     void frame(byte[] bytes) throws IOException {
-        write(ByteBuffer.allocate(4 + bytes.length).putInt(bytes.length).put(bytes).array());
+        write(ByteBuffer.allocate(4 + bytes.length)
+                .putInt(bytes.length)
+                .put(bytes)
+                .array());
     }
 
     /** Waits for the next byte or the end. */

@@ -1,5 +1,4 @@
 package dev.rookery.benchmarks.cluster;
-import dev.rookery.apps.App;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +6,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
 import dev.rookery.Node;
 import dev.rookery.NodeStatus;
+import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.process.Child;
 import dev.rookery.benchmarks.process.Lab;
@@ -67,7 +67,8 @@ public final class ServerCluster {
     }
 
     /** The same with another app. */
-    public static ServerCluster startOnDisk(Lab lab, App app, int replicas, List<String> settings, List<String> jvmOptions)
+    public static ServerCluster startOnDisk(
+            Lab lab, App app, int replicas, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
         return start(lab, app, "raft", Loopback.nodes(1, replicas), settings, jvmOptions);
     }

@@ -1,19 +1,22 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.process.Lab;
+
+import dev.rookery.benchmarks.Comparison;
 import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.process.Lab;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.Map;
 import java.util.List;
-import dev.rookery.benchmarks.Comparison;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Volery beside ZooKeeper, in the experiments of the S-SMR paper. */
 final class Coordination {
     static final List<String> CALLS = List.of("setData-100B", "setData-1000B", "setData-10000B", "getData-1000B");
     static final String MIXES = "creates-and-deletes";
 
-    private static final List<Integer> WINDOWS = Stream.of(4, 16, 64, 256).map(clients -> clients * ZnodeLoad.OUTSTANDING).toList();
+    private static final List<Integer> WINDOWS = Stream.of(4, 16, 64, 256)
+            .map(clients -> clients * ZnodeLoad.OUTSTANDING)
+            .toList();
     private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(2), WINDOWS, 5, 1, 5);
     private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(1), WINDOWS, 2, 1, 3);
 
@@ -35,7 +38,9 @@ final class Coordination {
                 String name = partitions == EnsembleJvm.ZOOKEEPER ? "zookeeper" : "volery";
                 run.progress("starting " + name);
                 EnsembleJvm jvm = EnsembleJvm.start(lab, name, partitions, valueBytes);
-                contestants.put(name, (outstanding, turn) -> jvm.callsPerSecond(outstanding / ZnodeLoad.OUTSTANDING, turn, reads, 0));
+                contestants.put(
+                        name,
+                        (outstanding, turn) -> jvm.callsPerSecond(outstanding / ZnodeLoad.OUTSTANDING, turn, reads, 0));
             }
             new Contest(run, plan, contestants).hold();
         });
@@ -50,7 +55,8 @@ final class Coordination {
                 run.progress("starting " + name);
                 EnsembleJvm jvm = EnsembleJvm.start(lab, name, partitions, MIX_VALUE_BYTES);
                 Comparison comparison = new Comparison(run, "commands/s");
-                MIX_PERCENTS.forEach(percent -> comparison.add(name + "-" + percent + "%", () -> jvm.callsPerSecond(MIX_CLIENTS, turn, false, percent)));
+                MIX_PERCENTS.forEach(percent -> comparison.add(
+                        name + "-" + percent + "%", () -> jvm.callsPerSecond(MIX_CLIENTS, turn, false, percent)));
                 comparison.measure(3, 3);
             });
         }

@@ -1,17 +1,17 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.process.Child;
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.rookery.benchmarks.process.Lab;
-import java.util.concurrent.CompletableFuture;
+
 import dev.rookery.LocalCluster;
 import dev.rookery.Node;
-import java.util.List;
-import java.io.IOException;
+import dev.rookery.benchmarks.process.Child;
+import dev.rookery.benchmarks.process.Lab;
 import dev.rookery.benchmarks.process.Parent;
-
 import dev.rookery.volery.Gateway;
 import dev.rookery.volery.Volery;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** A JVM that holds ZooKeeper or Volery, their clients and a {@link ZnodeLoad}; and the parent's handle on it. */
 public final class EnsembleJvm {
@@ -25,10 +25,12 @@ public final class EnsembleJvm {
     }
 
     /** Waits until the nodes are there. */
-    static EnsembleJvm start(Lab lab, String name, int partitions, int valueBytes) throws IOException, InterruptedException {
+    static EnsembleJvm start(Lab lab, String name, int partitions, int valueBytes)
+            throws IOException, InterruptedException {
         List<String> options = new ArrayList<>(SubjectJvm.HEAP);
         options.addAll(partitions == ZOOKEEPER ? new PlainZooKeeper().jvmOptions() : List.of());
-        EnsembleJvm jvm = new EnsembleJvm(lab.start(name, options, EnsembleJvm.class, List.of(Integer.toString(partitions), Integer.toString(valueBytes))));
+        EnsembleJvm jvm = new EnsembleJvm(lab.start(
+                name, options, EnsembleJvm.class, List.of(Integer.toString(partitions), Integer.toString(valueBytes))));
         jvm.callsPerSecond(1, Duration.ZERO, true, 0);
         return jvm;
     }
@@ -46,7 +48,12 @@ public final class EnsembleJvm {
                 load.complete(new ZnodeLoad(serve(Integer.parseInt(arguments[0])), Integer.parseInt(arguments[1])));
             }
             String[] words = question.split(" ", -1);
-            return Double.toString(load.join().run(Integer.parseInt(words[0]), Duration.parse(words[1]), Boolean.parseBoolean(words[2]), Integer.parseInt(words[3])));
+            return Double.toString(load.join()
+                    .run(
+                            Integer.parseInt(words[0]),
+                            Duration.parse(words[1]),
+                            Boolean.parseBoolean(words[2]),
+                            Integer.parseInt(words[3])));
         });
     }
 

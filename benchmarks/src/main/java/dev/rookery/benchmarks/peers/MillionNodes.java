@@ -1,22 +1,22 @@
 package dev.rookery.benchmarks.peers;
-import java.util.concurrent.Callable;
-import dev.rookery.benchmarks.process.Lab;
-import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.util.concurrent.Future;
-import java.util.stream.IntStream;
+
 import dev.rookery.apps.App;
-import java.util.concurrent.ExecutionException;
-import java.util.Queue;
-import java.util.List;
-import java.util.Collections;
+import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.cluster.ServerCluster;
-import java.util.concurrent.ExecutorService;
-import java.util.stream.Stream;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ConcurrentLinkedQueue;
-
+import dev.rookery.benchmarks.process.Lab;
 import dev.rookery.volery.Gateway;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooDefs;
@@ -36,13 +36,15 @@ final class MillionNodes {
     static void measure(Run run) throws Exception {
         int sessions = run.quick() ? 100 : 1000;
         Lab.run(lab -> {
-            ServerCluster cluster = ServerCluster.startOnDisk(lab, App.VOLERY, SubjectJvm.REPLICAS, List.of(), List.of("-Xmx1g"));
+            ServerCluster cluster =
+                    ServerCluster.startOnDisk(lab, App.VOLERY, SubjectJvm.REPLICAS, List.of(), List.of("-Xmx1g"));
             Queue<ZooKeeper> clients = new ConcurrentLinkedQueue<>();
             try (Gateway gateway = Gateway.of(cluster.config()).start()) {
                 try {
                     run.progress("creating " + sessions * NODES_PER_SESSION + " nodes");
                     inParallel(LOADERS, IntStream.range(0, sessions).<Callable<Boolean>>mapToObj(index -> () -> {
-                        ZooKeeper client = new ZooKeeper(gateway.connectString(), ZnodeLoad.TIMEOUT_MILLIS, event -> {});
+                        ZooKeeper client =
+                                new ZooKeeper(gateway.connectString(), ZnodeLoad.TIMEOUT_MILLIS, event -> {});
                         clients.add(client);
                         return client.multi(directory("/service-" + index)).isEmpty();
                     }));
@@ -72,7 +74,8 @@ final class MillionNodes {
                 .toList();
     }
 
-    private static void inParallel(int threads, Stream<Callable<Boolean>> tasks) throws InterruptedException, ExecutionException {
+    private static void inParallel(int threads, Stream<Callable<Boolean>> tasks)
+            throws InterruptedException, ExecutionException {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             for (Future<Boolean> task : pool.invokeAll(tasks.toList())) {

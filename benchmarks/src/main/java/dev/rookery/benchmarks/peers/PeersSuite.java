@@ -1,5 +1,4 @@
 package dev.rookery.benchmarks.peers;
-import java.util.stream.Stream;
 
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Writes to a key-value store of three replicas, built on Rookery and on each peer; and Volery beside ZooKeeper. */
 public final class PeersSuite implements Suite {
@@ -44,7 +44,9 @@ public final class PeersSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return Stream.of(List.of(PUT, GET), Coordination.CALLS, List.of(Coordination.MIXES, MillionNodes.CASE)).flatMap(List::stream).toList();
+        return Stream.of(List.of(PUT, GET), Coordination.CALLS, List.of(Coordination.MIXES, MillionNodes.CASE))
+                .flatMap(List::stream)
+                .toList();
     }
 
     @Override
@@ -58,7 +60,8 @@ public final class PeersSuite implements Suite {
             Coordination.compareMixes(run);
         } else if (run.caseName().equals(MillionNodes.CASE)) {
             MillionNodes.measure(run);
-        } else { compare(run, plan, SUBJECTS);
+        } else {
+            compare(run, plan, SUBJECTS);
         }
     }
 

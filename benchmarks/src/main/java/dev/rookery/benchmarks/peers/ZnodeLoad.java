@@ -1,24 +1,24 @@
 package dev.rookery.benchmarks.peers;
-import java.util.concurrent.CompletableFuture;
-import java.util.ArrayList;
+
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.util.stream.IntStream;
-import java.util.concurrent.ThreadLocalRandom;
+import dev.rookery.benchmarks.load.PutLoad;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import dev.rookery.benchmarks.load.PutLoad;
-import java.time.Duration;
-import java.io.IOException;
 import java.util.Random;
-import org.jspecify.annotations.Nullable;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** A closed loop of calls through ZooKeeper's own client, on nodes drawn evenly. As in the S-SMR paper, each client has 25 outstanding. */
 final class ZnodeLoad {
@@ -41,9 +41,11 @@ final class ZnodeLoad {
         new Random(1).nextBytes(value);
         connect(1);
         for (int first = 0; first < NODES; first += PER_MULTI) {
-            clients.get(0).multi(IntStream.range(first, first + PER_MULTI)
-                    .mapToObj(node -> Op.create(path(node), value, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT))
-                    .toList());
+            clients.get(0)
+                    .multi(IntStream.range(first, first + PER_MULTI)
+                            .mapToObj(node ->
+                                    Op.create(path(node), value, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT))
+                            .toList());
         }
     }
 
@@ -53,7 +55,8 @@ final class ZnodeLoad {
      * @param reads whether the calls are {@code getData}, and not {@code setData}
      * @param treePercent the share of the calls that are instead a create, or the delete of what that created
      */
-    double run(int clientCount, Duration duration, boolean reads, int treePercent) throws IOException, KeeperException, InterruptedException {
+    double run(int clientCount, Duration duration, boolean reads, int treePercent)
+            throws IOException, KeeperException, InterruptedException {
         connect(clientCount);
         long startNanos = System.nanoTime();
         List<Chain> chains = new ArrayList<>();
@@ -107,9 +110,19 @@ final class ZnodeLoad {
             if (random.nextInt(100) < treePercent) {
                 changeTree(path);
             } else if (reads) {
-                client.getData(path, false, (code, at, context, data, stat) -> answered(code, Arrays.equals(data, value)), null);
+                client.getData(
+                        path,
+                        false,
+                        (code, at, context, data, stat) -> answered(code, Arrays.equals(data, value)),
+                        null);
             } else {
-                client.setData(path, value, ANY_VERSION, (code, at, context, stat) -> answered(code, stat != null && stat.getDataLength() == value.length), null);
+                client.setData(
+                        path,
+                        value,
+                        ANY_VERSION,
+                        (code, at, context, stat) ->
+                                answered(code, stat != null && stat.getDataLength() == value.length),
+                        null);
             }
         }
 
@@ -118,7 +131,13 @@ final class ZnodeLoad {
             if (old == null) {
                 String path = parent + "/child" + names.incrementAndGet();
                 created = path;
-                client.create(path, value, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT, (code, at, context, name) -> answered(code, path.equals(name)), null);
+                client.create(
+                        path,
+                        value,
+                        ZooDefs.Ids.OPEN_ACL_UNSAFE,
+                        CreateMode.PERSISTENT,
+                        (code, at, context, name) -> answered(code, path.equals(name)),
+                        null);
             } else {
                 created = null;
                 client.delete(old, ANY_VERSION, (code, at, context) -> answered(code, true), null);
@@ -128,7 +147,8 @@ final class ZnodeLoad {
         private void answered(int code, boolean right) {
             calls++;
             if (code != Code.OK.intValue() || !right) {
-                done.completeExceptionally(new BenchmarkFailedException("A call got a wrong answer, with the code " + Code.get(code) + "."));
+                done.completeExceptionally(new BenchmarkFailedException(
+                        "A call got a wrong answer, with the code " + Code.get(code) + "."));
             } else if (System.nanoTime() - endNanos < 0) {
                 next();
             } else {

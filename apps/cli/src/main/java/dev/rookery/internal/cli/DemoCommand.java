@@ -69,7 +69,8 @@ final class DemoCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "APP",
-            description = "list, kv, authkv, coin, tpcc, chirper, volery, or the name of your StateMachine class. Default: kv.")
+            description =
+                    "list, kv, authkv, coin, tpcc, chirper, volery, or the name of your StateMachine class. Default: kv.")
     String app = App.KV.id();
 
     @Mixin

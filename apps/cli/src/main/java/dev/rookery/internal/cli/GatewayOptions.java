@@ -1,25 +1,31 @@
 package dev.rookery.internal.cli;
-import java.io.UncheckedIOException;
-import java.time.Duration;
-import dev.rookery.cli.BadCall;
-import java.net.InetSocketAddress;
-import java.io.PrintWriter;
-import dev.rookery.ClusterConfig;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
+import dev.rookery.cli.BadCall;
 import dev.rookery.volery.Gateway;
-import picocli.CommandLine.Option;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
+import picocli.CommandLine.Option;
 
 /** The settings of a Volery gateway, alone or inside a server. */
 final class GatewayOptions {
     @Option(names = "--bind", paramLabel = "HOST", description = "The gateway's address. Default: ${DEFAULT-VALUE}.")
     String host = "127.0.0.1";
 
-    @Option(names = "--min-session-timeout", paramLabel = "TIME", description = "The least that the gateway grants. Default: 4s.")
+    @Option(
+            names = "--min-session-timeout",
+            paramLabel = "TIME",
+            description = "The least that the gateway grants. Default: 4s.")
     Duration minTimeout = Gateway.DEFAULT_MIN_TIMEOUT;
 
-    @Option(names = "--max-session-timeout", paramLabel = "TIME", description = "The most that the gateway grants. Default: 40s.")
+    @Option(
+            names = "--max-session-timeout",
+            paramLabel = "TIME",
+            description = "The most that the gateway grants. Default: 40s.")
     Duration maxTimeout = Gateway.DEFAULT_MAX_TIMEOUT;
 
     @Option(names = "--max-connections", paramLabel = "N", description = "To the gateway. Default: ${DEFAULT-VALUE}.")
@@ -28,7 +34,8 @@ final class GatewayOptions {
     /** Starts a gateway, and says where it listens. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
-            throw new BadCall("The cluster of " + file + " runs " + app.id() + "; a gateway needs one that runs volery.");
+            throw new BadCall(
+                    "The cluster of " + file + " runs " + app.id() + "; a gateway needs one that runs volery.");
         });
         InetSocketAddress address = new InetSocketAddress(host, Input.inRange("The gateway's port", port, 0, 65_535));
         try {

@@ -1,6 +1,4 @@
 package dev.rookery.internal.cli;
-import java.util.Optional;
-import dev.rookery.volery.Volery;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +14,7 @@ import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.host.Engines;
+import dev.rookery.volery.Volery;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.FileSystemException;
@@ -24,6 +23,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;

@@ -1,22 +1,22 @@
 package dev.rookery.internal.cli;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
-import dev.rookery.volery.Gateway;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.replica.DivergedException;
+import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @CommandLine.Command(name = "server", description = "Runs one replica, until it gets a signal.", sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
@@ -34,8 +34,12 @@ final class ServerCommand implements Callable<Integer> {
     @Mixin
     final Apps apps = new Apps();
 
-    @Option(names = "--volery-port", paramLabel = "N", description = "Also runs a gateway for ZooKeeper's clients, on this port.")
-    @Nullable Integer voleryPort;
+    @Option(
+            names = "--volery-port",
+            paramLabel = "N",
+            description = "Also runs a gateway for ZooKeeper's clients, on this port.")
+    @Nullable
+    Integer voleryPort;
 
     @Mixin
     final GatewayOptions gatewayOptions = new GatewayOptions();
@@ -52,8 +56,11 @@ final class ServerCommand implements Callable<Integer> {
         Node node = Input.checked(() -> config.node(nodeName));
         StateMachine service = apps.serviceOf(config, file);
 
-        try (Gateway gateway = voleryPort == null ? null : gatewayOptions.start(config, file, voleryPort, spec.commandLine().getErr());
-   Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
+        try (Gateway gateway = voleryPort == null
+                        ? null
+                        : gatewayOptions.start(
+                                config, file, voleryPort, spec.commandLine().getErr());
+                Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "rookery-shutdown"));
             server.stopped().join();
             return 0;

@@ -1,16 +1,19 @@
 package dev.rookery.internal.cli;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
-import java.nio.file.Path;
 
 import dev.rookery.volery.Gateway;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.Model.CommandSpec;
 
-@CommandLine.Command(name = "volery", description = "Runs a gateway that speaks ZooKeeper's protocol, until it gets a signal.", sortOptions = false)
+@CommandLine.Command(
+        name = "volery",
+        description = "Runs a gateway that speaks ZooKeeper's protocol, until it gets a signal.",
+        sortOptions = false)
 final class VoleryCommand implements Callable<Integer> {
     @Option(names = "--config", required = true, paramLabel = "FILE", description = "The cluster's cluster.yaml.")
     Path file;
@@ -27,7 +30,8 @@ final class VoleryCommand implements Callable<Integer> {
     /** A gateway has nothing to save, so a signal may simply end the process. */
     @Override
     public Integer call() throws InterruptedException {
-        try (Gateway gateway = options.start(Input.config(file), file, port, spec.commandLine().getErr())) {
+        try (Gateway gateway =
+                options.start(Input.config(file), file, port, spec.commandLine().getErr())) {
             new CountDownLatch(1).await();
             return 0;
         }

@@ -1,19 +1,20 @@
 package dev.rookery.internal.cli;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import dev.rookery.ClusterConfig;
-import org.junit.jupiter.api.Test;
-import java.net.InetAddress;
-import java.util.List;
-import dev.rookery.volery.Volery;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import java.net.Socket;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.volery.Volery;
+import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class VoleryTest {
     private static final Pattern LISTENS = Pattern.compile("Volery listens on 127.0.0.1:(\\d+)\\.");
@@ -26,13 +27,16 @@ class VoleryTest {
         try (Servers servers = new Servers(directory, 1, 1)) {
             servers.set("app", "volery");
             servers.rookery("alone", "volery", "--config", servers.file.toString(), "--port", "0");
-            servers.rookery("inside", "server", "--config", servers.file.toString(), "--node", "p0r0", "--volery-port", "0");
+            servers.rookery(
+                    "inside", "server", "--config", servers.file.toString(), "--node", "p0r0", "--volery-port", "0");
 
             for (String name : List.of("alone", "inside")) {
-                Matcher listens = await().atMost(Servers.PATIENCE).until(() -> LISTENS.matcher(servers.log(name)), Matcher::find);
+                Matcher listens =
+                        await().atMost(Servers.PATIENCE).until(() -> LISTENS.matcher(servers.log(name)), Matcher::find);
                 try (Socket socket = new Socket("127.0.0.1", Integer.parseInt(listens.group(1)))) {
                     socket.getOutputStream().write("srvr".getBytes(US_ASCII));
-                    assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII)).contains("Node count: 4");
+                    assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
+                            .contains("Node count: 4");
                 }
             }
         }
@@ -41,7 +45,8 @@ class VoleryTest {
     @Test
     void initLeavesRoomForTheLargestRequest() {
         assertThat(Call.rookery("init", directory, "--app", "volery").out()).contains("./rookery volery --config");
-        assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).maxCommandBytes()).isEqualTo(Volery.MAX_COMMAND_BYTES);
+        assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).maxCommandBytes())
+                .isEqualTo(Volery.MAX_COMMAND_BYTES);
     }
 
     @Test
@@ -49,10 +54,18 @@ class VoleryTest {
         try (Servers servers = new Servers(directory, 1, 1);
                 ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Object[] call = {"volery", "--config", servers.file, "--port", taken.getLocalPort()};
-            assertThat(Call.rookery(call)).returns(2, Call::status).extracting(Call::err).asString().contains("runs kv");
+            assertThat(Call.rookery(call))
+                    .returns(2, Call::status)
+                    .extracting(Call::err)
+                    .asString()
+                    .contains("runs kv");
 
             servers.set("app", "volery");
-            assertThat(Call.rookery(call)).returns(1, Call::status).extracting(Call::err).asString().contains("choose another port");
+            assertThat(Call.rookery(call))
+                    .returns(1, Call::status)
+                    .extracting(Call::err)
+                    .asString()
+                    .contains("choose another port");
         }
     }
 }

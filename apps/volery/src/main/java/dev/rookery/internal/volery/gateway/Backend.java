@@ -29,7 +29,12 @@ final class Backend implements AutoCloseable {
         this.client = Client.builder(config).oracle(new Shards()).connect();
         this.loop = loop;
         this.senders = new ThreadPoolExecutor(
-                threads, threads, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(maxWaiting), new DefaultThreadFactory("volery-sender", true));
+                threads,
+                threads,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(maxWaiting),
+                new DefaultThreadFactory("volery-sender", true));
     }
 
     /** One of the two callbacks runs later, on the loop. */
@@ -46,13 +51,18 @@ final class Backend implements AutoCloseable {
         } catch (RejectedExecutionException e) {
             result = CompletableFuture.failedFuture(new NotRunException("Too many commands wait to be sent."));
         }
-        result.whenCompleteAsync((value, failure) -> {
-            if (failure == null) {
-                onResult.accept(value);
-            } else {
-                onFailure.accept(failure instanceof CompletionException ? Objects.requireNonNullElse(failure.getCause(), failure) : failure);
-            }
-        }, loop);
+        result.whenCompleteAsync(
+                (value, failure) -> {
+                    if (failure == null) {
+                        onResult.accept(value);
+                    } else {
+                        onFailure.accept(
+                                failure instanceof CompletionException
+                                        ? Objects.requireNonNullElse(failure.getCause(), failure)
+                                        : failure);
+                    }
+                },
+                loop);
     }
 
     @Override

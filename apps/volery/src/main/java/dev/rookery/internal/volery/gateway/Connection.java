@@ -137,7 +137,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
             for (byte[] frame : early) {
                 take(made, frame);
             }
-            early.clear(); granted.keep(); resume();
+            early.clear();
+            granted.keep();
+            resume();
         } catch (Refusal e) {
             fail(e);
         }
@@ -170,7 +172,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
         return open && channel.isWritable();
     }
 
-    @Nullable Lease lease() {
+    @Nullable
+    Lease lease() {
         return lease;
     }
 
@@ -180,7 +183,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     /** About what it holds in memory. */
     long bytes() {
-        return frames.bytes() + unsentBytes + early.stream().mapToLong(frame -> frame.length).sum() + (pipeline == null ? 0 : pipeline.bytes());
+        return frames.bytes()
+                + unsentBytes
+                + early.stream().mapToLong(frame -> frame.length).sum()
+                + (pipeline == null ? 0 : pipeline.bytes());
     }
 
     /** Closes it if the client has been silent for too long. One that is held back by its open calls cannot be heard, and counts as alive. */
@@ -200,11 +206,19 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     void reply(int xid, long zxid, Code code, byte[] body) {
         hub.sent++;
-        out().writeInt(REPLY_HEADER_BYTES + body.length).writeInt(xid).writeLong(zxid).writeInt(code.number).writeBytes(body);
+        out().writeInt(REPLY_HEADER_BYTES + body.length)
+                .writeInt(xid)
+                .writeLong(zxid)
+                .writeInt(code.number)
+                .writeBytes(body);
     }
 
     void event(Change change) {
-        reply(EVENT_XID, change.zxid(), Code.OK, Jute.bytes(new WatcherEvent(change.type().number, CONNECTED, change.path())));
+        reply(
+                EVENT_XID,
+                change.zxid(),
+                Code.OK,
+                Jute.bytes(new WatcherEvent(change.type().number, CONNECTED, change.path())));
     }
 
     /** Closes it when all has been sent. */

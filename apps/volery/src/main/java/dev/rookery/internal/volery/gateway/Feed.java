@@ -104,7 +104,8 @@ final class Feed {
         if (wanted) {
             index.computeIfAbsent(path, unused -> new HashSet<>(2)).add(listener);
         } else {
-            index.computeIfPresent(path, (unused, others) -> others.remove(listener) && others.isEmpty() ? null : others);
+            index.computeIfPresent(
+                    path, (unused, others) -> others.remove(listener) && others.isEmpty() ? null : others);
         }
     }
 
@@ -135,7 +136,8 @@ final class Feed {
                 lagging &= ~partition;
                 wakeSoon();
             };
-            backend.send(command, none -> done.run(), failure -> loop.schedule(done, RETRY_MILLIS, TimeUnit.MILLISECONDS));
+            backend.send(
+                    command, none -> done.run(), failure -> loop.schedule(done, RETRY_MILLIS, TimeUnit.MILLISECONDS));
         }
     }
 
@@ -143,7 +145,8 @@ final class Feed {
     private void subscribe(int shard) {
         subscribing |= Shards.only(shard);
         backend.start(
-                () -> CompletableFuture.completedFuture(backend.client.subscribe(Shards.key(shard), Changes.class, changes -> post(shard, changes))),
+                () -> CompletableFuture.completedFuture(
+                        backend.client.subscribe(Shards.key(shard), Changes.class, changes -> post(shard, changes))),
                 subscription -> {
                     subscribed |= Shards.only(shard);
                     subscription.ended().whenCompleteAsync((none, cause) -> lose(shard, cause), loop);

@@ -32,7 +32,8 @@ final class Frames extends ByteToMessageDecoder {
             ended = true;
             String word = in.readCharSequence(Integer.BYTES, US_ASCII).toString();
             if (!first || !word.matches("[a-z]+")) {
-                throw new CorruptedFrameException("It sent a frame of " + Integer.toUnsignedString(length) + " bytes, and the limit is " + Jute.MAX_FRAME_BYTES + ".");
+                throw new CorruptedFrameException("It sent a frame of " + Integer.toUnsignedString(length)
+                        + " bytes, and the limit is " + Jute.MAX_FRAME_BYTES + ".");
             }
             out.add(word);
         } else if (in.readableBytes() >= Integer.BYTES + length) {

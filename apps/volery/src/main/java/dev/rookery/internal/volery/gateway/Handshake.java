@@ -26,7 +26,7 @@ final class Handshake {
     Handshake(Hub hub, Connection connection, byte[] frame) throws Refusal {
         this.hub = hub;
         this.connection = connection;
-        
+
         ConnectRequest request = new Jute(Arrays.copyOf(frame, frame.length + 1)).read(new ConnectRequest());
         hasFlag = Jute.bytes(request).length <= frame.length;
         boolean fresh = request.getSessionId() == 0;
@@ -38,7 +38,9 @@ final class Handshake {
         attach = new Sessions.Attach(
                 fresh ? hub.random.nextLong(1, Long.MAX_VALUE) : request.getSessionId(),
                 Identity.hash("SHA-256", password),
-                Math.max(hub.settings.minTimeoutMillis(), Math.min(hub.settings.maxTimeoutMillis(), request.getTimeOut())),
+                Math.max(
+                        hub.settings.minTimeoutMillis(),
+                        Math.min(hub.settings.maxTimeoutMillis(), request.getTimeOut())),
                 fresh);
     }
 
@@ -47,13 +49,16 @@ final class Handshake {
             checkZxid();
         } else {
             // Attaching takes every partition. This keeps the session alive while any but its own is down.
-            hub.upkeep.send(new Sessions.Renew(attach.session(), attach.secret()), epoch -> {
-                if (epoch == Sessions.GONE) {
-                    expired();
-                } else {
-                    checkZxid();
-                }
-            }, connection::fail);
+            hub.upkeep.send(
+                    new Sessions.Renew(attach.session(), attach.secret()),
+                    epoch -> {
+                        if (epoch == Sessions.GONE) {
+                            expired();
+                        } else {
+                            checkZxid();
+                        }
+                    },
+                    connection::fail);
         }
     }
 
@@ -63,14 +68,18 @@ final class Handshake {
             attach();
             return;
         }
-        hub.calls.send(new Census(), totals -> {
-            hub.saw(totals.zxid());
-            if (seenZxid <= totals.zxid()) {
-                attach();
-            } else {
-                connection.drop("It has seen the zxid 0x" + Long.toHexString(seenZxid) + ", which this cluster has not reached.");
-            }
-        }, connection::fail);
+        hub.calls.send(
+                new Census(),
+                totals -> {
+                    hub.saw(totals.zxid());
+                    if (seenZxid <= totals.zxid()) {
+                        attach();
+                    } else {
+                        connection.drop("It has seen the zxid 0x" + Long.toHexString(seenZxid)
+                                + ", which this cluster has not reached.");
+                    }
+                },
+                connection::fail);
     }
 
     private void attach() {
@@ -78,14 +87,17 @@ final class Handshake {
             return;
         }
         long sentMillis = Hub.millis();
-        hub.upkeep.send(attach, epoch -> {
-            if (epoch != Sessions.GONE) {
-                respond(attach.timeoutMillis(), attach.session(), password);
-                connection.begin(new Lease(hub, connection, attach, epoch, sentMillis), seenZxid);
-            } else {
-                expired();
-            }
-        }, connection::fail);
+        hub.upkeep.send(
+                attach,
+                epoch -> {
+                    if (epoch != Sessions.GONE) {
+                        respond(attach.timeoutMillis(), attach.session(), password);
+                        connection.begin(new Lease(hub, connection, attach, epoch, sentMillis), seenZxid);
+                    } else {
+                        expired();
+                    }
+                },
+                connection::fail);
     }
 
     private void expired() {

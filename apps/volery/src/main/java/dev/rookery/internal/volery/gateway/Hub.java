@@ -53,7 +53,8 @@ public final class Hub implements AutoCloseable {
     long received;
     long sent;
 
-    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"), NioIoHandler.newFactory());
+    private final EventLoopGroup group =
+            new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"), NioIoHandler.newFactory());
     private final Set<Connection> connections = new HashSet<>();
     private final Map<Long, Connection> bySession = new HashMap<>();
     private final InetSocketAddress address;
@@ -84,7 +85,8 @@ public final class Hub implements AutoCloseable {
             close();
             InetSocketAddress asked = settings.address();
             throw new UncheckedIOException(
-                    "Cannot listen on " + asked.getHostString() + ":" + asked.getPort() + " (" + bound.cause().getMessage() + "); choose another port.",
+                    "Cannot listen on " + asked.getHostString() + ":" + asked.getPort() + " ("
+                            + bound.cause().getMessage() + "); choose another port.",
                     new IOException(bound.cause()));
         }
         this.address = (InetSocketAddress) bound.channel().localAddress();
@@ -136,13 +138,18 @@ public final class Hub implements AutoCloseable {
     }
 
     long sum(ToLongFunction<Pipeline> measure) {
-        return connections.stream().flatMap(connection -> connection.pipeline().stream()).mapToLong(measure).sum();
+        return connections.stream()
+                .flatMap(connection -> connection.pipeline().stream())
+                .mapToLong(measure)
+                .sum();
     }
 
     private void accept(Channel channel) {
         boolean full = connections.size() >= settings.maxConnections();
         if (full && !turningAway) {
-            LOG.warn("The gateway has {} connections, and turns new ones away; raise its limit, or start another.", connections.size());
+            LOG.warn(
+                    "The gateway has {} connections, and turns new ones away; raise its limit, or start another.",
+                    connections.size());
         }
         turningAway = full;
         if (full) {
@@ -161,7 +168,8 @@ public final class Hub implements AutoCloseable {
             Connection largest = Collections.max(connections, Comparator.comparingLong(Connection::bytes));
             long bytes = largest.bytes();
             heldBytes -= bytes;
-            largest.drop("The gateway is short of memory, and it holds the most: " + bytes + " bytes of calls, replies, watches and events.");
+            largest.drop("The gateway is short of memory, and it holds the most: " + bytes
+                    + " bytes of calls, replies, watches and events.");
         }
     }
 }

@@ -47,7 +47,8 @@ final class Lease {
             renewing = true;
             heardMeanwhile = false;
             long sentMillis = Hub.millis();
-            hub.upkeep.send(new Sessions.Renew(session, secret), current -> renewed(current, sentMillis), connection::fail);
+            hub.upkeep.send(
+                    new Sessions.Renew(session, secret), current -> renewed(current, sentMillis), connection::fail);
         }
     }
 

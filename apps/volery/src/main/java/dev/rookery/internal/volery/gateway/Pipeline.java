@@ -56,7 +56,8 @@ final class Pipeline implements Feed.Listener {
         /** The shards whose clocks it sets. */
         long written;
 
-        @Nullable List<Reply> replies;
+        @Nullable
+        List<Reply> replies;
     }
 
     private final Hub hub;
@@ -110,7 +111,9 @@ final class Pipeline implements Feed.Listener {
     /** A call is held both encoded and decoded. */
     long bytes() {
         Stream<Reply> replies = flight == null || flight.replies == null ? Stream.empty() : flight.replies.stream();
-        return 2 * queuedBytes + watches.bytes() + replies.mapToLong(reply -> reply.body().length).sum();
+        return 2 * queuedBytes
+                + watches.bytes()
+                + replies.mapToLong(reply -> reply.body().length).sum();
     }
 
     /** Does all that can be done now. */
@@ -175,7 +178,8 @@ final class Pipeline implements Feed.Listener {
             if (!calls.isEmpty() && (full || !fits(next.request(), within))) {
                 break;
             }
-            if (!next.request().watches().isEmpty() && !watches.expect(next.request().watches())) {
+            if (!next.request().watches().isEmpty()
+                    && !watches.expect(next.request().watches())) {
                 break;
             }
             calls.add(next);
@@ -200,20 +204,25 @@ final class Pipeline implements Feed.Listener {
         next.watched = reach.watched();
         long shards = shardsOf(reach);
         long watched = watches.shards() | next.watched;
-        // What is read from a watched shard must be as of the reply's zxid. So that shard's clock is set, unless it is known to be the highest.
-        boolean mereRead = !reach.writes() && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && hub.feed.through(shards) >= floor));
+        // What is read from a watched shard must be as of the reply's zxid. So that shard's clock is set, unless it is
+        // known to be the highest.
+        boolean mereRead = !reach.writes()
+                && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && hub.feed.through(shards) >= floor));
         if (!mereRead) {
             // These would have to be advanced afterwards.
             next.written = shards | (watched & hub.neighbours.around(shards));
         }
-        send(next, calls.size(), new Batch(
-                lease.session,
-                mereRead ? 0 : lease.epoch,
-                List.copyOf(identities),
-                shards | next.written,
-                mereRead ? floor : Math.max(floor, hub.zxid()),
-                hub.neighbours.mayCross(shards),
-                calls.stream().map(Pending::call).toList()));
+        send(
+                next,
+                calls.size(),
+                new Batch(
+                        lease.session,
+                        mereRead ? 0 : lease.epoch,
+                        List.copyOf(identities),
+                        shards | next.written,
+                        mereRead ? floor : Math.max(floor, hub.zxid()),
+                        hub.neighbours.mayCross(shards),
+                        calls.stream().map(Pending::call).toList()));
     }
 
     private boolean fits(Request request, long within) {
@@ -261,7 +270,12 @@ final class Pipeline implements Feed.Listener {
     /** Passes on the replies with the events before each, or says that they must wait. */
     private boolean land(Flight open) {
         List<Reply> replies = open.replies;
-        if (replies == null || !hub.feed.await(watches.shards() | open.watched, replies.get(replies.size() - 1).zxid(), open.written, this)) {
+        if (replies == null
+                || !hub.feed.await(
+                        watches.shards() | open.watched,
+                        replies.get(replies.size() - 1).zxid(),
+                        open.written,
+                        this)) {
             return false;
         }
         for (Reply reply : replies) {
@@ -269,7 +283,9 @@ final class Pipeline implements Feed.Listener {
             reply.missed().forEach(this::tell);
             reply.watches().forEach(watches::add);
             zxid = Math.max(zxid, reply.zxid());
-            reply(queue.element().request() instanceof Request.FindWatches find ? find(find) : reply.code(), reply.body());
+            reply(
+                    queue.element().request() instanceof Request.FindWatches find ? find(find) : reply.code(),
+                    reply.body());
         }
         flight = null;
         watches.expectNone();
@@ -278,7 +294,10 @@ final class Pipeline implements Feed.Listener {
     }
 
     private Code find(Request.FindWatches find) {
-        List<Watch> found = find.kinds().stream().map(kind -> new Watch(find.path(), kind)).filter(watches::has).toList();
+        List<Watch> found = find.kinds().stream()
+                .map(kind -> new Watch(find.path(), kind))
+                .filter(watches::has)
+                .toList();
         if (find.remove()) {
             found.forEach(watches::remove);
         }
@@ -289,7 +308,11 @@ final class Pipeline implements Feed.Listener {
         if (request instanceof Request.Refused refused) {
             reply(refused.code());
         } else if (request instanceof Request.WhoAmI) {
-            reply(Code.OK, Jute.bytes(new WhoAmIResponse(identities.stream().map(own -> new ClientInfo(own.scheme(), own.user())).toList())));
+            reply(
+                    Code.OK,
+                    Jute.bytes(new WhoAmIResponse(identities.stream()
+                            .map(own -> new ClientInfo(own.scheme(), own.user()))
+                            .toList())));
         } else if (request instanceof Request.Auth auth) {
             boolean accepted = authenticate(auth);
             reply(accepted ? Code.OK : Code.AUTH_FAILED);
@@ -297,7 +320,9 @@ final class Pipeline implements Feed.Listener {
                 connection.finish();
             }
         } else {
-            flight = new Flight(); lease.release(); end();
+            flight = new Flight();
+            lease.release();
+            end();
         }
     }
 
@@ -310,16 +335,19 @@ final class Pipeline implements Feed.Listener {
     }
 
     private void end() {
-        hub.calls.send(new Sessions.End(lease.session, lease.epoch), ending -> {
-            if (ending == Sessions.Ending.UNFINISHED) {
-                end();
-                return;
-            }
-            if (ending == Sessions.Ending.DONE && !queue.isEmpty()) {
-                reply(Code.OK);
-            }
-            connection.finish();
-        }, connection::fail);
+        hub.calls.send(
+                new Sessions.End(lease.session, lease.epoch),
+                ending -> {
+                    if (ending == Sessions.Ending.UNFINISHED) {
+                        end();
+                        return;
+                    }
+                    if (ending == Sessions.Ending.DONE && !queue.isEmpty()) {
+                        reply(Code.OK);
+                    }
+                    connection.finish();
+                },
+                connection::fail);
     }
 
     private void reply(Code code) {

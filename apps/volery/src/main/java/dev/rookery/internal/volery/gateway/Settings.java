@@ -3,4 +3,5 @@ package dev.rookery.internal.volery.gateway;
 import java.net.InetSocketAddress;
 
 /** See {@link dev.rookery.volery.Gateway.Builder}. */
-public record Settings(InetSocketAddress address, int minTimeoutMillis, int maxTimeoutMillis, int maxConnections, long maxHeldBytes) {}
+public record Settings(
+        InetSocketAddress address, int minTimeoutMillis, int maxTimeoutMillis, int maxConnections, long maxHeldBytes) {}

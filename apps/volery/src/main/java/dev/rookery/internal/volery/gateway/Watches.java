@@ -32,7 +32,8 @@ final class Watches {
     /** Those of the calls that are open. */
     private final Set<Watch> expected = new HashSet<>();
 
-    private final Queue<Change> gathered = new PriorityQueue<>(Comparator.comparingLong(Change::zxid).thenComparingInt(Change::index));
+    private final Queue<Change> gathered =
+            new PriorityQueue<>(Comparator.comparingLong(Change::zxid).thenComparingInt(Change::index));
 
     /** How many watches each shard has, recursive ones apart. */
     private final int[] counts = new int[Shards.COUNT];
@@ -71,7 +72,10 @@ final class Watches {
 
     /** Starts to gather for these, or says that they would be too many. */
     boolean expect(List<Watch> watches) {
-        if (set.size() + expected.size() + watches.stream().filter(watch -> !set.contains(watch)).count() > MAX_WATCHES) {
+        if (set.size()
+                        + expected.size()
+                        + watches.stream().filter(watch -> !set.contains(watch)).count()
+                > MAX_WATCHES) {
             return false;
         }
         expected.addAll(watches);
@@ -134,8 +138,12 @@ final class Watches {
         boolean ofNode = type != EventType.CHILDREN_CHANGED;
         boolean data = ofNode && remove(new Watch(path, Kind.DATA));
         boolean children = (!ofNode || type == EventType.DELETED) && remove(new Watch(path, Kind.CHILDREN));
-        return data || children || has(new Watch(path, Kind.PERSISTENT))
-                || (ofNode && recursive > 0 && Paths.lineage(path).stream().anyMatch(above -> has(new Watch(above, Kind.RECURSIVE))));
+        return data
+                || children
+                || has(new Watch(path, Kind.PERSISTENT))
+                || (ofNode
+                        && recursive > 0
+                        && Paths.lineage(path).stream().anyMatch(above -> has(new Watch(above, Kind.RECURSIVE))));
     }
 
     private void count(Watch watch, int change) {

@@ -17,11 +17,13 @@ final class Words {
         switch (word) {
             case "ruok" -> answer.accept("imok");
             case "isro" -> answer.accept("rw");
-            case "srvr", "mntr" -> hub.calls.send(
-                    new Census(),
-                    totals -> answer.accept(word.equals("srvr") ? srvr(hub, totals) : mntr(hub, totals)),
-                    failure -> answer.accept("This ZooKeeper instance is not currently serving requests\n"));
-            default -> answer.accept(word + " is not executed because Volery answers only ruok, isro, srvr and mntr.\n");
+            case "srvr", "mntr" ->
+                hub.calls.send(
+                        new Census(),
+                        totals -> answer.accept(word.equals("srvr") ? srvr(hub, totals) : mntr(hub, totals)),
+                        failure -> answer.accept("This ZooKeeper instance is not currently serving requests\n"));
+            default ->
+                answer.accept(word + " is not executed because Volery answers only ruok, isro, srvr and mntr.\n");
         }
     }
 

@@ -29,8 +29,11 @@ public final class Acls {
 
     /** Whether the list grants any of these permissions to any of these identities. */
     public static boolean allows(byte[] acl, int permissions, List<Identity> identities) {
-        return acl.length == 0 || entries(acl).stream().anyMatch(entry -> (entry.getPerms() & permissions) != 0
-                && (entry.getId().equals(ANYONE) || identities.stream().anyMatch(own -> own.isWithin(identity(entry)))));
+        return acl.length == 0
+                || entries(acl).stream()
+                        .anyMatch(entry -> (entry.getPerms() & permissions) != 0
+                                && (entry.getId().equals(ANYONE)
+                                        || identities.stream().anyMatch(own -> own.isWithin(identity(entry)))));
     }
 
     /** Checks a client's list, and spells out the scheme {@code auth}. */
@@ -51,7 +54,8 @@ public final class Acls {
                 Code.INVALID_ACL.unless(!own.isEmpty() && entries.size() < MAX_BYTES);
                 entries.addAll(own);
             } else {
-                Code.INVALID_ACL.unless(entry.getId().equals(ANYONE) || identity(entry).isValid());
+                Code.INVALID_ACL.unless(
+                        entry.getId().equals(ANYONE) || identity(entry).isValid());
                 entries.add(entry);
             }
         }
@@ -81,7 +85,9 @@ public final class Acls {
 
     private static List<ACL> entries(byte[] acl) {
         try {
-            return acl.length == 0 ? List.of(new ACL(ALL, ANYONE)) : new Jute(acl).read(new SetACLRequest()).getAcl();
+            return acl.length == 0
+                    ? List.of(new ACL(ALL, ANYONE))
+                    : new Jute(acl).read(new SetACLRequest()).getAcl();
         } catch (Refusal e) {
             throw new IllegalStateException("A stored ACL is damaged.", e);
         }

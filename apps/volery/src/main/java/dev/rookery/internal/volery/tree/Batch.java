@@ -24,7 +24,8 @@ import org.apache.jute.Record;
  * @param floor no reply has a lower zxid
  * @param crosses whether it may have several partitions, so that its footprint should name objects
  */
-public record Batch(long session, long epoch, List<Identity> identities, long shards, long floor, boolean crosses, List<Call> calls)
+public record Batch(
+        long session, long epoch, List<Identity> identities, long shards, long floor, boolean crosses, List<Call> calls)
         implements DataDependent<List<Reply>> {
     private static final int ENOUGH_REPLY_BYTES = 512 << 10;
 
@@ -79,7 +80,8 @@ public record Batch(long session, long epoch, List<Identity> identities, long sh
             if (request instanceof Request.Write write) {
                 records = new Writes(new Draft(state, journal), session, identities).alone(write);
             } else if (request instanceof Request.Multi multi) {
-                records = multi.writes().isEmpty() ? new MultiReply().done()
+                records = multi.writes().isEmpty()
+                        ? new MultiReply().done()
                         : new Writes(new Draft(state, journal), session, identities).together(multi.writes());
             } else {
                 records = reads.answer(request);

@@ -21,8 +21,9 @@ public record Census() implements Independent<Census.Totals, Census.Totals> {
 
     @Override
     public Totals combine(SortedMap<String, Totals> parts) {
-        return parts.values().stream().reduce(
-                new Totals(0, Tree.BUILT_IN.size(), 0),
-                (a, b) -> new Totals(Math.max(a.zxid, b.zxid), a.nodes + b.nodes, a.ephemerals + b.ephemerals));
+        return parts.values().stream()
+                .reduce(
+                        new Totals(0, Tree.BUILT_IN.size(), 0),
+                        (a, b) -> new Totals(Math.max(a.zxid, b.zxid), a.nodes + b.nodes, a.ephemerals + b.ephemerals));
     }
 }

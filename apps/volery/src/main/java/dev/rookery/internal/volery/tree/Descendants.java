@@ -11,7 +11,8 @@ import java.util.SortedMap;
 import org.apache.zookeeper.proto.GetAllChildrenNumberResponse;
 
 /** The call {@code getAllChildrenNumber}. Each shard counts its own, and the node's shard checks the caller. */
-public record Descendants(String path, List<Identity> identities, long floor) implements Independent<Descendants.Part, List<Reply>> {
+public record Descendants(String path, List<Identity> identities, long floor)
+        implements Independent<Descendants.Part, List<Reply>> {
     public record Part(long zxid, Code code, long count) {}
 
     @Override
@@ -37,6 +38,9 @@ public record Descendants(String path, List<Identity> identities, long floor) im
         long zxid = parts.values().stream().mapToLong(Part::zxid).max().orElseThrow();
         long count = parts.values().stream().mapToLong(Part::count).sum();
         Code code = Objects.requireNonNull(parts.get(Shards.key(path))).code();
-        return List.of(code == Code.OK ? new Reply(zxid, code, Jute.bytes(new GetAllChildrenNumberResponse((int) count))) : new Reply(zxid, code));
+        return List.of(
+                code == Code.OK
+                        ? new Reply(zxid, code, Jute.bytes(new GetAllChildrenNumberResponse((int) count)))
+                        : new Reply(zxid, code));
     }
 }

@@ -30,7 +30,8 @@ final class Draft {
         this.zxid = journal.next();
     }
 
-    @Nullable Znode find(String path) {
+    @Nullable
+    Znode find(String path) {
         return nodes.containsKey(path) ? nodes.get(path) : new Tree(state).find(path);
     }
 
@@ -61,7 +62,8 @@ final class Draft {
     }
 
     void delete(String path, Znode node) {
-        nodes.put(path, null); if (node.isLarge()) {
+        nodes.put(path, null);
+        if (node.isLarge()) {
             set(Shards.key(path), Shards.dataName(path), null);
         }
         if (node.ttlMillis != 0) {
@@ -77,7 +79,8 @@ final class Draft {
         nodes.forEach((path, node) -> {
             state.set(Shards.key(path), Shards.nodeName(path), node);
             if (node != null && node.isIdle()) {
-                long dueMillis = node.ttlMillis > 0 ? node.mtime + node.ttlMillis : state.nowMillis() + CONTAINER_GRACE_MILLIS;
+                long dueMillis =
+                        node.ttlMillis > 0 ? node.mtime + node.ttlMillis : state.nowMillis() + CONTAINER_GRACE_MILLIS;
                 state.schedule(Shards.key(path), path, dueMillis, new Sweep(path));
             }
         });

@@ -28,7 +28,8 @@ public record Identity(String scheme, String id) {
     /** The digest of the bytes, in Base64. */
     public static String hash(String algorithm, byte[] bytes) {
         try {
-            return Base64.getEncoder().encodeToString(MessageDigest.getInstance(algorithm).digest(bytes));
+            return Base64.getEncoder()
+                    .encodeToString(MessageDigest.getInstance(algorithm).digest(bytes));
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every JVM has " + algorithm, e);
         }

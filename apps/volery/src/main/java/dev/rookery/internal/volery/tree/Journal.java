@@ -53,7 +53,8 @@ final class Journal {
         int growth = type == EventType.CREATED ? 1 : type == EventType.DELETED ? -1 : 0;
         tallies[shard].nodes += growth;
         tallies[shard].ephemerals += node.owner == 0 ? 0 : growth;
-        changes.computeIfAbsent(shard, unused -> new ArrayList<>()).add(new Change(zxid, count++, type, path, node.acl));
+        changes.computeIfAbsent(shard, unused -> new ArrayList<>())
+                .add(new Change(zxid, count++, type, path, node.acl));
     }
 
     /** Brings all its shards to the point that it has come to, and tells their subscribers. */

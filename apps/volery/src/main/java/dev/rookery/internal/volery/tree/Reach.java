@@ -40,7 +40,8 @@ public final class Reach {
             multi.reads().forEach(this::read);
         } else if (request instanceof Request.GetEphemerals) {
             home = true;
-barrier = true; } else if (request instanceof Request.Sync || request instanceof Request.FindWatches) {
+            barrier = true;
+        } else if (request instanceof Request.Sync || request instanceof Request.FindWatches) {
             barrier = true;
         }
         return this;
@@ -81,7 +82,8 @@ barrier = true; } else if (request instanceof Request.Sync || request instanceof
 
     /** The objects that partitions should send each other ahead. */
     Footprint ahead() {
-        List<Footprint.Entry> entries = Stream.concat(entries(nodes, Shards::nodeName), entries(data, Shards::dataName)).toList();
+        List<Footprint.Entry> entries = Stream.concat(entries(nodes, Shards::nodeName), entries(data, Shards::dataName))
+                .toList();
         int count = 0;
         for (long bytes = 0; count < entries.size() && bytes < MAX_AHEAD_BYTES; count++) {
             bytes += BYTES_PER_ENTRY + String.valueOf(entries.get(count).name()).getBytes(UTF_8).length;

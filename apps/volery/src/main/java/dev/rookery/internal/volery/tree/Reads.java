@@ -46,7 +46,8 @@ final class Reads {
             return each(multi.reads());
         } else if (request instanceof Request.GetEphemerals get) {
             String prefix = get.prefix().isBlank() ? Paths.ROOT : get.prefix();
-            return List.of(new GetEphemeralsResponse(prefix.startsWith(Paths.ROOT) ? tree.ephemerals(session, prefix) : List.of()));
+            return List.of(new GetEphemeralsResponse(
+                    prefix.startsWith(Paths.ROOT) ? tree.ephemerals(session, prefix) : List.of()));
         } else if (request instanceof Request.Sync sync) {
             return List.of(new SyncResponse(sync.path()));
         } else if (request instanceof Request.AddWatch add) {
@@ -89,7 +90,9 @@ final class Reads {
         }
         List<String> children = tree.children(path, node);
         children.forEach(child -> bytes += Integer.BYTES + child.length());
-        return read.op() == Op.GET_CHILDREN ? new GetChildrenResponse(children) : new GetChildren2Response(children, node.stat());
+        return read.op() == Op.GET_CHILDREN
+                ? new GetChildrenResponse(children)
+                : new GetChildren2Response(children, node.stat());
     }
 
     private List<Record> each(List<Request.Read> reads) throws Refusal {

@@ -80,7 +80,8 @@ public final class Sessions {
         public void run(State state) {
             int halfMillis = Objects.requireNonNull(fence(state, session)).timeoutMillis / 2;
             long lateMillis = Math.min(halfMillis, Math.max(0, state.nowMillis() - dueMillis));
-            state.schedule(Shards.home(session), TIMER, state.nowMillis() + halfMillis + lateMillis, new End(session, GONE));
+            state.schedule(
+                    Shards.home(session), TIMER, state.nowMillis() + halfMillis + lateMillis, new End(session, GONE));
         }
     }
 
@@ -102,7 +103,9 @@ public final class Sessions {
             }
             state.set(Shards.fence(session), "", null);
             List<String> paths = new Tree(state).ephemerals(session, Paths.ROOT, MAX_REMOVED);
-            if (!paths.isEmpty()) { remove(state, paths); }
+            if (!paths.isEmpty()) {
+                remove(state, paths);
+            }
             if (paths.size() < MAX_REMOVED) {
                 state.cancel(Shards.home(session), TIMER);
                 return Ending.DONE;
@@ -114,7 +117,8 @@ public final class Sessions {
         private static void remove(State state, List<String> paths) {
             Reach reach = new Reach();
             paths.forEach(path -> reach.node(path).node(Paths.parent(path)));
-            // It goes to every partition anyway. With all shards, it never has to ask twice, and follows all that the session did.
+            // It goes to every partition anyway. With all shards, it never has to ask twice, and follows all that the
+            // session did.
             state.need(Footprint.writes(Shards.keys(Shards.ALL)).and(reach.ahead()));
             Journal journal = new Journal(state, Shards.ALL, 0);
             Draft draft = new Draft(state, journal);

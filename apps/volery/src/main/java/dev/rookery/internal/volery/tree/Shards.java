@@ -20,8 +20,10 @@ public final class Shards implements PartitioningOracle {
     public static final long ALL = -1;
 
     private static final PartitioningOracle HASH = PartitioningOracle.byHash();
-    private static final List<String> KEYS = IntStream.range(0, COUNT).mapToObj(shard -> "t" + shard).toList();
-    private static final Map<String, Integer> BY_KEY = IntStream.range(0, COUNT).boxed().collect(Collectors.toUnmodifiableMap(KEYS::get, shard -> shard));
+    private static final List<String> KEYS =
+            IntStream.range(0, COUNT).mapToObj(shard -> "t" + shard).toList();
+    private static final Map<String, Integer> BY_KEY =
+            IntStream.range(0, COUNT).boxed().collect(Collectors.toUnmodifiableMap(KEYS::get, shard -> shard));
 
     @Override
     public int slot(String key) {

@@ -17,10 +17,14 @@ record Tree(State state) {
 
     /** Each with its children. */
     static final Map<String, List<String>> BUILT_IN = Map.of(
-            Paths.ROOT, List.of(Paths.name(SYSTEM)),
-            SYSTEM, List.of(Paths.name(CONFIG), Paths.name(QUOTA)),
-            CONFIG, List.of(),
-            QUOTA, List.of());
+            Paths.ROOT,
+            List.of(Paths.name(SYSTEM)),
+            SYSTEM,
+            List.of(Paths.name(CONFIG), Paths.name(QUOTA)),
+            CONFIG,
+            List.of(),
+            QUOTA,
+            List.of());
 
     /** More names than these would not fit in any reply. */
     private static final int MAX_LISTED = 1 << 20;
@@ -28,13 +32,15 @@ record Tree(State state) {
     private static final int PAGE = 4096;
 
     /** Nobody may change it. */
-    @Nullable Znode find(String path) {
+    @Nullable
+    Znode find(String path) {
         Znode stored = state.get(Znode.class, Shards.key(path), Shards.nodeName(path));
         return stored == null && BUILT_IN.containsKey(path) ? builtIn(path) : stored;
     }
 
     byte @Nullable [] data(String path, Znode node) {
-        if (!node.isLarge()) { return node.dataLength == Znode.NO_DATA ? null : node.small;
+        if (!node.isLarge()) {
+            return node.dataLength == Znode.NO_DATA ? null : node.small;
         }
         return Objects.requireNonNull(state.get(Data.class, Shards.key(path), Shards.dataName(path))).bytes;
     }
@@ -60,7 +66,9 @@ record Tree(State state) {
     long countBelow(String path, String key) {
         String prefix = path.equals(Paths.ROOT) ? path : path + "/";
         long count = BUILT_IN.keySet().stream()
-                .filter(known -> known.startsWith(prefix) && !known.equals(path) && Shards.key(known).equals(key))
+                .filter(known -> known.startsWith(prefix)
+                        && !known.equals(path)
+                        && Shards.key(known).equals(key))
                 .filter(known -> state.get(Znode.class, key, Shards.nodeName(known)) == null)
                 .count();
         String last = Shards.nodeName(prefix);

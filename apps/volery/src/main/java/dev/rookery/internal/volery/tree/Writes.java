@@ -71,7 +71,8 @@ record Writes(Draft draft, long session, List<Identity> identities) {
 
     private Record create(Request.Create create) throws Refusal {
         long ttlMillis = create.ttlMillis();
-        Code.BAD_ARGUMENTS.unless(create.mode() >= Request.Create.PERSISTENT && create.mode() <= Request.Create.TTL_SEQUENTIAL);
+        Code.BAD_ARGUMENTS.unless(
+                create.mode() >= Request.Create.PERSISTENT && create.mode() <= Request.Create.TTL_SEQUENTIAL);
         Code.BAD_ARGUMENTS.unless(create.hasTtl() ? ttlMillis > 0 && ttlMillis <= MAX_TTL_MILLIS : ttlMillis < 0);
         Code.BAD_ARGUMENTS.unless(Paths.isValid(create.path(0)));
         Code.UNIMPLEMENTED.unless(!create.path().startsWith(Tree.QUOTA + "/"));

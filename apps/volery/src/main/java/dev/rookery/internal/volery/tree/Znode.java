@@ -60,7 +60,8 @@ public final class Znode extends PRObject {
         copy.births = births;
         copy.owner = owner;
         copy.ttlMillis = ttlMillis;
-        copy.acl = acl; copy.small = small;
+        copy.acl = acl;
+        copy.small = small;
         return copy;
     }
 
@@ -75,7 +76,18 @@ public final class Znode extends PRObject {
 
     Stat stat() {
         int deaths = births - children;
-        return new Stat(czxid, mzxid, ctime, mtime, version, births + deaths, aversion, owner, Math.max(0, dataLength), children, pzxid);
+        return new Stat(
+                czxid,
+                mzxid,
+                ctime,
+                mtime,
+                version,
+                births + deaths,
+                aversion,
+                owner,
+                Math.max(0, dataLength),
+                children,
+                pzxid);
     }
 
     /** Whether it is to be swept away if nothing happens to it. A container must have had a child. */
@@ -103,7 +115,9 @@ public final class Znode extends PRObject {
             out.writeLong(node.owner);
             out.writeLong(node.ttlMillis);
             out.writeShort(node.acl.length);
-            out.write(node.acl); out.writeShort(node.small.length); out.write(node.small);
+            out.write(node.acl);
+            out.writeShort(node.small.length);
+            out.write(node.small);
         }
 
         @Override
@@ -125,7 +139,10 @@ public final class Znode extends PRObject {
             node.births = in.readInt();
             node.owner = in.readLong();
             node.ttlMillis = in.readLong();
-            node.acl = bytes(in); node.small = bytes(in); return node; }
+            node.acl = bytes(in);
+            node.small = bytes(in);
+            return node;
+        }
 
         private static byte[] bytes(DataInput in) throws IOException {
             int length = in.readUnsignedShort();

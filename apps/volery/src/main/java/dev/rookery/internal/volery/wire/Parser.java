@@ -68,7 +68,13 @@ public final class Parser {
         return switch (op) {
             case Op.CREATE, Op.CREATE2, Op.CREATE_CONTAINER -> {
                 CreateRequest r = in.read(new CreateRequest());
-                yield new Create(op == Op.CREATE ? op : Op.CREATE2, text(r.getPath()), r.getData(), acl(r.getAcl()), r.getFlags(), -1);
+                yield new Create(
+                        op == Op.CREATE ? op : Op.CREATE2,
+                        text(r.getPath()),
+                        r.getData(),
+                        acl(r.getAcl()),
+                        r.getFlags(),
+                        -1);
             }
             case Op.CREATE_TTL -> {
                 CreateTTLRequest r = in.read(new CreateTTLRequest());
@@ -112,7 +118,13 @@ public final class Parser {
             }
             case Op.SET_WATCHES -> {
                 var r = in.read(new org.apache.zookeeper.proto.SetWatches());
-                yield restore(new SetWatches2(r.getRelativeZxid(), r.getDataWatches(), r.getExistWatches(), r.getChildWatches(), List.of(), List.of()));
+                yield restore(new SetWatches2(
+                        r.getRelativeZxid(),
+                        r.getDataWatches(),
+                        r.getExistWatches(),
+                        r.getChildWatches(),
+                        List.of(),
+                        List.of()));
             }
             case Op.SET_WATCHES2 -> restore(in.read(new SetWatches2()));
             case Op.AUTH -> {
@@ -142,9 +154,13 @@ public final class Parser {
     private static Request restore(SetWatches2 r) {
         return new Request.SetWatches(
                 r.getRelativeZxid(),
-                Stream.concat(watches(r.getDataWatches(), Kind.DATA), watches(r.getChildWatches(), Kind.CHILDREN)).toList(),
+                Stream.concat(watches(r.getDataWatches(), Kind.DATA), watches(r.getChildWatches(), Kind.CHILDREN))
+                        .toList(),
                 watches(r.getExistWatches(), Kind.DATA).toList(),
-                Stream.concat(watches(r.getPersistentWatches(), Kind.PERSISTENT), watches(r.getPersistentRecursiveWatches(), Kind.RECURSIVE)).toList());
+                Stream.concat(
+                                watches(r.getPersistentWatches(), Kind.PERSISTENT),
+                                watches(r.getPersistentRecursiveWatches(), Kind.RECURSIVE))
+                        .toList());
     }
 
     private static Stream<Watch> watches(@Nullable List<String> paths, Kind kind) {

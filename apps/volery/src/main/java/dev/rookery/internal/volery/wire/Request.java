@@ -33,7 +33,8 @@ public sealed interface Request {
     }
 
     /** The time to live is negative if the request has none. */
-    record Create(int resultOp, String path, byte @Nullable [] data, List<ACL> acl, int mode, long ttlMillis) implements Write {
+    record Create(int resultOp, String path, byte @Nullable [] data, List<ACL> acl, int mode, long ttlMillis)
+            implements Write {
         public static final int PERSISTENT = 0;
         public static final int EPHEMERAL = 1;
         public static final int SEQUENTIAL = 2;

@@ -52,7 +52,8 @@ class SessionsTest implements State {
 
         assertThat(new Sessions.End(1, epoch - 1).run(this)).isEqualTo(Sessions.Ending.MOVED);
         assertThat(new Sessions.End(1, epoch).run(this)).isEqualTo(Sessions.Ending.DONE);
-        assertThat(new Sessions.Attach(1, "secret", TIMEOUT_MILLIS, false).run(this)).isEqualTo(Sessions.GONE);
+        assertThat(new Sessions.Attach(1, "secret", TIMEOUT_MILLIS, false).run(this))
+                .isEqualTo(Sessions.GONE);
         assertThat(timer).isNull();
     }
 
@@ -76,7 +77,8 @@ class SessionsTest implements State {
     }
 
     @Override
-    public <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key, String from, String to, int limit) {
+    public <T extends PRObject> SortedMap<String, T> scan(
+            Class<T> type, String key, String from, String to, int limit) {
         return new TreeMap<>();
     }
 

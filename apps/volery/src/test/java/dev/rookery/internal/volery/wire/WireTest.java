@@ -45,8 +45,10 @@ class WireTest {
             while (body.hasRemaining()) {
                 body.putInt(random.nextInt(8) == 0 ? random.nextInt() : random.nextInt(-1, 6));
             }
-            kinds.add(Parser.parse(random.nextBoolean() ? random.nextInt(23) : random.nextInt(100, 108), body.array()).getClass());
+            kinds.add(Parser.parse(random.nextBoolean() ? random.nextInt(23) : random.nextInt(100, 108), body.array())
+                    .getClass());
         }
-        assertThat(kinds).contains(Request.Refused.class, Request.Create.class, Request.SetWatches.class, Request.Multi.class);
+        assertThat(kinds)
+                .contains(Request.Refused.class, Request.Create.class, Request.SetWatches.class, Request.Multi.class);
     }
 }
