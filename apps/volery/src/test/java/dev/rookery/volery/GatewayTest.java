@@ -4,7 +4,6 @@ import static org.apache.zookeeper.CreateMode.CONTAINER;
 import static org.apache.zookeeper.CreateMode.EPHEMERAL;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.CreateMode.PERSISTENT_WITH_TTL;
-import static org.apache.zookeeper.Op.create;
 import static org.apache.zookeeper.Op.delete;
 import static org.apache.zookeeper.Op.setData;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
@@ -95,11 +94,11 @@ class GatewayTest {
                 .forPath("/box/item");
         curator.create().creatingParentContainersIfNeeded().forPath("/refilled/item");
         zk.multi(List.of(
-                create("/parent", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT_WITH_TTL, 1),
-                create("/parent/child", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)));
+                org.apache.zookeeper.Op.create("/parent", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT_WITH_TTL, 1),
+                creation("/parent/child")));
         curator.create().withTtl(100).withMode(PERSISTENT_WITH_TTL).forPath("/brief");
 
-        zk.multi(List.of(delete("/refilled/item", -1), create("/refilled/next", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT)));
+        zk.multi(List.of(delete("/refilled/item", -1), creation("/refilled/next")));
         curator.delete().forPath("/box/item");
 
         awaitGone("/box");
@@ -225,7 +224,7 @@ class GatewayTest {
                 IntStream.range(0, 4000).mapToObj(i -> "/crowd/member-" + i).toList();
         zk.create("/crowd", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
         zk.multi(paths.stream()
-                .map(path -> create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT))
+                .map(path -> creation(path))
                 .toList());
         try (Wire wire = Wire.open(one, LONG)) {
             assertThat(wire.call(Op.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
@@ -251,7 +250,7 @@ class GatewayTest {
                     .isEqualTo(Code.MARSHALLING_ERROR.number);
             for (int first = 0; first < 1100; first += 220) {
                 zk.multi(IntStream.range(first, first + 220)
-                        .mapToObj(i -> create("/wide/" + i + "x".repeat(4000), EMPTY, OPEN_ACL_UNSAFE, PERSISTENT))
+                        .mapToObj(i -> creation("/wide/" + i + "x".repeat(4000)))
                         .toList());
             }
             assertThat(wire.call(Op.GET_CHILDREN, new GetChildrenRequest("/wide", true))
@@ -375,6 +374,7 @@ class GatewayTest {
                 .startsWith("Zookeeper version: 3.9")
                 .containsPattern("Mode: standalone\nNode count: \\d+\n");
         assertThat(Wire.word(one, "mntr")).containsPattern("zk_znode_count\t\\d+\n");
+        assertThat(Wire.word(one, "envi")).contains("zookeeper.version=3.9");
         assertThat(Wire.word(one, "dump")).startsWith("dump is not executed");
     }
 
@@ -420,6 +420,10 @@ class GatewayTest {
         } finally {
             shell.destroyForcibly();
         }
+    }
+
+    private static org.apache.zookeeper.Op creation(String path) {
+        return org.apache.zookeeper.Op.create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
     }
 
     private static void awaitGone(String path) {

@@ -17,13 +17,14 @@ final class Words {
         switch (word) {
             case "ruok" -> answer.accept("imok");
             case "isro" -> answer.accept("rw");
+            case "envi" -> answer.accept("Environment:\nzookeeper.version=" + VERSION + "\n");
             case "srvr", "mntr" ->
                 hub.calls.send(
                         new Census(),
                         totals -> answer.accept(word.equals("srvr") ? srvr(hub, totals) : mntr(hub, totals)),
                         failure -> answer.accept("This ZooKeeper instance is not currently serving requests\n"));
             default ->
-                answer.accept(word + " is not executed because Volery answers only ruok, isro, srvr and mntr.\n");
+                answer.accept(word + " is not executed because Volery answers only ruok, isro, envi, srvr and mntr.\n");
         }
     }
 
