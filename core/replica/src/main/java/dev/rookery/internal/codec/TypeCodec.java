@@ -29,6 +29,7 @@ public final class TypeCodec {
     private final ValueCheck values;
     private final ObjectWriter writer;
     private final ObjectReader reader;
+    private final @Nullable Shortcut shortcut;
 
     TypeCodec(JavaType type, TypeCheck.Use use, String where) {
         TypeCheck check = TypeCheck.check(type, use, where);
@@ -43,6 +44,7 @@ public final class TypeCodec {
                 : ContextAttributes.getEmpty();
         writer = Cbor.MAPPER.writerFor(type).with(attributes);
         reader = Cbor.MAPPER.readerFor(type).with(attributes);
+        shortcut = Shortcut.of(raw);
     }
 
     /** The codec of a class of replicated objects; an {@link IllegalArgumentException} says why it cannot be one. */
@@ -76,7 +78,7 @@ public final class TypeCodec {
 
     private Bytes encode(@Nullable Object value, ObjectWriter with) {
         try {
-            Bytes encoded = Bytes.of(with.writeValueAsBytes(value));
+            Bytes encoded = shortcut != null && value != null ? shortcut.encode(value) : Bytes.of(with.writeValueAsBytes(value));
             values.check(value);
             return encoded;
         } catch (IOException | RuntimeException e) {
@@ -110,7 +112,8 @@ public final class TypeCodec {
 
     private @Nullable Object decode(Bytes bytes, ObjectReader with) {
         try {
-            return with.readValue(bytes.array(), bytes.offset(), bytes.length());
+            Bytes content = Shortcut.content(bytes);
+            return shortcut != null && content != null ? shortcut.decode(content) : with.readValue(bytes.array(), bytes.offset(), bytes.length());
         } catch (IOException | RuntimeException e) {
             throw new CodecException(name + " cannot be decoded: " + reason(e), e);
         }
