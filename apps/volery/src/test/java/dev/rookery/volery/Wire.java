@@ -101,7 +101,7 @@ final class Wire implements AutoCloseable {
                 return answer;
             }
             WatcherEvent event = answer.as(new WatcherEvent());
-            events.add(EventType.values()[event.getType() - 1] + " " + event.getPath());
+            events.add(EventType.of(event.getType()) + " " + event.getPath());
         }
     }
 

@@ -8,6 +8,7 @@ import dev.rookery.internal.volery.tree.Changes.Change;
 import dev.rookery.internal.volery.tree.Descendants;
 import dev.rookery.internal.volery.tree.Identity;
 import dev.rookery.internal.volery.tree.Reach;
+import dev.rookery.internal.volery.tree.Replies;
 import dev.rookery.internal.volery.tree.Reply;
 import dev.rookery.internal.volery.tree.Sessions;
 import dev.rookery.internal.volery.tree.Shards;
@@ -234,10 +235,10 @@ final class Pipeline implements Feed.Listener {
         return reach.shards(lease.session) | (reach.isBarrier() ? watches.shards() : 0);
     }
 
-    private void send(Flight next, int calls, Command<List<Reply>> command) {
+    private void send(Flight next, int calls, Command<Replies> command) {
         flight = next;
         next.calls = calls;
-        hub.calls.send(command, replies -> arrived(next, replies), failure -> failed(next, failure));
+        hub.calls.send(command, replies -> arrived(next, replies.list()), failure -> failed(next, failure));
     }
 
     private void arrived(Flight open, List<Reply> replies) {

@@ -1,6 +1,8 @@
 package dev.rookery.internal.volery.tree;
 
+import dev.rookery.Codec;
 import dev.rookery.DataDependent;
+import dev.rookery.Encoded;
 import dev.rookery.internal.volery.wire.Code;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.Op;
@@ -8,6 +10,9 @@ import dev.rookery.internal.volery.wire.Parser;
 import dev.rookery.internal.volery.wire.Refusal;
 import dev.rookery.internal.volery.wire.Request;
 import dev.rookery.scheduling.Footprint;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,9 +29,10 @@ import org.apache.jute.Record;
  * @param floor no reply has a lower zxid
  * @param crosses whether it may have several partitions, so that its footprint should name objects
  */
+@Encoded(Batch.Format.class)
 public record Batch(
         long session, long epoch, List<Identity> identities, long shards, long floor, boolean crosses, List<Call> calls)
-        implements DataDependent<List<Reply>> {
+        implements DataDependent<Replies> {
     private static final int ENOUGH_REPLY_BYTES = 512 << 10;
 
     /** A request as it came from the client, without its number. */
@@ -54,10 +60,9 @@ public record Batch(
         return Footprint.of(entries.toArray(Footprint.Entry[]::new));
     }
 
-    public List<Reply> run(State state) {
+    public Replies run(State state) {
         if (epoch != 0 && Sessions.epoch(state, session) != epoch) {
-            return List.of();
-        }
+            return new Replies(List.of()); }
         List<Request> requests = calls.stream().map(Call::parse).toList();
         needOwners(state, requests);
         Journal journal = new Journal(state, shards, floor);
@@ -69,7 +74,7 @@ public record Batch(
         if (epoch != 0) {
             journal.publish();
         }
-        return replies;
+        return new Replies(replies);
     }
 
     private Reply answer(State state, Journal journal, Request request) {
@@ -110,6 +115,40 @@ public record Batch(
 
     /** Spares the most common calls a second decoding. */
     private static boolean mayNeedHome(int op) {
-        return op != Op.GET_DATA && op != Op.SET_DATA;
+        return op != Op.GET_DATA && op != Op.SET_DATA; }
+
+    static final class Format implements Codec<Batch> {
+        private static final int VERSION = 1;
+
+        @Override
+        public void write(Batch batch, DataOutput out) throws IOException {
+            out.writeByte(VERSION);
+            out.writeLong(batch.session);
+            out.writeLong(batch.epoch);
+            Fields.writeList(out, batch.identities, identity -> {
+                Fields.writeText(out, identity.scheme());
+                Fields.writeText(out, identity.id());
+            });
+            out.writeLong(batch.shards);
+            out.writeLong(batch.floor);
+            out.writeBoolean(batch.crosses);
+            Fields.writeList(out, batch.calls, call -> {
+                out.writeInt(call.op);
+                Fields.writeBytes(out, call.body);
+            });
+        }
+
+        @Override
+        public Batch read(DataInput in) throws IOException {
+            Fields.expectVersion(in, VERSION);
+            return new Batch(
+                    in.readLong(),
+                    in.readLong(),
+                    Fields.readList(in, () -> new Identity(Fields.readText(in), Fields.readText(in))),
+                    in.readLong(),
+                    in.readLong(),
+                    in.readBoolean(),
+                    Fields.readList(in, () -> new Call(in.readInt(), Fields.readBytes(in))));
+        }
     }
 }

@@ -12,7 +12,7 @@ import org.apache.zookeeper.proto.GetAllChildrenNumberResponse;
 
 /** The call {@code getAllChildrenNumber}. Each shard counts its own, and the node's shard checks the caller. */
 public record Descendants(String path, List<Identity> identities, long floor)
-        implements Independent<Descendants.Part, List<Reply>> {
+        implements Independent<Descendants.Part, Replies> {
     public record Part(long zxid, Code code, long count) {}
 
     @Override
@@ -34,13 +34,11 @@ public record Descendants(String path, List<Identity> identities, long floor)
     }
 
     @Override
-    public List<Reply> combine(SortedMap<String, Part> parts) {
+    public Replies combine(SortedMap<String, Part> parts) {
         long zxid = parts.values().stream().mapToLong(Part::zxid).max().orElseThrow();
         long count = parts.values().stream().mapToLong(Part::count).sum();
         Code code = Objects.requireNonNull(parts.get(Shards.key(path))).code();
-        return List.of(
-                code == Code.OK
-                        ? new Reply(zxid, code, Jute.bytes(new GetAllChildrenNumberResponse((int) count)))
-                        : new Reply(zxid, code));
+        byte[] body = code == Code.OK ? Jute.bytes(new GetAllChildrenNumberResponse((int) count)) : Fields.NO_BYTES;
+        return new Replies(List.of(new Reply(zxid, code, body)));
     }
 }

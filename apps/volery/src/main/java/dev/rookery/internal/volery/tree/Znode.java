@@ -20,7 +20,7 @@ public final class Znode extends PRObject {
 
     static final int MAX_SMALL_BYTES = 2048;
 
-    private static final byte[] NONE = {};
+    
 
     long czxid;
     long mzxid;
@@ -44,7 +44,7 @@ public final class Znode extends PRObject {
     byte[] acl = Acls.OPEN;
 
     /** The data, unless it is large. */
-    byte[] small = NONE;
+    byte[] small = Fields.NO_BYTES;
 
     Znode copy() {
         Znode copy = new Znode();
@@ -71,7 +71,7 @@ public final class Znode extends PRObject {
 
     void holdData(byte @Nullable [] data) {
         dataLength = data == null ? NO_DATA : data.length;
-        small = data == null || data.length == 0 || isLarge() ? NONE : data;
+        small = data == null || data.length == 0 || isLarge() ? Fields.NO_BYTES : data;
     }
 
     Stat stat() {
@@ -95,8 +95,7 @@ public final class Znode extends PRObject {
         return children == 0 && (ttlMillis > 0 || (ttlMillis == CONTAINER && births != 0));
     }
 
-    /** The fields in their order, after a version. */
-    public static final class Format implements Codec<Znode> {
+    static final class Format implements Codec<Znode> {
         private static final int VERSION = 1;
 
         @Override
@@ -114,19 +113,12 @@ public final class Znode extends PRObject {
             out.writeInt(node.births);
             out.writeLong(node.owner);
             out.writeLong(node.ttlMillis);
-            out.writeShort(node.acl.length);
-            out.write(node.acl);
-            out.writeShort(node.small.length);
-            out.write(node.small);
+            Fields.writeBytes(out, node.acl); Fields.writeBytes(out, node.small);
         }
 
         @Override
         public Znode read(DataInput in) throws IOException {
-            int version = in.readUnsignedByte();
-            if (version != VERSION) {
-                throw new IOException("A znode has format " + version + ", and this release reads " + VERSION + ".");
-            }
-            Znode node = new Znode();
+            Fields.expectVersion(in, VERSION); Znode node = new Znode();
             node.czxid = in.readLong();
             node.mzxid = in.readLong();
             node.pzxid = in.readLong();
@@ -139,16 +131,6 @@ public final class Znode extends PRObject {
             node.births = in.readInt();
             node.owner = in.readLong();
             node.ttlMillis = in.readLong();
-            node.acl = bytes(in);
-            node.small = bytes(in);
-            return node;
-        }
-
-        private static byte[] bytes(DataInput in) throws IOException {
-            int length = in.readUnsignedShort();
-            byte[] bytes = length == 0 ? NONE : new byte[length];
-            in.readFully(bytes);
-            return bytes;
-        }
+            node.acl = Fields.readBytes(in); node.small = Fields.readBytes(in); return node; }
     }
 }

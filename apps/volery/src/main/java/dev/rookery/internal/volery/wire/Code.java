@@ -1,5 +1,7 @@
 package dev.rookery.internal.volery.wire;
 
+import java.util.Arrays;
+
 /** The protocol's error codes. */
 public enum Code {
     OK(0),
@@ -21,7 +23,10 @@ public enum Code {
     public final int number;
 
     Code(int number) {
-        this.number = number;
+        this.number = number; }
+
+    public static Code of(int number) {
+        return number == OK.number ? OK : Arrays.stream(values()).filter(code -> code.number == number).findFirst().orElseThrow();
     }
 
     /** Refuses the call with this code, unless the condition holds. */
