@@ -39,7 +39,7 @@ public final class Store {
     /** Keys that can be found without passing the others. */
     private static final class Shelf {
         final ConcurrentMap<String, PRObject> own = new ConcurrentHashMap<>();
-        final ConcurrentMap<String, ConcurrentNavigableMap<String, PRObject>> named = new ConcurrentHashMap<>();
+        final ConcurrentMap<String, NamedObjects> named = new ConcurrentHashMap<>();
 
         Stream<String> keys() {
             return Stream.concat(own.keySet().stream(), named.keySet().stream().filter(key -> !own.containsKey(key)));
@@ -64,8 +64,7 @@ public final class Store {
         if (name.isEmpty()) {
             return shelf(key).own.get(key);
         }
-        Map<String, PRObject> objects = shelf(key).named.get(key);
-        return objects == null ? null : objects.get(name);
+        NamedObjects objects = shelf(key).named.get(key); return objects == null ? null : objects.get(name);
     }
 
     /** Whether the key holds anything. */
@@ -84,9 +83,9 @@ public final class Store {
             }
             return previous;
         }
-        Map<String, PRObject> objects = shelf.named.computeIfAbsent(key, unused -> new ConcurrentSkipListMap<>());
+        NamedObjects objects = shelf.named.computeIfAbsent(key, unused -> new NamedObjects());
         boolean wasEmpty = objects.isEmpty();
-        PRObject previous = object == null ? objects.remove(name) : objects.put(name, object);
+        PRObject previous = objects.set(name, object);
         if (objects.isEmpty()) {
             shelf.named.remove(key);
         }
@@ -135,17 +134,8 @@ public final class Store {
     }
 
     SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
-        SortedMap<String, PRObject> found = new TreeMap<>();
-        ConcurrentNavigableMap<String, PRObject> objects = shelf(key).named.get(key);
-        if (objects != null) {
-            Iterator<Map.Entry<String, PRObject>> range =
-                    objects.subMap(from, to).entrySet().iterator();
-            while (found.size() < limit && range.hasNext()) {
-                Map.Entry<String, PRObject> next = range.next();
-                found.put(next.getKey(), next.getValue());
-            }
-        }
-        return found;
+        NamedObjects objects = shelf(key).named.get(key);
+        return objects == null ? new TreeMap<>() : objects.scan(from, to, limit);
     }
 
     /** Visits one key's objects in the order of their names: at least those that stay in their place for the whole walk. */
@@ -154,8 +144,7 @@ public final class Store {
         if (object != null) {
             visitor.visit(key, "", object);
         }
-        Map<String, PRObject> objects = shelf(key).named.get(key);
-        if (objects != null) {
+        NamedObjects objects = shelf(key).named.get(key); if (objects != null) {
             objects.forEach((name, next) -> visitor.visit(key, name, next));
         }
     }
