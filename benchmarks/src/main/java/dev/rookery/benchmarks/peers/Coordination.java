@@ -14,10 +14,10 @@ final class Coordination {
     static final List<String> CALLS = List.of("setData-100B", "setData-1000B", "setData-10000B", "getData-1000B");
     static final String MIXES = "creates-and-deletes";
 
-    private static final List<Integer> WINDOWS = Stream.of(4, 16, 64, 256)
+    private static final List<Integer> WINDOWS = Stream.of(16, 64, 256)
             .map(clients -> clients * ZnodeLoad.OUTSTANDING)
             .toList();
-    private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(2), WINDOWS, 5, 1, 5);
+    private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(2), WINDOWS, 6, 1, 5);
     private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(1), WINDOWS, 2, 1, 3);
 
     private static final int MIX_CLIENTS = 64;
