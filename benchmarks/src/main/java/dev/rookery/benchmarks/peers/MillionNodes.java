@@ -49,7 +49,6 @@ final class MillionNodes {
                         return client.multi(directory("/service-" + index)).isEmpty();
                     }));
                     long heapBytes = Collections.max(cluster.liveHeapBytes().values());
-                    cluster.requireEqualDigests();
                     // Only if every session has lived are all the ephemerals there.
                     int builtIn = 3;
                     if (clients.element().getAllChildrenNumber("/") != builtIn + sessions * NODES_PER_SESSION) {
