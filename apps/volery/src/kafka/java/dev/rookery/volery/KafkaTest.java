@@ -38,12 +38,19 @@ class KafkaTest {
     @Test
     void aBrokerKeepsATopicAndItsMessagesWhenItAndVoleryRestart() throws Exception {
         int port = freePort();
-        Map<String, Object> settings = Map.of("bootstrap.servers", "127.0.0.1:" + port, "group.id", "readers", "auto.offset.reset", "earliest");
-        try (LocalCluster cluster = LocalCluster.of(Volery::new).partitions(3).replicas(1).configure(c -> c.engine("raft")).start()) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers", "127.0.0.1:" + port, "group.id", "readers", "auto.offset.reset", "earliest");
+        try (LocalCluster cluster = LocalCluster.of(Volery::new)
+                .partitions(3)
+                .replicas(1)
+                .configure(c -> c.engine("raft"))
+                .start()) {
             try (Gateway gateway = Gateway.of(cluster.config()).start();
                     Broker broker = start(gateway, port);
                     Admin admin = Admin.create(settings)) {
-                admin.createTopics(List.of(new NewTopic(TOPIC, 3, (short) 1))).all().get();
+                admin.createTopics(List.of(new NewTopic(TOPIC, 3, (short) 1)))
+                        .all()
+                        .get();
                 produce(settings, List.of("a", "b", "c"));
             }
             cluster.config().nodes().forEach(node -> cluster.restart(node.name()));
@@ -55,7 +62,8 @@ class KafkaTest {
                 assertThat(consume(settings, 5)).containsExactlyInAnyOrder("a", "b", "c", "d", "e");
 
                 admin.deleteTopics(List.of(TOPIC)).all().get();
-                await().atMost(PATIENCE).until(() -> admin.listTopics().names().get().isEmpty());
+                await().atMost(PATIENCE)
+                        .until(() -> admin.listTopics().names().get().isEmpty());
             }
         }
     }
@@ -69,19 +77,28 @@ class KafkaTest {
     }
 
     private Broker start(Gateway gateway, int port) throws IOException {
-        Path file = Files.write(directory.resolve("server.properties"), List.of(
-                "broker.id=1",
-                "zookeeper.connect=" + gateway.connectString() + "/kafka",
-                "listeners=PLAINTEXT://127.0.0.1:" + port,
-                "log.dirs=" + directory.resolve("logs"),
-                "auto.create.topics.enable=false",
-                "group.initial.rebalance.delay.ms=0",
-                "offsets.topic.num.partitions=3",
-                "offsets.topic.replication.factor=1"));
+        Path file = Files.write(
+                directory.resolve("server.properties"),
+                List.of(
+                        "broker.id=1",
+                        "zookeeper.connect=" + gateway.connectString() + "/kafka",
+                        "listeners=PLAINTEXT://127.0.0.1:" + port,
+                        "log.dirs=" + directory.resolve("logs"),
+                        "auto.create.topics.enable=false",
+                        "group.initial.rebalance.delay.ms=0",
+                        "offsets.topic.num.partitions=3",
+                        "offsets.topic.replication.factor=1"));
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return new Broker(new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), "kafka.Kafka", file.toString())
+        return new Broker(new ProcessBuilder(
+                        java,
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        "kafka.Kafka",
+                        file.toString())
                 .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(directory.resolve("broker.log").toFile()))
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        directory.resolve("broker.log").toFile()))
                 .start());
     }
 

@@ -111,7 +111,8 @@ public final class VoleryWorkload {
             reads.add(call(Op.GET_CHILDREN2, new GetChildren2Request(directory, false)));
             NAMES.forEach(name -> reads.add(call(Op.EXISTS, new ExistsRequest(directory + "/" + name, false))));
         }
-        Iterator<Reply> replies = service.call(batch(LASTING_SESSION, reads)).list().iterator();
+        Iterator<Reply> replies =
+                service.call(batch(LASTING_SESSION, reads)).list().iterator();
         int tokens = 0;
         for (String directory : DIRECTORIES) {
             GetChildren2Response listed = children(replies.next());

@@ -223,9 +223,7 @@ class GatewayTest {
         List<String> paths =
                 IntStream.range(0, 4000).mapToObj(i -> "/crowd/member-" + i).toList();
         zk.create("/crowd", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
-        zk.multi(paths.stream()
-                .map(path -> creation(path))
-                .toList());
+        zk.multi(paths.stream().map(path -> creation(path)).toList());
         try (Wire wire = Wire.open(one, LONG)) {
             assertThat(wire.call(Op.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
                             .error())

@@ -1,16 +1,16 @@
 package dev.rookery.internal.codec;
-import dev.rookery.Codec;
-import java.io.IOException;
-import dev.rookery.Encoded;
-import java.util.Arrays;
-import java.lang.reflect.Modifier;
-import dev.rookery.internal.wire.Bytes;
-import org.jspecify.annotations.Nullable;
 
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import dev.rookery.internal.wire.Bytes;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Codes a whole value that has its own {@link Codec}. That is one CBOR byte string, as {@link OwnCodecs} writes it, and for a small
@@ -34,7 +34,9 @@ final class Shortcut {
 
     static @Nullable Shortcut of(Class<?> type) {
         Encoded encoded = type.getAnnotation(Encoded.class);
-        return encoded == null || !Modifier.isFinal(type.getModifiers()) ? null : new Shortcut(type, OwnCodecs.create(encoded));
+        return encoded == null || !Modifier.isFinal(type.getModifiers())
+                ? null
+                : new Shortcut(type, OwnCodecs.create(encoded));
     }
 
     Bytes encode(Object value) throws IOException {
@@ -61,11 +63,15 @@ final class Shortcut {
         for (int i = 1; i < header && i < bytes.length(); i++) {
             length = (length << Byte.SIZE) | (bytes.array()[bytes.offset() + i] & 0xff);
         }
-        return header + length == bytes.length() ? new Bytes(bytes.array(), bytes.offset() + header, (int) length) : null;
+        return header + length == bytes.length()
+                ? new Bytes(bytes.array(), bytes.offset() + header, (int) length)
+                : null;
     }
 
-    @Nullable Object decode(Bytes content) throws IOException {
-        return type.cast(codec.read(new DataInputStream(new ByteArrayInputStream(content.array(), content.offset(), content.length()))));
+    @Nullable
+    Object decode(Bytes content) throws IOException {
+        return type.cast(codec.read(
+                new DataInputStream(new ByteArrayInputStream(content.array(), content.offset(), content.length()))));
     }
 
     /** Takes no lock, and leaves room for the header. */

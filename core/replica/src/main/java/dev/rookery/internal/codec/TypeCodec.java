@@ -78,7 +78,9 @@ public final class TypeCodec {
 
     private Bytes encode(@Nullable Object value, ObjectWriter with) {
         try {
-            Bytes encoded = shortcut != null && value != null ? shortcut.encode(value) : Bytes.of(with.writeValueAsBytes(value));
+            Bytes encoded = shortcut != null && value != null
+                    ? shortcut.encode(value)
+                    : Bytes.of(with.writeValueAsBytes(value));
             values.check(value);
             return encoded;
         } catch (IOException | RuntimeException e) {
@@ -113,7 +115,9 @@ public final class TypeCodec {
     private @Nullable Object decode(Bytes bytes, ObjectReader with) {
         try {
             Bytes content = Shortcut.content(bytes);
-            return shortcut != null && content != null ? shortcut.decode(content) : with.readValue(bytes.array(), bytes.offset(), bytes.length());
+            return shortcut != null && content != null
+                    ? shortcut.decode(content)
+                    : with.readValue(bytes.array(), bytes.offset(), bytes.length());
         } catch (IOException | RuntimeException e) {
             throw new CodecException(name + " cannot be decoded: " + reason(e), e);
         }

@@ -1,16 +1,16 @@
 package dev.rookery.internal.state;
-import java.util.function.BiConsumer;
-import java.util.SortedMap;
-import java.util.Objects;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.NavigableSet;
-import dev.rookery.PRObject;
-import java.util.TreeMap;
-import java.util.Iterator;
 
+import dev.rookery.PRObject;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The named objects of one key. Reading or replacing one is a look-up by hash; only adding, removing and scanning search the sorted
@@ -20,12 +20,14 @@ final class NamedObjects {
     private final Map<String, PRObject> byName = new ConcurrentHashMap<>(1);
     private final NavigableSet<String> names = new ConcurrentSkipListSet<>();
 
-    @Nullable PRObject get(String name) {
+    @Nullable
+    PRObject get(String name) {
         return byName.get(name);
     }
 
     /** Stores an object, or with null removes one. Returns what was there. */
-    @Nullable PRObject set(String name, @Nullable PRObject object) {
+    @Nullable
+    PRObject set(String name, @Nullable PRObject object) {
         PRObject previous = object == null ? byName.remove(name) : byName.put(name, object);
         if (object == null) {
             names.remove(name);

@@ -2,9 +2,7 @@ package dev.rookery.internal.state;
 
 import dev.rookery.PRObject;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -64,7 +62,8 @@ public final class Store {
         if (name.isEmpty()) {
             return shelf(key).own.get(key);
         }
-        NamedObjects objects = shelf(key).named.get(key); return objects == null ? null : objects.get(name);
+        NamedObjects objects = shelf(key).named.get(key);
+        return objects == null ? null : objects.get(name);
     }
 
     /** Whether the key holds anything. */
@@ -144,7 +143,8 @@ public final class Store {
         if (object != null) {
             visitor.visit(key, "", object);
         }
-        NamedObjects objects = shelf(key).named.get(key); if (objects != null) {
+        NamedObjects objects = shelf(key).named.get(key);
+        if (objects != null) {
             objects.forEach((name, next) -> visitor.visit(key, name, next));
         }
     }

@@ -1,17 +1,18 @@
 package dev.rookery.internal.codec;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.rookery.Codec;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.IOException;
-import dev.rookery.Encoded;
-import java.util.Arrays;
-import dev.rookery.internal.wire.Bytes;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import dev.rookery.internal.wire.Bytes;
 import java.io.DataInput;
 import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShortcutTest {
     /** As many bytes as it says. */
@@ -41,7 +42,8 @@ class ShortcutTest {
         assertThat(Shortcut.content(Bytes.of(expected))).isEqualTo(Bytes.of(new byte[length]));
         assertThat(codec.decode(Bytes.of(expected))).isEqualTo(new Run(length));
         for (int wrong : new int[] {expected.length - 1, expected.length + 1}) {
-            assertThatThrownBy(() -> codec.decode(Bytes.of(Arrays.copyOf(expected, wrong)))).isInstanceOf(CodecException.class);
+            assertThatThrownBy(() -> codec.decode(Bytes.of(Arrays.copyOf(expected, wrong))))
+                    .isInstanceOf(CodecException.class);
         }
     }
 

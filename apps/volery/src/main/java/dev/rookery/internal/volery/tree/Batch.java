@@ -62,7 +62,8 @@ public record Batch(
 
     public Replies run(State state) {
         if (epoch != 0 && Sessions.epoch(state, session) != epoch) {
-            return new Replies(List.of()); }
+            return new Replies(List.of());
+        }
         List<Request> requests = calls.stream().map(Call::parse).toList();
         needOwners(state, requests);
         Journal journal = new Journal(state, shards, floor);
@@ -115,7 +116,8 @@ public record Batch(
 
     /** Spares the most common calls a second decoding. */
     private static boolean mayNeedHome(int op) {
-        return op != Op.GET_DATA && op != Op.SET_DATA; }
+        return op != Op.GET_DATA && op != Op.SET_DATA;
+    }
 
     static final class Format implements Codec<Batch> {
         private static final int VERSION = 1;

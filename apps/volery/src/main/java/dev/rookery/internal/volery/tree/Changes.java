@@ -26,7 +26,12 @@ public record Changes(long through, List<Change> changes) {
         }
 
         static Change read(DataInput in) throws IOException {
-            return new Change(in.readLong(), in.readInt(), EventType.of(in.readByte()), Fields.readText(in), Fields.readBytes(in));
+            return new Change(
+                    in.readLong(),
+                    in.readInt(),
+                    EventType.of(in.readByte()),
+                    Fields.readText(in),
+                    Fields.readBytes(in));
         }
     }
 

@@ -34,12 +34,15 @@ public record Replies(List<Reply> list) {
         @Override
         public Replies read(DataInput in) throws IOException {
             Fields.expectVersion(in, VERSION);
-            return new Replies(Fields.readList(in, () -> new Reply(
-                    in.readLong(),
-                    Code.of(in.readShort()),
-                    Fields.readBytes(in),
-                    Fields.readList(in, () -> new Watch(Fields.readText(in), Watch.Kind.valueOf(Fields.readText(in)))),
-                    Fields.readList(in, () -> Change.read(in)))));
+            return new Replies(Fields.readList(
+                    in,
+                    () -> new Reply(
+                            in.readLong(),
+                            Code.of(in.readShort()),
+                            Fields.readBytes(in),
+                            Fields.readList(
+                                    in, () -> new Watch(Fields.readText(in), Watch.Kind.valueOf(Fields.readText(in)))),
+                            Fields.readList(in, () -> Change.read(in)))));
         }
     }
 }

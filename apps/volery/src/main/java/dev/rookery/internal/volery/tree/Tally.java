@@ -25,7 +25,8 @@ public final class Tally extends PRObject {
             copy.nodes = stored.nodes;
             copy.ephemerals = stored.ephemerals;
         }
-        return copy; }
+        return copy;
+    }
 
     static final class Format implements Codec<Tally> {
         private static final int VERSION = 1;

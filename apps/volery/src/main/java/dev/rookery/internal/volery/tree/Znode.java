@@ -20,8 +20,6 @@ public final class Znode extends PRObject {
 
     static final int MAX_SMALL_BYTES = 2048;
 
-    
-
     long czxid;
     long mzxid;
     long pzxid;
@@ -113,12 +111,14 @@ public final class Znode extends PRObject {
             out.writeInt(node.births);
             out.writeLong(node.owner);
             out.writeLong(node.ttlMillis);
-            Fields.writeBytes(out, node.acl); Fields.writeBytes(out, node.small);
+            Fields.writeBytes(out, node.acl);
+            Fields.writeBytes(out, node.small);
         }
 
         @Override
         public Znode read(DataInput in) throws IOException {
-            Fields.expectVersion(in, VERSION); Znode node = new Znode();
+            Fields.expectVersion(in, VERSION);
+            Znode node = new Znode();
             node.czxid = in.readLong();
             node.mzxid = in.readLong();
             node.pzxid = in.readLong();
@@ -131,6 +131,9 @@ public final class Znode extends PRObject {
             node.births = in.readInt();
             node.owner = in.readLong();
             node.ttlMillis = in.readLong();
-            node.acl = Fields.readBytes(in); node.small = Fields.readBytes(in); return node; }
+            node.acl = Fields.readBytes(in);
+            node.small = Fields.readBytes(in);
+            return node;
+        }
     }
 }

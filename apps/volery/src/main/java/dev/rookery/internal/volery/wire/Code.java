@@ -23,10 +23,16 @@ public enum Code {
     public final int number;
 
     Code(int number) {
-        this.number = number; }
+        this.number = number;
+    }
 
     public static Code of(int number) {
-        return number == OK.number ? OK : Arrays.stream(values()).filter(code -> code.number == number).findFirst().orElseThrow();
+        return number == OK.number
+                ? OK
+                : Arrays.stream(values())
+                        .filter(code -> code.number == number)
+                        .findFirst()
+                        .orElseThrow();
     }
 
     /** Refuses the call with this code, unless the condition holds. */

@@ -10,7 +10,8 @@ public enum EventType {
     public final int number;
 
     EventType(int number) {
-        this.number = number; }
+        this.number = number;
+    }
 
     public static EventType of(int number) {
         return values()[number - 1];
