@@ -164,6 +164,7 @@ final class RandomCalls {
         return pick("ann:secret", "ann:guess", "bob:pass:word");
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // They are never compared.
     private record Creation(String path, byte[] data, List<ACL> acl, CreateMode mode, long ttl) {}
 
     /** Containers get no children, since the two systems take different times to remove an emptied one. */
