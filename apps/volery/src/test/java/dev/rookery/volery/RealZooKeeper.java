@@ -1,6 +1,7 @@
 package dev.rookery.volery;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import org.apache.zookeeper.server.ServerCnxnFactory;
@@ -19,7 +20,7 @@ final class RealZooKeeper implements AutoCloseable {
 
     RealZooKeeper(Path directory) throws IOException, InterruptedException {
         server = new ZooKeeperServer(directory.toFile(), directory.toFile(), 2000);
-        sockets = ServerCnxnFactory.createFactory(new InetSocketAddress("127.0.0.1", 0), 0);
+        sockets = ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         sockets.startup(server);
     }
 

@@ -33,7 +33,7 @@ class VoleryTest {
             for (String name : List.of("alone", "inside")) {
                 Matcher listens =
                         await().atMost(Servers.PATIENCE).until(() -> LISTENS.matcher(servers.log(name)), Matcher::find);
-                try (Socket socket = new Socket("127.0.0.1", Integer.parseInt(listens.group(1)))) {
+                try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(listens.group(1)))) {
                     socket.getOutputStream().write("srvr".getBytes(US_ASCII));
                     assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
                             .contains("Node count: 4");
