@@ -26,6 +26,7 @@ import org.apache.zookeeper.proto.WatcherEvent;
 
 /** A bare connection, for what ZooKeeper's client would not send, or would hide. It sends no pings. */
 final class Wire implements AutoCloseable {
+    @SuppressWarnings("ArrayRecordComponent") // They are never compared.
     record Answer(int xid, long zxid, int error, byte[] body) {
         <R extends Record> R as(R record) throws Refusal {
             assertThat(error).isZero();
