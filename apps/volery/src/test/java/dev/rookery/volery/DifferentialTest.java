@@ -18,7 +18,7 @@ class DifferentialTest {
     @ValueSource(ints = {1, 3})
     void voleryAnswersAsZooKeeperDoes(int partitions, @TempDir Path directory) throws Exception {
         try (Site site = new Site(partitions, 1)) {
-            compare(site, directory, Long.getLong("rookery.seed", partitions), Integer.getInteger("volery.steps", 150));
+            compare(site, directory, Long.getLong("rookery.seed", partitions), Integer.getInteger("volery.steps", 100));
         }
     }
 

@@ -12,6 +12,7 @@ final class RealZooKeeper implements AutoCloseable {
     static {
         System.setProperty("zookeeper.extendedTypesEnabled", "true");
         System.setProperty("zookeeper.forceSync", "no");
+        System.setProperty("zookeeper.digest.enabled", "false");
         System.setProperty("zookeeper.preAllocSize", "1024");
     }
 
