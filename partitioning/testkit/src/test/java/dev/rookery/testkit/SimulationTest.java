@@ -35,6 +35,7 @@ class SimulationTest {
         "a client subscribes while its other subscription follows the key, 3305, 0, 0",
         "a link to a retired partition breaks unheard, 6102, 0, 0",
         "a key moves on while a step that only passes by is unfinished, 8097, 0, 0",
+        "a key leaves and comes back while a call is on its way, 15287, 0, 0",
         "a retired partition keeps a message for another, 11785, 3, 2"
     })
     void rareTurnsOfDynamicPlacementPass(String turn, long seed, int partitions, int replicas) {

@@ -21,6 +21,9 @@ public abstract class Call {
     /** Whether it carries on a subscription whose key has moved. */
     boolean follows;
 
+    /** Whether it was last sent to where its key's subscriptions were, so as to come after their events. */
+    boolean behindEvents;
+
     /** The latest epoch in which it was refused as misrouted. */
     long epoch;
 

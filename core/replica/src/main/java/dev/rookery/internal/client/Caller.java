@@ -138,6 +138,9 @@ public final class Caller implements ClientSession.Owner {
                 case NEEDS -> widen(call, outcome.needed());
                 default -> {
                     depth = Math.min(Limits.MAX_OPEN_CALLS, depth + 1);
+                    if (call.behindEvents) {
+                        endOvertaken(call.footprint().key(0), call.coordinator);
+                    }
                     following.answer(call, outcome);
                 }
             }
@@ -218,6 +221,16 @@ public final class Caller implements ClientSession.Owner {
                         .filter(session -> session.getValue().isSubscribedTo(key))
                         .mapToInt(Map.Entry::getKey)
                         .findFirst();
+    }
+
+    /** A key can leave and come back while a call is on its way. The result then shows what its subscribers elsewhere have not heard. */
+    private void endOvertaken(String key, int answeredBy) {
+        following.endUnlessBoundFor(key, answeredBy);
+        sessions.forEach((partition, session) -> {
+            if (partition != answeredBy) {
+                session.lose(key, Following.LOST + Following.OVERTAKEN);
+            }
+        });
     }
 
     private void returned(Call call) {
@@ -342,7 +355,9 @@ public final class Caller implements ClientSession.Owner {
         if (call.subscribes() && placement.isDynamic()) {
             subscribing.add(call.footprint().key(0));
         }
-        call.coordinator = feedOf(call).orElse(call.coordinator);
+        OptionalInt feed = feedOf(call);
+        call.behindEvents = feed.isPresent();
+        call.coordinator = feed.orElse(call.coordinator);
         call.skipsLog = readsSkipLog
                 && !call.pinned
                 && !ordered

@@ -107,6 +107,10 @@ final class ClientSession implements LeaderLink.User {
         feeds.cancel(subscriber);
     }
 
+    void lose(String key, String why) {
+        feeds.lose(key, why);
+    }
+
     boolean isSubscribedTo(String key) {
         return feeds.has(key);
     }

@@ -77,6 +77,17 @@ final class Feeds {
         }
     }
 
+    void lose(String key, String why) {
+        if (has(key)) {
+            for (Feed feed : List.copyOf(byNumber.values())) {
+                if (feed.key.equals(key)) {
+                    cancel(feed.subscriber);
+                    feed.subscriber.lost(why);
+                }
+            }
+        }
+    }
+
     void loseAll(String why) {
         List<Feed> lost = List.copyOf(byNumber.values());
         byNumber.clear();

@@ -15,10 +15,13 @@ import java.util.function.Consumer;
  * show commands whose events have not been heard.
  */
 final class Following {
+    static final String LOST = "The key moved, and the subscription could not follow it. ";
+    static final String OVERTAKEN = "It has moved again.";
     /** The subscriptions of one key that are on their way. */
     private static final class Trail {
         int partition;
         int subscriptions;
+        boolean overtaken;
 
         /** The client's limit on open calls bounds them. */
         final List<Runnable> results = new ArrayList<>();
@@ -45,7 +48,9 @@ final class Following {
             @Override
             protected void answered(Outcome outcome) {
                 Farewell.Backlog backlog = Farewell.Backlog.of(outcome);
-                if (backlog.whole()) {
+                if (trail.overtaken) {
+                    gaveUp(false, OVERTAKEN);
+                } else if (backlog.whole()) {
                     backlog.events().forEach(event -> subscriber.event(event.copy()));
                     arrived(key, trail);
                 } else {
@@ -55,7 +60,7 @@ final class Following {
 
             @Override
             protected void gaveUp(boolean mayHaveRun, String why) {
-                subscriber.lost("The key moved, and the subscription could not follow it. " + why);
+                subscriber.lost(LOST + why);
                 cancel.accept(subscriber);
                 arrived(key, trail);
             }
@@ -69,6 +74,13 @@ final class Following {
     OptionalInt destination(String key) {
         Trail trail = trails.get(key);
         return trail == null ? OptionalInt.empty() : OptionalInt.of(trail.partition);
+    }
+
+    void endUnlessBoundFor(String key, int partition) {
+        Trail trail = trails.get(key);
+        if (trail != null && trail.partition != partition) {
+            trail.overtaken = true;
+        }
     }
 
     /** Gives a call its outcome, now or when its key's subscriptions have caught up. */
