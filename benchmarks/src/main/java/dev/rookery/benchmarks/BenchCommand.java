@@ -2,29 +2,37 @@ package dev.rookery.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.RookeryException;
+import dev.rookery.benchmarks.app.AppOptions;
 import dev.rookery.cli.BadCall;
 import dev.rookery.cli.Subcommand;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.file.BadGraphException;
 import dev.rookery.internal.graph.file.GraphFile;
+import dev.rookery.internal.wire.Text;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** {@code rookery bench}: picks suites and cases, runs them one after the other, and prints their figures. */
-@Command(name = "bench", description = "Runs benchmarks on this machine.")
+/** {@code rookery bench}: picks suites and cases, runs them one after the other, and reports their figures. */
+@Command(
+        name = "bench",
+        description = "Runs benchmarks on this machine, or loads a service of your choice.",
+        sortOptions = false)
 public final class BenchCommand implements Subcommand {
 
     @Parameters(paramLabel = "SUITE", description = "The suites to run. Default: those that --list marks so.")
@@ -48,10 +56,21 @@ public final class BenchCommand implements Subcommand {
     @Option(names = "--json", description = "Prints one JSON object.")
     private boolean json;
 
+    @Option(
+            names = "--output",
+            paramLabel = "DIR",
+            description = "Where report.html and results.json go. Default: a new temporary directory.")
+    private @Nullable Path output;
+
+    @Mixin
+    private final AppOptions app = new AppOptions();
+
     @Spec
     private @Nullable CommandSpec spec;
 
     private final Iterable<Suite> known;
+
+    private record Step(Suite suite, String caseName) {}
 
     public BenchCommand() {
         this(ServiceLoader.load(Suite.class));
@@ -64,23 +83,39 @@ public final class BenchCommand implements Subcommand {
     @Override
     public Integer call() throws Exception {
         PrintWriter out = requireNonNull(spec).commandLine().getOut();
-        PrintWriter err = spec.commandLine().getErr();
+
         Map<String, Suite> suites = new LinkedHashMap<>();
         known.forEach(suite -> suites.put(suite.name(), suite));
-        List<Suite> chosen = choose(suites);
+        Optional<Suite> own = app.suite();
+        if (own.isPresent() && (list || graphFile != null || !suiteNames.isEmpty() || !caseNames.isEmpty())) {
+            throw new BadCall(
+                    "--app and --config take the place of the suites; leave out SUITE, --case, --graph and --list.");
+        }
+        List<Suite> chosen = own.map(List::of).orElseGet(() -> choose(suites));
         if (list) {
             out.print(json ? Report.suitesAsJson(chosen) : Report.suites(chosen, !suiteNames.isEmpty()));
             out.flush();
             return 0;
         }
         Graph graph = readGraph();
-        List<Result> results = new ArrayList<>();
+        List<String> command = new ArrayList<>(List.of(spec.root().name()));
+        command.addAll(spec.commandLine().getParseResult().originalArgs());
+        Findings findings = Findings.begin(command, quick);
+        ReportFiles files = ReportFiles.create(output, findings);
+        List<Step> steps = steps(chosen);
         try {
-            return runAll(chosen, graph, results, err) ? 0 : 1;
+            for (Step step : steps) {
+                findings =
+                        findings.and(run(step, graph, "[" + (findings.cases().size() + 1) + "/" + steps.size() + "] "));
+                // After each case, so that a run that is stopped leaves what it has found.
+                files.write(findings);
+            }
         } finally {
-            out.print(json ? Report.resultsAsJson(results) : Report.results(results));
+            out.print(json ? Report.asJson(findings) : Report.results(findings.results()));
             out.flush();
         }
+        tell("The report is " + files.page() + ", and its figures are in " + files.json() + ".");
+        return findings.failed().isEmpty() ? 0 : 1;
     }
 
     /** Checks every name before anything runs, since a run takes minutes. */
@@ -116,27 +151,40 @@ public final class BenchCommand implements Subcommand {
         }
     }
 
-    /** A case that fails does not keep the others from running. Tells whether all passed. */
-    private boolean runAll(List<Suite> suites, @Nullable Graph graph, List<Result> results, PrintWriter err)
-            throws Exception {
-        Consumer<String> progress = line -> {
-            err.println(line);
-            err.flush();
-        };
-        boolean passed = true;
+    private List<Step> steps(List<Suite> suites) {
+        List<Step> steps = new ArrayList<>();
         for (Suite suite : suites) {
             for (String name : suite.cases()) {
-                if (caseNames.isEmpty() || caseNames.contains(name)) {
-                    Run run = new Run(suite.name(), name, quick, graph, results::add, progress);
-                    try {
-                        suite.run(run);
-                    } catch (BenchmarkFailedException e) {
-                        run.progress("failed. " + e.getMessage());
-                        passed = false;
-                    }
+                if (caseNames.isEmpty() && quick && !suite.quickCases().contains(name)) {
+                    tell(suite.name() + " " + name + ": left out of a quick run, unless --case names it");
+                } else if (caseNames.isEmpty() || caseNames.contains(name)) {
+                    steps.add(new Step(suite, name));
                 }
             }
         }
-        return passed;
+        return steps;
+    }
+
+    /** A case that fails does not keep the others from running. */
+    private Findings.Case run(Step step, @Nullable Graph graph, String counter) throws Exception {
+        List<Result> results = new ArrayList<>();
+        Run run =
+                new Run(step.suite().name(), step.caseName(), quick, graph, results::add, line -> tell(counter + line));
+        long startNanos = System.nanoTime();
+        String failure = null;
+        try {
+            step.suite().run(run);
+        } catch (BenchmarkFailedException | RookeryException e) {
+            failure = String.valueOf(e.getMessage());
+        }
+        Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
+        run.progress(failure == null ? "done in " + took.toSeconds() + " s" : "failed. " + failure);
+        return new Findings.Case(step.suite(), step.caseName(), took, results, run.plots(), failure);
+    }
+
+    private void tell(String line) {
+        PrintWriter err = requireNonNull(spec).commandLine().getErr();
+        err.println(Text.line(line));
+        err.flush();
     }
 }

@@ -49,11 +49,11 @@ public final class Comparison {
     /** Runs {@code warmUpRounds} whose figures are dropped, then {@code rounds}, and reports each subject's median. */
     public Medians measure(int warmUpRounds, int rounds) throws Exception {
         for (int round = 0; round < warmUpRounds; round++) {
-            round(round, "warm-up " + (round + 1) + "/" + warmUpRounds);
+            round(round, label(round, warmUpRounds, rounds));
         }
         List<Map<String, Double>> figures = new ArrayList<>();
         for (int round = 0; round < rounds; round++) {
-            figures.add(round(round, "round " + (round + 1) + "/" + rounds));
+            figures.add(round(round, label(warmUpRounds + round, warmUpRounds, rounds)));
         }
         Map<String, Double> medians = new LinkedHashMap<>();
         for (String subject : trials.keySet()) {
@@ -73,9 +73,17 @@ public final class Comparison {
         for (Map.Entry<String, Trial> trial : order) {
             double value = trial.getValue().measure();
             figures.put(trial.getKey(), value);
-            run.progress(String.format(Locale.ROOT, "%s, %s: %,.0f %s", label, trial.getKey(), value, unit));
+            run.progress(
+                    String.format(Locale.ROOT, "%s, %s: %s %s", label, trial.getKey(), Result.format(value), unit));
         }
         return figures;
+    }
+
+    /** Names a round in a line of progress. The index counts from the first of the warm-up. */
+    public static String label(int index, int warmUpRounds, int rounds) {
+        return index < warmUpRounds
+                ? "warm-up " + (index + 1) + "/" + warmUpRounds
+                : "round " + (index - warmUpRounds + 1) + "/" + rounds;
     }
 
     public static double median(double... values) {

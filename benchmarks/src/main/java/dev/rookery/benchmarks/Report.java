@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 
@@ -23,17 +22,16 @@ final class Report {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("SUITE", "CASE", "SUBJECT", "VALUE", "UNIT"));
         for (Result result : results) {
-            String value =
-                    String.format(Locale.ROOT, Math.abs(result.value()) < 100 ? "%.2f" : "%,.0f", result.value());
+            String value = Result.format(result.value());
             rows.add(List.of(result.suite(), result.caseName(), result.subject(), value, result.unit()));
         }
         return table(rows, rows.get(0).indexOf("VALUE"));
     }
 
-    static String resultsAsJson(List<Result> results) {
+    static String asJson(Findings findings) {
         ObjectNode report = JsonNodeFactory.instance.objectNode();
         ArrayNode rows = report.putArray("results");
-        for (Result result : results) {
+        for (Result result : findings.results()) {
             rows.addObject()
                     .put("suite", result.suite())
                     .put("case", result.caseName())
@@ -41,6 +39,22 @@ final class Report {
                     .put("value", result.value())
                     .put("unit", result.unit());
         }
+        ArrayNode failures = report.putArray("failures");
+        for (Findings.Case failed : findings.failed()) {
+            failures.addObject()
+                    .put("suite", failed.suite().name())
+                    .put("case", failed.name())
+                    .put("reason", failed.failure());
+        }
+        Machine machine = findings.machine();
+        report.put("command", findings.command())
+                .put("started", findings.started().toString())
+                .putObject("machine")
+                .put("processor", machine.processor())
+                .put("cores", machine.cores())
+                .put("memoryBytes", machine.memoryBytes())
+                .put("system", machine.system())
+                .put("java", machine.java());
         return report + System.lineSeparator();
     }
 

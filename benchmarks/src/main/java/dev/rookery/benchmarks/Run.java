@@ -1,6 +1,8 @@
 package dev.rookery.benchmarks;
 
 import dev.rookery.internal.graph.Graph;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ public final class Run {
     private final @Nullable Graph graph;
     private final Consumer<Result> results;
     private final Consumer<String> progress;
+    private final List<Plot> plots = new ArrayList<>();
 
     public Run(String suite, String caseName, boolean quick, Consumer<Result> results, Consumer<String> progress) {
         this(suite, caseName, quick, null, results, progress);
@@ -49,6 +52,15 @@ public final class Run {
 
     public void report(String subject, double value, String unit) {
         results.accept(new Result(suite, caseName, subject, value, unit));
+    }
+
+    /** Adds a plot to the report's page. */
+    public void plot(Plot plot) {
+        plots.add(plot);
+    }
+
+    public List<Plot> plots() {
+        return List.copyOf(plots);
     }
 
     /** Tells the waiting user one line. */

@@ -13,6 +13,11 @@ public interface Suite {
     /** The names of the cases, in the order in which they run. */
     List<String> cases();
 
+    /** Those that a quick run takes when none is named. Together they must take less than ten minutes. */
+    default List<String> quickCases() {
+        return cases();
+    }
+
     /** Whether {@code rookery bench} runs this suite when none is named. */
     default boolean runsByDefault() {
         return true;

@@ -1,5 +1,6 @@
 package dev.rookery.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,13 +11,26 @@ import dev.rookery.cli.Subcommand;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.w3c.dom.Document;
 import picocli.CommandLine;
 
 class BenchCommandTest {
+    private static final String HOSTILE = "</svg><script>'\"&%s";
+
+    @TempDir
+    Path directory;
+
     private final List<String> ran = new ArrayList<>();
     private final StringWriter out = new StringWriter();
     private final StringWriter err = new StringWriter();
@@ -31,12 +45,21 @@ class BenchCommandTest {
         }
 
         @Override
+        public List<String> quickCases() {
+            return cases.subList(0, 1);
+        }
+
+        @Override
         public void run(Run run) {
             ran.add(run.caseName() + (run.quick() ? " quickly" : ""));
             run.progress("working");
             run.report("a \"subject\"", 1234.5, "commands/s");
             if (run.caseName().equals("broken")) {
-                throw new BenchmarkFailedException("The digests differ.");
+                run.report(HOSTILE, 617.25, "commands/s");
+                run.report("unknown", Double.NaN, "commands/s");
+                run.report(HOSTILE, 1, HOSTILE);
+                run.plot(new Plot(HOSTILE, 1, Map.of(HOSTILE, new Plot.Line(new double[] {1, 2}, new BitSet()))));
+                throw new BenchmarkFailedException("The digests differ. " + HOSTILE);
             }
         }
     }
@@ -59,17 +82,58 @@ class BenchCommandTest {
 
         assertThat(ran).containsExactly("two quickly");
         assertThat(out.toString().strip())
-                .isEqualTo("{\"results\":[{\"suite\":\"short\",\"case\":\"two\",\"subject\":\"a \\\"subject\\\"\","
-                        + "\"value\":1234.5,\"unit\":\"commands/s\"}]}");
-        assertThat(err.toString()).contains("short two: working");
+                .startsWith("{\"results\":[{\"suite\":\"short\",\"case\":\"two\",\"subject\":\"a \\\"subject\\\"\","
+                        + "\"value\":1234.5,\"unit\":\"commands/s\"}],\"failures\":[],");
+        assertThat(directory.resolve("results.json")).hasContent(out.toString());
+        assertThat(err.toString())
+                .contains(
+                        "[1/1] short two: working",
+                        directory.resolve("report.html").toString());
     }
 
     @Test
     void aFailedCaseFailsTheCommandAfterTheOthersHaveRun() throws Exception {
         assertThat(bench("long", "--json")).isOne();
 
-        assertThat(printedJson().findValuesAsText("case")).containsExactly("broken", "three");
+        assertThat(printedJson().get("results").findValuesAsText("case")).containsOnly("broken", "three");
+        assertThat(printedJson().get("failures").findValuesAsText("case")).containsExactly("broken");
         assertThat(err.toString()).contains("long broken: failed. The digests differ.");
+    }
+
+    @Test
+    void aQuickRunSaysWhichCasesItLeavesOut() throws Exception {
+        assertThat(bench("--quick")).isZero();
+
+        assertThat(ran).containsExactly("one quickly");
+        assertThat(err.toString()).contains("short two: left out");
+    }
+
+    @Test
+    void thePageStatesItsCommandAndHardwareAndShowsAnyTextAsText() throws Exception {
+        bench("long", "--case", "broken");
+
+        Document page = DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(directory.resolve("report.html").toFile());
+        assertThat(page.getElementsByTagName("script").getLength()).isZero();
+        assertThat(page.getElementsByTagName("polyline").getLength()).isOne();
+        assertThat(page.getDocumentElement().getTextContent())
+                .contains(
+                        "bench long --case broken --output",
+                        Machine.here().hardware(),
+                        "The digests differ. " + HOSTILE);
+        assertThat(directory.resolve("report.html"))
+                .content(UTF_8)
+                .contains("style='width: 100.0%'", "style='width: 50.0%'")
+                .doesNotContain("NaN%", "src=", "url(");
+    }
+
+    @Test
+    void aReportThatCannotBeWrittenIsRefusedBeforeAnythingRuns() throws Exception {
+        Files.createDirectory(directory.resolve("report.html"));
+
+        assertThatThrownBy(this::bench).isInstanceOf(BadCall.class).hasMessageContaining("--output");
+        assertThat(ran).isEmpty();
     }
 
     @Test
@@ -113,7 +177,8 @@ class BenchCommandTest {
         new CommandLine(command)
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
-                .parseArgs(arguments);
+                .parseArgs(Stream.concat(Stream.of(arguments), Stream.of("--output", directory.toString()))
+                        .toArray(String[]::new));
         return command.call();
     }
 

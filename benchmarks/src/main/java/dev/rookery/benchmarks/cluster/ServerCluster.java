@@ -15,6 +15,7 @@ import dev.rookery.internal.netty.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,11 @@ public final class ServerCluster {
     public static ServerCluster start(Lab lab, int partitions, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
         return start(lab, App.KV, "bft-smart", Loopback.nodes(partitions, REPLICAS), settings, jvmOptions);
+    }
+
+    /** The same with one partition on that engine, and every default. */
+    public static ServerCluster start(Lab lab, String engine) throws IOException, InterruptedException {
+        return start(lab, App.KV, engine, Loopback.nodes(1, REPLICAS), List.of(), List.of());
     }
 
     /** The same with one partition on {@code raft}, which keeps its data in the lab. */
@@ -135,6 +141,11 @@ public final class ServerCluster {
             heaps.put(server.getKey(), Long.parseLong(server.getValue().ask("heap")));
         }
         return heaps;
+    }
+
+    /** What the running servers have used so far, together. */
+    public Duration processorTime() {
+        return servers.values().stream().map(Child::processorTime).reduce(Duration.ZERO, Duration::plus);
     }
 
     /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */

@@ -3,6 +3,7 @@ package dev.rookery.benchmarks.cluster;
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
+import dev.rookery.Command;
 import dev.rookery.Node;
 import dev.rookery.NodeStatus;
 import dev.rookery.PartitioningOracle;
@@ -32,7 +33,7 @@ public final class Testbed implements AutoCloseable {
     /** One cluster and its client. */
     public static final class Cluster {
         private final Client client;
-        private final CommandLoad load;
+        private final CommandLoad<Command<?>> load;
         private final ClusterConfig config;
         private final @Nullable Relay relay;
 
@@ -43,14 +44,14 @@ public final class Testbed implements AutoCloseable {
                     .oracle(ORACLE)
                     .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
                     .connect();
-            this.load = new CommandLoad(client::submit);
+            this.load = new CommandLoad<>(client::submit);
         }
 
         public Client client() {
             return client;
         }
 
-        public CommandLoad load() {
+        public CommandLoad<Command<?>> load() {
             return load;
         }
 

@@ -4,6 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.cluster.Testbed;
+import dev.rookery.benchmarks.load.Arrivals;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -35,7 +36,9 @@ final class CounterCluster {
     }
 
     double singlePartitionMicros(Mix mix, double perSecond) throws InterruptedException {
-        return cluster.load().latencyMicros(commands(mix), command -> !Mix.crosses(command), perSecond, plan.turn());
+        return cluster.load()
+                .latency(commands(mix), command -> !Mix.crosses(command), Arrivals.POISSON, perSecond, plan.turn())
+                .medianMicros();
     }
 
     double idleMicros(Mix mix, Duration turn) throws InterruptedException {

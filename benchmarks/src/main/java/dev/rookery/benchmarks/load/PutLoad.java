@@ -15,9 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A closed loop of writes to keys drawn evenly from a fixed set: each answer lets one more request go. Each client has a
- * thread, and an equal share of the outstanding requests.
- */
+ * Writes to keys drawn evenly from a fixed set. */
 public final class PutLoad {
     public static final int KEYS = 10_000;
 
@@ -37,8 +35,9 @@ public final class PutLoad {
     }
 
     /**
-     * Sends for that long, waits for the last answer, and returns the writes per second from the first request to the
-     * last answer. So no work is left over for whoever is measured next, and a long queue earns nothing.
+     * A closed loop, in which each client has a thread and an equal share of the outstanding requests. It sends for that
+     * long, waits for the last answer, and returns the writes per second from the first request to the last answer. So no
+     * work is left over for whoever is measured next, and a long queue earns nothing.
      *
      * @throws BenchmarkFailedException if a write fails, hangs, or gives a value of the wrong size
      */
@@ -67,6 +66,15 @@ public final class PutLoad {
             senders.forEach(sender -> sender.cancel(true));
         }
         return writes * 1e9 / (System.nanoTime() - startNanos);
+    }
+
+    /** An open loop on the first client. */
+    public Latency latency(Arrivals arrivals, double perSecond, Duration duration) throws InterruptedException {
+        SplittableRandom random = seeds.split();
+        return new CommandLoad<String>(key -> clients.get(0)
+                        .put(key, values.get(random.nextInt(VALUES)))
+                        .thenAccept(this::check))
+                .latency(() -> keys.get(random.nextInt(KEYS)), all -> true, arrivals, perSecond, duration);
     }
 
     /** Shows that the store keeps what it is given, which the load alone cannot tell. */

@@ -12,6 +12,11 @@ public interface Subject {
 
     String name();
 
+    /** What its constructor takes. */
+    default List<String> arguments() {
+        return List.of();
+    }
+
     /** Jars that must come before the usual class path. Called in the parent, which offers a directory for them. */
     default List<Path> jars(Path directory) throws IOException {
         return List.of();

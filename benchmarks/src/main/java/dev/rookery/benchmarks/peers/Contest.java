@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.benchmarks.Comparison;
 import dev.rookery.benchmarks.Run;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -16,12 +17,12 @@ import java.util.TreeMap;
  * Treats subjects alike: the same warm-up, the same search for the best number of outstanding requests, and then
  * measured rounds at that number. They take turns throughout, so only one is under load at a time.
  */
-final class Contest {
+public final class Contest {
     private static final String UNIT = "commands/s";
 
     /** Puts a subject under load, and gives its rate. */
     @FunctionalInterface
-    interface Contestant {
+    public interface Contestant {
         double measure(int outstanding, Duration duration) throws InterruptedException;
     }
 
@@ -29,45 +30,62 @@ final class Contest {
      * How long everything takes.
      *
      * @param turn the length of one measurement
-     * @param windows the numbers of outstanding requests to try
      * @param warmUpSweeps passes over all windows whose figures are dropped
      * @param sweeps passes that pick each subject's window
      * @param rounds turns at that window, whose median is reported
      */
-    record Plan(Duration turn, List<Integer> windows, int warmUpSweeps, int sweeps, int rounds) {}
+    public record Plan(Duration turn, int warmUpSweeps, int sweeps, int rounds) {}
+
+    private record Entry(String name, List<Integer> windows, Contestant contestant) {}
 
     private final Run run;
     private final Plan plan;
-    private final Map<String, Contestant> contestants;
+    private final List<Entry> entries = new ArrayList<>();
 
-    Contest(Run run, Plan plan, Map<String, Contestant> contestants) {
+    public Contest(Run run, Plan plan) {
         this.run = run;
         this.plan = plan;
-        this.contestants = contestants;
     }
 
-    void hold() throws Exception {
+    /** Each subject has as many windows, or numbers of outstanding requests to try, and so as long a warm-up. */
+    public Contest enter(String name, List<Integer> windows, Contestant contestant) {
+        if (!entries.isEmpty() && windows.size() != entries.get(0).windows().size()) {
+            throw new IllegalArgumentException(name + " would not have the same warm-up as the others.");
+        }
+        entries.add(new Entry(name, windows, contestant));
+        return this;
+    }
+
+    /** The first part of {@link #hold()}. */
+    public void warmUp() throws InterruptedException {
         sweep("warm-up", plan.warmUpSweeps());
+    }
+
+    public Comparison.Medians hold() throws Exception {
+        warmUp();
         Map<String, Map<Integer, Double>> totals = sweep("sweep", plan.sweeps());
+
         // The figures are taken afresh: the best of many noisy ones would flatter its subject.
         Comparison comparison = new Comparison(run, UNIT);
-        contestants.forEach((name, contestant) -> {
-            int best = Collections.max(requireNonNull(totals.get(name)).entrySet(), Map.Entry.comparingByValue())
+        for (Entry entry : entries) {
+            int best = Collections.max(
+                            requireNonNull(totals.get(entry.name())).entrySet(), Map.Entry.comparingByValue())
                     .getKey();
-            run.progress(name + " does best with " + best + " outstanding");
-            comparison.add(name, () -> contestant.measure(best, plan.turn()));
-        });
-        comparison.measure(0, plan.rounds());
+            run.progress(entry.name() + " does best with " + best + " outstanding");
+            comparison.add(entry.name(), () -> entry.contestant().measure(best, plan.turn()));
+        }
+        return comparison.measure(0, plan.rounds());
     }
 
     /** Gives the sum of the rates of each subject at each window. */
     private Map<String, Map<Integer, Double>> sweep(String label, int passes) throws InterruptedException {
         Map<String, Map<Integer, Double>> totals = new HashMap<>();
         for (int pass = 1; pass <= passes; pass++) {
-            for (int window : plan.windows()) {
-                for (Map.Entry<String, Contestant> entry : contestants.entrySet()) {
-                    double rate = entry.getValue().measure(window, plan.turn());
-                    totals.computeIfAbsent(entry.getKey(), name -> new TreeMap<>())
+            for (int step = 0; step < entries.get(0).windows().size(); step++) {
+                for (Entry entry : entries) {
+                    int window = entry.windows().get(step);
+                    double rate = entry.contestant().measure(window, plan.turn());
+                    totals.computeIfAbsent(entry.name(), name -> new TreeMap<>())
                             .merge(window, rate, Double::sum);
                     run.progress(String.format(
                             Locale.ROOT,
@@ -75,7 +93,7 @@ final class Contest {
                             label,
                             pass,
                             passes,
-                            entry.getKey(),
+                            entry.name(),
                             window,
                             rate,
                             UNIT));

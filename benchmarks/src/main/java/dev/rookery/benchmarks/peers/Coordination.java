@@ -4,9 +4,7 @@ import dev.rookery.benchmarks.Comparison;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.process.Lab;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Volery beside ZooKeeper, in the experiments of the S-SMR paper. */
@@ -17,8 +15,8 @@ final class Coordination {
     private static final List<Integer> WINDOWS = Stream.of(16, 64, 256)
             .map(clients -> clients * ZnodeLoad.OUTSTANDING)
             .toList();
-    private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(2), WINDOWS, 6, 1, 5);
-    private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(1), WINDOWS, 2, 1, 3);
+    private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(2), 6, 1, 5);
+    private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(1), 2, 1, 3);
 
     private static final int MIX_CLIENTS = 64;
     private static final int MIX_VALUE_BYTES = 1000;
@@ -33,16 +31,17 @@ final class Coordination {
         boolean reads = run.caseName().startsWith("getData");
         int valueBytes = Integer.parseInt(run.caseName().replaceAll("\\D", ""));
         Lab.run(lab -> {
-            Map<String, Contest.Contestant> contestants = new LinkedHashMap<>();
+            Contest contest = new Contest(run, plan);
             for (int partitions : List.of(1, EnsembleJvm.ZOOKEEPER)) {
                 String name = partitions == EnsembleJvm.ZOOKEEPER ? "zookeeper" : "volery";
                 run.progress("starting " + name);
                 EnsembleJvm jvm = EnsembleJvm.start(lab, name, partitions, valueBytes);
-                contestants.put(
+                contest.enter(
                         name,
+                        WINDOWS,
                         (outstanding, turn) -> jvm.callsPerSecond(outstanding / ZnodeLoad.OUTSTANDING, turn, reads, 0));
             }
-            new Contest(run, plan, contestants).hold();
+            contest.hold();
         });
     }
 

@@ -1,36 +1,29 @@
 package dev.rookery.benchmarks.peers;
 
+import dev.rookery.apps.App;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.load.Subject;
 import dev.rookery.benchmarks.peers.bftsmart.PlainBftSmart;
 import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.services.ServicesSuite;
+import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Writes to a key-value store of three replicas, built on Rookery and on each peer; and Volery beside ZooKeeper. */
 public final class PeersSuite implements Suite {
-    static final int MAX_WINDOW = 16_384;
-
-    private static final Contest.Plan FULL =
-            new Contest.Plan(Duration.ofSeconds(2), List.of(256, 1024, 4096, MAX_WINDOW), 4, 1, 5);
-    private static final Contest.Plan QUICK =
-            new Contest.Plan(Duration.ofMillis(1500), List.of(1024, 4096, MAX_WINDOW), 3, 1, 3);
-
+    private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(2), 6, 1, 5);
+    private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(1), 6, 1, 5);
     private static final int VALUE_BYTES = 100;
     private static final String PUT = "put-" + VALUE_BYTES + "B";
     private static final String GET = "get-" + VALUE_BYTES + "B";
 
+    private static final List<String> COSTLY = List.of(App.AUTHKV.id(), App.COIN.id());
     private static final List<Subject> SUBJECTS = List.of(
-            new Rookery.OnBftSmart(),
-            new PlainBftSmart(),
-            new Rookery.OnRaft(),
-            new PlainRatis(),
-            new PlainZooKeeper());
+            new Rookery("bft-smart"), new PlainBftSmart(), new Rookery("raft"), new PlainRatis(), new PlainZooKeeper());
 
     @Override
     public String name() {
@@ -44,7 +37,12 @@ public final class PeersSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return Stream.of(List.of(PUT, GET), Coordination.CALLS, List.of(Coordination.MIXES, MillionNodes.CASE))
+        return Stream.of(
+                        List.of(PUT, GET),
+                        Limit.CASES,
+                        COSTLY,
+                        Coordination.CALLS,
+                        List.of(Coordination.MIXES, MillionNodes.CASE))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -53,7 +51,11 @@ public final class PeersSuite implements Suite {
     public void run(Run run) throws Exception {
         Contest.Plan plan = run.quick() ? QUICK : FULL;
         if (run.caseName().equals(GET)) {
-            ReadPaths.compare(run, VALUE_BYTES, plan.turn(), plan.warmUpSweeps(), plan.rounds());
+            ReadPaths.compare(run, VALUE_BYTES, plan.turn(), plan.warmUpSweeps() / 2, plan.rounds());
+        } else if (Limit.CASES.contains(run.caseName())) {
+            Limit.compare(run, plan);
+        } else if (COSTLY.contains(run.caseName())) {
+            ServicesSuite.compare(run, List.of(SchedulerKind.SEQUENTIAL, ServicesSuite.defaultScheduler()));
         } else if (Coordination.CALLS.contains(run.caseName())) {
             Coordination.compareCalls(run);
         } else if (run.caseName().equals(Coordination.MIXES)) {
@@ -61,23 +63,22 @@ public final class PeersSuite implements Suite {
         } else if (run.caseName().equals(MillionNodes.CASE)) {
             MillionNodes.measure(run);
         } else {
-            compare(run, plan, SUBJECTS);
+            compare(run, plan, Rookery.WINDOWS, SUBJECTS);
         }
     }
 
-    static void compare(Run run, Contest.Plan plan, List<Subject> subjects) throws Exception {
+    static void compare(Run run, Contest.Plan plan, List<Integer> windows, List<Subject> subjects) throws Exception {
 
         Lab.run(lab -> {
             List<SubjectJvm> jvms = new ArrayList<>();
-            Map<String, Contest.Contestant> contestants = new LinkedHashMap<>();
+            Contest contest = new Contest(run, plan);
             for (Subject subject : subjects) {
                 run.progress("starting " + subject.name());
                 SubjectJvm jvm = SubjectJvm.start(lab, subject, VALUE_BYTES);
-                jvm.check();
                 jvms.add(jvm);
-                contestants.put(subject.name(), jvm::writesPerSecond);
+                contest.enter(subject.name(), windows, jvm::writesPerSecond);
             }
-            new Contest(run, plan, contestants).hold();
+            contest.hold();
             for (SubjectJvm jvm : jvms) {
                 jvm.check();
             }

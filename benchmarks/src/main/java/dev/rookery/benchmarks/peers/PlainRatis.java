@@ -1,6 +1,7 @@
 package dev.rookery.benchmarks.peers;
 
 import dev.rookery.Node;
+import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.benchmarks.load.Store;
 import dev.rookery.benchmarks.load.Subject;
 import dev.rookery.internal.netty.Loopback;
@@ -96,8 +97,8 @@ public final class PlainRatis implements Subject {
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(settings, TimeDuration.valueOf(300, TimeUnit.MILLISECONDS));
         RaftServerConfigKeys.Log.setLogMetadataEnabled(settings, false);
         RaftServerConfigKeys.Log.Appender.setWaitTimeMin(settings, TimeDuration.ZERO);
-        RaftServerConfigKeys.Log.setQueueElementLimit(settings, 2 * PeersSuite.MAX_WINDOW);
-        RaftServerConfigKeys.Write.setElementLimit(settings, 2 * PeersSuite.MAX_WINDOW);
+        RaftServerConfigKeys.Log.setQueueElementLimit(settings, 2 * CommandLoad.MAX_OUTSTANDING);
+        RaftServerConfigKeys.Write.setElementLimit(settings, 2 * CommandLoad.MAX_OUTSTANDING);
         RaftServerConfigKeys.RetryCache.setExpiryTime(settings, TimeDuration.ONE_SECOND);
         return settings;
     }

@@ -3,6 +3,7 @@ package dev.rookery.benchmarks.peers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rookery.Node;
+import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.benchmarks.load.Store;
 import dev.rookery.benchmarks.load.Subject;
 import dev.rookery.internal.netty.Loopback;
@@ -46,7 +47,7 @@ public final class PlainZooKeeper implements Subject {
     public List<String> jvmOptions() {
         return List.of(
                 "-Dzookeeper.admin.enableServer=false",
-                "-Dzookeeper.globalOutstandingLimit=" + 4 * PeersSuite.MAX_WINDOW,
+                "-Dzookeeper.globalOutstandingLimit=" + 4 * CommandLoad.MAX_OUTSTANDING,
                 "-Dzookeeper.snapCount=1000000",
                 "-Dzookeeper.digest.enabled=false",
                 "-Dzookeeper.skipACL=yes",

@@ -46,8 +46,8 @@ final class ReadPaths {
             Comparison rates = new Comparison(run, "commands/s");
             Comparison latencies = new Comparison(run, "µs when idle");
             BiConsumer<String, Supplier<Client>> add = (path, client) -> {
-                CommandLoad load =
-                        new CommandLoad(read -> client.get().submit(read).thenAccept(result -> {
+                CommandLoad<Command<?>> load =
+                        new CommandLoad<>(read -> client.get().submit(read).thenAccept(result -> {
                             if (!value.equals(result)) {
                                 throw new BenchmarkFailedException("A read gave a value that was never written.");
                             }

@@ -2,36 +2,27 @@ package dev.rookery.benchmarks.peers;
 
 import dev.rookery.LocalCluster;
 import dev.rookery.apps.kv.KeyValueStore;
+import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.benchmarks.load.RookeryStore;
 import dev.rookery.benchmarks.load.Store;
 import dev.rookery.benchmarks.load.Subject;
 import java.util.List;
 
-/** The bundled key-value store with Rookery's defaults, and one client. */
-public abstract class Rookery implements Subject {
-    /** In memory. */
-    public static final class OnBftSmart extends Rookery {
-        public OnBftSmart() {
-            super("bft-smart");
-        }
-    }
+/** The bundled key-value store on one engine, with Rookery's defaults and one client. */
+public record Rookery(String engine) implements Subject {
+    public static final List<String> ENGINES = List.of("bft-smart", "raft");
 
-    /** On disk. */
-    public static final class OnRaft extends Rookery {
-        public OnRaft() {
-            super("raft");
-        }
-    }
-
-    private final String engine;
-
-    private Rookery(String engine) {
-        this.engine = engine;
-    }
+    /** The numbers of outstanding small writes among which it does best. */
+    public static final List<Integer> WINDOWS = List.of(1024, 4096, CommandLoad.MAX_OUTSTANDING);
 
     @Override
     public String name() {
         return "rookery-" + engine;
+    }
+
+    @Override
+    public List<String> arguments() {
+        return List.of(engine);
     }
 
     @Override
@@ -40,7 +31,8 @@ public abstract class Rookery implements Subject {
                 .replicas(replicas)
                 .configure(settings -> settings.engine(engine))
                 .start();
-        return List.of(new RookeryStore(
-                cluster.clientBuilder().maxOpenCalls(PeersSuite.MAX_WINDOW).connect()));
+        return List.of(new RookeryStore(cluster.clientBuilder()
+                .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
+                .connect()));
     }
 }

@@ -1,5 +1,7 @@
 package dev.rookery.benchmarks.peers;
 
+import dev.rookery.benchmarks.load.Arrivals;
+import dev.rookery.benchmarks.load.Latency;
 import dev.rookery.benchmarks.load.PutLoad;
 import dev.rookery.benchmarks.load.Subject;
 import dev.rookery.benchmarks.process.Child;
@@ -10,12 +12,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** A JVM that holds one subject's replicas, its clients and the load generator; and the parent's handle on it. */
 public final class SubjectJvm {
     static final int REPLICAS = 3;
     static final List<String> HEAP = List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC");
     private static final String CHECK = "check";
+    private static final String RATE = "rate";
+    private static final String LATENCY = "latency";
 
     private final Child child;
 
@@ -23,45 +28,69 @@ public final class SubjectJvm {
         this.child = child;
     }
 
-    static SubjectJvm start(Lab lab, Subject subject, int valueBytes) throws IOException {
+    /** Waits until the subject is up, and has passed a {@link #check()}. */
+    public static SubjectJvm start(Lab lab, Subject subject, int valueBytes) throws IOException, InterruptedException {
         List<String> options = new ArrayList<>(HEAP);
         options.addAll(subject.jvmOptions());
-        List<String> arguments = List.of(subject.getClass().getName(), Integer.toString(valueBytes));
-        return new SubjectJvm(
-                lab.start(subject.name(), subject.jars(lab.directory()), options, SubjectJvm.class, arguments));
+        List<String> arguments = new ArrayList<>(
+                List.of(Integer.toString(valueBytes), subject.getClass().getName()));
+        arguments.addAll(subject.arguments());
+        SubjectJvm jvm = new SubjectJvm(lab.start(
+                subject.name() + "-" + valueBytes + "B",
+                subject.jars(lab.directory()),
+                options,
+                SubjectJvm.class,
+                arguments));
+        jvm.check();
+        return jvm;
     }
 
-    /** Waits until the subject is up, and fails unless it keeps what it is given. */
-    void check() throws InterruptedException {
+    /** Fails unless the subject keeps what it is given. */
+    public void check() throws InterruptedException {
         child.ask(CHECK);
     }
 
-    double writesPerSecond(int outstanding, Duration duration) throws InterruptedException {
-        return Double.parseDouble(child.ask(outstanding + " " + duration.toMillis()));
+    /** See {@link PutLoad#run}. */
+    public double writesPerSecond(int outstanding, Duration duration) throws InterruptedException {
+        return Double.parseDouble(child.ask(RATE + " " + outstanding + " " + duration));
     }
 
-    /** Takes the subject's class and the size of a value in bytes. */
+    /** See {@link PutLoad#latency}. */
+    public Latency latency(Arrivals arrivals, double perSecond, Duration duration) throws InterruptedException {
+        String[] micros = child.ask(LATENCY + " " + arrivals + " " + perSecond + " " + duration)
+                .split(" ", -1);
+        return new Latency(Double.parseDouble(micros[0]), Double.parseDouble(micros[1]), Double.parseDouble(micros[2]));
+    }
+
+    /** Takes the size of a value in bytes, the subject's class, and the arguments of its constructor. */
     public static void main(String[] arguments) throws ReflectiveOperationException {
-        Subject subject = Class.forName(arguments[0])
+        int valueBytes = Integer.parseInt(arguments[0]);
+        Object[] values = List.of(arguments).subList(2, arguments.length).toArray();
+        Subject subject = Class.forName(arguments[1])
                 .asSubclass(Subject.class)
-                .getConstructor()
-                .newInstance();
-        int valueBytes = Integer.parseInt(arguments[1]);
+                .getConstructor(Stream.of(values).map(Object::getClass).toArray(Class<?>[]::new))
+                .newInstance(values);
         CompletableFuture<PutLoad> load = new CompletableFuture<>();
         Parent.serve(question -> {
             if (!load.isDone()) {
                 load.complete(new PutLoad(subject.start(REPLICAS), valueBytes));
             }
-            return answer(load.join(), question);
+            return answer(load.join(), question.split(" ", -1));
         });
     }
 
-    private static String answer(PutLoad load, String question) throws InterruptedException {
-        if (question.equals(CHECK)) {
-            load.requireWritesToLast();
-            return "";
-        }
-        String[] numbers = question.split(" ", 2);
-        return Double.toString(load.run(Integer.parseInt(numbers[0]), Duration.ofMillis(Long.parseLong(numbers[1]))));
+    private static String answer(PutLoad load, String[] words) throws InterruptedException {
+        return switch (words[0]) {
+            case RATE -> Double.toString(load.run(Integer.parseInt(words[1]), Duration.parse(words[2])));
+            case LATENCY -> {
+                Latency latency = load.latency(
+                        Arrivals.valueOf(words[1]), Double.parseDouble(words[2]), Duration.parse(words[3]));
+                yield latency.medianMicros() + " " + latency.p99Micros() + " " + latency.p999Micros();
+            }
+            default -> {
+                load.requireWritesToLast();
+                yield "";
+            }
+        };
     }
 }

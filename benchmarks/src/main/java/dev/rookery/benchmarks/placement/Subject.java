@@ -1,21 +1,17 @@
 package dev.rookery.benchmarks.placement;
 
-import dev.rookery.Client;
 import dev.rookery.ClusterStatus;
 import dev.rookery.Execution;
 import dev.rookery.LocalCluster;
 import dev.rookery.PlacementKind;
 import dev.rookery.Repartitioning;
 import dev.rookery.StateMachine;
-import dev.rookery.apps.Load;
-import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.Plot;
 import dev.rookery.benchmarks.Run;
-import dev.rookery.benchmarks.cluster.ServerCluster;
-import dev.rookery.benchmarks.process.Child;
+import dev.rookery.benchmarks.cluster.Driver;
+import dev.rookery.benchmarks.load.WorkloadLoad;
 import dev.rookery.internal.host.StatusProbe;
 import dev.rookery.testkit.Workload;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -23,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
@@ -43,10 +38,8 @@ final class Subject implements AutoCloseable {
     private record Second(double rate, double share, boolean moving) {}
 
     private final LocalCluster cluster;
-    private final Client client;
-    private final Workload workload;
+    private final Driver driver;
     private final List<Second> seconds = new ArrayList<>();
-    private long seed;
 
     Subject(
             Plan plan,
@@ -54,7 +47,7 @@ final class Subject implements AutoCloseable {
             PlacementKind placement,
             Execution execution,
             Workload workload) {
-        this.workload = workload;
+
         // The replicas outnumber the cores, so more workers would only take turns.
         this.cluster = LocalCluster.of(service)
                 .partitions(Plan.PARTITIONS)
@@ -66,9 +59,9 @@ final class Subject implements AutoCloseable {
                                 .withPlanEvery(Duration.ofSeconds(10))
                                 .withHalfLife(Duration.ofSeconds(20))))
                 .start();
-        this.client = cluster.client();
+        this.driver = new Driver(cluster.config(), service.get().oracle(), workload);
         try {
-            client.load(workload.setUp().stream(), done -> {});
+            driver.setUpAtOnce();
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -123,42 +116,24 @@ final class Subject implements AutoCloseable {
 
     /** The service's invariant holds, and the replicas agree. */
     void check() throws InterruptedException {
-        try {
-            workload.check(client::call);
-        } catch (IllegalStateException e) {
-            throw new BenchmarkFailedException(String.valueOf(e.getMessage()), e);
-        }
-        long startNanos = System.nanoTime();
-        while (!ServerCluster.agree(cluster.status())) {
-            if (System.nanoTime() - startNanos > Child.PATIENCE.toNanos()) {
-                throw new BenchmarkFailedException("The replicas did not reach one position.");
-            }
-            Thread.sleep(100);
-        }
+        driver.requireInvariant();
+        driver.requireEqualDigests();
     }
 
-    static void plot(Run run, String note, Map<String, Subject> subjects) throws IOException {
+    static void plot(Run run, String note, Map<String, Subject> subjects) {
         String end = "; dots mark moves" + note;
-        Plot.save(
-                run,
-                "throughput",
-                plot(run.caseName() + ": thousands of commands/s" + end, subjects, second -> second.rate() / 1000));
-        Plot.save(
-                run,
-                "the multi-partition share",
-                plot(
-                        run.caseName() + ": % of commands across partitions" + end,
-                        subjects,
-                        second -> 100 * second.share()));
+        run.plot(plot(run.caseName() + ": thousands of commands/s" + end, subjects, second -> second.rate() / 1000));
+        run.plot(plot(
+                run.caseName() + ": % of commands across partitions" + end, subjects, second -> 100 * second.share()));
     }
 
     @Override
     public void close() {
-        client.close();
+        driver.close();
         cluster.close();
     }
 
-    private static String plot(String title, Map<String, Subject> subjects, ToDoubleFunction<Second> figure) {
+    private static Plot plot(String title, Map<String, Subject> subjects, ToDoubleFunction<Second> figure) {
         Map<String, Plot.Line> lines = new LinkedHashMap<>();
         subjects.forEach((name, subject) -> {
             BitSet moves = new BitSet();
@@ -169,7 +144,7 @@ final class Subject implements AutoCloseable {
                     name,
                     new Plot.Line(subject.seconds.stream().mapToDouble(figure).toArray(), moves));
         });
-        return Plot.of(title, 1, lines);
+        return new Plot(title, 1, lines);
     }
 
     private Stream<Second> last(int count) {
@@ -179,33 +154,21 @@ final class Subject implements AutoCloseable {
     private List<Second> run(int count, Runnable first) throws InterruptedException {
         List<Second> seen = new ArrayList<>();
         long epoch = status().epoch();
-        try (Load load = Load.start(workload, client, ++seed)) {
+        try (WorkloadLoad load = driver.start()) {
             first.run();
-            long commands = load.commands();
-            for (long lastNanos = System.nanoTime(); seen.size() < count && load.running(); ) {
-                ClusterStatus status = statusAfter(lastNanos + TimeUnit.SECONDS.toNanos(1));
-                long nowNanos = System.nanoTime();
-                long done = load.commands();
+            load.lap(Duration.ZERO);
+            while (seen.size() < count) {
+                // Asking takes time too, so it begins a little early.
+                Thread.sleep(800);
+                ClusterStatus status = status();
                 seen.add(new Second(
-                        (done - commands) * 1e9 / (nowNanos - lastNanos),
+                        load.lap(Duration.ofSeconds(1)).commandsPerSecond(),
                         status.multiPartitionShare(),
                         status.epoch() > epoch));
                 epoch = status.epoch();
-                commands = done;
-                lastNanos = nowNanos;
             }
-        } catch (IllegalStateException e) {
-            throw new BenchmarkFailedException(String.valueOf(e.getMessage()), e);
         }
         return seen;
-    }
-
-    /** Asking takes time too, so it begins a little early. */
-    private ClusterStatus statusAfter(long dueNanos) throws InterruptedException {
-        TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(200));
-        ClusterStatus status = status();
-        TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime());
-        return status;
     }
 
     private ClusterStatus status() {

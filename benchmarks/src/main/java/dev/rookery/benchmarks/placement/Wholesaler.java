@@ -7,7 +7,6 @@ import dev.rookery.apps.tpcc.Scale;
 import dev.rookery.apps.tpcc.Tpcc;
 import dev.rookery.apps.tpcc.TpccWorkload;
 import dev.rookery.benchmarks.Run;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -18,7 +17,7 @@ final class Wholesaler {
 
     private Wholesaler() {}
 
-    static void compare(Run run, Plan plan) throws InterruptedException, IOException {
+    static void compare(Run run, Plan plan) throws InterruptedException {
         Map<String, Subject> subjects = new LinkedHashMap<>();
         subjects.put(
                 Subject.HASH,

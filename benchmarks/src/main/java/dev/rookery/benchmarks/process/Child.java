@@ -71,6 +71,15 @@ public final class Child {
         }
     }
 
+    /** What all its threads have used so far, as the system counts it. */
+    public Duration processorTime() {
+        requireAlive();
+        return process.info()
+                .totalCpuDuration()
+                .orElseThrow(
+                        () -> new BenchmarkFailedException("This system does not tell a process's processor time."));
+    }
+
     /** Waits for it to end by itself, and returns its exit status. */
     public int awaitExit() throws InterruptedException {
         if (!process.waitFor(PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {

@@ -53,7 +53,7 @@ final class Contest {
     }
 
     /** Returns a plot of the last round. */
-    String measure(int rounds) throws Exception {
+    Plot measure(int rounds) throws Exception {
         int workers = experiment.workers();
         enter(BALANCED, WHOLE, () -> Subject.balanced(workers));
         enter(FIXED_MAP, WHOLE, () -> Subject.balancedWithoutLearning(workers));
@@ -93,7 +93,7 @@ final class Contest {
                     name.equals(best) ? STOP_THE_WORLD : name,
                     turnsOf(name).get(rounds - 1).line());
         }
-        return Plot.of(
+        return new Plot(
                 experiment.name() + ": thousands of commands/s; dots mark switches",
                 Timeline.INTERVAL_NANOS / 1e9,
                 lines);

@@ -1,6 +1,5 @@
 package dev.rookery.benchmarks.rebalance;
 
-import dev.rookery.benchmarks.Plot;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
 import java.util.List;
@@ -39,8 +38,7 @@ public final class RebalanceSuite implements Suite {
                 experiment.workers(),
                 Runtime.getRuntime().availableProcessors(),
                 experiment.pause().isZero() ? "" : "; commands wait instead of computing"));
-        String plot =
-                new Contest(run, experiment, experiment.traces().apply(records, commands)).measure(run.quick() ? 1 : 3);
-        Plot.save(run, "throughput", plot);
+        run.plot(new Contest(run, experiment, experiment.traces().apply(records, commands))
+                .measure(run.quick() ? 1 : 3));
     }
 }

@@ -6,6 +6,7 @@ import dev.rookery.Client;
 import dev.rookery.Command;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.cluster.ServerCluster;
+import dev.rookery.benchmarks.load.Arrivals;
 import dev.rookery.benchmarks.load.CommandLoad;
 import java.time.Duration;
 import java.util.SplittableRandom;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 /** Writes to keys drawn evenly, in the background, and when each was answered. */
 final class Traffic implements AutoCloseable {
     private interface Loop {
-        double run(CommandLoad load, Supplier<Command<?>> writes) throws InterruptedException;
+        double run(CommandLoad<Command<?>> load, Supplier<Command<?>> writes) throws InterruptedException;
     }
 
     private static final int OUTSTANDING = 1024;
@@ -37,17 +38,21 @@ final class Traffic implements AutoCloseable {
 
     /** An open loop. */
     static Traffic at(double perSecond, Dataset data) {
-        return new Traffic(data, (load, writes) -> load.latencyMicros(writes, write -> false, perSecond, LONGEST));
+        return new Traffic(
+                data,
+                (load, writes) -> load.latency(writes, write -> false, Arrivals.POISSON, perSecond, LONGEST)
+                        .medianMicros());
     }
 
     private Traffic(Dataset data, Loop loop) {
         cluster = data.cluster();
         client = data.connect();
         SplittableRandom random = new SplittableRandom(1);
-        CommandLoad writes = new CommandLoad(put -> client.submit(put).thenAccept(before -> {
-            Dataset.requireKept(before);
-            answers.add(nowMillis());
-        }));
+        CommandLoad<Command<?>> writes =
+                new CommandLoad<>(put -> client.submit(put).thenAccept(before -> {
+                    Dataset.requireKept(before);
+                    answers.add(nowMillis());
+                }));
         load = new FutureTask<>(() -> loop.run(writes, () -> data.put(random.nextInt(data.keys()))));
         new Thread(load, "traffic").start();
     }

@@ -35,9 +35,9 @@ final class RealPartitions {
     static Costs measure(Run run, Plan plan) throws Exception {
         try (Testbed testbed = new Testbed(REPLICAS)) {
             Comparison comparison = new Comparison(run, "commands/s");
-            List<CommandLoad> loads = new ArrayList<>();
+            List<CommandLoad<Command<?>>> loads = new ArrayList<>();
             for (int partitions : plan.partitions()) {
-                CommandLoad load = testbed.start(
+                CommandLoad<Command<?>> load = testbed.start(
                                 Blocker::new,
                                 partitions,
                                 ClusterConfig.builder().workers(1),
@@ -50,16 +50,21 @@ final class RealPartitions {
                         () -> load.rate(commands, OUTSTANDING_PER_PARTITION * partitions, plan.turn()));
             }
             Comparison.Medians rates = comparison.measure(plan.warmUpRounds(), plan.rounds());
-            for (int partitions : plan.partitions().subList(1, loads.size())) {
-                run.report("speed-up at " + partitions, rates.ratio(label(partitions), label(1)), "x");
-            }
+            reportSpeedUps(run, plan, rates);
             Costs costs = costs(run, plan, 1e6 / rates.of(label(1)), loads.get(1));
             testbed.requireEqualDigests();
             return costs;
         }
     }
 
-    private static Costs costs(Run run, Plan plan, double workerMicros, CommandLoad twoPartitions) throws Exception {
+    static void reportSpeedUps(Run run, Plan plan, Comparison.Medians rates) {
+        for (int partitions : plan.partitions().subList(1, plan.partitions().size())) {
+            run.report("speed-up at " + partitions, rates.ratio(label(partitions), label(1)), "x");
+        }
+    }
+
+    private static Costs costs(Run run, Plan plan, double workerMicros, CommandLoad<Command<?>> twoPartitions)
+            throws Exception {
         run.report("time on a worker", workerMicros, "us");
         Comparison comparison = new Comparison(run, "us");
         Duration turn = plan.turn().dividedBy(2);
@@ -83,7 +88,7 @@ final class RealPartitions {
         };
     }
 
-    private static String label(int partitions) {
+    static String label(int partitions) {
         return partitions + (partitions == 1 ? " partition" : " partitions");
     }
 

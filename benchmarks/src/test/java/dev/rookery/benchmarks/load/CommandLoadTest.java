@@ -18,7 +18,7 @@ class CommandLoadTest {
     @Test
     void anOpenLoopChargesAStallToEveryCommandThatWasDueDuringIt() throws Exception {
         AtomicInteger sent = new AtomicInteger();
-        CommandLoad load = new CommandLoad(command -> {
+        CommandLoad<Command<?>> load = new CommandLoad<>(command -> {
             if (sent.getAndIncrement() == 0) {
                 new CompletableFuture<Boolean>()
                         .completeOnTimeout(true, 100, TimeUnit.MILLISECONDS)
@@ -27,22 +27,23 @@ class CommandLoadTest {
             return CompletableFuture.completedFuture(null);
         });
 
-        double micros = load.latencyMicros(Nothing::new, all -> true, 10_000, Duration.ofMillis(50));
+        Latency latency = load.latency(Nothing::new, all -> true, Arrivals.POISSON, 10_000, Duration.ofMillis(50));
 
-        assertThat(micros).isGreaterThan(50_000);
+        assertThat(latency.medianMicros()).isGreaterThan(50_000).isLessThanOrEqualTo(latency.p99Micros());
         assertThat(sent).hasValueBetween(430, 570);
     }
 
     @Test
     void aFailedCommandFailsEveryKindOfTurn() {
-        CommandLoad load = new CommandLoad(command -> CompletableFuture.failedFuture(new IOException("No quorum.")));
+        CommandLoad<Command<?>> load =
+                new CommandLoad<>(command -> CompletableFuture.failedFuture(new IOException("No quorum.")));
 
         assertThatThrownBy(() -> load.rate(Nothing::new, 4, Duration.ZERO))
                 .isInstanceOf(BenchmarkFailedException.class)
                 .hasMessageContaining("No quorum.");
         assertThatThrownBy(() -> load.idleLatencyMicros(Nothing::new, all -> true, Duration.ZERO))
                 .hasMessageContaining("No quorum.");
-        assertThatThrownBy(() -> load.latencyMicros(Nothing::new, all -> true, 1000, Duration.ZERO))
+        assertThatThrownBy(() -> load.latency(Nothing::new, all -> true, Arrivals.EVEN, 1000, Duration.ZERO))
                 .hasMessageContaining("No quorum.");
     }
 }

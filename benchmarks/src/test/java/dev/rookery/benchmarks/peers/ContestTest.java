@@ -7,13 +7,12 @@ import dev.rookery.benchmarks.Run;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ContestTest {
-    private static final Contest.Plan PLAN = new Contest.Plan(Duration.ofSeconds(1), List.of(1, 2, 4), 2, 1, 3);
+    private static final Contest.Plan PLAN = new Contest.Plan(Duration.ofSeconds(1), 2, 1, 3);
+    private static final List<Integer> WINDOWS = List.of(1, 2, 4);
 
     private final List<Result> results = new ArrayList<>();
     private final Run run = new Run("peers", "put", false, results::add, line -> {});
@@ -22,20 +21,20 @@ class ContestTest {
     void eachSubjectIsMeasuredAtItsOwnBestWindowAfterTheSameWarmUp() throws Exception {
         List<Integer> askedOfNarrow = new ArrayList<>();
         List<Integer> askedOfWide = new ArrayList<>();
-        Map<String, Contest.Contestant> contestants = new LinkedHashMap<>();
-        contestants.put("narrow", (window, duration) -> {
+        Contest contest = new Contest(run, PLAN);
+        contest.enter("narrow", WINDOWS, (window, duration) -> {
             askedOfNarrow.add(window);
             return window == 2 ? 50 : 10;
         });
-        contestants.put("wide", (window, duration) -> {
+        contest.enter("wide", List.of(10, 20, 40), (window, duration) -> {
             askedOfWide.add(window);
-            return 100.0 * window;
+            return 10.0 * window;
         });
 
-        new Contest(run, PLAN, contestants).hold();
+        contest.hold();
 
         assertThat(askedOfNarrow).containsExactly(1, 2, 4, 1, 2, 4, 1, 2, 4, 2, 2, 2);
-        assertThat(askedOfWide).containsExactly(1, 2, 4, 1, 2, 4, 1, 2, 4, 4, 4, 4);
+        assertThat(askedOfWide).containsExactly(10, 20, 40, 10, 20, 40, 10, 20, 40, 40, 40, 40);
         assertThat(results)
                 .containsExactly(
                         new Result("peers", "put", "narrow", 50, "commands/s"),
@@ -52,7 +51,7 @@ class ContestTest {
             return rates.next();
         };
 
-        new Contest(run, PLAN, Map.of("noisy", noisy)).hold();
+        new Contest(run, PLAN).enter("noisy", WINDOWS, noisy).hold();
 
         assertThat(asked).endsWith(2, 2, 2);
         assertThat(results).extracting(Result::value).containsExactly(22.0);

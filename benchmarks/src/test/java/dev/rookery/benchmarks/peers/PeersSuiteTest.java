@@ -18,8 +18,9 @@ class PeersSuiteTest {
 
         PeersSuite.compare(
                 run,
-                new Contest.Plan(Duration.ofMillis(50), List.of(64), 0, 1, 1),
-                List.of(new Rookery.OnBftSmart(), new PlainBftSmart(), new PlainRatis(), new PlainZooKeeper()));
+                new Contest.Plan(Duration.ofMillis(50), 0, 1, 1),
+                List.of(64),
+                List.of(new Rookery("bft-smart"), new PlainBftSmart(), new PlainRatis(), new PlainZooKeeper()));
 
         assertThat(results)
                 .extracting(Result::subject)

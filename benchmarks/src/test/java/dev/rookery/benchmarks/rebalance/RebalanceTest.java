@@ -25,7 +25,9 @@ class RebalanceTest {
     void everySubjectGivesTheSequentialResultsAndIsReportedAndPlotted() throws Exception {
         List<Result> results = new ArrayList<>();
         Run run = new Run("rebalance", "ycsb-e", true, results::add, line -> {});
-        String plot = new Contest(run, Experiment.named("ycsb-e"), Trace.ycsbE(100, 400)).measure(1);
+        String plot = new Contest(run, Experiment.named("ycsb-e"), Trace.ycsbE(100, 400))
+                .measure(1)
+                .svg();
         assertThat(results)
                 .filteredOn(result -> result.unit().equals("commands/s") && result.value() > 0)
                 .extracting(Result::subject)

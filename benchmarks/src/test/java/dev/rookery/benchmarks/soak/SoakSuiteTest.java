@@ -27,6 +27,8 @@ class SoakSuiteTest {
                     .containsExactly("rookery-bft-smart", "p0r0", "p0r1", "p0r2");
             assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
 
+            assertThat(cluster.processorTime()).isPositive();
+
             ProcessHandle server = ProcessHandle.current().children().findAny().orElseThrow();
             server.destroyForcibly();
             server.onExit().join();

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Finds a service by its name: a bundled app, or a user's class on {@code --classpath}. */
-final class Apps {
+public final class Apps {
     @Option(
             names = "--classpath",
             paramLabel = "PATHS",
@@ -41,7 +41,7 @@ final class Apps {
     private @Nullable ClassLoader loader;
 
     /** Makes instances of the service. It tries one at once, so that a service that cannot start is a wrong call. */
-    Supplier<StateMachine> service(String name) {
+    public Supplier<StateMachine> service(String name) {
         Supplier<StateMachine> service = App.named(name)
                 .<Supplier<StateMachine>>map(app -> app::newService)
                 .orElse(() -> create(
@@ -60,7 +60,7 @@ final class Apps {
     }
 
     /** Makes the workload of that class, or else the app's own, for a number of partitions. */
-    IntFunction<Workload> workloads(String app, @Nullable String className) {
+    public IntFunction<Workload> workloads(String app, @Nullable String className) {
         if (className == null) {
             return App.named(app)
                             .orElseThrow(() ->

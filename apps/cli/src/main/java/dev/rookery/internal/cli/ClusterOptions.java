@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that shape a new cluster. */
-final class ClusterOptions {
+public final class ClusterOptions {
     @Option(
             names = "--engine",
             paramLabel = "NAME",
             description =
                     "What orders commands: raft, which keeps data on disk, or bft-smart, which keeps it in memory only."
-                            + " Default: raft for init, bft-smart for demo.")
+                            + " Default: raft for init, and otherwise bft-smart.")
     @Nullable
     String engine;
 
@@ -30,10 +30,10 @@ final class ClusterOptions {
             names = "--replicas",
             paramLabel = "N",
             description = "Replicas in each partition; 2f + 1 survive f crashes. Default: 3.")
-    int replicas = 3;
+    public int replicas = 3;
 
     @Option(names = "--partitions", paramLabel = "N", description = "Default: 1.")
-    int partitions = 1;
+    public int partitions = 1;
 
     @Option(
             names = "--placement",
@@ -111,7 +111,7 @@ final class ClusterOptions {
     String maxCachedSize;
 
     /** Checks every option, and sets all but the nodes. */
-    ClusterConfig.Builder applyTo(ClusterConfig.Builder builder) {
+    public ClusterConfig.Builder applyTo(ClusterConfig.Builder builder) {
         Input.inRange("--replicas", replicas, 1, 15);
         Input.inRange("--partitions", partitions, 1, 128);
         return Input.checked(() -> {
@@ -136,7 +136,7 @@ final class ClusterOptions {
     }
 
     /** The settings for one node, so that options which do not go together are refused before anything starts. */
-    ClusterConfig check() {
+    public ClusterConfig check() {
         return Input.checked(
                 applyTo(ClusterConfig.builder()).nodes(List.of(new Node(0, 0, ClusterFile.DEFAULT_HOST, 1, 2)))::build);
     }

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.function.Supplier;
 
 /** Where the library's refusal of a value becomes a wrong call. */
-final class Input {
+public final class Input {
     private Input() {}
 
     /** Runs a step that takes in what the user gave, and whose exceptions carry a sentence about it. */
@@ -19,7 +19,7 @@ final class Input {
         }
     }
 
-    static ClusterConfig config(Path file) {
+    public static ClusterConfig config(Path file) {
         try {
             return checked(() -> ClusterConfig.load(file));
         } catch (UncheckedIOException e) {
@@ -27,7 +27,7 @@ final class Input {
         }
     }
 
-    static int inRange(String option, int value, int least, int most) {
+    public static int inRange(String option, int value, int least, int most) {
         if (value < least || value > most) {
             throw new BadCall(option + " must be between " + least + " and " + most + ", not " + value + ".");
         }

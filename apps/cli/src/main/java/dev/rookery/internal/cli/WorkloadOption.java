@@ -4,11 +4,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Chooses the load for the commands that drive a service. */
-final class WorkloadOption {
+public final class WorkloadOption {
     @Option(
             names = "--workload",
             paramLabel = "CLASS",
             description = "Your dev.rookery.testkit.Workload. Default: the bundled app's.")
     @Nullable
-    String className;
+    public String className;
 }

@@ -1,0 +1,128 @@
+package dev.rookery.benchmarks.app;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.LocalCluster;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.benchmarks.Suite;
+import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.cli.BadCall;
+import dev.rookery.internal.cli.Apps;
+import dev.rookery.internal.cli.ClusterOptions;
+import dev.rookery.internal.cli.Input;
+import dev.rookery.internal.cli.WorkloadOption;
+import dev.rookery.testkit.Workload;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options of {@code rookery bench} that choose a service and a cluster. They are checked before anything starts. */
+public final class AppOptions {
+    private static final String SHAPE = "shape";
+
+    @Option(
+            names = "--app",
+            paramLabel = "APP",
+            description =
+                    "In place of suites, loads this service on a cluster in this process: a bundled app, or the name of your StateMachine class.")
+    private @Nullable String app;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description =
+                    "In place of suites, loads the running cluster of this cluster.yaml. The workload changes its data.")
+    private @Nullable Path file;
+
+    @Mixin
+    private final Apps apps = new Apps();
+
+    @Mixin
+    private final WorkloadOption workloadOption = new WorkloadOption();
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "How long the service is measured, after as long a warm-up. Default: 30, or 10 with --quick.")
+    private @Nullable Integer seconds;
+
+    @Option(names = "--skip-set-up", description = "With --config: the cluster holds the workload's data already.")
+    private boolean skipSetUp;
+
+    @Mixin(name = SHAPE)
+    private final ClusterOptions shape = new ClusterOptions();
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Spec(Spec.Target.MIXEE)
+    private @Nullable CommandSpec command;
+
+    /** The suite that they ask for, if any. */
+    public Optional<Suite> suite() {
+        CommandSpec own = requireNonNull(spec);
+        if (seconds != null) {
+            Input.inRange("--seconds", seconds, 1, 86_400);
+        }
+        if (file != null) {
+            refuse(
+                    requireNonNull(own.mixins().get(SHAPE)),
+                    "shapes a new cluster, and that of --config is running; leave it out.");
+            return Optional.of(running(file));
+        }
+        if (app == null) {
+            refuse(own, "has no effect on the suites; leave it out, or choose a service with --app or --config.");
+            return Optional.empty();
+        }
+        if (skipSetUp) {
+            throw new BadCall("A new cluster is empty, so it needs the set-up; leave out --skip-set-up.");
+        }
+        return Optional.of(local(app));
+    }
+
+    private Suite local(String name) {
+        requireNonNull(shape.check());
+        Supplier<StateMachine> service = apps.service(name);
+        LocalCluster.Builder cluster = LocalCluster.of(service)
+                .configure(shape::applyTo)
+                .partitions(shape.partitions)
+                .replicas(shape.replicas);
+        return AppSuite.onNewCluster(trial(name, service.get().oracle(), shape.partitions), cluster);
+    }
+
+    private Suite running(Path settings) {
+        ClusterConfig config = Input.config(settings);
+        String name = config.app()
+                .or(() -> Optional.ofNullable(app))
+                .orElseThrow(() -> new BadCall(settings + " names no service; name it with --app."));
+        if (app != null && !app.equalsIgnoreCase(name)) {
+            throw new BadCall("The cluster of " + settings + " runs " + name + ", not " + app + "; leave out --app.");
+        }
+        return AppSuite.onRunningCluster(trial(name, apps.service(name).get().oracle(), config.partitions()), config);
+    }
+
+    private AppSuite.Trial trial(String name, PartitioningOracle oracle, int partitions) {
+        Workload workload = apps.workloads(name, workloadOption.className).apply(partitions);
+        if (workload.users() < 1 || workload.users() > CommandLoad.MAX_OUTSTANDING) {
+            throw new BadCall("The workload has " + workload.users() + " users; give it 1 to "
+                    + CommandLoad.MAX_OUTSTANDING + ".");
+        }
+        return new AppSuite.Trial(name, oracle, workload, !skipSetUp, seconds);
+    }
+
+    private void refuse(CommandSpec options, String why) {
+        for (OptionSpec option : options.options()) {
+            if (requireNonNull(command).commandLine().getParseResult().hasMatchedOption(option.longestName())) {
+                throw new BadCall(option.longestName() + " " + why);
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.rookery.benchmarks.idle;
+
+import dev.rookery.Client;
+import dev.rookery.benchmarks.Comparison;
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.Suite;
+import dev.rookery.benchmarks.cluster.ServerCluster;
+import dev.rookery.benchmarks.load.PutLoad;
+import dev.rookery.benchmarks.load.RookeryStore;
+import dev.rookery.benchmarks.peers.Rookery;
+import dev.rookery.benchmarks.process.Lab;
+import java.time.Duration;
+import java.util.List;
+
+/** The processor time that three server processes use together, once their only client has written and left. */
+public final class IdleSuite implements Suite {
+    @Override
+    public String name() {
+        return "idle";
+    }
+
+    @Override
+    public String description() {
+        return "The share of a core that three quiet server processes use.";
+    }
+
+    @Override
+    public List<String> cases() {
+        return Rookery.ENGINES;
+    }
+
+    @Override
+    public void run(Run run) throws Exception {
+        Duration turn = Duration.ofSeconds(run.quick() ? 10 : 30);
+        Lab.run(lab -> {
+            run.progress("starting three servers");
+            ServerCluster cluster = ServerCluster.start(lab, run.caseName());
+            try (Client client = Client.connect(cluster.config())) {
+                new PutLoad(List.of(new RookeryStore(client)), 100).requireWritesToLast();
+            }
+            Comparison comparison = new Comparison(run, "% of a core");
+            comparison.add(new Rookery(run.caseName()).name(), () -> percentOfACore(cluster, turn));
+            comparison.measure(3, 3);
+        });
+    }
+
+    private static double percentOfACore(ServerCluster cluster, Duration turn) throws InterruptedException {
+        long startNanos = System.nanoTime();
+        Duration before = cluster.processorTime();
+        Thread.sleep(turn.toMillis());
+        return 100.0 * cluster.processorTime().minus(before).toNanos() / (System.nanoTime() - startNanos);
+    }
+}

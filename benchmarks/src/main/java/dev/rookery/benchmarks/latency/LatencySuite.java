@@ -1,0 +1,107 @@
+package dev.rookery.benchmarks.latency;
+
+import dev.rookery.benchmarks.Comparison;
+import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.Suite;
+import dev.rookery.benchmarks.load.Arrivals;
+import dev.rookery.benchmarks.load.Latency;
+import dev.rookery.benchmarks.load.Subject;
+import dev.rookery.benchmarks.peers.BareEngine;
+import dev.rookery.benchmarks.peers.Contest;
+import dev.rookery.benchmarks.peers.Rookery;
+import dev.rookery.benchmarks.peers.SubjectJvm;
+import dev.rookery.benchmarks.process.Lab;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The latency of writes in an open loop: when idle, beside that of the bare engine, and at half of the peak load. */
+public final class LatencySuite implements Suite {
+    private static final String IDLE = "idle-";
+    private static final String HALF_LOAD = "half-load-";
+    private static final int VALUE_BYTES = 100;
+    private static final int IDLE_PER_SECOND = 100;
+
+    /** So few that the warm-up compiles what runs for each entry, and not only what runs for each command. */
+    private static final List<Integer> IDLE_WARM_UP_WINDOWS = List.of(1, 2, 4);
+
+    private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(3), 5, 1, 5);
+    private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(2), 4, 1, 5);
+
+    @Override
+    public String name() {
+        return "latency";
+    }
+
+    @Override
+    public String description() {
+        return "The latency of a write: when idle, beside the bare engine, and at half of the peak load.";
+    }
+
+    @Override
+    public List<String> cases() {
+        return Stream.of(IDLE, HALF_LOAD)
+                .flatMap(kind -> Rookery.ENGINES.stream().map(kind::concat))
+                .toList();
+    }
+
+    @Override
+    public void run(Run run) throws Exception {
+        Contest.Plan plan = run.quick() ? QUICK : FULL;
+        if (run.caseName().startsWith(IDLE)) {
+            compareIdle(run, plan, run.caseName().substring(IDLE.length()));
+        } else {
+            measureAtHalfLoad(run, plan, run.caseName().substring(HALF_LOAD.length()));
+        }
+    }
+
+    private static void compareIdle(Run run, Contest.Plan plan, String engine) throws Exception {
+        Subject rookery = new Rookery(engine);
+        Subject bare = new BareEngine(engine);
+        Lab.run(lab -> {
+            Contest warmUp = new Contest(run, plan);
+            Comparison comparison = new Comparison(run, "us");
+            for (Subject subject : List.of(rookery, bare)) {
+                run.progress("starting " + subject.name());
+                SubjectJvm jvm = SubjectJvm.start(lab, subject, VALUE_BYTES);
+                warmUp.enter(subject.name(), IDLE_WARM_UP_WINDOWS, jvm::writesPerSecond);
+                comparison.add(
+                        subject.name(),
+                        () -> jvm.latency(Arrivals.EVEN, IDLE_PER_SECOND, plan.turn())
+                                .medianMicros());
+            }
+            warmUp.warmUp();
+            Comparison.Medians micros = comparison.measure(1, plan.rounds());
+            run.report("above the engine", micros.of(rookery.name()) - micros.of(bare.name()), "us");
+        });
+    }
+
+    static void measureAtHalfLoad(Run run, Contest.Plan plan, String engine) throws Exception {
+        Subject rookery = new Rookery(engine);
+        Lab.run(lab -> {
+            run.progress("starting " + rookery.name());
+            SubjectJvm jvm = SubjectJvm.start(lab, rookery, VALUE_BYTES);
+            String peak = rookery.name() + ", peak";
+            double perSecond = new Contest(run, plan)
+                            .enter(peak, Rookery.WINDOWS, jvm::writesPerSecond)
+                            .hold()
+                            .of(peak)
+                    / 2;
+            run.report(rookery.name() + ", offered", perSecond, "commands/s");
+
+            // Smaller batches take other paths, so the open loop has a warm-up of its own.
+            int warmUps = plan.warmUpSweeps();
+            List<Latency> turns = new ArrayList<>();
+            while (turns.size() < warmUps + plan.rounds()) {
+                Latency turn = jvm.latency(Arrivals.POISSON, perSecond, plan.turn());
+                turns.add(turn);
+                run.progress(
+                        Comparison.label(turns.size() - 1, warmUps, plan.rounds()) + ", half load: " + turn.inWords());
+            }
+            Latency latency = Latency.medianOf(turns.subList(warmUps, turns.size()));
+            latency.report(run, rookery.name());
+            run.report("p99 over p50", latency.p99Micros() / latency.medianMicros(), "x");
+        });
+    }
+}

@@ -1,0 +1,176 @@
+package dev.rookery.benchmarks.peers;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.benchmarks.load.Store;
+import dev.rookery.benchmarks.load.Subject;
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.engine.DurableEngine;
+import dev.rookery.internal.engine.DurableSettings;
+import dev.rookery.internal.engine.Engine;
+import dev.rookery.internal.engine.EngineHost;
+import dev.rookery.internal.engine.EngineProvider;
+import dev.rookery.internal.engine.EngineSettings;
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.host.Engines;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.wire.Limits;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ForkJoinPool;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One of Rookery's engines with nothing above it, set up as a replica does by default. A write is an entry that holds its
+ * value. It is proposed within the leader, and answered when it is delivered there.
+ */
+public record BareEngine(String engine) implements Subject {
+    @Override
+    public String name() {
+        return "bare-" + engine;
+    }
+
+    @Override
+    public List<String> arguments() {
+        return List.of(engine);
+    }
+
+    @Override
+    public List<Store> start(int replicas) throws IOException, InterruptedException {
+        ClusterConfig config =
+                ClusterConfig.builder().nodes(Loopback.nodes(1, replicas)).build();
+        List<Host> hosts = new CopyOnWriteArrayList<>();
+        config.nodes().forEach(node -> hosts.add(new Host(node.replica(), hosts, config.snapshotAfterBytes())));
+        for (Host host : hosts) {
+            host.engine.complete(start(config, host));
+        }
+        while (true) {
+            int leader = hosts.get(0).leader;
+            if (leader != EngineHost.NO_LEADER && hosts.stream().allMatch(host -> host.leader == leader)) {
+                return List.of(hosts.get(leader));
+            }
+            Thread.sleep(10);
+        }
+    }
+
+    private Engine start(ClusterConfig config, Host host) throws IOException {
+        int maxEntryBytes = new Limits(config.maxCommandBytes()).maxEntryBytes();
+        EngineProvider provider = Engines.named(engine);
+        if (provider instanceof EngineProvider.InMemory inMemory) {
+            List<InetSocketAddress> members = config.nodes().stream()
+                    .map(node -> new InetSocketAddress(node.host(), node.enginePort()))
+                    .toList();
+            return inMemory.start(
+                    new EngineSettings(name(), host.replica, members, maxEntryBytes, config.leaderTimeout()), host);
+        }
+        List<Member> members = config.nodes().stream()
+                .map(node -> AddressBook.member(node, node.replica() + 1L))
+                .toList();
+        DurableSettings settings = new DurableSettings(
+                name(),
+                members.get(host.replica),
+                members,
+                maxEntryBytes,
+                config.leaderTimeout(),
+                Files.createTempDirectory(name()).resolve("log"),
+                Checkpoint.START,
+                config.snapshotAfterBytes());
+        return ((EngineProvider.Durable) provider).start(settings, host);
+    }
+
+    /** A replica that keeps only the last entry, and so needs no snapshot to shorten its log. An entry starts with its number. */
+    private static final class Host implements EngineHost, Store {
+        final int replica;
+        final CompletableFuture<Engine> engine = new CompletableFuture<>();
+        volatile int leader = NO_LEADER;
+
+        private final List<Host> group;
+        private final long compactAfterBytes;
+
+        /** The load's window bounds it. */
+        private final Map<Long, CompletableFuture<@Nullable String>> open = new ConcurrentHashMap<>();
+
+        private volatile Checkpoint reached = Checkpoint.START;
+        private volatile byte[] last = new byte[Long.BYTES];
+        private long bytesSinceCompaction;
+        private long proposed;
+
+        Host(int replica, List<Host> group, long compactAfterBytes) {
+            this.replica = replica;
+            this.group = group;
+            this.compactAfterBytes = compactAfterBytes;
+        }
+
+        @Override
+        public CompletableFuture<@Nullable String> put(String key, String value) {
+            CompletableFuture<@Nullable String> delivered = new CompletableFuture<>();
+            open.put(++proposed, delivered);
+            engine.join()
+                    .propose(ByteBuffer.allocate(Long.BYTES + value.length())
+                            .putLong(proposed)
+                            .put(value.getBytes(ISO_8859_1))
+                            .array());
+            return delivered;
+        }
+
+        @Override
+        public CompletableFuture<@Nullable String> exchange(String key, String value) {
+            byte[] before = last;
+            return put(key, value)
+                    .thenApply(done -> new String(before, Long.BYTES, before.length - Long.BYTES, ISO_8859_1));
+        }
+
+        @Override
+        public void deliver(long position, long term, List<byte[]> entries) {
+            reached = new Checkpoint(position, term);
+            for (byte[] entry : entries) {
+                last = entry;
+                bytesSinceCompaction += entry.length;
+                CompletableFuture<@Nullable String> write =
+                        open.remove(ByteBuffer.wrap(entry).getLong());
+                if (write != null) {
+                    write.complete(null);
+                }
+            }
+            if (bytesSinceCompaction >= compactAfterBytes && engine.join() instanceof DurableEngine durable) {
+                bytesSinceCompaction = 0;
+                Checkpoint snapshot = reached;
+                // As in a replica, not on the engine's thread.
+                ForkJoinPool.commonPool().execute(() -> durable.compact(snapshot));
+            }
+        }
+
+        @Override
+        public void leaderChanged(int leader) {
+            this.leader = leader;
+        }
+
+        @Override
+        public CompletableFuture<Checkpoint> restore(int peer, long minPosition) {
+            Checkpoint snapshot = group.get(peer).reached;
+            return snapshot.position() >= minPosition
+                    ? CompletableFuture.completedFuture(snapshot)
+                    : CompletableFuture.failedFuture(new IOException("That replica is behind too."));
+        }
+
+        @Override
+        public void membersChanged(Roster roster) {}
+
+        @Override
+        public void failed(Throwable cause) {
+            LoggerFactory.getLogger(BareEngine.class).error("The engine of replica {} failed", replica, cause);
+            Runtime.getRuntime().halt(1);
+        }
+    }
+}
