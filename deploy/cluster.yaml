@@ -7,7 +7,7 @@ app: kv
 # Each node keeps its log and snapshots in a directory of its name under this one.
 engine: raft
 data: /var/lib/rookery
-scheduler: late
+scheduler: auto
 
 # For commands that span partitions; docs/settings.md has the other choices. The same on every host.
 ordering: timestamps

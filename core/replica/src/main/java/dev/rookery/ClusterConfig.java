@@ -117,7 +117,7 @@ public final class ClusterConfig {
     }
 
     public int workers() {
-        return workers;
+        return workers == 0 ? scheduler.defaultWorkers() : workers;
     }
 
     public int maxCommandBytes() {
@@ -200,7 +200,6 @@ public final class ClusterConfig {
                 .name(name)
                 .engine(engine)
                 .scheduler(scheduler)
-                .workers(workers)
                 .maxCommandBytes(maxCommandBytes)
                 .sessionLifetime(sessionLifetime)
                 .leaderTimeout(leaderTimeout)
@@ -213,6 +212,7 @@ public final class ClusterConfig {
                 .snapshotAfterBytes(snapshotAfterBytes)
                 .nodes(nodes());
         builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
+        builder.workers = workers;
         builder.app = app;
         builder.dataDirectory = dataDirectory;
         return builder;
@@ -259,8 +259,10 @@ public final class ClusterConfig {
         private String name = "rookery";
         private @Nullable String app;
         private @Nullable String engine;
-        private SchedulerKind scheduler = SchedulerKind.LATE;
-        private int workers = Runtime.getRuntime().availableProcessors();
+        private SchedulerKind scheduler = SchedulerKind.AUTO;
+        /** Zero for the scheduler's default. */
+        private int workers;
+
         private int maxCommandBytes = 1 << 20;
         private Duration sessionLifetime = Duration.ofMinutes(1);
         private Duration leaderTimeout = Duration.ofSeconds(2);
@@ -301,13 +303,13 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** Default: {@link SchedulerKind#LATE}. */
+        /** Default: {@link SchedulerKind#AUTO}. */
         public Builder scheduler(SchedulerKind scheduler) {
             this.scheduler = scheduler;
             return this;
         }
 
-        /** The threads that run commands in each replica. Default: one for each processor. */
+        /** The threads that run commands in each replica. Default: {@link SchedulerKind#defaultWorkers()}. */
         public Builder workers(int workers) {
             require(workers >= 1 && workers <= 1024, "A replica has 1 to 1024 workers, not " + workers + ".");
             this.workers = workers;

@@ -7,7 +7,7 @@ package dev.rookery.scheduling;
  * stopped or been closed, submitting throws {@link IllegalStateException}, and so does waiting for unfinished tasks.
  */
 public interface Scheduler extends AutoCloseable {
-    /** Adds the task, or returns false at once if the scheduler is full. */
+    /** Adds the task, or returns false at once if the scheduler is full. {@link SchedulerKind#AUTO} may run it before it returns. */
     boolean trySubmit(Task task);
 
     /**
@@ -26,7 +26,7 @@ public interface Scheduler extends AutoCloseable {
      */
     boolean isStalled();
 
-    /** Stops the workers and waits for them. Tasks that are running are interrupted; the others never run. */
+    /** Stops the workers and waits for them. Tasks that they are running are interrupted; the others never run. */
     @Override
     void close();
 }

@@ -2,6 +2,11 @@ package dev.rookery.scheduling;
 
 /** The schedulers that need nothing but footprints. */
 public enum SchedulerKind {
+    /**
+     * Watches what tasks cost and how they conflict. It runs short ones on the submitting thread or in batches, and gives
+     * costly ones a worker for each processor, and blocking ones more.
+     */
+    AUTO,
     /** One worker runs every task, in order. */
     SEQUENTIAL,
     /** Classes of tasks are assigned to workers in advance. Cheapest when tasks rarely conflict. */
@@ -14,5 +19,13 @@ public enum SchedulerKind {
      * Each key has a worker, by a map that is learned from the load and replaced without a pause. It needs the module
      * {@code rookery-balanced}.
      */
-    BALANCED
+    BALANCED;
+
+    private static final int MIN_AUTO_WORKERS = 32;
+
+    /** One for each processor. {@link #AUTO} has at least 32, but uses the others only while some are blocked. */
+    public int defaultWorkers() {
+        int processors = Math.min(Runtime.getRuntime().availableProcessors(), Schedulers.MAX_WORKERS);
+        return this == AUTO ? Math.max(processors, MIN_AUTO_WORKERS) : processors;
+    }
 }

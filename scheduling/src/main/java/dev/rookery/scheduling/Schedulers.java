@@ -14,7 +14,7 @@ import java.util.function.Function;
  * Starts schedulers.
  *
  * <pre>{@code
- * try (Scheduler scheduler = Schedulers.builder().start(SchedulerKind.LATE)) {
+ * try (Scheduler scheduler = Schedulers.builder().start(SchedulerKind.AUTO)) {
  *     scheduler.submit(Task.of(Footprint.writes("a", "b"), () -> transfer("a", "b")));
  *     scheduler.awaitDone();
  * }
@@ -41,7 +41,7 @@ public final class Schedulers {
         private static final int DEFAULT_WINDOW = 65_536;
         private static final int UNSET = 0;
 
-        private int workers = Math.min(Runtime.getRuntime().availableProcessors(), MAX_WORKERS);
+        private int workers = UNSET;
         private int shards = UNSET;
         private int capacity = UNSET;
         private int window = DEFAULT_WINDOW;
@@ -50,7 +50,7 @@ public final class Schedulers {
 
         private Builder() {}
 
-        /** The threads that run tasks; by default, one for each processor. The sequential scheduler always has one. */
+        /** The threads that run tasks; by default {@link SchedulerKind#defaultWorkers()}. The sequential scheduler always has one. */
         public Builder workers(int workers) {
             this.workers = inRange("workers", workers, MAX_WORKERS);
             return this;
@@ -98,8 +98,9 @@ public final class Schedulers {
          * @throws IllegalArgumentException if the kind needs a module that is not on the class path
          */
         public Scheduler start(SchedulerKind kind) {
-            int fallback = kind == SchedulerKind.BALANCED ? balancedCapacity() : DEFAULT_CAPACITY;
-            return launch(Core.of(kind, workers, shards == UNSET ? workers : shards, capacityOr(fallback), window));
+            int threads = workersFor(kind);
+            int fallback = kind == SchedulerKind.BALANCED ? balancedCapacity(threads) : DEFAULT_CAPACITY;
+            return launch(Core.of(kind, threads, shards == UNSET ? threads : shards, capacityOr(fallback), window));
         }
 
         /**
@@ -110,8 +111,9 @@ public final class Schedulers {
          */
         public <C> Scheduler startEarly(RequestClasses<C> classes, Function<? super Task, ? extends C> classOf) {
             requireNonNull(classOf, "classOf");
+            int threads = workersFor(SchedulerKind.EARLY);
             return launch(
-                    new EarlyScheduling(workers, capacityOr(DEFAULT_CAPACITY), classes.classifier(workers, classOf)));
+                    new EarlyScheduling(threads, capacityOr(DEFAULT_CAPACITY), classes.classifier(threads, classOf)));
         }
 
         /**
@@ -123,14 +125,19 @@ public final class Schedulers {
          */
         public Scheduler startPairwise(BiPredicate<? super Task, ? super Task> conflict) {
             requireNonNull(conflict, "conflict");
-            return launch(new LateScheduling(workers, capacityOr(DEFAULT_PAIRWISE_CAPACITY), conflict));
+            return launch(new LateScheduling(
+                    workersFor(SchedulerKind.LATE), capacityOr(DEFAULT_PAIRWISE_CAPACITY), conflict));
         }
 
         private Scheduler launch(Core core) {
             return ThreadedScheduler.start(core, threadName, onFailure);
         }
 
-        private int balancedCapacity() {
+        private int workersFor(SchedulerKind kind) {
+            return workers == UNSET ? kind.defaultWorkers() : workers;
+        }
+
+        private static int balancedCapacity(int workers) {
             return Math.max(
                     MIN_DEFAULT_BALANCED_CAPACITY, Math.min(BALANCED_CAPACITY_PER_WORKER * workers, DEFAULT_CAPACITY));
         }

@@ -16,7 +16,7 @@ public interface Task {
     interface Resumer {
         /**
          * Has the task run again. A call made while the task still runs takes effect when it parks, several calls may
-         * count as one, and a call after it is done does nothing.
+         * count as one, and a call after it is done at most causes an extra run of another task that parks.
          */
         void resume();
     }
@@ -32,6 +32,11 @@ public interface Task {
             }
 
             @Override
+            public Object kind() {
+                return action.getClass();
+            }
+
+            @Override
             public Status run(Resumer resumer) {
                 action.run();
                 return Status.DONE;
@@ -43,7 +48,15 @@ public interface Task {
     Footprint footprint();
 
     /**
-     * Runs on a worker, after every earlier task that conflicts with this one is done, and sees their writes. Runs of
+     * Equal for tasks that run the same code, and the same on every call. {@link SchedulerKind#AUTO} lets the submitter
+     * run only kinds that it has seen to be short.
+     */
+    default Object kind() {
+        return getClass();
+    }
+
+    /**
+     * Runs on a worker or the submitter, after every earlier task that conflicts with this one is done, and sees their writes. Runs of
      * one task never overlap, and each sees the writes of the one before.
      */
     Status run(Resumer resumer);

@@ -39,8 +39,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void nothingReadsAClockOrDrawsRandomNumbers() {
+    void onlyTheSystemsSensesReadAClockAndNothingDrawsRandomNumbers() {
         noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.SystemSenses")
                 .should()
                 .callMethod(System.class, "nanoTime")
                 .orShould()
@@ -57,7 +59,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage(INTERNAL)
                 .and()
-                .haveNameNotMatching(".*\\.(ThreadedScheduler|Sleepers)")
+                .haveNameNotMatching(".*\\.(ThreadedScheduler|Sleepers|SystemSenses)")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Thread.class)

@@ -72,7 +72,7 @@ class SchedulersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"EARLY", "LATE", "HYBRID"})
+    @EnumSource(names = {"AUTO", "EARLY", "LATE", "HYBRID"})
     void aTaskWithoutAFootprintIsRefusedAndTakesNoRoom(SchedulerKind kind) {
         try (Scheduler scheduler = Schedulers.builder().capacity(1).start(kind)) {
             assertThatNullPointerException().isThrownBy(() -> scheduler.trySubmit(new WithoutFootprint()));

@@ -10,6 +10,14 @@ import org.junit.jupiter.api.Nested;
 /** Holds every scheduler to its contract. */
 class ThreadedSchedulersTest {
     @Nested
+    class Auto extends ParallelSchedulerContract {
+        @Override
+        protected Scheduler start(Settings settings) {
+            return builder(settings).start(SchedulerKind.AUTO);
+        }
+    }
+
+    @Nested
     class Sequential extends SchedulerContract {
         @Override
         protected Scheduler start(Settings settings) {

@@ -30,7 +30,7 @@ final class Trial {
             throws Exception {
         Map<String, String> settings = new TreeMap<>(Map.of(
                 "engine", engine,
-                "scheduler", anyOf(List.of("sequential", "early", "late", "hybrid", "balanced"), random),
+                "scheduler", anyOf(List.of("auto", "sequential", "early", "late", "hybrid", "balanced"), random),
                 "ordering", anyOf(List.of("timestamps", "timestamps", "rounds"), random),
                 "settling", anyOf(List.of("delayed-reply", "delayed-execution"), random),
                 "caching", anyOf(List.of("off", "conservative", "speculative"), random)));

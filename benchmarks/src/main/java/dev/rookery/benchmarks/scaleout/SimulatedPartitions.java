@@ -6,6 +6,7 @@ import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.cluster.Testbed;
 import dev.rookery.internal.simulator.Scenario;
 import dev.rookery.internal.simulator.Trial;
+import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
 import java.time.Duration;
@@ -51,6 +52,8 @@ final class SimulatedPartitions {
 
     private static double rate(Scenario.Pace pace, int partitions, int percent, int commandsPerPartition) {
         ClusterConfig config = ClusterConfig.builder()
+                // A command takes simulated time only on a worker.
+                .scheduler(SchedulerKind.LATE)
                 .workers(1)
                 .nodes(Scenario.nodes(partitions, 1))
                 .build();

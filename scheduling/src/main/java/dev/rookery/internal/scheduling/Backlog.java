@@ -66,6 +66,14 @@ public final class Backlog {
         awaitRetired(added - capacity + 1, FOREVER);
     }
 
+    /** For the submitter. It waits briefly for all tasks to leave, and says whether some did and others may follow. */
+    boolean awaitFewer() throws InterruptedException {
+        int before = pending();
+        awaitRetired(counts.getPlain(ADDED), PATIENCE_MILLIS);
+        int after = pending();
+        return after > 0 && after < before;
+    }
+
     /** Waits until as many tasks have been retired as had been added. It may return early. */
     void awaitAdded() throws InterruptedException {
         awaitRetired(counts.get(ADDED), FOREVER);

@@ -21,6 +21,11 @@ public abstract class Chore {
     /** Whether a step is worth trying. If not, it may sleep until it is woken. */
     protected abstract boolean hasWork();
 
+    /** How long its thread rests before each step. */
+    protected long pauseNanos() {
+        return 0;
+    }
+
     /** To call after making work for it, on any thread. */
     protected final void wake() {
         sleeper.wake(0);

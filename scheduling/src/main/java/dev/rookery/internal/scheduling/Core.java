@@ -37,6 +37,7 @@ public abstract class Core {
             throw new IllegalArgumentException("workers, shards, capacity and window must be at least 1");
         }
         return switch (kind) {
+            case AUTO -> new AutoScheduling(workers, capacity, new SystemSenses(), Policy.Limits.REAL);
             case SEQUENTIAL -> EarlyScheduling.sequential(capacity);
             case EARLY -> new EarlyScheduling(workers, capacity, new ShardClassifier(workers, shards));
             // With one shard, hybrid scheduling is late scheduling (section 6.4).
@@ -69,6 +70,21 @@ public abstract class Core {
      * throws, nothing has changed.
      */
     protected abstract void add(Task task);
+
+    /** Whether the submitter should {@linkplain #runInLine run the task itself}, and not add it. */
+    boolean favoursInLine(Task task) {
+        return false;
+    }
+
+    /** Takes the place of {@link #add}. What it throws is a task's failure. */
+    void runInLine(Task task) {
+        throw new AssertionError("only workers run this scheduler's tasks");
+    }
+
+    /** For a submitter on a thread of its own that has found the backlog full. It may return early. */
+    void awaitRoom() throws InterruptedException {
+        backlog.awaitRoom();
+    }
 
     /** Runs at most one task or one batch of bookkeeping, and says whether it did anything. */
     protected abstract boolean step(int agent);

@@ -26,6 +26,17 @@ public abstract class Job implements Task.Resumer {
         this.task = task;
     }
 
+    /** One that has no task yet. */
+    Job() {
+        state = DONE;
+    }
+
+    /** Gives a job that is done its next task. A resume that was meant for an earlier one can cause an extra run. */
+    final void begin(Task next) {
+        task = next;
+        STATE.lazySet(this, ACTIVE);
+    }
+
     /** Makes the job runnable again, and wakes an agent for it. Called once for each park, on any thread. */
     protected abstract void requeue();
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,10 @@ public final class SteppedScheduler implements Scheduler {
     }
 
     public static SteppedScheduler of(SchedulerKind kind, int workers, int shards, int capacity) {
-        return new SteppedScheduler(Core.of(kind, workers, shards, capacity, WINDOW));
+        return new SteppedScheduler(
+                kind == SchedulerKind.AUTO
+                        ? new AutoScheduling(workers, capacity, new ScriptedSenses(), ScriptedSenses.LIMITS)
+                        : Core.of(kind, workers, shards, capacity, WINDOW));
     }
 
     /** The workers, and after them one for each chore. */
@@ -44,27 +48,25 @@ public final class SteppedScheduler implements Scheduler {
      */
     public boolean step(int agent) {
         checkIndex(agent, agents());
-        stepping = true;
-        try {
-            return !stopped
-                    && (agent < core.agents
-                            ? core.step(agent)
-                            : core.chores().get(agent - core.agents).step());
-        } catch (RuntimeException | Error e) {
-            stopped = true;
-            failure = e;
-            throw e;
-        } finally {
-            stepping = false;
-        }
+        return !stopped
+                && move(() -> agent < core.agents
+                        ? core.step(agent)
+                        : core.chores().get(agent - core.agents).step());
     }
 
+    /** What a task that runs in line throws stops the scheduler and comes out here. */
     @Override
     public boolean trySubmit(Task task) {
         requireNonNull(task, "task");
         checkRunning();
         if (!core.backlog.hasRoom()) {
             return false;
+        }
+        if (core.favoursInLine(task)) {
+            return move(() -> {
+                core.runInLine(task);
+                return true;
+            });
         }
         core.add(task);
         return true;
@@ -98,6 +100,19 @@ public final class SteppedScheduler implements Scheduler {
     @Override
     public void close() {
         stopped = true;
+    }
+
+    private boolean move(BooleanSupplier action) {
+        stepping = true;
+        try {
+            return action.getAsBoolean();
+        } catch (RuntimeException | Error e) {
+            stopped = true;
+            failure = e;
+            throw e;
+        } finally {
+            stepping = false;
+        }
     }
 
     private void stepAll() {

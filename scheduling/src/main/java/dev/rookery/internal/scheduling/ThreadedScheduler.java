@@ -7,6 +7,7 @@ import dev.rookery.scheduling.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +17,15 @@ public final class ThreadedScheduler implements Scheduler {
     /** Why the scheduler stopped: a task's failure, or none if it was closed. */
     private record Stop(@Nullable Throwable failure) {}
 
+    private static final long NOBODY = 0;
+
     private final Core core;
     private final Consumer<Throwable> onFailure;
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Stop> stop = new AtomicReference<>();
+
+    /** The id of the thread that runs a task in line. Others may read a stale one, but never their own. */
+    private long inLineThread = NOBODY;
 
     private ThreadedScheduler(Core core, String threadName, Consumer<Throwable> onFailure) {
         this.core = core;
@@ -51,20 +57,25 @@ public final class ThreadedScheduler implements Scheduler {
         if (!core.backlog.hasRoom()) {
             return false;
         }
-        core.add(task);
+        // An interrupt is the submitter's to keep, and must not reach a task.
+        if (core.favoursInLine(task) && !Thread.currentThread().isInterrupted()) {
+            runInLine(task);
+        } else {
+            core.add(task);
+        }
         return true;
     }
 
     @Override
     public void submit(Task task) throws InterruptedException {
         while (!trySubmit(task)) {
-            core.backlog.awaitRoom();
+            core.awaitRoom();
         }
     }
 
     @Override
     public void awaitDone() throws InterruptedException {
-        if (threads.contains(Thread.currentThread())) {
+        if (isInLine() || threads.contains(Thread.currentThread())) {
             throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
         }
         while (!core.backlog.isEmpty()) {
@@ -75,7 +86,7 @@ public final class ThreadedScheduler implements Scheduler {
 
     @Override
     public boolean isStalled() {
-        return isStopped() || core.sleepers.allAsleep();
+        return isStopped() || (!isInLine() && core.sleepers.allAsleep());
     }
 
     @Override
@@ -87,6 +98,21 @@ public final class ThreadedScheduler implements Scheduler {
         if (!threads.contains(self)) {
             threads.forEach(ThreadedScheduler::joinUninterruptibly);
         }
+    }
+
+    private void runInLine(Task task) {
+        inLineThread = Thread.currentThread().getId();
+        try {
+            core.runInLine(task);
+        } catch (Throwable failure) {
+            fail(failure);
+        } finally {
+            inLineThread = NOBODY;
+        }
+    }
+
+    private boolean isInLine() {
+        return inLineThread == Thread.currentThread().getId();
     }
 
     private void work(int agent) {
@@ -101,6 +127,7 @@ public final class ThreadedScheduler implements Scheduler {
     private void attend(Chore chore) {
         BooleanSupplier reasonToWake = () -> chore.hasWork() || isStopped();
         while (mayTakeStep()) {
+            LockSupport.parkNanos(chore.pauseNanos());
             if (!chore.step()) {
                 chore.sleep(reasonToWake);
             }
@@ -111,10 +138,14 @@ public final class ThreadedScheduler implements Scheduler {
         try {
             loop.run();
         } catch (Throwable failure) {
-            // Only the first counts, and a task that close() interrupted has not failed.
-            if (stop(failure)) {
-                onFailure.accept(failure);
-            }
+            fail(failure);
+        }
+    }
+
+    private void fail(Throwable failure) {
+        // Only the first counts, and a task that close() interrupted has not failed.
+        if (stop(failure)) {
+            onFailure.accept(failure);
         }
     }
 

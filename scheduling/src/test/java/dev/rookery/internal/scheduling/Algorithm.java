@@ -4,6 +4,7 @@ import dev.rookery.scheduling.SchedulerKind;
 
 /** Every core, as a parameter for tests. */
 enum Algorithm {
+    AUTO,
     SEQUENTIAL,
     EARLY,
     PAIRWISE,
@@ -11,6 +12,9 @@ enum Algorithm {
     HYBRID;
 
     Core core(int workers, int shards, int capacity) {
+        if (this == AUTO) {
+            return new AutoScheduling(workers, capacity, new ScriptedSenses(), ScriptedSenses.LIMITS);
+        }
         return this == PAIRWISE
                 ? new LateScheduling(
                         workers, capacity, (one, other) -> one.footprint().conflictsWith(other.footprint()))

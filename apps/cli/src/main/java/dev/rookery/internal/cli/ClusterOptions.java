@@ -53,14 +53,15 @@ public final class ClusterOptions {
     @Option(
             names = "--scheduler",
             paramLabel = "NAME",
-            description = "sequential, early, late, hybrid or balanced. Default: late.")
+            description = "auto, sequential, early, late, hybrid or balanced. Default: auto.")
     @Nullable
     String scheduler;
 
     @Option(
             names = "--workers",
             paramLabel = "N",
-            description = "Threads that run commands in each replica. Default: one for each processor.")
+            description =
+                    "Threads that run commands in each replica. Default: one for each processor; for auto, at least 32.")
     @Nullable
     Integer workers;
 

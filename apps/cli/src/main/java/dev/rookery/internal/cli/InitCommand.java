@@ -140,10 +140,10 @@ final class InitCommand implements Callable<Integer> {
                 data: %s
                 snapshot-after: %sMiB
 
-                # How a replica runs commands side by side: sequential, early, late, hybrid or balanced.
+                # How a replica runs commands side by side: auto, sequential, early, late, hybrid or balanced.
                 scheduler: %s
 
-                # The threads that run commands in each replica. Default: one for each processor.
+                # The threads that run commands in each replica. Default: one for each processor; for auto, at least 32.
                 %sworkers: %s
 
                 # The largest command, once encoded: 1KiB to 64MiB.

@@ -33,7 +33,7 @@ class CallsTest {
             demo --faults byzantine       | no fault model "byzantine"; use crash.
             demo --placement fluid        | no placement "fluid"; use static or dynamic.
             demo --execution borrow --caching speculative | Borrowed objects are not cached
-            demo --scheduler auto         | no scheduler "auto"; use sequential, early, late, hybrid or balanced.
+            demo --scheduler best         | no scheduler "best"; use auto, sequential, early, late, hybrid or balanced.
             demo --scheduler quickest     | no scheduler "quickest"
             demo --ordering skeen         | --ordering: This release has no ordering "skeen"; use timestamps or rounds.
             demo --rounds-ahead 3         | set the ordering to rounds

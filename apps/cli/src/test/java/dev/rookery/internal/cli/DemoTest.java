@@ -104,7 +104,7 @@ class DemoTest {
     void aUsersServiceRunsFromTheClasspath() {
         Call demo = demo("shop.Counter", 1);
         assertThat(demo.lines())
-                .startsWith("shop.Counter on 1 partition of 1 replica (bft-smart, late scheduler)")
+                .startsWith("shop.Counter on 1 partition of 1 replica (bft-smart, auto scheduler)")
                 .endsWith("The replicas agree.");
         assertThat(demo.err()).contains("Crashing nothing");
     }

@@ -122,6 +122,9 @@ public final class NettyLoop implements Loop, AutoCloseable {
             task.run();
         } catch (RuntimeException | Error e) {
             fail(e);
+        } finally {
+            // A handler that ran here may have left an interrupt.
+            Thread.interrupted();
         }
     }
 

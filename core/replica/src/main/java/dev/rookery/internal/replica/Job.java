@@ -126,6 +126,11 @@ public abstract class Job implements Task {
         return invocation.envelope().footprint();
     }
 
+    @Override
+    public final Object kind() {
+        return invocation.envelope().type();
+    }
+
     /** Null until the last run has ended. */
     public final @Nullable Outcome outcome() {
         return outcome;

@@ -100,7 +100,7 @@ class ClusterFileTest {
             app: kv           | name: other            |  3 | "name" is given twice
             app: kv           | app: kv: x             |  3 | not valid YAML
             scheduler: hybrid | schedular: hybrid      |  5 | no setting "schedular" here; the nearest is "scheduler"
-            scheduler: hybrid | scheduler: quickest    |  5 | no scheduler "quickest"; use sequential, early, late, hybrid or balanced
+            scheduler: hybrid | scheduler: quickest    |  5 | no scheduler "quickest"; use auto, sequential, early, late, hybrid or balanced
             workers: 7        | workers: 0             |  6 | 1 to 1024 workers
             workers: 7        | workers: 7.5           |  6 | "7.5" is not a count
             workers: 7        | workers: 4294967303    |  6 | is not a count

@@ -33,11 +33,11 @@ final class Workers implements Scheduler {
 
     @Override
     public boolean trySubmit(Task task) {
-        Job job = (Job) task;
-        if (!scheduler.trySubmit(new Watched(job))) {
+        Watched watched = new Watched((Job) task);
+        if (!scheduler.trySubmit(watched)) {
             return false;
         }
-        onPlaced.accept(job);
+        watched.place();
         wake();
         return true;
     }
@@ -85,8 +85,23 @@ final class Workers implements Scheduler {
     private final class Watched implements Task {
         private final Job job;
 
+        private boolean placed;
+
         Watched(Job job) {
             this.job = job;
+        }
+
+        /** A job that runs in line does so before the scheduler has said that it takes it. */
+        void place() {
+            if (!placed) {
+                placed = true;
+                onPlaced.accept(job);
+            }
+        }
+
+        @Override
+        public Object kind() {
+            return job.kind();
         }
 
         @Override
@@ -96,6 +111,7 @@ final class Workers implements Scheduler {
 
         @Override
         public Status run(Resumer resumer) {
+            place();
             Status status = job.run(() -> {
                 resumer.resume();
                 host.execute(Workers.this::wake);

@@ -1,0 +1,137 @@
+package dev.rookery.internal.scheduling;
+
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Task;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the cost and the conflicts of tasks, and tells {@link AutoScheduling} where to run them and how many at once.
+ * For one thread at a time.
+ *
+ * <p>Running in line must be safe and must pay. It is safe for a kind of task whose latest runs were all short. It pays
+ * while the tasks leave the submitter half its time, or cost less than handing them to a worker would.
+ */
+final class Policy {
+    /**
+     * @param trialRuns the short runs in a row after which a kind of task may run in line
+     * @param slowNanos a run that takes longer is not short
+     * @param windowNanos the work after which it decides anew. It also does when twice that time has passed.
+     * @param batchNanos the work that a worker takes at once
+     * @param handOffNanos what it costs to have a worker run a task
+     * @param conflictNanos what that costs besides, if the task conflicts with the one before
+     */
+    record Limits(
+            int trialRuns, long slowNanos, long windowNanos, long batchNanos, long handOffNanos, long conflictNanos) {
+        static final Limits REAL = new Limits(32, 250_000, 8_000_000, 50_000, 250, 3_000);
+    }
+
+    /** What is known of one kind of task. */
+    static final class Standing {
+        private int runsOnTrial;
+
+        private Standing(int runsOnTrial) {
+            this.runsOnTrial = runsOnTrial;
+        }
+    }
+
+    static final int MAX_BATCH_TASKS = 128;
+    static final int MAX_KINDS = 1024;
+    private static final int MAX_TRIAL_RUNS = 1 << 16;
+    /** A prime, so that it does not fall in step with a pattern in the load. */
+    private static final int TASKS_PER_PAIR = 31;
+
+    private static final int PAIRS_REMEMBERED = 32;
+
+    final Limits limits;
+    private final Map<Object, Standing> standings = new HashMap<>();
+    private @Nullable Object lastKind;
+    private Standing lastStanding = new Standing(0);
+
+    private int untilPair;
+    private @Nullable Footprint firstOfPair;
+    /** The share of tasks that conflict with the one before. */
+    private double conflicts;
+
+    private long windowStart;
+    private long windowWorkNanos;
+    private long windowRuns;
+
+    private boolean busy;
+    private boolean cheap;
+    private int batchTasks = 1;
+
+    Policy(Limits limits, long now) {
+        this.limits = limits;
+        this.windowStart = now;
+    }
+
+    Standing standingOf(Task task) {
+        Object kind = task.kind();
+        if (!kind.equals(lastKind)) {
+            Standing standing = standings.get(kind);
+            if (standing == null) {
+                if (standings.size() == MAX_KINDS) {
+                    standings.clear();
+                }
+                standing = new Standing(limits.trialRuns);
+                standings.put(kind, standing);
+            }
+            lastKind = kind;
+            lastStanding = standing;
+        }
+        return lastStanding;
+    }
+
+    boolean favoursInLine(Task task) {
+        return (cheap || !busy) && standingOf(task).runsOnTrial == 0;
+    }
+
+    /** Whether tasks run faster in line, however many there are. */
+    boolean areTasksCheap() {
+        return cheap;
+    }
+
+    int batchTasks() {
+        return batchTasks;
+    }
+
+    /** Hears of each task, in the order submitted. */
+    void arrived(Footprint footprint) {
+        if (firstOfPair != null) {
+            conflicts += ((footprint.conflictsWith(firstOfPair) ? 1 : 0) - conflicts) / PAIRS_REMEMBERED;
+            firstOfPair = null;
+        } else if (--untilPair <= 0) {
+            untilPair = TASKS_PER_PAIR - 1;
+            firstOfPair = footprint;
+        }
+    }
+
+    /** Hears of each task's last run. */
+    void ran(Standing standing, long nanos, long now) {
+        if (nanos > limits.slowNanos) {
+            // The longer a kind could hold up the submitter, the longer it takes to be trusted again.
+            long trial = Math.min(limits.trialRuns + nanos / limits.slowNanos, MAX_TRIAL_RUNS);
+            standing.runsOnTrial = Math.max(standing.runsOnTrial, (int) trial);
+        } else if (standing.runsOnTrial > 0) {
+            standing.runsOnTrial--;
+        }
+        // A pause of the JVM or the thread says little about the other tasks.
+        windowWorkNanos += Math.min(nanos, limits.slowNanos);
+        windowRuns++;
+        if (windowWorkNanos >= limits.windowNanos || now - windowStart >= 2 * limits.windowNanos) {
+            decide(now);
+        }
+    }
+
+    private void decide(long now) {
+        long meanNanos = Math.max(1, windowWorkNanos / windowRuns);
+        busy = 2 * windowWorkNanos > now - windowStart;
+        cheap = meanNanos < limits.handOffNanos + conflicts * limits.conflictNanos;
+        batchTasks = (int) Math.max(1, Math.min(limits.batchNanos / meanNanos, MAX_BATCH_TASKS));
+        windowStart = now;
+        windowWorkNanos = 0;
+        windowRuns = 0;
+    }
+}

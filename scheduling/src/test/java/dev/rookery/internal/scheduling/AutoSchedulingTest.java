@@ -1,0 +1,241 @@
+package dev.rookery.internal.scheduling;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.SchedulerKind;
+import dev.rookery.scheduling.Task;
+import dev.rookery.scheduling.contract.Gate;
+import dev.rookery.scheduling.contract.GraphSchedulerContract;
+import dev.rookery.scheduling.contract.Program;
+import dev.rookery.scheduling.contract.Seeds;
+import java.nio.channels.Selector;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
+/** On real threads, with two processors and a clock that only tasks move. */
+class AutoSchedulingTest extends GraphSchedulerContract {
+    private static final Footprint A = Footprint.writes("a");
+    private static final long SLOW_NANOS = 2 * Policy.Limits.REAL.slowNanos();
+
+    private final AtomicLong clock = new AtomicLong();
+    private final Senses senses = new SystemSenses() {
+        @Override
+        public int processors() {
+            return 2;
+        }
+
+        @Override
+        public long nanos() {
+            return clock.get();
+        }
+    };
+
+    /** The contract's tasks never finish their trial, since they wait for each other and for the submitter. */
+    @Override
+    protected Scheduler start(Settings settings) {
+        return start(settings, new Policy.Limits(Integer.MAX_VALUE, 1, 1, 1, 0, 0));
+    }
+
+    private Scheduler start(Settings settings, Policy.Limits limits) {
+        Core core = new AutoScheduling(settings.workers(), settings.capacity(), senses, limits);
+        return ThreadedScheduler.start(core, settings.threadName(), settings.onFailure());
+    }
+
+    @Test
+    void workersThatWaitForASocketAreReplacedToo() throws Exception {
+        Scheduler scheduler = start(3, 1, 16);
+        CountDownLatch passed = new CountDownLatch(1);
+        try (Selector one = Selector.open();
+                Selector other = Selector.open()) {
+            scheduler.submit(blocking(Footprint.of(), one::select));
+            scheduler.submit(blocking(Footprint.of(), other::select));
+            scheduler.submit(Task.of(Footprint.of(), passed::countDown));
+            assertThat(passed.await(1, TimeUnit.MINUTES)).isTrue();
+            one.wakeup();
+            other.wakeup();
+            scheduler.awaitDone();
+        }
+    }
+
+    @Test
+    void tasksThatComputeGetOneWorkerForEachProcessor() {
+        Senses nobodyWaits = new SystemSenses() {
+            @Override
+            public int processors() {
+                return 2;
+            }
+
+            @Override
+            public BooleanSupplier watchCaller() {
+                return () -> false;
+            }
+        };
+        SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(4, 16, nobodyWaits, Policy.Limits.REAL));
+        for (int i = 0; i < 8; i++) {
+            scheduler.submit(Task.of(Footprint.of(), () -> {}));
+        }
+        int watch = 4;
+        assertThat(IntStream.of(0, 1, watch, 2, 3).filter(scheduler::step)).containsExactly(0, 1);
+    }
+
+    @Test
+    void theSteppedFormRunsTasksInLineAndOnWorkersByTurns() {
+        SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.AUTO, 2, 1, 16);
+        StringBuilder places = new StringBuilder();
+        for (int i = 0; i < 100; i++) {
+            scheduler.submit(Task.of(A, () -> {}));
+            places.append(scheduler.isStalled() ? 'i' : 'w');
+            scheduler.awaitDone();
+        }
+        assertThat(places).containsPattern("w+i+w+i+w+i+");
+    }
+
+    @Test
+    void theOutcomeIsSequentialWhileItChangesItsMindAndOtherThreadsResumeTasks() {
+        ExecutorService couriers = Executors.newFixedThreadPool(2);
+        try {
+            Seeds.forEach(40, random -> {
+                Program program = new Program(random, 300, couriers::execute);
+                Settings settings = new Settings(3, 1, 16, "changing", Throwable::printStackTrace);
+                try (Scheduler scheduler = start(settings, ScriptedSenses.LIMITS)) {
+                    for (Task task : program.steps()) {
+                        clock.addAndGet(Program.oneOf(random, 0, 0, 0, 0, 5, 5, 500, 5_000));
+                        scheduler.submit(task);
+                        if (random.nextInt(8) == 0) {
+                            scheduler.awaitDone();
+                        }
+                    }
+                    scheduler.awaitDone();
+                }
+                program.assertSequentialOutcome();
+            });
+        } finally {
+            couriers.shutdown();
+        }
+    }
+
+    @Nested
+    class OnceAKindIsTrusted {
+        private final Thread submitter = Thread.currentThread();
+        private final List<Throwable> failures = new CopyOnWriteArrayList<>();
+        private final Scheduler scheduler = start(new Settings(2, 1, 16, "in-line", failures::add), Policy.Limits.REAL);
+
+        @BeforeEach
+        void passTheTrial() throws Exception {
+            for (int i = 0; i < Policy.Limits.REAL.trialRuns(); i++) {
+                assertThat(runsInLine(() -> {})).isFalse();
+            }
+        }
+
+        @AfterEach
+        void close() {
+            scheduler.close();
+        }
+
+        @Test
+        void oneSlowRunSendsTheNextToAWorker() throws Exception {
+            assertThat(runsInLine(() -> clock.addAndGet(SLOW_NANOS))).isTrue();
+            assertThat(runsInLine(() -> {})).isFalse();
+        }
+
+        @Test
+        void aTaskThatParksInLineKeepsItsPlace() throws Exception {
+            Gate gate = new Gate(A);
+            AtomicBoolean ran = new AtomicBoolean();
+            scheduler.submit(new Trusted(gate::run));
+            scheduler.submit(trusted(() -> ran.set(true)));
+            awaitThat(scheduler::isStalled);
+            assertThat(ran).isFalse();
+
+            gate.open();
+            scheduler.awaitDone();
+            assertThat(ran).isTrue();
+            assertThat(runsInLine(() -> {})).isTrue();
+        }
+
+        @Test
+        void aTaskThatItSubmitsWaitsForATaskInLine() throws Exception {
+            List<String> order = new CopyOnWriteArrayList<>();
+            CountDownLatch passed = new CountDownLatch(1);
+            assertThat(runsInLine(() -> {
+                        scheduler.submit(trusted(() -> order.add("inner")));
+                        scheduler.submit(Task.of(Footprint.of(), passed::countDown));
+                        passed.await();
+                        order.add("outer, stalled: " + scheduler.isStalled());
+                    }))
+                    .isTrue();
+            assertThat(order).containsExactly("outer, stalled: false", "inner");
+        }
+
+        @Test
+        void aTaskThatFailsInLineStopsTheSchedulerAsOnAWorker() {
+            Error failure = new StackOverflowError("for the test");
+            assertThat(scheduler.trySubmit(trusted(() -> {
+                        throw failure;
+                    })))
+                    .isTrue();
+            assertThat(failures).containsExactly(failure);
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> scheduler.trySubmit(trusted(() -> {})))
+                    .withCause(failure);
+        }
+
+        @Test
+        void aTaskInLineCannotWaitForItself() throws Exception {
+            scheduler.submit(trusted(scheduler::awaitDone));
+            assertThat(failures).singleElement().asString().contains("wait for itself");
+        }
+
+        @Test
+        void theSubmittersInterruptStaysWithItAndReachesNoTask() throws Exception {
+            CompletableFuture<Boolean> reached = new CompletableFuture<>();
+            scheduler.submit(trusted(submitter::interrupt));
+            scheduler.submit(trusted(() -> reached.complete(Thread.interrupted())));
+            assertThat(Thread.interrupted()).isTrue();
+            assertThat(reached.get()).isFalse();
+        }
+
+        private boolean runsInLine(Blocking action) throws InterruptedException {
+            AtomicBoolean inLine = new AtomicBoolean();
+            scheduler.submit(trusted(() -> {
+                inLine.set(Thread.currentThread().equals(submitter));
+                action.run();
+            }));
+            scheduler.awaitDone();
+            return inLine.get();
+        }
+    }
+
+    private static Task trusted(Blocking action) {
+        return new Trusted(blocking(A, action)::run);
+    }
+
+    private record Trusted(Function<Task.Resumer, Task.Status> body) implements Task {
+        @Override
+        public Footprint footprint() {
+            return A;
+        }
+
+        @Override
+        public Task.Status run(Resumer resumer) {
+            return body.apply(resumer);
+        }
+    }
+}
