@@ -96,6 +96,8 @@ public final class PlainRatis implements Subject {
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(settings, TimeDuration.valueOf(150, TimeUnit.MILLISECONDS));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(settings, TimeDuration.valueOf(300, TimeUnit.MILLISECONDS));
         RaftServerConfigKeys.Log.setLogMetadataEnabled(settings, false);
+        // By default one sync covers at most 128 entries.
+        RaftServerConfigKeys.Log.setForceSyncNum(settings, 4096);
         RaftServerConfigKeys.Log.Appender.setWaitTimeMin(settings, TimeDuration.ZERO);
         RaftServerConfigKeys.Log.setQueueElementLimit(settings, 2 * CommandLoad.MAX_OUTSTANDING);
         RaftServerConfigKeys.Write.setElementLimit(settings, 2 * CommandLoad.MAX_OUTSTANDING);

@@ -1,4 +1,6 @@
 package dev.rookery.benchmarks.peers;
+import org.apache.zookeeper.metrics.impl.NullMetricsProvider;
+import org.apache.zookeeper.server.ServerMetrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An ensemble of ZooKeeper with a node for each key. It is written through its leader. */
 public final class PlainZooKeeper implements Subject {
-    private static final int CLIENTS = 1;
+    /** A session's requests are written and read one at a time, so a single one may not keep the servers busy. */
+    private static final int CLIENTS = 16;
     private static final int ANY_CONNECTIONS = 0;
     private static final int TICK_MILLIS = 2000;
     private static final int PATIENCE_TICKS = 20;
@@ -51,6 +54,8 @@ public final class PlainZooKeeper implements Subject {
                 "-Dzookeeper.snapCount=1000000",
                 "-Dzookeeper.digest.enabled=false",
                 "-Dzookeeper.skipACL=yes",
+                "-Dzookeeper.learner.asyncSending=true",
+                "-Dzookeeper.nio.numWorkerThreads=0",
                 "-Dzookeeper.commitProcessor.numWorkerThreads=0",
                 "-Dzookeeper.commitProcessor.maxCommitBatchSize=1000");
     }
@@ -62,6 +67,7 @@ public final class PlainZooKeeper implements Subject {
 
     /** Returns the leader. */
     static Node startEnsemble(int replicas) throws IOException, InterruptedException {
+        ServerMetrics.metricsProviderInitialized(new NullMetricsProvider());
         // The second half is for elections.
         List<Node> places = Loopback.nodes(2, replicas);
         List<QuorumPeer> servers = new ArrayList<>();
