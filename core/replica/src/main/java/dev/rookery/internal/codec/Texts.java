@@ -67,7 +67,7 @@ final class Texts {
                 : ESCAPE + HexFormat.of().formatHex(toBytes(key));
     }
 
-    private static boolean isWellFormed(String text) {
+    static boolean isWellFormed(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i))) {
                 return StandardCharsets.UTF_8.newEncoder().canEncode(text);
@@ -103,7 +103,9 @@ final class Texts {
         public void serialize(T value, JsonGenerator out, SerializerProvider provider) throws IOException {
             String text = toText.apply(value);
             if (isWellFormed(text)) {
-                out.writeString(text);
+                // Jackson would cut long text into chunks, a character at a time.
+byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+out.writeUTF8String(utf8, 0, utf8.length);
             } else {
                 out.writeBinary(toBytes(text));
             }

@@ -23,7 +23,10 @@ public final class TypeCodec {
     private static final ClassValue<TypeCodec> STORED = checked(TypeCheck.Use.STATE);
     private static final ClassValue<TypeCodec> EVENTS = checked(TypeCheck.Use.RESULT);
 
-    private final String name;
+    private static final int FIRST_GUESS_BYTES = 32;
+
+private final String name;
+private final Bytes label;
     private final Map<Class<?>, String> objectsWithin;
     private final long shape;
     private final ValueCheck values;
@@ -38,13 +41,14 @@ public final class TypeCodec {
         Class<?> raw = type.getRawClass();
         WireName annotation = raw.getAnnotation(WireName.class);
         name = annotation == null ? raw.getSimpleName() : annotation.value();
-        shape = Hashes.of(name.hashCode(), check.shape());
+        label = new Encoder().text(name).done();
+shape = Hashes.of(name.hashCode(), check.shape());
         ContextAttributes attributes = use == TypeCheck.Use.STATE
                 ? ContextAttributes.getEmpty().withSharedAttribute(FixedCollections.class, true)
                 : ContextAttributes.getEmpty();
         writer = Cbor.MAPPER.writerFor(type).with(attributes);
         reader = Cbor.MAPPER.readerFor(type).with(attributes);
-        shortcut = Shortcut.of(raw);
+        shortcut = Shortcuts.of(type, use);
     }
 
     /** The codec of a class of replicated objects; an {@link IllegalArgumentException} says why it cannot be one. */
@@ -73,57 +77,68 @@ public final class TypeCodec {
     }
 
     public Bytes encode(@Nullable Object value) {
-        return encode(value, writer);
-    }
+    return encode(Bytes.EMPTY, value, null);
+}
 
-    private Bytes encode(@Nullable Object value, ObjectWriter with) {
+/** The wire name, then the value. */
+public Bytes encodeNamed(Object value) {
+    return encode(label, value, null);
+}
+
+public Bytes encodeNamed(Object value, References references) {
+    return encode(label, value, references);
+}
+
+public @Nullable Object decode(Bytes bytes) {
+    return decode(bytes, null);
+}
+
+public @Nullable Object decode(Bytes bytes, @Nullable References references) {
+    if (shortcut != null) {
         try {
-            Bytes encoded = shortcut != null && value != null
-                    ? shortcut.encode(value)
-                    : Bytes.of(with.writeValueAsBytes(value));
-            values.check(value);
-            return encoded;
-        } catch (IOException | RuntimeException e) {
-            throw new CodecException(name + " cannot be encoded: " + reason(e), e);
+            Items in = new Items(bytes);
+            Object value = shortcut.read(in);
+            in.expectNoMore();
+            return value;
+        } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
+            // It reads what else it can, and says what is wrong with the rest.
         }
     }
-
-    /** The wire name, then the value. */
-    public Bytes encodeNamed(Object value) {
-        return named(encode(value));
+    try {
+        return (references == null ? reader : reader.withAttribute(References.class, references))
+                .readValue(bytes.array(), bytes.offset(), bytes.length());
+    } catch (IOException | RuntimeException e) {
+        throw new CodecException(name + " cannot be decoded: " + reason(e), e);
     }
+}
 
-    public Bytes encodeNamed(Object value, References references) {
-        return named(encode(value, writer.withAttribute(References.class, references)));
+private Bytes encode(Bytes prefix, @Nullable Object value, @Nullable References references) {
+    try {
+        Bytes encoded = write(prefix, value, references);
+        values.check(value);
+        return encoded;
+    } catch (IOException | RuntimeException e) {
+        throw new CodecException(name + " cannot be encoded: " + reason(e), e);
     }
+}
 
-    private Bytes named(Bytes fields) {
-        return new Encoder(fields.length() + name.length() + 10)
-                .text(name)
-                .raw(fields)
-                .done();
-    }
-
-    public @Nullable Object decode(Bytes bytes) {
-        return decode(bytes, reader);
-    }
-
-    public @Nullable Object decode(Bytes bytes, References references) {
-        return decode(bytes, reader.withAttribute(References.class, references));
-    }
-
-    private @Nullable Object decode(Bytes bytes, ObjectReader with) {
+private Bytes write(Bytes prefix, @Nullable Object value, @Nullable References references) throws IOException {
+    if (shortcut != null) {
         try {
-            Bytes content = Shortcut.content(bytes);
-            return shortcut != null && content != null
-                    ? shortcut.decode(content)
-                    : with.readValue(bytes.array(), bytes.offset(), bytes.length());
-        } catch (IOException | RuntimeException e) {
-            throw new CodecException(name + " cannot be decoded: " + reason(e), e);
+            Encoder out = new Encoder(FIRST_GUESS_BYTES).raw(prefix);
+            shortcut.write(value, out);
+Bytes written = out.done();
+// Whoever keeps them counts only their length.
+return written.array().length - written.length() > FIRST_GUESS_BYTES ? written.copy() : written;
+        } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
+            // As in decode.
         }
     }
+    Bytes fields = Bytes.of((references == null ? writer : writer.withAttribute(References.class, references)).writeValueAsBytes(value));
+    return prefix.length() == 0 ? fields : new Encoder(prefix.length() + fields.length()).raw(prefix).raw(fields).done();
+}
 
-    private static ClassValue<TypeCodec> checked(TypeCheck.Use use) {
+private static ClassValue<TypeCodec> checked(TypeCheck.Use use) {
         return new ClassValue<>() {
             @Override
             protected TypeCodec computeValue(Class<?> type) {

@@ -31,7 +31,10 @@ public final class Encoder {
         return this;
     }
 
-    public Encoder flag(boolean value) {
+    /** The lowest eight bits. */
+public Encoder octet(int value) { reserve(1); array[size++] = (byte) value; return this; }
+
+public Encoder flag(boolean value) {
         return number(value ? 1 : 0);
     }
 

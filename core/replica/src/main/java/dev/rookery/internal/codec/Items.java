@@ -1,0 +1,107 @@
+package dev.rookery.internal.codec;
+import dev.rookery.internal.wire.Encoder;
+
+import dev.rookery.internal.wire.Bytes;
+
+/** Writes and reads CBOR's items (RFC 8949, section 3) for {@link Shortcuts}. A reader is for one thread. */
+final class Items {
+    static final int UNSIGNED = 0x00;
+    static final int NEGATIVE = 0x20;
+    static final int BYTES = 0x40;
+    static final int TEXT = 0x60;
+    static final int ARRAY = 0x80;
+    static final int OPEN_MAP = 0xbf;
+    static final int FALSE = 0xf4;
+    static final int TRUE = 0xf5;
+    static final int NULL = 0xf6;
+    static final int END = 0xff;
+
+    /** Smaller numbers are in an item's first byte. This and the next three say that 1, 2, 4 or 8 bytes follow. */
+    private static final int NUMBER_FOLLOWS = 24;
+
+    private final byte[] array;
+    private final int end;
+    private int at;
+
+    Items(Bytes bytes) {
+        array = bytes.array();
+        at = bytes.offset();
+        end = at + bytes.length();
+    }
+
+    /** An item's type with its value or length, in the fewest bytes. */
+    static Encoder head(Encoder out, int type, long number) {
+        if (number < NUMBER_FOLLOWS) {
+            return out.octet(type + (int) number);
+        }
+        int power = number <= 0xff ? 0 : number <= 0xffff ? 1 : number <= 0xffff_ffffL ? 2 : 3;
+        out.octet(type + NUMBER_FOLLOWS + power);
+        for (int shift = Byte.SIZE * ((1 << power) - 1); shift >= 0; shift -= Byte.SIZE) {
+            out.octet((int) (number >>> shift));
+        }
+        return out;
+    }
+
+    static Encoder string(Encoder out, int type, Bytes content) {
+        return head(out, type, content.length()).raw(content);
+    }
+
+    /** Takes that byte, if it is next. */
+    boolean skip(int octet) {
+        boolean found = at < end && (array[at] & 0xff) == octet;
+        at += found ? 1 : 0;
+        return found;
+    }
+
+    void expect(int octet) {
+        Unusual.unless(skip(octet));
+    }
+
+    void expect(Bytes expected) {
+        Unusual.unless(expected.equals(take(expected.length())));
+    }
+
+    void expectNoMore() {
+        Unusual.unless(at == end);
+    }
+
+    long integer() {
+        return at < end && (array[at] & NEGATIVE) != 0 ? ~head(NEGATIVE) : head(UNSIGNED);
+    }
+
+    Bytes string(int type) {
+        return take(length(type));
+    }
+
+    /** No more than the bytes that are left. */
+    int length(int type) {
+        long length = head(type);
+        Unusual.unless(length <= end - at);
+        return (int) length;
+    }
+
+    private long head(int type) {
+        int first = octet() - type;
+        Unusual.unless(first >= 0 && first <= NUMBER_FOLLOWS + 3);
+        if (first < NUMBER_FOLLOWS) {
+            return first;
+        }
+        long number = 0;
+        for (int left = 1 << (first - NUMBER_FOLLOWS); left > 0; left--) {
+            number = (number << Byte.SIZE) | octet();
+        }
+        Unusual.unless(number >= 0);
+        return number;
+    }
+
+    private int octet() {
+        Unusual.unless(at < end);
+        return array[at++] & 0xff;
+    }
+
+    private Bytes take(int length) {
+        Unusual.unless(length <= end - at);
+        at += length;
+        return new Bytes(array, at - length, length);
+    }
+}
