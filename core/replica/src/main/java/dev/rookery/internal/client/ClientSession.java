@@ -1,4 +1,5 @@
 package dev.rookery.internal.client;
+import java.util.stream.Stream;
 
 import dev.rookery.Node;
 import dev.rookery.internal.net.AddressBook;
@@ -72,6 +73,9 @@ final class ClientSession implements LeaderLink.User {
     private Limits limits;
     private long session = Frame.Attach.NEW;
     private long lastNumber;
+
+/** No open call's deadline is earlier. */
+private long firstDeadlineMillis;
     private long highestEnded;
     private boolean owesAcknowledgement;
 
@@ -98,7 +102,10 @@ final class ClientSession implements LeaderLink.User {
     }
 
     void add(Call call) {
-        unsent.add(call);
+if ((unsent.isEmpty() && sent.isEmpty()) || call.deadlineMillis - firstDeadlineMillis < 0) {
+    firstDeadlineMillis = call.deadlineMillis;
+}
+unsent.add(call);
         flush.request();
         tick.request();
     }
@@ -231,21 +238,26 @@ final class ClientSession implements LeaderLink.User {
     }
 
     private void tick() {
-        long nowMillis = loop.monotonicMillis();
-        Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
+    long nowMillis = loop.monotonicMillis();
+    if (firstDeadlineMillis - nowMillis <= 0) {
+        giveUpLate(nowMillis);
+    }
+    flush();
+    if (owesAcknowledgement) {
+        submit(List.of(), 0, Bytes.EMPTY);
+    }
+    if (!unsent.isEmpty() || !sent.isEmpty()) {
+        tick.request();
+    }
+}
+
+private void giveUpLate(long nowMillis) { Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
         String timeout = (partition == Node.ORACLE ? "The location oracle" : "Partition " + partition)
                 + " did not answer in time" + (link.isConnected() ? "." : " (" + link.problem() + ").");
         giveUp(unsent, late, timeout);
         giveUpSent(late, timeout);
-        flush();
-
-        if (owesAcknowledgement) {
-            submit(List.of(), 0, Bytes.EMPTY);
-        }
-        if (!unsent.isEmpty() || !sent.isEmpty()) {
-            tick.request();
-        }
-    }
+firstDeadlineMillis = nowMillis + Stream.concat(unsent.stream(), sent.values().stream()).mapToLong(call -> call.deadlineMillis - nowMillis).min().orElse(0);
+}
 
     private void giveUp(Queue<Call> calls, Predicate<Call> which, String why) {
         List<Call> chosen = calls.stream().filter(which).toList();
@@ -279,7 +291,7 @@ final class ClientSession implements LeaderLink.User {
     /** Packs calls into frames. */
     private final class Frames {
         private List<String> types = new ArrayList<>();
-        private Encoder commands = new Encoder();
+        private final Encoder commands = new Encoder();
         private int count;
 
         void add(long number, Call call) {
@@ -301,8 +313,7 @@ final class ClientSession implements LeaderLink.User {
             if (count > 0) {
                 submit(types, count, commands.done());
                 types = new ArrayList<>();
-                commands = new Encoder();
-                count = 0;
+                commands.clear(); count = 0;
             }
         }
     }

@@ -14,7 +14,8 @@ public interface Link {
         default void broken(String cause) {}
     }
 
-    void send(Frame frame);
+    /** Keeps none of the frame's bytes, so the caller may write over them. */
+void send(Frame frame);
 
     /** Raises the size limit on incoming frames from {@link Limits#HANDSHAKE_FRAME_BYTES}. */
     void allowFrames(int maxBytes);

@@ -54,12 +54,11 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
         if (broken || channel == null) {
             return;
         }
-        Encoder out = new Encoder();
-        frame.write(out);
-        channel.write(channel.alloc()
-                .ioBuffer(Integer.BYTES + out.size())
-                .writeInt(out.size())
-                .writeBytes(out.done().array(), 0, out.size()));
+        Bytes bytes = loop.encode(frame);
+channel.write(channel.alloc()
+        .ioBuffer(Integer.BYTES + bytes.length())
+        .writeInt(bytes.length())
+        .writeBytes(bytes.array(), bytes.offset(), bytes.length()));
 
         if (channel.isActive()) {
             channel.flush();

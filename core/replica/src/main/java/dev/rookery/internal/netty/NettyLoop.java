@@ -1,4 +1,8 @@
 package dev.rookery.internal.netty;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Bytes;
 
 import dev.rookery.Node;
 import dev.rookery.internal.net.Link;
@@ -28,10 +32,13 @@ import org.jspecify.annotations.Nullable;
 /** One Netty event loop. Protocol code runs on the thread that carries its sockets, which saves a hand-off each way. */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the handler of the channel, or of the loop.
 public final class NettyLoop implements Loop, AutoCloseable {
-    private final EventLoopGroup group;
+    private static final int MAX_SCRATCH_BYTES = 2 * Limits.FRAME_TARGET_BYTES;
+
+private final EventLoopGroup group;
     private final EventLoop thread;
     private final Consumer<Throwable> onFailure;
-    private volatile boolean stopped;
+    private Encoder scratch = new Encoder();
+private volatile boolean stopped;
     private volatile @Nullable Channel listening;
 
     /** Anything that a task or a listener throws, but for malformed input, goes to {@code onFailure}. */
@@ -113,7 +120,17 @@ public final class NettyLoop implements Loop, AutoCloseable {
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 
-    /** Runs protocol code. After one failure its state may be half changed, so nothing more runs. */
+    /** The frame's bytes, until the next call. */
+Bytes encode(Frame frame) {
+    frame.write(scratch.clear());
+    Bytes bytes = scratch.done();
+    if (bytes.length() > MAX_SCRATCH_BYTES) {
+        scratch = new Encoder();
+    }
+    return bytes;
+}
+
+/** Runs protocol code. After one failure its state may be half changed, so nothing more runs. */
     void guard(Runnable task) {
         if (stopped) {
             return;

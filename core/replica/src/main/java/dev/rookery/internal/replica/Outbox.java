@@ -36,26 +36,28 @@ final class Outbox {
         append(true, out -> out.number(subscription).number(id).bytes(event));
     }
 
-    void flush() {
-        if (connection.excessBytes() > MAX_UNREAD_BYTES + limits.maxValueBytes()) {
+    /** Also gives up the buffer, which a quiet client does not need. */
+void flush() {
+    send();
+    unsent = new Encoder();
+}
+
+private void send() { if (connection.excessBytes() > MAX_UNREAD_BYTES + limits.maxValueBytes()) {
             connection.close();
         }
         if (unsent.size() > 0) {
             connection.send(unsentAreEvents ? new Frame.Events(unsent.done()) : new Frame.Replies(unsent.done()));
-            unsent = new Encoder();
+unsent.clear();
         }
     }
 
     private void append(boolean isEvent, Consumer<Encoder> writer) {
         if (isEvent != unsentAreEvents) {
-            flush();
-            unsentAreEvents = isEvent;
+            send(); unsentAreEvents = isEvent;
         }
         writer.accept(unsent);
         if (unsent.size() >= Limits.FRAME_TARGET_BYTES) {
-            flush();
-        } else {
-            flush.request();
-        }
+            send(); }
+flush.request();
     }
 }

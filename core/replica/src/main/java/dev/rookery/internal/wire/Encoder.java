@@ -77,7 +77,10 @@ public Encoder flag(boolean value) {
         return size;
     }
 
-    /** What has been written so far, without a copy. */
+    /** Starts afresh, and overwrites what {@link #done} has given. */
+public Encoder clear() { size = 0; return this; }
+
+/** What has been written so far, without a copy. */
     public Bytes done() {
         return new Bytes(array, 0, size);
     }
