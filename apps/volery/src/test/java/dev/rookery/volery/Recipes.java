@@ -1,4 +1,6 @@
 package dev.rookery.volery;
+import org.apache.zookeeper.data.Stat;
+import org.apache.curator.framework.recipes.locks.StandardLockInternalsDriver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -32,7 +34,9 @@ final class Recipes {
     private static final int CLIENTS = 3;
     private static final int PARTITIONS = 2;
 
-    private final Site site;
+    private static final String LOCK = "/lock";
+
+private final Site site;
     private final List<Gateway> gateways = new ArrayList<>();
     private final List<CuratorFramework> clients = new ArrayList<>();
     private final List<LeaderLatch> latches = new ArrayList<>();
@@ -126,7 +130,7 @@ final class Recipes {
 
     /** Takes a ticket outside the lock, and files it inside. */
     private Void work(CuratorFramework client) throws Exception {
-        InterProcessMutex lock = new InterProcessMutex(client, "/lock");
+        InterProcessMutex lock = new InterProcessMutex(client, LOCK, new PatientDriver());
         while (!enough) {
             AtomicValue<Long> ticket = counter(client).increment();
             assertThat(ticket.succeeded() && tickets.add(ticket.postValue()))
@@ -142,7 +146,29 @@ final class Recipes {
         return null;
     }
 
-    private static DistributedAtomicLong counter(CuratorFramework client) {
+    /**
+ * If the connection is lost twice during one protected create, Curator 5.9 gives null, whatever the server: its search
+ * for the node has marked the create's retry loop as complete. The node may exist or not.
+ */
+private static final class PatientDriver extends StandardLockInternalsDriver {
+    @Override
+    public String createsTheLock(CuratorFramework client, String path, byte[] data) throws Exception {
+        String created = super.createsTheLock(client, path, data);
+        if (created != null) {
+            return created;
+        }
+        client.createContainers(LOCK);
+for (String child : client.getChildren().forPath(LOCK)) {
+            Stat stat = client.checkExists().forPath(LOCK + "/" + child);
+            if (stat != null && stat.getEphemeralOwner() == client.getZookeeperClient().getZooKeeper().getSessionId()) {
+                return LOCK + "/" + child;
+            }
+        }
+        return createsTheLock(client, path, data);
+    }
+}
+
+private static DistributedAtomicLong counter(CuratorFramework client) {
         return new DistributedAtomicLong(client, "/counter", new RetryForever(5));
     }
 
