@@ -170,8 +170,10 @@
       </dependency>
       <dependency>
         <groupId>io.micrometer</groupId>
-        <artifactId>micrometer-core</artifactId>
+        <artifactId>micrometer-bom</artifactId>
         <version>1.18.0</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>org.yaml</groupId>

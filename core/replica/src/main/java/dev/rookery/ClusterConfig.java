@@ -89,15 +89,19 @@ public final class ClusterConfig {
         return new Builder();
     }
 
-    /**
-     * Reads a {@code cluster.yaml}, as {@code rookery init} writes it.
+    /** Reads a {@code cluster.yaml}, as {@code rookery init} writes it. A variable of the environment, such as {@code
+     * ROOKERY_LEADER_TIMEOUT} or {@code ROOKERY_NODES_P0R1_HOST}, overrides its setting.
      *
      * @throws IllegalArgumentException if the file has a mistake; the message names the file and the line
      * @throws java.io.UncheckedIOException if the file cannot be read
      */
     public static ClusterConfig load(Path file) {
-        return ClusterFile.read(file);
-    }
+        return load(file, System.getenv()); }
+
+/** As {@link #load(Path)}, with these variables in place of the environment's. */
+public static ClusterConfig load(Path file, Map<String, String> environment) {
+    return ClusterFile.read(file, environment);
+}
 
     public String name() {
         return name;

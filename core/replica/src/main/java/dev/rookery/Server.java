@@ -1,4 +1,5 @@
 package dev.rookery;
+import io.micrometer.core.instrument.MeterRegistry;
 
 import dev.rookery.internal.host.ReplicaHost;
 import java.io.UncheckedIOException;
@@ -30,7 +31,24 @@ public final class Server implements AutoCloseable {
         return host.stopped();
     }
 
-    /** Stops, and waits until its threads and ports are gone. */
+    /** For checks of liveness and readiness. It asks the replica's thread, and waits. */
+public Health health() { return host.attendant().health(); }
+
+/**
+ * Keeps meters named {@code rookery.*} in that registry, until the server stops.
+ *
+ * @throws IllegalStateException if it has one already
+ */
+public void publishMetrics(MeterRegistry registry) { host.attendant().publishMetrics(registry); }
+
+/**
+ * Prepares to {@link #close()}. A leader takes no more commands, answers those that it took, and with {@code raft}
+ * has another replica lead, so that clients need not wait for an election. It gives each step about one leader
+ * timeout, and skips what cannot be done.
+ */
+public void drain() { host.attendant().drain(); }
+
+/** Stops, and waits until its threads and ports are gone. */
     @Override
     public void close() {
         host.close();

@@ -166,14 +166,8 @@ final class MemberCommand {
                 new Lead(successor.name()), successor.name() + " leads " + NodeName.ofGroup(node.partition()) + ".");
     }
 
-    /** The leader if that is another, or else the follower that is furthest. */
     private static Node otherThan(AdminOptions cluster, Node node) {
-        ClusterConfig config = cluster.config();
-        return StatusProbe.ask(config, false).stream()
-                .filter(other -> other.partition() == node.partition() && other.ready())
-                .filter(other -> !other.name().equals(node.name()))
-                .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
-                .map(other -> config.node(other.name()))
+return StatusProbe.successorOf(cluster.config(), node)
                 .orElseThrow(() -> new Failure(
                         "No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
     }

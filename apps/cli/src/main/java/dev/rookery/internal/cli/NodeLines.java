@@ -88,7 +88,7 @@ final class NodeLines {
     /** A node's entry is its line and those that are indented further. The result must read back as intended. */
     private static void edit(
             Path file, String name, Function<MatchResult, String> change, ClusterConfig wanted, String cure) {
-        Pattern entry = Pattern.compile("(?m)^( +)[\"']?" + name + "[\"']? *:.*(?:\\R|\\z)(?:\\1 +.*(?:\\R|\\z))*");
+        Pattern entry = Pattern.compile("(?mi)^( +)[\"']?" + name + "[\"']? *:.*(?:\\R|\\z)(?:\\1 +.*(?:\\R|\\z))*");
         try {
             Path real = file.toRealPath();
             Path draft = real.resolveSibling(real.getFileName() + ".new");

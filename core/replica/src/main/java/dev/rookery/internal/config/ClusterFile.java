@@ -1,4 +1,5 @@
 package dev.rookery.internal.config;
+import java.util.Map;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -62,8 +63,7 @@ public final class ClusterFile {
     private ClusterFile() {}
 
     /** See {@link ClusterConfig#load}. */
-    public static ClusterConfig read(Path file) {
-        Section top = Section.parse(file, content(file));
+    public static ClusterConfig read(Path file, Map<String, String> environment) { Section top = Section.parse(file, content(file), environment);
         // First, since a later version's settings are unknown here.
         top.ifGiven("version", ClusterFile::version);
         top.allow(KEYS);
@@ -72,7 +72,7 @@ public final class ClusterFile {
         ClusterConfig.Builder builder = ClusterConfig.builder();
         top.value("name", builder::name);
         top.ifGiven("app", builder::app);
-        builder.engine(top.keys().contains("data") ? "raft" : "bft-smart");
+        builder.engine(top.has("data") ? "raft" : "bft-smart");
         top.ifGiven("engine", builder::engine);
         builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));
         top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(path(text))));
@@ -106,7 +106,7 @@ public final class ClusterFile {
                 && config.nodes(Node.ORACLE).isEmpty()) {
             throw top.refusal("nodes", "Dynamic placement needs a location oracle; list its nodes o0, o1 and o2.");
         }
-        if (config.placement() == PlacementKind.DYNAMIC && !top.keys().contains("initial-partitions")) {
+        if (config.placement() == PlacementKind.DYNAMIC && !top.has("initial-partitions")) {
             throw top.refusal(
                     "placement",
                     "Dynamic placement needs \"initial-partitions\", the number at the cluster's first start; add it.");
@@ -118,7 +118,7 @@ public final class ClusterFile {
         NodeName numbers = nodes.at(name, () -> NodeName.parse(name));
         Section node = nodes.section(name);
         node.allow(NODE_KEYS);
-        String host = node.keys().contains("host") ? node.value("host", ClusterFile::host) : DEFAULT_HOST;
+        String host = node.has("host") ? node.value("host", ClusterFile::host) : DEFAULT_HOST;
         int port = node.value("port", Units::count);
         int enginePort = node.value("engine-port", Units::count);
         return nodes.at(name, () -> new Node(numbers.partition(), numbers.replica(), host, port, enginePort));

@@ -104,7 +104,7 @@ public final class CrossPartitionSettings {
     }
 
     public void moveRate(String text) {
-        set(repartitioning.withMoveBytesPerSecond(Units.bytes(text.replaceFirst(" ?/ ?s$", ""))));
+        set(repartitioning.withMoveBytesPerSecond(Units.bytes(text.replaceFirst(" ?/ ?[sS]$", ""))));
     }
 
     private void requireDynamic() {

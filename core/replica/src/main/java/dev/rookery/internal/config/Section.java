@@ -1,4 +1,5 @@
 package dev.rookery.internal.config;
+import java.util.Locale;
 
 import dev.rookery.internal.wire.Text;
 import java.io.ByteArrayInputStream;
@@ -27,16 +28,21 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/**
- * One mapping of a YAML file, whose refusals name the file and the line. Values stay text, so YAML's guesses at types
- * ({@code no}, {@code 010}) and its tags have no effect.
+/** One mapping of a YAML file, whose refusals name the file and the line. Values stay text, so YAML's guesses at types
+ * ({@code no}, {@code 010}) and its tags have no effect. Keys have any letter case. A variable of the environment that
+ * is named after a key's path stands in for its value.
  */
 final class Section {
     private final Path file;
     private final Mark start;
     private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
 
-    private Section(Path file, Mark start, @Nullable Node node, String what) {
+    private final Map<String, String> environment;
+private final String prefix;
+
+private Section(Path file, Mark start, @Nullable Node node, String what, Map<String, String> environment, String prefix) {
+this.environment = environment;
+this.prefix = prefix;
         this.file = file;
         this.start = start;
         if (!(node instanceof MappingNode mapping)) {
@@ -47,14 +53,14 @@ final class Section {
             if (!(entry.getKeyNode() instanceof ScalarNode key)) {
                 throw refusal(file, at, "A key must be a word.");
             }
-            if (entries.put(key.getValue(), entry) != null) {
+            if (entries.put(key.getValue().toLowerCase(Locale.ROOT), entry) != null) {
                 throw refusal(file, at, Text.quote(key.getValue()) + " is given twice; remove one.");
             }
         }
     }
 
     /** The top of a file. */
-    static Section parse(Path file, byte[] content) {
+    static Section parse(Path file, byte[] content, Map<String, String> environment) {
         Node root;
         try {
             root = new Yaml(new LoaderOptions()).compose(new StringReader(text(file, content)));
@@ -76,7 +82,7 @@ final class Section {
         if (root == null) {
             throw refusal(file, null, "The file has no settings; \"rookery init\" writes one that has.");
         }
-        return new Section(file, root.getStartMark(), root, "The file");
+        return new Section(file, root.getStartMark(), root, "The file", environment, "ROOKERY");
     }
 
     /** Text pasted from a page can have no-break spaces, which look right but are no spaces to YAML. No value has one. */
@@ -90,7 +96,12 @@ final class Section {
         return text.toString().replaceAll("\\p{Zs}", " ");
     }
 
-    Set<String> keys() {
+    boolean has(String key) {
+    return entries.containsKey(key) || isOverridden(key);
+}
+
+/** Those in the file. */
+Set<String> keys() {
         return entries.keySet();
     }
 
@@ -108,11 +119,14 @@ final class Section {
 
     Section section(String key) {
         NodeTuple entry = required(key);
-        return new Section(file, entry.getKeyNode().getStartMark(), entry.getValueNode(), Text.quote(key));
+        return new Section(file, entry.getKeyNode().getStartMark(), entry.getValueNode(), Text.quote(key), environment, variable(key));
     }
 
     /** Reads a value that must be there. The reader refuses it with an {@link IllegalArgumentException}. */
     <T> T value(String key, Function<String, T> reader) {
+if (isOverridden(key)) {
+    return at(key, () -> reader.apply(override(key)));
+}
         if (!(required(key).getValueNode() instanceof ScalarNode scalar)
                 || scalar.getTag().equals(Tag.NULL)
                 || scalar.getValue().isBlank()) {
@@ -123,8 +137,7 @@ final class Section {
 
     /** Reads a value if it is there. */
     void ifGiven(String key, Consumer<String> reader) {
-        if (entries.containsKey(key)) {
-            value(key, text -> {
+        if (has(key)) { value(key, text -> {
                 reader.accept(text);
                 return text;
             });
@@ -141,7 +154,7 @@ final class Section {
     }
 
     IllegalArgumentException refusal(String key, String sentence) {
-        return refusal(file, required(key).getKeyNode().getStartMark(), sentence);
+        return isOverridden(key) ? new IllegalArgumentException("The variable " + variable(key) + ": " + sentence) : refusal(file, required(key).getKeyNode().getStartMark(), sentence);
     }
 
     static IllegalArgumentException refusal(Path file, @Nullable Mark at, String sentence) {
@@ -149,7 +162,20 @@ final class Section {
                 Text.line(file.toString()) + (at == null ? "" : ":" + (at.getLine() + 1)) + ": " + sentence);
     }
 
-    private NodeTuple required(String key) {
+    private String variable(String key) {
+    return prefix + "_" + key.toUpperCase(Locale.ROOT).replace('-', '_');
+}
+
+/** An empty variable counts as none, since templates leave those. */
+private String override(String key) {
+    return environment.getOrDefault(variable(key), "").strip();
+}
+
+private boolean isOverridden(String key) {
+    return !override(key).isEmpty();
+}
+
+private NodeTuple required(String key) {
         NodeTuple entry = entries.get(key);
         if (entry == null) {
             throw refusal(file, start, "The setting \"" + key + "\" is missing; add it.");

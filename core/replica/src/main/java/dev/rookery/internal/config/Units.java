@@ -1,4 +1,5 @@
 package dev.rookery.internal.config;
+import java.util.Locale;
 
 import dev.rookery.internal.wire.Text;
 import java.time.Duration;
@@ -13,7 +14,7 @@ public final class Units {
     private static final Map<String, Long> MILLIS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
     private static final Map<String, Long> BYTES =
-            Map.of("B", 1L, "kB", 1000L, "KB", 1000L, "KiB", 1L << 10, "MB", 1_000_000L, "MiB", 1L << 20);
+            Map.of("b", 1L, "kb", 1000L, "kib", 1L << 10, "mb", 1_000_000L, "mib", 1L << 20);
 
     private Units() {}
 
@@ -44,7 +45,7 @@ public final class Units {
 
     private static long parse(String text, Map<String, Long> units, String expected) {
         Matcher quantity = QUANTITY.matcher(text);
-        Long unit = quantity.matches() ? units.get(quantity.group(2)) : null;
+        Long unit = quantity.matches() ? units.get(quantity.group(2).toLowerCase(Locale.ROOT)) : null;
         if (unit == null) {
             throw new IllegalArgumentException(Text.quote(text) + " is not " + expected + ".");
         }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.replica.Instruments;
 
 import static java.util.Objects.requireNonNull;
 
@@ -62,7 +63,8 @@ public final class ReplicaHost {
     private final CompletableFuture<Checkpoint> recovered = new CompletableFuture<>();
     private final CompletableFuture<Engine> inMemory = new CompletableFuture<>();
     private final @Nullable DurableHost durable;
-    private volatile long lastEntryNanos;
+    private final Attendant attendant;
+private volatile long lastEntryNanos;
     private volatile @Nullable Replica replica;
     private boolean closed;
 
@@ -71,7 +73,8 @@ public final class ReplicaHost {
         this.config = config;
         this.self = self;
         this.loop = new NettyLoop("rookery-" + self.name(), false, this::fail);
-        this.background =
+        this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable);
+this.background =
                 Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
     }
 
@@ -102,8 +105,9 @@ public final class ReplicaHost {
         return stopped.copy();
     }
 
-    public void close() {
-        release();
+    public Attendant attendant() { return attendant; }
+
+public void close() { release();
         Throwable cause = fault.get();
         if (cause == null) {
             stopped.complete(null);
@@ -190,7 +194,7 @@ public final class ReplicaHost {
         engine().cancel(false);
         // Frees an engine that waits to deliver, and all its later deliveries.
         unreadRoom.release(MAX_UNREAD_BYTES);
-        loop.close();
+        loop.close(); attendant.close();
         boolean interrupted = Thread.interrupted();
         try {
             if (durable != null) {
@@ -356,7 +360,10 @@ public final class ReplicaHost {
         }
 
         @Override
-        public Runnable newPacer() {
+        public Instruments instruments() { return attendant.instruments(); }
+
+@Override
+public Runnable newPacer() {
             return new Pacer(() -> lastEntryNanos);
         }
 

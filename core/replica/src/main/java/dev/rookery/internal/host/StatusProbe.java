@@ -1,4 +1,6 @@
 package dev.rookery.internal.host;
+import java.util.Optional;
+import java.util.Comparator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -32,7 +34,18 @@ public final class StatusProbe implements Link.Listener {
 
     /** Asks all nodes at once. */
     public static List<NodeStatus> ask(ClusterConfig config, boolean withDigest) {
-        List<StatusProbe> probes = config.nodes().stream()
+    return ask(config, config.nodes(), withDigest);
+}
+
+/** Who should lead in place of that node: the leader if that is another, or else the follower that is furthest. */
+public static Optional<Node> successorOf(ClusterConfig config, Node node) {
+    return ask(config, config.nodes(node.partition()).stream().filter(other -> other.replica() != node.replica()).toList(), false).stream()
+        .filter(NodeStatus::ready)
+        .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
+        .map(other -> config.node(other.name()));
+}
+
+private static List<NodeStatus> ask(ClusterConfig config, List<Node> nodes, boolean withDigest) { List<StatusProbe> probes = nodes.stream()
                 .map(node -> new StatusProbe(node, withDigest, new CompletableFuture<>()))
                 .toList();
         try (NettyLoop loop = new NettyLoop(

@@ -89,7 +89,8 @@ final class Batcher {
     private byte @Nullable [] inFlight;
     private boolean first = true;
     private boolean owesTick;
-    private boolean closed;
+    private boolean draining;
+private boolean closed;
 
     /**
      * @param screen sees each record of new work as it goes into a batch
@@ -115,8 +116,7 @@ final class Batcher {
     /** The sequencer has come to this batch. */
     void read(long batchId) {
         if (batchId == id && inFlight != null) {
-            inFlight = null;
-            send.request();
+            inFlight = null; environment.instruments().ordered(); send.request();
         }
     }
 
@@ -132,7 +132,15 @@ final class Batcher {
         }
     }
 
-    void close() {
+    int waitingCommands() { return commands.commandCount; }
+
+/** Logs no more new work. Says whether all that it has sent has come back. */
+boolean drain() {
+    draining = true;
+    return inFlight == null;
+}
+
+void close() {
         closed = true;
     }
 
@@ -141,7 +149,7 @@ final class Batcher {
             return;
         }
         // No one batch can fill the scheduler before the screen has seen what became of it.
-        int room = dispatcher.hasRoom() ? environment.capacity() / 4 : 0;
+        int room = dispatcher.hasRoom() && !draining ? environment.capacity() / 4 : 0;
         boolean wanted = commands.due
                 || (commands.commandCount > 0 && !dispatcher.hasToRun((long) PLENTY * workers * commands.commandCount));
         if (!owesTick && !urgent.due && !(wanted && room > 0)) {
@@ -162,8 +170,7 @@ final class Batcher {
         }
         owesTick = false;
         inFlight = new Batch(++id, environment.wallMillis(), first, records).toBytes();
-        first = false;
-        environment.propose(inFlight);
+        first = false; environment.instruments().proposed(); environment.propose(inFlight);
         resend.request();
     }
 

@@ -56,6 +56,7 @@ public final class Dispatcher {
         }
         job.rank = ranks++;
         job.capture = capture;
+job.trace = job.site.environment().instruments().placed(job);
         unfinished++;
         toRun++;
         unfinishedBytes += job.size();
@@ -69,7 +70,10 @@ public final class Dispatcher {
         return unfinished;
     }
 
-    /** How many jobs have been handed over. */
+    /** How many of those have yet to end their last run. */
+int toRun() { return toRun; }
+
+/** How many jobs have been handed over. */
     long ranks() {
         return ranks;
     }
@@ -142,6 +146,7 @@ public final class Dispatcher {
         if (job.slot != null) {
             job.slot.answer(requireNonNull(job.outcome));
         }
-        onRetired.accept(job);
+        if (job.trace != null) { job.trace.retired(); }
+onRetired.accept(job);
     }
 }

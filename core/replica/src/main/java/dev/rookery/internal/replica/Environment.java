@@ -31,6 +31,8 @@ public interface Environment {
 
     Spool newSpool();
 
+default Instruments instruments() { return Instruments.NONE; }
+
     /** Null if the engine keeps nothing through a restart. */
     @Nullable
     Durability durability();

@@ -37,7 +37,7 @@ public abstract class Job implements Task {
 
     final @Nullable Slot slot;
     final List<Event> events = new ArrayList<>(0);
-    /** These four are set on the loop, before the job reaches a worker. */
+    /** These five are set on the loop, before the job reaches a worker. */
     long place;
 
     long rank;
@@ -46,10 +46,10 @@ public abstract class Job implements Task {
     @Nullable
     Capture capture;
 
-    @Nullable
-    Outcome outcome;
+    Instruments.@Nullable Trace trace;
+@Nullable Outcome outcome;
 
-    /** A hash of what it did, once its last run has ended. */
+/** A hash of what it did, once its last run has ended. */
     long effect;
 
     private final List<LocalView> views = new ArrayList<>(1);
@@ -138,6 +138,7 @@ public abstract class Job implements Task {
 
     @Override
     public final Status run(Resumer resumer) {
+if (trace != null) { trace.runBegins(); }
         try {
             return sessionHasRoom(resumer) && (room == null || room.admits(rank, resumer))
                     ? attempt(resumer)
@@ -229,7 +230,8 @@ public abstract class Job implements Task {
             charge(result.body());
             events.forEach(event -> charge(event.encoded()));
         }
-        site.dispatcher().finished.post(this);
+        if (trace != null) { trace.lastRunEnded(); }
+site.dispatcher().finished.post(this);
         return Status.DONE;
     }
 

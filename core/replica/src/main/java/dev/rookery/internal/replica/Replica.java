@@ -58,7 +58,8 @@ public final class Replica {
     /** False while it fetches or loads a snapshot. */
     private boolean whole = true;
 
-    private int leader = EngineHost.NO_LEADER;
+    private boolean draining;
+private int leader = EngineHost.NO_LEADER;
     private int connections;
     private int donations;
 
@@ -158,7 +159,20 @@ public final class Replica {
         return partition.backlog();
     }
 
-    /** Stops the workers. For any thread, once the loop has stopped. */
+    public Vitals vitals() {
+    return partition.vitals(isReady(), connections);
+}
+
+/**
+ * Takes no more commands if it leads, and no longer counts as ready. Call it until it says that those it took have been
+ * answered. Clients send the rest to the next leader.
+ */
+public boolean drain() {
+    draining = true;
+    return partition.drain();
+}
+
+/** Stops the workers. For any thread, once the loop has stopped. */
     public void close() {
         partition.site.dispatcher().close();
     }
@@ -210,7 +224,7 @@ public final class Replica {
     }
 
     private boolean isReady() {
-        return whole && leader != EngineHost.NO_LEADER;
+        return whole && !draining && leader != EngineHost.NO_LEADER;
     }
 
     private void greet(Connection connection, Frame frame) {

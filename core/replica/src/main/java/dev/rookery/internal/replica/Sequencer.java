@@ -49,6 +49,7 @@ final class Sequencer {
     void read(byte[] entry) {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
+site.environment().instruments().read(batch.stampMillis());
         sessions.advance(batch.stampMillis(), batch.renews());
         crossing.advance(sessions.activeMillis());
         for (LogRecord record : batch.records()) {

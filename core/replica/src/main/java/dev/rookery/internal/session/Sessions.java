@@ -54,7 +54,9 @@ public final class Sessions {
         return activeMillis;
     }
 
-    public Subscriptions subscriptions() {
+    public int count() { return byId.size(); }
+
+public Subscriptions subscriptions() {
         return subscriptions;
     }
 

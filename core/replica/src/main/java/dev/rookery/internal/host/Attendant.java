@@ -1,0 +1,111 @@
+package dev.rookery.internal.host;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.replica.Instruments;
+import dev.rookery.internal.replica.Durability;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.Health;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the process around a replica asks of it: its health, its meters, and to drain. Not for the loop's thread. */
+public final class Attendant {
+    private static final Logger LOG = LoggerFactory.getLogger(Attendant.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration POLL = Duration.ofMillis(5);
+
+    private final ClusterConfig config;
+    private final Node self;
+    private final NettyLoop loop;
+    private final Supplier<Replica> replica;
+    private final @Nullable Durability durability;
+    private final AtomicReference<@Nullable MeterRegistry> registry = new AtomicReference<>();
+    private volatile @Nullable Metrics metrics;
+
+    Attendant(ClusterConfig config, Node self, NettyLoop loop, Supplier<Replica> replica, @Nullable Durability durability) {
+        this.config = config;
+        this.self = self;
+        this.loop = loop;
+        this.replica = replica;
+        this.durability = durability;
+    }
+
+    public Health health() {
+        return ask(() -> replica.get().vitals().ready() ? Health.READY : Health.NOT_READY, PATIENCE).orElse(Health.DOWN);
+    }
+
+    public void publishMetrics(MeterRegistry to) {
+        if (!registry.compareAndSet(null, to)) {
+            throw new IllegalStateException("The server has a registry already; use a CompositeMeterRegistry for several.");
+        }
+        ask(() -> metrics = new Metrics(to, config, self, loop, replica.get()::vitals), PATIENCE);
+    }
+
+    public void drain() {
+        Duration patience = config.leaderTimeout();
+        long startNanos = System.nanoTime();
+        while (!ask(() -> replica.get().drain(), patience).orElse(true) && System.nanoTime() - startNanos < patience.toNanos()) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+        if (durability != null && ask(() -> replica.get().vitals().leader(), patience).orElse(false)) {
+            StatusProbe.successorOf(config, self).ifPresent(successor -> handOver(durability, successor));
+        }
+    }
+
+    Instruments instruments() {
+        Instruments published = metrics;
+        return published == null ? Instruments.NONE : published;
+    }
+
+    /** Once the loop has stopped. */
+    void close() {
+        Metrics published = metrics;
+        if (published != null) {
+            published.remove();
+        }
+    }
+
+    private void handOver(Durability engine, Node successor) {
+        LOG.info("{} hands over to {}", self.name(), successor.name());
+        await(engine.transferLeadership(successor.replica()), config.leaderTimeout());
+        // So that the callers hear where to go.
+        long startNanos = System.nanoTime();
+        while (ask(() -> replica.get().vitals().leader(), PATIENCE).orElse(false) && System.nanoTime() - startNanos < 20 * POLL.toNanos()) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    /** Empty if the loop has stopped, or does not come to it in time. What the question throws is thrown here. */
+    private <T> Optional<T> ask(Supplier<T> question, Duration patience) {
+        if (loop.isStopped()) {
+            return Optional.empty();
+        }
+        CompletableFuture<T> answer = CompletableFuture.supplyAsync(question, loop);
+        return await(answer, patience) ? Optional.of(answer.join()) : Optional.empty();
+    }
+
+    /** Whether it ended in time, in whichever way. */
+    private static boolean await(CompletableFuture<?> future, Duration patience) {
+        try {
+            future.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException toldByTheFuture) {
+            // See below.
+        }
+        return future.isDone();
+    }
+}

@@ -1,0 +1,283 @@
+package dev.rookery.internal.host;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.replica.Vitals;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.Node;
+import dev.rookery.internal.replica.Instruments;
+import dev.rookery.internal.net.Deferred;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.wire.Outcome;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's meters. Every command is counted; times, conflicts and keys come from a sample. For the loop's thread. */
+final class Metrics implements Instruments {
+    private static final long REFRESH_MILLIS = 500;
+    private static final int SAMPLES_PER_REFRESH = 1000;
+    private static final double HEAT_KEPT_PER_REFRESH = 0.95;
+
+    /** How many commands before one are looked at for a conflict: about as many as could run beside it. */
+    private static final int NEIGHBOURS = 16;
+
+    private static final Duration[] BUCKETS = LongStream.of(10, 100, 1000, 10_000, 100_000, 1_000_000)
+            .flatMap(micros -> LongStream.of(micros, micros * 5 / 2, micros * 5))
+            .mapToObj(micros -> Duration.ofNanos(1000 * micros))
+            .toArray(Duration[]::new);
+
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final Supplier<Vitals> source;
+    private final Deferred refresh;
+    private final Counter alone;
+    private final Counter coordinated;
+    private final Counter joined;
+    private final Counter failed;
+    private final Counter conflicting;
+    private final Counter independent;
+    private final Counter busy;
+    private final Counter snapshotFailures;
+    private final Counter keysMoved;
+    private final Timer order;
+    private final Timer queue;
+    private final Timer fetch;
+    private final Timer execute;
+    private final Timer settle;
+    private final Timer snapshots;
+    private final MultiGauge heat;
+    private final HotKeys hotKeys = new HotKeys();
+    private final @Nullable Footprint[] latest = new Footprint[NEIGHBOURS];
+    private long placed;
+    private long placedAtRefresh;
+
+    /** One command in so many is sampled. */
+    private int period = 1;
+
+    private @Nullable Long proposedNanos;
+    private @Nullable Long snapshotNanos;
+
+    /** These three are read by whoever publishes. */
+    private volatile Vitals vitals;
+
+    private volatile long lagMillis;
+    private volatile long snapshotBytes;
+
+    Metrics(MeterRegistry registry, ClusterConfig config, Node self, Loop loop, Supplier<Vitals> source) {
+        this.registry = registry;
+        this.source = source;
+        this.vitals = source.get();
+        this.refresh = new Deferred(loop, REFRESH_MILLIS, this::refresh);
+        tags = tagsOf(config, self);
+
+        String commands = "Commands that have ended at this replica";
+        alone = counter("commands", commands, "part", "only");
+        coordinated = counter("commands", commands, "part", "coordinator");
+        joined = counter("commands", commands, "part", "participant");
+        failed = counter("commands.failed", "Commands whose handler threw");
+        String sampled = "Sampled commands, by whether they conflict with one of the " + NEIGHBOURS + " before";
+        conflicting = counter("commands.sampled", sampled, "conflict", "true");
+        independent = counter("commands.sampled", sampled, "conflict", "false");
+        busy = counter("busy.seconds", "Time spent in commands, estimated from the sample");
+        snapshotFailures = counter("snapshots.failed", "Snapshots that were abandoned");
+        keysMoved = counter("keys.moved", "Keys that have left for another partition");
+        order = stage("order");
+        queue = stage("queue");
+        fetch = stage("fetch");
+        execute = stage("execute");
+        settle = stage("settle");
+        snapshots = Timer.builder("rookery.snapshots").description("Snapshots written to disk").tags(tags).register(registry);
+        heat = MultiGauge.builder("rookery.hot.key").description("The share of recent commands that name the key").tags(tags).register(registry);
+
+        int workers = config.workers();
+        gauge("workers", "The most threads that run commands", now -> workers);
+        gauge("leader", "1 if it leads its partition", now -> now.leader() ? 1 : 0);
+        gauge("ready", "1 if it is whole and knows a leader", now -> now.ready() ? 1 : 0);
+        gauge("position", "How far it has read its log", Vitals::position);
+        gauge("lag.seconds", "The age of the latest entry when it was read", now -> lagMillis / 1000.0);
+        gauge("epoch", "The steps that the placement has taken", Vitals::epoch);
+        gauge("keys", "Keys that hold an object or a timer", Vitals::keys);
+        gauge("sessions", "Clients that the partition remembers", Vitals::sessions);
+        gauge("connections", "Open connections to this replica", Vitals::connections);
+        gauge("snapshot.bytes", "The size of the latest snapshot that it wrote", now -> snapshotBytes);
+        depth("admission", Vitals::admitting);
+        depth("log", Vitals::unread);
+        depth("votes", Vitals::unplaced);
+        depth("scheduler", Vitals::running);
+        depth("signals", Vitals::settling);
+        depth("outgoing", Vitals::outgoing);
+        refresh.request();
+    }
+
+    @Override
+    public void proposed() {
+        proposedNanos = System.nanoTime();
+    }
+
+    @Override
+    public void ordered() {
+        recordSince(proposedNanos, order);
+    }
+
+    @Override
+    public void read(long stampMillis) {
+        lagMillis = Math.max(0, System.currentTimeMillis() - stampMillis);
+    }
+
+    @Override
+    public @Nullable Trace placed(Job job) {
+        if (Service.isUpkeep(job.invocation().envelope().type())) {
+            return null;
+        }
+        Footprint footprint = job.footprint();
+        boolean sampled = ThreadLocalRandom.current().nextInt(period) == 0;
+        if (sampled) {
+            boolean conflicts = Arrays.stream(latest).filter(Objects::nonNull).anyMatch(footprint::conflictsWith);
+            (conflicts ? conflicting : independent).increment();
+            hotKeys.add(footprint);
+        }
+        latest[(int) (placed++ % NEIGHBOURS)] = footprint;
+        return sampled ? new Sample(job.isShared()) : null;
+    }
+
+    @Override
+    public void retired(Job job) {
+        if (job.isLoad()) {
+            (!job.isShared() ? alone : job.isAnsweredHere() ? coordinated : joined).increment();
+            if (Objects.requireNonNull(job.outcome()).kind() == Outcome.Kind.FAILED) {
+                failed.increment();
+            }
+        }
+    }
+
+    @Override
+    public void snapshotBegun() {
+        snapshotNanos = System.nanoTime();
+    }
+
+    @Override
+    public void snapshotKept(long bytes) {
+        recordSince(snapshotNanos, snapshots);
+        snapshotBytes = bytes;
+    }
+
+    @Override
+    public void snapshotFailed() {
+        snapshotFailures.increment();
+    }
+
+    @Override
+    public void keysMoved(int keys) {
+        keysMoved.increment(keys);
+    }
+
+    /** Once the loop has stopped. The node's next server can then register the same names. */
+    void remove() {
+        registry.getMeters().stream()
+                .filter(meter -> meter.getId().getName().startsWith("rookery.")
+                        && meter.getId().getTags().containsAll(tags.stream().toList()))
+                .forEach(registry::remove);
+    }
+
+    private void refresh() {
+        Vitals before = vitals;
+        vitals = source.get();
+        if (vitals.position() == before.position() && vitals.unread() == 0) {
+            lagMillis = 0;
+        }
+        period = (int) Math.max(1, (placed - placedAtRefresh) / SAMPLES_PER_REFRESH);
+        placedAtRefresh = placed;
+        List<MultiGauge.Row<?>> rows = hotKeys.hottest().stream()
+                .<MultiGauge.Row<?>>map(hot -> MultiGauge.Row.of(Tags.of("key", Text.line(hot.key())), hot.share()))
+                .toList();
+        heat.register(rows, true);
+        hotKeys.fade(HEAT_KEPT_PER_REFRESH);
+        refresh.request();
+    }
+
+    private static Tags tagsOf(ClusterConfig config, Node self) {
+        String partition = self.partition() == Node.ORACLE ? "oracle" : Integer.toString(self.partition());
+        return Tags.of("cluster", config.name(), "partition", partition, "node", self.name());
+    }
+
+    /** The start is null if it came before these meters. */
+    private static void recordSince(@Nullable Long startNanos, Timer timer) {
+        if (startNanos != null) {
+            timer.record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private Counter counter(String name, String description, String... more) {
+        return Counter.builder("rookery." + name).description(description).tags(tags.and(more)).register(registry);
+    }
+
+    private Timer stage(String stage) {
+        return Timer.builder("rookery.stage")
+                .description("The time that commands spend in a stage")
+                .tags(tags.and("stage", stage))
+                .serviceLevelObjectives(BUCKETS)
+                .register(registry);
+    }
+
+    private void depth(String queueName, ToDoubleFunction<Vitals> value) {
+        gauge("queue", "What waits in a queue", value, "queue", queueName);
+    }
+
+    private void gauge(String name, String description, ToDoubleFunction<Vitals> value, String... more) {
+        Gauge.builder("rookery." + name, () -> value.applyAsDouble(vitals)).description(description).tags(tags.and(more)).register(registry);
+    }
+
+    /** The scheduler and the mailbox of finished jobs order its calls. */
+    private final class Sample implements Trace {
+        private final boolean shared;
+        private final int weight = period;
+        private final long placedNanos = System.nanoTime();
+        private boolean begun;
+        private long firstRunNanos;
+        private long lastRunNanos;
+        private long endNanos;
+
+        Sample(boolean shared) {
+            this.shared = shared;
+        }
+
+        @Override
+        public void runBegins() {
+            lastRunNanos = System.nanoTime();
+            firstRunNanos = begun ? firstRunNanos : lastRunNanos;
+            begun = true;
+        }
+
+        @Override
+        public void lastRunEnded() {
+            endNanos = System.nanoTime();
+        }
+
+        @Override
+        public void retired() {
+            queue.record(firstRunNanos - placedNanos, TimeUnit.NANOSECONDS);
+            execute.record(endNanos - lastRunNanos, TimeUnit.NANOSECONDS);
+            busy.increment((endNanos - lastRunNanos) / 1e9 * weight);
+            if (shared) {
+                fetch.record(lastRunNanos - firstRunNanos, TimeUnit.NANOSECONDS);
+            }
+            recordSince(endNanos, settle);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.rookery.internal.replica;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a replica tells of its work, on its loop. It reads no clock for that, and nothing here has an effect on it. */
+public interface Instruments {
+    Instruments NONE = new Instruments() {};
+
+    /** Follows one job. The first two are called by its worker. */
+    interface Trace {
+        void runBegins();
+
+        void lastRunEnded();
+
+        void retired();
+    }
+
+    /** A leader has sent a batch, which is its only one on the way. */
+    default void proposed() {}
+
+    /** That batch has come back in the log. */
+    default void ordered() {}
+
+    /** The sequencer has come to an entry that its leader stamped at that time. */
+    default void read(long stampMillis) {}
+
+    /** A job is being handed to the scheduler. Most are not followed. */
+    default @Nullable Trace placed(Job job) {
+        return null;
+    }
+
+    default void retired(Job job) {}
+
+    default void snapshotBegun() {}
+
+    default void snapshotKept(long bytes) {}
+
+    default void snapshotFailed() {}
+
+    /** Keys have left for another partition. */
+    default void keysMoved(int keys) {}
+}
