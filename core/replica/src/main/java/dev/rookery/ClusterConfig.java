@@ -46,8 +46,10 @@ public final class ClusterConfig {
     private final Execution execution;
     private final PlacementKind placement;
     private final Repartitioning repartitioning;
-    private final int initialPartitions;
-    private final NavigableMap<Integer, List<Node>> groups;
+    private final @Nullable Path tls;
+private final @Nullable String identity;
+private final boolean allowPlaintext;
+private final int initialPartitions; private final NavigableMap<Integer, List<Node>> groups;
 
     private ClusterConfig(Builder builder) {
         name = builder.name;
@@ -66,7 +68,7 @@ public final class ClusterConfig {
         execution = builder.execution;
         placement = builder.placement;
         repartitioning = builder.repartitioning;
-        groups = group(builder.nodes);
+        tls = builder.tls; identity = builder.identity; allowPlaintext = builder.allowPlaintext; groups = group(builder.nodes);
         boolean given = placement == PlacementKind.DYNAMIC && builder.initialPartitions > 0;
         initialPartitions = given ? builder.initialPartitions : groups.lastKey() + 1;
         for (int partition = 0; partition < initialPartitions && !given; partition++) {
@@ -168,7 +170,13 @@ public static ClusterConfig load(Path file, Map<String, String> environment) {
         return repartitioning;
     }
 
-    /** How many partitions the cluster had at its first start. */
+    public Optional<Path> tls() { return Optional.ofNullable(tls); }
+
+public Optional<String> identity() { return Optional.ofNullable(identity); }
+
+public boolean allowPlaintext() { return allowPlaintext; }
+
+/** How many partitions the cluster had at its first start. */
     public int initialPartitions() {
         return initialPartitions;
     }
@@ -217,7 +225,7 @@ public static ClusterConfig load(Path file, Map<String, String> environment) {
                 .nodes(nodes());
         builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
         builder.workers = workers;
-        builder.app = app;
+        builder.app = app; builder.tls = tls; builder.identity = identity; builder.allowPlaintext = allowPlaintext;
         builder.dataDirectory = dataDirectory;
         return builder;
     }
@@ -278,8 +286,10 @@ public static ClusterConfig load(Path file, Map<String, String> environment) {
         private Execution execution = Execution.EXCHANGE;
         private PlacementKind placement = PlacementKind.STATIC;
         private Repartitioning repartitioning = Repartitioning.defaults();
-        private int initialPartitions;
-        private List<Node> nodes = List.of();
+        private @Nullable Path tls;
+private @Nullable String identity;
+private boolean allowPlaintext;
+private int initialPartitions; private List<Node> nodes = List.of();
 
         private Builder() {}
 
@@ -414,7 +424,26 @@ public static ClusterConfig load(Path file, Map<String, String> environment) {
             return this;
         }
 
-        /** All nodes, in any order. A partition of 2f + 1 replicas survives f crashes. */
+        /**
+ * Has all links use mutual TLS. The directory holds the authority's certificate in {@code ca.pem}, and this
+ * process's certificate and key in a file named after its {@link #identity}. Default: no TLS.
+ */
+public Builder tls(Path directory) { this.tls = requireNonNull(directory); return this; }
+
+/**
+ * With TLS, whose certificate this process shows: that in {@code NAME.pem}. A server always shows its node's.
+ * Default: {@code admin} for {@link Admin}, and otherwise {@code client}.
+ */
+public Builder identity(String name) {
+    require(name.matches("\\w[\\w.@-]{0,63}"), "An identity is a letter or digit and up to 63 more, or dots, dashes, underscores or @, not " + Text.quote(name) + ".");
+    this.identity = name;
+    return this;
+}
+
+/** Lets a server listen beyond loopback on a port that has no TLS. Default: false. */
+public Builder allowPlaintext(boolean allowed) { this.allowPlaintext = allowed; return this; }
+
+/** All nodes, in any order. A partition of 2f + 1 replicas survives f crashes. */
         public Builder nodes(List<Node> nodes) {
             this.nodes = List.copyOf(nodes);
             return this;

@@ -1,4 +1,5 @@
 package dev.rookery;
+import java.util.Optional;
 
 import dev.rookery.internal.state.Machine;
 import dev.rookery.internal.state.Service;
@@ -205,7 +206,10 @@ public abstract class StateMachine extends Machine {
         return transaction().random();
     }
 
-    private Transaction transaction() {
+    /** The name in the certificate of the client that sent the command. Empty without TLS, and when a timer fires. */
+protected final Optional<String> caller() { return transaction().caller(); }
+
+private Transaction transaction() {
         return Service.transaction(this);
     }
 }

@@ -17,7 +17,7 @@ class HeartbeatTest {
                 .start()) {
             Node node = cluster.config().nodes().get(0);
             CompletableFuture<Frame> heard = new CompletableFuture<>();
-            try (NettyLoop loop = new NettyLoop("test", true, heard::completeExceptionally)) {
+            try (NettyLoop loop = new NettyLoop("test", true, null, heard::completeExceptionally)) {
                 loop.execute(() -> loop.connect(node, heard::complete)
                         .send(new Frame.Hello(Frame.VERSION, cluster.config().name(), 1, node.name(), 50)));
 

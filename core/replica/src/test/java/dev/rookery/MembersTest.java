@@ -176,7 +176,7 @@ class MembersTest {
                 CompletableFuture.supplyAsync(() -> cluster.start("p0r0"), task -> new Thread(task).start());
 
         try (OutputStream opened = Files.newOutputStream(pipe);
-                NettyLoop loop = new NettyLoop("test", true, cause -> {})) {
+                NettyLoop loop = new NettyLoop("test", true, null, cause -> {})) {
             CompletableFuture<Frame> answer = new CompletableFuture<>();
             loop.execute(() -> Inquiry.ask(
                     loop, cluster.config(), cluster.config().node("p0r0"), new Upkeep.AskStanding(), answer::complete));

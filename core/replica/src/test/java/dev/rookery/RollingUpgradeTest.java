@@ -171,7 +171,7 @@ class RollingUpgradeTest {
     private static Bytes timerOf(Service service) {
         Store store = new Store();
         service.execute(
-                new Invocation(CommandType.of(Timed.Arm.class).envelope(new Timed.Arm()), 0, 0),
+                new Invocation(CommandType.of(Timed.Arm.class).envelope(new Timed.Arm()), 0, 0, Invocation.NOBODY),
                 new LocalView(service, store, Capture.none(), new ArrayList<>()));
         return service.encode(store.timers().values().iterator().next());
     }

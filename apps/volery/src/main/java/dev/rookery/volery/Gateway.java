@@ -1,4 +1,10 @@
 package dev.rookery.volery;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import javax.net.ssl.SSLException;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.ClientAuth;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.volery.gateway.Hub;
@@ -52,7 +58,10 @@ public final class Gateway implements AutoCloseable {
         private int maxConnections = DEFAULT_MAX_CONNECTIONS;
         private long maxHeldBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
 
-        private Builder(ClusterConfig config) {
+        private @Nullable Path certificate;
+private @Nullable Path clientAuthority;
+
+private Builder(ClusterConfig config) {
             this.config = config;
         }
 
@@ -65,7 +74,13 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        /** The range into which the timeouts that clients ask for are brought. Default: 4 to 40 seconds, as in ZooKeeper. */
+        /** Has its port speak TLS, with the certificate and the key in this PEM file. Default: plain text. */
+public Builder tls(Path certificateAndKey) { this.certificate = certificateAndKey; return this; }
+
+/** With {@link #tls}, takes only clients whose certificates an authority in this PEM file has issued. */
+public Builder requireClientsOf(Path authority) { this.clientAuthority = authority; return this; }
+
+/** The range into which the timeouts that clients ask for are brought. Default: 4 to 40 seconds, as in ZooKeeper. */
         public Builder sessionTimeouts(Duration min, Duration max) {
             if (min.compareTo(Duration.ofMillis(100)) < 0
                     || min.compareTo(max) > 0
@@ -102,7 +117,8 @@ public final class Gateway implements AutoCloseable {
 
         /**
          * Listens, and returns. The cluster need not be up yet.
-         *
+         * @throws IllegalArgumentException if a certificate cannot be used, or it would listen beyond loopback in plain
+         *     text and the cluster's settings do not allow that
          * @throws UncheckedIOException if the address cannot be bound
          */
         public Gateway start() {
@@ -112,8 +128,27 @@ public final class Gateway implements AutoCloseable {
                             address,
                             (int) minTimeout.toMillis(),
                             (int) maxTimeout.toMillis(),
-                            maxConnections,
-                            maxHeldBytes)));
+                            maxConnections, maxHeldBytes, security()))); }
+
+private @Nullable SslContext security() {
+    if (certificate == null) {
+        if (clientAuthority != null) {
+            throw new IllegalArgumentException("A gateway can check its clients' certificates only over TLS; give it one of its own.");
         }
+        if (!address.getAddress().isLoopbackAddress() && !config.allowPlaintext()) {
+            throw new IllegalArgumentException("The gateway would listen on " + address.getAddress().getHostAddress() + " in plain text; give it a certificate, or on a private network set allow-plaintext.");
+        }
+        return null;
+    }
+    try {
+        SslContextBuilder tls = SslContextBuilder.forServer(certificate.toFile(), certificate.toFile());
+        if (clientAuthority != null) {
+            tls.trustManager(clientAuthority.toFile()).clientAuth(ClientAuth.REQUIRE);
+        }
+        return tls.build();
+    } catch (SSLException | IllegalArgumentException e) {
+        throw new IllegalArgumentException("The gateway cannot set up TLS (" + e.getMessage() + "); give it PEM files, with a key that has no password.", e);
+    }
+}
     }
 }

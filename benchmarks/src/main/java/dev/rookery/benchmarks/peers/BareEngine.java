@@ -85,7 +85,7 @@ public record BareEngine(String engine) implements Subject {
                 config.leaderTimeout(),
                 Files.createTempDirectory(name()).resolve("log"),
                 Checkpoint.START,
-                config.snapshotAfterBytes());
+                config.snapshotAfterBytes(), null);
         return ((EngineProvider.Durable) provider).start(settings, host);
     }
 

@@ -29,7 +29,7 @@ class UpgradeTest {
         CommandType type = CommandType.of(Ring.Walk.class);
 
         Outcome outcome = service.execute(
-                new Invocation(type.envelope(new Ring.Walk()), 0, 0),
+                new Invocation(type.envelope(new Ring.Walk()), 0, 0, Invocation.NOBODY),
                 new LocalView(service, store, Capture.none(), new ArrayList<>()));
 
         assertThat(type.resultOf(new Ring.Walk(), outcome)).isEmpty();

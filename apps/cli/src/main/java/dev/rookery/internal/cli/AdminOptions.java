@@ -29,7 +29,8 @@ final class AdminOptions {
     boolean json;
 
     ClusterConfig config() {
-        return Input.config(file);
+        ClusterConfig config = Input.config(file);
+return config.toBuilder().identity(config.identity().orElse("admin")).build();
     }
 
     <T> T ask(Function<Admin, T> call) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import org.jspecify.annotations.Nullable;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
@@ -31,15 +32,23 @@ final class GatewayOptions {
     @Option(names = "--max-connections", paramLabel = "N", description = "To the gateway. Default: ${DEFAULT-VALUE}.")
     int maxConnections = Gateway.DEFAULT_MAX_CONNECTIONS;
 
-    /** Starts a gateway, and says where it listens. */
+    @Option(names = "--tls-certificate", paramLabel = "FILE", description = "Has the gateway speak TLS, with the certificate and key in this PEM file.")
+@Nullable Path certificate;
+
+@Option(names = "--tls-clients", paramLabel = "FILE", description = "Has it take only clients whose certificates an authority in this PEM file has issued.")
+@Nullable Path clientAuthority;
+
+/** Starts a gateway, and says where it listens. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
             throw new BadCall(
                     "The cluster of " + file + " runs " + app.id() + "; a gateway needs one that runs volery.");
         });
         InetSocketAddress address = new InetSocketAddress(host, Input.inRange("The gateway's port", port, 0, 65_535));
-        try {
-            Gateway gateway = Input.checked(() -> Gateway.of(config)
+        Gateway.Builder builder = Gateway.of(config);
+if (certificate != null) { builder.tls(certificate); }
+if (clientAuthority != null) { builder.requireClientsOf(clientAuthority); }
+try { Gateway gateway = Input.checked(() -> builder
                     .address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)
                     .maxConnections(maxConnections)

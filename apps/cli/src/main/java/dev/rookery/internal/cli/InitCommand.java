@@ -1,4 +1,6 @@
 package dev.rookery.internal.cli;
+import java.util.TreeMap;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,6 +44,7 @@ import picocli.CommandLine.Spec;
 final class InitCommand implements Callable<Integer> {
     private static final int MAX_PORTS = 100;
     private static final int PORTS_PER_NODE = 2;
+private static final String TLS_DIRECTORY = "tls";
 
     @Spec
     CommandSpec spec;
@@ -68,6 +71,9 @@ final class InitCommand implements Callable<Integer> {
             description = "The first of at most 100 ports, two for each node. Default: 7400.")
     int basePort = 7400;
 
+@Option(names = "--tls", description = "Makes an authority, and certificates for the nodes, an admin and a client.")
+boolean tls;
+
     @Override
     public Integer call() {
         requireNonNull(apps.service(app));
@@ -84,8 +90,11 @@ final class InitCommand implements Callable<Integer> {
                 .build();
         Path file = directory.resolve("cluster.yaml");
         write(file, text(config));
-
-        PrintWriter out = spec.commandLine().getOut();
+PrintWriter out = spec.commandLine().getOut();
+if (tls) {
+    issueCertificates(config);
+    out.println("Wrote certificates to " + directory.resolve(TLS_DIRECTORY) + ". Keep " + directory.resolve(Authority.FILE) + " off the servers: it can issue more.");
+}
         out.println("Wrote " + file + ". Start every node, each in a process of its own:");
         String classpath = apps.classpath.isEmpty() ? "" : " --classpath " + shellWord(apps.classpath);
         for (Node node : config.nodes()) {
@@ -100,7 +109,18 @@ final class InitCommand implements Callable<Integer> {
         return 0;
     }
 
-    private List<Node> nodes(boolean withOracle) {
+    private void issueCertificates(ClusterConfig config) {
+    Path certificates = directory.resolve(TLS_DIRECTORY);
+    Authority authority = Authority.create(config.name(), directory.resolve(Authority.FILE), certificates);
+    Map<String, Authority.Role> roles = new TreeMap<>(Map.of("admin", Authority.Role.ADMIN, "client", Authority.Role.CLIENT));
+    config.nodes().forEach(node -> roles.put(node.name(), Authority.Role.REPLICA));
+    roles.forEach((name, role) -> authority.issue(certificates, name, role, List.of(), Authority.DEFAULT_LIFETIME));
+    if (config.app().equals(Optional.of(App.VOLERY.id()))) {
+        authority.issue(certificates, "gateway", Authority.Role.GATEWAY, List.of("localhost", ClusterFile.DEFAULT_HOST), Authority.DEFAULT_LIFETIME);
+    }
+}
+
+private List<Node> nodes(boolean withOracle) {
         int count = (cluster.partitions + (withOracle ? 1 : 0)) * cluster.replicas;
         if (count * PORTS_PER_NODE > MAX_PORTS) {
             throw new BadCall(count + " nodes need more than " + MAX_PORTS + " ports; start with at most "
@@ -134,6 +154,11 @@ final class InitCommand implements Callable<Integer> {
                 %s
                 engine: %s
 
+                # The directory of the certificates for mutual TLS, which "rookery init --tls" makes. Without
+                # them, or with bft-smart, a node listens beyond loopback only if plain text is allowed.
+                %stls: %s
+                # allow-plaintext: true
+
                 # With raft: where each node keeps its data, in a directory of its name. A relative path starts
                 # at this file. A node writes a snapshot when its log has grown by snapshot-after, or by the size
                 # of its last snapshot if that is more.
@@ -158,8 +183,7 @@ final class InitCommand implements Callable<Integer> {
                 %s
                 # p0r1 is replica 1 of partition 0. A partition of 2f + 1 replicas survives f crashes.
                 # A node listens on its host's address only: on port for clients and other partitions,
-                # and on engine-port for its own partition. Links are neither encrypted nor authenticated,
-                # so use loopback or a private network.
+                # and on engine-port for its own partition.
                 nodes:
                 %s
                 """.formatted(
@@ -167,8 +191,7 @@ final class InitCommand implements Callable<Integer> {
                         config.name(),
                         config.app().orElseThrow(),
                         comment(Engines.named(config.engine()).promise()),
-                        config.engine(),
-                        ClusterFile.DEFAULT_DATA,
+                        config.engine(), tls ? "" : "# ", TLS_DIRECTORY, ClusterFile.DEFAULT_DATA,
                         config.snapshotAfterBytes() >> 20,
                         Names.of(config.scheduler()),
                         cluster.workers == null ? "# " : "",

@@ -52,7 +52,7 @@ public final class Main {
         CommandLine rookery = new CommandLine(new Main())
                 .addSubcommand(new DemoCommand())
                 .addSubcommand(new InitCommand())
-                .addSubcommand(new ServerCommand())
+                .addSubcommand(new CertificateCommand()) .addSubcommand(new ServerCommand())
                 .addSubcommand(new StatusCommand())
                 .addSubcommand(new KvCommand(in))
                 .addSubcommand(new VoleryCommand())

@@ -1,4 +1,5 @@
 package dev.rookery.internal.engine;
+import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.List;
  * @param directory the engine's own, which it creates at its first start
  * @param snapshot what the host has loaded; delivery goes on after it
  * @param minLogBytes the least that the log grows between two snapshots
+ * @param credentials null for links in plain text
  */
 public record DurableSettings(
         String group,
@@ -25,7 +27,7 @@ public record DurableSettings(
         Duration leaderTimeout,
         Path directory,
         Checkpoint snapshot,
-        long minLogBytes) {
+        long minLogBytes, @Nullable Credentials credentials) {
     public DurableSettings {
         founders = List.copyOf(founders);
     }

@@ -45,7 +45,7 @@ final class Launch {
                 .setServerId(self.getId())
                 .setGroup(RaftGroup.valueOf(group, founders.contains(self) ? founders : List.of()))
                 .setProperties(Tuning.of(settings))
-                .setParameters(Transport.parameters(readIndex, delivery))
+                .setParameters(Transport.parameters(readIndex, delivery, settings.credentials()))
                 .setStateMachine(delivery)
                 .setOption(first ? RaftStorage.StartupOption.FORMAT : RaftStorage.StartupOption.RECOVER)
                 .build();

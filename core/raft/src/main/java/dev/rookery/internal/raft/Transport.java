@@ -1,4 +1,7 @@
 package dev.rookery.internal.raft;
+import dev.rookery.internal.engine.Credentials;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.grpc.GrpcConfigKeys;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -45,8 +48,11 @@ public final class Transport implements RpcType {
     private static final String READ_INDEX = "rookery.read-index";
     private static final String DELIVERY = "rookery.delivery";
 
-    static Parameters parameters(ReadIndex readIndex, Delivery delivery) {
-        Parameters parameters = new Parameters();
+    static Parameters parameters(ReadIndex readIndex, Delivery delivery, @Nullable Credentials credentials) { Parameters parameters = new Parameters();
+if (credentials != null) {
+    boolean mutual = true;
+    GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(credentials.own(), credentials.peers(), mutual));
+}
         parameters.put(READ_INDEX, readIndex, ReadIndex.class);
         parameters.put(DELIVERY, delivery, Delivery.class);
         return parameters;

@@ -29,8 +29,7 @@ public final class ClusterFile {
             "name",
             "app",
             "engine",
-            "data",
-            "snapshot-after",
+            "tls", "identity", "allow-plaintext", "data", "snapshot-after",
             "scheduler",
             "workers",
             "max-command-size",
@@ -60,7 +59,10 @@ public final class ClusterFile {
     /** A home directory or a variable, as a shell would expand them. */
     private static final Pattern FOR_A_SHELL = Pattern.compile("^~|\\$[\\w{]");
 
-    private ClusterFile() {}
+    private static final Pattern YES = Pattern.compile("(?i)true|yes|on");
+private static final Pattern NO = Pattern.compile("(?i)false|no|off");
+
+private ClusterFile() {}
 
     /** See {@link ClusterConfig#load}. */
     public static ClusterConfig read(Path file, Map<String, String> environment) { Section top = Section.parse(file, content(file), environment);
@@ -76,7 +78,10 @@ public final class ClusterFile {
         top.ifGiven("engine", builder::engine);
         builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));
         top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(path(text))));
-        top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
+        top.ifGiven("tls", text -> builder.tls(file.resolveSibling(certificates(text))));
+top.ifGiven("identity", builder::identity);
+top.ifGiven("allow-plaintext", text -> builder.allowPlaintext(flag(text)));
+top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
         top.ifGiven("scheduler", text -> builder.scheduler(Names.scheduler(text)));
         top.ifGiven("workers", text -> builder.workers(Units.count(text)));
         top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));
@@ -141,7 +146,21 @@ public final class ClusterFile {
         return text;
     }
 
-    /** Nearly any text is a path, so a slip would put the data in a directory that nobody meant. */
+    private static boolean flag(String text) {
+    if (!YES.matcher(text).matches() && !NO.matcher(text).matches()) {
+        throw new IllegalArgumentException(Text.quote(text) + " is neither true nor false.");
+    }
+    return YES.matcher(text).matches();
+}
+
+private static String certificates(String text) {
+    if (YES.matcher(text).matches() || NO.matcher(text).matches()) {
+        throw new IllegalArgumentException("TLS is no switch; name the directory of the certificates, or leave the setting out.");
+    }
+    return path(text);
+}
+
+/** Nearly any text is a path, so a slip would put the data in a directory that nobody meant. */
     private static String path(String text) {
         if (FOR_A_SHELL.matcher(text).find()) {
             throw new IllegalArgumentException(

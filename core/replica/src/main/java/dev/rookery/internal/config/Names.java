@@ -21,7 +21,7 @@ public final class Names {
         return constant("scheduler", name, SchedulerKind.class);
     }
 
-    static <E extends Enum<E>> E constant(String what, String name, Class<E> type) {
+    public static <E extends Enum<E>> E constant(String what, String name, Class<E> type) {
         E[] constants = type.getEnumConstants();
         List<String> names = Arrays.stream(constants).map(Names::of).toList();
         return constants[names.indexOf(choose(what, name, names))];

@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.netty.Tls;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,8 +42,8 @@ public final class ClientHost {
     private final Limits limits;
     private final long timeoutMillis;
     private final Window window;
-    private final NettyLoop loop = new NettyLoop("rookery-client", true, this::loopFailed);
-    private final Callbacks callbacks = new Callbacks(loop);
+    private final NettyLoop loop;
+private final Callbacks callbacks;
     private final Caller caller;
     private final Mailbox<Call> mailbox;
     private final EventFeed.Shared feeds;
@@ -60,7 +61,9 @@ public final class ClientHost {
             boolean ordered,
             boolean followerReads) {
 
-        this.limits = new Limits(config.maxCommandBytes());
+        this.loop = new NettyLoop("rookery-client", true, Tls.of(config), this::loopFailed);
+this.callbacks = new Callbacks(loop);
+this.limits = new Limits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.window = new Window(maxOpenCalls);
         OptionalInt follower =

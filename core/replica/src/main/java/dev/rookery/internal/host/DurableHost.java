@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.netty.Tls;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -38,14 +39,15 @@ final class DurableHost implements Durability {
     private final EngineProvider.Durable provider;
     private final ClusterConfig config;
     private final Node self;
-    private final DataDirectory directory;
+    private final @Nullable Tls tls;
+private final DataDirectory directory;
     /** Those that were opened for reading, so that none outlives the server. */
     private final Set<FileSpool> snapshots = ConcurrentHashMap.newKeySet();
 
     private volatile List<Member> founders;
     private @Nullable Thread admission;
 
-    DurableHost(EngineProvider.Durable provider, ClusterConfig config, Node self) {
+    DurableHost(EngineProvider.Durable provider, ClusterConfig config, Node self, @Nullable Tls tls) { this.tls = tls;
         this.provider = provider;
         this.config = config;
         this.self = self;
@@ -174,7 +176,7 @@ final class DurableHost implements Durability {
                 config.leaderTimeout(),
                 directory.log(),
                 snapshot,
-                config.snapshotAfterBytes());
+                config.snapshotAfterBytes(), tls == null ? null : tls.within(self.partition()));
         DurableEngine started = null;
         try {
             started = provider.start(settings, host);

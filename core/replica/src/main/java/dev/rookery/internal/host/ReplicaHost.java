@@ -1,4 +1,6 @@
 package dev.rookery.internal.host;
+import io.netty.util.NetUtil;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.Instruments;
 
 import static java.util.Objects.requireNonNull;
@@ -68,22 +70,22 @@ private volatile long lastEntryNanos;
     private volatile @Nullable Replica replica;
     private boolean closed;
 
-    private ReplicaHost(ClusterConfig config, Node self, @Nullable DurableHost durable) {
+    private ReplicaHost(ClusterConfig config, Node self, @Nullable Tls tls, @Nullable DurableHost durable) {
         this.durable = durable;
         this.config = config;
         this.self = self;
-        this.loop = new NettyLoop("rookery-" + self.name(), false, this::fail);
+        this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
         this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable);
 this.background =
                 Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
     }
 
-    public static ReplicaHost start(ClusterConfig config, Node self, StateMachine machine) {
-        EngineProvider provider = Engines.named(config.engine());
+    public static ReplicaHost start(ClusterConfig settings, Node self, StateMachine machine) {
+ClusterConfig config = settings.toBuilder().identity(self.name()).build();
+EngineProvider provider = Engines.named(config.engine());
+Tls tls = Exposure.check(config, self, provider);
         ReplicaHost host = new ReplicaHost(
-                config,
-                self,
-                provider instanceof EngineProvider.Durable kind ? new DurableHost(kind, config, self) : null);
+                config, self, tls, provider instanceof EngineProvider.Durable kind ? new DurableHost(kind, config, self, tls) : null);
         try {
             host.open(provider, machine);
         } catch (RuntimeException | Error e) {
@@ -170,7 +172,7 @@ public void close() { release();
                 NodeName.ofGroup(self.partition()) + " of " + config.name() + " (" + Handshake.terms(config) + ")",
                 self.replica(),
                 nodes.stream()
-                        .map(node -> new InetSocketAddress(node.host(), node.enginePort()))
+                        .map(ReplicaHost::engineAddress)
                         .toList(),
                 new Limits(config.maxCommandBytes()).maxEntryBytes(),
                 config.leaderTimeout());
@@ -181,7 +183,14 @@ public void close() { release();
         }
     }
 
-    private CompletableFuture<? extends Engine> engine() {
+    /** A name is left for the engine, which looks it up each time that it dials. */
+private static InetSocketAddress engineAddress(Node node) {
+    return NetUtil.createByteArrayFromIpAddressString(node.host()) == null
+            ? InetSocketAddress.createUnresolved(node.host(), node.enginePort())
+            : new InetSocketAddress(node.host(), node.enginePort());
+}
+
+private CompletableFuture<? extends Engine> engine() {
         return durable == null ? inMemory : durable.engine;
     }
 

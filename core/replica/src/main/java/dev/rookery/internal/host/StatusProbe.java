@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.netty.Tls;
 import java.util.Optional;
 import java.util.Comparator;
 
@@ -49,7 +50,7 @@ private static List<NodeStatus> ask(ClusterConfig config, List<Node> nodes, bool
                 .map(node -> new StatusProbe(node, withDigest, new CompletableFuture<>()))
                 .toList();
         try (NettyLoop loop = new NettyLoop(
-                "rookery-status", true, cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
+                "rookery-status", true, Tls.of(config), cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
             loop.execute(() -> probes.forEach(probe -> {
                 Connection.call(loop, config, probe.node, new Upkeep.AskStatus(withDigest), probe);
                 loop.schedule(DIGEST_PATIENCE_MILLIS, () -> probe.broken("it did not answer in time"));

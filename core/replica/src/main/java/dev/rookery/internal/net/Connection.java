@@ -1,4 +1,5 @@
 package dev.rookery.internal.net;
+import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -86,7 +87,10 @@ public final class Connection implements Link {
     }
 
     @Override
-    public void allowFrames(int maxBytes) {
+    public Peer peer() { return link.peer(); }
+
+@Override
+public void allowFrames(int maxBytes) {
         link.allowFrames(maxBytes);
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.net;
+import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
@@ -17,7 +18,10 @@ public interface Link {
     /** Keeps none of the frame's bytes, so the caller may write over them. */
 void send(Frame frame);
 
-    /** Raises the size limit on incoming frames from {@link Limits#HANDSHAKE_FRAME_BYTES}. */
+    /** Who is at the other end, once a frame has come. */
+default Peer peer() { return Peer.UNKNOWN; }
+
+/** Raises the size limit on incoming frames from {@link Limits#HANDSHAKE_FRAME_BYTES}. */
     void allowFrames(int maxBytes);
 
     /** Stops or resumes reading. Frames that were already read may still arrive. */

@@ -1,4 +1,10 @@
 package dev.rookery.internal.netty;
+import dev.rookery.internal.wire.Text;
+import static java.util.Objects.requireNonNull;
+import javax.net.ssl.SSLException;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.handler.ssl.SslHandler;
+import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.wire.Bytes;
@@ -66,7 +72,12 @@ channel.write(channel.alloc()
     }
 
     @Override
-    public void allowFrames(int maxBytes) {
+    public Peer peer() {
+    return loop.peerOn(requireNonNull(channel));
+}
+
+@Override
+public void allowFrames(int maxBytes) {
         maxFrameBytes = maxBytes;
     }
 
@@ -132,9 +143,11 @@ channel.write(channel.alloc()
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if (cause instanceof Error) {
-            loop.fail(cause);
-        }
-        breakOff(NettyLoop.describe(cause));
+            loop.fail(cause); }
+if (!broken && cause.getCause() instanceof SSLException failure) {
+    hangUp("TLS failed: " + Text.line(Text.cut(NettyLoop.describe(failure), 300)));
+}
+breakOff(NettyLoop.describe(cause));
     }
 
     private void deliver(byte[] frame) {
@@ -146,7 +159,9 @@ channel.write(channel.alloc()
     }
 
     private void reject(String what) {
-        String cause = "it sent bytes that are not Rookery's protocol (" + what + ")";
+        hangUp("it sent bytes that are not Rookery's protocol (" + what + ")"); }
+
+private void hangUp(String cause) {
         LOG.warn("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
         breakOff(cause);
     }

@@ -1,4 +1,8 @@
 package dev.rookery.internal.netty;
+import dev.rookery.internal.wire.MalformedException;
+import java.util.function.Supplier;
+import io.netty.handler.ssl.SslHandler;
+import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Encoder;
@@ -36,13 +40,14 @@ public final class NettyLoop implements Loop, AutoCloseable {
 
 private final EventLoopGroup group;
     private final EventLoop thread;
+private final @Nullable Tls tls;
     private final Consumer<Throwable> onFailure;
     private Encoder scratch = new Encoder();
 private volatile boolean stopped;
     private volatile @Nullable Channel listening;
 
     /** Anything that a task or a listener throws, but for malformed input, goes to {@code onFailure}. */
-    public NettyLoop(String name, boolean daemon, Consumer<Throwable> onFailure) {
+    public NettyLoop(String name, boolean daemon, @Nullable Tls tls, Consumer<Throwable> onFailure) { this.tls = tls;
         this.group =
                 new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
         this.thread = group.next();
@@ -74,7 +79,7 @@ private volatile boolean stopped;
         link.connecting(new Bootstrap()
                 .group(thread)
                 .channel(NioSocketChannel.class)
-                .handler(link)
+                .handler(pipeline(() -> link, secure -> secure.calling(node)))
                 .connect(node.host(), node.port()));
         return link;
     }
@@ -85,13 +90,7 @@ private volatile boolean stopped;
                 .group(thread)
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        channel.pipeline().addLast(new NettyLink(NettyLoop.this, acceptor));
-                    }
-                })
-                .bind(address)
+                .childHandler(pipeline(() -> new NettyLink(this, acceptor), Tls::answering)) .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new IOException(describe(bound.cause()), bound.cause());
@@ -120,7 +119,27 @@ private volatile boolean stopped;
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 
-    /** The frame's bytes, until the next call. */
+    Peer peerOn(Channel channel) {
+    SslHandler handler = channel.pipeline().get(SslHandler.class);
+    if (tls != null && handler == null) {
+        throw new MalformedException("it has hung up");
+    }
+    return tls == null ? Peer.UNKNOWN : tls.peerOf(handler);
+}
+
+private ChannelInitializer<Channel> pipeline(Supplier<NettyLink> link, Function<Tls, SslHandler> side) {
+    return new ChannelInitializer<>() {
+        @Override
+        protected void initChannel(Channel channel) {
+            if (tls != null) {
+                channel.pipeline().addLast(side.apply(tls));
+            }
+            channel.pipeline().addLast(link.get());
+        }
+    };
+}
+
+/** The frame's bytes, until the next call. */
 Bytes encode(Frame frame) {
     frame.write(scratch.clear());
     Bytes bytes = scratch.done();

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Deferred;
@@ -44,7 +45,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
                 new Deferred(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
 
         // Only the log can say whether a session lives: a new leader may not have read all of it.
-        batcher.urgent.add(new LogRecord.Attach(token, wanted), connection);
+        batcher.urgent.add(new LogRecord.Attach(token, wanted, connection.peer()), connection);
     }
 
     /** The log has come to an {@link LogRecord.Attach} of this connection, and has this session for it, or none. */
@@ -129,7 +130,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     /** Also for a busy client, whose commands may be held back for longer than a session lives. */
     private void keepAlive() {
         if (session != null && connection.isOpen()) {
-            batcher.urgent.add(new LogRecord.Attach(token, session.id()), connection);
+            batcher.urgent.add(new LogRecord.Attach(token, session.id(), session.owner()), connection);
             keepAlive.request();
         }
     }

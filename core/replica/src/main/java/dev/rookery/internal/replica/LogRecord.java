@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
@@ -19,7 +20,7 @@ sealed interface LogRecord {
     static LogRecord read(Decoder in) {
         int tag = in.integer();
         return switch (tag) {
-            case 1 -> new Attach(in.number(), in.number());
+            case 1 -> new Attach(in.number(), in.number(), Peer.read(in));
             case 2 ->
                 new Submit(in.number(), in.number(), BitSet.valueOf(in.bytes().toArray()), Requests.read(in));
             case 3 -> new Detach(in.number());
@@ -31,10 +32,10 @@ sealed interface LogRecord {
     }
 
     /** Opens a session or renews one. The token names the connection that waits at the leader, if any does. */
-    record Attach(long token, long session) implements LogRecord {
+    record Attach(long token, long session, Peer caller) implements LogRecord {
         @Override
         public void write(Encoder out) {
-            out.number(1).number(token).number(session);
+            caller.write(out.number(1).number(token).number(session));
         }
     }
 

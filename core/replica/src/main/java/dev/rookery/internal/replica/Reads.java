@@ -90,7 +90,7 @@ final class Reads {
                             serials++,
                             results,
                             outcome -> from.reply(read.number(), outcome));
-                    sequencer.sequenceRead(slot, read.type(), read.body());
+                    sequencer.sequenceRead(slot, read.type(), read.body(), from.caller);
                 }
             }
         }
@@ -158,6 +158,7 @@ final class Reads {
     private final class Reader implements Link.Listener {
         final Connection connection;
         final Frame.Reads purpose;
+final String caller;
         /** It only makes each read's chance its own. */
         final long session = site.environment().nonce();
 
@@ -165,7 +166,7 @@ final class Reads {
 
         Reader(Connection connection, Frame.Reads purpose) {
             this.connection = connection;
-            this.purpose = purpose;
+            this.purpose = purpose; this.caller = connection.peer().name();
             this.outbox = new Outbox(site, connection);
         }
 

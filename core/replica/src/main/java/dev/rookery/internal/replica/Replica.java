@@ -244,8 +244,11 @@ public boolean drain() {
         connection.listen(frame -> {
             throw MalformedException.unexpected(frame);
         });
-        boolean forCommands = purpose instanceof Frame.Attach || purpose instanceof Frame.Reads;
-        if (forCommands && membership.isInDoubt(site().placement())) {
+        String denial = Access.refusal(connection.peer(), purpose, self);
+boolean forCommands = Access.carriesCommands(purpose);
+if (denial != null) {
+    connection.finish(new Frame.Refused(denial));
+} else if (forCommands && membership.isInDoubt(site().placement())) {
             connection.finish(new Frame.Redirect(EngineHost.NO_LEADER));
         } else if (forCommands && !membership.disgrace(site().placement()).isEmpty()) {
             membership.keepPosted(connection);

@@ -60,7 +60,7 @@ site.environment().instruments().read(batch.stampMillis());
             } else if (record instanceof LogRecord.Attach attach) {
                 observer.attached(
                         attach.token(),
-                        attach.session() == Frame.Attach.NEW ? sessions.open() : sessions.touch(attach.session()));
+                        attach.session() == Frame.Attach.NEW ? sessions.open(attach.caller()) : sessions.resume(attach.session(), attach.caller()));
             } else if (record instanceof LogRecord.Detach detach) {
                 sessions.close(detach.session());
             } else if (record instanceof LogRecord.Cancel cancel) {
@@ -68,7 +68,7 @@ site.environment().instruments().read(batch.stampMillis());
                         cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
             } else if (record instanceof LogRecord.Fire fire) {
                 Invocation invocation = invocation(
-                        Envelope.read(Timer.FIRE, fire.body().copy()), Frame.Attach.NEW, sessions.nextFiring());
+                        Envelope.read(Timer.FIRE, fire.body().copy()), Frame.Attach.NEW, sessions.nextFiring(), Invocation.NOBODY);
                 crossing.sequence(invocation, Slot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
             }
         }
@@ -106,7 +106,7 @@ site.environment().instruments().read(batch.stampMillis());
     }
 
     /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
-    void sequenceRead(Slot slot, String type, Bytes body) {
+    void sequenceRead(Slot slot, String type, Bytes body, String caller) {
         if (!site.service().knows(type)
                 || Service.isUpkeep(type)
                 || !site.dispatcher().hasRoom()) {
@@ -124,7 +124,7 @@ site.environment().instruments().read(batch.stampMillis());
             return;
         }
         long seed = Invocation.seedOf(site.self().partition(), slot.sessionId(), slot.number());
-        crossing.sequence(new Invocation(envelope, Invocation.NO_TIME, seed), slot);
+        crossing.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
     }
 
     /** The command; or null if it is refused, and then the slot has its answer. */
@@ -148,11 +148,16 @@ site.environment().instruments().read(batch.stampMillis());
     }
 
     private void sequence(Session session, Slot slot, String type, Bytes body) {
+String denial = Access.refusal(session.owner(), type);
+if (denial != null) {
+    slot.answer(Outcome.refused(denial));
+    return;
+}
         Envelope envelope = admit(slot, type, body);
         if (envelope == null) {
             return;
         }
-        crossing.sequence(invocation(envelope, session.id(), slot.number()), slot);
+        crossing.sequence(invocation(envelope, session.id(), slot.number(), session.owner().name()), slot);
         if (slot.place() != Slot.NOWHERE) {
             session.tookItsTurn(slot.number());
             if (type.equals(Service.SUBSCRIBE)) {
@@ -199,8 +204,8 @@ site.environment().instruments().read(batch.stampMillis());
         }
     }
 
-    private Invocation invocation(Envelope envelope, long session, long number) {
+    private Invocation invocation(Envelope envelope, long session, long number, String caller) {
         return new Invocation(
-                envelope, sessions.nowMillis(), Invocation.seedOf(site.self().partition(), session, number));
+                envelope, sessions.nowMillis(), Invocation.seedOf(site.self().partition(), session, number), caller);
     }
 }

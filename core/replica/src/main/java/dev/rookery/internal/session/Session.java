@@ -1,4 +1,5 @@
 package dev.rookery.internal.session;
+import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
@@ -42,6 +43,7 @@ public final class Session {
     long touchedMillis;
 
     private final long id;
+private final Peer owner;
     private final Subscriptions all;
     private final Allowance allowance;
     private final ArrayDeque<Slot> slots = new ArrayDeque<>();
@@ -53,14 +55,14 @@ public final class Session {
     private @Nullable Recipient recipient;
     private @Nullable Slot untakenAtLastLook;
 
-    Session(long id, Subscriptions all, Allowance allowance) {
+    Session(long id, Peer owner, Subscriptions all, Allowance allowance) { this.owner = owner;
         this.allowance = allowance;
         this.id = id;
         this.all = all;
     }
 
     static Session read(Decoder in, Subscriptions all, Allowance allowance) {
-        Session session = new Session(in.number(), all, allowance);
+        Session session = new Session(in.number(), Peer.read(in), all, allowance);
         session.highestNumber = in.number();
         session.lastInTurn = in.number();
         session.touchedMillis = in.number();
@@ -74,8 +76,11 @@ public final class Session {
         return id;
     }
 
-    /**
-     * The slot for a new command, or null for a repeat.
+    /** Who opened it. Nobody else can use it. */
+public Peer owner() { return owner; }
+
+/**
+ * The slot for a new command, or null for a repeat.
      *
      * @throws MalformedException if the client has more commands open than any client may
      */
@@ -189,9 +194,9 @@ public final class Session {
     }
 
     Saved save() {
-        Encoder head = new Encoder()
-                .number(id)
-                .number(highestNumber)
+        Encoder head = new Encoder().number(id);
+owner.write(head);
+head.number(highestNumber)
                 .number(lastInTurn)
                 .number(touchedMillis);
         subscriptions

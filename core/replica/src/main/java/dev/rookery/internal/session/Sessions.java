@@ -1,4 +1,5 @@
 package dev.rookery.internal.session;
+import dev.rookery.internal.wire.Peer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -101,17 +102,23 @@ public Subscriptions subscriptions() {
     }
 
     /** A new session, or null if there are too many. */
-    public @Nullable Session open() {
+    public @Nullable Session open(Peer owner) {
         if (byId.size() >= MAX_SESSIONS) {
             return null;
         }
         // Drawn from the time, so that a cluster that lost its memory does not take an old client for a new one.
         lastId = Math.max(lastId + 1, nowMillis << 16);
-        byId.put(lastId, new Session(lastId, subscriptions, new Allowance(maxResultBytes)));
+        byId.put(lastId, new Session(lastId, owner, subscriptions, new Allowance(maxResultBytes)));
         return touch(lastId);
     }
 
-    /** Gives the session a new lifetime. Null if it is over. */
+    /** As {@link #touch}; but to anyone but its owner, a session is as if it were over. */
+public @Nullable Session resume(long id, Peer caller) {
+    Session session = byId.get(id);
+    return session != null && session.owner().equals(caller) ? touch(id) : null;
+}
+
+/** Gives the session a new lifetime. Null if it is over. */
     public @Nullable Session touch(long id) {
         Session session = byId.remove(id);
         if (session != null) {

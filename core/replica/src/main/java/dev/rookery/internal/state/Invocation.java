@@ -8,18 +8,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A logged command, with the time and the chance that belong to it on every replica of every destination. */
-public record Invocation(Envelope envelope, long nowMillis, long seed) {
+/** A logged command, with the time, the chance and the caller that belong to it on every replica of every destination. */
+public record Invocation(Envelope envelope, long nowMillis, long seed, String caller) {
+/** The caller of a timer's command, and of any in a cluster without TLS. */
+public static final String NOBODY = "";
     /** The time of a read that has skipped the log. No clock would fit with the times of the writes around it. */
     public static final long NO_TIME = Long.MIN_VALUE;
 
     public void write(Encoder out) {
-        out.text(envelope.type()).bytes(envelope.body()).number(nowMillis).number(seed);
+        out.text(envelope.type()).bytes(envelope.body()).number(nowMillis).number(seed).text(caller);
     }
 
     /** The result has bytes of its own, since it may be kept while another partition is down. */
     public static Invocation read(Decoder in) {
-        return new Invocation(Envelope.read(in.text(), in.bytes().copy()), in.number(), in.number());
+        return new Invocation(Envelope.read(in.text(), in.bytes().copy()), in.number(), in.number(), in.text());
     }
 
     /** The seed of a session's command, or with no session of a partition's timer. No two are likely to have the same. */
@@ -39,7 +41,7 @@ public record Invocation(Envelope envelope, long nowMillis, long seed) {
                     steps.add(new Invocation(
                             new Envelope(envelope.type(), own, envelope.payload()),
                             nowMillis,
-                            seed * 0x9E3779B97F4A7C15L + from));
+                            seed * 0x9E3779B97F4A7C15L + from, caller));
                 }
                 from = to;
             }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.state;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -161,7 +162,11 @@ public final class Transaction {
         return Instant.ofEpochMilli(invocation.nowMillis());
     }
 
-    public RandomGenerator random() {
+    public Optional<String> caller() {
+    return invocation.caller().equals(Invocation.NOBODY) ? Optional.empty() : Optional.of(invocation.caller());
+}
+
+public RandomGenerator random() {
         if (random == null) {
             // Random's algorithm is fixed by its specification, so replicas on different JVMs agree. Its first draws
             // follow the seed closely, hence the stirring.

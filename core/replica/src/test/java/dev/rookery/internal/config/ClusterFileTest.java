@@ -150,7 +150,10 @@ void aVariableOverridesOrAddsItsSettingAndIsNamedIfItIsWrong() throws IOExceptio
             speculative       | off                    | 20 | no effect while caching is off
             objects: 500      | objects: 0             | 20 | 1 to 1048576 objects
             1MiB              | 5MiB                   | 21 | between a byte and 4 MiB
-            disks/one         | ~/rookery              | 22 | without ~ or variables
+            app: kv | tls: On | 3 | name the directory
+        app: kv | allow-plaintext: maybe | 3 | neither true nor false
+        app: kv | identity: ../admin | 3 | not "../admin"
+        disks/one | ~/rookery              | 22 | without ~ or variables
             disks/one         | /srv/${USER}           | 22 | without ~ or variables
             disks/one         | $HOME/rookery          | 22 | without ~ or variables
             disks/one         | “disks/one”            | 22 | curly quotes
@@ -191,7 +194,7 @@ void aVariableOverridesOrAddsItsSettingAndIsNamedIfItIsWrong() throws IOExceptio
 
     @Test
     void aLaterVersionIsNamedBeforeItsUnknownSettings() {
-        assertThatThrownBy(() -> load("tls: on\nversion: 2")).hasMessageContaining(":2: The file has version \"2\"");
+        assertThatThrownBy(() -> load("quorum: all\nversion: 2")).hasMessageContaining(":2: The file has version \"2\"");
     }
 
     @Test

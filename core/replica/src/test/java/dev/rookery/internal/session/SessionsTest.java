@@ -1,4 +1,5 @@
 package dev.rookery.internal.session;
+import dev.rookery.internal.wire.Peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -52,7 +53,7 @@ class SessionsTest {
     @BeforeEach
     void open() {
         sessions.advance(clockMillis, true);
-        session = sessions.open();
+        session = sessions.open(Peer.UNKNOWN);
         session.attach(listener);
     }
 
@@ -84,7 +85,7 @@ class SessionsTest {
     @Test
     void exactlyTheResultsThatAreNotAcknowledgedAreKept() {
         Seeds.forAll(100, random -> {
-            Session own = sessions.open();
+            Session own = sessions.open(Peer.UNKNOWN);
             TreeSet<Long> open = new TreeSet<>();
             long highestEnded = 0;
             for (long number = 1; number < 60; number++) {
@@ -104,7 +105,7 @@ class SessionsTest {
 
     @Test
     void aQuietSessionExpiresAndOneThatIsTouchedDoesNot() {
-        long busy = sessions.open().id();
+        long busy = sessions.open(Peer.UNKNOWN).id();
         pass(LIFETIME_MILLIS);
         assertThat(listener.heard).isEmpty();
         sessions.touch(busy);
@@ -145,23 +146,23 @@ class SessionsTest {
         Sessions reborn = new Sessions(Duration.ofMillis(LIFETIME_MILLIS), 1 << 20);
         reborn.advance(clockMillis + 1, true);
 
-        assertThat(reborn.open().id()).isNotEqualTo(session.id());
+        assertThat(reborn.open(Peer.UNKNOWN).id()).isNotEqualTo(session.id());
     }
 
     @Test
     void sessionsAndTheirOpenCommandsAreBounded() {
         for (int i = 1; i < Sessions.MAX_SESSIONS; i++) {
-            sessions.open();
+            sessions.open(Peer.UNKNOWN);
         }
         for (int number = 1; number <= Limits.MAX_OPEN_CALLS; number++) {
             session.accept(number, Turn.ANY);
         }
 
-        assertThat(sessions.open()).isNull();
+        assertThat(sessions.open(Peer.UNKNOWN)).isNull();
         assertThatExceptionOfType(MalformedException.class)
                 .isThrownBy(() -> session.accept(Limits.MAX_OPEN_CALLS + 1, Turn.ANY));
         sessions.close(session.id());
-        assertThat(sessions.open()).isNotNull();
+        assertThat(sessions.open(Peer.UNKNOWN)).isNotNull();
     }
 
     @Test

@@ -1,4 +1,5 @@
 package dev.rookery.internal.snapshot;
+import dev.rookery.internal.wire.Peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -52,7 +53,7 @@ class SnapshotTest {
     @Test
     void objectsSessionsAndThePositionComeBackFromSmallBlocks() {
         sessions.advance(5000, true);
-        Session session = sessions.open();
+        Session session = sessions.open(Peer.UNKNOWN);
         session.accept(1, Turn.ANY).answer(Outcome.failed(new ArithmeticException("kept")));
         session.accept(2, Turn.ANY);
         List<Item> items = items(new Random(1));
@@ -76,7 +77,7 @@ class SnapshotTest {
                 .isEqualTo(sessions.find(session.id(), 1).outcome());
         assertThat(target.sessions.find(session.id(), 2).outcome()).isNull();
         assertThat(target.sessions.touch(session.id()).accept(2, Turn.ANY)).isNull();
-        assertThat(target.sessions.open().id()).isEqualTo(sessions.open().id());
+        assertThat(target.sessions.open(Peer.UNKNOWN).id()).isEqualTo(sessions.open(Peer.UNKNOWN).id());
     }
 
     @Test
@@ -178,7 +179,7 @@ class SnapshotTest {
 
     private static String digestWith(Outcome outcome) {
         Sessions one = new Sessions(Duration.ofMinutes(1), 1 << 20);
-        one.open().accept(1, Turn.ANY).answer(outcome);
+        one.open(Peer.UNKNOWN).accept(1, Turn.ANY).answer(outcome);
         return digest(List.of(), one);
     }
 

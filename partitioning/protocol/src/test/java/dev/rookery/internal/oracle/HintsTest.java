@@ -85,7 +85,7 @@ class HintsTest {
 
     private void run(long millis, Command<Void> command) {
         Invocation invocation =
-                new Invocation(CommandType.of(command.getClass()).envelope(command), millis, 0);
+                new Invocation(CommandType.of(command.getClass()).envelope(command), millis, 0, Invocation.NOBODY);
         assertThat(oracle.execute(invocation, new LocalView(oracle, store, Capture.none(), new ArrayList<>()))
                         .kind())
                 .isEqualTo(Outcome.Kind.DONE);

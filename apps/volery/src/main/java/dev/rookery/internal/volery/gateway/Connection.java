@@ -67,7 +67,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.hub = hub;
         this.channel = channel;
         this.address = (InetSocketAddress) channel.remoteAddress();
-        channel.pipeline().addLast(frames, this);
+        if (hub.settings.tls() != null) {
+    channel.pipeline().addLast(hub.settings.tls().newHandler(channel.alloc()));
+}
+channel.pipeline().addLast(frames, this);
     }
 
     @Override

@@ -1,7 +1,9 @@
 package dev.rookery.internal.volery.gateway;
+import org.jspecify.annotations.Nullable;
+import io.netty.handler.ssl.SslContext;
 
 import java.net.InetSocketAddress;
 
 /** See {@link dev.rookery.volery.Gateway.Builder}. */
 public record Settings(
-        InetSocketAddress address, int minTimeoutMillis, int maxTimeoutMillis, int maxConnections, long maxHeldBytes) {}
+        InetSocketAddress address, int minTimeoutMillis, int maxTimeoutMillis, int maxConnections, long maxHeldBytes, @Nullable SslContext tls) {}

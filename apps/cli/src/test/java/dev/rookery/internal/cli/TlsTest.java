@@ -1,0 +1,311 @@
+package dev.rookery.internal.cli;
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.BackupStep;
+import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.wire.Turn;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.StateMachine;
+import java.util.stream.Stream;
+import dev.rookery.Admin;
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.Node;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.net.Handshake;
+import dev.rookery.PlacementKind;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Requests;
+import dev.rookery.PRObject;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.rookery.internal.netty.Pem;
+import dev.rookery.internal.netty.Tls;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.Command;
+import dev.rookery.Server;
+import dev.rookery.Client;
+import dev.rookery.volery.Gateway;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One cluster with TLS: two partitions and the oracle, each of two replicas. */
+class TlsTest {
+    record SignIn(List<String> keys) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(keys);
+        }
+    }
+
+    record Visitors(String key) implements Command<String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(key);
+        }
+    }
+
+    static final class Page extends PRObject {
+        String visitor = "";
+    }
+
+    public static final class GuestBook extends StateMachine {
+        public GuestBook() {
+            stores(Page.class);
+            onVoid(SignIn.class, in -> in.keys().forEach(key -> write(Page.class, key).visitor = caller().orElseThrow()));
+            on(Visitors.class, ask -> read(Page.class, ask.key()).visitor + ", seen by " + caller().orElseThrow());
+        }
+    }
+
+    @TempDir
+    static Path directory;
+
+    private static Servers servers;
+
+    @BeforeAll
+    static void start() throws IOException {
+        servers = new Servers(directory.resolve("own"), 2, 2, "dynamic", "--tls");
+        servers.set("app", GuestBook.class.getName());
+        Call.rookery("certificate", "--config", servers.file, "ann@shop").lines();
+        servers.startAllHere();
+    }
+
+    @AfterAll
+    static void stop() {
+        servers.close();
+    }
+
+    @Test
+    void everyPartitionOfACommandSeesWhoCalledAndAnAdminCanOperate() {
+        List<String> keys = List.of("a", "b", "c", "d", "e", "f", "g", "h");
+        try (Client ann = Client.connect(as("ann@shop"));
+                Client other = Client.connect(servers.config())) {
+            ann.call(new SignIn(keys));
+
+            assertThat(keys).allSatisfy(key -> assertThat(other.call(new Visitors(key))).isEqualTo("ann@shop, seen by client"));
+        }
+        assertThat(servers.awaitAgreement().get("partitions").findValues("keys")).hasSize(2).allMatch(count -> count.asInt() > 0);
+        assertThat(Admin.of(servers.config()).backup(directory.resolve("backup"))).isEqualTo(keys.size());
+        Call.rookery("repartition", "--config", servers.file).lines();
+        Call.rookery("member", "transfer", "--config", servers.file, "--to", "p1r1").lines();
+    }
+
+    @Test
+    void aClientCanNeitherActAsAReplicaNorOperate() throws InterruptedException {
+        List<Frame> forReplicas = List.of(
+                new Frame.Join(1, Handshake.terms(servers.config())),
+                new Upkeep.AskSnapshot(0),
+                new Upkeep.AskDigest(0, true, 0, 1),
+                new Upkeep.Members(1, Roster.EMPTY));
+        List<Frame> forAdmins = List.of(new Upkeep.AskStanding(), new Upkeep.AskBackup(1), new Upkeep.ChangeMembers(1, null), new Upkeep.HandOver(1));
+        for (Frame purpose : forReplicas) {
+            assertDenied("client", "p0r0", purpose);
+            assertDenied("admin", "p0r0", purpose);
+        }
+        for (Frame purpose : forAdmins) {
+            assertDenied("client", "p0r0", purpose);
+        }
+        assertDenied("client", "o0", new Frame.Attach(Frame.Attach.NEW));
+        assertDenied("o0", "p0r0", forReplicas.get(0));
+    }
+
+    @Test
+    void aClientCannotSendTheLibrarysOwnCommands() throws InterruptedException {
+        try (Probe client = new Probe(as("client"), leader(), new Frame.Attach(Frame.Attach.NEW))) {
+            assertThat(client.next()).isInstanceOf(Frame.Accepted.class);
+            List<String> types = List.of(Service.CHANGE, Service.SURVEY, "rookery.Mark", "rookery.BeginRestore", "rookery.Load", "rookery.EndRestore");
+            for (int i = 0; i < types.size(); i++) {
+                Encoder command = new Encoder();
+                Requests.add(command, i + 1, i, Turn.ANY, new Envelope("", Footprint.everything(), Bytes.EMPTY).body());
+                client.send(new Frame.Submit(new Requests(0, List.of(), types, 1, command.done())));
+
+                Decoder reply = new Decoder(((Frame.Replies) client.next()).outcomes());
+                assertThat(reply.number()).isEqualTo(i + 1);
+                assertThat(Outcome.read(reply).reason()).contains("does not allow this");
+            }
+        }
+    }
+
+    @Test
+    void aSessionIsOnlyForTheCertificateThatOpenedIt() throws InterruptedException {
+        Node leader = leader();
+        try (Probe ann = new Probe(as("ann@shop"), leader, new Frame.Attach(Frame.Attach.NEW))) {
+            Frame resume = new Frame.Attach(((Frame.Accepted) ann.next()).session());
+
+            assertThat(answer(as("client"), leader, resume)).isInstanceOf(Frame.Expired.class);
+            assertThat(answer(as("ann@shop"), leader, resume)).isInstanceOf(Frame.Accepted.class);
+        }
+    }
+
+    @Test
+    void aCallerWithoutACertificateOfTheAuthorityGetsNoAnswer() throws Exception {
+        ClusterConfig config = servers.config();
+        Node node = config.node("p0r0");
+        Path forged = directory.resolve("forged");
+        Authority.create(config.name(), directory.resolve("forger.pem"), forged).issue(forged, "client", Authority.Role.ADMIN, List.of(), Duration.ofDays(1));
+        Files.writeString(forged.resolve("ca.pem"), Files.readString(forged.resolve("ca.pem")) + Files.readString(file("ca")));
+        Frame question = new Upkeep.AskStatus(false);
+
+        assertThat(answer(config, node, question)).isInstanceOf(Upkeep.Status.class);
+        assertThat(answer(config.toBuilder().tls(forged).build(), node, question)).isInstanceOf(Probe.Broken.class);
+        assertThat(answer(plain(config).build(), node, question)).isInstanceOf(Probe.Broken.class);
+    }
+
+    @Test
+    void aCallerTakesNoOtherNodeForTheOneThatItWants() throws InterruptedException {
+        Node other = servers.config().node("p0r1");
+        Node impostor = new Node(0, 0, other.host(), other.port(), other.enginePort());
+
+        assertThat(answer(servers.config(), impostor, new Upkeep.AskStatus(false)).toString()).contains("\"p0r1\" is not the one expected");
+    }
+
+    @Test
+    void theEnginesPortTakesOnlyTheReplicasOfItsPartition() throws Exception {
+        assertThat(enginePortAnswers("p0r1")).isTrue();
+        assertThat(enginePortAnswers("p1r0")).isFalse();
+        assertThat(enginePortAnswers("admin")).isFalse();
+    }
+
+    @Test
+    void aFileThatWillNotDoIsNamedWithTheCure() throws IOException {
+        Authority own = Authority.open(servers.config().name(), servers.file.resolveSibling(Authority.FILE));
+        Path files = servers.config().tls().orElseThrow();
+        own.issue(files, "old", Authority.Role.CLIENT, List.of(), Duration.ofHours(-1));
+        Authority.open("another", servers.file.resolveSibling(Authority.FILE)).issue(files, "stranger", Authority.Role.CLIENT, List.of(), Duration.ofDays(1));
+        Files.copy(file("ca"), file("keyless"));
+        Files.writeString(file("windows"), "\uFEFFSubject: client\r\n" + Files.readString(file("client")).replace("\n", "\r\n"));
+
+        Client.connect(as("windows")).close();
+        assertThatThrownBy(() -> Client.connect(as("old"))).hasMessageContainingAll("old.pem", "renew it");
+        assertThatThrownBy(() -> Client.connect(as("stranger"))).hasMessageContainingAll("stranger.pem", "O=another");
+        assertThatThrownBy(() -> Client.connect(as("keyless"))).hasMessageContainingAll("keyless.pem", "PRIVATE KEY");
+        assertThatThrownBy(() -> Client.connect(as("absent"))).hasMessageContainingAll("absent.pem", "no such file");
+        Call.rookery("certificate", "--config", servers.file, "client").assertFailed(2, "already exists");
+        Call.rookery("certificate", "--config", servers.file, "../out").assertFailed(2, "An identity is");
+        assertThat(Files.getPosixFilePermissions(file("client"))).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
+
+    @Test
+    void aServerRefusesAnothersCertificateAndPlainTextBeyondLoopback() throws IOException {
+        Path wrong = Files.createDirectory(directory.resolve("wrong"));
+        Files.copy(file("ca"), wrong.resolve("ca.pem"));
+        Files.copy(file("admin"), wrong.resolve("p0r0.pem"));
+        ClusterConfig config = servers.config();
+        // An address that is set aside for documentation, and is never bound here.
+        List<Node> far = List.of(new Node(0, 0, "192.0.2.1", 7400, 7401));
+
+        assertThatThrownBy(() -> start(config.toBuilder().tls(wrong))).hasMessageContaining("has the admin certificate");
+        assertThatThrownBy(() -> start(plain(config).placement(PlacementKind.STATIC).nodes(far))).hasMessageContainingAll("set up TLS", "allow-plaintext");
+        assertThatThrownBy(() -> start(config.toBuilder().engine("bft-smart").nodes(far))).hasMessageContaining("bft-smart has no TLS");
+        assertThatThrownBy(() -> Gateway.of(config).address(new InetSocketAddress("192.0.2.1", 2181)).start()).hasMessageContaining("allow-plaintext");
+    }
+
+    @Test
+    void aGatewaySpeaksTlsUnderItsHostsNameAndCanDemandCertificates() throws Exception {
+        Call.rookery("certificate", "--config", servers.file, "gate", "--role", "gateway", "--host", "127.0.0.1").lines();
+        KeyManager[] client = {Tls.of(servers.config()).within(0).own()};
+        try (Gateway open = Gateway.of(servers.config()).tls(file("gate")).start();
+                Gateway strict = Gateway.of(servers.config()).tls(file("gate")).requireClientsOf(file("ca")).start()) {
+            assertThat(ruok(open, null)).isEqualTo("imok");
+            assertThat(ruok(strict, client)).isEqualTo("imok");
+            assertThatThrownBy(() -> ruok(strict, null)).isInstanceOf(IOException.class);
+        }
+    }
+
+    private static String ruok(Gateway gateway, KeyManager[] own) throws IOException, GeneralSecurityException {
+        KeyStore trusted = KeyStore.getInstance("JKS");
+        trusted.load(null, null);
+        trusted.setCertificateEntry("ca", Pem.read(file("ca"), "").certificates().get(0));
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(trusted);
+        try (SSLSocket socket = connect(gateway.address().getPort(), own, trust.getTrustManagers())) {
+            SSLParameters parameters = socket.getSSLParameters();
+            parameters.setEndpointIdentificationAlgorithm("HTTPS");
+            socket.setSSLParameters(parameters);
+            socket.getOutputStream().write("ruok".getBytes(US_ASCII));
+            return new String(socket.getInputStream().readAllBytes(), US_ASCII);
+        }
+    }
+
+    /** A server of HTTP/2 speaks first. */
+    private static boolean enginePortAnswers(String identity) throws GeneralSecurityException {
+        Credentials credentials = Tls.of(as(identity)).within(0);
+        try (SSLSocket socket = connect(servers.config().node("p0r0").enginePort(), new KeyManager[] {credentials.own()}, new TrustManager[] {credentials.peers()})) {
+            SSLParameters parameters = socket.getSSLParameters();
+            parameters.setApplicationProtocols(new String[] {"h2"});
+            socket.setSSLParameters(parameters);
+            return socket.getInputStream().read() >= 0;
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+
+    private static SSLSocket connect(int port, KeyManager[] own, TrustManager[] trust) throws IOException, GeneralSecurityException {
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(own, trust, null);
+        return (SSLSocket) context.getSocketFactory().createSocket("127.0.0.1", port);
+    }
+
+    private static void start(ClusterConfig.Builder settings) {
+        Server.start(settings.build(), "p0r0", new GuestBook()).close();
+    }
+
+    private static ClusterConfig.Builder plain(ClusterConfig config) {
+        return ClusterConfig.builder().name(config.name()).placement(config.placement()).nodes(config.nodes());
+    }
+
+    private static ClusterConfig as(String identity) {
+        return servers.config().toBuilder().identity(identity).build();
+    }
+
+    private static Path file(String identity) {
+        return Tls.file(servers.config().tls().orElseThrow(), identity);
+    }
+
+    private static Node leader() {
+        return servers.config().node(await().atMost(Servers.PATIENCE).until(
+            () -> StatusProbe.ask(servers.config(), false).stream().filter(node -> node.partition() == 0 && node.leader()).toList(),
+            leaders -> leaders.size() == 1).get(0).name());
+    }
+
+    private static void assertDenied(String identity, String node, Frame purpose) throws InterruptedException {
+        assertThat(answer(as(identity), servers.config().node(node), purpose).toString()).as("%s: %s", identity, purpose).contains("does not allow this");
+    }
+
+    private static Object answer(ClusterConfig config, Node node, Frame purpose) throws InterruptedException {
+        try (Probe probe = new Probe(config, node, purpose)) {
+            return probe.next();
+        }
+    }
+}

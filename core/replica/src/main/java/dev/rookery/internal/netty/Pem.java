@@ -1,0 +1,94 @@
+package dev.rookery.internal.netty;
+import dev.rookery.internal.wire.Text;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** A file of certificates and keys (RFC 7468). An {@link IllegalArgumentException} names it, and says what is wrong. */
+public final class Pem {
+    private static final int MAX_BYTES = 256 << 10;
+
+    private final Path file;
+    private final String text;
+
+    private Pem(Path file, String text) {
+        this.file = file;
+        this.text = text;
+    }
+
+    /** The cure is for a file that is not there. */
+    public static Pem read(Path file, String cure) {
+        byte[] content;
+        try (InputStream in = Files.newInputStream(file)) {
+            content = in.readNBytes(MAX_BYTES + 1);
+        } catch (NoSuchFileException e) {
+            throw refusal(file, "There is no such file; " + cure);
+        } catch (IOException e) {
+            throw refusal(file, e instanceof AccessDeniedException ? "This user may not read the file" : "The file cannot be read: " + e.getMessage());
+        }
+        if (content.length > MAX_BYTES) {
+            throw refusal(file, "The file is over 256 KiB; keep only the certificates that the cluster needs");
+        }
+        return new Pem(file, new String(content, ISO_8859_1));
+    }
+
+    /** At least one. */
+    public List<X509Certificate> certificates() {
+        List<X509Certificate> certificates = new ArrayList<>();
+        try {
+            for (String block : blocks("CERTIFICATE")) {
+                certificates.add((X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(Base64.getMimeDecoder().decode(block))));
+            }
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw refusal("A certificate in it is damaged; copy the file again");
+        }
+        if (certificates.isEmpty()) {
+            throw refusal("It has no \"BEGIN CERTIFICATE\"; save the certificate as PEM, in ASCII");
+        }
+        return certificates;
+    }
+
+    /** That of the first certificate. */
+    public PrivateKey key() {
+        String algorithm = certificates().get(0).getPublicKey().getAlgorithm();
+        List<String> keys = blocks("PRIVATE KEY");
+        if (keys.size() != 1) {
+            throw refusal("It must have one \"BEGIN PRIVATE KEY\"; add the key in PKCS #8, without a password");
+        }
+        try {
+            return KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(keys.get(0))));
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw refusal("Its key is damaged, or not that of its certificate; copy the file again");
+        }
+    }
+
+    IllegalArgumentException refusal(String clause) {
+        return refusal(file, clause);
+    }
+
+    private List<String> blocks(String label) {
+        return Pattern.compile("-----BEGIN " + label + "-----([^-]*+)-----END " + label + "-----").matcher(text).results().map(found -> found.group(1)).toList();
+    }
+
+    private static IllegalArgumentException refusal(Path file, String clause) {
+        return new IllegalArgumentException(Text.line(file + ": " + clause + "."));
+    }
+}
