@@ -15,8 +15,7 @@ public final class RaftProvider implements EngineProvider.Durable {
 
     @Override
     public String promise() {
-        return "Data is kept on disk, and a reply leaves only when a majority of the replicas has synced its command."
-                + " Links between replicas are neither encrypted nor authenticated: keep them on a private network.";
+        return "Data is kept on disk, and a reply leaves only when a majority of the replicas has synced its command.";
     }
 
     @Override
