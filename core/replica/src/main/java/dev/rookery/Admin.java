@@ -1,5 +1,4 @@
 package dev.rookery;
-import dev.rookery.internal.netty.Tls;
 
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.DurableEngine;
@@ -9,6 +8,7 @@ import dev.rookery.internal.host.Operator;
 import dev.rookery.internal.host.Steering;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.netty.Tls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +33,8 @@ public final class Admin {
 
     /** The settings must name at least one present member of each partition concerned. With TLS, their identity must be an admin's. */
     public static Admin of(ClusterConfig config) {
-        return new Admin(config.toBuilder().identity(config.identity().orElse("admin")).build(), Duration.ofMinutes(1));
+        return new Admin(
+                config.toBuilder().identity(config.identity().orElse("admin")).build(), Duration.ofMinutes(1));
     }
 
     /** How long a call waits for a leader or a node. Copying data takes as long as it takes. Default: a minute. */
@@ -148,7 +149,9 @@ public final class Admin {
 
     private <T> T with(BiFunction<Loop, Operator, T> action) {
         try (NettyLoop loop = new NettyLoop(
-                "rookery-admin", true, Tls.of(config),
+                "rookery-admin",
+                true,
+                Tls.of(config),
                 cause -> LoggerFactory.getLogger(Admin.class).error("The call has failed", cause))) {
             return action.apply(loop, new Operator(loop, config, loop::isStopped));
         }

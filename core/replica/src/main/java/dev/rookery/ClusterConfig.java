@@ -47,9 +47,10 @@ public final class ClusterConfig {
     private final PlacementKind placement;
     private final Repartitioning repartitioning;
     private final @Nullable Path tls;
-private final @Nullable String identity;
-private final boolean allowPlaintext;
-private final int initialPartitions; private final NavigableMap<Integer, List<Node>> groups;
+    private final @Nullable String identity;
+    private final boolean allowPlaintext;
+    private final int initialPartitions;
+    private final NavigableMap<Integer, List<Node>> groups;
 
     private ClusterConfig(Builder builder) {
         name = builder.name;
@@ -68,7 +69,10 @@ private final int initialPartitions; private final NavigableMap<Integer, List<No
         execution = builder.execution;
         placement = builder.placement;
         repartitioning = builder.repartitioning;
-        tls = builder.tls; identity = builder.identity; allowPlaintext = builder.allowPlaintext; groups = group(builder.nodes);
+        tls = builder.tls;
+        identity = builder.identity;
+        allowPlaintext = builder.allowPlaintext;
+        groups = group(builder.nodes);
         boolean given = placement == PlacementKind.DYNAMIC && builder.initialPartitions > 0;
         initialPartitions = given ? builder.initialPartitions : groups.lastKey() + 1;
         for (int partition = 0; partition < initialPartitions && !given; partition++) {
@@ -98,12 +102,13 @@ private final int initialPartitions; private final NavigableMap<Integer, List<No
      * @throws java.io.UncheckedIOException if the file cannot be read
      */
     public static ClusterConfig load(Path file) {
-        return load(file, System.getenv()); }
+        return load(file, System.getenv());
+    }
 
-/** As {@link #load(Path)}, with these variables in place of the environment's. */
-public static ClusterConfig load(Path file, Map<String, String> environment) {
-    return ClusterFile.read(file, environment);
-}
+    /** As {@link #load(Path)}, with these variables in place of the environment's. */
+    public static ClusterConfig load(Path file, Map<String, String> environment) {
+        return ClusterFile.read(file, environment);
+    }
 
     public String name() {
         return name;
@@ -170,13 +175,19 @@ public static ClusterConfig load(Path file, Map<String, String> environment) {
         return repartitioning;
     }
 
-    public Optional<Path> tls() { return Optional.ofNullable(tls); }
+    public Optional<Path> tls() {
+        return Optional.ofNullable(tls);
+    }
 
-public Optional<String> identity() { return Optional.ofNullable(identity); }
+    public Optional<String> identity() {
+        return Optional.ofNullable(identity);
+    }
 
-public boolean allowPlaintext() { return allowPlaintext; }
+    public boolean allowPlaintext() {
+        return allowPlaintext;
+    }
 
-/** How many partitions the cluster had at its first start. */
+    /** How many partitions the cluster had at its first start. */
     public int initialPartitions() {
         return initialPartitions;
     }
@@ -225,7 +236,10 @@ public boolean allowPlaintext() { return allowPlaintext; }
                 .nodes(nodes());
         builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
         builder.workers = workers;
-        builder.app = app; builder.tls = tls; builder.identity = identity; builder.allowPlaintext = allowPlaintext;
+        builder.app = app;
+        builder.tls = tls;
+        builder.identity = identity;
+        builder.allowPlaintext = allowPlaintext;
         builder.dataDirectory = dataDirectory;
         return builder;
     }
@@ -287,9 +301,10 @@ public boolean allowPlaintext() { return allowPlaintext; }
         private PlacementKind placement = PlacementKind.STATIC;
         private Repartitioning repartitioning = Repartitioning.defaults();
         private @Nullable Path tls;
-private @Nullable String identity;
-private boolean allowPlaintext;
-private int initialPartitions; private List<Node> nodes = List.of();
+        private @Nullable String identity;
+        private boolean allowPlaintext;
+        private int initialPartitions;
+        private List<Node> nodes = List.of();
 
         private Builder() {}
 
@@ -425,25 +440,34 @@ private int initialPartitions; private List<Node> nodes = List.of();
         }
 
         /**
- * Has all links use mutual TLS. The directory holds the authority's certificate in {@code ca.pem}, and this
- * process's certificate and key in a file named after its {@link #identity}. Default: no TLS.
- */
-public Builder tls(Path directory) { this.tls = requireNonNull(directory); return this; }
+         * Has all links use mutual TLS. The directory holds the authority's certificate in {@code ca.pem}, and this
+         * process's certificate and key in a file named after its {@link #identity}. Default: no TLS.
+         */
+        public Builder tls(Path directory) {
+            this.tls = requireNonNull(directory);
+            return this;
+        }
 
-/**
- * With TLS, whose certificate this process shows: that in {@code NAME.pem}. A server always shows its node's.
- * Default: {@code admin} for {@link Admin}, and otherwise {@code client}.
- */
-public Builder identity(String name) {
-    require(name.matches("\\w[\\w.@-]{0,63}"), "An identity is a letter or digit and up to 63 more, or dots, dashes, underscores or @, not " + Text.quote(name) + ".");
-    this.identity = name;
-    return this;
-}
+        /**
+         * With TLS, whose certificate this process shows: that in {@code NAME.pem}. A server always shows its node's.
+         * Default: {@code admin} for {@link Admin}, and otherwise {@code client}.
+         */
+        public Builder identity(String name) {
+            require(
+                    name.matches("\\w[\\w.@-]{0,63}"),
+                    "An identity is a letter or digit and up to 63 more, or dots, dashes, underscores or @, not "
+                            + Text.quote(name) + ".");
+            this.identity = name;
+            return this;
+        }
 
-/** Lets a server listen beyond loopback on a port that has no TLS. Default: false. */
-public Builder allowPlaintext(boolean allowed) { this.allowPlaintext = allowed; return this; }
+        /** Lets a server listen beyond loopback on a port that has no TLS. Default: false. */
+        public Builder allowPlaintext(boolean allowed) {
+            this.allowPlaintext = allowed;
+            return this;
+        }
 
-/** All nodes, in any order. A partition of 2f + 1 replicas survives f crashes. */
+        /** All nodes, in any order. A partition of 2f + 1 replicas survives f crashes. */
         public Builder nodes(List<Node> nodes) {
             this.nodes = List.copyOf(nodes);
             return this;

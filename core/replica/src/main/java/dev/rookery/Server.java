@@ -1,7 +1,7 @@
 package dev.rookery;
-import io.micrometer.core.instrument.MeterRegistry;
 
 import dev.rookery.internal.host.ReplicaHost;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 
@@ -32,23 +32,29 @@ public final class Server implements AutoCloseable {
     }
 
     /** For checks of liveness and readiness. It asks the replica's thread, and waits. */
-public Health health() { return host.attendant().health(); }
+    public Health health() {
+        return host.attendant().health();
+    }
 
-/**
- * Keeps meters named {@code rookery.*} in that registry, until the server stops.
- *
- * @throws IllegalStateException if it has one already
- */
-public void publishMetrics(MeterRegistry registry) { host.attendant().publishMetrics(registry); }
+    /**
+     * Keeps meters named {@code rookery.*} in that registry, until the server stops.
+     *
+     * @throws IllegalStateException if it has one already
+     */
+    public void publishMetrics(MeterRegistry registry) {
+        host.attendant().publishMetrics(registry);
+    }
 
-/**
- * Prepares to {@link #close()}. A leader takes no more commands, answers those that it took, and with {@code raft}
- * has another replica lead, so that clients need not wait for an election. It gives each step about one leader
- * timeout, and skips what cannot be done.
- */
-public void drain() { host.attendant().drain(); }
+    /**
+     * Prepares to {@link #close()}. A leader takes no more commands, answers those that it took, and with {@code raft}
+     * has another replica lead, so that clients need not wait for an election. It gives each step about one leader
+     * timeout, and skips what cannot be done.
+     */
+    public void drain() {
+        host.attendant().drain();
+    }
 
-/** Stops, and waits until its threads and ports are gone. */
+    /** Stops, and waits until its threads and ports are gone. */
     @Override
     public void close() {
         host.close();

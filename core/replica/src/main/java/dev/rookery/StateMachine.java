@@ -1,11 +1,11 @@
 package dev.rookery;
-import java.util.Optional;
 
 import dev.rookery.internal.state.Machine;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Transaction;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -207,9 +207,11 @@ public abstract class StateMachine extends Machine {
     }
 
     /** The name in the certificate of the client that sent the command. Empty without TLS, and when a timer fires. */
-protected final Optional<String> caller() { return transaction().caller(); }
+    protected final Optional<String> caller() {
+        return transaction().caller();
+    }
 
-private Transaction transaction() {
+    private Transaction transaction() {
         return Service.transaction(this);
     }
 }

@@ -1,18 +1,18 @@
 package dev.rookery;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.rookery.internal.netty.Loopback;
 import dev.rookery.scheduling.Footprint;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,11 +66,23 @@ class MonitoringTest {
             assertThat(registry.get("rookery.keys").gauge().value()).isEqualTo(51);
             assertThat(registry.get("rookery.snapshots").timer().count()).isPositive();
         });
-        assertThat(registry.get("rookery.commands").tags("part", "only", "node", "p0r0").counter().count()).isEqualTo(101);
+        assertThat(registry.get("rookery.commands")
+                        .tags("part", "only", "node", "p0r0")
+                        .counter()
+                        .count())
+                .isEqualTo(101);
         assertThat(registry.get("rookery.commands.failed").counter().count()).isOne();
-        assertThat(registry.get("rookery.commands.sampled").tag("conflict", "true").counter().count()).isEqualTo(49);
-        assertThat(List.of("order", "queue", "execute", "settle")).allSatisfy(stage ->
-            assertThat(registry.get("rookery.stage").tag("stage", stage).timer().count()).isGreaterThanOrEqualTo(101));
+        assertThat(registry.get("rookery.commands.sampled")
+                        .tag("conflict", "true")
+                        .counter()
+                        .count())
+                .isEqualTo(49);
+        assertThat(List.of("order", "queue", "execute", "settle"))
+                .allSatisfy(stage -> assertThat(registry.get("rookery.stage")
+                                .tag("stage", stage)
+                                .timer()
+                                .count())
+                        .isGreaterThanOrEqualTo(101));
         assertThat(registry.get("rookery.hot.key").gauges()).singleElement().satisfies(hot -> {
             assertThat(hot.getId().getTag("key")).isEqualTo("hot\\u000a");
             assertThat(hot.value()).isBetween(0.4, 0.6);
@@ -83,7 +95,7 @@ class MonitoringTest {
     @Test
     void aLeaderThatDrainsHandsOverWithNoElectionAndNoCallIsLost() {
         // It also bounds each step of draining, which a busy machine must not cut short.
-ClusterConfig config = settings(3).leaderTimeout(Duration.ofSeconds(10)).build();
+        ClusterConfig config = settings(3).leaderTimeout(Duration.ofSeconds(10)).build();
         assertThat(start(config, "p0r0").health()).isEqualTo(Health.NOT_READY);
         start(config, "p0r1");
         start(config, "p0r2");
@@ -91,7 +103,8 @@ ClusterConfig config = settings(3).leaderTimeout(Duration.ofSeconds(10)).build()
         try (Client client = Client.connect(config)) {
             client.call(new Add("k", 100));
             List<NodeStatus> nodes = ClusterStatus.of(config).nodes();
-            Server leader = servers.get(nodes.indexOf(nodes.stream().filter(NodeStatus::leader).findFirst().orElseThrow()));
+            Server leader = servers.get(nodes.indexOf(
+                    nodes.stream().filter(NodeStatus::leader).findFirst().orElseThrow()));
             CompletableFuture<Void> drained = CompletableFuture.runAsync(leader::drain);
             int calls = 1;
             while (!drained.isDone()) {
@@ -100,8 +113,9 @@ ClusterConfig config = settings(3).leaderTimeout(Duration.ofSeconds(10)).build()
             drained.join();
 
             assertThat(leader.health()).isEqualTo(Health.NOT_READY);
-assertThat(ClusterStatus.of(config).nodes().get(servers.indexOf(leader))).matches(node -> node.up() && !node.leader());
-leader.close();
+            assertThat(ClusterStatus.of(config).nodes().get(servers.indexOf(leader)))
+                    .matches(node -> node.up() && !node.leader());
+            leader.close();
             assertThat(leader.health()).isEqualTo(Health.DOWN);
             assertThat(client.call(new Add("k", 100))).isEqualTo(calls + 1);
         }

@@ -1,18 +1,18 @@
 package dev.rookery.volery;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import javax.net.ssl.SSLException;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.ClientAuth;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.volery.gateway.Hub;
 import dev.rookery.internal.volery.gateway.Settings;
+import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Speaks ZooKeeper's protocol in front of a cluster that runs {@link Volery}. It keeps nothing that a client would miss, so run any
@@ -59,9 +59,9 @@ public final class Gateway implements AutoCloseable {
         private long maxHeldBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
 
         private @Nullable Path certificate;
-private @Nullable Path clientAuthority;
+        private @Nullable Path clientAuthority;
 
-private Builder(ClusterConfig config) {
+        private Builder(ClusterConfig config) {
             this.config = config;
         }
 
@@ -75,12 +75,18 @@ private Builder(ClusterConfig config) {
         }
 
         /** Has its port speak TLS, with the certificate and the key in this PEM file. Default: plain text. */
-public Builder tls(Path certificateAndKey) { this.certificate = certificateAndKey; return this; }
+        public Builder tls(Path certificateAndKey) {
+            this.certificate = certificateAndKey;
+            return this;
+        }
 
-/** With {@link #tls}, takes only clients whose certificates an authority in this PEM file has issued. */
-public Builder requireClientsOf(Path authority) { this.clientAuthority = authority; return this; }
+        /** With {@link #tls}, takes only clients whose certificates an authority in this PEM file has issued. */
+        public Builder requireClientsOf(Path authority) {
+            this.clientAuthority = authority;
+            return this;
+        }
 
-/** The range into which the timeouts that clients ask for are brought. Default: 4 to 40 seconds, as in ZooKeeper. */
+        /** The range into which the timeouts that clients ask for are brought. Default: 4 to 40 seconds, as in ZooKeeper. */
         public Builder sessionTimeouts(Duration min, Duration max) {
             if (min.compareTo(Duration.ofMillis(100)) < 0
                     || min.compareTo(max) > 0
@@ -128,27 +134,36 @@ public Builder requireClientsOf(Path authority) { this.clientAuthority = authori
                             address,
                             (int) minTimeout.toMillis(),
                             (int) maxTimeout.toMillis(),
-                            maxConnections, maxHeldBytes, security()))); }
+                            maxConnections,
+                            maxHeldBytes,
+                            security())));
+        }
 
-private @Nullable SslContext security() {
-    if (certificate == null) {
-        if (clientAuthority != null) {
-            throw new IllegalArgumentException("A gateway can check its clients' certificates only over TLS; give it one of its own.");
+        private @Nullable SslContext security() {
+            if (certificate == null) {
+                if (clientAuthority != null) {
+                    throw new IllegalArgumentException(
+                            "A gateway can check its clients' certificates only over TLS; give it one of its own.");
+                }
+                if (!address.getAddress().isLoopbackAddress() && !config.allowPlaintext()) {
+                    throw new IllegalArgumentException("The gateway would listen on "
+                            + address.getAddress().getHostAddress()
+                            + " in plain text; give it a certificate, or on a private network set allow-plaintext.");
+                }
+                return null;
+            }
+            try {
+                SslContextBuilder tls = SslContextBuilder.forServer(certificate.toFile(), certificate.toFile());
+                if (clientAuthority != null) {
+                    tls.trustManager(clientAuthority.toFile()).clientAuth(ClientAuth.REQUIRE);
+                }
+                return tls.build();
+            } catch (SSLException | IllegalArgumentException e) {
+                throw new IllegalArgumentException(
+                        "The gateway cannot set up TLS (" + e.getMessage()
+                                + "); give it PEM files, with a key that has no password.",
+                        e);
+            }
         }
-        if (!address.getAddress().isLoopbackAddress() && !config.allowPlaintext()) {
-            throw new IllegalArgumentException("The gateway would listen on " + address.getAddress().getHostAddress() + " in plain text; give it a certificate, or on a private network set allow-plaintext.");
-        }
-        return null;
-    }
-    try {
-        SslContextBuilder tls = SslContextBuilder.forServer(certificate.toFile(), certificate.toFile());
-        if (clientAuthority != null) {
-            tls.trustManager(clientAuthority.toFile()).clientAuth(ClientAuth.REQUIRE);
-        }
-        return tls.build();
-    } catch (SSLException | IllegalArgumentException e) {
-        throw new IllegalArgumentException("The gateway cannot set up TLS (" + e.getMessage() + "); give it PEM files, with a key that has no password.", e);
-    }
-}
     }
 }

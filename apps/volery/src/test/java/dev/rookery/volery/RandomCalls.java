@@ -304,10 +304,10 @@ final class RandomCalls {
                 case 18 ->
                     zk.getACL(path(), null, (rc, p, x, acl, stat) -> note("getACL", rc, p, sorted(acl), stat), null);
                 case 19 -> {
-    zk.setACL(lowPath(), acl(), version(), (rc, p, x, stat) -> note("setACL", rc, p, stat), null);
-    // Until it is committed, ZooKeeper checks later writes against the old list.
-    zk.sync("/");
-}
+                    zk.setACL(lowPath(), acl(), version(), (rc, p, x, stat) -> note("setACL", rc, p, stat), null);
+                    // Until it is committed, ZooKeeper checks later writes against the old list.
+                    zk.sync("/");
+                }
                 case 20, 21 -> {
                     List<Op> ops = new ArrayList<>();
                     for (int count = 1 + random.nextInt(4); count > 0; count--) {

@@ -1,6 +1,4 @@
 package dev.rookery.volery;
-import org.apache.zookeeper.data.Stat;
-import org.apache.curator.framework.recipes.locks.StandardLockInternalsDriver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -25,8 +23,10 @@ import org.apache.curator.framework.recipes.barriers.DistributedBarrier;
 import org.apache.curator.framework.recipes.cache.CuratorCache;
 import org.apache.curator.framework.recipes.leader.LeaderLatch;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
+import org.apache.curator.framework.recipes.locks.StandardLockInternalsDriver;
 import org.apache.curator.framework.state.ConnectionState;
 import org.apache.curator.retry.RetryForever;
+import org.apache.zookeeper.data.Stat;
 
 /** Three stock Curator clients at work, while gateways and leaders are stopped and started again by turns. */
 final class Recipes {
@@ -36,7 +36,7 @@ final class Recipes {
 
     private static final String LOCK = "/lock";
 
-private final Site site;
+    private final Site site;
     private final List<Gateway> gateways = new ArrayList<>();
     private final List<CuratorFramework> clients = new ArrayList<>();
     private final List<LeaderLatch> latches = new ArrayList<>();
@@ -147,28 +147,30 @@ private final Site site;
     }
 
     /**
- * If the connection is lost twice during one protected create, Curator 5.9 gives null, whatever the server: its search
- * for the node has marked the create's retry loop as complete. The node may exist or not.
- */
-private static final class PatientDriver extends StandardLockInternalsDriver {
-    @Override
-    public String createsTheLock(CuratorFramework client, String path, byte[] data) throws Exception {
-        String created = super.createsTheLock(client, path, data);
-        if (created != null) {
-            return created;
-        }
-        client.createContainers(LOCK);
-for (String child : client.getChildren().forPath(LOCK)) {
-            Stat stat = client.checkExists().forPath(LOCK + "/" + child);
-            if (stat != null && stat.getEphemeralOwner() == client.getZookeeperClient().getZooKeeper().getSessionId()) {
-                return LOCK + "/" + child;
+     * If the connection is lost twice during one protected create, Curator 5.9 gives null, whatever the server: its search
+     * for the node has marked the create's retry loop as complete. The node may exist or not.
+     */
+    private static final class PatientDriver extends StandardLockInternalsDriver {
+        @Override
+        public String createsTheLock(CuratorFramework client, String path, byte[] data) throws Exception {
+            String created = super.createsTheLock(client, path, data);
+            if (created != null) {
+                return created;
             }
+            client.createContainers(LOCK);
+            for (String child : client.getChildren().forPath(LOCK)) {
+                Stat stat = client.checkExists().forPath(LOCK + "/" + child);
+                if (stat != null
+                        && stat.getEphemeralOwner()
+                                == client.getZookeeperClient().getZooKeeper().getSessionId()) {
+                    return LOCK + "/" + child;
+                }
+            }
+            return createsTheLock(client, path, data);
         }
-        return createsTheLock(client, path, data);
     }
-}
 
-private static DistributedAtomicLong counter(CuratorFramework client) {
+    private static DistributedAtomicLong counter(CuratorFramework client) {
         return new DistributedAtomicLong(client, "/counter", new RetryForever(5));
     }
 

@@ -85,7 +85,8 @@ public record BareEngine(String engine) implements Subject {
                 config.leaderTimeout(),
                 Files.createTempDirectory(name()).resolve("log"),
                 Checkpoint.START,
-                config.snapshotAfterBytes(), null);
+                config.snapshotAfterBytes(),
+                null);
         return ((EngineProvider.Durable) provider).start(settings, host);
     }
 

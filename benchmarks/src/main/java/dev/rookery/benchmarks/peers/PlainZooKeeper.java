@@ -1,6 +1,4 @@
 package dev.rookery.benchmarks.peers;
-import org.apache.zookeeper.metrics.impl.NullMetricsProvider;
-import org.apache.zookeeper.server.ServerMetrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,7 +23,9 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.metrics.impl.NullMetricsProvider;
 import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.ServerMetrics;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class PlainZooKeeper implements Subject {
     /** A session's requests are written and read one at a time, so a single one may not keep the servers busy. */
     private static final int CLIENTS = 16;
+
     private static final int ANY_CONNECTIONS = 0;
     private static final int TICK_MILLIS = 2000;
     private static final int PATIENCE_TICKS = 20;

@@ -30,7 +30,7 @@ final class AdminOptions {
 
     ClusterConfig config() {
         ClusterConfig config = Input.config(file);
-return config.toBuilder().identity(config.identity().orElse("admin")).build();
+        return config.toBuilder().identity(config.identity().orElse("admin")).build();
     }
 
     <T> T ask(Function<Admin, T> call) {

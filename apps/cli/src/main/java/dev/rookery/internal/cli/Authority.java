@@ -1,10 +1,10 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.config.Names;
-import dev.rookery.cli.BadCall;
-import dev.rookery.internal.host.Disk;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.rookery.cli.BadCall;
+import dev.rookery.internal.config.Names;
+import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.netty.Pem;
 import dev.rookery.internal.netty.Tls;
 import io.netty.util.NetUtil;
@@ -14,7 +14,6 @@ import java.math.BigInteger;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
@@ -97,7 +96,10 @@ final class Authority {
                     keys.getPrivate());
             writeSecret(file, certificate, keys.getPrivate());
             Files.createDirectories(directory);
-            Files.writeString(Files.createFile(Tls.file(directory, Tls.AUTHORITY)), pem("CERTIFICATE", certificate.getEncoded()), US_ASCII);
+            Files.writeString(
+                    Files.createFile(Tls.file(directory, Tls.AUTHORITY)),
+                    pem("CERTIFICATE", certificate.getEncoded()),
+                    US_ASCII);
             return new Authority(cluster, certificate, keys.getPrivate());
         } catch (IOException | GeneralSecurityException | OperatorCreationException e) {
             throw failure(file, e);
@@ -107,7 +109,8 @@ final class Authority {
     static Authority open(String cluster, Path file) {
         Pem pem = Pem.read(file, "run this where the authority's key is, or name it with --authority");
         X509Certificate certificate = pem.certificates().get(0);
-        if (certificate.getBasicConstraints() < 0 || !certificate.getPublicKey().getAlgorithm().equals("EC")) {
+        if (certificate.getBasicConstraints() < 0
+                || !certificate.getPublicKey().getAlgorithm().equals("EC")) {
             throw new BadCall(file + " is not an authority that \"rookery init --tls\" has made; name that one.");
         }
         return new Authority(cluster, certificate, pem.key());
@@ -118,13 +121,25 @@ final class Authority {
         Path file = Tls.file(directory, name);
         try {
             KeyPair keys = newKeys();
-            X509v3CertificateBuilder draft = draft(X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded()), subject(cluster, Names.of(role), name), keys, lifetime)
+            X509v3CertificateBuilder draft = draft(
+                            X500Name.getInstance(
+                                    certificate.getSubjectX500Principal().getEncoded()),
+                            subject(cluster, Names.of(role), name),
+                            keys,
+                            lifetime)
                     .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
                     .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
                     .addExtension(Extension.extendedKeyUsage, false, role.usage)
-                    .addExtension(Extension.authorityKeyIdentifier, false, new JcaX509ExtensionUtils().createAuthorityKeyIdentifier(certificate.getPublicKey()));
+                    .addExtension(
+                            Extension.authorityKeyIdentifier,
+                            false,
+                            new JcaX509ExtensionUtils().createAuthorityKeyIdentifier(certificate.getPublicKey()));
             if (!hosts.isEmpty()) {
-                draft.addExtension(Extension.subjectAlternativeName, false, new GeneralNames(hosts.stream().map(Authority::alternativeName).toArray(GeneralName[]::new)));
+                draft.addExtension(
+                        Extension.subjectAlternativeName,
+                        false,
+                        new GeneralNames(
+                                hosts.stream().map(Authority::alternativeName).toArray(GeneralName[]::new)));
             }
             writeSecret(file, sign(draft, key), keys.getPrivate());
             return file;
@@ -134,18 +149,34 @@ final class Authority {
     }
 
     @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes no other.
-    private static X509v3CertificateBuilder draft(X500Name issuer, X500Name subject, KeyPair keys, Duration lifetime) throws IOException, GeneralSecurityException {
+    private static X509v3CertificateBuilder draft(X500Name issuer, X500Name subject, KeyPair keys, Duration lifetime)
+            throws IOException, GeneralSecurityException {
         Instant now = Instant.now();
-        return new JcaX509v3CertificateBuilder(issuer, new BigInteger(127, new SecureRandom()).add(BigInteger.ONE), Date.from(now.minus(BACKDATING)), Date.from(now.plus(lifetime)), subject, keys.getPublic())
-                .addExtension(Extension.subjectKeyIdentifier, false, new JcaX509ExtensionUtils().createSubjectKeyIdentifier(keys.getPublic()));
+        return new JcaX509v3CertificateBuilder(
+                        issuer,
+                        new BigInteger(127, new SecureRandom()).add(BigInteger.ONE),
+                        Date.from(now.minus(BACKDATING)),
+                        Date.from(now.plus(lifetime)),
+                        subject,
+                        keys.getPublic())
+                .addExtension(
+                        Extension.subjectKeyIdentifier,
+                        false,
+                        new JcaX509ExtensionUtils().createSubjectKeyIdentifier(keys.getPublic()));
     }
 
-    private static X509Certificate sign(X509v3CertificateBuilder draft, PrivateKey key) throws GeneralSecurityException, OperatorCreationException {
-        return new JcaX509CertificateConverter().getCertificate(draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key)));
+    private static X509Certificate sign(X509v3CertificateBuilder draft, PrivateKey key)
+            throws GeneralSecurityException, OperatorCreationException {
+        return new JcaX509CertificateConverter()
+                .getCertificate(draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key)));
     }
 
     private static X500Name subject(String cluster, String role, String name) {
-        return new X500NameBuilder().addRDN(BCStyle.O, cluster).addRDN(BCStyle.OU, role).addRDN(BCStyle.CN, name).build();
+        return new X500NameBuilder()
+                .addRDN(BCStyle.O, cluster)
+                .addRDN(BCStyle.OU, role)
+                .addRDN(BCStyle.CN, name)
+                .build();
     }
 
     private static GeneralName alternativeName(String host) {
@@ -159,13 +190,15 @@ final class Authority {
         return generator.generateKeyPair();
     }
 
-    private static void writeSecret(Path file, X509Certificate certificate, PrivateKey key) throws IOException, GeneralSecurityException {
+    private static void writeSecret(Path file, X509Certificate certificate, PrivateKey key)
+            throws IOException, GeneralSecurityException {
         if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
             Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         } else {
             Files.createFile(file);
         }
-        Files.writeString(file, pem("CERTIFICATE", certificate.getEncoded()) + pem("PRIVATE KEY", key.getEncoded()), US_ASCII);
+        Files.writeString(
+                file, pem("CERTIFICATE", certificate.getEncoded()) + pem("PRIVATE KEY", key.getEncoded()), US_ASCII);
     }
 
     private static String pem(String label, byte[] content) throws IOException {
@@ -179,6 +212,8 @@ final class Authority {
     private static RuntimeException failure(Path file, Exception cause) {
         return cause instanceof FileAlreadyExistsException exists
                 ? new BadCall(exists.getFile() + " already exists; to replace it, move it away first.")
-                : new Failure("Cannot write " + file + " (" + (cause instanceof IOException fault ? Disk.reason(fault) : cause.getMessage()) + "); choose a directory that you can write to.");
+                : new Failure("Cannot write " + file + " ("
+                        + (cause instanceof IOException fault ? Disk.reason(fault) : cause.getMessage())
+                        + "); choose a directory that you can write to.");
     }
 }

@@ -1,10 +1,10 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.config.Names;
-import dev.rookery.cli.BadCall;
-import dev.rookery.ClusterConfig;
-import dev.rookery.internal.config.ClusterFile;
-import dev.rookery.internal.config.NodeName;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.cli.BadCall;
+import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.config.Names;
+import dev.rookery.internal.config.NodeName;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,7 +17,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@CommandLine.Command(name = "certificate", description = "Has the cluster's authority issue a certificate, as NAME.pem in the directory of \"tls\".", sortOptions = false)
+@CommandLine.Command(
+        name = "certificate",
+        description = "Has the cluster's authority issue a certificate, as NAME.pem in the directory of \"tls\".",
+        sortOptions = false)
 final class CertificateCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
@@ -28,25 +31,38 @@ final class CertificateCommand implements Callable<Integer> {
     @Parameters(paramLabel = "NAME", description = "A node's name, or the one that the service sees as the caller.")
     String name;
 
-    @Option(names = "--role", paramLabel = "ROLE", description = "client, admin, replica or gateway. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--role",
+            paramLabel = "ROLE",
+            description = "client, admin, replica or gateway. Default: ${DEFAULT-VALUE}.")
     String roleName = "client";
 
-    @Option(names = "--host", paramLabel = "HOST", description = "For a gateway: each name or address by which its clients reach it.")
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "For a gateway: each name or address by which its clients reach it.")
     List<String> hosts = new ArrayList<>();
 
     @Option(names = "--lifetime", paramLabel = "TIME", description = "Default: 825d.")
     Duration lifetime = Authority.DEFAULT_LIFETIME;
 
-    @Option(names = "--authority", paramLabel = "FILE", description = "Its key. Default: " + Authority.FILE + ", beside the settings.")
+    @Option(
+            names = "--authority",
+            paramLabel = "FILE",
+            description = "Its key. Default: " + Authority.FILE + ", beside the settings.")
     @Nullable
     Path authority;
 
     @Override
     public Integer call() {
         ClusterConfig config = Input.config(file);
-        Path directory = config.tls().orElseThrow(() -> new BadCall(file + " has no setting \"tls\"; \"rookery init --tls\" makes a cluster that has."));
+        Path directory = config.tls()
+                .orElseThrow(() -> new BadCall(
+                        file + " has no setting \"tls\"; \"rookery init --tls\" makes a cluster that has."));
         Authority.Role role = Input.checked(() -> Names.constant("role", roleName, Authority.Role.class));
-        Input.checked(() -> role == Authority.Role.REPLICA ? NodeName.parse(name) : ClusterConfig.builder().identity(name));
+        Input.checked(() -> role == Authority.Role.REPLICA
+                ? NodeName.parse(name)
+                : ClusterConfig.builder().identity(name));
         hosts.forEach(host -> Input.checked(() -> ClusterFile.host(host)));
         if (hosts.isEmpty() == (role == Authority.Role.GATEWAY)) {
             throw new BadCall("A gateway's certificate needs --host, and no other takes it.");
@@ -57,7 +73,9 @@ final class CertificateCommand implements Callable<Integer> {
         if (lifetime.isZero() || lifetime.toDays() > 3650) {
             throw new BadCall("A certificate's lifetime must be above zero, and at most 3650d.");
         }
-        Path issued = Input.checked(() -> Authority.open(config.name(), authority == null ? file.resolveSibling(Authority.FILE) : authority).issue(directory, name, role, hosts, lifetime));
+        Path issued = Input.checked(
+                () -> Authority.open(config.name(), authority == null ? file.resolveSibling(Authority.FILE) : authority)
+                        .issue(directory, name, role, hosts, lifetime));
         spec.commandLine().getOut().println("Wrote " + issued + ". It holds a private key.");
         return 0;
     }

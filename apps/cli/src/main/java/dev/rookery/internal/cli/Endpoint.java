@@ -1,14 +1,13 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.wire.Text;
-import dev.rookery.internal.config.Names;
-import dev.rookery.Health;
-import io.netty.util.concurrent.DefaultThreadFactory;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.rookery.Health;
 import dev.rookery.Server;
+import dev.rookery.internal.config.Names;
+import dev.rookery.internal.wire.Text;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
@@ -16,6 +15,7 @@ import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
@@ -34,7 +34,8 @@ final class Endpoint implements AutoCloseable {
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final JvmGcMetrics collections = new JvmGcMetrics();
-    private final ExecutorService threads = Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-http", true));
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-http", true));
     private final HttpServer http;
 
     /** Null while it loads its snapshot, which is no reason to restart it. */
@@ -48,9 +49,15 @@ final class Endpoint implements AutoCloseable {
         try {
             http = HttpServer.create(new InetSocketAddress(host, port), 0);
         } catch (IOException e) {
-            throw new Failure("The metrics cannot be served on " + Text.line(host) + ":" + port + " (" + e.getMessage() + "); free the port, or choose another address.");
+            throw new Failure("The metrics cannot be served on " + Text.line(host) + ":" + port + " (" + e.getMessage()
+                    + "); free the port, or choose another address.");
         }
-        List.of(collections, new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new FileDescriptorMetrics())
+        List.of(
+                        collections,
+                        new JvmMemoryMetrics(),
+                        new JvmThreadMetrics(),
+                        new ProcessorMetrics(),
+                        new FileDescriptorMetrics())
                 .forEach(binder -> binder.bindTo(registry));
         http.createContext("/", this::answer);
         http.setExecutor(threads);
@@ -88,7 +95,11 @@ final class Endpoint implements AutoCloseable {
     private void check(HttpExchange exchange, List<Health> good) throws IOException {
         Server started = server;
         Health health = started == null ? Health.NOT_READY : started.health();
-        send(exchange, good.contains(health) ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE, TEXT, Names.of(health) + "\n");
+        send(
+                exchange,
+                good.contains(health) ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
+                TEXT,
+                Names.of(health) + "\n");
     }
 
     private static void send(HttpExchange exchange, int status, String type, String text) throws IOException {

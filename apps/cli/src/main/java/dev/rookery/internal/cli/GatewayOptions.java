@@ -1,5 +1,4 @@
 package dev.rookery.internal.cli;
-import org.jspecify.annotations.Nullable;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
@@ -10,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The settings of a Volery gateway, alone or inside a server. */
@@ -32,13 +32,21 @@ final class GatewayOptions {
     @Option(names = "--max-connections", paramLabel = "N", description = "To the gateway. Default: ${DEFAULT-VALUE}.")
     int maxConnections = Gateway.DEFAULT_MAX_CONNECTIONS;
 
-    @Option(names = "--tls-certificate", paramLabel = "FILE", description = "Has the gateway speak TLS, with the certificate and key in this PEM file.")
-@Nullable Path certificate;
+    @Option(
+            names = "--tls-certificate",
+            paramLabel = "FILE",
+            description = "Has the gateway speak TLS, with the certificate and key in this PEM file.")
+    @Nullable
+    Path certificate;
 
-@Option(names = "--tls-clients", paramLabel = "FILE", description = "Has it take only clients whose certificates an authority in this PEM file has issued.")
-@Nullable Path clientAuthority;
+    @Option(
+            names = "--tls-clients",
+            paramLabel = "FILE",
+            description = "Has it take only clients whose certificates an authority in this PEM file has issued.")
+    @Nullable
+    Path clientAuthority;
 
-/** Starts a gateway, and says where it listens. */
+    /** Starts a gateway, and says where it listens. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
             throw new BadCall(
@@ -46,10 +54,14 @@ final class GatewayOptions {
         });
         InetSocketAddress address = new InetSocketAddress(host, Input.inRange("The gateway's port", port, 0, 65_535));
         Gateway.Builder builder = Gateway.of(config);
-if (certificate != null) { builder.tls(certificate); }
-if (clientAuthority != null) { builder.requireClientsOf(clientAuthority); }
-try { Gateway gateway = Input.checked(() -> builder
-                    .address(address)
+        if (certificate != null) {
+            builder.tls(certificate);
+        }
+        if (clientAuthority != null) {
+            builder.requireClientsOf(clientAuthority);
+        }
+        try {
+            Gateway gateway = Input.checked(() -> builder.address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)
                     .maxConnections(maxConnections)
                     .start());

@@ -1,6 +1,4 @@
 package dev.rookery.internal.cli;
-import java.util.TreeMap;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,7 +23,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -44,7 +44,7 @@ import picocli.CommandLine.Spec;
 final class InitCommand implements Callable<Integer> {
     private static final int MAX_PORTS = 100;
     private static final int PORTS_PER_NODE = 2;
-private static final String TLS_DIRECTORY = "tls";
+    private static final String TLS_DIRECTORY = "tls";
 
     @Spec
     CommandSpec spec;
@@ -71,8 +71,8 @@ private static final String TLS_DIRECTORY = "tls";
             description = "The first of at most 100 ports, two for each node. Default: 7400.")
     int basePort = 7400;
 
-@Option(names = "--tls", description = "Makes an authority, and certificates for the nodes, an admin and a client.")
-boolean tls;
+    @Option(names = "--tls", description = "Makes an authority, and certificates for the nodes, an admin and a client.")
+    boolean tls;
 
     @Override
     public Integer call() {
@@ -90,11 +90,12 @@ boolean tls;
                 .build();
         Path file = directory.resolve("cluster.yaml");
         write(file, text(config));
-PrintWriter out = spec.commandLine().getOut();
-if (tls) {
-    issueCertificates(config);
-    out.println("Wrote certificates to " + directory.resolve(TLS_DIRECTORY) + ". Keep " + directory.resolve(Authority.FILE) + " off the servers: it can issue more.");
-}
+        PrintWriter out = spec.commandLine().getOut();
+        if (tls) {
+            issueCertificates(config);
+            out.println("Wrote certificates to " + directory.resolve(TLS_DIRECTORY) + ". Keep "
+                    + directory.resolve(Authority.FILE) + " off the servers: it can issue more.");
+        }
         out.println("Wrote " + file + ". Start every node, each in a process of its own:");
         String classpath = apps.classpath.isEmpty() ? "" : " --classpath " + shellWord(apps.classpath);
         for (Node node : config.nodes()) {
@@ -110,17 +111,23 @@ if (tls) {
     }
 
     private void issueCertificates(ClusterConfig config) {
-    Path certificates = directory.resolve(TLS_DIRECTORY);
-    Authority authority = Authority.create(config.name(), directory.resolve(Authority.FILE), certificates);
-    Map<String, Authority.Role> roles = new TreeMap<>(Map.of("admin", Authority.Role.ADMIN, "client", Authority.Role.CLIENT));
-    config.nodes().forEach(node -> roles.put(node.name(), Authority.Role.REPLICA));
-    roles.forEach((name, role) -> authority.issue(certificates, name, role, List.of(), Authority.DEFAULT_LIFETIME));
-    if (config.app().equals(Optional.of(App.VOLERY.id()))) {
-        authority.issue(certificates, "gateway", Authority.Role.GATEWAY, List.of("localhost", ClusterFile.DEFAULT_HOST), Authority.DEFAULT_LIFETIME);
+        Path certificates = directory.resolve(TLS_DIRECTORY);
+        Authority authority = Authority.create(config.name(), directory.resolve(Authority.FILE), certificates);
+        Map<String, Authority.Role> roles =
+                new TreeMap<>(Map.of("admin", Authority.Role.ADMIN, "client", Authority.Role.CLIENT));
+        config.nodes().forEach(node -> roles.put(node.name(), Authority.Role.REPLICA));
+        roles.forEach((name, role) -> authority.issue(certificates, name, role, List.of(), Authority.DEFAULT_LIFETIME));
+        if (config.app().equals(Optional.of(App.VOLERY.id()))) {
+            authority.issue(
+                    certificates,
+                    "gateway",
+                    Authority.Role.GATEWAY,
+                    List.of("localhost", ClusterFile.DEFAULT_HOST),
+                    Authority.DEFAULT_LIFETIME);
+        }
     }
-}
 
-private List<Node> nodes(boolean withOracle) {
+    private List<Node> nodes(boolean withOracle) {
         int count = (cluster.partitions + (withOracle ? 1 : 0)) * cluster.replicas;
         if (count * PORTS_PER_NODE > MAX_PORTS) {
             throw new BadCall(count + " nodes need more than " + MAX_PORTS + " ports; start with at most "
@@ -191,7 +198,10 @@ private List<Node> nodes(boolean withOracle) {
                         config.name(),
                         config.app().orElseThrow(),
                         comment(Engines.named(config.engine()).promise()),
-                        config.engine(), tls ? "" : "# ", TLS_DIRECTORY, ClusterFile.DEFAULT_DATA,
+                        config.engine(),
+                        tls ? "" : "# ",
+                        TLS_DIRECTORY,
+                        ClusterFile.DEFAULT_DATA,
                         config.snapshotAfterBytes() >> 20,
                         Names.of(config.scheduler()),
                         cluster.workers == null ? "# " : "",

@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.NodeStatus;
 import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.host.Engines;
 import dev.rookery.internal.host.StatusProbe;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -167,7 +165,7 @@ final class MemberCommand {
     }
 
     private static Node otherThan(AdminOptions cluster, Node node) {
-return StatusProbe.successorOf(cluster.config(), node)
+        return StatusProbe.successorOf(cluster.config(), node)
                 .orElseThrow(() -> new Failure(
                         "No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
     }

@@ -1,10 +1,10 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.config.ClusterFile;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.replica.DivergedException;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
@@ -19,7 +19,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@CommandLine.Command(name = "server", description = "Runs one replica. On SIGTERM it drains, hands over and stops.", sortOptions = false)
+@CommandLine.Command(
+        name = "server",
+        description = "Runs one replica. On SIGTERM it drains, hands over and stops.",
+        sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
     /** Ratis's gRPC logs a stack trace for each stray connection. The JDK keeps a level only while its logger is held. */
     private final java.util.logging.Logger grpcLog = java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty");
@@ -35,13 +38,21 @@ final class ServerCommand implements Callable<Integer> {
     @Mixin
     final Apps apps = new Apps();
 
-    @Option(names = "--metrics-port", paramLabel = "N", description = "Serves /metrics, /live and /ready over HTTP, on this port.")
-@Nullable Integer metricsPort;
+    @Option(
+            names = "--metrics-port",
+            paramLabel = "N",
+            description = "Serves /metrics, /live and /ready over HTTP, on this port.")
+    @Nullable
+    Integer metricsPort;
 
-@Option(names = "--metrics-bind", paramLabel = "HOST", description = "The address for those, which anyone who reaches it can read. Default: ${DEFAULT-VALUE}.")
-String metricsHost = ClusterFile.DEFAULT_HOST;
+    @Option(
+            names = "--metrics-bind",
+            paramLabel = "HOST",
+            description = "The address for those, which anyone who reaches it can read. Default: ${DEFAULT-VALUE}.")
+    String metricsHost = ClusterFile.DEFAULT_HOST;
 
-@Option( names = "--volery-port",
+    @Option(
+            names = "--volery-port",
             paramLabel = "N",
             description = "Also runs a gateway for ZooKeeper's clients, on this port.")
     @Nullable
@@ -62,14 +73,18 @@ String metricsHost = ClusterFile.DEFAULT_HOST;
         Node node = Input.checked(() -> config.node(nodeName));
         StateMachine service = apps.serviceOf(config, file);
 
-        try (Endpoint endpoint = metricsPort == null ? null : new Endpoint(metricsHost, Input.inRange("--metrics-port", metricsPort, 1, 65_535));
-Gateway gateway = voleryPort == null
+        try (Endpoint endpoint = metricsPort == null
+                        ? null
+                        : new Endpoint(metricsHost, Input.inRange("--metrics-port", metricsPort, 1, 65_535));
+                Gateway gateway = voleryPort == null
                         ? null
                         : gatewayOptions.start(
                                 config, file, voleryPort, spec.commandLine().getErr());
                 Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "rookery-shutdown"));
-if (endpoint != null) { endpoint.watch(server); }
+            if (endpoint != null) {
+                endpoint.watch(server);
+            }
             server.stopped().join();
             return 0;
         } catch (UncheckedIOException e) {
@@ -87,11 +102,13 @@ if (endpoint != null) { endpoint.watch(server); }
                 throw new Failure(node.name() + " stopped. " + fault.getMessage());
             }
             throw new Failure(node.name() + " stopped on a fault (" + e.getCause()
-                    + "); remove its cause, and start the node again."); } }
-
-private static void stop(Server server) {
-    try (server) {
-        server.drain();
+                    + "); remove its cause, and start the node again.");
+        }
     }
-}
+
+    private static void stop(Server server) {
+        try (server) {
+            server.drain();
+        }
+    }
 }

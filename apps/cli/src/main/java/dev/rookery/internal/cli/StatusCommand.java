@@ -1,9 +1,9 @@
 package dev.rookery.internal.cli;
-import dev.rookery.ClusterConfig;
-import dev.rookery.internal.host.StatusProbe;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
+import dev.rookery.internal.host.StatusProbe;
 import dev.rookery.internal.wire.Text;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -23,8 +23,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 final class StatusCommand implements Callable<Integer> {
     private static final long WATCH_MILLIS = 1000;
-private static final String CLEAR_SCREEN = "\033[H\033[2J";
-private static final String ROW = "%-8s %-9s %12s  %s";
+    private static final String CLEAR_SCREEN = "\033[H\033[2J";
+    private static final String ROW = "%-8s %-9s %12s  %s";
 
     private static final String PARTITION_ROW = "%-9s %17s %12s";
 
@@ -47,41 +47,41 @@ private static final String ROW = "%-8s %-9s %12s  %s";
     @Option(names = "--json", description = "Prints one JSON object.")
     boolean json;
 
-@Option(names = "--watch", description = "Asks again each second, without digests, until it gets a signal.")
-boolean watch;
+    @Option(names = "--watch", description = "Asks again each second, without digests, until it gets a signal.")
+    boolean watch;
 
-@Override
-public Integer call() throws InterruptedException {
-    ClusterConfig config = Input.config(file);
-    PrintWriter out = spec.commandLine().getOut();
-    if (watch) {
-        watch(config, out);
+    @Override
+    public Integer call() throws InterruptedException {
+        ClusterConfig config = Input.config(file);
+        PrintWriter out = spec.commandLine().getOut();
+        if (watch) {
+            watch(config, out);
+            return 0;
+        }
+        ClusterStatus status = Input.checked(() -> ClusterStatus.of(config));
+        print(status, out);
+        if (!status.canServe()) {
+            throw new Failure(whyNot(status));
+        }
         return 0;
     }
-    ClusterStatus status = Input.checked(() -> ClusterStatus.of(config));
-    print(status, out);
-    if (!status.canServe()) {
-        throw new Failure(whyNot(status));
-    }
-    return 0;
-}
 
-/** A digest reads the whole state, which is too much to do each second. */
-private void watch(ClusterConfig config, PrintWriter out) throws InterruptedException {
-    while (!out.checkError()) {
-        ClusterStatus status = new ClusterStatus(Input.checked(() -> StatusProbe.ask(config, false)));
-        if (!json && CommandLine.Help.Ansi.AUTO.enabled()) {
-            out.print(CLEAR_SCREEN);
+    /** A digest reads the whole state, which is too much to do each second. */
+    private void watch(ClusterConfig config, PrintWriter out) throws InterruptedException {
+        while (!out.checkError()) {
+            ClusterStatus status = new ClusterStatus(Input.checked(() -> StatusProbe.ask(config, false)));
+            if (!json && CommandLine.Help.Ansi.AUTO.enabled()) {
+                out.print(CLEAR_SCREEN);
+            }
+            print(status, out);
+            if (!json) {
+                out.println(status.canServe() ? "" : whyNot(status) + System.lineSeparator());
+            }
+            Thread.sleep(WATCH_MILLIS);
         }
-        print(status, out);
-        if (!json) {
-            out.println(status.canServe() ? "" : whyNot(status) + System.lineSeparator());
-        }
-        Thread.sleep(WATCH_MILLIS);
     }
-}
 
-private void print(ClusterStatus status, PrintWriter out) {
+    private void print(ClusterStatus status, PrintWriter out) {
         List<Partition> partitions = status.byPartition().stream()
                 .map(node -> new Partition(
                         node.partition(), node.keys(), Math.round(node.rates().commands())))
@@ -107,7 +107,9 @@ private void print(ClusterStatus status, PrintWriter out) {
                     Locale.ROOT,
                     "%nEpoch %d. Of the latest commands, %.1f%% spanned partitions.%n",
                     status.epoch(),
-                    100 * status.multiPartitionShare()); } }
+                    100 * status.multiPartitionShare());
+        }
+    }
 
     private static String row(NodeStatus node) {
         if (!node.up()) {

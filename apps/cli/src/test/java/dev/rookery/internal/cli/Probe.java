@@ -1,13 +1,13 @@
 package dev.rookery.internal.cli;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.wire.Upkeep;
-
-import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Upkeep;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.cli;
-import java.util.regex.Matcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,6 +23,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
 /** A cluster.yaml on loopback ports that the system picked, and the servers that a test starts from it. */
@@ -46,10 +46,27 @@ public final class Servers implements AutoCloseable {
         this(directory, partitions, replicas, "static");
     }
 
-    public Servers(Path directory, int partitions, int replicas, String placement, String... options) throws IOException {
+    public Servers(Path directory, int partitions, int replicas, String placement, String... options)
+            throws IOException {
         this.directory = directory;
         file = directory.resolve("cluster.yaml");
-        Call.rookery(Stream.concat(Stream.of("init", directory, "--app", "kv", "--partitions", partitions, "--replicas", replicas, "--scheduler", "hybrid", "--placement", placement), Stream.of(options)).toArray()).lines();
+        Call.rookery(Stream.concat(
+                                Stream.of(
+                                        "init",
+                                        directory,
+                                        "--app",
+                                        "kv",
+                                        "--partitions",
+                                        partitions,
+                                        "--replicas",
+                                        replicas,
+                                        "--scheduler",
+                                        "hybrid",
+                                        "--placement",
+                                        placement),
+                                Stream.of(options))
+                        .toArray())
+                .lines();
         String text = Files.readString(file);
         for (Node node : Loopback.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, replicas)) {
             text = withAddress(text, node);
@@ -73,7 +90,8 @@ public final class Servers implements AutoCloseable {
         try {
             String text = Files.readString(file);
             assertThat(text).contains("\n" + key + ": ");
-            Files.writeString(file, text.replaceFirst("(?m)^" + key + ": .*", Matcher.quoteReplacement(key + ": " + value)));
+            Files.writeString(
+                    file, text.replaceFirst("(?m)^" + key + ": .*", Matcher.quoteReplacement(key + ": " + value)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

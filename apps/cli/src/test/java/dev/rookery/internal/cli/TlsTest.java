@@ -1,54 +1,46 @@
 package dev.rookery.internal.cli;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.rookery.internal.engine.Credentials;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.wire.BackupStep;
-import dev.rookery.internal.host.StatusProbe;
-import dev.rookery.internal.wire.Turn;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.engine.Roster;
-import dev.rookery.internal.wire.Upkeep;
-import dev.rookery.StateMachine;
-import java.util.stream.Stream;
-import dev.rookery.Admin;
-import dev.rookery.ClusterConfig;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.Node;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.internal.net.Handshake;
-import dev.rookery.PlacementKind;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Requests;
-import dev.rookery.PRObject;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.rookery.Admin;
+import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PRObject;
+import dev.rookery.PlacementKind;
+import dev.rookery.Server;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.net.Handshake;
 import dev.rookery.internal.netty.Pem;
 import dev.rookery.internal.netty.Tls;
-import dev.rookery.internal.net.Connection;
-import dev.rookery.internal.net.Link;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Outcome;
-import dev.rookery.Command;
-import dev.rookery.Server;
-import dev.rookery.Client;
+import dev.rookery.internal.wire.Requests;
+import dev.rookery.internal.wire.Turn;
+import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.scheduling.Footprint;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
@@ -83,7 +75,9 @@ class TlsTest {
     public static final class GuestBook extends StateMachine {
         public GuestBook() {
             stores(Page.class);
-            onVoid(SignIn.class, in -> in.keys().forEach(key -> write(Page.class, key).visitor = caller().orElseThrow()));
+            onVoid(
+                    SignIn.class,
+                    in -> in.keys().forEach(key -> write(Page.class, key).visitor = caller().orElseThrow()));
             on(Visitors.class, ask -> read(Page.class, ask.key()).visitor + ", seen by " + caller().orElseThrow());
         }
     }
@@ -113,12 +107,17 @@ class TlsTest {
                 Client other = Client.connect(servers.config())) {
             ann.call(new SignIn(keys));
 
-            assertThat(keys).allSatisfy(key -> assertThat(other.call(new Visitors(key))).isEqualTo("ann@shop, seen by client"));
+            assertThat(keys)
+                    .allSatisfy(key -> assertThat(other.call(new Visitors(key))).isEqualTo("ann@shop, seen by client"));
         }
-        assertThat(servers.awaitAgreement().get("partitions").findValues("keys")).hasSize(2).allMatch(count -> count.asInt() > 0);
-        assertThat(Admin.of(servers.config()).backup(directory.resolve("backup"))).isEqualTo(keys.size());
+        assertThat(servers.awaitAgreement().get("partitions").findValues("keys"))
+                .hasSize(2)
+                .allMatch(count -> count.asInt() > 0);
+        assertThat(Admin.of(servers.config()).backup(directory.resolve("backup")))
+                .isEqualTo(keys.size());
         Call.rookery("repartition", "--config", servers.file).lines();
-        Call.rookery("member", "transfer", "--config", servers.file, "--to", "p1r1").lines();
+        Call.rookery("member", "transfer", "--config", servers.file, "--to", "p1r1")
+                .lines();
     }
 
     @Test
@@ -128,7 +127,11 @@ class TlsTest {
                 new Upkeep.AskSnapshot(0),
                 new Upkeep.AskDigest(0, true, 0, 1),
                 new Upkeep.Members(1, Roster.EMPTY));
-        List<Frame> forAdmins = List.of(new Upkeep.AskStanding(), new Upkeep.AskBackup(1), new Upkeep.ChangeMembers(1, null), new Upkeep.HandOver(1));
+        List<Frame> forAdmins = List.of(
+                new Upkeep.AskStanding(),
+                new Upkeep.AskBackup(1),
+                new Upkeep.ChangeMembers(1, null),
+                new Upkeep.HandOver(1));
         for (Frame purpose : forReplicas) {
             assertDenied("client", "p0r0", purpose);
             assertDenied("admin", "p0r0", purpose);
@@ -144,7 +147,13 @@ class TlsTest {
     void aClientCannotSendTheLibrarysOwnCommands() throws InterruptedException {
         try (Probe client = new Probe(as("client"), leader(), new Frame.Attach(Frame.Attach.NEW))) {
             assertThat(client.next()).isInstanceOf(Frame.Accepted.class);
-            List<String> types = List.of(Service.CHANGE, Service.SURVEY, "rookery.Mark", "rookery.BeginRestore", "rookery.Load", "rookery.EndRestore");
+            List<String> types = List.of(
+                    Service.CHANGE,
+                    Service.SURVEY,
+                    "rookery.Mark",
+                    "rookery.BeginRestore",
+                    "rookery.Load",
+                    "rookery.EndRestore");
             for (int i = 0; i < types.size(); i++) {
                 Encoder command = new Encoder();
                 Requests.add(command, i + 1, i, Turn.ANY, new Envelope("", Footprint.everything(), Bytes.EMPTY).body());
@@ -173,12 +182,15 @@ class TlsTest {
         ClusterConfig config = servers.config();
         Node node = config.node("p0r0");
         Path forged = directory.resolve("forged");
-        Authority.create(config.name(), directory.resolve("forger.pem"), forged).issue(forged, "client", Authority.Role.ADMIN, List.of(), Duration.ofDays(1));
-        Files.writeString(forged.resolve("ca.pem"), Files.readString(forged.resolve("ca.pem")) + Files.readString(file("ca")));
+        Authority.create(config.name(), directory.resolve("forger.pem"), forged)
+                .issue(forged, "client", Authority.Role.ADMIN, List.of(), Duration.ofDays(1));
+        Files.writeString(
+                forged.resolve("ca.pem"), Files.readString(forged.resolve("ca.pem")) + Files.readString(file("ca")));
         Frame question = new Upkeep.AskStatus(false);
 
         assertThat(answer(config, node, question)).isInstanceOf(Upkeep.Status.class);
-        assertThat(answer(config.toBuilder().tls(forged).build(), node, question)).isInstanceOf(Probe.Broken.class);
+        assertThat(answer(config.toBuilder().tls(forged).build(), node, question))
+                .isInstanceOf(Probe.Broken.class);
         assertThat(answer(plain(config).build(), node, question)).isInstanceOf(Probe.Broken.class);
     }
 
@@ -187,7 +199,9 @@ class TlsTest {
         Node other = servers.config().node("p0r1");
         Node impostor = new Node(0, 0, other.host(), other.port(), other.enginePort());
 
-        assertThat(answer(servers.config(), impostor, new Upkeep.AskStatus(false)).toString()).contains("\"p0r1\" is not the one expected");
+        assertThat(answer(servers.config(), impostor, new Upkeep.AskStatus(false))
+                        .toString())
+                .contains("\"p0r1\" is not the one expected");
     }
 
     @Test
@@ -202,9 +216,12 @@ class TlsTest {
         Authority own = Authority.open(servers.config().name(), servers.file.resolveSibling(Authority.FILE));
         Path files = servers.config().tls().orElseThrow();
         own.issue(files, "old", Authority.Role.CLIENT, List.of(), Duration.ofHours(-1));
-        Authority.open("another", servers.file.resolveSibling(Authority.FILE)).issue(files, "stranger", Authority.Role.CLIENT, List.of(), Duration.ofDays(1));
+        Authority.open("another", servers.file.resolveSibling(Authority.FILE))
+                .issue(files, "stranger", Authority.Role.CLIENT, List.of(), Duration.ofDays(1));
         Files.copy(file("ca"), file("keyless"));
-        Files.writeString(file("windows"), "\uFEFFSubject: client\r\n" + Files.readString(file("client")).replace("\n", "\r\n"));
+        Files.writeString(
+                file("windows"),
+                "\uFEFFSubject: client\r\n" + Files.readString(file("client")).replace("\n", "\r\n"));
 
         Client.connect(as("windows")).close();
         assertThatThrownBy(() -> Client.connect(as("old"))).hasMessageContainingAll("old.pem", "renew it");
@@ -213,7 +230,8 @@ class TlsTest {
         assertThatThrownBy(() -> Client.connect(as("absent"))).hasMessageContainingAll("absent.pem", "no such file");
         Call.rookery("certificate", "--config", servers.file, "client").assertFailed(2, "already exists");
         Call.rookery("certificate", "--config", servers.file, "../out").assertFailed(2, "An identity is");
-        assertThat(Files.getPosixFilePermissions(file("client"))).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(Files.getPosixFilePermissions(file("client")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
@@ -225,18 +243,29 @@ class TlsTest {
         // An address that is set aside for documentation, and is never bound here.
         List<Node> far = List.of(new Node(0, 0, "192.0.2.1", 7400, 7401));
 
-        assertThatThrownBy(() -> start(config.toBuilder().tls(wrong))).hasMessageContaining("has the admin certificate");
-        assertThatThrownBy(() -> start(plain(config).placement(PlacementKind.STATIC).nodes(far))).hasMessageContainingAll("set up TLS", "allow-plaintext");
-        assertThatThrownBy(() -> start(config.toBuilder().engine("bft-smart").nodes(far))).hasMessageContaining("bft-smart has no TLS");
-        assertThatThrownBy(() -> Gateway.of(config).address(new InetSocketAddress("192.0.2.1", 2181)).start()).hasMessageContaining("allow-plaintext");
+        assertThatThrownBy(() -> start(config.toBuilder().tls(wrong)))
+                .hasMessageContaining("has the admin certificate");
+        assertThatThrownBy(() ->
+                        start(plain(config).placement(PlacementKind.STATIC).nodes(far)))
+                .hasMessageContainingAll("set up TLS", "allow-plaintext");
+        assertThatThrownBy(() -> start(config.toBuilder().engine("bft-smart").nodes(far)))
+                .hasMessageContaining("bft-smart has no TLS");
+        assertThatThrownBy(() -> Gateway.of(config)
+                        .address(new InetSocketAddress("192.0.2.1", 2181))
+                        .start())
+                .hasMessageContaining("allow-plaintext");
     }
 
     @Test
     void aGatewaySpeaksTlsUnderItsHostsNameAndCanDemandCertificates() throws Exception {
-        Call.rookery("certificate", "--config", servers.file, "gate", "--role", "gateway", "--host", "127.0.0.1").lines();
+        Call.rookery("certificate", "--config", servers.file, "gate", "--role", "gateway", "--host", "127.0.0.1")
+                .lines();
         KeyManager[] client = {Tls.of(servers.config()).within(0).own()};
         try (Gateway open = Gateway.of(servers.config()).tls(file("gate")).start();
-                Gateway strict = Gateway.of(servers.config()).tls(file("gate")).requireClientsOf(file("ca")).start()) {
+                Gateway strict = Gateway.of(servers.config())
+                        .tls(file("gate"))
+                        .requireClientsOf(file("ca"))
+                        .start()) {
             assertThat(ruok(open, null)).isEqualTo("imok");
             assertThat(ruok(strict, client)).isEqualTo("imok");
             assertThatThrownBy(() -> ruok(strict, null)).isInstanceOf(IOException.class);
@@ -246,7 +275,8 @@ class TlsTest {
     private static String ruok(Gateway gateway, KeyManager[] own) throws IOException, GeneralSecurityException {
         KeyStore trusted = KeyStore.getInstance("JKS");
         trusted.load(null, null);
-        trusted.setCertificateEntry("ca", Pem.read(file("ca"), "").certificates().get(0));
+        trusted.setCertificateEntry(
+                "ca", Pem.read(file("ca"), "").certificates().get(0));
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(trusted);
         try (SSLSocket socket = connect(gateway.address().getPort(), own, trust.getTrustManagers())) {
@@ -261,7 +291,10 @@ class TlsTest {
     /** A server of HTTP/2 speaks first. */
     private static boolean enginePortAnswers(String identity) throws GeneralSecurityException {
         Credentials credentials = Tls.of(as(identity)).within(0);
-        try (SSLSocket socket = connect(servers.config().node("p0r0").enginePort(), new KeyManager[] {credentials.own()}, new TrustManager[] {credentials.peers()})) {
+        try (SSLSocket socket = connect(
+                servers.config().node("p0r0").enginePort(),
+                new KeyManager[] {credentials.own()},
+                new TrustManager[] {credentials.peers()})) {
             SSLParameters parameters = socket.getSSLParameters();
             parameters.setApplicationProtocols(new String[] {"h2"});
             socket.setSSLParameters(parameters);
@@ -271,7 +304,8 @@ class TlsTest {
         }
     }
 
-    private static SSLSocket connect(int port, KeyManager[] own, TrustManager[] trust) throws IOException, GeneralSecurityException {
+    private static SSLSocket connect(int port, KeyManager[] own, TrustManager[] trust)
+            throws IOException, GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(own, trust, null);
         return (SSLSocket) context.getSocketFactory().createSocket("127.0.0.1", port);
@@ -282,7 +316,10 @@ class TlsTest {
     }
 
     private static ClusterConfig.Builder plain(ClusterConfig config) {
-        return ClusterConfig.builder().name(config.name()).placement(config.placement()).nodes(config.nodes());
+        return ClusterConfig.builder()
+                .name(config.name())
+                .placement(config.placement())
+                .nodes(config.nodes());
     }
 
     private static ClusterConfig as(String identity) {
@@ -294,13 +331,21 @@ class TlsTest {
     }
 
     private static Node leader() {
-        return servers.config().node(await().atMost(Servers.PATIENCE).until(
-            () -> StatusProbe.ask(servers.config(), false).stream().filter(node -> node.partition() == 0 && node.leader()).toList(),
-            leaders -> leaders.size() == 1).get(0).name());
+        return servers.config()
+                .node(await().atMost(Servers.PATIENCE)
+                        .until(
+                                () -> StatusProbe.ask(servers.config(), false).stream()
+                                        .filter(node -> node.partition() == 0 && node.leader())
+                                        .toList(),
+                                leaders -> leaders.size() == 1)
+                        .get(0)
+                        .name());
     }
 
     private static void assertDenied(String identity, String node, Frame purpose) throws InterruptedException {
-        assertThat(answer(as(identity), servers.config().node(node), purpose).toString()).as("%s: %s", identity, purpose).contains("does not allow this");
+        assertThat(answer(as(identity), servers.config().node(node), purpose).toString())
+                .as("%s: %s", identity, purpose)
+                .contains("does not allow this");
     }
 
     private static Object answer(ClusterConfig config, Node node, Frame purpose) throws InterruptedException {

@@ -1,9 +1,9 @@
 package dev.rookery.internal.engine;
-import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link DurableEngine} needs to join its group.
@@ -27,7 +27,8 @@ public record DurableSettings(
         Duration leaderTimeout,
         Path directory,
         Checkpoint snapshot,
-        long minLogBytes, @Nullable Credentials credentials) {
+        long minLogBytes,
+        @Nullable Credentials credentials) {
     public DurableSettings {
         founders = List.copyOf(founders);
     }

@@ -113,7 +113,8 @@ public final class TestGroup implements AutoCloseable {
                 LEADER_TIMEOUT,
                 directory.resolve(name + "-" + self.incarnation()),
                 snapshots.getOrDefault(self.replica(), State.EMPTY).at(),
-                SNAPSHOT_BYTES, null);
+                SNAPSHOT_BYTES,
+                null);
         return run(self.replica(), host, ((EngineProvider.Durable) provider).start(settings, host));
     }
 

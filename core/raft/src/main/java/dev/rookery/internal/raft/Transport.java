@@ -1,8 +1,6 @@
 package dev.rookery.internal.raft;
-import dev.rookery.internal.engine.Credentials;
-import org.apache.ratis.grpc.GrpcTlsConfig;
-import org.apache.ratis.grpc.GrpcConfigKeys;
 
+import dev.rookery.internal.engine.Credentials;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -10,7 +8,9 @@ import java.lang.reflect.Proxy;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcFactory;
+import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -48,11 +48,12 @@ public final class Transport implements RpcType {
     private static final String READ_INDEX = "rookery.read-index";
     private static final String DELIVERY = "rookery.delivery";
 
-    static Parameters parameters(ReadIndex readIndex, Delivery delivery, @Nullable Credentials credentials) { Parameters parameters = new Parameters();
-if (credentials != null) {
-    boolean mutual = true;
-    GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(credentials.own(), credentials.peers(), mutual));
-}
+    static Parameters parameters(ReadIndex readIndex, Delivery delivery, @Nullable Credentials credentials) {
+        Parameters parameters = new Parameters();
+        if (credentials != null) {
+            boolean mutual = true;
+            GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(credentials.own(), credentials.peers(), mutual));
+        }
         parameters.put(READ_INDEX, readIndex, ReadIndex.class);
         parameters.put(DELIVERY, delivery, Delivery.class);
         return parameters;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.client;
-import java.util.stream.Stream;
 
 import dev.rookery.Node;
 import dev.rookery.internal.net.AddressBook;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,8 +74,9 @@ final class ClientSession implements LeaderLink.User {
     private long session = Frame.Attach.NEW;
     private long lastNumber;
 
-/** No open call's deadline is earlier. */
-private long firstDeadlineMillis;
+    /** No open call's deadline is earlier. */
+    private long firstDeadlineMillis;
+
     private long highestEnded;
     private boolean owesAcknowledgement;
 
@@ -102,10 +103,10 @@ private long firstDeadlineMillis;
     }
 
     void add(Call call) {
-if ((unsent.isEmpty() && sent.isEmpty()) || call.deadlineMillis - firstDeadlineMillis < 0) {
-    firstDeadlineMillis = call.deadlineMillis;
-}
-unsent.add(call);
+        if ((unsent.isEmpty() && sent.isEmpty()) || call.deadlineMillis - firstDeadlineMillis < 0) {
+            firstDeadlineMillis = call.deadlineMillis;
+        }
+        unsent.add(call);
         flush.request();
         tick.request();
     }
@@ -238,26 +239,31 @@ unsent.add(call);
     }
 
     private void tick() {
-    long nowMillis = loop.monotonicMillis();
-    if (firstDeadlineMillis - nowMillis <= 0) {
-        giveUpLate(nowMillis);
+        long nowMillis = loop.monotonicMillis();
+        if (firstDeadlineMillis - nowMillis <= 0) {
+            giveUpLate(nowMillis);
+        }
+        flush();
+        if (owesAcknowledgement) {
+            submit(List.of(), 0, Bytes.EMPTY);
+        }
+        if (!unsent.isEmpty() || !sent.isEmpty()) {
+            tick.request();
+        }
     }
-    flush();
-    if (owesAcknowledgement) {
-        submit(List.of(), 0, Bytes.EMPTY);
-    }
-    if (!unsent.isEmpty() || !sent.isEmpty()) {
-        tick.request();
-    }
-}
 
-private void giveUpLate(long nowMillis) { Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
+    private void giveUpLate(long nowMillis) {
+        Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
         String timeout = (partition == Node.ORACLE ? "The location oracle" : "Partition " + partition)
                 + " did not answer in time" + (link.isConnected() ? "." : " (" + link.problem() + ").");
         giveUp(unsent, late, timeout);
         giveUpSent(late, timeout);
-firstDeadlineMillis = nowMillis + Stream.concat(unsent.stream(), sent.values().stream()).mapToLong(call -> call.deadlineMillis - nowMillis).min().orElse(0);
-}
+        firstDeadlineMillis = nowMillis
+                + Stream.concat(unsent.stream(), sent.values().stream())
+                        .mapToLong(call -> call.deadlineMillis - nowMillis)
+                        .min()
+                        .orElse(0);
+    }
 
     private void giveUp(Queue<Call> calls, Predicate<Call> which, String why) {
         List<Call> chosen = calls.stream().filter(which).toList();
@@ -313,7 +319,8 @@ firstDeadlineMillis = nowMillis + Stream.concat(unsent.stream(), sent.values().s
             if (count > 0) {
                 submit(types, count, commands.done());
                 types = new ArrayList<>();
-                commands.clear(); count = 0;
+                commands.clear();
+                count = 0;
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.rookery.internal.codec;
-import dev.rookery.internal.wire.Encoder;
 
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
 
 /** Writes and reads CBOR's items (RFC 8949, section 3) for {@link Shortcuts}. A reader is for one thread. */
 final class Items {

@@ -1,41 +1,24 @@
 package dev.rookery.internal.codec;
 
-import dev.rookery.Encoded;
-import dev.rookery.Codec;
-import java.util.stream.Stream;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.PRObject;
-import dev.rookery.internal.wire.Bytes;
-import java.io.IOException;
-import java.io.Serializable;
-import java.lang.reflect.Executable;
-import java.lang.annotation.Annotation;
-import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
 import com.fasterxml.jackson.annotation.JacksonAnnotation;
+import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
 import com.fasterxml.jackson.databind.JavaType;
-import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.OutputStream;
+import dev.rookery.Encoded;
+import java.io.Serializable;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
-import java.lang.reflect.RecordComponent;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
+import java.lang.reflect.Executable;
 import java.util.Arrays;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Tells the classes that Jackson codes field by field, with nothing of their own to say. */
 final class PlainBeans {
-private static final Set<Class<?>> HARMLESS = Set.of(Record.class, Comparable.class, Serializable.class, Cloneable.class);
+    private static final Set<Class<?>> HARMLESS =
+            Set.of(Record.class, Comparable.class, Serializable.class, Cloneable.class);
 
-private PlainBeans() {}
+    private PlainBeans() {}
 
     static boolean include(JavaType type) {
         Class<?> raw = type.getRawClass();
@@ -59,7 +42,9 @@ private PlainBeans() {}
         return (!type.getName().matches("(com\\.fasterxml|javax?)\\..*") || HARMLESS.contains(type))
                 && !type.isAnnotationPresent(Encoded.class)
                 && members.flatMap(PlainBeans::annotations)
-                        .noneMatch(annotation -> annotation.annotationType().isAnnotationPresent(JacksonAnnotation.class)
+                        .noneMatch(annotation -> annotation
+                                        .annotationType()
+                                        .isAnnotationPresent(JacksonAnnotation.class)
                                 || annotation.annotationType().isAnnotationPresent(JacksonAnnotationsInside.class));
     }
 
@@ -67,7 +52,7 @@ private PlainBeans() {}
         Annotation[][] ofParameters =
                 member instanceof Executable executable ? executable.getParameterAnnotations() : new Annotation[0][];
         return Stream.concat(
-                Arrays.stream(member.getAnnotations()), Arrays.stream(ofParameters).flatMap(Arrays::stream));
+                Arrays.stream(member.getAnnotations()),
+                Arrays.stream(ofParameters).flatMap(Arrays::stream));
     }
-
 }

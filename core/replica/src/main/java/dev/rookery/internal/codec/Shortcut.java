@@ -1,6 +1,6 @@
 package dev.rookery.internal.codec;
-import dev.rookery.internal.wire.Encoder;
 
+import dev.rookery.internal.wire.Encoder;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

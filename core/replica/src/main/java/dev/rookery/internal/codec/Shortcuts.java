@@ -1,31 +1,23 @@
 package dev.rookery.internal.codec;
-import dev.rookery.Encoded;
-import dev.rookery.Codec;
-import java.util.stream.Stream;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.PRObject;
-import dev.rookery.internal.wire.Bytes;
-import java.io.IOException;
-import java.io.Serializable;
-import java.lang.reflect.Executable;
-import java.lang.annotation.Annotation;
-import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
 
-import com.fasterxml.jackson.annotation.JacksonAnnotation;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import dev.rookery.PRObject;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -39,8 +31,7 @@ final class Shortcuts {
     /** A field, and for a record its place in the constructor. */
     private record Part(Bytes label, Field field, int position, Shortcut shortcut) {}
 
-    
-private final boolean isState;
+    private final boolean isState;
 
     /** The classes that hold the one in hand. One that holds itself needs Jackson's limit on depth. */
     private final Set<Class<?>> holders = new HashSet<>();
@@ -72,7 +63,9 @@ private final boolean isState;
                     true);
         } else if (boxed == Boolean.class) {
             return new Shortcut(
-                    (value, out) -> out.octet((Boolean) value ? Items.TRUE : Items.FALSE), Shortcuts::readFlag, nullable);
+                    (value, out) -> out.octet((Boolean) value ? Items.TRUE : Items.FALSE),
+                    Shortcuts::readFlag,
+                    nullable);
         } else if (boxed == Integer.class) {
             return new Shortcut(
                     (value, out) -> writeInteger((Integer) value, out), in -> Math.toIntExact(in.integer()), nullable);
@@ -157,7 +150,8 @@ private final boolean isState;
         List<RecordComponent> components = raw.isRecord() ? List.of(raw.getRecordComponents()) : List.of();
         Constructor<?> constructor = raw.getDeclaredConstructor(
                 components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
-        Part[] parts = parts(type, components.stream().map(RecordComponent::getName).toList());
+        Part[] parts =
+                parts(type, components.stream().map(RecordComponent::getName).toList());
         Unusual.unless(constructor.trySetAccessible() && (!raw.isRecord() || parts.length == components.size()));
         return new Shortcut(
                 (value, out) -> {

@@ -104,8 +104,8 @@ final class Texts {
             String text = toText.apply(value);
             if (isWellFormed(text)) {
                 // Jackson would cut long text into chunks, a character at a time.
-byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
-out.writeUTF8String(utf8, 0, utf8.length);
+                byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+                out.writeUTF8String(utf8, 0, utf8.length);
             } else {
                 out.writeBinary(toBytes(text));
             }

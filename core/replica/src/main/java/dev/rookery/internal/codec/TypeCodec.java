@@ -25,8 +25,8 @@ public final class TypeCodec {
 
     private static final int FIRST_GUESS_BYTES = 32;
 
-private final String name;
-private final Bytes label;
+    private final String name;
+    private final Bytes label;
     private final Map<Class<?>, String> objectsWithin;
     private final long shape;
     private final ValueCheck values;
@@ -42,7 +42,7 @@ private final Bytes label;
         WireName annotation = raw.getAnnotation(WireName.class);
         name = annotation == null ? raw.getSimpleName() : annotation.value();
         label = new Encoder().text(name).done();
-shape = Hashes.of(name.hashCode(), check.shape());
+        shape = Hashes.of(name.hashCode(), check.shape());
         ContextAttributes attributes = use == TypeCheck.Use.STATE
                 ? ContextAttributes.getEmpty().withSharedAttribute(FixedCollections.class, true)
                 : ContextAttributes.getEmpty();
@@ -77,68 +77,74 @@ shape = Hashes.of(name.hashCode(), check.shape());
     }
 
     public Bytes encode(@Nullable Object value) {
-    return encode(Bytes.EMPTY, value, null);
-}
+        return encode(Bytes.EMPTY, value, null);
+    }
 
-/** The wire name, then the value. */
-public Bytes encodeNamed(Object value) {
-    return encode(label, value, null);
-}
+    /** The wire name, then the value. */
+    public Bytes encodeNamed(Object value) {
+        return encode(label, value, null);
+    }
 
-public Bytes encodeNamed(Object value, References references) {
-    return encode(label, value, references);
-}
+    public Bytes encodeNamed(Object value, References references) {
+        return encode(label, value, references);
+    }
 
-public @Nullable Object decode(Bytes bytes) {
-    return decode(bytes, null);
-}
+    public @Nullable Object decode(Bytes bytes) {
+        return decode(bytes, null);
+    }
 
-public @Nullable Object decode(Bytes bytes, @Nullable References references) {
-    if (shortcut != null) {
+    public @Nullable Object decode(Bytes bytes, @Nullable References references) {
+        if (shortcut != null) {
+            try {
+                Items in = new Items(bytes);
+                Object value = shortcut.read(in);
+                in.expectNoMore();
+                return value;
+            } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
+                // It reads what else it can, and says what is wrong with the rest.
+            }
+        }
         try {
-            Items in = new Items(bytes);
-            Object value = shortcut.read(in);
-            in.expectNoMore();
-            return value;
-        } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
-            // It reads what else it can, and says what is wrong with the rest.
+            return (references == null ? reader : reader.withAttribute(References.class, references))
+                    .readValue(bytes.array(), bytes.offset(), bytes.length());
+        } catch (IOException | RuntimeException e) {
+            throw new CodecException(name + " cannot be decoded: " + reason(e), e);
         }
     }
-    try {
-        return (references == null ? reader : reader.withAttribute(References.class, references))
-                .readValue(bytes.array(), bytes.offset(), bytes.length());
-    } catch (IOException | RuntimeException e) {
-        throw new CodecException(name + " cannot be decoded: " + reason(e), e);
-    }
-}
 
-private Bytes encode(Bytes prefix, @Nullable Object value, @Nullable References references) {
-    try {
-        Bytes encoded = write(prefix, value, references);
-        values.check(value);
-        return encoded;
-    } catch (IOException | RuntimeException e) {
-        throw new CodecException(name + " cannot be encoded: " + reason(e), e);
-    }
-}
-
-private Bytes write(Bytes prefix, @Nullable Object value, @Nullable References references) throws IOException {
-    if (shortcut != null) {
+    private Bytes encode(Bytes prefix, @Nullable Object value, @Nullable References references) {
         try {
-            Encoder out = new Encoder(FIRST_GUESS_BYTES).raw(prefix);
-            shortcut.write(value, out);
-Bytes written = out.done();
-// Whoever keeps them counts only their length.
-return written.array().length - written.length() > FIRST_GUESS_BYTES ? written.copy() : written;
-        } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
-            // As in decode.
+            Bytes encoded = write(prefix, value, references);
+            values.check(value);
+            return encoded;
+        } catch (IOException | RuntimeException e) {
+            throw new CodecException(name + " cannot be encoded: " + reason(e), e);
         }
     }
-    Bytes fields = Bytes.of((references == null ? writer : writer.withAttribute(References.class, references)).writeValueAsBytes(value));
-    return prefix.length() == 0 ? fields : new Encoder(prefix.length() + fields.length()).raw(prefix).raw(fields).done();
-}
 
-private static ClassValue<TypeCodec> checked(TypeCheck.Use use) {
+    private Bytes write(Bytes prefix, @Nullable Object value, @Nullable References references) throws IOException {
+        if (shortcut != null) {
+            try {
+                Encoder out = new Encoder(FIRST_GUESS_BYTES).raw(prefix);
+                shortcut.write(value, out);
+                Bytes written = out.done();
+                // Whoever keeps them counts only their length.
+                return written.array().length - written.length() > FIRST_GUESS_BYTES ? written.copy() : written;
+            } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
+                // As in decode.
+            }
+        }
+        Bytes fields = Bytes.of((references == null ? writer : writer.withAttribute(References.class, references))
+                .writeValueAsBytes(value));
+        return prefix.length() == 0
+                ? fields
+                : new Encoder(prefix.length() + fields.length())
+                        .raw(prefix)
+                        .raw(fields)
+                        .done();
+    }
+
+    private static ClassValue<TypeCodec> checked(TypeCheck.Use use) {
         return new ClassValue<>() {
             @Override
             protected TypeCodec computeValue(Class<?> type) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.config;
-import java.util.Map;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -13,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The format of {@code cluster.yaml}. The ranges and defaults of settings are {@link ClusterConfig.Builder}'s. */
@@ -29,7 +29,11 @@ public final class ClusterFile {
             "name",
             "app",
             "engine",
-            "tls", "identity", "allow-plaintext", "data", "snapshot-after",
+            "tls",
+            "identity",
+            "allow-plaintext",
+            "data",
+            "snapshot-after",
             "scheduler",
             "workers",
             "max-command-size",
@@ -60,12 +64,13 @@ public final class ClusterFile {
     private static final Pattern FOR_A_SHELL = Pattern.compile("^~|\\$[\\w{]");
 
     private static final Pattern YES = Pattern.compile("(?i)true|yes|on");
-private static final Pattern NO = Pattern.compile("(?i)false|no|off");
+    private static final Pattern NO = Pattern.compile("(?i)false|no|off");
 
-private ClusterFile() {}
+    private ClusterFile() {}
 
     /** See {@link ClusterConfig#load}. */
-    public static ClusterConfig read(Path file, Map<String, String> environment) { Section top = Section.parse(file, content(file), environment);
+    public static ClusterConfig read(Path file, Map<String, String> environment) {
+        Section top = Section.parse(file, content(file), environment);
         // First, since a later version's settings are unknown here.
         top.ifGiven("version", ClusterFile::version);
         top.allow(KEYS);
@@ -79,9 +84,9 @@ private ClusterFile() {}
         builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));
         top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(path(text))));
         top.ifGiven("tls", text -> builder.tls(file.resolveSibling(certificates(text))));
-top.ifGiven("identity", builder::identity);
-top.ifGiven("allow-plaintext", text -> builder.allowPlaintext(flag(text)));
-top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
+        top.ifGiven("identity", builder::identity);
+        top.ifGiven("allow-plaintext", text -> builder.allowPlaintext(flag(text)));
+        top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
         top.ifGiven("scheduler", text -> builder.scheduler(Names.scheduler(text)));
         top.ifGiven("workers", text -> builder.workers(Units.count(text)));
         top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));
@@ -147,20 +152,21 @@ top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(tex
     }
 
     private static boolean flag(String text) {
-    if (!YES.matcher(text).matches() && !NO.matcher(text).matches()) {
-        throw new IllegalArgumentException(Text.quote(text) + " is neither true nor false.");
+        if (!YES.matcher(text).matches() && !NO.matcher(text).matches()) {
+            throw new IllegalArgumentException(Text.quote(text) + " is neither true nor false.");
+        }
+        return YES.matcher(text).matches();
     }
-    return YES.matcher(text).matches();
-}
 
-private static String certificates(String text) {
-    if (YES.matcher(text).matches() || NO.matcher(text).matches()) {
-        throw new IllegalArgumentException("TLS is no switch; name the directory of the certificates, or leave the setting out.");
+    private static String certificates(String text) {
+        if (YES.matcher(text).matches() || NO.matcher(text).matches()) {
+            throw new IllegalArgumentException(
+                    "TLS is no switch; name the directory of the certificates, or leave the setting out.");
+        }
+        return path(text);
     }
-    return path(text);
-}
 
-/** Nearly any text is a path, so a slip would put the data in a directory that nobody meant. */
+    /** Nearly any text is a path, so a slip would put the data in a directory that nobody meant. */
     private static String path(String text) {
         if (FOR_A_SHELL.matcher(text).find()) {
             throw new IllegalArgumentException(

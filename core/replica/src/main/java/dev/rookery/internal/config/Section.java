@@ -1,5 +1,4 @@
 package dev.rookery.internal.config;
-import java.util.Locale;
 
 import dev.rookery.internal.wire.Text;
 import java.io.ByteArrayInputStream;
@@ -10,6 +9,7 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -38,11 +38,12 @@ final class Section {
     private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
 
     private final Map<String, String> environment;
-private final String prefix;
+    private final String prefix;
 
-private Section(Path file, Mark start, @Nullable Node node, String what, Map<String, String> environment, String prefix) {
-this.environment = environment;
-this.prefix = prefix;
+    private Section(
+            Path file, Mark start, @Nullable Node node, String what, Map<String, String> environment, String prefix) {
+        this.environment = environment;
+        this.prefix = prefix;
         this.file = file;
         this.start = start;
         if (!(node instanceof MappingNode mapping)) {
@@ -97,11 +98,11 @@ this.prefix = prefix;
     }
 
     boolean has(String key) {
-    return entries.containsKey(key) || isOverridden(key);
-}
+        return entries.containsKey(key) || isOverridden(key);
+    }
 
-/** Those in the file. */
-Set<String> keys() {
+    /** Those in the file. */
+    Set<String> keys() {
         return entries.keySet();
     }
 
@@ -119,14 +120,20 @@ Set<String> keys() {
 
     Section section(String key) {
         NodeTuple entry = required(key);
-        return new Section(file, entry.getKeyNode().getStartMark(), entry.getValueNode(), Text.quote(key), environment, variable(key));
+        return new Section(
+                file,
+                entry.getKeyNode().getStartMark(),
+                entry.getValueNode(),
+                Text.quote(key),
+                environment,
+                variable(key));
     }
 
     /** Reads a value that must be there. The reader refuses it with an {@link IllegalArgumentException}. */
     <T> T value(String key, Function<String, T> reader) {
-if (isOverridden(key)) {
-    return at(key, () -> reader.apply(override(key)));
-}
+        if (isOverridden(key)) {
+            return at(key, () -> reader.apply(override(key)));
+        }
         if (!(required(key).getValueNode() instanceof ScalarNode scalar)
                 || scalar.getTag().equals(Tag.NULL)
                 || scalar.getValue().isBlank()) {
@@ -137,7 +144,8 @@ if (isOverridden(key)) {
 
     /** Reads a value if it is there. */
     void ifGiven(String key, Consumer<String> reader) {
-        if (has(key)) { value(key, text -> {
+        if (has(key)) {
+            value(key, text -> {
                 reader.accept(text);
                 return text;
             });
@@ -154,7 +162,9 @@ if (isOverridden(key)) {
     }
 
     IllegalArgumentException refusal(String key, String sentence) {
-        return isOverridden(key) ? new IllegalArgumentException("The variable " + variable(key) + ": " + sentence) : refusal(file, required(key).getKeyNode().getStartMark(), sentence);
+        return isOverridden(key)
+                ? new IllegalArgumentException("The variable " + variable(key) + ": " + sentence)
+                : refusal(file, required(key).getKeyNode().getStartMark(), sentence);
     }
 
     static IllegalArgumentException refusal(Path file, @Nullable Mark at, String sentence) {
@@ -163,19 +173,19 @@ if (isOverridden(key)) {
     }
 
     private String variable(String key) {
-    return prefix + "_" + key.toUpperCase(Locale.ROOT).replace('-', '_');
-}
+        return prefix + "_" + key.toUpperCase(Locale.ROOT).replace('-', '_');
+    }
 
-/** An empty variable counts as none, since templates leave those. */
-private String override(String key) {
-    return environment.getOrDefault(variable(key), "").strip();
-}
+    /** An empty variable counts as none, since templates leave those. */
+    private String override(String key) {
+        return environment.getOrDefault(variable(key), "").strip();
+    }
 
-private boolean isOverridden(String key) {
-    return !override(key).isEmpty();
-}
+    private boolean isOverridden(String key) {
+        return !override(key).isEmpty();
+    }
 
-private NodeTuple required(String key) {
+    private NodeTuple required(String key) {
         NodeTuple entry = entries.get(key);
         if (entry == null) {
             throw refusal(file, start, "The setting \"" + key + "\" is missing; add it.");

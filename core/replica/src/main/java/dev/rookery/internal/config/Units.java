@@ -1,8 +1,8 @@
 package dev.rookery.internal.config;
-import java.util.Locale;
 
 import dev.rookery.internal.wire.Text;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

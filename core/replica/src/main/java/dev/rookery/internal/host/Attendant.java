@@ -1,12 +1,12 @@
 package dev.rookery.internal.host;
-import dev.rookery.ClusterConfig;
-import dev.rookery.Node;
-import dev.rookery.internal.replica.Instruments;
-import dev.rookery.internal.replica.Durability;
-import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.replica.Replica;
-import dev.rookery.Health;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.Health;
+import dev.rookery.Node;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.replica.Durability;
+import dev.rookery.internal.replica.Instruments;
+import dev.rookery.internal.replica.Replica;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
@@ -35,7 +35,12 @@ public final class Attendant {
     private final AtomicReference<@Nullable MeterRegistry> registry = new AtomicReference<>();
     private volatile @Nullable Metrics metrics;
 
-    Attendant(ClusterConfig config, Node self, NettyLoop loop, Supplier<Replica> replica, @Nullable Durability durability) {
+    Attendant(
+            ClusterConfig config,
+            Node self,
+            NettyLoop loop,
+            Supplier<Replica> replica,
+            @Nullable Durability durability) {
         this.config = config;
         this.self = self;
         this.loop = loop;
@@ -44,12 +49,14 @@ public final class Attendant {
     }
 
     public Health health() {
-        return ask(() -> replica.get().vitals().ready() ? Health.READY : Health.NOT_READY, PATIENCE).orElse(Health.DOWN);
+        return ask(() -> replica.get().vitals().ready() ? Health.READY : Health.NOT_READY, PATIENCE)
+                .orElse(Health.DOWN);
     }
 
     public void publishMetrics(MeterRegistry to) {
         if (!registry.compareAndSet(null, to)) {
-            throw new IllegalStateException("The server has a registry already; use a CompositeMeterRegistry for several.");
+            throw new IllegalStateException(
+                    "The server has a registry already; use a CompositeMeterRegistry for several.");
         }
         ask(() -> metrics = new Metrics(to, config, self, loop, replica.get()::vitals), PATIENCE);
     }
@@ -57,10 +64,12 @@ public final class Attendant {
     public void drain() {
         Duration patience = config.leaderTimeout();
         long startNanos = System.nanoTime();
-        while (!ask(() -> replica.get().drain(), patience).orElse(true) && System.nanoTime() - startNanos < patience.toNanos()) {
+        while (!ask(() -> replica.get().drain(), patience).orElse(true)
+                && System.nanoTime() - startNanos < patience.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
         }
-        if (durability != null && ask(() -> replica.get().vitals().leader(), patience).orElse(false)) {
+        if (durability != null
+                && ask(() -> replica.get().vitals().leader(), patience).orElse(false)) {
             StatusProbe.successorOf(config, self).ifPresent(successor -> handOver(durability, successor));
         }
     }
@@ -83,7 +92,8 @@ public final class Attendant {
         await(engine.transferLeadership(successor.replica()), config.leaderTimeout());
         // So that the callers hear where to go.
         long startNanos = System.nanoTime();
-        while (ask(() -> replica.get().vitals().leader(), PATIENCE).orElse(false) && System.nanoTime() - startNanos < 20 * POLL.toNanos()) {
+        while (ask(() -> replica.get().vitals().leader(), PATIENCE).orElse(false)
+                && System.nanoTime() - startNanos < 20 * POLL.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
         }
     }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.netty.Tls;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +17,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
@@ -43,7 +43,7 @@ public final class ClientHost {
     private final long timeoutMillis;
     private final Window window;
     private final NettyLoop loop;
-private final Callbacks callbacks;
+    private final Callbacks callbacks;
     private final Caller caller;
     private final Mailbox<Call> mailbox;
     private final EventFeed.Shared feeds;
@@ -62,8 +62,8 @@ private final Callbacks callbacks;
             boolean followerReads) {
 
         this.loop = new NettyLoop("rookery-client", true, Tls.of(config), this::loopFailed);
-this.callbacks = new Callbacks(loop);
-this.limits = new Limits(config.maxCommandBytes());
+        this.callbacks = new Callbacks(loop);
+        this.limits = new Limits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.window = new Window(maxOpenCalls);
         OptionalInt follower =

@@ -1,5 +1,4 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.netty.Tls;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -14,6 +13,7 @@ import dev.rookery.internal.engine.Ports;
 import dev.rookery.internal.engine.Roster;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.DivergedException;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.snapshot.Spool;
@@ -40,14 +40,15 @@ final class DurableHost implements Durability {
     private final ClusterConfig config;
     private final Node self;
     private final @Nullable Tls tls;
-private final DataDirectory directory;
+    private final DataDirectory directory;
     /** Those that were opened for reading, so that none outlives the server. */
     private final Set<FileSpool> snapshots = ConcurrentHashMap.newKeySet();
 
     private volatile List<Member> founders;
     private @Nullable Thread admission;
 
-    DurableHost(EngineProvider.Durable provider, ClusterConfig config, Node self, @Nullable Tls tls) { this.tls = tls;
+    DurableHost(EngineProvider.Durable provider, ClusterConfig config, Node self, @Nullable Tls tls) {
+        this.tls = tls;
         this.provider = provider;
         this.config = config;
         this.self = self;
@@ -176,7 +177,8 @@ private final DataDirectory directory;
                 config.leaderTimeout(),
                 directory.log(),
                 snapshot,
-                config.snapshotAfterBytes(), tls == null ? null : tls.within(self.partition()));
+                config.snapshotAfterBytes(),
+                tls == null ? null : tls.within(self.partition()));
         DurableEngine started = null;
         try {
             started = provider.start(settings, host);

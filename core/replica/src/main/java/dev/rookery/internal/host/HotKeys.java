@@ -1,7 +1,7 @@
 package dev.rookery.internal.host;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.wire.Text;
 
+import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,22 +1,22 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.net.Loop;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.replica.Vitals;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.ClusterConfig;
-import dev.rookery.internal.wire.Text;
-import dev.rookery.Node;
-import dev.rookery.internal.replica.Instruments;
-import dev.rookery.internal.net.Deferred;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.replica.Instruments;
+import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.replica.Vitals;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.scheduling.Footprint;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
-import dev.rookery.internal.replica.Job;
-import dev.rookery.internal.wire.Outcome;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -102,8 +102,14 @@ final class Metrics implements Instruments {
         fetch = stage("fetch");
         execute = stage("execute");
         settle = stage("settle");
-        snapshots = Timer.builder("rookery.snapshots").description("Snapshots written to disk").tags(tags).register(registry);
-        heat = MultiGauge.builder("rookery.hot.key").description("The share of recent commands that name the key").tags(tags).register(registry);
+        snapshots = Timer.builder("rookery.snapshots")
+                .description("Snapshots written to disk")
+                .tags(tags)
+                .register(registry);
+        heat = MultiGauge.builder("rookery.hot.key")
+                .description("The share of recent commands that name the key")
+                .tags(tags)
+                .register(registry);
 
         int workers = config.workers();
         gauge("workers", "The most threads that run commands", now -> workers);
@@ -224,7 +230,10 @@ final class Metrics implements Instruments {
     }
 
     private Counter counter(String name, String description, String... more) {
-        return Counter.builder("rookery." + name).description(description).tags(tags.and(more)).register(registry);
+        return Counter.builder("rookery." + name)
+                .description(description)
+                .tags(tags.and(more))
+                .register(registry);
     }
 
     private Timer stage(String stage) {
@@ -240,7 +249,10 @@ final class Metrics implements Instruments {
     }
 
     private void gauge(String name, String description, ToDoubleFunction<Vitals> value, String... more) {
-        Gauge.builder("rookery." + name, () -> value.applyAsDouble(vitals)).description(description).tags(tags.and(more)).register(registry);
+        Gauge.builder("rookery." + name, () -> value.applyAsDouble(vitals))
+                .description(description)
+                .tags(tags.and(more))
+                .register(registry);
     }
 
     /** The scheduler and the mailbox of finished jobs order its calls. */

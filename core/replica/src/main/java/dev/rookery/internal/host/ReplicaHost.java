@@ -1,7 +1,4 @@
 package dev.rookery.internal.host;
-import io.netty.util.NetUtil;
-import dev.rookery.internal.netty.Tls;
-import dev.rookery.internal.replica.Instruments;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,15 +15,18 @@ import dev.rookery.internal.engine.Roster;
 import dev.rookery.internal.net.Handshake;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.DivergedException;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
+import dev.rookery.internal.replica.Instruments;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Schedulers;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -66,7 +66,7 @@ public final class ReplicaHost {
     private final CompletableFuture<Engine> inMemory = new CompletableFuture<>();
     private final @Nullable DurableHost durable;
     private final Attendant attendant;
-private volatile long lastEntryNanos;
+    private volatile long lastEntryNanos;
     private volatile @Nullable Replica replica;
     private boolean closed;
 
@@ -76,16 +76,19 @@ private volatile long lastEntryNanos;
         this.self = self;
         this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
         this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable);
-this.background =
+        this.background =
                 Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
     }
 
     public static ReplicaHost start(ClusterConfig settings, Node self, StateMachine machine) {
-ClusterConfig config = settings.toBuilder().identity(self.name()).build();
-EngineProvider provider = Engines.named(config.engine());
-Tls tls = Exposure.check(config, self, provider);
+        ClusterConfig config = settings.toBuilder().identity(self.name()).build();
+        EngineProvider provider = Engines.named(config.engine());
+        Tls tls = Exposure.check(config, self, provider);
         ReplicaHost host = new ReplicaHost(
-                config, self, tls, provider instanceof EngineProvider.Durable kind ? new DurableHost(kind, config, self, tls) : null);
+                config,
+                self,
+                tls,
+                provider instanceof EngineProvider.Durable kind ? new DurableHost(kind, config, self, tls) : null);
         try {
             host.open(provider, machine);
         } catch (RuntimeException | Error e) {
@@ -107,9 +110,12 @@ Tls tls = Exposure.check(config, self, provider);
         return stopped.copy();
     }
 
-    public Attendant attendant() { return attendant; }
+    public Attendant attendant() {
+        return attendant;
+    }
 
-public void close() { release();
+    public void close() {
+        release();
         Throwable cause = fault.get();
         if (cause == null) {
             stopped.complete(null);
@@ -171,9 +177,7 @@ public void close() { release();
         EngineSettings settings = new EngineSettings(
                 NodeName.ofGroup(self.partition()) + " of " + config.name() + " (" + Handshake.terms(config) + ")",
                 self.replica(),
-                nodes.stream()
-                        .map(ReplicaHost::engineAddress)
-                        .toList(),
+                nodes.stream().map(ReplicaHost::engineAddress).toList(),
                 new Limits(config.maxCommandBytes()).maxEntryBytes(),
                 config.leaderTimeout());
         try {
@@ -184,13 +188,13 @@ public void close() { release();
     }
 
     /** A name is left for the engine, which looks it up each time that it dials. */
-private static InetSocketAddress engineAddress(Node node) {
-    return NetUtil.createByteArrayFromIpAddressString(node.host()) == null
-            ? InetSocketAddress.createUnresolved(node.host(), node.enginePort())
-            : new InetSocketAddress(node.host(), node.enginePort());
-}
+    private static InetSocketAddress engineAddress(Node node) {
+        return NetUtil.createByteArrayFromIpAddressString(node.host()) == null
+                ? InetSocketAddress.createUnresolved(node.host(), node.enginePort())
+                : new InetSocketAddress(node.host(), node.enginePort());
+    }
 
-private CompletableFuture<? extends Engine> engine() {
+    private CompletableFuture<? extends Engine> engine() {
         return durable == null ? inMemory : durable.engine;
     }
 
@@ -203,7 +207,8 @@ private CompletableFuture<? extends Engine> engine() {
         engine().cancel(false);
         // Frees an engine that waits to deliver, and all its later deliveries.
         unreadRoom.release(MAX_UNREAD_BYTES);
-        loop.close(); attendant.close();
+        loop.close();
+        attendant.close();
         boolean interrupted = Thread.interrupted();
         try {
             if (durable != null) {
@@ -369,10 +374,12 @@ private CompletableFuture<? extends Engine> engine() {
         }
 
         @Override
-        public Instruments instruments() { return attendant.instruments(); }
+        public Instruments instruments() {
+            return attendant.instruments();
+        }
 
-@Override
-public Runnable newPacer() {
+        @Override
+        public Runnable newPacer() {
             return new Pacer(() -> lastEntryNanos);
         }
 

@@ -1,7 +1,4 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.netty.Tls;
-import java.util.Optional;
-import java.util.Comparator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -10,11 +7,14 @@ import dev.rookery.Rates;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -35,22 +35,32 @@ public final class StatusProbe implements Link.Listener {
 
     /** Asks all nodes at once. */
     public static List<NodeStatus> ask(ClusterConfig config, boolean withDigest) {
-    return ask(config, config.nodes(), withDigest);
-}
+        return ask(config, config.nodes(), withDigest);
+    }
 
-/** Who should lead in place of that node: the leader if that is another, or else the follower that is furthest. */
-public static Optional<Node> successorOf(ClusterConfig config, Node node) {
-    return ask(config, config.nodes(node.partition()).stream().filter(other -> other.replica() != node.replica()).toList(), false).stream()
-        .filter(NodeStatus::ready)
-        .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
-        .map(other -> config.node(other.name()));
-}
+    /** Who should lead in place of that node: the leader if that is another, or else the follower that is furthest. */
+    public static Optional<Node> successorOf(ClusterConfig config, Node node) {
+        return ask(
+                        config,
+                        config.nodes(node.partition()).stream()
+                                .filter(other -> other.replica() != node.replica())
+                                .toList(),
+                        false)
+                .stream()
+                .filter(NodeStatus::ready)
+                .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
+                .map(other -> config.node(other.name()));
+    }
 
-private static List<NodeStatus> ask(ClusterConfig config, List<Node> nodes, boolean withDigest) { List<StatusProbe> probes = nodes.stream()
+    private static List<NodeStatus> ask(ClusterConfig config, List<Node> nodes, boolean withDigest) {
+        List<StatusProbe> probes = nodes.stream()
                 .map(node -> new StatusProbe(node, withDigest, new CompletableFuture<>()))
                 .toList();
         try (NettyLoop loop = new NettyLoop(
-                "rookery-status", true, Tls.of(config), cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
+                "rookery-status",
+                true,
+                Tls.of(config),
+                cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
             loop.execute(() -> probes.forEach(probe -> {
                 Connection.call(loop, config, probe.node, new Upkeep.AskStatus(withDigest), probe);
                 loop.schedule(DIGEST_PATIENCE_MILLIS, () -> probe.broken("it did not answer in time"));

@@ -1,9 +1,9 @@
 package dev.rookery.internal.net;
-import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Peer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -87,10 +87,12 @@ public final class Connection implements Link {
     }
 
     @Override
-    public Peer peer() { return link.peer(); }
+    public Peer peer() {
+        return link.peer();
+    }
 
-@Override
-public void allowFrames(int maxBytes) {
+    @Override
+    public void allowFrames(int maxBytes) {
         link.allowFrames(maxBytes);
     }
 

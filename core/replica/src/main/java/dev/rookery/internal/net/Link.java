@@ -1,9 +1,9 @@
 package dev.rookery.internal.net;
-import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Peer;
 
 /** A connection that carries frames in order until it breaks. For its loop's thread only. */
 public interface Link {
@@ -16,12 +16,14 @@ public interface Link {
     }
 
     /** Keeps none of the frame's bytes, so the caller may write over them. */
-void send(Frame frame);
+    void send(Frame frame);
 
     /** Who is at the other end, once a frame has come. */
-default Peer peer() { return Peer.UNKNOWN; }
+    default Peer peer() {
+        return Peer.UNKNOWN;
+    }
 
-/** Raises the size limit on incoming frames from {@link Limits#HANDSHAKE_FRAME_BYTES}. */
+    /** Raises the size limit on incoming frames from {@link Limits#HANDSHAKE_FRAME_BYTES}. */
     void allowFrames(int maxBytes);
 
     /** Stops or resumes reading. Frames that were already read may still arrive. */

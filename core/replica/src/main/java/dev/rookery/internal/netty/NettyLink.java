@@ -1,17 +1,14 @@
 package dev.rookery.internal.netty;
-import dev.rookery.internal.wire.Text;
+
 import static java.util.Objects.requireNonNull;
-import javax.net.ssl.SSLException;
-import io.netty.handler.ssl.SslHandshakeCompletionEvent;
-import io.netty.handler.ssl.SslHandler;
-import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -20,6 +17,7 @@ import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.util.List;
 import java.util.function.Function;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,10 +59,10 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
             return;
         }
         Bytes bytes = loop.encode(frame);
-channel.write(channel.alloc()
-        .ioBuffer(Integer.BYTES + bytes.length())
-        .writeInt(bytes.length())
-        .writeBytes(bytes.array(), bytes.offset(), bytes.length()));
+        channel.write(channel.alloc()
+                .ioBuffer(Integer.BYTES + bytes.length())
+                .writeInt(bytes.length())
+                .writeBytes(bytes.array(), bytes.offset(), bytes.length()));
 
         if (channel.isActive()) {
             channel.flush();
@@ -73,11 +71,11 @@ channel.write(channel.alloc()
 
     @Override
     public Peer peer() {
-    return loop.peerOn(requireNonNull(channel));
-}
+        return loop.peerOn(requireNonNull(channel));
+    }
 
-@Override
-public void allowFrames(int maxBytes) {
+    @Override
+    public void allowFrames(int maxBytes) {
         maxFrameBytes = maxBytes;
     }
 
@@ -143,11 +141,12 @@ public void allowFrames(int maxBytes) {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if (cause instanceof Error) {
-            loop.fail(cause); }
-if (!broken && cause.getCause() instanceof SSLException failure) {
-    hangUp("TLS failed: " + Text.line(Text.cut(NettyLoop.describe(failure), 300)));
-}
-breakOff(NettyLoop.describe(cause));
+            loop.fail(cause);
+        }
+        if (!broken && cause.getCause() instanceof SSLException failure) {
+            hangUp("TLS failed: " + Text.line(Text.cut(NettyLoop.describe(failure), 300)));
+        }
+        breakOff(NettyLoop.describe(cause));
     }
 
     private void deliver(byte[] frame) {
@@ -159,9 +158,10 @@ breakOff(NettyLoop.describe(cause));
     }
 
     private void reject(String what) {
-        hangUp("it sent bytes that are not Rookery's protocol (" + what + ")"); }
+        hangUp("it sent bytes that are not Rookery's protocol (" + what + ")");
+    }
 
-private void hangUp(String cause) {
+    private void hangUp(String cause) {
         LOG.warn("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
         breakOff(cause);
     }

@@ -1,16 +1,14 @@
 package dev.rookery.internal.netty;
-import dev.rookery.internal.wire.MalformedException;
-import java.util.function.Supplier;
-import io.netty.handler.ssl.SslHandler;
-import dev.rookery.internal.wire.Peer;
-import dev.rookery.internal.wire.Frame;
-import dev.rookery.internal.wire.Limits;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.internal.wire.Bytes;
 
 import dev.rookery.Node;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Peer;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -23,6 +21,7 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -31,6 +30,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One Netty event loop. Protocol code runs on the thread that carries its sockets, which saves a hand-off each way. */
@@ -38,16 +38,17 @@ import org.jspecify.annotations.Nullable;
 public final class NettyLoop implements Loop, AutoCloseable {
     private static final int MAX_SCRATCH_BYTES = 2 * Limits.FRAME_TARGET_BYTES;
 
-private final EventLoopGroup group;
+    private final EventLoopGroup group;
     private final EventLoop thread;
-private final @Nullable Tls tls;
+    private final @Nullable Tls tls;
     private final Consumer<Throwable> onFailure;
     private Encoder scratch = new Encoder();
-private volatile boolean stopped;
+    private volatile boolean stopped;
     private volatile @Nullable Channel listening;
 
     /** Anything that a task or a listener throws, but for malformed input, goes to {@code onFailure}. */
-    public NettyLoop(String name, boolean daemon, @Nullable Tls tls, Consumer<Throwable> onFailure) { this.tls = tls;
+    public NettyLoop(String name, boolean daemon, @Nullable Tls tls, Consumer<Throwable> onFailure) {
+        this.tls = tls;
         this.group =
                 new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
         this.thread = group.next();
@@ -90,7 +91,8 @@ private volatile boolean stopped;
                 .group(thread)
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
-                .childHandler(pipeline(() -> new NettyLink(this, acceptor), Tls::answering)) .bind(address)
+                .childHandler(pipeline(() -> new NettyLink(this, acceptor), Tls::answering))
+                .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new IOException(describe(bound.cause()), bound.cause());
@@ -120,36 +122,36 @@ private volatile boolean stopped;
     }
 
     Peer peerOn(Channel channel) {
-    SslHandler handler = channel.pipeline().get(SslHandler.class);
-    if (tls != null && handler == null) {
-        throw new MalformedException("it has hung up");
-    }
-    return tls == null ? Peer.UNKNOWN : tls.peerOf(handler);
-}
-
-private ChannelInitializer<Channel> pipeline(Supplier<NettyLink> link, Function<Tls, SslHandler> side) {
-    return new ChannelInitializer<>() {
-        @Override
-        protected void initChannel(Channel channel) {
-            if (tls != null) {
-                channel.pipeline().addLast(side.apply(tls));
-            }
-            channel.pipeline().addLast(link.get());
+        SslHandler handler = channel.pipeline().get(SslHandler.class);
+        if (tls != null && handler == null) {
+            throw new MalformedException("it has hung up");
         }
-    };
-}
-
-/** The frame's bytes, until the next call. */
-Bytes encode(Frame frame) {
-    frame.write(scratch.clear());
-    Bytes bytes = scratch.done();
-    if (bytes.length() > MAX_SCRATCH_BYTES) {
-        scratch = new Encoder();
+        return tls == null ? Peer.UNKNOWN : tls.peerOf(handler);
     }
-    return bytes;
-}
 
-/** Runs protocol code. After one failure its state may be half changed, so nothing more runs. */
+    private ChannelInitializer<Channel> pipeline(Supplier<NettyLink> link, Function<Tls, SslHandler> side) {
+        return new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel channel) {
+                if (tls != null) {
+                    channel.pipeline().addLast(side.apply(tls));
+                }
+                channel.pipeline().addLast(link.get());
+            }
+        };
+    }
+
+    /** The frame's bytes, until the next call. */
+    Bytes encode(Frame frame) {
+        frame.write(scratch.clear());
+        Bytes bytes = scratch.done();
+        if (bytes.length() > MAX_SCRATCH_BYTES) {
+            scratch = new Encoder();
+        }
+        return bytes;
+    }
+
+    /** Runs protocol code. After one failure its state may be half changed, so nothing more runs. */
     void guard(Runnable task) {
         if (stopped) {
             return;

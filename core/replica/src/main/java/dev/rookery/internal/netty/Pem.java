@@ -1,8 +1,8 @@
 package dev.rookery.internal.netty;
-import dev.rookery.internal.wire.Text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.rookery.internal.wire.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,7 +19,6 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** A file of certificates and keys (RFC 7468). An {@link IllegalArgumentException} names it, and says what is wrong. */
@@ -42,7 +41,11 @@ public final class Pem {
         } catch (NoSuchFileException e) {
             throw refusal(file, "There is no such file; " + cure);
         } catch (IOException e) {
-            throw refusal(file, e instanceof AccessDeniedException ? "This user may not read the file" : "The file cannot be read: " + e.getMessage());
+            throw refusal(
+                    file,
+                    e instanceof AccessDeniedException
+                            ? "This user may not read the file"
+                            : "The file cannot be read: " + e.getMessage());
         }
         if (content.length > MAX_BYTES) {
             throw refusal(file, "The file is over 256 KiB; keep only the certificates that the cluster needs");
@@ -55,7 +58,9 @@ public final class Pem {
         List<X509Certificate> certificates = new ArrayList<>();
         try {
             for (String block : blocks("CERTIFICATE")) {
-                certificates.add((X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(Base64.getMimeDecoder().decode(block))));
+                certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
+                        .generateCertificate(
+                                new ByteArrayInputStream(Base64.getMimeDecoder().decode(block))));
             }
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("A certificate in it is damaged; copy the file again");
@@ -74,7 +79,9 @@ public final class Pem {
             throw refusal("It must have one \"BEGIN PRIVATE KEY\"; add the key in PKCS #8, without a password");
         }
         try {
-            return KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(keys.get(0))));
+            return KeyFactory.getInstance(algorithm)
+                    .generatePrivate(
+                            new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(keys.get(0))));
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("Its key is damaged, or not that of its certificate; copy the file again");
         }
@@ -85,7 +92,11 @@ public final class Pem {
     }
 
     private List<String> blocks(String label) {
-        return Pattern.compile("-----BEGIN " + label + "-----([^-]*+)-----END " + label + "-----").matcher(text).results().map(found -> found.group(1)).toList();
+        return Pattern.compile("-----BEGIN " + label + "-----([^-]*+)-----END " + label + "-----")
+                .matcher(text)
+                .results()
+                .map(found -> found.group(1))
+                .toList();
     }
 
     private static IllegalArgumentException refusal(Path file, String clause) {

@@ -1,12 +1,12 @@
 package dev.rookery.internal.netty;
+
+import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.wire.MalformedException;
-import dev.rookery.ClusterConfig;
-import dev.rookery.internal.wire.Text;
-
 import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Text;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,7 +16,6 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
-import java.util.List;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -60,8 +59,12 @@ public final class Tls {
         self = checked(own, chain);
 
         // A caller gives its engine the node's name for a host.
-        Trust trust = new Trust(authority, cluster, (peer, engine) -> engine != null
-                && (!engine.getUseClientMode() || peer.equals(new Peer(Peer.Role.REPLICA, engine.getPeerHost()))));
+        Trust trust = new Trust(
+                authority,
+                cluster,
+                (peer, engine) -> engine != null
+                        && (!engine.getUseClientMode()
+                                || peer.equals(new Peer(Peer.Role.REPLICA, engine.getPeerHost()))));
         context = SSLContext.getInstance(PROTOCOL);
         context.init(new KeyManager[] {keys}, new TrustManager[] {trust}, null);
         context.getClientSessionContext().setSessionCacheSize(MAX_CACHED_SESSIONS);
@@ -75,7 +78,9 @@ public final class Tls {
             return null;
         }
         Pem trusted = Pem.read(file(directory, AUTHORITY), "copy the authority's certificate there");
-        Pem own = Pem.read(file(directory, config.identity().orElse("client")), "copy it there, have \"rookery certificate\" make it, or set another identity");
+        Pem own = Pem.read(
+                file(directory, config.identity().orElse("client")),
+                "copy it there, have \"rookery certificate\" make it, or set another identity");
         try {
             return new Tls(config.name(), own, trusted);
         } catch (GeneralSecurityException | IOException e) {
@@ -93,8 +98,13 @@ public final class Tls {
 
     /** For the engine of a partition, which talks to that partition's replicas only. */
     public Credentials within(int partition) {
-        return new Credentials(keys, new Trust(authority, cluster,
-            (peer, engine) -> peer.role() == Peer.Role.REPLICA && NodeName.parse(peer.name()).partition() == partition));
+        return new Credentials(
+                keys,
+                new Trust(
+                        authority,
+                        cluster,
+                        (peer, engine) -> peer.role() == Peer.Role.REPLICA
+                                && NodeName.parse(peer.name()).partition() == partition));
     }
 
     SslHandler calling(Node node) {
@@ -113,7 +123,8 @@ public final class Tls {
     /** Once the handshake is done. */
     Peer peerOf(SslHandler handler) {
         try {
-            return Trust.subjectOf((X509Certificate) handler.engine().getSession().getPeerCertificates()[0], cluster);
+            return Trust.subjectOf(
+                    (X509Certificate) handler.engine().getSession().getPeerCertificates()[0], cluster);
         } catch (SSLPeerUnverifiedException | CertificateException e) {
             throw new MalformedException("it has no valid certificate");
         }
@@ -124,13 +135,16 @@ public final class Tls {
         try {
             chain[0].checkValidity();
         } catch (CertificateExpiredException | CertificateNotYetValidException e) {
-            throw own.refusal("The certificate is valid from " + chain[0].getNotBefore().toInstant() + " to " + chain[0].getNotAfter().toInstant() + "; renew it, or set this machine's clock");
+            throw own.refusal(
+                    "The certificate is valid from " + chain[0].getNotBefore().toInstant() + " to "
+                            + chain[0].getNotAfter().toInstant() + "; renew it, or set this machine's clock");
         }
         try {
             authority.checkClientTrusted(chain, chain[0].getPublicKey().getAlgorithm());
             return Trust.subjectOf(chain[0], cluster);
         } catch (CertificateException e) {
-            throw own.refusal("The certificate is not valid in this cluster (" + Text.cut(String.valueOf(e.getMessage()), 300) + "); use one that its authority has issued");
+            throw own.refusal("The certificate is not valid in this cluster ("
+                    + Text.cut(String.valueOf(e.getMessage()), 300) + "); use one that its authority has issued");
         }
     }
 

@@ -1,14 +1,13 @@
 package dev.rookery.internal.netty;
-import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.config.Names;
-import dev.rookery.internal.wire.Text;
 
+import dev.rookery.internal.config.Names;
+import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Text;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.List;
-import java.util.function.Predicate;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.net.ssl.SSLEngine;
@@ -44,24 +43,33 @@ final class Trust extends X509ExtendedTrustManager {
             LdapName parts = new LdapName(subject);
             String name = only(parts, "CN");
             String unit = only(parts, "OU");
-            Peer.Role role = ROLES.stream().filter(known -> Names.of(known).equals(unit)).findFirst().orElseThrow(InvalidNameException::new);
+            Peer.Role role = ROLES.stream()
+                    .filter(known -> Names.of(known).equals(unit))
+                    .findFirst()
+                    .orElseThrow(InvalidNameException::new);
             if (!only(parts, "O").equals(cluster) || name.isEmpty() || name.length() > Peer.MAX_NAME_CHARS) {
                 throw new InvalidNameException();
             }
-            return new Peer(role, role == Peer.Role.REPLICA ? NodeName.parse(name).toString() : name);
+            return new Peer(
+                    role, role == Peer.Role.REPLICA ? NodeName.parse(name).toString() : name);
         } catch (InvalidNameException | IllegalArgumentException e) {
-            throw new CertificateException("the subject " + Text.quote(subject) + " is not a client, admin or replica of the cluster " + Text.quote(cluster), e);
+            throw new CertificateException(
+                    "the subject " + Text.quote(subject) + " is not a client, admin or replica of the cluster "
+                            + Text.quote(cluster),
+                    e);
         }
     }
 
     @Override
-    public void checkClientTrusted(X509Certificate[] chain, String type, @Nullable SSLEngine engine) throws CertificateException {
+    public void checkClientTrusted(X509Certificate[] chain, String type, @Nullable SSLEngine engine)
+            throws CertificateException {
         authority.checkClientTrusted(chain, type);
         checkSubject(chain[0], engine);
     }
 
     @Override
-    public void checkServerTrusted(X509Certificate[] chain, String type, @Nullable SSLEngine engine) throws CertificateException {
+    public void checkServerTrusted(X509Certificate[] chain, String type, @Nullable SSLEngine engine)
+            throws CertificateException {
         authority.checkServerTrusted(chain, type);
         checkSubject(chain[0], engine);
     }
@@ -94,12 +102,16 @@ final class Trust extends X509ExtendedTrustManager {
     private void checkSubject(X509Certificate certificate, @Nullable SSLEngine engine) throws CertificateException {
         Peer peer = subjectOf(certificate, cluster);
         if (!wish.test(peer, engine)) {
-            throw new CertificateException("the " + Names.of(peer.role()) + " certificate of " + Text.quote(peer.name()) + " is not the one expected here");
+            throw new CertificateException("the " + Names.of(peer.role()) + " certificate of " + Text.quote(peer.name())
+                    + " is not the one expected here");
         }
     }
 
     private static String only(LdapName subject, String type) throws InvalidNameException {
-        List<Object> values = subject.getRdns().stream().filter(part -> part.getType().equalsIgnoreCase(type)).map(part -> part.getValue()).toList();
+        List<Object> values = subject.getRdns().stream()
+                .filter(part -> part.getType().equalsIgnoreCase(type))
+                .map(part -> part.getValue())
+                .toList();
         if (values.size() != 1 || !(values.get(0) instanceof String value)) {
             throw new InvalidNameException();
         }

@@ -1,13 +1,13 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.config.Names;
-import dev.rookery.internal.state.Service;
-import dev.rookery.Node;
-import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.wire.Upkeep;
-import dev.rookery.internal.wire.Text;
 
+import dev.rookery.Node;
+import dev.rookery.internal.config.Names;
+import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Upkeep;
 import org.jspecify.annotations.Nullable;
 
 /** What each kind of certificate may do. Whatever is not listed is for replicas alone. */
@@ -19,7 +19,8 @@ final class Access {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN -> true;
             case REPLICA ->
-                !(purpose instanceof Frame.Join join) || NodeName.parse(peer.name()).partition() == join.partition();
+                !(purpose instanceof Frame.Join join)
+                        || NodeName.parse(peer.name()).partition() == join.partition();
             case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
             case CLIENT -> isForClients(purpose) && !(self.partition() == Node.ORACLE && carriesCommands(purpose));
         };
@@ -41,7 +42,9 @@ final class Access {
     }
 
     private static boolean isForClients(Frame purpose) {
-        return carriesCommands(purpose) || purpose instanceof Upkeep.AskStatus || purpose instanceof Upkeep.AskPartitions;
+        return carriesCommands(purpose)
+                || purpose instanceof Upkeep.AskStatus
+                || purpose instanceof Upkeep.AskPartitions;
     }
 
     private static boolean isForAdmins(Frame purpose) {

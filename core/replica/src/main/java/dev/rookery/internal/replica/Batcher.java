@@ -90,7 +90,7 @@ final class Batcher {
     private boolean first = true;
     private boolean owesTick;
     private boolean draining;
-private boolean closed;
+    private boolean closed;
 
     /**
      * @param screen sees each record of new work as it goes into a batch
@@ -116,7 +116,9 @@ private boolean closed;
     /** The sequencer has come to this batch. */
     void read(long batchId) {
         if (batchId == id && inFlight != null) {
-            inFlight = null; environment.instruments().ordered(); send.request();
+            inFlight = null;
+            environment.instruments().ordered();
+            send.request();
         }
     }
 
@@ -132,15 +134,17 @@ private boolean closed;
         }
     }
 
-    int waitingCommands() { return commands.commandCount; }
+    int waitingCommands() {
+        return commands.commandCount;
+    }
 
-/** Logs no more new work. Says whether all that it has sent has come back. */
-boolean drain() {
-    draining = true;
-    return inFlight == null;
-}
+    /** Logs no more new work. Says whether all that it has sent has come back. */
+    boolean drain() {
+        draining = true;
+        return inFlight == null;
+    }
 
-void close() {
+    void close() {
         closed = true;
     }
 
@@ -170,7 +174,9 @@ void close() {
         }
         owesTick = false;
         inFlight = new Batch(++id, environment.wallMillis(), first, records).toBytes();
-        first = false; environment.instruments().proposed(); environment.propose(inFlight);
+        first = false;
+        environment.instruments().proposed();
+        environment.propose(inFlight);
         resend.request();
     }
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Deferred;

@@ -56,7 +56,7 @@ public final class Dispatcher {
         }
         job.rank = ranks++;
         job.capture = capture;
-job.trace = job.site.environment().instruments().placed(job);
+        job.trace = job.site.environment().instruments().placed(job);
         unfinished++;
         toRun++;
         unfinishedBytes += job.size();
@@ -71,9 +71,11 @@ job.trace = job.site.environment().instruments().placed(job);
     }
 
     /** How many of those have yet to end their last run. */
-int toRun() { return toRun; }
+    int toRun() {
+        return toRun;
+    }
 
-/** How many jobs have been handed over. */
+    /** How many jobs have been handed over. */
     long ranks() {
         return ranks;
     }
@@ -146,7 +148,9 @@ int toRun() { return toRun; }
         if (job.slot != null) {
             job.slot.answer(requireNonNull(job.outcome));
         }
-        if (job.trace != null) { job.trace.retired(); }
-onRetired.accept(job);
+        if (job.trace != null) {
+            job.trace.retired();
+        }
+        onRetired.accept(job);
     }
 }

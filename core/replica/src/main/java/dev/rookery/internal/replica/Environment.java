@@ -31,7 +31,9 @@ public interface Environment {
 
     Spool newSpool();
 
-default Instruments instruments() { return Instruments.NONE; }
+    default Instruments instruments() {
+        return Instruments.NONE;
+    }
 
     /** Null if the engine keeps nothing through a restart. */
     @Nullable

@@ -47,9 +47,11 @@ public abstract class Job implements Task {
     Capture capture;
 
     Instruments.@Nullable Trace trace;
-@Nullable Outcome outcome;
 
-/** A hash of what it did, once its last run has ended. */
+    @Nullable
+    Outcome outcome;
+
+    /** A hash of what it did, once its last run has ended. */
     long effect;
 
     private final List<LocalView> views = new ArrayList<>(1);
@@ -138,7 +140,9 @@ public abstract class Job implements Task {
 
     @Override
     public final Status run(Resumer resumer) {
-if (trace != null) { trace.runBegins(); }
+        if (trace != null) {
+            trace.runBegins();
+        }
         try {
             return sessionHasRoom(resumer) && (room == null || room.admits(rank, resumer))
                     ? attempt(resumer)
@@ -230,8 +234,10 @@ if (trace != null) { trace.runBegins(); }
             charge(result.body());
             events.forEach(event -> charge(event.encoded()));
         }
-        if (trace != null) { trace.lastRunEnded(); }
-site.dispatcher().finished.post(this);
+        if (trace != null) {
+            trace.lastRunEnded();
+        }
+        site.dispatcher().finished.post(this);
         return Status.DONE;
     }
 

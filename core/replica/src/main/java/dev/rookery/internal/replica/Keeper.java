@@ -62,7 +62,8 @@ final class Keeper implements Cuts.Taker {
 
     @Override
     public Image begin(Checkpoint at) {
-        site.environment().instruments().snapshotBegun(); checkpoint = at;
+        site.environment().instruments().snapshotBegun();
+        checkpoint = at;
         logBytesAtCut = logBytes;
         Spool opened = site.environment().newSpool();
         spool = opened;
@@ -91,7 +92,8 @@ final class Keeper implements Cuts.Taker {
 
     @Override
     public void failed(String why) {
-        site.environment().instruments().snapshotFailed(); Spool partial = spool;
+        site.environment().instruments().snapshotFailed();
+        Spool partial = spool;
         if (partial != null) {
             partial.close();
         }
@@ -107,7 +109,8 @@ final class Keeper implements Cuts.Taker {
 
     private void kept(long bytes) {
         LOG.info("{} wrote a snapshot of {} bytes at position {}", site.self().name(), bytes, checkpoint.position());
-        site.environment().instruments().snapshotKept(bytes); logBytes -= logBytesAtCut;
+        site.environment().instruments().snapshotKept(bytes);
+        logBytes -= logBytesAtCut;
         lastWas(bytes);
         failures = 0;
         busy = false;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Requests;
 import java.util.BitSet;
 

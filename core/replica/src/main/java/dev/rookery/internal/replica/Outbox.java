@@ -37,27 +37,30 @@ final class Outbox {
     }
 
     /** Also gives up the buffer, which a quiet client does not need. */
-void flush() {
-    send();
-    unsent = new Encoder();
-}
+    void flush() {
+        send();
+        unsent = new Encoder();
+    }
 
-private void send() { if (connection.excessBytes() > MAX_UNREAD_BYTES + limits.maxValueBytes()) {
+    private void send() {
+        if (connection.excessBytes() > MAX_UNREAD_BYTES + limits.maxValueBytes()) {
             connection.close();
         }
         if (unsent.size() > 0) {
             connection.send(unsentAreEvents ? new Frame.Events(unsent.done()) : new Frame.Replies(unsent.done()));
-unsent.clear();
+            unsent.clear();
         }
     }
 
     private void append(boolean isEvent, Consumer<Encoder> writer) {
         if (isEvent != unsentAreEvents) {
-            send(); unsentAreEvents = isEvent;
+            send();
+            unsentAreEvents = isEvent;
         }
         writer.accept(unsent);
         if (unsent.size() >= Limits.FRAME_TARGET_BYTES) {
-            send(); }
-flush.request();
+            send();
+        }
+        flush.request();
     }
 }

@@ -63,19 +63,30 @@ final class Partition implements Sequencer.Observer {
     }
 
     Vitals vitals(boolean ready, int connections) {
-    Dispatcher dispatcher = site.dispatcher();
-    return new Vitals(
-        leadership != null, ready, position(), site.placement().epoch(), site.store().size(), site.sessions().count(), connections,
-        leadership == null ? 0 : leadership.batcher.waitingCommands(), unread.size(), crossing.unplaced(), dispatcher.toRun(),
-        dispatcher.unfinished() - dispatcher.toRun(), crossing.unacknowledged());
-}
+        Dispatcher dispatcher = site.dispatcher();
+        return new Vitals(
+                leadership != null,
+                ready,
+                position(),
+                site.placement().epoch(),
+                site.store().size(),
+                site.sessions().count(),
+                connections,
+                leadership == null ? 0 : leadership.batcher.waitingCommands(),
+                unread.size(),
+                crossing.unplaced(),
+                dispatcher.toRun(),
+                dispatcher.unfinished() - dispatcher.toRun(),
+                crossing.unacknowledged());
+    }
 
-/** As {@link Replica#drain}. */
-boolean drain() {
-    return leadership == null || (leadership.batcher.drain() && backlog().commands() == 0);
-}
+    /** As {@link Replica#drain}. */
+    boolean drain() {
+        return leadership == null || (leadership.batcher.drain() && backlog().commands() == 0);
+    }
 
-@Nullable Leadership leadership() {
+    @Nullable
+    Leadership leadership() {
         return leadership;
     }
 
@@ -183,7 +194,7 @@ boolean drain() {
         cuts.retired(job);
         vigil.retired(job);
         meter.retired(job);
-site.environment().instruments().retired(job);
+        site.environment().instruments().retired(job);
         crossing.retired(job);
         if (leadership != null) {
             leadership.batcher.roomMade();

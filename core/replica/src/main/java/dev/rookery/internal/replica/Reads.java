@@ -158,7 +158,7 @@ final class Reads {
     private final class Reader implements Link.Listener {
         final Connection connection;
         final Frame.Reads purpose;
-final String caller;
+        final String caller;
         /** It only makes each read's chance its own. */
         final long session = site.environment().nonce();
 
@@ -166,7 +166,8 @@ final String caller;
 
         Reader(Connection connection, Frame.Reads purpose) {
             this.connection = connection;
-            this.purpose = purpose; this.caller = connection.peer().name();
+            this.purpose = purpose;
+            this.caller = connection.peer().name();
             this.outbox = new Outbox(site, connection);
         }
 

@@ -59,7 +59,7 @@ public final class Replica {
     private boolean whole = true;
 
     private boolean draining;
-private int leader = EngineHost.NO_LEADER;
+    private int leader = EngineHost.NO_LEADER;
     private int connections;
     private int donations;
 
@@ -160,19 +160,19 @@ private int leader = EngineHost.NO_LEADER;
     }
 
     public Vitals vitals() {
-    return partition.vitals(isReady(), connections);
-}
+        return partition.vitals(isReady(), connections);
+    }
 
-/**
- * Takes no more commands if it leads, and no longer counts as ready. Call it until it says that those it took have been
- * answered. Clients send the rest to the next leader.
- */
-public boolean drain() {
-    draining = true;
-    return partition.drain();
-}
+    /**
+     * Takes no more commands if it leads, and no longer counts as ready. Call it until it says that those it took have been
+     * answered. Clients send the rest to the next leader.
+     */
+    public boolean drain() {
+        draining = true;
+        return partition.drain();
+    }
 
-/** Stops the workers. For any thread, once the loop has stopped. */
+    /** Stops the workers. For any thread, once the loop has stopped. */
     public void close() {
         partition.site.dispatcher().close();
     }
@@ -245,10 +245,10 @@ public boolean drain() {
             throw MalformedException.unexpected(frame);
         });
         String denial = Access.refusal(connection.peer(), purpose, self);
-boolean forCommands = Access.carriesCommands(purpose);
-if (denial != null) {
-    connection.finish(new Frame.Refused(denial));
-} else if (forCommands && membership.isInDoubt(site().placement())) {
+        boolean forCommands = Access.carriesCommands(purpose);
+        if (denial != null) {
+            connection.finish(new Frame.Refused(denial));
+        } else if (forCommands && membership.isInDoubt(site().placement())) {
             connection.finish(new Frame.Redirect(EngineHost.NO_LEADER));
         } else if (forCommands && !membership.disgrace(site().placement()).isEmpty()) {
             membership.keepPosted(connection);

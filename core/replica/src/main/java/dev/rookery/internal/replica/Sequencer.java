@@ -49,7 +49,7 @@ final class Sequencer {
     void read(byte[] entry) {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
-site.environment().instruments().read(batch.stampMillis());
+        site.environment().instruments().read(batch.stampMillis());
         sessions.advance(batch.stampMillis(), batch.renews());
         crossing.advance(sessions.activeMillis());
         for (LogRecord record : batch.records()) {
@@ -60,7 +60,9 @@ site.environment().instruments().read(batch.stampMillis());
             } else if (record instanceof LogRecord.Attach attach) {
                 observer.attached(
                         attach.token(),
-                        attach.session() == Frame.Attach.NEW ? sessions.open(attach.caller()) : sessions.resume(attach.session(), attach.caller()));
+                        attach.session() == Frame.Attach.NEW
+                                ? sessions.open(attach.caller())
+                                : sessions.resume(attach.session(), attach.caller()));
             } else if (record instanceof LogRecord.Detach detach) {
                 sessions.close(detach.session());
             } else if (record instanceof LogRecord.Cancel cancel) {
@@ -68,7 +70,10 @@ site.environment().instruments().read(batch.stampMillis());
                         cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
             } else if (record instanceof LogRecord.Fire fire) {
                 Invocation invocation = invocation(
-                        Envelope.read(Timer.FIRE, fire.body().copy()), Frame.Attach.NEW, sessions.nextFiring(), Invocation.NOBODY);
+                        Envelope.read(Timer.FIRE, fire.body().copy()),
+                        Frame.Attach.NEW,
+                        sessions.nextFiring(),
+                        Invocation.NOBODY);
                 crossing.sequence(invocation, Slot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
             }
         }
@@ -148,16 +153,19 @@ site.environment().instruments().read(batch.stampMillis());
     }
 
     private void sequence(Session session, Slot slot, String type, Bytes body) {
-String denial = Access.refusal(session.owner(), type);
-if (denial != null) {
-    slot.answer(Outcome.refused(denial));
-    return;
-}
+        String denial = Access.refusal(session.owner(), type);
+        if (denial != null) {
+            slot.answer(Outcome.refused(denial));
+            return;
+        }
         Envelope envelope = admit(slot, type, body);
         if (envelope == null) {
             return;
         }
-        crossing.sequence(invocation(envelope, session.id(), slot.number(), session.owner().name()), slot);
+        crossing.sequence(
+                invocation(
+                        envelope, session.id(), slot.number(), session.owner().name()),
+                slot);
         if (slot.place() != Slot.NOWHERE) {
             session.tookItsTurn(slot.number());
             if (type.equals(Service.SUBSCRIBE)) {

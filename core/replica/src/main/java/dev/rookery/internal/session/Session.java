@@ -1,5 +1,4 @@
 package dev.rookery.internal.session;
-import dev.rookery.internal.wire.Peer;
 
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
@@ -7,6 +6,7 @@ import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Turn;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ public final class Session {
     long touchedMillis;
 
     private final long id;
-private final Peer owner;
+    private final Peer owner;
     private final Subscriptions all;
     private final Allowance allowance;
     private final ArrayDeque<Slot> slots = new ArrayDeque<>();
@@ -55,7 +55,8 @@ private final Peer owner;
     private @Nullable Recipient recipient;
     private @Nullable Slot untakenAtLastLook;
 
-    Session(long id, Peer owner, Subscriptions all, Allowance allowance) { this.owner = owner;
+    Session(long id, Peer owner, Subscriptions all, Allowance allowance) {
+        this.owner = owner;
         this.allowance = allowance;
         this.id = id;
         this.all = all;
@@ -77,10 +78,12 @@ private final Peer owner;
     }
 
     /** Who opened it. Nobody else can use it. */
-public Peer owner() { return owner; }
+    public Peer owner() {
+        return owner;
+    }
 
-/**
- * The slot for a new command, or null for a repeat.
+    /**
+     * The slot for a new command, or null for a repeat.
      *
      * @throws MalformedException if the client has more commands open than any client may
      */
@@ -195,10 +198,8 @@ public Peer owner() { return owner; }
 
     Saved save() {
         Encoder head = new Encoder().number(id);
-owner.write(head);
-head.number(highestNumber)
-                .number(lastInTurn)
-                .number(touchedMillis);
+        owner.write(head);
+        head.number(highestNumber).number(lastInTurn).number(touchedMillis);
         subscriptions
                 .values()
                 .forEach(entry -> head.number(entry.number).text(entry.key).number(entry.place));

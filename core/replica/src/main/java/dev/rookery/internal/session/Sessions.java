@@ -1,5 +1,4 @@
 package dev.rookery.internal.session;
-import dev.rookery.internal.wire.Peer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Turn;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -55,9 +55,11 @@ public final class Sessions {
         return activeMillis;
     }
 
-    public int count() { return byId.size(); }
+    public int count() {
+        return byId.size();
+    }
 
-public Subscriptions subscriptions() {
+    public Subscriptions subscriptions() {
         return subscriptions;
     }
 
@@ -113,12 +115,12 @@ public Subscriptions subscriptions() {
     }
 
     /** As {@link #touch}; but to anyone but its owner, a session is as if it were over. */
-public @Nullable Session resume(long id, Peer caller) {
-    Session session = byId.get(id);
-    return session != null && session.owner().equals(caller) ? touch(id) : null;
-}
+    public @Nullable Session resume(long id, Peer caller) {
+        Session session = byId.get(id);
+        return session != null && session.owner().equals(caller) ? touch(id) : null;
+    }
 
-/** Gives the session a new lifetime. Null if it is over. */
+    /** Gives the session a new lifetime. Null if it is over. */
     public @Nullable Session touch(long id) {
         Session session = byId.remove(id);
         if (session != null) {

@@ -10,13 +10,17 @@ import java.util.function.Predicate;
 
 /** A logged command, with the time, the chance and the caller that belong to it on every replica of every destination. */
 public record Invocation(Envelope envelope, long nowMillis, long seed, String caller) {
-/** The caller of a timer's command, and of any in a cluster without TLS. */
-public static final String NOBODY = "";
+    /** The caller of a timer's command, and of any in a cluster without TLS. */
+    public static final String NOBODY = "";
     /** The time of a read that has skipped the log. No clock would fit with the times of the writes around it. */
     public static final long NO_TIME = Long.MIN_VALUE;
 
     public void write(Encoder out) {
-        out.text(envelope.type()).bytes(envelope.body()).number(nowMillis).number(seed).text(caller);
+        out.text(envelope.type())
+                .bytes(envelope.body())
+                .number(nowMillis)
+                .number(seed)
+                .text(caller);
     }
 
     /** The result has bytes of its own, since it may be kept while another partition is down. */
@@ -41,7 +45,8 @@ public static final String NOBODY = "";
                     steps.add(new Invocation(
                             new Envelope(envelope.type(), own, envelope.payload()),
                             nowMillis,
-                            seed * 0x9E3779B97F4A7C15L + from, caller));
+                            seed * 0x9E3779B97F4A7C15L + from,
+                            caller));
                 }
                 from = to;
             }

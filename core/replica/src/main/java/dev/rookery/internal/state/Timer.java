@@ -72,7 +72,8 @@ public final class Timer extends PRObject {
         Envelope command = timer.command();
         // First, since the command may set the same timer again.
         view.set(key, name, null);
-        Outcome outcome = service.execute(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NOBODY), view);
+        Outcome outcome =
+                service.execute(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NOBODY), view);
         if (outcome.kind() != Outcome.Kind.DONE) {
             Envelope wider = outcome.kind() == Outcome.Kind.NEEDS ? command.widen(outcome.needed()) : null;
             boolean again = wider != null

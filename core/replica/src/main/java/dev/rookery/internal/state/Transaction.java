@@ -1,5 +1,4 @@
 package dev.rookery.internal.state;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +11,7 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -163,10 +163,10 @@ public final class Transaction {
     }
 
     public Optional<String> caller() {
-    return invocation.caller().equals(Invocation.NOBODY) ? Optional.empty() : Optional.of(invocation.caller());
-}
+        return invocation.caller().equals(Invocation.NOBODY) ? Optional.empty() : Optional.of(invocation.caller());
+    }
 
-public RandomGenerator random() {
+    public RandomGenerator random() {
         if (random == null) {
             // Random's algorithm is fixed by its specification, so replicas on different JVMs agree. Its first draws
             // follow the seed closely, hence the stirring.

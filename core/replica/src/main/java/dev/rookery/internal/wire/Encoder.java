@@ -32,9 +32,13 @@ public final class Encoder {
     }
 
     /** The lowest eight bits. */
-public Encoder octet(int value) { reserve(1); array[size++] = (byte) value; return this; }
+    public Encoder octet(int value) {
+        reserve(1);
+        array[size++] = (byte) value;
+        return this;
+    }
 
-public Encoder flag(boolean value) {
+    public Encoder flag(boolean value) {
         return number(value ? 1 : 0);
     }
 
@@ -78,9 +82,12 @@ public Encoder flag(boolean value) {
     }
 
     /** Starts afresh, and overwrites what {@link #done} has given. */
-public Encoder clear() { size = 0; return this; }
+    public Encoder clear() {
+        size = 0;
+        return this;
+    }
 
-/** What has been written so far, without a copy. */
+    /** What has been written so far, without a copy. */
     public Bytes done() {
         return new Bytes(array, 0, size);
     }

@@ -1,11 +1,4 @@
 package dev.rookery.internal.codec;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.Encoded;
-import dev.rookery.Codec;
-import dev.rookery.internal.wire.Encoder;
-import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,12 +7,19 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Encoder;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jackson is the oracle: a shortcut gives what Jackson gives, or gives up. */
@@ -99,7 +99,9 @@ class ShortcutTest {
         }
     }
 
-    private static final long[] EDGES = {0, 23, 24, 255, 256, 65_535, 65_536, Integer.MAX_VALUE, 1L << 32, Long.MAX_VALUE};
+    private static final long[] EDGES = {
+        0, 23, 24, 255, 256, 65_535, 65_536, Integer.MAX_VALUE, 1L << 32, Long.MAX_VALUE
+    };
     private static final Shortcut ORDERS = shortcut(Order.class);
 
     @Test

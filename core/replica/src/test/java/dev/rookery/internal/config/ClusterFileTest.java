@@ -1,6 +1,4 @@
 package dev.rookery.internal.config;
-import java.util.Locale;
-import java.util.Map;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +18,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,27 +86,40 @@ class ClusterFileTest {
     }
 
     @Test
-void letterCaseMattersOnlyInNamesAndPaths() throws IOException {
-    assertIsFull(load(FULL.toUpperCase(Locale.ROOT).replace("SHOP", "shop").replace("KV", "kv").replace("DISKS/ONE", "disks/one")));
-    assertIsFull(load(FULL.toLowerCase(Locale.ROOT)));
-    assertThatThrownBy(() -> load(FULL + "Workers: 8")).hasMessageContaining(":24: \"Workers\" is given twice");
-}
+    void letterCaseMattersOnlyInNamesAndPaths() throws IOException {
+        assertIsFull(load(FULL.toUpperCase(Locale.ROOT)
+                .replace("SHOP", "shop")
+                .replace("KV", "kv")
+                .replace("DISKS/ONE", "disks/one")));
+        assertIsFull(load(FULL.toLowerCase(Locale.ROOT)));
+        assertThatThrownBy(() -> load(FULL + "Workers: 8")).hasMessageContaining(":24: \"Workers\" is given twice");
+    }
 
-@Test
-void aVariableOverridesOrAddsItsSettingAndIsNamedIfItIsWrong() throws IOException {
-    Path file = Files.writeString(directory.resolve("cluster.yaml"), FULL);
+    @Test
+    void aVariableOverridesOrAddsItsSettingAndIsNamedIfItIsWrong() throws IOException {
+        Path file = Files.writeString(directory.resolve("cluster.yaml"), FULL);
 
-    ClusterConfig config = ClusterConfig.load(file, Map.of(
-        "ROOKERY_LEADER_TIMEOUT", "3s", "ROOKERY_NODES_P0R0_HOST", "localhost", "ROOKERY_WORKERS", " ", "ROOKERY_PORT", "tcp://10.0.0.1:7400"));
+        ClusterConfig config = ClusterConfig.load(
+                file,
+                Map.of(
+                        "ROOKERY_LEADER_TIMEOUT",
+                        "3s",
+                        "ROOKERY_NODES_P0R0_HOST",
+                        "localhost",
+                        "ROOKERY_WORKERS",
+                        " ",
+                        "ROOKERY_PORT",
+                        "tcp://10.0.0.1:7400"));
 
-    assertThat(config.leaderTimeout()).hasSeconds(3);
-    assertThat(config.node("p0r0").host()).isEqualTo("localhost");
-    assertThat(config.workers()).isEqualTo(7);
-    assertThatThrownBy(() -> ClusterConfig.load(file, Map.of("ROOKERY_WORKERS", "many")))
-            .hasMessageStartingWith("The variable ROOKERY_WORKERS: \"many\" is not a count");
-}
+        assertThat(config.leaderTimeout()).hasSeconds(3);
+        assertThat(config.node("p0r0").host()).isEqualTo("localhost");
+        assertThat(config.workers()).isEqualTo(7);
+        assertThatThrownBy(() -> ClusterConfig.load(file, Map.of("ROOKERY_WORKERS", "many")))
+                .hasMessageStartingWith("The variable ROOKERY_WORKERS: \"many\" is not a count");
+    }
 
-@Test void valuesStayTextWhateverYamlTakesThemFor() throws IOException {
+    @Test
+    void valuesStayTextWhateverYamlTakesThemFor() throws IOException {
         assertThat(load(FULL.replace("shop", "no")).name()).isEqualTo("no");
         assertThat(load(FULL.replace("shop", "1.10")).name()).isEqualTo("1.10");
         assertThat(load(FULL.replace("workers: 7", "workers: '010'")).workers()).isEqualTo(10);
@@ -194,7 +207,8 @@ void aVariableOverridesOrAddsItsSettingAndIsNamedIfItIsWrong() throws IOExceptio
 
     @Test
     void aLaterVersionIsNamedBeforeItsUnknownSettings() {
-        assertThatThrownBy(() -> load("quorum: all\nversion: 2")).hasMessageContaining(":2: The file has version \"2\"");
+        assertThatThrownBy(() -> load("quorum: all\nversion: 2"))
+                .hasMessageContaining(":2: The file has version \"2\"");
     }
 
     @Test

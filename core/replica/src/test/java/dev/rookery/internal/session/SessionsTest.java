@@ -1,5 +1,4 @@
 package dev.rookery.internal.session;
-import dev.rookery.internal.wire.Peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -9,6 +8,7 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Turn;
 import java.time.Duration;
 import java.util.ArrayList;

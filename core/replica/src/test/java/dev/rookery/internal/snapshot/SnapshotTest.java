@@ -1,5 +1,4 @@
 package dev.rookery.internal.snapshot;
-import dev.rookery.internal.wire.Peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -19,6 +18,7 @@ import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Turn;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,7 +77,8 @@ class SnapshotTest {
                 .isEqualTo(sessions.find(session.id(), 1).outcome());
         assertThat(target.sessions.find(session.id(), 2).outcome()).isNull();
         assertThat(target.sessions.touch(session.id()).accept(2, Turn.ANY)).isNull();
-        assertThat(target.sessions.open(Peer.UNKNOWN).id()).isEqualTo(sessions.open(Peer.UNKNOWN).id());
+        assertThat(target.sessions.open(Peer.UNKNOWN).id())
+                .isEqualTo(sessions.open(Peer.UNKNOWN).id());
     }
 
     @Test

@@ -60,7 +60,8 @@ final class Workbench extends StateMachine {
         type.resultOf(
                 new Run(),
                 service.execute(
-                        new Invocation(envelope, 0, 0, Invocation.NOBODY), new LocalView(service, store, capture, new ArrayList<>())));
+                        new Invocation(envelope, 0, 0, Invocation.NOBODY),
+                        new LocalView(service, store, capture, new ArrayList<>())));
     }
 
     Log reading(String key, String name) {

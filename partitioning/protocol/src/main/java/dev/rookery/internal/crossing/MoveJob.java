@@ -36,7 +36,7 @@ final class MoveJob extends SharedJob {
     private final Footprint held;
     private final List<Event> farewells;
     private @Nullable LocalView view;
-private int keysGone;
+    private int keysGone;
 
     /** It is made in the epoch before its step. */
     MoveJob(Site site, Shared command, @Nullable Slot slot, Inbox inbox, Port port, Arrivals arrivals) {
@@ -101,7 +101,7 @@ private int keysGone;
     @Override
     protected void released() {
         site.environment().instruments().keysMoved(keysGone);
-if (!held.isReadOnly()) {
+        if (!held.isReadOnly()) {
             arrivals.stepped(placement(), after);
         }
     }
@@ -120,8 +120,10 @@ if (!held.isReadOnly()) {
         Store store = site.store();
         Set<String> keys = new TreeSet<>(keysOut);
         shelvesOut.forEach(shelf -> store.keysOn(shelf).forEach(keys::add));
-        keysGone = (int) keys.stream().filter(key -> store.has(key) && !after.holds(self, key)).count();
-for (int target : targets) {
+        keysGone = (int) keys.stream()
+                .filter(key -> store.has(key) && !after.holds(self, key))
+                .count();
+        for (int target : targets) {
             List<Place> places = new ArrayList<>();
             keys.stream()
                     .filter(key -> after.holds(target, key))

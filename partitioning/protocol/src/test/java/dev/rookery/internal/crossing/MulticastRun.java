@@ -140,7 +140,8 @@ final class MulticastRun {
             for (int count = 2 + random.nextInt(Math.min(3, partitions - 1)); destinations.cardinality() < count; ) {
                 destinations.set(random.nextInt(partitions));
             }
-            Invocation invocation = new Invocation(new Envelope("Any", Footprint.everything(), Bytes.EMPTY), millis, 0, Invocation.NOBODY);
+            Invocation invocation = new Invocation(
+                    new Envelope("Any", Footprint.everything(), Bytes.EMPTY), millis, 0, Invocation.NOBODY);
             Shared command = new Shared(multicast.nextId(), destinations, invocation);
             assertThat(proposed.put(command.id(), new Proposed(command, lastDecided)))
                     .as("an earlier command with the same id")

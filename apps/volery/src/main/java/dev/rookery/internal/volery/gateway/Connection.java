@@ -68,9 +68,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.channel = channel;
         this.address = (InetSocketAddress) channel.remoteAddress();
         if (hub.settings.tls() != null) {
-    channel.pipeline().addLast(hub.settings.tls().newHandler(channel.alloc()));
-}
-channel.pipeline().addLast(frames, this);
+            channel.pipeline().addLast(hub.settings.tls().newHandler(channel.alloc()));
+        }
+        channel.pipeline().addLast(frames, this);
     }
 
     @Override
