@@ -29,6 +29,7 @@
     <module>partitioning/protocol</module>
     <module>partitioning/balanced</module>
     <module>partitioning/testkit</module>
+    <module>apps/bom</module>
     <module>apps/starter</module>
     <module>apps/volery</module>
     <module>apps/services</module>
@@ -52,73 +53,10 @@
     <dependencies>
       <dependency>
         <groupId>dev.rookery</groupId>
-        <artifactId>rookery</artifactId>
+        <artifactId>rookery-bom</artifactId>
         <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-scheduling</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-engine</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-bft-smart</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-raft</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-weaving</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-graph</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-partitioning</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-balanced</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-testkit</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-volery</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-apps</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.rookery</groupId>
-        <artifactId>rookery-cli</artifactId>
-        <version>${project.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>dev.rookery</groupId>
@@ -237,6 +175,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -325,6 +270,10 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>docs/example/src/**/*.java</include>
+                </includes>
                 <palantirJavaFormat/>
               </java>
             </configuration>
@@ -333,6 +282,44 @@
                 <phase>validate</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- `mvn -Prelease package` adds sources and Javadoc to each jar, and makes the archive in apps/cli/target. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <excludePackageNames>dev.rookery.internal:dev.rookery.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

@@ -13,6 +13,7 @@
   <description>Benchmarks and the peers that they compare with.</description>
 
   <properties>
+    <module.name>dev.rookery.benchmarks</module.name>
     <jmh.version>1.37</jmh.version>
   </properties>
 

@@ -12,6 +12,10 @@
   <artifactId>rookery-scheduling</artifactId>
   <description>Footprints and schedulers: a deterministic parallel executor.</description>
 
+  <properties>
+    <module.name>dev.rookery.scheduling</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jctools</groupId>

@@ -12,6 +12,10 @@
   <artifactId>rookery-apps</artifactId>
   <description>The bundled services and their workloads.</description>
 
+  <properties>
+    <module.name>dev.rookery.apps</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

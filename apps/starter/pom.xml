@@ -12,6 +12,10 @@
   <artifactId>rookery</artifactId>
   <description>The one dependency that a service needs: the API, partitions and the engines.</description>
 
+  <properties>
+    <module.name>dev.rookery</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -13,6 +13,7 @@
   <description>A partitioned coordination service that speaks ZooKeeper's protocol.</description>
 
   <properties>
+    <module.name>dev.rookery.volery</module.name>
     <tests>src/test/java</tests>
   </properties>
 

@@ -13,6 +13,7 @@
   <description>The ordered log on BFT-SMaRt.</description>
 
   <properties>
+    <module.name>dev.rookery.bftsmart</module.name>
     <unwoven.directory>${project.build.directory}/unwoven</unwoven.directory>
   </properties>
 

@@ -12,6 +12,10 @@
   <artifactId>rookery-engine</artifactId>
   <description>The seam between a replica and its ordered log.</description>
 
+  <properties>
+    <module.name>dev.rookery.engine</module.name>
+  </properties>
+
   <build>
     <plugins>
       <!-- Every engine runs the suite in this module's tests. -->

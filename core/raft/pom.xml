@@ -12,6 +12,10 @@
   <artifactId>rookery-raft</artifactId>
   <description>The ordered log on Apache Ratis, kept on disk.</description>
 
+  <properties>
+    <module.name>dev.rookery.raft</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -12,6 +12,10 @@
   <artifactId>rookery-core</artifactId>
   <description>The API, the replica and the client.</description>
 
+  <properties>
+    <module.name>dev.rookery.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -13,6 +13,7 @@
   <description>Services that are woven as a user's would be, and their tests.</description>
 
   <properties>
+    <module.name>dev.rookery.weaving.tests</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

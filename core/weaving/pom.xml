@@ -12,6 +12,10 @@
   <artifactId>rookery-weaving</artifactId>
   <description>The aspect that lets replicated objects hold plain references to each other.</description>
 
+  <properties>
+    <module.name>dev.rookery.weaving</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

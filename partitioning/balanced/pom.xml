@@ -12,6 +12,10 @@
   <artifactId>rookery-balanced</artifactId>
   <description>A scheduler that learns which worker should own each key.</description>
 
+  <properties>
+    <module.name>dev.rookery.balanced</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

@@ -11,4 +11,8 @@
 
   <artifactId>rookery-graph</artifactId>
   <description>A multilevel graph partitioner.</description>
+
+  <properties>
+    <module.name>dev.rookery.graph</module.name>
+  </properties>
 </project>

@@ -12,6 +12,10 @@
   <artifactId>rookery-partitioning</artifactId>
   <description>Atomic multicast, execution across partitions, and the location oracle.</description>
 
+  <properties>
+    <module.name>dev.rookery.partitioning</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.rookery</groupId>

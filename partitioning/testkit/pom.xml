@@ -13,6 +13,7 @@
   <description>A seeded simulator for testing services under faults.</description>
 
   <properties>
+    <module.name>dev.rookery.testkit</module.name>
     <!-- Each simulation keeps one core busy, and none binds a port. -->
     <forkCount>2</forkCount>
   </properties>

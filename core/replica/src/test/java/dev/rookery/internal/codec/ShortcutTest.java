@@ -46,7 +46,7 @@ class ShortcutTest {
     }
 
     static final class Row extends Base {
-        private String name = "unnamed";
+        String name = "unnamed";
         Integer count;
         byte[] raw;
 

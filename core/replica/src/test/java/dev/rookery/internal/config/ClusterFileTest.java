@@ -164,9 +164,9 @@ class ClusterFileTest {
             objects: 500      | objects: 0             | 20 | 1 to 1048576 objects
             1MiB              | 5MiB                   | 21 | between a byte and 4 MiB
             app: kv | tls: On | 3 | name the directory
-        app: kv | allow-plaintext: maybe | 3 | neither true nor false
-        app: kv | identity: ../admin | 3 | not "../admin"
-        disks/one | ~/rookery              | 22 | without ~ or variables
+            app: kv | allow-plaintext: maybe | 3 | neither true nor false
+            app: kv | identity: ../admin | 3 | not "../admin"
+            disks/one | ~/rookery              | 22 | without ~ or variables
             disks/one         | /srv/${USER}           | 22 | without ~ or variables
             disks/one         | $HOME/rookery          | 22 | without ~ or variables
             disks/one         | “disks/one”            | 22 | curly quotes
