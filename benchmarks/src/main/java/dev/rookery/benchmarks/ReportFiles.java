@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rookery.cli.BadCall;
 import java.io.IOException;
@@ -7,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The directory that holds a run's JSON and its page. */
+/** The directory that holds a run's JSON and its page, and a copy of each plot for use elsewhere. */
 final class ReportFiles {
     private final Path directory;
 
@@ -40,7 +41,18 @@ final class ReportFiles {
     }
 
     void write(Findings findings) throws IOException {
-        Files.writeString(json(), Report.asJson(findings));
-        Files.writeString(page(), Page.of(findings));
+        write(json(), Report.asJson(findings));
+        write(page(), Page.of(findings));
+        for (Findings.Case each : findings.cases()) {
+            for (int i = 0; i < each.plots().size(); i++) {
+                String name = (each.suite().name() + "-" + each.name()).replaceAll("\\W", "-");
+                write(directory.resolve(name + "-" + (i + 1) + ".svg"), each.plots().get(i).svg());
+            }
+        }
+    }
+
+    /** Unlike {@link Files#writeString}, it takes a message with half a surrogate pair. */
+    private static void write(Path file, String text) throws IOException {
+        Files.write(file, text.getBytes(UTF_8));
     }
 }

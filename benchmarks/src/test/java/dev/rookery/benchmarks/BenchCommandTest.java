@@ -125,7 +125,8 @@ class BenchCommandTest {
         assertThat(directory.resolve("report.html"))
                 .content(UTF_8)
                 .contains("style='width: 100.0%'", "style='width: 50.0%'")
-                .doesNotContain("NaN%", "src=", "url(");
+                .doesNotContain("NaN%", "src=", "url(")
+                .contains(Files.readString(directory.resolve("long-broken-1.svg")));
     }
 
     @Test

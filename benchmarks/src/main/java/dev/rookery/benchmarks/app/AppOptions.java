@@ -111,11 +111,19 @@ public final class AppOptions {
 
     private AppSuite.Trial trial(String name, PartitioningOracle oracle, int partitions) {
         Workload workload = apps.workloads(name, workloadOption.className).apply(partitions);
-        if (workload.users() < 1 || workload.users() > CommandLoad.MAX_OUTSTANDING) {
-            throw new BadCall("The workload has " + workload.users() + " users; give it 1 to "
-                    + CommandLoad.MAX_OUTSTANDING + ".");
+        int users = usersOf(workload);
+        if (users < 1 || users > CommandLoad.MAX_OUTSTANDING) {
+            throw new BadCall("The workload has " + users + " users; give it 1 to " + CommandLoad.MAX_OUTSTANDING + ".");
         }
         return new AppSuite.Trial(name, oracle, workload, !skipSetUp, seconds);
+    }
+
+    private static int usersOf(Workload workload) {
+        try {
+            return workload.users();
+        } catch (RuntimeException e) {
+            throw new BadCall("The workload cannot count its users: " + e);
+        }
     }
 
     private void refuse(CommandSpec options, String why) {

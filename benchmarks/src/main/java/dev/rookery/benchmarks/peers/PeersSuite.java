@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Writes to a key-value store of three replicas, built on Rookery and on each peer; and Volery beside ZooKeeper. */
+/** Rookery beside its peers, its bare engines and sequential execution; and Volery beside ZooKeeper. */
 public final class PeersSuite implements Suite {
     private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(2), 6, 1, 5);
     private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(1), 6, 1, 5);
@@ -22,6 +22,7 @@ public final class PeersSuite implements Suite {
     private static final String GET = "get-" + VALUE_BYTES + "B";
 
     private static final List<String> COSTLY = List.of(App.AUTHKV.id(), App.COIN.id());
+    private static final List<String> NOT_QUICK = List.of(GET, "setData-10000B", Coordination.MIXES, MillionNodes.CASE);
     private static final List<Subject> SUBJECTS = List.of(
             new Rookery("bft-smart"), new PlainBftSmart(), new Rookery("raft"), new PlainRatis(), new PlainZooKeeper());
 
@@ -45,6 +46,11 @@ public final class PeersSuite implements Suite {
                         List.of(Coordination.MIXES, MillionNodes.CASE))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    @Override
+    public List<String> quickCases() {
+        return cases().stream().filter(name -> !NOT_QUICK.contains(name)).toList();
     }
 
     @Override

@@ -1,0 +1,24 @@
+package dev.rookery.benchmarks.latency;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import java.util.Map;
+import java.util.HashMap;
+import dev.rookery.benchmarks.Run;
+import java.time.Duration;
+
+import dev.rookery.benchmarks.Result;
+import dev.rookery.benchmarks.peers.Contest;
+
+class LatencySuiteTest {
+    @Test
+    void theOpenLoopOffersHalfOfThePeakThatWasJustMeasured() throws Exception {
+        Map<String, Double> figures = new HashMap<>();
+        Run run = new Run("latency", "half-load", true, result -> figures.put(result.subject(), result.value()), line -> {});
+
+        LatencySuite.measureAtHalfLoad(run, new Contest.Plan(Duration.ofMillis(10), 0, 1, 1), "bft-smart");
+
+        assertThat(figures.get("rookery-bft-smart, offered")).isEqualTo(figures.get("rookery-bft-smart, peak") / 2);
+        assertThat(figures.get("rookery-bft-smart, p50")).isPositive();
+        assertThat(figures.get("p99 over p50")).isGreaterThanOrEqualTo(1);
+    }
+}
