@@ -31,7 +31,7 @@ public final class IdleSuite implements Suite {
 
     @Override
     public void run(Run run) throws Exception {
-        Duration turn = Duration.ofSeconds(run.quick() ? 10 : 30);
+        Duration turn = Duration.ofSeconds(run.quick() ? 10 : 20);
         Lab.run(lab -> {
             run.progress("starting three servers");
             ServerCluster cluster = ServerCluster.start(lab, run.caseName());
@@ -40,7 +40,8 @@ public final class IdleSuite implements Suite {
             }
             Comparison comparison = new Comparison(run, "% of a core");
             comparison.add(new Rookery(run.caseName()).name(), () -> percentOfACore(cluster, turn));
-            comparison.measure(3, 3);
+            // Quiet code is called rarely, so the JIT compiler takes minutes over it.
+            comparison.measure(9, 3);
         });
     }
 

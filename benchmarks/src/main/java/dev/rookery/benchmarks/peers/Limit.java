@@ -27,8 +27,8 @@ final class Limit {
 
     static void compare(Run run, Contest.Plan plan) throws Exception {
         String engine = run.caseName().substring(PREFIX.length());
-        // An engine drops proposals once 8 MiB of them wait.
-        Load bare = new Load(new BareEngine(engine), "64 KB", 64 << 10, List.of(4, 16, 64));
+        // bft-smart drops proposals once 8 MiB of them wait.
+        Load bare = new Load(new BareEngine(engine), "64 KB", 64 << 10, List.of(16, 48, 112));
         List<Load> loads = List.of(
                 bare,
                 new Load(new Rookery(engine), "100 B", 100, Rookery.WINDOWS),
