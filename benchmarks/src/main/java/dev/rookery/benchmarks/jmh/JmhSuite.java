@@ -1,12 +1,16 @@
 package dev.rookery.benchmarks.jmh;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
+import java.util.Collection;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.BenchmarkList;
 import org.openjdk.jmh.runner.BenchmarkListEntry;
@@ -23,7 +27,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 public final class JmhSuite implements Suite {
     private static final TimeValue QUICK_ITERATION = TimeValue.milliseconds(200);
 
-    private final OutputFormat log = OutputFormatFactory.createFormatInstance(System.err, VerboseMode.NORMAL);
+    private static final OutputFormat LOG = OutputFormatFactory.createFormatInstance(System.err, VerboseMode.NORMAL);
 
     @Override
     public String name() {
@@ -40,7 +44,7 @@ public final class JmhSuite implements Suite {
         if (JmhSuite.class.getResource(BenchmarkList.BENCHMARK_LIST) == null) {
             return List.of();
         }
-        return BenchmarkList.defaultList().getAll(log, List.of()).stream()
+        return BenchmarkList.defaultList().getAll(LOG, List.of()).stream()
                 .map(BenchmarkListEntry::getUsername)
                 .map(name -> name.substring(name.lastIndexOf('.', name.lastIndexOf('.') - 1) + 1))
                 .distinct()
@@ -54,9 +58,27 @@ public final class JmhSuite implements Suite {
 
     @Override
     public void run(Run run) {
+        for (RunResult result : measure(run, new OptionsBuilder().include(Pattern.quote("." + run.caseName()) + "$"))) {
+            run.report(
+                    subject(result.getParams()),
+                    result.getPrimaryResult().getScore(),
+                    result.getPrimaryResult().getScoreUnit());
+        }
+    }
+
+    /** Reports the bytes that all threads allocate for each operation of the class's benchmarks. */
+    public static void reportAllocation(Run run, Class<?> benchmarks, String unit) {
         ChainedOptionsBuilder options = new OptionsBuilder()
-                .include(Pattern.quote("." + run.caseName()) + "$")
-                .shouldFailOnError(true);
+                .include(Pattern.quote(benchmarks.getName() + "."))
+                .addProfiler(GCProfiler.class);
+        for (RunResult result : measure(run, options)) {
+            double bytes = requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
+                    .getScore();
+            run.report(subject(result.getParams()), bytes, unit);
+        }
+    }
+
+    private static Collection<RunResult> measure(Run run, ChainedOptionsBuilder options) {
         if (run.quick()) {
             options.forks(1)
                     .warmupIterations(2)
@@ -65,12 +87,7 @@ public final class JmhSuite implements Suite {
                     .measurementTime(QUICK_ITERATION);
         }
         try {
-            for (RunResult result : new Runner(options.build(), log).run()) {
-                run.report(
-                        subject(result.getParams()),
-                        result.getPrimaryResult().getScore(),
-                        result.getPrimaryResult().getScoreUnit());
-            }
+            return new Runner(options.shouldFailOnError(true).build(), LOG).run();
         } catch (RunnerException e) {
             throw new BenchmarkFailedException("JMH stopped: " + e.getMessage(), e);
         }

@@ -13,7 +13,8 @@ public class SchedulerBenchmark extends StructureBenchmark {
     private static final int BATCH_COMMANDS = 1024;
     private static final int DEFAULT_WINDOW = 65_536;
 
-    @Param
+    /** Not {@code auto}, which would run them all in line. */
+    @Param({"SEQUENTIAL", "EARLY", "LATE", "HYBRID", "BALANCED"})
     public SchedulerKind kind = SchedulerKind.SEQUENTIAL;
 
     @SuppressWarnings("NullAway.Init") // JMH calls start() first.

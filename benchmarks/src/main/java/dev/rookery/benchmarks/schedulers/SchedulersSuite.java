@@ -3,15 +3,33 @@ package dev.rookery.benchmarks.schedulers;
 import dev.rookery.benchmarks.Comparison;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
+import dev.rookery.benchmarks.jmh.JmhSuite;
 import dev.rookery.scheduling.Scheduler;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Compares the schedulers without replication: one thread submits ready-made commands as fast as they are taken. */
 public final class SchedulersSuite implements Suite {
+    private static final String ALLOCATION = "allocation";
+    private static final String AUTO = Subject.AUTO.label();
+    private static final String RATIO = "x";
     private static final Duration TURN = Duration.ofMillis(200);
-    private static final Duration QUICK_TURN = Duration.ofMillis(50);
-    private static final int COMMANDS_PER_CLOCK_READING = 256;
+    private static final Duration QUICK_TURN = Duration.ofMillis(80);
+    private static final int WARM_UP_ROUNDS = 2;
+
+    /** The compiler needs seconds to get through all the subjects, so the first case warms up for longer. */
+    private int nextWarmUpRounds;
+
+    public SchedulersSuite() {
+        this(12);
+    }
+
+    SchedulersSuite(int firstWarmUpRounds) {
+        this.nextWarmUpRounds = firstWarmUpRounds;
+    }
 
     @Override
     public String name() {
@@ -25,46 +43,53 @@ public final class SchedulersSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return Workload.CASES.stream().map(Workload::name).toList();
+        return Stream.concat(Case.ALL.stream().map(Case::name), Stream.of(ALLOCATION))
+                .toList();
     }
 
     @Override
     public void run(Run run) throws Exception {
-        Workload workload = Workload.named(run.caseName());
-        SyntheticCommand[] commands = workload.commands(Work.calibrate());
-        // Settles the commands in memory, so that no subject pays for moving them.
-        System.gc();
-        Duration turn = run.quick() ? QUICK_TURN : TURN;
+        if (run.caseName().equals(ALLOCATION)) {
+            JmhSuite.reportAllocation(run, AllocationBenchmark.class, "B/command");
+            return;
+        }
+        Comparison.Medians medians = compare(run, Case.named(run.caseName()));
+        double bestFixed = medians.bySubject().entrySet().stream()
+                .filter(subject -> !subject.getKey().equals(AUTO))
+                .mapToDouble(Map.Entry::getValue)
+                .max()
+                .orElseThrow();
+        run.report("auto / best fixed", medians.of(AUTO) / bestFixed, RATIO);
+        run.report("auto / sequential", medians.ratio(AUTO, Subject.SEQUENTIAL.label()), RATIO);
+    }
+
+    private Comparison.Medians compare(Run run, Case chosen) throws Exception {
+        Work work = Work.calibrate();
+        List<SyntheticCommand[]> commands = chosen.phases().stream()
+                .map(phase -> phase.workload().commands(work))
+                .toList();
         Comparison comparison = new Comparison(run, "commands/s");
-        for (Subject subject : Subject.values()) {
-            comparison.add(subject.label(), () -> commandsPerSecond(subject, workload, commands, turn));
-        }
-        comparison.measure(2, run.quick() ? 3 : 5);
-    }
-
-    /** The clock runs until the last command is done. */
-    private static double commandsPerSecond(
-            Subject subject, Workload workload, SyntheticCommand[] commands, Duration turn)
-            throws InterruptedException {
-        long turnNanos = turn.toNanos();
-        // A full scheduler of costly commands would take many turns to drain.
-        long most = workload.costMicros() == 0 ? Long.MAX_VALUE : turnNanos / 1000 / workload.costMicros();
-        try (Scheduler scheduler = subject.start(workload.shards(), workload.capacity())) {
-            long start = System.nanoTime();
-            long submitted = 0;
-            do {
-                submitSome(scheduler, commands, (int) (submitted % commands.length));
-                submitted += COMMANDS_PER_CLOCK_READING;
-            } while (submitted < most && System.nanoTime() - start < turnNanos);
-            scheduler.awaitDone();
-            return submitted * 1e9 / (System.nanoTime() - start);
-        }
-    }
-
-    private static void submitSome(Scheduler scheduler, SyntheticCommand[] commands, int from)
-            throws InterruptedException {
-        for (int i = from; i < from + COMMANDS_PER_CLOCK_READING; i++) {
-            scheduler.submit(commands[i]);
+        List<Runner> runners = new ArrayList<>();
+        try {
+            for (Subject subject : Subject.values()) {
+                boolean varies = subject != Subject.AUTO && subject != Subject.SEQUENTIAL;
+                List<Integer> counts =
+                        varies ? chosen.workers() : chosen.workers().subList(0, 1);
+                for (int workers : counts) {
+                    Scheduler scheduler =
+                            subject.start(workers, chosen.workload().shards(), chosen.capacity());
+                    Runner runner = new Runner(scheduler, chosen.phases(), commands, run.quick() ? QUICK_TURN : TURN);
+                    runners.add(runner);
+                    String suffix = workers == counts.get(0) ? "" : ", " + workers + " workers";
+                    comparison.add(subject.label() + suffix, runner::commandsPerSecond);
+                }
+            }
+            // Settles the commands in memory, so that no subject pays for moving them.
+            System.gc();
+            return comparison.measure(nextWarmUpRounds, run.quick() ? 3 : 5);
+        } finally {
+            nextWarmUpRounds = WARM_UP_ROUNDS;
+            runners.forEach(Runner::close);
         }
     }
 }

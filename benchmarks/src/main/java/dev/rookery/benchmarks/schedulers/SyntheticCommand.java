@@ -3,16 +3,18 @@ package dev.rookery.benchmarks.schedulers;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 
-/** Reads or writes one key or two, and computes for a while. It has no state, so it can be submitted many times. */
+/** Reads or writes one key or two, and computes or sleeps for a while. It has no state, so it can be submitted many times. */
 final class SyntheticCommand implements Task {
     private final int key;
     private final int otherKey;
     private final boolean writes;
     private final Footprint footprint;
     private final long rounds;
+    private final long sleepNanos;
 
     /** The keys are the same for a command on one key. */
-    SyntheticCommand(int key, int otherKey, boolean writes, long rounds) {
+    SyntheticCommand(int key, int otherKey, boolean writes, long rounds, long sleepNanos) {
+        this.sleepNanos = sleepNanos;
         this.key = key;
         this.otherKey = otherKey;
         this.writes = writes;
@@ -39,6 +41,9 @@ final class SyntheticCommand implements Task {
     @Override
     public Status run(Resumer resumer) {
         Work.compute(rounds);
+        if (sleepNanos > 0) {
+            Work.sleep(sleepNanos);
+        }
         return Status.DONE;
     }
 }

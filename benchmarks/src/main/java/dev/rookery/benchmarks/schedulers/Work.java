@@ -1,5 +1,7 @@
 package dev.rookery.benchmarks.schedulers;
 
+import java.util.concurrent.locks.LockSupport;
+
 /**
  * A command's cost, as a fixed amount of arithmetic. Watching the clock instead would let a command make progress while
  * its thread has no processor, and flatter the schedulers with more threads.
@@ -19,8 +21,16 @@ record Work(double roundsPerMicro) {
         return new Work(1000.0 * TRIAL_ROUNDS / bestNanos);
     }
 
-    long roundsFor(int micros) {
+    long roundsFor(double micros) {
         return Math.round(micros * roundsPerMicro);
+    }
+
+    /** A stray permit must not cut it short. */
+    static void sleep(long nanos) {
+        long end = System.nanoTime() + nanos;
+        for (long left = nanos; left > 0; left = end - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
     }
 
     static void compute(long rounds) {

@@ -17,18 +17,27 @@ class SchedulersSuiteTest {
     @Test
     void aCaseReportsEveryScheduler() throws Exception {
         List<Result> results = new ArrayList<>();
-        new SchedulersSuite().run(new Run("schedulers", "lists-4-shards", true, results::add, line -> {}));
+        new SchedulersSuite(0).run(new Run("schedulers", "lists-cross-5", true, results::add, line -> {}));
         assertThat(results)
                 .extracting(Result::subject)
-                .containsExactly("sequential", "early", "late-paper", "late", "hybrid");
-        assertThat(results)
-                .allMatch(result -> result.value() > 0 && result.unit().equals("commands/s"));
+                .containsExactly(
+                        "auto",
+                        "sequential",
+                        "early",
+                        "late-paper",
+                        "late",
+                        "hybrid",
+                        "balanced",
+                        "auto / best fixed",
+                        "auto / sequential");
+        assertThat(results).allMatch(result -> result.value() > 0);
     }
 
     @Test
     void thePairwiseSchedulerSeesTheSameConflictsAsTheOthers() {
-        List<SyntheticCommand> commands =
-                List.of(Workload.named("lists-4-shards").commands(new Work(0))).subList(0, 500);
+        List<SyntheticCommand> commands = List.of(
+                        Case.named("lists-cross-5").workload().commands(new Work(0)))
+                .subList(0, 500);
         for (SyntheticCommand one : commands) {
             assertThat(commands)
                     .allMatch(
@@ -38,7 +47,7 @@ class SchedulersSuiteTest {
 
     @Test
     void aWorkloadHasTheMixThatItStates() {
-        SyntheticCommand[] commands = Workload.named("lists-skew-50").commands(new Work(0));
+        SyntheticCommand[] commands = Case.named("lists-skew-50").workload().commands(new Work(0));
         assertThat(percent(commands, footprint -> !footprint.isReadOnly())).isCloseTo(10, within(1.0));
         assertThat(percent(commands, footprint -> footprint.keyCount() == 2)).isCloseTo(5, within(1.0));
         assertThat(percent(

@@ -12,6 +12,7 @@ import dev.rookery.ProxiedCluster;
 import dev.rookery.Proxy;
 import dev.rookery.partitioning.Documents.Cite;
 import dev.rookery.partitioning.Documents.Edit;
+import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -47,7 +48,9 @@ class CachingTest {
         cluster = ProxiedCluster.start(
                 2,
                 node -> new Documents(gate, runs::add),
-                settings -> settings.caching(new Caching(mode, CACHED_OBJECTS, 2 * Documents.BYTES)));
+                // Under auto, a handler that waits at the gate might hold up its replica's loop.
+                settings -> settings.scheduler(SchedulerKind.LATE)
+                        .caching(new Caching(mode, CACHED_OBJECTS, 2 * Documents.BYTES)));
         client = cluster.directClient().connect();
     }
 

@@ -26,9 +26,12 @@ import org.jspecify.annotations.Nullable;
  * submitter uses them without it.
  */
 final class AutoScheduling extends Core {
-    private static final int MAX_INSERTS_PER_TRADE = 256;
-    /** About when two readings of the clock for each task stop mattering. */
-    private static final long STREAM_GAP_NANOS = 500;
+    /** Ends a search for ready tasks, since others may need the lock. */
+private static final int MAX_WAITS_PER_TRADE = 16;
+    /** Some tens of microseconds. */
+    private static final int PATIENT_SPINS = 512;
+
+    private static final int MIN_LEAD_TASKS = 128;
 
     private static final long MIN_WATCH_NANOS = 1_000_000;
     private static final long MAX_WATCH_NANOS = 8_000_000;
@@ -38,7 +41,7 @@ final class AutoScheduling extends Core {
     private final int processors;
     private final Worker[] workers;
     private final Watch watch = new Watch();
-    private final InLine inLine = new InLine();
+    private final InLine inLine;
 
     private final Object lock = new Object();
     private final SpscArrayQueue<Task> arrivals;
@@ -47,6 +50,12 @@ final class AutoScheduling extends Core {
     private final Deque<Node> ready = new ArrayDeque<>();
 
     private final Deque<Node> spare = new ArrayDeque<>();
+
+    /** The backlog at which the submitter of cheap tasks waits for the workers. */
+    private int lead = MIN_LEAD_TASKS;
+
+    /** The tasks in the graph that wait for others. A stale reading does no harm. */
+    private int waiting;
 
     private volatile boolean anyReady;
     /** The workers that hold a batch. */
@@ -58,6 +67,7 @@ final class AutoScheduling extends Core {
         super(workers, capacity);
         this.senses = senses;
         this.policy = new Policy(limits, senses.nanos());
+        this.inLine = new InLine(new Stopwatch(senses, policy));
         this.processors = Math.min(senses.processors(), workers);
         this.width = processors;
         this.arrivals = new SpscArrayQueue<>(capacity);
@@ -67,7 +77,7 @@ final class AutoScheduling extends Core {
 
     @Override
     boolean favoursInLine(Task task) {
-        return backlog.pending() == 0 && task.footprint() != null && policy.favoursInLine(task);
+        return backlog.pending() == 0 && !inLine.outside && task.footprint() != null && policy.favoursInLine(task);
     }
 
     @Override
@@ -79,19 +89,29 @@ final class AutoScheduling extends Core {
     protected void add(Task task) {
         requireNonNull(task.footprint(), "a task's footprint");
         requireNonNull(task.kind(), "a task's kind");
-        // The task that runs in line may be the one that submits.
-        inLine.enterGraph();
+        if (inLine.outside) {
+            // The task that runs in line is the one that submits.
+            synchronized (lock) {
+                inLine.enterGraph();
+            }
+        }
         backlog.add();
         Queues.put(arrivals, task);
         VarHandle.fullFence();
         callForHelp();
     }
 
-    /** A submitter that keeps the workers' queue full would never get to run a task in line. */
+    /** A submitter that stays ahead of the workers would never get to run a task in line. */
     @Override
-    void awaitRoom() throws InterruptedException {
-        backlog.awaitRoom();
-        while (areTasksCheap() && backlog.awaitFewer()) {}
+    void pace() throws InterruptedException {
+        int pending = backlog.pending();
+        if (pending == 0) {
+            lead = MIN_LEAD_TASKS;
+        } else if (pending >= lead && policy.areTasksCheap()) {
+            backlog.awaitLull();
+            // If tasks are left, they are parked or slow, and it is no use waiting for them again soon.
+            lead = Math.min(2 * pending, backlog.capacity);
+        }
     }
 
     @Override
@@ -112,15 +132,15 @@ final class AutoScheduling extends Core {
         return workers[agent].size > 0 || (active < width && isWorkWaiting());
     }
 
+    /** Tasks that wait for running ones will often be ready before a sleeper could be woken. */
     @Override
-    protected List<Chore> chores() {
-        return List.of(watch);
+    int spins() {
+        return waiting > 0 && active > 0 && active < processors ? PATIENT_SPINS : super.spins();
     }
 
-    private boolean areTasksCheap() {
-        synchronized (lock) {
-            return policy.areTasksCheap();
-        }
+    @Override
+    protected List<Chore> chores() {
+        return List.of(watch, inLine.stopwatch);
     }
 
     private boolean isWorkWaiting() {
@@ -138,50 +158,47 @@ final class AutoScheduling extends Core {
     }
 
     private void insert(Node node, Task task) {
-        node.footprint = task.footprint();
-        node.standing = policy.standingOf(task);
-        node.awaited = graph.insert(node, node.footprint, index -> true);
+        Footprint footprint = task.footprint();
+        node.footprint = footprint;
+        Policy.Standing standing = policy.standingOf(task);
+        // Storing a reference in an old object costs the collector's barrier.
+        if (node.standing != standing) {
+            node.standing = standing;
+        }
+        node.awaited = graph.insert(node, footprint, index -> true);
     }
 
     private void granted(Node node) {
         if (--node.awaited == 0) {
+            waiting--;
             ready.add(node);
         }
     }
 
-    private void remove(Node node, long now) {
-        graph.remove(node.footprint, index -> true);
-        policy.ran(requireNonNull(node.standing), node.runNanos, now);
-        node.footprint = Footprint.everything();
+    private void remove(Node node) {
+        graph.remove(requireNonNull(node.footprint), index -> true);
+        node.footprint = null;
         spare.push(node);
     }
 
-    /** Looks no further ahead than the workers need, which keeps the graph small enough for the cache. */
-    private void takeArrivals() {
-        int enough = width * policy.batchTasks();
-        for (int taken = 0; taken < MAX_INSERTS_PER_TRADE && ready.size() < enough; taken++) {
-            Task task = arrivals.poll();
-            if (task == null) {
-                return;
-            }
-            Node node = spare.isEmpty() ? new Node() : spare.pop();
-            node.begin(task);
-            insert(node, task);
-            policy.arrived(node.footprint);
-            if (node.awaited == 0) {
-                ready.add(node);
-            }
-        }
+    private Node spareNode() {
+        return spare.isEmpty() ? new Node() : spare.pop();
     }
 
     /** It serves one task after another. */
     private final class Node extends Job {
-        Footprint footprint = Footprint.everything();
+        @Nullable
+        Footprint footprint;
+
         Policy.@Nullable Standing standing;
         /** The grants that it waits for. */
         int awaited;
 
         long runNanos;
+
+boolean isTrusted() {
+    return requireNonNull(standing).isTrusted();
+}
 
         @Override
         protected void requeue() {
@@ -197,11 +214,14 @@ final class AutoScheduling extends Core {
     /** The submitter as a worker. Its task enters the graph only if it parks, or submits another. */
     private final class InLine {
         private Node node = new Node();
-        /** Whether a task is pending, but not in the graph. */
-        private boolean outside;
+        /** Whether it has a task that neither the graph nor the backlog knows. */
+        boolean outside;
 
-        private long lastEnd;
-        private boolean streaming;
+        final Stopwatch stopwatch;
+
+        InLine(Stopwatch stopwatch) {
+            this.stopwatch = stopwatch;
+        }
 
         void run(Task task) {
             Node running = node;
@@ -209,45 +229,35 @@ final class AutoScheduling extends Core {
             policy.arrived(task.footprint());
             running.begin(task);
             outside = true;
-            backlog.add();
-            // In a stream of tiny tasks one reading ends a task and starts the next, which can only overstate a cost.
-            long start = streaming ? lastEnd : senses.nanos();
+            stopwatch.start();
             boolean done = running.run();
-            long end = senses.nanos();
-            streaming = end - lastEnd < STREAM_GAP_NANOS;
-            lastEnd = end;
-            if (!done) {
-                enterGraph();
-            } else if (outside) {
+            if (done && outside) {
                 outside = false;
-                policy.ran(standing, end - start, end);
-                backlog.retire(1);
-            } else {
-                running.runNanos = end - start;
-                leaveGraph(running, end);
+                stopwatch.stop(standing);
+                return;
             }
-        }
-
-        /** For the submitter, or a thread that resumes the task and so may get here first. */
-        void enterGraph() {
-            if (outside) {
-                synchronized (lock) {
-                    if (outside) {
-                        insert(node, requireNonNull(node.task()));
-                        node = spare.isEmpty() ? new Node() : spare.pop();
-                        outside = false;
-                    }
+            synchronized (lock) {
+                enterGraph();
+                stopwatch.stop(standing);
+                if (done) {
+                    remove(running);
+                    anyReady = !ready.isEmpty();
                 }
             }
+            if (done) {
+                backlog.retire(1);
+                callForHelp();
+            }
         }
 
-        private void leaveGraph(Node done, long now) {
-            synchronized (lock) {
-                remove(done, now);
-                anyReady = !ready.isEmpty();
+        /** With the lock. For the submitter, or a thread that resumes the task and so may get here first. */
+        void enterGraph() {
+            if (outside) {
+                insert(node, requireNonNull(node.task()));
+                backlog.add();
+                node = spareNode();
+                outside = false;
             }
-            backlog.retire(1);
-            callForHelp();
         }
     }
 
@@ -290,8 +300,8 @@ final class AutoScheduling extends Core {
                 int others = size > 0 ? active - 1 : active;
                 retired = handIn();
                 if (others < width) {
-                    takeArrivals();
                     takeShare();
+                    takeArrivals();
                 }
                 anyReady = !ready.isEmpty();
                 active = size > 0 ? others + 1 : others;
@@ -317,7 +327,8 @@ final class AutoScheduling extends Core {
             for (int i = 0; i < next; i++) {
                 Node node = batch[i];
                 if (node != null) {
-                    remove(node, lastEnd);
+                    policy.ran(requireNonNull(node.standing), 1, node.runNanos, lastEnd);
+                    remove(node);
                     retired++;
                 }
             }
@@ -329,15 +340,38 @@ final class AutoScheduling extends Core {
         }
 
         private void takeShare() {
-            int sharers = width;
-            size = Math.min(policy.batchTasks(), (ready.size() + sharers - 1) / sharers);
-            end = size;
-            for (int i = 0; i < size; i++) {
-                batch[i] = ready.remove();
-            }
-        }
+            int share = shareOf(ready.size());
+while (size < share && fits(ready.element())) {
+    batch[size++] = ready.remove();
+}
+}
+
+        /** Looks no further ahead than it must, which keeps the graph small, and its nodes in this processor's cache. */
+        private void takeArrivals() {
+            int share = ready.isEmpty() ? shareOf(arrivals.size()) : 0;
+            for (int waits = 0; waits < MAX_WAITS_PER_TRADE && size < share; ) {
+                Task task = arrivals.poll();
+                if (task == null) {
+                    return;
+                }
+                Node node = spareNode();
+                node.begin(task);
+                insert(node, task);
+                policy.arrived(requireNonNull(node.footprint));
+                if (node.awaited > 0) { waits++; waiting++; } else if (fits(node)) { batch[size++] = node; } else { ready.add(node); return; } } }
+
+private int shareOf(int tasks) {
+    int sharers = width;
+    return Math.min(policy.batchTasks(), (tasks + sharers - 1) / sharers);
+}
+
+/** A task that may be slow runs alone, so that it holds up no other. */
+private boolean fits(Node node) {
+    return size == 0 || (node.isTrusted() && requireNonNull(batch[0]).isTrusted());
+}
 
         private void begin() {
+            end = size;
             if (isWorkWaiting()) {
                 callForHelp();
             }
@@ -376,8 +410,10 @@ final class AutoScheduling extends Core {
             }
             pauseNanos = blocked > 0 ? MIN_WATCH_NANOS : Math.min(2 * pauseNanos, MAX_WATCH_NANOS);
             int before = width;
-            // If all are blocked, the next ones will probably block too.
-            width = Math.min(agents, processors + (blocked >= before ? 2 * blocked : blocked));
+            // If nearly all are blocked, the next ones will probably block too.
+            int needed = Math.min(agents, processors + (4 * blocked >= 3 * active ? 2 * blocked : blocked));
+            // A lull is no reason to narrow, but more workers computing than there are processors is.
+            width = active - blocked > processors ? needed : Math.max(before, needed);
             if (width > before) {
                 sleepers.wakeAny();
             }

@@ -20,7 +20,7 @@ public final class Backlog {
     private static final long FOREVER = 0;
 
     private final AtomicLongArray counts = new AtomicLongArray(3 * LONGS_APART);
-    private final int capacity;
+    final int capacity;
     private boolean abandoned;
 
     Backlog(int capacity) {
@@ -66,12 +66,13 @@ public final class Backlog {
         awaitRetired(added - capacity + 1, FOREVER);
     }
 
-    /** For the submitter. It waits briefly for all tasks to leave, and says whether some did and others may follow. */
-    boolean awaitFewer() throws InterruptedException {
-        int before = pending();
-        awaitRetired(counts.getPlain(ADDED), PATIENCE_MILLIS);
-        int after = pending();
-        return after > 0 && after < before;
+    /** For the submitter. It waits until all tasks have left, or none has for a moment. */
+    void awaitLull() throws InterruptedException {
+        int before;
+        do {
+            before = pending();
+            awaitRetired(counts.getPlain(ADDED), PATIENCE_MILLIS);
+        } while (pending() < before);
     }
 
     /** Waits until as many tasks have been retired as had been added. It may return early. */

@@ -81,16 +81,19 @@ public abstract class Core {
         throw new AssertionError("only workers run this scheduler's tasks");
     }
 
-    /** For a submitter on a thread of its own that has found the backlog full. It may return early. */
-    void awaitRoom() throws InterruptedException {
-        backlog.awaitRoom();
-    }
+    /** Called before a submit that may wait. It can hold the submitter back for a moment, if that pays. */
+    void pace() throws InterruptedException {}
 
     /** Runs at most one task or one batch of bookkeeping, and says whether it did anything. */
     protected abstract boolean step(int agent);
 
     /** Whether a step is worth trying. If not, the agent may sleep until it is woken. */
     protected abstract boolean hasWork(int agent);
+
+    /** How long an idle agent looks for work before it sleeps. */
+    int spins() {
+        return Sleepers.SPINS;
+    }
 
     /** The same on every call. */
     protected List<Chore> chores() {

@@ -1,8 +1,8 @@
 package dev.rookery.internal.scheduling;
 
 import dev.rookery.scheduling.Footprint;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -27,22 +27,23 @@ public final class KeyGraph<N> {
         WRITES_SOME_KEY
     }
 
-    /** An index that has never had more keys than this is not worth shrinking. */
-    private static final int SMALL_INDEX_KEYS = 1024;
+    /** How many lines, and how many waiters, are kept for reuse. */
+    private static final int MAX_SPARES = 1 << 14;
 
     private final int shard;
     private final int shards;
     private final Consumer<N> onGrant;
 
     /** Every task stands here, so that one that writes everything can exclude them all. */
-    private final Line<N> everyone = new Line<>();
+    private final Line everyone = new Line();
     /** Keeps tasks that read everything apart from tasks that write, and neither kind from its own. */
-    private final Line<N> scansAndWrites = new Line<>();
+    private final Line scansAndWrites = new Line();
 
-    /** Only keys with pending tasks. A {@link HashMap} stays fast when somebody picks keys that collide. */
-    private Map<String, Line<N>> lines = new HashMap<>();
+    /** Only keys with pending tasks. */
+    private final KeyIndex<Line> lines = new KeyIndex<>();
 
-    private int peakKeys;
+    private final Deque<Line> spareLines = new ArrayDeque<>();
+    private final Deque<Waiter<N>> spareWaiters = new ArrayDeque<>();
 
     /** Ignores the keys of other shards. {@code onGrant} hears of each wait that ends, during {@link #remove}. */
     public KeyGraph(int shard, int shards, Consumer<N> onGrant) {
@@ -69,11 +70,9 @@ public final class KeyGraph<N> {
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
             if (heeded.test(i)) {
-                waits += lines.computeIfAbsent(footprint.key(i), unused -> new Line<>())
-                        .join(node, footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED);
+                waits += lineOf(footprint.key(i)).join(node, footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED);
             }
         }
-        peakKeys = Math.max(peakKeys, lines.size());
         return waits;
     }
 
@@ -94,7 +93,7 @@ public final class KeyGraph<N> {
             return footprint.isReadOnly() && scansAndWrites.admits(Mode.READS_EVERY_KEY);
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            Line<N> line = lines.get(footprint.key(i));
+            Line line = lines.get(footprint.key(i));
             if (line != null && !line.admits(footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED)) {
                 return false;
             }
@@ -109,25 +108,36 @@ public final class KeyGraph<N> {
 
     /** For a task that was inserted with these keys heeded. */
     public void remove(Footprint footprint, IntPredicate heeded) {
-        everyone.leave(onGrant);
+        everyone.leave();
         // Those that read everything, and those that write something less than everything.
         if (footprint.coversEverything() == footprint.isReadOnly()) {
-            scansAndWrites.leave(onGrant);
+            scansAndWrites.leave();
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
             if (heeded.test(i)) {
-                String key = footprint.key(i);
-                Line<N> line = Objects.requireNonNull(lines.get(key));
-                line.leave(onGrant);
+                Line line = Objects.requireNonNull(lines.get(footprint.key(i)));
+                line.leave();
                 if (line.holders == 0) {
-                    lines.remove(key);
+                    lines.remove(line);
+
+                    keep(spareLines, line);
                 }
             }
         }
-        // A HashMap never gives back its table. The removals since the peak pay for the copy.
-        if (peakKeys > SMALL_INDEX_KEYS && lines.size() < peakKeys / 8) {
-            lines = new HashMap<>(lines);
-            peakKeys = lines.size();
+    }
+
+    private Line lineOf(String key) {
+        Line line = lines.get(key);
+        if (line == null) {
+            line = spareLines.isEmpty() ? new Line() : spareLines.pop();
+            lines.add(key, line);
+        }
+        return line;
+    }
+
+    private static <T> void keep(Deque<T> spares, T spare) {
+        if (spares.size() < MAX_SPARES) {
+            spares.push(spare);
         }
     }
 
@@ -136,7 +146,7 @@ public final class KeyGraph<N> {
     }
 
     /** A count of holders, and the tasks that wait behind them. With no holders, nobody waits. */
-    private static final class Line<N> {
+    private final class Line extends KeyIndex.Entry<Line> {
         int holders;
         private Mode held = Mode.SHARED;
         private @Nullable Waiter<N> first;
@@ -151,7 +161,9 @@ public final class KeyGraph<N> {
             if (last == null && tryHold(mode)) {
                 return 0;
             }
-            Waiter<N> waiter = new Waiter<>(node, mode);
+            Waiter<N> waiter = spareWaiters.isEmpty() ? new Waiter<>() : spareWaiters.pop();
+            waiter.node = node;
+            waiter.mode = mode;
             if (last == null) {
                 first = waiter;
             } else {
@@ -161,14 +173,18 @@ public final class KeyGraph<N> {
             return 1;
         }
 
-        void leave(Consumer<N> onGrant) {
+        void leave() {
             holders--;
             for (Waiter<N> waiter = first; waiter != null && tryHold(waiter.mode); waiter = first) {
                 first = waiter.next;
                 if (first == null) {
                     last = null;
                 }
-                onGrant.accept(waiter.node);
+                N granted = Objects.requireNonNull(waiter.node);
+                waiter.node = null;
+                waiter.next = null;
+                keep(spareWaiters, waiter);
+                onGrant.accept(granted);
             }
         }
 
@@ -187,15 +203,12 @@ public final class KeyGraph<N> {
     }
 
     private static final class Waiter<N> {
-        final N node;
-        final Mode mode;
+        @Nullable
+        N node;
+
+        Mode mode = Mode.SHARED;
 
         @Nullable
         Waiter<N> next;
-
-        Waiter(N node, Mode mode) {
-            this.node = node;
-            this.mode = mode;
-        }
     }
 }

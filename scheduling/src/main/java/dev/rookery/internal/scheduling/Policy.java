@@ -16,15 +16,22 @@ import org.jspecify.annotations.Nullable;
 final class Policy {
     /**
      * @param trialRuns the short runs in a row after which a kind of task may run in line
+     * @param lapRuns the tiny tasks in line that are timed together
      * @param slowNanos a run that takes longer is not short
-     * @param windowNanos the work after which it decides anew. It also does when twice that time has passed.
+     * @param windowNanos the work after which it decides anew, or a quarter of it while tasks are cheap. It also does when twice that time has passed.
      * @param batchNanos the work that a worker takes at once
      * @param handOffNanos what it costs to have a worker run a task
      * @param conflictNanos what that costs besides, if the task conflicts with the one before
      */
     record Limits(
-            int trialRuns, long slowNanos, long windowNanos, long batchNanos, long handOffNanos, long conflictNanos) {
-        static final Limits REAL = new Limits(32, 250_000, 8_000_000, 50_000, 250, 3_000);
+            int trialRuns,
+            int lapRuns,
+            long slowNanos,
+            long windowNanos,
+            long batchNanos,
+            long handOffNanos,
+            long conflictNanos) {
+        static final Limits REAL = new Limits(32, 32, 250_000, 8_000_000, 50_000, 450, 8_000);
     }
 
     /** What is known of one kind of task. */
@@ -32,8 +39,9 @@ final class Policy {
         private int runsOnTrial;
 
         private Standing(int runsOnTrial) {
-            this.runsOnTrial = runsOnTrial;
-        }
+            this.runsOnTrial = runsOnTrial; }
+
+boolean isTrusted() { return runsOnTrial == 0; }
     }
 
     static final int MAX_BATCH_TASKS = 128;
@@ -59,7 +67,7 @@ final class Policy {
     private long windowRuns;
 
     private boolean busy;
-    private boolean cheap;
+    private volatile boolean cheap;
     private int batchTasks = 1;
 
     Policy(Limits limits, long now) {
@@ -85,10 +93,10 @@ final class Policy {
     }
 
     boolean favoursInLine(Task task) {
-        return (cheap || !busy) && standingOf(task).runsOnTrial == 0;
+        return (cheap || !busy) && standingOf(task).isTrusted();
     }
 
-    /** Whether tasks run faster in line, however many there are. */
+    /** Whether tasks run faster in line, however many there are. For any thread. */
     boolean areTasksCheap() {
         return cheap;
     }
@@ -108,8 +116,8 @@ final class Policy {
         }
     }
 
-    /** Hears of each task's last run. */
-    void ran(Standing standing, long nanos, long now) {
+    /** Hears how long some runs took together, of which only the last, which has that standing, can have been slow. */
+    void ran(Standing standing, int runs, long nanos, long now) {
         if (nanos > limits.slowNanos) {
             // The longer a kind could hold up the submitter, the longer it takes to be trusted again.
             long trial = Math.min(limits.trialRuns + nanos / limits.slowNanos, MAX_TRIAL_RUNS);
@@ -119,8 +127,10 @@ final class Policy {
         }
         // A pause of the JVM or the thread says little about the other tasks.
         windowWorkNanos += Math.min(nanos, limits.slowNanos);
-        windowRuns++;
-        if (windowWorkNanos >= limits.windowNanos || now - windowStart >= 2 * limits.windowNanos) {
+        windowRuns += runs;
+        // Cheap tasks soon make a good sample, and costly ones that follow them should not stay in line for long.
+        long windowNanos = cheap ? limits.windowNanos / 4 : limits.windowNanos;
+        if (windowWorkNanos >= windowNanos || now - windowStart >= 2 * windowNanos) {
             decide(now);
         }
     }

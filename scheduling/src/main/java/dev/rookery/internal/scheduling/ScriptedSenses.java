@@ -8,10 +8,10 @@ import java.util.function.BooleanSupplier;
  */
 final class ScriptedSenses implements Senses {
     /** So impatient that a few tasks change its mind. */
-    static final Policy.Limits LIMITS = new Policy.Limits(2, 1_000, 2_000, 200, 20, 40);
+    static final Policy.Limits LIMITS = new Policy.Limits(2, 2, 1_000, 2_000, 200, 20, 40);
 
-    private static final int READINGS_PER_PHASE = 23;
-    private static final long[] NANOS_PER_READING = {5, 5, 300, 5, 60, 1_500, 5};
+    private static final int READINGS_PER_PHASE = 13;
+    private static final long[] NANOS_PER_READING = {5, 1_500, 300, 5, 60, 1_500, 5};
 
     private long readings;
     private long nanos;

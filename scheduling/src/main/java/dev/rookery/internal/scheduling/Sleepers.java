@@ -23,7 +23,7 @@ public final class Sleepers {
     private static final int ASLEEP = 3;
 
     /** A few microseconds, about what parking and being woken would cost. */
-    private static final int SPINS = 64;
+    static final int SPINS = 64;
 
     private final AtomicIntegerArray states;
     /** Each is written by its agent, before a state that lets others read it. */
@@ -37,9 +37,9 @@ public final class Sleepers {
     }
 
     /** Returns when there may be work. Only the agent's own thread calls it. */
-    void idle(int agent, BooleanSupplier hasWork) {
+    void idle(int agent, int spins, BooleanSupplier hasWork) {
         states.set(agent, SEARCHING);
-        for (int spin = 0; spin < SPINS; spin++) {
+        for (int spin = 0; spin < spins; spin++) {
             Thread.onSpinWait();
             if (hasWork.getAsBoolean()) {
                 states.set(agent, BUSY);

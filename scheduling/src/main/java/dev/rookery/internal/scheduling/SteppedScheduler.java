@@ -81,7 +81,7 @@ public final class SteppedScheduler implements Scheduler {
 
     @Override
     public void awaitDone() {
-        while (!core.backlog.isEmpty()) {
+        while (!core.backlog.isEmpty() || failure != null) {
             checkRunning();
             stepAll();
         }

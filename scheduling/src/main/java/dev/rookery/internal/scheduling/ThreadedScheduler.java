@@ -68,8 +68,9 @@ public final class ThreadedScheduler implements Scheduler {
 
     @Override
     public void submit(Task task) throws InterruptedException {
+        core.pace();
         while (!trySubmit(task)) {
-            core.awaitRoom();
+            core.backlog.awaitRoom();
         }
     }
 
@@ -78,7 +79,8 @@ public final class ThreadedScheduler implements Scheduler {
         if (isInLine() || threads.contains(Thread.currentThread())) {
             throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
         }
-        while (!core.backlog.isEmpty()) {
+        // A task that failed in line is in no backlog.
+        while (!core.backlog.isEmpty() || hasFailed()) {
             checkRunning();
             core.backlog.awaitAdded();
         }
@@ -119,7 +121,7 @@ public final class ThreadedScheduler implements Scheduler {
         BooleanSupplier reasonToWake = () -> core.hasWork(agent) || isStopped();
         while (mayTakeStep()) {
             if (!core.step(agent)) {
-                core.sleepers.idle(agent, reasonToWake);
+                core.sleepers.idle(agent, core.spins(), reasonToWake);
             }
         }
     }
@@ -167,6 +169,11 @@ public final class ThreadedScheduler implements Scheduler {
 
     private boolean isStopped() {
         return stop.get() != null;
+    }
+
+    private boolean hasFailed() {
+        Stop reason = stop.get();
+        return reason != null && reason.failure() != null;
     }
 
     private void checkRunning() {

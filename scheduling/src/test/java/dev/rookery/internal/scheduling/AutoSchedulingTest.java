@@ -50,7 +50,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     /** The contract's tasks never finish their trial, since they wait for each other and for the submitter. */
     @Override
     protected Scheduler start(Settings settings) {
-        return start(settings, new Policy.Limits(Integer.MAX_VALUE, 1, 1, 1, 0, 0));
+        return start(settings, new Policy.Limits(Integer.MAX_VALUE, 1, 1, 1, 1, 0, 0));
     }
 
     private Scheduler start(Settings settings, Policy.Limits limits) {
@@ -99,12 +99,50 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     void theSteppedFormRunsTasksInLineAndOnWorkersByTurns() {
         SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.AUTO, 2, 1, 16);
         StringBuilder places = new StringBuilder();
-        for (int i = 0; i < 100; i++) {
+        for (int i = 0; i < 200; i++) {
             scheduler.submit(Task.of(A, () -> {}));
             places.append(scheduler.isStalled() ? 'i' : 'w');
             scheduler.awaitDone();
         }
         assertThat(places).containsPattern("w+i+w+i+w+i+");
+    }
+
+    @Test
+void aTaskOfANewKindSharesNoBatch() {
+    SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(2, 16, senses, Policy.Limits.REAL));
+    Runnable tiny = () -> clock.addAndGet(1_000);
+    for (int i = 0; i < 10_000; i++) {
+        scheduler.submit(Task.of(Footprint.of(), tiny));
+    }
+    scheduler.awaitDone();
+    long before = clock.get();
+
+    scheduler.submit(Task.of(Footprint.of(), () -> {
+        while (scheduler.step(1)) {}
+        assertThat(clock).hasValue(before + 10_000);
+    }));
+    for (int i = 0; i < 10; i++) {
+        scheduler.submit(Task.of(Footprint.of(), tiny));
+    }
+    while (scheduler.step(0)) {}
+    assertThat(clock).hasValue(before + 10_000);
+}
+
+@Test void inAStreamOfTinyTasksTheAlarmCatchesTheFirstSlowOne() {
+        SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, senses, Policy.Limits.REAL));
+        int alarm = scheduler.agents() - 1;
+        for (int i = 0; i < 100; i++) {
+            scheduler.submit(trusted(() -> {}));
+            scheduler.awaitDone();
+        }
+        scheduler.submit(trusted(() -> {
+            clock.addAndGet(SLOW_NANOS);
+            scheduler.step(alarm);
+        }));
+        assertThat(clock).hasValue(SLOW_NANOS);
+
+        scheduler.submit(trusted(() -> clock.addAndGet(SLOW_NANOS)));
+        assertThat(clock).hasValue(SLOW_NANOS);
     }
 
     @Test
@@ -151,6 +189,8 @@ class AutoSchedulingTest extends GraphSchedulerContract {
 
         @Test
         void oneSlowRunSendsTheNextToAWorker() throws Exception {
+            // Not a stream of tiny tasks, whose laps would need the alarm.
+            clock.addAndGet(SLOW_NANOS);
             assertThat(runsInLine(() -> clock.addAndGet(SLOW_NANOS))).isTrue();
             assertThat(runsInLine(() -> {})).isFalse();
         }
@@ -192,6 +232,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
                     })))
                     .isTrue();
             assertThat(failures).containsExactly(failure);
+            assertThatIllegalStateException().isThrownBy(scheduler::awaitDone).withCause(failure);
             assertThatIllegalStateException()
                     .isThrownBy(() -> scheduler.trySubmit(trusted(() -> {})))
                     .withCause(failure);

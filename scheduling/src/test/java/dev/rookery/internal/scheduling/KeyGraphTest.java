@@ -45,7 +45,7 @@ class KeyGraphTest {
     }
 
     @Test
-    void aKeyKeepsItsLineWhileTheIndexGrowsAndShrinks() {
+    void aKeyKeepsItsLineWhileManyOthersComeAndGo() {
         List<Footprint> others = IntStream.range(0, 20_000)
                 .mapToObj(i -> Footprint.writes("key" + i))
                 .toList();
@@ -55,6 +55,21 @@ class KeyGraphTest {
         assertThat(graph.insert("second", WRITE)).isOne();
         graph.remove(WRITE);
         assertThat(grants).containsExactly("second");
+    }
+
+    @Test
+    void keysWithOneHashCodeKeepTheirOwnLines() {
+        List<Footprint> colliding = IntStream.range(32, 64)
+                .mapToObj(i -> Integer.toBinaryString(i).replace("0", "Aa").replace("1", "BB"))
+                .map(Footprint::writes)
+                .toList();
+        assertThat(colliding).allMatch(one -> graph.insert("first", one) == 0);
+        assertThat(colliding).allMatch(one -> graph.insert("second", one) == 1);
+
+        colliding.forEach(graph::remove);
+        assertThat(grants).hasSameSizeAs(colliding);
+        colliding.forEach(graph::remove);
+        assertThat(colliding).allMatch(one -> graph.insert("third", one) == 0);
     }
 
     @Test

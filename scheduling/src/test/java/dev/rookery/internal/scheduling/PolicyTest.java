@@ -91,7 +91,7 @@ class PolicyTest {
         for (int i = 0; i < times; i++) {
             now += nanos + gapNanos;
             policy.arrived(task.footprint());
-            policy.ran(policy.standingOf(task), nanos, now);
+            policy.ran(policy.standingOf(task), 1, nanos, now);
         }
     }
 }
