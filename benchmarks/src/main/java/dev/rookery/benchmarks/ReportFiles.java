@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rookery.cli.BadCall;
@@ -46,7 +47,9 @@ final class ReportFiles {
         for (Findings.Case each : findings.cases()) {
             for (int i = 0; i < each.plots().size(); i++) {
                 String name = (each.suite().name() + "-" + each.name()).replaceAll("\\W", "-");
-                write(directory.resolve(name + "-" + (i + 1) + ".svg"), each.plots().get(i).svg());
+                write(
+                        directory.resolve(name + "-" + (i + 1) + ".svg"),
+                        each.plots().get(i).svg());
             }
         }
     }

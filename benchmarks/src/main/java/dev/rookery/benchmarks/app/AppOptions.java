@@ -113,7 +113,8 @@ public final class AppOptions {
         Workload workload = apps.workloads(name, workloadOption.className).apply(partitions);
         int users = usersOf(workload);
         if (users < 1 || users > CommandLoad.MAX_OUTSTANDING) {
-            throw new BadCall("The workload has " + users + " users; give it 1 to " + CommandLoad.MAX_OUTSTANDING + ".");
+            throw new BadCall(
+                    "The workload has " + users + " users; give it 1 to " + CommandLoad.MAX_OUTSTANDING + ".");
         }
         return new AppSuite.Trial(name, oracle, workload, !skipSetUp, seconds);
     }

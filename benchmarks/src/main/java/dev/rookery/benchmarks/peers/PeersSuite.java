@@ -22,7 +22,8 @@ public final class PeersSuite implements Suite {
     private static final String GET = "get-" + VALUE_BYTES + "B";
 
     private static final List<String> COSTLY = List.of(App.AUTHKV.id(), App.COIN.id());
-    private static final List<String> NOT_QUICK = List.of(GET, "setData-100B", "setData-10000B", Coordination.MIXES, MillionNodes.CASE);
+    private static final List<String> NOT_QUICK =
+            List.of(GET, "setData-100B", "setData-10000B", Coordination.MIXES, MillionNodes.CASE);
     private static final List<Subject> SUBJECTS = List.of(
             new Rookery("bft-smart"), new PlainBftSmart(), new Rookery("raft"), new PlainRatis(), new PlainZooKeeper());
 

@@ -1,19 +1,20 @@
 package dev.rookery.benchmarks.latency;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import java.util.HashMap;
-import dev.rookery.benchmarks.Run;
-import java.time.Duration;
 
-import dev.rookery.benchmarks.Result;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.peers.Contest;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class LatencySuiteTest {
     @Test
     void theOpenLoopOffersHalfOfThePeakThatWasJustMeasured() throws Exception {
         Map<String, Double> figures = new HashMap<>();
-        Run run = new Run("latency", "half-load", true, result -> figures.put(result.subject(), result.value()), line -> {});
+        Run run = new Run(
+                "latency", "half-load", true, result -> figures.put(result.subject(), result.value()), line -> {});
 
         LatencySuite.measureAtHalfLoad(run, new Contest.Plan(Duration.ofMillis(10), 0, 1, 1), "bft-smart");
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AutoScheduling extends Core {
     /** Ends a search for ready tasks, since others may need the lock. */
-private static final int MAX_WAITS_PER_TRADE = 16;
+    private static final int MAX_WAITS_PER_TRADE = 16;
     /** Some tens of microseconds. */
     private static final int PATIENT_SPINS = 512;
 
@@ -196,9 +196,9 @@ private static final int MAX_WAITS_PER_TRADE = 16;
 
         long runNanos;
 
-boolean isTrusted() {
-    return requireNonNull(standing).isTrusted();
-}
+        boolean isTrusted() {
+            return requireNonNull(standing).isTrusted();
+        }
 
         @Override
         protected void requeue() {
@@ -341,10 +341,10 @@ boolean isTrusted() {
 
         private void takeShare() {
             int share = shareOf(ready.size());
-while (size < share && fits(ready.element())) {
-    batch[size++] = ready.remove();
-}
-}
+            while (size < share && fits(ready.element())) {
+                batch[size++] = ready.remove();
+            }
+        }
 
         /** Looks no further ahead than it must, which keeps the graph small, and its nodes in this processor's cache. */
         private void takeArrivals() {
@@ -358,17 +358,27 @@ while (size < share && fits(ready.element())) {
                 node.begin(task);
                 insert(node, task);
                 policy.arrived(requireNonNull(node.footprint));
-                if (node.awaited > 0) { waits++; waiting++; } else if (fits(node)) { batch[size++] = node; } else { ready.add(node); return; } } }
+                if (node.awaited > 0) {
+                    waits++;
+                    waiting++;
+                } else if (fits(node)) {
+                    batch[size++] = node;
+                } else {
+                    ready.add(node);
+                    return;
+                }
+            }
+        }
 
-private int shareOf(int tasks) {
-    int sharers = width;
-    return Math.min(policy.batchTasks(), (tasks + sharers - 1) / sharers);
-}
+        private int shareOf(int tasks) {
+            int sharers = width;
+            return Math.min(policy.batchTasks(), (tasks + sharers - 1) / sharers);
+        }
 
-/** A task that may be slow runs alone, so that it holds up no other. */
-private boolean fits(Node node) {
-    return size == 0 || (node.isTrusted() && requireNonNull(batch[0]).isTrusted());
-}
+        /** A task that may be slow runs alone, so that it holds up no other. */
+        private boolean fits(Node node) {
+            return size == 0 || (node.isTrusted() && requireNonNull(batch[0]).isTrusted());
+        }
 
         private void begin() {
             end = size;

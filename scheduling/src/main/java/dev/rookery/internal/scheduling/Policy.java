@@ -39,9 +39,12 @@ final class Policy {
         private int runsOnTrial;
 
         private Standing(int runsOnTrial) {
-            this.runsOnTrial = runsOnTrial; }
+            this.runsOnTrial = runsOnTrial;
+        }
 
-boolean isTrusted() { return runsOnTrial == 0; }
+        boolean isTrusted() {
+            return runsOnTrial == 0;
+        }
     }
 
     static final int MAX_BATCH_TASKS = 128;

@@ -108,27 +108,28 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     }
 
     @Test
-void aTaskOfANewKindSharesNoBatch() {
-    SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(2, 16, senses, Policy.Limits.REAL));
-    Runnable tiny = () -> clock.addAndGet(1_000);
-    for (int i = 0; i < 10_000; i++) {
-        scheduler.submit(Task.of(Footprint.of(), tiny));
-    }
-    scheduler.awaitDone();
-    long before = clock.get();
+    void aTaskOfANewKindSharesNoBatch() {
+        SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(2, 16, senses, Policy.Limits.REAL));
+        Runnable tiny = () -> clock.addAndGet(1_000);
+        for (int i = 0; i < 10_000; i++) {
+            scheduler.submit(Task.of(Footprint.of(), tiny));
+        }
+        scheduler.awaitDone();
+        long before = clock.get();
 
-    scheduler.submit(Task.of(Footprint.of(), () -> {
-        while (scheduler.step(1)) {}
+        scheduler.submit(Task.of(Footprint.of(), () -> {
+            while (scheduler.step(1)) {}
+            assertThat(clock).hasValue(before + 10_000);
+        }));
+        for (int i = 0; i < 10; i++) {
+            scheduler.submit(Task.of(Footprint.of(), tiny));
+        }
+        while (scheduler.step(0)) {}
         assertThat(clock).hasValue(before + 10_000);
-    }));
-    for (int i = 0; i < 10; i++) {
-        scheduler.submit(Task.of(Footprint.of(), tiny));
     }
-    while (scheduler.step(0)) {}
-    assertThat(clock).hasValue(before + 10_000);
-}
 
-@Test void inAStreamOfTinyTasksTheAlarmCatchesTheFirstSlowOne() {
+    @Test
+    void inAStreamOfTinyTasksTheAlarmCatchesTheFirstSlowOne() {
         SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, senses, Policy.Limits.REAL));
         int alarm = scheduler.agents() - 1;
         for (int i = 0; i < 100; i++) {
