@@ -162,7 +162,7 @@ final class InitCommand implements Callable<Integer> {
                 engine: %s
 
                 # The directory of the certificates for mutual TLS, which "rookery init --tls" makes. Without
-                # them, or with bft-smart, a node listens beyond loopback only if plain text is allowed.
+                # them, a node listens beyond loopback only if plain text is allowed.
                 %stls: %s
                 # allow-plaintext: true
 

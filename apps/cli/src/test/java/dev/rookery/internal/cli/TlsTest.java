@@ -32,8 +32,10 @@ import dev.rookery.internal.wire.Turn;
 import dev.rookery.internal.wire.Upkeep;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.volery.Gateway;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -212,6 +214,28 @@ class TlsTest {
     }
 
     @Test
+    void bftSmartOrdersOverTlsAndTakesEachReplicaUnderItsOwnNameOnly() throws Exception {
+        try (Servers memory =
+                new Servers(directory.resolve("memory"), 1, 3, "static", "--tls", "--engine", "bft-smart")) {
+            memory.startAllHere();
+            String large = "x".repeat(900_000);
+            Call.rookery("kv", "--config", memory.file, "put", "k", large).lines();
+            memory.kill("p0r2");
+            Call.rookery("certificate", "--config", memory.file, "p1r2", "--role", "replica")
+                    .lines();
+            ClusterConfig config = memory.config();
+
+            assertThat(staysAsReplica2(config, "p0r2")).isTrue();
+            assertThat(List.of("client", "admin", "p1r2", "p0r1")).noneMatch(other -> staysAsReplica2(config, other));
+
+            memory.startHere("p0r2");
+            memory.awaitAgreement();
+            assertThat(Call.rookery("kv", "--config", memory.file, "get", "k").lines())
+                    .containsExactly(large);
+        }
+    }
+
+    @Test
     void aFileThatWillNotDoIsNamedWithTheCure() throws IOException {
         Authority own = Authority.open(servers.config().name(), servers.file.resolveSibling(Authority.FILE));
         Path files = servers.config().tls().orElseThrow();
@@ -248,8 +272,6 @@ class TlsTest {
         assertThatThrownBy(() ->
                         start(plain(config).placement(PlacementKind.STATIC).nodes(far)))
                 .hasMessageContainingAll("set up TLS", "allow-plaintext");
-        assertThatThrownBy(() -> start(config.toBuilder().engine("bft-smart").nodes(far)))
-                .hasMessageContaining("bft-smart has no TLS");
         assertThatThrownBy(() -> Gateway.of(config)
                         .address(new InetSocketAddress("192.0.2.1", 2181))
                         .start())
@@ -301,6 +323,26 @@ class TlsTest {
             return socket.getInputStream().read() >= 0;
         } catch (IOException refused) {
             return false;
+        }
+    }
+
+    /** Answers the greeting of p0r0's engine with the same, but for the sender. A member then gets heartbeats. */
+    private static boolean staysAsReplica2(ClusterConfig config, String identity) {
+        Credentials credentials =
+                Tls.of(config.toBuilder().identity(identity).build()).within(0);
+        try (SSLSocket socket =
+                connect(config.node("p0r0").enginePort(), new KeyManager[] {credentials.own()}, new TrustManager[] {
+                    credentials.peers()
+                })) {
+            byte[] greeting = new byte[56];
+            new DataInputStream(socket.getInputStream()).readFully(greeting);
+            socket.getOutputStream()
+                    .write(ByteBuffer.wrap(greeting).putInt(12, 2).array());
+            return socket.getInputStream().read() >= 0;
+        } catch (IOException refused) {
+            return false;
+        } catch (GeneralSecurityException e) {
+            throw new AssertionError(e);
         }
     }
 

@@ -16,8 +16,7 @@ public final class BftSmartProvider implements EngineProvider.InMemory {
     @Override
     public String promise() {
         return "Data is kept in memory only, and lasts while a majority of the replicas stays up; a replica that returns"
-                + " is refilled by its peers. Links between replicas are neither encrypted nor authenticated: keep them"
-                + " on a private network.";
+                + " is refilled by its peers. Without TLS, keep the links between replicas on a private network.";
     }
 
     @Override

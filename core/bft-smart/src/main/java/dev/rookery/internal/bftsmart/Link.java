@@ -1,6 +1,5 @@
 package dev.rookery.internal.bftsmart;
 
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketAddress;
@@ -34,6 +33,7 @@ final class Link {
 
     private final SelectionKey key;
     private final SocketChannel channel;
+    private final Wire wire;
     private final Limits limits;
     private final Deque<ByteBuffer> outgoing = new ArrayDeque<>();
     private long outgoingBytes;
@@ -44,9 +44,10 @@ final class Link {
     private ByteBuffer incoming = ByteBuffer.allocate(Greeting.BYTES);
     private byte @Nullable [] head;
 
-    Link(SelectionKey key, SocketAddress remote, int peer, Limits limits, byte[] greeting) {
+    Link(SelectionKey key, Wire wire, SocketAddress remote, int peer, Limits limits, byte[] greeting) {
         this.key = key;
         this.channel = (SocketChannel) key.channel();
+        this.wire = wire;
         this.remote = remote;
         this.peer = peer;
         this.limits = limits;
@@ -79,7 +80,7 @@ final class Link {
         if (key.interestOps() != SelectionKey.OP_READ) {
             return;
         }
-        while (!outgoing.isEmpty()) {
+        do {
             scratch.clear();
             for (ByteBuffer piece : outgoing) {
                 scratch.put(piece.slice(piece.position(), Math.min(piece.remaining(), scratch.remaining())));
@@ -87,12 +88,13 @@ final class Link {
                     break;
                 }
             }
-            discard(channel.write(scratch.flip()));
-            if (scratch.hasRemaining()) {
+            wire.write(scratch.flip());
+            discard(scratch.position());
+            if (wire.isFull()) {
                 key.interestOps(SelectionKey.OP_READ | SelectionKey.OP_WRITE);
                 return;
             }
-        }
+        } while (!outgoing.isEmpty() && !scratch.hasRemaining());
     }
 
     private void discard(int writtenBytes) {
@@ -115,9 +117,7 @@ final class Link {
         if (!key.isReadable()) {
             return;
         }
-        if (channel.read(scratch.clear()) < 0) {
-            throw new EOFException();
-        }
+        wire.read(scratch.clear());
         scratch.flip();
         while (scratch.hasRemaining() || !incoming.hasRemaining()) {
             int count = Math.min(scratch.remaining(), incoming.remaining());
@@ -150,6 +150,10 @@ final class Link {
             head = null;
         }
         incoming = ByteBuffer.allocate(Frame.HEAD_BYTES);
+    }
+
+    boolean mayBe(int replica) {
+        return wire.mayBe(replica);
     }
 
     boolean greeted() {

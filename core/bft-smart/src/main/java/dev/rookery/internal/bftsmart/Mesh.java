@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +40,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
     private final String name;
     private final Greeting greeting;
     private final Addresses addresses;
+    private final TlsWire.@Nullable Factory tls;
     private final Selector selector;
     private final ServerSocketChannel server;
     private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
@@ -58,6 +60,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
         this.listener = listener;
         greeting = new Greeting(settings);
         addresses = new Addresses(settings.members());
+        tls = settings.credentials() == null ? null : new TlsWire.Factory(settings.credentials());
         byPeer = new Link[settings.members().size()];
         selector = Selector.open();
         try {
@@ -178,7 +181,8 @@ final class Mesh implements Network, Link.Reader, Closeable {
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             boolean connected = channel.isConnected() || channel.connect(remote);
             SelectionKey key = channel.register(selector, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT);
-            Link link = new Link(key, remote, peer, limits, greeting.bytes());
+            Wire wire = tls == null ? new Wire(channel) : tls.over(channel, peer != Link.UNKNOWN);
+            Link link = new Link(key, wire, remote, peer, limits, greeting.bytes());
             key.attach(link);
             links.add(link);
         } catch (IOException | RuntimeException e) {
@@ -194,6 +198,9 @@ final class Mesh implements Network, Link.Reader, Closeable {
         if (link.peer == Link.UNKNOWN ? peer <= settings.self() : peer != link.peer) {
             throw new ProtocolException(
                     "it claims to be replica " + peer + "; give all replicas the same list of members");
+        }
+        if (!link.mayBe(peer)) {
+            throw new ProtocolException("it claims to be replica " + peer + ", with the certificate of another");
         }
         Link old = byPeer[peer];
         if (old != null) {
@@ -218,7 +225,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
         } catch (IOException e) {
             cause.addSuppressed(e);
         }
-        if (cause instanceof ProtocolException) {
+        if (cause instanceof ProtocolException || cause instanceof SSLException) {
             complain("refuses " + link.remote, cause);
         }
         if (link.greeted()) {

@@ -66,7 +66,8 @@ final class BoundsTest {
         Limits limits = new Limits(CAPACITY_BYTES, CAPACITY_BYTES, CAPACITY_BYTES, Duration.ofSeconds(1));
         try (var selector = Selector.open();
                 var channel = SocketChannel.open().configureBlocking(false)) {
-            Link link = new Link(channel.register(selector, 0), new InetSocketAddress(0), 1, limits, new byte[0]);
+            Link link = new Link(
+                    channel.register(selector, 0), new Wire(channel), new InetSocketAddress(0), 1, limits, new byte[0]);
             assertThat(accepted(link, new Propose(1, 0, new byte[entryBytes]), 100))
                     .isEqualTo(room);
             assertThat(accepted(link, new Fetched(), 10_000)).isBetween(100L, 1_000L);

@@ -3,7 +3,6 @@ package dev.rookery.internal.host;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.config.Names;
-import dev.rookery.internal.engine.EngineProvider;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Text;
@@ -15,19 +14,16 @@ final class Exposure {
     private Exposure() {}
 
     /** The node's side of TLS, or null. An {@link IllegalArgumentException} says why it must not start. */
-    static @Nullable Tls check(ClusterConfig config, Node self, EngineProvider engine) {
+    static @Nullable Tls check(ClusterConfig config, Node self) {
         Tls tls = Tls.of(config);
         if (tls != null && !tls.self().equals(new Peer(Peer.Role.REPLICA, self.name()))) {
             throw new IllegalArgumentException(
                     self.name() + " has the " + Names.of(tls.self().role()) + " certificate of "
                             + Text.quote(tls.self().name()) + "; give it a replica's, of its own name.");
         }
-        boolean encrypted = tls != null && engine instanceof EngineProvider.Durable;
-        if (!encrypted && !config.allowPlaintext() && isBeyondLoopback(self.host())) {
+        if (tls == null && !config.allowPlaintext() && isBeyondLoopback(self.host())) {
             throw new IllegalArgumentException(self.name() + " would let anyone who reaches " + self.host()
-                    + " take over the cluster"
-                    + (tls == null ? "; set up TLS" : ", since the engine " + engine.name() + " has no TLS; use raft")
-                    + ", or on a private network set allow-plaintext.");
+                    + " take over the cluster; set up TLS, or on a private network set allow-plaintext.");
         }
         return tls;
     }

@@ -83,14 +83,14 @@ public final class ReplicaHost {
     public static ReplicaHost start(ClusterConfig settings, Node self, StateMachine machine) {
         ClusterConfig config = settings.toBuilder().identity(self.name()).build();
         EngineProvider provider = Engines.named(config.engine());
-        Tls tls = Exposure.check(config, self, provider);
+        Tls tls = Exposure.check(config, self);
         ReplicaHost host = new ReplicaHost(
                 config,
                 self,
                 tls,
                 provider instanceof EngineProvider.Durable kind ? new DurableHost(kind, config, self, tls) : null);
         try {
-            host.open(provider, machine);
+            host.open(provider, machine, tls);
         } catch (RuntimeException | Error e) {
             host.close();
             throw e;
@@ -131,13 +131,13 @@ public final class ReplicaHost {
                 cause);
     }
 
-    private synchronized void open(EngineProvider provider, StateMachine machine) {
+    private synchronized void open(EngineProvider provider, StateMachine machine, @Nullable Tls tls) {
         Replica opened = new Replica(config, self, machine, new RealEnvironment());
         replica = opened;
         if (durable == null) {
             DataDirectory.requireNone(config, self);
             listen(opened);
-            startInMemory((EngineProvider.InMemory) provider, new EngineSide(opened));
+            startInMemory((EngineProvider.InMemory) provider, new EngineSide(opened), tls);
         } else {
             Checkpoint snapshot = recover(opened);
             listen(opened);
@@ -168,7 +168,7 @@ public final class ReplicaHost {
         }
     }
 
-    private void startInMemory(EngineProvider.InMemory provider, EngineHost host) {
+    private void startInMemory(EngineProvider.InMemory provider, EngineHost host, @Nullable Tls tls) {
         List<Node> nodes = config.nodes(self.partition());
         if (nodes.get(nodes.size() - 1).replica() != nodes.size() - 1) {
             throw new IllegalArgumentException("The engine " + provider.name()
@@ -179,7 +179,8 @@ public final class ReplicaHost {
                 self.replica(),
                 nodes.stream().map(ReplicaHost::engineAddress).toList(),
                 new Limits(config.maxCommandBytes()).maxEntryBytes(),
-                config.leaderTimeout());
+                config.leaderTimeout(),
+                tls == null ? null : tls.within(self.partition()));
         try {
             inMemory.complete(provider.start(settings, host));
         } catch (IOException e) {

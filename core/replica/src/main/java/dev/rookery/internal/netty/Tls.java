@@ -104,7 +104,16 @@ public final class Tls {
                         authority,
                         cluster,
                         (peer, engine) -> peer.role() == Peer.Role.REPLICA
-                                && NodeName.parse(peer.name()).partition() == partition));
+                                && NodeName.parse(peer.name()).partition() == partition),
+                this::replicaOf);
+    }
+
+    private int replicaOf(X509Certificate accepted) {
+        try {
+            return NodeName.parse(Trust.subjectOf(accepted, cluster).name()).replica();
+        } catch (CertificateException e) {
+            throw new IllegalArgumentException(e);
+        }
     }
 
     SslHandler calling(Node node) {
