@@ -36,14 +36,17 @@ final class Cluster implements AutoCloseable {
     /** Those that should be running. */
     private final Map<String, Process> running = new ConcurrentHashMap<>();
 
-    /** @param settings lines of cluster.yaml */
-    Cluster(Path directory, int partitions, Map<String, String> settings) throws IOException {
+    /**
+     * @param settings lines of cluster.yaml
+     * @param options of {@code rookery init}
+     */
+    Cluster(Path directory, int partitions, Map<String, String> settings, String... options) throws IOException {
         this.directory = directory;
         String placement = settings.getOrDefault("placement", "static");
         links = new Links(Loopback.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, REPLICAS).stream()
                 .map(Node::name)
                 .toList());
-        servers = new Servers(directory, partitions, REPLICAS, placement);
+        servers = new Servers(directory, partitions, REPLICAS, placement, options);
         servers.set("app", Registers.class.getName());
         servers.set("snapshot-after", "32KiB");
         servers.set("leader-timeout", System.getProperty("leader-timeout", "2s"));
@@ -96,6 +99,10 @@ final class Cluster implements AutoCloseable {
 
     void kill(String node) {
         kill(List.of(node));
+    }
+
+    long pid(String node) {
+        return running.get(node).pid();
     }
 
     boolean isAlive(String node) {
@@ -207,9 +214,11 @@ final class Cluster implements AutoCloseable {
                 .until(value, condition);
     }
 
-    private static void execute(String... command) throws IOException {
+    /** Gives the output of a program, which must succeed. */
+    static String execute(String... command) throws IOException {
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.onExit().join().exitValue()).as(output).isZero();
+        return output;
     }
 }

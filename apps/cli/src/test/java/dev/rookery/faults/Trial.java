@@ -19,7 +19,7 @@ final class Trial {
     private final long startNanos = System.nanoTime();
     private int partition;
 
-    private Trial(Cluster cluster, Traffic traffic, Random random) {
+    Trial(Cluster cluster, Traffic traffic, Random random) {
         this.cluster = cluster;
         this.traffic = traffic;
         this.random = random;
@@ -94,7 +94,7 @@ final class Trial {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    private void undergo(List<Fault> faults) throws Exception {
+    void undergo(List<Fault> faults) throws Exception {
         try {
             traffic.awaitProgress();
             for (Fault fault : faults) {

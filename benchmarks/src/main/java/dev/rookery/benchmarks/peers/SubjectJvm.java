@@ -17,7 +17,14 @@ import java.util.stream.Stream;
 /** A JVM that holds one subject's replicas, its clients and the load generator; and the parent's handle on it. */
 public final class SubjectJvm {
     static final int REPLICAS = 3;
-    static final List<String> HEAP = List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC");
+    /** With fewer than two threads in the common pool, each asynchronous step of a future would start a thread. */
+    static final List<String> HEAP = List.of(
+            "-Xms2g",
+            "-Xmx2g",
+            "-XX:+UseParallelGC",
+            "-Djava.util.concurrent.ForkJoinPool.common.parallelism="
+                    + Math.max(2, Runtime.getRuntime().availableProcessors() - 1));
+
     private static final String CHECK = "check";
     private static final String RATE = "rate";
     private static final String LATENCY = "latency";
