@@ -65,7 +65,8 @@ final class BoundsTest {
     void aLinkThatIsFullOfEntriesStillTakesSmallMessagesUpToABound(int entryBytes, int room) throws IOException {
         Limits limits = new Limits(CAPACITY_BYTES, CAPACITY_BYTES, CAPACITY_BYTES, Duration.ofSeconds(1));
         try (var selector = Selector.open();
-                var channel = SocketChannel.open().configureBlocking(false)) {
+                var channel = SocketChannel.open()) {
+            channel.configureBlocking(false);
             Link link = new Link(
                     channel.register(selector, 0), new Wire(channel), new InetSocketAddress(0), 1, limits, new byte[0]);
             assertThat(accepted(link, new Propose(1, 0, new byte[entryBytes]), 100))
