@@ -52,7 +52,7 @@ class CallsTest {
             demo java.lang.String         | is not a dev.rookery.StateMachine
             demo dev.rookery.StateMachine | must be a concrete class
             demo a.B --classpath nowhere  | Cannot read "nowhere" of --classpath
-            rebalance                     | no command "rookery rebalance"; use demo, init, server, status, kv,
+            rebalance                     | no command "rookery rebalance"; use demo, init, certificate, server, status, kv,
             init somewhere                | --app
             status                        | --config
             status --config nowhere.yaml  | nowhere.yaml: There is no such file

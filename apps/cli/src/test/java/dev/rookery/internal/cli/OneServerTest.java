@@ -58,20 +58,18 @@ class OneServerTest {
         List<String> unit = Files.readAllLines(DEPLOY.resolve("rookery@.service"));
         try (Servers servers = new Servers(directory, 1, 1)) {
             Map<String, String> here = Map.of(
-                    "/usr/bin/java",
-                    Servers.JAVA,
-                    "\"/opt/rookery/lib/*\"",
-                    Servers.CLASSPATH,
                     "/etc/rookery/cluster.yaml",
                     servers.file.toString(),
                     "%i",
                     "p0r0");
-            List<String> command = Arrays.stream(setting(unit, "ExecStart").split(" "))
+            String[] arguments = Arrays.stream(setting(unit, "ExecStart").split(" "))
+                    .skip(1)
+                    .filter(word -> !word.equals("$OPTIONS"))
                     .map(word -> here.getOrDefault(word, word))
-                    .toList();
-            assertThat(command).containsAll(here.values());
+                    .toArray(String[]::new);
+            assertThat(arguments).containsAll(here.values());
 
-            Process server = servers.run("unit", command);
+            Process server = servers.rookery("unit", arguments);
             servers.awaitAgreement();
             await().atMost(Servers.PATIENCE)
                     .untilAsserted(() -> assertThat(servers.log("unit").lines().limit(2))
@@ -82,18 +80,16 @@ class OneServerTest {
             assertThat(server.waitFor()).asString().isEqualTo(setting(unit, "SuccessExitStatus"));
 
             Files.writeString(servers.file, "version: 0");
-            assertThat(servers.run("unit", command).waitFor())
+            assertThat(servers.rookery("unit", arguments).waitFor())
                     .asString()
                     .isEqualTo(setting(unit, "RestartPreventExitStatus"));
         }
     }
 
     @Test
-    void theExampleFileLoadsAndSpreadsEachPartitionOverThreeHosts() {
-        ClusterConfig config = ClusterConfig.load(DEPLOY.resolve("cluster.yaml"));
-        assertThat(config.partitions()).isEqualTo(2);
+    void theSettingsForComposeLoadAndNameThreeHosts() {
+        ClusterConfig config = ClusterConfig.load(DEPLOY.resolve("compose/cluster.yaml"));
         assertThat(config.nodes(0)).extracting(Node::host).hasSize(3).doesNotHaveDuplicates();
-        assertThat(config.nodes(1)).extracting(Node::host).hasSize(3).doesNotHaveDuplicates();
         assertThat(config.app().flatMap(App::named)).isPresent();
     }
 
