@@ -3,12 +3,16 @@ package dev.rookery.internal.codec;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
+import com.fasterxml.jackson.databind.jsontype.TypeResolverBuilder;
+import com.fasterxml.jackson.databind.jsontype.impl.StdTypeResolverBuilder;
 import dev.rookery.Codec;
 import dev.rookery.Encoded;
 import java.io.ByteArrayInputStream;
@@ -55,6 +59,15 @@ final class OwnCodecs extends NopAnnotationIntrospector {
                             }
                         },
                         annotated.getRawType());
+    }
+
+    /** Where it is the declared type, it goes without the name that a supertype may ask for. */
+    @Override
+    public @Nullable TypeResolverBuilder<?> findTypeResolver(
+            MapperConfig<?> config, AnnotatedClass annotated, JavaType type) {
+        return annotated.getRawType().isAnnotationPresent(Encoded.class)
+                ? StdTypeResolverBuilder.noTypeInfoBuilder()
+                : null;
     }
 
     @SuppressWarnings("unchecked") // It is given only values of the class that names it.

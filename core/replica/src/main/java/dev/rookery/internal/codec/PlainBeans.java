@@ -42,10 +42,14 @@ final class PlainBeans {
         return (!type.getName().matches("(com\\.fasterxml|javax?)\\..*") || HARMLESS.contains(type))
                 && !type.isAnnotationPresent(Encoded.class)
                 && members.flatMap(PlainBeans::annotations)
-                        .noneMatch(annotation -> annotation
-                                        .annotationType()
-                                        .isAnnotationPresent(JacksonAnnotation.class)
-                                || annotation.annotationType().isAnnotationPresent(JacksonAnnotationsInside.class));
+                        .map(Annotation::annotationType)
+                        .noneMatch(PlainBeans::steersJackson);
+    }
+
+    private static boolean steersJackson(Class<?> annotation) {
+        return annotation.isAnnotationPresent(JacksonAnnotation.class)
+                || annotation.isAnnotationPresent(JacksonAnnotationsInside.class)
+                || annotation.getPackageName().equals("java.beans");
     }
 
     private static Stream<Annotation> annotations(AnnotatedElement member) {

@@ -152,7 +152,9 @@ final class Shortcuts {
                 components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
         Part[] parts =
                 parts(type, components.stream().map(RecordComponent::getName).toList());
-        Unusual.unless(constructor.trySetAccessible() && (!raw.isRecord() || parts.length == components.size()));
+        // Jackson has two forms for a class without fields.
+        Unusual.unless(raw.isRecord() ? parts.length == components.size() : parts.length > 0);
+        Unusual.unless(constructor.trySetAccessible());
         return new Shortcut(
                 (value, out) -> {
                     Unusual.unless(value.getClass() == raw);

@@ -6,16 +6,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.rookery.Codec;
 import dev.rookery.Encoded;
+import dev.rookery.PRObject;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
+import java.beans.ConstructorProperties;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -24,9 +28,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jackson is the oracle: a shortcut gives what Jackson gives, or gives up. */
 class ShortcutTest {
-    /** As many bytes as it says. */
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+    interface Named {}
+
+    /** As many bytes as it says, and no name. */
     @Encoded(RunCodec.class)
-    record Run(int length) {}
+    record Run(int length) implements Named {}
 
     static final class RunCodec implements Codec<Run> {
         @Override
@@ -99,6 +106,28 @@ class ShortcutTest {
         }
     }
 
+    static final class Doubled {
+        int number;
+        transient int twice;
+
+        Doubled() {}
+
+        @ConstructorProperties("number")
+        Doubled(int number) {
+            this.number = number;
+            this.twice = 2 * number;
+        }
+    }
+
+    static final class Blank {}
+
+    record Nothing() {}
+
+    static final class Shelf extends PRObject {
+        Blank blank = new Blank();
+        List<Nothing> items;
+    }
+
     private static final long[] EDGES = {
         0, 23, 24, 255, 256, 65_535, 65_536, Integer.MAX_VALUE, 1L << 32, Long.MAX_VALUE
     };
@@ -162,6 +191,33 @@ class ShortcutTest {
     @ValueSource(classes = {Renamed.class, Tree.class, Heir.class, Wrapper.class, Made.class})
     void aClassThatSteersJacksonOrHoldsItselfHasNone(Class<?> type) {
         assertThat(shortcut(type)).isNull();
+    }
+
+    @Test
+    void aConstructorThatNamesItsPropertiesIsCalled() {
+        TypeCodec codec = TypeCodec.event(Doubled.class);
+
+        assertThat(((Doubled) codec.decode(codec.encode(new Doubled(3)))).twice).isEqualTo(6);
+    }
+
+    @Test
+    void valuesWithoutFieldsHaveJacksonsBytes() throws IOException {
+        for (Object value : List.of(new Blank(), new Nothing())) {
+            assertThat(TypeCodec.event(value.getClass()).encode(value).toArray())
+                    .isEqualTo(Cbor.MAPPER.writeValueAsBytes(value));
+        }
+    }
+
+    /** Its list is then of another class, which only the restored one codes by a shortcut. */
+    @Test
+    @SuppressWarnings("JdkObsolete")
+    void aRestoredObjectHasTheBytesOfItsOriginal() {
+        TypeCodec codec = TypeCodec.stored(Shelf.class);
+        Shelf shelf = new Shelf();
+        shelf.items = new LinkedList<>(List.of(new Nothing()));
+        Bytes original = codec.encode(shelf);
+
+        assertThat(codec.encode(codec.decode(original)).toArray()).isEqualTo(original.toArray());
     }
 
     @Test
