@@ -1,6 +1,7 @@
 package dev.rookery.scheduling;
 
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A unit of work for a {@link Scheduler}. */
 public interface Task {
@@ -49,9 +50,9 @@ public interface Task {
 
     /**
      * Equal for tasks that run the same code, and the same on every call. {@link SchedulerKind#AUTO} lets the submitter
-     * run only kinds that it has seen to be short.
+     * run only kinds that it has seen to be short. Null says that earlier tasks tell nothing about this one, so a worker runs it.
      */
-    default Object kind() {
+    default @Nullable Object kind() {
         return getClass();
     }
 

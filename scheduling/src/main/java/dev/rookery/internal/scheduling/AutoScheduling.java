@@ -88,7 +88,6 @@ final class AutoScheduling extends Core {
     @Override
     protected void add(Task task) {
         requireNonNull(task.footprint(), "a task's footprint");
-        requireNonNull(task.kind(), "a task's kind");
         if (inLine.outside) {
             // The task that runs in line is the one that submits.
             synchronized (lock) {
@@ -157,6 +156,17 @@ final class AutoScheduling extends Core {
         }
     }
 
+    private Node admit(Task arrival) {
+        Node node = spareNode();
+        node.begin(arrival);
+        insert(node, arrival);
+        policy.arrived(requireNonNull(node.footprint));
+        if (node.awaited > 0) {
+            waiting++;
+        }
+        return node;
+    }
+
     private void insert(Node node, Task task) {
         Footprint footprint = task.footprint();
         node.footprint = footprint;
@@ -178,6 +188,7 @@ final class AutoScheduling extends Core {
     private void remove(Node node) {
         graph.remove(requireNonNull(node.footprint), index -> true);
         node.footprint = null;
+        node.runNanos = 0;
         spare.push(node);
     }
 
@@ -194,6 +205,7 @@ final class AutoScheduling extends Core {
         /** The grants that it waits for. */
         int awaited;
 
+        /** Its task's longest run on a worker. */
         long runNanos;
 
         boolean isTrusted() {
@@ -278,12 +290,12 @@ final class AutoScheduling extends Core {
 
         void runNext() {
             Node node = requireNonNull(batch[next]);
-            boolean done = node.run();
+            boolean done = node.attempt();
             long now = senses.nanos();
-            if (done) {
-                node.runNanos = now - lastEnd;
-            } else {
+            node.runNanos = Math.max(node.runNanos, now - lastEnd);
+            if (!done) {
                 batch[next] = null;
+                node.park();
             }
             lastEnd = now;
             next++;
@@ -330,6 +342,8 @@ final class AutoScheduling extends Core {
                     policy.ran(requireNonNull(node.standing), 1, node.runNanos, lastEnd);
                     remove(node);
                     retired++;
+                } else {
+                    letArrivalPass();
                 }
             }
             Arrays.fill(batch, 0, size, null);
@@ -337,6 +351,17 @@ final class AutoScheduling extends Core {
             next = 0;
             end = 0;
             return retired;
+        }
+
+        /** Or tasks that resume themselves at once could keep all later ones out of the graph. */
+        private void letArrivalPass() {
+            Task task = arrivals.poll();
+            if (task != null) {
+                Node node = admit(task);
+                if (node.awaited == 0) {
+                    ready.add(node);
+                }
+            }
         }
 
         private void takeShare() {
@@ -354,13 +379,9 @@ final class AutoScheduling extends Core {
                 if (task == null) {
                     return;
                 }
-                Node node = spareNode();
-                node.begin(task);
-                insert(node, task);
-                policy.arrived(requireNonNull(node.footprint));
+                Node node = admit(task);
                 if (node.awaited > 0) {
                     waits++;
-                    waiting++;
                 } else if (fits(node)) {
                     batch[size++] = node;
                 } else {

@@ -42,18 +42,30 @@ public abstract class Job implements Task.Resumer {
 
     /** Runs the task once, and says whether it is done. If not, another agent may already have the job. */
     public final boolean run() {
+        if (attempt()) {
+            return true;
+        }
+        park();
+        return false;
+    }
+
+    /** The first half of {@link #run}. A job that is not done stays the caller's until {@link #park}. */
+    final boolean attempt() {
         Task.Status status = requireNonNull(task).run(this);
         if (requireNonNull(status, "a task must return DONE or PARKED, not null") == Task.Status.DONE) {
             task = null;
             STATE.lazySet(this, DONE);
             return true;
         }
+        return false;
+    }
+
+    final void park() {
         if (!STATE.compareAndSet(this, ACTIVE, PARKED)) {
             // An exchange, not a store, so that the next run sees the writes of everyone who has resumed it so far.
             STATE.getAndSet(this, ACTIVE);
             requeue();
         }
-        return false;
     }
 
     @Override

@@ -57,8 +57,11 @@ final class Policy {
 
     final Limits limits;
     private final Map<Object, Standing> standings = new HashMap<>();
+    /** For the tasks that have no kind. Its trial never ends. */
+    private final Standing unknown = new Standing(1);
+
     private @Nullable Object lastKind;
-    private Standing lastStanding = new Standing(0);
+    private Standing lastStanding = unknown;
 
     private int untilPair;
     private @Nullable Footprint firstOfPair;
@@ -80,6 +83,9 @@ final class Policy {
 
     Standing standingOf(Task task) {
         Object kind = task.kind();
+        if (kind == null) {
+            return unknown;
+        }
         if (!kind.equals(lastKind)) {
             Standing standing = standings.get(kind);
             if (standing == null) {
@@ -120,12 +126,13 @@ final class Policy {
     }
 
     /** Hears how long some runs took together, of which only the last, which has that standing, can have been slow. */
+    @SuppressWarnings("ReferenceEquality")
     void ran(Standing standing, int runs, long nanos, long now) {
         if (nanos > limits.slowNanos) {
             // The longer a kind could hold up the submitter, the longer it takes to be trusted again.
             long trial = Math.min(limits.trialRuns + nanos / limits.slowNanos, MAX_TRIAL_RUNS);
             standing.runsOnTrial = Math.max(standing.runsOnTrial, (int) trial);
-        } else if (standing.runsOnTrial > 0) {
+        } else if (standing.runsOnTrial > 0 && standing != unknown) {
             standing.runsOnTrial--;
         }
         // A pause of the JVM or the thread says little about the other tasks.

@@ -129,6 +129,41 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     }
 
     @Test
+    void aKindThatIsSlowBeforeItParksNeverRunsInLine() {
+        SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, senses, Policy.Limits.REAL));
+        for (int i = 0; i < 100; i++) {
+            AtomicBoolean started = new AtomicBoolean();
+            scheduler.submit(new Trusted(resumer -> {
+                if (started.getAndSet(true)) {
+                    return Task.Status.DONE;
+                }
+                clock.addAndGet(SLOW_NANOS);
+                resumer.resume();
+                return Task.Status.PARKED;
+            }));
+            assertThat(started).as("task %d ran in line", i).isFalse();
+            scheduler.awaitDone();
+            clock.addAndGet(10 * SLOW_NANOS);
+        }
+    }
+
+    @Test
+    void aTaskThatKeepsResumingItselfHoldsUpNoUnrelatedOne() {
+        SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, senses, Policy.Limits.REAL));
+        AtomicBoolean ran = new AtomicBoolean();
+        scheduler.submit(new Trusted(resumer -> {
+            resumer.resume();
+            return Task.Status.PARKED;
+        }));
+        scheduler.submit(trusted(() -> {}));
+        scheduler.submit(Task.of(Footprint.writes("b"), () -> ran.set(true)));
+        for (int i = 0; i < 100; i++) {
+            scheduler.step(0);
+        }
+        assertThat(ran).isTrue();
+    }
+
+    @Test
     void inAStreamOfTinyTasksTheAlarmCatchesTheFirstSlowOne() {
         SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, senses, Policy.Limits.REAL));
         int alarm = scheduler.agents() - 1;

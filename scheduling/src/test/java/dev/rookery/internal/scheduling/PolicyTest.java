@@ -79,6 +79,17 @@ class PolicyTest {
     }
 
     @Test
+    void aTaskOfNoKindNeverRunsInLine() {
+        Task unknown = new Typed(null, Footprint.of());
+        assertThat(policy.favoursInLine(unknown)).isFalse();
+        run(unknown, 1, MILLI, MILLI);
+        run(READ, 32, MICRO, MILLI);
+        run(unknown, 100_000, MICRO, MILLI);
+        assertThat(policy.favoursInLine(unknown)).isFalse();
+        assertThat(policy.favoursInLine(READ)).isTrue();
+    }
+
+    @Test
     void tooManyKindsMakeItForgetThemAll() {
         run(READ, 32, MICRO, MILLI);
         for (int kind = 0; kind < Policy.MAX_KINDS; kind++) {

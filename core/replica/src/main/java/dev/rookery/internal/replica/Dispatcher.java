@@ -105,6 +105,10 @@ public final class Dispatcher {
      */
     boolean isCongested(boolean laden) {
         refill();
+        if (!hasRoom()) {
+            // A scheduler that runs jobs on the loop is always stalled, and they would pile up here.
+            finished.drain();
+        }
         return (laden || !hasRoom()) && !scheduler.isStalled();
     }
 

@@ -129,8 +129,9 @@ public abstract class Job implements Task {
     }
 
     @Override
-    public final Object kind() {
-        return invocation.envelope().type();
+    public final @Nullable Object kind() {
+        String type = invocation.envelope().type();
+        return Service.hasAnyCost(type) ? null : type;
     }
 
     /** Null until the last run has ended. */

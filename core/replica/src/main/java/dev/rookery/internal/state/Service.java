@@ -71,6 +71,11 @@ public final class Service {
                 && (commandType.equals(SUBSCRIBE) || isSteering(commandType) || BackupStep.of(commandType) != null);
     }
 
+    /** Whether the type says nothing of a command's cost: a timer runs any command, and a move takes any number of objects. */
+    public static boolean hasAnyCost(String commandType) {
+        return commandType.startsWith("rookery.") && !commandType.equals(SUBSCRIBE);
+    }
+
     /** Whether they are the location oracle's, which a partition's crossing runs. */
     public static boolean isSteering(String commandType) {
         return commandType.equals(CHANGE) || commandType.equals(SURVEY);

@@ -34,6 +34,8 @@ import java.util.stream.IntStream;
 
 /** Three replicas and a client on a {@link VirtualLoop}. Replica 0 leads, and all read an entry once it is proposed. */
 final class Trio {
+    static final int CAPACITY = 64;
+
     private static final ClusterConfig CONFIG = ClusterConfig.builder()
             .nodes(IntStream.range(0, 3)
                     .mapToObj(replica -> new Node(0, replica, "127.0.0.1", 1 + replica, 11 + replica))
@@ -42,9 +44,12 @@ final class Trio {
 
     private final VirtualLoop loop = new VirtualLoop(this::connect);
     private final long[] backgroundMillis = new long[3];
+    private final List<Runnable> heldBack = new ArrayList<>();
+    private final List<Task> tasks = new ArrayList<>();
     private final List<Replica> replicas;
     private final Caller caller;
     private long position;
+    private int laggard = -1;
     private long nonces;
 
     Trio(IntFunction<StateMachine> serviceOfReplica) {
@@ -64,6 +69,25 @@ final class Trio {
     /** From now on, each piece of that replica's work in the background takes so many leader timeouts. */
     void slowDown(int replica, int timeouts) {
         backgroundMillis[replica] = millis(timeouts);
+    }
+
+    /** That replica gets no more entries until {@link #catchUp}. */
+    void holdBack(int replica) {
+        laggard = replica;
+    }
+
+    /** Delivers what was held back without a break, and returns how many commands are then unfinished there. */
+    int catchUp() {
+        Replica replica = replicas.get(laggard);
+        laggard = -1;
+        heldBack.forEach(Runnable::run);
+        heldBack.clear();
+        return replica.backlog().commands();
+    }
+
+    /** All that the replicas have run. */
+    List<Task> tasks() {
+        return tasks;
     }
 
     void call(Command<?> command) {
@@ -127,7 +151,14 @@ final class Trio {
         @Override
         public void propose(byte[] entry) {
             Checkpoint at = new Checkpoint(++position, 0);
-            loop.execute(() -> replicas.forEach(replica -> replica.deliver(at, List.of(entry), () -> {})));
+            loop.execute(() -> replicas.forEach(replica -> {
+                Runnable delivery = () -> replica.deliver(at, List.of(entry), () -> {});
+                if (replica.site().self().replica() == laggard) {
+                    heldBack.add(delivery);
+                } else {
+                    delivery.run();
+                }
+            }));
         }
 
         @Override
@@ -142,7 +173,7 @@ final class Trio {
 
         @Override
         public int capacity() {
-            return 64;
+            return CAPACITY;
         }
 
         @Override
@@ -171,7 +202,7 @@ final class Trio {
         }
     }
 
-    private static final class AtOnce implements Scheduler {
+    private final class AtOnce implements Scheduler {
         @Override
         public boolean trySubmit(Task task) {
             submit(task);
@@ -180,6 +211,7 @@ final class Trio {
 
         @Override
         public void submit(Task task) {
+            tasks.add(task);
             assertThat(task.run(() -> {})).isEqualTo(Task.Status.DONE);
         }
 

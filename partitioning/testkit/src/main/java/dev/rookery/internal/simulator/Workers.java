@@ -7,6 +7,7 @@ import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Task;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A production scheduler whose workers move when the agenda says, so that the seed picks the order in which they finish. */
 final class Workers implements Scheduler {
@@ -100,7 +101,7 @@ final class Workers implements Scheduler {
         }
 
         @Override
-        public Object kind() {
+        public @Nullable Object kind() {
             return job.kind();
         }
 
