@@ -36,6 +36,8 @@ class SimulationTest {
         "a link to a retired partition breaks unheard, 6102, 0, 0",
         "a key moves on while a step that only passes by is unfinished, 8097, 0, 0",
         "a key leaves and comes back while a call is on its way, 15287, 0, 0",
+        "a survey passes a command that writes only on another partition, 19467, 0, 0",
+        "a replica leads again with a signal that its log lacks, 21027, 0, 0",
         "a retired partition keeps a message for another, 11785, 3, 2"
     })
     void rareTurnsOfDynamicPlacementPass(String turn, long seed, int partitions, int replicas) {

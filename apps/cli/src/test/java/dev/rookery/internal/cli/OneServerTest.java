@@ -57,11 +57,7 @@ class OneServerTest {
     void theSystemdUnitsCommandServesAndEndsAsTheUnitExpects() throws Exception {
         List<String> unit = Files.readAllLines(DEPLOY.resolve("rookery@.service"));
         try (Servers servers = new Servers(directory, 1, 1)) {
-            Map<String, String> here = Map.of(
-                    "/etc/rookery/cluster.yaml",
-                    servers.file.toString(),
-                    "%i",
-                    "p0r0");
+            Map<String, String> here = Map.of("/etc/rookery/cluster.yaml", servers.file.toString(), "%i", "p0r0");
             String[] arguments = Arrays.stream(setting(unit, "ExecStart").split(" "))
                     .skip(1)
                     .filter(word -> !word.equals("$OPTIONS"))

@@ -11,6 +11,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A partition's dealings with the others: it stands between the sequencer and the dispatcher. For the loop only. */
 public interface Crossing {
@@ -28,7 +29,7 @@ public interface Crossing {
     /** A leader's way into its log. */
     interface Journal {
         /** Logs another partition's messages, at once or with whatever comes soon. It may pause their source. */
-        void append(int from, Bytes messages, boolean atOnce, Link source);
+        void append(int from, Bytes messages, boolean atOnce, @Nullable Link source);
 
         /** Logs an entry soon, even an empty one, so that the log's time moves. */
         void tick();

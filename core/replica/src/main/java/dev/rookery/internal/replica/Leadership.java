@@ -48,7 +48,7 @@ final class Leadership {
         watch.request();
         crossing.lead(new Crossing.Journal() {
             @Override
-            public void append(int from, Bytes messages, boolean atOnce, Link source) {
+            public void append(int from, Bytes messages, boolean atOnce, @Nullable Link source) {
                 made.urgent.add(new LogRecord.Post(from, messages), source, atOnce);
             }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Execution;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.Mailbox;
+import dev.rookery.internal.replica.Crossing;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
@@ -61,6 +62,11 @@ final class Exchanges implements SharedJob.Port {
     /** Settled, with large values that are not acknowledged. The allowance bounds it. */
     private final Map<Long, Exchange> draining = new HashMap<>();
 
+    private record Early(int from, Message.Subject subject) {}
+
+    /** Values that were used as they came, and have not been read in the log since. Their senders keep them as long. */
+    private final Map<Early, Message.Value> unlogged = new LinkedHashMap<>();
+
     private final Allowance allowance;
 
     private long loggedBytes;
@@ -110,17 +116,28 @@ final class Exchanges implements SharedJob.Port {
                 .map(job -> job.command);
     }
 
-    /** Takes a value, logged or not yet. One for an unknown command is stale, or will come again through the log. */
-    void receive(int from, Message.Value value) {
-        Exchange exchange = byCommand.get(value.subject().command());
-        if (exchange != null
-                && exchange.inbox.put(new Inbox.Key(from, value.subject().touch()), value.content())) {
-            trySettle(exchange);
+    /** Takes a value that is on its way into the log. */
+    void receiveEarly(int from, Message.Value value) {
+        if (receive(from, value)) {
+            unlogged.put(new Early(from, value.subject()), value);
         }
+    }
+
+    /**
+     * For a replica that leads again, and may have dropped them when it last resigned. Their senders may be down, and its
+     * followers would then wait for them behind all that it admits.
+     */
+    void logEarlyValues(Crossing.Journal journal) {
+        unlogged.forEach((early, value) -> {
+            Encoder message = new Encoder();
+            value.write(message);
+            journal.append(early.from(), message.done(), false, null);
+        });
     }
 
     /** Takes a value from the log, and acknowledges it now or later. Stale copies are acknowledged too. */
     void logged(int from, Message.Value value) {
+        unlogged.remove(new Early(from, value.subject()));
         receive(from, value);
         Exchange exchange = allowance.isLarge(value.content())
                 ? byCommand.get(value.subject().command())
@@ -195,6 +212,17 @@ final class Exchanges implements SharedJob.Port {
         } else {
             open(command, site.sessions().find(in.number(), in.number()));
         }
+    }
+
+    /** Says whether it is new. One for an unknown command is stale, or will come again through the log. */
+    private boolean receive(int from, Message.Value value) {
+        Exchange exchange = byCommand.get(value.subject().command());
+        boolean isNew = exchange != null
+                && exchange.inbox.put(new Inbox.Key(from, value.subject().touch()), value.content());
+        if (isNew) {
+            trySettle(requireNonNull(exchange));
+        }
+        return isNew;
     }
 
     private SharedJob jobFor(Shared command, @Nullable Slot slot, Inbox inbox) {

@@ -193,6 +193,7 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
         journal = log;
         multicast.unplaced().map(Shared::envelope).forEach(epochs::introduce);
         channels.use(log);
+        exchanges.logEarlyValues(log);
         keepTime();
     }
 
@@ -207,7 +208,8 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
         if (from == Node.ORACLE) {
             informant.serve(connection);
         } else {
-            requireNonNull(channels.with(from).courier()).join(connection, value -> exchanges.receive(from, value));
+            requireNonNull(channels.with(from).courier())
+                    .join(connection, value -> exchanges.receiveEarly(from, value));
         }
     }
 

@@ -13,6 +13,7 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,15 @@ final class History {
             this.footprint = Service.isSteering(invocation.envelope().type())
                     ? job.footprint()
                     : invocation.envelope().footprint();
+        }
+
+        /** What a footprint of everything means here. A survey runs on one partition alone, and sees no other's keys. */
+        Collection<String> keysAmong(Collection<String> keys) {
+            return invocation.envelope().type().equals(Service.SURVEY)
+                    ? keys.stream()
+                            .filter(key -> key.isEmpty() || placement.holds(node.partition(), key))
+                            .toList()
+                    : keys;
         }
     }
 

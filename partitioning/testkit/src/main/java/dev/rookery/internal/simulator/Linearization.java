@@ -60,7 +60,7 @@ final class Linearization {
             Vertex vertex = byCommand.computeIfAbsent(step.invocation.seed(), unused -> add(step.invocation));
             Footprint footprint = step.footprint;
             int index = 0;
-            for (String key : footprint.coversEverything() ? allKeys : listedKeys(footprint)) {
+            for (String key : footprint.coversEverything() ? step.keysAmong(allKeys) : listedKeys(footprint)) {
                 List<Vertex> since = readers.computeIfAbsent(key, unused -> new ArrayList<>());
                 link(writers.get(key), vertex);
                 if (footprint.coversEverything() ? !footprint.isReadOnly() : footprint.writesKey(index++)) {
