@@ -6,7 +6,9 @@ import dev.rookery.benchmarks.load.Store;
 import dev.rookery.benchmarks.load.Subject;
 import dev.rookery.internal.netty.Loopback;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +36,7 @@ import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +86,7 @@ public final class PlainRatis implements Subject {
         }
     }
 
-    /** It syncs its log before it counts an entry, and takes no snapshots; both are its defaults. */
+    /** It syncs its log before it counts an entry, which is its default. */
     private static RaftProperties settings(Node node) throws IOException {
         RaftProperties settings = new RaftProperties();
         RaftConfigKeys.Rpc.setType(settings, SupportedRpcType.NETTY);
@@ -98,6 +101,11 @@ public final class PlainRatis implements Subject {
         RaftServerConfigKeys.Log.setLogMetadataEnabled(settings, false);
         // By default one sync covers at most 128 entries.
         RaftServerConfigKeys.Log.setForceSyncNum(settings, 4096);
+        // Or the cached entries and the log's index fill the heap within a minute, and the collector takes over.
+        RaftServerConfigKeys.Log.setSegmentSizeMax(settings, SizeInBytes.valueOf("8MB"));
+        RaftServerConfigKeys.Log.setSegmentCacheNumMax(settings, 1);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(settings, true);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(settings, 100_000);
         RaftServerConfigKeys.Log.Appender.setWaitTimeMin(settings, TimeDuration.ZERO);
         RaftServerConfigKeys.Log.setQueueElementLimit(settings, 2 * CommandLoad.MAX_OUTSTANDING);
         RaftServerConfigKeys.Write.setElementLimit(settings, 2 * CommandLoad.MAX_OUTSTANDING);
@@ -144,6 +152,22 @@ public final class PlainRatis implements Subject {
 
     private static final class Values extends BaseStateMachine {
         private final Map<ByteString, ByteString> values = new HashMap<>();
+        private final Path snapshot = Files.createTempFile("ratis-", ".snapshot");
+
+        Values() throws IOException {}
+
+        @Override
+        public long takeSnapshot() throws IOException {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(snapshot))) {
+                for (Map.Entry<ByteString, ByteString> entry : values.entrySet()) {
+                    entry.getKey().writeTo(out);
+                    out.write(SEPARATOR);
+                    entry.getValue().writeTo(out);
+                    out.write('\n');
+                }
+            }
+            return getLastAppliedTermIndex().getIndex();
+        }
 
         @Override
         public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
