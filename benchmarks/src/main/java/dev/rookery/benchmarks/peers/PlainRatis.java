@@ -5,6 +5,7 @@ import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.benchmarks.load.Store;
 import dev.rookery.benchmarks.load.Subject;
 import dev.rookery.internal.netty.Loopback;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
