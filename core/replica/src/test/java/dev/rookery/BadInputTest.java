@@ -169,7 +169,11 @@ class BadInputTest {
             assertThat(reason(link.outcome())).contains("Add cannot be decoded");
             link.send(RawLink.submit(3, new Fill("untouched", "x".repeat(1 << 20), 1)));
             assertThat(reason(link.outcome())).contains("over the limit");
-            link.send(RawLink.submit(4, new Get("untouched")));
+            link.send(RawLink.submit(4, "Add", Bytes.of("?".repeat(2 << 20).getBytes(US_ASCII))));
+            assertThat(reason(link.outcome()))
+                    .as("before its footprint is read")
+                    .contains("over the limit");
+            link.send(RawLink.submit(5, new Get("untouched")));
             assertThat(link.outcome().kind()).isEqualTo(Outcome.Kind.DONE);
         }
     }

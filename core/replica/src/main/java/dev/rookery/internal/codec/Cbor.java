@@ -33,19 +33,13 @@ final class Cbor {
     /** Low enough that no thread's stack runs out, which would stop a replica. */
     static final int MAX_DEPTH = 200;
 
-    static final ObjectMapper MAPPER = CBORMapper.builder(CBORFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(MAX_DEPTH)
-                            .maxStringLength(Integer.MAX_VALUE)
-                            .maxNameLength(Integer.MAX_VALUE)
-                            .maxNumberLength(Integer.MAX_VALUE)
-                            .build())
-                    .streamWriteConstraints(com.fasterxml.jackson.core.StreamWriteConstraints.builder()
-                            .maxNestingDepth(MAX_DEPTH)
-                            .build())
-                    // Map keys are users' data, and do not belong in a shared table of names.
-                    .disable(com.fasterxml.jackson.core.JsonFactory.Feature.INTERN_FIELD_NAMES)
-                    .build())
+    /** Of a number in a command, in bytes or as text. The time to convert between the two grows with the square. */
+    static final int MAX_NUMBER_LENGTH = 10_000;
+
+    /** For bytes that a client chose. What a handler has computed must come back, however long. */
+    static final CBORFactory COMMANDS = factory(MAX_NUMBER_LENGTH);
+
+    static final ObjectMapper MAPPER = CBORMapper.builder(factory(Integer.MAX_VALUE))
             .annotationIntrospector(AnnotationIntrospector.pair(new OwnCodecs(), new JacksonAnnotationIntrospector()))
             .visibility(PropertyAccessor.ALL, Visibility.NONE)
             .visibility(PropertyAccessor.FIELD, Visibility.ANY)
@@ -62,6 +56,8 @@ final class Cbor {
             // So that a type may gain fields.
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            // Or the few bytes of 1e99999 would become a BigInteger of that many digits.
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .addModules(new JavaTimeModule(), new Jdk8Module())
             .addModules(Texts.module(), ReferenceFormat.module(), FixedCollections.module(), OneNaN.module())
             .addModule(new SimpleModule()
@@ -74,6 +70,22 @@ final class Cbor {
     }
 
     private Cbor() {}
+
+    private static CBORFactory factory(int maxNumberLength) {
+        return CBORFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(MAX_DEPTH)
+                        .maxStringLength(Integer.MAX_VALUE)
+                        .maxNameLength(Integer.MAX_VALUE)
+                        .maxNumberLength(maxNumberLength)
+                        .build())
+                .streamWriteConstraints(com.fasterxml.jackson.core.StreamWriteConstraints.builder()
+                        .maxNestingDepth(MAX_DEPTH)
+                        .build())
+                // Map keys are users' data. A shared table of names would keep thousands, of any size.
+                .disable(com.fasterxml.jackson.core.JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                .build();
+    }
 
     /** Beyond four digits, the reader wants a sign that {@code toString} leaves out. */
     private static final class YearMonthKeys extends JsonSerializer<YearMonth> {

@@ -2,6 +2,7 @@ package dev.rookery.internal.codec;
 
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
+import java.io.IOException;
 
 /** Writes and reads CBOR's items (RFC 8949, section 3) for {@link Shortcuts}. A reader is for one thread. */
 final class Items {
@@ -18,6 +19,12 @@ final class Items {
 
     /** Smaller numbers are in an item's first byte. This and the next three say that 1, 2, 4 or 8 bytes follow. */
     private static final int NUMBER_FOLLOWS = 24;
+
+    private static final int TYPE_BITS = 0xe0;
+    private static final int TAG = 0xc0;
+
+    /** Registered as "stringref-namespace". */
+    private static final int ALIASES_TAG = 256;
 
     private final byte[] array;
     private final int end;
@@ -80,17 +87,44 @@ final class Items {
         return (int) length;
     }
 
+    /**
+     * Passes over all items, and refuses the tag that lets later ones stand for earlier strings. Jackson always honours it,
+     * so a small command could decode to gigabytes. Other faults are left for Jackson to explain.
+     */
+    void refuseAliases() throws IOException {
+        while (at < end) {
+            int first = octet();
+            int type = first & TYPE_BITS;
+            int small = first - type;
+            long number = small < NUMBER_FOLLOWS ? small : 0;
+            if (small >= NUMBER_FOLLOWS && small <= NUMBER_FOLLOWS + 3) {
+                number = following(Math.min(1 << (small - NUMBER_FOLLOWS), end - at));
+            }
+            if (type == TAG && number == ALIASES_TAG) {
+                throw new IOException("it has references to strings, which are not supported");
+            }
+            if (type == BYTES || type == TEXT) {
+                at += (int) (number < 0 ? end - at : Math.min(number, end - at));
+            }
+        }
+    }
+
     private long head(int type) {
         int first = octet() - type;
         Unusual.unless(first >= 0 && first <= NUMBER_FOLLOWS + 3);
         if (first < NUMBER_FOLLOWS) {
             return first;
         }
+        long number = following(1 << (first - NUMBER_FOLLOWS));
+        Unusual.unless(number >= 0);
+        return number;
+    }
+
+    private long following(int bytes) {
         long number = 0;
-        for (int left = 1 << (first - NUMBER_FOLLOWS); left > 0; left--) {
+        for (int left = bytes; left > 0; left--) {
             number = (number << Byte.SIZE) | octet();
         }
-        Unusual.unless(number >= 0);
         return number;
     }
 

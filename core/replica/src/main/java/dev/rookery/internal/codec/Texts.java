@@ -56,7 +56,7 @@ final class Texts {
                     @Override
                     public KeyDeserializer modifyKeyDeserializer(
                             DeserializationConfig config, JavaType type, KeyDeserializer plain) {
-                        return new KeyReader(plain);
+                        return new KeyReader(plain, type.isTypeOrSubTypeOf(Number.class));
                     }
                 });
     }
@@ -137,15 +137,20 @@ final class Texts {
 
     private static final class KeyReader extends KeyDeserializer {
         private final KeyDeserializer plain;
+        private final boolean isNumber;
 
-        KeyReader(KeyDeserializer plain) {
+        KeyReader(KeyDeserializer plain, boolean isNumber) {
             this.plain = plain;
+            this.isNumber = isNumber;
         }
 
         @Override
         public @Nullable Object deserializeKey(String key, DeserializationContext context) throws IOException {
             if (key.equals(ESCAPE)) {
                 return null;
+            }
+            if (isNumber) {
+                context.getParser().streamReadConstraints().validateIntegerLength(key.length());
             }
             return plain.deserializeKey(
                     key.startsWith(ESCAPE) ? fromBytes(HexFormat.of().parseHex(key, 1, key.length())) : key, context);

@@ -15,6 +15,7 @@ import dev.rookery.internal.wire.Text;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ public final class TypeCodec {
     private static final ClassValue<TypeCodec> EVENTS = checked(TypeCheck.Use.RESULT);
 
     private static final int FIRST_GUESS_BYTES = 32;
+    private static final int MAX_REASON_CHARS = 600;
 
     private final String name;
     private final Bytes label;
@@ -47,7 +49,8 @@ public final class TypeCodec {
                 ? ContextAttributes.getEmpty().withSharedAttribute(FixedCollections.class, true)
                 : ContextAttributes.getEmpty();
         writer = Cbor.MAPPER.writerFor(type).with(attributes);
-        reader = Cbor.MAPPER.readerFor(type).with(attributes);
+        ObjectReader unlimited = Cbor.MAPPER.readerFor(type).with(attributes);
+        reader = use == TypeCheck.Use.COMMAND ? unlimited.with(Cbor.COMMANDS) : unlimited;
         shortcut = Shortcuts.of(type, use);
     }
 
@@ -105,6 +108,7 @@ public final class TypeCodec {
             }
         }
         try {
+            new Items(bytes).refuseAliases();
             return (references == null ? reader : reader.withAttribute(References.class, references))
                     .readValue(bytes.array(), bytes.offset(), bytes.length());
         } catch (IOException | RuntimeException e) {
@@ -154,13 +158,19 @@ public final class TypeCodec {
     }
 
     private static String reason(Exception e) {
-        if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+        String constraint = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
                 .limit(10)
-                .anyMatch(StreamConstraintsException.class::isInstance)) {
+                .filter(StreamConstraintsException.class::isInstance)
+                .map(Throwable::getMessage)
+                .collect(Collectors.joining());
+        if (constraint.startsWith("Number")) {
+            return "a number in it takes over " + Cbor.MAX_NUMBER_LENGTH + " bytes; send it as a byte[].";
+        }
+        if (!constraint.isEmpty()) {
             return "it holds itself, or is nested over " + Cbor.MAX_DEPTH
                     + " levels deep; use a List in place of a chain, or split it into several objects.";
         }
         String message = e instanceof JsonProcessingException jackson ? jackson.getOriginalMessage() : e.getMessage();
-        return Text.line(Objects.toString(message, e.getClass().getSimpleName()));
+        return Text.line(Text.cut(Objects.toString(message, e.getClass().getSimpleName()), MAX_REASON_CHARS));
     }
 }

@@ -46,7 +46,7 @@ public final class Names {
 
     /** The choice that is most like the name. */
     static String nearest(String name, List<String> choices) {
-        String lowerCase = name.toLowerCase(Locale.ROOT);
+        String lowerCase = Text.cut(name, 100).toLowerCase(Locale.ROOT);
         return Collections.max(choices, Comparator.comparingDouble(choice -> likeness(lowerCase, choice)));
     }
 

@@ -33,6 +33,9 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * is named after a key's path stands in for its value.
  */
 final class Section {
+    /** Room for any path. An alias repeats a value for a few bytes, so the file's size does not bound the work. */
+    private static final int MAX_VALUE_CHARS = 4096;
+
     private final Path file;
     private final Mark start;
     private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
@@ -74,7 +77,8 @@ final class Section {
                     file,
                     e.getProblemMark(),
                     "This is not valid YAML: " + Text.line(Text.cut(e.getProblem(), 200)) + context + ".");
-        } catch (YAMLException e) {
+        } catch (YAMLException | IllegalArgumentException e) {
+            // The second is what SnakeYAML throws at an escape beyond Unicode.
             throw refusal(
                     file,
                     null,
@@ -138,6 +142,9 @@ final class Section {
                 || scalar.getTag().equals(Tag.NULL)
                 || scalar.getValue().isBlank()) {
             throw refusal(key, Text.quote(key) + " needs one value.");
+        }
+        if (scalar.getValue().length() > MAX_VALUE_CHARS) {
+            throw refusal(key, Text.quote(key) + " has over " + MAX_VALUE_CHARS + " characters; shorten it.");
         }
         return at(key, () -> reader.apply(scalar.getValue().strip()));
     }

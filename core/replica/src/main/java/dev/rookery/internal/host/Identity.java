@@ -19,6 +19,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
@@ -52,19 +53,26 @@ record Identity(Map<String, String> settings, long incarnation, List<Member> fou
             throw new DamagedException(file, "it fails its checksum");
         }
         Map<String, String> lines = new LinkedHashMap<>();
-        content.lines().map(line -> line.split(": ", 2)).forEach(pair -> lines.put(pair[0], pair[1]));
+        content.lines()
+                .map(line -> line.split(": ", 2))
+                .filter(pair -> pair.length == 2)
+                .forEach(pair -> lines.put(pair[0], pair[1]));
         String version = lines.remove(FORMAT);
         if (!VERSION.equals(version)) {
-            throw new IllegalArgumentException(
-                    file + " has format " + version + ", and this release reads " + VERSION + "; upgrade it.");
+            throw new IllegalArgumentException(file + " has format " + Text.line(Text.cut(String.valueOf(version), 20))
+                    + ", and this release reads " + VERSION + "; upgrade it.");
         }
-        long incarnation = HexFormat.fromHexDigitsToLong(lines.remove(INCARNATION));
-        List<Member> founders = Pattern.compile(", ")
-                .splitAsStream(lines.remove(FOUNDERS))
-                .filter(member -> !member.isEmpty())
-                .map(Identity::member)
-                .toList();
-        return new Identity(lines, incarnation, founders);
+        try {
+            long incarnation = HexFormat.fromHexDigitsToLong(take(lines, INCARNATION));
+            List<Member> founders = Pattern.compile(", ")
+                    .splitAsStream(take(lines, FOUNDERS))
+                    .filter(member -> !member.isEmpty())
+                    .map(Identity::member)
+                    .toList();
+            return new Identity(lines, incarnation, founders);
+        } catch (IllegalArgumentException e) {
+            throw new DamagedException(file, "its incarnation or its founders cannot be read");
+        }
     }
 
     void write(Path file) throws IOException {
@@ -126,8 +134,15 @@ record Identity(Map<String, String> settings, long incarnation, List<Member> fou
                 + member.port() + " " + member.enginePort();
     }
 
+    private static String take(Map<String, String> lines, String name) {
+        return Objects.requireNonNullElse(lines.remove(name), "missing");
+    }
+
     private static Member member(String text) {
         String[] words = text.split(" ", -1);
+        if (words.length != 5) {
+            throw new IllegalArgumentException();
+        }
         return new Member(
                 Integer.parseInt(words[0]),
                 HexFormat.fromHexDigitsToLong(words[1]),

@@ -59,8 +59,7 @@ public final class Pem {
         try {
             for (String block : blocks("CERTIFICATE")) {
                 certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
-                        .generateCertificate(
-                                new ByteArrayInputStream(Base64.getMimeDecoder().decode(block))));
+                        .generateCertificate(new ByteArrayInputStream(der(block))));
             }
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("A certificate in it is damaged; copy the file again");
@@ -79,9 +78,7 @@ public final class Pem {
             throw refusal("It must have one \"BEGIN PRIVATE KEY\"; add the key in PKCS #8, without a password");
         }
         try {
-            return KeyFactory.getInstance(algorithm)
-                    .generatePrivate(
-                            new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(keys.get(0))));
+            return KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(der(keys.get(0))));
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("Its key is damaged, or not that of its certificate; copy the file again");
         }
@@ -97,6 +94,15 @@ public final class Pem {
                 .results()
                 .map(found -> found.group(1))
                 .toList();
+    }
+
+    /** A sequence with a length. The JDK also takes one without, and follows those within it until the stack runs out. */
+    private static byte[] der(String block) {
+        byte[] der = Base64.getMimeDecoder().decode(block);
+        if (der.length < 2 || der[0] != 0x30 || der[1] == (byte) 0x80) {
+            throw new IllegalArgumentException("not DER");
+        }
+        return der;
     }
 
     private static IllegalArgumentException refusal(Path file, String clause) {

@@ -100,8 +100,9 @@ final class Leadership {
                         .forEach((index, number, type, turn, body) -> submit.shed()
                                 .set(
                                         index,
-                                        crossing.wouldWait(
-                                                Envelope.read("", body).footprint(), submit.session())));
+                                        site.limits().refusal(body.length()) == null
+                                                && crossing.wouldWait(
+                                                        Envelope.read("", body).footprint(), submit.session())));
             } catch (MalformedException brokenClient) {
                 submit.shed().set(0, submit.requests().count());
             }

@@ -134,6 +134,12 @@ final class Sequencer {
 
     /** The command; or null if it is refused, and then the slot has its answer. */
     private @Nullable Envelope admit(Slot slot, String type, Bytes body) {
+        // First, since a decoded footprint can take many times its bytes.
+        String refusal = limits.refusal(body.length());
+        if (refusal != null) {
+            slot.answer(Outcome.refused(refusal));
+            return null;
+        }
         Envelope envelope;
         try {
             // A copy, so that a command that waits does not keep its whole batch in memory.
@@ -142,8 +148,7 @@ final class Sequencer {
             slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
             return null;
         }
-        String refusal = limits.refusal(body.length());
-        refusal = refusal == null ? Backups.refusal(envelope, sessions.restoring()) : refusal;
+        refusal = Backups.refusal(envelope, sessions.restoring());
         refusal = refusal == null ? refusal(envelope) : refusal;
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));

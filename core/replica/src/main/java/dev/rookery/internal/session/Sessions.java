@@ -1,11 +1,10 @@
 package dev.rookery.internal.session;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Turn;
@@ -177,15 +176,25 @@ public final class Sessions {
     /** Sessions are loaded in the order saved. */
     public void loadSession(Decoder in) {
         Session session = Session.read(in, subscriptions, new Allowance(maxResultBytes));
-        byId.put(session.id(), session);
+        if (byId.put(session.id(), session) != null || byId.size() > MAX_SESSIONS) {
+            throw new MalformedException("a session comes twice, or there are too many");
+        }
     }
 
     /** Slots are loaded in the order saved, after their session. */
     public void loadSlot(long sessionId, long number, long place, @Nullable Outcome outcome) {
+        Session session = byId.get(sessionId);
+        if (session == null) {
+            throw new MalformedException("a command comes before its session");
+        }
         // Only commands that take their place where they are logged keep turns, and those are done in a cut.
-        Slot slot = requireNonNull(byId.get(sessionId)).addSlot(number, Turn.ANY);
+        Slot slot = session.addSlot(number, Turn.ANY);
         slot.placeAt(place);
         if (outcome != null) {
+            if (outcome.kind() == Outcome.Kind.PARTS) {
+                // Or damage would show only in some later digest.
+                outcome.parts();
+            }
             slot.charge(outcome);
             slot.answer(outcome);
         }

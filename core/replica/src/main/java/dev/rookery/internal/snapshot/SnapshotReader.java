@@ -21,6 +21,7 @@ public final class SnapshotReader {
     private final Rest rest;
     private long nextIndex;
     private Checkpoint checkpoint = Checkpoint.START;
+    private boolean begun;
     private boolean complete;
 
     private SnapshotReader(Image objects, Rest rest) {
@@ -92,6 +93,10 @@ public final class SnapshotReader {
 
     private void load(Decoder in) {
         int tag = in.integer();
+        if (complete || begun == (tag == SnapshotFormat.HEADER)) {
+            throw new MalformedException("the snapshot has a record " + tag + " out of place");
+        }
+        begun = true;
         switch (tag) {
             case SnapshotFormat.HEADER -> {
                 int version = in.integer();

@@ -88,8 +88,13 @@ public final class Decoder {
     }
 
     public <T> List<T> list(Function<Decoder, T> reader) {
+        return list(end - at, reader);
+    }
+
+    /** Refuses more than {@code most} items before it reads any, since one byte can become an object. */
+    public <T> List<T> list(int most, Function<Decoder, T> reader) {
         List<T> items = new ArrayList<>();
-        for (int left = count(); left > 0; left--) {
+        for (int left = upTo(most); left > 0; left--) {
             items.add(reader.apply(this));
         }
         return items;

@@ -102,7 +102,11 @@ public record Outcome(Kind kind, Bytes body) {
     public List<Part> parts() {
         List<Part> parts = new ArrayList<>();
         for (Decoder in = new Decoder(body); in.hasMore(); ) {
-            parts.add(new Part(in.text(), read(in)));
+            Part part = new Part(in.text(), read(in));
+            if (part.outcome().kind() == Kind.PARTS) {
+                throw new MalformedException("a step has steps of its own");
+            }
+            parts.add(part);
         }
         return parts;
     }

@@ -68,8 +68,8 @@ public record Requests(long acknowledged, List<Long> stillOpen, List<String> typ
         long acknowledged = in.number();
         return new Requests(
                 acknowledged,
-                in.list(from -> acknowledged - from.number()),
-                in.list(Decoder::text),
+                in.list(Limits.MAX_OPEN_CALLS, from -> acknowledged - from.number()),
+                in.list(MAX_TYPES, Decoder::text),
                 in.integer(),
                 in.bytes());
     }

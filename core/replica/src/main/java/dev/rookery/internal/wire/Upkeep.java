@@ -225,7 +225,7 @@ public sealed interface Upkeep extends Frame {
     }
 
     private static Roster readRoster(Decoder in) {
-        return new Roster(in.number(), in.list(Upkeep::readMember));
+        return new Roster(in.number(), in.list(Limits.MAX_REPLICAS, Upkeep::readMember));
     }
 
     static void writeMember(Member member, Encoder out) {

@@ -16,19 +16,17 @@ import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.net.VirtualLoop;
+import dev.rookery.internal.snapshot.MemorySpool;
 import dev.rookery.internal.snapshot.Spool;
-import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Upkeep;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Task;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.Queue;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -193,7 +191,7 @@ final class Trio {
 
         @Override
         public Spool newSpool() {
-            return new Blocks();
+            return new MemorySpool();
         }
 
         @Override
@@ -221,30 +219,6 @@ final class Trio {
         @Override
         public boolean isStalled() {
             return true;
-        }
-
-        @Override
-        public void close() {}
-    }
-
-    private static final class Blocks implements Spool {
-        private final Queue<Bytes> blocks = new ArrayDeque<>();
-        private long bytes;
-
-        @Override
-        public void append(Bytes block) {
-            blocks.add(block);
-            bytes += block.length();
-        }
-
-        @Override
-        public Bytes take() {
-            return blocks.poll();
-        }
-
-        @Override
-        public long bytes() {
-            return bytes;
         }
 
         @Override

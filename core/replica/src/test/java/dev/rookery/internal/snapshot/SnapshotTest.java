@@ -125,6 +125,27 @@ class SnapshotTest {
     }
 
     @Test
+    void recordsOutOfPlaceAreRefused() {
+        Bytes header = Bytes.of(new byte[] {SnapshotFormat.HEADER, SnapshotFormat.VERSION, 0, 0});
+        Bytes session = Bytes.of(new byte[] {SnapshotFormat.SESSION, 1, 0, 0, 0, 0, 0});
+        Bytes end = Bytes.of(new byte[] {SnapshotFormat.END});
+
+        for (List<Bytes> records : List.of(
+                List.of(end),
+                List.of(header, header),
+                List.of(header, end, session),
+                List.of(header, session, session))) {
+            Encoder block = new Encoder().number(0);
+            records.forEach(block::bytes);
+            block.raw(SnapshotFormat.checksum(block.done()));
+
+            assertThatExceptionOfType(MalformedException.class)
+                    .isThrownBy(() -> new Target(service).reader.read(block.done()))
+                    .withMessageMatching(".*(out of place|twice).*");
+        }
+    }
+
+    @Test
     void aClassThatTheServiceLacksStopsTheReplica() {
         Target older = new Target(new Service(new StateMachine() {}, LIMITS));
 

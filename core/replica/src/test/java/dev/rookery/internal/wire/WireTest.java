@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class WireTest {
+public class WireTest {
     @Test
     void primitivesComeBackAsTheyWere() {
         Seeds.forAll(500, random -> {
@@ -89,6 +89,29 @@ class WireTest {
     }
 
     @Test
+    void aListIsRefusedByItsCountBeforeAnyItemIsMade() {
+        Bytes many =
+                new Encoder().number(1 << 20).raw(Bytes.of(new byte[1 << 20])).done();
+
+        for (Encoder start : List.of(
+                new Encoder().number(7).number(0),
+                new Encoder().number(7).number(0).number(0),
+                new Encoder().number(38).number(0).number(0))) {
+            assertThatExceptionOfType(MalformedException.class)
+                    .isThrownBy(() -> Frame.read(start.raw(many).done()))
+                    .withMessageStartingWith("1048576 is not between");
+        }
+    }
+
+    @Test
+    void stepsDoNotNest() {
+        Outcome inner = Outcome.of(List.of(new Outcome.Part("a", Outcome.NOTHING)), 100);
+        Outcome outer = new Outcome(Outcome.Kind.PARTS, written(out -> inner.write(out.text("b"))));
+
+        assertThatExceptionOfType(MalformedException.class).isThrownBy(outer::comparable);
+    }
+
+    @Test
     void theStartOfAGreetingAndARefusalAreFixedSoThatAnyTwoVersionsCanPart() {
         Bytes future = Bytes.of(HexFormat.of().parseHex("01" + "f9e495dbf6ed9b29" + "63" + "ffffff"));
 
@@ -124,7 +147,8 @@ class WireTest {
         return out.done();
     }
 
-    private static List<Frame> frames(Random random) {
+    /** One of each kind. */
+    public static List<Frame> frames(Random random) {
         return List.of(
                 new Frame.Hello(
                         Frame.VERSION, text(random), random.nextInt(1024), text(random), random.nextInt(75_000)),

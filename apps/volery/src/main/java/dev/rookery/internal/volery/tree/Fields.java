@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,8 +20,6 @@ final class Fields {
     }
 
     static final byte[] NO_BYTES = {};
-
-    private static final int MAX_BYTES = 16 << 20;
 
     private Fields() {}
 
@@ -38,7 +37,8 @@ final class Fields {
 
     static byte[] readBytes(DataInput in) throws IOException {
         int length = in.readInt();
-        if (length < 0 || length > MAX_BYTES) {
+        // A codec reads from memory, so all that is left is available.
+        if (length < 0 || length > ((InputStream) in).available()) {
             throw new IOException("No field has " + length + " bytes.");
         }
         byte[] bytes = length == 0 ? NO_BYTES : new byte[length];
