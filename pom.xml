@@ -34,6 +34,7 @@
     <module>apps/volery</module>
     <module>apps/services</module>
     <module>apps/cli</module>
+    <module>apps/fuzz</module>
     <module>benchmarks</module>
   </modules>
 

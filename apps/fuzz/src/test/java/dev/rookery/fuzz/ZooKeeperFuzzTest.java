@@ -1,0 +1,197 @@
+package dev.rookery.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.Command;
+import dev.rookery.internal.codec.CborFormats;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.state.Capture;
+import dev.rookery.internal.state.Event;
+import dev.rookery.internal.state.Invocation;
+import dev.rookery.internal.state.LocalView;
+import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Store;
+import dev.rookery.internal.state.View;
+import dev.rookery.internal.volery.gateway.GatewayFormats;
+import dev.rookery.internal.volery.tree.Batch;
+import dev.rookery.internal.volery.tree.Changes;
+import dev.rookery.internal.volery.tree.Descendants;
+import dev.rookery.internal.volery.tree.Identity;
+import dev.rookery.internal.volery.tree.Reach;
+import dev.rookery.internal.volery.tree.Replies;
+import dev.rookery.internal.volery.tree.Sessions;
+import dev.rookery.internal.volery.tree.Znode;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.Request;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.volery.Volery;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.jute.Record;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
+import org.apache.zookeeper.proto.AddWatchRequest;
+import org.apache.zookeeper.proto.AuthPacket;
+import org.apache.zookeeper.proto.CheckVersionRequest;
+import org.apache.zookeeper.proto.CheckWatchesRequest;
+import org.apache.zookeeper.proto.ConnectRequest;
+import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.CreateTTLRequest;
+import org.apache.zookeeper.proto.DeleteRequest;
+import org.apache.zookeeper.proto.GetDataRequest;
+import org.apache.zookeeper.proto.MultiHeader;
+import org.apache.zookeeper.proto.SetACLRequest;
+import org.apache.zookeeper.proto.SetDataRequest;
+import org.apache.zookeeper.proto.SetWatches;
+import org.apache.zookeeper.proto.SetWatches2;
+import org.apache.zookeeper.proto.SyncRequest;
+
+/** ZooKeeper's frames, the calls in them as the tree runs them, and Volery's own codecs. */
+class ZooKeeperFuzzTest extends Target {
+    private static final long SESSION = 5;
+    private static final byte[] DATA = {1, 2, 3};
+    private static final List<Identity> IDENTITIES =
+            List.of(new Identity(Identity.IP, "127.0.0.1"), new Identity(Identity.DIGEST, "u:h"));
+
+    private static final List<ACL> ACLS = List.of(
+            new ACL(31, new Id("auth", "")),
+            new ACL(1, new Id("world", "anyone")),
+            new ACL(2, new Id("digest", "u:x")),
+            new ACL(4, new Id("ip", "127.0.0.0/8")),
+            new ACL(8, new Id("ip", "::1/64")));
+
+    private final Service service = new Service(new Volery(), new Limits(Volery.MAX_COMMAND_BYTES));
+
+    @Override
+    List<Parser<?>> parsers() {
+        List<List<Bytes>> stories = new ArrayList<>(stories());
+        stories.add(stories.stream().flatMap(List::stream).toList());
+        Bytes connect = Bytes.of(Jute.bytes(new ConnectRequest(0, 1, 4000, 0, new byte[16], false)));
+        Store store = new Store();
+        List<Event> events = new ArrayList<>();
+        List<Replies> replies = run(stories.get(0), store, events);
+        List<Bytes> nodes = new ArrayList<>();
+        store.forEach((key, name, object) -> {
+            if (object instanceof Znode) {
+                nodes.add(TypeCodec.stored(Znode.class).encode(object));
+            }
+        });
+        TypeCodec batches = CommandType.of(Batch.class).command();
+        TypeCodec results = CommandType.of(Batch.class).result();
+        return List.of(
+                GatewayFormats.streams(connect, stories.get(0)),
+                Parser.total(
+                        "calls",
+                        input -> run(Inputs.split(input), new Store(), new ArrayList<>()),
+                        stories.stream().map(story -> Inputs.join(story.stream()))),
+                CborFormats.of(
+                        batches,
+                        Stream.of(batches.encode(
+                                batch(1, List.of(call(stories.get(0).get(0))))))),
+                CborFormats.of(results, replies.stream().map(results::encode)),
+                CborFormats.of(TypeCodec.stored(Znode.class), nodes.stream()),
+                CborFormats.of(TypeCodec.event(Changes.class), events.stream().map(event -> {
+                    Decoder named = new Decoder(event.encoded());
+                    named.text();
+                    return named.rest();
+                })));
+    }
+
+    /** Each call must get a reply, if only an error code. A part is an operation's code in one byte, and its body. */
+    private List<Replies> run(List<Bytes> parts, Store store, List<Event> events) {
+        long epoch = execute(new Sessions.Attach(SESSION, "secret", 4000, true), store, events);
+        List<Replies> all = new ArrayList<>();
+        for (Bytes part : parts) {
+            Batch.Call call = call(part);
+            Request request = call.parse();
+            if (request instanceof Request.CountDescendants count) {
+                all.add(execute(new Descendants(count.path(), IDENTITIES, 0), store, events));
+            } else if (!(request instanceof Request.Local)) {
+                all.add(execute(batch(epoch, List.of(call)), store, events));
+            }
+        }
+        assertThat(all).allMatch(replies -> replies.list().size() == 1);
+        return all;
+    }
+
+    private <R> R execute(Command<R> command, Store store, List<Event> events) {
+        CommandType type = CommandType.of(command.getClass());
+        Supplier<View> views = () -> new LocalView(service, store, Capture.none(), events);
+        Envelope envelope = type.envelope(command);
+        while (true) {
+            Invocation invocation = new Invocation(envelope, 0, 0, Invocation.NOBODY);
+            Outcome outcome = type.way() == CommandType.Way.ATOMIC
+                    ? service.execute(invocation, views.get())
+                    : service.executeSteps(invocation, key -> true, key -> true, store, views);
+            if (outcome.kind() != Outcome.Kind.NEEDS) {
+                return type.resultOf(command, outcome);
+            }
+            envelope = envelope.widen(outcome.needed());
+        }
+    }
+
+    /** With the shards that a gateway would give it. */
+    private static Batch batch(long epoch, List<Batch.Call> calls) {
+        Reach reach = new Reach();
+        calls.forEach(call -> reach.add(call.parse()));
+        return new Batch(SESSION, epoch, IDENTITIES, reach.shards(SESSION), 0, true, calls);
+    }
+
+    private static Batch.Call call(Bytes part) {
+        byte[] bytes = Arrays.copyOf(part.toArray(), Math.max(1, part.length()));
+        return new Batch.Call(bytes[0], Arrays.copyOfRange(bytes, 1, bytes.length));
+    }
+
+    private static List<List<Bytes>> stories() {
+        Bytes create = part(Op.CREATE, new CreateRequest("/a", DATA, ACLS, 0));
+        Record end = new MultiHeader(-1, true, -1);
+        List<String> paths = List.of("/a", "/b");
+        return List.of(
+                List.of(
+                        create,
+                        part(Op.GET_DATA, new GetDataRequest("/a", true)),
+                        part(Op.SET_DATA, new SetDataRequest("/a", null, 0)),
+                        part(Op.SET_WATCHES2, new SetWatches2(0, paths, paths, paths, paths, paths))),
+                List.of(
+                        create,
+                        part(Op.CREATE2, new CreateRequest("/a/e", null, ACLS, 3)),
+                        part(Op.GET_EPHEMERALS, new SyncRequest("/")),
+                        part(Op.GET_CHILDREN2, new GetDataRequest("/a", false)),
+                        part(Op.GET_ALL_CHILDREN_NUMBER, new SyncRequest("/")),
+                        part(Op.DELETE, new DeleteRequest("/a/e0000000000", -1))),
+                List.of(
+                        part(Op.CREATE_TTL, new CreateTTLRequest("/t", DATA, ACLS, 5, 1000)),
+                        part(Op.SET_ACL, new SetACLRequest("/t", ACLS.subList(1, 4), 0)),
+                        part(Op.GET_ACL, new SyncRequest("/t")),
+                        part(Op.ADD_WATCH, new AddWatchRequest("/t", 1)),
+                        part(Op.REMOVE_WATCHES, new CheckWatchesRequest("/t", 3)),
+                        part(Op.AUTH, new AuthPacket(0, "digest", DATA))),
+                List.of(
+                        part(
+                                Op.MULTI,
+                                new MultiHeader(Op.CREATE_CONTAINER, false, -1),
+                                new CreateRequest("/c", DATA, ACLS.subList(0, 1), 4),
+                                new MultiHeader(Op.CHECK, false, -1),
+                                new CheckVersionRequest("/c", 0),
+                                end),
+                        part(
+                                Op.MULTI_READ,
+                                new MultiHeader(Op.GET_DATA, false, -1),
+                                new GetDataRequest("/c", true),
+                                end),
+                        part(Op.SET_WATCHES, new SetWatches(9, paths, List.of(), paths))));
+    }
+
+    private static Bytes part(int op, Record... records) {
+        return Parser.written(out -> out.octet(op).raw(Bytes.of(Jute.bytes(records))));
+    }
+}

@@ -1,0 +1,54 @@
+package dev.rookery.internal.volery.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.fuzz.Parser;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.Refusal;
+import dev.rookery.internal.wire.Bytes;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.CorruptedFrameException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.zookeeper.proto.ConnectRequest;
+
+/** Lends this package's parser to the fuzz targets. */
+public final class GatewayFormats {
+    private GatewayFormats() {}
+
+    /** All that a client sends. It must give the same frames however the network cuts it up. */
+    public static Parser<?> streams(Bytes connect, List<Bytes> more) {
+        ByteBuf stream = Unpooled.buffer();
+        Stream.concat(Stream.of(connect), more.stream())
+                .forEach(frame -> stream.writeInt(frame.length()).writeBytes(frame.toArray()));
+        return new Parser<>(
+                "stream",
+                List.of(CorruptedFrameException.class, Refusal.class),
+                input -> {
+                    if (frames(input, input.length()).stream().findFirst().orElse("") instanceof Bytes first) {
+                        new Jute(first.toArray()).read(new ConnectRequest());
+                    }
+                    return input;
+                },
+                input -> assertThat(frames(input, 3)).isEqualTo(frames(input, input.length())),
+                List.of(new Bytes(stream.array(), 0, stream.writerIndex()), Bytes.of("ruok".getBytes(UTF_8))));
+    }
+
+    private static List<Object> frames(Bytes input, int pieceBytes) {
+        EmbeddedChannel channel = new EmbeddedChannel(new Frames());
+        try {
+            for (int at = 0; at < input.length(); at += pieceBytes) {
+                channel.writeInbound(Unpooled.copiedBuffer(
+                        input.array(), input.offset() + at, Math.min(pieceBytes, input.length() - at)));
+            }
+            return channel.inboundMessages().stream()
+                    .map(frame -> frame instanceof byte[] bytes ? Bytes.of(bytes) : frame)
+                    .toList();
+        } finally {
+            channel.finishAndReleaseAll();
+        }
+    }
+}
