@@ -53,6 +53,8 @@ spec:
           imagePullPolicy: IfNotPresent
           args: [server, --config, /etc/rookery/cluster.yaml, --node, p0r$(REPLICA), --metrics-port, "9400", --metrics-bind, 0.0.0.0]
           env:
+            # For the metrics port, which has no TLS. The other ports keep theirs.
+            - {name: ROOKERY_ALLOW_PLAINTEXT, value: "true"}
             - name: REPLICA
               valueFrom:
                 fieldRef: {fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']"}

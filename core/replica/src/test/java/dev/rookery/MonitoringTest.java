@@ -8,6 +8,9 @@ import dev.rookery.internal.netty.Loopback;
 import dev.rookery.scheduling.Footprint;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -119,6 +122,27 @@ class MonitoringTest {
             assertThat(leader.health()).isEqualTo(Health.DOWN);
             assertThat(client.call(new Add("k", 100))).isEqualTo(calls + 1);
         }
+    }
+
+    @Test
+    void aLeaderHandsOverToAMemberThatItsSettingsLackAndDoesNotWaitForASilentOne() throws IOException {
+        Duration timeout = Duration.ofSeconds(30);
+        ClusterConfig all = settings(3).leaderTimeout(timeout).build();
+        Server founder = start(all.toBuilder().nodes(all.nodes().subList(0, 1)).build(), "p0r0");
+        await().atMost(PATIENCE).until(() -> founder.health() == Health.READY);
+        for (Node node : all.nodes().subList(1, 3)) {
+            start(all, node.name());
+            Admin.of(all).add(node);
+        }
+        await().atMost(PATIENCE).until(() -> servers.stream().allMatch(server -> server.health() == Health.READY));
+        servers.get(2).close();
+
+        try (ServerSocket silent = new ServerSocket(all.node("p0r2").port(), 8, InetAddress.getLoopbackAddress())) {
+            assertThat(CompletableFuture.runAsync(founder::drain)).succeedsWithin(timeout.dividedBy(2));
+        }
+
+        await().atMost(timeout.dividedBy(3))
+                .until(() -> ClusterStatus.of(all).nodes().get(1).leader());
     }
 
     private ClusterConfig.Builder settings(int replicas) {

@@ -89,6 +89,11 @@ final class InitCommand implements Callable<Integer> {
                 .nodes(nodes(cluster.check().placement() == PlacementKind.DYNAMIC))
                 .build();
         Path file = directory.resolve("cluster.yaml");
+        if (tls) {
+            // Before anything is written: these belong to a cluster of another name.
+            requireAbsent(directory.resolve(Authority.FILE));
+            requireAbsent(directory.resolve(TLS_DIRECTORY));
+        }
         write(file, text(config));
         PrintWriter out = spec.commandLine().getOut();
         if (tls) {
@@ -287,10 +292,14 @@ final class InitCommand implements Callable<Integer> {
         return text.replaceAll("(.{1,90})(\\s+|$)", "# $1\n").stripTrailing();
     }
 
-    private void write(Path file, String text) {
+    private static void requireAbsent(Path file) {
         if (Files.exists(file)) {
             throw new BadCall(file + " already exists; remove it, or choose another directory.");
         }
+    }
+
+    private void write(Path file, String text) {
+        requireAbsent(file);
         try {
             Files.createDirectories(directory);
             Files.writeString(file, text, StandardOpenOption.CREATE_NEW);

@@ -4,8 +4,11 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
+import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.host.Exposure;
 import dev.rookery.internal.replica.DivergedException;
+import dev.rookery.internal.wire.Text;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,7 +51,7 @@ final class ServerCommand implements Callable<Integer> {
     @Option(
             names = "--metrics-bind",
             paramLabel = "HOST",
-            description = "The address for those, which anyone who reaches it can read. Default: ${DEFAULT-VALUE}.")
+            description = "The address for those. Beyond loopback it needs allow-plaintext. Default: ${DEFAULT-VALUE}.")
     String metricsHost = ClusterFile.DEFAULT_HOST;
 
     @Option(
@@ -73,13 +76,21 @@ final class ServerCommand implements Callable<Integer> {
         Node node = Input.checked(() -> config.node(nodeName));
         StateMachine service = apps.serviceOf(config, file);
 
+        if (metricsPort != null && !Exposure.allowsPlaintext(config, metricsHost)) {
+            throw new BadCall("The metrics would show the hottest keys to anyone who reaches " + Text.line(metricsHost)
+                    + "; on a private network, set allow-plaintext.");
+        }
+        // A node's host has no certificate but the node's.
+        ClusterConfig asGateway = config.toBuilder()
+                .identity(config.identity().orElse(node.name()))
+                .build();
         try (Endpoint endpoint = metricsPort == null
                         ? null
                         : new Endpoint(metricsHost, Input.inRange("--metrics-port", metricsPort, 1, 65_535));
                 Gateway gateway = voleryPort == null
                         ? null
                         : gatewayOptions.start(
-                                config, file, voleryPort, spec.commandLine().getErr());
+                                asGateway, file, voleryPort, spec.commandLine().getErr());
                 Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "rookery-shutdown"));
             if (endpoint != null) {

@@ -116,6 +116,10 @@ public final class Servers implements AutoCloseable {
 
     /** Runs the command in a JVM that is set to start quickly. */
     public Process rookery(String name, String... args) throws IOException {
+        return rookery(name, List.of(), args);
+    }
+
+    Process rookery(String name, List<String> jvmOptions, String... args) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 JAVA,
                 "-Xmx256m",
@@ -126,6 +130,7 @@ public final class Servers implements AutoCloseable {
                 "-cp",
                 CLASSPATH,
                 Main.class.getName()));
+        command.addAll(1, jvmOptions);
         command.addAll(List.of(args));
         return run(name, command);
     }

@@ -243,6 +243,12 @@ class TlsTest {
         Authority.open("another", servers.file.resolveSibling(Authority.FILE))
                 .issue(files, "stranger", Authority.Role.CLIENT, List.of(), Duration.ofDays(1));
         Files.copy(file("ca"), file("keyless"));
+        String key = "-----BEGIN PRIVATE KEY";
+        Files.writeString(
+                file("mixed"),
+                Files.readString(file("client")).split(key, 2)[0]
+                        + key
+                        + Files.readString(file("admin")).split(key, 2)[1]);
         Files.writeString(
                 file("windows"),
                 "\uFEFFSubject: client\r\n" + Files.readString(file("client")).replace("\n", "\r\n"));
@@ -251,11 +257,23 @@ class TlsTest {
         assertThatThrownBy(() -> Client.connect(as("old"))).hasMessageContainingAll("old.pem", "renew it");
         assertThatThrownBy(() -> Client.connect(as("stranger"))).hasMessageContainingAll("stranger.pem", "O=another");
         assertThatThrownBy(() -> Client.connect(as("keyless"))).hasMessageContainingAll("keyless.pem", "PRIVATE KEY");
+        assertThatThrownBy(() -> Client.connect(as("mixed"))).hasMessageContainingAll("mixed.pem", "not that of its");
         assertThatThrownBy(() -> Client.connect(as("absent"))).hasMessageContainingAll("absent.pem", "no such file");
         Call.rookery("certificate", "--config", servers.file, "client").assertFailed(2, "already exists");
         Call.rookery("certificate", "--config", servers.file, "../out").assertFailed(2, "An identity is");
         assertThat(Files.getPosixFilePermissions(file("client")))
                 .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
+
+    @Test
+    void initWritesNothingBesideTheCertificatesOfAnotherCluster() throws IOException {
+        Path again = directory.resolve("again");
+        Call.rookery("init", again, "--app", "kv", "--tls").lines();
+        Files.delete(again.resolve("cluster.yaml"));
+
+        Call.rookery("init", again, "--app", "kv", "--tls").assertFailed(2, Authority.FILE, "already exists");
+
+        assertThat(again.resolve("cluster.yaml")).doesNotExist();
     }
 
     @Test

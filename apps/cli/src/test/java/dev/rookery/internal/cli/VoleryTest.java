@@ -9,6 +9,7 @@ import dev.rookery.volery.Volery;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -24,9 +25,13 @@ class VoleryTest {
 
     @Test
     void aGatewayRunsAloneAndInsideAServer() throws Exception {
-        try (Servers servers = new Servers(directory, 1, 1)) {
+        try (Servers servers = new Servers(directory, 1, 1, "static", "--tls")) {
             servers.set("app", "volery");
-            servers.rookery("alone", "volery", "--config", servers.file.toString(), "--port", "0");
+            // The one inside must do with its node's certificate.
+            Files.move(directory.resolve("tls/client.pem"), directory.resolve("tls/east.pem"));
+            Path east = Files.writeString(
+                    directory.resolve("east.yaml"), Files.readString(servers.file) + "identity: east\n");
+            servers.rookery("alone", "volery", "--config", east.toString(), "--port", "0");
             servers.rookery(
                     "inside", "server", "--config", servers.file.toString(), "--node", "p0r0", "--volery-port", "0");
 

@@ -55,6 +55,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     private final RaftServer server;
     private final RaftGroupId group;
     private final RaftServer.Division division;
+    private final Redial redial;
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
@@ -78,6 +79,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 new Delivery("Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
         this.division = Launch.start(settings, delivery, readIndex);
         this.server = division.getRaftServer();
+        this.redial = new Redial(division, settings.leaderTimeout());
         this.group = division.getMemberId().getGroupId();
     }
 
@@ -226,6 +228,8 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                     host.leaderChanged(leader);
                 }
                 readIndex.tick();
+                // Any call will do, and this one changes nothing.
+                redial.tick(this::askForReadIndex);
                 LockSupport.parkNanos(LOOK_NANOS);
             }
         } catch (Throwable e) {

@@ -11,6 +11,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -70,7 +71,10 @@ public final class ClusterFile {
 
     /** See {@link ClusterConfig#load}. */
     public static ClusterConfig read(Path file, Map<String, String> environment) {
-        Section top = Section.parse(file, content(file), environment);
+        // The file's format is no setting, and images often use that variable for the release.
+        Map<String, String> overrides = new HashMap<>(environment);
+        overrides.remove("ROOKERY_VERSION");
+        Section top = Section.parse(file, content(file), overrides);
         // First, since a later version's settings are unknown here.
         top.ifGiven("version", ClusterFile::version);
         top.allow(KEYS);

@@ -3,19 +3,28 @@ package dev.rookery.internal.host;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Health;
 import dev.rookery.Node;
+import dev.rookery.internal.net.Inquiry;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Instruments;
 import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Upkeep;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,12 +35,14 @@ public final class Attendant {
     private static final Logger LOG = LoggerFactory.getLogger(Attendant.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final Duration POLL = Duration.ofMillis(5);
+    private static final Duration MOMENT = Duration.ofMillis(100);
 
     private final ClusterConfig config;
     private final Node self;
     private final NettyLoop loop;
     private final Supplier<Replica> replica;
     private final @Nullable Durability durability;
+    private final @Nullable Tls tls;
     private final AtomicReference<@Nullable MeterRegistry> registry = new AtomicReference<>();
     private volatile @Nullable Metrics metrics;
 
@@ -40,12 +51,14 @@ public final class Attendant {
             Node self,
             NettyLoop loop,
             Supplier<Replica> replica,
-            @Nullable Durability durability) {
+            @Nullable Durability durability,
+            @Nullable Tls tls) {
         this.config = config;
         this.self = self;
         this.loop = loop;
         this.replica = replica;
         this.durability = durability;
+        this.tls = tls;
     }
 
     public Health health() {
@@ -58,19 +71,14 @@ public final class Attendant {
             throw new IllegalStateException(
                     "The server has a registry already; use a CompositeMeterRegistry for several.");
         }
-        ask(() -> metrics = new Metrics(to, config, self, loop, replica.get()::vitals), PATIENCE);
+        ask(() -> metrics = new Metrics(to, config, self, loop, replica.get()::vitals, tls), PATIENCE);
     }
 
     public void drain() {
         Duration patience = config.leaderTimeout();
-        long startNanos = System.nanoTime();
-        while (!ask(() -> replica.get().drain(), patience).orElse(true)
-                && System.nanoTime() - startNanos < patience.toNanos()) {
-            LockSupport.parkNanos(POLL.toNanos());
-        }
-        if (durability != null
-                && ask(() -> replica.get().vitals().leader(), patience).orElse(false)) {
-            StatusProbe.successorOf(config, self).ifPresent(successor -> handOver(durability, successor));
+        waitUntil(() -> ask(() -> replica.get().drain(), patience).orElse(true), patience);
+        if (durability != null && leads()) {
+            successor().ifPresent(successor -> handOver(durability, successor));
         }
     }
 
@@ -91,9 +99,39 @@ public final class Attendant {
         LOG.info("{} hands over to {}", self.name(), successor.name());
         await(engine.transferLeadership(successor.replica()), config.leaderTimeout());
         // So that the callers hear where to go.
+        waitUntil(() -> !leads(), MOMENT);
+    }
+
+    private boolean leads() {
+        return ask(() -> replica.get().vitals().leader(), config.leaderTimeout())
+                .orElse(false);
+    }
+
+    /** Among today's members, which the settings may lack. Clients wait meanwhile, so a silent one gets little time. */
+    private Optional<Node> successor() {
+        List<Node> others = ask(() -> replica.get().site().book().members(self.partition()), config.leaderTimeout())
+                .orElse(List.of())
+                .stream()
+                .filter(node -> node.replica() != self.replica())
+                .toList();
+        Map<Node, Frame> answers = new ConcurrentHashMap<>();
+        loop.execute(() -> others.forEach(node ->
+                Inquiry.ask(loop, config, node, new Upkeep.AskStatus(false), answer -> answers.put(node, answer))));
+        waitUntil(() -> answers.size() == others.size() || furthest(answers).isPresent(), config.leaderTimeout());
+        waitUntil(() -> answers.size() == others.size(), MOMENT);
+        return furthest(answers);
+    }
+
+    private static Optional<Node> furthest(Map<Node, Frame> answers) {
+        return answers.entrySet().stream()
+                .filter(node -> node.getValue() instanceof Upkeep.Status status && status.ready())
+                .max(Comparator.comparingLong(node -> ((Upkeep.Status) node.getValue()).position()))
+                .map(Map.Entry::getKey);
+    }
+
+    private static void waitUntil(BooleanSupplier condition, Duration patience) {
         long startNanos = System.nanoTime();
-        while (ask(() -> replica.get().vitals().leader(), PATIENCE).orElse(false)
-                && System.nanoTime() - startNanos < 20 * POLL.toNanos()) {
+        while (!condition.getAsBoolean() && System.nanoTime() - startNanos < patience.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
         }
     }

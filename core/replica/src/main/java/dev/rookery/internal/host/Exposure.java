@@ -10,7 +10,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a server from listening in a way that its operator has not chosen. */
-final class Exposure {
+public final class Exposure {
     private Exposure() {}
 
     /** The node's side of TLS, or null. An {@link IllegalArgumentException} says why it must not start. */
@@ -21,16 +21,17 @@ final class Exposure {
                     self.name() + " has the " + Names.of(tls.self().role()) + " certificate of "
                             + Text.quote(tls.self().name()) + "; give it a replica's, of its own name.");
         }
-        if (tls == null && !config.allowPlaintext() && isBeyondLoopback(self.host())) {
+        if (tls == null && !allowsPlaintext(config, self.host())) {
             throw new IllegalArgumentException(self.name() + " would let anyone who reaches " + self.host()
                     + " take over the cluster; set up TLS, or on a private network set allow-plaintext.");
         }
         return tls;
     }
 
-    /** A name that is not known now may be by the time that it is bound. */
-    private static boolean isBeyondLoopback(String host) {
+    /** Whether a port without TLS may listen there. A name that is not known now may be by the time that it is bound. */
+    public static boolean allowsPlaintext(ClusterConfig config, String host) {
         InetSocketAddress address = new InetSocketAddress(host, 0);
-        return address.isUnresolved() || !address.getAddress().isLoopbackAddress();
+        return config.allowPlaintext()
+                || (!address.isUnresolved() && address.getAddress().isLoopbackAddress());
     }
 }

@@ -4,6 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.Instruments;
 import dev.rookery.internal.replica.Job;
 import dev.rookery.internal.replica.Vitals;
@@ -18,6 +19,8 @@ import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -79,7 +82,13 @@ final class Metrics implements Instruments {
     private volatile long lagMillis;
     private volatile long snapshotBytes;
 
-    Metrics(MeterRegistry registry, ClusterConfig config, Node self, Loop loop, Supplier<Vitals> source) {
+    Metrics(
+            MeterRegistry registry,
+            ClusterConfig config,
+            Node self,
+            Loop loop,
+            Supplier<Vitals> source,
+            @Nullable Tls tls) {
         this.registry = registry;
         this.source = source;
         this.vitals = source.get();
@@ -122,6 +131,12 @@ final class Metrics implements Instruments {
         gauge("sessions", "Clients that the partition remembers", Vitals::sessions);
         gauge("connections", "Open connections to this replica", Vitals::connections);
         gauge("snapshot.bytes", "The size of the latest snapshot that it wrote", now -> snapshotBytes);
+        if (tls != null) {
+            gauge(
+                    "certificate.remaining.seconds",
+                    "How long its certificate is still valid",
+                    now -> Instant.now().until(tls.expiry(), ChronoUnit.SECONDS));
+        }
         depth("admission", Vitals::admitting);
         depth("log", Vitals::unread);
         depth("votes", Vitals::unplaced);

@@ -75,7 +75,7 @@ public final class ReplicaHost {
         this.config = config;
         this.self = self;
         this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
-        this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable);
+        this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable, tls);
         this.background =
                 Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
     }

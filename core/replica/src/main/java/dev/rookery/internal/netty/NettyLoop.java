@@ -42,6 +42,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
     private final EventLoop thread;
     private final @Nullable Tls tls;
     private final Consumer<Throwable> onFailure;
+    private final Lookups lookups = new Lookups(this);
     private Encoder scratch = new Encoder();
     private volatile boolean stopped;
     private volatile @Nullable Channel listening;
@@ -80,6 +81,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
         link.connecting(new Bootstrap()
                 .group(thread)
                 .channel(NioSocketChannel.class)
+                .resolver(lookups)
                 .handler(pipeline(() -> link, secure -> secure.calling(node)))
                 .connect(node.host(), node.port()));
         return link;

@@ -11,19 +11,25 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** A file of certificates and keys (RFC 7468). An {@link IllegalArgumentException} names it, and says what is wrong. */
 public final class Pem {
     private static final int MAX_BYTES = 256 << 10;
+    private static final Map<String, String> SIGNATURES =
+            Map.of("EC", "SHA256withECDSA", "RSA", "SHA256withRSA", "EdDSA", "EdDSA");
 
     private final Path file;
     private final String text;
@@ -72,13 +78,16 @@ public final class Pem {
 
     /** That of the first certificate. */
     public PrivateKey key() {
-        String algorithm = certificates().get(0).getPublicKey().getAlgorithm();
+        PublicKey certified = certificates().get(0).getPublicKey();
         List<String> keys = blocks("PRIVATE KEY");
         if (keys.size() != 1) {
             throw refusal("It must have one \"BEGIN PRIVATE KEY\"; add the key in PKCS #8, without a password");
         }
         try {
-            return KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(der(keys.get(0))));
+            PrivateKey key = KeyFactory.getInstance(certified.getAlgorithm())
+                    .generatePrivate(new PKCS8EncodedKeySpec(der(keys.get(0))));
+            requirePair(certified, key);
+            return key;
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("Its key is damaged, or not that of its certificate; copy the file again");
         }
@@ -86,6 +95,22 @@ public final class Pem {
 
     IllegalArgumentException refusal(String clause) {
         return refusal(file, clause);
+    }
+
+    /** Otherwise only its peers would notice. A key of a rarer kind is left to them. */
+    private static void requirePair(PublicKey certified, PrivateKey key) throws GeneralSecurityException {
+        String algorithm = SIGNATURES.get(key.getAlgorithm());
+        if (algorithm != null) {
+            Signature signature = Signature.getInstance(algorithm);
+            signature.initSign(key);
+            signature.update(certified.getEncoded());
+            byte[] signed = signature.sign();
+            signature.initVerify(certified);
+            signature.update(certified.getEncoded());
+            if (!signature.verify(signed)) {
+                throw new InvalidKeyException();
+            }
+        }
     }
 
     private List<String> blocks(String label) {

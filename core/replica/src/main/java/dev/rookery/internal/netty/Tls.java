@@ -16,6 +16,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -36,6 +37,7 @@ public final class Tls {
 
     private final String cluster;
     private final Peer self;
+    private final Instant expiry;
     private final KeyManager keys;
     private final X509TrustManager authority;
     private final SSLContext context;
@@ -57,6 +59,7 @@ public final class Tls {
         trustManagers.init(trustStore);
         authority = (X509TrustManager) trustManagers.getTrustManagers()[0];
         self = checked(own, chain);
+        expiry = chain[0].getNotAfter().toInstant();
 
         // A caller gives its engine the node's name for a host.
         Trust trust = new Trust(
@@ -94,6 +97,11 @@ public final class Tls {
 
     public Peer self() {
         return self;
+    }
+
+    /** When its own certificate ends. */
+    public Instant expiry() {
+        return expiry;
     }
 
     /** For the engine of a partition, which talks to that partition's replicas only. */

@@ -108,6 +108,8 @@ class ClusterFileTest {
                         "localhost",
                         "ROOKERY_WORKERS",
                         " ",
+                        "ROOKERY_VERSION",
+                        "0.3.1",
                         "ROOKERY_PORT",
                         "tcp://10.0.0.1:7400"));
 
