@@ -1,5 +1,6 @@
 package dev.rookery;
 
+import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.DurableEngine;
 import dev.rookery.internal.host.BackupLoader;
@@ -33,6 +34,7 @@ public final class Admin {
 
     /** The settings must name at least one present member of each partition concerned. With TLS, their identity must be an admin's. */
     public static Admin of(ClusterConfig config) {
+        ByzantineSettings.refuse(config, "backups, restores, or changes of members, leaders and partitions");
         return new Admin(
                 config.toBuilder().identity(config.identity().orElse("admin")).build(), Duration.ofMinutes(1));
     }

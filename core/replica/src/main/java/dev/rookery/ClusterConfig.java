@@ -2,6 +2,7 @@ package dev.rookery;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Text;
@@ -33,6 +34,7 @@ public final class ClusterConfig {
     private final String name;
     private final @Nullable String app;
     private final String engine;
+    private final Faults faults;
     private final SchedulerKind scheduler;
     private final int workers;
     private final int maxCommandBytes;
@@ -55,7 +57,10 @@ public final class ClusterConfig {
     private ClusterConfig(Builder builder) {
         name = builder.name;
         app = builder.app;
-        engine = builder.engine != null ? builder.engine : builder.dataDirectory == null ? "bft-smart" : "raft";
+        engine = builder.engine != null
+                ? builder.engine
+                : builder.dataDirectory == null || builder.faults == Faults.BYZANTINE ? "bft-smart" : "raft";
+        faults = builder.faults;
         scheduler = builder.scheduler;
         workers = builder.workers;
         maxCommandBytes = builder.maxCommandBytes;
@@ -89,6 +94,9 @@ public final class ClusterConfig {
         require(
                 execution == Execution.EXCHANGE || caching.mode() == Caching.Mode.OFF,
                 "Borrowed objects are not cached; turn caching off, or have commands run by exchange.");
+        if (faults == Faults.BYZANTINE) {
+            ByzantineSettings.check(this);
+        }
     }
 
     public static Builder builder() {
@@ -121,6 +129,10 @@ public final class ClusterConfig {
 
     public String engine() {
         return engine;
+    }
+
+    public Faults faults() {
+        return faults;
     }
 
     public SchedulerKind scheduler() {
@@ -222,6 +234,7 @@ public final class ClusterConfig {
         Builder builder = builder()
                 .name(name)
                 .engine(engine)
+                .faults(faults)
                 .scheduler(scheduler)
                 .maxCommandBytes(maxCommandBytes)
                 .sessionLifetime(sessionLifetime)
@@ -285,6 +298,7 @@ public final class ClusterConfig {
         private String name = "rookery";
         private @Nullable String app;
         private @Nullable String engine;
+        private Faults faults = Faults.CRASH;
         private SchedulerKind scheduler = SchedulerKind.AUTO;
         /** Zero for the scheduler's default. */
         private int workers;
@@ -329,6 +343,12 @@ public final class ClusterConfig {
          */
         public Builder engine(String engine) {
             this.engine = engine.toLowerCase(Locale.ROOT);
+            return this;
+        }
+
+        /** Servers and clients must agree on it. Default: {@link Faults#CRASH}. */
+        public Builder faults(Faults faults) {
+            this.faults = requireNonNull(faults);
             return this;
         }
 

@@ -1,6 +1,7 @@
 package dev.rookery.volery;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.volery.gateway.Hub;
 import dev.rookery.internal.volery.gateway.Settings;
 import io.netty.handler.ssl.ClientAuth;
@@ -30,6 +31,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     public static Builder of(ClusterConfig config) {
+        ByzantineSettings.refuse(config, "Volery's gateways");
         return new Builder(config);
     }
 

@@ -94,7 +94,7 @@ public final class AppOptions {
         LocalCluster.Builder cluster = LocalCluster.of(service)
                 .configure(shape::applyTo)
                 .partitions(shape.partitions)
-                .replicas(shape.replicas);
+                .replicas(shape.replicas());
         return AppSuite.onNewCluster(trial(name, service.get().oracle(), shape.partitions), cluster);
     }
 

@@ -1,14 +1,17 @@
 package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.host.Engines;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -23,14 +26,18 @@ public final class ClusterOptions {
     @Nullable
     String engine;
 
-    @Option(names = "--faults", paramLabel = "MODEL", description = "The faults to survive: crash.")
+    @Option(
+            names = "--faults",
+            paramLabel = "MODEL",
+            description = "The faults to survive: crash, or byzantine, which is experimental. Default: crash.")
     String faults = "crash";
 
     @Option(
             names = "--replicas",
             paramLabel = "N",
-            description = "Replicas in each partition; 2f + 1 survive f crashes. Default: 3.")
-    public int replicas = 3;
+            description = "Replicas in each partition; 2f + 1 survive f crashes. Default: 3; with byzantine, 4.")
+    @Nullable
+    Integer replicas;
 
     @Option(names = "--partitions", paramLabel = "N", description = "Default: 1.")
     public int partitions = 1;
@@ -111,15 +118,23 @@ public final class ClusterOptions {
     @Nullable
     String maxCachedSize;
 
+    public int replicas() {
+        return replicas != null ? replicas : isByzantine() ? 4 : 3;
+    }
+
+    boolean isByzantine() {
+        return faults() == Faults.BYZANTINE;
+    }
+
     /** Checks every option, and sets all but the nodes. */
     public ClusterConfig.Builder applyTo(ClusterConfig.Builder builder) {
-        Input.inRange("--replicas", replicas, 1, 15);
+        Input.inRange("--replicas", replicas(), 1, 15);
         Input.inRange("--partitions", partitions, 1, 128);
         return Input.checked(() -> {
             if (engine != null) {
                 builder.engine(Engines.named(engine).name());
             }
-            Names.choose("fault model", faults, List.of("crash"));
+            builder.faults(faults());
 
             ifGiven("--scheduler", scheduler, name -> builder.scheduler(Names.scheduler(name)));
             CrossPartitionSettings across = new CrossPartitionSettings(builder);
@@ -136,10 +151,25 @@ public final class ClusterOptions {
         });
     }
 
-    /** The settings for one node, so that options which do not go together are refused before anything starts. */
+    /** The settings for one partition, so that options which do not go together are refused before anything starts. */
     public ClusterConfig check() {
-        return Input.checked(
-                applyTo(ClusterConfig.builder()).nodes(List.of(new Node(0, 0, ClusterFile.DEFAULT_HOST, 1, 2)))::build);
+        if (isByzantine()) {
+            throw new BadCall("--faults byzantine needs real servers with certificates; use it with init or demo.");
+        }
+        return checkWithTls();
+    }
+
+    /** The same, for a command that makes the certificates which they need. */
+    ClusterConfig checkWithTls() {
+        ClusterConfig.Builder builder = applyTo(ClusterConfig.builder().tls(Path.of("tls")));
+        List<Node> nodes = IntStream.range(0, replicas())
+                .mapToObj(i -> new Node(0, i, ClusterFile.DEFAULT_HOST, 2 * i + 1, 2 * i + 2))
+                .toList();
+        return Input.checked(builder.nodes(nodes)::build);
+    }
+
+    private Faults faults() {
+        return Input.checked(() -> Names.constant("fault model", faults, Faults.class));
     }
 
     private static void ifGiven(String option, @Nullable String text, Consumer<String> setter) {

@@ -1,7 +1,5 @@
 package dev.rookery.internal.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
@@ -100,19 +98,23 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Input.inRange("--seconds", seconds, 1, 86_400);
-        requireNonNull(options.check());
+        ClusterConfig checked = options.checkWithTls();
         String engine = Objects.requireNonNullElse(options.engine, "bft-smart");
         LocalCluster.Builder builder = LocalCluster.of(apps.service(app))
                 .configure(settings -> options.applyTo(settings.engine(engine)))
                 .partitions(options.partitions)
-                .replicas(options.replicas);
+                .replicas(options.replicas());
         Workload workload = graphOption
                 .workload(app, workloadOption)
                 .orElseGet(() -> apps.workloads(app, workloadOption.className).apply(options.partitions));
-        progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas, "replica")
-                + ". " + Engines.named(engine).promise());
+        progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas(), "replica")
+                + ". " + Engines.promise(checked));
         Report report;
-        try (LocalCluster cluster = builder.start();
+        try (TemporaryCertificates certificates = options.isByzantine()
+                        ? new TemporaryCertificates(options.partitions, options.replicas())
+                        : null;
+                LocalCluster cluster =
+                        (certificates == null ? builder : builder.configure(certificates::applyTo)).start();
                 Client client = cluster.client()) {
             report = run(cluster, client, workload);
         } catch (IllegalStateException | RookeryException | UncheckedIOException e) {
@@ -154,7 +156,7 @@ final class DemoCommand implements Callable<Integer> {
                 loaded.epoch(),
                 loaded.multiPartitionShare(),
                 options.partitions,
-                options.replicas,
+                options.replicas(),
                 elapsedSeconds,
                 load.commands(),
                 Math.round(load.commands() / elapsedSeconds),
@@ -163,7 +165,7 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private @Nullable String crashAndRestart(LocalCluster cluster) {
-        if (options.replicas < 3) {
+        if (options.replicas() < 3) {
             progress("Crashing nothing, since a partition needs three replicas to survive that.");
             return null;
         }

@@ -53,7 +53,7 @@ final class GatewayOptions {
                     "The cluster of " + file + " runs " + app.id() + "; a gateway needs one that runs volery.");
         });
         InetSocketAddress address = new InetSocketAddress(host, Input.inRange("The gateway's port", port, 0, 65_535));
-        Gateway.Builder builder = Gateway.of(config);
+        Gateway.Builder builder = Input.checked(() -> Gateway.of(config));
         if (certificate != null) {
             builder.tls(certificate);
         }

@@ -80,13 +80,20 @@ final class InitCommand implements Callable<Integer> {
         // A name of its own keeps out the clients and nodes of another cluster that was given the same ports.
         String name = "rookery-" + UUID.randomUUID().toString().substring(0, 8);
         ClusterConfig.Builder defaults = ClusterConfig.builder().engine("raft");
+        if (cluster.isByzantine()) {
+            tls = true;
+            defaults.engine("bft-smart").tls(directory.resolve(TLS_DIRECTORY));
+        }
         if (App.named(app).equals(Optional.of(App.VOLERY))) {
+            if (cluster.isByzantine()) {
+                throw new BadCall("Byzantine mode does not protect Volery's gateways; use --faults crash.");
+            }
             defaults.maxCommandBytes(Volery.MAX_COMMAND_BYTES);
         }
         ClusterConfig config = cluster.applyTo(defaults)
                 .name(name)
                 .app(App.named(app).map(App::id).orElse(app))
-                .nodes(nodes(cluster.check().placement() == PlacementKind.DYNAMIC))
+                .nodes(nodes(cluster.checkWithTls().placement() == PlacementKind.DYNAMIC))
                 .build();
         Path file = directory.resolve("cluster.yaml");
         if (tls) {
@@ -111,7 +118,7 @@ final class InitCommand implements Callable<Integer> {
             out.println("Then start a gateway for ZooKeeper's clients:");
             out.println("  ./rookery volery --config " + shellWord(file.toString()) + " --port 2181");
         }
-        spec.commandLine().getErr().println(Engines.named(config.engine()).promise());
+        spec.commandLine().getErr().println(Engines.promise(config));
         return 0;
     }
 
@@ -133,7 +140,7 @@ final class InitCommand implements Callable<Integer> {
     }
 
     private List<Node> nodes(boolean withOracle) {
-        int count = (cluster.partitions + (withOracle ? 1 : 0)) * cluster.replicas;
+        int count = (cluster.partitions + (withOracle ? 1 : 0)) * cluster.replicas();
         if (count * PORTS_PER_NODE > MAX_PORTS) {
             throw new BadCall(count + " nodes need more than " + MAX_PORTS + " ports; start with at most "
                     + MAX_PORTS / PORTS_PER_NODE + ", and add the others to the file.");
@@ -141,8 +148,8 @@ final class InitCommand implements Callable<Integer> {
         Input.inRange("--base-port", basePort, 1, 65_536 - count * PORTS_PER_NODE);
         return IntStream.range(0, count)
                 .mapToObj(i -> new Node(
-                        i / cluster.replicas == cluster.partitions ? Node.ORACLE : i / cluster.replicas,
-                        i % cluster.replicas,
+                        i / cluster.replicas() == cluster.partitions ? Node.ORACLE : i / cluster.replicas(),
+                        i % cluster.replicas(),
                         ClusterFile.DEFAULT_HOST,
                         basePort + PORTS_PER_NODE * i,
                         basePort + PORTS_PER_NODE * i + 1))
@@ -165,6 +172,10 @@ final class InitCommand implements Callable<Integer> {
                 # What orders each partition's commands.
                 %s
                 engine: %s
+
+                # The faults to survive: crash, or byzantine, which is experimental. That needs bft-smart, TLS, and
+                # 3f + 1 replicas in each partition.
+                faults: %s
 
                 # The directory of the certificates for mutual TLS, which "rookery init --tls" makes. Without
                 # them, a node listens beyond loopback only if plain text is allowed.
@@ -202,8 +213,9 @@ final class InitCommand implements Callable<Integer> {
                         ClusterFile.VERSION,
                         config.name(),
                         config.app().orElseThrow(),
-                        comment(Engines.named(config.engine()).promise()),
+                        comment(Engines.promise(config)),
                         config.engine(),
+                        Names.of(config.faults()),
                         tls ? "" : "# ",
                         TLS_DIRECTORY,
                         ClusterFile.DEFAULT_DATA,

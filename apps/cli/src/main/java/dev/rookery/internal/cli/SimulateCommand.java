@@ -122,7 +122,7 @@ final class SimulateCommand implements Callable<Integer> {
                 : Simulation.of(apps.service(app), apps.workloads(app, workloadOption.className));
         simulation = simulation.configure(options::applyTo);
         simulation = isGiven("--partitions") ? simulation.partitions(options.partitions) : simulation;
-        simulation = isGiven("--replicas") ? simulation.replicas(options.replicas) : simulation;
+        simulation = isGiven("--replicas") ? simulation.replicas(options.replicas()) : simulation;
         if (commands == null) {
             return simulation;
         }

@@ -30,7 +30,15 @@ class CallsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             demo --engine paxos           | no engine "paxos"; use bft-smart or raft.
-            demo --faults byzantine       | no fault model "byzantine"; use crash.
+            demo --faults malice          | no fault model "malice"; use crash or byzantine.
+            demo --faults byzantine --engine raft | Byzantine mode needs the engine bft-smart
+            demo --faults byzantine --replicas 3 | 3f + 1 replicas in a partition: 4, 7, 10 or 13, not 3.
+            demo --faults byzantine --replicas 5 | 3f + 1 replicas
+            demo --faults byzantine --placement dynamic | Byzantine mode needs static placement
+            demo --faults byzantine --ordering rounds | does not protect rounds
+            demo --faults byzantine --caching conservative | does not protect caches
+            demo --faults byzantine --execution borrow | does not protect borrowing
+            simulate kv --faults byzantine | use it with init or demo
             demo --placement fluid        | no placement "fluid"; use static or dynamic.
             demo --execution borrow --caching speculative | Borrowed objects are not cached
             demo --scheduler best         | no scheduler "best"; use auto, sequential, early, late, hybrid or balanced.

@@ -58,7 +58,9 @@ privileged aspect CrashMode {
     /** By that rule, any majority either binds a value or leaves the leader free. */
     boolean around(LCManager manager, HashSet<CollectData> collects):
             (execution(* LCManager.sound(..)) || execution(* LCManager.unbound(..))) && this(manager) && args(collects) {
-        return collects.size() > manager.SVController.getQuorum();
+        return manager.SVController.getStaticConf().isBFT()
+                ? proceed(manager, collects)
+                : collects.size() > manager.SVController.getQuorum();
     }
 
     /** It needs only a replica's latest vote, which bounds the messages of a leader change. */

@@ -69,8 +69,14 @@ aspect Embedding {
         return null;
     }
 
-    /** An instance has one value per regency, so agreement does not rest on the digest, and MD5 would be wasted. */
-    byte[] around(byte[] value): execution(* TOMLayer.computeHash(..)) && args(value) {
+    /**
+     * An instance has one value per regency, so agreement does not rest on the digest, and MD5 would be wasted. Where
+     * replicas may lie, the value is a SHA-256 already.
+     */
+    byte[] around(TOMLayer tom, byte[] value): execution(* TOMLayer.computeHash(..)) && this(tom) && args(value) {
+        if (tom.controller.getStaticConf().isBFT()) {
+            return value;
+        }
         CRC32C checksum = new CRC32C();
         checksum.update(value);
         return ByteBuffer.allocate(Integer.BYTES).putInt((int) checksum.getValue()).array();

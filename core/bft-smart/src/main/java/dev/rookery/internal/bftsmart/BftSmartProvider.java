@@ -1,5 +1,7 @@
 package dev.rookery.internal.bftsmart;
 
+import dev.rookery.internal.bftsmart.byzantine.Elector;
+import dev.rookery.internal.engine.Agreement;
 import dev.rookery.internal.engine.Engine;
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.engine.EngineProvider;
@@ -7,7 +9,7 @@ import dev.rookery.internal.engine.EngineSettings;
 import java.io.IOException;
 
 /** The engine {@code bft-smart}. */
-public final class BftSmartProvider implements EngineProvider.InMemory {
+public final class BftSmartProvider implements EngineProvider.InMemory, EngineProvider.Byzantine {
     @Override
     public String name() {
         return "bft-smart";
@@ -22,5 +24,10 @@ public final class BftSmartProvider implements EngineProvider.InMemory {
     @Override
     public Engine start(EngineSettings settings, EngineHost host) throws IOException {
         return BftSmartEngine.start(settings, host);
+    }
+
+    @Override
+    public Agreement agree(int self, int size, long incarnation, Agreement.Host host) {
+        return new Elector(self, size, incarnation, host);
     }
 }

@@ -20,6 +20,12 @@ public interface EngineProvider {
         Engine start(EngineSettings settings, EngineHost host) throws IOException;
     }
 
+    /** Of engines that can also outlast replicas that lie. */
+    interface Byzantine extends EngineProvider {
+        /** One replica's end of its group's log. The incarnation is drawn by chance at each start. */
+        Agreement agree(int self, int size, long incarnation, Agreement.Host host);
+    }
+
     /** Of engines that keep their log on disk. */
     interface Durable extends EngineProvider {
         /**

@@ -1,6 +1,7 @@
 package dev.rookery.internal.config;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
 import dev.rookery.internal.wire.Text;
@@ -30,6 +31,7 @@ public final class ClusterFile {
             "name",
             "app",
             "engine",
+            "faults",
             "tls",
             "identity",
             "allow-plaintext",
@@ -85,6 +87,7 @@ public final class ClusterFile {
         top.ifGiven("app", builder::app);
         builder.engine(top.has("data") ? "raft" : "bft-smart");
         top.ifGiven("engine", builder::engine);
+        top.ifGiven("faults", text -> builder.faults(Names.constant("fault model", text, Faults.class)));
         builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));
         top.ifGiven("data", text -> builder.dataDirectory(file.resolveSibling(path(text))));
         top.ifGiven("tls", text -> builder.tls(file.resolveSibling(certificates(text))));

@@ -5,17 +5,21 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
+import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.Subscription;
+import dev.rookery.internal.byzantine.QuorumLoop;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.Caller;
 import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.net.Mailbox;
+import dev.rookery.internal.net.Notary;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.state.Service;
@@ -24,6 +28,7 @@ import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +46,7 @@ public final class ClientHost {
 
     private final Limits limits;
     private final long timeoutMillis;
+    private final boolean wary;
     private final Window window;
     private final NettyLoop loop;
     private final Callbacks callbacks;
@@ -61,14 +67,20 @@ public final class ClientHost {
             boolean ordered,
             boolean followerReads) {
 
-        this.loop = new NettyLoop("rookery-client", true, Tls.of(config), this::loopFailed);
+        Tls tls = Tls.of(config);
+        this.wary = config.faults() == Faults.BYZANTINE;
+        Notary notary = wary ? requireNonNull(tls).notary() : null;
+        this.loop = new NettyLoop("rookery-client", true, tls, this::loopFailed);
         this.callbacks = new Callbacks(loop);
         this.limits = new Limits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.window = new Window(maxOpenCalls);
         OptionalInt follower =
                 followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
-        Caller made = new Caller(loop, new AddressBook(config), oracle, ordered, follower);
+        Loop way = notary == null
+                ? loop
+                : new QuorumLoop(loop, config, notary, System::currentTimeMillis, new SecureRandom()::nextLong);
+        Caller made = new Caller(way, new AddressBook(config), oracle, ordered, follower);
         this.caller = made;
         this.mailbox = new Mailbox<>(loop, made::start);
         this.feeds = new EventFeed.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
@@ -118,6 +130,9 @@ public final class ClientHost {
     }
 
     public <E> Subscription subscribe(String key, Class<E> type, Consumer<? super E> listener) {
+        if (wary) {
+            throw new NotRunException("Byzantine mode does not protect events, and so has no subscriptions.");
+        }
         EventFeed<E> feed = new EventFeed<>(feeds, type, listener);
         subscribed = true;
         try {

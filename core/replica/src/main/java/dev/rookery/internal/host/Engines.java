@@ -2,6 +2,9 @@ package dev.rookery.internal.host;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
+import dev.rookery.internal.byzantine.Sentinel;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.engine.EngineProvider;
 import dev.rookery.internal.wire.Text;
@@ -24,6 +27,13 @@ public final class Engines {
                     "There is no engine " + Text.quote(name) + "; put dev.rookery:rookery on the class path.");
         }
         return requireNonNull(engines.get(Names.choose("engine", name, List.copyOf(engines.keySet()))));
+    }
+
+    /** What a cluster with these settings promises, in a sentence or two. */
+    public static String promise(ClusterConfig config) {
+        return config.faults() == Faults.BYZANTINE
+                ? Sentinel.PROMISE
+                : named(config.engine()).promise();
     }
 
     public static boolean isDurable(String name) {

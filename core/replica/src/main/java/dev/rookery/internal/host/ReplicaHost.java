@@ -3,8 +3,10 @@ package dev.rookery.internal.host;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.byzantine.Sentinel;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.Engine;
@@ -102,7 +104,7 @@ public final class ReplicaHost {
                 self.host(),
                 self.port(),
                 provider.name(),
-                provider.promise());
+                Engines.promise(config));
         return host;
     }
 
@@ -132,6 +134,19 @@ public final class ReplicaHost {
     }
 
     private synchronized void open(EngineProvider provider, StateMachine machine, @Nullable Tls tls) {
+        if (config.faults() == Faults.BYZANTINE) {
+            DataDirectory.requireNone(config, self);
+            Replica guarded = Sentinel.start(
+                    config,
+                    self,
+                    machine,
+                    new RealEnvironment(),
+                    requireNonNull(tls).notary(),
+                    (EngineProvider.Byzantine) provider);
+            replica = guarded;
+            listen(guarded);
+            return;
+        }
         Replica opened = new Replica(config, self, machine, new RealEnvironment());
         replica = opened;
         if (durable == null) {

@@ -4,6 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.net.Notary;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Text;
@@ -38,12 +39,14 @@ public final class Tls {
     private final String cluster;
     private final Peer self;
     private final Instant expiry;
+    private final Pem own;
     private final KeyManager keys;
     private final X509TrustManager authority;
     private final SSLContext context;
 
     private Tls(String cluster, Pem own, Pem trusted) throws GeneralSecurityException, IOException {
         this.cluster = cluster;
+        this.own = own;
         X509Certificate[] chain = own.certificates().toArray(X509Certificate[]::new);
         KeyStore ownStore = emptyStore();
         ownStore.setKeyEntry("own", own.key(), new char[0], chain);
@@ -102,6 +105,11 @@ public final class Tls {
     /** When its own certificate ends. */
     public Instant expiry() {
         return expiry;
+    }
+
+    /** A new one, for one thread. */
+    public Notary notary() {
+        return new CertificateNotary(cluster, self, own, authority);
     }
 
     /** For the engine of a partition, which talks to that partition's replicas only. */

@@ -11,6 +11,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's dealings with the others: it stands between the sequencer and the dispatcher. For the loop only. */
@@ -33,6 +34,26 @@ public interface Crossing {
 
         /** Logs an entry soon, even an empty one, so that the log's time moves. */
         void tick();
+    }
+
+    /** Takes one message for another partition. */
+    interface Voice {
+        void say(int partition, Bytes message, boolean atOnce);
+    }
+
+    /** What a {@link Warden} must know of the messages between partitions. It changes nothing. */
+    interface Testimony {
+        /** The messages for that partition that it has not acknowledged. */
+        Stream<Bytes> kept(int partition);
+
+        /** The number of the last that was accepted from that partition. */
+        long accepted(int partition);
+
+        /** 0 for a message that needs no other before it. */
+        long numberOf(Bytes message);
+
+        /** Whether it acknowledges a value. */
+        boolean isReceipt(Bytes message);
     }
 
     /** Takes a client's new command. Now or later, it hands the command to the dispatcher or answers the slot. */
@@ -76,6 +97,11 @@ public interface Crossing {
     default void lead(Journal journal) {}
 
     default void follow() {}
+
+    /** In place of {@link #lead}: this replica says all that its partition does, from now on. Null if there is no other partition. */
+    default @Nullable Testimony testify(Voice voice) {
+        return null;
+    }
 
     /** Takes a connection from the leader of another partition, or of the location oracle. Only while leading. */
     default void join(int from, Connection connection) {}

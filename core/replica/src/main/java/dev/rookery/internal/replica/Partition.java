@@ -31,27 +31,33 @@ final class Partition implements Sequencer.Observer {
 
     private final Crossing crossing;
     private final Sequencer sequencer;
+    private final @Nullable Warden warden;
     /** Bounded by whoever delivers, through {@code onRead}. */
     private final Queue<Delivery> unread = new ArrayDeque<>();
 
     private final Deferred readAgain;
     private @Nullable Leadership leadership;
+    private boolean leads;
     private Checkpoint checkpoint = Checkpoint.START;
 
-    Partition(Site site, Function<Site, Crossing> crossings) {
+    Partition(Site site, Function<Site, Crossing> crossings, @Nullable Warden warden) {
+        this.warden = warden;
         this.site = site;
         this.meter = new Meter(site.loop());
         this.crossing = crossings.apply(site);
         this.sequencer = new Sequencer(site, crossing, this);
         this.cuts = new Cuts(site, crossing, () -> checkpoint);
         this.backups = new Backups(site, cuts);
-        this.vigil = new Vigil(site, cuts, () -> leadership != null, this::doubted);
+        this.vigil = new Vigil(site, cuts, () -> leads, this::doubted);
         Durability durability = site.environment().durability();
         this.reads = durability == null ? null : new Reads(site, durability, sequencer, this::position);
         this.keeper = durability == null ? null : new Keeper(site, durability, cuts);
         site.dispatcher().onPlacing(this::placing);
         this.readAgain = new Deferred(site.loop(), CONGESTION_POLL_MILLIS, this::read);
         site.dispatcher().onRetired(this::retired);
+        if (warden != null) {
+            warden.guard(new Ward(site, sequencer, crossing, cuts));
+        }
     }
 
     long position() {
@@ -65,7 +71,7 @@ final class Partition implements Sequencer.Observer {
     Vitals vitals(boolean ready, int connections) {
         Dispatcher dispatcher = site.dispatcher();
         return new Vitals(
-                leadership != null,
+                leads,
                 ready,
                 position(),
                 site.placement().epoch(),
@@ -83,6 +89,10 @@ final class Partition implements Sequencer.Observer {
     /** As {@link Replica#drain}. */
     boolean drain() {
         return leadership == null || (leadership.batcher.drain() && backlog().commands() == 0);
+    }
+
+    boolean leads() {
+        return leads;
     }
 
     @Nullable
@@ -107,8 +117,9 @@ final class Partition implements Sequencer.Observer {
         if (reads != null) {
             reads.redirect(wish -> !serves(wish, leader), leader);
         }
-        if (leader == site.self().replica()) {
-            if (leadership == null) {
+        leads = leader == site.self().replica();
+        if (leads) {
+            if (leadership == null && warden == null) {
                 leadership = new Leadership(site, crossing, () -> !unread.isEmpty());
             }
         } else if (leadership != null) {
@@ -167,7 +178,7 @@ final class Partition implements Sequencer.Observer {
                 return;
             }
             Delivery delivery = unread.remove();
-            delivery.entries().forEach(sequencer::read);
+            delivery.entries().forEach(warden == null ? sequencer::read : warden::read);
             checkpoint = delivery.at();
             delivery.onRead().run();
             vigil.positionRead();

@@ -3,6 +3,7 @@ package dev.rookery.internal.replica;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.config.NodeName;
@@ -22,6 +23,7 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.internal.wire.Wary;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +31,7 @@ import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,6 +57,7 @@ public final class Replica {
     private final Function<Site, Crossing> crossings;
     private final AddressBook book;
     private final Membership membership;
+    private final @Nullable Warden warden;
     private Partition partition;
     /** False while it fetches or loads a snapshot. */
     private boolean whole = true;
@@ -64,6 +68,16 @@ public final class Replica {
     private int donations;
 
     public Replica(ClusterConfig config, Node self, StateMachine machine, Environment environment) {
+        this(config, self, machine, environment, null);
+    }
+
+    /** It has a warden if, and only if, replicas may lie. */
+    public Replica(
+            ClusterConfig config, Node self, StateMachine machine, Environment environment, @Nullable Warden warden) {
+        if ((config.faults() == Faults.BYZANTINE) != (warden != null)) {
+            throw new IllegalArgumentException("Byzantine mode runs on real servers only.");
+        }
+        this.warden = warden;
         this.config = config;
         this.self = self;
         this.environment = environment;
@@ -143,7 +157,12 @@ public final class Replica {
         return new Refill(partition.site, donor, minPosition)
                 .done
                 .whenComplete((spool, failure) -> setWhole(failure != null))
-                .thenCompose(spool -> load(spool, damage -> damage));
+                .thenCompose(this::restore);
+    }
+
+    /** Replaces its state with a snapshot that the caller has checked. */
+    public CompletableFuture<Checkpoint> restore(Spool snapshot) {
+        return load(snapshot, damage -> damage);
     }
 
     public Site site() {
@@ -196,7 +215,8 @@ public final class Replica {
                         initial.isDynamic() ? new Store(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf) : new Store(),
                         sessions,
                         new Dispatcher(environment, sessions)),
-                crossings);
+                crossings,
+                warden);
     }
 
     /** The old state goes first, so that the heap never holds two. */
@@ -244,7 +264,12 @@ public final class Replica {
         connection.listen(frame -> {
             throw MalformedException.unexpected(frame);
         });
-        String denial = Access.refusal(connection.peer(), purpose, self);
+        if (warden != null && warden.takes(connection, purpose)) {
+            return;
+        }
+        String denial = purpose instanceof Wary
+                ? "The cluster is not in Byzantine mode; use the same settings on both sides."
+                : Access.refusal(connection.peer(), purpose, self);
         boolean forCommands = Access.carriesCommands(purpose);
         if (denial != null) {
             connection.finish(new Frame.Refused(denial));
@@ -314,7 +339,7 @@ public final class Replica {
 
     private void report(Connection connection, boolean withDigest) {
         Upkeep.Status status = new Upkeep.Status(
-                partition.leadership() != null,
+                partition.leads(),
                 isReady(),
                 partition.position(),
                 "",

@@ -49,33 +49,38 @@ final class Sequencer {
     void read(byte[] entry) {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
-        site.environment().instruments().read(batch.stampMillis());
-        sessions.advance(batch.stampMillis(), batch.renews());
+        advance(batch.stampMillis(), batch.renews());
+        batch.records().forEach(this::read);
+    }
+
+    void advance(long stampMillis, boolean renews) {
+        site.environment().instruments().read(stampMillis);
+        sessions.advance(stampMillis, renews);
         crossing.advance(sessions.activeMillis());
-        for (LogRecord record : batch.records()) {
-            if (record instanceof LogRecord.Submit submit) {
-                withSession(submit.session(), session -> submit(session, submit));
-            } else if (record instanceof LogRecord.Post post) {
-                crossing.logged(post.from(), post.messages());
-            } else if (record instanceof LogRecord.Attach attach) {
-                observer.attached(
-                        attach.token(),
-                        attach.session() == Frame.Attach.NEW
-                                ? sessions.open(attach.caller())
-                                : sessions.resume(attach.session(), attach.caller()));
-            } else if (record instanceof LogRecord.Detach detach) {
-                sessions.close(detach.session());
-            } else if (record instanceof LogRecord.Cancel cancel) {
-                withSession(
-                        cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
-            } else if (record instanceof LogRecord.Fire fire) {
-                Invocation invocation = invocation(
-                        Envelope.read(Timer.FIRE, fire.body().copy()),
-                        Frame.Attach.NEW,
-                        sessions.nextFiring(),
-                        Invocation.NOBODY);
-                crossing.sequence(invocation, Slot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
-            }
+    }
+
+    void read(LogRecord record) {
+        if (record instanceof LogRecord.Submit submit) {
+            withSession(submit.session(), session -> submit(session, submit));
+        } else if (record instanceof LogRecord.Post post) {
+            crossing.logged(post.from(), post.messages());
+        } else if (record instanceof LogRecord.Attach attach) {
+            observer.attached(
+                    attach.token(),
+                    attach.session() == Frame.Attach.NEW
+                            ? sessions.open(attach.caller())
+                            : sessions.resume(attach.session(), attach.caller()));
+        } else if (record instanceof LogRecord.Detach detach) {
+            sessions.close(detach.session());
+        } else if (record instanceof LogRecord.Cancel cancel) {
+            withSession(cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
+        } else if (record instanceof LogRecord.Fire fire) {
+            Invocation invocation = invocation(
+                    Envelope.read(Timer.FIRE, fire.body().copy()),
+                    Frame.Attach.NEW,
+                    sessions.nextFiring(),
+                    Invocation.NOBODY);
+            crossing.sequence(invocation, Slot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
         }
     }
 

@@ -77,6 +77,10 @@ public final class Session {
         return id;
     }
 
+    public long highestNumber() {
+        return highestNumber;
+    }
+
     /** Who opened it. Nobody else can use it. */
     public Peer owner() {
         return owner;

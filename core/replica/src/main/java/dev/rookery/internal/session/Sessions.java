@@ -113,10 +113,23 @@ public final class Sessions {
         return touch(lastId);
     }
 
+    /** The session that its client has named, which is opened if need be. Null if there are too many, or it is another's. */
+    public @Nullable Session open(long id, Peer owner) {
+        if (byId.size() < MAX_SESSIONS && !byId.containsKey(id)) {
+            byId.put(id, new Session(id, owner, subscriptions, new Allowance(maxResultBytes)));
+        }
+        return resume(id, owner);
+    }
+
+    /** As {@link #resume}, but it changes nothing. */
+    public @Nullable Session peek(long id, Peer caller) {
+        Session session = byId.get(id);
+        return session != null && session.owner().equals(caller) ? session : null;
+    }
+
     /** As {@link #touch}; but to anyone but its owner, a session is as if it were over. */
     public @Nullable Session resume(long id, Peer caller) {
-        Session session = byId.get(id);
-        return session != null && session.owner().equals(caller) ? touch(id) : null;
+        return peek(id, caller) == null ? null : touch(id);
     }
 
     /** Gives the session a new lifetime. Null if it is over. */

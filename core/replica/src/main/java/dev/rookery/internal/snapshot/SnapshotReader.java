@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 /** Reads a snapshot's blocks as they come. See {@link SnapshotFormat}. */
 public final class SnapshotReader {
     /** Takes a record other than an object, after its tag. */
-    private interface Rest {
+    interface Rest {
         void record(int tag, Decoder in);
     }
 
@@ -24,7 +24,7 @@ public final class SnapshotReader {
     private boolean begun;
     private boolean complete;
 
-    private SnapshotReader(Image objects, Rest rest) {
+    SnapshotReader(Image objects, Rest rest) {
         this.objects = objects;
         this.rest = rest;
     }

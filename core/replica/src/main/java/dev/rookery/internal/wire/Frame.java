@@ -30,7 +30,7 @@ public interface Frame {
             case 13 -> new Reads(in.flag());
             case 14 -> new Events(in.rest());
             case 15 -> new Cancel(in.number());
-            default -> Upkeep.read(tag, in);
+            default -> tag < Wary.FIRST_TAG ? Upkeep.read(tag, in) : Wary.read(tag, in);
         };
     }
 

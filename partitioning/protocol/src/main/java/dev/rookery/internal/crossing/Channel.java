@@ -24,26 +24,26 @@ final class Channel {
     private final Map<Message.Subject, Message.Value> values = new LinkedHashMap<>();
     private long lastSent;
     private long lastAccepted;
-    private @Nullable Courier courier;
+    private @Nullable Carrier carrier;
 
     Channel(int partition) {
         this.partition = partition;
     }
 
-    /** Has the courier carry what is kept and what comes; with null, nobody does. */
-    void useCourier(@Nullable Courier next) {
-        if (courier != null) {
-            courier.close();
+    /** Has the carrier carry what is kept and what comes; with null, nobody does. */
+    void use(@Nullable Carrier next) {
+        if (carrier != null) {
+            carrier.close();
         }
-        courier = next;
+        carrier = next;
         if (next != null && size() > 0) {
             next.connect();
         }
     }
 
     @Nullable
-    Courier courier() {
-        return courier;
+    Carrier carrier() {
+        return carrier;
     }
 
     void send(Message.Step step) {
@@ -56,8 +56,8 @@ final class Channel {
         } else if (message instanceof Message.Value value) {
             values.put(value.subject(), value);
         }
-        if (courier != null) {
-            courier.carry(message);
+        if (carrier != null) {
+            carrier.carry(message);
         }
     }
 
@@ -67,22 +67,22 @@ final class Channel {
         if (next) {
             lastAccepted++;
         }
-        if (courier != null) {
-            courier.acknowledgeUpTo(lastAccepted);
+        if (carrier != null) {
+            carrier.acknowledgeUpTo(lastAccepted);
         }
         return next;
     }
 
     /** For a value that has been logged. */
     void acknowledge(Message.Subject subject) {
-        if (courier != null) {
-            courier.acknowledge(subject);
+        if (carrier != null) {
+            carrier.acknowledge(subject);
         }
     }
 
     void acknowledged(Message.NumberedAck ack) {
-        if (ack.number() > lastSent && courier != null) {
-            courier.refused(
+        if (ack.number() > lastSent && carrier != null) {
+            carrier.refused(
                     "it remembers messages that this partition does not, so this one has lost its memory; restart the whole cluster.");
         }
         while (!numbered.isEmpty() && numbered.element().number() <= ack.number()) {
@@ -92,6 +92,10 @@ final class Channel {
 
     void acknowledged(Message.ValueAck ack) {
         values.remove(ack.subject());
+    }
+
+    long lastAccepted() {
+        return lastAccepted;
     }
 
     int size() {

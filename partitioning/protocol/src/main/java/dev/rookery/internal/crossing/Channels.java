@@ -1,21 +1,17 @@
 package dev.rookery.internal.crossing;
 
-import dev.rookery.internal.replica.Crossing;
-import dev.rookery.internal.replica.Site;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's channels with the others. Each is made when it is first needed. */
 final class Channels {
-    private final Site site;
-    private final Map<Integer, Channel> byPartition = new TreeMap<>();
-    private Crossing.@Nullable Journal journal;
 
-    Channels(Site site) {
-        this.site = site;
-    }
+    private final Map<Integer, Channel> byPartition = new TreeMap<>();
+    private @Nullable Function<Channel, Carrier> carriers;
 
     Channel with(int partition) {
         Channel channel = byPartition.get(partition);
@@ -31,13 +27,17 @@ final class Channels {
         return byPartition.values();
     }
 
-    /** With the leader's way into its log, or with null for a follower. */
-    void use(Crossing.@Nullable Journal next) {
-        journal = next;
+    Optional<Channel> find(int partition) {
+        return Optional.ofNullable(byPartition.get(partition));
+    }
+
+    /** With what makes a channel's carrier, or with null for a replica that sends nothing. */
+    void use(@Nullable Function<Channel, Carrier> next) {
+        carriers = next;
         all().forEach(this::staff);
     }
 
     private void staff(Channel channel) {
-        channel.useCourier(journal == null ? null : new Courier(site, channel, journal));
+        channel.use(carriers == null ? null : carriers.apply(channel));
     }
 }

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * A leader's connections with one other partition. Its messages go out on a link of its own, which it opens when it
  * first has one, and on which the acknowledgements come back. On each new link it sends all that is unacknowledged.
  */
-final class Courier implements LeaderLink.User {
+final class Courier implements Carrier, LeaderLink.User {
     private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
 
     /** An acknowledgement only frees memory, so many can share a frame. */
@@ -53,13 +53,15 @@ final class Courier implements LeaderLink.User {
         this.acknowledge = new Deferred(site.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
     }
 
-    void connect() {
+    @Override
+    public void connect() {
         if (link == null) {
             link = new LeaderLink(site.loop(), site.book(), channel.partition, 0, this);
         }
     }
 
-    void carry(Message message) {
+    @Override
+    public void carry(Message message) {
         connect();
         if (requireNonNull(link).isConnected()) {
             messages.add(message);
@@ -78,17 +80,20 @@ final class Courier implements LeaderLink.User {
         }));
     }
 
-    void acknowledgeUpTo(long number) {
+    @Override
+    public void acknowledgeUpTo(long number) {
         owedNumber = number;
         acknowledge.request();
     }
 
-    void acknowledge(Message.Subject subject) {
+    @Override
+    public void acknowledge(Message.Subject subject) {
         acknowledgements.add(new Message.ValueAck(subject));
         acknowledge.request();
     }
 
-    void close() {
+    @Override
+    public void close() {
         if (link != null) {
             link.close();
         }

@@ -2,6 +2,7 @@ package dev.rookery.internal.crossing;
 
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.scheduling.Task;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -48,7 +49,11 @@ final class Inbox {
         return counts.get(subject);
     }
 
+    /** In the same order on every replica. */
     void forEach(BiConsumer<Key, Bytes> visitor) {
-        values.forEach(visitor);
+        values.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(
+                        Comparator.comparingInt(Key::sender).thenComparingInt(Key::subject)))
+                .forEach(value -> visitor.accept(value.getKey(), value.getValue()));
     }
 }

@@ -5,6 +5,7 @@ import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.MalformedException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** What one partition tells another. Every replica of the sender makes the same. The first number of each is its tag. */
@@ -68,6 +69,10 @@ sealed interface Message {
         static final int SIGNAL = 0;
         /** The objects that go ahead, a borrower's completion, or the results of an independent command's steps. */
         static final int SHARE = 1;
+
+        /** For a cut, which is the same on every replica. */
+        static final Comparator<Subject> ORDER =
+                Comparator.comparingLong(Subject::command).thenComparingInt(Subject::touch);
 
         void write(Encoder out) {
             out.number(command).number(touch);

@@ -1,7 +1,5 @@
 package dev.rookery.internal.crossing;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rookery.Execution;
 import dev.rookery.Node;
 import dev.rookery.internal.codec.CommandType;
@@ -29,6 +27,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -74,7 +73,7 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     PartitionedCrossing(Site site) {
         this.site = site;
         this.self = site.self().partition();
-        this.channels = new Channels(site);
+        this.channels = new Channels();
         this.arrivals = new Arrivals(site);
         this.informant = new Informant(site);
         this.multicast = new Multicast(self, site.config().ordering(), this);
@@ -192,7 +191,7 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     public void lead(Journal log) {
         journal = log;
         multicast.unplaced().map(Shared::envelope).forEach(epochs::introduce);
-        channels.use(log);
+        channels.use(channel -> new Courier(site, channel, log));
         exchanges.logEarlyValues(log);
         keepTime();
     }
@@ -204,12 +203,16 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     }
 
     @Override
+    public Testimony testify(Voice voice) {
+        return new Herald(channels, voice);
+    }
+
+    @Override
     public void join(int from, Connection connection) {
         if (from == Node.ORACLE) {
             informant.serve(connection);
-        } else {
-            requireNonNull(channels.with(from).courier())
-                    .join(connection, value -> exchanges.receiveEarly(from, value));
+        } else if (channels.with(from).carrier() instanceof Courier courier) {
+            courier.join(connection, value -> exchanges.receiveEarly(from, value));
         }
     }
 
@@ -237,6 +240,7 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
             for (Channel channel : channels.all()) {
                 channel.values().stream()
                         .filter(value -> earlier.contains(value.subject().command()))
+                        .sorted(Comparator.comparing(Message.Value::subject, Message.Subject.ORDER))
                         .forEach(value -> channel.save(value, tagged(CHANNEL, records)));
             }
             return records.stream().map(Encoder::done).toList();

@@ -1,0 +1,48 @@
+package dev.rookery.internal.cli;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.host.Disk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+
+/** An authority, and certificates for a local cluster's nodes and for a client, that go when it is closed. */
+final class TemporaryCertificates implements AutoCloseable {
+    private final String cluster = "local-" + UUID.randomUUID();
+    private final Path directory;
+
+    TemporaryCertificates(int partitions, int replicas) {
+        try {
+            directory = Files.createTempDirectory("rookery-");
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot make a temporary directory for the cluster's certificates.", e);
+        }
+        Authority authority = Authority.create(cluster, directory.resolve(Authority.FILE), directory);
+        authority.issue(directory, "client", Authority.Role.CLIENT, List.of(), Authority.DEFAULT_LIFETIME);
+        for (int i = 0; i < partitions * replicas; i++) {
+            authority.issue(
+                    directory,
+                    new NodeName(i / replicas, i % replicas).toString(),
+                    Authority.Role.REPLICA,
+                    List.of(),
+                    Authority.DEFAULT_LIFETIME);
+        }
+    }
+
+    void applyTo(ClusterConfig.Builder settings) {
+        settings.name(cluster).tls(directory);
+    }
+
+    @Override
+    public void close() {
+        try {
+            Disk.deleteTree(directory);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot remove " + directory + ".", e);
+        }
+    }
+}

@@ -1,0 +1,286 @@
+package dev.rookery.internal.byzantine;
+
+import static dev.rookery.internal.byzantine.Conspiracy.await;
+import static dev.rookery.internal.byzantine.Conspiracy.falsified;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.Admin;
+import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.CommandFailedException;
+import dev.rookery.Faults;
+import dev.rookery.LocalCluster;
+import dev.rookery.NotRunException;
+import dev.rookery.internal.byzantine.Notes.Append;
+import dev.rookery.internal.byzantine.Notes.Copy;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.internal.wire.Wary;
+import dev.rookery.volery.Gateway;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.parallel.Execution;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Real servers and clients, with one liar in each partition. */
+@Execution(CONCURRENT)
+class LiarTest {
+    private static ClusterConfig settings;
+
+    @BeforeAll
+    static void makeCertificates(@TempDir Path directory) {
+        settings = Conspiracy.settingsIn(directory);
+    }
+
+    @Test
+    void falseResultsAreNotBelievedAndCommandsThatTheLeaderLogsAgainRunOnce() throws IOException {
+        try (Conspiracy cluster = new Conspiracy(settings, 1)) {
+            Liar liar = cluster.liars.get(0);
+            liar.mouth = (frame, logId) -> {
+                if (frame instanceof Frame.Replies replies) {
+                    return List.of(new Frame.Replies(falsified(replies.outcomes())), new Frame.Expired());
+                }
+                // Twice, and before the commands have even been sent.
+                Encoder early = new Encoder();
+                LongStream.range(2, 40).forEach(i -> Outcome.refused("fake").write(early.number(i / 2)));
+                return frame instanceof Frame.Accepted
+                        ? List.of(frame, new Frame.Replies(early.done()))
+                        : List.of(frame);
+            };
+            liar.pen = entry -> {
+                List<Signed> requests = new ArrayList<>(entry.bundle().requests());
+                Collections.reverse(requests);
+                if (!requests.isEmpty()) {
+                    liar.decided.stream()
+                            .flatMap(old -> old.bundle().requests().stream())
+                            .distinct()
+                            .limit(20)
+                            .forEach(requests::add);
+                }
+                return new Entry(
+                        entry.stampMillis(),
+                        new Bundle(
+                                requests,
+                                entry.bundle().vouchers(),
+                                entry.bundle().facts()));
+            };
+
+            for (int i = 1; i <= 4; i++) {
+                assertThat(cluster.client.call(new Append("a0", "true"))).isEqualTo("true".repeat(i));
+            }
+            List<CompletableFuture<String>> overlapping = IntStream.range(0, 50)
+                    .mapToObj(i -> cluster.client.submit(new Append("b0", "true")))
+                    .toList();
+            assertThat(overlapping.stream().map(CompletableFuture::join))
+                    .containsExactlyElementsOf(IntStream.rangeClosed(1, 50)
+                            .mapToObj("true"::repeat)
+                            .toList());
+            assertThatThrownBy(() -> cluster.client.call(new Notes.Fail()))
+                    .isInstanceOf(CommandFailedException.class)
+                    .hasMessageContaining("true for client");
+
+            assertThat(cluster.client.call(new Notes.Later(new Append("c0", "rung"))))
+                    .isBetween(Instant.now().minusSeconds(60), Instant.now());
+            await("the timer", () -> cluster.client.call(new Append("c0", "")).equals("rung"));
+            cluster.awaitAgreement();
+        }
+    }
+
+    enum Treachery {
+        FORGES_A_COMMAND,
+        LEAVES_COMMANDS_OUT,
+        STAYS_SILENT
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLeaderIsReplacedThat(Treachery treachery) throws IOException {
+        try (Conspiracy cluster = new Conspiracy(settings, 1)) {
+            Liar liar = cluster.liars.get(0);
+            assertThat(cluster.client.call(new Append("a0", "true"))).isEqualTo("true");
+
+            switch (treachery) {
+                case FORGES_A_COMMAND ->
+                    liar.pen = entry -> new Entry(
+                            entry.stampMillis(),
+                            new Bundle(
+                                    entry.bundle().requests().stream()
+                                            .map(real -> new Signed(real.signer(), falsified(real.body()), real.seal()))
+                                            .toList(),
+                                    List.of(),
+                                    List.of()));
+                case LEAVES_COMMANDS_OUT -> liar.pen = entry -> new Entry(entry.stampMillis(), Bundle.EMPTY);
+                case STAYS_SILENT ->
+                    liar.mouth = (frame, logId) -> frame instanceof Frame.Heartbeat || frame instanceof Upkeep.Status
+                            ? List.of(frame)
+                            : List.of();
+            }
+
+            assertThat(cluster.client.call(new Append("a0", "true"))).isEqualTo("truetrue");
+            cluster.awaitHonestLeader();
+            cluster.awaitAgreement();
+        }
+    }
+
+    @Test
+    void falseValuesAndSignalsNeverReachAnotherPartitionsLogEvenWithItsLeadersHelp() throws IOException {
+        try (Conspiracy cluster = new Conspiracy(settings, 2)) {
+            Liar leader = cluster.liars.get(0);
+            Liar sender = cluster.liars.get(1);
+            // For a command that no partition has placed.
+            Fact signal = new Fact(
+                    1,
+                    new Encoder()
+                            .number(3)
+                            .number(99L * Limits.MAX_PARTITIONS)
+                            .number(0)
+                            .bytes(Bytes.EMPTY)
+                            .done());
+            Set<Fact> lies = ConcurrentHashMap.newKeySet();
+            AtomicReference<Bundle> told = new AtomicReference<>();
+            sender.mouth = (frame, logId) -> {
+                List<Fact> facts = frame instanceof Wary.Evidence evidence
+                        ? Bundle.read(new Decoder(evidence.bundle())).facts()
+                        : List.of();
+                if (facts.isEmpty() || facts.get(0).from() != 1) {
+                    return List.of(frame);
+                }
+                List<Fact> said = Stream.concat(
+                                facts.stream()
+                                        .limit(Fact.MAX_VOUCHED - 1)
+                                        .map(fact -> new Fact(1, falsified(fact.content()))),
+                                Stream.of(signal))
+                        .toList();
+                said.stream().filter(fact -> !facts.contains(fact)).forEach(lies::add);
+                Signed voucher = Signed.by(sender.notary, 0, logId, Fact.voucher(said));
+                told.set(new Bundle(
+                        List.of(), List.of(voucher, Signed.by(sender.notary, 0, logId, voucher.body())), said));
+                return List.of(told.get().frame(), told.get().frame());
+            };
+
+            cluster.client.call(new Append("a1", "true"));
+            assertThat(cluster.client.call(new Copy("a1", "a0"))).isEqualTo("true");
+            await("a false value and a false signal", () -> lies.size() >= 2);
+            leader.pen = entry -> new Entry(entry.stampMillis(), told.get());
+            cluster.awaitHonestLeader();
+
+            assertThat(cluster.client.call(new Copy("a1", "b0"))).isEqualTo("true");
+            assertThat(cluster.client.call(new Append("a0", ""))).isEqualTo("true");
+            assertThat(leader.decided.stream().flatMap(entry -> entry.bundle().facts().stream()))
+                    .isNotEmpty()
+                    .doesNotContainAnyElementsOf(lies);
+            cluster.awaitAgreement();
+        }
+    }
+
+    @Test
+    void aFalseSnapshotIsNotLoadedWhileCommandsCrossPartitions() throws IOException {
+        try (Conspiracy cluster = new Conspiracy(settings, 2)) {
+            cluster.client.call(new Append("kept0", "true"));
+            AtomicInteger falseBlocks = new AtomicInteger();
+            // It vouches for the true one, and sends another with the right checksums.
+            cluster.liars.get(0).mouth = (frame, logId) -> {
+                if (!(frame instanceof Upkeep.Chunk chunk)) {
+                    return List.of(frame);
+                }
+                falseBlocks.incrementAndGet();
+                byte[] block = falsified(chunk.bytes()).toArray();
+                CRC32C checksum = new CRC32C();
+                checksum.update(block, 0, block.length - Integer.BYTES);
+                ByteBuffer.wrap(block).putInt(block.length - Integer.BYTES, (int) checksum.getValue());
+                return List.of(new Upkeep.Chunk(Bytes.of(block)));
+            };
+            AtomicBoolean done = new AtomicBoolean();
+            CompletableFuture<Void> load = CompletableFuture.runAsync(
+                    () -> {
+                        while (!done.get()) {
+                            assertThat(cluster.client.call(new Copy("kept0", "copy1")))
+                                    .isEqualTo("true");
+                        }
+                    },
+                    task -> new Thread(task).start());
+
+            try {
+                await("the liar to be chosen as a donor", () -> {
+                    cluster.restart("p0r3");
+                    return falseBlocks.get() > 0;
+                });
+            } finally {
+                done.set(true);
+            }
+            load.join();
+            cluster.awaitAgreement();
+
+            // Now it vouches for one of its own, alone.
+            AtomicInteger falseClaims = new AtomicInteger();
+            cluster.liars.get(0).mouth = (frame, logId) -> {
+                falseClaims.addAndGet(frame instanceof Wary.Attest ? 1 : 0);
+                falseBlocks.addAndGet(frame instanceof Upkeep.Chunk ? 1 : 0);
+                return List.of(
+                        frame instanceof Wary.Attest real
+                                ? new Wary.Attest(real.position() + 1, real.objects(), real.recordBytes(), real.largestBytes(), real.fingerprint())
+                                : frame);
+            };
+            falseBlocks.set(0);
+            await("the liar to vouch", () -> {
+                cluster.restart("p0r2");
+                return falseClaims.get() > 0;
+            });
+            assertThat(falseBlocks).hasValue(0);
+            cluster.awaitAgreement();
+        }
+    }
+
+    @Test
+    void whatIsNotProtectedIsRefused() throws IOException {
+        try (Conspiracy cluster = new Conspiracy(settings, 1);
+                Client crashMode = Client.connect(
+                        cluster.config.toBuilder().faults(Faults.CRASH).build());
+                Client replica = Client.connect(
+                        cluster.config.toBuilder().identity("p0r0").build())) {
+            assertThatThrownBy(() -> crashMode.call(new Append("a0", "x")))
+                    .isInstanceOf(NotRunException.class)
+                    .hasMessageContaining("faults: byzantine");
+            assertThatThrownBy(() -> replica.call(new Append("a0", "x")))
+                    .isInstanceOf(NotRunException.class)
+                    .hasMessageContaining("does not allow this");
+            assertThatThrownBy(() -> cluster.client.subscribe("a0", String.class, event -> {}))
+                    .isInstanceOf(NotRunException.class)
+                    .hasMessageContaining("no subscriptions");
+            assertThatThrownBy(() -> Admin.of(cluster.config)).hasMessageContaining("does not protect backups");
+            assertThatThrownBy(() -> Gateway.of(cluster.config)).hasMessageContaining("does not protect Volery");
+            assertThatThrownBy(() -> LocalCluster.of(Notes::new)
+                            .replicas(4)
+                            .configure(plain -> plain.faults(Faults.BYZANTINE))
+                            .start())
+                    .hasMessageContaining("needs TLS");
+            assertThat(cluster.client.call(new Append("a0", ""))).isEmpty();
+        }
+    }
+}

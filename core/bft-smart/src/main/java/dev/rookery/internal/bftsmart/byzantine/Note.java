@@ -1,0 +1,68 @@
+package dev.rookery.internal.bftsmart.byzantine;
+
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** What replicas tell each other: a version, a kind, a position, a regency, and a body. Any may be lost. */
+@SuppressWarnings("ArrayRecordComponent") // The array is never compared.
+record Note(Kind kind, long position, int regency, byte[] body) {
+    /** The order is part of the wire format. */
+    enum Kind {
+        /** The heartbeat. The body is a {@link Status}. */
+        STATUS,
+        /** Asks for the decisions from a position on, and for all that the peer has said of the next. */
+        FETCH,
+        /** The body is a signed {@link Report}, on its way to the leader or from it. */
+        REPORT,
+        /** The body is an entry that the sender's report names, for the leader. */
+        OFFER,
+        /** The body is the leader's entry. */
+        PROPOSE,
+        /** The library's two votes. The body is a {@link Hash}. */
+        WRITE,
+        ACCEPT,
+        /** The sender knows that the entry with this {@link Hash} is decided. */
+        COMMIT,
+        /** The same, with the entry for a body. */
+        DECIDED,
+/** Ends the answer to a FETCH. */
+FETCHED
+    }
+
+    private static final byte VERSION = 1;
+    private static final int HEAD_BYTES = 14;
+
+    /** What it counts against a bound, so that a bound on bytes is also one on notes. */
+    long weight() {
+        return body.length + 128L;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
+    byte[] bytes() {
+        return ByteBuffer.allocate(HEAD_BYTES + body.length)
+                .put(VERSION)
+                .put((byte) kind.ordinal())
+                .putLong(position)
+                .putInt(regency)
+                .put(body)
+                .array();
+    }
+
+    static Note read(byte[] bytes) throws ProtocolException {
+        if (bytes.length < HEAD_BYTES || bytes[0] != VERSION || bytes[1] < 0 || bytes[1] >= Kind.values().length) {
+            throw new ProtocolException("a message of an unknown version or kind");
+        }
+        ByteBuffer in = ByteBuffer.wrap(bytes).position(2);
+        Note note = new Note(
+                Kind.values()[bytes[1]],
+                in.getLong(),
+                in.getInt(),
+                Arrays.copyOfRange(bytes, HEAD_BYTES, bytes.length));
+        boolean isVote = note.kind == Kind.WRITE || note.kind == Kind.ACCEPT || note.kind == Kind.COMMIT;
+        if (note.position < 0 || note.regency < 0 || (isVote && note.body.length != Hash.BYTES)) {
+            throw new ProtocolException("a malformed " + note.kind);
+        }
+        return note;
+    }
+}

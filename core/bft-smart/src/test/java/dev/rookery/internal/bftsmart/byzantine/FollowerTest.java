@@ -1,0 +1,137 @@
+package dev.rookery.internal.bftsmart.byzantine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import dev.rookery.internal.bftsmart.byzantine.Note.Kind;
+import dev.rookery.internal.engine.Agreement;
+import java.net.ProtocolException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What replica 3 of four votes for, when a script speaks for its peers. Replica 1 leads regency 1. */
+class FollowerTest {
+    private static final long OWN = 13;
+    private static final byte[] OLD = {1};
+    private static final byte[] NEW = {2};
+    private static final Report.Vote FOR_OLD = new Report.Vote(1, Hash.of(OLD));
+
+    private final List<Hash> written = new ArrayList<>();
+    private final Elector follower = new Elector(3, 4, OWN, new Signer(3));
+
+    @Test
+    void itVotesInALaterRegencyOnlyOnReportsThatTheirReplicasHaveSigned() throws ProtocolException {
+        peersSay(OWN, 1, 0);
+        propose(1, 1, NEW);
+        for (int replica = 0; replica < 3; replica++) {
+            report(1, new Report(replica, 1, 1, null, List.of()));
+        }
+        assertThat(written).isEmpty();
+
+        report(0, new Report(0, 1, 1, null, List.of()));
+        report(2, new Report(2, 1, 1, null, List.of()));
+        assertThat(written).containsExactly(Hash.of(NEW));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void itVotesForNoOtherEntryThanTheOneThatMayBeDecided(boolean proposesThatOne) throws ProtocolException {
+        peersSay(OWN, 1, 0);
+        report(0, new Report(0, 1, 1, FOR_OLD, List.of(FOR_OLD)));
+        report(1, new Report(1, 1, 1, null, List.of()));
+        report(2, new Report(2, 1, 1, null, List.of(FOR_OLD)));
+        propose(1, 1, proposesThatOne ? OLD : NEW);
+        assertThat(written).isEqualTo(proposesThatOne ? List.of(Hash.of(OLD)) : List.of());
+    }
+
+    @Test
+    void aReportFromFurtherOnFreesNoLeader() throws ProtocolException {
+        peersSay(OWN, 1, 0);
+        report(0, new Report(0, 1, 2, null, List.of()));
+        report(1, new Report(1, 1, 1, null, List.of()));
+        report(2, new Report(2, 1, 1, null, List.of()));
+        propose(1, 1, NEW);
+        assertThat(written).isEmpty();
+    }
+
+    @Test
+    void afterARestartItDoesNotVoteWhereItMayHaveVotedBefore() throws ProtocolException {
+        peersSay(OWN + 1, 0, 1);
+        for (long position = 1; position <= 3; position++) {
+            propose(position, 0, OLD);
+            hear(0, new Note(Kind.DECIDED, position, 0, OLD));
+            hear(1, new Note(Kind.DECIDED, position, 0, OLD));
+        }
+        assertThat(written).isEmpty();
+
+        propose(4, 0, NEW);
+        assertThat(written).containsExactly(Hash.of(NEW));
+    }
+
+    private void peersSay(long founder, int wish, long last) throws ProtocolException {
+        for (int peer = 0; peer < 3; peer++) {
+            hear(peer, new Status(peer, true, wish, 1, last, List.of(0L, 1L, 2L, founder)).note());
+        }
+    }
+
+    private void report(int signer, Report report) throws ProtocolException {
+        hear(1, report.signed(new Signer(signer), follower.logId()));
+    }
+
+    private void propose(long position, int regency, byte[] entry) throws ProtocolException {
+        hear(regency, new Note(Kind.PROPOSE, position, regency, entry));
+    }
+
+    private void hear(int peer, Note note) throws ProtocolException {
+        follower.received(peer, note.bytes());
+        follower.step();
+    }
+
+    private final class Signer implements Agreement.Host {
+        private final int replica;
+
+        Signer(int replica) {
+            this.replica = replica;
+        }
+
+        @Override
+        public void send(int peer, byte[] message) {
+            Note note = assertDoesNotThrow(() -> Note.read(message));
+            if (peer == 0 && note.kind() == Kind.WRITE) {
+                written.add(Hash.from(note.body()));
+            }
+        }
+
+        @Override
+        public byte[] sign(byte[] content) {
+            return Assembly.seal(replica, content);
+        }
+
+        @Override
+        public boolean isSigned(int signer, byte[] content, byte[] seal) {
+            return Arrays.equals(seal, Assembly.seal(signer, content));
+        }
+
+        @Override
+        public byte[] proposal(boolean due) {
+            throw new AssertionError("It does not lead.");
+        }
+
+        @Override
+        public boolean isValid(byte[] entry) {
+            return true;
+        }
+
+        @Override
+        public boolean hasRoom() {
+            return true;
+        }
+
+        @Override
+        public void deliver(long position, byte[] entry) {}
+    }
+}

@@ -1,0 +1,131 @@
+package dev.rookery.internal.byzantine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Wary;
+import org.jspecify.annotations.Nullable;
+
+/** A standing connection to one replica. Nothing that comes on it is believed by itself. */
+final class Line implements Link.Listener {
+    interface User {
+        /** Whatever was sent on an earlier connection may be lost. */
+        void welcomed(Line line);
+
+        default void received(Line line, Frame frame) {
+            throw MalformedException.unexpected(frame);
+        }
+
+        void refused(Line line, String reason);
+    }
+
+    /** Over all that a partition can have unacknowledged, so that a repeat of it is not cut short at the same place each time. */
+private static final long MAX_EXCESS_BYTES = 48 << 20;
+
+    private static final long MIN_BACKOFF_MILLIS = 20;
+
+    final Node node;
+
+    private final Loop loop;
+    private final ClusterConfig config;
+    private final Frame purpose;
+    private final User user;
+
+    private @Nullable Connection connection;
+    private @Nullable Bytes logId;
+    private long backoffMillis = MIN_BACKOFF_MILLIS;
+    private long dialledMillis;
+    private String problem = "it has not answered yet";
+    private boolean closed;
+
+    Line(Loop loop, ClusterConfig config, Node node, Frame purpose, User user) {
+        this.loop = loop;
+        this.config = config;
+        this.node = node;
+        this.purpose = purpose;
+        this.user = user;
+        loop.execute(this::dial);
+    }
+
+    /** As the replica has named it; null while there is no connection. */
+    @Nullable
+    Bytes logId() {
+        return logId;
+    }
+
+    /** What went wrong last. */
+    String problem() {
+        return node.name() + ": " + problem;
+    }
+
+    long excessBytes() {
+        return connection == null || logId == null ? Long.MAX_VALUE : connection.excessBytes();
+    }
+
+    /** Drops the frame if the replica is away, or does not read. */
+    void send(Frame frame) {
+        if (connection != null && excessBytes() < MAX_EXCESS_BYTES) {
+            connection.send(frame);
+        }
+    }
+
+    void close() {
+        closed = true;
+        hangUp();
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (frame instanceof Frame.Refused refused) {
+            broken(Text.line(Text.cut(refused.reason(), 500)));
+            user.refused(this, problem);
+        } else if (logId != null) {
+            user.received(this, frame);
+        } else if (frame instanceof Wary.Welcome welcome) {
+            logId = welcome.logId().copy();
+            if (purpose instanceof Wary.Consult) {
+                requireNonNull(connection).allowFrames(new Limits(config.maxCommandBytes()).maxFrameBytes());
+            }
+            user.welcomed(this);
+        } else if (frame instanceof Frame.Redirect) {
+            broken("it is not ready");
+        } else {
+            throw MalformedException.unexpected(frame);
+        }
+    }
+
+    @Override
+    public void broken(String cause) {
+        problem = cause;
+        hangUp();
+        long timeoutMillis = config.leaderTimeout().toMillis();
+        backoffMillis = loop.monotonicMillis() - dialledMillis > timeoutMillis
+                ? MIN_BACKOFF_MILLIS
+                : Math.min(2 * backoffMillis, timeoutMillis / 4);
+        loop.schedule(backoffMillis, this::dial);
+    }
+
+    private void dial() {
+        if (!closed) {
+            dialledMillis = loop.monotonicMillis();
+            connection = Connection.call(loop, config, node, purpose, this);
+        }
+    }
+
+    private void hangUp() {
+        if (connection != null) {
+            connection.close();
+        }
+        connection = null;
+        logId = null;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Requests;
+import dev.rookery.internal.wire.Sha256;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a client signs. Logging one again is harmless. The first number of each is its tag. */
+sealed interface Request {
+    Bytes body();
+
+    static Request read(Bytes body) {
+        Decoder in = new Decoder(body);
+        return in.flag() ? new Submit(in.number(), in.number(), Requests.read(in)) : new Open(in.number(), in.number());
+    }
+
+    /** Opens a session. It is good only while the log's time is near, so none can open again once it has expired. */
+    record Open(long millis, long nonce) implements Request {
+        long session(Peer owner) {
+            Encoder named = new Encoder();
+            owner.write(named);
+            return ByteBuffer.wrap(Sha256.of(named.done(), body()).array()).getLong() >>> 1 | 1;
+        }
+
+        boolean isGoodAt(long logMillis, Duration sessionLifetime) {
+            long marginMillis = sessionLifetime.toMillis() / 2;
+            return millis >= logMillis - marginMillis && millis <= logMillis + marginMillis;
+        }
+
+        @Override
+        public Bytes body() {
+            return new Encoder().flag(false).number(millis).number(nonce).done();
+        }
+    }
+
+    /** It waits until the session has come to the number {@code after}, since a later number voids those before it. */
+    record Submit(long session, long after, Requests requests) implements Request {
+        List<Long> numbers() {
+            List<Long> numbers = new ArrayList<>();
+            requests.forEach((index, number, type, turn, body) -> numbers.add(number));
+            return numbers;
+        }
+
+        @Override
+        public Bytes body() {
+            Encoder out =
+                    new Encoder(requests.size() + 64).flag(true).number(session).number(after);
+            requests.write(out);
+            return out.done();
+        }
+    }
+}

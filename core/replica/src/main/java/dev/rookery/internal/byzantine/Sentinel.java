@@ -1,0 +1,434 @@
+package dev.rookery.internal.byzantine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.engine.Agreement;
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.engine.EngineHost;
+import dev.rookery.internal.engine.EngineProvider;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.Handshake;
+import dev.rookery.internal.net.Notary;
+import dev.rookery.internal.replica.Crossing;
+import dev.rookery.internal.replica.Environment;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.replica.Ward;
+import dev.rookery.internal.replica.Warden;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.internal.wire.Wary;
+import java.net.ProtocolException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Joins a {@link Replica} to its {@link Agreement}, its peers and its clients, in a cluster whose replicas may lie. */
+public final class Sentinel implements Warden, Agreement.Host {
+    /** For a server's first log lines, and wherever users choose the mode. */
+    public static final String PROMISE =
+            "Byzantine mode is experimental: it is slow, nobody has audited it, and it rests on a 2019 build of"
+                    + " BFT-SMaRt. Data is kept in memory only, and lasts while at most f of a partition's 3f + 1 replicas lie, are down"
+                    + " or are being refilled.";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Sentinel.class);
+    private static final long MAX_UNREAD_BYTES = 4 << 20;
+    private static final int ENTRY_OVERHEAD_BYTES = 1024;
+    private static final int MAX_DUE_TIMERS = 1024;
+    private static final int MAX_DOUBLINGS = 6;
+    private static final long ROOM_POLL_MILLIS = 5;
+
+    /** A follower passes on what has waited so long, in case the leader lacks it, or took the first copy for a late one. */
+private static final List<Integer> FORWARD_TICKS = List.of(4, 16);
+
+    private static final int SUSPECT_TICKS = 2 * Agreement.TICKS_PER_TIMEOUT;
+
+    private final ClusterConfig config;
+    private final Node self;
+    private final Environment environment;
+    private final Notary notary;
+    private final Examiner examiner;
+    private final Agreement agreement;
+    private final Deferred step;
+    private final Deferred stepLater;
+
+    /** By partition. */
+    private final Map<Integer, Witness> witnesses = new TreeMap<>();
+
+    /** One of each for a replica. */
+    private final Map<Node, Connection> inbound = new HashMap<>();
+
+    private final Map<Node, Donor> donors = new HashMap<>();
+
+    private @Nullable Replica replica;
+    private @Nullable Clerk clerk;
+    private Set<Fact> dueTimers = Set.of();
+    private int leader = EngineHost.NO_LEADER;
+    private long delivered;
+    private long unreadBytes;
+    private long ticks;
+    private boolean restoring;
+    private int failedRestores;
+
+    private Sentinel(
+            ClusterConfig config, Node self, Environment environment, Notary notary, EngineProvider.Byzantine engine) {
+        this.config = config;
+        this.self = self;
+        this.environment = environment;
+        this.notary = notary;
+        this.examiner = new Examiner(config, self.partition(), notary, this::logId);
+        this.agreement =
+                engine.agree(self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
+        this.step = new Deferred(environment.loop(), this::step);
+        this.stepLater = new Deferred(environment.loop(), ROOM_POLL_MILLIS, this::step);
+    }
+
+    /** A replica that joins its partition by itself. It carries its engine's messages, and so has no use for an {@link Engine}. */
+    public static Replica start(
+            ClusterConfig config,
+            Node self,
+            StateMachine machine,
+            Environment environment,
+            Notary notary,
+            EngineProvider.Byzantine engine) {
+        Sentinel sentinel = new Sentinel(config, self, environment, notary, engine);
+        Replica replica = new Replica(config, self, machine, environment, sentinel);
+        sentinel.replica = replica;
+        environment.loop().execute(sentinel::tick);
+        return replica;
+    }
+
+    // As the replica sees it.
+
+    @Override
+    public void guard(Ward ward) {
+        if (clerk != null) {
+            clerk.close();
+            List.copyOf(donors.values()).forEach(donor -> donor.connection.close());
+        }
+        Crossing.Testimony testimony = ward.crossing()
+                .testify((to, message, atOnce) -> witness(to).say(new Fact(self.partition(), message), atOnce));
+        clerk = new Clerk(ward, testimony, examiner);
+    }
+
+    @Override
+    public void read(byte[] entry) {
+        clerk().read(Entry.read(entry));
+    }
+
+    @Override
+    public boolean takes(Connection connection, Frame purpose) {
+        Peer peer = connection.peer();
+        if (purpose instanceof Upkeep.AskStatus || purpose instanceof Upkeep.AskDigest) {
+            return false;
+        }
+        if (purpose instanceof Wary.Consult consult && Examiner.isClient(peer)) {
+            consult(connection, consult.session());
+        } else if (purpose instanceof Wary.Confer confer && peer.role() == Peer.Role.REPLICA) {
+            confer(connection, examiner.replica(peer), confer.terms());
+        } else if (purpose instanceof Wary.AskCut ask && examiner.replica(peer).partition() == self.partition()) {
+            donate(connection, examiner.replica(peer), ask.millis());
+        } else {
+            connection.finish(
+                    new Frame.Refused(
+                            purpose instanceof Wary
+                                    ? "The certificate of " + Text.quote(peer.name())
+                                            + " does not allow this; a client needs a client's or an admin's."
+                                    : "The cluster is in Byzantine mode, which has no such call; a client needs \"faults: byzantine\" in its settings."));
+        }
+        return true;
+    }
+
+    private void consult(Connection connection, long session) {
+        if (restoring || logId().length() == 0) {
+            connection.finish(new Frame.Redirect(EngineHost.NO_LEADER));
+            return;
+        }
+        Peer client = connection.peer();
+        welcome(connection);
+        connection.listen(frame -> {
+            Bundle bundle = bundleIn(frame);
+            if (!bundle.vouchers().isEmpty()
+                    || !bundle.requests().stream()
+                            .allMatch(request -> request.signer().equals(client))) {
+                throw new MalformedException("what another has signed");
+            }
+            add(client, bundle);
+        });
+        clerk().serve(connection, session);
+    }
+
+    private void confer(Connection connection, Node caller, String terms) {
+        boolean isPeer = caller.partition() == self.partition();
+        if (!terms.equals(terms()) || caller.equals(self)) {
+            connection.finish(
+                    new Frame.Refused(self.name() + " is set to " + terms() + ", not " + Text.line(Text.cut(terms, 300))
+                            + "; use the same settings and version of the service on both sides."));
+            return;
+        }
+        if (!isPeer && logId().length() == 0) {
+            connection.finish(new Frame.Redirect(EngineHost.NO_LEADER));
+            return;
+        }
+        Connection earlier = inbound.put(caller, connection);
+        if (earlier != null) {
+            earlier.close();
+        }
+        welcome(connection);
+        connection.listen(frame -> {
+            if (isPeer && frame instanceof Wary.Consensus consensus) {
+                try {
+                    agreement.received(caller.replica(), consensus.message().toArray());
+                } catch (ProtocolException e) {
+                    throw new MalformedException(String.valueOf(e.getMessage()));
+                }
+                step.request();
+            } else {
+                add(Examiner.peerOf(caller), bundleIn(frame));
+            }
+        });
+    }
+
+    private void donate(Connection connection, Node peer, long atMillis) {
+        if (restoring) {
+            connection.finish(new Frame.Refused("it is being restored"));
+            return;
+        }
+        Donor donor = new Donor(clerk(), connection, atMillis);
+        Donor earlier = donors.put(peer, donor);
+        connection.onEnd(() -> donors.remove(peer, donor));
+        if (earlier != null) {
+            earlier.connection.close();
+        }
+        donor.look();
+    }
+
+    private void welcome(Connection connection) {
+        connection.allowFrames(Bundle.maxBytes(config) + Limits.HANDSHAKE_FRAME_BYTES);
+        connection.send(new Wary.Welcome(logId()));
+    }
+
+    private static Bundle bundleIn(Frame frame) {
+        if (!(frame instanceof Wary.Evidence evidence)) {
+            throw MalformedException.unexpected(frame);
+        }
+        return Bundle.read(new Decoder(evidence.bundle()));
+    }
+
+    private void add(Peer sender, Bundle bundle) {
+        if (!restoring && logId().length() > 0) {
+            step.request();
+            clerk().pool.add(sender, bundle);
+        }
+    }
+
+    // As the engine sees it.
+
+    @Override
+    public void send(int peer, byte[] message) {
+        witness(self.partition()).send(peer, new Wary.Consensus(Bytes.of(message)));
+    }
+
+    @Override
+    public byte[] sign(byte[] content) {
+        return notary.sign(Bytes.of(content)).toArray();
+    }
+
+    @Override
+    public boolean isSigned(int signer, byte[] content, byte[] seal) {
+        return notary.isSigned(
+                Examiner.peerOf(config.nodes(self.partition()).get(signer)), Bytes.of(content), Bytes.of(seal));
+    }
+
+    /** Until it has read the entries before, it cannot tell whose turn it is. */
+    @Override
+    public byte @Nullable [] proposal(boolean due) {
+        long nowMillis = environment.wallMillis();
+        Bundle bundle = unreadBytes > 0 ? Bundle.EMPTY : clerk().pool.select(nowMillis);
+        if (bundle.isEmpty() && !clerk().pool.isEmpty()) {
+            stepLater.request();
+        }
+        return bundle.isEmpty() && !due ? null : new Entry(nowMillis, bundle).toBytes();
+    }
+
+    @Override
+    public boolean isValid(byte[] entry) {
+        try {
+            boolean swamped = clerk().ward.site().dispatcher().unfinished() > 2 * environment.capacity();
+examiner.checkEntry(entry, environment.wallMillis(), swamped);
+            return true;
+        } catch (MalformedException e) {
+            LOG.warn(
+                    "{} does not vote for its leader's entry, which has {}.",
+                    self.name(),
+                    Text.line(String.valueOf(e.getMessage())));
+            return false;
+        }
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return !restoring && unreadBytes < MAX_UNREAD_BYTES;
+    }
+
+    @Override
+    public void deliver(long position, byte[] entry) {
+        long weight = (long) entry.length + ENTRY_OVERHEAD_BYTES;
+        delivered = position;
+        unreadBytes += weight;
+        replica().deliver(new Checkpoint(position, 0), List.of(entry), () -> {
+            unreadBytes -= weight;
+            step.request();
+            if (!restoring) {
+                List.copyOf(donors.values()).forEach(Donor::look);
+            }
+        });
+    }
+
+    // On its own.
+
+    private void step() {
+        agreement.step();
+        if (leader != agreement.leader()) {
+            leader = agreement.leader();
+            clerk().pool.forgive();
+            replica().leaderChanged(leader);
+        }
+    }
+
+    private void tick() {
+        environment.loop().schedule(config.leaderTimeout().toMillis() / Agreement.TICKS_PER_TIMEOUT, this::tick);
+        agreement.tick();
+        step.request();
+        if (restoring) {
+            return;
+        }
+        if (agreement.needsSnapshot()) {
+            restore();
+            return;
+        }
+        if (unreadBytes == 0) {
+            watchLeader();
+        }
+        Set<Fact> before = dueTimers;
+        dueTimers = dueTimers();
+        dueTimers.stream()
+                .filter(timer -> !before.contains(timer))
+                .forEach(timer -> witness(self.partition()).say(timer, true));
+        if (++ticks % Agreement.TICKS_PER_TIMEOUT == 0) {
+            witnesses.values().forEach(Witness::repeat);
+        }
+    }
+
+    private void watchLeader() {
+        Pool pool = clerk().pool;
+        int passedOver = pool.tick(environment.wallMillis());
+        if (leader == EngineHost.NO_LEADER || leader == self.replica()) {
+            pool.forgive();
+        } else if (passedOver > SUSPECT_TICKS) {
+            LOG.warn("{} wants another leader, since replica {} leaves out what it should order.", self.name(), leader);
+            pool.forgive();
+            agreement.suspect();
+        } else if (FORWARD_TICKS.contains(passedOver)) {
+            witness(self.partition())
+                    .send(leader, pool.select(environment.wallMillis()).frame());
+        }
+    }
+
+    private Set<Fact> dueTimers() {
+        Site site = clerk().ward.site();
+        long nowMillis = environment.wallMillis();
+        return site.store().timers().entrySet().stream()
+                .takeWhile(timer -> timer.getKey().millis() <= nowMillis)
+                .filter(timer -> site.placement().actor(timer.getKey().key()) == self.partition())
+                .limit(MAX_DUE_TIMERS)
+                .map(timer -> Fact.ofTimer(
+                        self.partition(),
+                        timer.getKey().millis(),
+                        timer.getValue()
+                                .fire(timer.getKey().key(), timer.getKey().name())))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** Peers that stand still are at one position now. Others come to one at a time that lies ahead, so tries take turns. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure to load stops the replica.
+    private void restore() {
+        restoring = true;
+        long patienceMillis = (2 * config.leaderTimeout().toMillis()) << Math.min(failedRestores / 2, MAX_DOUBLINGS);
+        long atMillis = failedRestores % 2 == 0 ? 0 : environment.wallMillis() + patienceMillis / 8;
+        LOG.info("{} asks its peers for a snapshot", self.name());
+        new Salvage(clerk().ward.site(), delivered + 1, atMillis, patienceMillis, snapshot -> {
+            if (snapshot == null) {
+                failedRestores++;
+                restoring = false;
+                return;
+            }
+            replica().restore(snapshot).thenAccept(at -> {
+                delivered = at.position();
+                failedRestores = 0;
+                restoring = false;
+                agreement.skipTo(delivered);
+            });
+        });
+    }
+
+    private Witness witness(int partition) {
+        return witnesses.computeIfAbsent(
+                partition,
+                unused -> new Witness(
+                        clerk().ward.site(),
+                        partition,
+                        notary,
+                        new Wary.Confer(terms()),
+                        () -> open(partition),
+                        partition == self.partition()
+                                ? new Witness.Home(this::logId, bundle -> add(notary.self(), bundle))
+                                : null));
+    }
+
+    private Stream<Fact> open(int partition) {
+        return partition == self.partition()
+                ? dueTimers.stream()
+                : requireNonNull(clerk().testimony).kept(partition).map(message -> new Fact(self.partition(), message));
+    }
+
+    /** Replicas must make the same bytes, so they run one version of the service. */
+    private String terms() {
+        List<Integer> sizes = IntStream.range(0, config.partitions())
+                .mapToObj(partition -> config.nodes(partition).size())
+                .toList();
+        return Handshake.terms(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
+                + Long.toHexString(clerk().ward.site().service().schema());
+    }
+
+    private Bytes logId() {
+        return Bytes.of(agreement.logId());
+    }
+
+    private Clerk clerk() {
+        return requireNonNull(clerk);
+    }
+
+    private Replica replica() {
+        return requireNonNull(replica);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.rookery.internal.netty;
+
+import dev.rookery.internal.net.Notary;
+import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Peer;
+import java.io.ByteArrayInputStream;
+import java.security.GeneralSecurityException;
+import java.security.NoSuchAlgorithmException;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.X509TrustManager;
+
+/** Signs with the key that TLS uses. What it signs begins with a purpose, and so is never what a handshake signs. */
+final class CertificateNotary implements Notary {
+    private static final int MAX_KNOWN_CHAINS = 1024;
+    private static final int MAX_CHAIN_LENGTH = 4;
+
+    private record Holder(Peer peer, X509Certificate certificate) {}
+
+    private final String cluster;
+    private final Peer self;
+    private final PrivateKey key;
+    private final Bytes ownChain;
+    private final X509TrustManager authority;
+    private final Map<Bytes, Holder> known = new HashMap<>();
+
+    CertificateNotary(String cluster, Peer self, Pem own, X509TrustManager authority) {
+        this.cluster = cluster;
+        this.self = self;
+        this.key = own.key();
+        this.authority = authority;
+        Encoder chain = new Encoder();
+        try {
+            for (X509Certificate certificate : own.certificates()) {
+                chain.bytes(Bytes.of(certificate.getEncoded()));
+            }
+            signature(key.getAlgorithm()).initSign(key);
+        } catch (GeneralSecurityException e) {
+            throw own.refusal("Its key cannot sign in Byzantine mode; use an EC, RSA or EdDSA key");
+        }
+        this.ownChain = chain.done();
+        if (!isSigned(self, Bytes.EMPTY, sign(Bytes.EMPTY))) {
+            throw own.refusal("What it signs would be refused; use its own key, and at most " + MAX_CHAIN_LENGTH
+                    + " certificates");
+        }
+    }
+
+    @Override
+    public Peer self() {
+        return self;
+    }
+
+    @Override
+    public Bytes sign(Bytes content) {
+        try {
+            Signature signature = signature(key.getAlgorithm());
+            signature.initSign(key);
+            signature.update(content.array(), content.offset(), content.length());
+            return new Encoder().bytes(ownChain).raw(Bytes.of(signature.sign())).done();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("The key has signed before.", e);
+        }
+    }
+
+    @Override
+    public boolean isSigned(Peer signer, Bytes content, Bytes seal) {
+        if (seal.length() > MAX_SEAL_BYTES) {
+            return false;
+        }
+        try {
+            Decoder in = new Decoder(seal);
+            Holder holder = holderOf(in.bytes());
+            // Not the rest of the chain, to which a signer could add one that expires between two replicas' checks.
+ holder.certificate().checkValidity();
+            PublicKey publicKey = holder.certificate().getPublicKey();
+            Signature signature = signature(publicKey.getAlgorithm());
+            signature.initVerify(publicKey);
+            signature.update(content.array(), content.offset(), content.length());
+            return holder.peer().equals(signer) && signature.verify(in.rest().toArray());
+        } catch (GeneralSecurityException | RuntimeException forged) {
+            // The JDK's parsers of certificates also throw unchecked exceptions.
+            return false;
+        }
+    }
+
+    private Holder holderOf(Bytes encoded) throws CertificateException {
+        Holder holder = known.get(encoded);
+        if (holder != null) {
+            return holder;
+        }
+        List<X509Certificate> certificates = new ArrayList<>();
+        for (Decoder in = new Decoder(encoded); in.hasMore() && certificates.size() <= MAX_CHAIN_LENGTH; ) {
+            certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
+                    .generateCertificate(new ByteArrayInputStream(in.bytes().toArray())));
+        }
+        if (certificates.isEmpty() || certificates.size() > MAX_CHAIN_LENGTH) {
+            throw new CertificateException("a chain of " + certificates.size());
+        }
+        X509Certificate[] chain = certificates.toArray(X509Certificate[]::new);
+        authority.checkClientTrusted(chain, chain[0].getPublicKey().getAlgorithm());
+        holder = new Holder(Trust.subjectOf(chain[0], cluster), chain[0]);
+        if (known.size() >= MAX_KNOWN_CHAINS) {
+            known.clear();
+        }
+        known.put(encoded.copy(), holder);
+        return holder;
+    }
+
+    private static Signature signature(String keyAlgorithm) throws NoSuchAlgorithmException {
+        return Signature.getInstance(
+                switch (keyAlgorithm) {
+                    case "EC" -> "SHA256withECDSA";
+                    case "RSA" -> "SHA256withRSA";
+                    default -> "EdDSA";
+                });
+    }
+}
