@@ -54,7 +54,8 @@ final class Conspiracy implements AutoCloseable {
                         .err())
                 .contains("experimental");
         return ClusterConfig.load(directory.resolve("cluster.yaml"), Map.of()).toBuilder()
-                .workers(2).leaderTimeout(Duration.ofSeconds(1))
+                .workers(2)
+                .leaderTimeout(Duration.ofSeconds(1))
                 .build();
     }
 

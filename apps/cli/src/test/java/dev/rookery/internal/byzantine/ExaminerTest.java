@@ -23,7 +23,9 @@ import dev.rookery.internal.wire.Wary;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -82,6 +84,18 @@ class ExaminerTest {
     }
 
     @Test
+    void aCertificateThatNestsWithoutEndDoesNotExhaustTheStack() {
+        Bytes nested = Bytes.of(HexFormat.of().parseHex("3080".repeat(8000)));
+        Bytes seal = new Encoder().bytes(new Encoder().bytes(nested).done()).done();
+        FutureTask<Boolean> check =
+                new FutureTask<>(() -> notary("p0r0").isSigned(new Peer(Peer.Role.CLIENT, "client"), OPEN, seal));
+
+        new Thread(null, check, "small stack", 256 << 10).start();
+
+        assertThat(check).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(false);
+    }
+
+    @Test
     void itRefusesAFactThatTooFewOfItsPartitionVouchFor() {
         refuses(with(), "too few");
         refuses(with(voucher("p1r0"), voucher("p1r0")), "too few");
@@ -105,25 +119,30 @@ class ExaminerTest {
     }
 
     @Test
- void itRefusesATimerWhileItIsSwampedButNotTheMessagesThatItWaitsFor() {
- Fact timer = new Fact(0, OPEN);
- Bytes voucher = Fact.voucher(List.of(timer));
- byte[] fires = new Entry(NOW, new Bundle(List.of(), List.of(signed("p0r0", voucher), signed("p0r2", voucher)), List.of(timer))).toBytes();
- Examiner examiner = new Examiner(settings, 0, notary("p0r1"), () -> LOG);
- examiner.checkEntry(fires, NOW, false);
- examiner.checkEntry(new Entry(NOW, with(voucher("p1r0"), voucher("p1r1"))).toBytes(), NOW, true);
- assertThatThrownBy(() -> examiner.checkEntry(fires, NOW, true)).hasMessageContaining("no room");
- }
+    void itRefusesATimerWhileItIsSwampedButNotTheMessagesThatItWaitsFor() {
+        Fact timer = new Fact(0, OPEN);
+        Bytes voucher = Fact.voucher(List.of(timer));
+        byte[] fires = new Entry(
+                        NOW,
+                        new Bundle(
+                                List.of(), List.of(signed("p0r0", voucher), signed("p0r2", voucher)), List.of(timer)))
+                .toBytes();
+        Examiner examiner = new Examiner(settings, 0, notary("p0r1"), () -> LOG);
+        examiner.checkEntry(fires, NOW, false);
+        examiner.checkEntry(new Entry(NOW, with(voucher("p1r0"), voucher("p1r1"))).toBytes(), NOW, true);
+        assertThatThrownBy(() -> examiner.checkEntry(fires, NOW, true)).hasMessageContaining("no room");
+    }
 
- @Test
- void aFingerprintIgnoresOnlyTheOrderOfObjectsAndStopsAtOneTooMany() {
- assertThat(fingerprint(List.of("a", "b"), List.of(OPEN, LOG))).isEqualTo(fingerprint(List.of("b", "a"), List.of(OPEN, LOG)))
- .isNotEqualTo(fingerprint(List.of("a", "c"), List.of(OPEN, LOG)))
- .isNotEqualTo(fingerprint(List.of("a", "b"), List.of(LOG, OPEN)));
- assertThatThrownBy(() -> fingerprint(List.of("a", "b", "c"), List.of())).hasMessageContaining("over 2 objects");
- }
+    @Test
+    void aFingerprintIgnoresOnlyTheOrderOfObjectsAndStopsAtOneTooMany() {
+        assertThat(fingerprint(List.of("a", "b"), List.of(OPEN, LOG)))
+                .isEqualTo(fingerprint(List.of("b", "a"), List.of(OPEN, LOG)))
+                .isNotEqualTo(fingerprint(List.of("a", "c"), List.of(OPEN, LOG)))
+                .isNotEqualTo(fingerprint(List.of("a", "b"), List.of(LOG, OPEN)));
+        assertThatThrownBy(() -> fingerprint(List.of("a", "b", "c"), List.of())).hasMessageContaining("over 2 objects");
+    }
 
- @Test
+    @Test
     void anEntryThatIsCutShortIsMalformed() {
         byte[] entry = new Entry(
                         NOW, new Bundle(List.of(signed("client", OPEN)), List.of(voucher("p1r0")), List.of(MESSAGE)))
@@ -159,14 +178,14 @@ class ExaminerTest {
     }
 
     private static Wary.Attest fingerprint(List<String> keys, List<Bytes> crossing) {
- Fingerprint fingerprint = new Fingerprint(2);
- SnapshotWriter writer = new SnapshotWriter(new Checkpoint(1, 0), fingerprint::read);
- keys.forEach(key -> writer.object(key, "", OPEN));
- writer.finish(Sessions.Saved.NONE, crossing);
- return fingerprint.attest();
- }
+        Fingerprint fingerprint = new Fingerprint(2);
+        SnapshotWriter writer = new SnapshotWriter(new Checkpoint(1, 0), fingerprint::read);
+        keys.forEach(key -> writer.object(key, "", OPEN));
+        writer.finish(Sessions.Saved.NONE, crossing);
+        return fingerprint.attest();
+    }
 
- private static Bundle with(Signed... vouchers) {
+    private static Bundle with(Signed... vouchers) {
         return new Bundle(List.of(), List.of(vouchers), List.of(MESSAGE));
     }
 
@@ -189,6 +208,7 @@ class ExaminerTest {
     }
 
     private static void check(long stampMillis, Bundle bundle) {
-        new Examiner(settings, 0, notary("p0r1"), () -> LOG).checkEntry(new Entry(stampMillis, bundle).toBytes(), NOW, false);
+        new Examiner(settings, 0, notary("p0r1"), () -> LOG)
+                .checkEntry(new Entry(stampMillis, bundle).toBytes(), NOW, false);
     }
 }

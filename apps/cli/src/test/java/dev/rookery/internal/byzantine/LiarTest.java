@@ -2,9 +2,9 @@ package dev.rookery.internal.byzantine;
 
 import static dev.rookery.internal.byzantine.Conspiracy.await;
 import static dev.rookery.internal.byzantine.Conspiracy.falsified;
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.Admin;
 import dev.rookery.Client;
@@ -31,7 +31,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.junit.jupiter.api.parallel.Execution;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +44,7 @@ import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -244,7 +244,12 @@ class LiarTest {
                 falseBlocks.addAndGet(frame instanceof Upkeep.Chunk ? 1 : 0);
                 return List.of(
                         frame instanceof Wary.Attest real
-                                ? new Wary.Attest(real.position() + 1, real.objects(), real.recordBytes(), real.largestBytes(), real.fingerprint())
+                                ? new Wary.Attest(
+                                        real.position() + 1,
+                                        real.objects(),
+                                        real.recordBytes(),
+                                        real.largestBytes(),
+                                        real.fingerprint())
                                 : frame);
             };
             falseBlocks.set(0);

@@ -20,7 +20,8 @@ class ByzantineTest {
 
     @Test
     void initRefusesVolery(@TempDir Path directory) {
-        rookery("init", directory, "--app", "volery", "--faults", "byzantine").assertFailed(2, "does not protect Volery");
+        rookery("init", directory, "--app", "volery", "--faults", "byzantine")
+                .assertFailed(2, "does not protect Volery");
         assertThat(directory).isEmptyDirectory();
     }
 }

@@ -68,7 +68,7 @@ final class Examiner {
     }
 
     /** A timer can be logged any number of times, so with them a leader could fill the heap of a replica that is {@code swamped}. */
- void checkEntry(byte[] bytes, long wallMillis, boolean swamped) {
+    void checkEntry(byte[] bytes, long wallMillis, boolean swamped) {
         if (bytes.length > Bundle.maxBytes(config)) {
             throw new MalformedException("an entry of " + bytes.length + " bytes");
         }
@@ -79,9 +79,9 @@ final class Examiner {
         Bundle bundle = entry.bundle();
         Map<Bytes, Map<Node, Signed>> vouchers = vouchersByFact(bundle);
         for (Fact fact : bundle.facts()) {
- if (swamped && fact.from() == partition) {
- throw new MalformedException("a timer for which there is no room");
- }
+            if (swamped && fact.from() == partition) {
+                throw new MalformedException("a timer for which there is no room");
+            }
             if (!isProven(fact, vouchers.getOrDefault(fact.hash(), Map.of()).keySet())) {
                 throw new MalformedException("a message or timer that too few replicas vouch for");
             }

@@ -29,7 +29,7 @@ final class Line implements Link.Listener {
     }
 
     /** Over all that a partition can have unacknowledged, so that a repeat of it is not cut short at the same place each time. */
-private static final long MAX_EXCESS_BYTES = 48 << 20;
+    private static final long MAX_EXCESS_BYTES = 48 << 20;
 
     private static final long MIN_BACKOFF_MILLIS = 20;
 

@@ -33,7 +33,7 @@ final class Salvage {
     private static final int MIN_BYTES_PER_MILLI = 1000;
 
     /** Over what a block holds besides its last record. */
-private static final int SLACK_BYTES = 512 << 10;
+    private static final int SLACK_BYTES = 512 << 10;
 
     private final Site site;
     private final Environment environment;
@@ -118,7 +118,7 @@ private static final int SLACK_BYTES = 512 << 10;
         void pull(Wary.Attest agreed) {
             allowedBytes = 2 * agreed.recordBytes() + SLACK_BYTES;
             fingerprint = new Fingerprint(agreed.objects());
-connection.allowFrames(Math.min(agreed.largestBytes(), Limits.MAX_BLOCK_BYTES) + SLACK_BYTES);
+            connection.allowFrames(Math.min(agreed.largestBytes(), Limits.MAX_BLOCK_BYTES) + SLACK_BYTES);
             site.loop()
                     .schedule(
                             patienceMillis + agreed.recordBytes() / MIN_BYTES_PER_MILLI,

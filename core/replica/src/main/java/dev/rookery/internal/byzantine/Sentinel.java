@@ -58,7 +58,7 @@ public final class Sentinel implements Warden, Agreement.Host {
     private static final long ROOM_POLL_MILLIS = 5;
 
     /** A follower passes on what has waited so long, in case the leader lacks it, or took the first copy for a late one. */
-private static final List<Integer> FORWARD_TICKS = List.of(4, 16);
+    private static final List<Integer> FORWARD_TICKS = List.of(4, 16);
 
     private static final int SUSPECT_TICKS = 2 * Agreement.TICKS_PER_TIMEOUT;
 
@@ -274,7 +274,7 @@ private static final List<Integer> FORWARD_TICKS = List.of(4, 16);
     public boolean isValid(byte[] entry) {
         try {
             boolean swamped = clerk().ward.site().dispatcher().unfinished() > 2 * environment.capacity();
-examiner.checkEntry(entry, environment.wallMillis(), swamped);
+            examiner.checkEntry(entry, environment.wallMillis(), swamped);
             return true;
         } catch (MalformedException e) {
             LOG.warn(

@@ -11,7 +11,6 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

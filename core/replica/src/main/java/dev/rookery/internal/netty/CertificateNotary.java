@@ -5,14 +5,12 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Peer;
-import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
 import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +79,7 @@ final class CertificateNotary implements Notary {
             Decoder in = new Decoder(seal);
             Holder holder = holderOf(in.bytes());
             // Not the rest of the chain, to which a signer could add one that expires between two replicas' checks.
- holder.certificate().checkValidity();
+            holder.certificate().checkValidity();
             PublicKey publicKey = holder.certificate().getPublicKey();
             Signature signature = signature(publicKey.getAlgorithm());
             signature.initVerify(publicKey);
@@ -100,8 +98,7 @@ final class CertificateNotary implements Notary {
         }
         List<X509Certificate> certificates = new ArrayList<>();
         for (Decoder in = new Decoder(encoded); in.hasMore() && certificates.size() <= MAX_CHAIN_LENGTH; ) {
-            certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
-                    .generateCertificate(new ByteArrayInputStream(in.bytes().toArray())));
+            certificates.add(Pem.certificate(in.bytes().toArray()));
         }
         if (certificates.isEmpty() || certificates.size() > MAX_CHAIN_LENGTH) {
             throw new CertificateException("a chain of " + certificates.size());

@@ -16,6 +16,7 @@ import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
@@ -64,8 +65,7 @@ public final class Pem {
         List<X509Certificate> certificates = new ArrayList<>();
         try {
             for (String block : blocks("CERTIFICATE")) {
-                certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
-                        .generateCertificate(new ByteArrayInputStream(der(block))));
+                certificates.add(certificate(Base64.getMimeDecoder().decode(block)));
             }
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("A certificate in it is damaged; copy the file again");
@@ -85,12 +85,19 @@ public final class Pem {
         }
         try {
             PrivateKey key = KeyFactory.getInstance(certified.getAlgorithm())
-                    .generatePrivate(new PKCS8EncodedKeySpec(der(keys.get(0))));
+                    .generatePrivate(
+                            new PKCS8EncodedKeySpec(der(Base64.getMimeDecoder().decode(keys.get(0)))));
             requirePair(certified, key);
             return key;
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("Its key is damaged, or not that of its certificate; copy the file again");
         }
+    }
+
+    /** An {@link IllegalArgumentException} says that it is not in DER. */
+    static X509Certificate certificate(byte[] encoded) throws CertificateException {
+        return (X509Certificate)
+                CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der(encoded)));
     }
 
     IllegalArgumentException refusal(String clause) {
@@ -122,8 +129,7 @@ public final class Pem {
     }
 
     /** A sequence with a length. The JDK also takes one without, and follows those within it until the stack runs out. */
-    private static byte[] der(String block) {
-        byte[] der = Base64.getMimeDecoder().decode(block);
+    private static byte[] der(byte[] der) {
         if (der.length < 2 || der[0] != 0x30 || der[1] == (byte) 0x80) {
             throw new IllegalArgumentException("not DER");
         }

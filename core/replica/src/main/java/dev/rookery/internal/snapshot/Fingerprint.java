@@ -21,12 +21,12 @@ public final class Fingerprint {
     private final MessageDigest rest = Sha256.digest();
     private final SnapshotReader reader = new SnapshotReader(this::object, this::record);
     private final long maxObjects;
- private long recordBytes;
- private int largestBytes;
+    private long recordBytes;
+    private int largestBytes;
 
- public Fingerprint(long maxObjects) {
- this.maxObjects = maxObjects;
- }
+    public Fingerprint(long maxObjects) {
+        this.maxObjects = maxObjects;
+    }
 
     /** Takes the next block; a {@link MalformedException} says what is wrong with it. */
     public void read(Bytes block) {
@@ -44,18 +44,21 @@ public final class Fingerprint {
         all.update(rest.digest());
         objects.forEach(all::update);
         int count = objects.size();
-objects.clear();
+        objects.clear();
         Checkpoint at = reader.checkpoint();
         return new Wary.Attest(
-                at.position(), count, recordBytes, largestBytes,
+                at.position(),
+                count,
+                recordBytes,
+                largestBytes,
                 Sha256.of(new Encoder().number(at.term()).done(), Bytes.of(all.digest())));
     }
 
     private void object(String key, String name, Bytes encoded) {
         if (objects.size() >= maxObjects) {
-throw new MalformedException("the snapshot has over " + maxObjects + " objects");
-}
-objects.add(hash(SnapshotFormat.object(key, name, encoded)));
+            throw new MalformedException("the snapshot has over " + maxObjects + " objects");
+        }
+        objects.add(hash(SnapshotFormat.object(key, name, encoded)));
     }
 
     private void record(int tag, Decoder in) {
@@ -64,7 +67,7 @@ objects.add(hash(SnapshotFormat.object(key, name, encoded)));
 
     private byte[] hash(Bytes record) {
         recordBytes += record.length();
-largestBytes = Math.max(largestBytes, record.length());
+        largestBytes = Math.max(largestBytes, record.length());
         return Sha256.of(record).array();
     }
 }

@@ -69,7 +69,12 @@ public sealed interface Wary extends Frame {
     record Attest(long position, long objects, long recordBytes, int largestBytes, Bytes fingerprint) implements Wary {
         @Override
         public void write(Encoder out) {
-            out.number(70).number(position).number(objects).number(recordBytes).number(largestBytes).bytes(fingerprint);
+            out.number(70)
+                    .number(position)
+                    .number(objects)
+                    .number(recordBytes)
+                    .number(largestBytes)
+                    .bytes(fingerprint);
         }
     }
 }

@@ -38,9 +38,9 @@ public final class Elector implements Agreement {
     private final List<Backlog> early;
 
     /** How long each peer's answer is still waited for. Asking again sooner would bury a slow replica in copies. */
-private final int[] fetchTicks;
+    private final int[] fetchTicks;
 
-private Instance next = new Instance(1);
+    private Instance next = new Instance(1);
     private @Nullable Note report;
     private int stalledTicks;
     private @Nullable Status announced;
@@ -52,7 +52,7 @@ private Instance next = new Instance(1);
         this.host = host;
         group = new Group(self, size, incarnation);
         regency = new Regency(group);
-fetchTicks = new int[size];
+        fetchTicks = new int[size];
         voting = new Voting(self, size, this::vote);
         early = Stream.generate(() -> new Backlog(EARLY_BYTES)).limit(size).toList();
     }
@@ -100,9 +100,9 @@ fetchTicks = new int[size];
             return;
         } else if (note.kind() == Kind.FETCH) {
             answer(peer, note.position());
-send(peer, about(Kind.FETCHED, new byte[0]));
-} else if (note.kind() == Kind.FETCHED) {
-fetchTicks[peer] = 0;
+            send(peer, about(Kind.FETCHED, new byte[0]));
+        } else if (note.kind() == Kind.FETCHED) {
+            fetchTicks[peer] = 0;
         } else if (note.kind() == Kind.REPORT) {
             take(peer, Report.read(note, group.size), note);
         } else if (note.position() == next.position) {
@@ -117,7 +117,7 @@ fetchTicks[peer] = 0;
     @Override
     public void tick() {
         group.tick();
-Arrays.setAll(fetchTicks, peer -> Math.max(0, fetchTicks[peer] - 1));
+        Arrays.setAll(fetchTicks, peer -> Math.max(0, fetchTicks[peer] - 1));
         announced = null;
         if (host.hasRoom() && group.logId().length > 0) {
             if (group.isMember() && !isBehind()) {
@@ -156,10 +156,10 @@ Arrays.setAll(fetchTicks, peer -> Math.max(0, fetchTicks[peer] - 1));
     private void updateRole() {
         boolean entered = regency.update();
         group.update(last(), regency.number());
- if (group.awaitsOnlyARegency(last())) {
- // One peer may have asked for it alone, long ago.
- regency.suspect();
- }
+        if (group.awaitsOnlyARegency(last())) {
+            // One peer may have asked for it alone, long ago.
+            regency.suspect();
+        }
         Status status = new Status(
                 group.incarnation,
                 group.isMember(),
@@ -175,8 +175,8 @@ Arrays.setAll(fetchTicks, peer -> Math.max(0, fetchTicks[peer] - 1));
             next.nextRegency();
             report = null;
             // What the peers have said in this regency came too early.
-Arrays.fill(fetchTicks, 0);
-fetch();
+            Arrays.fill(fetchTicks, 0);
+            fetch();
         }
         if (report == null && regency.number() > 0 && group.isMember()) {
             Report own = next.report(group.self, regency.number());
@@ -268,7 +268,7 @@ fetch();
         if (bound || isUnbound()) {
             next.judged = true;
             boolean vouchedFor = bound || next.proposed().equals(next.committedBy(group.faults + 1));
- if (vouchedFor || regency.leader() == group.self || host.isValid(proposal.body())) {
+            if (vouchedFor || regency.leader() == group.self || host.isValid(proposal.body())) {
                 voting.write(regency.number(), next.proposed());
             }
         }
@@ -319,11 +319,11 @@ fetch();
 
     private void fetch() {
         for (int peer = 0; peer < group.size; peer++) {
- if (peer != group.self && fetchTicks[peer] == 0) {
- fetchTicks[peer] = TICKS_PER_TIMEOUT / 2;
- send(peer, about(Kind.FETCH, new byte[0]));
- }
- }
+            if (peer != group.self && fetchTicks[peer] == 0) {
+                fetchTicks[peer] = TICKS_PER_TIMEOUT / 2;
+                send(peer, about(Kind.FETCH, new byte[0]));
+            }
+        }
     }
 
     /** This is how every lost note is made up for. */

@@ -100,10 +100,10 @@ final class Group {
     }
 
     boolean awaitsOnlyARegency(long last) {
- return !member && last - 2 >= forgottenPosition;
- }
+        return !member && last - 2 >= forgottenPosition;
+    }
 
- private long boundOfQuorum(ToLongFunction<Status> value) {
+    private long boundOfQuorum(ToLongFunction<Status> value) {
         return peers().filter(Status::member)
                 .mapToLong(value)
                 .sorted()

@@ -26,8 +26,8 @@ record Note(Kind kind, long position, int regency, byte[] body) {
         COMMIT,
         /** The same, with the entry for a body. */
         DECIDED,
-/** Ends the answer to a FETCH. */
-FETCHED
+        /** Ends the answer to a FETCH. */
+        FETCHED
     }
 
     private static final byte VERSION = 1;

@@ -20,7 +20,8 @@ import java.util.stream.Stream;
  * A group on one thread, where a seed picks every delay, loss, restart and lie. A liar is two honest twins under one name and
  * key, each of which is heard by a part of the group, and whose notes are also falsified.
  */
-@SuppressWarnings({"ReferenceEquality", "EnumOrdinal"}) // Letters are told apart by identity, and kinds drawn by chance.
+@SuppressWarnings({"ReferenceEquality", "EnumOrdinal"
+}) // Letters are told apart by identity, and kinds drawn by chance.
 final class Assembly {
     /** An entry that starts with it is one that no honest replica finds valid. */
     private static final byte FORGED = -1;
@@ -112,13 +113,13 @@ final class Assembly {
         }
     }
 
-        static byte[] seal(int signer, byte[] content) {
-            return Hash.of(ByteBuffer.allocate(content.length + 1)
-                            .put((byte) signer)
-                            .put(content)
-                            .array())
-                    .bytes();
-        }
+    static byte[] seal(int signer, byte[] content) {
+        return Hash.of(ByteBuffer.allocate(content.length + 1)
+                        .put((byte) signer)
+                        .put(content)
+                        .array())
+                .bytes();
+    }
 
     private static boolean isStatus(Letter letter) {
         return letter.message().length > 1 && letter.message()[1] == 0;

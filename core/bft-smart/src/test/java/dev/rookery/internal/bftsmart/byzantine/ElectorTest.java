@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -55,15 +54,23 @@ class ElectorTest {
     }
 
     @ParameterizedTest
- @ValueSource(booleans = {false, true})
- void aReplicaThatRestartsTakesASnapshotAndVotesAgain(boolean aPeerWantsAnotherLeader) {
- Assembly group = new Assembly(1, 4); group.rewire(0); group.run(40);
+    @ValueSource(booleans = {false, true})
+    void aReplicaThatRestartsTakesASnapshotAndVotesAgain(boolean aPeerWantsAnotherLeader) {
+        Assembly group = new Assembly(1, 4);
+        group.rewire(0);
+        group.run(40);
         int before = group.snapshots;
-        group.restartOne(); group.rewire(0);
- if (aPeerWantsAnotherLeader) {
- group.honest().stream().filter(seat -> seat.member).findFirst().orElseThrow().elector.suspect();
- }
- assertThat(group.honest()).anyMatch(seat -> !seat.member);
+        group.restartOne();
+        group.rewire(0);
+        if (aPeerWantsAnotherLeader) {
+            group.honest().stream()
+                    .filter(seat -> seat.member)
+                    .findFirst()
+                    .orElseThrow()
+                    .elector
+                    .suspect();
+        }
+        assertThat(group.honest()).anyMatch(seat -> !seat.member);
         group.run(30);
         assertThat(group.snapshots).isGreaterThan(before);
         assertThat(group.honest()).allMatch(seat -> seat.member && seat.elector.leader() != EngineHost.NO_LEADER);
