@@ -11,6 +11,7 @@ import dev.rookery.internal.engine.Roster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -242,9 +243,17 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         RaftPeerId leader = info.getLeaderId();
         boolean serves = leader != null
                 && members.has(settings.self().incarnation())
+                && !isJoining()
                 && !delivery.isRestoring()
                 && (leader.equals(server.getId()) ? leads() : delivery.hasCaughtUp());
         return serves ? Peers.replica(requireNonNull(leader)) : EngineHost.NO_LEADER;
+    }
+
+    /** Half way through a change, the old members' majority is needed too. Nobody may yet count on this one in their place. */
+    private boolean isJoining() {
+        Collection<RaftPeer> before = division.getRaftConf().getPreviousPeers();
+        return !before.isEmpty()
+                && before.stream().noneMatch(peer -> peer.getId().equals(server.getId()));
     }
 
     /** Ratis looks for its majority only when nothing has happened for a while, and each proposal is something. */

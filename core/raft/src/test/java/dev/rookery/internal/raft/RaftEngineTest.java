@@ -187,6 +187,37 @@ class RaftEngineTest extends EngineSuite {
 
     @Test
     @Execution(CONCURRENT)
+    void aNewcomerIsNotReadyWhileTheOldMembersAreStillNeeded() throws IOException {
+        int leader = start(3);
+        int dead = (leader + 1) % 3;
+        int away = (leader + 2) % 3;
+        Member newcomer = TestGroup.member(7, 77, TestGroup.freeAddresses(1).get(0));
+        TestHost host = group.startNewcomer(newcomer);
+        ScheduledExecutorService proposer = Executors.newSingleThreadScheduledExecutor();
+        try {
+            // These keep Ratis from stepping down.
+            Future<?> proposals = proposer.scheduleWithFixedDelay(
+                    () -> engine(leader).propose(Ledger.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
+            IntStream.of(dead, away).parallel().forEach(group::kill);
+
+            Future<?> change = engine(leader).changeMembers(dead, newcomer);
+
+            group.await("both sets of members", () -> host.roster().members().contains(newcomer));
+            assertThat(group.within(LEADER_TIMEOUT, () -> host.leader() != NO_LEADER))
+                    .isFalse();
+            assertThat(change).isNotDone();
+            assertThat(proposals).isNotDone();
+        } finally {
+            proposer.shutdownNow();
+        }
+
+        group.start(away);
+
+        group.await("a leader", () -> host.leader() != NO_LEADER);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
     void aRemovedMemberStopsAndTheRestGoOn() throws IOException {
         int removed = (start(3) + 1) % 3;
 
