@@ -1,6 +1,5 @@
 package dev.rookery.internal.engine;
 
-import java.net.ProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +30,17 @@ public interface Agreement {
         void deliver(long position, byte[] entry);
     }
 
-    /** The host has made sure who sent it. A {@link ProtocolException} has changed nothing. */
-    void received(int peer, byte[] message) throws ProtocolException;
+    /** No honest replica sends such a message. */
+    final class BadMessageException extends Exception {
+        private static final long serialVersionUID = 1;
+
+        public BadMessageException(String what) {
+            super(what);
+        }
+    }
+
+    /** The host has made sure who sent it. A {@link BadMessageException} has changed nothing. */
+    void received(int peer, byte[] message) throws BadMessageException;
 
     /** {@link #TICKS_PER_TIMEOUT} times in each leader timeout. */
     void tick();

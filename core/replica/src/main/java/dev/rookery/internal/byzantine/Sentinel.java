@@ -6,6 +6,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.engine.Agreement;
+import dev.rookery.internal.engine.Agreement.BadMessageException;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.engine.EngineProvider;
@@ -28,7 +29,6 @@ import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
 import dev.rookery.internal.wire.Wary;
-import java.net.ProtocolException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -198,7 +198,7 @@ public final class Sentinel implements Warden, Agreement.Host {
             if (isPeer && frame instanceof Wary.Consensus consensus) {
                 try {
                     agreement.received(caller.replica(), consensus.message().toArray());
-                } catch (ProtocolException e) {
+                } catch (BadMessageException e) {
                     throw new MalformedException(String.valueOf(e.getMessage()));
                 }
                 step.request();

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bftsmart.byzantine.Note.Kind;
 import dev.rookery.internal.engine.Agreement;
+import dev.rookery.internal.engine.Agreement.BadMessageException;
 import dev.rookery.internal.engine.EngineHost;
-import java.net.ProtocolException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
@@ -91,7 +91,7 @@ public final class Elector implements Agreement {
     }
 
     @Override
-    public void received(int peer, byte[] message) throws ProtocolException {
+    public void received(int peer, byte[] message) throws BadMessageException {
         Note note = Note.read(message);
         if (note.kind() == Kind.STATUS) {
             group.heard(peer, Status.read(note, group.size));

@@ -1,6 +1,6 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
-import java.net.ProtocolException;
+import dev.rookery.internal.engine.Agreement.BadMessageException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -49,9 +49,9 @@ record Note(Kind kind, long position, int regency, byte[] body) {
                 .array();
     }
 
-    static Note read(byte[] bytes) throws ProtocolException {
+    static Note read(byte[] bytes) throws BadMessageException {
         if (bytes.length < HEAD_BYTES || bytes[0] != VERSION || bytes[1] < 0 || bytes[1] >= Kind.values().length) {
-            throw new ProtocolException("a message of an unknown version or kind");
+            throw new BadMessageException("a message of an unknown version or kind");
         }
         ByteBuffer in = ByteBuffer.wrap(bytes).position(2);
         Note note = new Note(
@@ -61,7 +61,7 @@ record Note(Kind kind, long position, int regency, byte[] body) {
                 Arrays.copyOfRange(bytes, HEAD_BYTES, bytes.length));
         boolean isVote = note.kind == Kind.WRITE || note.kind == Kind.ACCEPT || note.kind == Kind.COMMIT;
         if (note.position < 0 || note.regency < 0 || (isVote && note.body.length != Hash.BYTES)) {
-            throw new ProtocolException("a malformed " + note.kind);
+            throw new BadMessageException("a malformed " + note.kind);
         }
         return note;
     }

@@ -3,7 +3,7 @@ package dev.rookery.internal.bftsmart.byzantine;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.rookery.internal.engine.Agreement;
-import java.net.ProtocolException;
+import dev.rookery.internal.engine.Agreement.BadMessageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -46,7 +46,7 @@ record Report(
                 replica, content(logId), Arrays.copyOfRange(note.body(), fields().length, note.body().length));
     }
 
-    static Report read(Note note, int size) throws ProtocolException {
+    static Report read(Note note, int size) throws BadMessageException {
         byte[] body = note.body();
         if (body.length < 3
                 || body[0] < 0
@@ -56,14 +56,14 @@ record Report(
                 || body[2] < 0
                 || body[2] > MAX_WRITTEN
                 || body.length < 3 + (body[1] + body[2]) * VOTE_BYTES) {
-            throw new ProtocolException("a malformed report");
+            throw new BadMessageException("a malformed report");
         }
         ByteBuffer in = ByteBuffer.wrap(body).position(3);
         List<Vote> votes = new ArrayList<>();
         while (votes.size() < body[1] + body[2]) {
             Vote vote = new Vote(in.getInt(), Hash.read(in));
             if (vote.epoch() < 1 || vote.epoch() > note.regency()) {
-                throw new ProtocolException("a report of a vote in no earlier regency");
+                throw new BadMessageException("a report of a vote in no earlier regency");
             }
             votes.add(vote);
         }

@@ -1,6 +1,6 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
-import java.net.ProtocolException;
+import dev.rookery.internal.engine.Agreement.BadMessageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +25,9 @@ record Status(long incarnation, boolean member, int wish, long first, long last,
         return new Note(Note.Kind.STATUS, last, wish, out.array());
     }
 
-    static Status read(Note note, int size) throws ProtocolException {
+    static Status read(Note note, int size) throws BadMessageException {
         if (note.body().length != FIXED_BYTES && note.body().length != FIXED_BYTES + Long.BYTES * size) {
-            throw new ProtocolException("a status of another group");
+            throw new BadMessageException("a status of another group");
         }
         ByteBuffer in = ByteBuffer.wrap(note.body());
         List<Long> founders = new ArrayList<>();

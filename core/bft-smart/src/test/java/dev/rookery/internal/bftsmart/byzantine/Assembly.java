@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.bftsmart.byzantine.Note.Kind;
 import dev.rookery.internal.engine.Agreement;
-import java.net.ProtocolException;
+import dev.rookery.internal.engine.Agreement.BadMessageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -163,7 +163,7 @@ final class Assembly {
                             ? falseReport(liar, Report.read(note, size), forged)
                             : message;
             };
-        } catch (ProtocolException e) {
+        } catch (BadMessageException e) {
             throw new AssertionError(e);
         }
     }
@@ -212,7 +212,7 @@ final class Assembly {
         void receive(Letter letter) {
             try {
                 elector.received(letter.from().replica, letter.message());
-            } catch (ProtocolException e) {
+            } catch (BadMessageException e) {
                 assertThat(liars).contains(letter.from().replica);
             }
             elector.step();

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.rookery.internal.bftsmart.byzantine.Note.Kind;
 import dev.rookery.internal.engine.Agreement;
-import java.net.ProtocolException;
+import dev.rookery.internal.engine.Agreement.BadMessageException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +24,7 @@ class FollowerTest {
     private final Elector follower = new Elector(3, 4, OWN, new Signer(3));
 
     @Test
-    void itVotesInALaterRegencyOnlyOnReportsThatTheirReplicasHaveSigned() throws ProtocolException {
+    void itVotesInALaterRegencyOnlyOnReportsThatTheirReplicasHaveSigned() throws BadMessageException {
         peersSay(OWN, 1, 0);
         propose(1, 1, NEW);
         for (int replica = 0; replica < 3; replica++) {
@@ -39,7 +39,7 @@ class FollowerTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void itVotesForNoOtherEntryThanTheOneThatMayBeDecided(boolean proposesThatOne) throws ProtocolException {
+    void itVotesForNoOtherEntryThanTheOneThatMayBeDecided(boolean proposesThatOne) throws BadMessageException {
         peersSay(OWN, 1, 0);
         report(0, new Report(0, 1, 1, FOR_OLD, List.of(FOR_OLD)));
         report(1, new Report(1, 1, 1, null, List.of()));
@@ -49,7 +49,7 @@ class FollowerTest {
     }
 
     @Test
-    void aReportFromFurtherOnFreesNoLeader() throws ProtocolException {
+    void aReportFromFurtherOnFreesNoLeader() throws BadMessageException {
         peersSay(OWN, 1, 0);
         report(0, new Report(0, 1, 2, null, List.of()));
         report(1, new Report(1, 1, 1, null, List.of()));
@@ -59,7 +59,7 @@ class FollowerTest {
     }
 
     @Test
-    void afterARestartItDoesNotVoteWhereItMayHaveVotedBefore() throws ProtocolException {
+    void afterARestartItDoesNotVoteWhereItMayHaveVotedBefore() throws BadMessageException {
         peersSay(OWN + 1, 0, 1);
         for (long position = 1; position <= 3; position++) {
             propose(position, 0, OLD);
@@ -72,21 +72,21 @@ class FollowerTest {
         assertThat(written).containsExactly(Hash.of(NEW));
     }
 
-    private void peersSay(long founder, int wish, long last) throws ProtocolException {
+    private void peersSay(long founder, int wish, long last) throws BadMessageException {
         for (int peer = 0; peer < 3; peer++) {
             hear(peer, new Status(peer, true, wish, 1, last, List.of(0L, 1L, 2L, founder)).note());
         }
     }
 
-    private void report(int signer, Report report) throws ProtocolException {
+    private void report(int signer, Report report) throws BadMessageException {
         hear(1, report.signed(new Signer(signer), follower.logId()));
     }
 
-    private void propose(long position, int regency, byte[] entry) throws ProtocolException {
+    private void propose(long position, int regency, byte[] entry) throws BadMessageException {
         hear(regency, new Note(Kind.PROPOSE, position, regency, entry));
     }
 
-    private void hear(int peer, Note note) throws ProtocolException {
+    private void hear(int peer, Note note) throws BadMessageException {
         follower.received(peer, note.bytes());
         follower.step();
     }
