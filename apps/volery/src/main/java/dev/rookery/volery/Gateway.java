@@ -1,7 +1,7 @@
 package dev.rookery.volery;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.internal.config.ByzantineSettings;
+import dev.rookery.Faults;
 import dev.rookery.internal.volery.gateway.Hub;
 import dev.rookery.internal.volery.gateway.Settings;
 import io.netty.handler.ssl.ClientAuth;
@@ -31,7 +31,9 @@ public final class Gateway implements AutoCloseable {
     }
 
     public static Builder of(ClusterConfig config) {
-        ByzantineSettings.refuse(config, "Volery's gateways");
+        if (config.faults() == Faults.BYZANTINE) {
+            throw new IllegalArgumentException("Byzantine mode does not protect Volery's gateways, and so has none.");
+        }
         return new Builder(config);
     }
 
