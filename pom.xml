@@ -234,6 +234,7 @@
             <configuration>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>
+                <arg>-Xdoclint:reference/protected</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.rookery</arg>

@@ -1,5 +1,5 @@
 /**
- * The bundled services, one to a package, each with a {@link dev.rookery.apps.Workload}. They use nothing but the
+ * The bundled services, one to a package, each with a {@link dev.rookery.testkit.Workload}. They use nothing but the
  * public API, so each also serves as an example.
  */
 @NullMarked

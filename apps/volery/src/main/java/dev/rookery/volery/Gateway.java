@@ -129,7 +129,7 @@ public final class Gateway implements AutoCloseable {
          * Listens, and returns. The cluster need not be up yet.
          * @throws IllegalArgumentException if a certificate cannot be used, or it would listen beyond loopback in plain
          *     text and the cluster's settings do not allow that
-         * @throws UncheckedIOException if the address cannot be bound
+         * @throws java.io.UncheckedIOException if the address cannot be bound
          */
         public Gateway start() {
             return new Gateway(new Hub(

@@ -102,7 +102,7 @@ public final class SocialGraph {
      * unpacked. Users are numbered in the order of their ids. Repeated edges, and those from a user to itself, are dropped.
      *
      * @throws IllegalArgumentException if the file is not such a list, with the line and the cause
-     * @throws UncheckedIOException if it cannot be read
+     * @throws java.io.UncheckedIOException if it cannot be read
      */
     public static SocialGraph load(Path file, Edges edges) {
         return EdgeList.read(file, requireNonNull(edges, "edges"));
