@@ -102,7 +102,7 @@ public final class Sentinel implements Warden, Agreement.Host {
         this.stepLater = new Deferred(environment.loop(), ROOM_POLL_MILLIS, this::step);
     }
 
-    /** A replica that joins its partition by itself. It carries its engine's messages, and so has no use for an {@link Engine}. */
+    /** A replica that joins its partition by itself. It carries its engine's messages, and so has no use for an {@link dev.rookery.internal.engine.Engine}. */
     public static Replica start(
             ClusterConfig config,
             Node self,

@@ -49,7 +49,7 @@ public abstract class Call {
         this.deadlineMillis = deadlineMillis;
     }
 
-    /** Has it go to that partition, or to {@link Node#ORACLE}. Before it is started. */
+    /** Has it go to that partition, or to {@link dev.rookery.Node#ORACLE}. Before it is started. */
     public final void pin(int partition) {
         pinned = true;
         coordinator = partition;

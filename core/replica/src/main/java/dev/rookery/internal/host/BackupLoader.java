@@ -60,7 +60,7 @@ public final class BackupLoader {
         this.token = token;
     }
 
-    /** As {@link Admin#restore}. */
+    /** As {@link dev.rookery.Admin#restore}. */
     public static long load(ClusterConfig config, StateMachine machine, Path file, Duration patience) {
         long token = check(new Service(machine, new Limits(config.maxCommandBytes())), file);
         ClientHost client = new ClientHost(config, machine.oracle(), patience, Limits.MAX_OPEN_CALLS, false, false);

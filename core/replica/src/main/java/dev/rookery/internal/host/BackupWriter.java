@@ -58,7 +58,7 @@ public final class BackupWriter {
         this.file = file;
     }
 
-    /** As {@link Admin#backup}. */
+    /** As {@link dev.rookery.Admin#backup}. */
     public static long write(Loop loop, ClusterConfig config, Operator operator, Path file, Duration patience) {
         if (Files.exists(file)) {
             throw new IllegalArgumentException(file + " already exists; remove it, or choose another name.");

@@ -41,13 +41,13 @@ public final class Steering {
         this.patience = patience;
     }
 
-    /** As {@link Admin#repartition}. */
+    /** As {@link dev.rookery.Admin#repartition}. */
     public Repartitioned repartition() {
         return requireNonNull(
                 order(new Orders.Repartition(new SecureRandom().nextLong()), Objects::nonNull, Node.ORACLE));
     }
 
-    /** As {@link Admin#addPartition}. */
+    /** As {@link dev.rookery.Admin#addPartition}. */
     public void add(int partition) {
         if (operator.retry(patience, operator::layout).isRetired(partition)) {
             throw new IllegalArgumentException(
@@ -66,7 +66,7 @@ public final class Steering {
         order(Orders.Resize.add(partition, operator.members(partition, patience)), Boolean.TRUE::equals, partition);
     }
 
-    /** As {@link Admin#removePartition}. */
+    /** As {@link dev.rookery.Admin#removePartition}. */
     public void remove(int partition) {
         Layout layout = operator.retry(patience, operator::layout);
         order(

@@ -29,12 +29,12 @@ public interface Durability {
     /** Whether its engine has ever started, also in an earlier life. Until then, it waits to hear whether its group exists. */
     boolean hasLog();
 
-    /** As {@link DurableEngine#readIndex}. */
+    /** As {@link dev.rookery.internal.engine.DurableEngine#readIndex}. */
     CompletableFuture<Long> readIndex();
 
-    /** As {@link DurableEngine#changeMembers}. */
+    /** As {@link dev.rookery.internal.engine.DurableEngine#changeMembers}. */
     CompletableFuture<Void> changeMembers(int leaving, @Nullable Member joining);
 
-    /** As {@link DurableEngine#transferLeadership}. */
+    /** As {@link dev.rookery.internal.engine.DurableEngine#transferLeadership}. */
     CompletableFuture<Void> transferLeadership(int replica);
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public interface Spool extends AutoCloseable {
     void append(Bytes block);
 
-    /** The oldest block not yet taken, or null. It may fail with a {@link MalformedException}. */
+    /** The oldest block not yet taken, or null. It may fail with a {@link dev.rookery.internal.wire.MalformedException}. */
     @Nullable
     Bytes take();
 

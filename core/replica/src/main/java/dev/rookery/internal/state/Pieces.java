@@ -18,7 +18,7 @@ public final class Pieces extends PRObject {
 
     Pieces() {}
 
-    /** Adds one piece to the content of a {@link BackupStep#LOAD}. A small object is its own first and last piece. */
+    /** Adds one piece to the content of a {@link dev.rookery.internal.wire.BackupStep#LOAD}. A small object is its own first and last piece. */
     public static void write(Encoder out, String key, String name, int index, boolean last, Bytes piece) {
         out.text(key).text(name).number(index).flag(last).bytes(piece);
     }

@@ -6,7 +6,7 @@ import dev.rookery.internal.oracle.OracleCrossing;
 import dev.rookery.internal.replica.Crossing;
 import dev.rookery.internal.replica.Site;
 
-/** What {@link ServiceLoader} finds. */
+/** What {@link java.util.ServiceLoader} finds. */
 public final class Partitioning implements Crossing.Provider {
     @Override
     public Crossing start(Site site) {
