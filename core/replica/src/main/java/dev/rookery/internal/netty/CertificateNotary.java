@@ -114,11 +114,6 @@ final class CertificateNotary implements Notary {
     }
 
     private static Signature signature(String keyAlgorithm) throws NoSuchAlgorithmException {
-        return Signature.getInstance(
-                switch (keyAlgorithm) {
-                    case "EC" -> "SHA256withECDSA";
-                    case "RSA" -> "SHA256withRSA";
-                    default -> "EdDSA";
-                });
+        return Signature.getInstance(Pem.SIGNATURES.getOrDefault(keyAlgorithm, "EdDSA"));
     }
 }

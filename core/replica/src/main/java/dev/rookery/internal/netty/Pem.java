@@ -29,7 +29,9 @@ import java.util.regex.Pattern;
 /** A file of certificates and keys (RFC 7468). An {@link IllegalArgumentException} names it, and says what is wrong. */
 public final class Pem {
     private static final int MAX_BYTES = 256 << 10;
-    private static final Map<String, String> SIGNATURES =
+
+    /** By the algorithm of a key. */
+    static final Map<String, String> SIGNATURES =
             Map.of("EC", "SHA256withECDSA", "RSA", "SHA256withRSA", "EdDSA", "EdDSA");
 
     private final Path file;

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's channels with the others. Each is made when it is first needed. */
 final class Channels {
-
     private final Map<Integer, Channel> byPartition = new TreeMap<>();
     private @Nullable Function<Channel, Carrier> carriers;
 
