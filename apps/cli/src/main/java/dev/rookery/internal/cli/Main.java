@@ -40,6 +40,9 @@ public final class Main {
             description = "Shows this help.")
     boolean help;
 
+    @Option(names = "--version", versionHelp = true, description = "Shows Rookery's version.")
+    boolean version;
+
     private Main() {}
 
     public static void main(String[] args) {
@@ -64,6 +67,7 @@ public final class Main {
                 .addSubcommand(new BackupCommand())
                 .addSubcommand(new RestoreCommand())
                 .addSubcommand(new SimulateCommand());
+        rookery.getCommandSpec().version("rookery " + Main.class.getPackage().getImplementationVersion());
         ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);
         int status = rookery.setOut(out)
                 .setErr(err)
