@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>dev.rookery.benchmarks</module.name>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <jmh.version>1.37</jmh.version>
   </properties>
 

@@ -13,7 +13,7 @@
   <description>The one dependency that a service needs: the API, partitions and the engines.</description>
 
   <properties>
-    <module.name>dev.rookery</module.name>
+    <module.name>dev.rookery.starter</module.name>
   </properties>
 
   <dependencies>

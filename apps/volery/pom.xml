@@ -25,6 +25,8 @@
     <dependency>
       <groupId>dev.rookery</groupId>
       <artifactId>rookery-testkit</artifactId>
+      <!-- Only VoleryWorkload needs it. -->
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -13,7 +13,7 @@
   <description>The API, the replica and the client.</description>
 
   <properties>
-    <module.name>dev.rookery.core</module.name>
+    <module.name>dev.rookery</module.name>
   </properties>
 
   <dependencies>

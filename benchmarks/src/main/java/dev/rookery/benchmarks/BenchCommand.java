@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.RookeryException;
 import dev.rookery.benchmarks.app.AppOptions;
-import dev.rookery.cli.BadCall;
-import dev.rookery.cli.Subcommand;
+import dev.rookery.internal.cli.BadCall;
+import dev.rookery.internal.cli.Subcommand;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.file.BadGraphException;
 import dev.rookery.internal.graph.file.GraphFile;

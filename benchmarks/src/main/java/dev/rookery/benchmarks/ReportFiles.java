@@ -2,7 +2,7 @@ package dev.rookery.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.cli.BadCall;
+import dev.rookery.internal.cli.BadCall;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.rookery.cli.BadCall;
-import dev.rookery.cli.Subcommand;
+import dev.rookery.internal.cli.BadCall;
+import dev.rookery.internal.cli.Subcommand;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -39,8 +39,8 @@ public final class Admin {
                 config.toBuilder().identity(config.identity().orElse("admin")).build(), Duration.ofMinutes(1));
     }
 
-    /** How long a call waits for a leader or a node. Copying data takes as long as it takes. Default: a minute. */
-    public Admin timeout(Duration timeout) {
+    /** One whose calls wait that long for a leader or a node. Copying data takes as long as it takes. Default: a minute. */
+    public Admin withTimeout(Duration timeout) {
         if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
             throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
         }

@@ -1,5 +1,6 @@
 package dev.rookery;
 
+import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.host.BulkLoad;
 import dev.rookery.internal.host.ClientHost;
 import dev.rookery.internal.wire.Limits;
@@ -36,6 +37,7 @@ public final class Client implements AutoCloseable {
      * stays set.
      *
      * @throws RookeryException if there is no result; it tells whether the command may have run
+     * @throws IllegalStateException in one of this client's {@linkplain #subscribe listeners}
      */
     public <R extends @Nullable Object> R call(Command<R> command) {
         return host.call(command);
@@ -50,12 +52,16 @@ public final class Client implements AutoCloseable {
     }
 
     /**
-     * Runs a stream of commands of any length, pipelined, and returns how many there were. {@code progress} hears, on this
-     * thread, how many are done from the start: after each thousand, and at the end. The commands take effect in any order, unless the
+     * Runs a stream of commands of any length, pipelined, and returns how many there were. They take effect in any order, unless the
      * client is ordered. None is open any more when it returns or throws, but after an interrupt.
      *
      * @throws LoadFailedException at the first command that has no result
      */
+    public long load(Stream<? extends Command<?>> commands) {
+        return load(commands, done -> {});
+    }
+
+    /** As {@link #load(Stream)}. {@code progress} hears, on this thread, how many are done: after each thousand, and at the end. */
     public long load(Stream<? extends Command<?>> commands, LongConsumer progress) {
         return BulkLoad.run(host, commands.iterator(), progress);
     }
@@ -67,7 +73,7 @@ public final class Client implements AutoCloseable {
      * placement that holds for later calls that have no other key, and the subscription ends if its key moves again before the
      * client has followed it.
      *
-     * <p>So the client's results wait while a listener runs. It may {@link #submit}, but not wait for this client: {@code
+     * <p>So listeners run one at a time, on a thread of the client, and its results wait meanwhile. One may {@link #submit}, but not wait for this client: {@code
      * join()} there would never return. If it
      * throws, the subscription ends.
      *
@@ -77,7 +83,7 @@ public final class Client implements AutoCloseable {
         return host.subscribe(key, type, listener);
     }
 
-    /** Fails the calls that are still open, and frees the client's sessions, threads and sockets. */
+    /** Fails the calls that are still open, and frees the client's sessions, threads and sockets. It may be repeated. */
     @Override
     public void close() {
         host.close();
@@ -93,12 +99,12 @@ public final class Client implements AutoCloseable {
         private boolean followerReads;
 
         private Builder(ClusterConfig config) {
-            this.config = config;
+            this.config = requireNonNull(config);
         }
 
         /** The service's oracle, if it has its own. Without it calls still work, at the cost of a detour. */
         public Builder oracle(PartitioningOracle oracle) {
-            this.oracle = oracle;
+            this.oracle = requireNonNull(oracle);
             return this;
         }
 

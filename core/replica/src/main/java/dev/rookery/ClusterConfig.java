@@ -33,7 +33,7 @@ public final class ClusterConfig {
 
     private final String name;
     private final @Nullable String app;
-    private final String engine;
+    private final @Nullable String engine;
     private final Faults faults;
     private final SchedulerKind scheduler;
     private final int workers;
@@ -57,9 +57,7 @@ public final class ClusterConfig {
     private ClusterConfig(Builder builder) {
         name = builder.name;
         app = builder.app;
-        engine = builder.engine != null
-                ? builder.engine
-                : builder.dataDirectory == null || builder.faults == Faults.BYZANTINE ? "bft-smart" : "raft";
+        engine = builder.engine;
         faults = builder.faults;
         scheduler = builder.scheduler;
         workers = builder.workers;
@@ -128,7 +126,10 @@ public final class ClusterConfig {
     }
 
     public String engine() {
-        return engine;
+        if (engine != null) {
+            return engine;
+        }
+        return dataDirectory == null || faults == Faults.BYZANTINE ? "bft-smart" : "raft";
     }
 
     public Faults faults() {
@@ -205,7 +206,7 @@ public final class ClusterConfig {
     }
 
     /** One more than the highest partition that has nodes here. Where partitions were removed, lower ones have none. */
-    public int partitions() {
+    public int partitionBound() {
         return groups.lastKey() + 1;
     }
 
@@ -233,7 +234,6 @@ public final class ClusterConfig {
     public Builder toBuilder() {
         Builder builder = builder()
                 .name(name)
-                .engine(engine)
                 .faults(faults)
                 .scheduler(scheduler)
                 .maxCommandBytes(maxCommandBytes)
@@ -248,6 +248,7 @@ public final class ClusterConfig {
                 .snapshotAfterBytes(snapshotAfterBytes)
                 .nodes(nodes());
         builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
+        builder.engine = engine;
         builder.workers = workers;
         builder.app = app;
         builder.tls = tls;
@@ -332,8 +333,9 @@ public final class ClusterConfig {
             return this;
         }
 
+        /** The service that {@code rookery server} runs. Default: none. */
         public Builder app(String app) {
-            this.app = app;
+            this.app = requireNonNull(app);
             return this;
         }
 
@@ -354,7 +356,7 @@ public final class ClusterConfig {
 
         /** Default: {@link SchedulerKind#AUTO}. */
         public Builder scheduler(SchedulerKind scheduler) {
-            this.scheduler = scheduler;
+            this.scheduler = requireNonNull(scheduler);
             return this;
         }
 

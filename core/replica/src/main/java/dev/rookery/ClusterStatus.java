@@ -10,16 +10,24 @@ import java.util.stream.Collectors;
 public record ClusterStatus(List<NodeStatus> nodes) {
     public ClusterStatus {
         nodes = List.copyOf(nodes);
+        if (nodes.isEmpty()) {
+            throw new IllegalArgumentException("A cluster's status needs at least one node.");
+        }
     }
 
-    /** Asks all nodes at once. Each reads its whole state for the digest, while commands go on. */
-    public static ClusterStatus of(ClusterConfig config) {
+    /** Asks all nodes at once, and waits up to 30 seconds. It is cheap, and gives no digests. */
+    public static ClusterStatus fetch(ClusterConfig config) {
+        return new ClusterStatus(StatusProbe.ask(config, false));
+    }
+
+    /** As {@link #fetch}, and has each node read its whole state for a digest, while commands go on. */
+    public static ClusterStatus fetchWithDigests(ClusterConfig config) {
         return new ClusterStatus(StatusProbe.ask(config, true));
     }
 
-    /** Whether each of the {@link #members()} can serve. Commands do not need the location oracle. */
+    /** Whether each of the {@link #partitions()} can serve. Commands do not need the location oracle. */
     public boolean canServe() {
-        return members().stream().allMatch(this::canServe);
+        return partitions().stream().allMatch(this::canServe);
     }
 
     /** Whether the partition has a leader and a majority of its replicas ready. One that the settings lack was not asked, and has not. */
@@ -31,11 +39,11 @@ public record ClusterStatus(List<NodeStatus> nodes) {
     }
 
     /** The cluster's partitions, by the node that is furthest; or if none is up, by the settings. */
-    public List<Integer> members() {
+    public List<Integer> partitions() {
         return nodes.stream()
                 .filter(node -> node.up() && node.partition() != Node.ORACLE)
                 .max(Comparator.comparing(NodeStatus::epoch))
-                .map(NodeStatus::members)
+                .map(NodeStatus::partitions)
                 .orElseGet(() -> nodes.stream()
                         .map(NodeStatus::partition)
                         .filter(partition -> partition != Node.ORACLE)
@@ -45,10 +53,10 @@ public record ClusterStatus(List<NodeStatus> nodes) {
 
     /**
      * Whether, in each partition, all replicas are up, at one position, and have one digest. Under load they are at
-     * different positions, so ask again once the cluster is quiet.
+     * different positions, so ask again once the cluster is quiet. It needs {@link #fetchWithDigests}.
      */
     public boolean replicasAgree() {
-        return partitions().stream()
+        return groups().stream()
                 .allMatch(group -> group.stream()
                         .allMatch(node -> node.digest() != null
                                 && node.digest().equals(group.get(0).digest())
@@ -60,12 +68,12 @@ public record ClusterStatus(List<NodeStatus> nodes) {
         return nodes.stream().mapToLong(NodeStatus::epoch).max().orElse(0);
     }
 
-    /** For each member that has a replica up, the one that knows best: its leader, or else the one that is furthest. */
+    /** For each partition that has a replica up, the one that knows best: its leader, or else the one that is furthest. */
     public List<NodeStatus> byPartition() {
-        List<Integer> members = members();
-        return partitions().stream()
+        List<Integer> present = partitions();
+        return groups().stream()
                 .flatMap(group -> group.stream()
-                        .filter(node -> node.up() && members.contains(node.partition()))
+                        .filter(node -> node.up() && present.contains(node.partition()))
                         .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
                         .stream())
                 .sorted(Comparator.comparing(NodeStatus::partition))
@@ -81,7 +89,7 @@ public record ClusterStatus(List<NodeStatus> nodes) {
                 : all.stream().mapToDouble(Rates::multiPartition).sum() / coordinated;
     }
 
-    private Collection<List<NodeStatus>> partitions() {
+    private Collection<List<NodeStatus>> groups() {
         return nodes.stream()
                 .collect(Collectors.groupingBy(NodeStatus::partition))
                 .values();

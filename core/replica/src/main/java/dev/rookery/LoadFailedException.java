@@ -1,11 +1,12 @@
 package dev.rookery;
 
 /** A {@linkplain Client#load bulk load} stopped, because the command at {@link #index()} has no result. */
-public final class LoadFailedException extends RuntimeException {
+public final class LoadFailedException extends RookeryException {
     private final long index;
 
     public LoadFailedException(long index, Throwable cause) {
-        super("The load stopped at command " + index + ": " + cause.getMessage(), cause);
+        super("The load stopped at command " + index + ": " + cause.getMessage());
+        initCause(cause);
         this.index = index;
     }
 

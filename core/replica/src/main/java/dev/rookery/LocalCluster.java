@@ -1,5 +1,6 @@
 package dev.rookery;
 
+import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.host.Engines;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. With
- * the engine {@code raft} and no data directory in its settings, it has a temporary one.
+ * the engine {@code raft} and no data directory in its settings, it has a temporary one. Any thread may call it.
  */
 public final class LocalCluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -47,7 +48,7 @@ public final class LocalCluster implements AutoCloseable {
         this.config = temporary == null
                 ? settings
                 : settings.toBuilder().dataDirectory(temporary).build();
-        this.nextPartition = settings.partitions();
+        this.nextPartition = settings.partitionBound();
         this.service = service;
         this.oracle = service.get().oracle();
     }
@@ -70,8 +71,9 @@ public final class LocalCluster implements AutoCloseable {
         return Client.builder(config).oracle(oracle);
     }
 
+    /** With digests. */
     public ClusterStatus status() {
-        return ClusterStatus.of(config);
+        return ClusterStatus.fetchWithDigests(config);
     }
 
     /** With dynamic placement, starts one more partition, and returns its number once it has its share of the slots. */
@@ -104,7 +106,7 @@ public final class LocalCluster implements AutoCloseable {
     /** The name of the node that leads a partition, or {@link Node#ORACLE}. Waits up to a minute for there to be one. */
     public String leader(int partition) {
         if (config.nodes(partition).isEmpty()) {
-            throw new IndexOutOfBoundsException("The cluster has no partition " + partition + ".");
+            throw new IllegalArgumentException("The cluster has no partition " + partition + ".");
         }
         Predicate<NodeStatus> leads = node -> node.partition() == partition && node.leader();
         return waitFor(
@@ -187,7 +189,7 @@ public final class LocalCluster implements AutoCloseable {
         private int replicas = 3;
 
         private Builder(Supplier<? extends StateMachine> service) {
-            this.service = service;
+            this.service = requireNonNull(service);
         }
 
         /** Default: 1. */

@@ -26,6 +26,9 @@ public record Ordering(Duration roundLength, int roundsAhead) {
 
     /** Genepi's Scraper: a command takes its place when the round that was voted for it has come. */
     public static Ordering rounds(Duration length, int ahead) {
+        if (ahead < 1) {
+            throw new IllegalArgumentException("Rounds need at least one round ahead, not " + ahead + ".");
+        }
         return new Ordering(length, ahead);
     }
 

@@ -15,7 +15,7 @@ public interface PlacementPolicy {
      */
     Map<String, Integer> plan(Usage usage);
 
-    /** The recent commands of a cluster, and where their keys are. Only the library implements it. */
+    /** The recent commands of a cluster, and where their keys are. */
     interface Usage {
         /** The partitions that can take keys, in ascending order. */
         List<Integer> partitions();
@@ -35,5 +35,9 @@ public interface PlacementPolicy {
      *
      * @param weight about how many commands did, with older ones counting less
      */
-    record Use(List<String> keys, double weight) {}
+    record Use(List<String> keys, double weight) {
+        public Use {
+            keys = List.copyOf(keys);
+        }
+    }
 }

@@ -1,36 +1,66 @@
 package dev.rookery;
 
+import org.jspecify.annotations.Nullable;
+import java.util.List;
 import java.time.Duration;
 
-/**
- * When the location oracle plans, what it aims at, and how fast it moves keys. Only the oracle's nodes read it.
- *
- * @param imbalance how far a partition's load may exceed the mean: 0.2 allows 20%
- * @param minGain the share of the work across partitions that a plan must save, unless it mends the balance
- * @param planAfter it plans once so many commands have spanned partitions; after plans that it dropped, up to 16 times as many
- * @param planEvery it also plans when this long has passed, if there were commands
- * @param halfLife after which a command counts half as much
- * @param moveBytesPerSecond the limit on the objects that move
- */
-public record Repartitioning(
-        double imbalance,
-        double minGain,
-        long planAfter,
-        Duration planEvery,
-        Duration halfLife,
-        long moveBytesPerSecond) {
-    public Repartitioning {
+/** When the location oracle plans, what it aims at, and how fast it moves keys. Only the oracle's nodes read it. Immutable. */
+public final class Repartitioning {
+    private final double imbalance;
+    private final double minGain;
+    private final long planAfter;
+    private final Duration planEvery;
+    private final Duration halfLife;
+    private final long moveBytesPerSecond;
+
+    private Repartitioning(double imbalance, double minGain, long planAfter, Duration planEvery, Duration halfLife, long moveBytesPerSecond) {
         require(imbalance >= 0 && imbalance <= 10, "The imbalance must be between 0 and 1000%.");
         require(minGain >= 0 && minGain <= 1, "A plan's least gain must be between 0 and 100%.");
         require(planAfter >= 1 && planAfter <= 1L << 50, "The oracle can plan after 1 to 2^50 commands.");
         require(isInRange(planEvery), "The time between plans must be between 10 ms and a year.");
         require(isInRange(halfLife), "The workload's half-life must be between 10 ms and a year.");
         require(moveBytesPerSecond >= 1 << 10, "Keys must move at 1 KiB a second or more.");
+        this.imbalance = imbalance;
+        this.minGain = minGain;
+        this.planAfter = planAfter;
+        this.planEvery = planEvery;
+        this.halfLife = halfLife;
+        this.moveBytesPerSecond = moveBytesPerSecond;
     }
 
     /** 20% imbalance and 10% gain; a plan after 10,000 commands or a minute; a half-life of a minute; 16 MiB a second. */
     public static Repartitioning defaults() {
         return new Repartitioning(0.2, 0.1, 10_000, Duration.ofMinutes(1), Duration.ofMinutes(1), 16 << 20);
+    }
+
+    /** How far a partition's load may exceed the mean: 0.2 allows 20%. */
+    public double imbalance() {
+        return imbalance;
+    }
+
+    /** The share of the work across partitions that a plan must save, unless it mends the balance. */
+    public double minGain() {
+        return minGain;
+    }
+
+    /** It plans once so many commands have spanned partitions; after plans that it dropped, up to 16 times as many. */
+    public long planAfter() {
+        return planAfter;
+    }
+
+    /** It also plans when this long has passed, if there were commands. */
+    public Duration planEvery() {
+        return planEvery;
+    }
+
+    /** The time after which a command counts half as much. */
+    public Duration halfLife() {
+        return halfLife;
+    }
+
+    /** The limit on the objects that move. */
+    public long moveBytesPerSecond() {
+        return moveBytesPerSecond;
     }
 
     public Repartitioning withImbalance(double share) {
@@ -55,6 +85,25 @@ public record Repartitioning(
 
     public Repartitioning withMoveBytesPerSecond(long bytes) {
         return new Repartitioning(imbalance, minGain, planAfter, planEvery, halfLife, bytes);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Repartitioning that && values().equals(that.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return values().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "Repartitioning" + values();
+    }
+
+    private List<Object> values() {
+        return List.of(imbalance, minGain, planAfter, planEvery, halfLife, moveBytesPerSecond);
     }
 
     private static boolean isInRange(Duration time) {

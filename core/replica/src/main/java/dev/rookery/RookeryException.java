@@ -6,8 +6,8 @@ public abstract class RookeryException extends RuntimeException {
         super(message);
     }
 
-    /** Whether the command may have taken effect, or still might. If not, it is safe to send it again. */
+    /** Whether the command may have taken effect, or still might. If not, it never ran or was undone, and is safe to send again. */
     public final boolean mayHaveRun() {
-        return this instanceof OutcomeUnknownException || this instanceof StepFailedException;
+        return !(this instanceof NotRunException || this instanceof CommandFailedException);
     }
 }

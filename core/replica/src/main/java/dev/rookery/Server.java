@@ -5,7 +5,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 
-/** One running replica. */
+/** One running replica. Any thread may call it. */
 public final class Server implements AutoCloseable {
     private final ReplicaHost host;
 

@@ -244,7 +244,7 @@ class ClientTest {
                     .isInstanceOf(NotRunException.class)
                     .hasMessageContainingAll(cluster.config().name(), "\"other\"");
         }
-        assertThat(ClusterStatus.of(other).nodes())
+        assertThat(ClusterStatus.fetchWithDigests(other).nodes())
                 .allSatisfy(node -> assertThat(node.problem()).contains("\"other\""));
         assertThat(client.call(new Get("stranger"))).isZero();
     }

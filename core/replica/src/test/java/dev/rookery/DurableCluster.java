@@ -114,7 +114,7 @@ public final class DurableCluster implements AutoCloseable {
     }
 
     public Admin admin() {
-        return Admin.of(config).timeout(Clusters.PATIENCE);
+        return Admin.of(config).withTimeout(Clusters.PATIENCE);
     }
 
     public String leader(int partition) {
@@ -150,7 +150,7 @@ public final class DurableCluster implements AutoCloseable {
 
     /** Among those that run. */
     public void awaitAgreement() {
-        Clusters.eventually(() -> new ClusterStatus(ClusterStatus.of(config).nodes().stream()
+        Clusters.eventually(() -> new ClusterStatus(ClusterStatus.fetchWithDigests(config).nodes().stream()
                         .filter(node -> servers.containsKey(node.name()))
                         .toList())
                 .replicasAgree());

@@ -105,7 +105,7 @@ class MembersTest {
             cluster.stop("p0r2");
 
             assertThatThrownBy(() ->
-                            cluster.admin().timeout(Duration.ofMillis(500)).remove(first))
+                            cluster.admin().withTimeout(Duration.ofMillis(500)).remove(first))
                     .isInstanceOf(IllegalStateException.class)
                     .hasMessageContaining("too few");
 

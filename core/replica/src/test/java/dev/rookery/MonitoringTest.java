@@ -105,7 +105,7 @@ class MonitoringTest {
         await().atMost(PATIENCE).until(() -> servers.stream().allMatch(server -> server.health() == Health.READY));
         try (Client client = Client.connect(config)) {
             client.call(new Add("k", 100));
-            List<NodeStatus> nodes = ClusterStatus.of(config).nodes();
+            List<NodeStatus> nodes = ClusterStatus.fetchWithDigests(config).nodes();
             Server leader = servers.get(nodes.indexOf(
                     nodes.stream().filter(NodeStatus::leader).findFirst().orElseThrow()));
             CompletableFuture<Void> drained = CompletableFuture.runAsync(leader::drain);
@@ -116,7 +116,7 @@ class MonitoringTest {
             drained.join();
 
             assertThat(leader.health()).isEqualTo(Health.NOT_READY);
-            assertThat(ClusterStatus.of(config).nodes().get(servers.indexOf(leader)))
+            assertThat(ClusterStatus.fetchWithDigests(config).nodes().get(servers.indexOf(leader)))
                     .matches(node -> node.up() && !node.leader());
             leader.close();
             assertThat(leader.health()).isEqualTo(Health.DOWN);
@@ -142,7 +142,7 @@ class MonitoringTest {
         }
 
         await().atMost(timeout.dividedBy(3))
-                .until(() -> ClusterStatus.of(all).nodes().get(1).leader());
+                .until(() -> ClusterStatus.fetchWithDigests(all).nodes().get(1).leader());
     }
 
     private ClusterConfig.Builder settings(int replicas) {

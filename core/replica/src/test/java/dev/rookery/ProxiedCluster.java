@@ -178,7 +178,7 @@ public final class ProxiedCluster implements AutoCloseable {
     }
 
     public void awaitAgreement() {
-        eventually(() -> ClusterStatus.of(direct).replicasAgree());
+        eventually(() -> ClusterStatus.fetchWithDigests(direct).replicasAgree());
     }
 
     @Override

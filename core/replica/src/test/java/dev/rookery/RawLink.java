@@ -46,7 +46,7 @@ final class RawLink implements AutoCloseable {
         return new Frame.Hello(
                 Frame.VERSION,
                 config.name(),
-                config.partitions(),
+                config.partitionBound(),
                 node.name(),
                 (int) config.leaderTimeout().toMillis() / 4);
     }

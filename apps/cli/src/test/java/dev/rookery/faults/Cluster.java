@@ -173,7 +173,7 @@ final class Cluster implements AutoCloseable {
     }
 
     void awaitAgreement() {
-        await("equal digests", () -> ClusterStatus.of(config()).replicasAgree());
+        await("equal digests", () -> ClusterStatus.fetchWithDigests(config()).replicasAgree());
     }
 
     /** Waits until the logs of a dead node's peers start beyond the end of its own. */

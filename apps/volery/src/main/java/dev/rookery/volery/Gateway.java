@@ -1,5 +1,6 @@
 package dev.rookery.volery;
 
+import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.internal.volery.gateway.Hub;
@@ -80,13 +81,13 @@ public final class Gateway implements AutoCloseable {
 
         /** Has its port speak TLS, with the certificate and the key in this PEM file. Default: plain text. */
         public Builder tls(Path certificateAndKey) {
-            this.certificate = certificateAndKey;
+            this.certificate = requireNonNull(certificateAndKey);
             return this;
         }
 
         /** With {@link #tls}, takes only clients whose certificates an authority in this PEM file has issued. */
         public Builder requireClientsOf(Path authority) {
-            this.clientAuthority = authority;
+            this.clientAuthority = requireNonNull(authority);
             return this;
         }
 

@@ -8,7 +8,7 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.cli.BadCall;
+import dev.rookery.internal.cli.BadCall;
 import dev.rookery.internal.cli.Apps;
 import dev.rookery.internal.cli.ClusterOptions;
 import dev.rookery.internal.cli.Input;
@@ -106,7 +106,7 @@ public final class AppOptions {
         if (app != null && !app.equalsIgnoreCase(name)) {
             throw new BadCall("The cluster of " + settings + " runs " + name + ", not " + app + "; leave out --app.");
         }
-        return AppSuite.onRunningCluster(trial(name, apps.service(name).get().oracle(), config.partitions()), config);
+        return AppSuite.onRunningCluster(trial(name, apps.service(name).get().oracle(), config.partitionBound()), config);
     }
 
     private AppSuite.Trial trial(String name, PartitioningOracle oracle, int partitions) {

@@ -79,7 +79,7 @@ final class AppSuite implements Suite {
         String description = "A closed loop of the workload's users, on the running cluster " + config.name()
                 + ". The hardware above is that of the client.";
         return new AppSuite(trial.app(), description, run -> {
-            if (!new ClusterStatus(StatusProbe.ask(config, false)).canServe()) {
+            if (!ClusterStatus.fetch(config).canServe()) {
                 throw new BenchmarkFailedException(
                         "The cluster " + config.name() + " cannot serve; start its nodes, and see `rookery status`.");
             }

@@ -54,7 +54,7 @@ public final class Driver implements AutoCloseable {
     /** Once all load has ended, waits until the replicas of each partition are level, and compares their digests. */
     public void requireEqualDigests() throws InterruptedException {
         long startNanos = System.nanoTime();
-        while (!ServerCluster.agree(ClusterStatus.of(config))) {
+        while (!ServerCluster.agree(ClusterStatus.fetchWithDigests(config))) {
             if (System.nanoTime() - startNanos > Child.PATIENCE.toNanos()) {
                 throw new BenchmarkFailedException("The replicas did not reach one position.");
             }

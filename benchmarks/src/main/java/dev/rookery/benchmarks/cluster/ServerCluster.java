@@ -150,7 +150,7 @@ public final class ServerCluster {
 
     /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */
     public void requireEqualDigests() throws InterruptedException {
-        await("the replicas to reach one position", () -> agree(ClusterStatus.of(config)));
+        await("the replicas to reach one position", () -> agree(ClusterStatus.fetchWithDigests(config)));
     }
 
     /** Differing digests at one position are final, so they fail at once. */
@@ -181,7 +181,7 @@ public final class ServerCluster {
             }
             if (System.nanoTime() - startNanos > Child.PATIENCE.toNanos()) {
                 throw new BenchmarkFailedException("Gave up waiting for " + what + ": "
-                        + ClusterStatus.of(config).nodes() + ".");
+                        + ClusterStatus.fetchWithDigests(config).nodes() + ".");
             }
             Thread.sleep(POLL_MILLIS);
         }

@@ -172,6 +172,6 @@ final class Subject implements AutoCloseable {
     }
 
     private ClusterStatus status() {
-        return new ClusterStatus(StatusProbe.ask(cluster.config(), false));
+        return ClusterStatus.fetch(cluster.config());
     }
 }

@@ -11,7 +11,7 @@ import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchCommand;
-import dev.rookery.cli.BadCall;
+import dev.rookery.internal.cli.BadCall;
 import dev.rookery.internal.client.Caller;
 import dev.rookery.testkit.Workload;
 import java.io.PrintWriter;

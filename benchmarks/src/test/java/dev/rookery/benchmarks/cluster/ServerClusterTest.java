@@ -1,5 +1,6 @@
 package dev.rookery.benchmarks.cluster;
 
+import dev.rookery.internal.host.ProbedStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -33,7 +34,7 @@ class ServerClusterTest {
     }
 
     private static NodeStatus node(int partition, int replica, long position, String digest) {
-        return new NodeStatus(
+        return new ProbedStatus(
                 "p" + partition + "r" + replica,
                 partition,
                 true,

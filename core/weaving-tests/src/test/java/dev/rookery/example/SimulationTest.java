@@ -21,7 +21,7 @@ class SimulationTest {
 
     @Test
     void aRingBehavesAsOnOneMachineUnderFaults() {
-        run(Simulation.of(Ring::new, Workload.of(SimulationTest::ringCommand)).commands(40));
+        run(Simulation.of(Ring::new, Workload.of(SimulationTest::ringCommand)).withCommands(40));
     }
 
     @Test

@@ -70,7 +70,7 @@ class DynamicPlacementTest {
                 }
             }
             assertThatThrownBy(() -> Admin.of(cluster.config())
-                            .timeout(Duration.ofMillis(200))
+                            .withTimeout(Duration.ofMillis(200))
                             .repartition())
                     .isInstanceOf(IllegalStateException.class)
                     .hasMessageContaining("location oracle");
@@ -253,16 +253,16 @@ class DynamicPlacementTest {
                             .oracle(new Registers().oracle())
                             .timeout(Clusters.PATIENCE)
                             .connect()) {
-                eventually(() -> ClusterStatus.of(first).canServe(0));
+                eventually(() -> ClusterStatus.fetchWithDigests(first).canServe(0));
                 assertThat(withOldSettings.call(new Append(List.of("0a", "*a"), "!")))
                         .isEqualTo("kept!");
             }
             eventually(() -> heard.equals(List.of("!")));
             assertThat(everywhere.ended()).isNotDone();
-            assertThat(ClusterStatus.of(first).canServe()).isTrue();
+            assertThat(ClusterStatus.fetchWithDigests(first).canServe()).isTrue();
 
             cluster.addPartition();
-            assertThat(ClusterStatus.of(first).canServe())
+            assertThat(ClusterStatus.fetchWithDigests(first).canServe())
                     .as("with settings that lack a partition")
                     .isFalse();
             cluster.removePartition(1);

@@ -27,28 +27,35 @@ import org.junit.jupiter.api.DynamicTest;
  * }</pre>
  */
 public final class Simulation {
-    /**
-     * What a run that passed has been through.
-     *
-     * @param setting its cluster, in words
-     * @param results how many of the users' commands gave a result
-     * @param crossPartition how many commands ran on several partitions
-     * @param restores how often a replica was filled from a snapshot
-     * @param steps how many steps a dynamic placement took
-     * @param resizes how many partitions were added or removed
-     * @param duration how long the users took, in simulated time
-     * @param trace a hash of all that happened, which is the same whenever the seed runs
-     */
-    public record Report(
-            String setting,
-            int results,
-            int crossPartition,
-            int faults,
-            int restores,
-            long steps,
-            int resizes,
-            Duration duration,
-            long trace) {}
+    /** What a run that passed has been through. Immutable. Only the library implements it. */
+    public interface Report {
+        /** Its cluster, in words. */
+        String setting();
+
+        /** How many of the users' commands gave a result. */
+        int results();
+
+        /** How many commands ran on several partitions. */
+        int crossPartition();
+
+        /** How many struck. */
+        int faults();
+
+        /** How often a replica was filled from a snapshot. */
+        int restores();
+
+        /** How many steps a dynamic placement took. */
+        long steps();
+
+        /** How many partitions were added or removed. */
+        int resizes();
+
+        /** How long the users took, in simulated time. */
+        Duration duration();
+
+        /** A hash of all that happened, which is the same whenever this release runs the seed. */
+        long trace();
+    }
 
     private static final int BY_SEED = 0;
 
@@ -85,25 +92,26 @@ public final class Simulation {
     }
 
     /** At the start. By default the seed picks 1 to 8. */
-    public Simulation partitions(int count) {
+    public Simulation withPartitions(int count) {
         return new Simulation(service, workloads, inRange(count, 128, "partitions"), replicas, commands, settings);
     }
 
     /** For each partition. By default the seed picks 1 to 5. */
-    public Simulation replicas(int count) {
+    public Simulation withReplicas(int count) {
         return new Simulation(
                 service, workloads, partitions, inRange(count, 15, "replicas in a partition"), commands, settings);
     }
 
     /** How many the users send in each run. Default: 80, since many short runs find more than a few long ones. */
-    public Simulation commands(int count) {
+    public Simulation withCommands(int count) {
         return new Simulation(service, workloads, partitions, replicas, inRange(count, 100_000, "commands"), settings);
     }
 
     /**
-     * Fixes settings that the seed would pick, as in {@code configure(c -> c.workers(4))}. The engine only says
-     * whether replicas have disks and reads skip the log; the nodes play no part. */
-    public Simulation configure(Consumer<ClusterConfig.Builder> change) {
+     * Fixes settings that the seed would pick, as in {@code withSettings(c -> c.workers(4))}. The engine only says
+     * whether replicas have disks and reads skip the log; the nodes play no part.
+     */
+    public Simulation withSettings(Consumer<ClusterConfig.Builder> change) {
         return new Simulation(service, workloads, partitions, replicas, commands, settings.andThen(change));
     }
 

@@ -154,7 +154,7 @@ class MistakesTest {
     }
 
     private static void assertFails(int replicas, Supplier<StateMachine> service, String... words) {
-        Simulation simulation = Simulation.of(service, LOAD).replicas(replicas);
+        Simulation simulation = Simulation.of(service, LOAD).withReplicas(replicas);
 
         assertThatThrownBy(() -> LongStream.rangeClosed(1, 10).forEach(simulation::run))
                 .isInstanceOf(SimulationFailure.class)

@@ -24,9 +24,9 @@ final class Mutant {
         @Override
         public String apply(Integer partitions, String scheduler) {
             Simulation simulation = Simulation.of(Medley::new, MedleyWorkload::new)
-                    .partitions(partitions)
-                    .replicas(2)
-                    .configure(config -> Optional.ofNullable(scheduler)
+                    .withPartitions(partitions)
+                    .withReplicas(2)
+                    .withSettings(config -> Optional.ofNullable(scheduler)
                             .map(SchedulerKind::valueOf)
                             .ifPresent(config::scheduler));
             try {

@@ -42,9 +42,9 @@ class SimulationTest {
     })
     void rareTurnsOfDynamicPlacementPass(String turn, long seed, int partitions, int replicas) {
         Simulation sized =
-                partitions == 0 ? MEDLEY : MEDLEY.partitions(partitions).replicas(replicas);
+                partitions == 0 ? MEDLEY : MEDLEY.withPartitions(partitions).withReplicas(replicas);
 
-        assertThat(sized.configure(c -> c.placement(PlacementKind.DYNAMIC))
+        assertThat(sized.withSettings(c -> c.placement(PlacementKind.DYNAMIC))
                         .run(seed)
                         .steps())
                 .as(turn)
@@ -72,13 +72,13 @@ class SimulationTest {
         assertThat(drawn.stream().map(ClusterConfig::initialPartitions).distinct())
                 .hasSize(8);
         assertThat(drawn.stream()
-                        .filter(config -> config.partitions() > 1)
+                        .filter(config -> config.partitionBound() > 1)
                         .map(config ->
                                 List.of(config.scheduler(), config.ordering().roundsAhead() > 0, config.settling()))
                         .distinct())
                 .hasSize(SchedulerKind.values().length * 2 * Settling.values().length);
         assertThat(drawn.stream()
-                        .filter(config -> config.partitions() > 1)
+                        .filter(config -> config.partitionBound() > 1)
                         .map(config -> List.of(
                                 config.placement(),
                                 config.execution(),
@@ -90,15 +90,15 @@ class SimulationTest {
 
     @Test
     void settingsThatAreGivenHoldForEverySeed() {
-        Simulation fixed = MEDLEY.partitions(3)
-                .replicas(2)
-                .commands(10)
-                .configure(c -> c.scheduler(SchedulerKind.HYBRID))
-                .configure(c -> c.workers(7).engine("raft"));
+        Simulation fixed = MEDLEY.withPartitions(3)
+                .withReplicas(2)
+                .withCommands(10)
+                .withSettings(c -> c.scheduler(SchedulerKind.HYBRID))
+                .withSettings(c -> c.workers(7).engine("raft"));
 
         assertThat(LongStream.range(0, 5).mapToObj(fixed::run))
                 .allMatch(report -> report.setting().startsWith("3 x 2 replicas on raft, hybrid with 7 workers")
                         && report.results() <= 10);
-        assertThatThrownBy(() -> MEDLEY.partitions(0)).hasMessageContaining("1 to 128 partitions");
+        assertThatThrownBy(() -> MEDLEY.withPartitions(0)).hasMessageContaining("1 to 128 partitions");
     }
 }

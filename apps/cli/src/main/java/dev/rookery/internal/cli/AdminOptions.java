@@ -35,7 +35,7 @@ final class AdminOptions {
 
     <T> T ask(Function<Admin, T> call) {
         try {
-            return Input.checked(() -> call.apply(Admin.of(config()).timeout(timeout)));
+            return Input.checked(() -> call.apply(Admin.of(config()).withTimeout(timeout)));
         } catch (IllegalStateException | UncheckedIOException e) {
             throw Failure.of(e);
         }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.App;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.testkit.Workload;
 import java.io.File;

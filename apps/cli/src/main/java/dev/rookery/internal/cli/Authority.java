@@ -2,7 +2,6 @@ package dev.rookery.internal.cli;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.netty.Pem;

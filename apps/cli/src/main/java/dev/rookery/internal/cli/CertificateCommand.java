@@ -1,7 +1,6 @@
 package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.config.NodeName;

@@ -3,7 +3,6 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;

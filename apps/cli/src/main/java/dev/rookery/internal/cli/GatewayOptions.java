@@ -2,7 +2,6 @@ package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
-import dev.rookery.cli.BadCall;
 import dev.rookery.volery.Gateway;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

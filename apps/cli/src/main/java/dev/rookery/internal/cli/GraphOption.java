@@ -3,7 +3,6 @@ package dev.rookery.internal.cli;
 import dev.rookery.apps.App;
 import dev.rookery.apps.chirper.ChirperWorkload;
 import dev.rookery.apps.chirper.SocialGraph;
-import dev.rookery.cli.BadCall;
 import dev.rookery.testkit.Workload;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -9,7 +9,6 @@ import dev.rookery.Ordering;
 import dev.rookery.PlacementKind;
 import dev.rookery.Repartitioning;
 import dev.rookery.apps.App;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.Names;

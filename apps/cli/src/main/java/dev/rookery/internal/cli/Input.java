@@ -1,7 +1,6 @@
 package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.cli.BadCall;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;

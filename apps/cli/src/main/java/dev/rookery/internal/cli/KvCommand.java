@@ -8,7 +8,6 @@ import dev.rookery.ListKeys;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.App;
 import dev.rookery.apps.kv.KeyValueStore;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.wire.Text;
 import java.io.InputStream;
 import java.io.PrintWriter;

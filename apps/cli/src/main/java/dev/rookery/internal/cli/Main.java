@@ -2,8 +2,6 @@ package dev.rookery.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.cli.BadCall;
-import dev.rookery.cli.Subcommand;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.config.Units;
 import dev.rookery.internal.wire.Text;

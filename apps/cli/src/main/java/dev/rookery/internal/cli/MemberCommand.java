@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.host.Engines;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.Names;
 import dev.rookery.internal.graph.Goal;
 import dev.rookery.internal.graph.Partition;

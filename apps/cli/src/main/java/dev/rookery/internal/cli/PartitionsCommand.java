@@ -3,7 +3,6 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.wire.Limits;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.rookery.Command;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.wire.Text;
 import java.io.IOException;
 import java.io.InputStream;

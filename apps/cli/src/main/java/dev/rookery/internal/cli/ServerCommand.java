@@ -4,7 +4,6 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
-import dev.rookery.cli.BadCall;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.host.Exposure;
 import dev.rookery.internal.replica.DivergedException;

@@ -120,14 +120,14 @@ final class SimulateCommand implements Callable<Integer> {
         Simulation simulation = app.equalsIgnoreCase(MEDLEY) && workloadOption.className == null
                 ? Simulation.of(Medley::new, MedleyWorkload::new)
                 : Simulation.of(apps.service(app), apps.workloads(app, workloadOption.className));
-        simulation = simulation.configure(options::applyTo);
-        simulation = isGiven("--partitions") ? simulation.partitions(options.partitions) : simulation;
-        simulation = isGiven("--replicas") ? simulation.replicas(options.replicas()) : simulation;
+        simulation = simulation.withSettings(options::applyTo);
+        simulation = isGiven("--partitions") ? simulation.withPartitions(options.partitions) : simulation;
+        simulation = isGiven("--replicas") ? simulation.withReplicas(options.replicas()) : simulation;
         if (commands == null) {
             return simulation;
         }
         Input.inRange("--commands", commands, 1, 100_000);
-        return simulation.commands(commands);
+        return simulation.withCommands(commands);
     }
 
     private boolean isGiven(String option) {

@@ -58,7 +58,7 @@ final class StatusCommand implements Callable<Integer> {
             watch(config, out);
             return 0;
         }
-        ClusterStatus status = Input.checked(() -> ClusterStatus.of(config));
+        ClusterStatus status = Input.checked(() -> ClusterStatus.fetchWithDigests(config));
         print(status, out);
         if (!status.canServe()) {
             throw new Failure(whyNot(status));
@@ -69,7 +69,7 @@ final class StatusCommand implements Callable<Integer> {
     /** A digest reads the whole state, which is too much to do each second. */
     private void watch(ClusterConfig config, PrintWriter out) throws InterruptedException {
         while (!out.checkError()) {
-            ClusterStatus status = new ClusterStatus(Input.checked(() -> StatusProbe.ask(config, false)));
+            ClusterStatus status = Input.checked(() -> ClusterStatus.fetch(config));
             if (!json && CommandLine.Help.Ansi.AUTO.enabled()) {
                 out.print(CLEAR_SCREEN);
             }
@@ -127,7 +127,7 @@ final class StatusCommand implements Callable<Integer> {
 
     /** Speaks of the first partition that cannot serve. */
     private static String whyNot(ClusterStatus status) {
-        int partition = status.members().stream()
+        int partition = status.partitions().stream()
                 .filter(member -> !status.canServe(member))
                 .findFirst()
                 .orElseThrow();

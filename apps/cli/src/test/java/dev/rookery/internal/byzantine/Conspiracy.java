@@ -92,7 +92,7 @@ final class Conspiracy implements AutoCloseable {
     void awaitAgreement() {
         await(
                 "the honest replicas to agree",
-                () -> new ClusterStatus(ClusterStatus.of(config).nodes().stream()
+                () -> new ClusterStatus(ClusterStatus.fetchWithDigests(config).nodes().stream()
                                 .filter(node -> honest.containsKey(node.name()))
                                 .toList())
                         .replicasAgree());

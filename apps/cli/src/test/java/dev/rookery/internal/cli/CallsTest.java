@@ -133,7 +133,7 @@ class CallsTest {
                         .workers(3)
                         .nodes(config.nodes())
                         .build());
-        assertThat(config.partitions()).isEqualTo(10);
+        assertThat(config.partitionBound()).isEqualTo(10);
         assertThat(config.nodes())
                 .hasSize(50)
                 .allMatch(

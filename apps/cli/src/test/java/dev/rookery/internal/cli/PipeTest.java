@@ -10,7 +10,6 @@ import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.kv.KeyValueStore;
-import dev.rookery.cli.BadCall;
 import java.io.BufferedWriter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

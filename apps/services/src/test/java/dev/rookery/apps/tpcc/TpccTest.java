@@ -236,7 +236,7 @@ class TpccTest {
     @TestFactory
     Stream<DynamicTest> scatteredDistrictsStayConsistentThroughFaults() {
         return Simulation.of(() -> new Tpcc(Layout.SCATTERED), new TpccWorkload(new Scale(2, 2, 3, 20), 8))
-                .partitions(3)
+                .withPartitions(3)
                 .tests(2);
     }
 

@@ -413,7 +413,7 @@ public final class Sentinel implements Warden, Agreement.Host {
 
     /** Replicas must make the same bytes, so they run one version of the service. */
     private String terms() {
-        List<Integer> sizes = IntStream.range(0, config.partitions())
+        List<Integer> sizes = IntStream.range(0, config.partitionBound())
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
         return Handshake.terms(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "

@@ -22,7 +22,7 @@ final class Scout {
 
     void askAround(int silent) {
         List<Node> others = IntStream.concat(
-                        book.layout().stream(), IntStream.range(0, book.config().partitions()))
+                        book.layout().stream(), IntStream.range(0, book.config().partitionBound()))
                 .distinct()
                 .filter(partition -> partition != silent)
                 .boxed()

@@ -1,5 +1,6 @@
 package dev.rookery.internal.codec;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JavaType;
@@ -70,7 +71,7 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
             if (sent instanceof Audit<?, R> audit) {
                 List<@Nullable Object> values = new ArrayList<>();
                 outcome.parts().forEach(part -> values.add(valueOf(part.outcome())));
-                return ((Audit<Object, R>) audit).combine(values);
+                return combine((Audit<Object, R>) audit, values);
             }
             if (sent instanceof Independent<?, R> independent) {
                 return combine((Independent<Object, R>) independent, stepValues(outcome));
@@ -91,6 +92,18 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
                     new OutcomeUnknownException("The steps of " + name() + " took effect, but combine failed: " + e);
             ran.initCause(e);
             throw ran;
+        }
+    }
+
+    @SuppressWarnings("NullAway") // A fold's result may be null.
+    private static <R extends @Nullable Object> R combine(Audit<Object, R> sent, List<@Nullable Object> values) {
+        try {
+            return sent.combine(values);
+        } catch (RuntimeException e) {
+            CommandFailedException failed =
+                    new CommandFailedException(e.getClass().getName(), requireNonNullElse(e.getMessage(), ""));
+            failed.initCause(e);
+            throw failed;
         }
     }
 

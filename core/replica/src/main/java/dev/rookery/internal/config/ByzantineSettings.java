@@ -25,7 +25,7 @@ public final class ByzantineSettings {
                 config.execution() == Execution.EXCHANGE,
                 "the execution exchange, since it does not protect borrowing");
         require(config.tls().isPresent(), "TLS, whose certificates say who has signed what; set tls");
-        for (int partition = 0; partition < config.partitions(); partition++) {
+        for (int partition = 0; partition < config.partitionBound(); partition++) {
             List<Node> nodes = config.nodes(partition);
             require(
                     nodes.size() >= 4 && nodes.size() % 3 == 1,

@@ -2,7 +2,7 @@ package dev.rookery.internal.host;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.OutcomeUnknownException;
+import dev.rookery.SubscriptionLostException;
 import dev.rookery.Subscription;
 import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.Instances;
@@ -112,7 +112,7 @@ final class EventFeed<E> implements Subscription, Subscriber {
         shared.callbacks.add(new Callbacks.Item() {
             @Override
             public void run() {
-                fail(new OutcomeUnknownException(why));
+                fail(new SubscriptionLostException(why));
             }
 
             @Override

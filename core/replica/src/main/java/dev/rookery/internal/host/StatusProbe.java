@@ -86,7 +86,7 @@ public final class StatusProbe implements Link.Listener {
     @Override
     public void broken(String cause) {
         if (latest == null) {
-            answer.complete(new NodeStatus(
+            answer.complete(new ProbedStatus(
                     node.name(),
                     node.partition(),
                     false,
@@ -106,7 +106,7 @@ public final class StatusProbe implements Link.Listener {
 
     private void complete(Upkeep.Status status) {
         String digest = status.digest().isEmpty() ? null : Text.line(status.digest());
-        answer.complete(new NodeStatus(
+        answer.complete(new ProbedStatus(
                 node.name(),
                 node.partition(),
                 true,

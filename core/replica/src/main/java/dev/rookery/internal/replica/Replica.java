@@ -89,7 +89,7 @@ public final class Replica {
         this.initial = Placement.initial(own.oracle(), config);
         if (isOracle) {
             this.crossings = site -> partitioning().startOracle(site, machine);
-        } else if (config.partitions() > 1 || initial.isDynamic()) {
+        } else if (config.partitionBound() > 1 || initial.isDynamic()) {
             this.crossings = partitioning()::start;
         } else {
             this.crossings =

@@ -46,7 +46,7 @@ final class Helm {
         this.operator = operator;
         this.staying = new ArrayList<>(
                 IntStream.range(0, config.initialPartitions()).boxed().toList());
-        this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitions())
+        this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitionBound())
                 .boxed()
                 .toList());
         this.turnsPerCommand = scenario.isDynamic() ? world.agenda().oneOf(List.of(0.05, 0.2, 0.5)) : 0;

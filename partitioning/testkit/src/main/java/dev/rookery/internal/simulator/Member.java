@@ -197,7 +197,7 @@ final class Member implements Environment {
         int bound = 2
                 * (capacity()
                         + world.network().mostCommandsInAFrame()
-                        + site().config().partitions());
+                        + site().config().partitionBound());
         if (unfinished > bound) {
             throw new Violation(
                     node.name() + " holds " + unfinished + " unfinished commands, over the bound of " + bound + ".");

@@ -145,8 +145,8 @@ public record Scenario(
         return config.placement() == PlacementKind.STATIC
                 ? config.toBuilder().nodes(plain.nodes()).build()
                 : config.toBuilder()
-                        .initialPartitions(plain.partitions())
-                        .nodes(nodes(Node.ORACLE, plain.partitions() + dice.random.nextInt(3), replicas))
+                        .initialPartitions(plain.partitionBound())
+                        .nodes(nodes(Node.ORACLE, plain.partitionBound() + dice.random.nextInt(3), replicas))
                         .build();
     }
 

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One simulation: it sets the service up, plays its users under faults, lets all come to rest, and checks what happened. */
 public final class Trial {
+    private record Report(String setting, int results, int crossPartition, int faults, int restores, long steps, int resizes, Duration duration, long trace) implements Simulation.Report {}
+
     private static final long PATIENCE_SECONDS = 30;
     private static final long LOOK_MICROS = 2000;
     private static final int MAX_SUBSCRIPTIONS = 3;
@@ -50,7 +52,7 @@ public final class Trial {
         this.workload = workload;
         this.groups = IntStream.range(
                         scenario.isDynamic() ? Node.ORACLE : 0,
-                        scenario.config().partitions())
+                        scenario.config().partitionBound())
                 .mapToObj(partition -> new Group(made, partition))
                 .toList();
         this.operator = plain.get();
@@ -90,7 +92,7 @@ public final class Trial {
                 .map(Member::site)
                 .toList();
         replay.check(sites);
-        return new Simulation.Report(
+        return new Report(
                 scenario.toString(),
                 results,
                 replay.shared(),

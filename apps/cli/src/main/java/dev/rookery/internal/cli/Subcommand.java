@@ -1,4 +1,4 @@
-package dev.rookery.cli;
+package dev.rookery.internal.cli;
 
 import java.util.concurrent.Callable;
 

@@ -1,4 +1,4 @@
-package dev.rookery.cli;
+package dev.rookery.internal.cli;
 
 /** A wrong call or bad input. The command prints the message, without a stack trace, and exits with status 2. */
 public final class BadCall extends RuntimeException {
