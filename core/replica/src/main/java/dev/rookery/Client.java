@@ -1,6 +1,7 @@
 package dev.rookery;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.host.BulkLoad;
 import dev.rookery.internal.host.ClientHost;
 import dev.rookery.internal.wire.Limits;

@@ -1,6 +1,7 @@
 package dev.rookery;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.host.Engines;

@@ -23,10 +23,12 @@ public interface NodeStatus {
     long position();
 
     /** Of its objects and sessions at that position; null if none was asked for, or earlier commands did not finish in time. */
-    @Nullable String digest();
+    @Nullable
+    String digest();
 
     /** Why it did not answer, or that it differs from its peers; otherwise null. */
-    @Nullable String problem();
+    @Nullable
+    String problem();
 
     /** How many steps the placement has taken, as far as it has read. */
     long epoch();

@@ -1,8 +1,8 @@
 package dev.rookery;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** When the location oracle plans, what it aims at, and how fast it moves keys. Only the oracle's nodes read it. Immutable. */
 public final class Repartitioning {
@@ -13,7 +13,13 @@ public final class Repartitioning {
     private final Duration halfLife;
     private final long moveBytesPerSecond;
 
-    private Repartitioning(double imbalance, double minGain, long planAfter, Duration planEvery, Duration halfLife, long moveBytesPerSecond) {
+    private Repartitioning(
+            double imbalance,
+            double minGain,
+            long planAfter,
+            Duration planEvery,
+            Duration halfLife,
+            long moveBytesPerSecond) {
         require(imbalance >= 0 && imbalance <= 10, "The imbalance must be between 0 and 1000%.");
         require(minGain >= 0 && minGain <= 1, "A plan's least gain must be between 0 and 100%.");
         require(planAfter >= 1 && planAfter <= 1L << 50, "The oracle can plan after 1 to 2^50 commands.");

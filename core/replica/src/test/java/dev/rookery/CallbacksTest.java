@@ -37,10 +37,18 @@ class CallbacksTest {
         }
     }
 
+    record Unsummable() implements Audit<Long, Long> {
+        @Override
+        public Long combine(List<Long> parts) {
+            throw new IllegalArgumentException("on purpose");
+        }
+    }
+
     static final class Pokes extends Counters {
         Pokes() {
             emits(Poked.class);
             onVoid(Poke.class, poke -> emit(poke.key(), new Poked()));
+            onEachPartition(Unsummable.class, (audit, keys) -> 0L);
             onEachKey(Uncombinable.class, (command, key) -> ++write(Counter.class, key).value);
         }
     }
@@ -133,6 +141,15 @@ class CallbacksTest {
                     .isInstanceOfSatisfying(
                             RookeryException.class,
                             failure -> assertThat(failure.mayHaveRun()).isTrue())
+                    .hasRootCauseMessage("on purpose");
+        }
+    }
+
+    @Test
+    void anAuditWhoseCombineThrowsFailsLikeAHandler() {
+        try (Client client = cluster.client()) {
+            assertThatThrownBy(() -> client.call(new Unsummable()))
+                    .isInstanceOf(CommandFailedException.class)
                     .hasRootCauseMessage("on purpose");
         }
     }

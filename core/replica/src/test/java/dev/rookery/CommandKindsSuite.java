@@ -173,9 +173,11 @@ public abstract class CommandKindsSuite extends JournalsSuite {
         Stream<Append> endless =
                 Stream.iterate(0, i -> i + 1).map(i -> Append.to(i % 3 + "bulk" + i + (i == 50 ? "!" : ""), 0));
 
-        assertThatThrownBy(() -> client.load(endless, done -> {}))
-                .isInstanceOfSatisfying(
-                        LoadFailedException.class, e -> assertThat(e.index()).isEqualTo(50))
+        assertThatThrownBy(() -> client.load(endless))
+                .isInstanceOfSatisfying(LoadFailedException.class, e -> {
+                    assertThat(e.index()).isEqualTo(50);
+                    assertThat(e.mayHaveRun()).isTrue();
+                })
                 .hasCauseInstanceOf(CommandFailedException.class);
         assertThat(client.call(new SizeOfEach(
                         IntStream.range(0, 50).mapToObj(i -> i % 3 + "bulk" + i).toList(), List.of())))

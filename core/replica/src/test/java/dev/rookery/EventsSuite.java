@@ -122,7 +122,9 @@ public abstract class EventsSuite extends JournalsSuite {
             emitMoreThanIsKept("0missed");
             cluster.heal();
 
-            assertThat(failureOf(subscription.ended())).hasMessageContaining("away for longer");
+            assertThat(failureOf(subscription.ended()))
+                    .isInstanceOf(SubscriptionLostException.class)
+                    .hasMessageContaining("away for longer");
             assertThat(away.call(new Lines("0missed"))).isNotEmpty();
         }
     }
@@ -171,7 +173,9 @@ public abstract class EventsSuite extends JournalsSuite {
 
         client.close();
 
-        assertThat(failureOf(subscription.ended())).hasMessageContaining("closed");
+        assertThat(failureOf(subscription.ended()))
+                .isInstanceOf(SubscriptionLostException.class)
+                .hasMessageContaining("closed");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.rookery.volery;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.internal.volery.gateway.Hub;

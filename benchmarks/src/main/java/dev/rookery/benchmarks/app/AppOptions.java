@@ -8,8 +8,8 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.internal.cli.BadCall;
 import dev.rookery.internal.cli.Apps;
+import dev.rookery.internal.cli.BadCall;
 import dev.rookery.internal.cli.ClusterOptions;
 import dev.rookery.internal.cli.Input;
 import dev.rookery.internal.cli.WorkloadOption;
@@ -106,7 +106,8 @@ public final class AppOptions {
         if (app != null && !app.equalsIgnoreCase(name)) {
             throw new BadCall("The cluster of " + settings + " runs " + name + ", not " + app + "; leave out --app.");
         }
-        return AppSuite.onRunningCluster(trial(name, apps.service(name).get().oracle(), config.partitionBound()), config);
+        return AppSuite.onRunningCluster(
+                trial(name, apps.service(name).get().oracle(), config.partitionBound()), config);
     }
 
     private AppSuite.Trial trial(String name, PartitioningOracle oracle, int partitions) {

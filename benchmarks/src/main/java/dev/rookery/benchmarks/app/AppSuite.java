@@ -14,7 +14,6 @@ import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.cluster.Driver;
 import dev.rookery.benchmarks.load.Latency;
 import dev.rookery.benchmarks.load.WorkloadLoad;
-import dev.rookery.internal.host.StatusProbe;
 import dev.rookery.testkit.Workload;
 import java.time.Duration;
 import java.util.ArrayList;

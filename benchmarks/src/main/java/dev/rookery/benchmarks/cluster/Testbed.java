@@ -118,7 +118,9 @@ public final class Testbed implements AutoCloseable {
     /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */
     public void requireEqualDigests() throws InterruptedException {
         for (Cluster cluster : clusters) {
-            await("the replicas to reach one position", () -> ServerCluster.agree(ClusterStatus.fetchWithDigests(cluster.config)));
+            await(
+                    "the replicas to reach one position",
+                    () -> ServerCluster.agree(ClusterStatus.fetchWithDigests(cluster.config)));
         }
     }
 

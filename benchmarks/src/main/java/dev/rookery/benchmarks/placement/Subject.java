@@ -10,7 +10,6 @@ import dev.rookery.benchmarks.Plot;
 import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.cluster.Driver;
 import dev.rookery.benchmarks.load.WorkloadLoad;
-import dev.rookery.internal.host.StatusProbe;
 import dev.rookery.testkit.Workload;
 import java.time.Duration;
 import java.util.ArrayList;

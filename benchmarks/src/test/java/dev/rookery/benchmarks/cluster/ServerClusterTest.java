@@ -1,12 +1,12 @@
 package dev.rookery.benchmarks.cluster;
 
-import dev.rookery.internal.host.ProbedStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
 import dev.rookery.Rates;
+import dev.rookery.internal.host.ProbedStatus;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

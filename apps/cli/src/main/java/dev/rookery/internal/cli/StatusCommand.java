@@ -3,7 +3,6 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
-import dev.rookery.internal.host.StatusProbe;
 import dev.rookery.internal.wire.Text;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.rookery.internal.codec;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.Audit;

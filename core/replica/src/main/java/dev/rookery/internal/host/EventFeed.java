@@ -2,8 +2,8 @@ package dev.rookery.internal.host;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.SubscriptionLostException;
 import dev.rookery.Subscription;
+import dev.rookery.SubscriptionLostException;
 import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.Instances;
 import dev.rookery.internal.codec.TypeCodec;

@@ -21,7 +21,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One simulation: it sets the service up, plays its users under faults, lets all come to rest, and checks what happened. */
 public final class Trial {
-    private record Report(String setting, int results, int crossPartition, int faults, int restores, long steps, int resizes, Duration duration, long trace) implements Simulation.Report {}
+    private record Report(
+            String setting,
+            int results,
+            int crossPartition,
+            int faults,
+            int restores,
+            long steps,
+            int resizes,
+            Duration duration,
+            long trace)
+            implements Simulation.Report {}
 
     private static final long PATIENCE_SECONDS = 30;
     private static final long LOOK_MICROS = 2000;
