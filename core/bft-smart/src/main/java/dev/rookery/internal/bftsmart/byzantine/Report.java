@@ -67,12 +67,12 @@ record Report(
             }
             votes.add(vote);
         }
-        return new Report(
-                body[0],
-                note.regency(),
-                note.position(),
-                body[1] == 0 ? null : votes.get(0),
-                votes.subList(body[1], votes.size()));
+        List<Vote> written = votes.subList(body[1], votes.size());
+        // The library counts WRITEs, not replicas, so one report could pass for f + 1 witnesses.
+        if (written.stream().map(Vote::entry).distinct().count() < written.size()) {
+            throw new BadMessageException("a report of two WRITEs of one entry");
+        }
+        return new Report(body[0], note.regency(), note.position(), body[1] == 0 ? null : votes.get(0), written);
     }
 
     private byte[] fields() {
