@@ -73,6 +73,13 @@ final class Group {
                 .map(Map.Entry::getValue);
     }
 
+    /** Not those of silent peers, which may have restarted: a regency must not rest on wishes that are forgotten. */
+    Stream<Integer> wishes() {
+        return statuses.entrySet().stream()
+                .filter(peer -> sharesLog(peer.getKey()) && isUp(peer.getKey()))
+                .map(peer -> peer.getValue().wish());
+    }
+
     /** Whether it holds of so many peers that one of them is honest. */
     boolean isWitnessed(Predicate<Status> claim) {
         return peers().filter(claim).count() > faults;
@@ -103,6 +110,10 @@ final class Group {
         return !member && last - 2 >= forgottenPosition;
     }
 
+    private boolean isUp(int peer) {
+        return silentTicks[peer] < Agreement.TICKS_PER_TIMEOUT;
+    }
+
     private long boundOfQuorum(ToLongFunction<Status> value) {
         return peers().filter(Status::member)
                 .mapToLong(value)
@@ -117,10 +128,7 @@ final class Group {
                 .map(Status::founders)
                 .filter(log -> !log.isEmpty())
                 .toList();
-        boolean allAreUp = statuses.keySet().stream()
-                        .filter(peer -> silentTicks[peer] < Agreement.TICKS_PER_TIMEOUT)
-                        .count()
-                == size - 1;
+        boolean allAreUp = statuses.keySet().stream().filter(this::isUp).count() == size - 1;
         if (self == 0 && allAreUp && logs.isEmpty()) {
             join(Stream.concat(
                             Stream.of(incarnation), statuses.values().stream().map(Status::incarnation))

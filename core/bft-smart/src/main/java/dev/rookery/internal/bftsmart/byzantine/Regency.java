@@ -73,9 +73,8 @@ final class Regency {
 
     /** Says whether it has entered another regency. */
     boolean update() {
-        wish = Math.max(wish, highest(group.faults + 1, group.peers().map(Status::wish)));
-        int next = highest(
-                group.quorum(), Stream.concat(Stream.of(wish), group.peers().map(Status::wish)));
+        wish = Math.max(wish, highest(group.faults + 1, group.wishes()));
+        int next = highest(group.quorum(), Stream.concat(Stream.of(wish), group.wishes()));
         if (next <= number) {
             return false;
         }
