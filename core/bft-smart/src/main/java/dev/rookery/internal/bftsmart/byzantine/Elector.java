@@ -32,7 +32,8 @@ public final class Elector implements Agreement {
     private final Group group;
     private final Regency regency;
     private final Voting voting;
-    private final Backlog log = new Backlog(LOG_BYTES);
+    private final Frontier frontier;
+    private final Backlog log;
 
     /** What each peer has said of later positions. A liar fills only its own. */
     private final List<Backlog> early;
@@ -46,12 +47,18 @@ public final class Elector implements Agreement {
     private @Nullable Status announced;
 
     public Elector(int self, int size, long incarnation, Host host) {
+        this(self, size, incarnation, host, LOG_BYTES);
+    }
+
+    Elector(int self, int size, long incarnation, Host host, long logBytes) {
         if (size < 4 || size % 3 != 1) {
             throw new IllegalArgumentException("A group needs 3f + 1 replicas, not " + size);
         }
         this.host = host;
+        log = new Backlog(logBytes);
         group = new Group(self, size, incarnation);
         regency = new Regency(group);
+        frontier = new Frontier(group);
         fetchTicks = new int[size];
         voting = new Voting(self, size, this::vote);
         early = Stream.generate(() -> new Backlog(EARLY_BYTES)).limit(size).toList();
@@ -93,6 +100,9 @@ public final class Elector implements Agreement {
     @Override
     public void received(int peer, byte[] message) throws BadMessageException {
         Note note = Note.read(message);
+        if (note.kind() == Kind.COMMIT && group.sharesLog(peer)) {
+            frontier.add(peer, note);
+        }
         if (note.kind() == Kind.STATUS) {
             group.heard(peer, Status.read(note, group.size));
             updateRole();
@@ -290,7 +300,9 @@ public final class Elector implements Agreement {
         }
         if (next.commitOf(group.self) == null) {
             next.commit(group.self, decided, entry);
-            broadcast(about(Kind.COMMIT, decided.bytes()));
+            Note commit = about(Kind.COMMIT, decided.bytes());
+            frontier.add(group.self, commit);
+            broadcast(commit);
         }
         if (next.committedBy(group.quorum()) == null || !host.hasRoom()) {
             return false;
@@ -333,6 +345,7 @@ public final class Elector implements Agreement {
         } else if (regency.leader() == peer) {
             sendReport();
         }
+        frontier.own().ifPresent(commit -> send(peer, commit));
         long position = from;
         for (long bytes = 0;
                 bytes < FETCH_BYTES

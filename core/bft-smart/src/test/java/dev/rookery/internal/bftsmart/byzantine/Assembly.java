@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * A group on one thread, where a seed picks every delay, loss, restart and lie. A liar is two honest twins under one name and
@@ -29,6 +29,10 @@ final class Assembly {
     @SuppressWarnings("ArrayRecordComponent") // The array is never compared.
     private record Letter(Seat from, Seat to, byte[] message) {}
 
+    interface Filter {
+        boolean drops(Seat from, Seat to, Kind kind);
+    }
+
     final int size;
     final List<Seat> seats = new ArrayList<>();
     final Map<Long, Hash> decisions = new HashMap<>();
@@ -36,16 +40,19 @@ final class Assembly {
     boolean lying;
     boolean liarsAreSilent;
     double loss;
+    Filter filter = (from, to, kind) -> false;
     int snapshots;
 
+    private final long logBytes;
     private final Random random;
     private final List<Letter> inFlight = new ArrayList<>();
     private final Set<List<Seat>> cutLinks = new HashSet<>();
     private final Set<Integer> liars = new HashSet<>();
     private long entries;
 
-    Assembly(long seed, int size) {
+    Assembly(long seed, int size, long logBytes) {
         this.size = size;
+        this.logBytes = logBytes;
         random = new Random(seed);
         while (liars.size() < (size - 1) / 3) {
             liars.add(random.nextInt(random.nextBoolean() ? 2 : size));
@@ -121,6 +128,21 @@ final class Assembly {
                 .bytes();
     }
 
+    /** The furthest at which f + 1 replicas stand that answer, since it takes so many to vouch for a snapshot. */
+    private long snapshotPosition() {
+        List<Seat> donors = liarsAreSilent ? honest() : seats;
+        return donors.stream()
+                .mapToLong(seat -> seat.position)
+                .filter(position -> donors.stream()
+                                .filter(seat -> seat.position == position)
+                                .map(seat -> seat.replica)
+                                .distinct()
+                                .count()
+                        > liars.size())
+                .max()
+                .orElse(0);
+    }
+
     private static boolean isStatus(Letter letter) {
         return letter.message().length > 1 && letter.message()[1] == 0;
     }
@@ -168,15 +190,12 @@ final class Assembly {
         }
     }
 
-    /** One that hides all votes or makes one up, in its own name or in another's. */
+    /** One that hides all votes or makes some up, in its own name or in another's. */
     private byte[] falseReport(Seat liar, Report real, byte[] forged) {
-        Report.Vote vote = random.nextBoolean() ? null : new Report.Vote(real.regency(), Hash.of(forged));
-        return new Report(
-                        real.replica(),
-                        real.regency(),
-                        real.position(),
-                        vote,
-                        Stream.ofNullable(vote).toList())
+        List<Report.Vote> votes = IntStream.rangeClosed(real.regency() - random.nextInt(4) + 1, real.regency())
+                .mapToObj(epoch -> new Report.Vote(epoch, Hash.of(forged)))
+                .toList();
+        return new Report(real.replica(), real.regency(), real.position(), votes.isEmpty() ? null : votes.get(0), votes)
                 .signed(liar, liar.elector.logId())
                 .bytes();
     }
@@ -190,7 +209,7 @@ final class Assembly {
 
         Seat(int replica, long incarnation) {
             this.replica = replica;
-            this.elector = new Elector(replica, size, incarnation, this);
+            this.elector = new Elector(replica, size, incarnation, this, logBytes);
         }
 
         void tick() {
@@ -199,8 +218,7 @@ final class Assembly {
             if (lying && random.nextInt(liars.contains(replica) ? 4 : 16) == 0) {
                 elector.suspect();
             }
-            long donors =
-                    honest().stream().mapToLong(seat -> seat.position).max().orElseThrow();
+            long donors = snapshotPosition();
             if (elector.needsSnapshot() && donors > position) {
                 snapshots++;
                 position = donors;
@@ -225,6 +243,7 @@ final class Assembly {
             for (Seat to : seats) {
                 if (to.replica == peer
                         && !cutLinks.contains(List.of(this, to))
+                        && !filter.drops(this, to, Kind.values()[message[1]])
                         && random.nextDouble() >= loss
                         && !(liar && liarsAreSilent)) {
                     inFlight.add(new Letter(this, to, liar && lying ? falsified(this, message) : message));

@@ -2,17 +2,24 @@ package dev.rookery.internal.bftsmart.byzantine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.internal.bftsmart.byzantine.Assembly.Seat;
+import dev.rookery.internal.bftsmart.byzantine.Note.Kind;
 import dev.rookery.internal.engine.EngineHost;
 import java.util.Collections;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SuppressWarnings("ReferenceEquality") // Seats are told apart by identity.
 class ElectorTest {
+    /** Room for three decisions. */
+    private static final long SHORT_LOG_BYTES = 400;
+
     /** {@code -Dseed=N} sets the first, and {@code -Dseeds=N} how many. */
     static Stream<Arguments> runs() {
         long first = Long.getLong("seed", 1);
@@ -23,7 +30,7 @@ class ElectorTest {
     @ParameterizedTest(name = "seed {0}, {1} replicas")
     @MethodSource("runs")
     void honestReplicasAgreeOnValidEntriesWhateverLiarsDoAndGoOnWithoutThem(long seed, int size) {
-        Assembly group = new Assembly(seed, size);
+        Assembly group = new Assembly(seed, size, seed % 3 == 0 ? SHORT_LOG_BYTES : Long.MAX_VALUE);
         Random random = new Random(~seed);
         group.rewire(0);
         group.run(3);
@@ -53,10 +60,34 @@ class ElectorTest {
         }
     }
 
+    @Test
+    void aReplicaThatNeedsASnapshotBringsPeersThatStandOneApartTogether() {
+        Assembly group = new Assembly(1, 4, SHORT_LOG_BYTES);
+        group.rewire(0);
+        group.run(3);
+        Seat ahead = group.honest().get(0);
+        Seat second = group.honest().get(1);
+        Seat lagging = group.honest().get(2);
+        group.filter = (from, to, kind) -> from == lagging || to == lagging;
+        group.run(30);
+        group.filter = (from, to, kind) -> from == lagging
+                || to == lagging
+                || (to == second && from != ahead && (kind == Kind.COMMIT || kind == Kind.DECIDED));
+        group.run(10);
+        assertThat(ahead.position).isEqualTo(second.position + 1);
+
+        long stuck = ahead.position;
+        group.filter = (from, to, kind) -> false;
+        group.liarsAreSilent = true;
+        group.run(60);
+        assertThat(group.honest()).allMatch(seat -> seat.position > stuck);
+        assertThat(group.snapshots).isPositive();
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aReplicaThatRestartsTakesASnapshotAndVotesAgain(boolean aPeerWantsAnotherLeader) {
-        Assembly group = new Assembly(1, 4);
+        Assembly group = new Assembly(1, 4, Long.MAX_VALUE);
         group.rewire(0);
         group.run(40);
         int before = group.snapshots;

@@ -1,6 +1,7 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.rookery.internal.bftsmart.byzantine.Note.Kind;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What replica 3 of four votes for, when a script speaks for its peers. Replica 1 leads regency 1. */
+/** What replica 3 of four votes for, when a script speaks for its peers. Replica 1 leads regencies 1 and 5. */
 class FollowerTest {
     private static final long OWN = 13;
     private static final byte[] OLD = {1};
@@ -21,6 +22,7 @@ class FollowerTest {
     private static final Report.Vote FOR_OLD = new Report.Vote(1, Hash.of(OLD));
 
     private final List<Hash> written = new ArrayList<>();
+    private final List<Hash> committed = new ArrayList<>();
     private final Elector follower = new Elector(3, 4, OWN, new Signer(3));
 
     @Test
@@ -49,6 +51,18 @@ class FollowerTest {
     }
 
     @Test
+    void aReportThatNamesAnEntryTwiceIsNotTwoWitnesses() throws BadMessageException {
+        peersSay(OWN, 5, 0);
+        report(0, new Report(0, 5, 1, FOR_OLD, List.of(FOR_OLD)));
+        report(2, new Report(2, 5, 1, FOR_OLD, List.of(FOR_OLD)));
+        List<Report.Vote> madeUp = List.of(new Report.Vote(2, Hash.of(NEW)), new Report.Vote(3, Hash.of(NEW)));
+        Throwable refusal = catchThrowable(() -> report(1, new Report(1, 5, 1, madeUp.get(0), madeUp)));
+        propose(1, 5, NEW);
+        assertThat(written).isEmpty();
+        assertThat(refusal).isInstanceOf(BadMessageException.class);
+    }
+
+    @Test
     void aReportFromFurtherOnFreesNoLeader() throws BadMessageException {
         peersSay(OWN, 1, 0);
         report(0, new Report(0, 1, 2, null, List.of()));
@@ -72,9 +86,42 @@ class FollowerTest {
         assertThat(written).containsExactly(Hash.of(NEW));
     }
 
+    @Test
+    void farBehindItJoinsOnlyACommitThatTwoPeersShareAndStandsByIt() throws BadMessageException {
+        peersSay(OWN, 0, 5000);
+        Note commit = new Note(Kind.COMMIT, 5001, 0, Hash.of(OLD).bytes());
+        Note fetch = new Note(Kind.FETCH, 5001, 0, new byte[0]);
+        hear(1, commit);
+        hear(1, commit);
+        hear(0, new Note(Kind.COMMIT, 5001, 0, Hash.of(NEW).bytes()));
+        hear(0, fetch);
+        assertThat(committed).isEmpty();
+
+        hear(2, commit);
+        hear(1, new Note(Kind.COMMIT, 5002, 0, Hash.of(NEW).bytes()));
+        hear(0, fetch);
+        assertThat(committed).containsExactly(Hash.of(OLD));
+    }
+
+    @Test
+    void theWishOfAPeerThatMayHaveRestartedSinceOpensNoRegency() throws BadMessageException {
+        peersSay(OWN, 0, 0);
+        hear(0, new Status(0, true, 1, 1, 0, founders(OWN)).note());
+        for (int tick = 0; tick < Agreement.TICKS_PER_TIMEOUT; tick++) {
+            follower.tick();
+        }
+        hear(1, new Status(1, true, 1, 1, 0, founders(OWN)).note());
+        propose(1, 0, OLD);
+        assertThat(written).containsExactly(Hash.of(OLD));
+    }
+
+    private static List<Long> founders(long last) {
+        return List.of(0L, 1L, 2L, last);
+    }
+
     private void peersSay(long founder, int wish, long last) throws BadMessageException {
         for (int peer = 0; peer < 3; peer++) {
-            hear(peer, new Status(peer, true, wish, 1, last, List.of(0L, 1L, 2L, founder)).note());
+            hear(peer, new Status(peer, true, wish, 1, last, founders(founder)).note());
         }
     }
 
@@ -83,7 +130,7 @@ class FollowerTest {
     }
 
     private void propose(long position, int regency, byte[] entry) throws BadMessageException {
-        hear(regency, new Note(Kind.PROPOSE, position, regency, entry));
+        hear(regency % 4, new Note(Kind.PROPOSE, position, regency, entry));
     }
 
     private void hear(int peer, Note note) throws BadMessageException {
@@ -103,6 +150,8 @@ class FollowerTest {
             Note note = assertDoesNotThrow(() -> Note.read(message));
             if (peer == 0 && note.kind() == Kind.WRITE) {
                 written.add(Hash.from(note.body()));
+            } else if (peer == 0 && note.kind() == Kind.COMMIT) {
+                committed.add(Hash.from(note.body()));
             }
         }
 
