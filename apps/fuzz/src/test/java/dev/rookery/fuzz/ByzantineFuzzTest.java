@@ -12,6 +12,7 @@ import dev.rookery.internal.snapshot.SnapshotWriter;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Sha256;
 import dev.rookery.internal.wire.Wary;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Test;
 
 /** What a replica that lies can send in Byzantine mode. */
 class ByzantineFuzzTest extends Target {
@@ -41,10 +43,19 @@ class ByzantineFuzzTest extends Target {
                         ByzantineFuzzTest::attest,
                         attest -> {
                             assertThat(attest.objects()).isLessThanOrEqualTo(MAX_OBJECTS);
-                            assertThat(Frame.read(Parser.written(attest::write))).isEqualTo(attest);
+                            assertThat(Frame.read(Parser.written(attest::write)))
+                                    .isEqualTo(attest);
                         },
                         List.of(snapshot())),
                 NoteFormats.notes());
+    }
+
+    /** As objects, the parts would not fit in the heap. */
+    @Test
+    void aClientCountsAReplyOfMillionsOfPartsWithoutKeepingThem() throws Exception {
+        Outcome parts = new Outcome(Outcome.Kind.PARTS, Bytes.of(new byte[12 << 20]));
+        assertThat(EvidenceFormats.replies().take(Parser.written(out -> parts.write(out.number(1)))))
+                .isNull();
     }
 
     private static Stream<Bytes> frames() {

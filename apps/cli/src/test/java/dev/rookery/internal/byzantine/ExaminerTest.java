@@ -168,7 +168,7 @@ class ExaminerTest {
         Tally tally = new Tally(2);
         Encoder commands = new Encoder();
         Requests.add(commands, 1, 0, Turn.ANY, Bytes.EMPTY);
-        tally.sent(new Request.Submit(1, 0, new Requests(0, List.of(), List.of("a"), 1, commands.done())));
+        tally.sent(new Request.Submit(1, NOW, 0, new Requests(0, List.of(), List.of("a"), 1, commands.done())));
         assertThat(tally.count(0, 1, Outcome.refused("fake"))).isNull();
         assertThat(tally.count(0, 1, Outcome.refused("fake"))).isNull();
         assertThat(tally.count(1, 1, Outcome.refused("one"))).isNull();

@@ -29,7 +29,7 @@ public final class EvidenceFormats {
     private static final Bytes SOME = Bytes.of(new byte[] {4, 1});
     private static final Request.Open OPEN = new Request.Open(1, 2);
     private static final Request.Submit SUBMIT = new Request.Submit(
-            OPEN.session(CLIENT), 0, new Requests(0, List.of(0L), List.of("a", "b"), 2, Parser.written(out -> {
+            OPEN.session(CLIENT), 1, 0, new Requests(0, List.of(0L), List.of("a", "b"), 2, Parser.written(out -> {
                 Requests.add(out, 1, 0, Turn.FIRST, SOME);
                 Requests.add(out, 2, 1, Turn.NEXT, Bytes.EMPTY);
             })));
@@ -77,7 +77,8 @@ public final class EvidenceFormats {
                     Tally tally = new Tally(2);
                     tally.sent(SUBMIT);
                     for (Decoder in = new Decoder(input); in.hasMore(); ) {
-                        assertThat(tally.count(0, in.number(), Outcome.read(in))).isNull();
+                        assertThat(tally.count(0, in.number(), Outcome.read(in)))
+                                .isNull();
                     }
                     return tally;
                 },

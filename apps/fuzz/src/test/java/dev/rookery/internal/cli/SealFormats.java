@@ -36,7 +36,8 @@ public final class SealFormats {
                     return seal;
                 },
                 seal -> {
-                    assertThat(notary.isSigned(notary.self(), Bytes.EMPTY, seal)).isFalse();
+                    assertThat(notary.isSigned(notary.self(), Bytes.EMPTY, seal))
+                            .isFalse();
                     assertThat(notary.isSigned(new Peer(Peer.Role.ADMIN, "client"), CONTENT, seal))
                             .isFalse();
                 },

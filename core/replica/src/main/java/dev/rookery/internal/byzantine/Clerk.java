@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the log into one copy of the partition, and has each client that is connected here told of its session. */
 final class Clerk implements Item.Desk {
-    private static final int MAX_HELD_RECEIPTS = 1 << 18;
+    /** Beyond it, a cut may differ from the peers'. To drop a receipt would be worse, since none is sent to one replica alone. */
+    static final int MAX_HELD_RECEIPTS = 1 << 18;
 
     private record Claim(Peer client, long session) {}
 
@@ -90,19 +91,19 @@ final class Clerk implements Item.Desk {
     public void request(Peer client, Request request) {
         if (request instanceof Request.Open open) {
             open(new Claim(client, open.session(client)), open);
-        } else if (request instanceof Request.Submit submit && sessions.peek(submit.session(), client) != null) {
-            ward.submit(submit.session(), submit.requests());
         } else if (request instanceof Request.Submit submit) {
-            turnAway(new Claim(client, submit.session()), new Frame.Expired());
+            submit(new Claim(client, submit.session()), submit);
         }
     }
 
     @Override
     public void message(Fact message) {
-        if (heldReceipts == null || !requireNonNull(testimony).isReceipt(message.content())) {
-            ward.crossing().logged(message.from(), message.content());
-        } else if (heldReceipts.size() < MAX_HELD_RECEIPTS) {
+        if (heldReceipts != null
+                && heldReceipts.size() < MAX_HELD_RECEIPTS
+                && requireNonNull(testimony).isReceipt(message.content())) {
             heldReceipts.add(message);
+        } else {
+            ward.crossing().logged(message.from(), message.content());
         }
     }
 
@@ -131,6 +132,18 @@ final class Clerk implements Item.Desk {
         Connection connection = unattached.remove(claim);
         if (connection != null) {
             ward.attach(connection, session);
+        }
+    }
+
+    private void submit(Claim claim, Request.Submit submit) {
+        Session session = sessions.peek(claim.session(), claim.client());
+        if (session == null) {
+            turnAway(claim, new Frame.Expired());
+        } else if (submit.isNews(
+                session.highestNumber(),
+                sessions.nowMillis(),
+                ward.site().config().sessionLifetime())) {
+            ward.submit(submit.session(), submit.requests());
         }
     }
 

@@ -30,8 +30,14 @@ final class Pool {
     private static final int OVERHEAD_BYTES = 512;
     private static final int MAX_RECENT = 65_536;
 
-    /** For a fact that lacks vouchers, and for an item whose turn does not come. A witness repeats itself sooner. */
+    /**
+     * Nothing stays longer: not a fact that lacks vouchers, nor an item whose turn does not come, nor one that the peers refuse, as
+     * they do once its certificate has expired. A witness repeats itself sooner.
+     */
     private static final int PATIENCE_TICKS = 12 * Agreement.TICKS_PER_TIMEOUT;
+
+    /** How long a leader has left out what it could log: the oldest item since it became that, and any item in all. */
+    record Neglect(int ticksAtHead, int ticksInAll) {}
 
     private static final class Waiting {
         final Map<Peer, Long> charges = new HashMap<>(4);
@@ -46,7 +52,8 @@ final class Pool {
         @Nullable
         Item item;
 
-        int idleTicks;
+        int ageTicks;
+        int ticksLeftOut;
         int ticksAtHead;
     }
 
@@ -143,25 +150,31 @@ final class Pool {
         }
     }
 
-    /** Ages what waits. Returns for how many ticks the leader has passed over the oldest item that it could log. */
-    int tick(long nowMillis) {
+    /** Ages what waits. */
+    Neglect tick(long nowMillis) {
         ticks++;
         recent.values().removeIf(at -> ticks - at > Agreement.TICKS_PER_TIMEOUT);
         unproven.values().removeIf(this::expires);
+        proven.values().removeIf(this::expires);
         Map<Object, Long> marks = marks(nowMillis);
-        proven.values().removeIf(waiting -> !requireNonNull(waiting.item).takeTurn(marks) && expires(waiting));
+        int ticksAtHead = 0;
+        int ticksInAll = 0;
         for (Waiting waiting : proven.values()) {
             Item item = requireNonNull(waiting.item);
-            if ((ward.room() > 0 || item.commands() == 0) && item.takeTurn(marks(nowMillis))) {
-                return ++waiting.ticksAtHead;
+            if ((ward.room() > 0 || item.commands() == 0) && item.takeTurn(marks)) {
+                ticksAtHead = ticksAtHead == 0 ? ++waiting.ticksAtHead : ticksAtHead;
+                ticksInAll = Math.max(ticksInAll, ++waiting.ticksLeftOut);
             }
         }
-        return 0;
+        return new Neglect(ticksAtHead, ticksInAll);
     }
 
     /** There is another leader, or none. */
     void forgive() {
-        proven.values().forEach(waiting -> waiting.ticksAtHead = 0);
+        for (Waiting waiting : proven.values()) {
+            waiting.ticksAtHead = 0;
+            waiting.ticksLeftOut = 0;
+        }
     }
 
     private void add(Bytes key, Fact fact, Node witness, Signed voucher, Peer account) {
@@ -187,7 +200,7 @@ final class Pool {
     }
 
     private boolean expires(Waiting waiting) {
-        if (++waiting.idleTicks <= PATIENCE_TICKS) {
+        if (++waiting.ageTicks <= PATIENCE_TICKS) {
             return false;
         }
         release(waiting);

@@ -15,7 +15,9 @@ import dev.rookery.internal.wire.Wary;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -42,7 +44,7 @@ final class Quorum implements Link, Line.User {
     private final List<Line> lines = new ArrayList<>();
     private final Set<Line> accepting = new HashSet<>();
     private final Set<Line> expiring = new HashSet<>();
-    private final Set<Line> refusing = new HashSet<>();
+    private final Map<Line, String> refusals = new LinkedHashMap<>();
 
     /** Those with an open command, for a replica that connects late. The client's window bounds them. */
     private final List<Sent> unanswered = new ArrayList<>();
@@ -70,8 +72,11 @@ final class Quorum implements Link, Line.User {
         if (frame instanceof Frame.Attach attach) {
             attach(attach.session());
         } else if (frame instanceof Frame.Submit submit && !closed) {
-            Request.Submit request =
-                    new Request.Submit(session, submit.requests().count() == 0 ? 0 : lastNumber, submit.requests());
+            Request.Submit request = new Request.Submit(
+                    session,
+                    loop.wallMillis.getAsLong(),
+                    submit.requests().count() == 0 ? 0 : lastNumber,
+                    submit.requests());
             List<Long> numbers = request.numbers();
             tally.sent(request);
             Frame signed = sign(request);
@@ -145,10 +150,14 @@ final class Quorum implements Link, Line.User {
         }
     }
 
+    /** Reasons that differ are all passed on, each under its replica's name, since any one may be a lie. */
     @Override
     public void refused(Line line, String reason) {
-        if (refusing.add(line) && refusing.size() == witnesses) {
-            listener.received(new Frame.Refused(reason));
+        if (refusals.putIfAbsent(line, reason) == null && refusals.size() == witnesses) {
+            String all = refusals.entrySet().stream()
+                    .map(refusal -> refusal.getKey().node.name() + ": " + refusal.getValue())
+                    .collect(Collectors.joining(" "));
+            listener.received(new Frame.Refused(refusals.values().stream().allMatch(reason::equals) ? reason : all));
         }
     }
 
@@ -219,12 +228,9 @@ final class Quorum implements Link, Line.User {
         });
     }
 
-    /** It waits for a number below all, which also makes it differ from the one before. */
     private Request signOfLife() {
         return new Request.Submit(
-                session,
-                loop.nonce.getAsLong() | Long.MIN_VALUE,
-                new Requests(0, List.of(), List.of(), 0, Bytes.EMPTY));
+                session, loop.wallMillis.getAsLong(), 0, new Requests(0, List.of(), List.of(), 0, Bytes.EMPTY));
     }
 
     private void forgetAnswered() {

@@ -17,7 +17,9 @@ sealed interface Request {
 
     static Request read(Bytes body) {
         Decoder in = new Decoder(body);
-        return in.flag() ? new Submit(in.number(), in.number(), Requests.read(in)) : new Open(in.number(), in.number());
+        return in.flag()
+                ? new Submit(in.number(), in.number(), in.number(), Requests.read(in))
+                : new Open(in.number(), in.number());
     }
 
     /** Opens a session. It is good only while the log's time is near, so none can open again once it has expired. */
@@ -39,8 +41,18 @@ sealed interface Request {
         }
     }
 
-    /** It waits until the session has come to the number {@code after}, since a later number voids those before it. */
-    record Submit(long session, long after, Requests requests) implements Request {
+    /**
+     * It waits until the session has come to the number {@code after}, since a later number voids those before it.
+     *
+     * @param millis the client's wall clock
+     */
+    record Submit(long session, long millis, long after, Requests requests) implements Request {
+        /** Whether it shows that its client is there. Or a liar could keep a session, and all that it holds, for ever. */
+        boolean isNews(long highestNumber, long logMillis, Duration sessionLifetime) {
+            return millis >= logMillis - sessionLifetime.toMillis()
+                    || numbers().stream().anyMatch(number -> number > highestNumber);
+        }
+
         List<Long> numbers() {
             List<Long> numbers = new ArrayList<>();
             requests.forEach((index, number, type, turn, body) -> numbers.add(number));
@@ -49,8 +61,11 @@ sealed interface Request {
 
         @Override
         public Bytes body() {
-            Encoder out =
-                    new Encoder(requests.size() + 64).flag(true).number(session).number(after);
+            Encoder out = new Encoder(requests.size() + 64)
+                    .flag(true)
+                    .number(session)
+                    .number(millis)
+                    .number(after);
             requests.write(out);
             return out.done();
         }

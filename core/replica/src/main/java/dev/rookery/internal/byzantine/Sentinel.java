@@ -62,6 +62,9 @@ public final class Sentinel implements Warden, Agreement.Host {
 
     private static final int SUSPECT_TICKS = 2 * Agreement.TICKS_PER_TIMEOUT;
 
+    /** Or a leader could queue old requests ahead of the new, and log one of those just before each suspicion. */
+    private static final int SUSPECT_TICKS_IN_ALL = 2 * SUSPECT_TICKS;
+
     private final ClusterConfig config;
     private final Node self;
     private final Environment environment;
@@ -341,14 +344,14 @@ public final class Sentinel implements Warden, Agreement.Host {
 
     private void watchLeader() {
         Pool pool = clerk().pool;
-        int passedOver = pool.tick(environment.wallMillis());
+        Pool.Neglect neglect = pool.tick(environment.wallMillis());
         if (leader == EngineHost.NO_LEADER || leader == self.replica()) {
             pool.forgive();
-        } else if (passedOver > SUSPECT_TICKS) {
+        } else if (neglect.ticksAtHead() > SUSPECT_TICKS || neglect.ticksInAll() > SUSPECT_TICKS_IN_ALL) {
             LOG.warn("{} wants another leader, since replica {} leaves out what it should order.", self.name(), leader);
             pool.forgive();
             agreement.suspect();
-        } else if (FORWARD_TICKS.contains(passedOver)) {
+        } else if (FORWARD_TICKS.contains(neglect.ticksAtHead())) {
             witness(self.partition())
                     .send(leader, pool.select(environment.wallMillis()).frame());
         }

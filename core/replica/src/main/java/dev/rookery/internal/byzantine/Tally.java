@@ -2,7 +2,6 @@ package dev.rookery.internal.byzantine;
 
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
-import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Sha256;
 import java.util.HashMap;
@@ -54,7 +53,7 @@ final class Tally {
         if (answers == null || answers.containsKey(replica)) {
             return null;
         }
-        Outcome comparable = comparable(outcome);
+        Outcome comparable = outcome.comparable();
         Bytes exact = hash(outcome);
         Answer answer = new Answer(exact, comparable.equals(outcome) ? exact : hash(comparable));
         answers.put(replica, answer);
@@ -71,15 +70,6 @@ final class Tally {
         }
         open.remove(number);
         return same ? outcome : comparable;
-    }
-
-    /** A part has no parts of its own, and a liar's could nest until the stack ends. */
-    private static Outcome comparable(Outcome outcome) {
-        if (outcome.kind() == Outcome.Kind.PARTS
-                && outcome.parts().stream().anyMatch(part -> part.outcome().kind() == Outcome.Kind.PARTS)) {
-            throw new MalformedException("parts within parts");
-        }
-        return outcome.comparable();
     }
 
     private static Bytes hash(Outcome outcome) {

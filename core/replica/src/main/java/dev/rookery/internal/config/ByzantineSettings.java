@@ -6,10 +6,14 @@ import dev.rookery.Execution;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
+import java.time.Duration;
 import java.util.List;
 
 /** What Byzantine mode cannot protect, and so refuses with an {@link IllegalArgumentException}. */
 public final class ByzantineSettings {
+    /** Well over the 10 s by which a leader can make the log's time jump. */
+    private static final Duration MIN_SESSION_LIFETIME = Duration.ofSeconds(30);
+
     private ByzantineSettings() {}
 
     public static void check(ClusterConfig config) {
@@ -24,6 +28,10 @@ public final class ByzantineSettings {
         require(
                 config.execution() == Execution.EXCHANGE,
                 "the execution exchange, since it does not protect borrowing");
+        require(
+                config.sessionLifetime().compareTo(MIN_SESSION_LIFETIME) >= 0,
+                "a session-lifetime of " + MIN_SESSION_LIFETIME.toSeconds()
+                        + "s or more, since a leader can move the time");
         require(config.tls().isPresent(), "TLS, whose certificates say who has signed what; set tls");
         for (int partition = 0; partition < config.partitionBound(); partition++) {
             List<Node> nodes = config.nodes(partition);

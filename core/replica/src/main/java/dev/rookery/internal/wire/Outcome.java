@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** How a logged command ended. It is final for that command's number. */
 public record Outcome(Kind kind, Bytes body) {
@@ -101,14 +102,19 @@ public record Outcome(Kind kind, Bytes body) {
     /** Of {@link Kind#PARTS}. */
     public List<Part> parts() {
         List<Part> parts = new ArrayList<>();
+        forEachPart(parts::add);
+        return parts;
+    }
+
+    /** One at a time, since a few bytes can become a part. */
+    private void forEachPart(Consumer<Part> visitor) {
         for (Decoder in = new Decoder(body); in.hasMore(); ) {
             Part part = new Part(in.text(), read(in));
             if (part.outcome().kind() == Kind.PARTS) {
                 throw new MalformedException("a step has steps of its own");
             }
-            parts.add(part);
+            visitor.accept(part);
         }
-        return parts;
     }
 
     /** Why a command or a step that was {@link Kind#FAILED} or {@link Kind#REFUSED} has no result. */
@@ -126,7 +132,7 @@ public record Outcome(Kind kind, Bytes body) {
     public Outcome comparable() {
         if (kind == Kind.PARTS) {
             Encoder out = new Encoder();
-            parts().forEach(part -> part.outcome().comparable().write(out.text(part.key())));
+            forEachPart(part -> part.outcome().comparable().write(out.text(part.key())));
             return new Outcome(kind, out.done());
         }
         return kind == Kind.FAILED || kind == Kind.REFUSED || kind == Kind.REPORT
