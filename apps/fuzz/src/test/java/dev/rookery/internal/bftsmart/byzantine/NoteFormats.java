@@ -27,7 +27,7 @@ public final class NoteFormats {
                                 new Status(1, false, 0, 0, 0, List.of()).note(),
                                 new Status(1, true, 2, 3, 4, List.of(1L, 2L, 3L, 4L)).note(),
                                 new Report(0, 1, 2, null, List.of()).signed(new Signer(), SOME),
-                                new Report(3, 2, 1, vote, List.of(vote, vote)).signed(new Signer(), SOME))
+                                new Report(3, 2, 1, vote, List.of(vote)).signed(new Signer(), SOME))
                         .map(note -> Bytes.of(note.bytes()))
                         .toList());
     }
