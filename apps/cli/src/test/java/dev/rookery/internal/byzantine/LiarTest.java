@@ -13,6 +13,7 @@ import dev.rookery.CommandFailedException;
 import dev.rookery.Faults;
 import dev.rookery.LocalCluster;
 import dev.rookery.NotRunException;
+import dev.rookery.StepFailedException;
 import dev.rookery.internal.byzantine.Notes.Append;
 import dev.rookery.internal.byzantine.Notes.Copy;
 import dev.rookery.internal.wire.Bytes;
@@ -196,6 +197,15 @@ class LiarTest {
                     .isNotEmpty()
                     .doesNotContainAnyElementsOf(lies);
             cluster.awaitAgreement();
+        }
+    }
+
+    @Test
+    void stepsThatFailWithAnotherMessageOnEachReplicaHoldNothingUp() throws IOException {
+        try (Conspiracy cluster = new Conspiracy(settings, 2)) {
+            assertThatThrownBy(() -> cluster.client.call(new Notes.FailInSteps()))
+                    .isInstanceOf(StepFailedException.class);
+            assertThat(cluster.client.call(new Append("a0", "true"))).isEqualTo("true");
         }
     }
 

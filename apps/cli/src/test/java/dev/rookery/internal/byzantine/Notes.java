@@ -1,11 +1,13 @@
 package dev.rookery.internal.byzantine;
 
 import dev.rookery.Command;
+import dev.rookery.Independent;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.SortedMap;
 
 /** Texts under keys. A key that ends in 1 is in partition 1, if there is one. */
 final class Notes extends StateMachine {
@@ -41,6 +43,19 @@ final class Notes extends StateMachine {
         }
     }
 
+    /** With another message on each replica. */
+    record FailInSteps() implements Independent<String, String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes("a0", "a1");
+        }
+
+        @Override
+        public String combine(SortedMap<String, String> parts) {
+            return "";
+        }
+    }
+
     Notes() {
         stores(Note.class);
         on(Append.class, append -> write(Note.class, append.key()).text += append.text());
@@ -48,6 +63,9 @@ final class Notes extends StateMachine {
         on(Later.class, later -> {
             schedule(later.append().key(), "later", now().plusMillis(100), later.append());
             return now();
+        });
+        onEachKey(FailInSteps.class, (fail, key) -> {
+            throw new IllegalStateException(Thread.currentThread().getName());
         });
         on(Fail.class, fail -> {
             throw new IllegalStateException("true for " + caller().orElseThrow());

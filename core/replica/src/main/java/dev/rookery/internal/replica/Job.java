@@ -2,6 +2,7 @@ package dev.rookery.internal.replica;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Faults;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Allowance;
@@ -211,15 +212,20 @@ public abstract class Job implements Task {
         return site.service().execute(invocation, view);
     }
 
-    /** Runs the steps of these keys. */
+    /**
+     * Runs the steps of these keys. Where replicas may lie, only equal bytes reach the partition that answers, so the steps' messages
+     * stay behind.
+     */
     protected final Outcome executeSteps(Predicate<String> share) {
-        return site.service()
+        Outcome steps = site.service()
                 .executeSteps(
                         invocation,
                         share,
                         key -> placement.holds(site.self().partition(), key),
                         site.store(),
                         this::localView);
+        boolean needsWitnesses = !isAnsweredHere() && site.config().faults() == Faults.BYZANTINE;
+        return needsWitnesses && steps.kind() == Outcome.Kind.PARTS ? steps.comparable() : steps;
     }
 
     /** Ends the last run. */
