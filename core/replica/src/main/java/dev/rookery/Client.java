@@ -74,9 +74,7 @@ public final class Client implements AutoCloseable {
      * placement that holds for later calls that have no other key, and the subscription ends if its key moves again before the
      * client has followed it.
      *
-     * <p>So listeners run one at a time, on a thread of the client, and its results wait meanwhile. One may {@link #submit}, but not wait for this client: {@code
-     * join()} there would never return. If it
-     * throws, the subscription ends.
+     * <p>So listeners run one at a time, on a thread of the client, and its results wait meanwhile. One may {@link #submit}, but not wait for this client. If it throws, the subscription ends.
      *
      * @throws RookeryException if there is no subscription
      */

@@ -1,17 +1,29 @@
 package dev.rookery;
 
-/** The handler threw, or broke a rule such as its footprint. Its writes were undone. */
-public final class CommandFailedException extends RookeryException {
+/**
+ * The handler threw, or {@linkplain BrokenRuleException broke a rule}. Its writes were undone. The stack trace starts with the
+ * line of the service at which that happened, if the replica knew it.
+ */
+public sealed class CommandFailedException extends RookeryException permits BrokenRuleException {
     private final String exceptionClass;
     private final String reason;
 
     public CommandFailedException(String exceptionClass, String reason) {
-        super(reason.isEmpty() ? exceptionClass : exceptionClass + ": " + reason);
+        this(exceptionClass, reason, reason.isEmpty() ? exceptionClass : exceptionClass + ": " + reason);
+    }
+
+    CommandFailedException(String exceptionClass, String reason, String message) {
+        super(message);
         this.exceptionClass = exceptionClass;
         this.reason = reason;
     }
 
-    /** The full name of the class of the exception. Only its name and message travel. */
+    /** Whether the exception had exactly that class. */
+    public boolean is(Class<? extends Exception> type) {
+        return exceptionClass.equals(type.getName());
+    }
+
+    /** The full name of the class of the exception. */
     public String exceptionClass() {
         return exceptionClass;
     }

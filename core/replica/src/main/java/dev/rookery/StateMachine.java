@@ -1,5 +1,6 @@
 package dev.rookery;
 
+import java.util.NoSuchElementException;
 import dev.rookery.internal.state.Machine;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Transaction;
@@ -141,6 +142,24 @@ public abstract class StateMachine extends Machine {
         return write(type, ref.key(), ref.name());
     }
 
+    /** As {@link #read}, but throws {@link NoSuchElementException} if there is none. */
+    protected final <T extends PRObject> T readExisting(Class<T> type, String key) {
+        return readExisting(type, key, "");
+    }
+
+    protected final <T extends PRObject> T readExisting(Class<T> type, String key, String name) {
+        return transaction().existing(type, key, name, false);
+    }
+
+    /** As {@link #write}, but throws {@link NoSuchElementException} if there is none. */
+    protected final <T extends PRObject> T writeExisting(Class<T> type, String key) {
+        return writeExisting(type, key, "");
+    }
+
+    protected final <T extends PRObject> T writeExisting(Class<T> type, String key, String name) {
+        return transaction().existing(type, key, name, true);
+    }
+
     /** Stores a new object as the key's own. Replacing an object is cheaper than changing it, as undo needs no copy. */
     protected final void put(String key, PRObject object) {
         put(key, "", object);
@@ -159,6 +178,11 @@ public abstract class StateMachine extends Machine {
     /** Removes a named object, if there is one. */
     protected final void delete(String key, String name) {
         transaction().delete(key, name);
+    }
+
+    /** All named objects of a key. The footprint must hold the whole key. The caller must not change them. */
+    protected final <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key) {
+        return scan(type, key, "", null, Integer.MAX_VALUE);
     }
 
     /**
@@ -187,13 +211,13 @@ public abstract class StateMachine extends Machine {
      * Has a command run once, at or soon after {@code due}, unless the timer is cancelled or set again before. The timer
      * belongs to the key, which this command must write. Nobody gets the command's result; a failure is logged.
      */
-    protected final void schedule(String key, String timer, Instant due, Command<?> command) {
-        transaction().schedule(key, timer, due, command);
+    protected final void setTimer(String key, String timer, Instant due, Command<?> command) {
+        transaction().setTimer(key, timer, due, command);
     }
 
     /** Removes one of a key's timers, if it has not fired. */
-    protected final void cancel(String key, String timer) {
-        transaction().cancel(key, timer);
+    protected final void cancelTimer(String key, String timer) {
+        transaction().cancelTimer(key, timer);
     }
 
     /** When the command was logged: the same on every replica. It can go back between commands of different partitions. */
@@ -201,7 +225,10 @@ public abstract class StateMachine extends Machine {
         return transaction().now();
     }
 
-    /** The command's own random numbers: the same on every replica, and predictable, so not for secrets. */
+    /**
+     * The command's own random numbers: the same on every replica, and predictable, so not for secrets. They and {@link #now}
+     * change when {@link #need} has the handler run again, so make no key from them.
+     */
     protected final RandomGenerator random() {
         return transaction().random();
     }

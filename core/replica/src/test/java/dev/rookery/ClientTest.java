@@ -151,7 +151,9 @@ class ClientTest {
         assertThatThrownBy(() -> client.call(new AddThenThrow("undone")))
                 .isInstanceOfSatisfying(CommandFailedException.class, e -> {
                     assertThat(e.exceptionClass()).isEqualTo(ArithmeticException.class.getName());
+                    assertThat(e.is(ArithmeticException.class)).isTrue();
                     assertThat(e.reason()).isEqualTo("on purpose");
+                    assertThat(e.getStackTrace()[0].getFileName()).isEqualTo("Counters.java");
                     assertThat(e.mayHaveRun()).isFalse();
                 });
         assertThat(client.call(new Get("undone"))).isEqualTo(7);

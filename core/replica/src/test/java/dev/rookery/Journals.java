@@ -191,10 +191,10 @@ public final class Journals extends StateMachine {
                         .toList());
         on(SetTimers.class, it -> {
             plans.get(it.plan())
-                    .forEach(alarm -> schedule(it.key(), alarm.name(), now().plus(alarm.delay()), alarm.command()));
+                    .forEach(alarm -> setTimer(it.key(), alarm.name(), now().plus(alarm.delay()), alarm.command()));
             return now().toEpochMilli();
         });
-        onVoid(Cancel.class, it -> cancel(it.key(), it.timer()));
+        onVoid(Cancel.class, it -> cancelTimer(it.key(), it.timer()));
     }
 
     @Override
@@ -232,7 +232,7 @@ public final class Journals extends StateMachine {
     private void countDown(CountDown count) {
         append(count.key(), count.left());
         if (count.left() > 1) {
-            schedule(count.key(), "count", now().plusMillis(5), new CountDown(count.key(), count.left() - 1));
+            setTimer(count.key(), "count", now().plusMillis(5), new CountDown(count.key(), count.left() - 1));
         }
     }
 

@@ -153,7 +153,7 @@ class RollingUpgradeTest {
 
         Timed(Command<Void> ring) {
             accepts(ring instanceof OldRing ? OldRing.class : NewRing.class);
-            onVoid(Arm.class, arm -> schedule("k", "t", Instant.EPOCH, ring));
+            onVoid(Arm.class, arm -> setTimer("k", "t", Instant.EPOCH, ring));
         }
     }
 

@@ -119,7 +119,7 @@ public abstract class TimersSuite extends JournalsSuite {
         assertThatThrownBy(() -> set(
                         "0refused", new Alarm("fine", NEVER, new Stamp("0refused")), in(0, "audit", new Census(""))))
                 .isInstanceOf(CommandFailedException.class)
-                .hasMessageContaining("Census cannot be scheduled");
+                .hasMessageContaining("Census cannot be a timer's");
         assertThat(client.call(new ListKeys("0refused", 1))).doesNotContain("0refused");
     }
 

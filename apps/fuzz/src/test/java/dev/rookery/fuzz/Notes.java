@@ -74,7 +74,7 @@ final class Notes extends StateMachine {
         onVoid(Append.class, append -> append.keys().forEach(key -> append(key, append.name(), append.text())));
         onVoid(
                 Remind.class,
-                remind -> schedule(
+                remind -> setTimer(
                         remind.append().keys().get(0), "t", now().plusMillis(remind.delayMillis()), remind.append()));
         on(Follow.class, follow -> {
             String target = read(Note.class, follow.key()).text;

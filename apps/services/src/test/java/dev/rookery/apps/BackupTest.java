@@ -82,7 +82,7 @@ class BackupTest {
             });
             onVoid(
                     Later.class,
-                    later -> schedule(later.move().from(), "t", now().plusMillis(later.millis()), later.move()));
+                    later -> setTimer(later.move().from(), "t", now().plusMillis(later.millis()), later.move()));
             on(
                     Balances.class,
                     balances -> balances.keys().stream()

@@ -92,12 +92,12 @@ public final class Volery extends StateMachine {
 
         @Override
         public void schedule(String key, String timer, long dueMillis, Command<?> command) {
-            Volery.this.schedule(key, timer, Instant.ofEpochMilli(dueMillis), command);
+            Volery.this.setTimer(key, timer, Instant.ofEpochMilli(dueMillis), command);
         }
 
         @Override
         public void cancel(String key, String timer) {
-            Volery.this.cancel(key, timer);
+            Volery.this.cancelTimer(key, timer);
         }
 
         @Override

@@ -132,7 +132,7 @@ class BoundsTest {
             onVoid(
                     Arm.class,
                     arm -> IntStream.range(0, arm.timers())
-                            .forEach(i -> schedule(arm.bump().key(), "t" + i, now(), arm.bump())));
+                            .forEach(i -> setTimer(arm.bump().key(), "t" + i, now(), arm.bump())));
         }
 
         @Override

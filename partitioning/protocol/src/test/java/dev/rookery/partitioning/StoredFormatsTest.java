@@ -65,7 +65,7 @@ class StoredFormatsTest {
                     Append.class,
                     append ->
                             append.keys().forEach(key -> write(Note.class, key, append.name()).text += append.text()));
-            onVoid(Remind.class, remind -> schedule(remind.append().keys().get(0), "t", remind.due(), remind.append()));
+            onVoid(Remind.class, remind -> setTimer(remind.append().keys().get(0), "t", remind.due(), remind.append()));
             on(
                     Show.class,
                     show -> Optional.ofNullable(read(Note.class, show.key(), show.name()))

@@ -1,5 +1,8 @@
 package dev.rookery.testkit;
 
+import java.util.stream.Stream;
+import dev.rookery.CommandFailedException;
+import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -63,6 +66,22 @@ public interface Workload {
      * @throws IllegalStateException if the invariant is broken
      */
     default void check(Caller service) {}
+
+    /**
+     * Whether a failure, of a user's command or a timer's, shows a bug of the service, and so fails a {@link Simulation}. By
+     * default a broken rule does, and so does a null pointer, a wrong cast, an index out of bounds or an unsupported operation.
+     */
+    default boolean isBug(CommandFailedException failure) {
+        return Stream.of(
+                        BrokenRuleException.class,
+                        NullPointerException.class,
+                        ClassCastException.class,
+                        IndexOutOfBoundsException.class,
+                        ArrayIndexOutOfBoundsException.class,
+                        StringIndexOutOfBoundsException.class,
+                        UnsupportedOperationException.class)
+                .anyMatch(failure::is);
+    }
 
     /** An endless source of commands, for one thread at a time. */
     interface User {

@@ -53,6 +53,13 @@ class MistakesTest {
         }
     }
 
+    static final class Trespasser extends Sound {
+        @Override
+        long fill(String key) {
+            return ++write(Box.class, "other").value;
+        }
+    }
+
     private static final Workload LOAD = Workload.of(
             random -> random.nextBoolean() ? new Fill("k" + random.nextInt(3)) : new Peek("k" + random.nextInt(3)));
 
@@ -125,6 +132,49 @@ class MistakesTest {
                 },
                 "Fill",
                 "had only read");
+    }
+
+    @Test
+    void aHandlerThatLeavesItsFootprintIsNamedWithItsLine() {
+        assertFails(3, Trespasser::new, "Fill", "its footprint does not allow", "Trespasser.fill(MistakesTest.java:");
+    }
+
+    @Test
+    void aNullPointerIsNamed() {
+        assertFails(3, () -> new Sound() {
+                    @Override
+                    long peek(Box box) {
+                        throw new NullPointerException("no box");
+                    }
+                }, "Peek", "NullPointerException: no box");
+    }
+
+    @Test
+    void aTimerThatBreaksARuleIsNamed() {
+        record Ring() implements Command<Void> {}
+        assertFails(3, () -> new Sound() {
+                    {
+                        onVoid(Ring.class, ring -> emit("k", ring));
+                    }
+
+                    @Override
+                    long fill(String key) {
+                        setTimer(key, "bell", now(), new Ring());
+                        return 0;
+                    }
+                }, "BrokenRuleException", "emits(Ring.class)");
+    }
+
+    @Test
+    void aRefusalIsNoBug() {
+        Simulation.Report report = Simulation.of(() -> new Sound() {
+                    @Override
+                    long fill(String key) {
+                        return writeExisting(Box.class, key).value;
+                    }
+                }, LOAD).withCommands(80).run(1);
+
+        assertThat(report.results()).isBetween(1, 79);
     }
 
     @Test

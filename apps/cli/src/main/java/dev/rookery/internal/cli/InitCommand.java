@@ -111,11 +111,11 @@ final class InitCommand implements Callable<Integer> {
         String classpath = apps.classpath.isEmpty() ? "" : " --classpath " + shellWord(apps.classpath);
         for (Node node : config.nodes()) {
             out.println(
-                    "  ./rookery server --config " + shellWord(file.toString()) + " --node " + node.name() + classpath);
+                    "  " + Main.launcher() + " server --config " + shellWord(file.toString()) + " --node " + node.name() + classpath);
         }
         if (config.app().equals(Optional.of(App.VOLERY.id()))) {
             out.println("Then start a gateway for ZooKeeper's clients:");
-            out.println("  ./rookery volery --config " + shellWord(file.toString()) + " --port 2181");
+            out.println("  " + Main.launcher() + " volery --config " + shellWord(file.toString()) + " --port 2181");
         }
         spec.commandLine().getErr().println(Engines.promise(config));
         return 0;

@@ -121,4 +121,9 @@ public final class Main {
         command.getErr().println(Text.line(String.valueOf(e.getMessage())));
         return e instanceof BadCall ? 2 : 1;
     }
+
+    /** What the user typed to start this, for commands that are printed. */
+    static String launcher() {
+        return InitCommand.shellWord(System.getProperty("rookery.launcher", "rookery"));
+    }
 }

@@ -207,7 +207,7 @@ final class MemberCommand {
     private static void enlist(AdminOptions cluster, Node node) {
         NodeLines.put(cluster.file, node);
         cluster.progress("Waiting for " + node.name()
-                + ". Unless it runs, start it with this file and no data: ./rookery server --config "
+                + ". Unless it runs, start it with this file and no data: " + Main.launcher() + " server --config "
                 + InitCommand.shellWord(cluster.file.toString()) + " --node " + node.name());
     }
 

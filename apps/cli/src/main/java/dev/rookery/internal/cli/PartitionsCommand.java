@@ -55,7 +55,7 @@ final class PartitionsCommand {
         cluster.progress("Waiting for partition " + partition
                 + ". Unless they run, start its nodes with this file and no data:");
         nodes.forEach(node -> cluster.progress(
-                "  ./rookery server --config " + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
+                "  " + Main.launcher() + " server --config " + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
         try {
             cluster.order(admin -> admin.addPartition(partition));
         } catch (BadCall refused) {

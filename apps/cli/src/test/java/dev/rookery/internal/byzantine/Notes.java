@@ -61,7 +61,7 @@ final class Notes extends StateMachine {
         on(Append.class, append -> write(Note.class, append.key()).text += append.text());
         on(Copy.class, copy -> write(Note.class, copy.to()).text = write(Note.class, copy.from()).text);
         on(Later.class, later -> {
-            schedule(later.append().key(), "later", now().plusMillis(100), later.append());
+            setTimer(later.append().key(), "later", now().plusMillis(100), later.append());
             return now();
         });
         onEachKey(FailInSteps.class, (fail, key) -> {

@@ -49,7 +49,7 @@ class VoleryTest {
 
     @Test
     void initLeavesRoomForTheLargestRequest() {
-        assertThat(Call.rookery("init", directory, "--app", "volery").out()).contains("./rookery volery --config");
+        assertThat(Call.rookery("init", directory, "--app", "volery").out()).contains("rookery volery --config");
         assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).maxCommandBytes())
                 .isEqualTo(Volery.MAX_COMMAND_BYTES);
     }

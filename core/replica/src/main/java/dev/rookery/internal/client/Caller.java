@@ -1,5 +1,6 @@
 package dev.rookery.internal.client;
 
+import dev.rookery.internal.wire.Text;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Execution;
 import dev.rookery.PartitioningOracle;
@@ -284,8 +285,8 @@ public final class Caller implements ClientSession.Owner {
         if (++call.widenings > Limits.MAX_WIDENINGS) {
             call.gaveUp(
                     false,
-                    "The command needed more keys " + call.widenings
-                            + " times over; have it name them all at once, or send it again.");
+                    "The command needed more keys " + call.widenings + " times over, last " + Text.line(Text.cut(more.toString(), 200))
+                            + "; have it name them all at once and make none from random() or now(), or send it again.");
         } else {
             call.envelope = call.envelope.widen(more);
             call.body = call.envelope.body();

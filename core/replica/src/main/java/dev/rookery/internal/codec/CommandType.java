@@ -1,5 +1,7 @@
 package dev.rookery.internal.codec;
 
+import dev.rookery.internal.wire.Failure;
+import dev.rookery.BrokenRuleException;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -107,11 +109,19 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
         }
     }
 
+    public static CommandFailedException exceptionOf(Failure failure) {
+        CommandFailedException failed = failure.exceptionClass().equals(BrokenRuleException.class.getName())
+                ? new BrokenRuleException(failure.message())
+                : new CommandFailedException(failure.exceptionClass(), failure.message());
+        failed.setStackTrace(Stream.concat(Stream.ofNullable(failure.place()), Stream.of(failed.getStackTrace()))
+                .toArray(StackTraceElement[]::new));
+        return failed;
+    }
+
     private @Nullable Object valueOf(Outcome outcome) {
-        Decoder in = new Decoder(outcome.body());
         return switch (outcome.kind()) {
             case DONE -> result.decode(outcome.body());
-            case FAILED -> throw new CommandFailedException(in.text(), in.text());
+            case FAILED -> throw exceptionOf(Failure.read(outcome.body()));
             default -> throw new NotRunException(outcome.reason());
         };
     }

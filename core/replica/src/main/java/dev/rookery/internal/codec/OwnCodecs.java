@@ -1,5 +1,8 @@
 package dev.rookery.internal.codec;
 
+import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
+import com.fasterxml.jackson.core.type.WritableTypeId;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
@@ -37,6 +40,14 @@ final class OwnCodecs extends NopAnnotationIntrospector {
                                 ByteArrayOutputStream bytes = new ByteArrayOutputStream();
                                 codec.write(value, new DataOutputStream(bytes));
                                 out.writeBinary(bytes.toByteArray());
+                            }
+
+                            @Override
+                            public void serializeWithType(Object value, JsonGenerator out, SerializerProvider provider, TypeSerializer types)
+                                    throws IOException {
+                                WritableTypeId id = types.writeTypePrefix(out, types.typeId(value, JsonToken.VALUE_EMBEDDED_OBJECT));
+                                serialize(value, out, provider);
+                                types.writeTypeSuffix(out, id);
                             }
                         },
                         annotated.getRawType());

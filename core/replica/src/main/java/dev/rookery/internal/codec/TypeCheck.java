@@ -144,6 +144,8 @@ final class TypeCheck {
                     raw,
                     "which does not say how to restore it",
                     "use a more specific type, or a class with its own Codec");
+        } else if (!SealedTypes.subtypes(raw).isEmpty()) {
+            visitSealed(raw, where);
         } else {
             visitBean(type, where);
         }
@@ -204,6 +206,21 @@ final class TypeCheck {
                 .toList();
     }
 
+    private void visitSealed(Class<?> type, String where) {
+        Set<String> names = new HashSet<>();
+        for (Class<?> subtype : SealedTypes.subtypes(type)) {
+            String name = TypeCodec.nameOf(subtype);
+            if (!names.add(name)) {
+                throw refusal(where, type, "which permits two classes named " + name, "give one a @WireName");
+            }
+            if (Modifier.isAbstract(subtype.getModifiers()) || PRObject.class.isAssignableFrom(subtype)) {
+                throw refusal(where, type, "which permits " + name, "permit only concrete values");
+            }
+            note(name, type);
+            visit(Cbor.MAPPER.constructType(subtype), where);
+        }
+    }
+
     private void visitBean(JavaType type, String where) {
         Class<?> raw = type.getRawClass();
         JsonTypeInfo polymorphic = raw.getAnnotation(JsonTypeInfo.class);
@@ -213,7 +230,7 @@ final class TypeCheck {
                     where,
                     raw,
                     "which is abstract",
-                    "use a concrete class, or list its subtypes with @JsonTypeInfo(use = NAME) and @JsonSubTypes");
+                    "use a concrete class or a sealed type, or list its subtypes with @JsonTypeInfo(use = NAME) and @JsonSubTypes");
         }
         refuseClassNames(polymorphic, where, raw);
         refuseHiddenFields(raw, where);

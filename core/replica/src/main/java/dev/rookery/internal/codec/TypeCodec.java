@@ -40,9 +40,7 @@ public final class TypeCodec {
         TypeCheck check = TypeCheck.check(type, use, where);
         objectsWithin = check.objects();
         values = new ValueCheck(type, use);
-        Class<?> raw = type.getRawClass();
-        WireName annotation = raw.getAnnotation(WireName.class);
-        name = annotation == null ? raw.getSimpleName() : annotation.value();
+        name = nameOf(type.getRawClass());
         label = new Encoder().text(name).done();
         shape = Hashes.of(name.hashCode(), check.shape());
         ContextAttributes attributes = use == TypeCheck.Use.STATE
@@ -62,6 +60,11 @@ public final class TypeCodec {
     /** The codec of a class of events; an {@link IllegalArgumentException} says why it cannot be one. */
     public static TypeCodec event(Class<?> type) {
         return EVENTS.get(type);
+    }
+
+    static String nameOf(Class<?> type) {
+        WireName annotation = type.getAnnotation(WireName.class);
+        return annotation == null ? type.getSimpleName() : annotation.value();
     }
 
     /** The type's wire name. */

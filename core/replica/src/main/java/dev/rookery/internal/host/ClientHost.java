@@ -1,5 +1,6 @@
 package dev.rookery.internal.host;
 
+import java.util.concurrent.ExecutionException;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
@@ -92,7 +93,7 @@ public final class ClientHost {
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
-        CompletableFuture<R> future = new CompletableFuture<>();
+        CompletableFuture<R> future = new Answer<>();
         try {
             post(prepare(command, new Completion() {
                 @Override
@@ -189,7 +190,7 @@ public final class ClientHost {
     void requireMayWait() {
         if (isInListener()) {
             throw new IllegalStateException(
-                    "An event's listener cannot wait for its own client, whose results come after it; use submit.");
+                    "An event's listener cannot wait for its own client, whose results come after it; use submit, and do not wait for its future.");
         }
     }
 
@@ -246,6 +247,32 @@ public final class ClientHost {
         LOG.error("The client has stopped", cause);
         endCalls("The client has stopped: " + cause);
         new Thread(this::close, "rookery-client-stop").start();
+    }
+
+    /** It refuses to be waited for where it could never complete. */
+    private final class Answer<R extends @Nullable Object> extends CompletableFuture<R> {
+        @Override
+        public R join() {
+            requireMayWaitIfOpen();
+            return super.join();
+        }
+
+        @Override
+        public R get() throws InterruptedException, ExecutionException {
+            requireMayWaitIfOpen();
+            return super.get();
+        }
+
+        @Override
+        public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
+            return new Answer<>();
+        }
+
+        private void requireMayWaitIfOpen() {
+            if (!isDone()) {
+                requireMayWait();
+            }
+        }
     }
 
     /** A future, without its type. */

@@ -90,7 +90,7 @@ public final class Steering {
                 }
             }
         } catch (CommandFailedException e) {
-            throw e.exceptionClass().equals(IllegalArgumentException.class.getName())
+            throw e.is(IllegalArgumentException.class)
                     ? new IllegalArgumentException(e.reason(), e)
                     : new IllegalStateException(e.reason(), e);
         } catch (RookeryException e) {

@@ -1,5 +1,6 @@
 package dev.rookery.internal.netty;
 
+import org.slf4j.event.Level;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.net.Link;
@@ -33,6 +34,7 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     private Link.@Nullable Listener listener;
     private @Nullable Channel channel;
     private int maxFrameBytes = Limits.HANDSHAKE_FRAME_BYTES;
+    private boolean heard;
     /** No more frames pass, either way. */
     private boolean broken;
     /** The listener hears nothing more. */
@@ -135,7 +137,8 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     @Override
     public void channelInactive(ChannelHandlerContext context) throws Exception {
         super.channelInactive(context);
-        breakOff("the connection was closed");
+        boolean mayLackTls = !heard && !loop.hasTls();
+        breakOff("the connection was closed" + (mayLackTls ? " unanswered, as when only the other end has TLS" : ""));
     }
 
     @Override
@@ -150,6 +153,7 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     }
 
     private void deliver(byte[] frame) {
+        heard = true;
         try {
             listener().received(Frame.read(Bytes.of(frame)));
         } catch (MalformedException e) {
@@ -162,7 +166,7 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     }
 
     private void hangUp(String cause) {
-        LOG.warn("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
+        LOG.atLevel(loop.mayWarn() ? Level.WARN : Level.DEBUG).log("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
         breakOff(cause);
     }
 

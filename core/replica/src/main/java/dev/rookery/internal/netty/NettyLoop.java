@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** One Netty event loop. Protocol code runs on the thread that carries its sockets, which saves a hand-off each way. */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the handler of the channel, or of the loop.
 public final class NettyLoop implements Loop, AutoCloseable {
+    private static final long WARNING_PAUSE_MILLIS = 5000;
     private static final int MAX_SCRATCH_BYTES = 2 * Limits.FRAME_TARGET_BYTES;
 
     private final EventLoopGroup group;
@@ -44,6 +45,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
     private final Consumer<Throwable> onFailure;
     private final Lookups lookups = new Lookups(this);
     private Encoder scratch = new Encoder();
+    private long nextWarningMillis = Long.MIN_VALUE;
     private volatile boolean stopped;
     private volatile @Nullable Channel listening;
 
@@ -68,6 +70,19 @@ public final class NettyLoop implements Loop, AutoCloseable {
     @Override
     public void schedule(long delayMillis, Runnable task) {
         thread.schedule(() -> guard(task), delayMillis, TimeUnit.MILLISECONDS);
+    }
+
+    boolean hasTls() {
+        return tls != null;
+    }
+
+    /** Whether the last warning of a link is long enough ago. A peer that is set up wrongly tries again and again. */
+    boolean mayWarn() {
+        boolean due = monotonicMillis() >= nextWarningMillis;
+        if (due) {
+            nextWarningMillis = monotonicMillis() + WARNING_PAUSE_MILLIS;
+        }
+        return due;
     }
 
     @Override

@@ -317,10 +317,7 @@ public final class Service {
         machine.transaction.set(transaction);
         try {
             Object result = handler.get();
-            transaction.checkAlive();
-            Bytes encoded = withinLimit(type.result().encode(result), "The result");
-            transaction.finish();
-            return Outcome.done(encoded);
+            return Outcome.done(transaction.finish(type, result));
         } catch (Exception e) {
             return transaction.abort(e);
         } finally {

@@ -1,5 +1,10 @@
 package dev.rookery.internal.state;
 
+import dev.rookery.internal.wire.Failure;
+import dev.rookery.BrokenRuleException;
+import java.util.stream.Stream;
+import java.util.List;
+import java.util.NoSuchElementException;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Command;
@@ -23,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** One run of one handler. It holds the handler to its footprint and to the declared classes. */
 public final class Transaction {
     static final Outcome NEEDS_THE_LOG = Outcome.refused("The command asks for the time, which only the log has.");
+
+    private static final List<String> LIBRARIES =
+            List.of("java.", "jdk.", "sun.", "com.fasterxml.", "dev.rookery.internal.", "dev.rookery.scheduling.", "dev.rookery.StateMachine");
 
     private final Service service;
     private final Declarations declarations;
@@ -71,6 +79,15 @@ public final class Transaction {
         }));
     }
 
+    /** As {@link #read} or {@link #write}. That the object is missing breaks no rule, so the handler may catch it. */
+    public <T extends PRObject> T existing(Class<T> type, String key, String name, boolean write) {
+        T found = read(type, key, name);
+        if (found == null) {
+            throw new NoSuchElementException("There is no " + type.getSimpleName() + " at " + describe(key, name) + ".");
+        }
+        return write ? write(type, key, name) : found;
+    }
+
     public void put(String key, String name, PRObject object) {
         requireNonNull(object, "object");
         access(key, usersName(name), true, () -> {
@@ -88,7 +105,7 @@ public final class Transaction {
 
     public <T extends PRObject> SortedMap<String, T> scan(
             Class<T> type, String key, String from, @Nullable String to, int limit) {
-        requireNonNull(from, "from");
+        requireNonNull(from, "A scan from the first name starts at \"\", not at null.");
         if (limit < 0) {
             throw new IllegalArgumentException("A scan's limit cannot be negative, but is " + limit + ".");
         }
@@ -135,21 +152,21 @@ public final class Transaction {
         });
     }
 
-    public void schedule(String key, String timer, Instant due, Command<?> command) {
+    public void setTimer(String key, String timer, Instant due, Command<?> command) {
         onWrittenKey(key, " set a timer of ", () -> {
             CommandType type = CommandType.of(command.getClass());
             if (!type.equals(declarations.command(type.name())) || type.way() != CommandType.Way.ATOMIC) {
                 throw new IllegalArgumentException(
                         type.name()
-                                + " cannot be scheduled; it must be a command of this service, and neither Independent nor an Audit.");
+                                + " cannot be a timer's; it must be a command of this service, and neither Independent nor an Audit.");
             }
-            Timer made = new Timer(due.toEpochMilli(), 0, service.requireSendable(type.envelope(command)));
+            Timer made = new Timer(millisOf(due), 0, service.requireSendable(type.envelope(command)));
             service.requireSendable(made.fire(key, timerName(timer)));
             view.set(key, timerName(timer), made);
         });
     }
 
-    public void cancel(String key, String timer) {
+    public void cancelTimer(String key, String timer) {
         onWrittenKey(key, " cancelled a timer of ", () -> view.set(key, timerName(timer), null));
     }
 
@@ -182,13 +199,17 @@ public final class Transaction {
         }
     }
 
-    /** Ends a run whose handler has returned. It can still fail here. */
-    void finish() {
-        if (workspace != null) {
-            workspace.save();
-            checkAlive();
-        }
-        view.finish();
+    /** Ends a run whose handler has returned, and gives its result's encoding. It can still fail here. */
+    Bytes finish(CommandType type, @Nullable Object result) {
+        return requireNonNull(guarded(() -> {
+            Bytes encoded = service.withinLimit(type.result().encode(result), "The result");
+            if (workspace != null) {
+                workspace.save();
+                checkAlive();
+            }
+            view.finish();
+            return encoded;
+        }));
     }
 
     String commandType() {
@@ -205,7 +226,11 @@ public final class Transaction {
         if (lackedTime) {
             return NEEDS_THE_LOG;
         }
-        return needed != null ? Outcome.needs(needed) : Outcome.failed(fatal == null ? thrown : fatal);
+        if (needed != null) {
+            return Outcome.needs(needed);
+        }
+        Exception cause = fatal == null ? thrown : fatal;
+        return Outcome.failed(Failure.of(fatal == null ? thrown.getClass() : BrokenRuleException.class, cause, placeOf(cause)));
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
@@ -284,6 +309,23 @@ public final class Transaction {
             throw new IllegalArgumentException("An object's name cannot start with U+FFFF.");
         }
         return name;
+    }
+
+    /** The innermost line of the service's own code. What lies outside the handler's run differs between replicas. */
+    private static @Nullable StackTraceElement placeOf(Exception cause) {
+        return Stream.of(cause.getStackTrace())
+                .takeWhile(frame -> !(frame.getClassName().equals(Service.class.getName()) && frame.getMethodName().equals("run")))
+                .filter(frame -> LIBRARIES.stream().noneMatch(frame.getClassName()::startsWith))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static long millisOf(Instant due) {
+        try {
+            return due.toEpochMilli();
+        } catch (ArithmeticException e) {
+            throw new IllegalArgumentException("No timer can be set for " + due + "; for never, cancel it.", e);
+        }
     }
 
     private static String timerName(String timer) {

@@ -13,7 +13,7 @@ public record Outcome(Kind kind, Bytes body) {
     public enum Kind {
         /** The body is the encoded result. */
         DONE,
-        /** The handler threw and was undone. The body is the exception's class and message. */
+        /** The handler threw and was undone. The body is a {@link Failure}. */
         FAILED,
         /** It did not run, and would not if sent again. The body is the reason. */
         REFUSED,
@@ -36,7 +36,6 @@ public record Outcome(Kind kind, Bytes body) {
     public static final Outcome NOTHING = done(Bytes.EMPTY);
 
     private static final Kind[] KINDS = Kind.values();
-    private static final int MAX_MESSAGE_CHARS = 1000;
     /** In the place of a part's outcome that there was no room for. */
     private static final Outcome DROPPED = new Outcome(Kind.REFUSED, Bytes.EMPTY);
 
@@ -45,16 +44,17 @@ public record Outcome(Kind kind, Bytes body) {
     }
 
     public static Outcome failed(Exception cause) {
-        String message = Text.cut(Objects.toString(cause.getMessage(), ""), MAX_MESSAGE_CHARS);
-        return new Outcome(
-                Kind.FAILED,
-                new Encoder().text(cause.getClass().getName()).text(message).done());
+        return failed(Failure.of(cause.getClass(), cause, null));
+    }
+
+    public static Outcome failed(Failure failure) {
+        return new Outcome(Kind.FAILED, failure.body());
     }
 
     public static Outcome refused(String reason) {
         return new Outcome(
                 Kind.REFUSED,
-                new Encoder().text(Text.cut(reason, MAX_MESSAGE_CHARS)).done());
+                new Encoder().text(Text.cut(reason, Failure.MAX_TEXT_CHARS)).done());
     }
 
     public static Outcome report(Bytes body) {
@@ -125,7 +125,7 @@ public record Outcome(Kind kind, Bytes body) {
                     ? "it failed"
                     : "it ran, but the results are too large together; ask for less at a time";
         }
-        return kind == Kind.FAILED ? in.text() + ": " + in.text() : in.text();
+        return kind == Kind.FAILED ? Failure.read(body).toString() : in.text();
     }
 
     /** Without reports and messages, which can differ between replicas: a JVM drops the message of an exception thrown often. */

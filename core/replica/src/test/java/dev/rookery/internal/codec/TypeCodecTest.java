@@ -39,7 +39,7 @@ import org.junit.jupiter.api.Test;
 
 class TypeCodecTest {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
-    @JsonSubTypes({@JsonSubTypes.Type(Circle.class), @JsonSubTypes.Type(Dot.class)})
+    @JsonSubTypes({@JsonSubTypes.Type(Circle.class), @JsonSubTypes.Type(Dot.class), @JsonSubTypes.Type(Flags.class)})
     sealed interface Shape {}
 
     record Circle(double radius) implements Shape {}
@@ -48,7 +48,7 @@ class TypeCodecTest {
 
     /** CBOR alone could not hold it. */
     @Encoded(FlagsCodec.class)
-    record Flags(BitSet bits) {}
+    record Flags(BitSet bits) implements Shape {}
 
     static final class FlagsCodec implements Codec<Flags> {
         @Override
@@ -112,6 +112,15 @@ class TypeCodecTest {
             assertThat(copy.linked).containsExactlyEntriesOf(original.linked);
             assertThat(rich.encode(copy)).isEqualTo(bytes);
         });
+    }
+
+    @Test
+    void aListedSubtypeMayHaveItsOwnCodec() {
+        record Draw() implements Command<Shape> {}
+        TypeCodec shapes = CommandType.of(Draw.class).result();
+        Flags flags = new Flags(BitSet.valueOf(new long[] {5}));
+
+        assertThat(shapes.decode(shapes.encode(flags))).isEqualTo(flags);
     }
 
     @Test

@@ -14,7 +14,7 @@ class InLineTest {
 
     private static final class Reminding extends Counters {
         Reminding() {
-            onVoid(Remind.class, remind -> schedule("n", "soon", Instant.EPOCH, new Add("n", 1)));
+            onVoid(Remind.class, remind -> setTimer("n", "soon", Instant.EPOCH, new Add("n", 1)));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.rookery.internal.state;
 
+import dev.rookery.BrokenRuleException;
 import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -115,6 +116,29 @@ class TransactionTest {
             assertThat(bench.scanning("key", "d", "b", 9)).isEmpty();
             assertThat(bench.scanning("none", "", null, 9)).isEmpty();
         });
+    }
+
+    @Test
+    void aBrokenRuleIsToldFromAHandlersOwnException() {
+        assertThatThrownBy(() -> bench.run(Footprint.reads("a"), () -> bench.writing("a", "")))
+                .isExactlyInstanceOf(BrokenRuleException.class);
+        assertThatThrownBy(() -> bench.run(everything(), () -> {
+                    throw new IllegalStateException("on purpose");
+                }))
+                .isExactlyInstanceOf(CommandFailedException.class);
+    }
+
+    @Test
+    void anObjectThatMustExistIsNotCreated() {
+        assertFails(everything(), "There is no Log at the key \"a\"", () -> bench.changing("a"));
+        bench.run(everything(), () -> bench.writing("a", ""));
+        assertFails(Footprint.reads("a"), "wrote the key", () -> bench.changing("a"));
+        assertFails(everything(), "on purpose", () -> {
+            bench.changing("a").lines.add(1);
+            throw new ArithmeticException("on purpose");
+        });
+        bench.run(everything(), () -> bench.changing("a").lines.add(2));
+        assertThat(((Log) bench.store.get("a", "")).lines).containsExactly(2);
     }
 
     private void assertFails(Footprint footprint, String message, Runnable handler) {

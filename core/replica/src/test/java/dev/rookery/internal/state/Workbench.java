@@ -72,6 +72,10 @@ final class Workbench extends StateMachine {
         return write(Log.class, key, name);
     }
 
+    Log changing(String key) {
+        return writeExisting(Log.class, key);
+    }
+
     void putting(String key, String name, PRObject object) {
         put(key, name, object);
     }

@@ -222,9 +222,9 @@ public final class Medley extends StateMachine {
         long token = arm.delayMillis() < 0 ? 0 : (valueOf(arm.other()) + random().nextLong()) | 1;
         write(Cell.class, arm.key()).armed = token;
         if (token == 0) {
-            cancel(arm.key(), "bell");
+            cancelTimer(arm.key(), "bell");
         } else {
-            schedule(arm.key(), "bell", now().plusMillis(arm.delayMillis()), new Ring(arm.key(), arm.other(), token));
+            setTimer(arm.key(), "bell", now().plusMillis(arm.delayMillis()), new Ring(arm.key(), arm.other(), token));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.rookery.internal.simulator;
 
+import dev.rookery.internal.wire.Failure;
+import dev.rookery.testkit.Workload;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
@@ -40,6 +42,7 @@ final class Replay {
     private static final String NAME = "a service without partitions";
 
     private final History history;
+    private final Workload workload;
     private final Service service;
     private final boolean borrows;
     private final Store store = new Store();
@@ -48,7 +51,8 @@ final class Replay {
     private final Map<Request.Feed, List<Bytes>> due = new LinkedHashMap<>();
     private final Set<Request> tookEffect = new HashSet<>();
 
-    Replay(World world) {
+    Replay(World world, Workload workload) {
+        this.workload = workload;
         StateMachine machine = world.service().get();
         ClusterConfig config = world.scenario().config();
         this.history = world.history();
@@ -61,10 +65,10 @@ final class Replay {
                                 .add(step)));
     }
 
-    /** For a run that did not reach its end: looks only for a handler that changes what it reads, which can be the cause. */
+    /** For a run that did not reach its end: looks only for a mistake of a handler, which can be the cause. */
     void findMisuse() {
         try {
-            commands().forEach(invocation -> execute(invocation, new ArrayList<>()));
+            commands().forEach(invocation -> checkFailure(invocation, execute(invocation, new ArrayList<>())));
         } catch (Violation found) {
             throw found;
         } catch (RuntimeException | Error whatStoppedTheRunToo) {
@@ -78,6 +82,7 @@ final class Replay {
             List<Event> events = new ArrayList<>();
             Outcome outcome = execute(invocation, events);
             checkReplicas(invocation, outcome);
+            checkFailure(invocation, outcome);
             events.forEach(event -> due.forEach((feed, expected) -> {
                 if (feed.key.equals(event.key())) {
                     expected.add(event.encoded());
@@ -158,6 +163,17 @@ final class Replay {
                     || own.kind() == Outcome.Kind.REPORT
                     || (borrows && places.size() > 1 && own.equals(Outcome.NOTHING));
             history.compare(step, partial ? own : outcome.comparable(), hashAt(step.node, placement, footprint), NAME);
+        }
+    }
+
+    private void checkFailure(Invocation invocation, Outcome outcome) {
+        if (outcome.kind() == Outcome.Kind.PARTS) {
+            outcome.parts().forEach(part -> checkFailure(invocation, part.outcome()));
+        } else if (outcome.kind() == Outcome.Kind.FAILED
+                && outcome.body().length() > 0
+                && workload.isBug(CommandType.exceptionOf(Failure.read(outcome.body())))) {
+            throw new Violation(History.describe(invocation) + " failed with " + Text.line(outcome.reason())
+                    + ". If that is meant, override Workload.isBug.");
         }
     }
 

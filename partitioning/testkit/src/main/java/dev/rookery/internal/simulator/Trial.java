@@ -93,10 +93,10 @@ public final class Trial {
             load = playUsers();
             comeToRest();
         } catch (RuntimeException | Error e) {
-            new Replay(world).findMisuse();
+            new Replay(world, workload).findMisuse();
             throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
         }
-        Replay replay = new Replay(world);
+        Replay replay = new Replay(world, workload);
         List<Site> sites = members()
                 .filter(member -> member.node.partition() != Node.ORACLE)
                 .map(Member::site)

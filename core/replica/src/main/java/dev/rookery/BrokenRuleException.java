@@ -1,0 +1,11 @@
+package dev.rookery;
+
+/**
+ * The handler broke one of the library's rules: it left its footprint, used an undeclared class, went over a limit, or gave a
+ * result that cannot be encoded. Its writes were undone.
+ */
+public final class BrokenRuleException extends CommandFailedException {
+    public BrokenRuleException(String reason) {
+        super(BrokenRuleException.class.getName(), reason, reason);
+    }
+}
