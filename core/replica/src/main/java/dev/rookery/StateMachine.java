@@ -1,11 +1,11 @@
 package dev.rookery;
 
-import java.util.NoSuchElementException;
 import dev.rookery.internal.state.Machine;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Transaction;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.BiFunction;

@@ -158,7 +158,11 @@ class CallbacksTest {
     void aListenerThatWaitsForAFutureIsToldWhyItCannot() {
         try (Client client = cluster.client()) {
             Subscription feed = client.subscribe(
-                    "join", Poked.class, event -> client.submit(new Counters.Get("join")).thenApply(Long::signum).join());
+                    "join",
+                    Poked.class,
+                    event -> client.submit(new Counters.Get("join"))
+                            .thenApply(Long::signum)
+                            .join());
             client.call(new Poke("join"));
 
             assertThatThrownBy(feed.ended()::join).hasMessageContaining("cannot wait for its own client");

@@ -58,6 +58,9 @@ import org.apache.zookeeper.proto.SyncRequest;
 /** ZooKeeper's frames, the calls in them as the tree runs them, and Volery's own codecs. */
 class ZooKeeperFuzzTest extends Target {
     private static final long SESSION = 5;
+    /** A count takes a step on every shard however short it is, so many would use up what an input may allocate. */
+    private static final int MAX_COUNTS = 3;
+
     private static final byte[] DATA = {1, 2, 3};
     private static final List<Identity> IDENTITIES =
             List.of(new Identity(Identity.IP, "127.0.0.1"), new Identity(Identity.DIGEST, "u:h"));
@@ -110,11 +113,14 @@ class ZooKeeperFuzzTest extends Target {
     private List<Replies> run(List<Bytes> parts, Store store, List<Event> events) {
         long epoch = execute(new Sessions.Attach(SESSION, "secret", 4000, true), store, events);
         List<Replies> all = new ArrayList<>();
+        int counts = 0;
         for (Bytes part : parts) {
             Batch.Call call = call(part);
             Request request = call.parse();
             if (request instanceof Request.CountDescendants count) {
-                all.add(execute(new Descendants(count.path(), IDENTITIES, 0), store, events));
+                if (++counts <= MAX_COUNTS) {
+                    all.add(execute(new Descendants(count.path(), IDENTITIES, 0), store, events));
+                }
             } else if (!(request instanceof Request.Local)) {
                 all.add(execute(batch(epoch, List.of(call)), store, events));
             }

@@ -1,14 +1,14 @@
 package dev.rookery.testkit;
 
-import java.util.stream.Stream;
-import dev.rookery.CommandFailedException;
 import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
+import dev.rookery.CommandFailedException;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -141,18 +141,24 @@ class MistakesTest {
 
     @Test
     void aNullPointerIsNamed() {
-        assertFails(3, () -> new Sound() {
+        assertFails(
+                3,
+                () -> new Sound() {
                     @Override
                     long peek(Box box) {
                         throw new NullPointerException("no box");
                     }
-                }, "Peek", "NullPointerException: no box");
+                },
+                "Peek",
+                "NullPointerException: no box");
     }
 
     @Test
     void aTimerThatBreaksARuleIsNamed() {
         record Ring() implements Command<Void> {}
-        assertFails(3, () -> new Sound() {
+        assertFails(
+                3,
+                () -> new Sound() {
                     {
                         onVoid(Ring.class, ring -> emit("k", ring));
                     }
@@ -162,17 +168,23 @@ class MistakesTest {
                         setTimer(key, "bell", now(), new Ring());
                         return 0;
                     }
-                }, "BrokenRuleException", "emits(Ring.class)");
+                },
+                "BrokenRuleException",
+                "emits(Ring.class)");
     }
 
     @Test
     void aRefusalIsNoBug() {
-        Simulation.Report report = Simulation.of(() -> new Sound() {
-                    @Override
-                    long fill(String key) {
-                        return writeExisting(Box.class, key).value;
-                    }
-                }, LOAD).withCommands(80).run(1);
+        Simulation.Report report = Simulation.of(
+                        () -> new Sound() {
+                            @Override
+                            long fill(String key) {
+                                return writeExisting(Box.class, key).value;
+                            }
+                        },
+                        LOAD)
+                .withCommands(80)
+                .run(1);
 
         assertThat(report.results()).isBetween(1, 79);
     }

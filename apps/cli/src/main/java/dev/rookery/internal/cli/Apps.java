@@ -46,7 +46,8 @@ public final class Apps {
                 .orElse(() -> create(
                         name,
                         StateMachine.class,
-                        "use " + bundled() + ", or name your own class with its package, and give its place with --classpath"));
+                        "use " + bundled()
+                                + ", or name your own class with its package, and give its place with --classpath"));
         requireNonNull(service.get());
         return service;
     }

@@ -110,8 +110,8 @@ final class InitCommand implements Callable<Integer> {
         out.println("Wrote " + file + ". Start every node, each in a process of its own:");
         String classpath = apps.classpath.isEmpty() ? "" : " --classpath " + shellWord(apps.classpath);
         for (Node node : config.nodes()) {
-            out.println(
-                    "  " + Main.launcher() + " server --config " + shellWord(file.toString()) + " --node " + node.name() + classpath);
+            out.println("  " + Main.launcher() + " server --config " + shellWord(file.toString()) + " --node "
+                    + node.name() + classpath);
         }
         if (config.app().equals(Optional.of(App.VOLERY.id()))) {
             out.println("Then start a gateway for ZooKeeper's clients:");

@@ -54,8 +54,8 @@ final class PartitionsCommand {
         List<String> nodes = names(cluster, partition);
         cluster.progress("Waiting for partition " + partition
                 + ". Unless they run, start its nodes with this file and no data:");
-        nodes.forEach(node -> cluster.progress(
-                "  " + Main.launcher() + " server --config " + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
+        nodes.forEach(node -> cluster.progress("  " + Main.launcher() + " server --config "
+                + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
         try {
             cluster.order(admin -> admin.addPartition(partition));
         } catch (BadCall refused) {

@@ -1,6 +1,5 @@
 package dev.rookery.internal.client;
 
-import dev.rookery.internal.wire.Text;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Execution;
 import dev.rookery.PartitioningOracle;
@@ -14,6 +13,7 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Turn;
 import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
@@ -285,7 +285,8 @@ public final class Caller implements ClientSession.Owner {
         if (++call.widenings > Limits.MAX_WIDENINGS) {
             call.gaveUp(
                     false,
-                    "The command needed more keys " + call.widenings + " times over, last " + Text.line(Text.cut(more.toString(), 200))
+                    "The command needed more keys " + call.widenings + " times over, last "
+                            + Text.line(Text.cut(more.toString(), 200))
                             + "; have it name them all at once and make none from random() or now(), or send it again.");
         } else {
             call.envelope = call.envelope.widen(more);

@@ -40,7 +40,9 @@ final class Cbor {
     static final CBORFactory COMMANDS = factory(MAX_NUMBER_LENGTH);
 
     static final ObjectMapper MAPPER = CBORMapper.builder(factory(Integer.MAX_VALUE))
-            .annotationIntrospector(AnnotationIntrospector.pair(AnnotationIntrospector.pair(new OwnCodecs(), new SealedTypes()), new JacksonAnnotationIntrospector()))
+            .annotationIntrospector(AnnotationIntrospector.pair(
+                    AnnotationIntrospector.pair(new OwnCodecs(), new SealedTypes()),
+                    new JacksonAnnotationIntrospector()))
             .visibility(PropertyAccessor.ALL, Visibility.NONE)
             .visibility(PropertyAccessor.FIELD, Visibility.ANY)
             .visibility(PropertyAccessor.CREATOR, Visibility.ANY)

@@ -1,12 +1,11 @@
 package dev.rookery.internal.codec;
 
-import dev.rookery.internal.wire.Failure;
-import dev.rookery.BrokenRuleException;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.Audit;
+import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
 import dev.rookery.CommandFailedException;
 import dev.rookery.DataDependent;
@@ -15,8 +14,8 @@ import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.RookeryException;
 import dev.rookery.StepFailedException;
-import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import java.util.ArrayList;

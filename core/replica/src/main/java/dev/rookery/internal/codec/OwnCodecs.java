@@ -1,10 +1,9 @@
 package dev.rookery.internal.codec;
 
-import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
-import com.fasterxml.jackson.core.type.WritableTypeId;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.type.WritableTypeId;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -15,6 +14,7 @@ import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import com.fasterxml.jackson.databind.jsontype.TypeResolverBuilder;
+import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import com.fasterxml.jackson.databind.jsontype.impl.StdTypeResolverBuilder;
 import dev.rookery.Codec;
 import dev.rookery.Encoded;
@@ -43,9 +43,11 @@ final class OwnCodecs extends NopAnnotationIntrospector {
                             }
 
                             @Override
-                            public void serializeWithType(Object value, JsonGenerator out, SerializerProvider provider, TypeSerializer types)
+                            public void serializeWithType(
+                                    Object value, JsonGenerator out, SerializerProvider provider, TypeSerializer types)
                                     throws IOException {
-                                WritableTypeId id = types.writeTypePrefix(out, types.typeId(value, JsonToken.VALUE_EMBEDDED_OBJECT));
+                                WritableTypeId id = types.writeTypePrefix(
+                                        out, types.typeId(value, JsonToken.VALUE_EMBEDDED_OBJECT));
                                 serialize(value, out, provider);
                                 types.writeTypeSuffix(out, id);
                             }

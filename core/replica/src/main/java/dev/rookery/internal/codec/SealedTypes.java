@@ -34,7 +34,9 @@ final class SealedTypes extends NopAnnotationIntrospector {
             MapperConfig<?> config, AnnotatedClass annotated, JavaType type) {
         return subtypes(annotated.getRawType()).isEmpty()
                 ? null
-                : new StdTypeResolverBuilder().init(JsonTypeInfo.Id.NAME, null).inclusion(JsonTypeInfo.As.WRAPPER_OBJECT);
+                : new StdTypeResolverBuilder()
+                        .init(JsonTypeInfo.Id.NAME, null)
+                        .inclusion(JsonTypeInfo.As.WRAPPER_OBJECT);
     }
 
     @Override

@@ -166,7 +166,8 @@ final class ValueCheck {
                 parts.add(new Part(field, raw.getSimpleName() + "." + field.getName(), part));
             }
         }
-        Stream.concat(listedSubtypes(raw), SealedTypes.subtypes(raw).stream()).forEach(subtype -> subtypes.put(subtype, rule(Cbor.MAPPER.constructType(subtype))));
+        Stream.concat(listedSubtypes(raw), SealedTypes.subtypes(raw).stream())
+                .forEach(subtype -> subtypes.put(subtype, rule(Cbor.MAPPER.constructType(subtype))));
         return parts.isEmpty() && !mutable && type.isFinal() ? NONE : rule;
     }
 

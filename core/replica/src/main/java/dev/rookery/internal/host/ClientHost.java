@@ -1,6 +1,5 @@
 package dev.rookery.internal.host;
 
-import java.util.concurrent.ExecutionException;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
@@ -34,6 +33,7 @@ import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -1,6 +1,5 @@
 package dev.rookery.internal.netty;
 
-import org.slf4j.event.Level;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.net.Link;
@@ -22,6 +21,7 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Frames over one TCP connection, each after its length in four bytes. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which the listener hears.
@@ -166,7 +166,8 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     }
 
     private void hangUp(String cause) {
-        LOG.atLevel(loop.mayWarn() ? Level.WARN : Level.DEBUG).log("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
+        LOG.atLevel(loop.mayWarn() ? Level.WARN : Level.DEBUG)
+                .log("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
         breakOff(cause);
     }
 

@@ -8,6 +8,7 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Layout;
+import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -231,8 +232,8 @@ public final class Placement extends Routes {
             while (in.hasMore()) {
                 keys.put(in.text(), Change.readPartition(in));
             }
-            return new Placement(
-                    oracle, dynamic, epoch, layout, homes, strays.with(bySlot(keys), this::home), newcomers);
+            Strays more = strays.with(MalformedException.unlessPlaced(() -> bySlot(keys)), this::home);
+            return new Placement(oracle, dynamic, epoch, layout, homes, more, newcomers);
         }
         long nextEpoch = in.number();
         List<Node> nodes = in.list(Change::readNode);

@@ -1,5 +1,6 @@
 package dev.rookery.internal.snapshot;
 
+import dev.rookery.PRObject;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Service;
@@ -32,7 +33,11 @@ public final class SnapshotReader {
     /** One that fills an empty partition. */
     public static SnapshotReader into(Service service, Store store, Sessions sessions, Consumer<Decoder> crossing) {
         return new SnapshotReader(
-                (key, name, encoded) -> store.set(key, name, service.restore(key, name, encoded)), (tag, in) -> {
+                (key, name, encoded) -> {
+                    PRObject object = service.restore(key, name, encoded);
+                    MalformedException.unlessPlaced(() -> store.set(key, name, object));
+                },
+                (tag, in) -> {
                     switch (tag) {
                         case SnapshotFormat.CLOCK -> sessions.loadClock(in);
                         case SnapshotFormat.SESSION -> sessions.loadSession(in);

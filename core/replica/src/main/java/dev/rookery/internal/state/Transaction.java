@@ -1,21 +1,20 @@
 package dev.rookery.internal.state;
 
-import dev.rookery.internal.wire.Failure;
-import dev.rookery.BrokenRuleException;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.NoSuchElementException;
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SortedMap;
@@ -23,14 +22,21 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one handler. It holds the handler to its footprint and to the declared classes. */
 public final class Transaction {
     static final Outcome NEEDS_THE_LOG = Outcome.refused("The command asks for the time, which only the log has.");
 
-    private static final List<String> LIBRARIES =
-            List.of("java.", "jdk.", "sun.", "com.fasterxml.", "dev.rookery.internal.", "dev.rookery.scheduling.", "dev.rookery.StateMachine");
+    private static final List<String> LIBRARIES = List.of(
+            "java.",
+            "jdk.",
+            "sun.",
+            "com.fasterxml.",
+            "dev.rookery.internal.",
+            "dev.rookery.scheduling.",
+            "dev.rookery.StateMachine");
 
     private final Service service;
     private final Declarations declarations;
@@ -83,7 +89,8 @@ public final class Transaction {
     public <T extends PRObject> T existing(Class<T> type, String key, String name, boolean write) {
         T found = read(type, key, name);
         if (found == null) {
-            throw new NoSuchElementException("There is no " + type.getSimpleName() + " at " + describe(key, name) + ".");
+            throw new NoSuchElementException(
+                    "There is no " + type.getSimpleName() + " at " + describe(key, name) + ".");
         }
         return write ? write(type, key, name) : found;
     }
@@ -230,7 +237,8 @@ public final class Transaction {
             return Outcome.needs(needed);
         }
         Exception cause = fatal == null ? thrown : fatal;
-        return Outcome.failed(Failure.of(fatal == null ? thrown.getClass() : BrokenRuleException.class, cause, placeOf(cause)));
+        return Outcome.failed(
+                Failure.of(fatal == null ? thrown.getClass() : BrokenRuleException.class, cause, placeOf(cause)));
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
@@ -314,7 +322,8 @@ public final class Transaction {
     /** The innermost line of the service's own code. What lies outside the handler's run differs between replicas. */
     private static @Nullable StackTraceElement placeOf(Exception cause) {
         return Stream.of(cause.getStackTrace())
-                .takeWhile(frame -> !(frame.getClassName().equals(Service.class.getName()) && frame.getMethodName().equals("run")))
+                .takeWhile(frame -> !(frame.getClassName().equals(Service.class.getName())
+                        && frame.getMethodName().equals("run")))
                 .filter(frame -> LIBRARIES.stream().noneMatch(frame.getClassName()::startsWith))
                 .findFirst()
                 .orElse(null);

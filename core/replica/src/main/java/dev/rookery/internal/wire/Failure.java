@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param place the line of the service's own code that it came from, if that is known
  */
-public record Failure(String exceptionClass, String message, @Nullable StackTraceElement place) {
+public record Failure(
+        String exceptionClass, String message, @Nullable StackTraceElement place) {
     static final int MAX_TEXT_CHARS = 1000;
 
     public static Failure of(Class<?> kind, Exception cause, @Nullable StackTraceElement place) {
@@ -20,7 +21,9 @@ public record Failure(String exceptionClass, String message, @Nullable StackTrac
         return new Failure(
                 in.text(),
                 in.text(),
-                in.hasMore() ? new StackTraceElement(in.text(), in.text(), in.text(), in.upTo(Integer.MAX_VALUE)) : null);
+                in.hasMore()
+                        ? new StackTraceElement(in.text(), in.text(), in.text(), in.upTo(Integer.MAX_VALUE))
+                        : null);
     }
 
     Bytes body() {
@@ -36,7 +39,9 @@ public record Failure(String exceptionClass, String message, @Nullable StackTrac
 
     @Override
     public String toString() {
-        return exceptionClass + (message.isEmpty() ? "" : ": " + message) + (place == null ? "" : " (at " + place + ")");
+        return exceptionClass
+                + (message.isEmpty() ? "" : ": " + message)
+                + (place == null ? "" : " (at " + place + ")");
     }
 
     private static String cut(@Nullable String text) {

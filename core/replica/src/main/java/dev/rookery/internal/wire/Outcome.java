@@ -4,7 +4,6 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 /** How a logged command ended. It is final for that command's number. */

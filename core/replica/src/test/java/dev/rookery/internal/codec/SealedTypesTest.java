@@ -31,7 +31,9 @@ class SealedTypesTest {
 
     record Both(Answer first, Refusal second) implements Answer {}
 
-    enum Closed implements Refusal { TODAY }
+    enum Closed implements Refusal {
+        TODAY
+    }
 
     @Encoded(TicketCodec.class)
     record Ticket(int number) implements Answer {}
@@ -57,14 +59,21 @@ class SealedTypesTest {
         final TreeMap<String, Answer> byUser = new TreeMap<>();
     }
 
-    private static final List<Answer> ANSWERS =
-            List.of(new Held(1), new Taken(List.of("a")), Closed.TODAY, new Ticket(3), new Both(new Held(2), Closed.TODAY), new Both(null, null));
+    private static final List<Answer> ANSWERS = List.of(
+            new Held(1),
+            new Taken(List.of("a")),
+            Closed.TODAY,
+            new Ticket(3),
+            new Both(new Held(2), Closed.TODAY),
+            new Both(null, null));
 
     private final TypeCodec results = CommandType.of(Hold.class).result();
 
     @Test
     void aResultComesBackAsItsOwnClass() {
-        assertThat(ANSWERS).allSatisfy(answer -> assertThat(results.decode(results.encode(answer))).isEqualTo(answer));
+        assertThat(ANSWERS)
+                .allSatisfy(answer ->
+                        assertThat(results.decode(results.encode(answer))).isEqualTo(answer));
     }
 
     @Test
@@ -77,13 +86,16 @@ class SealedTypesTest {
             desk.all.addAll(ANSWERS);
             desk.byUser.put("u", answer);
 
-            assertThat(desks.decode(desks.encode(desk))).usingRecursiveComparison().isEqualTo(desk);
+            assertThat(desks.decode(desks.encode(desk)))
+                    .usingRecursiveComparison()
+                    .isEqualTo(desk);
         }
     }
 
     @Test
     void theFormatIsAMapFromTheWireNameToTheValue() {
-        assertThat(HexFormat.of().formatHex(results.encode(new Held(1)).toArray())).isEqualTo("bf6148bf62696401ffff");
+        assertThat(HexFormat.of().formatHex(results.encode(new Held(1)).toArray()))
+                .isEqualTo("bf6148bf62696401ffff");
     }
 
     @Test

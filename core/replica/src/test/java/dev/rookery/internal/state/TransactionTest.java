@@ -1,11 +1,11 @@
 package dev.rookery.internal.state;
 
-import dev.rookery.BrokenRuleException;
 import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.BrokenRuleException;
 import dev.rookery.CommandFailedException;
 import dev.rookery.PRObject;
 import dev.rookery.Seeds;

@@ -1,7 +1,5 @@
 package dev.rookery.internal.simulator;
 
-import dev.rookery.internal.wire.Failure;
-import dev.rookery.testkit.Workload;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
@@ -20,10 +18,12 @@ import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.state.View;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
+import dev.rookery.testkit.Workload;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
