@@ -232,7 +232,7 @@ public final class Placement extends Routes {
             while (in.hasMore()) {
                 keys.put(in.text(), Change.readPartition(in));
             }
-            Strays more = strays.with(MalformedException.unlessPlaced(() -> bySlot(keys)), this::home);
+            Strays more = strays.with(MalformedException.ifUnplaceable(() -> bySlot(keys)), this::home);
             return new Placement(oracle, dynamic, epoch, layout, homes, more, newcomers);
         }
         long nextEpoch = in.number();

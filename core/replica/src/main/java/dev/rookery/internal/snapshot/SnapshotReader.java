@@ -35,7 +35,7 @@ public final class SnapshotReader {
         return new SnapshotReader(
                 (key, name, encoded) -> {
                     PRObject object = service.restore(key, name, encoded);
-                    MalformedException.unlessPlaced(() -> store.set(key, name, object));
+                    MalformedException.ifUnplaceable(() -> store.set(key, name, object));
                 },
                 (tag, in) -> {
                     switch (tag) {

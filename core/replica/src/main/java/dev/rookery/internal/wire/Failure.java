@@ -16,7 +16,11 @@ public record Failure(
         return new Failure(kind.getName(), cut(cause.getMessage()), place);
     }
 
+    /** The body is empty where replicas gave different ones, or there was no room for it. */
     public static Failure read(Bytes body) {
+        if (body.length() == 0) {
+            return new Failure(Exception.class.getName(), "", null);
+        }
         Decoder in = new Decoder(body);
         return new Failure(
                 in.text(),

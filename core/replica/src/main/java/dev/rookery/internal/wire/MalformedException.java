@@ -10,7 +10,7 @@ public final class MalformedException extends RuntimeException {
     }
 
     /** Does something with keys that were read, for which the service's oracle may throw. */
-    public static <T extends @Nullable Object> T unlessPlaced(Supplier<T> placing) {
+    public static <T extends @Nullable Object> T ifUnplaceable(Supplier<T> placing) {
         try {
             return placing.get();
         } catch (RuntimeException e) {

@@ -2,17 +2,20 @@ package dev.rookery.internal.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.rookery.Codec;
 import dev.rookery.Command;
+import dev.rookery.CommandFailedException;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
 import dev.rookery.Ref;
 import dev.rookery.Seeds;
 import dev.rookery.WireName;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Outcome;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -253,5 +256,14 @@ class TypeCodecTest {
                 .toList();
 
         assertThat(encodings.get(1)).isEqualTo(encodings.get(0));
+    }
+
+    @Test
+    void aFailureWhoseReasonWasDroppedIsStillAFailure() {
+        record Pay() implements Command<Void> {}
+        Outcome withoutReason = Outcome.failed(new ArithmeticException()).comparable();
+
+        assertThatThrownBy(() -> CommandType.of(Pay.class).resultOf(new Pay(), withoutReason))
+                .isInstanceOf(CommandFailedException.class);
     }
 }

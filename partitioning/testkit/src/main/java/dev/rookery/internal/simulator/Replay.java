@@ -170,7 +170,6 @@ final class Replay {
         if (outcome.kind() == Outcome.Kind.PARTS) {
             outcome.parts().forEach(part -> checkFailure(invocation, part.outcome()));
         } else if (outcome.kind() == Outcome.Kind.FAILED
-                && outcome.body().length() > 0
                 && workload.isBug(CommandType.exceptionOf(Failure.read(outcome.body())))) {
             throw new Violation(History.describe(invocation) + " failed with " + Text.line(outcome.reason())
                     + ". If that is meant, override Workload.isBug.");
