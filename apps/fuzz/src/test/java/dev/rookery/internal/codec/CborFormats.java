@@ -9,6 +9,7 @@ import dev.rookery.Codec;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
 import dev.rookery.Settling;
+import dev.rookery.WireName;
 import dev.rookery.fuzz.Parser;
 import dev.rookery.internal.wire.Bytes;
 import java.io.DataInput;
@@ -43,7 +44,7 @@ import java.util.stream.Stream;
 /** Lends this package's parsers to the fuzz targets, with types that use all that users' types can. */
 public final class CborFormats {
     @Encoded(PointCodec.class)
-    record Point(int x) {}
+    record Point(int x) implements Bud {}
 
     static final class PointCodec implements Codec<Point> {
         @Override
@@ -74,7 +75,12 @@ public final class CborFormats {
     })
     sealed interface Branch {}
 
-    record Leaf(Optional<String> o) implements Branch {}
+    record Leaf(Optional<String> o, Bud u) implements Branch {}
+
+    sealed interface Bud {}
+
+    @WireName("T")
+    record Twig(Bud u) implements Bud {}
 
     record Fork(List<Branch> b) implements Branch {}
 
@@ -153,7 +159,7 @@ public final class CborFormats {
     public static Parser<?> rich() {
         TypeCodec codec = new TypeCodec(Cbor.MAPPER.constructType(Rich.class), TypeCheck.Use.COMMAND, "");
         UUID id = new UUID(1, 2);
-        Branch tree = new Fork(List.of(new Leaf(Optional.of("\ud800")), new Fork(List.of())));
+        Branch tree = new Fork(List.of(new Leaf(Optional.of("\ud800"), new Twig(new Point(2))), new Fork(List.of())));
         Scalars scalars = new Scalars(
                 BigInteger.TEN.pow(30),
                 new BigDecimal("-1.5e7"),
