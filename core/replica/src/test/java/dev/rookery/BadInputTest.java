@@ -17,7 +17,9 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
 import dev.rookery.internal.wire.Upkeep;
 import dev.rookery.scheduling.Footprint;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -78,6 +80,21 @@ class BadInputTest {
             link.send(bytes);
             assertThat(link.receive()).isNull();
         }
+    }
+
+    @Test
+    void aPeerThatKeepsTryingDoesNotFloodTheLog() throws IOException {
+        PrintStream original = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, US_ASCII));
+        try {
+            for (int tries = 0; tries < 100; tries++) {
+                strayBytesEndTheConnection(length(0));
+            }
+        } finally {
+            System.setErr(original);
+        }
+        assertThat(log.toString(US_ASCII).lines()).hasSizeLessThan(50);
     }
 
     @Test

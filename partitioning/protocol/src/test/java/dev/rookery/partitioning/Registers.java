@@ -230,7 +230,7 @@ public final class Registers extends StateMachine {
     }
 
     private SortedMap<String, Cell> shelf(String key) {
-        return scan(Cell.class, key, "", null, Integer.MAX_VALUE);
+        return scan(Cell.class, key);
     }
 
     private List<Long> values(List<String> keys) {

@@ -115,7 +115,7 @@ final class Shelves extends StateMachine {
                                 write(Item.class, fill.key(), fill.chars() + "-" + i).text = "x".repeat(fill.chars())));
         on(
                 Weigh.class,
-                weigh -> scan(Item.class, weigh.key(), "", null, Integer.MAX_VALUE).values().stream()
+                weigh -> scan(Item.class, weigh.key()).values().stream()
                         .mapToLong(item -> item.text.length())
                         .sum());
         onVoid(Tie.class, tie -> {

@@ -68,6 +68,7 @@ class LauncherTest {
         Call call = finish(first);
         assertThat(call.lines())
                 .startsWith(Long.toString(first.pid()))
+                .anyMatch(word -> word.matches("-Drookery.launcher=.*rookery"))
                 .endsWith(Main.class.getName(), "kv", "put", "two words", "*", "$HOME");
         assertThat(call.err()).contains("Building");
 

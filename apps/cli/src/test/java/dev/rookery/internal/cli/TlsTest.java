@@ -193,7 +193,10 @@ class TlsTest {
         assertThat(answer(config, node, question)).isInstanceOf(Upkeep.Status.class);
         assertThat(answer(config.toBuilder().tls(forged).build(), node, question))
                 .isInstanceOf(Probe.Broken.class);
-        assertThat(answer(plain(config).build(), node, question)).isInstanceOf(Probe.Broken.class);
+        assertThat(answer(plain(config).build(), node, question))
+                .isInstanceOf(Probe.Broken.class)
+                .asString()
+                .contains("the other end has TLS");
     }
 
     @Test

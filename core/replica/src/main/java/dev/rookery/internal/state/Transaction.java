@@ -13,7 +13,6 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
-import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Random;
@@ -22,21 +21,11 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one handler. It holds the handler to its footprint and to the declared classes. */
 public final class Transaction {
     static final Outcome NEEDS_THE_LOG = Outcome.refused("The command asks for the time, which only the log has.");
-
-    private static final List<String> LIBRARIES = List.of(
-            "java.",
-            "jdk.",
-            "sun.",
-            "com.fasterxml.",
-            "dev.rookery.internal.",
-            "dev.rookery.scheduling.",
-            "dev.rookery.StateMachine");
 
     private final Service service;
     private final Declarations declarations;
@@ -238,7 +227,7 @@ public final class Transaction {
         }
         Exception cause = fatal == null ? thrown : fatal;
         return Outcome.failed(
-                Failure.of(fatal == null ? thrown.getClass() : BrokenRuleException.class, cause, placeOf(cause)));
+                Failure.of(fatal == null ? thrown.getClass() : BrokenRuleException.class, cause, Blame.placeOf(cause)));
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
@@ -317,16 +306,6 @@ public final class Transaction {
             throw new IllegalArgumentException("An object's name cannot start with U+FFFF.");
         }
         return name;
-    }
-
-    /** The innermost line of the service's own code. What lies outside the handler's run differs between replicas. */
-    private static @Nullable StackTraceElement placeOf(Exception cause) {
-        return Stream.of(cause.getStackTrace())
-                .takeWhile(frame -> !(frame.getClassName().equals(Service.class.getName())
-                        && frame.getMethodName().equals("run")))
-                .filter(frame -> LIBRARIES.stream().noneMatch(frame.getClassName()::startsWith))
-                .findFirst()
-                .orElse(null);
     }
 
     private static long millisOf(Instant due) {

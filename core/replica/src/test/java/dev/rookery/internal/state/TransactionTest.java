@@ -4,6 +4,7 @@ import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.rookery.BrokenRuleException;
 import dev.rookery.CommandFailedException;
@@ -12,6 +13,7 @@ import dev.rookery.Seeds;
 import dev.rookery.internal.state.Workbench.AppendOnlyLog;
 import dev.rookery.internal.state.Workbench.Log;
 import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -139,6 +141,18 @@ class TransactionTest {
         });
         bench.run(everything(), () -> bench.changing("a").lines.add(2));
         assertThat(((Log) bench.store.get("a", "")).lines).containsExactly(2);
+    }
+
+    @Test
+    void aTimerBeyondAllClocksIsRefusedWithTheCure() {
+        assertFails(everything(), "for never, cancel it", () -> bench.setting("a", Instant.MAX));
+    }
+
+    @Test
+    void whatCalledTheHandlerIsNotBlamed() {
+        Throwable failure = catchThrowable(() -> bench.run(Footprint.reads("a"), () -> bench.writing("a", "")));
+
+        assertThat(failure.getStackTrace()[0].getClassName()).startsWith("dev.rookery.internal.");
     }
 
     private void assertFails(Footprint footprint, String message, Runnable handler) {

@@ -7,6 +7,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -74,6 +75,10 @@ final class Workbench extends StateMachine {
 
     Log changing(String key) {
         return writeExisting(Log.class, key);
+    }
+
+    void setting(String key, Instant due) {
+        setTimer(key, "", due, new Run());
     }
 
     void putting(String key, String name, PRObject object) {
