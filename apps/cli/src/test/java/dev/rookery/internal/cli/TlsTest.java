@@ -15,9 +15,12 @@ import dev.rookery.PlacementKind;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.engine.Ports;
 import dev.rookery.internal.engine.Roster;
 import dev.rookery.internal.host.StatusProbe;
 import dev.rookery.internal.net.Handshake;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.netty.Pem;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.state.Service;
@@ -35,6 +38,7 @@ import dev.rookery.volery.Gateway;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,8 +47,10 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
@@ -197,6 +203,35 @@ class TlsTest {
                 .isInstanceOf(Probe.Broken.class)
                 .asString()
                 .contains("the other end has TLS");
+    }
+
+    @Test
+    void aCallerThatGivesUpDuringTheHandshakeIsNoFaultOfTls() throws Exception {
+        SSLEngine caller = SSLContext.getDefault().createSSLEngine();
+        caller.setUseClientMode(true);
+        ByteBuffer sent = ByteBuffer.allocate(1 << 16);
+        caller.wrap(ByteBuffer.allocate(0), sent);
+        caller.closeOutbound();
+        caller.wrap(ByteBuffer.allocate(0), sent);
+        CompletableFuture<String> cause = new CompletableFuture<>();
+        InetSocketAddress address = new InetSocketAddress("127.0.0.1", Ports.reserve());
+
+        try (NettyLoop node = new NettyLoop("node", true, Tls.of(as("p0r0")), cause::completeExceptionally);
+                Socket socket = new Socket()) {
+            node.listen(address, link -> new Link.Listener() {
+                @Override
+                public void received(Frame frame) {}
+
+                @Override
+                public void broken(String why) {
+                    cause.complete(why);
+                }
+            });
+            socket.connect(address);
+            socket.getOutputStream().write(sent.array(), 0, sent.position());
+
+            assertThat(cause.join()).isEqualTo("it gave up during the TLS handshake");
+        }
     }
 
     @Test

@@ -30,8 +30,17 @@ public final class Exposure {
 
     /** Whether a port without TLS may listen there. A name that is not known now may be by the time that it is bound. */
     public static boolean allowsPlaintext(ClusterConfig config, String host) {
+        return config.allowPlaintext() || isLoopback(host);
+    }
+
+    /** Whether it would listen on loopback while another node is elsewhere, as when its own name stands for 127.0.1.1. */
+    static boolean isOutOfReach(ClusterConfig config, Node self) {
+        return isLoopback(self.host())
+                && !config.nodes().stream().map(Node::host).distinct().allMatch(Exposure::isLoopback);
+    }
+
+    private static boolean isLoopback(String host) {
         InetSocketAddress address = new InetSocketAddress(host, 0);
-        return config.allowPlaintext()
-                || (!address.isUnresolved() && address.getAddress().isLoopbackAddress());
+        return !address.isUnresolved() && address.getAddress().isLoopbackAddress();
     }
 }

@@ -105,6 +105,12 @@ public final class ReplicaHost {
                 self.port(),
                 provider.name(),
                 Engines.promise(config));
+        if (Exposure.isOutOfReach(config, self)) {
+            LOG.warn(
+                    "{} is loopback here, so nodes on other hosts cannot reach {}; mend its host, or /etc/hosts.",
+                    self.host(),
+                    self.name());
+        }
         return host;
     }
 

@@ -29,6 +29,9 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     private static final Logger LOG = LoggerFactory.getLogger(NettyLink.class);
     private static final WriteBufferWaterMark WRITABLE = new WriteBufferWaterMark(1 << 20, 2 << 20);
 
+    /** What the JDK makes of the alert of a peer that has closed before it had the handshake's keys. */
+    private static final String PLAIN_ALERT = "AEAD cipher fragment (2)";
+
     private final NettyLoop loop;
     private final Function<Link, Link.Listener> listenerOf;
     private Link.@Nullable Listener listener;
@@ -147,7 +150,12 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
             loop.fail(cause);
         }
         if (!broken && cause.getCause() instanceof SSLException failure) {
-            hangUp("TLS failed: " + Text.line(Text.cut(NettyLoop.describe(failure), 300)));
+            String why = NettyLoop.describe(failure);
+            if (why.contains(PLAIN_ALERT)) {
+                breakOff("it gave up during the TLS handshake");
+            } else {
+                hangUp("TLS failed: " + Text.line(Text.cut(why, 300)));
+            }
         }
         breakOff(NettyLoop.describe(cause));
     }
