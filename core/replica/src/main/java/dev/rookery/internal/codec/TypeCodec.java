@@ -119,6 +119,14 @@ public final class TypeCodec {
         }
     }
 
+    /** For a {@link #stored} class, whose values are never null. */
+    public PRObject decodeObject(Bytes bytes, @Nullable References references) {
+        if (decode(bytes, references) instanceof PRObject object) {
+            return object;
+        }
+        throw new CodecException(name + " cannot be decoded: it is null", null);
+    }
+
     private Bytes encode(Bytes prefix, @Nullable Object value, @Nullable References references) {
         try {
             Bytes encoded = write(prefix, value, references);

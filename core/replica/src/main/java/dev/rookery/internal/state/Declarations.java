@@ -33,7 +33,7 @@ public final class Declarations {
         PRObject decode(Bytes named, References references) {
             Decoder in = new Decoder(named);
             in.text();
-            return (PRObject) requireNonNull(codec.decode(in.rest(), references));
+            return codec.decodeObject(in.rest(), references);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.rookery.internal.state;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rookery.Command;
 import dev.rookery.Keys;
 import dev.rookery.PRObject;
@@ -167,7 +165,7 @@ public final class Service {
             return new Packed(type, bytes.copy());
         }
         try {
-            PRObject object = (PRObject) requireNonNull(type.codec().decode(in.rest()));
+            PRObject object = type.codec().decodeObject(in.rest(), null);
             Resident.place(object);
             return object;
         } catch (CodecException e) {
