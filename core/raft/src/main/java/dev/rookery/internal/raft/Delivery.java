@@ -64,6 +64,7 @@ final class Delivery extends BaseStateMachine {
     private final Observer observer;
     private final long pauseMillis;
     private final ExecutorService restorer;
+    private final Turnstile turnstile;
     /** Held while the host is given entries or a snapshot. */
     private final ReentrantLock turn = new ReentrantLock(true);
 
@@ -90,9 +91,17 @@ final class Delivery extends BaseStateMachine {
         this.pauseMillis = settings.leaderTimeout().toMillis() / 10;
         this.restorer = Executors.newSingleThreadExecutor(task ->
                 new Thread(task, "rookery-raft-restore-" + settings.self().replica()));
+        this.turnstile = new Turnstile(
+                settings.leaderTimeout(),
+                cause -> observer.failed(new IOException(
+                        "Its log takes no more entries (" + cause.getMessage() + "); start it again.", cause)));
         this.snapshot = new AtomicReference<>(settings.snapshot());
         this.position = settings.snapshot().position();
         setLastAppliedTermIndex(termIndex(settings.snapshot()));
+    }
+
+    Turnstile turnstile() {
+        return turnstile;
     }
 
     /** While it is held, neither the log's start nor the latest snapshot moves. */

@@ -29,6 +29,8 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,7 @@ public final class Transport implements RpcType {
     public RpcFactory newFactory(Parameters parameters) {
         ReadIndex readIndex = parameters.getNonNull(READ_INDEX, ReadIndex.class);
         Delivery delivery = parameters.getNonNull(DELIVERY, Delivery.class);
+        Turnstile turnstile = delivery.turnstile();
         return new GrpcFactory(parameters) {
             @Override
             public GrpcServices newRaftServerRpc(RaftServer server) {
@@ -79,9 +82,15 @@ public final class Transport implements RpcType {
                         return answer(server, readIndex, read.getServerRequest());
                     } else if (request instanceof AppendEntriesRequestProto append) {
                         delivery.beforeAppend(server, append);
+                        return turnstile.append(
+                                append, () -> server.appendEntriesAsync(withSafeCommit(server, append)));
                     } else if (request instanceof InstallSnapshotRequestProto notice) {
                         delivery.beforeNotice();
                         checkTerm(server, notice);
+                        return turnstile.alone(proceed);
+                    } else if (request instanceof RequestVoteRequestProto
+                            || request instanceof StartLeaderElectionRequestProto) {
+                        return turnstile.alone(proceed);
                     }
                     return proceed.call();
                 }));
@@ -112,6 +121,23 @@ public final class Transport implements RpcType {
         if (header != null && !header.getReplyId().equals(server.getId().toByteString())) {
             throw new IOException("This is " + server.getId() + ", another member.");
         }
+    }
+
+    /**
+     * Ratis also accepts a heartbeat that follows entries which it has yet to write. It would then commit what the log holds in
+     * their place, which may be a deposed leader's.
+     */
+    private static AppendEntriesRequestProto withSafeCommit(RaftServer server, AppendEntriesRequestProto append)
+            throws IOException {
+        if (append.getEntriesCount() > 0 || !append.hasPreviousLog()) {
+            return append;
+        }
+        RaftLog log = server.getDivision(
+                        ProtoUtils.toRaftGroupId(append.getServerRequest().getRaftGroupId()))
+                .getRaftLog();
+        return log.isOpened() && log.contains(TermIndex.valueOf(append.getPreviousLog()))
+                ? append
+                : append.toBuilder().setLeaderCommit(RaftLog.INVALID_LOG_INDEX).build();
     }
 
     /** Ratis takes the members from any notice, also from that of a deposed leader. */
