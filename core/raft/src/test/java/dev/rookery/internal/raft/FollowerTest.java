@@ -1,0 +1,137 @@
+package dev.rookery.internal.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.engine.DurableSettings;
+import dev.rookery.internal.engine.Engine;
+import dev.rookery.internal.engine.Ledger;
+import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.engine.TestGroup;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
+import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.apache.ratis.util.ProtoUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The test plays the leader of one real follower, whose timeout is too long for it to call an election. */
+class FollowerTest {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private Member self;
+    private Member leader;
+    private Engine follower;
+    private ManagedChannel channel;
+
+    @BeforeEach
+    void start(@TempDir Path directory) throws IOException {
+        RaftProvider provider = new RaftProvider();
+        TestGroup group = new TestGroup(provider, 2, directory);
+        self = TestGroup.member(0, 0, group.address(0));
+        leader = TestGroup.member(1, 1, group.address(1));
+        follower = provider.start(
+                new DurableSettings(
+                        "test",
+                        self,
+                        List.of(),
+                        1 << 20,
+                        PATIENCE,
+                        directory.resolve("log"),
+                        Checkpoint.START,
+                        TestGroup.SNAPSHOT_BYTES,
+                        null),
+                group.newHost(0));
+        channel =
+                NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
+    }
+
+    @AfterEach
+    void stop() {
+        channel.shutdownNow();
+        follower.close();
+    }
+
+    @Test
+    void aLongerRepeatOfEntriesUnderWayIsLoggedOnceItIsAcknowledged() {
+        // So many that they are still being written when the repeat arrives.
+        List<AppendEntriesReplyProto> replies = send(firstEntries(1, 1000), firstEntries(1, 1001));
+
+        assertThat(replies).extracting(AppendEntriesReplyProto::getResult).containsOnly(SUCCESS);
+        assertThat(replies).extracting(AppendEntriesReplyProto::getMatchIndex).containsExactly(999L, 1000L);
+        assertThat(send(heartbeat(1)).get(0).getNextIndex()).isEqualTo(1001);
+    }
+
+    private AppendEntriesRequestProto.Builder heartbeat(long term) {
+        RaftGroupId group = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
+        return AppendEntriesRequestProto.newBuilder()
+                .setServerRequest(RaftRpcRequestProto.newBuilder()
+                        .setRequestorId(Peers.peer(leader).getId().toByteString())
+                        .setReplyId(Peers.peer(self).getId().toByteString())
+                        .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(group)))
+                .setLeaderTerm(term)
+                .setLeaderCommit(-1);
+    }
+
+    private AppendEntriesRequestProto.Builder firstEntries(long term, int count) {
+        AppendEntriesRequestProto.Builder request = heartbeat(term);
+        for (int index = 0; index < count; index++) {
+            request.addEntries(LogEntryProto.newBuilder()
+                    .setTerm(term)
+                    .setIndex(index)
+                    .setStateMachineLogEntry(StateMachineLogEntryProto.newBuilder()
+                            .setClientId(ClientId.emptyClientId().toByteString())
+                            .setLogData(ByteString.copyFrom(Ledger.entry(index + 1, 100)))));
+        }
+        return request;
+    }
+
+    /** On one stream, with no wait between them. */
+    private List<AppendEntriesReplyProto> send(AppendEntriesRequestProto.Builder... requests) {
+        CompletableFuture<List<AppendEntriesReplyProto>> all = new CompletableFuture<>();
+        StreamObserver<AppendEntriesRequestProto> stream = RaftServerProtocolServiceGrpc.newStub(channel)
+                .appendEntries(new StreamObserver<>() {
+                    private final List<AppendEntriesReplyProto> replies = new ArrayList<>();
+
+                    @Override
+                    public void onNext(AppendEntriesReplyProto reply) {
+                        replies.add(reply);
+                        if (replies.size() == requests.length) {
+                            all.complete(replies);
+                        }
+                    }
+
+                    @Override
+                    public void onError(Throwable cause) {
+                        all.completeExceptionally(cause);
+                    }
+
+                    @Override
+                    public void onCompleted() {}
+                });
+        for (AppendEntriesRequestProto.Builder request : requests) {
+            stream.onNext(request.build());
+        }
+        return assertThat(all).succeedsWithin(PATIENCE).actual();
+    }
+}
