@@ -29,8 +29,6 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
-import org.apache.ratis.server.protocol.TermIndex;
-import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -82,12 +80,13 @@ public final class Transport implements RpcType {
                         return answer(server, readIndex, read.getServerRequest());
                     } else if (request instanceof AppendEntriesRequestProto append) {
                         delivery.beforeAppend(server, append);
-                        return turnstile.append(
-                                append, () -> server.appendEntriesAsync(withSafeCommit(server, append)));
+                        return turnstile.append(append, () -> Appends.pass(server, append));
                     } else if (request instanceof InstallSnapshotRequestProto notice) {
                         delivery.beforeNotice();
-                        checkTerm(server, notice);
-                        return turnstile.alone(proceed);
+                        return turnstile.alone(() -> {
+                            checkTerm(server, notice);
+                            return proceed.call();
+                        });
                     } else if (request instanceof RequestVoteRequestProto
                             || request instanceof StartLeaderElectionRequestProto) {
                         return turnstile.alone(proceed);
@@ -121,23 +120,6 @@ public final class Transport implements RpcType {
         if (header != null && !header.getReplyId().equals(server.getId().toByteString())) {
             throw new IOException("This is " + server.getId() + ", another member.");
         }
-    }
-
-    /**
-     * Ratis also accepts a heartbeat that follows entries which it has yet to write. It would then commit what the log holds in
-     * their place, which may be a deposed leader's.
-     */
-    private static AppendEntriesRequestProto withSafeCommit(RaftServer server, AppendEntriesRequestProto append)
-            throws IOException {
-        if (append.getEntriesCount() > 0 || !append.hasPreviousLog()) {
-            return append;
-        }
-        RaftLog log = server.getDivision(
-                        ProtoUtils.toRaftGroupId(append.getServerRequest().getRaftGroupId()))
-                .getRaftLog();
-        return log.isOpened() && log.contains(TermIndex.valueOf(append.getPreviousLog()))
-                ? append
-                : append.toBuilder().setLeaderCommit(RaftLog.INVALID_LOG_INDEX).build();
     }
 
     /** Ratis takes the members from any notice, also from that of a deposed leader. */

@@ -10,6 +10,7 @@ import dev.rookery.internal.engine.Engine;
 import dev.rookery.internal.engine.Ledger;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.TestGroup;
+import dev.rookery.internal.engine.TestHost;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
 import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
@@ -41,15 +43,18 @@ class FollowerTest {
 
     private Member self;
     private Member leader;
+    private TestGroup group;
+    private TestHost host;
     private Engine follower;
     private ManagedChannel channel;
 
     @BeforeEach
     void start(@TempDir Path directory) throws IOException {
         RaftProvider provider = new RaftProvider();
-        TestGroup group = new TestGroup(provider, 2, directory);
+        group = new TestGroup(provider, 2, directory);
         self = TestGroup.member(0, 0, group.address(0));
         leader = TestGroup.member(1, 1, group.address(1));
+        host = group.newHost(0);
         follower = provider.start(
                 new DurableSettings(
                         "test",
@@ -61,7 +66,7 @@ class FollowerTest {
                         Checkpoint.START,
                         TestGroup.SNAPSHOT_BYTES,
                         null),
-                group.newHost(0));
+                host);
         channel =
                 NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
     }
@@ -82,13 +87,40 @@ class FollowerTest {
         assertThat(send(heartbeat(1)).get(0).getNextIndex()).isEqualTo(1001);
     }
 
+    @Test
+    void aHeartbeatThatNamesNoEntryDoesNotCommitADeposedLeadersFirst() {
+        send(firstEntries(1, 1));
+
+        assertThat(send(heartbeat(2).setLeaderCommit(0)).get(0).getFollowerCommit())
+                .isEqualTo(-1);
+        assertThat(send(firstEntries(2, 2)).get(0).getResult()).isEqualTo(SUCCESS);
+    }
+
+    @Test
+    void aShorterRepeatLeavesTheMembersOfALaterEntry() {
+        AppendEntriesRequestProto.Builder longer = firstEntries(1, 2);
+        longer.getEntriesBuilder(1)
+                .getConfigurationEntryBuilder()
+                .addPeers(Peers.peer(self).getRaftPeerProto())
+                .addPeers(Peers.peer(leader).getRaftPeerProto());
+
+        assertThat(send(longer, firstEntries(1, 1)))
+                .extracting(AppendEntriesReplyProto::getMatchIndex)
+                .containsExactly(1L, 0L);
+        send(heartbeat(1).setPreviousLog(TermIndex.valueOf(1, 1).toProto()).setLeaderCommit(1));
+
+        // It names a leader only as a member.
+        group.await("its leader", () -> host.leader() == leader.replica());
+        assertThat(host.roster().members()).containsExactly(self, leader);
+    }
+
     private AppendEntriesRequestProto.Builder heartbeat(long term) {
-        RaftGroupId group = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
+        RaftGroupId id = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
         return AppendEntriesRequestProto.newBuilder()
                 .setServerRequest(RaftRpcRequestProto.newBuilder()
                         .setRequestorId(Peers.peer(leader).getId().toByteString())
                         .setReplyId(Peers.peer(self).getId().toByteString())
-                        .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(group)))
+                        .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(id)))
                 .setLeaderTerm(term)
                 .setLeaderCommit(-1);
     }
