@@ -2,6 +2,7 @@ package dev.rookery.example;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
 import dev.rookery.example.Boxes.Act;
 import dev.rookery.example.Boxes.Reach;
@@ -26,7 +27,11 @@ class SimulationTest {
 
     @Test
     void everyUseAndMisuseOfAReferenceEndsAlikeOnAllReplicas() {
-        run(Simulation.of(Boxes::new, Workload.of(SimulationTest::boxCommand)));
+        run(Simulation.of(
+                Boxes::new,
+                Workload.of(SimulationTest::boxCommand)
+                        .expecting(BrokenRuleException.class)
+                        .expecting(NullPointerException.class)));
     }
 
     private static void run(Simulation simulation) {

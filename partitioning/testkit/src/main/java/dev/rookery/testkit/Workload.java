@@ -83,6 +83,37 @@ public interface Workload {
                 .anyMatch(failure::is);
     }
 
+    /** The same load, in which failures of that class are meant. */
+    default Workload expecting(Class<? extends Exception> meant) {
+        Workload load = this;
+        return new Workload() {
+            @Override
+            public List<Command<?>> setUp() {
+                return load.setUp();
+            }
+
+            @Override
+            public int users() {
+                return load.users();
+            }
+
+            @Override
+            public User user(int index, long seed) {
+                return load.user(index, seed);
+            }
+
+            @Override
+            public void check(Caller service) {
+                load.check(service);
+            }
+
+            @Override
+            public boolean isBug(CommandFailedException failure) {
+                return !failure.is(meant) && load.isBug(failure);
+            }
+        };
+    }
+
     /** An endless source of commands, for one thread at a time. */
     interface User {
         /** The next command. The one before must have ended, with a result or without. */

@@ -172,7 +172,7 @@ final class Replay {
         } else if (outcome.kind() == Outcome.Kind.FAILED
                 && workload.isBug(CommandType.exceptionOf(Failure.read(outcome.body())))) {
             throw new Violation(History.describe(invocation) + " failed with " + Text.line(outcome.reason())
-                    + ". If that is meant, override Workload.isBug.");
+                    + ". If that is meant, say so with Workload.expecting.");
         }
     }
 
