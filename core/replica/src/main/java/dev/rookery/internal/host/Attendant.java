@@ -97,9 +97,12 @@ public final class Attendant {
 
     private void handOver(Durability engine, Node successor) {
         LOG.info("{} hands over to {}", self.name(), successor.name());
-        await(engine.transferLeadership(successor.replica()), config.leaderTimeout());
+        CompletableFuture<?> transfer = engine.transferLeadership(successor.replica());
+        boolean done = await(transfer, config.leaderTimeout()) && !transfer.isCompletedExceptionally();
         // So that the callers hear where to go.
-        waitUntil(() -> !leads(), MOMENT);
+        waitUntil(
+                () -> ask(() -> replica.get().follows(), config.leaderTimeout()).orElse(true),
+                done ? config.leaderTimeout() : MOMENT);
     }
 
     private boolean leads() {

@@ -29,8 +29,9 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     private static final Logger LOG = LoggerFactory.getLogger(NettyLink.class);
     private static final WriteBufferWaterMark WRITABLE = new WriteBufferWaterMark(1 << 20, 2 << 20);
 
-    /** What the JDK makes of the alert of a peer that has closed before it had the handshake's keys. */
-    private static final String PLAIN_ALERT = "AEAD cipher fragment (2)";
+    /** What JDK 17 and 25 make of the alert of a peer that has closed before it had the handshake's keys. */
+    private static final List<String> PLAIN_ALERTS =
+            List.of("AEAD cipher fragment (2)", "plaintext alert received: Level: warning");
 
     private final NettyLoop loop;
     private final Function<Link, Link.Listener> listenerOf;
@@ -151,7 +152,7 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
         }
         if (!broken && cause.getCause() instanceof SSLException failure) {
             String why = NettyLoop.describe(failure);
-            if (why.contains(PLAIN_ALERT)) {
+            if (PLAIN_ALERTS.stream().anyMatch((why + failure.getCause())::contains)) {
                 breakOff("it gave up during the TLS handshake");
             } else {
                 hangUp("TLS failed: " + Text.line(Text.cut(why, 300)));

@@ -116,6 +116,11 @@ public final class Replica {
         partition.deliver(at, entries, onRead);
     }
 
+    /** Whether it knows another replica to lead. */
+    public boolean follows() {
+        return leader != EngineHost.NO_LEADER && leader != self.replica();
+    }
+
     /** As {@link EngineHost#leaderChanged}. */
     public void leaderChanged(int replica) {
         if (replica != leader) {
