@@ -37,6 +37,7 @@ import dev.rookery.scheduling.Footprint;
 import dev.rookery.volery.Gateway;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -214,7 +215,7 @@ class TlsTest {
         caller.closeOutbound();
         caller.wrap(ByteBuffer.allocate(0), sent);
         CompletableFuture<String> cause = new CompletableFuture<>();
-        InetSocketAddress address = new InetSocketAddress("127.0.0.1", Ports.reserve());
+        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.reserve());
 
         try (NettyLoop node = new NettyLoop("node", true, Tls.of(as("p0r0")), cause::completeExceptionally);
                 Socket socket = new Socket()) {
