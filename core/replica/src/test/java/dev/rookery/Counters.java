@@ -73,6 +73,7 @@ public class Counters extends StateMachine {
         this(() -> {});
     }
 
+    @SuppressWarnings("this-escape") // Handlers run only once the service is built.
     public Counters(Runnable gate) {
         stores(Counter.class);
         stores(Blob.class);

@@ -211,6 +211,7 @@ public class Tpcc extends StateMachine {
         this(Layout.BY_WAREHOUSE);
     }
 
+    @SuppressWarnings("this-escape") // Handlers run only once the service is built.
     public Tpcc(Layout layout) {
         this.layout = requireNonNull(layout, "layout");
         Tables.CLASSES.forEach(this::stores);

@@ -298,8 +298,7 @@ class RaftEngineTest extends EngineSuite {
                 .until(() -> engine(replica).readIndex().get(), index -> true);
     }
 
-    /** Of whoever leads, as an operator would until it is done. */
-    /** Returns the leader that has done it. */
+    /** Of whoever leads, as an operator would until it is done. Returns the leader that has done it. */
     private int order(Function<DurableEngine, CompletableFuture<Void>> order) {
         return await().atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
