@@ -148,11 +148,10 @@ class EnduranceSoak {
     /** A client that comes, writes to pairs among 200 keys that the history leaves alone, and goes. */
     private static void visit(Cluster cluster, Random random) {
         try (Client client = cluster.client().connect()) {
-            client.load(
-                    Stream.generate(() -> new Registers.Raise(
-                                    List.of("0v" + random.nextInt(100), random.nextInt(2) + "w" + random.nextInt(50))))
-                            .limit(CALLS_OF_A_VISIT),
-                    done -> {});
+            client.load(Stream.generate(() -> new Registers.Raise(List.of(
+                            "0v" + random.nextInt(100) + Registers.UNCOUNTED,
+                            random.nextInt(2) + "w" + random.nextInt(50) + Registers.UNCOUNTED)))
+                    .limit(CALLS_OF_A_VISIT));
         }
         LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(3));
     }

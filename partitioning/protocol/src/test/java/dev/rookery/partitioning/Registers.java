@@ -18,6 +18,9 @@ public final class Registers extends StateMachine {
     /** Ends the keys that stay on their partition. */
     public static final String FIXED = "fixed";
 
+    /** Ends a key that {@link Total} leaves out, for load that no history knows of. */
+    public static final String UNCOUNTED = "~";
+
     static final class Cell extends PRObject {
         long value;
         byte[] ballast = {};
@@ -139,6 +142,7 @@ public final class Registers extends StateMachine {
         onEachPartition(
                 Total.class,
                 (total, keys) -> keys.from("", Integer.MAX_VALUE).stream()
+                        .filter(key -> !key.endsWith(UNCOUNTED))
                         .mapToLong(this::value)
                         .sum());
         on(Rotate.class, this::rotate);
