@@ -10,6 +10,7 @@ import dev.rookery.Ordering;
 import dev.rookery.PlacementKind;
 import dev.rookery.Settling;
 import dev.rookery.internal.engine.Checkpoint;
+import dev.rookery.internal.net.IdealLink;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.net.VirtualLoop;
@@ -158,14 +159,23 @@ final class Rig {
 
     private Link connect(Node node, Link.Listener listener) {
         if (node.replica() == 0 && node.partition() >= 0 && node.partition() < hosts.size()) {
-            return new Wire(hosts.get(node.partition()).replica.accept(new Wire(listener, Peer.UNKNOWN)), Peer.UNKNOWN);
+            return wire(hosts.get(node.partition()).replica.accept(wire(listener, Peer.UNKNOWN)), Peer.UNKNOWN);
         }
         Iterator<Bytes> blocks = donated.iterator();
-        Link back = new Wire(listener, Peer.UNKNOWN);
+        Link back = wire(listener, Peer.UNKNOWN);
         return loop.linkTo(frame -> {
             if ((frame instanceof Upkeep.AskSnapshot || frame instanceof Upkeep.NextChunk) && blocks.hasNext()) {
                 back.send(new Upkeep.Chunk(blocks.next()));
             }
+        });
+    }
+
+    /** One direction of a connection. */
+    private Link wire(Link.Listener receiver, Peer peer) {
+        return new IdealLink(peer, frame -> {
+            Frame copy = Frame.read(Parser.written(frame::write));
+            sent.add(copy);
+            loop.execute(() -> receiver.received(copy));
         });
     }
 
@@ -175,7 +185,7 @@ final class Rig {
         private boolean broken;
 
         private Caller(Peer who) {
-            replica = hosts.get(0).replica.accept(new Wire(heard::add, who));
+            replica = hosts.get(0).replica.accept(wire(heard::add, who));
         }
 
         Caller say(Frame... frames) {
@@ -195,43 +205,6 @@ final class Rig {
             }
             pass(15);
         }
-    }
-
-    /** One direction of a connection. */
-    private final class Wire implements Link {
-        private final Link.Listener receiver;
-        private final Peer peer;
-
-        Wire(Link.Listener receiver, Peer peer) {
-            this.receiver = receiver;
-            this.peer = peer;
-        }
-
-        @Override
-        public void send(Frame frame) {
-            Frame copy = Frame.read(Parser.written(frame::write));
-            sent.add(copy);
-            loop.execute(() -> receiver.received(copy));
-        }
-
-        @Override
-        public Peer peer() {
-            return peer;
-        }
-
-        @Override
-        public void allowFrames(int maxBytes) {}
-
-        @Override
-        public void pause(boolean paused) {}
-
-        @Override
-        public long excessBytes() {
-            return 0;
-        }
-
-        @Override
-        public void close() {}
     }
 
     private final class Host implements Environment {

@@ -5,6 +5,7 @@ import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.engine.Agreement;
 import dev.rookery.internal.engine.EngineProvider;
+import dev.rookery.internal.net.IdealLink;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.net.Notary;
@@ -176,29 +177,7 @@ final class Solo implements Environment, Agreement, Notary, AutoCloseable {
 
     /** It leads nowhere. */
     private static Link linkWith(Peer peer) {
-        return new Link() {
-            @Override
-            public void send(Frame frame) {}
-
-            @Override
-            public Peer peer() {
-                return peer;
-            }
-
-            @Override
-            public void allowFrames(int maxBytes) {}
-
-            @Override
-            public void pause(boolean paused) {}
-
-            @Override
-            public long excessBytes() {
-                return 0;
-            }
-
-            @Override
-            public void close() {}
-        };
+        return new IdealLink(peer, frame -> {});
     }
 
     private final class Engine implements EngineProvider.Byzantine {

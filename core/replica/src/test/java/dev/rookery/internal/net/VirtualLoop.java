@@ -1,7 +1,7 @@
 package dev.rookery.internal.net;
 
 import dev.rookery.Node;
-import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Peer;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
@@ -31,28 +31,8 @@ public final class VirtualLoop implements Loop {
         nowMillis = endMillis;
     }
 
-    /** A link that never fills or breaks. */
     public Link linkTo(Link.Listener receiver) {
-        return new Link() {
-            @Override
-            public void send(Frame frame) {
-                execute(() -> receiver.received(frame));
-            }
-
-            @Override
-            public void allowFrames(int maxBytes) {}
-
-            @Override
-            public void pause(boolean paused) {}
-
-            @Override
-            public long excessBytes() {
-                return 0;
-            }
-
-            @Override
-            public void close() {}
-        };
+        return new IdealLink(Peer.UNKNOWN, frame -> execute(() -> receiver.received(frame)));
     }
 
     @Override
