@@ -54,7 +54,7 @@
             </goals>
             <configuration>
               <groups>lincheck</groups>
-              <argLine>-XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -Xshare:off</argLine>
+              <argLine>-XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -Xshare:off ${test.jvm.options}</argLine>
               <redirectTestOutputToFile>true</redirectTestOutputToFile>
             </configuration>
           </execution>

@@ -14,8 +14,6 @@
 
   <properties>
     <module.name>dev.rookery.testkit</module.name>
-    <!-- Each simulation keeps one core busy, and none binds a port. -->
-    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
