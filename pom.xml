@@ -198,7 +198,7 @@
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <!-- Much of a test's time goes to waiting for timeouts. -->
-            <forkCount>2</forkCount>
+            <forkCount>3</forkCount>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <org.slf4j.simpleLogger.log.org.apache.ratis>off</org.slf4j.simpleLogger.log.org.apache.ratis>
