@@ -148,6 +148,8 @@ final class Partition implements Sequencer.Observer {
         backups.close();
         cuts.close();
         site.dispatcher().close();
+        // Last, when no command and no cut can see it. Pending timers and calls hold this copy for a while yet.
+        site.store().clear();
     }
 
     @Override

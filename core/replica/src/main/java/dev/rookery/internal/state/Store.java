@@ -157,6 +157,16 @@ public final class Store {
         }
     }
 
+    /** Lets go of every object. Nobody may write meanwhile, and a walk that is under way may miss objects. */
+    public void clear() {
+        usedShelves.clear();
+        for (int index = 0; index < shelves.length(); index++) {
+            shelves.set(index, null);
+        }
+        timers.clear();
+        keyCount.reset();
+    }
+
     private Shelf shelf(String key) {
         int index = shelfOf.applyAsInt(key);
         Shelf shelf = shelves.get(index);

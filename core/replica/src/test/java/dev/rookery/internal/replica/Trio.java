@@ -83,6 +83,10 @@ final class Trio {
         return replica.backlog().commands();
     }
 
+    Replica replica(int replica) {
+        return replicas.get(replica);
+    }
+
     /** All that the replicas have run. */
     List<Task> tasks() {
         return tasks;
