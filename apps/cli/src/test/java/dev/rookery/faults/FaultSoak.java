@@ -79,7 +79,6 @@ class FaultSoak {
     @ParameterizedTest
     @ValueSource(strings = {"raft", "bft-smart"})
     void aStateOfOverHalfTheHeapGoesThroughSnapshotAndTransfer(String engine) throws Exception {
-
         try (Cluster cluster = new Cluster(directory, 1, Map.of("engine", engine, "snapshot-after", "8MiB"));
                 Client client = cluster.client().connect()) {
             cluster.start(cluster.names());
@@ -87,9 +86,9 @@ class FaultSoak {
             cluster.awaitAgreement();
             String follower = cluster.followers(0).get(0);
             cluster.pause(follower);
-            // Enough for two snapshots, after which the log is cut.
+            // Enough for two snapshots on raft, and far more than bft-smart's log and the sockets' buffers hold.
             Registers.Pad pad = new Registers.Pad("0k0", "x".repeat(256 << 10));
-            for (int i = 0; i < (engine.equals("raft") ? 1000 : 200); i++) {
+            for (int i = 0; i < 1000; i++) {
                 client.call(pad);
             }
             cluster.resume(follower);
