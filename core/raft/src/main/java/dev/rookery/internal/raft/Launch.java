@@ -36,9 +36,7 @@ final class Launch {
                 RaftGroupId.valueOf(UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
         Path files = settings.directory().resolve(group.getUuid().toString()).resolve("current");
         boolean first = !Files.exists(settings.directory());
-        if (!first) {
-            check(files, settings.snapshot());
-        }
+        long lastClosed = first ? -1 : check(files, settings.snapshot());
         RaftPeer self = Peers.peer(settings.self());
         List<RaftPeer> founders = settings.founders().stream().map(Peers::peer).toList();
         RaftServer server = RaftServer.newBuilder()
@@ -51,10 +49,15 @@ final class Launch {
                 .build();
         try {
             server.getServerRpc().addRaftPeers(founders);
-            server.start();
-            Tuning.started(server.getProperties());
-            return server.getDivision(group);
-        } catch (IOException | RuntimeException e) {
+            // No leader cuts the log back meanwhile.
+            return delivery.turnstile().alone(() -> {
+                server.start();
+                Tuning.started(server.getProperties());
+                RaftServer.Division division = server.getDivision(group);
+                LogCache.allowEviction(division.getRaftLog(), lastClosed);
+                return division;
+            });
+        } catch (Exception e) {
             delivery.stop();
             server.close();
             throw new IOException("The log in " + files + " cannot be opened: " + rootOf(e), e);
@@ -66,7 +69,8 @@ final class Launch {
         return fault.getCause() == null ? fault : rootOf(fault.getCause());
     }
 
-    private static void check(Path files, Checkpoint snapshot) throws IOException {
+    /** Returns the last index in a closed segment. */
+    private static long check(Path files, Checkpoint snapshot) throws IOException {
         Path votes = files.resolve("raft-meta");
         if (!Files.exists(votes)) {
             throw new DamagedException(votes, "it is missing");
@@ -74,7 +78,7 @@ final class Launch {
         if (snapshot.position() > 0) {
             checkMembers(files.resolve("raft-meta.conf"));
         }
-        Segments.align(files, snapshot);
+        return Segments.align(files, snapshot);
     }
 
     /** Once the log is shortened, it is the only record of them. Without it Ratis would go back to the founders. */

@@ -61,7 +61,7 @@ final class Turnstile {
         }
     }
 
-    /** For a vote, or a notice of a snapshot. */
+    /** For a vote, a notice of a snapshot, or the start. */
     <T extends @Nullable Object> T alone(Callable<T> proceed) throws Exception {
         enter();
         try {

@@ -3,6 +3,7 @@ package dev.rookery.internal.raft;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.DurableSettings;
@@ -12,6 +13,7 @@ import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.TestGroup;
 import dev.rookery.internal.engine.TestHost;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
@@ -45,6 +48,7 @@ class FollowerTest {
     private Member leader;
     private TestGroup group;
     private TestHost host;
+    private DurableSettings settings;
     private Engine follower;
     private ManagedChannel channel;
 
@@ -55,20 +59,10 @@ class FollowerTest {
         self = TestGroup.member(0, 0, group.address(0));
         leader = TestGroup.member(1, 1, group.address(1));
         host = group.newHost(0);
-        follower = provider.start(
-                new DurableSettings(
-                        "test",
-                        self,
-                        List.of(),
-                        1 << 20,
-                        PATIENCE,
-                        directory.resolve("log"),
-                        Checkpoint.START,
-                        TestGroup.SNAPSHOT_BYTES,
-                        null),
-                host);
-        channel =
-                NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
+        settings = new DurableSettings(
+                "test", self, List.of(), 1 << 20, PATIENCE, directory.resolve("log"), Checkpoint.START, 64 << 10, null);
+        follower = provider.start(settings, host);
+        channel = dial();
     }
 
     @AfterEach
@@ -114,6 +108,53 @@ class FollowerTest {
         assertThat(host.roster().members()).containsExactly(self, leader);
     }
 
+    /** No entry follows the restart, so no segment is closed after it. */
+    @Test
+    void aRestartedFollowerLetsGoOfTheEntriesThatItHasDelivered() throws IOException {
+        send(firstEntries(1, 2000));
+        stop();
+        Delivery delivery = new Delivery("test", settings, host, new Unobserved());
+        RaftServer.Division restarted = Launch.start(settings, delivery, new ReadIndex(PATIENCE));
+        channel = dial();
+        try {
+            WeakReference<LogEntryProto> first =
+                    new WeakReference<>(restarted.getRaftLog().get(0));
+            assertThat(first.get()).isNotNull();
+
+            send(heartbeat(1)
+                    .setPreviousLog(TermIndex.valueOf(1, 1999).toProto())
+                    .setLeaderCommit(1999));
+
+            group.await("its whole log", () -> host.position() == 2000);
+            await().until(() -> {
+                System.gc();
+                return first.refersTo(null);
+            });
+        } finally {
+            delivery.stop();
+            restarted.getRaftServer().close();
+        }
+    }
+
+    private final class Unobserved implements Delivery.Observer {
+        @Override
+        public void roleChanged() {}
+
+        @Override
+        public void failed(Throwable cause) {
+            host.failed(cause);
+        }
+
+        @Override
+        public List<Integer> donors() {
+            return List.of();
+        }
+    }
+
+    private ManagedChannel dial() {
+        return NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
+    }
+
     private AppendEntriesRequestProto.Builder heartbeat(long term) {
         RaftGroupId id = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
         return AppendEntriesRequestProto.newBuilder()
@@ -132,7 +173,7 @@ class FollowerTest {
                     .setTerm(term)
                     .setIndex(index)
                     .setStateMachineLogEntry(StateMachineLogEntryProto.newBuilder()
-                            .setClientId(ClientId.emptyClientId().toByteString())
+                            .setClientId(ClientId.randomId().toByteString())
                             .setLogData(ByteString.copyFrom(Ledger.entry(index + 1, 100)))));
         }
         return request;
