@@ -36,7 +36,7 @@ final class Launch {
                 RaftGroupId.valueOf(UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
         Path files = settings.directory().resolve(group.getUuid().toString()).resolve("current");
         boolean first = !Files.exists(settings.directory());
-        long lastClosed = first ? -1 : check(files, settings.snapshot());
+        long closedUpTo = first ? -1 : check(files, settings.snapshot());
         RaftPeer self = Peers.peer(settings.self());
         List<RaftPeer> founders = settings.founders().stream().map(Peers::peer).toList();
         RaftServer server = RaftServer.newBuilder()
@@ -54,12 +54,15 @@ final class Launch {
                 server.start();
                 Tuning.started(server.getProperties());
                 RaftServer.Division division = server.getDivision(group);
-                LogCache.allowEviction(division.getRaftLog(), lastClosed);
+                LogCache.allowEviction(division.getRaftLog(), closedUpTo);
                 return division;
             });
         } catch (Exception e) {
             delivery.stop();
             server.close();
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
             throw new IOException("The log in " + files + " cannot be opened: " + rootOf(e), e);
         }
     }
@@ -69,7 +72,7 @@ final class Launch {
         return fault.getCause() == null ? fault : rootOf(fault.getCause());
     }
 
-    /** Returns the last index in a closed segment. */
+    /** Returns an index up to which the segments are closed. */
     private static long check(Path files, Checkpoint snapshot) throws IOException {
         Path votes = files.resolve("raft-meta");
         if (!Files.exists(votes)) {

@@ -36,7 +36,7 @@ final class Segments {
     private static final Logger LOG = LoggerFactory.getLogger(Segments.class);
     private static final byte[] HEADER = "RaftLog1".getBytes(StandardCharsets.US_ASCII);
     private static final String OPEN = "log_inprogress_";
-    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-([0-9]{1,18}))?");
+    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-[0-9]+)?");
     /** An entry has its term, its index, and then one of three kinds of body. */
     private static final int LAST_NUMBER_FIELD = 2;
 
@@ -61,19 +61,15 @@ final class Segments {
      * Leaves a log that goes on from the snapshot. It drops a last record that was cut short, which nobody can have been
      * told of, and a log that a fetched snapshot has overtaken. Any other fault is damage.
      *
-     * @return the last index in a closed segment, or -1 if none is left
+     * @return the index before the last segment, up to which all are closed; or -1 if none is left
      */
     static long align(Path directory, Checkpoint snapshot) throws IOException {
         SortedMap<Long, Path> byStart = new TreeMap<>();
-        long lastClosed = -1;
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
             for (Path file : files) {
                 Matcher name = NAME.matcher(file.getFileName().toString());
                 if (name.matches()) {
                     byStart.put(Long.valueOf(name.group(1)), file);
-                    if (name.group(2) != null) {
-                        lastClosed = Math.max(lastClosed, Long.parseLong(name.group(2)));
-                    }
                 }
             }
         }
@@ -94,7 +90,7 @@ final class Segments {
                 Files.delete(file);
             }
         }
-        return goesOn ? lastClosed : -1;
+        return goesOn ? byStart.lastKey() - 1 : -1;
     }
 
     /** Returns the term of the record with that number, counted from 0; or -1 if there is none. */

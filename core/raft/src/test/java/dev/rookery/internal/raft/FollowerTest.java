@@ -3,7 +3,7 @@ package dev.rookery.internal.raft;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.DurableSettings;
@@ -59,8 +59,7 @@ class FollowerTest {
         self = TestGroup.member(0, 0, group.address(0));
         leader = TestGroup.member(1, 1, group.address(1));
         host = group.newHost(0);
-        settings = new DurableSettings(
-                "test", self, List.of(), 1 << 20, PATIENCE, directory.resolve("log"), Checkpoint.START, 64 << 10, null);
+        settings = settings(directory);
         follower = provider.start(settings, host);
         channel = dial();
     }
@@ -126,7 +125,7 @@ class FollowerTest {
                     .setLeaderCommit(1999));
 
             group.await("its whole log", () -> host.position() == 2000);
-            await().until(() -> {
+            group.await("its first entry to be collected", () -> {
                 System.gc();
                 return first.refersTo(null);
             });
@@ -134,6 +133,24 @@ class FollowerTest {
             delivery.stop();
             restarted.getRaftServer().close();
         }
+    }
+
+    @Test
+    void anInterruptedStartLeavesTheThreadInterrupted(@TempDir Path directory) {
+        stop();
+        DurableSettings fresh = settings(directory);
+        Thread.currentThread().interrupt();
+        try {
+            assertThatThrownBy(() -> new RaftProvider().start(fresh, host)).isInstanceOf(IOException.class);
+            assertThat(Thread.currentThread().isInterrupted()).isTrue();
+        } finally {
+            Thread.interrupted();
+        }
+    }
+
+    private DurableSettings settings(Path directory) {
+        return new DurableSettings(
+                "test", self, List.of(), 1 << 20, PATIENCE, directory.resolve("log"), Checkpoint.START, 64 << 10, null);
     }
 
     private final class Unobserved implements Delivery.Observer {
