@@ -271,6 +271,12 @@ final class Delivery extends BaseStateMachine {
                 cause));
     }
 
+    /** Ratis calls it just before it closes the log, also when it closes by itself. */
+    @Override
+    public void close() throws IOException {
+        LogCache.endEviction(getServer().join().getDivision(getGroupId()).getRaftLog());
+    }
+
     private void deliver(long term, long index, List<byte[]> entries) {
         turn.lock();
         try {

@@ -5,23 +5,33 @@ import static java.util.Objects.requireNonNull;
 import java.lang.reflect.Field;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogIndex;
+import org.apache.ratis.util.AwaitToRun;
 
-/**
- * Keeps a restart from filling the heap with the log. Until Ratis next closes a segment, it takes none after the snapshot
- * to be safely on disk, and so caches every one that it reads. It has no setting or method for that mark.
- */
+/** Starts and ends eviction from Ratis's cache of the log. Ratis has no setting or method for either. */
 final class LogCache {
     private LogCache() {}
 
-    /** Closed files must hold the log up to the index, and nobody may have cut it back since it was opened. */
-    static void allowEviction(RaftLog log, long index) throws ReflectiveOperationException {
+    /**
+     * Until Ratis next closes a segment, it takes none after the snapshot to be safely on disk, and so keeps every one that
+     * it reads. Closed files must hold the log up to the index, and nobody may have cut it back since it was opened.
+     */
+    static void allowEviction(RaftLog log, long index) {
         RaftLogIndex mark = (RaftLogIndex) field(field(log, "fileLogWorker"), "safeCacheEvictIndex");
         mark.updateToMax(index, change -> {});
     }
 
-    private static Object field(Object owner, String name) throws ReflectiveOperationException {
-        Field field = owner.getClass().getDeclaredField(name);
-        field.setAccessible(true);
-        return requireNonNull(field.get(owner));
+    /** Before the log closes, which would wait for the evicting thread while it holds a lock that this thread needs. */
+    static void endEviction(RaftLog log) {
+        ((AwaitToRun) field(log, "cacheEviction")).close();
+    }
+
+    private static Object field(Object owner, String name) {
+        try {
+            Field field = owner.getClass().getDeclaredField(name);
+            field.setAccessible(true);
+            return requireNonNull(field.get(owner));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("This version of Ratis is not supported: its log has no " + name, e);
+        }
     }
 }

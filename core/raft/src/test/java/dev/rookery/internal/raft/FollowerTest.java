@@ -18,8 +18,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -30,6 +32,7 @@ import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLogBase;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
 import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
@@ -112,8 +115,7 @@ class FollowerTest {
     void aRestartedFollowerLetsGoOfTheEntriesThatItHasDelivered() throws IOException {
         send(firstEntries(1, 2000));
         stop();
-        Delivery delivery = new Delivery("test", settings, host, new Unobserved());
-        RaftServer.Division restarted = Launch.start(settings, delivery, new ReadIndex(PATIENCE));
+        RaftServer.Division restarted = launch();
         channel = dial();
         try {
             WeakReference<LogEntryProto> first =
@@ -130,9 +132,42 @@ class FollowerTest {
                 return first.refersTo(null);
             });
         } finally {
-            delivery.stop();
             restarted.getRaftServer().close();
         }
+    }
+
+    /** The log's lock is fair, so holding it lines up the close first and the eviction second. */
+    @Test
+    void itClosesThoughAnEvictionIsDue() throws IOException {
+        send(firstEntries(1, 2000));
+        stop();
+        Set<Thread> earlier = Thread.getAllStackTraces().keySet();
+        RaftServer.Division restarted = launch();
+        Thread evictor = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !earlier.contains(thread) && thread.getName().contains("cacheEviction"))
+                .findAny()
+                .orElseThrow();
+        RaftLogBase log = (RaftLogBase) restarted.getRaftLog();
+        // As Ratis does by itself to a member that was removed.
+        Thread closer = new Thread(restarted::close);
+
+        try (var held = log.writeLock()) {
+            closer.start();
+            group.await("the close to wait", () -> waitsForTheLog(closer));
+            for (int index = 0; index < 2000; index++) {
+                assertThat(log.get(index)).isNotNull();
+            }
+            group.await("the evictor to wait or end", () -> waitsForTheLog(evictor) || !evictor.isAlive());
+        }
+
+        group.await("the close", () -> !closer.isAlive());
+        restarted.getRaftServer().close();
+    }
+
+    private static boolean waitsForTheLog(Thread thread) {
+        return Stream.of(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("writeLock"))
+                && thread.getState() == Thread.State.WAITING;
     }
 
     @Test
@@ -146,6 +181,10 @@ class FollowerTest {
         } finally {
             Thread.interrupted();
         }
+    }
+
+    private RaftServer.Division launch() throws IOException {
+        return Launch.start(settings, new Delivery("test", settings, host, new Unobserved()), new ReadIndex(PATIENCE));
     }
 
     private DurableSettings settings(Path directory) {
