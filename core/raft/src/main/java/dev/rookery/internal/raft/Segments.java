@@ -36,7 +36,7 @@ final class Segments {
     private static final Logger LOG = LoggerFactory.getLogger(Segments.class);
     private static final byte[] HEADER = "RaftLog1".getBytes(StandardCharsets.US_ASCII);
     private static final String OPEN = "log_inprogress_";
-    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-[0-9]+)?");
+    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-[0-9]{1,18})?");
     /** An entry has its term, its index, and then one of three kinds of body. */
     private static final int LAST_NUMBER_FIELD = 2;
 
