@@ -16,6 +16,7 @@ import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.net.VirtualLoop;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.MemorySpool;
 import dev.rookery.internal.snapshot.Spool;
@@ -208,6 +209,8 @@ final class Rig {
     }
 
     private final class Host implements Environment {
+        private final Problems problems = new Problems("replica");
+
         final Replica replica;
         private long position;
 
@@ -235,6 +238,11 @@ final class Rig {
         @Override
         public long nonce() {
             return ++nonces << 32;
+        }
+
+        @Override
+        public Problems problems() {
+            return problems;
         }
 
         @Override

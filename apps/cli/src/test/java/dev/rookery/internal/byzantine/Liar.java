@@ -14,6 +14,7 @@ import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.Bytes;
@@ -40,6 +41,8 @@ final class Liar implements Environment, AutoCloseable {
     interface Mouth {
         List<Frame> say(Frame frame, Bytes logId);
     }
+
+    private final Problems problems = new Problems("replica");
 
     final Notary notary;
 
@@ -121,6 +124,11 @@ final class Liar implements Environment, AutoCloseable {
     @Override
     public long nonce() {
         return ThreadLocalRandom.current().nextLong();
+    }
+
+    @Override
+    public Problems problems() {
+        return problems;
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.rookery.internal.net.Notary;
 import dev.rookery.internal.net.VirtualLoop;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.Bytes;
@@ -26,6 +27,8 @@ import java.util.stream.Stream;
 
 /** One honest follower, p0r1, on a virtual clock. The test is its leader and its engine, and every seal is good. */
 final class Solo implements Environment, Agreement, Notary, AutoCloseable {
+    private final Problems problems = new Problems("replica");
+
     static final Peer CLIENT = new Peer(Peer.Role.CLIENT, "client");
 
     static final ClusterConfig CONFIG = ClusterConfig.builder()
@@ -96,6 +99,11 @@ final class Solo implements Environment, Agreement, Notary, AutoCloseable {
     @Override
     public long nonce() {
         return 1;
+    }
+
+    @Override
+    public Problems problems() {
+        return problems;
     }
 
     @Override

@@ -32,6 +32,9 @@ public interface EngineHost {
     /** A {@link DurableEngine} says who is in the group: at its start, and at each change. Does not block. */
     void membersChanged(Roster roster);
 
+    /** Says in a sentence what keeps the engine from working as it should, or with the empty text that nothing does. Does not block. */
+    default void problemChanged(String problem) {}
+
     /** The engine cannot go on, and the replica must stop. Does not block. */
     void failed(Throwable cause);
 }

@@ -22,6 +22,7 @@ import dev.rookery.internal.replica.DivergedException;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
 import dev.rookery.internal.replica.Instruments;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.Limits;
@@ -67,6 +68,7 @@ public final class ReplicaHost {
     private final CompletableFuture<Checkpoint> recovered = new CompletableFuture<>();
     private final CompletableFuture<Engine> inMemory = new CompletableFuture<>();
     private final @Nullable DurableHost durable;
+    private final Problems problems;
     private final Attendant attendant;
     private volatile long lastEntryNanos;
     private volatile @Nullable Replica replica;
@@ -76,6 +78,7 @@ public final class ReplicaHost {
         this.durable = durable;
         this.config = config;
         this.self = self;
+        this.problems = new Problems(self.name());
         this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
         this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable, tls);
         this.background =
@@ -332,6 +335,11 @@ public final class ReplicaHost {
         }
 
         @Override
+        public void problemChanged(String problem) {
+            problems.set(Problems.Kind.ENGINE, problem);
+        }
+
+        @Override
         public void failed(Throwable cause) {
             fail(cause);
         }
@@ -359,6 +367,11 @@ public final class ReplicaHost {
         @Override
         public long nonce() {
             return random.nextLong();
+        }
+
+        @Override
+        public Problems problems() {
+            return problems;
         }
 
         @Override

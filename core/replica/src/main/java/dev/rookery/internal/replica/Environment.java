@@ -23,6 +23,9 @@ public interface Environment {
     /** A new scheduler with room for {@link #capacity()} tasks. */
     Scheduler startScheduler();
 
+    /** The same object for the whole life of the replica. */
+    Problems problems();
+
     /** Runs slow work away from the loop. */
     void inBackground(Runnable task);
 

@@ -348,7 +348,7 @@ public final class Replica {
                 isReady(),
                 partition.position(),
                 "",
-                partition.vigil.problem(),
+                (partition.vigil.problem() + " " + environment.problems().describe()).strip(),
                 site().placement().epoch(),
                 site().store().size(),
                 partition.meter.read(),

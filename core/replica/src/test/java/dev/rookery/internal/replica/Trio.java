@@ -139,6 +139,8 @@ final class Trio {
     }
 
     private final class Host implements Environment {
+        private final Problems problems = new Problems("replica");
+
         private final int self;
 
         Host(int self) {
@@ -171,6 +173,11 @@ final class Trio {
         @Override
         public long nonce() {
             return ++nonces << 32;
+        }
+
+        @Override
+        public Problems problems() {
+            return problems;
         }
 
         @Override

@@ -6,6 +6,7 @@ import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.Spool;
@@ -26,6 +27,7 @@ final class Member implements Environment {
     private final Agenda agenda;
     private final Group group;
     private final Disk disk;
+    private final Problems problems;
     private final Replica replica;
     private int position;
     private long laggingUntilMicros;
@@ -39,6 +41,7 @@ final class Member implements Environment {
         this.agenda = world.agenda();
         this.group = group;
         this.node = node;
+        this.problems = new Problems(node.name());
         this.host = new Host(agenda, world.network(), node.partition());
         ClusterConfig config = world.scenario().config();
         this.replica = new Replica(
@@ -138,6 +141,11 @@ final class Member implements Environment {
     @Override
     public long nonce() {
         return agenda.random.nextLong();
+    }
+
+    @Override
+    public Problems problems() {
+        return problems;
     }
 
     @Override
