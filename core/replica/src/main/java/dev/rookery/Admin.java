@@ -6,6 +6,7 @@ import dev.rookery.internal.engine.DurableEngine;
 import dev.rookery.internal.host.BackupLoader;
 import dev.rookery.internal.host.BackupWriter;
 import dev.rookery.internal.host.Operator;
+import dev.rookery.internal.host.SnapshotRequest;
 import dev.rookery.internal.host.Steering;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.netty.NettyLoop;
@@ -13,12 +14,13 @@ import dev.rookery.internal.netty.Tls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * An operator's calls to a running cluster, as {@code rookery member}, {@code partitions}, {@code repartition}, {@code backup} and
+ * An operator's calls to a running cluster, as {@code rookery member}, {@code partitions}, {@code repartition}, {@code snapshot}, {@code backup} and
  * {@code restore} make them.
  * Immutable. Each waits until it is done, and can be made again if it fails. An {@link IllegalArgumentException} says that
  * a call cannot work as it is, and an {@link IllegalStateException} that the cluster could not do it in time.
@@ -104,6 +106,15 @@ public final class Admin {
             new Steering(config, operator, timeout).remove(listed(partition));
             return partition;
         });
+    }
+
+    /**
+     * Has every replica that is up write a snapshot of all that was acknowledged before the call, and waits for that. It needs {@code raft}.
+     *
+     * @return the position of each node's snapshot, by the node's name; a node that is down is missing
+     */
+    public SortedMap<String, Long> snapshot() {
+        return with((loop, operator) -> new SnapshotRequest(config, operator).run(timeout));
     }
 
     /**

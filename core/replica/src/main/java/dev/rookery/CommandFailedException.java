@@ -19,7 +19,7 @@ public sealed class CommandFailedException extends RookeryException permits Brok
     }
 
     /** Whether the exception had exactly that class. */
-    public boolean is(Class<? extends Exception> type) {
+    public boolean is(Class<? extends Throwable> type) {
         return exceptionClass.equals(type.getName());
     }
 

@@ -2,12 +2,12 @@ package dev.rookery;
 
 /** How a {@link Server} stands. */
 public enum Health {
-    /** It is whole, and knows its partition's leader. */
+    /** It can serve: it has its state, and knows its partition's leader. */
     READY,
 
-    /** It runs, but starts, is refilled, is cut off from a majority, or drains. A restart would not help. */
+    /** It runs, but starts, loads a snapshot, is cut off from a majority, has a disk or a command that hangs, or drains. */
     NOT_READY,
 
-    /** It has stopped, or its thread has not answered for ten seconds. */
+    /** It has stopped, its thread has not answered for ten seconds, or a handler hangs here alone. A restart can help. */
     DOWN
 }

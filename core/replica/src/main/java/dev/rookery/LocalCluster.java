@@ -124,7 +124,7 @@ public final class LocalCluster implements AutoCloseable {
     public void crash(String node) {
         Server server = servers.remove(config.node(node).name());
         if (server != null) {
-            server.close();
+            server.crash();
         }
     }
 
@@ -140,9 +140,9 @@ public final class LocalCluster implements AutoCloseable {
     @Override
     public void close() {
         // Side by side, since each server waits for its own threads.
-        List<CompletableFuture<Void>> closing = servers.keySet().stream()
+        List<CompletableFuture<Void>> closing = List.copyOf(servers.keySet()).stream()
                 .map(node -> CompletableFuture.runAsync(
-                        () -> crash(node), task -> new Thread(task, "rookery-close-" + node).start()))
+                        () -> stop(node), task -> new Thread(task, "rookery-close-" + node).start()))
                 .toList();
         closing.forEach(CompletableFuture::join);
         try {
@@ -152,6 +152,15 @@ public final class LocalCluster implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Data that is about to be deleted needs no snapshot. */
+    private void stop(String node) {
+        Server server = servers.get(node);
+        if (server != null && temporary == null) {
+            server.close();
+        }
+        crash(node);
     }
 
     private void start(Node node) {

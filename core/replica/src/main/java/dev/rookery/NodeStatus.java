@@ -26,7 +26,7 @@ public interface NodeStatus {
     @Nullable
     String digest();
 
-    /** Why it did not answer, or that it differs from its peers; otherwise null. */
+    /** Why it did not answer, or what is wrong with it; otherwise null. */
     @Nullable
     String problem();
 

@@ -54,9 +54,17 @@ public final class Server implements AutoCloseable {
         host.attendant().drain();
     }
 
-    /** Stops, and waits until its threads and ports are gone. */
+    /**
+     * Stops, and waits until its threads and ports are gone. With {@code raft} it first writes a snapshot, so that the next start runs no
+     * command again. A thread whose handler hangs is left behind after a few seconds.
+     */
     @Override
     public void close() {
         host.close();
+    }
+
+    /** Stops with no snapshot. */
+    void crash() {
+        host.crash();
     }
 }

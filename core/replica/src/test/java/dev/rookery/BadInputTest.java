@@ -124,7 +124,8 @@ class BadInputTest {
 
     @Test
     void aPartitionThatDoesNotExistCannotJoin() throws IOException {
-        assertThat(refusal(RawLink.hello(cluster.config(), node), new Frame.Join(1, Handshake.terms(cluster.config()))))
+        assertThat(refusal(
+                        RawLink.hello(cluster.config(), node), new Frame.Join(1, Handshake.terms(cluster.config()), 0)))
                 .contains("no other partition 1");
     }
 

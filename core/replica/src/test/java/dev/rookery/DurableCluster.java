@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -81,11 +82,20 @@ public final class DurableCluster implements AutoCloseable {
         return servers.get(node);
     }
 
-    /** Side by side. */
+    /** As a crash does, with no snapshot. */
     public void stop(String... nodes) {
+        end(Server::crash, nodes);
+    }
+
+    public void stopCleanly(String... nodes) {
+        end(Server::close, nodes);
+    }
+
+    /** Side by side. */
+    private void end(Consumer<Server> how, String... nodes) {
         Stream.of(nodes)
                 .map(servers::remove)
-                .map(server -> CompletableFuture.runAsync(server::close, task -> new Thread(task).start()))
+                .map(server -> CompletableFuture.runAsync(() -> how.accept(server), task -> new Thread(task).start()))
                 .toList()
                 .forEach(CompletableFuture::join);
     }

@@ -11,6 +11,7 @@ import dev.rookery.internal.state.Capture;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.LocalView;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Limits;
@@ -163,8 +164,10 @@ class RollingUpgradeTest {
         Service next = new Service(new Timed(new Timed.NewRing(0)), new Limits(1 << 20));
         assertThat(timerOf(old)).isNotEqualTo(timerOf(next));
 
-        assertThat(next.encode(next.restore("k", "t", timerOf(old)))).isEqualTo(timerOf(next));
-        assertThatThrownBy(() -> new Service(new First(), new Limits(1 << 20)).restore("k", "t", timerOf(old)))
+        assertThat(next.encode(next.restore("k", "t", timerOf(old), Source.STORAGE)))
+                .isEqualTo(timerOf(next));
+        assertThatThrownBy(() ->
+                        new Service(new First(), new Limits(1 << 20)).restore("k", "t", timerOf(old), Source.STORAGE))
                 .hasMessageContaining("lacks the command \"Ring\"");
     }
 

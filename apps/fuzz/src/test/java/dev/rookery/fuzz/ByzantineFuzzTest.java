@@ -94,7 +94,7 @@ class ByzantineFuzzTest extends Target {
                 block -> blocks.add(new Bytes(block.array(), block.offset(), block.length() - Integer.BYTES)));
         writer.object("a", "", SOME);
         writer.object("b", "c", SOME);
-        writer.finish(Sessions.Saved.NONE, List.of(SOME));
+        writer.finish(Sessions.Saved.NONE, List.of(SOME), SOME);
         return Inputs.join(blocks.stream());
     }
 }

@@ -62,6 +62,7 @@ public final class Main {
                 .addSubcommand(new MemberCommand())
                 .addSubcommand(new RepartitionCommand())
                 .addSubcommand(new PartitionsCommand())
+                .addSubcommand(new SnapshotCommand())
                 .addSubcommand(new BackupCommand())
                 .addSubcommand(new RestoreCommand())
                 .addSubcommand(new SimulateCommand());

@@ -7,6 +7,7 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.host.Exposure;
 import dev.rookery.internal.replica.DivergedException;
+import dev.rookery.internal.state.Accident;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -71,6 +73,7 @@ final class ServerCommand implements Callable<Integer> {
         // Before any logger exists. Other commands log only warnings.
         System.getProperties().putIfAbsent(LOG_LEVEL, "info");
         grpcLog.setLevel(java.util.logging.Level.SEVERE);
+        Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
         ClusterConfig config = Input.config(file);
         Node node = Input.checked(() -> config.node(nodeName));
         StateMachine service = apps.serviceOf(config, file);
@@ -108,11 +111,26 @@ final class ServerCommand implements Callable<Integer> {
                         diverged.getMessage()
                                 + "; find the cause, move its data directory away if it has one, and start it again to have it rebuilt.");
             }
-            if (e.getCause() instanceof IOException fault) {
-                throw new Failure(node.name() + " stopped. " + fault.getMessage());
+            if (e.getCause() instanceof IOException || e.getCause() instanceof Accident) {
+                throw new Failure(node.name() + " stopped. "
+                        + Text.line(String.valueOf(e.getCause().getMessage())));
             }
             throw new Failure(node.name() + " stopped on a fault (" + e.getCause()
                     + "); remove its cause, and start the node again.");
+        }
+    }
+
+    /**
+     * The JVM's own option to exit when memory runs out would also end it for one handler's allocation, which only fails that command.
+     * But a library's thread that dies so leaves the server half alive.
+     */
+    private static void threadDied(Thread thread, Throwable cause) {
+        try {
+            LoggerFactory.getLogger(ServerCommand.class).error("The thread {} has died", thread.getName(), cause);
+        } finally {
+            if (cause instanceof OutOfMemoryError) {
+                Runtime.getRuntime().halt(1);
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
@@ -139,6 +140,13 @@ final class StatusCommand implements Callable<Integer> {
         }
         String down =
                 group.stream().filter(node -> !node.up()).map(NodeStatus::name).collect(Collectors.joining(", "));
+        Optional<NodeStatus> troubled = group.stream()
+                .filter(node -> node.up() && node.problem() != null)
+                .findFirst();
+        if (down.isEmpty() && troubled.isPresent()) {
+            return "Partition " + partition + " cannot serve. " + troubled.get().name() + " says: "
+                    + troubled.get().problem();
+        }
         return "Partition " + partition + " cannot serve, as it lacks a leader with a majority; "
                 + (down.isEmpty()
                         ? "all its nodes are up, so ask again in a moment, or read their logs."

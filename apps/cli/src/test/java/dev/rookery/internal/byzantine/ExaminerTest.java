@@ -181,7 +181,7 @@ class ExaminerTest {
         Fingerprint fingerprint = new Fingerprint(2);
         SnapshotWriter writer = new SnapshotWriter(new Checkpoint(1, 0), fingerprint::read);
         keys.forEach(key -> writer.object(key, "", OPEN));
-        writer.finish(Sessions.Saved.NONE, crossing);
+        writer.finish(Sessions.Saved.NONE, crossing, Bytes.EMPTY);
         return fingerprint.attest();
     }
 

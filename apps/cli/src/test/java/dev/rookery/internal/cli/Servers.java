@@ -123,7 +123,6 @@ public final class Servers implements AutoCloseable {
         List<String> command = new ArrayList<>(List.of(
                 JAVA,
                 "-Xmx256m",
-                "-XX:+ExitOnOutOfMemoryError",
                 "-XX:+DisplayVMOutputToStderr",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dsun.misc.unsafe.memory.access=allow",

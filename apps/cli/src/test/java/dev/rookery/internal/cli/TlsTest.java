@@ -132,7 +132,7 @@ class TlsTest {
     @Test
     void aClientCanNeitherActAsAReplicaNorOperate() throws InterruptedException {
         List<Frame> forReplicas = List.of(
-                new Frame.Join(1, Handshake.terms(servers.config())),
+                new Frame.Join(1, Handshake.terms(servers.config()), 0),
                 new Upkeep.AskSnapshot(0),
                 new Upkeep.AskDigest(0, true, 0, 1),
                 new Upkeep.Members(1, Roster.EMPTY));

@@ -179,7 +179,7 @@ final class Quorum implements Link, Line.User {
             isAccepted = true;
             fruitlessBeats = 0;
             keepAlive();
-            listener.received(new Frame.Accepted(session, loop.config.maxCommandBytes(), false));
+            listener.received(new Frame.Accepted(session, loop.config.maxCommandBytes(), false, 0));
         }
     }
 

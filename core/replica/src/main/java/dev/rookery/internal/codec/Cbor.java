@@ -55,7 +55,7 @@ final class Cbor {
             // As numbers, these would lose their zones.
             .withConfigOverride(ZonedDateTime.class, Cbor::asText)
             .withConfigOverride(OffsetDateTime.class, Cbor::asText)
-            // So that a type may gain fields.
+            // UnknownFields decides about them.
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             // Or the few bytes of 1e99999 would become a BigInteger of that many digits.

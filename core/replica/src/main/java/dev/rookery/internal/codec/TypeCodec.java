@@ -3,6 +3,7 @@ package dev.rookery.internal.codec;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.cfg.ContextAttributes;
@@ -13,6 +14,7 @@ import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Hashes;
 import dev.rookery.internal.wire.Text;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -35,6 +37,7 @@ public final class TypeCodec {
     private final ObjectWriter writer;
     private final ObjectReader reader;
     private final @Nullable Shortcut shortcut;
+    private final UnknownFields.Policy unknownFields;
 
     TypeCodec(JavaType type, TypeCheck.Use use, String where) {
         TypeCheck check = TypeCheck.check(type, use, where);
@@ -47,9 +50,14 @@ public final class TypeCodec {
                 ? ContextAttributes.getEmpty().withSharedAttribute(FixedCollections.class, true)
                 : ContextAttributes.getEmpty();
         writer = Cbor.MAPPER.writerFor(type).with(attributes);
-        ObjectReader unlimited = Cbor.MAPPER.readerFor(type).with(attributes);
+        ObjectReader unlimited = Cbor.MAPPER.readerFor(type).with(attributes).withHandler(UnknownFields.HANDLER);
         reader = use == TypeCheck.Use.COMMAND ? unlimited.with(Cbor.COMMANDS) : unlimited;
         shortcut = Shortcuts.of(type, use);
+        unknownFields = switch (use) {
+            case STATE -> UnknownFields.Policy.SKIP_ADDED;
+            case COMMAND -> UnknownFields.Policy.SKIP_ADDED_IF_UNSET;
+            case RESULT -> UnknownFields.Policy.SKIP;
+        };
     }
 
     /** The codec of a class of replicated objects; an {@link IllegalArgumentException} says why it cannot be one. */
@@ -100,6 +108,24 @@ public final class TypeCodec {
     }
 
     public @Nullable Object decode(Bytes bytes, @Nullable References references) {
+        return decode(bytes, references, unknownFields);
+    }
+
+    /** Whether the bytes are one value in CBOR, and not null. No version of any type can decode others. */
+    public static boolean isWellFormed(Bytes bytes) {
+        try {
+            new Items(bytes).refuseAliases();
+            JsonNode value = Cbor.MAPPER
+                    .readerFor(JsonNode.class)
+                    .with(Cbor.COMMANDS)
+                    .readValue(bytes.array(), bytes.offset(), bytes.length());
+            return !value.isNull();
+        } catch (IOException | RuntimeException e) {
+            return false;
+        }
+    }
+
+    private @Nullable Object decode(Bytes bytes, @Nullable References references, UnknownFields.Policy policy) {
         if (shortcut != null) {
             try {
                 Items in = new Items(bytes);
@@ -112,16 +138,30 @@ public final class TypeCodec {
         }
         try {
             new Items(bytes).refuseAliases();
-            return (references == null ? reader : reader.withAttribute(References.class, references))
+            UnknownFields unknown = new UnknownFields(policy);
+            Object value = (references == null ? reader : reader.withAttribute(References.class, references))
+                    .withAttribute(UnknownFields.class, unknown)
                     .readValue(bytes.array(), bytes.offset(), bytes.length());
+            unknown.check(bytes);
+            return value;
         } catch (IOException | RuntimeException e) {
+            rethrowErrorIn(e);
             throw new CodecException(name + " cannot be decoded: " + reason(e), e);
         }
     }
 
-    /** For a {@link #stored} class, whose values are never null. */
+    /** For a {@link #stored} class, whose values are never null. It skips the fields that a later version has added. */
     public PRObject decodeObject(Bytes bytes, @Nullable References references) {
-        if (decode(bytes, references) instanceof PRObject object) {
+        return decodeObject(bytes, references, unknownFields);
+    }
+
+    /** As {@link #decodeObject}, but it refuses every field that the class does not know. */
+    public PRObject decodeWholeObject(Bytes bytes, @Nullable References references) {
+        return decodeObject(bytes, references, UnknownFields.Policy.REFUSE);
+    }
+
+    private PRObject decodeObject(Bytes bytes, @Nullable References references, UnknownFields.Policy policy) {
+        if (decode(bytes, references, policy) instanceof PRObject object) {
             return object;
         }
         throw new CodecException(name + " cannot be decoded: it is null", null);
@@ -133,6 +173,7 @@ public final class TypeCodec {
             values.check(value);
             return encoded;
         } catch (IOException | RuntimeException e) {
+            rethrowErrorIn(e);
             throw new CodecException(name + " cannot be encoded: " + reason(e), e);
         }
     }
@@ -168,9 +209,23 @@ public final class TypeCodec {
         };
     }
 
-    private static String reason(Exception e) {
-        String constraint = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+    /** Jackson wraps what a constructor throws. An {@link Error} says nothing of the value, since another replica may not meet it. */
+    private static void rethrowErrorIn(Exception e) {
+        for (Throwable cause : causesOf(e)) {
+            if (cause instanceof Error error) {
+                throw error;
+            }
+        }
+    }
+
+    private static List<Throwable> causesOf(Exception e) {
+        return Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
                 .limit(10)
+                .toList();
+    }
+
+    private static String reason(Exception e) {
+        String constraint = causesOf(e).stream()
                 .filter(StreamConstraintsException.class::isInstance)
                 .map(Throwable::getMessage)
                 .collect(Collectors.joining());

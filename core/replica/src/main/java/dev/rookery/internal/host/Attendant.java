@@ -8,10 +8,13 @@ import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Instruments;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -43,6 +46,7 @@ public final class Attendant {
     private final Supplier<Replica> replica;
     private final @Nullable Durability durability;
     private final @Nullable Tls tls;
+    private final Problems problems;
     private final AtomicReference<@Nullable MeterRegistry> registry = new AtomicReference<>();
     private volatile @Nullable Metrics metrics;
 
@@ -52,7 +56,9 @@ public final class Attendant {
             NettyLoop loop,
             Supplier<Replica> replica,
             @Nullable Durability durability,
-            @Nullable Tls tls) {
+            @Nullable Tls tls,
+            Problems problems) {
+        this.problems = problems;
         this.config = config;
         this.self = self;
         this.loop = loop;
@@ -62,7 +68,11 @@ public final class Attendant {
     }
 
     public Health health() {
-        return ask(() -> replica.get().vitals().ready() ? Health.READY : Health.NOT_READY, PATIENCE)
+        return ask(
+                        () -> replica.get().needsRestart()
+                                ? Health.DOWN
+                                : replica.get().vitals().ready() ? Health.READY : Health.NOT_READY,
+                        PATIENCE)
                 .orElse(Health.DOWN);
     }
 
@@ -71,14 +81,42 @@ public final class Attendant {
             throw new IllegalStateException(
                     "The server has a registry already; use a CompositeMeterRegistry for several.");
         }
-        ask(() -> metrics = new Metrics(to, config, self, loop, replica.get()::vitals, tls), PATIENCE);
+        ask(() -> metrics = new Metrics(to, config, self, loop, replica.get()::vitals, problems, tls), PATIENCE);
     }
 
     public void drain() {
-        Duration patience = config.leaderTimeout();
-        waitUntil(() -> ask(() -> replica.get().drain(), patience).orElse(true), patience);
+        finishCommands();
         if (durability != null && leads()) {
             successor().ifPresent(successor -> handOver(durability, successor));
+        }
+    }
+
+    /**
+     * Writes a snapshot of all that has been committed, unless that cannot be done.
+     *
+     * @param beforeWriting runs once the followers have been told of the last commit
+     */
+    void saveBeforeStop(Runnable beforeWriting) {
+        finishCommands();
+        ask(() -> replica.get().catchUp(), config.leaderTimeout())
+                .ifPresent(caughtUp -> await(caughtUp, config.leaderTimeout()));
+        beforeWriting.run();
+        CompletableFuture<String> failure = ask(() -> replica.get().saveSnapshot(), PATIENCE)
+                .orElseGet(() -> CompletableFuture.failedFuture(new IOException("its protocol thread does not answer")))
+                .handle((position, cause) -> cause == null ? "" : String.valueOf(cause.getMessage()));
+        long written = -1;
+        while (!failure.isDone()
+                && !loop.isStopped()
+                && written != replica.get().snapshotProgress()) {
+            written = replica.get().snapshotProgress();
+            await(failure, problems.has(Problems.Kind.STORAGE) ? MOMENT : PATIENCE);
+        }
+        String why = failure.getNow("its disk does not answer");
+        if (!why.isEmpty()) {
+            LOG.warn(
+                    "{} stops without a snapshot, so its next start runs part of the log again: {}",
+                    self.name(),
+                    Text.line(why));
         }
     }
 
@@ -93,6 +131,11 @@ public final class Attendant {
         if (published != null) {
             published.remove();
         }
+    }
+
+    private void finishCommands() {
+        Duration patience = config.leaderTimeout();
+        waitUntil(() -> ask(() -> replica.get().drain(), patience).orElse(true), patience);
     }
 
     private void handOver(Durability engine, Node successor) {

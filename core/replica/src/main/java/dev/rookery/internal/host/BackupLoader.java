@@ -11,6 +11,7 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.state.Accident;
 import dev.rookery.internal.state.Pieces;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
@@ -77,10 +78,11 @@ public final class BackupLoader {
     /** All of it, before the cluster is touched. Returns its token. */
     private static long check(Service service, Path file) {
         try {
-            return BackupFile.read(file, service::restore).token();
+            return BackupFile.read(file, (key, name, encoded) -> service.restore(key, name, encoded, Source.STORAGE))
+                    .token();
         } catch (Accident e) {
             throw new IllegalArgumentException(
-                    file + " is a backup of another service, or of a later version ("
+                    file + " is a backup of another service, or of another version ("
                             + Text.line(String.valueOf(e.getMessage())) + ")",
                     e);
         }

@@ -7,6 +7,7 @@ import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.Instruments;
 import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Vitals;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Outcome;
@@ -22,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -65,6 +67,8 @@ final class Metrics implements Instruments {
     private final Timer settle;
     private final Timer snapshots;
     private final MultiGauge heat;
+    private final MultiGauge stuck;
+    private List<String> stuckTypes = List.of();
     private final HotKeys hotKeys = new HotKeys();
     private final @Nullable Footprint[] latest = new Footprint[NEIGHBOURS];
     private long placed;
@@ -88,6 +92,7 @@ final class Metrics implements Instruments {
             Node self,
             Loop loop,
             Supplier<Vitals> source,
+            Problems problems,
             @Nullable Tls tls) {
         this.registry = registry;
         this.source = source;
@@ -120,10 +125,18 @@ final class Metrics implements Instruments {
                 .tags(tags)
                 .register(registry);
 
+        stuck = MultiGauge.builder("rookery.commands.stuck")
+                .description("Commands of that type that do not end")
+                .tags(tags)
+                .register(registry);
         int workers = config.workers();
         gauge("workers", "The most threads that run commands", now -> workers);
         gauge("leader", "1 if it leads its partition", now -> now.leader() ? 1 : 0);
-        gauge("ready", "1 if it is whole and knows a leader", now -> now.ready() ? 1 : 0);
+        gauge("ready", "1 if it can serve", now -> now.ready() && !problems.has(Problems.Kind.LOOP) ? 1 : 0);
+        gauge(
+                "problem",
+                "1 if its status names a problem",
+                now -> problems.describe().isEmpty() ? 0 : 1);
         gauge("position", "How far it has read its log", Vitals::position);
         gauge("lag.seconds", "The age of the latest entry when it was read", now -> lagMillis / 1000.0);
         gauge("epoch", "The steps that the placement has taken", Vitals::epoch);
@@ -184,6 +197,21 @@ final class Metrics implements Instruments {
             if (Objects.requireNonNull(job.outcome()).kind() == Outcome.Kind.FAILED) {
                 failed.increment();
             }
+        }
+    }
+
+    /** Also for the watchdog's thread, while the loop hangs. */
+    @Override
+    public synchronized void stuck(List<String> types) {
+        if (!types.equals(stuckTypes)) {
+            stuckTypes = types;
+            stuck.register(
+                    types.stream()
+                            .distinct()
+                            .<MultiGauge.Row<?>>map(type -> MultiGauge.Row.of(
+                                    Tags.of("command", Text.line(type)), Collections.frequency(types, type)))
+                            .toList(),
+                    true);
         }
     }
 

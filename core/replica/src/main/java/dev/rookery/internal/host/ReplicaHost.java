@@ -25,6 +25,7 @@ import dev.rookery.internal.replica.Instruments;
 import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.Spool;
+import dev.rookery.internal.state.Accident;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Scheduler;
@@ -35,6 +36,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +47,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,6 +61,12 @@ public final class ReplicaHost {
     private static final int MAX_UNREAD_BYTES = 4 << 20;
     /** What a delivery weighs besides its entries, so that empty ones are bounded too. */
     private static final int DELIVERY_BYTES = 1024;
+
+    /** How long each step of stopping waits for a handler or a disk that may hang. */
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+    /** The system property with which an operator names logged commands that must not run. */
+    private static final String SKIP_PROPERTY = "rookery.skip-commands";
 
     private final ClusterConfig config;
     private final Node self;
@@ -70,6 +81,9 @@ public final class ReplicaHost {
     private final @Nullable DurableHost durable;
     private final Problems problems;
     private final Attendant attendant;
+    private final Fitness fitness = new Fitness();
+    private final HungCommands hungCommands;
+    private final LoopWatchdog watchdog;
     private volatile long lastEntryNanos;
     private volatile @Nullable Replica replica;
     private boolean closed;
@@ -80,7 +94,16 @@ public final class ReplicaHost {
         this.self = self;
         this.problems = new Problems(self.name());
         this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
-        this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable, tls);
+        this.hungCommands = new HungCommands(
+                durable == null ? null : config.dataDirectory().orElseThrow().resolve(self.name()));
+        this.watchdog = new LoopWatchdog(
+                config,
+                self,
+                loop,
+                new NettyLoop("rookery-" + self.name() + "-watchdog", true, tls, this::fail),
+                problems,
+                new StallListener());
+        this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable, tls, problems);
         this.background =
                 Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
     }
@@ -97,7 +120,7 @@ public final class ReplicaHost {
         try {
             host.open(provider, machine, tls);
         } catch (RuntimeException | Error e) {
-            host.close();
+            host.crash();
             throw e;
         }
         LOG.info(
@@ -125,7 +148,18 @@ public final class ReplicaHost {
         return attendant;
     }
 
+    /** Stops after a last snapshot, so that the next start has no command to run again. */
     public void close() {
+        synchronized (this) {
+            if (durable != null && !loop.isStopped() && !watchdog.isStalled()) {
+                attendant.saveBeforeStop(() -> fitness.set(Fitness.Obstacle.STOPPING, true));
+            }
+        }
+        crash();
+    }
+
+    /** Stops at once. */
+    public void crash() {
         release();
         Throwable cause = fault.get();
         if (cause == null) {
@@ -142,7 +176,9 @@ public final class ReplicaHost {
                 cause);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // An engine that does not start needs to hear nothing.
     private synchronized void open(EngineProvider provider, StateMachine machine, @Nullable Tls tls) {
+        engine().thenAccept(fitness::started);
         if (config.faults() == Faults.BYZANTINE) {
             DataDirectory.requireNone(config, self);
             Replica guarded = Sentinel.start(
@@ -171,7 +207,7 @@ public final class ReplicaHost {
 
     private void listen(Replica opened) {
         try {
-            loop.listen(new InetSocketAddress(self.host(), self.port()), opened::accept);
+            watchdog.start(opened);
         } catch (IOException e) {
             throw portTaken(self, self.port(), e);
         }
@@ -232,7 +268,8 @@ public final class ReplicaHost {
         engine().cancel(false);
         // Frees an engine that waits to deliver, and all its later deliveries.
         unreadRoom.release(MAX_UNREAD_BYTES);
-        loop.close();
+        watchdog.close();
+        Threads.runOrAbandon("rookery-" + self.name() + "-stop-loop", STOP_TIMEOUT, loop::close);
         attendant.close();
         boolean interrupted = Thread.interrupted();
         try {
@@ -245,9 +282,10 @@ public final class ReplicaHost {
             if (opened != null) {
                 opened.close();
             }
-            spools.forEach(FileSpool::close);
+            Threads.runOrAbandon(
+                    "rookery-" + self.name() + "-stop-files", STOP_TIMEOUT, () -> spools.forEach(FileSpool::close));
             background.shutdownNow();
-            background.awaitTermination(1, TimeUnit.MINUTES);
+            background.awaitTermination(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             interrupted = true;
         } finally {
@@ -271,7 +309,14 @@ public final class ReplicaHost {
         if (durable != null && cause instanceof DivergedException diverged) {
             durable.stoppedBy(diverged);
         }
+        Replica opened = replica;
+        if (cause instanceof OutOfMemoryError && opened != null) {
+            opened.runningCommands()
+                    .forEach(command ->
+                            LOG.error("{} ran out of memory while it ran the command {}", self.name(), command));
+        }
         boolean explained = cause instanceof DivergedException
+                || cause instanceof Accident
                 || cause instanceof UncheckedIOException
                 || cause instanceof IOException;
         if (explained) {
@@ -280,7 +325,23 @@ public final class ReplicaHost {
             LOG.error("{} stops: {}", self.name(), Text.line(String.valueOf(cause)), cause);
         }
         // The thread that failed is one of those that closing waits for.
-        new Thread(this::close, "rookery-" + self.name() + "-stop").start();
+        new Thread(this::crash, "rookery-" + self.name() + "-stop").start();
+    }
+
+    private final class StallListener implements LoopWatchdog.Listener {
+        @Override
+        public void stalled(@Nullable String commandType) {
+            fitness.set(Fitness.Obstacle.STALLED_LOOP, true);
+            if (commandType != null) {
+                attendant.instruments().stuck(List.of(commandType));
+                background.execute(() -> hungCommands.add(commandType));
+            }
+        }
+
+        @Override
+        public void resumed() {
+            fitness.set(Fitness.Obstacle.STALLED_LOOP, false);
+        }
     }
 
     private final class EngineSide implements EngineHost {
@@ -387,6 +448,34 @@ public final class ReplicaHost {
                     .threadName("rookery-" + self.name() + "-worker")
                     .onFailure(ReplicaHost.this::fail)
                     .start(config.scheduler());
+        }
+
+        @Override
+        public void stop(Scheduler scheduler) {
+            Threads.runOrAbandon("rookery-" + self.name() + "-stop-workers", STOP_TIMEOUT, scheduler::close);
+        }
+
+        @Override
+        public <T> T withLargeStack(Supplier<T> action) {
+            return Threads.withLargeStack("rookery-" + self.name() + "-retry", action);
+        }
+
+        @Override
+        public void setFitToLead(boolean fit) {
+            fitness.set(Fitness.Obstacle.STALLED_COMMAND, !fit);
+        }
+
+        @Override
+        public Set<String> skippedCommands() {
+            return Pattern.compile("[,\\s]+")
+                    .splitAsStream(System.getProperty(SKIP_PROPERTY, ""))
+                    .filter(id -> !id.isEmpty())
+                    .collect(Collectors.toUnmodifiableSet());
+        }
+
+        @Override
+        public boolean mayRunOnLoop(String commandType) {
+            return !hungCommands.contains(commandType);
         }
 
         @Override

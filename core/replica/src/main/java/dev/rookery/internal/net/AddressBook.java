@@ -27,6 +27,9 @@ public final class AddressBook {
 
     private Layout layout;
 
+    /** The id of each partition's log, as first heard. */
+    private final Map<Integer, Long> foundings = new HashMap<>();
+
     public AddressBook(ClusterConfig config) {
         this.config = config;
         this.layout = Layout.initial(config.initialPartitions());
@@ -65,6 +68,15 @@ public final class AddressBook {
         if (!own.equals(OptionalInt.of(partition))) {
             learned.merge(partition, roster, (known, next) -> next.version() >= known.version() ? next : known);
         }
+    }
+
+    public void expectFounding(int partition, long founding) {
+        foundings.put(partition, founding);
+    }
+
+    /** Whether a partition's log is the one that it had before. One that has yet to be added may still change it. */
+    boolean recognizes(int partition, long founding) {
+        return !layout.has(partition) || foundings.computeIfAbsent(partition, unused -> founding) == founding;
     }
 
     /** Takes the nodes with which partitions joined. */

@@ -48,15 +48,23 @@ public final class Handshake {
 
     /** Why {@code self} refuses this partition's leader, or null. */
     public static @Nullable String refusal(Frame.Join join, ClusterConfig config, Node self) {
-        boolean known = config.placement() == PlacementKind.DYNAMIC
-                || !config.nodes(join.partition()).isEmpty();
-        if (!known || join.partition() == self.partition() || self.partition() == Node.ORACLE) {
-            return self.name() + " has no other partition " + join.partition() + ".";
+        String unknown = refusal(join.partition(), config, self);
+        if (unknown != null) {
+            return unknown;
         }
         return join.terms().equals(terms(config))
                 ? null
                 : self.name() + " is set to " + terms(config) + ", not " + Text.line(Text.cut(join.terms(), 300))
                         + "; use the same settings on both sides.";
+    }
+
+    /** Why {@code self} has no dealings with that partition, or null. */
+    public static @Nullable String refusal(int partition, ClusterConfig config, Node self) {
+        boolean known = config.placement() == PlacementKind.DYNAMIC
+                || !config.nodes(partition).isEmpty();
+        return known && partition != self.partition() && self.partition() != Node.ORACLE
+                ? null
+                : self.name() + " has no other partition " + partition + ".";
     }
 
     private static String partitions(ClusterConfig config) {

@@ -136,6 +136,12 @@ public final class LeaderLink {
                 book.learn(members.partition(), members.roster());
             } else if (frame instanceof Upkeep.Partitions partitions) {
                 book.learn(partitions.layout());
+            } else if (frame instanceof Frame.Accepted welcome && !book.recognizes(partition, welcome.founding())) {
+                String reason = "Partition " + partition
+                        + " has started again without the data that it had. Put that back; or, to go on"
+                        + " without it, connect anew.";
+                fail(reason, next());
+                user.refused(reason);
             } else if (frame instanceof Frame.Accepted welcome) {
                 answered();
                 accepted = true;

@@ -13,6 +13,8 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
@@ -36,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 /** One Netty event loop. Protocol code runs on the thread that carries its sockets, which saves a hand-off each way. */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the handler of the channel, or of the loop.
 public final class NettyLoop implements Loop, AutoCloseable {
+    /** A loop that takes connections, and what makes the listener of each. */
+    public record Acceptor(NettyLoop loop, Function<Link, Link.Listener> listeners) {}
+
     private static final long WARNING_PAUSE_MILLIS = 5000;
     private static final int MAX_SCRATCH_BYTES = 2 * Limits.FRAME_TARGET_BYTES;
 
@@ -104,11 +109,25 @@ public final class NettyLoop implements Loop, AutoCloseable {
 
     /** Binds the address, and has each new connection heard by a listener of its own. Not for the loop's thread. */
     public void listen(InetSocketAddress address, Function<Link, Link.Listener> acceptor) throws IOException {
+        Acceptor always = new Acceptor(this, acceptor);
+        listen(address, () -> always);
+    }
+
+    /** As {@link #listen(InetSocketAddress, Function)}, but each connection goes to the loop that is chosen when it comes. */
+    public void listen(InetSocketAddress address, Supplier<Acceptor> choice) throws IOException {
         ChannelFuture bound = new ServerBootstrap()
                 .group(thread)
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
-                .childHandler(pipeline(() -> new NettyLink(this, acceptor), Tls::answering))
+                .handler(new ChannelInboundHandlerAdapter() {
+                    @Override
+                    public void channelRead(ChannelHandlerContext context, Object accepted) {
+                        Acceptor acceptor = choice.get();
+                        acceptor.loop().adopt((Channel) accepted, acceptor.listeners());
+                    }
+                })
+                // The handler above passes nothing on to it.
+                .childHandler(new ChannelInboundHandlerAdapter())
                 .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -136,6 +155,12 @@ public final class NettyLoop implements Loop, AutoCloseable {
             port.close().awaitUninterruptibly();
         }
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+
+    private void adopt(Channel accepted, Function<Link, Link.Listener> listeners) {
+        accepted.pipeline().addLast(pipeline(() -> new NettyLink(this, listeners), Tls::answering));
+        // Netty closes a channel that it cannot register.
+        thread.register(accepted);
     }
 
     Peer peerOn(Channel channel) {

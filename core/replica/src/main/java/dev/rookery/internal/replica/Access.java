@@ -6,6 +6,7 @@ import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Poll;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +19,7 @@ final class Access {
     static @Nullable String refusal(Peer peer, Frame purpose, Node self) {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN -> true;
-            case REPLICA ->
-                !(purpose instanceof Frame.Join join)
-                        || NodeName.parse(peer.name()).partition() == join.partition();
+            case REPLICA -> speaksFor(purpose, NodeName.parse(peer.name()).partition(), self);
             case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
             case CLIENT -> isForClients(purpose) && !(self.partition() == Node.ORACLE && carriesCommands(purpose));
         };
@@ -41,6 +40,16 @@ final class Access {
         return purpose instanceof Frame.Attach || purpose instanceof Frame.Reads;
     }
 
+    /** A replica speaks for its own partition only. */
+    private static boolean speaksFor(Frame purpose, int partition, Node self) {
+        if (purpose instanceof Frame.Join join) {
+            return join.partition() == partition;
+        } else if (purpose instanceof Frame.Introduce introduce) {
+            return introduce.partition() == partition;
+        }
+        return !(purpose instanceof Poll.Ask) || partition == self.partition();
+    }
+
     private static boolean isForClients(Frame purpose) {
         return carriesCommands(purpose)
                 || purpose instanceof Upkeep.AskStatus
@@ -51,7 +60,8 @@ final class Access {
         return purpose instanceof Upkeep.AskStanding
                 || purpose instanceof Upkeep.AskBackup
                 || purpose instanceof Upkeep.ChangeMembers
-                || purpose instanceof Upkeep.HandOver;
+                || purpose instanceof Upkeep.HandOver
+                || purpose instanceof Upkeep.SaveSnapshot;
     }
 
     private static String denial(Peer peer) {

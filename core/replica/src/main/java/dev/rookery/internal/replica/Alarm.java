@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 final class Alarm {
     private static final Logger LOG = LoggerFactory.getLogger(Alarm.class);
     private static final int MAX_FIRING = 1024;
-    /** Of those, how many may wait for other partitions. So one that is down does not stop all timers. */
+    /** Of those, how many may wait for other partitions or for a stuck command. So neither stops all timers. */
     private static final int MAX_WAITING = MAX_FIRING / 2;
     /** The wall clock may jump during a sleep. */
     private static final long MAX_SLEEP_MILLIS = 1000;
@@ -32,6 +32,8 @@ final class Alarm {
     private final Site site;
     private final Batcher batcher;
     private final Crossing crossing;
+    private final MajorityClock clock;
+    private final StallDetector stalls;
     private final Deferred look;
     private final Deferred startOver;
     private final Map<Long, Store.Due> firingByToken = new HashMap<>();
@@ -45,7 +47,9 @@ final class Alarm {
     private long sleeps;
     private boolean closed;
 
-    Alarm(Site site, Crossing crossing, Batcher batcher) {
+    Alarm(Site site, Crossing crossing, Batcher batcher, MajorityClock clock, StallDetector stalls) {
+        this.clock = clock;
+        this.stalls = stalls;
         this.crossing = crossing;
         this.startOver = new Deferred(site.loop(), MAX_SLEEP_MILLIS, this::startOver);
         this.site = site;
@@ -89,8 +93,8 @@ final class Alarm {
     }
 
     private void look() {
-        long nowMillis =
-                Math.max(site.environment().wallMillis(), site.sessions().nowMillis());
+        long logMillis = site.sessions().nowMillis();
+        long nowMillis = Math.max(clock.nowMillis(logMillis), logMillis);
         SortedMap<Store.Due, Timer> timers = site.store().timers();
         for (Map.Entry<Store.Due, Timer> timer : (passed == null ? timers : timers.tailMap(passed)).entrySet()) {
             Store.Due due = timer.getKey();
@@ -110,7 +114,8 @@ final class Alarm {
     private void fire(Store.Due due, Envelope command) {
         Footprint footprint = command.footprint();
         if (site.placement().destinations(footprint).cardinality() > 1
-                || crossing.wouldWait(footprint, Frame.Attach.NEW)) {
+                || crossing.wouldWait(footprint, Frame.Attach.NEW)
+                || stalls.blocks(footprint)) {
             if (waiting.size() >= MAX_WAITING) {
                 passed = due;
                 startOver.request();

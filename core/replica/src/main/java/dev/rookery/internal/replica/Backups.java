@@ -10,6 +10,7 @@ import dev.rookery.internal.wire.Upkeep;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's part in backups and restores. Each {@link BackupStep} acts where it takes its place. */
@@ -17,12 +18,17 @@ final class Backups {
     /** So many leader timeouts, after which this replica must be cut off or far behind. */
     private static final int MARK_PATIENCE = 10;
 
+    private static final long GRANT_POLL_MILLIS = 10;
+
     private final Site site;
     private final Cuts cuts;
+    private final BooleanSupplier mayServe;
     /** By token. The limit on donations bounds them. */
     private final Map<Long, Donation> awaitingMark = new LinkedHashMap<>();
 
-    Backups(Site site, Cuts cuts) {
+    /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
+    Backups(Site site, Cuts cuts, BooleanSupplier mayServe) {
+        this.mayServe = mayServe;
         this.site = site;
         this.cuts = cuts;
     }
@@ -49,7 +55,7 @@ final class Backups {
         });
         awaitingMark.put(token, donation);
         connection.onEnd(() -> awaitingMark.remove(token, donation));
-        connection.send(new Upkeep.Done());
+        askForMark(connection);
         site.loop().schedule(MARK_PATIENCE * site.config().leaderTimeout().toMillis(), () -> {
             if (awaitingMark.remove(token, donation)) {
                 donation.failed("the backup's mark has not reached it");
@@ -57,12 +63,26 @@ final class Backups {
         });
     }
 
+    boolean awaitsMark() {
+        return !awaitingMark.isEmpty();
+    }
+
+    private void askForMark(Connection connection) {
+        if (mayServe.getAsBoolean()) {
+            connection.send(new Upkeep.Done());
+        } else if (connection.isOpen()) {
+            site.loop().schedule(GRANT_POLL_MILLIS, () -> askForMark(connection));
+        }
+    }
+
     void placing(Envelope command) {
         BackupStep step = BackupStep.of(command.type());
         if (step == BackupStep.MARK) {
             Donation donation = awaitingMark.remove(BackupStep.token(command));
-            if (donation != null) {
+            if (donation != null && mayServe.getAsBoolean()) {
                 cuts.beginNow(donation);
+            } else if (donation != null) {
+                donation.failed("its role has changed");
             }
         } else if (step == BackupStep.BEGIN_RESTORE) {
             site.sessions().setRestoring(BackupStep.token(command));

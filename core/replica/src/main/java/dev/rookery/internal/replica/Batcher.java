@@ -77,6 +77,8 @@ final class Batcher {
     final Lane urgent = new Lane();
 
     private final Environment environment;
+    private final Site site;
+    private final MajorityClock clock;
     private final Dispatcher dispatcher;
     private final UnaryOperator<LogRecord> screen;
     private final BooleanSupplier isBehind;
@@ -88,6 +90,7 @@ final class Batcher {
     private long idAtLastLook;
     private byte @Nullable [] inFlight;
     private boolean first = true;
+    private final long clockDeadlineMillis;
     private boolean owesTick;
     private boolean draining;
     private boolean closed;
@@ -96,7 +99,9 @@ final class Batcher {
      * @param screen sees each record of new work as it goes into a batch
      * @param isBehind whether the replica has entries that it has not read, among which the batch may be
      */
-    Batcher(Site site, UnaryOperator<LogRecord> screen, BooleanSupplier isBehind) {
+    Batcher(Site site, MajorityClock clock, UnaryOperator<LogRecord> screen, BooleanSupplier isBehind) {
+        this.site = site;
+        this.clock = clock;
         this.environment = site.environment();
         this.dispatcher = site.dispatcher();
         this.screen = screen;
@@ -111,6 +116,10 @@ final class Batcher {
         this.resend =
                 new Deferred(environment.loop(), site.config().leaderTimeout().toMillis() / 2, this::resend);
         this.id = environment.nonce();
+        this.clockDeadlineMillis =
+                site.loop().monotonicMillis() + site.config().leaderTimeout().toMillis() / 2;
+        // The first batch says who leads.
+        tick();
     }
 
     /** The sequencer has come to this batch. */
@@ -152,6 +161,15 @@ final class Batcher {
         if (closed || inFlight != null) {
             return;
         }
+        if (first && !clock.hasMajority()) {
+            // Only when it has read this does it know the log's time, which is all that it may have to go by.
+            propose(site.sessions().nowMillis(), List.of(lead()));
+            return;
+        }
+        if (!clock.hasMajority() && site.loop().monotonicMillis() - clockDeadlineMillis < 0) {
+            linger.request();
+            return;
+        }
         // No one batch can fill the scheduler before the screen has seen what became of it.
         int room = dispatcher.hasRoom() && !draining ? environment.capacity() / 4 : 0;
         boolean wanted = commands.due
@@ -160,6 +178,14 @@ final class Batcher {
             return;
         }
         List<LogRecord> records = new ArrayList<>();
+        if (first) {
+            records.add(lead());
+        }
+        long logMillis = site.sessions().nowMillis();
+        long stampMillis = clock.nowMillis(logMillis);
+        if (logMillis - stampMillis > MajorityClock.WRONG_MILLIS) {
+            records.add(new LogRecord.Rewind(logMillis));
+        }
         for (int bytes = 0; bytes < Limits.BATCH_TARGET_BYTES; ) {
             boolean admits = room > 0 && !commands.records.isEmpty();
             if (!admits && urgent.records.isEmpty()) {
@@ -172,8 +198,16 @@ final class Batcher {
             bytes += record.size();
             room -= commandsIn(record);
         }
+        propose(stampMillis, records);
+    }
+
+    private LogRecord lead() {
+        return new LogRecord.Lead(site.self().replica(), site.instance());
+    }
+
+    private void propose(long stampMillis, List<LogRecord> records) {
         owesTick = false;
-        inFlight = new Batch(++id, environment.wallMillis(), first, records).toBytes();
+        inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, records).toBytes();
         first = false;
         environment.instruments().proposed();
         environment.propose(inFlight);

@@ -12,7 +12,6 @@ import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
-import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +25,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     private final long token;
     private final long wanted;
     private final boolean readsSkipLog;
+    private final long founding;
     private final Outbox outbox;
     private final Deferred keepAlive;
 
@@ -39,6 +39,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         this.token = token;
         this.wanted = wanted;
         this.readsSkipLog = site.environment().durability() != null;
+        this.founding = site.publishedFounding();
         this.outbox = new Outbox(site, connection);
         this.keepAlive =
                 new Deferred(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
@@ -63,7 +64,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         session = logged;
         connection.onEnd(() -> logged.detach(this));
         connection.allowFrames(limits.maxFrameBytes());
-        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog));
+        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, founding));
         logged.attach(this);
         keepAlive.request();
     }
@@ -107,14 +108,11 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         boolean awaited = from.holdsTooMuch();
         if (awaited || requests.count() == 0) {
             // Commands may wait for this acknowledgement, so it must not wait for them.
-            batcher.urgent.add(
-                    new LogRecord.Submit(from.id(), 0, new BitSet(0), requests.acknowledgement()), connection, awaited);
+            batcher.urgent.add(new LogRecord.Submit(from.id(), 0, requests.acknowledgement()), connection, awaited);
         }
         if (requests.count() > 0) {
             batcher.commands.add(
-                    new LogRecord.Submit(from.id(), unknown(requests.types()), new BitSet(0), requests),
-                    connection,
-                    false);
+                    new LogRecord.Submit(from.id(), unknown(requests.types()), requests), connection, false);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -79,6 +80,19 @@ public interface Crossing {
     default boolean isLaden() {
         return false;
     }
+
+    /** Whether the command with that {@linkplain Job#id id} waits for its place. */
+    default boolean isUnplaced(long command) {
+        return false;
+    }
+
+    /** Whether that partition's sequencer has ever sent this one a message. */
+    default boolean hasHeardFrom(int partition) {
+        return false;
+    }
+
+    /** Sends a vote of the {@link AbortTable}'s, which the other side passes to {@link AbortTable#voted}. */
+    default void sendAbortVote(int partition, long command, @Nullable Failure failure) {}
 
     /** How many commands wait for their place. */
     default int unplaced() {

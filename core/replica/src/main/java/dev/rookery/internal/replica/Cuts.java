@@ -47,13 +47,15 @@ final class Cuts {
     private final Site site;
     private final Crossing crossing;
     private final Supplier<Checkpoint> checkpoint;
+    private final Supplier<Bytes> control;
     private final long patienceMillis;
     /** Each has a connection, which bounds them. */
     private final List<Taker> waiting = new ArrayList<>();
 
     private @Nullable Cut current;
 
-    Cuts(Site site, Crossing crossing, Supplier<Checkpoint> checkpoint) {
+    Cuts(Site site, Crossing crossing, Supplier<Checkpoint> checkpoint, Supplier<Bytes> control) {
+        this.control = control;
         this.site = site;
         this.crossing = crossing;
         this.checkpoint = checkpoint;
@@ -78,7 +80,7 @@ final class Cuts {
         waiting.removeIf(taker -> !taker.isWaiting());
         for (int i = 0; i < waiting.size() && current == null; i++) {
             if (waiting.get(i).minPosition() <= checkpoint.get().position()) {
-                current = new Cut(waiting.remove(i), site.sessions().cut(), crossing.cut());
+                current = new Cut(waiting.remove(i), site.sessions().cut(), crossing.cut(), control.get());
                 current.start();
             }
         }
@@ -93,8 +95,19 @@ final class Cuts {
         if (current != null) {
             current.end("a backup has begun");
         }
-        current = new Cut(taker, () -> Sessions.Saved.NONE, List::of);
+        current = new Cut(taker, () -> Sessions.Saved.NONE, List::of, Bytes.EMPTY);
         current.start();
+    }
+
+    /**
+     * The log has aborted a command. A cut that waits for it is given up: a replica that loaded it would read the abort afterwards, and
+     * could not tell whether the command has failed in it.
+     */
+    void aborted() {
+        if (current != null && current.unfinished > 0) {
+            current.end("an earlier command has been aborted");
+            site.loop().execute(this::advance);
+        }
     }
 
     void retired(Job job) {
@@ -118,11 +131,17 @@ final class Cuts {
         final long rank = site.dispatcher().ranks();
         final Supplier<Sessions.Saved> sessionRecords;
         final Supplier<List<Bytes>> crossingRecords;
+        final Bytes controlRecord;
         final Capture capture;
         int unfinished = site.dispatcher().unfinished();
         volatile @Nullable String failure;
 
-        Cut(Taker taker, Supplier<Sessions.Saved> sessionRecords, Supplier<List<Bytes>> crossingRecords) {
+        Cut(
+                Taker taker,
+                Supplier<Sessions.Saved> sessionRecords,
+                Supplier<List<Bytes>> crossingRecords,
+                Bytes controlRecord) {
+            this.controlRecord = controlRecord;
             this.taker = taker;
             this.sessionRecords = sessionRecords;
             this.crossingRecords = crossingRecords;
@@ -169,7 +188,7 @@ final class Cuts {
             List<Bytes> records = crossingRecords.get();
             site.environment().inBackground(() -> {
                 capture.finish(site.store(), () -> attempt(taker::breathe));
-                attempt(() -> image.finish(sessions, records));
+                attempt(() -> image.finish(sessions, records, controlRecord));
                 site.loop().execute(() -> {
                     end(failure);
                     advance();
@@ -186,6 +205,10 @@ final class Cuts {
             } catch (CodecException | UncheckedIOException e) {
                 failure = e.getMessage();
                 capture.abandon();
+            } catch (Error e) {
+                // A handler's stack can run out in the middle of a record, and its replica goes on.
+                failure = "a command met an error while its object was saved";
+                throw e;
             }
         }
 

@@ -7,10 +7,15 @@ import dev.rookery.internal.net.Mailbox;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Capture;
 import dev.rookery.internal.state.Store;
+import dev.rookery.internal.wire.Poll;
 import dev.rookery.scheduling.Scheduler;
 import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
 public final class Dispatcher {
@@ -19,6 +24,10 @@ public final class Dispatcher {
 
     final Mailbox<Job> finished;
 
+    /** Jobs that have begun to wait for the log's decision. */
+    final Mailbox<Job> faulted;
+
+    private final Environment environment;
     private final Sessions sessions;
     private final Scheduler scheduler;
     private final int capacity;
@@ -28,6 +37,16 @@ public final class Dispatcher {
     private final Deferred refill;
     private Consumer<Job> onPlacing = job -> {};
     private Consumer<Job> onRetired = job -> {};
+    private Runnable onHeld = () -> {};
+
+    /** The ends of the list of jobs that have yet to end their last run, in their order. */
+    private @Nullable Job oldest;
+
+    private @Nullable Job newest;
+
+    /** The job that the scheduler is being given, and may be running on the loop. Other threads read it only if the loop hangs. */
+    private @Nullable Job submitting;
+
     private long ranks;
     private Capture capture = Capture.none();
 
@@ -38,6 +57,8 @@ public final class Dispatcher {
 
     Dispatcher(Environment environment, Sessions sessions) {
         this.sessions = sessions;
+        this.environment = environment;
+        this.faulted = new Mailbox<>(environment.loop(), this::held);
         this.scheduler = environment.startScheduler();
         this.capacity = environment.capacity();
         this.finished = new Mailbox<>(environment.loop(), this::ran);
@@ -60,7 +81,10 @@ public final class Dispatcher {
         unfinished++;
         toRun++;
         unfinishedBytes += job.size();
-        if (!overflow.isEmpty() || !scheduler.trySubmit(job)) {
+        link(job);
+        if (job.isBackupMark()) {
+            runOnLoop(job);
+        } else if (!overflow.isEmpty() || !trySubmit(job)) {
             overflow.add(job);
             refill.request();
         }
@@ -78,6 +102,40 @@ public final class Dispatcher {
     /** How many jobs have been handed over. */
     long ranks() {
         return ranks;
+    }
+
+    /** The jobs that have yet to end their last run, in their order. */
+    List<Job> unfinishedJobs() {
+        return Stream.iterate(oldest, Objects::nonNull, job -> job.newer).toList();
+    }
+
+    /** The logged one among those with that {@linkplain Job#id id}, or null. */
+    @Nullable
+    Job findUnfinished(long command) {
+        Job job = oldest;
+        while (job != null && !(job.id() == command && job.isLogged())) {
+            job = job.newer;
+        }
+        return job;
+    }
+
+    /** Those that wait for the log's decision. */
+    List<Job> held() {
+        return unfinishedJobs().stream()
+                .filter(job -> job.state() == Poll.State.HELD)
+                .toList();
+    }
+
+    /** The job whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
+    @Nullable
+    Job runningOnLoop() {
+        Job job = submitting;
+        return job != null && job.isRunning() ? job : null;
+    }
+
+    /** The listener hears when a job has begun to wait for the log's decision. */
+    void onHeld(Runnable listener) {
+        onHeld = listener;
     }
 
     /** The listener sees each logged job just before it takes its place. */
@@ -122,11 +180,11 @@ public final class Dispatcher {
     void close() {
         closed = true;
         overflow.clear();
-        scheduler.close();
+        environment.stop(scheduler);
     }
 
     private void refill() {
-        while (!overflow.isEmpty() && scheduler.trySubmit(overflow.element())) {
+        while (!overflow.isEmpty() && trySubmit(overflow.element())) {
             overflow.remove();
         }
         if (!overflow.isEmpty()) {
@@ -134,9 +192,55 @@ public final class Dispatcher {
         }
     }
 
+    private void runOnLoop(Job job) {
+        if (!closed && job.outcome == null) {
+            job.run(() -> environment.loop().execute(() -> runOnLoop(job)));
+        }
+    }
+
+    private boolean trySubmit(Job job) {
+        submitting = job;
+        boolean taken = scheduler.trySubmit(job);
+        submitting = null;
+        return taken;
+    }
+
+    private void link(Job job) {
+        job.older = newest;
+        if (newest == null) {
+            oldest = job;
+        } else {
+            newest.newer = job;
+        }
+        newest = job;
+    }
+
+    private void unlink(Job job) {
+        if (job.older == null) {
+            oldest = job.newer;
+        } else {
+            job.older.newer = job.newer;
+        }
+        if (job.newer == null) {
+            newest = job.older;
+        } else {
+            job.newer.older = job.older;
+        }
+        job.older = null;
+        job.newer = null;
+    }
+
+    private void held(Job job) {
+        if (!closed) {
+            onHeld.run();
+        }
+    }
+
     private void ran(Job job) {
         if (!closed) {
             toRun--;
+            unlink(job);
+            job.checkNotAborted();
             job.ran();
             job.release();
         }

@@ -83,8 +83,8 @@ final class Donation implements Cuts.Taker, Link.Listener {
             }
 
             @Override
-            public void finish(Sessions.Saved sessions, List<Bytes> crossing) {
-                writer.finish(sessions, crossing);
+            public void finish(Sessions.Saved sessions, List<Bytes> crossing, Bytes control) {
+                writer.finish(sessions, crossing, control);
             }
         };
     }

@@ -3,6 +3,8 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.scheduling.Scheduler;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that a replica gets from outside, so that the same code runs in production and in a simulator. */
@@ -22,6 +24,29 @@ public interface Environment {
 
     /** A new scheduler with room for {@link #capacity()} tasks. */
     Scheduler startScheduler();
+
+    /** Interrupts its workers, and waits for them a while. One whose handler hangs is left behind. */
+    default void stop(Scheduler scheduler) {
+        scheduler.close();
+    }
+
+    /** Runs the action on a thread with many times a worker's stack, and waits for it. What it throws is thrown here. */
+    default <T> T withLargeStack(Supplier<T> action) {
+        return action.get();
+    }
+
+    /** As {@link dev.rookery.internal.engine.Engine#setFitToLead}. */
+    default void setFitToLead(boolean fit) {}
+
+    /** The ids of the commands that the operator has every replica skip. */
+    default Set<String> skippedCommands() {
+        return Set.of();
+    }
+
+    /** Whether a command of this type may run on the loop, which it would stop if it hung. */
+    default boolean mayRunOnLoop(String commandType) {
+        return true;
+    }
 
     /** The same object for the whole life of the replica. */
     Problems problems();

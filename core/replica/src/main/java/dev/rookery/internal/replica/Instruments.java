@@ -1,5 +1,6 @@
 package dev.rookery.internal.replica;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a replica tells of its work, on its loop. It reads no clock for that, and nothing here has an effect on it. */
@@ -30,6 +31,9 @@ public interface Instruments {
     }
 
     default void retired(Job job) {}
+
+    /** The types of the commands that do not end, one for each. */
+    default void stuck(List<String> types) {}
 
     default void snapshotBegun() {}
 

@@ -7,15 +7,19 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
+import dev.rookery.internal.state.Accident;
 import dev.rookery.internal.state.Capture;
 import dev.rookery.internal.state.Event;
 import dev.rookery.internal.state.Invocation;
 import dev.rookery.internal.state.LocalView;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.state.View;
+import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.Hashes;
 import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Poll;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
@@ -29,6 +33,27 @@ import org.slf4j.LoggerFactory;
 
 /** A command that has its place in the partition's order. Its outcome and events leave when nothing holds it any more. */
 public abstract class Job implements Task {
+    /** How the next run goes. The {@link AbortTable} decides. */
+    enum Mode {
+        NORMAL,
+        /** It does not run. */
+        HELD,
+        /** It runs with a large stack. */
+        RETRY,
+        /** It fails, and its handler is not called. */
+        ABORTED
+    }
+
+    /** Unwinds a run in which the handler threw an {@link Error}. */
+    protected static final class HandlerError extends Error {
+        private HandlerError(Error cause) {
+            super(null, cause, false, false);
+        }
+    }
+
+    /** The last such error, and the mode of its run. */
+    private record Fault(Error error, Failure failure, Mode mode) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(Job.class);
 
     protected final Site site;
@@ -54,6 +79,27 @@ public abstract class Job implements Task {
 
     /** A hash of what it did, once its last run has ended. */
     long effect;
+
+    /** These four are the loop's: the dispatcher's list, and the stall detector's counts. */
+    @Nullable
+    Job older;
+
+    @Nullable
+    Job newer;
+
+    int ageTicks;
+    int busyTicks;
+
+    /** A run sets this before it reads the mode, and the loop sets the mode before it reads this. So neither misses the other. */
+    private volatile boolean running;
+
+    private volatile Mode mode = Mode.NORMAL;
+    private volatile @Nullable Fault fault;
+    private @Nullable Resumer lastResumer;
+    private Mode modeOfRun = Mode.NORMAL;
+
+    /** Set with the mode, while this partition's log has a vote to abort the command. */
+    private @Nullable Failure abortedWith;
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
@@ -94,6 +140,14 @@ public abstract class Job implements Task {
         return false;
     }
 
+    /**
+     * Whether it only marks the point of a backup. It then waits for no earlier command, so one that hangs blocks nothing through it.
+     * Later writes still settle after it, which keeps the cuts of several partitions consistent.
+     */
+    public final boolean isBackupMark() {
+        return BackupStep.of(invocation.envelope().type()) == BackupStep.MARK;
+    }
+
     public final boolean isAnsweredHere() {
         return slot != null;
     }
@@ -132,7 +186,7 @@ public abstract class Job implements Task {
     @Override
     public final @Nullable Object kind() {
         String type = invocation.envelope().type();
-        return Service.hasAnyCost(type) ? null : type;
+        return Service.hasAnyCost(type) || !site.environment().mayRunOnLoop(type) ? null : type;
     }
 
     /** Null until the last run has ended. */
@@ -142,21 +196,131 @@ public abstract class Job implements Task {
 
     @Override
     public final Status run(Resumer resumer) {
-        if (trace != null) {
-            trace.runBegins();
-        }
+        lastResumer = resumer;
+        running = true;
+        Fault before = fault;
         try {
-            return sessionHasRoom(resumer) && (room == null || room.admits(rank, resumer))
-                    ? attempt(resumer)
-                    : Status.PARKED;
+            modeOfRun = mode;
+            if (modeOfRun == Mode.HELD || (before != null && before.mode() == modeOfRun)) {
+                return Status.PARKED;
+            }
+            if (trace != null) {
+                trace.runBegins();
+            }
+            if (!sessionHasRoom(resumer) || (room != null && !room.admits(rank, resumer))) {
+                return Status.PARKED;
+            }
+            return modeOfRun == Mode.RETRY
+                    ? site.environment().withLargeStack(() -> attempt(resumer))
+                    : attempt(resumer);
+        } catch (HandlerError e) {
+            return recover((Error) requireNonNull(e.getCause()));
         } catch (Error e) {
-            LOG.error(
-                    "{} cannot run the command {} {}",
-                    site.self().name(),
-                    Text.quote(invocation.envelope().type()),
-                    Text.line(Text.cut(invocation.envelope().footprint().toString(), 200)));
+            LOG.error("{} cannot run the command {}", site.self().name(), describe());
             throw e;
+        } finally {
+            running = false;
+            if (outcome == null && (fault != before || mode == Mode.HELD)) {
+                site.dispatcher().faulted.post(this);
+            }
         }
+    }
+
+    /** The same at all its partitions. */
+    public final long id() {
+        return invocation.seed();
+    }
+
+    /** Its type, keys and id, for a message. */
+    public final String describe() {
+        return Text.quote(invocation.envelope().type()) + " "
+                + Text.line(Text.cut(invocation.envelope().footprint().toString(), 200)) + " (" + invocation.id() + ")";
+    }
+
+    /** The other partitions that run its handler too. */
+    protected int[] otherExecutors() {
+        return new int[0];
+    }
+
+    final Poll.CommandId commandId() {
+        return new Poll.CommandId(id(), place);
+    }
+
+    final boolean isRunning() {
+        return running;
+    }
+
+    /** For the loop. */
+    final Poll.State state() {
+        if (running) {
+            return Poll.State.PENDING;
+        } else if (outcome != null) {
+            return Poll.State.FINISHED;
+        }
+        return mode == Mode.HELD || (mode == Mode.NORMAL && fault != null) ? Poll.State.HELD : Poll.State.PENDING;
+    }
+
+    /** The error that keeps it from running, or null. */
+    final @Nullable Failure failure() {
+        Fault last = fault;
+        return last != null && (last.mode() == mode || mode == Mode.HELD) ? last.failure() : null;
+    }
+
+    /** The error of a run with a large stack, or null. Such a job never runs again. */
+    final @Nullable Error errorOfRetry() {
+        Fault last = fault;
+        return last != null && last.mode() == Mode.RETRY ? last.error() : null;
+    }
+
+    /** For the loop. The failure is that of this partition's vote to abort it, if there is one. */
+    final void direct(Mode next, @Nullable Failure failure) {
+        abortedWith = failure;
+        mode = next;
+        // The read of the flag also makes the resumer of every earlier run visible.
+        boolean busy = running;
+        Resumer resumer = lastResumer;
+        if (next == Mode.HELD && !busy) {
+            site.dispatcher().faulted.post(this);
+        } else if (next != Mode.HELD && resumer != null && outcome == null) {
+            resumer.resume();
+        }
+    }
+
+    /** For the loop, after the last run. */
+    final void checkNotAborted() {
+        if (abortedWith != null && modeOfRun != Mode.ABORTED) {
+            throw AbortTable.ranAborted(describe());
+        }
+    }
+
+    /** Whether this run only fails the command. It needs nothing that the handler has asked for. */
+    protected final boolean isAborted() {
+        return modeOfRun == Mode.ABORTED;
+    }
+
+    /** Undoes the run. What becomes of the command is for the log to decide. */
+    private Status recover(Error error) {
+        if (site.config().faults() == Faults.BYZANTINE) {
+            LOG.error("{} cannot run the command {}", site.self().name(), describe());
+            throw error;
+        }
+        for (int i = views.size() - 1; i >= 0; i--) {
+            views.get(i).undo();
+        }
+        if (!isLogged()) {
+            return finish(Outcome.BUSY);
+        }
+        fault = new Fault(error, Service.failureOf(error), modeOfRun);
+        LOG.warn(
+                "{} has undone the command {}, which threw {}",
+                site.self().name(),
+                describe(),
+                Text.line(requireNonNull(fault).failure().toString()));
+        return Status.PARKED;
+    }
+
+    private static Error unwinding(Error error) {
+        return error instanceof Accident ? error : new HandlerError(error);
     }
 
     /** Keeps the outcome back until {@link #release()}. For the loop, before the job is handed over. */
@@ -209,7 +373,14 @@ public abstract class Job implements Task {
     }
 
     protected final Outcome execute(View view) {
-        return site.service().execute(invocation, view);
+        if (isAborted()) {
+            return site.service().abort(invocation, view, requireNonNull(abortedWith));
+        }
+        try {
+            return site.service().execute(invocation, view);
+        } catch (Error e) {
+            throw unwinding(e);
+        }
     }
 
     /**
@@ -217,13 +388,21 @@ public abstract class Job implements Task {
      * stay behind.
      */
     protected final Outcome executeSteps(Predicate<String> share) {
-        Outcome steps = site.service()
-                .executeSteps(
-                        invocation,
-                        share,
-                        key -> placement.holds(site.self().partition(), key),
-                        site.store(),
-                        this::localView);
+        if (isAborted()) {
+            return site.service().abortSteps(invocation, share, requireNonNull(abortedWith));
+        }
+        Outcome steps;
+        try {
+            steps = site.service()
+                    .executeSteps(
+                            invocation,
+                            share,
+                            key -> placement.holds(site.self().partition(), key),
+                            site.store(),
+                            this::localView);
+        } catch (Error e) {
+            throw unwinding(e);
+        }
         boolean needsWitnesses = !isAnsweredHere() && site.config().faults() == Faults.BYZANTINE;
         return needsWitnesses && steps.kind() == Outcome.Kind.PARTS ? steps.comparable() : steps;
     }

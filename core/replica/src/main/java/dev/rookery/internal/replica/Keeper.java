@@ -6,8 +6,12 @@ import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.snapshot.Image;
 import dev.rookery.internal.snapshot.SnapshotWriter;
 import dev.rookery.internal.snapshot.Spool;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +28,9 @@ final class Keeper implements Cuts.Taker {
     /** A cut can fail for a passing reason, such as an election elsewhere. */
     private static final int QUIET_FAILURES = 5;
 
+    /** After an abort, snapshots take at most one part in so many of the time. */
+    private static final int REST_FACTOR = 10;
+
     private final Site site;
     private final Durability durability;
     private final Cuts cuts;
@@ -36,16 +43,31 @@ final class Keeper implements Cuts.Taker {
     private Checkpoint checkpoint = Checkpoint.START;
     private volatile @Nullable Spool spool;
 
+    /** Those who wait for the next snapshot, and for the one under way. Each has a connection, which bounds them. */
+    private final List<CompletableFuture<Long>> waiting = new ArrayList<>();
+
+    private final List<CompletableFuture<Long>> served = new ArrayList<>();
+    private volatile boolean urgent;
+    private long keptPosition;
+    private long begunMillis;
+    private long restsUntilMillis;
+    private boolean resting;
+    private boolean owesSnapshot;
+    private boolean wasOwed;
+    private boolean closed;
+
     Keeper(Site site, Durability durability, Cuts cuts) {
         this.site = site;
         this.durability = durability;
         this.cuts = cuts;
         this.pacer = site.environment().newPacer();
-        lastWas(0);
+        this.restsUntilMillis = site.loop().monotonicMillis();
+        lastWas(0, 0);
     }
 
     /** Up to half as much again, by chance, so that the replicas of a partition are seldom slowed at the same time. */
-    void lastWas(long snapshotBytes) {
+    void lastWas(long position, long snapshotBytes) {
+        keptPosition = position;
         long least = Math.max(site.config().snapshotAfterBytes(), snapshotBytes);
         dueBytes = least + Math.floorMod(site.environment().nonce(), least / 2);
     }
@@ -54,10 +76,60 @@ final class Keeper implements Cuts.Taker {
     void read(List<byte[]> entries) {
         logBytes += BYTES_PER_ENTRY;
         entries.forEach(entry -> logBytes += entry.length);
-        if (!busy && logBytes >= dueBytes) {
-            busy = true;
-            cuts.request(this);
+        beginIfDue();
+    }
+
+    /** Gives the position of a snapshot on disk that is at or after this one, or fails with an {@link IOException}. */
+    CompletableFuture<Long> save(long position) {
+        if (keptPosition >= position) {
+            return CompletableFuture.completedFuture(keptPosition);
         }
+        CompletableFuture<Long> saved = new CompletableFuture<>();
+        waiting.add(saved);
+        urgent = true;
+        beginIfDue();
+        return saved;
+    }
+
+    /** Writes one soon, so that no restart runs an aborted command again. Another version of the service might finish it. */
+    void aborted() {
+        if (!owesSnapshot) {
+            owesSnapshot = true;
+            site.loop().schedule(Math.max(0, restsUntilMillis - site.loop().monotonicMillis()), this::beginIfDue);
+        }
+    }
+
+    /** Grows while a snapshot is written. For any thread. */
+    long bytesWritten() {
+        Spool open = spool;
+        return open == null ? 0 : open.bytes();
+    }
+
+    void close() {
+        closed = true;
+        served.addAll(waiting);
+        waiting.clear();
+        answer(future -> future.completeExceptionally(new IOException("it is being restored")));
+    }
+
+    private void beginIfDue() {
+        boolean due = logBytes >= dueBytes || (owesSnapshot && site.loop().monotonicMillis() - restsUntilMillis >= 0);
+        if (!closed && !busy && (!waiting.isEmpty() || (due && !resting))) {
+            busy = true;
+            // The sequencer may be within an entry.
+            site.loop().execute(() -> {
+                if (!closed) {
+                    cuts.request(this);
+                }
+            });
+        }
+    }
+
+    private void answer(Consumer<CompletableFuture<Long>> how) {
+        List<CompletableFuture<Long>> futures = List.copyOf(served);
+        served.clear();
+        urgent = !waiting.isEmpty();
+        futures.forEach(how);
     }
 
     @Override
@@ -65,6 +137,11 @@ final class Keeper implements Cuts.Taker {
         site.environment().instruments().snapshotBegun();
         checkpoint = at;
         logBytesAtCut = logBytes;
+        begunMillis = site.loop().monotonicMillis();
+        served.addAll(waiting);
+        waiting.clear();
+        wasOwed = owesSnapshot;
+        owesSnapshot = false;
         Spool opened = site.environment().newSpool();
         spool = opened;
         return new SnapshotWriter(at, opened::append);
@@ -73,7 +150,9 @@ final class Keeper implements Cuts.Taker {
     @Override
     public void breathe() {
         requireNonNull(spool).trickle();
-        pacer.run();
+        if (!urgent) {
+            pacer.run();
+        }
     }
 
     @Override
@@ -104,15 +183,33 @@ final class Keeper implements Cuts.Taker {
                     why);
         }
 
-        site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> busy = false);
+        owesSnapshot |= wasOwed;
+        busy = false;
+        resting = true;
+        site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> {
+            resting = false;
+            if (owesSnapshot) {
+                beginIfDue();
+            }
+        });
+        answer(future -> future.completeExceptionally(new IOException(why)));
+        beginIfDue();
     }
 
     private void kept(long bytes) {
         LOG.info("{} wrote a snapshot of {} bytes at position {}", site.self().name(), bytes, checkpoint.position());
         site.environment().instruments().snapshotKept(bytes);
         logBytes -= logBytesAtCut;
-        lastWas(bytes);
+        lastWas(checkpoint.position(), bytes);
         failures = 0;
         busy = false;
+        long nowMillis = site.loop().monotonicMillis();
+        restsUntilMillis = nowMillis + REST_FACTOR * (nowMillis - begunMillis);
+        answer(future -> future.complete(keptPosition));
+        if (owesSnapshot) {
+            owesSnapshot = false;
+            aborted();
+        }
+        beginIfDue();
     }
 }

@@ -1,14 +1,14 @@
 package dev.rookery.internal.replica;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.net.Connection;
 import dev.rookery.internal.net.Deferred;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.session.Session;
 import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Frame;
-import dev.rookery.internal.wire.MalformedException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,32 +31,73 @@ final class Leadership {
 
     private final Site site;
     private final Crossing crossing;
+    private final PeerMonitor peers;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
     private final Deferred watch;
     private long lastToken;
     private boolean resigned;
 
-    Leadership(Site site, Crossing crossing, BooleanSupplier isBehind) {
+    /** Both are null until the log has named this replica as the leader. */
+    private @Nullable Introducer introducer;
+
+    private @Nullable AbortCoordinator aborts;
+
+    Leadership(Site site, Crossing crossing, PeerMonitor peers, StallDetector stalls, BooleanSupplier isBehind) {
         this.site = site;
         this.crossing = crossing;
-        Batcher made = new Batcher(site, this::screen, isBehind);
-        this.batcher = made;
-        this.alarm = new Alarm(site, crossing, made);
+        this.peers = peers;
+        this.batcher = new Batcher(site, peers.clock, new CommandScreen(site, crossing, stalls)::screen, isBehind);
+        this.alarm = new Alarm(site, crossing, batcher, peers.clock, stalls);
         this.lastToken = site.environment().nonce();
         this.watch = new Deferred(site.loop(), 2 * site.config().leaderTimeout().toMillis(), this::endStuckSessions);
         watch.request();
+    }
+
+    /** Whether the log, as far as it has been read, names this replica as the leader. Until then nothing may leave. */
+    boolean isEstablished() {
+        return introducer != null;
+    }
+
+    void establish(BooleanSupplier layoutInDoubt) {
+        introducer = new Introducer(site, crossing, layoutInDoubt, this::log);
+        aborts = new AbortCoordinator(site, crossing, peers, this::log);
         crossing.lead(new Crossing.Journal() {
             @Override
             public void append(int from, Bytes messages, boolean atOnce, @Nullable Link source) {
-                made.urgent.add(new LogRecord.Post(from, messages), source, atOnce);
+                batcher.urgent.add(new LogRecord.Post(from, messages), source, atOnce);
             }
 
             @Override
             public void tick() {
-                made.tick();
+                batcher.tick();
             }
         });
+        alarm.timersMayHaveChanged();
+        peers.pollSoon();
+    }
+
+    /** Logs what the founding and the held commands call for. */
+    void advance() {
+        if (introducer != null && aborts != null) {
+            introducer.advance();
+            aborts.decide();
+        }
+    }
+
+    void decisionRead(long command) {
+        if (aborts != null) {
+            aborts.decisionRead(command);
+        }
+    }
+
+    void log(LogRecord record) {
+        batcher.urgent.add(record, null);
+    }
+
+    /** Only once it is established. */
+    void serve(Connection connection, Frame.Introduce introduce) {
+        requireNonNull(introducer).serve(hold(connection), introduce);
     }
 
     void serve(Connection connection, Frame.Attach attach) {
@@ -67,9 +108,11 @@ final class Leadership {
         connection.listen(client);
     }
 
+    /** Only once it is established. */
     void serve(Connection connection, Frame.Join join) {
         hold(connection).allowFrames(site.limits().maxFrameBytes());
-        connection.send(new Frame.Accepted(Frame.Attach.NEW, site.limits().maxCommandBytes(), false));
+        connection.send(
+                new Frame.Accepted(Frame.Attach.NEW, site.limits().maxCommandBytes(), false, site.publishedFounding()));
         crossing.join(join.partition(), connection);
     }
 
@@ -86,28 +129,10 @@ final class Leadership {
         batcher.close();
         alarm.close();
         crossing.follow();
-        List.copyOf(connections).forEach(connection -> connection.finish(new Frame.Redirect(successor)));
-    }
-
-    /**
-     * While many commands wait for other partitions, marks those that would join them, so that they cannot fill the
-     * scheduler and shut out the rest. Replicas differ in how many wait, so the leader decides and the log records it.
-     */
-    private LogRecord screen(LogRecord record) {
-        if (record instanceof LogRecord.Submit submit && crossing.isCrowded()) {
-            try {
-                submit.requests()
-                        .forEach((index, number, type, turn, body) -> submit.shed()
-                                .set(
-                                        index,
-                                        site.limits().refusal(body.length()) == null
-                                                && crossing.wouldWait(
-                                                        Envelope.read("", body).footprint(), submit.session())));
-            } catch (MalformedException brokenClient) {
-                submit.shed().set(0, submit.requests().count());
-            }
+        if (introducer != null) {
+            introducer.close();
         }
-        return record;
+        List.copyOf(connections).forEach(connection -> connection.finish(new Frame.Redirect(successor)));
     }
 
     /** Their commands hold keys while they wait, so the client's loss must not become everybody's. */
@@ -119,7 +144,7 @@ final class Leadership {
             LOG.warn(
                     "{} ends a session whose client does not take its large results.",
                     site.self().name());
-            batcher.urgent.add(new LogRecord.Detach(session.id()), null);
+            log(new LogRecord.Detach(session.id()));
         }
         watch.request();
     }

@@ -3,6 +3,7 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.Spool;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.MalformedException;
 import java.util.concurrent.CompletableFuture;
@@ -18,11 +19,11 @@ final class Loading {
     private final SnapshotReader reader;
     private final Function<MalformedException, RuntimeException> damage;
 
-    Loading(Partition empty, Spool spool, Function<MalformedException, RuntimeException> damage) {
+    Loading(Partition empty, Spool spool, Source source, Function<MalformedException, RuntimeException> damage) {
         this.partition = empty;
         this.environment = empty.site.environment();
         this.spool = spool;
-        this.reader = empty.snapshotReader();
+        this.reader = empty.snapshotReader(source);
         this.damage = damage;
         next();
     }

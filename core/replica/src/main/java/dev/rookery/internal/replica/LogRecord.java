@@ -3,10 +3,13 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Peer;
+import dev.rookery.internal.wire.Poll;
 import dev.rookery.internal.wire.Requests;
 import java.util.BitSet;
+import java.util.List;
 
 /** One item of a {@link Batch}. Reading one a second time is harmless. The first number of each is its tag. */
 sealed interface LogRecord {
@@ -21,14 +24,31 @@ sealed interface LogRecord {
         int tag = in.integer();
         return switch (tag) {
             case 1 -> new Attach(in.number(), in.number(), Peer.read(in));
-            case 2 ->
-                new Submit(in.number(), in.number(), BitSet.valueOf(in.bytes().toArray()), Requests.read(in));
+            case 2 -> new Submit(in.number(), in.number(), readBits(in), new BitSet(0), Requests.read(in));
             case 3 -> new Detach(in.number());
             case 4 -> new Post(in.integer(), in.bytes());
             case 5 -> new Cancel(in.number(), in.number());
             case 6 -> new Fire(in.number(), in.bytes());
+            case 7 -> new Submit(in.number(), in.number(), readBits(in), readBits(in), Requests.read(in));
+            case 8 -> new Lead(in.integer(), in.number());
+            case 9 -> new Grant(in.integer(), in.number(), in.number());
+            case 10 -> new Rewind(in.number());
+            case 11 -> new Introduction(in.integer(), in.number(), in.flag());
+            case 12 -> new IntroductionAnswer(in.integer(), in.flag());
+            case 13 -> new Confirm();
+            case 14 -> new Retry(in.number(), in.number());
+            case 15 ->
+                new Abort(
+                        new Poll.CommandId(in.number(), in.number()),
+                        in.flag(),
+                        in.list(Decoder::number),
+                        Failure.read(in.bytes()));
             default -> throw new MalformedException("unknown log record " + tag);
         };
+    }
+
+    private static BitSet readBits(Decoder in) {
+        return BitSet.valueOf(in.bytes().toArray());
     }
 
     /** Opens a session or renews one. The token names the connection that waits at the leader, if any does. */
@@ -44,8 +64,13 @@ sealed interface LogRecord {
      *
      * @param unknownTypes marks the types that the leader's version of the service lacks
      * @param shed marks the commands that are turned away for now
+     * @param unreadable marks the commands that the leader cannot decode
      */
-    record Submit(long session, long unknownTypes, BitSet shed, Requests requests) implements LogRecord {
+    record Submit(long session, long unknownTypes, BitSet shed, BitSet unreadable, Requests requests)
+            implements LogRecord {
+        Submit(long session, long unknownTypes, Requests requests) {
+            this(session, unknownTypes, new BitSet(0), new BitSet(0), requests);
+        }
 
         @Override
         public int size() {
@@ -54,7 +79,11 @@ sealed interface LogRecord {
 
         @Override
         public void write(Encoder out) {
-            requests.write(out.number(2).number(session).number(unknownTypes).bytes(Bytes.of(shed.toByteArray())));
+            out.number(unreadable.isEmpty() ? 2 : 7)
+                    .number(session)
+                    .number(unknownTypes)
+                    .bytes(Bytes.of(shed.toByteArray()));
+            requests.write(unreadable.isEmpty() ? out : out.bytes(Bytes.of(unreadable.toByteArray())));
         }
     }
 
@@ -95,6 +124,80 @@ sealed interface LogRecord {
         @Override
         public void write(Encoder out) {
             out.number(6).number(token).bytes(body);
+        }
+    }
+
+    /** The first record of a leader. See {@link ServingHistory}. */
+    record Lead(int replica, long instance) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(8).number(replica).number(instance);
+        }
+    }
+
+    /** A follower may serve reads, or with the ticket 0 no longer. See {@link ReadGrant}. */
+    record Grant(int replica, long instance, long ticket) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(9).number(replica).number(instance).number(ticket);
+        }
+    }
+
+    /** A majority of the clocks says that the log's time is too late. It goes back to this entry's stamp. */
+    record Rewind(long wrongMillis) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(10).number(wrongMillis);
+        }
+    }
+
+    /** The id of another partition's log. See {@link Founding}. */
+    record Introduction(int partition, long founding, boolean replaces) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(11).number(partition).number(founding).flag(replaces);
+        }
+    }
+
+    /** Whether another partition has logged this one's id. */
+    record IntroductionAnswer(int partition, boolean accepted) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(12).number(partition).flag(accepted);
+        }
+    }
+
+    /** All other partitions have logged this one's id, so it may serve. */
+    record Confirm() implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(13);
+        }
+    }
+
+    /** A command that lies before that many places is not aborted. See {@link AbortTable}. */
+    record Retry(long command, long places) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(14).number(command).number(places);
+        }
+    }
+
+    /** A command fails, if these instances are all that must hold it. See {@link AbortTable}. */
+    record Abort(Poll.CommandId command, boolean writes, List<Long> holders, Failure failure) implements LogRecord {
+        @Override
+        public int size() {
+            return 256 + failure.body().length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(15)
+                    .number(command.id())
+                    .number(command.place())
+                    .flag(writes)
+                    .list(holders, (holder, to) -> to.number(holder))
+                    .bytes(failure.body());
         }
     }
 }

@@ -143,7 +143,7 @@ final class Membership {
                         .execute(() -> connection.finish(failure == null ? new Upkeep.Done() : refusal(failure))));
     }
 
-    private static Frame refusal(Throwable failure) {
+    static Frame refusal(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         return new Frame.Refused(Text.cut(String.valueOf(requireNonNull(cause).getMessage()), 500));
     }

@@ -17,6 +17,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
@@ -31,6 +33,8 @@ final class Reads {
     /** A client that has this much unread gets no more results here, as nothing would hold it back. */
     private static final long MAX_UNREAD_BYTES = 16 << 20;
 
+    private static final long CATCH_UP_POLL_MILLIS = 2;
+
     private record Read(Reader from, long number, String type, Bytes body) {}
 
     private record Confirmed(long position, List<Read> reads) {}
@@ -39,6 +43,8 @@ final class Reads {
     private final Durability durability;
     private final Sequencer sequencer;
     private final LongSupplier position;
+    private final BooleanSupplier mayServe;
+    private final StallDetector stalls;
     private final Allowance results;
     private final Deferred ask;
     private final Deferred watch;
@@ -51,7 +57,16 @@ final class Reads {
     private long serials;
     private boolean asking;
 
-    Reads(Site site, Durability durability, Sequencer sequencer, LongSupplier position) {
+    /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
+    Reads(
+            Site site,
+            Durability durability,
+            Sequencer sequencer,
+            LongSupplier position,
+            BooleanSupplier mayServe,
+            StallDetector stalls) {
+        this.mayServe = mayServe;
+        this.stalls = stalls;
         this.site = site;
         this.durability = durability;
         this.sequencer = sequencer;
@@ -67,7 +82,12 @@ final class Reads {
         connection.onEnd(() -> readers.remove(reader));
         connection.listen(reader);
         connection.allowFrames(site.limits().maxFrameBytes());
-        connection.send(new Frame.Accepted(reader.session, site.limits().maxCommandBytes(), true));
+        connection.send(
+                new Frame.Accepted(reader.session, site.limits().maxCommandBytes(), true, site.publishedFounding()));
+    }
+
+    boolean hasCallers() {
+        return !readers.isEmpty();
     }
 
     /** Sends those callers on to that replica, or to {@link EngineHost#NO_LEADER}. */
@@ -77,20 +97,41 @@ final class Reads {
                 .forEach(reader -> reader.connection.finish(new Frame.Redirect(leader)));
     }
 
+    /** As {@link Replica#catchUp}. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
+    CompletableFuture<Void> catchUp() {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> done.complete(null));
+        durability
+                .readIndex()
+                .whenComplete((index, failure) -> site.loop().execute(() -> await(failure == null ? index : 0, done)));
+        return done;
+    }
+
+    private void await(long wanted, CompletableFuture<Void> done) {
+        if (position.getAsLong() >= wanted) {
+            done.complete(null);
+        } else if (!done.isDone()) {
+            site.loop().schedule(CATCH_UP_POLL_MILLIS, () -> await(wanted, done));
+        }
+    }
+
     /** Lets go the reads whose position has come. Only between two positions of the log. */
     void advance() {
         while (!confirmed.isEmpty() && confirmed.element().position() <= position.getAsLong()) {
             for (Read read : confirmed.remove().reads()) {
                 leave(read);
                 Reader from = read.from();
-                if (from.connection.isOpen()) {
+                if (!mayServe.getAsBoolean()) {
+                    from.reply(read.number(), Outcome.BUSY);
+                } else if (from.connection.isOpen()) {
                     Slot slot = Slot.ofRead(
                             from.session,
                             read.number(),
                             serials++,
                             results,
                             outcome -> from.reply(read.number(), outcome));
-                    sequencer.sequenceRead(slot, read.type(), read.body(), from.caller);
+                    sequencer.sequenceRead(slot, read.type(), read.body(), from.caller, stalls::blocks);
                 }
             }
         }

@@ -18,10 +18,12 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Poll;
 import dev.rookery.internal.wire.Upkeep;
 import dev.rookery.internal.wire.Wary;
 import java.io.IOException;
@@ -31,6 +33,7 @@ import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +48,8 @@ public final class Replica {
     /** One for each peer, and one for a backup. */
     private static final int MAX_DONATIONS = 16;
 
+    private static final int QUIET_FOUNDING_ROUNDS = 4;
+
     private static final Optional<Crossing.Provider> CROSSINGS = ServiceLoader.load(
                     Crossing.Provider.class, Replica.class.getClassLoader())
             .findFirst();
@@ -57,12 +62,18 @@ public final class Replica {
     private final Function<Site, Crossing> crossings;
     private final AddressBook book;
     private final Membership membership;
+    private final PeerMonitor peers;
     private final @Nullable Warden warden;
-    private Partition partition;
+    /** Other threads read it only to see what hangs. */
+    private volatile Partition partition;
     /** False while it fetches or loads a snapshot. */
     private boolean whole = true;
 
     private boolean draining;
+
+    /** Whether it has been ready. From then on, a peer's snapshot holds nothing that it could not have computed itself. */
+    private boolean hasServed;
+
     private int leader = EngineHost.NO_LEADER;
     private int connections;
     private int donations;
@@ -85,7 +96,7 @@ public final class Replica {
         this.membership = new Membership(config, self, environment, book);
         boolean isOracle = self.partition() == Node.ORACLE;
         StateMachine own = isOracle ? partitioning().newOracle() : machine;
-        this.service = new Service(own, new Limits(config.maxCommandBytes()));
+        this.service = new Service(own, new Limits(config.maxCommandBytes()), environment.skippedCommands());
         this.initial = Placement.initial(own.oracle(), config);
         if (isOracle) {
             this.crossings = site -> partitioning().startOracle(site, machine);
@@ -95,8 +106,13 @@ public final class Replica {
             this.crossings =
                     site -> (invocation, slot) -> site.dispatcher().handOver(Job.local(site, invocation, slot));
         }
+        this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.partition = emptyPartition();
         membership.askAround();
+        if (warden == null) {
+            environment.loop().execute(peers::pollSoon);
+            environment.loop().execute(() -> watchFounding(0));
+        }
     }
 
     /** Takes a new link, and returns what must hear it. */
@@ -133,6 +149,7 @@ public final class Replica {
                                     ? "leads"
                                     : "follows " + new NodeName(self.partition(), replica));
         }
+        hasServed |= isReady();
         leader = replica;
         followLeader();
     }
@@ -148,7 +165,7 @@ public final class Replica {
         Durability.Stored stored = requireNonNull(environment.durability()).openSnapshot();
         return stored == null
                 ? CompletableFuture.completedFuture(Checkpoint.START)
-                : load(stored.blocks(), stored.damage());
+                : load(stored.blocks(), Source.STORAGE, stored.damage());
     }
 
     /** As {@link EngineHost#restore}. It fails with an {@link IOException}, unless the replica must stop. */
@@ -157,6 +174,7 @@ public final class Replica {
         if (donor == null) {
             return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
         }
+        hasServed |= isReady();
         LOG.info("{} asks {} for a snapshot", self.name(), donor.name());
         setWhole(false);
         return new Refill(partition.site, donor, minPosition)
@@ -167,7 +185,7 @@ public final class Replica {
 
     /** Replaces its state with a snapshot that the caller has checked. */
     public CompletableFuture<Checkpoint> restore(Spool snapshot) {
-        return load(snapshot, damage -> damage);
+        return load(snapshot, hasServed ? Source.PEER : Source.STORAGE, damage -> damage);
     }
 
     public Site site() {
@@ -196,6 +214,50 @@ public final class Replica {
         return partition.drain();
     }
 
+    /** Completes when it has read all that was committed before the call; or after a leader timeout, or at once without a leader. */
+    public CompletableFuture<Void> catchUp() {
+        return whole && leader != EngineHost.NO_LEADER && partition.reads != null
+                ? partition.reads.catchUp()
+                : CompletableFuture.completedFuture(null);
+    }
+
+    /** Gives the position of a snapshot on its disk that has all that it has read, or fails with an {@link IOException}. */
+    public CompletableFuture<Long> saveSnapshot() {
+        Keeper keeper = partition.keeper;
+        if (keeper == null) {
+            return CompletableFuture.failedFuture(
+                    new IOException("the engine " + config.engine() + " keeps nothing on disk"));
+        } else if (!whole || partition.stalls.hasStuckCommand()) {
+            return CompletableFuture.failedFuture(
+                    new IOException(whole ? "a command does not end" : "it is being restored"));
+        }
+        return keeper.save(partition.position());
+    }
+
+    /** Grows while a snapshot is written. For any thread. */
+    public long snapshotProgress() {
+        Keeper keeper = partition.keeper;
+        return keeper == null ? 0 : keeper.bytesWritten();
+    }
+
+    /** Whether a command has hung here alone for so long that only a restart will help. */
+    public boolean needsRestart() {
+        return partition.stalls.needsRestart();
+    }
+
+    /** The job whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
+    public @Nullable Job runningOnLoop() {
+        return partition.site.dispatcher().runningOnLoop();
+    }
+
+    /** The commands whose handlers run now. For any thread, once the loop has stopped. */
+    public List<String> runningCommands() {
+        return partition.site.dispatcher().unfinishedJobs().stream()
+                .filter(Job::isRunning)
+                .map(Job::describe)
+                .toList();
+    }
+
     /** Stops the workers. For any thread, once the loop has stopped. */
     public void close() {
         partition.site.dispatcher().close();
@@ -209,6 +271,8 @@ public final class Replica {
     private Partition emptyPartition() {
         Sessions sessions =
                 new Sessions(config.sessionLifetime(), (long) environment.capacity() * Limits.RESULT_BYTES_PER_COMMAND);
+        Dispatcher dispatcher = new Dispatcher(environment, sessions);
+        ServingHistory serving = new ServingHistory();
         return new Partition(
                 new Site(
                         config,
@@ -219,17 +283,24 @@ public final class Replica {
                         book,
                         initial.isDynamic() ? new Store(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf) : new Store(),
                         sessions,
-                        new Dispatcher(environment, sessions)),
+                        dispatcher,
+                        environment.nonce() | 1,
+                        new Founding(book),
+                        serving,
+                        new AbortTable(self.name(), dispatcher, serving)),
                 crossings,
+                peers,
+                () -> membership.isInDoubt(site().placement()),
                 warden);
     }
 
     /** The old state goes first, so that the heap never holds two. */
-    private CompletableFuture<Checkpoint> load(Spool snapshot, Function<MalformedException, RuntimeException> damage) {
+    private CompletableFuture<Checkpoint> load(
+            Spool snapshot, Source source, Function<MalformedException, RuntimeException> damage) {
         setWhole(false);
         partition.close();
         partition = emptyPartition();
-        return new Loading(partition, snapshot, damage).done.thenApply(checkpoint -> {
+        return new Loading(partition, snapshot, source, damage).done.thenApply(checkpoint -> {
             LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
             setWhole(true);
             return checkpoint;
@@ -249,7 +320,29 @@ public final class Replica {
     }
 
     private boolean isReady() {
-        return whole && !draining && leader != EngineHost.NO_LEADER;
+        return whole
+                && !draining
+                && leader != EngineHost.NO_LEADER
+                && site().founding().isConfirmed()
+                && !partition.stalls.isOvertaken();
+    }
+
+    /** Says why the partition does not serve, once it has had a leader for a while and is not confirmed. */
+    private void watchFounding(int roundsWithLeader) {
+        Founding founding = site().founding();
+        String problem = founding.refusal();
+        List<Integer> unaware = Introducer.unaware(site());
+        if (problem.isEmpty()
+                && !founding.isConfirmed()
+                && roundsWithLeader >= QUIET_FOUNDING_ROUNDS
+                && !unaware.isEmpty()) {
+            problem =
+                    "Its partition has no data, and serves nothing until every other one confirms that this is its first start. It waits for "
+                            + unaware.stream().map(NodeName::ofGroup).collect(Collectors.joining(", ")) + ".";
+        }
+        environment.problems().set(Problems.Kind.FOUNDING, problem);
+        int rounds = founding.id() == Founding.NONE ? 0 : Math.min(roundsWithLeader + 1, QUIET_FOUNDING_ROUNDS);
+        environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> watchFounding(rounds));
     }
 
     private void greet(Connection connection, Frame frame) {
@@ -283,21 +376,28 @@ public final class Replica {
         } else if (forCommands && !membership.disgrace(site().placement()).isEmpty()) {
             membership.keepPosted(connection);
             connection.finish(new Frame.Refused(membership.disgrace(site().placement())));
+        } else if ((forCommands || purpose instanceof Frame.Join)
+                && !site().founding().isConfirmed()) {
+            membership.keepPosted(connection);
+            String refusal = site().founding().refusal();
+            connection.finish(refusal.isEmpty() ? redirection() : new Frame.Refused(refusal));
+        } else if (purpose instanceof Frame.Introduce introduce) {
+            ifEstablished(
+                    connection,
+                    Handshake.refusal(introduce.partition(), config, self),
+                    leadership -> leadership.serve(connection, introduce));
+        } else if (purpose instanceof Poll.Ask ask && warden == null) {
+            peers.serve(connection, ask);
         } else if (purpose instanceof Frame.Attach attach) {
             ifLeading(connection, leadership -> leadership.serve(connection, attach));
         } else if (purpose instanceof Frame.Join join) {
-            String refusal = Handshake.refusal(join, config, self);
-            if (refusal == null) {
-                ifLeading(connection, leadership -> leadership.serve(connection, join));
-            } else {
-                connection.finish(new Frame.Refused(refusal));
-            }
+            ifEstablished(connection, refusal(join), leadership -> leadership.serve(connection, join));
         } else if (purpose instanceof Frame.Reads wish) {
             membership.keepPosted(connection);
             if (whole && partition.reads != null && partition.serves(wish, leader)) {
                 partition.reads.serve(connection, wish);
             } else {
-                redirect(connection);
+                connection.finish(redirection());
             }
         } else {
             keepUp(connection, purpose);
@@ -313,6 +413,8 @@ public final class Replica {
             ifAbleToGive(connection, () -> donate(connection, ask.minPosition()));
         } else if (purpose instanceof Upkeep.AskBackup ask) {
             ifAbleToGive(connection, () -> backUp(connection, ask.token()));
+        } else if (purpose instanceof Upkeep.SaveSnapshot) {
+            saveSnapshot(connection);
         } else if (purpose instanceof Upkeep.AskStanding) {
             connection.finish(membership.standing(partition.leadership() != null, isReady()));
         } else if (purpose instanceof Upkeep.AskPartitions) {
@@ -332,14 +434,36 @@ public final class Replica {
         membership.keepPosted(connection);
         Leadership leadership = partition.leadership();
         if (leadership == null) {
-            redirect(connection);
+            connection.finish(redirection());
         } else {
             action.accept(leadership);
         }
     }
 
-    private void redirect(Connection connection) {
-        connection.finish(new Frame.Redirect(leader == self.replica() ? EngineHost.NO_LEADER : leader));
+    private void ifEstablished(Connection connection, @Nullable String refusal, Consumer<Leadership> action) {
+        if (refusal != null) {
+            connection.finish(new Frame.Refused(refusal));
+            return;
+        }
+        ifLeading(connection, leadership -> {
+            if (leadership.isEstablished()) {
+                action.accept(leadership);
+            } else {
+                connection.finish(redirection());
+            }
+        });
+    }
+
+    private @Nullable String refusal(Frame.Join join) {
+        long known = site().founding().idOf(join.partition());
+        return known == Founding.NONE || known == join.founding()
+                ? Handshake.refusal(join, config, self)
+                : self.name() + " knows another log of partition " + join.partition()
+                        + "; one of the two partitions has started without its data.";
+    }
+
+    private Frame redirection() {
+        return new Frame.Redirect(leader == self.replica() ? EngineHost.NO_LEADER : leader);
     }
 
     private void report(Connection connection, boolean withDigest) {
@@ -359,6 +483,14 @@ public final class Replica {
         } else if (withDigest) {
             connection.finish(status);
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action takes the failure.
+    private void saveSnapshot(Connection connection) {
+        catchUp()
+                .thenCompose(done -> saveSnapshot())
+                .whenComplete((position, failure) -> connection.finish(
+                        failure == null ? new Upkeep.SnapshotSaved(position) : Membership.refusal(failure)));
     }
 
     private void ifAbleToGive(Connection connection, Runnable action) {

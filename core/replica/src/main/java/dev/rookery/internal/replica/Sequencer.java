@@ -18,8 +18,13 @@ import dev.rookery.internal.wire.Requests;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Turn;
 import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Turns the log into the partition's command order. All that it decides follows from the log alone. */
 final class Sequencer {
@@ -30,7 +35,16 @@ final class Sequencer {
         void attached(long token, @Nullable Session session);
 
         void fired(long token, Outcome outcome);
+
+        /** The log names a leader, which may be another. */
+        void leadRead();
+
+        void foundingChanged();
+
+        void decisionRead(long command);
     }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
 
     private final Site site;
     private final Sessions sessions;
@@ -49,6 +63,9 @@ final class Sequencer {
     void read(byte[] entry) {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
+        if (batch.version() == 1) {
+            site.founding().confirm();
+        }
         advance(batch.stampMillis(), batch.renews());
         batch.records().forEach(this::read);
     }
@@ -81,6 +98,46 @@ final class Sequencer {
                     sessions.nextFiring(),
                     Invocation.NOBODY);
             crossing.sequence(invocation, Slot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
+        } else {
+            readControl(record);
+        }
+    }
+
+    private void readControl(LogRecord record) {
+        if (record instanceof LogRecord.Lead lead) {
+            site.founding()
+                    .lead(
+                            lead.instance(),
+                            site.placement().layout().isNew(site.self().partition()));
+            site.serving().lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.places());
+            observer.leadRead();
+        } else if (record instanceof LogRecord.Grant grant) {
+            site.serving()
+                    .grant(
+                            new ServingHistory.Server(grant.replica(), grant.instance()),
+                            grant.ticket(),
+                            sessions.places());
+        } else if (record instanceof LogRecord.Rewind rewind && sessions.rewind(rewind.wrongMillis())) {
+            LOG.warn(
+                    "{} sets the log's time back from {} to {}, where most clocks stand",
+                    site.self().name(),
+                    Instant.ofEpochMilli(rewind.wrongMillis()),
+                    Instant.ofEpochMilli(sessions.nowMillis()));
+        } else if (record instanceof LogRecord.Introduction introduction) {
+            site.founding().read(introduction);
+            observer.foundingChanged();
+        } else if (record instanceof LogRecord.IntroductionAnswer answer) {
+            site.founding().read(answer);
+            observer.foundingChanged();
+        } else if (record instanceof LogRecord.Confirm) {
+            site.founding().confirm();
+            observer.foundingChanged();
+        } else if (record instanceof LogRecord.Retry retry) {
+            site.aborts().read(retry);
+            observer.decisionRead(retry.command());
+        } else if (record instanceof LogRecord.Abort abort) {
+            site.aborts().read(abort);
+            observer.decisionRead(abort.command().id());
         }
     }
 
@@ -104,6 +161,11 @@ final class Sequencer {
                 if ((submit.unknownTypes() & (1L << type)) != 0) {
                     slot.answer(Outcome.refused("The service has no command " + Text.quote(name)
                             + "; declare it in the service's constructor."));
+                } else if (submit.unreadable().get(index)) {
+                    slot.answer(Outcome.refused("The command "
+                            + Objects.requireNonNullElse(
+                                    site.service().knows(name) ? CommandScreen.whyUnreadable(site, name, body) : null,
+                                    Text.quote(name) + " cannot be decoded by the leader's version of the service.")));
                 } else if (submit.shed().get(index) || (turn == Turn.NEXT && !session.isTurnOf(number))) {
                     slot.answer(Outcome.BUSY);
                 } else {
@@ -116,7 +178,7 @@ final class Sequencer {
     }
 
     /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
-    void sequenceRead(Slot slot, String type, Bytes body, String caller) {
+    void sequenceRead(Slot slot, String type, Bytes body, String caller, Predicate<Footprint> isBlocked) {
         if (!site.service().knows(type)
                 || Service.isUpkeep(type)
                 || !site.dispatcher().hasRoom()) {
@@ -129,6 +191,8 @@ final class Sequencer {
         }
         Footprint footprint = envelope.footprint();
         if (!site.placement().maySkipLog(footprint)
+                || isBlocked.test(footprint)
+                || CommandScreen.cannotPlace(site, footprint)
                 || (crossing.isCrowded() && crossing.wouldWait(footprint, Frame.Attach.NEW))) {
             slot.answer(Outcome.BUSY);
             return;

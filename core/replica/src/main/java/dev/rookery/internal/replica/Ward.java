@@ -7,9 +7,9 @@ import dev.rookery.internal.snapshot.Image;
 import dev.rookery.internal.state.Service;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
-import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -46,14 +46,27 @@ public final class Ward {
         sequencer.advance(Math.max(stampMillis, site.sessions().nowMillis()), false);
     }
 
-    /** The library's own commands count as unknown. */
+    /** No leader is trusted with verdicts, so each replica finds them itself. The library's own commands count as unknown. */
     public void submit(long session, Requests requests) {
         long unknown = 0;
         for (int i = 0; i < requests.types().size(); i++) {
             String type = requests.types().get(i);
             unknown |= site.service().knows(type) && !Service.isUpkeep(type) ? 0 : 1L << i;
         }
-        sequencer.read(new LogRecord.Submit(session, unknown, new BitSet(0), requests));
+        LogRecord.Submit submit = new LogRecord.Submit(session, unknown, requests);
+        try {
+            requests.forEach((index, number, type, turn, body) -> submit.unreadable()
+                    .set(
+                            index,
+                            (submit.unknownTypes() & (1L << type)) == 0
+                                    && site.limits().refusal(body.length()) == null
+                                    && CommandScreen.whyUnreadable(
+                                                    site, requests.types().get(type), body)
+                                            != null));
+        } catch (MalformedException brokenClient) {
+            // The sequencer ends its session at the same command.
+        }
+        sequencer.read(submit);
     }
 
     public void fire(Bytes body) {
@@ -86,7 +99,7 @@ public final class Ward {
             }
         };
         connection.onEnd(() -> session.detach(recipient));
-        connection.send(new Frame.Accepted(session.id(), site.limits().maxCommandBytes(), false));
+        connection.send(new Frame.Accepted(session.id(), site.limits().maxCommandBytes(), false, Founding.NONE));
         session.attach(recipient);
     }
 

@@ -45,7 +45,7 @@ public final class Sessions {
         lifetimeMillis = lifetime.toMillis();
     }
 
-    /** The latest time that a leader has stamped on the log. */
+    /** The latest time that a leader has stamped on the log since the last {@link #rewind}. */
     public long nowMillis() {
         return nowMillis;
     }
@@ -100,6 +100,13 @@ public final class Sessions {
             }
             close(quietest.id());
         }
+    }
+
+    /** Sets the log's time back to the latest stamp, if it still is the one that a majority of the clocks found wrong. */
+    public boolean rewind(long wrongMillis) {
+        boolean applies = nowMillis == wrongMillis;
+        nowMillis = applies ? lastStampMillis : nowMillis;
+        return applies;
     }
 
     /** A new session, or null if there are too many. */

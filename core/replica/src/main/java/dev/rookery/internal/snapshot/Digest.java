@@ -29,7 +29,7 @@ public final class Digest implements Image {
     }
 
     @Override
-    public void finish(Sessions.Saved sessions, List<Bytes> crossing) {
+    public void finish(Sessions.Saved sessions, List<Bytes> crossing, Bytes control) {
         SnapshotFormat.sessions(sessions, Outcome::comparable, this::add);
     }
 

@@ -13,6 +13,7 @@ public interface Image {
      * Takes the rest, after the last object.
      *
      * @param crossing the records of the state that is kept for commands across partitions
+     * @param control the partition's founding, who has served it, and the decisions to abort commands; empty for a cut of the objects alone
      */
-    default void finish(Sessions.Saved sessions, List<Bytes> crossing) {}
+    default void finish(Sessions.Saved sessions, List<Bytes> crossing, Bytes control) {}
 }

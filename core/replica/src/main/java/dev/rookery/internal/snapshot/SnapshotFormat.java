@@ -16,7 +16,7 @@ import java.util.zip.CRC32C;
  * record starts with its tag.
  */
 final class SnapshotFormat {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     static final int HEADER = 1;
     static final int OBJECT = 2;
@@ -26,6 +26,7 @@ final class SnapshotFormat {
     static final int CROSSING = 6;
     static final int END = 7;
     static final int EVENT = 8;
+    static final int CONTROL = 9;
 
     private SnapshotFormat() {}
 

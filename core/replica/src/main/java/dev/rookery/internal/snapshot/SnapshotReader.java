@@ -4,6 +4,7 @@ import dev.rookery.PRObject;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
@@ -31,10 +32,16 @@ public final class SnapshotReader {
     }
 
     /** One that fills an empty partition. */
-    public static SnapshotReader into(Service service, Store store, Sessions sessions, Consumer<Decoder> crossing) {
+    public static SnapshotReader into(
+            Service service,
+            Source source,
+            Store store,
+            Sessions sessions,
+            Consumer<Decoder> crossing,
+            Consumer<Decoder> control) {
         return new SnapshotReader(
                 (key, name, encoded) -> {
-                    PRObject object = service.restore(key, name, encoded);
+                    PRObject object = service.restore(key, name, encoded, source);
                     MalformedException.ifUnplaceable(() -> store.set(key, name, object));
                 },
                 (tag, in) -> {
@@ -52,6 +59,7 @@ public final class SnapshotReader {
                         case SnapshotFormat.EVENT -> sessions.loadEvent(in);
                         case SnapshotFormat.CROSSING ->
                             crossing.accept(new Decoder(in.rest().copy()));
+                        case SnapshotFormat.CONTROL -> control.accept(in);
                         default -> throw new MalformedException("the snapshot has an unknown record " + tag);
                     }
                 });
@@ -105,8 +113,8 @@ public final class SnapshotReader {
         switch (tag) {
             case SnapshotFormat.HEADER -> {
                 int version = in.integer();
-                if (version != SnapshotFormat.VERSION) {
-                    throw new MalformedException("the snapshot has format " + version + ", and this release reads "
+                if (version < 1 || version > SnapshotFormat.VERSION) {
+                    throw new MalformedException("the snapshot has format " + version + ", and this release reads 1 to "
                             + SnapshotFormat.VERSION);
                 }
                 checkpoint = new Checkpoint(in.number(), in.number());

@@ -31,7 +31,7 @@ public final class SnapshotWriter implements Image {
     }
 
     @Override
-    public synchronized void finish(Sessions.Saved sessions, List<Bytes> crossing) {
+    public synchronized void finish(Sessions.Saved sessions, List<Bytes> crossing, Bytes control) {
         add(new Encoder().number(SnapshotFormat.CLOCK).raw(sessions.clock()).done());
         SnapshotFormat.sessions(sessions, outcome -> outcome, this::add);
         sessions.events()
@@ -39,6 +39,9 @@ public final class SnapshotWriter implements Image {
                         new Encoder().number(SnapshotFormat.EVENT).raw(record).done()));
         crossing.forEach(record ->
                 add(new Encoder().number(SnapshotFormat.CROSSING).raw(record).done()));
+        if (control.length() > 0) {
+            add(new Encoder().number(SnapshotFormat.CONTROL).raw(control).done());
+        }
         add(new Encoder().number(SnapshotFormat.END).done());
         endBlock();
     }

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Something went wrong at this replica that need not have at its peers. It must not become a command's result, so it is
- * an {@link Error}, and stops the replica.
+ * an {@link Error}. Unlike a handler's errors, it stops the replica at once.
  */
 public final class Accident extends Error {
     public Accident(String message, @Nullable Throwable cause) {

@@ -18,7 +18,7 @@ final class Blame {
     private Blame() {}
 
     /** The innermost one. What lies outside the handler's run does not count, since it differs between replicas. */
-    static @Nullable StackTraceElement placeOf(Exception cause) {
+    static @Nullable StackTraceElement placeOf(Throwable cause) {
         return Stream.of(cause.getStackTrace())
                 .takeWhile(frame -> !(frame.getClassName().equals(Service.class.getName())
                         && frame.getMethodName().equals("run")))

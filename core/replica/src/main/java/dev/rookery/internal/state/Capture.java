@@ -44,7 +44,7 @@ public final class Capture {
         sink = null;
     }
 
-    boolean isOpen() {
+    private boolean isOpen() {
         return sink != null;
     }
 

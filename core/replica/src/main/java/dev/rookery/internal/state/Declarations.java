@@ -30,10 +30,12 @@ import org.jspecify.annotations.Nullable;
 public final class Declarations {
     record StoredType(Class<?> type, TypeCodec codec, Supplier<? extends PRObject> factory, boolean hasDiffs) {
         /** The reverse of {@link TypeCodec#encodeNamed(Object, References)}. */
-        PRObject decode(Bytes named, References references) {
+        PRObject decode(Bytes named, @Nullable References references, Source source) {
             Decoder in = new Decoder(named);
             in.text();
-            return codec.decodeObject(in.rest(), references);
+            return source == Source.STORAGE
+                    ? codec.decodeWholeObject(in.rest(), references)
+                    : codec.decodeObject(in.rest(), references);
         }
     }
 

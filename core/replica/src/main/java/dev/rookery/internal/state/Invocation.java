@@ -5,6 +5,7 @@ import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -14,6 +15,15 @@ public record Invocation(Envelope envelope, long nowMillis, long seed, String ca
     public static final String NOBODY = "";
     /** The time of a read that has skipped the log. No clock would fit with the times of the writes around it. */
     public static final long NO_TIME = Long.MIN_VALUE;
+
+    /** Names it for people. */
+    public String id() {
+        return HexFormat.of().toHexDigits(seed);
+    }
+
+    public boolean skipsLog() {
+        return nowMillis == NO_TIME;
+    }
 
     public void write(Encoder out) {
         out.text(envelope.type())

@@ -12,7 +12,10 @@ import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** Changes a partition's own objects in place, and remembers how to take each change back. */
+/**
+ * Changes a partition's own objects in place, and remembers how to take each change back. It does that before the
+ * change, since a handler's stack can run out at any call.
+ */
 public final class LocalView implements View {
     /** One step to take back. It has no key if it does not count in the {@link #effect}. */
     private record Change(@Nullable String key, String name, Runnable undo) {}
@@ -56,12 +59,12 @@ public final class LocalView implements View {
 
     @Override
     public void set(String key, String name, @Nullable PRObject object) {
-        PRObject replaced = capture.isOpen() ? store.get(key, name) : null;
-        if (replaced != null) {
-            capture.preserve(key, name, replaced);
+        PRObject previous = store.get(key, name);
+        if (previous != null) {
+            capture.preserve(key, name, previous);
         }
-        PRObject previous = install(key, name, object);
         changes.add(new Change(key, name, () -> store.set(key, name, previous)));
+        install(key, name, object);
     }
 
     @Override
@@ -71,8 +74,10 @@ public final class LocalView implements View {
 
     @Override
     public void emit(Event event) {
+        int before = events.size();
+        changes.add(
+                new Change(null, "", () -> events.subList(before, events.size()).clear()));
         events.add(event);
-        changes.add(new Change(null, "", () -> events.remove(events.size() - 1)));
     }
 
     @Override
@@ -109,11 +114,11 @@ public final class LocalView implements View {
         }
     }
 
-    private @Nullable PRObject install(String key, String name, @Nullable PRObject object) {
+    private void install(String key, String name, @Nullable PRObject object) {
         if (object != null) {
             capture.exclude(object);
         }
-        return store.set(key, name, object);
+        store.set(key, name, object);
     }
 
     private static @Nullable Runnable ownUndo(Resident object) {

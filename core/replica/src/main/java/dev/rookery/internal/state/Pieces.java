@@ -7,6 +7,8 @@ import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Outcome;
+import java.io.IOError;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,10 +63,12 @@ public final class Pieces extends PRObject {
         Encoder whole = new Encoder();
         pieces.forEach(piece -> whole.raw(Bytes.of(piece)));
         try {
-            return service.restore(key, name, whole.done());
+            return service.restore(key, name, whole.done(), Source.STORAGE);
         } catch (Accident e) {
-            // A client chose these bytes, so they must not stop every replica.
-            throw new IllegalArgumentException(e.getMessage(), e);
+            // A client chose these bytes, so they must not stop every replica. But another version of the service may
+            // have
+            // loaded them, so only the log can say that this fails.
+            throw new IOError(new IOException(e.getMessage(), e));
         }
     }
 }

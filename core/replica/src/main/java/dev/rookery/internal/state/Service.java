@@ -13,6 +13,7 @@ import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.Hashes;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
@@ -21,9 +22,11 @@ import dev.rookery.scheduling.Footprint;
 import java.lang.annotation.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a user's {@link StateMachine} on bytes. Thread-safe. */
@@ -40,8 +43,15 @@ public final class Service {
     private final Declarations declarations;
     private final Limits limits;
     private final PartitioningOracle oracle;
+    private final Set<String> skipped;
 
     public Service(Machine machine, Limits limits) {
+        this(machine, limits, Set.of());
+    }
+
+    /** @param skipped the {@linkplain Invocation#id ids} of logged commands that the operator has every replica refuse */
+    public Service(Machine machine, Limits limits, Set<String> skipped) {
+        this.skipped = skipped;
         this.machine = machine;
         this.declarations = machine.declarations;
         this.limits = limits;
@@ -104,7 +114,7 @@ public final class Service {
         return switch (invocation.envelope().type()) {
             case SUBSCRIBE -> Outcome.NOTHING;
 
-            case Timer.FIRE -> Timer.run(this, invocation, view);
+            case Timer.FIRE -> Timer.run(this, invocation, view, command -> execute(command, view));
             default ->
                 withCommand(
                         invocation,
@@ -113,6 +123,28 @@ public final class Service {
                                 new Transaction(this, invocation, view, key -> true),
                                 () -> machine.executeCommand(command)));
         };
+    }
+
+    /** In place of {@link #execute}: the command fails so, as if its handler had thrown at once. */
+    public Outcome abort(Invocation invocation, View view, Failure failure) {
+        return invocation.envelope().type().equals(Timer.FIRE)
+                ? Timer.run(this, invocation, view, command -> Outcome.failed(failure))
+                : Outcome.failed(failure);
+    }
+
+    /** In place of {@link #executeSteps}: each step of this partition fails so. */
+    public Outcome abortSteps(Invocation invocation, Predicate<String> share, Failure failure) {
+        Stream<String> keys = way(invocation.envelope().type()) == CommandType.Way.PER_PARTITION
+                ? Stream.of("")
+                : invocation.steps(share).stream()
+                        .map(step -> step.envelope().footprint().key(0));
+        return Outcome.of(
+                keys.map(key -> new Outcome.Part(key, Outcome.failed(failure))).toList(), maxValueBytes());
+    }
+
+    /** What a client is told of an error that a handler threw. */
+    public static Failure failureOf(Error error) {
+        return Failure.of(error.getClass(), error, Blame.placeOf(error));
     }
 
     /**
@@ -157,53 +189,70 @@ public final class Service {
                 : declarations.stored(object.getClass()).codec().encodeNamed(object);
     }
 
-    /** The reverse of {@link #encode}. A replica made these bytes, so a failure is an {@link Accident}. */
+    /** The reverse of {@link #encode}. A running replica made these bytes, so a failure is an {@link Accident}. */
     public PRObject decode(Bytes bytes) {
-        Decoder in = new Decoder(bytes);
-        Declarations.StoredType type = declarations.known(in.text());
+        try {
+            return decode(bytes, Source.PEER);
+        } catch (CodecException e) {
+            throw new Accident("The stored object " + e.getMessage(), e);
+        }
+    }
+
+    private PRObject decode(Bytes bytes, Source source) {
+        Declarations.StoredType type = declarations.known(new Decoder(bytes).text());
         if (declarations.linked().contains(type.type())) {
             return new Packed(type, bytes.copy());
         }
-        try {
-            PRObject object = type.codec().decodeObject(in.rest(), null);
-            Resident.place(object);
-            return object;
-        } catch (CodecException e) {
-            throw new Accident("The stored object " + e.getMessage(), e);
-        }
+        PRObject object = type.decode(bytes, null, source);
+        Resident.place(object);
+        return object;
     }
 
-    /** As {@link #decode}, for an object that another version of the service may have stored. */
-    public PRObject restore(String key, String name, Bytes bytes) {
-        PRObject object = decode(bytes);
-        // Or replicas of one version could hold different bytes for one value, and seem to differ.
-        if (object instanceof Timer timer) {
-            return timer.recoded(this);
-        }
-        if (!(object instanceof Packed packed)) {
-            return object;
-        }
+    /** As {@link #decode}, for an object that another version of the service may have stored, and that is to be kept. */
+    public PRObject restore(String key, String name, Bytes bytes, Source source) {
         try {
+            PRObject object = decode(bytes, source);
+            // Or replicas of one version could hold different bytes for one value, and seem to differ.
+            if (object instanceof Timer timer) {
+                return timer.recoded(this);
+            }
+            if (!(object instanceof Packed packed)) {
+                return object;
+            }
             References.Target place =
                     new References.Target(key, name, packed.type.codec().name());
-            return new Packed(packed.type, recode(place, bytes).copy());
+            return new Packed(packed.type, recode(place, bytes, source).copy());
         } catch (CodecException e) {
-            throw new Accident("The stored object " + e.getMessage(), e);
+            throw new Accident(
+                    "This version of the service cannot read what is stored at " + Transaction.describe(key, name)
+                            + ". " + e.getMessage(),
+                    e);
         }
     }
 
-    /** A command's payload as this version encodes it; or as it is, if it would be refused. */
+    /** A command's payload as this version encodes it. It fails with a {@link CodecException}. */
     Bytes recode(Envelope command) {
         TypeCodec codec = typeOf(command.type()).command();
+        return codec.encode(codec.decode(command.payload()));
+    }
+
+    /** Why this version cannot decode a client's command of a type that it knows, or null. */
+    public @Nullable String whyUndecodable(Envelope command) {
+        if (isUpkeep(command.type())) {
+            return null;
+        }
+        CommandType type = typeOf(command.type());
         try {
-            return codec.encode(codec.decode(command.payload()));
-        } catch (CodecException refusedWhenItRuns) {
-            return command.payload();
+            return type.command().decode(command.payload()) == null
+                    ? type.name() + " cannot be decoded: it is null"
+                    : null;
+        } catch (CodecException e) {
+            return e.getMessage();
         }
     }
 
     /** A linked object as this version of its class encodes it; an earlier one may have had other fields. */
-    Bytes recode(References.Target place, Bytes original) {
+    Bytes recode(References.Target place, Bytes original, Source source) {
         References references = new Workspace.Detached(declarations) {
             /** Only the object itself has no link, where a new field starts as {@code this}. */
             @Override
@@ -212,13 +261,13 @@ public final class Service {
             }
         };
         Declarations.StoredType type = declarations.known(place.type());
-        return type.codec().encodeNamed(type.decode(original, references), references);
+        return type.codec().encodeNamed(type.decode(original, references, source), references);
     }
 
     /** As {@link #decode}, but gives the user's class also if that is linked. */
     PRObject unpack(Bytes bytes, References references) {
         try {
-            return declarations.known(new Decoder(bytes).text()).decode(bytes, references);
+            return declarations.known(new Decoder(bytes).text()).decode(bytes, references, Source.PEER);
         } catch (CodecException e) {
             throw new Accident("The stored object " + e.getMessage(), e);
         }
@@ -299,16 +348,35 @@ public final class Service {
     }
 
     private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {
+        if (!skipped.isEmpty() && skipped.contains(invocation.id())) {
+            return Outcome.refused("The operator has had the command skipped.");
+        }
         CommandType type = typeOf(invocation.envelope().type());
         Object command;
         try {
             command = type.command().decode(invocation.envelope().payload());
         } catch (CodecException e) {
-            return Outcome.refused("The command " + e.getMessage());
+            return undecodable(invocation, e);
         }
         return command == null
                 ? Outcome.refused("The command " + type.name() + " cannot be decoded: it is null")
                 : action.apply(type, (Command<?>) command);
+    }
+
+    /**
+     * A leader logs its refusal of what it cannot decode. So this command was accepted, and may have been acknowledged. Format 1 of the
+     * log has no such refusals: there, only bytes that are not CBOR are known to have been refused.
+     */
+    private Outcome undecodable(Invocation invocation, CodecException cause) {
+        if (invocation.skipsLog()
+                || !TypeCodec.isWellFormed(invocation.envelope().payload())) {
+            return Outcome.refused("The command " + cause.getMessage());
+        }
+        throw new Accident(
+                "This version of the service cannot read the logged command " + invocation.id()
+                        + ", which may have been acknowledged."
+                        + " Start a version that can, and stop it cleanly before you go on. " + cause.getMessage(),
+                cause);
     }
 
     private Outcome run(CommandType type, Transaction transaction, Supplier<@Nullable Object> handler) {

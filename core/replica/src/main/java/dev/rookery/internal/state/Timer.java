@@ -9,6 +9,7 @@ import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.scheduling.Footprint;
+import java.util.function.Function;
 
 /**
  * A command that waits for its time. It is an object under its key, so it is undone, saved and digested like any other.
@@ -54,7 +55,7 @@ public final class Timer extends PRObject {
     }
 
     /** Runs a {@link #FIRE} command. The timer is gone afterwards, also if its command fails. */
-    static Outcome run(Service service, Invocation fire, View view) {
+    static Outcome run(Service service, Invocation fire, View view, Function<Invocation, Outcome> runner) {
         Decoder in = new Decoder(fire.envelope().payload());
         String key = in.text();
         String name = in.text();
@@ -72,8 +73,7 @@ public final class Timer extends PRObject {
         Envelope command = timer.command();
         // First, since the command may set the same timer again.
         view.set(key, name, null);
-        Outcome outcome =
-                service.execute(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NOBODY), view);
+        Outcome outcome = runner.apply(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NOBODY));
         if (outcome.kind() != Outcome.Kind.DONE) {
             Envelope wider = outcome.kind() == Outcome.Kind.NEEDS ? command.widen(outcome.needed()) : null;
             boolean again = wider != null

@@ -7,6 +7,7 @@ import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.wire.Envelope;
 import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.Outcome;
@@ -156,7 +157,12 @@ public final class Transaction {
                         type.name()
                                 + " cannot be a timer's; it must be a command of this service, and neither Independent nor an Audit.");
             }
-            Timer made = new Timer(millisOf(due), 0, service.requireSendable(type.envelope(command)));
+            Envelope envelope = service.requireSendable(type.envelope(command));
+            String unreadable = service.whyUndecodable(envelope);
+            if (unreadable != null) {
+                throw new IllegalArgumentException("The timer's command " + unreadable);
+            }
+            Timer made = new Timer(millisOf(due), 0, envelope);
             service.requireSendable(made.fire(key, timerName(timer)));
             view.set(key, timerName(timer), made);
         });
@@ -167,7 +173,7 @@ public final class Transaction {
     }
 
     public Instant now() {
-        if (invocation.nowMillis() == Invocation.NO_TIME) {
+        if (invocation.skipsLog()) {
             lackedTime = true;
             fatal = new IllegalStateException("The command will run again, through the log.");
             throw fatal;

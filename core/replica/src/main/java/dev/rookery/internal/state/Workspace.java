@@ -124,13 +124,15 @@ final class Workspace implements References {
         Bytes now = type.codec().encodeNamed(link.object, this);
         Bytes original = link.original;
         if (original != null
-                && (now.equals(original) || (!mayWrite(link) && now.equals(service.recode(link.target, original))))) {
+                && (now.equals(original)
+                        || (!mayWrite(link) && now.equals(service.recode(link.target, original, Source.PEER))))) {
             return;
         }
         checkWritable(link, null);
         // What no later command could decode fails this one. And a set that holds an object and its replacement has one
         // element once decoded, so only the second encoding is the one that a restored replica has.
-        view.set(link.target.key(), link.target.name(), new Packed(type, service.recode(link.target, now)));
+        view.set(
+                link.target.key(), link.target.name(), new Packed(type, service.recode(link.target, now, Source.PEER)));
     }
 
     private Link linkAt(Target target) {

@@ -12,7 +12,7 @@ public record Failure(
         String exceptionClass, String message, @Nullable StackTraceElement place) {
     static final int MAX_TEXT_CHARS = 1000;
 
-    public static Failure of(Class<?> kind, Exception cause, @Nullable StackTraceElement place) {
+    public static Failure of(Class<?> kind, Throwable cause, @Nullable StackTraceElement place) {
         return new Failure(kind.getName(), cut(cause.getMessage()), place);
     }
 
@@ -30,7 +30,7 @@ public record Failure(
                         : null);
     }
 
-    Bytes body() {
+    public Bytes body() {
         Encoder out = new Encoder().text(exceptionClass).text(message);
         if (place != null) {
             out.text(cut(place.getClassName()))

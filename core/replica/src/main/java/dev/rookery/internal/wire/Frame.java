@@ -4,10 +4,10 @@ import dev.rookery.Node;
 
 /**
  * One message on a connection to a replica. The caller sends a {@link Hello}, and then one frame that says what it
- * wants: {@link Attach}, {@link Reads}, {@link Join}, or one of the {@link Upkeep} frames. The first number of each is its tag.
+ * wants: {@link Attach}, {@link Reads}, {@link Join}, {@link Introduce}, {@link Poll.Ask}, or one of the {@link Upkeep} frames. The first number of each is its tag.
  */
 public interface Frame {
-    int VERSION = 1;
+    int VERSION = 2;
 
     void write(Encoder out);
 
@@ -20,16 +20,20 @@ public interface Frame {
             case 3 -> new Redirect(in.integer() - 1);
             case 4 -> new Heartbeat();
             case 5 -> new Attach(in.number());
-            case 6 -> new Accepted(in.number(), in.integer(), in.flag());
+            case 6 -> new Accepted(in.number(), in.integer(), in.flag(), in.number());
             case 7 -> new Submit(Requests.read(in));
             case 8 -> new Replies(in.rest());
             case 9 -> new Expired();
             case 10 -> new Detach();
-            case 11 -> new Join(in.upTo(Limits.MAX_PARTITIONS) + Node.ORACLE, in.text());
+            case 11 -> new Join(in.upTo(Limits.MAX_PARTITIONS) + Node.ORACLE, in.text(), in.number());
             case 12 -> new Post(in.rest());
             case 13 -> new Reads(in.flag());
             case 14 -> new Events(in.rest());
             case 15 -> new Cancel(in.number());
+            case Poll.ASK_TAG -> Poll.Ask.read(in);
+            case Poll.REPORT_TAG -> Poll.Report.read(in);
+            case 18 -> new Introduce(in.upTo(Limits.MAX_PARTITIONS - 1), in.number(), in.flag());
+            case 19 -> new Introduced(in.flag());
             default -> tag < Wary.FIRST_TAG ? Upkeep.read(tag, in) : Wary.read(tag, in);
         };
     }
@@ -108,11 +112,17 @@ public interface Frame {
     /**
      * A replica takes an {@link Attach}; or a {@link Join}, which has no session; or {@link Reads}, whose session lasts as
      * long as the connection.
+     *
+     * @param founding the id of the partition's log, which the caller remembers; 0 if it has none
      */
-    record Accepted(long session, int maxCommandBytes, boolean readsSkipLog) implements Frame {
+    record Accepted(long session, int maxCommandBytes, boolean readsSkipLog, long founding) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(6).number(session).number(maxCommandBytes).flag(readsSkipLog);
+            out.number(6)
+                    .number(session)
+                    .number(maxCommandBytes)
+                    .flag(readsSkipLog)
+                    .number(founding);
         }
     }
 
@@ -164,10 +174,26 @@ public interface Frame {
     }
 
     /** The leader of another partition, or of the location oracle, opens its channel, and states the settings on which both must agree. */
-    record Join(int partition, String terms) implements Frame {
+    record Join(int partition, String terms, long founding) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(11).number((long) partition - Node.ORACLE).text(terms);
+            out.number(11).number((long) partition - Node.ORACLE).text(terms).number(founding);
+        }
+    }
+
+    /** The leader of another partition asks this one to log the id of its log, and says whether that serves already. */
+    record Introduce(int partition, long founding, boolean confirmed) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(18).number(partition).number(founding).flag(confirmed);
+        }
+    }
+
+    /** The id is in the log; or it is not accepted, since the partition had another log before. */
+    record Introduced(boolean accepted) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            out.number(19).flag(accepted);
         }
     }
 

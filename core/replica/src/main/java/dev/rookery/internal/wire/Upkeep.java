@@ -37,6 +37,8 @@ public sealed interface Upkeep extends Frame {
             case 45 -> new Digest(in.flag(), in.flag(), in.number());
             case 46 -> new AskPartitions();
             case 47 -> new Partitions(Layout.read(in));
+            case 48 -> new SaveSnapshot();
+            case 49 -> new SnapshotSaved(in.number());
             default -> throw new MalformedException("unknown frame " + tag);
         };
     }
@@ -210,6 +212,21 @@ public sealed interface Upkeep extends Frame {
         @Override
         public void write(Encoder out) {
             layout.write(out.number(47));
+        }
+    }
+
+    /** Has a replica write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */
+    record SaveSnapshot() implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(48);
+        }
+    }
+
+    record SnapshotSaved(long position) implements Upkeep {
+        @Override
+        public void write(Encoder out) {
+            out.number(49).number(position);
         }
     }
 

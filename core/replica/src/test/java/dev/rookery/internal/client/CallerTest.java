@@ -93,6 +93,6 @@ class CallerTest {
             });
             return new Frame.Replies(replies.done());
         }
-        return frame instanceof Frame.Attach ? new Frame.Accepted(1, 1 << 20, false) : new Frame.Heartbeat();
+        return frame instanceof Frame.Attach ? new Frame.Accepted(1, 1 << 20, false, 7) : new Frame.Heartbeat();
     }
 }

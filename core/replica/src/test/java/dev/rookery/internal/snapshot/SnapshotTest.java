@@ -12,6 +12,7 @@ import dev.rookery.internal.session.Session;
 import dev.rookery.internal.session.Sessions;
 import dev.rookery.internal.state.Accident;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Encoder;
@@ -46,7 +47,8 @@ class SnapshotTest {
         final SnapshotReader reader;
 
         Target(Service service) {
-            reader = SnapshotReader.into(service, store, sessions, record -> crossing.add(record.rest()));
+            reader = SnapshotReader.into(
+                    service, Source.STORAGE, store, sessions, record -> crossing.add(record.rest()), control -> {});
         }
     }
 
@@ -213,6 +215,6 @@ class SnapshotTest {
 
     private static void show(List<Item> items, Sessions sessions, Image image) {
         items.forEach(item -> image.object(item.key(), item.name(), item.encoded()));
-        image.finish(sessions.cut().get(), CROSSING);
+        image.finish(sessions.cut().get(), CROSSING, Bytes.EMPTY);
     }
 }

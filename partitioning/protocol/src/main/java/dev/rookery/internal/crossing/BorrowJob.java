@@ -39,7 +39,7 @@ final class BorrowJob extends SharedJob {
         inbox.wake(resumer);
         if (inbox.count(Message.Subject.SHARE) < others.length
                 || !mayExecute()
-                || (awaited != null && inbox.get(awaited) == null)) {
+                || (awaited != null && inbox.get(awaited) == null && !isAborted())) {
             return Status.PARKED;
         }
         if (ahead == null) {
@@ -62,6 +62,7 @@ final class BorrowJob extends SharedJob {
     /** The request goes out even if its answer is here: the lender's other replicas need it in their log. */
     private @Nullable Bytes ask(Inbox.Key answer, Bytes request) {
         if (answer.subject() > requested.getOrDefault(answer.sender(), 0)) {
+            StackGuard.requireRoom();
             requested.put(answer.sender(), answer.subject());
             send(answer.sender(), answer.subject(), request);
         }

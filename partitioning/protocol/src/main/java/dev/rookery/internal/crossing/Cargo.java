@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.state.Accident;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.state.View;
 import dev.rookery.internal.wire.Bytes;
@@ -74,7 +75,7 @@ final class Cargo {
             for (Decoder in = new Decoder(parcel); in.hasMore(); ) {
                 String key = in.text();
                 String name = in.text();
-                view.set(key, name, service.restore(key, name, in.bytes()));
+                view.set(key, name, service.restore(key, name, in.bytes(), Source.PEER));
             }
         }
         return true;

@@ -101,7 +101,7 @@ final class Courier implements Carrier, LeaderLink.User {
 
     @Override
     public Frame purpose() {
-        return new Frame.Join(site.self().partition(), Handshake.terms(site.config()));
+        return new Frame.Join(site.self().partition(), Handshake.terms(site.config()), site.publishedFounding());
     }
 
     @Override

@@ -43,17 +43,17 @@ final class ExchangeJob extends SharedJob {
             inbox.wake(resumer);
         }
         if (!exchange(ahead, resumer)) {
-            if (sent && maySpeculate) {
+            if (sent && maySpeculate && !isAborted()) {
                 speculate(ahead);
             }
             return Status.PARKED;
         }
-        if (!mayExecute() || (awaited != null && inbox.get(awaited) == null)) {
+        if (!mayExecute() || (awaited != null && inbox.get(awaited) == null && !isAborted())) {
             return Status.PARKED;
         }
         Speculation guessed = speculation;
         speculation = null;
-        if (guessed != null && guessed.guess().equals(ahead.values)) {
+        if (guessed != null && !isAborted() && guessed.guess().equals(ahead.values)) {
             return commit(ahead, guessed.view(), guessed.outcome());
         }
         if (guessed != null) {
@@ -67,6 +67,11 @@ final class ExchangeJob extends SharedJob {
         }
         view.undo();
         return Status.PARKED;
+    }
+
+    @Override
+    protected int[] otherExecutors() {
+        return others;
     }
 
     /** Sends this partition's objects and takes in the others', as far as it can. Says whether all are there. */
@@ -115,8 +120,8 @@ final class ExchangeJob extends SharedJob {
                 speculation = new Speculation(guess, view, outcome);
                 return;
             }
-        } catch (AssertionError | StackOverflowError onValuesThatNeverStoodTogether) {
-            // If the true values bring it about too, it stops the replica then.
+        } catch (HandlerError onValuesThatNeverStoodTogether) {
+            // If the true values bring it about too, the log decides then.
         }
         view.undo();
     }
@@ -129,6 +134,7 @@ final class ExchangeJob extends SharedJob {
     /** A run repeats the touches of the run before it. */
     private void sendTouched(int touch, Bytes content) {
         if (touch > touchesSent) {
+            StackGuard.requireRoom();
             touchesSent = touch;
             send(others, touch, content);
         }

@@ -10,6 +10,7 @@ import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.Allowance;
 import dev.rookery.internal.session.Slot;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.wire.BackupStep;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
@@ -230,6 +231,14 @@ final class Exchanges implements SharedJob.Port {
             MoveJob job = new MoveJob(site, command, slot, inbox, this, arrivals);
             site.atlas().enter(job.after());
             return job;
+        }
+        if (BackupStep.of(command.envelope().type()) == BackupStep.MARK) {
+            return new SharedJob(site, command, slot, inbox, this) {
+                @Override
+                protected Status attempt(Resumer resumer) {
+                    return finish(Outcome.NOTHING);
+                }
+            };
         }
         if (site.service().way(command.envelope().type()) != CommandType.Way.ATOMIC) {
             return new IndependentJob(site, command, slot, inbox, this);

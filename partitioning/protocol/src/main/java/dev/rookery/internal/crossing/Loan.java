@@ -2,6 +2,7 @@ package dev.rookery.internal.crossing;
 
 import dev.rookery.internal.state.Event;
 import dev.rookery.internal.state.Service;
+import dev.rookery.internal.state.Source;
 import dev.rookery.internal.state.View;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
@@ -51,7 +52,7 @@ final class Loan {
             } else {
                 String name = in.text();
                 Bytes encoded = in.bytes();
-                lender.set(key, name, encoded.length() == 0 ? null : service.restore(key, name, encoded));
+                lender.set(key, name, encoded.length() == 0 ? null : service.restore(key, name, encoded, Source.PEER));
             }
         }
     }

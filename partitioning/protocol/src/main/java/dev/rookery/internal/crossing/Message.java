@@ -1,12 +1,15 @@
 package dev.rookery.internal.crossing;
 
+import dev.rookery.internal.replica.AbortTable;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.MalformedException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What one partition tells another. Every replica of the sender makes the same. The first number of each is its tag. */
 sealed interface Message {
@@ -21,6 +24,8 @@ sealed interface Message {
             case 4 -> new NumberedAck(in.number());
             case 5 -> new ValueAck(Subject.read(in));
             case 6 -> new Numbered(in.number(), new Briefing(in.bytes().copy()));
+            case 7 ->
+                new Numbered(in.number(), new AbortVote(in.number(), in.flag() ? Failure.read(in.bytes()) : null));
             default -> throw new MalformedException("unknown message " + tag);
         };
     }
@@ -44,6 +49,9 @@ sealed interface Message {
     /** A page of the placement, for a partition that is about to join. */
     record Briefing(Bytes page) implements Step {}
 
+    /** A vote to fail a command whose handler threw an error, or with no failure a veto. See {@link AbortTable}. */
+    record AbortVote(long command, @Nullable Failure failure) implements Step {}
+
     /** Sequencers make these, so they can be numbered for each pair of partitions, and accepted in order. */
     record Numbered(long number, Step step) implements Message {
         @Override
@@ -54,6 +62,11 @@ sealed interface Message {
                 out.number(2).number(number).number(vote.round()).number(vote.command());
             } else if (step instanceof Briefing briefing) {
                 out.number(6).number(number).bytes(briefing.page());
+            } else if (step instanceof AbortVote vote) {
+                out.number(7).number(number).number(vote.command()).flag(vote.failure() != null);
+                if (vote.failure() != null) {
+                    out.bytes(vote.failure().body());
+                }
             }
         }
     }

@@ -20,6 +20,7 @@ import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
@@ -131,6 +132,23 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     }
 
     @Override
+    public boolean isUnplaced(long command) {
+        return multicast.unplaced().anyMatch(shared -> shared.invocation().seed() == command);
+    }
+
+    @Override
+    public boolean hasHeardFrom(int partition) {
+        return channels.find(partition)
+                .filter(channel -> channel.lastAccepted() > 0)
+                .isPresent();
+    }
+
+    @Override
+    public void sendAbortVote(int partition, long command, @Nullable Failure failure) {
+        send(partition, new Message.AbortVote(command, failure));
+    }
+
+    @Override
     public int unplaced() {
         return multicast.size();
     }
@@ -150,6 +168,8 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
                     exchanges.open(proposal.command().id(), null);
                 } else if (numbered.step() instanceof Message.Briefing briefing) {
                     site.atlas().enter(site.placement().withPage(new Decoder(briefing.page())));
+                } else if (numbered.step() instanceof Message.AbortVote vote) {
+                    site.aborts().voted(from, vote.command(), vote.failure());
                 }
                 multicast.receive(from, numbered.step());
                 keepTime();

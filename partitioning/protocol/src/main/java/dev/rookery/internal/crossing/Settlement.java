@@ -78,7 +78,7 @@ final class Settlement {
 
     /** Holds a local command's job while it has unsettled predecessors. */
     void addLocal(Job job, Slot slot) {
-        if (size > 0) {
+        if (size > 0 && !job.isBackupMark()) {
             Long session = slot.isOrdered() ? slot.sessionId() : null;
             Set<Node> predecessors = predecessors(job.footprint(), session);
             if (!predecessors.isEmpty()) {
@@ -90,7 +90,7 @@ final class Settlement {
     /** Holds a shared command's job until {@link #settle}, which may come only after the callback. */
     Node addShared(Job job, Runnable onPredecessorsSettled) {
         Node node = new Node(job, null, onPredecessorsSettled);
-        add(node, predecessors(job.footprint(), null));
+        add(node, job.isBackupMark() ? Set.of() : predecessors(job.footprint(), null));
         if (node.unsettledPredecessors == 0) {
             onPredecessorsSettled.run();
         }

@@ -11,6 +11,7 @@ import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +31,9 @@ public final class Informant {
     /** There can be several while the oracle changes its leader. */
     private final Set<Connection> listeners = new LinkedHashSet<>();
 
+    /** Those that have asked for the placement, and get it when they have taken what was sent before. */
+    private final Set<Connection> asking = new HashSet<>();
+
     private long multiPartition;
     private int nextSlot;
 
@@ -46,14 +50,13 @@ public final class Informant {
     public void serve(Connection connection) {
         listeners.add(connection);
         connection.onEnd(() -> listeners.remove(connection));
+        connection.onEnd(() -> asking.remove(connection));
         connection.listen(frame -> {
-            if (!frame.equals(Bulletin.ASK_PLACEMENT) || !connection.isWritable()) {
+            if (!frame.equals(Bulletin.ASK_PLACEMENT)) {
                 throw MalformedException.unexpected(frame);
             }
-            for (Iterator<Bytes> pages = site.placement().pages().iterator(); pages.hasNext(); ) {
-                Bytes page = pages.next();
-                connection.send(new Bulletin.Page(!pages.hasNext(), page).frame());
-            }
+            asking.add(connection);
+            sendPlacement(connection);
         });
         report();
     }
@@ -66,12 +69,22 @@ public final class Informant {
         }
     }
 
+    private void sendPlacement(Connection connection) {
+        if (connection.isWritable() && asking.remove(connection)) {
+            for (Iterator<Bytes> pages = site.placement().pages().iterator(); pages.hasNext(); ) {
+                Bytes page = pages.next();
+                connection.send(new Bulletin.Page(!pages.hasNext(), page).frame());
+            }
+        }
+    }
+
     private void report() {
         Placement placement = site.placement();
         long epoch = placement.layout().has(site.self().partition()) ? placement.epoch() : 0;
         Frame hints = new Bulletin.Hints(epoch, multiPartition, emptyStrays(placement), sample.take()).frame();
         multiPartition = 0;
         for (Connection listener : listeners) {
+            sendPlacement(listener);
             if (listener.isWritable()) {
                 listener.send(hints);
             }

@@ -91,7 +91,7 @@ final class Lookout {
 
         @Override
         public Frame purpose() {
-            return new Frame.Join(Node.ORACLE, Handshake.terms(site.config()));
+            return new Frame.Join(Node.ORACLE, Handshake.terms(site.config()), site.publishedFounding());
         }
 
         @Override

@@ -1,0 +1,31 @@
+package dev.rookery.internal.host;
+
+import dev.rookery.internal.engine.Engine;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the engine whether the replica is fit to lead, which it is while nothing speaks against that. Thread-safe. */
+final class Fitness {
+    enum Obstacle {
+        /** A peer has finished a command that does not end here. */
+        STALLED_COMMAND,
+        STALLED_LOOP,
+        STOPPING
+    }
+
+    private final Set<Obstacle> obstacles = EnumSet.noneOf(Obstacle.class);
+    private @Nullable Engine engine;
+
+    synchronized void started(Engine next) {
+        engine = next;
+        next.setFitToLead(obstacles.isEmpty());
+    }
+
+    synchronized void set(Obstacle obstacle, boolean present) {
+        boolean changed = present ? obstacles.add(obstacle) : obstacles.remove(obstacle);
+        if (changed && engine != null) {
+            engine.setFitToLead(obstacles.isEmpty());
+        }
+    }
+}

@@ -1,0 +1,207 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.net.AddressBook;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.net.Deferred;
+import dev.rookery.internal.net.Link;
+import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.internal.wire.Poll;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls the other replicas of the partition, on standing connections, for what heartbeats do not show: their clocks, and how far
+ * they are with the commands that do not end here.
+ */
+final class PeerMonitor {
+    /** This replica's side of the exchange. */
+    interface Subject {
+        /** The commands to ask the peers about. */
+        List<Poll.CommandId> questions();
+
+        Poll.Report answer(List<Poll.CommandId> questions);
+
+        /** A peer has answered, or is gone; also at each poll. */
+        void peersChanged();
+    }
+
+    /** A peer's latest answer. */
+    record Answer(int replica, Poll.Report report, List<Poll.CommandId> questions, MajorityClock.Offset clock) {
+        Poll.State stateOf(Poll.CommandId command) {
+            int index = questions.indexOf(command);
+            return index < 0 ? Poll.State.PENDING : report.states().get(index);
+        }
+    }
+
+    private static final int POLLS_PER_TIMEOUT = 2;
+
+    final MajorityClock clock;
+
+    private final ClusterConfig config;
+    private final Node self;
+    private final Loop loop;
+    private final AddressBook book;
+    private final Supplier<Subject> subject;
+    private final Map<Node, PeerConnection> connections = new LinkedHashMap<>();
+    private final Deferred periodic;
+    private final Deferred soon;
+    private boolean hasNews;
+
+    PeerMonitor(ClusterConfig config, Node self, Environment environment, AddressBook book, Supplier<Subject> subject) {
+        this.config = config;
+        this.self = self;
+        this.loop = environment.loop();
+        this.book = book;
+        this.subject = subject;
+        this.clock = new MajorityClock(environment);
+        this.soon = new Deferred(loop, this::poll);
+        this.periodic = new Deferred(loop, config.leaderTimeout().toMillis() / POLLS_PER_TIMEOUT, this::poll);
+    }
+
+    /** Polls at once, and from then on at intervals. */
+    void pollSoon() {
+        soon.request();
+    }
+
+    /** Also has the peers poll this replica at once. */
+    void announce() {
+        hasNews = true;
+        soon.request();
+    }
+
+    /** Of the peers that are connected. */
+    List<Answer> answers() {
+        return connections.values().stream()
+                .flatMap(peer -> Stream.ofNullable(peer.latest))
+                .toList();
+    }
+
+    int majority() {
+        return members().size() / 2 + 1;
+    }
+
+    boolean isMember(int replica) {
+        return members().stream().anyMatch(node -> node.replica() == replica);
+    }
+
+    /** Answers a peer's first question, and all that follow on its connection. */
+    void serve(Connection connection, Poll.Ask first) {
+        connection.listen(frame -> {
+            if (!(frame instanceof Poll.Ask ask)) {
+                throw MalformedException.unexpected(frame);
+            }
+            answer(connection, ask);
+        });
+        answer(connection, first);
+        // The peer may have just started.
+        pollSoon();
+    }
+
+    private void answer(Connection connection, Poll.Ask ask) {
+        if (connection.isWritable()) {
+            connection.send(subject.get().answer(ask.commands()));
+        } else {
+            connection.close();
+        }
+        if (ask.hasNews()) {
+            pollSoon();
+        }
+    }
+
+    private List<Node> members() {
+        return book.members(self.partition());
+    }
+
+    private void poll() {
+        periodic.request();
+        List<Node> peers = members().stream()
+                .filter(node -> node.replica() != self.replica())
+                .toList();
+        for (PeerConnection connection : List.copyOf(connections.values())) {
+            if (!peers.contains(connection.node)) {
+                connection.link.close();
+            }
+        }
+        Poll.Ask ask = new Poll.Ask(hasNews, subject.get().questions());
+        hasNews = false;
+        for (Node peer : peers) {
+            PeerConnection connection = connections.get(peer);
+            if (connection == null) {
+                connections.put(peer, new PeerConnection(peer, ask));
+            } else {
+                connection.ask(ask);
+            }
+        }
+        changed();
+    }
+
+    private void changed() {
+        clock.update(answers().stream().map(Answer::clock).toList(), members().size());
+        subject.get().peersChanged();
+    }
+
+    /** It has one question open at a time. */
+    private final class PeerConnection implements Link.Listener {
+        final Node node;
+        final Connection link;
+
+        @Nullable
+        Answer latest;
+
+        private Poll.@Nullable Ask open;
+        private Poll.@Nullable Ask next;
+        private long askedMillis = loop.monotonicMillis();
+
+        PeerConnection(Node node, Poll.Ask first) {
+            this.node = node;
+            this.open = first;
+            this.link = Connection.call(loop, config, node, first, this);
+            link.onEnd(() -> connections.remove(node));
+        }
+
+        void ask(Poll.Ask question) {
+            if (open != null) {
+                next = new Poll.Ask(question.hasNews() || (next != null && next.hasNews()), question.commands());
+                return;
+            }
+            open = question;
+            askedMillis = loop.monotonicMillis();
+            link.send(question);
+        }
+
+        @Override
+        public void received(Frame frame) {
+            Poll.Ask asked = open;
+            if (asked == null
+                    || !(frame instanceof Poll.Report report)
+                    || report.states().size() != asked.commands().size()) {
+                link.close();
+            } else {
+                // A reading is cut to whole milliseconds, on both clocks.
+                MajorityClock.Offset offset = new MajorityClock.Offset(
+                        report.wallMillis() - loop.monotonicMillis() - 1, report.wallMillis() - askedMillis + 1);
+                latest = new Answer(node.replica(), report, asked.commands(), offset);
+                Poll.Ask waiting = next;
+                open = null;
+                next = null;
+                if (waiting != null) {
+                    ask(waiting);
+                }
+            }
+            changed();
+        }
+
+        @Override
+        public void broken(String cause) {
+            changed();
+        }
+    }
+}

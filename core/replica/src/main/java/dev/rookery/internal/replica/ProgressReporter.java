@@ -1,0 +1,56 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.wire.Poll;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What one copy of a partition asks its peers, and what it answers them. */
+final class ProgressReporter implements PeerMonitor.Subject {
+    private final Site site;
+    private final StallDetector stalls;
+    private final ReadGrant grant;
+    private final Runnable onPeersChanged;
+
+    ProgressReporter(Site site, StallDetector stalls, ReadGrant grant, Runnable onPeersChanged) {
+        this.site = site;
+        this.stalls = stalls;
+        this.grant = grant;
+        this.onPeersChanged = onPeersChanged;
+    }
+
+    @Override
+    public List<Poll.CommandId> questions() {
+        return idsOf(Stream.concat(undecided(), stalls.stalled()));
+    }
+
+    @Override
+    public Poll.Report answer(List<Poll.CommandId> questions) {
+        return new Poll.Report(
+                site.instance(),
+                site.environment().wallMillis(),
+                grant.ticket(),
+                questions.stream().map(this::stateOf).toList(),
+                idsOf(undecided()));
+    }
+
+    @Override
+    public void peersChanged() {
+        onPeersChanged.run();
+    }
+
+    private Stream<Job> undecided() {
+        return site.dispatcher().held().stream().filter(job -> site.aborts().isUndecided(job.id()));
+    }
+
+    private Poll.State stateOf(Poll.CommandId command) {
+        Job job = site.dispatcher().findUnfinished(command.id());
+        if (job != null) {
+            return job.state();
+        }
+        return command.place() < site.sessions().places() ? Poll.State.FINISHED : Poll.State.PENDING;
+    }
+
+    private static List<Poll.CommandId> idsOf(Stream<Job> jobs) {
+        return jobs.distinct().limit(Poll.MAX_COMMANDS).map(Job::commandId).toList();
+    }
+}
