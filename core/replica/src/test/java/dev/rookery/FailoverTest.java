@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.Counters.Add;
 import dev.rookery.Counters.AddAtGate;
-import dev.rookery.Counters.Crash;
 import dev.rookery.Counters.Fetch;
 import dev.rookery.Counters.Fill;
 import dev.rookery.Counters.Get;
@@ -175,22 +174,13 @@ class FailoverTest {
 
         assertThat(client.call(new AddAtGate("a"))).isEqualTo(1);
 
-        assertThat(failureOf(cluster.server(victim.get()).stopped())).isSameAs(accident);
+        assertThat(failureOf(cluster.server(victim.get()).stopped()))
+                .hasMessageContaining("AddAtGate")
+                .hasRootCause(accident);
         assertThat(cluster.nodes())
                 .filteredOn(node -> !node.up())
                 .extracting(NodeStatus::name)
                 .containsExactly(victim.get());
-    }
-
-    @Test
-    void anErrorAtEveryReplicaIsNeverAReply() {
-        start(LONG_LIFETIME, node -> new Counters(gate));
-        CompletableFuture<Void> crash = client.submit(new Crash());
-
-        eventually(() -> cluster.nodes().stream().filter(NodeStatus::up).count() <= 1);
-        client.close();
-
-        assertThat(failureOf(crash)).isInstanceOf(OutcomeUnknownException.class);
     }
 
     /** Returns an open call that has raised "a" to 1. No reply can leave before the replies are being lost. */

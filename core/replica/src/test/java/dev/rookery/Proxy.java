@@ -16,6 +16,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Forwards connections between two loopback ports, and spoils them on demand. Thread-safe. */
 public final class Proxy implements AutoCloseable {
+    private static final int SNAPSHOT_VERSION = 2;
+
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
     private final ServerSocket listener;
@@ -133,7 +135,7 @@ public final class Proxy implements AutoCloseable {
     /** Looks for a chunk's tag, block 0, a record's length, the header's tag and its version. */
     private static boolean startsASnapshot(byte[] read, int length) {
         for (int i = 0; i + 4 < length; i++) {
-            if (read[i] == 36 && read[i + 1] == 0 && read[i + 3] == 1 && read[i + 4] == 1) {
+            if (read[i] == 36 && read[i + 1] == 0 && read[i + 3] == 1 && read[i + 4] == SNAPSHOT_VERSION) {
                 return true;
             }
         }

@@ -1,6 +1,5 @@
 package dev.rookery;
 
-import static dev.rookery.Clusters.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -29,7 +28,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two versions of one service: the second adds a field and a command, and mends a command that stops every replica. */
+/** Two versions of one service: the second adds a field and a command. */
 @SuppressWarnings("SameNameButDifferent") // That makes them two versions of one stored class.
 class RollingUpgradeTest {
     record Deposit(String key, long cents) implements Command<Long> {
@@ -53,12 +52,7 @@ class RollingUpgradeTest {
 
         First() {
             stores(Account.class);
-            on(Deposit.class, deposit -> {
-                if (deposit.cents() < 0) {
-                    throw new AssertionError("a negative deposit");
-                }
-                return write(Account.class, deposit.key()).cents += deposit.cents();
-            });
+            on(Deposit.class, deposit -> write(Account.class, deposit.key()).cents += deposit.cents());
         }
     }
 
@@ -70,7 +64,7 @@ class RollingUpgradeTest {
 
         Second() {
             stores(Account.class);
-            on(Deposit.class, deposit -> write(Account.class, deposit.key()).cents += Math.max(0, deposit.cents()));
+            on(Deposit.class, deposit -> write(Account.class, deposit.key()).cents += deposit.cents());
             on(Label.class, label -> {
                 Account account = write(Account.class, label.key());
                 String before = account.label + " " + account.cents;
@@ -123,23 +117,6 @@ class RollingUpgradeTest {
             assertThat(deposits).succeedsWithin(Clusters.PATIENCE);
             assertThat(client.call(new Label("a", "savings"))).isEqualTo("none " + deposits.join());
             cluster.awaitAgreement();
-        }
-    }
-
-    @Test
-    @Execution(CONCURRENT)
-    void aCommandThatStopsEveryReplicaIsPassedByAVersionThatCanRunIt() {
-        try (DurableCluster cluster = DurableCluster.start(data, 1, 1, this::versionOf);
-                Client client = cluster.client().connect()) {
-            client.call(new Deposit("a", 5));
-            CompletableFuture<Long> poison = client.submit(new Deposit("a", -1));
-            assertThat(failureOf(cluster.server("p0r0").stopped())).hasMessage("a negative deposit");
-            assertThat(failureOf(cluster.start("p0r0").stopped())).hasMessage("a negative deposit");
-
-            upgraded.add("p0r0");
-            cluster.start("p0r0");
-
-            assertThat(poison).succeedsWithin(Clusters.PATIENCE).isEqualTo(5L);
         }
     }
 

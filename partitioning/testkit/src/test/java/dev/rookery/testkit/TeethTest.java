@@ -21,7 +21,7 @@ class TeethTest {
                         directory,
                         3,
                         CROSSING + "Settlement.java",
-                        "add(node, predecessors(job.footprint(), null));",
+                        "add(node, job.isBackupMark() ? Set.of() : predecessors(job.footprint(), null));",
                         "add(node, Set.of());"))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
     }
@@ -29,7 +29,11 @@ class TeethTest {
     @Test
     void answeringALocalCommandBeforeItsPredecessorsHaveSettledIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
-                        directory, 2, CROSSING + "Settlement.java", "if (size > 0) {", "if (size < 0) {"))
+                        directory,
+                        2,
+                        CROSSING + "Settlement.java",
+                        "if (size > 0 && !job.isBackupMark()) {",
+                        "if (size < 0) {"))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
     }
 

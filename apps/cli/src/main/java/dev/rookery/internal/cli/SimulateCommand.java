@@ -92,7 +92,7 @@ final class SimulateCommand implements Callable<Integer> {
         int count = Objects.requireNonNullElse(runs, isGiven("--seed") ? 1 : 100);
         Input.inRange("--runs", count, 1, Integer.MAX_VALUE);
         // These warn of the very faults that a run brings about.
-        Stream.of("Leadership", "Cuts")
+        Stream.of("Leadership", "Cuts", "Problems", "Job", "AbortTable", "Sequencer", "Keeper")
                 .forEach(name -> System.getProperties()
                         .putIfAbsent("org.slf4j.simpleLogger.log.dev.rookery.internal.replica." + name, "error"));
         Simulation simulation = simulation();

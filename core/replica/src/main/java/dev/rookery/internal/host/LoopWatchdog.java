@@ -31,7 +31,7 @@ final class LoopWatchdog implements AutoCloseable {
 
     /** Hears, on the watchdog's thread, when a stall begins and ends. */
     interface Listener {
-        /** @param commandType that of the handler that hangs, or null if none does */
+        /** The command type is that of the handler that hangs, or null if none does. */
         void stalled(@Nullable String commandType);
 
         void resumed();

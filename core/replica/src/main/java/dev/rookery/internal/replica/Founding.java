@@ -39,7 +39,7 @@ public final class Founding {
     }
 
     /** Whether the partition may serve. */
-    boolean isConfirmed() {
+    public boolean isConfirmed() {
         return confirmed;
     }
 

@@ -195,6 +195,7 @@ public abstract class Job implements Task {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // Each error has a record of its own.
     public final Status run(Resumer resumer) {
         lastResumer = resumer;
         running = true;
@@ -294,7 +295,7 @@ public abstract class Job implements Task {
     }
 
     /** Whether this run only fails the command. It needs nothing that the handler has asked for. */
-    protected final boolean isAborted() {
+    public final boolean isAborted() {
         return modeOfRun == Mode.ABORTED;
     }
 

@@ -29,7 +29,7 @@ public sealed interface Poll extends Frame {
         FINISHED
     }
 
-    /** @param hasNews whether the receiver should poll the sender now */
+    /** With news, the receiver should poll the sender now. */
     record Ask(boolean hasNews, List<CommandId> commands) implements Poll {
         @Override
         public void write(Encoder out) {
@@ -42,7 +42,9 @@ public sealed interface Poll extends Frame {
     }
 
     /**
-     * @param instance names the replica's copy of the state; a restart or a restore makes another
+ * The answer to an {@link Ask}.
+ *
+ * @param instance names the replica's copy of the state; a restart or a restore makes another
      * @param readTicket other than 0 if it wants to serve reads or a backup as a follower
      * @param states one for each command that was asked about
      * @param held the commands that wait there for the log's decision

@@ -146,7 +146,7 @@ class TypeCodecTest {
     }
 
     @Test
-    void aCommandMayGainFields() {
+    void aCommandMayGainFieldsWhichOlderCodeRefusesOnlyWhenTheyAreSet() {
         record Pay(long cents) implements Command<Void> {}
         @WireName("Pay")
         record PayWithNote(long cents, String note, int urgency) implements Command<Void> {}
@@ -155,7 +155,10 @@ class TypeCodecTest {
 
         assertThat(newer.name()).isEqualTo(older.name());
         assertThat(newer.decode(older.encode(new Pay(5)))).isEqualTo(new PayWithNote(5, null, 0));
-        assertThat(older.decode(newer.encode(new PayWithNote(5, "rent", 1)))).isEqualTo(new Pay(5));
+        assertThat(older.decode(newer.encode(new PayWithNote(5, null, 0)))).isEqualTo(new Pay(5));
+        assertThatExceptionOfType(CodecException.class)
+                .isThrownBy(() -> older.decode(newer.encode(new PayWithNote(5, "rent", 0))))
+                .withMessageContaining("note");
     }
 
     @Test

@@ -123,7 +123,7 @@ class SnapshotTest {
 
         assertThatExceptionOfType(MalformedException.class)
                 .isThrownBy(() -> new Target(service).reader.read(block.done()))
-                .withMessageContainingAll("format " + next, "reads " + SnapshotFormat.VERSION);
+                .withMessageContainingAll("format " + next, "reads 1 to " + SnapshotFormat.VERSION);
     }
 
     @Test

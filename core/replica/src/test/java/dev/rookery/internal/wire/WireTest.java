@@ -37,8 +37,9 @@ public class WireTest {
     @Test
     void everyKindOfFrameComesBackAsItWas() {
         assertThat(frames(new Random(0)).stream().<Class<?>>map(Frame::getClass).distinct())
-                .containsExactlyInAnyOrder(Stream.of(Frame.class, Upkeep.class)
+                .containsExactlyInAnyOrder(Stream.of(Frame.class, Upkeep.class, Poll.class)
                         .flatMap(family -> Arrays.stream(family.getDeclaredClasses()))
+                        .filter(Frame.class::isAssignableFrom)
                         .toArray(Class<?>[]::new));
         Seeds.forAll(
                 200,

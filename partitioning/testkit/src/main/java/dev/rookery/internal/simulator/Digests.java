@@ -29,11 +29,17 @@ final class Digests {
         this.host = world.newClientHost();
     }
 
-    void ask(Node node) {
+    /** But for those whose state need not be the partition's. */
+    void ask(Group group) {
+        group.members.forEach(member ->
+                ask(member.node, () -> group.members.contains(member) && member.host.isAlive() && !member.isInDoubt()));
+    }
+
+    private void ask(Node node, BooleanSupplier counts) {
         Connection.call(host, world.scenario().config(), node, new Upkeep.AskStatus(true), new Link.Listener() {
             @Override
             public void received(Frame frame) {
-                if (frame instanceof Upkeep.Status status && !status.digest().isEmpty()) {
+                if (frame instanceof Upkeep.Status status && !status.digest().isEmpty() && counts.getAsBoolean()) {
                     compare(new Point(node.partition(), status.position()), new Answer(node, status.digest()));
                     answered.add(node);
                 }
@@ -44,7 +50,7 @@ final class Digests {
     /** Asks them all. The result says whether each has given a digest since. */
     BooleanSupplier askAll(List<Node> nodes) {
         answered.clear();
-        nodes.forEach(this::ask);
+        nodes.forEach(node -> ask(node, () -> true));
         return () -> answered.containsAll(nodes);
     }
 

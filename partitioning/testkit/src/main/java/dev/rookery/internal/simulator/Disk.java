@@ -18,6 +18,7 @@ final class Disk implements Durability {
     private List<Bytes> snapshot = List.of();
     private long snapshotPosition;
     private long fullUntilMicros;
+    private long hungUntilMicros;
 
     Disk(Agenda agenda, Group group) {
         this.agenda = agenda;
@@ -26,6 +27,20 @@ final class Disk implements Durability {
 
     void fill(long micros) {
         fullUntilMicros = agenda.nowMicros() + micros;
+    }
+
+    void hang(long micros) {
+        hungUntilMicros = Math.max(hungUntilMicros, agenda.nowMicros() + micros);
+    }
+
+    /** How long it will yet hang. */
+    long hangMicros() {
+        return Math.max(0, hungUntilMicros - agenda.nowMicros());
+    }
+
+    void loseSnapshot() {
+        snapshot = List.of();
+        snapshotPosition = 0;
     }
 
     Spool newSpool() {

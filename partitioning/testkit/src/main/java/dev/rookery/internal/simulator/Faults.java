@@ -1,6 +1,7 @@
 package dev.rookery.internal.simulator;
 
 import dev.rookery.internal.engine.EngineHost;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,6 +11,11 @@ import java.util.function.Consumer;
  * can hide what another would show.
  */
 final class Faults {
+    /** How far any clock may be off while it counts as right. */
+    static final int SKEW_MILLIS = 2000;
+
+    private static final long YEAR_MILLIS = Duration.ofDays(365).toMillis();
+
     private final World world;
     private final Agenda agenda;
     private final List<Group> groups;
@@ -23,7 +29,7 @@ final class Faults {
         this.agenda = world.agenda();
         this.groups = groups;
         this.clients = clients;
-        List<Consumer<Group>> all = List.of(
+        List<Consumer<Group>> all = new ArrayList<>(List.of(
                 this::crash,
                 this::restore,
                 this::freeze,
@@ -33,14 +39,19 @@ final class Faults {
                 group -> group.stall(duration()),
                 group -> group.beUnreliable(duration()),
                 group -> victim(group).lag(duration()),
-                group -> victim(group).fillDisk(duration()),
-                group -> victim(group).skewClock(agenda.random.nextInt(-2000, 2000)),
-                group -> group.members.forEach(member -> digests.ask(member.node)),
+                group -> victim(group).disk.fill(duration()),
+                group -> victim(group).skewClock(agenda.random.nextInt(-SKEW_MILLIS, SKEW_MILLIS)),
+                this::setClockWrong,
+                this::hangHandler,
+                this::comeBackEmpty,
+                digests::ask,
                 group -> breakLink(),
-                group -> freezeClient());
+                group -> freezeClient()));
         if (world.scenario().isDurable()) {
-            all = new ArrayList<>(all);
-            all.add(this::cutPower);
+            all.addAll(List.of(this::cutPower, this::hangDisk, this::loseLogTail));
+        }
+        if (world.isMedley()) {
+            all.add(this::setAllClocksAhead);
         }
         kinds.add(agenda.oneOf(all));
         all.stream().filter(kind -> agenda.oneIn(2)).forEach(kinds::add);
@@ -78,6 +89,73 @@ final class Faults {
                     .filter(member -> member.host.isAlive())
                     .forEach(member -> group.crash(member, duration()));
             group.elect(duration());
+        }
+    }
+
+    /** One of several, by up to a year. */
+    private void setClockWrong(Group group) {
+        if (group.members.size() > 1 && group.members.stream().noneMatch(Member::hasWrongClock)) {
+            skewForAWhile(victim(group), agenda.random.nextLong(-YEAR_MILLIS, YEAR_MILLIS), longDuration());
+        }
+    }
+
+    /** A wrong time then gets into the log. */
+    private void setAllClocksAhead(Group group) {
+        if (agenda.oneIn(4) && group.members.stream().noneMatch(Member::hasWrongClock)) {
+            long millis = agenda.random.nextInt(8000, 20_000);
+            long micros = longDuration();
+            world.history().mostSkewMillis = Math.max(world.history().mostSkewMillis, millis);
+            group.members.forEach(member -> skewForAWhile(member, millis, micros));
+        }
+    }
+
+    private void skewForAWhile(Member member, long millis, long micros) {
+        member.skewClock(millis);
+        agenda.after(micros, () -> member.skewClock(0));
+    }
+
+    private void hangHandler(Group group) {
+        if (group.members.stream().noneMatch(member -> member.hang.isActive())) {
+            victim(group).hang.arm(longDuration());
+        }
+    }
+
+    /** If it leads, nothing is ordered until the engine has handed over. */
+    private void hangDisk(Group group) {
+        Member victim = victim(group);
+        long micros = longDuration();
+        victim.disk.hang(micros);
+        if (group.leader() == victim.node.replica()) {
+            long untilHandOver = group.members.size() > 2 ? Math.min(micros, duration()) : micros;
+            group.stall(untilHandOver);
+            group.elect(untilHandOver);
+        }
+    }
+
+    /** It comes back with less than it has acknowledged, and its peers repair it. */
+    private void loseLogTail(Group group) {
+        Member victim = victim(group);
+        if (group.members.size() > 2 && victim.host.isAlive()) {
+            victim.loseLogTail();
+            if (agenda.oneIn(2)) {
+                victim.disk.loseSnapshot();
+            }
+            group.crash(victim, duration());
+            group.handOverFrom(victim);
+        }
+    }
+
+    /** One of the first partitions, while the others remember it. */
+    private void comeBackEmpty(Group group) {
+        int initial = world.scenario().config().initialPartitions();
+        if (initial > 1
+                && group.partition >= 0
+                && group.partition < initial
+                && !group.isShutDown()
+                && groups.stream().noneMatch(Group::isAway)
+                && group.members.stream()
+                        .anyMatch(member -> member.site().founding().isConfirmed())) {
+            group.comeBackEmpty(longDuration());
         }
     }
 
@@ -138,6 +216,13 @@ final class Faults {
     private long duration() {
         return lasting(
                 10 * agenda.spanMicros(world.scenario().config().leaderTimeout().toMillis() / 5));
+    }
+
+    /** Up to four leader timeouts, which is long enough for replicas to notice. */
+    private long longDuration() {
+        return lasting(1
+                + agenda.random.nextLong(
+                        4000 * world.scenario().config().leaderTimeout().toMillis()));
     }
 
     private long lasting(long micros) {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One partition's engine, as weak as the engines' contract allows: it loses, doubles and reorders proposals, orders those
@@ -12,6 +13,9 @@ import java.util.concurrent.CompletableFuture;
  */
 final class Group {
     final int partition;
+    /** Whether it stands in for a partition whose data is away. */
+    final boolean isStranger;
+
     final List<byte[]> log = new ArrayList<>();
     final List<Member> members = new ArrayList<>();
 
@@ -21,9 +25,15 @@ final class Group {
     private long stalledUntilMicros;
     private boolean unreliable;
     private boolean shutDown;
+    private @Nullable Group stranger;
 
     Group(World world, int partition) {
+        this(world, partition, false);
+    }
+
+    private Group(World world, int partition, boolean isStranger) {
         this.partition = partition;
+        this.isStranger = isStranger;
         this.world = world;
         this.agenda = world.agenda();
         world.scenario()
@@ -76,23 +86,38 @@ final class Group {
         if (agenda.oneIn(2)) {
             announce(EngineHost.NO_LEADER);
         }
-        agenda.after(afterMicros, () -> announce(agenda.oneOf(members).node.replica()));
+        agenda.after(afterMicros, () -> {
+            List<Member> fit = members.stream().filter(Member::isFitToLead).toList();
+            announce(agenda.oneOf(fit.isEmpty() ? members : fit).node.replica());
+        });
+    }
+
+    void handOverFrom(Member member) {
+        if (leader == member.node.replica()) {
+            elect(agenda.spanMicros(100));
+        }
+    }
+
+    /** All its nodes start on empty directories, and after that time on their own again. */
+    void comeBackEmpty(long micros) {
+        List.copyOf(members).stream().filter(member -> member.host.isAlive()).forEach(member -> crash(member, micros));
+        Group empty = new Group(world, partition, true);
+        stranger = empty;
+        agenda.after(micros, () -> {
+            empty.shutDown();
+            stranger = null;
+            elect(agenda.spanMicros(100));
+        });
+    }
+
+    boolean isAway() {
+        return stranger != null;
     }
 
     /** It comes back with no memory, and reads the whole log, its own snapshot or a peer's. */
     void crash(Member member, long downMicros) {
         member.host.kill();
-        agenda.after(downMicros, () -> {
-            if (shutDown) {
-                return;
-            }
-            Member reborn = member.reborn();
-            members.set(member.node.replica(), reborn);
-            if (reborn.isWhole() && canSpare(reborn) && !agenda.oneIn(4)) {
-                reborn.restore();
-            }
-            reborn.catchUp();
-        });
+        agenda.after(downMicros, () -> restart(member));
     }
 
     /** For good, as an operator does with a retired partition. */
@@ -108,6 +133,19 @@ final class Group {
     /** Whether another replica has a state to give. */
     boolean canSpare(Member member) {
         return members.stream().anyMatch(other -> !other.equals(member) && other.isWhole());
+    }
+
+    private void restart(Member member) {
+        if (isAway()) {
+            agenda.after(agenda.spanMicros(50), () -> restart(member));
+        } else if (!shutDown) {
+            Member reborn = member.reborn();
+            members.set(member.node.replica(), reborn);
+            if (reborn.isWhole() && canSpare(reborn) && !agenda.oneIn(4)) {
+                reborn.restore();
+            }
+            reborn.catchUp();
+        }
     }
 
     private void announce(int next) {

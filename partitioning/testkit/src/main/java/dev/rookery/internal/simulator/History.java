@@ -40,6 +40,10 @@ final class History {
 
         @Nullable
         Effect effect;
+        /** Whether that is only the effect at a replica that may have finished an aborted command. */
+        private boolean tentative;
+
+        boolean aborted;
 
         private Step(Node node, Job job) {
             this.node = node;
@@ -81,6 +85,8 @@ final class History {
     final List<Request> requests = new ArrayList<>();
 
     int restores;
+    /** How far a majority of some partition's clocks has been ahead, at most. */
+    long mostSkewMillis = Faults.SKEW_MILLIS;
 
     /** Each partition's commands, with those reads among them whose results their clients took. */
     List<List<Step>> orders() {
@@ -116,7 +122,8 @@ final class History {
         }
     }
 
-    void ran(Site site, Job job) {
+    /** A replica in doubt has finished a command that may yet be aborted, and then has to stop. */
+    void ran(Site site, Job job, boolean inDoubt) {
         Step step = job.isLogged()
                 ? requireNonNull(orderAt(site).get(job.place()))
                 : requireNonNull(reads.get(job.invocation().seed())).step();
@@ -124,9 +131,11 @@ final class History {
                 site.self(),
                 requireNonNull(job.outcome()).comparable(),
                 hash(site.service(), site.store(), job.footprint(), key -> true));
-        if (step.effect == null) {
+        if (step.effect == null || step.tentative) {
             step.effect = effect;
-        } else {
+            step.tentative = inDoubt;
+            step.aborted = job.isAborted();
+        } else if (!inDoubt) {
             compare(step, effect.outcome(), effect.written(), site.self().name());
         }
     }

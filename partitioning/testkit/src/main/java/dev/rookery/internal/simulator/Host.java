@@ -3,8 +3,10 @@ package dev.rookery.internal.simulator;
 import dev.rookery.Node;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.net.Loop;
+import dev.rookery.internal.state.Accident;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.Consumer;
 
 /** One life of one process: a replica's or a client's. */
 final class Host implements Loop {
@@ -16,6 +18,9 @@ final class Host implements Loop {
     private final Network network;
     private final Queue<Runnable> missed = new ArrayDeque<>();
     private int freezes;
+    private Consumer<Accident> onAccident = accident -> {
+        throw accident;
+    };
     private boolean alive = true;
 
     Host(Agenda agenda, Network network, int partition) {
@@ -48,6 +53,11 @@ final class Host implements Loop {
         agenda.after(delayMicros, () -> enter(task));
     }
 
+    /** By default, a replica that stops itself ends the run. */
+    void onAccident(Consumer<Accident> handler) {
+        onAccident = handler;
+    }
+
     boolean isAlive() {
         return alive;
     }
@@ -72,7 +82,11 @@ final class Host implements Loop {
         if (alive && freezes > 0) {
             missed.add(task);
         } else if (alive) {
-            task.run();
+            try {
+                task.run();
+            } catch (Accident accident) {
+                onAccident.accept(accident);
+            }
         }
     }
 }

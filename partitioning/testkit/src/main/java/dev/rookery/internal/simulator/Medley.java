@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,6 +132,14 @@ public final class Medley extends StateMachine {
         }
     }
 
+    /** A mix that then overflows the stack, unless the replica has room for it. */
+    record Recurse(List<String> reads, List<String> writes) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(reads).and(Footprint.writes(writes));
+        }
+    }
+
     /** Has a large result. */
     record Dump(String key) implements Command<byte[]> {
         @Override
@@ -139,11 +148,14 @@ public final class Medley extends StateMachine {
         }
     }
 
+    private BooleanSupplier stackSuffices = () -> true;
+
     public Medley() {
         stores(Cell.class);
         emits(Stirred.class);
         on(Mix.class, mix -> mix(mix.reads(), mix.writes(), mix.fails()));
         on(MixAny.class, mix -> mix(mix.reads(), mix.writes(), false));
+        on(Recurse.class, this::recurse);
         on(Move.class, this::move);
         on(Follow.class, this::follow);
         onEachKey(
@@ -171,6 +183,19 @@ public final class Medley extends StateMachine {
                 return key.equals(EVERYWHERE);
             }
         };
+    }
+
+    /** The answer is the replica's own, as the depth of its stack is. */
+    void limitStack(BooleanSupplier suffices) {
+        stackSuffices = suffices;
+    }
+
+    private long recurse(Recurse recurse) {
+        long seen = mix(recurse.reads(), recurse.writes(), false);
+        if (!stackSuffices.getAsBoolean()) {
+            throw new StackOverflowError();
+        }
+        return seen;
     }
 
     private long mix(List<String> reads, List<String> writes, boolean fails) {

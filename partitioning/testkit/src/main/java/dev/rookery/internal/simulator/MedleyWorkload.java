@@ -40,7 +40,10 @@ public final class MedleyWorkload implements Workload {
         List<Supplier<Command<?>>> all = draw.kinds();
         List<Supplier<Command<?>>> chosen = new ArrayList<>(all.subList(0, 2));
         all.forEach(kind -> chosen.addAll(Collections.nCopies(shared.nextBoolean() ? 0 : shared.nextInt(1, 4), kind)));
-        return () -> chosen.get(draw.random().nextInt(chosen.size())).get();
+        boolean poisoned = shared.nextInt(4) == 0;
+        return () -> poisoned && draw.random().nextInt(16) == 0
+                ? draw.poison()
+                : chosen.get(draw.random().nextInt(chosen.size())).get();
     }
 
     @Override
@@ -70,6 +73,10 @@ public final class MedleyWorkload implements Workload {
                         case 1 -> new ListKeys(key(), 3);
                         default -> new Medley.MixAny(keys(2), keys(random.nextInt(3)));
                     });
+        }
+
+        Command<?> poison() {
+            return new Medley.Recurse(keys(random.nextInt(2)), keys(random.nextInt(3)));
         }
 
         private List<String> keys(int count) {

@@ -1,32 +1,44 @@
 package dev.rookery.internal.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.StateMachine;
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.replica.Environment;
+import dev.rookery.internal.replica.Job;
 import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.Spool;
+import dev.rookery.internal.state.Accident;
 import dev.rookery.internal.state.Store;
 import dev.rookery.internal.state.Timer;
+import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Scheduler;
 import java.io.IOException;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One life of one replica: the production {@link Replica}, with all that it gets from outside. */
 final class Member implements Environment {
+    /** How far a leader lets its own clock differ from the majority's, and a little more. */
+    private static final long CLOCK_SLACK_MILLIS = 200;
+
     final Node node;
     final Host host;
-
+    final Disk disk;
+    final HandlerHang hang;
     private final World world;
     private final Agenda agenda;
     private final Group group;
-    private final Disk disk;
+
     private final Problems problems;
     private final Replica replica;
     private int position;
@@ -34,6 +46,14 @@ final class Member implements Environment {
     private long skewMillis;
     private boolean delivering;
     private boolean restoring;
+    private boolean fit = true;
+    private boolean onLargeStack;
+    /** Whether its stack holds a command that overflows the others'. */
+    private final boolean hasDeepStack;
+    /** Whether it has finished such a command. */
+    private boolean inDoubt;
+    /** It has lost entries before this position, and does not lead until it has them again. */
+    private int lostUntilPosition;
 
     Member(World world, Group group, Node node, Disk disk) {
         this.disk = disk;
@@ -43,11 +63,18 @@ final class Member implements Environment {
         this.node = node;
         this.problems = new Problems(node.name());
         this.host = new Host(agenda, world.network(), node.partition());
+        this.hang = new HandlerHang(agenda, host, this::mustGiveWay);
+        this.hasDeepStack = world.isMedley() && agenda.oneIn(4);
+        StateMachine service = world.service().get();
+        if (service instanceof Medley medley) {
+            medley.limitStack(this::stackSuffices);
+        }
+        host.onAccident(this::stop);
         ClusterConfig config = world.scenario().config();
         this.replica = new Replica(
                 node.partition() < config.initialPartitions() ? world.scenario().firstConfig() : config,
                 node,
-                world.service().get(),
+                service,
                 this);
         world.network().listen(node, host, replica::accept);
         hearOfLeader();
@@ -57,6 +84,7 @@ final class Member implements Environment {
     @SuppressWarnings("FutureReturnValueIgnored") // A failure ends the run.
     Member reborn() {
         Member next = new Member(world, group, node, disk);
+        next.lostUntilPosition = lostUntilPosition;
         if (world.scenario().isDurable()) {
             next.restoring = true;
             next.replica.recover().thenAccept(next::goOnFrom);
@@ -70,6 +98,19 @@ final class Member implements Environment {
 
     boolean isWhole() {
         return host.isAlive() && !restoring;
+    }
+
+    /** Whether an engine would rather let it lead than not. */
+    boolean isFitToLead() {
+        return fit && disk.hangMicros() == 0 && position >= lostUntilPosition;
+    }
+
+    boolean isInDoubt() {
+        return inDoubt;
+    }
+
+    boolean hasWrongClock() {
+        return Math.abs(skewMillis) > Faults.SKEW_MILLIS;
     }
 
     /** Why it is not at rest, or null. */
@@ -101,7 +142,7 @@ final class Member implements Environment {
     void catchUp() {
         if (!delivering) {
             delivering = true;
-            host.after(laggingUntilMicros - agenda.nowMicros(), this::deliver);
+            host.after(Math.max(laggingUntilMicros - agenda.nowMicros(), disk.hangMicros()), this::deliver);
         }
     }
 
@@ -113,8 +154,9 @@ final class Member implements Environment {
         skewMillis = millis;
     }
 
-    void fillDisk(long micros) {
-        disk.fill(micros);
+    /** For its next life. */
+    void loseLogTail() {
+        lostUntilPosition = group.log.size();
     }
 
     /** Asks its peers for a snapshot until one comes. */
@@ -155,17 +197,32 @@ final class Member implements Environment {
 
     @Override
     public Scheduler startScheduler() {
-        return new Workers(
-                agenda,
-                host,
-                world.scenario(),
-                job -> world.history().placed(site(), job),
-                job -> world.history().ran(site(), job));
+        hang.forget();
+        return new Workers(agenda, host, world.scenario(), hang, this::placed, this::ran);
+    }
+
+    @Override
+    public <T> T withLargeStack(Supplier<T> action) {
+        onLargeStack = true;
+        try {
+            return action.get();
+        } finally {
+            onLargeStack = false;
+        }
+    }
+
+    @Override
+    public void setFitToLead(boolean isFit) {
+        fit = isFit;
+        if (!isFit) {
+            hang.endSoon();
+            group.handOverFrom(this);
+        }
     }
 
     @Override
     public void inBackground(Runnable task) {
-        host.after(agenda.spanMicros(5), task);
+        host.after(disk.hangMicros() + agenda.spanMicros(5), task);
     }
 
     @Override
@@ -181,6 +238,50 @@ final class Member implements Environment {
     @Override
     public @Nullable Durability durability() {
         return world.scenario().isDurable() ? disk : null;
+    }
+
+    private void placed(Job job) {
+        if (group.isStranger) {
+            throw new Violation(node.name() + " runs a command, though its partition has started without its data.");
+        }
+        long aheadMillis = job.invocation().nowMillis() - agenda.wallMillis();
+        if (aheadMillis > world.history().mostSkewMillis + CLOCK_SLACK_MILLIS) {
+            throw new Violation(History.describe(job.invocation()) + " has a time that is " + aheadMillis
+                    + " ms ahead, though no majority's clocks were.");
+        }
+        world.history().placed(site(), job);
+    }
+
+    private void ran(Job job) {
+        if (job.isAborted() && !world.isMedley()) {
+            Outcome outcome = requireNonNull(job.outcome());
+            throw new Violation(History.describe(job.invocation()) + " failed with "
+                    + Text.line((outcome.kind() == Outcome.Kind.PARTS
+                                    ? outcome.parts().get(0).outcome()
+                                    : outcome)
+                            .reason())
+                    + ".");
+        }
+        world.history().ran(site(), job, inDoubt);
+    }
+
+    private boolean stackSuffices() {
+        inDoubt |= hasDeepStack && !onLargeStack;
+        return hasDeepStack || onLargeStack;
+    }
+
+    /** A peer will finish the command, and nothing earlier can keep this replica from noticing. */
+    private boolean mustGiveWay() {
+        return group.members.size() > 1 && replica.backlog().commands() == 1;
+    }
+
+    /** Only a replica that has finished an aborted command may stop itself. */
+    private void stop(Accident accident) {
+        if (!inDoubt) {
+            throw accident;
+        }
+        group.crash(this, agenda.spanMicros(100));
+        group.handOverFrom(this);
     }
 
     private void goOnFrom(Checkpoint snapshot) {

@@ -131,6 +131,11 @@ final class Replay {
     }
 
     private Outcome execute(Invocation invocation, List<Event> events) {
+        for (History.Step step : requireNonNull(steps.get(invocation.seed()))) {
+            if (step.aborted) {
+                return requireNonNull(step.effect).outcome();
+            }
+        }
         List<WatchedView> views = new ArrayList<>();
         Supplier<View> next = () -> {
             views.add(new WatchedView(service, invocation, new LocalView(service, store, Capture.none(), events)));

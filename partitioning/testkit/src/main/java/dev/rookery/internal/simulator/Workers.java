@@ -17,10 +17,17 @@ final class Workers implements Scheduler {
     private final SteppedScheduler scheduler;
     private final Consumer<Job> onPlaced;
     private final Consumer<Job> onDone;
+    private final HandlerHang hang;
     private final boolean[] awake;
     private boolean finishedOne;
 
-    Workers(Agenda agenda, Host host, Scenario scenario, Consumer<Job> onPlaced, Consumer<Job> onDone) {
+    Workers(
+            Agenda agenda,
+            Host host,
+            Scenario scenario,
+            HandlerHang hang,
+            Consumer<Job> onPlaced,
+            Consumer<Job> onDone) {
         ClusterConfig config = scenario.config();
         this.agenda = agenda;
         this.host = host;
@@ -29,6 +36,7 @@ final class Workers implements Scheduler {
                 SteppedScheduler.of(config.scheduler(), config.workers(), config.workers(), scenario.capacity());
         this.onPlaced = onPlaced;
         this.onDone = onDone;
+        this.hang = hang;
         this.awake = new boolean[scheduler.agents()];
     }
 
@@ -113,10 +121,11 @@ final class Workers implements Scheduler {
         @Override
         public Status run(Resumer resumer) {
             place();
-            Status status = job.run(() -> {
+            Resumer waking = () -> {
                 resumer.resume();
                 host.execute(Workers.this::wake);
-            });
+            };
+            Status status = hang.holds(job, waking) ? Status.PARKED : job.run(waking);
             if (status == Status.DONE) {
                 finishedOne = true;
                 onDone.accept(job);
