@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -91,10 +90,8 @@ final class SimulateCommand implements Callable<Integer> {
     public Integer call() {
         int count = Objects.requireNonNullElse(runs, isGiven("--seed") ? 1 : 100);
         Input.inRange("--runs", count, 1, Integer.MAX_VALUE);
-        // These warn of the very faults that a run brings about.
-        Stream.of("Leadership", "Cuts", "Problems", "Job", "AbortTable", "Sequencer", "Keeper")
-                .forEach(name -> System.getProperties()
-                        .putIfAbsent("org.slf4j.simpleLogger.log.dev.rookery.internal.replica." + name, "error"));
+        // Replicas log the very faults that a run brings about.
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.rookery.internal", "off");
         Simulation simulation = simulation();
         Totals totals = new Totals();
         // In blocks, so that the lowest failing seed is the one reported, however threads are timed.

@@ -42,9 +42,9 @@ public sealed interface Poll extends Frame {
     }
 
     /**
- * The answer to an {@link Ask}.
- *
- * @param instance names the replica's copy of the state; a restart or a restore makes another
+     * The answer to an {@link Ask}.
+     *
+     * @param instance names the replica's copy of the state; a restart or a restore makes another
      * @param readTicket other than 0 if it wants to serve reads or a backup as a follower
      * @param states one for each command that was asked about
      * @param held the commands that wait there for the log's decision

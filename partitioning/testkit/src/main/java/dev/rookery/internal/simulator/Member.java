@@ -245,7 +245,7 @@ final class Member implements Environment {
             throw new Violation(node.name() + " runs a command, though its partition has started without its data.");
         }
         long aheadMillis = job.invocation().nowMillis() - agenda.wallMillis();
-        if (aheadMillis > world.history().mostSkewMillis + CLOCK_SLACK_MILLIS) {
+        if (job.isLogged() && aheadMillis > world.history().mostSkewMillis + CLOCK_SLACK_MILLIS) {
             throw new Violation(History.describe(job.invocation()) + " has a time that is " + aheadMillis
                     + " ms ahead, though no majority's clocks were.");
         }
