@@ -125,6 +125,50 @@ class TeethTest {
     }
 
     @Test
+    void abortingACommandThatAnEarlierLeaderMayHaveAnsweredIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/AbortTable.java",
+                        "return writes ? history.serversOf(place) : List.of();",
+                        "return List.of();"))
+                .isNotNull();
+    }
+
+    @Test
+    void trustingTheLeadersClockIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/MajorityClock.java",
+                        "Math.abs(own - now) <= CLOSE_MILLIS ? own : now",
+                        "own"))
+                .contains("ms ahead");
+    }
+
+    @Test
+    void aPartitionThatServesWithoutItsDataIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        2,
+                        CORE + "replica/Introducer.java",
+                        "unaware.isEmpty() && !founding.isConfirmed()",
+                        "!founding.isConfirmed()"))
+                .contains("without its data");
+    }
+
+    @Test
+    void aLeaderThatKeepsLeadingWithAHungHandlerIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/StallDetector.java",
+                        "setFitToLead(found == null)",
+                        "setFitToLead(true)"))
+                .contains("does not settle");
+    }
+
+    @Test
     void aReplicaThatNeverPushesBackIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
                         directory, 1, CORE + "replica/Dispatcher.java", "return unfinished < capacity &&", "return"))

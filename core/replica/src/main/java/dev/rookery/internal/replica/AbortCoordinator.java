@@ -72,18 +72,22 @@ final class AbortCoordinator {
         LogRecord retry = new LogRecord.Retry(command, id.place() + 1);
         List<PeerMonitor.Answer> answers = peers.answers();
         List<Long> holders = new ArrayList<>(List.of(site.instance()));
+        int restoring = 0;
         for (PeerMonitor.Answer answer : answers) {
             if (answer.stateOf(id) == Poll.State.FINISHED) {
                 return retry;
             } else if (answer.stateOf(id) == Poll.State.HELD) {
                 holders.add(answer.report().instance());
+            } else if (answer.stateOf(id) == Poll.State.RESTORING) {
+                // It waits for a snapshot, which may have to wait for this decision.
+                restoring++;
             }
         }
         boolean writes = !job.invocation().envelope().footprint().isReadOnly();
         List<ServingHistory.Server> missing = site.aborts().mustHold(id.place(), writes).stream()
                 .filter(server -> !holders.contains(server.instance()))
                 .toList();
-        if (missing.stream().anyMatch(server -> isGone(server, answers))) {
+        if (missing.stream().anyMatch(server -> isGone(server, id, answers))) {
             return retry;
         }
         // A replica that finishes it all the same has to stop, so each that answers gets some time to say so first.
@@ -91,18 +95,19 @@ final class AbortCoordinator {
         boolean allHeard = holders.size() > answers.size()
                 || nowMillis - heldSinceMillis.computeIfAbsent(command, unused -> nowMillis)
                         >= site.config().leaderTimeout().toMillis();
-        return missing.isEmpty() && allHeard && holders.size() >= peers.majority()
+        return missing.isEmpty() && allHeard && holders.size() + restoring >= peers.majority()
                 ? new LogRecord.Abort(id, writes, holders, failure)
                 : null;
     }
 
-    /** Whether nobody can say any more what that instance has shown. */
-    private boolean isGone(ServingHistory.Server server, List<PeerMonitor.Answer> answers) {
+    /** Whether that instance will never hold the command. */
+    private boolean isGone(ServingHistory.Server server, Poll.CommandId command, List<PeerMonitor.Answer> answers) {
         return server.instance() == ServingHistory.UNKNOWN
                 || server.replica() == site.self().replica()
                 || !peers.isMember(server.replica())
                 || answers.stream()
                         .anyMatch(answer -> answer.replica() == server.replica()
-                                && answer.report().instance() != server.instance());
+                                && (answer.report().instance() != server.instance()
+                                        || answer.stateOf(command) == Poll.State.RESTORING));
     }
 }

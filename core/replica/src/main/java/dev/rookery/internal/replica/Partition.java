@@ -59,6 +59,7 @@ final class Partition implements Sequencer.Observer {
             Function<Site, Crossing> crossings,
             PeerMonitor peers,
             BooleanSupplier layoutInDoubt,
+            BooleanSupplier isRestoring,
             @Nullable Warden warden) {
         this.peers = peers;
         this.layoutInDoubt = layoutInDoubt;
@@ -70,7 +71,7 @@ final class Partition implements Sequencer.Observer {
         this.cuts = new Cuts(site, crossing, () -> checkpoint, this::saveControl);
         this.stalls = new StallDetector(site, peers);
         this.grant = new ReadGrant(site, peers);
-        this.reporter = new ProgressReporter(site, stalls, grant, this::peersChanged);
+        this.reporter = new ProgressReporter(site, stalls, grant, isRestoring, this::peersChanged);
         this.backups = new Backups(site, cuts, this::mayServe);
         this.vigil = new Vigil(site, cuts, () -> leads, this::doubted);
         Durability durability = site.environment().durability();

@@ -2,6 +2,7 @@ package dev.rookery.internal.replica;
 
 import dev.rookery.internal.wire.Poll;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** What one copy of a partition asks its peers, and what it answers them. */
@@ -9,9 +10,12 @@ final class ProgressReporter implements PeerMonitor.Subject {
     private final Site site;
     private final StallDetector stalls;
     private final ReadGrant grant;
+    private final BooleanSupplier isRestoring;
     private final Runnable onPeersChanged;
 
-    ProgressReporter(Site site, StallDetector stalls, ReadGrant grant, Runnable onPeersChanged) {
+    ProgressReporter(
+            Site site, StallDetector stalls, ReadGrant grant, BooleanSupplier isRestoring, Runnable onPeersChanged) {
+        this.isRestoring = isRestoring;
         this.site = site;
         this.stalls = stalls;
         this.grant = grant;
@@ -44,10 +48,10 @@ final class ProgressReporter implements PeerMonitor.Subject {
 
     private Poll.State stateOf(Poll.CommandId command) {
         Job job = site.dispatcher().findUnfinished(command.id());
-        if (job != null) {
-            return job.state();
-        }
-        return command.place() < site.sessions().places() ? Poll.State.FINISHED : Poll.State.PENDING;
+        Poll.State state = job != null
+                ? job.state()
+                : command.place() < site.sessions().places() ? Poll.State.FINISHED : Poll.State.PENDING;
+        return state == Poll.State.PENDING && isRestoring.getAsBoolean() ? Poll.State.RESTORING : state;
     }
 
     private static List<Poll.CommandId> idsOf(Stream<Job> jobs) {

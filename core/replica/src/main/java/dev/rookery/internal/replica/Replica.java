@@ -291,6 +291,7 @@ public final class Replica {
                 crossings,
                 peers,
                 () -> membership.isInDoubt(site().placement()),
+                () -> !whole,
                 warden);
     }
 

@@ -26,7 +26,9 @@ public sealed interface Poll extends Frame {
         PENDING,
         /** It has not run to its end, and will not until the log decides about it. */
         HELD,
-        FINISHED
+        FINISHED,
+        /** It is pending, and the replica reads no more of its log until it has a peer's snapshot. */
+        RESTORING
     }
 
     /** With news, the receiver should poll the sender now. */

@@ -24,6 +24,8 @@ import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Upkeep;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Task;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -31,8 +33,10 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Three replicas and a client on a {@link VirtualLoop}. Replica 0 leads, and all read an entry once it is proposed. */
-final class Trio {
+public final class Trio {
     static final int CAPACITY = 64;
+    private static final long START_MILLIS =
+            Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
 
     private static final ClusterConfig CONFIG = ClusterConfig.builder()
             .nodes(IntStream.range(0, 3)
@@ -42,6 +46,7 @@ final class Trio {
 
     private final VirtualLoop loop = new VirtualLoop(this::connect);
     private final long[] backgroundMillis = new long[3];
+    private final long[] skewMillis = new long[3];
     private final List<Runnable> heldBack = new ArrayList<>();
     private final List<Task> tasks = new ArrayList<>();
     private final List<Replica> replicas;
@@ -50,7 +55,7 @@ final class Trio {
     private int laggard = -1;
     private long nonces;
 
-    Trio(IntFunction<StateMachine> serviceOfReplica) {
+    public Trio(IntFunction<StateMachine> serviceOfReplica) {
         replicas = CONFIG.nodes().stream()
                 .map(node ->
                         new Replica(CONFIG, node, serviceOfReplica.apply(node.replica()), new Host(node.replica())))
@@ -60,13 +65,21 @@ final class Trio {
     }
 
     /** Lets so many leader timeouts pass, and throws what stops a replica. */
-    void pass(int timeouts) {
+    public void pass(int timeouts) {
         loop.pass(millis(timeouts));
     }
 
     /** From now on, each piece of that replica's work in the background takes so many leader timeouts. */
     void slowDown(int replica, int timeouts) {
         backgroundMillis[replica] = millis(timeouts);
+    }
+
+    long trueMillis() {
+        return START_MILLIS + loop.monotonicMillis();
+    }
+
+    void skewClock(int replica, Duration skew) {
+        skewMillis[replica] = skew.toMillis();
     }
 
     /** That replica gets no more entries until {@link #catchUp}. */
@@ -83,7 +96,7 @@ final class Trio {
         return replica.backlog().commands();
     }
 
-    Replica replica(int replica) {
+    public Replica replica(int replica) {
         return replicas.get(replica);
     }
 
@@ -167,7 +180,7 @@ final class Trio {
 
         @Override
         public long wallMillis() {
-            return loop.monotonicMillis();
+            return trueMillis() + skewMillis[self];
         }
 
         @Override

@@ -28,6 +28,10 @@ final class HandlerHang {
         durationMicros = micros;
     }
 
+    boolean isHolding() {
+        return hung != null;
+    }
+
     boolean isActive() {
         return hung != null || agenda.nowMicros() < armedUntilMicros;
     }

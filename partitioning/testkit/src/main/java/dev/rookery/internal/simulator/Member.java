@@ -102,7 +102,7 @@ final class Member implements Environment {
 
     /** Whether an engine would rather let it lead than not. */
     boolean isFitToLead() {
-        return fit && disk.hangMicros() == 0 && position >= lostUntilPosition;
+        return fit && !restoring && disk.hangMicros() == 0 && position >= lostUntilPosition;
     }
 
     boolean isInDoubt() {

@@ -63,7 +63,8 @@ final class Workers implements Scheduler {
 
     @Override
     public boolean isStalled() {
-        return scheduler.isStalled();
+        // A real worker that hangs is not idle.
+        return scheduler.isStalled() && !hang.isHolding();
     }
 
     @Override
