@@ -28,6 +28,7 @@ final class BftSmartEngine implements Engine {
     private final Thread delivering;
     private final AtomicBoolean stopped = new AtomicBoolean();
     private volatile boolean wakeOnDelivery;
+    private volatile boolean fitToLead = true;
 
     static Engine start(EngineSettings settings, EngineHost host) throws IOException {
         BftSmartEngine engine = new BftSmartEngine(settings, host);
@@ -71,6 +72,12 @@ final class BftSmartEngine implements Engine {
         mesh.wake();
     }
 
+    @Override
+    public void setFitToLead(boolean fit) {
+        fitToLead = fit;
+        mesh.wake();
+    }
+
     private void order() {
         try (mesh) {
             int leader = EngineHost.NO_LEADER;
@@ -91,6 +98,7 @@ final class BftSmartEngine implements Engine {
                 }
                 // Raised before the step, so that no delivery slips between the step and the wait.
                 wakeOnDelivery = participant.waitsForHost();
+                participant.setFitToLead(fitToLead);
                 participant.step();
                 if (leader != participant.leader()) {
                     leader = participant.leader();

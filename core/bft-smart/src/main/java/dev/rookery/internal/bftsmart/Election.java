@@ -13,10 +13,12 @@ import java.util.Map;
  *
  * <p>In crash mode one STOP deposes a leader. So a member first only says that it is suspicious, and stops when a quorum
  * is: a replica that was paused or cut off disturbs nobody. Suspicion rests on heartbeats alone, never on how fast
- * entries are decided.
+ * entries are decided. A leader whose host is unfit stops its own regency, if a peer is fit.
  */
 final class Election {
     private static final int MAX_DOUBLINGS = 3;
+    /** If no fit peer could open a regency, an unfit replica leads for so long before it tries again. */
+    private static final int RESIGNATION_PAUSE_TICKS = Limits.TICKS_PER_TIMEOUT << MAX_DOUBLINGS;
 
     private final Peers peers;
     private final ModSmart consensus;
@@ -25,6 +27,8 @@ final class Election {
     private int regency;
     private int leaderlessTicks;
     private int failedRegencies;
+    private boolean fit = true;
+    private int ticksUntilResignation;
 
     Election(Peers peers, ModSmart consensus, DecisionLog log) {
         this.peers = peers;
@@ -43,6 +47,14 @@ final class Election {
                 ? !log.needsSnapshot() && peers.quorumWith(peer -> peer.regency() == current)
                 : leader != null && leader.stance().leading() && leader.stance().regency() == current;
         return leading ? consensus.leader() : EngineHost.NO_LEADER;
+    }
+
+    boolean fit() {
+        return fit;
+    }
+
+    void setFit(boolean fit) {
+        this.fit = fit;
     }
 
     boolean suspicious() {
@@ -64,6 +76,9 @@ final class Election {
     void tick() {
         if (leader() == EngineHost.NO_LEADER && !outOfPatience()) {
             leaderlessTicks++;
+        }
+        if (leader() == peers.self && ticksUntilResignation > 0) {
+            ticksUntilResignation--;
         }
     }
 
@@ -93,7 +108,27 @@ final class Election {
             consensus.stop();
             resetPatience();
         }
+        resignIfUnfit();
         reports.entrySet().removeIf(report -> useUp(report.getKey(), report.getValue()));
+    }
+
+    /** Leaders take turns, so each unfit one on the way to a fit one resigns too, without opening its regency. */
+    private void resignIfUnfit() {
+        int current = consensus.regency();
+        Status leader = peers.get(leader());
+        if (fit || (leader != null && leader.stance().fit())) {
+            ticksUntilResignation = 0;
+        } else if (consensus.leader() == peers.self
+                && consensus.nextRegency() == current
+                && ticksUntilResignation == 0
+                && peers.quorumWith(peer -> peer.regency() == current)
+                && peers.all().values().stream()
+                        .anyMatch(
+                                peer -> peer.stance().member() && peer.stance().fit())) {
+            ticksUntilResignation = RESIGNATION_PAUSE_TICKS;
+            consensus.stop();
+            resetPatience();
+        }
     }
 
     private void heed(int peer, Stance stance) {

@@ -86,9 +86,10 @@ record Frame(byte[] head, byte[] body) {
         }
     }
 
+    /** The founders follow the fixed fields. One more byte after them says that the replica is unfit to lead. */
     private static byte[] encode(Stance stance, Progress progress) {
         ByteBuffer out = ByteBuffer.allocate(
-                STATUS_BYTES + Long.BYTES * stance.founders().size());
+                STATUS_BYTES + Long.BYTES * stance.founders().size() + (stance.fit() ? 0 : 1));
         out.putLong(progress.first()).putLong(progress.last()).putLong(progress.delivered());
         out.put(flag(progress.voted()));
         out.putLong(stance.incarnation()).put(flag(stance.member())).putLong(stance.awaited());
@@ -115,7 +116,8 @@ record Frame(byte[] head, byte[] body) {
                 flag(in),
                 flag(in),
                 flag(in),
-                in.getInt());
+                in.getInt(),
+                (in.limit() - STATUS_BYTES) % Long.BYTES == 0);
         return new Status(stance, progress);
     }
 

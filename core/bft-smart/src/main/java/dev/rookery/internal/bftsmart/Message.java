@@ -42,6 +42,7 @@ sealed interface Message {
      * @param leading whether it is that leader, with a quorum behind it
      * @param suspicious whether it would have that leader replaced
      * @param graceTicks how long it asks the leader to keep the log from outrunning its snapshot, or 0
+     * @param fit whether it could do a leader's work
      */
     record Stance(
             long incarnation,
@@ -53,7 +54,8 @@ sealed interface Message {
             boolean synced,
             boolean leading,
             boolean suspicious,
-            int graceTicks) {}
+            int graceTicks,
+            boolean fit) {}
 
     /**
      * How far a replica has come.

@@ -76,6 +76,11 @@ final class Participant implements Network.Listener {
         return !log.full() && !log.needsSnapshot();
     }
 
+    /** See {@link dev.rookery.internal.engine.Engine#setFitToLead}. */
+    void setFitToLead(boolean fit) {
+        election.setFit(fit);
+    }
+
     /** Whether a delivery may let this replica go on. */
     boolean waitsForHost() {
         return !membership.back() || !mayVote();
@@ -316,6 +321,7 @@ final class Participant implements Network.Listener {
                 consensus.synced(),
                 member && election.leader() == peers.self,
                 member && election.suspicious(),
-                pacer.graceTicks());
+                pacer.graceTicks(),
+                election.fit() && mayVote());
     }
 }

@@ -69,7 +69,7 @@ final class CatchUpTest {
     }
 
     private void leaderKeepsFrom(long first) {
-        Stance leading = new Stance(FOUNDERS.get(LEADER), FOUNDERS, true, 0, 0, 0, true, true, false, 0);
+        Stance leading = new Stance(FOUNDERS.get(LEADER), FOUNDERS, true, 0, 0, 0, true, true, false, 0, true);
         receive(new Status(leading, new Progress(first, 100, 100, false)));
     }
 

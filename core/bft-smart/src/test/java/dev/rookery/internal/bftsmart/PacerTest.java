@@ -55,7 +55,7 @@ final class PacerTest {
     }
 
     private void peerAtTheStart(int graceTicks) {
-        Stance stance = new Stance(1, List.of(), true, 0, 0, 0, true, false, false, graceTicks);
+        Stance stance = new Stance(1, List.of(), true, 0, 0, 0, true, false, false, graceTicks, true);
         peers.heard(1, new Status(stance, new Progress(1, 0, 0, false)));
     }
 

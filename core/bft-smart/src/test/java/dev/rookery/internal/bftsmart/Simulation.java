@@ -10,7 +10,7 @@ import java.util.Random;
 import java.util.function.BooleanSupplier;
 
 /**
- * A group on one thread, where a seed picks every delay, broken link, crash and failed restore. It fails when two hosts
+ * A group on one thread, where a seed picks every delay, broken link, crash, unfit host and failed restore. It fails when two hosts
  * differ at a position, when an entry is lost, or when the group does not recover once the faults are over.
  */
 final class Simulation {
@@ -96,7 +96,10 @@ final class Simulation {
                 - up().stream()
                         .filter(other -> other != replica && other.joined)
                         .count();
-        if (random.nextBoolean()) {
+        if (random.nextInt(4) == 0) {
+            replica.participant.setFitToLead(random.nextInt(3) == 0);
+            replica.step();
+        } else if (random.nextBoolean()) {
             replica.disconnect(peer);
         } else if (othersAway < Math.max(1, (size - 1) / 2)) {
             replica.crash();

@@ -16,7 +16,7 @@ public interface Engine extends AutoCloseable {
      * Says whether the host can do a leader's work, which at first it can. While it cannot, the engine hands the leadership to a
      * peer if there is one that can take it, and still stores and votes. Any thread may call it, and it does not block.
      */
-    default void setFitToLead(boolean fit) {}
+    void setFitToLead(boolean fit);
 
     /** Leaves the group as a crash would, and returns once the engine's threads and sockets are gone. */
     @Override

@@ -153,6 +153,56 @@ public abstract class EngineSuite extends GroupFixture {
 
     @Test
     @Execution(CONCURRENT)
+    void anUnfitLeaderHandsOverWhileItsHostBlocksAndStillCountsInTheQuorum() throws IOException {
+        int unfit = start(3);
+        group.host(unfit).pause();
+        group.engine(unfit).propose(Ledger.entry(1, 100));
+
+        group.engine(unfit).setFitToLead(false);
+
+        group.await("another leader", () -> leads((unfit + 1) % 3) || leads((unfit + 2) % 3));
+        group.kill(leads((unfit + 1) % 3) ? (unfit + 2) % 3 : (unfit + 1) % 3);
+        group.write(10, 100);
+        group.host(unfit).resume();
+        group.awaitAgreement();
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void theLeadershipGoesPastUnfitReplicasToTheFitOneUnderLoad() throws Exception {
+        int leader = start(3);
+        int fit = (leader + 2) % 3;
+        try (var load = group.load(100)) {
+            group.engine((leader + 1) % 3).setFitToLead(false);
+            group.engine(leader).setFitToLead(false);
+
+            group.await("the fit one to lead", () -> leads(fit));
+            group.awaitWrites(10);
+        }
+        group.awaitAgreement();
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void anUnfitReplicaThatWinsAnElectionHandsOverOnceAPeerIsFit() throws IOException {
+        int dead = start(3);
+        group.engine((dead + 1) % 3).setFitToLead(false);
+        group.engine((dead + 2) % 3).setFitToLead(false);
+        group.kill(dead);
+        int other = 3 - dead - group.awaitLeader();
+        group.write(3, 100);
+
+        group.engine(other).setFitToLead(true);
+
+        group.await("the fit one to lead", () -> leads(other));
+    }
+
+    private boolean leads(int replica) {
+        return group.host(replica).leader() == replica;
+    }
+
+    @Test
+    @Execution(CONCURRENT)
     void closeInterruptsABlockedDelivery() throws IOException {
         int follower = (start(3) + 1) % 3;
         TestHost host = group.host(follower);

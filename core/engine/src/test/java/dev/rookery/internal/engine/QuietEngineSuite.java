@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The part of the {@link EngineSuite} that needs the JVM to itself. */
 public abstract class QuietEngineSuite extends GroupFixture {
@@ -29,6 +31,23 @@ public abstract class QuietEngineSuite extends GroupFixture {
         long position = group.host(0).position();
         assertThat(group.within(
                         LEADER_TIMEOUT.multipliedBy(2), () -> group.host(0).position() != position))
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void aGroupInWhichAllAreUnfitKeepsItsLeader(int size) throws IOException {
+        int leader = start(size);
+        int changes = group.host(leader).leaderChanges();
+
+        for (int after = 1; after <= size; after++) {
+            group.engine((leader + after) % size).setFitToLead(false);
+            // So that the leader hears of its followers first.
+            group.write(3, 100);
+            group.awaitAgreement();
+        }
+
+        assertThat(group.within(LEADER_TIMEOUT, () -> group.host(leader).leaderChanges() != changes))
                 .isFalse();
     }
 

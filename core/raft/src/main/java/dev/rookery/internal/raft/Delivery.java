@@ -51,6 +51,9 @@ final class Delivery extends BaseStateMachine {
 
         void failed(Throwable cause);
 
+        /** Whether this replica would be of use as the leader. */
+        boolean isFitToLead();
+
         /** Tells the host of the members, since it must find the peer among them. Gives the peers to try in turn. */
         List<Integer> donors() throws InterruptedException;
     }
@@ -129,6 +132,10 @@ final class Delivery extends BaseStateMachine {
     /** Returns the one before it. */
     private Checkpoint stored(Checkpoint next) {
         return snapshot.getAndUpdate(last -> next.position() > last.position() ? next : last);
+    }
+
+    boolean isFitToLead() {
+        return observer.isFitToLead();
     }
 
     boolean hasCaughtUp() {

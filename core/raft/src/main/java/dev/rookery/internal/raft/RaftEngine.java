@@ -10,6 +10,7 @@ import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -18,7 +19,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -43,16 +43,21 @@ import org.apache.ratis.util.JavaUtils;
 import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One Ratis server with one group, and a thread that tells the host who leads and who belongs. */
+/**
+ * One Ratis server with one group, a thread that makes the host's calls into it, and a thread that tells the host who leads
+ * and who belongs.
+ */
 final class RaftEngine implements DurableEngine, Delivery.Observer {
     /** Ratis reports few of its changes, so the rest are found by looking. */
-    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(20);
 
     private final DurableSettings settings;
     private final EngineHost host;
     private final ReadIndex readIndex;
     private final Delivery delivery;
     private final Thread watcher;
+    private final Thread caller;
+    private final CallQueue calls;
     private final RaftServer server;
     private final RaftGroupId group;
     private final RaftServer.Division division;
@@ -61,6 +66,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     private final AtomicLong callIds = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
     private final CountDownLatch constructed = new CountDownLatch(1);
+    private volatile boolean hostIsFit = true;
     private @Nullable Roster roster;
 
     static DurableEngine start(DurableSettings settings, EngineHost host) throws IOException {
@@ -68,6 +74,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         engine.constructed.countDown();
         engine.tellMembers();
         engine.watcher.start();
+        engine.caller.start();
         return engine;
     }
 
@@ -76,6 +83,9 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         this.host = host;
         this.readIndex = new ReadIndex(settings.leaderTimeout().dividedBy(2));
         this.watcher = new Thread(this::watch, "rookery-raft-" + settings.self().replica());
+        this.caller = new Thread(
+                this::makeCalls, "rookery-raft-calls-" + settings.self().replica());
+        this.calls = new CallQueue(Tuning.maxProposedBytes(settings));
         this.delivery =
                 new Delivery("Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
         this.division = Launch.start(settings, delivery, readIndex);
@@ -85,12 +95,32 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The entry may be lost.
     public void propose(byte[] entry) {
         if (entry.length == 0 || entry.length > settings.maxEntryBytes()) {
             throw new IllegalArgumentException(
                     "An entry must have 1 to " + settings.maxEntryBytes() + " bytes, but this one has " + entry.length);
         }
+        long term = division.getInfo().getCurrentTerm();
+        // If there is no room, it is lost.
+        calls.offer(entry.length, () -> {
+            if (division.getInfo().getCurrentTerm() == term) {
+                submit(entry);
+            }
+        });
+    }
+
+    @Override
+    public void setFitToLead(boolean fit) {
+        hostIsFit = fit;
+    }
+
+    @Override
+    public boolean isFitToLead() {
+        return hostIsFit;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The entry may be lost.
+    private void submit(byte[] entry) {
         try {
             // The server would hand the request to a pool's thread, and wait for that.
             ((RaftClientAsynchronousProtocol) division)
@@ -178,6 +208,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         boolean interrupted = Thread.interrupted();
         try {
             watcher.join();
+            caller.join();
             server.close();
             delivery.awaitStop();
         } catch (IOException e) {
@@ -216,6 +247,19 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 .toList();
     }
 
+    private void makeCalls() {
+        Handover handover = new Handover(
+                division, readIndex::followers, () -> stopped.get() || isFitToLead(), settings.leaderTimeout());
+        try {
+            while (!stopped.get()) {
+                handover.tick();
+                calls.runNext(LOOK_INTERVAL);
+            }
+        } catch (Throwable e) {
+            failed(e);
+        }
+    }
+
     private void watch() {
         try {
             int told = EngineHost.NO_LEADER;
@@ -231,7 +275,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 readIndex.tick();
                 // Any call will do, and this one changes nothing.
                 redial.tick(this::askForReadIndex);
-                LockSupport.parkNanos(LOOK_NANOS);
+                LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
             }
         } catch (Throwable e) {
             failed(e);
@@ -310,15 +354,22 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         }
     }
 
-    private static CompletableFuture<Void> administer(Callable<CompletableFuture<RaftClientReply>> request) {
-        try {
-            return request.call().thenAccept(reply -> {
-                if (!reply.isSuccess()) {
-                    throw new CompletionException(reply.getException());
-                }
-            });
-        } catch (Exception e) {
-            return CompletableFuture.failedFuture(JavaUtils.unwrapCompletionException(e));
+    private CompletableFuture<Void> administer(Callable<CompletableFuture<RaftClientReply>> request) {
+        CompletableFuture<CompletableFuture<RaftClientReply>> made = new CompletableFuture<>();
+        boolean queued = calls.offer(0, () -> {
+            try {
+                made.complete(request.call());
+            } catch (Exception e) {
+                made.completeExceptionally(JavaUtils.unwrapCompletionException(e));
+            }
+        });
+        if (!queued || stopped.get()) {
+            made.completeExceptionally(new IOException("Its log takes no requests."));
         }
+        return made.thenCompose(reply -> reply).thenAccept(reply -> {
+            if (!reply.isSuccess()) {
+                throw new CompletionException(reply.getException());
+            }
+        });
     }
 }

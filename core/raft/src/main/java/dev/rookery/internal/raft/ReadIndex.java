@@ -16,6 +16,7 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LogAppender;
 
 /**
@@ -138,6 +139,14 @@ final class ReadIndex {
             }
         });
         return round.isConfirmed();
+    }
+
+    /** Those that this replica sends its log to, while it leads. */
+    synchronized List<FollowerInfo> followers() {
+        return appenders.values().stream()
+                .filter(LogAppender::isRunning)
+                .map(LogAppender::getFollower)
+                .toList();
     }
 
     /** Gives up the rounds that have taken too long. */

@@ -20,6 +20,7 @@ import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.ReadIndexReplyProto;
 import org.apache.ratis.proto.RaftProtos.ReadIndexRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftPeerId;
@@ -87,6 +88,9 @@ public final class Transport implements RpcType {
                             checkTerm(server, notice);
                             return proceed.call();
                         });
+                    } else if (request instanceof StartLeaderElectionRequestProto && !delivery.isFitToLead()) {
+                        // A reply says no unless it says yes.
+                        return StartLeaderElectionReplyProto.getDefaultInstance();
                     } else if (request instanceof RequestVoteRequestProto
                             || request instanceof StartLeaderElectionRequestProto) {
                         return turnstile.alone(proceed);

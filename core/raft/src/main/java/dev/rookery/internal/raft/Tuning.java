@@ -47,6 +47,15 @@ final class Tuning {
         Rpc.setFirstElectionTimeoutMin(properties, Rpc.timeoutMin(properties));
     }
 
+    /** Of the entries that a leader has taken and not yet delivered. */
+    static long maxProposedBytes(DurableSettings settings) {
+        return 4 * recordBytes(settings) + (4 << 20);
+    }
+
+    private static long recordBytes(DurableSettings settings) {
+        return settings.maxEntryBytes() + 1024L;
+    }
+
     private static void time(RaftProperties properties, long timeoutMillis) {
         // A follower sleeps through its timeout before it looks, so it can take twice that to miss its leader.
         Rpc.setTimeoutMin(properties, millis(timeoutMillis * 2 / 5));
@@ -65,11 +74,11 @@ final class Tuning {
     }
 
     private static void size(RaftProperties properties, DurableSettings settings) {
-        long recordBytes = settings.maxEntryBytes() + 1024L;
+        long recordBytes = recordBytes(settings);
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(recordBytes));
         Log.setWriteBufferSize(properties, SizeInBytes.valueOf(recordBytes + 8));
         Log.setQueueByteLimit(properties, SizeInBytes.valueOf(4 * recordBytes));
-        RaftServerConfigKeys.Write.setByteLimit(properties, SizeInBytes.valueOf(4 * recordBytes + (4 << 20)));
+        RaftServerConfigKeys.Write.setByteLimit(properties, SizeInBytes.valueOf(maxProposedBytes(settings)));
         // Ratis counts the entries of a message without their framing.
         GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(2 * recordBytes + (1 << 20)));
 

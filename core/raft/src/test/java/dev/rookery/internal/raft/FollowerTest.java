@@ -202,6 +202,11 @@ class FollowerTest {
         }
 
         @Override
+        public boolean isFitToLead() {
+            return true;
+        }
+
+        @Override
         public List<Integer> donors() {
             return List.of();
         }
