@@ -10,6 +10,7 @@ import dev.rookery.Counters.Get;
 import dev.rookery.Execution;
 import dev.rookery.LocalCluster;
 import dev.rookery.Poison;
+import dev.rookery.StepFailedException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,7 +31,7 @@ class PoisonAcrossPartitionsTest {
 
             // An independent command is undone only where it failed.
             assertThatThrownBy(() -> client.call(new Poison.AddToEach(BOTH, "k1")))
-                    .isInstanceOf(CommandFailedException.class)
+                    .isInstanceOf(StepFailedException.class)
                     .hasMessageContaining("StackOverflowError");
             assertThat(BOTH).map(key -> client.call(new Get(key))).containsExactly(1L, 0L);
             Clusters.awaitAgreement(cluster);

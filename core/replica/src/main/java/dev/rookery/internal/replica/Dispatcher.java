@@ -20,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
 public final class Dispatcher {
     private static final long MAX_UNFINISHED_BYTES = 32 << 20;
+    /** Far beyond what a leader admits, with all the other partitions' credit. */
+    private static final int OVERRUN_COMMANDS = 1 << 17;
+
+    private static final long OVERRUN_BYTES = 8 * MAX_UNFINISHED_BYTES;
     private static final long REFILL_MILLIS = 1;
 
     final Mailbox<Job> finished;
@@ -150,6 +154,11 @@ public final class Dispatcher {
     /** Whether the workers are busy, and have more than that many commands before them. */
     boolean hasToRun(long commands) {
         return toRun > commands && !scheduler.isStalled();
+    }
+
+    /** Whether so much is unfinished that the leader which logged it cannot have waited where this replica does. */
+    boolean isOverrun() {
+        return unfinished > OVERRUN_COMMANDS || unfinishedBytes > OVERRUN_BYTES;
     }
 
     /** Whether a leader should take new commands. */

@@ -49,6 +49,15 @@ final class StallDetector {
     /** Ticks until no job is left. */
     void placing() {
         tick.request();
+        if (site.dispatcher().isOverrun()) {
+            // The decision to retry lies at the end of the log, and the commands up to there would not fit the heap.
+            site.dispatcher().unfinishedJobs().stream()
+                    .filter(job -> job.failure() != null)
+                    .findFirst()
+                    .ifPresent(job -> {
+                        throw cannotRun(job);
+                    });
+        }
     }
 
     boolean hasStuckCommand() {
@@ -87,15 +96,11 @@ final class StallDetector {
             site.environment().setFitToLead(found == null);
         }
         for (Job job : stuck) {
-            Error error = job.errorOfRetry();
             int finishers = finishers(job);
-            if (error != null
+            if (job.errorOfRetry() != null
                     && (finishers >= peers.majority()
                             || (finishers > 0 && !site.dispatcher().hasRoom()))) {
-                throw new Accident(
-                        "It cannot run the command " + job.describe() + ", which other replicas have run: "
-                                + Text.line(error.toString()),
-                        error);
+                throw cannotRun(job);
             }
         }
         report();
@@ -107,6 +112,14 @@ final class StallDetector {
         stalled = List.of();
         overtaken = null;
         peersChanged();
+    }
+
+    private static Accident cannotRun(Job job) {
+        return new Accident(
+                "It cannot run the command " + job.describe()
+                        + ", which other replicas have run. Give it the heap, stack and classes that they had. The command threw "
+                        + Text.line(String.valueOf(job.failure())),
+                job.errorOfRetry());
     }
 
     private int finishers(Job job) {

@@ -19,6 +19,9 @@ final class Group {
     final List<byte[]> log = new ArrayList<>();
     final List<Member> members = new ArrayList<>();
 
+    /** Whether a member has finished a command that overflows the others' stacks. */
+    boolean hasHadDoubt;
+
     private final World world;
     private final Agenda agenda;
     private int leader;

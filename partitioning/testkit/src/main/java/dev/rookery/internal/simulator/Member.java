@@ -267,6 +267,7 @@ final class Member implements Environment {
 
     private boolean stackSuffices() {
         inDoubt |= hasDeepStack && !onLargeStack;
+        group.hasHadDoubt |= inDoubt;
         return hasDeepStack || onLargeStack;
     }
 
@@ -307,7 +308,8 @@ final class Member implements Environment {
                 * (capacity()
                         + world.network().mostCommandsInAFrame()
                         + site().config().partitionBound());
-        if (unfinished > bound) {
+        // Behind a command that its leader could run, a replica has a far higher bound.
+        if (unfinished > bound && !group.hasHadDoubt) {
             throw new Violation(
                     node.name() + " holds " + unfinished + " unfinished commands, over the bound of " + bound + ".");
         }
