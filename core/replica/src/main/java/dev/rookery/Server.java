@@ -55,8 +55,8 @@ public final class Server implements AutoCloseable {
     }
 
     /**
-     * Stops, and waits until its threads and ports are gone. With {@code raft} it first writes a snapshot, so that the next start runs no
-     * command again. A thread whose handler hangs is left behind after a few seconds.
+     * Stops, and waits until its threads and ports are gone. With {@code raft} it first writes a snapshot, so that the next start does not run
+     * the commands up to here again. A thread whose handler hangs is left behind after a few seconds.
      */
     @Override
     public void close() {

@@ -1,5 +1,6 @@
 package dev.rookery;
 
+import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,7 +8,12 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.rookery.internal.net.Inquiry;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Upkeep;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -127,6 +133,22 @@ class NewReleaseTest {
         cluster.close();
         assertThat(balanceAfterStartOf(LIMITED)).isEqualTo(1100);
         cluster.awaitAgreement();
+    }
+
+    @Test
+    void aReplicaThatIsCutOffFromAMajorityDoesNotClaimASnapshot() {
+        deposit(3);
+        cluster.stop("p0r1", "p0r2");
+        try (NettyLoop loop = new NettyLoop("test", true, null, cause -> {})) {
+            CompletableFuture<Frame> answer = new CompletableFuture<>();
+            loop.execute(() -> Inquiry.ask(
+                    loop,
+                    cluster.config(),
+                    cluster.config().node("p0r0"),
+                    new Upkeep.SaveSnapshot(),
+                    answer::complete));
+            assertThat(answer).succeedsWithin(PATIENCE).isInstanceOf(Frame.Refused.class);
+        }
     }
 
     @Test

@@ -15,6 +15,9 @@ public final class Poison extends Counters {
         }
     }
 
+    /** Runs the hook, and then reaches for keys that its footprint does not name, so they do not go ahead. */
+    public record HookThenAdd(List<String> keys) implements Command<Void> {}
+
     /** Adds one to each key, and then overflows any stack. */
     public record AddThenRecurse(List<String> keys) implements Command<Void> {
         @Override
@@ -59,6 +62,10 @@ public final class Poison extends Counters {
         onVoid(AddThenRecurse.class, add -> {
             add.keys().forEach(this::addOne);
             recurse(0);
+        });
+        onVoid(HookThenAdd.class, add -> {
+            hook.run();
+            add.keys().forEach(this::addOne);
         });
         onVoid(ReadThenRecurse.class, read -> recurse(0));
         onEachKey(AddToEach.class, (each, key) -> addOne(key) + (key.equals(each.poisoned()) ? recurse(0) : 0));

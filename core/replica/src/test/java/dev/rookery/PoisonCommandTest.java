@@ -1,5 +1,6 @@
 package dev.rookery;
 
+import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,10 @@ import dev.rookery.Counters.Add;
 import dev.rookery.Counters.Get;
 import dev.rookery.Poison.AddThenHook;
 import dev.rookery.Poison.AddThenRecurse;
+import dev.rookery.internal.net.Connection;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.wire.Upkeep;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +29,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Execution(CONCURRENT)
 class PoisonCommandTest {
     private static final List<String> KEY = List.of("k0");
+
+    record Create() implements Command<Void> {}
+
+    static final class Unrestorable extends PRObject {
+        @Override
+        protected Runnable prepareUndo() {
+            return () -> {
+                throw new OutOfMemoryError("while undoing");
+            };
+        }
+    }
 
     @TempDir
     Path data;
@@ -108,6 +124,46 @@ class PoisonCommandTest {
             hooks.clear();
             cluster.start("p0r0");
             assertThat(client.call(new Get("k0"))).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void anErrorWhileItIsUndoneStopsTheReplica() {
+        class Fragile extends StateMachine {
+            Fragile() {
+                stores(Unrestorable.class);
+                onVoid(Create.class, create -> put("k0", new Unrestorable()));
+                on(Add.class, add -> {
+                    write(Unrestorable.class, add.key());
+                    throw new ArithmeticException();
+                });
+            }
+        }
+        try (DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Fragile());
+                Client client = cluster.client().connect()) {
+            client.call(new Create());
+            CompletableFuture<Long> call = client.submit(new Add("k0", 1));
+            assertThat(failureOf(cluster.server("p0r0").stopped())).hasMessageContaining("could not be undone");
+            assertThat(call).isNotCompleted();
+        }
+    }
+
+    @Test
+    void aFollowerThatDiedWhileItCouldServeDoesNotKeepItFromFailing() {
+        try (DurableCluster cluster = start("raft", 3);
+                Client client = cluster.client().connect();
+                NettyLoop loop = new NettyLoop("test", true, null, cause -> {})) {
+            String leader = cluster.leader(0);
+            Node follower = cluster.config().node(cluster.follower(0));
+            CompletableFuture<Frame> granted = new CompletableFuture<>();
+            loop.execute(() ->
+                    Connection.call(loop, cluster.config(), follower, new Upkeep.AskBackup(1), granted::complete));
+            assertThat(granted).succeedsWithin(PATIENCE).isInstanceOf(Upkeep.Done.class);
+            long position = cluster.status(follower.name()).position();
+            cluster.stop(follower.name());
+            // The only entry that follows revokes its grant.
+            eventually(() -> cluster.status(leader).position() > position);
+            assertFailsWith(StackOverflowError.class, client.submit(new AddThenRecurse(KEY)));
         }
     }
 

@@ -266,6 +266,9 @@ class DynamicPlacementTest {
                     .as("with settings that lack a partition")
                     .isFalse();
             cluster.removePartition(1);
+            assertThat(cluster.addPartition())
+                    .as("with all the first partitions gone")
+                    .isEqualTo(3);
             cluster.restart("o0");
 
             assertThat(Admin.of(cluster.config()).repartition().epoch())

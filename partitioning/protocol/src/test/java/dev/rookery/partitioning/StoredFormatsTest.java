@@ -91,13 +91,8 @@ class StoredFormatsTest {
     @ParameterizedTest
     @MethodSource("releases")
     void aDataDirectoryOpensAndFinishesTheCommandThatWasOnItsWay(Path release) throws IOException {
-        try (Stream<Path> files = Files.walk(release.resolve("data"))) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                Path target = copy.resolve(release.resolve("data").relativize(file));
-                Files.createDirectories(target.getParent());
-                Files.copy(file, target);
-            }
-        }
+        copyData(release, "p0r0");
+        copyData(release, "p1r0");
         try (DurableCluster cluster = cluster(copy).startAll();
                 Client client = cluster.client().connect()) {
             eventually(() -> client.call(new Show("k1", "")).equals("both, on its way"));
@@ -116,6 +111,24 @@ class StoredFormatsTest {
 
             assertThat(client.call(new Show("k1", ""))).isEqualTo("both");
             assertHoldsTheEarlyState(client);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aPartitionThatLacksItsDirectoryAtTheUpgradeServesNothingUntilThatIsBack(Path release) throws IOException {
+        copyData(release, "p0r0");
+        try (DurableCluster cluster = cluster(copy)) {
+            cluster.start("p0r0");
+            cluster.start("p1r0");
+            eventually(() -> String.valueOf(cluster.status("p1r0").problem()).contains("started without its data"));
+            cluster.stop("p1r0");
+            cluster.wipe("p1r0");
+            copyData(release, "p1r0");
+            cluster.start("p1r0");
+            try (Client client = cluster.client().connect()) {
+                eventually(() -> client.call(new Show("k1", "")).equals("both, on its way"));
+            }
         }
     }
 
@@ -141,6 +154,17 @@ class StoredFormatsTest {
             assertThat(unanswered).isNotDone();
             for (Node node : cluster.config().nodes()) {
                 Files.delete(cluster.directory(node.name()).resolve("lock"));
+            }
+        }
+    }
+
+    private void copyData(Path release, String node) throws IOException {
+        Path data = release.resolve("data");
+        try (Stream<Path> files = Files.walk(data.resolve(node))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                Path target = copy.resolve(data.relativize(file));
+                Files.createDirectories(target.getParent());
+                Files.copy(file, target);
             }
         }
     }

@@ -163,7 +163,7 @@ class TeethTest {
                         directory,
                         1,
                         CORE + "replica/StallDetector.java",
-                        "setFitToLead(found == null)",
+                        "setFitToLead(overtaken == null && !holdsUpPeer)",
                         "setFitToLead(true)"))
                 .contains("does not settle");
     }

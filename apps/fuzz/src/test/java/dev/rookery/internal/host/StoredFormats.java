@@ -46,6 +46,7 @@ public final class StoredFormats {
         Node node = config.nodes().get(0);
         Path file = Inputs.file(Bytes.EMPTY);
         new Identity(
+                        2,
                         Identity.draw(config, node).settings(),
                         7,
                         List.of(AddressBook.member(node, 7), AddressBook.member(node, -1)))

@@ -123,7 +123,7 @@ final class DataDirectory implements AutoCloseable {
 
     /** The engine has made its log. */
     void started(List<Member> founders) throws IOException {
-        Identity started = new Identity(identity.settings(), identity.incarnation(), founders);
+        Identity started = new Identity(identity.format(), identity.settings(), identity.incarnation(), founders);
         started.write(root.resolve(IDENTITY));
         identity = started;
     }

@@ -143,6 +143,11 @@ final class DurableHost implements Durability {
     }
 
     @Override
+    public boolean hasFormat1() {
+        return directory.identity().format() == 1;
+    }
+
+    @Override
     public boolean hasLog() {
         return !directory.identity().founders().isEmpty();
     }

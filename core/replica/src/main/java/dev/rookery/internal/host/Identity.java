@@ -27,12 +27,13 @@ import java.util.zip.CRC32C;
 /**
  * The file that says whose a data directory is: lines of {@code name: value}, the last of which is a checksum.
  *
+ * @param format that of the release which made the directory; it never changes
  * @param settings those that a log's results rest on, so that it cannot be read under others
  * @param founders the group's members when this replica's engine first started; none until then
  */
-record Identity(Map<String, String> settings, long incarnation, List<Member> founders) {
+record Identity(int format, Map<String, String> settings, long incarnation, List<Member> founders) {
     private static final String FORMAT = "rookery-data-format";
-    private static final String VERSION = "1";
+    private static final int VERSION = 2;
     private static final String INCARNATION = "incarnation";
     private static final String FOUNDERS = "founders";
     private static final String CHECKSUM = "checksum: ";
@@ -40,7 +41,7 @@ record Identity(Map<String, String> settings, long incarnation, List<Member> fou
 
     /** Of a replica that has no past. */
     static Identity draw(ClusterConfig config, Node self) {
-        return new Identity(settingsOf(config, self), new SecureRandom().nextLong(), List.of());
+        return new Identity(VERSION, settingsOf(config, self), new SecureRandom().nextLong(), List.of());
     }
 
     static Identity read(Path file) throws IOException {
@@ -58,9 +59,9 @@ record Identity(Map<String, String> settings, long incarnation, List<Member> fou
                 .filter(pair -> pair.length == 2)
                 .forEach(pair -> lines.put(pair[0], pair[1]));
         String version = lines.remove(FORMAT);
-        if (!VERSION.equals(version)) {
+        if (version == null || !version.matches("[12]")) {
             throw new IllegalArgumentException(file + " has format " + Text.line(Text.cut(String.valueOf(version), 20))
-                    + ", and this release reads " + VERSION + "; upgrade it.");
+                    + ", and this release reads up to " + VERSION + "; upgrade it.");
         }
         try {
             long incarnation = HexFormat.fromHexDigitsToLong(take(lines, INCARNATION));
@@ -69,14 +70,14 @@ record Identity(Map<String, String> settings, long incarnation, List<Member> fou
                     .filter(member -> !member.isEmpty())
                     .map(Identity::member)
                     .toList();
-            return new Identity(lines, incarnation, founders);
+            return new Identity(Integer.parseInt(version), lines, incarnation, founders);
         } catch (IllegalArgumentException e) {
             throw new DamagedException(file, "its incarnation or its founders cannot be read");
         }
     }
 
     void write(Path file) throws IOException {
-        StringBuilder content = new StringBuilder(FORMAT + ": " + VERSION + "\n");
+        StringBuilder content = new StringBuilder(FORMAT + ": " + format + "\n");
         settings.forEach((name, value) -> content.append(name + ": " + value + "\n"));
         content.append(INCARNATION + ": " + HexFormat.of().toHexDigits(incarnation) + "\n")
                 .append(FOUNDERS + ": " + founders.stream().map(Identity::text).collect(Collectors.joining(", "))

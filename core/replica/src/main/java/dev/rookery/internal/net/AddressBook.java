@@ -76,7 +76,10 @@ public final class AddressBook {
 
     /** Whether a partition's log is the one that it had before. One that has yet to be added may still change it. */
     boolean recognizes(int partition, long founding) {
-        return !layout.has(partition) || foundings.computeIfAbsent(partition, unused -> founding) == founding;
+        // A log of format 1 has no id until this release has led it.
+        return founding == 0
+                || !layout.has(partition)
+                || foundings.computeIfAbsent(partition, unused -> founding) == founding;
     }
 
     /** Takes the nodes with which partitions joined. */

@@ -3,6 +3,8 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.wire.Failure;
 import dev.rookery.internal.wire.Poll;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A leader's part in the {@link AbortTable}: it asks the replicas about each command that one of them holds, and logs the decision. */
 final class AbortCoordinator {
+    /** A replica that is silent for so many leader timeouts has most likely ended, and would come back as another instance. */
+    private static final int SILENT_TIMEOUTS = 5;
+
     private final Site site;
     private final Crossing crossing;
     private final PeerMonitor peers;
@@ -96,8 +101,14 @@ final class AbortCoordinator {
                 || nowMillis - heldSinceMillis.computeIfAbsent(command, unused -> nowMillis)
                         >= site.config().leaderTimeout().toMillis();
         return missing.isEmpty() && allHeard && holders.size() + restoring >= peers.majority()
-                ? new LogRecord.Abort(id, writes, holders, failure)
+                ? new LogRecord.Abort(id, writes, holders, otherExecutors(job), failure)
                 : null;
+    }
+
+    private static BitSet otherExecutors(Job job) {
+        BitSet partitions = new BitSet();
+        Arrays.stream(job.otherExecutors()).forEach(partitions::set);
+        return partitions;
     }
 
     /** Whether that instance will never hold the command. */
@@ -105,6 +116,7 @@ final class AbortCoordinator {
         return server.instance() == ServingHistory.UNKNOWN
                 || server.replica() == site.self().replica()
                 || !peers.isMember(server.replica())
+                || peers.isSilent(server.replica(), SILENT_TIMEOUTS)
                 || answers.stream()
                         .anyMatch(answer -> answer.replica() == server.replica()
                                 && (answer.report().instance() != server.instance()

@@ -11,8 +11,11 @@ import dev.rookery.internal.wire.Text;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,6 +71,8 @@ public final class AbortTable {
     private final String node;
     private final Dispatcher dispatcher;
     private final ServingHistory history;
+    private final long instance;
+    private final LongPredicate isSkipped;
     private Votes votes = (partition, command, failure) -> {};
     private Runnable onAbort = () -> {};
 
@@ -77,7 +82,12 @@ public final class AbortTable {
     /** Decisions about the commands before this place may have been forgotten, so none of those is aborted any more. */
     private long forgottenPlaces;
 
-    AbortTable(String node, Dispatcher dispatcher, ServingHistory history) {
+    /** The commands that this replica has finished, and whose vote to abort is open. This alone is not a function of the log. */
+    private final Set<Long> inDoubt = new LinkedHashSet<>();
+
+    AbortTable(String node, long instance, Dispatcher dispatcher, ServingHistory history, LongPredicate isSkipped) {
+        this.instance = instance;
+        this.isSkipped = isSkipped;
         this.node = node;
         this.dispatcher = dispatcher;
         this.history = history;
@@ -137,19 +147,15 @@ public final class AbortTable {
                         .allMatch(server -> abort.holders().contains(server.instance()))) {
             return;
         }
-        Job job = dispatcher.findUnfinished(command);
-        if (job == null) {
-            throw ranAborted(HexFormat.of().toHexDigits(command));
+        if (direct(command, Job.Mode.HELD, abort.failure()) == null) {
+            doubt(command);
         }
-        job.direct(Job.Mode.HELD, abort.failure());
         Entry entry = entry(command);
         entry.phase = Phase.VOTED;
         entry.places = place + 1;
         entry.failure = abort.failure();
-        for (int partition : job.otherExecutors()) {
-            entry.needed.set(partition);
-            votes.send(partition, command, abort.failure());
-        }
+        entry.needed.or(abort.otherExecutors());
+        entry.needed.stream().forEach(partition -> votes.send(partition, command, abort.failure()));
         onAbort.run();
         count(command, entry);
     }
@@ -173,11 +179,40 @@ public final class AbortTable {
         }
     }
 
-    /** For a replica that has finished a command which the log then aborts. Its state is wrong, and nobody has seen that yet. */
-    static Accident ranAborted(String command) {
+    /** The job has run to its end, though this partition's log has a vote to abort it. */
+    void finishedDespiteVote(Job job) {
+        doubt(job.id());
+        Entry entry = entries.get(job.id());
+        if (inDoubt.contains(job.id()) && (entry == null || entry.phase == Phase.ABORTED)) {
+            throw ranAborted(job.id());
+        }
+        onAbort.run();
+    }
+
+    /** Whether this replica has finished a command that may yet be aborted. Nobody must see its state meanwhile. */
+    boolean isInDoubt() {
+        return !inDoubt.isEmpty();
+    }
+
+    /** Stops a replica that is in doubt, if the log names it as one that serves. */
+    void checkServing() {
+        if (isInDoubt() && history.isServing(instance)) {
+            throw ranAborted(inDoubt.iterator().next());
+        }
+    }
+
+    private void doubt(long command) {
+        if (!isSkipped.test(command)) {
+            inDoubt.add(command);
+            checkServing();
+        }
+    }
+
+    /** Its state is wrong, and nobody has seen that yet. */
+    private static Accident ranAborted(long command) {
         return new Accident(
-                "It has run the command " + command
-                        + " to its end, but the log says that this command failed. Start it with"
+                "It has run the command " + HexFormat.of().toHexDigits(command)
+                        + " to its end, but the log has a decision to fail that command. Start it with"
                         + " the version of the service and the JVM options that the other replicas had then, or have it rebuilt from them.",
                 null);
     }
@@ -211,6 +246,9 @@ public final class AbortTable {
 
     private void count(long command, Entry entry) {
         if (entry.phase == Phase.VOTED && entry.needed.stream().allMatch(entry.voters::get)) {
+            if (inDoubt.contains(command)) {
+                throw ranAborted(command);
+            }
             Job job = direct(command, Job.Mode.ABORTED, entry.failure);
             if (job != null) {
                 LOG.warn(
@@ -225,6 +263,7 @@ public final class AbortTable {
     }
 
     private void retry(long command, Entry entry) {
+        inDoubt.remove(command);
         entry.phase = Phase.RETRIED;
         entry.failure = null;
         entry.voters.stream().forEach(partition -> votes.send(partition, command, null));

@@ -13,6 +13,7 @@ import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A leader's end of one client's connection. It logs what the client sends, and passes on its session's outcomes. */
@@ -25,7 +26,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
     private final long token;
     private final long wanted;
     private final boolean readsSkipLog;
-    private final long founding;
+    private final LongSupplier founding;
     private final Outbox outbox;
     private final Deferred keepAlive;
 
@@ -39,7 +40,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         this.token = token;
         this.wanted = wanted;
         this.readsSkipLog = site.environment().durability() != null;
-        this.founding = site.publishedFounding();
+        this.founding = site::publishedFounding;
         this.outbox = new Outbox(site, connection);
         this.keepAlive =
                 new Deferred(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
@@ -64,7 +65,7 @@ final class ClientConnection implements Link.Listener, Session.Recipient {
         session = logged;
         connection.onEnd(() -> logged.detach(this));
         connection.allowFrames(limits.maxFrameBytes());
-        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, founding));
+        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, founding.getAsLong()));
         logged.attach(this);
         keepAlive.request();
     }

@@ -78,7 +78,7 @@ final class Cuts {
             return;
         }
         waiting.removeIf(taker -> !taker.isWaiting());
-        for (int i = 0; i < waiting.size() && current == null; i++) {
+        for (int i = 0; i < waiting.size() && current == null && !site.aborts().isInDoubt(); i++) {
             if (waiting.get(i).minPosition() <= checkpoint.get().position()) {
                 current = new Cut(waiting.remove(i), site.sessions().cut(), crossing.cut(), control.get());
                 current.start();

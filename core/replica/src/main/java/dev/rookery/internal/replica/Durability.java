@@ -29,6 +29,9 @@ public interface Durability {
     /** Whether its engine has ever started, also in an earlier life. Until then, it waits to hear whether its group exists. */
     boolean hasLog();
 
+    /** Whether its directory was made in format 1, when logs had no ids. */
+    boolean hasFormat1();
+
     /** As {@link dev.rookery.internal.engine.DurableEngine#readIndex}. */
     CompletableFuture<Long> readIndex();
 

@@ -22,6 +22,7 @@ public final class Founding {
     private final AddressBook book;
     private long id = NONE;
     private boolean confirmed;
+    private boolean upgraded;
 
     /** The partitions that have logged this one's id, and those that have answered with another. */
     private final BitSet knownBy = new BitSet();
@@ -77,9 +78,19 @@ public final class Founding {
         }
     }
 
-    /** Also for a log or a snapshot of format 1, which has served before there were ids. */
     void confirm() {
         confirmed = true;
+    }
+
+    /** For a log or a snapshot of format 1, which has served before there were ids. */
+    void confirmAsUpgraded() {
+        confirmed = true;
+        upgraded = true;
+    }
+
+    /** Whether the cluster was running before there were ids, so that none of its first partitions can be new. */
+    boolean isUpgraded() {
+        return upgraded;
     }
 
     void read(LogRecord.Introduction introduction) {
@@ -96,6 +107,7 @@ public final class Founding {
     void save(Encoder out) {
         out.number(id)
                 .flag(confirmed)
+                .flag(upgraded)
                 .bytes(Bytes.of(knownBy.toByteArray()))
                 .bytes(Bytes.of(rejectedBy.toByteArray()))
                 .list(
@@ -106,6 +118,7 @@ public final class Founding {
     void load(Decoder in) {
         id = in.number();
         confirmed = in.flag();
+        upgraded = in.flag();
         knownBy.or(BitSet.valueOf(in.bytes().toArray()));
         rejectedBy.or(BitSet.valueOf(in.bytes().toArray()));
         for (int left = in.upTo(Limits.MAX_PARTITIONS); left > 0; left--) {

@@ -77,9 +77,11 @@ final class Introducer {
         boolean hasPast = crossing.hasHeardFrom(partition);
         // One that is waiting to be added has nothing to lose.
         boolean replaces = !hasPast && site.placement().layout().isNew(partition);
-        // A log of format 1 has no ids, but it may show that the other partition has served before.
+        // A log of format 1 has no ids, but it may show that the other partition was there before.
+        boolean existed =
+                hasPast || (founding.isUpgraded() && partition < site.config().initialPartitions());
         boolean stranger =
-                known == Founding.NONE ? hasPast && !introduce.confirmed() : known != introduce.founding() && !replaces;
+                known == Founding.NONE ? existed && !introduce.confirmed() : known != introduce.founding() && !replaces;
         if (stranger || known == introduce.founding()) {
             connection.finish(new Frame.Introduced(!stranger));
         } else {
@@ -130,7 +132,12 @@ final class Introducer {
 
         @Override
         public Frame purpose() {
-            return new Frame.Introduce(site.self().partition(), founding.id(), founding.isConfirmed());
+            // In format 1, the log of a partition that had no command is empty.
+            Durability storage = site.environment().durability();
+            return new Frame.Introduce(
+                    site.self().partition(),
+                    founding.id(),
+                    founding.isConfirmed() || (storage != null && storage.hasFormat1()));
         }
 
         @Override

@@ -95,6 +95,9 @@ public abstract class Job implements Task {
 
     private volatile Mode mode = Mode.NORMAL;
     private volatile @Nullable Fault fault;
+    /** Whether its last attempt parked without an error. Written before {@link #running} is cleared. */
+    private boolean waits;
+
     private @Nullable Resumer lastResumer;
     private Mode modeOfRun = Mode.NORMAL;
 
@@ -200,8 +203,12 @@ public abstract class Job implements Task {
         lastResumer = resumer;
         running = true;
         Fault before = fault;
+        waits = false;
         try {
             modeOfRun = mode;
+            if (modeOfRun == Mode.ABORTED && site.service().isSkipped(id())) {
+                modeOfRun = Mode.NORMAL;
+            }
             if (modeOfRun == Mode.HELD || (before != null && before.mode() == modeOfRun)) {
                 return Status.PARKED;
             }
@@ -211,9 +218,11 @@ public abstract class Job implements Task {
             if (!sessionHasRoom(resumer) || (room != null && !room.admits(rank, resumer))) {
                 return Status.PARKED;
             }
-            return modeOfRun == Mode.RETRY
+            Status status = modeOfRun == Mode.RETRY
                     ? site.environment().withLargeStack(() -> attempt(resumer))
                     : attempt(resumer);
+            waits = status == Status.PARKED;
+            return status;
         } catch (HandlerError e) {
             return recover((Error) requireNonNull(e.getCause()));
         } catch (Error e) {
@@ -258,7 +267,10 @@ public abstract class Job implements Task {
         } else if (outcome != null) {
             return Poll.State.FINISHED;
         }
-        return mode == Mode.HELD || (mode == Mode.NORMAL && fault != null) ? Poll.State.HELD : Poll.State.PENDING;
+        if (mode == Mode.HELD || (mode == Mode.NORMAL && fault != null)) {
+            return Poll.State.HELD;
+        }
+        return waits ? Poll.State.WAITING : Poll.State.PENDING;
     }
 
     /** The error that keeps it from running, or null. */
@@ -290,7 +302,7 @@ public abstract class Job implements Task {
     /** For the loop, after the last run. */
     final void checkNotAborted() {
         if (abortedWith != null && modeOfRun != Mode.ABORTED) {
-            throw AbortTable.ranAborted(describe());
+            site.aborts().finishedDespiteVote(this);
         }
     }
 

@@ -42,6 +42,7 @@ sealed interface LogRecord {
                         new Poll.CommandId(in.number(), in.number()),
                         in.flag(),
                         in.list(Decoder::number),
+                        readBits(in),
                         Failure.read(in.bytes()));
             default -> throw new MalformedException("unknown log record " + tag);
         };
@@ -184,7 +185,8 @@ sealed interface LogRecord {
     }
 
     /** A command fails, if these instances are all that must hold it. See {@link AbortTable}. */
-    record Abort(Poll.CommandId command, boolean writes, List<Long> holders, Failure failure) implements LogRecord {
+    record Abort(Poll.CommandId command, boolean writes, List<Long> holders, BitSet otherExecutors, Failure failure)
+            implements LogRecord {
         @Override
         public int size() {
             return 256 + failure.body().length();
@@ -197,6 +199,7 @@ sealed interface LogRecord {
                     .number(command.place())
                     .flag(writes)
                     .list(holders, (holder, to) -> to.number(holder))
+                    .bytes(Bytes.of(otherExecutors.toByteArray()))
                     .bytes(failure.body());
         }
     }

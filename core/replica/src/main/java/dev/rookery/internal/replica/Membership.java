@@ -70,19 +70,16 @@ final class Membership {
         if (config.placement() == PlacementKind.STATIC || !book.layout().has(self.partition())) {
             return;
         }
-        List<Node> others = config.nodes().stream()
-                .filter(node -> node.partition() != self.partition())
-                .toList();
+        List<Node> others = otherNodes();
         openInquiries = others.size();
-        environment
-                .loop()
-                .execute(() -> others.forEach(node ->
-                        Inquiry.ask(environment.loop(), config, node, new Upkeep.AskPartitions(), answer -> {
-                            openInquiries--;
-                            if (answer instanceof Upkeep.Partitions partitions) {
-                                book.learn(partitions.layout());
-                            }
-                        })));
+        environment.loop().execute(() -> others.forEach(node -> askLayout(node, () -> openInquiries--)));
+    }
+
+    /** A partition that waits to be added must introduce itself to today's partitions, and the first ones may all be retired. */
+    void refreshLayout() {
+        if (config.placement() == PlacementKind.DYNAMIC) {
+            otherNodes().forEach(node -> askLayout(node, () -> {}));
+        }
     }
 
     /** Whether it must wait for those answers before it serves. */
@@ -146,6 +143,21 @@ final class Membership {
     static Frame refusal(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         return new Frame.Refused(Text.cut(String.valueOf(requireNonNull(cause).getMessage()), 500));
+    }
+
+    private List<Node> otherNodes() {
+        return config.nodes().stream()
+                .filter(node -> node.partition() != self.partition())
+                .toList();
+    }
+
+    private void askLayout(Node node, Runnable onEnd) {
+        Inquiry.ask(environment.loop(), config, node, new Upkeep.AskPartitions(), answer -> {
+            onEnd.run();
+            if (answer instanceof Upkeep.Partitions partitions) {
+                book.learn(partitions.layout());
+            }
+        });
     }
 
     private void tell(Connection connection) {

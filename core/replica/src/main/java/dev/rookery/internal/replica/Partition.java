@@ -170,7 +170,7 @@ final class Partition implements Sequencer.Observer {
         checkpoint = snapshot;
         if (!hasControlRecord) {
             // It has format 1.
-            site.founding().confirm();
+            site.founding().confirmAsUpgraded();
         }
         if (keeper != null) {
             keeper.lastWas(snapshot.position(), snapshotBytes);

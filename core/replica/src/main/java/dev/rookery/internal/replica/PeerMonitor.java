@@ -10,6 +10,7 @@ import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.wire.Frame;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Poll;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,9 @@ final class PeerMonitor {
     private final AddressBook book;
     private final Supplier<Subject> subject;
     private final Map<Node, PeerConnection> connections = new LinkedHashMap<>();
+    /** By replica, how many periodic polls have passed since its last answer. */
+    private final Map<Integer, Integer> silentPolls = new HashMap<>();
+
     private final Deferred periodic;
     private final Deferred soon;
     private boolean hasNews;
@@ -63,7 +67,12 @@ final class PeerMonitor {
         this.subject = subject;
         this.clock = new MajorityClock(environment);
         this.soon = new Deferred(loop, this::poll);
-        this.periodic = new Deferred(loop, config.leaderTimeout().toMillis() / POLLS_PER_TIMEOUT, this::poll);
+        this.periodic = new Deferred(loop, config.leaderTimeout().toMillis() / POLLS_PER_TIMEOUT, () -> {
+            members().stream()
+                    .filter(node -> node.replica() != self.replica())
+                    .forEach(node -> silentPolls.merge(node.replica(), 1, (polls, one) -> Math.min(polls + one, 1000)));
+            poll();
+        });
     }
 
     /** Polls at once, and from then on at intervals. */
@@ -86,6 +95,11 @@ final class PeerMonitor {
 
     int majority() {
         return members().size() / 2 + 1;
+    }
+
+    /** Whether that peer has not answered for so many leader timeouts. */
+    boolean isSilent(int replica, int timeouts) {
+        return silentPolls.getOrDefault(replica, 0) > timeouts * POLLS_PER_TIMEOUT;
     }
 
     boolean isMember(int replica) {
@@ -189,6 +203,7 @@ final class PeerMonitor {
                 MajorityClock.Offset offset = new MajorityClock.Offset(
                         report.wallMillis() - loop.monotonicMillis() - 1, report.wallMillis() - askedMillis + 1);
                 latest = new Answer(node.replica(), report, asked.commands(), offset);
+                silentPolls.remove(node.replica());
                 Poll.Ask waiting = next;
                 open = null;
                 next = null;

@@ -51,7 +51,9 @@ final class ProgressReporter implements PeerMonitor.Subject {
         Poll.State state = job != null
                 ? job.state()
                 : command.place() < site.sessions().places() ? Poll.State.FINISHED : Poll.State.PENDING;
-        return state == Poll.State.PENDING && isRestoring.getAsBoolean() ? Poll.State.RESTORING : state;
+        return (state == Poll.State.PENDING || state == Poll.State.WAITING) && isRestoring.getAsBoolean()
+                ? Poll.State.RESTORING
+                : state;
     }
 
     private static List<Poll.CommandId> idsOf(Stream<Job> jobs) {

@@ -40,7 +40,7 @@ final class ReadGrant {
     List<LogRecord> changes() {
         Map<Integer, LogRecord.Grant> wanted = new TreeMap<>();
         site.serving().replicasWithGrants().stream()
-                .filter(replica -> !peers.isMember(replica))
+                .filter(replica -> !peers.isMember(replica) || peers.isSilent(replica, 2))
                 .forEach(replica -> wanted.put(replica, new LogRecord.Grant(replica, 0, 0)));
         peers.answers()
                 .forEach(answer -> wanted.put(

@@ -11,6 +11,7 @@ import dev.rookery.internal.wire.Limits;
 import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Requests;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -101,10 +102,19 @@ final class Reads {
     @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
     CompletableFuture<Void> catchUp() {
         CompletableFuture<Void> done = new CompletableFuture<>();
-        site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> done.complete(null));
+        site.loop()
+                .schedule(
+                        site.config().leaderTimeout().toMillis(),
+                        () -> done.completeExceptionally(new IOException("it has not caught up with its leader")));
         durability
                 .readIndex()
-                .whenComplete((index, failure) -> site.loop().execute(() -> await(failure == null ? index : 0, done)));
+                .whenComplete((index, failure) -> site.loop().execute(() -> {
+                    if (failure == null) {
+                        await(index, done);
+                    } else {
+                        done.completeExceptionally(new IOException("no majority answers it"));
+                    }
+                }));
         return done;
     }
 

@@ -214,11 +214,11 @@ public final class Replica {
         return partition.drain();
     }
 
-    /** Completes when it has read all that was committed before the call; or after a leader timeout, or at once without a leader. */
+    /** Completes when it has read all that was committed before the call. Within a leader timeout, it otherwise fails with an {@link IOException}. */
     public CompletableFuture<Void> catchUp() {
         return whole && leader != EngineHost.NO_LEADER && partition.reads != null
                 ? partition.reads.catchUp()
-                : CompletableFuture.completedFuture(null);
+                : CompletableFuture.failedFuture(new IOException("it is not ready"));
     }
 
     /** Gives the position of a snapshot on its disk that has all that it has read, or fails with an {@link IOException}. */
@@ -273,6 +273,7 @@ public final class Replica {
                 new Sessions(config.sessionLifetime(), (long) environment.capacity() * Limits.RESULT_BYTES_PER_COMMAND);
         Dispatcher dispatcher = new Dispatcher(environment, sessions);
         ServingHistory serving = new ServingHistory();
+        long instance = environment.nonce() | 1;
         return new Partition(
                 new Site(
                         config,
@@ -284,10 +285,10 @@ public final class Replica {
                         initial.isDynamic() ? new Store(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf) : new Store(),
                         sessions,
                         dispatcher,
-                        environment.nonce() | 1,
+                        instance,
                         new Founding(book),
                         serving,
-                        new AbortTable(self.name(), dispatcher, serving)),
+                        new AbortTable(self.name(), instance, dispatcher, serving, service::isSkipped)),
                 crossings,
                 peers,
                 () -> membership.isInDoubt(site().placement()),
@@ -342,6 +343,9 @@ public final class Replica {
                             + unaware.stream().map(NodeName::ofGroup).collect(Collectors.joining(", ")) + ".";
         }
         environment.problems().set(Problems.Kind.FOUNDING, problem);
+        if (!founding.isConfirmed() && partition.leadership() != null) {
+            membership.refreshLayout();
+        }
         int rounds = founding.id() == Founding.NONE ? 0 : Math.min(roundsWithLeader + 1, QUIET_FOUNDING_ROUNDS);
         environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> watchFounding(rounds));
     }

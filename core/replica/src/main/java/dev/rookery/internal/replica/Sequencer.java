@@ -64,7 +64,7 @@ final class Sequencer {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
         if (batch.version() == 1) {
-            site.founding().confirm();
+            site.founding().confirmAsUpgraded();
         }
         advance(batch.stampMillis(), batch.renews());
         batch.records().forEach(this::read);
@@ -110,6 +110,7 @@ final class Sequencer {
                             lead.instance(),
                             site.placement().layout().isNew(site.self().partition()));
             site.serving().lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.places());
+            site.aborts().checkServing();
             observer.leadRead();
         } else if (record instanceof LogRecord.Grant grant) {
             site.serving()
@@ -117,6 +118,7 @@ final class Sequencer {
                             new ServingHistory.Server(grant.replica(), grant.instance()),
                             grant.ticket(),
                             sessions.places());
+            site.aborts().checkServing();
         } else if (record instanceof LogRecord.Rewind rewind && sessions.rewind(rewind.wrongMillis())) {
             LOG.warn(
                     "{} sets the log's time back from {} to {}, where most clocks stand",

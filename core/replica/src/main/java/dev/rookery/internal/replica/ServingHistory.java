@@ -58,6 +58,12 @@ final class ServingHistory {
         return leader.instance() == instance;
     }
 
+    /** Whether that instance leads, or has a grant. */
+    boolean isServing(long instance) {
+        return isLeader(instance)
+                || grants.values().stream().anyMatch(grant -> grant.server().instance() == instance);
+    }
+
     /** The one that the log last granted to that replica, or 0. */
     long ticketOf(int replica) {
         Grant grant = grants.get(replica);

@@ -93,8 +93,11 @@ final class StallDetector {
         if (overtaken == null || overtaken.state() == Poll.State.FINISHED) {
             overtaken = found;
             overtakenAtTicks = found == null ? 0 : found.ageTicks;
-            site.environment().setFitToLead(found == null);
         }
+        // Only a leader sends to other partitions. A peer that has run further may wait for the answer to a request
+        // that this one never made.
+        boolean holdsUpPeer = stuck.stream().anyMatch(job -> peersIn(Poll.State.WAITING, job) > 0);
+        site.environment().setFitToLead(overtaken == null && !holdsUpPeer);
         for (Job job : stuck) {
             int finishers = finishers(job);
             if (job.errorOfRetry() != null
@@ -123,9 +126,13 @@ final class StallDetector {
     }
 
     private int finishers(Job job) {
+        return peersIn(Poll.State.FINISHED, job);
+    }
+
+    private int peersIn(Poll.State state, Job job) {
         return job.isLogged()
                 ? (int) peers.answers().stream()
-                        .filter(answer -> answer.stateOf(job.commandId()) == Poll.State.FINISHED)
+                        .filter(answer -> answer.stateOf(job.commandId()) == state)
                         .count()
                 : 0;
     }

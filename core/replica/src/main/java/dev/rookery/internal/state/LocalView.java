@@ -86,7 +86,7 @@ public final class LocalView implements View {
             while (!changes.isEmpty()) {
                 changes.remove(changes.size() - 1).undo().run();
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             throw new Accident("A failed command could not be undone.", e);
         }
     }

@@ -21,6 +21,7 @@ import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.lang.annotation.Target;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -87,6 +88,11 @@ public final class Service {
     /** Whether they are the location oracle's, which a partition's crossing runs. */
     public static boolean isSteering(String commandType) {
         return commandType.equals(CHANGE) || commandType.equals(SURVEY);
+    }
+
+    /** Whether the operator has every replica refuse the command with that id. */
+    public boolean isSkipped(long command) {
+        return !skipped.isEmpty() && skipped.contains(HexFormat.of().toHexDigits(command));
     }
 
     /** Whether a client may send a command of this type. */
@@ -348,7 +354,7 @@ public final class Service {
     }
 
     private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {
-        if (!skipped.isEmpty() && skipped.contains(invocation.id())) {
+        if (isSkipped(invocation.seed())) {
             return Outcome.refused("The operator has had the command skipped.");
         }
         CommandType type = typeOf(invocation.envelope().type());

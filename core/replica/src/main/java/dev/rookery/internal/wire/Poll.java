@@ -28,7 +28,9 @@ public sealed interface Poll extends Frame {
         HELD,
         FINISHED,
         /** It is pending, and the replica reads no more of its log until it has a peer's snapshot. */
-        RESTORING
+        RESTORING,
+        /** Its last run ended without an error, and it waits for another partition. */
+        WAITING
     }
 
     /** With news, the receiver should poll the sender now. */

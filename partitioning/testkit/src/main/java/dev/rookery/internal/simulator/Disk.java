@@ -68,6 +68,11 @@ final class Disk implements Durability {
     }
 
     @Override
+    public boolean hasFormat1() {
+        return false;
+    }
+
+    @Override
     public boolean hasLog() {
         return true;
     }
