@@ -1,4 +1,6 @@
 package dev.rookery.internal.simulator;
+import java.util.HashMap;
+import java.util.Map;
 
 import dev.rookery.internal.engine.EngineHost;
 import java.time.Duration;
@@ -12,7 +14,7 @@ import java.util.function.Consumer;
  */
 final class Faults {
     /** How far any clock may be off while it counts as right. */
-    static final int SKEW_MILLIS = 2000;
+static final int SKEW_MILLIS = 2000;
 
     private static final long YEAR_MILLIS = Duration.ofDays(365).toMillis();
 
@@ -21,7 +23,8 @@ final class Faults {
     private final List<Group> groups;
     private final List<Host> clients;
     private final List<Consumer<Group>> kinds = new ArrayList<>();
-    private long overMicros;
+    private final Map<Integer, Long> clocksTrustedFromMicros = new HashMap<>();
+private long overMicros;
     private int count;
 
     Faults(World world, List<Group> groups, List<Host> clients, Digests digests) {
@@ -94,14 +97,14 @@ final class Faults {
 
     /** One of several, by up to a year. */
     private void setClockWrong(Group group) {
-        if (group.members.size() > 1 && group.members.stream().noneMatch(Member::hasWrongClock)) {
+        if (group.members.size() > 1 && clocksHaveBeenRight(group)) {
             skewForAWhile(victim(group), agenda.random.nextLong(-YEAR_MILLIS, YEAR_MILLIS), longDuration());
         }
     }
 
     /** A wrong time then gets into the log. */
     private void setAllClocksAhead(Group group) {
-        if (agenda.oneIn(4) && group.members.stream().noneMatch(Member::hasWrongClock)) {
+        if (agenda.oneIn(4) && clocksHaveBeenRight(group)) {
             long millis = agenda.random.nextInt(8000, 20_000);
             long micros = longDuration();
             world.history().mostSkewMillis = Math.max(world.history().mostSkewMillis, millis);
@@ -109,7 +112,11 @@ final class Faults {
         }
     }
 
-    private void skewForAWhile(Member member, long millis, long micros) {
+    /** A reading of a wrong clock counts until the next poll, which faults can delay. So two wrong clocks in a row are a majority. */
+private boolean clocksHaveBeenRight(Group group) { return agenda.nowMicros() >= clocksTrustedFromMicros.getOrDefault(group.partition, 0L); }
+
+private void skewForAWhile(Member member, long millis, long micros) {
+clocksTrustedFromMicros.put(member.node.partition(), agenda.nowMicros() + micros + 10_000 * world.scenario().config().leaderTimeout().toMillis());
         member.skewClock(millis);
         agenda.after(micros, () -> member.skewClock(0));
     }

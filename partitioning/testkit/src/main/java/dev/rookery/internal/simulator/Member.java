@@ -109,9 +109,7 @@ final class Member implements Environment {
         return inDoubt;
     }
 
-    boolean hasWrongClock() {
-        return Math.abs(skewMillis) > Faults.SKEW_MILLIS;
-    }
+    
 
     /** Why it is not at rest, or null. */
     @Nullable
