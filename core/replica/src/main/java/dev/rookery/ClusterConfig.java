@@ -34,6 +34,7 @@ public final class ClusterConfig {
     private final String name;
     private final @Nullable String app;
     private final @Nullable String engine;
+    private final boolean inMemoryByDefault;
     private final Faults faults;
     private final SchedulerKind scheduler;
     private final int workers;
@@ -58,6 +59,7 @@ public final class ClusterConfig {
         name = builder.name;
         app = builder.app;
         engine = builder.engine;
+        inMemoryByDefault = builder.inMemoryByDefault;
         faults = builder.faults;
         scheduler = builder.scheduler;
         workers = builder.workers;
@@ -129,7 +131,7 @@ public final class ClusterConfig {
         if (engine != null) {
             return engine;
         }
-        return dataDirectory == null || faults == Faults.BYZANTINE ? "bft-smart" : "raft";
+        return faults == Faults.BYZANTINE || (inMemoryByDefault && dataDirectory == null) ? "bft-smart" : "raft";
     }
 
     public Faults faults() {
@@ -249,6 +251,7 @@ public final class ClusterConfig {
                 .nodes(nodes());
         builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
         builder.engine = engine;
+        builder.inMemoryByDefault = inMemoryByDefault;
         builder.workers = workers;
         builder.app = app;
         builder.tls = tls;
@@ -274,7 +277,7 @@ public final class ClusterConfig {
                     group.size() <= Limits.MAX_REPLICAS,
                     "A partition can have at most " + Limits.MAX_REPLICAS + " replicas.");
             for (int port : new int[] {node.port(), node.enginePort()}) {
-                Node other = addresses.put(node.host() + ":" + port, node);
+                Node other = addresses.put(node.host().toLowerCase(Locale.ROOT) + ":" + port, node);
                 if (other != null) {
                     throw new IllegalArgumentException(
                             "Port " + port + " is given twice, to " + other.name() + " and " + node.name() + ".");
@@ -299,6 +302,7 @@ public final class ClusterConfig {
         private String name = "rookery";
         private @Nullable String app;
         private @Nullable String engine;
+        private boolean inMemoryByDefault;
         private Faults faults = Faults.CRASH;
         private SchedulerKind scheduler = SchedulerKind.AUTO;
         /** Zero for the scheduler's default. */
@@ -341,7 +345,8 @@ public final class ClusterConfig {
 
         /**
          * What orders each partition's log: {@code raft}, which keeps data on disk, or {@code bft-smart}, which keeps it in
-         * memory only. Default: the first if there is a {@link #dataDirectory}, and otherwise the second.
+         * memory only. Default: {@code raft}, whose servers need a {@link #dataDirectory}; but {@code bft-smart} with
+         * {@link Faults#BYZANTINE}, and in a {@link LocalCluster} that has no data directory.
          */
         public Builder engine(String engine) {
             this.engine = engine.toLowerCase(Locale.ROOT);
@@ -443,7 +448,7 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** Where {@code raft} keeps its data: each node in a directory of its name under this one. It has no default. */
+        /** Where {@code raft} keeps its data: each node in a directory of its name under this one. It has no default, and only servers need it. */
         public Builder dataDirectory(Path dataDirectory) {
             this.dataDirectory = requireNonNull(dataDirectory);
             return this;
@@ -492,6 +497,12 @@ public final class ClusterConfig {
         /** All nodes, in any order. A partition of 2f + 1 replicas survives f crashes. */
         public Builder nodes(List<Node> nodes) {
             this.nodes = List.copyOf(nodes);
+            return this;
+        }
+
+        /** For a {@link LocalCluster}, whose data ends with it unless it is given a directory. */
+        Builder inMemoryByDefault() {
+            this.inMemoryByDefault = true;
             return this;
         }
 

@@ -25,8 +25,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. With
- * the engine {@code raft} and no data directory in its settings, it has a temporary one. Any thread may call it.
+ * A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. It keeps data
+ * in memory, unless its settings name a data directory or the engine {@code raft}, which without a directory gets a
+ * temporary one. Any thread may call it.
  */
 public final class LocalCluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -194,7 +195,8 @@ public final class LocalCluster implements AutoCloseable {
     public static final class Builder {
         private final Supplier<? extends StateMachine> service;
         // A name of its own keeps it apart from an earlier cluster whose ports the system hands out again.
-        private final ClusterConfig.Builder settings = ClusterConfig.builder().name("local-" + UUID.randomUUID());
+        private final ClusterConfig.Builder settings =
+                ClusterConfig.builder().name("local-" + UUID.randomUUID()).inMemoryByDefault();
         private int partitions = 1;
         private int replicas = 3;
 

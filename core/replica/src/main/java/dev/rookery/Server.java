@@ -18,8 +18,8 @@ public final class Server implements AutoCloseable {
      * all its replicas.
      *
      * @param service an instance that no other server uses
-     * @throws IllegalArgumentException if the node or the engine is unknown, or the data directory is in use or contradicts the
-     *     settings
+     * @throws IllegalArgumentException if the node or the engine is unknown, or the data directory is not set, is in use or
+     *     contradicts the settings
      * @throws UncheckedIOException if a port cannot be bound, or the data is damaged
      */
     public static Server start(ClusterConfig config, String node, StateMachine service) {

@@ -14,9 +14,9 @@ class BuildersTest {
             ClusterConfig.builder().name("shop").nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)));
 
     @Test
-    void aCopyThatIsGivenADataDirectoryBecomesDurable() {
-        ClusterConfig inMemory = builder.build();
-        assertThat(inMemory.engine()).isEqualTo("bft-smart");
+    void aCopyOfALocalClustersSettingsThatIsGivenADataDirectoryBecomesDurable() {
+        ClusterConfig inMemory = builder.inMemoryByDefault().build();
+        assertThat(inMemory.toBuilder().build().engine()).isEqualTo("bft-smart");
         assertThat(inMemory.toBuilder().dataDirectory(Path.of("data")).build().engine())
                 .isEqualTo("raft");
     }

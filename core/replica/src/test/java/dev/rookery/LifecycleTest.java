@@ -96,6 +96,29 @@ class LifecycleTest {
     }
 
     @Test
+    void aServerThatIsGivenNeitherAnEngineNorADirectoryNamesBothWaysOut() {
+        ClusterConfig neither =
+                ClusterConfig.builder().nodes(Loopback.nodes(1, 1)).build();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Server.start(neither, "p0r0", new Counters()))
+                .withMessageContainingAll("dataDirectory", "bft-smart", "memory only");
+    }
+
+    @Test
+    void aClientNeedsNeitherAnEngineNorADirectory() {
+        try (LocalCluster cluster = Clusters.of(Counters::new).replicas(1).start();
+                Client client = Client.builder(ClusterConfig.builder()
+                                .name(cluster.config().name())
+                                .nodes(cluster.config().nodes())
+                                .build())
+                        .timeout(PATIENCE)
+                        .connect()) {
+            assertThat(cluster.config().engine()).isEqualTo("bft-smart");
+            assertThat(client.call(new Add("a", 1))).isEqualTo(1);
+        }
+    }
+
+    @Test
     void aReplicaWithOtherSettingsIsKeptOutUntilTheyMatch() {
         try (LocalCluster cluster = Clusters.of(Counters::new).start();
                 Client client = Clusters.patientClient(cluster)) {
@@ -141,7 +164,10 @@ class LifecycleTest {
     }
 
     private static ClusterConfig configOf(int replicas) {
-        return ClusterConfig.builder().nodes(Loopback.nodes(1, replicas)).build();
+        return ClusterConfig.builder()
+                .engine("bft-smart")
+                .nodes(Loopback.nodes(1, replicas))
+                .build();
     }
 
     private static ServerSocket bind(int port) throws IOException {

@@ -68,6 +68,7 @@ public final class ProxiedCluster implements AutoCloseable {
             int partitions, Function<String, StateMachine> serviceOfNode, Consumer<ClusterConfig.Builder> change) {
         ClusterConfig.Builder settings = ClusterConfig.builder()
                 .name("proxied-" + UUID.randomUUID())
+                .engine("bft-smart")
                 .leaderTimeout(Duration.ofMillis(500))
                 .workers(2);
         change.accept(settings);

@@ -79,7 +79,7 @@ public final class Testbed implements AutoCloseable {
     }
 
     /**
-     * Starts a cluster, and waits until all its nodes are ready.
+     * Starts a cluster that keeps its data in memory, and waits until all its nodes are ready.
      *
      * @param service whose oracle is {@link #ORACLE}
      * @param delay null for direct links between partitions; otherwise they pass a relay that adds this much each way
@@ -90,8 +90,10 @@ public final class Testbed implements AutoCloseable {
         // The second half is for the relay. One call, so that no port comes twice.
         List<Node> places = Loopback.nodes(2 * partitions, replicas);
         List<Node> nodes = places.subList(0, partitions * replicas);
-        ClusterConfig config =
-                settings.name("bench-" + UUID.randomUUID()).nodes(nodes).build();
+        ClusterConfig config = settings.name("bench-" + UUID.randomUUID())
+                .engine("bft-smart")
+                .nodes(nodes)
+                .build();
         Relay relay = delay == null ? null : new Relay(delay);
         Cluster cluster = new Cluster(config, relay);
         clusters.add(cluster);

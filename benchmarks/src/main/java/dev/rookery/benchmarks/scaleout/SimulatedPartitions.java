@@ -52,6 +52,7 @@ final class SimulatedPartitions {
 
     private static double rate(Scenario.Pace pace, int partitions, int percent, int commandsPerPartition) {
         ClusterConfig config = ClusterConfig.builder()
+                .engine("bft-smart")
                 // A command takes simulated time only on a worker.
                 .scheduler(SchedulerKind.LATE)
                 .workers(1)

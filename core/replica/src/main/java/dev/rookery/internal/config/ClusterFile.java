@@ -85,7 +85,8 @@ public final class ClusterFile {
         ClusterConfig.Builder builder = ClusterConfig.builder();
         top.value("name", builder::name);
         top.ifGiven("app", builder::app);
-        builder.engine(top.has("data") ? "raft" : "bft-smart");
+        // Naming a directory asks for data on disk, so Byzantine mode refuses it rather than pass it over.
+        top.ifGiven("data", text -> builder.engine("raft"));
         top.ifGiven("engine", builder::engine);
         top.ifGiven("faults", text -> builder.faults(Names.constant("fault model", text, Faults.class)));
         builder.dataDirectory(file.resolveSibling(DEFAULT_DATA));

@@ -40,8 +40,8 @@ final class DataDirectory implements AutoCloseable {
     /** Takes the directory, which it makes if need be, and clears away what a crash has left. */
     static DataDirectory open(ClusterConfig config, Node self) {
         Path root = rootOf(config, self)
-                .orElseThrow(() -> new IllegalArgumentException("The engine " + config.engine()
-                        + " keeps its data on disk; say where with ClusterConfig.Builder.dataDirectory."));
+                .orElseThrow(() -> new IllegalArgumentException(self.name() + " has no place for its data; set"
+                        + " ClusterConfig.Builder.dataDirectory, or engine(\"bft-smart\") to keep it in memory only."));
         FileChannel lock = null;
         try {
             try {

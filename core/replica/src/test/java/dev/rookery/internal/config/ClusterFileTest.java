@@ -68,7 +68,6 @@ class ClusterFileTest {
                 .usingRecursiveComparison()
                 .isEqualTo(ClusterConfig.builder()
                         .name("shop")
-                        .engine("bft-smart")
                         .dataDirectory(directory.resolve("data"))
                         .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
                         .build());
@@ -245,11 +244,23 @@ class ClusterFileTest {
     }
 
     @Test
-    void namingADataDirectoryMakesTheDurableEngineTheDefault() throws IOException {
-        assertThat(load(FULL.replace("engine: bft-smart", "")).engine()).isEqualTo("raft");
-        ClusterConfig.Builder builder = ClusterConfig.builder().nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)));
-        assertThat(builder.build().engine()).isEqualTo("bft-smart");
-        assertThat(builder.dataDirectory(directory).build().engine()).isEqualTo("raft");
+    void memoryMustBeAskedForByName() throws IOException {
+        String neither = """
+                version: 1
+                name: shop
+                tls: tls
+                nodes:
+                  p0r0: {port: 1, engine-port: 2}
+                  p0r1: {port: 3, engine-port: 4}
+                  p0r2: {port: 5, engine-port: 6}
+                  p0r3: {port: 7, engine-port: 8}
+                """;
+        assertThat(load(neither).engine()).isEqualTo("raft");
+        assertThat(load(neither).dataDirectory()).contains(directory.resolve("data"));
+        assertThat(load(neither + "engine: bft-smart").engine()).isEqualTo("bft-smart");
+        assertThat(load(neither + "faults: byzantine").engine()).isEqualTo("bft-smart");
+        assertThatThrownBy(() -> load(neither + "faults: byzantine\ndata: disk"))
+                .hasMessageContaining("needs the engine bft-smart");
     }
 
     private void assertIsFull(ClusterConfig config) {

@@ -72,6 +72,7 @@ public record Scenario(
         int drawnPartitions = dice.oneOf(List.of(1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 7, 8));
         int drawnReplicas = dice.oneOf(List.of(1, 2, 2, 3, 3, 3, 3, drawnPartitions > 3 ? 2 : 5));
         ClusterConfig.Builder config = ClusterConfig.builder()
+                .engine("bft-smart")
                 .scheduler(dice.oneOf(List.of(SchedulerKind.values())))
                 .workers(dice.oneOf(List.of(1, 2, 2, 3, 4)))
                 .leaderTimeout(Duration.ofMillis(dice.oneOf(List.of(200, 400))))
