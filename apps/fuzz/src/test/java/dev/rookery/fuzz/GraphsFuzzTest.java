@@ -24,11 +24,17 @@ class GraphsFuzzTest extends Target {
         "# Pairs.\n0 1\n1\t20\n20 0\n1 0\n", "\uFEFFfrom,to,weight\n\"7\";8;2147483647\n8,7,1\n"
     };
 
+    private static final String[] MATRICES = {
+        "%%MatrixMarket matrix coordinate pattern general\n% A path.\n4 4 3\n1 2\n2 1\n2 3\n",
+        "%%MatrixMarket matrix coordinate real symmetric\r\n3 3 2\r\n1 1 -0.5\r\n3 1 2.0e+01\r\n"
+    };
+
     @Override
     List<Parser<?>> parsers() {
         return List.of(
                 graph("METIS", Format.METIS, Inputs.texts(METIS)),
                 graph("edge list", Format.EDGES, Inputs.texts(EDGES)),
+                graph("Matrix Market", Format.MATRIX_MARKET, Inputs.texts(MATRICES)),
                 graph("either", null, Stream.concat(Inputs.texts(METIS), Inputs.texts(EDGES))),
                 new Parser<>(
                         "social graph",

@@ -41,7 +41,7 @@ final class PartitionCommand implements Callable<Integer> {
     @Parameters(
             index = "0",
             paramLabel = "GRAPH",
-            description = "A file in METIS's format, or with an edge on each line.")
+            description = "A file in METIS's or Matrix Market's format, or with an edge on each line.")
     Path file;
 
     @Parameters(index = "1", paramLabel = "K", description = "The number of parts.")
@@ -59,7 +59,7 @@ final class PartitionCommand implements Callable<Integer> {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "metis or edges. Default: by the file's name and first lines.")
+            description = "metis, edges or matrix-market. Default: by the file's name and first lines.")
     @Nullable
     String format;
 
@@ -116,7 +116,8 @@ final class PartitionCommand implements Callable<Integer> {
         return Arrays.stream(Format.values())
                 .filter(format -> Names.of(format).equals(name))
                 .findAny()
-                .orElseThrow(() -> new BadCall("There is no format " + Text.quote(name) + "; use metis or edges."));
+                .orElseThrow(() ->
+                        new BadCall("There is no format " + Text.quote(name) + "; use metis, edges or matrix-market."));
     }
 
     private void save(GraphFile input, Partition partition, Path target) {

@@ -60,7 +60,7 @@ class PartitionTest {
 
         rookery("partition", graph, 0).assertFailed(2, "number of parts");
         rookery("partition", graph, 2, "--imbalance", "NaN").assertFailed(2, "imbalance");
-        rookery("partition", graph, 2, "--format", "dot").assertFailed(2, "metis or edges");
+        rookery("partition", graph, 2, "--format", "dot").assertFailed(2, "metis, edges or matrix-market");
         rookery("partition", graph, 2, "--format", "edges").assertFailed(2, "line 4");
         rookery("partition", graph, 2, "--output", graph).assertFailed(2, "overwrite");
         rookery("partition", graph, 2, "--output", directory).assertFailed(1, "Cannot write");

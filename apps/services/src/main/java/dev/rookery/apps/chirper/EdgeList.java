@@ -29,6 +29,10 @@ final class EdgeList {
     private static final Pattern SEPARATOR = Pattern.compile("\\h*,\\h*|\\h+");
     private static final Pattern ID = Pattern.compile("-?[0-9]+");
 
+    /** A row that starts with a spreadsheet's error value, such as {@code #N/A,2}, and so only looks like a comment. */
+    private static final Pattern ERROR_ROW = Pattern.compile(
+            "#(\\p{Lu}+/[\\p{Lu}0]!?|[¡¿]?[\\p{Lu}_.]{3,}[!?]|NV|##+(?=[\\t,]\\d))([\\h,]+([-#\\d].*)?)?");
+
     private final Path file;
     /** Numbers the ids as they come. Some published ones do not fit in a {@code long}. */
     private final Map<BigInteger, Integer> seen = new HashMap<>();
@@ -73,26 +77,31 @@ final class EdgeList {
                 line += previous == '\r' && next == '\n' ? 0 : 1;
             } else if (next == 0) {
                 throw refusal("This is not UTF-8 text; save it as such, or name it .gz if it is gzipped.");
-            } else if (comment || next == '#') {
-                comment = true;
-            } else if (text.length() == MAX_LINE_LENGTH) {
+            } else if (text.length() < MAX_LINE_LENGTH) {
+                comment |= next == '#';
+                if (next != '\uFEFF') {
+                    text.append((char) next);
+                }
+            } else if (!comment && next != '#') {
                 throw refusal("It is longer than " + MAX_LINE_LENGTH + " characters; give one edge a line.");
-            } else if (next != '\uFEFF') {
-                text.append((char) next);
+            } else {
+                comment = true;
             }
         }
         take(text.toString().strip());
     }
 
-    private void take(String text) {
+    private void take(String row) {
+        int comment = ERROR_ROW.matcher(row).matches() ? -1 : row.indexOf('#');
+        String text = comment < 0 ? row : row.substring(0, comment).strip();
         if (text.isEmpty()) {
             return;
         }
         String[] ids = SEPARATOR.split(text, -1);
         for (String id : ids) {
             if (!ID.matcher(id).matches()) {
-                throw refusal(
-                        quote(id) + " is not a whole number; give two ids a line, and start any other line with #.");
+                throw refusal(quote(id)
+                        + " is not a whole number; give two ids a line, and start any other line with \"# \".");
             }
         }
         if (ids.length != 2) {

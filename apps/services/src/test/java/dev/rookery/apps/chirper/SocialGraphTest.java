@@ -64,6 +64,7 @@ class SocialGraphTest {
     @Test
     void aBadFileGetsItsLineAndTheCause() throws IOException {
         assertRefused("1 2\r\n# note\r\n3\r\n", "line 3: An edge is two ids, but this line has 1.");
+        assertRefused("1,2\n#N/A,2\n", "line 2: \"#N/A\" is not a whole number");
         assertRefused("1 2 3", "line 1: An edge is two ids, but this line has 3.");
         assertRefused("from to\n1 2", "line 1: \"from\" is not a whole number");
         assertRefused("1 2\n" + "9".repeat(500), "line 2: It is longer than 200 characters");

@@ -4,17 +4,28 @@ import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.GraphBuilder;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Reads lines of two ids, or of two ids and a weight. Weights of one pair add up; without weights, a pair counts once. */
 final class EdgeListReader {
+    private static final Pattern CELL_SEPARATOR = Pattern.compile("[,;\\t]");
+    private static final Pattern SPACES = Pattern.compile(" +");
+
+    /** A number, or what programs write where they have none. */
+    private static final Pattern VALUE = Pattern.compile(
+            "(?i)[-+]?\\d[-+.\\de]*|#[^ ]+|(nan|na|n/a|<na>|null|none|nil|undefined|-?inf|-?infinity|err:\\d+)( .*)?");
+
+    private static final Pattern VERTEX_TITLE = Pattern.compile("(?i)source|src|from|target|dst|dest|destination|to");
+
     private EdgeListReader() {}
 
     static GraphFile read(Fields fields) throws IOException, BadGraphException {
         boolean more = fields.nextFilledLine();
-        if (more && fields.atWord()) {
-            checkTitles(fields);
+        List<String> titles = more ? titles(fields) : List.of();
+        if (!titles.isEmpty()) {
             more = fields.nextFilledLine();
         }
         if (!more) {
@@ -32,6 +43,10 @@ final class EdgeListReader {
             ends.add(fields.next("the first vertex", 0, Long.MAX_VALUE));
             ends.add(fields.next("the second vertex", 0, Long.MAX_VALUE));
             weighted |= edges == 1 && fields.hasNext();
+            if (weighted && titles.size() == 2) {
+                throw fields.bad(
+                        "there are three columns and two titles; give the weights a title, or remove the row numbers");
+            }
             if (weighted) {
                 weights.add((int) fields.next("the edge's weight", 0, Integer.MAX_VALUE));
             }
@@ -46,17 +61,40 @@ final class EdgeListReader {
         return build(ends.build().toArray(), weights.build().toArray());
     }
 
-    /** Columns go by position, so titles that say otherwise would be misread. */
-    private static void checkTitles(Fields fields) throws IOException, BadGraphException {
-        for (int column = 0; column < 2 && fields.hasNext(); column++) {
-            if (fields.word().equalsIgnoreCase("weight")) {
-                throw fields.bad("the weight must be the third column, after the two vertices");
-            }
+    /** The titles on this line; none if it is a row of data, however bad. Columns go by position, so titles must not say otherwise. */
+    private static List<String> titles(Fields fields) throws IOException, BadGraphException {
+        String line = fields.restOfLine().replace("\"", "");
+        List<String> cells = (CELL_SEPARATOR.matcher(line).find() ? CELL_SEPARATOR : SPACES)
+                .splitAsStream(line)
+                .map(String::strip)
+                .filter(cell -> !cell.isEmpty())
+                .toList();
+        if (cells.isEmpty()
+                || !Character.isLetter(cells.get(0).codePointAt(0))
+                || cells.stream().anyMatch(VALUE.asMatchPredicate())) {
+            return List.of();
         }
+        if (cells.stream().limit(2).anyMatch("weight"::equalsIgnoreCase)) {
+            throw fields.bad("the weight must be the third column, after the two vertices");
+        }
+        if (cells.size() == 3 && VERTEX_TITLE.matcher(cells.get(2)).matches()) {
+            throw fields.bad(
+                    "the two vertices must be the first two columns, and the third is \"" + cells.get(2) + "\"");
+        }
+        return cells;
     }
 
     private static GraphFile build(long[] ends, int[] weights) {
         long[] ids = sortedDistinct(ends.clone());
+        return build(Format.EDGES, ids, ends, weights);
+    }
+
+    /**
+     * @param ids of all vertices, in rising order
+     * @param ends two ids for each edge
+     * @param weights one for each edge, or none
+     */
+    static GraphFile build(Format format, long[] ids, long[] ends, int[] weights) {
         long[] pairs = new long[ends.length / 2];
         for (int e = 0; e < pairs.length; e++) {
             long u = Arrays.binarySearch(ids, ends[2 * e]);
@@ -70,7 +108,7 @@ final class EdgeListReader {
         for (int e = 0; e < pairs.length; e++) {
             builder.addEdge((int) (pairs[e] >>> 32), (int) pairs[e], weights.length == 0 ? 1 : weights[e]);
         }
-        return new GraphFile(Format.EDGES, builder.build(), ids);
+        return new GraphFile(format, builder.build(), ids);
     }
 
     /** Works in place, where a stream would box. */

@@ -4,11 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
 
 /** The whole numbers of a text, line by line, without its comment lines. It holds no line, so a line may be of any length. */
 final class Fields {
     private static final int END = -1;
     private static final int MAX_FIELD_BYTES = 40;
+    private static final int LOOK_AHEAD_BYTES = 1024;
+
+    /** A row that starts with a spreadsheet's error value, in any language, such as {@code #N/A,2} or {@code #REF!;#REF!}. */
+    private static final Pattern ERROR_ROW = Pattern.compile(
+            "#(\\p{Lu}+/[\\p{Lu}0]!?|[¡¿]?[\\p{Lu}_.]{3,}[!?]|NV|##+(?=[\\t,;]\\d))([\\h,;\"]+([-#\\d].*)?)?");
 
     private final InputStream in;
     private final Format format;
@@ -43,7 +51,7 @@ final class Fields {
                 return false;
             }
             line++;
-        } while (hasNext() && (peek() == '%' || peek() == '#'));
+        } while (atComment());
         return true;
     }
 
@@ -64,14 +72,30 @@ final class Fields {
         return !endsLine(peek());
     }
 
-    /** Whether the next field starts as a word does. */
-    boolean atWord() throws IOException {
-        return hasNext() && Character.isLetter(peek()) && peek() < 128;
+    /** What is left of this line, which stays unread; of a long one, only the start. */
+    String restOfLine() throws IOException {
+        if (filled - position < LOOK_AHEAD_BYTES) {
+            System.arraycopy(buffer, position, buffer, 0, filled - position);
+            filled -= position;
+            position = 0;
+            filled += in.readNBytes(buffer, filled, buffer.length - filled);
+        }
+        int end = position;
+        while (end < Math.min(filled, position + LOOK_AHEAD_BYTES) && !endsLine(buffer[end] & 0xFF)) {
+            end++;
+        }
+        return new String(buffer, position, end - position, UTF_8);
     }
 
-    /** Reads a field as text; of a long one, only the start. */
-    String word() throws IOException {
-        return new String(field, 0, readField(), UTF_8);
+    /** Reads a weight in any decimal notation, such as {@code 3.000e+00}. Empty if it is not a whole number that an edge can weigh. */
+    OptionalInt nextDecimalWeight() throws IOException {
+        int length = hasNext() ? readField() : 0;
+        try {
+            int weight = new BigDecimal(new String(field, 0, length, UTF_8)).intValueExact();
+            return weight < 0 || length == field.length ? OptionalInt.empty() : OptionalInt.of(weight);
+        } catch (NumberFormatException | ArithmeticException notAWeight) {
+            return OptionalInt.empty();
+        }
     }
 
     /** Reads a field, which the errors call {@code what}. */
@@ -105,6 +129,12 @@ final class Fields {
     BadGraphException bad(long atLine, String cause) {
         return new BadGraphException(
                 source + ", line " + atLine + ": " + cause + " (read as " + format.description() + ").");
+    }
+
+    private boolean atComment() throws IOException {
+        return hasNext()
+                && (peek() == '%'
+                        || (peek() == '#' && !ERROR_ROW.matcher(restOfLine()).matches()));
     }
 
     private int readField() throws IOException {

@@ -1,19 +1,25 @@
 package dev.rookery.internal.graph.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** How a file describes a graph. */
 public enum Format {
     /** A header with the counts, then a line for each vertex with its neighbours. */
     METIS("METIS's format"),
     /** A line for each edge. */
-    EDGES("an edge list");
+    EDGES("an edge list"),
+    /** A banner, the size of a sparse matrix, then a line for each entry. */
+    MATRIX_MARKET("Matrix Market's format");
 
     private static final int SAMPLE_BYTES = 1 << 16;
+    private static final Pattern BANNER = Pattern.compile("(?i)\\uFEFF?\\s*%+\\h*Matrix ?Market\\h+matrix");
 
     private final String description;
 
@@ -30,12 +36,17 @@ public enum Format {
      * So a doubt goes to METIS, whose reader then fails rather than misreads.
      */
     static Format guess(Path file, InputStream in) throws IOException {
-        if (file.toString().toLowerCase(Locale.ROOT).matches(".*\\.(graph|metis)")) {
-            return METIS;
-        }
+
         in.mark(SAMPLE_BYTES);
         byte[] sample = in.readNBytes(SAMPLE_BYTES);
         in.reset();
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        if (name.endsWith(".mtx") || BANNER.matcher(new String(sample, UTF_8)).lookingAt()) {
+            return MATRIX_MARKET;
+        }
+        if (name.endsWith(".graph") || name.endsWith(".metis")) {
+            return METIS;
+        }
         int end = sample.length;
         while (sample.length == SAMPLE_BYTES && end > 0 && sample[end - 1] != '\n' && sample[end - 1] != '\r') {
             end--;

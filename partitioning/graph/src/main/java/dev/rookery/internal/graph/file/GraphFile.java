@@ -25,7 +25,11 @@ public final class GraphFile {
         try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
             Format chosen = format != null ? format : Format.guess(file, in);
             Fields fields = new Fields(in, chosen, file.toString());
-            return chosen == Format.METIS ? MetisReader.read(fields) : EdgeListReader.read(fields);
+            return switch (chosen) {
+                case METIS -> MetisReader.read(fields);
+                case EDGES -> EdgeListReader.read(fields);
+                case MATRIX_MARKET -> MatrixMarketReader.read(fields);
+            };
         } catch (IOException e) {
             // The JDK's message has the name and the cause.
             throw new BadGraphException("Cannot read " + e.getMessage() + ".");

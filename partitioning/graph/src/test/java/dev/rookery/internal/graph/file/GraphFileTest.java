@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** In these tables a slash ends a line, and a graph is told as its vertices' weights and then its edges. */
 class GraphFileTest {
@@ -48,6 +49,9 @@ class GraphFileTest {
             from,to,weight/0,1,3/1,0,4.0/             | 1 1 0-1:7
             1;9000000000/                             | 1 1 1-9000000000:1
             "a","b"/"1","2"/                          | 1 1 1-2:1
+            node 1,node 2/1,2/                        | 1 1 1-2:1
+            Über;Unter/1;2/                           | 1 1 1-2:1
+            '#NODES 2/#TODO! sort/####/#3 4/1 2'      | 1 1 1-2:1
             """)
     void readsEdgeLists(String text, String graph) throws Exception {
         assertReads(text, Format.EDGES, graph);
@@ -97,6 +101,65 @@ class GraphFileTest {
     void aBadFileOfAnyNameIsNotMisread(String text, int line, String cause) {
         assertThatThrownBy(() -> read("g.txt", text.replace("/", "\n")))
                 .hasMessageContainingAll("g.txt, line " + line + ": ", cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "#N/A,2",
+                "\"#REF!\";\"#REF!\"",
+                "#DIV/0!\t1",
+                "#NAME?",
+                "#NV;2",
+                "#¡VALOR!;2",
+                "#####,2",
+                "NaN\t1",
+                "NA,NA",
+                "null 2",
+                "ann,2"
+            })
+    void aRowWithoutAnIdIsNeitherACommentNorTitles(String row) {
+        assertThatThrownBy(() -> read("g.txt", row + "\n0,1\n"))
+                .hasMessageContaining("line 1: the first vertex must be");
+        // The row lies across the end of the reader's buffer.
+        assertThatThrownBy(() -> read("g.txt", "0,1\n".repeat(16_383) + " " + row + "\n1,2\n"))
+                .hasMessageContaining("line 16384: the first vertex must be");
+    }
+
+    @Test
+    void aColumnOfRowNumbersIsNotTakenForVertices() {
+        assertThatThrownBy(() -> read("g.csv", ",source,target\n0,5,6\n")).hasMessageContaining("row numbers");
+        assertThatThrownBy(() -> read("g.csv", "id,source,target\n0,5,6\n")).hasMessageContaining("first two columns");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            pattern symmetric/% note/4 4 2/2 1/4 2/             | 1 1 1 1 1-2:1 2-4:1
+            pattern general/3 3 3/1 2/2 1/3 3/                  | 1 1 1 1-2:1
+            pattern general/2 2 1/1 2 -0.5/                     | 1 1 1-2:1
+            integer general/2 2 2/1 2 3/2 1 4/                  | 1 1 1-2:7
+            REAL symmetric//2 2 2/1 1 -0.5/2 1 1.200e+01/       | 1 1 1-2:12
+            """)
+    void readsMatrixMarketFiles(String text, String graph) throws Exception {
+        assertReads("%%MatrixMarket matrix coordinate " + text, Format.MATRIX_MARKET, graph);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            array real general/1 1/5/                           | 1 | dense arrays are not supported
+            coordinate complex hermitian/2 2 1/2 1 1 1/         | 1 | complex weight
+            coordinate pattern general/2 3 1/1 3/               | 2 | 2 rows and 3 columns
+            coordinate pattern general/99999999 99999999 0/     | 2 | rows are empty
+            coordinate pattern general/2 2 2/1 2/               | 3 | ends after 1 of its 2 entries
+            coordinate pattern general/2 2 1/1 2/2 1/           | 4 | more than the 1 entries
+            coordinate pattern general/2 2 1/0 1/               | 3 | from 1 to 2, not "0"
+            coordinate real general/2 2 1/1 2 0.5/              | 3 | make the banner say "pattern"
+            coordinate integer general/2 2 1/1 2 -1/            | 3 | a whole number from 0
+            coordinate real general/2 2 1/1 2 1e999999999/      | 3 | a whole number from 0
+            """)
+    void aBadMatrixMarketFileGetsItsLineAndCause(String text, int line, String cause) {
+        assertThatThrownBy(() -> read("g.graph", "%%MatrixMarket matrix " + text.replace("/", "\n")))
+                .hasMessageContainingAll("line " + line + ": ", cause, "Matrix Market's format");
     }
 
     @Test
