@@ -56,7 +56,7 @@ public final class Client implements AutoCloseable {
      * Runs a stream of commands of any length, pipelined, and returns how many there were. They take effect in any order, unless the
      * client is ordered. None is open any more when it returns or throws, but after an interrupt.
      *
-     * @throws LoadFailedException at the first command that has no result
+     * @throws LoadFailedException if a command has no result; it tells which of the later ones have run
      */
     public long load(Stream<? extends Command<?>> commands) {
         return load(commands, done -> {});
@@ -109,10 +109,7 @@ public final class Client implements AutoCloseable {
 
         /** How long a call may take, with all its retries. Default: 30 seconds. */
         public Builder timeout(Duration timeout) {
-            if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
-                throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
-            }
-            this.timeout = timeout;
+            this.timeout = ClientHost.checkedTimeout(timeout);
             return this;
         }
 

@@ -1,13 +1,14 @@
 package dev.rookery.internal.cli;
 
 import com.fasterxml.jackson.databind.node.NullNode;
-import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.ListKeys;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.App;
 import dev.rookery.apps.kv.KeyValueStore;
+import dev.rookery.internal.host.ClientHost;
 import dev.rookery.internal.wire.Text;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -157,12 +158,15 @@ final class KvCommand {
     @CommandLine.Command(description = "Reads requests as JSON lines, and writes each answer when it comes.")
     void pipe() {
         ClusterConfig config = config();
-        try (Client client = connect(config, PIPE_TIMEOUT)) {
+        ClientHost client = connect(config, PIPE_TIMEOUT);
+        try {
             new Pipe(
                             client::submit,
                             config.maxCommandBytes(),
                             spec.commandLine().getOut())
                     .run(in);
+        } finally {
+            client.close();
         }
     }
 
@@ -176,7 +180,8 @@ final class KvCommand {
         }
         Command<?> command = Input.checked(request);
         PrintWriter out = spec.commandLine().getOut();
-        try (Client client = connect(config(), ONE_TIMEOUT)) {
+        ClientHost client = connect(config(), ONE_TIMEOUT);
+        try {
             Object value = client.call(command);
             if (json) {
                 out.println(Json.write(Answer.done(NullNode.getInstance(), value)));
@@ -191,6 +196,8 @@ final class KvCommand {
                 out.println(Json.write(Answer.failed(NullNode.getInstance(), e)));
             }
             throw Failure.of(e);
+        } finally {
+            client.close();
         }
     }
 
@@ -213,9 +220,15 @@ final class KvCommand {
         return config;
     }
 
-    private Client connect(ClusterConfig config, Duration usualTimeout) {
-        return Input.checked(() -> Client.builder(config).timeout(Objects.requireNonNullElse(timeout, usualTimeout)))
-                .connect();
+    private ClientHost connect(ClusterConfig config, Duration usualTimeout) {
+        Duration chosen = Objects.requireNonNullElse(timeout, usualTimeout);
+        return Input.checked(() -> new ClientHost(
+                config,
+                PartitioningOracle.byHash(),
+                ClientHost.checkedTimeout(chosen),
+                Pipe.MAX_OPEN_REQUESTS,
+                false,
+                false));
     }
 
     private static SortedMap<String, String> entries(List<String> pairs) {

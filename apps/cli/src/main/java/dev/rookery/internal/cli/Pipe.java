@@ -13,12 +13,13 @@ import java.io.PrintWriter;
 import java.nio.charset.CharacterCodingException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code kv pipe}: sends each request as it is read, and writes each answer as it comes. Every line that is not blank
@@ -30,21 +31,22 @@ final class Pipe {
     /** JSON may spell one byte of a command as six. */
     private static final int LINE_BYTES_PER_COMMAND_BYTE = 6;
 
-    private final Function<Command<?>, CompletableFuture<?>> cluster;
+    private final BiFunction<Command<?>, Executor, CompletableFuture<?>> cluster;
     private final int maxLineBytes;
     private final PrintWriter out;
     private final Semaphore room = new Semaphore(MAX_OPEN_REQUESTS);
-    private final ExecutorService writer = Executors.newSingleThreadExecutor(task -> new Thread(task, "rookery-pipe"));
-    private final AtomicInteger unwritten = new AtomicInteger();
+    private final ExecutorService writer = Executors.newSingleThreadExecutor(this::newWriterThread);
     private final AtomicLong failedRequests = new AtomicLong();
     private volatile boolean outputClosed;
+    private volatile @Nullable Thread writerThread;
     /** For the writer's thread only. */
-    private long written;
+    private boolean flushQueued;
 
     private long badLines;
     private String firstBadLine = "";
 
-    Pipe(Function<Command<?>, CompletableFuture<?>> cluster, int maxCommandBytes, PrintWriter out) {
+    /** @param cluster completes each future on the executor, and waits while that has too many bytes of results before it */
+    Pipe(BiFunction<Command<?>, Executor, CompletableFuture<?>> cluster, int maxCommandBytes, PrintWriter out) {
         this.cluster = cluster;
         this.maxLineBytes = LINE_BYTES_PER_COMMAND_BYTE * maxCommandBytes;
         // Flushed when there is nothing more to write, and not after each line.
@@ -64,7 +66,7 @@ final class Pipe {
             room.acquireUninterruptibly(MAX_OPEN_REQUESTS);
             writer.shutdown();
         }
-        if (outputClosed) {
+        if (out.checkError()) {
             throw new Failure(
                     "Standard output was closed, so answers were lost and the rest of the input was not sent.");
         }
@@ -108,7 +110,7 @@ final class Pipe {
     /** Never throws, or the request would keep its room for ever. */
     private CompletableFuture<?> submit(Command<?> command) {
         try {
-            return cluster.apply(command);
+            return cluster.apply(command, writer);
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -135,18 +137,32 @@ final class Pipe {
         }
     }
 
+    /** A result is written in the task that has decoded it, so that only one is held in that form. */
     private void write(Answer answer) {
-        unwritten.incrementAndGet();
-        writer.execute(() -> {
-            try {
-                out.println(Json.write(answer));
-                // Asking for errors flushes, so under a steady flow it is done once in a while.
-                if ((unwritten.decrementAndGet() == 0 || ++written % MAX_OPEN_REQUESTS == 0) && out.checkError()) {
-                    outputClosed = true;
-                }
-            } finally {
-                room.release();
+        if (!Thread.currentThread().equals(writerThread)) {
+            writer.execute(() -> write(answer));
+            return;
+        }
+        try {
+            out.println(Json.write(answer));
+            if (!flushQueued) {
+                flushQueued = true;
+                writer.execute(this::flush);
             }
-        });
+        } finally {
+            room.release();
+        }
+    }
+
+    private void flush() {
+        flushQueued = false;
+        // Asking for errors flushes.
+        outputClosed = out.checkError();
+    }
+
+    private Thread newWriterThread(Runnable task) {
+        Thread thread = new Thread(task, "rookery-pipe");
+        writerThread = thread;
+        return thread;
     }
 }

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -214,6 +215,30 @@ class ClusterCallsTest {
         assertThat(Arrays.stream(logs.split(",")).map(Integer::valueOf).sorted().toList())
                 .isEqualTo(ids.stream().filter(id -> id % 4 != 0).toList());
         servers.awaitAgreement();
+    }
+
+    /** The small results come first, so that the client expects no large ones and opens all those calls at once. */
+    @Test
+    void aPipeReadsFarMoreThanItsHeapHolds() throws Exception {
+        String value = "x".repeat(500_000);
+        kv("put", "large", value);
+        String get = "{\"op\":\"get\",\"key\":\"%s\"}\n";
+        Path requests = Files.writeString(
+                directory.resolve("requests"),
+                get.formatted("absent").repeat(1000) + get.formatted("large").repeat(300));
+
+        Process pipe = servers.rookery("reads", List.of("-Xmx48m"), "kv", "--config", servers.file.toString(), "pipe");
+        try (OutputStream in = pipe.getOutputStream()) {
+            Files.copy(requests, in);
+        }
+
+        try (BufferedReader answers = pipe.inputReader(UTF_8)) {
+            assertThat(answers.lines()
+                            .filter(line -> line.length() > value.length())
+                            .count())
+                    .isEqualTo(300);
+        }
+        assertThat(pipe.waitFor()).as(servers.log("reads")).isZero();
     }
 
     private static List<String> kv(Object... args) {

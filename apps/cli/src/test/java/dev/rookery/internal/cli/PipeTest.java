@@ -113,7 +113,8 @@ class PipeTest {
         CompletableFuture<String> slow = new CompletableFuture<>();
         Iterator<CompletableFuture<String>> calls =
                 List.of(slow, CompletableFuture.completedFuture("fast")).iterator();
-        Pipe pipe = new Pipe(command -> calls.next(), MAX_COMMAND_BYTES, new PrintWriter(new BufferedWriter(out)));
+        Pipe pipe = new Pipe(
+                (command, writer) -> calls.next(), MAX_COMMAND_BYTES, new PrintWriter(new BufferedWriter(out)));
         CompletableFuture<Void> run;
         try (PipedOutputStream requests = new PipedOutputStream()) {
             InputStream in = new PipedInputStream(requests);
@@ -153,7 +154,9 @@ class PipeTest {
         closed.close();
         AtomicInteger calls = new AtomicInteger();
         Pipe pipe = new Pipe(
-                command -> CompletableFuture.completedFuture(calls.incrementAndGet()), MAX_COMMAND_BYTES, closed);
+                (command, writer) -> CompletableFuture.completedFuture(calls.incrementAndGet()),
+                MAX_COMMAND_BYTES,
+                closed);
 
         assertThatThrownBy(() -> pipe.run(input((GET + "\n").repeat(4 * Pipe.MAX_OPEN_REQUESTS))))
                 .hasMessageContaining("Standard output was closed");
@@ -181,7 +184,7 @@ class PipeTest {
     }
 
     private Pipe pipe(Function<Command<?>, CompletableFuture<?>> cluster) {
-        return new Pipe(cluster, MAX_COMMAND_BYTES, new PrintWriter(out));
+        return new Pipe((command, writer) -> cluster.apply(command), MAX_COMMAND_BYTES, new PrintWriter(out));
     }
 
     private static CompletableFuture<Void> inBackground(Runnable task) {

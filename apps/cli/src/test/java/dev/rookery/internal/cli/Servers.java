@@ -131,7 +131,7 @@ public final class Servers implements AutoCloseable {
                 "-cp",
                 CLASSPATH,
                 Main.class.getName()));
-        command.addAll(1, jvmOptions);
+        command.addAll(command.indexOf("-cp"), jvmOptions);
         command.addAll(List.of(args));
         return run(name, command);
     }

@@ -65,6 +65,7 @@ public final class Caller implements ClientSession.Owner {
     private final Deferred release;
     private boolean readsSkipLog;
     private boolean subscribed;
+    private boolean readingPaused;
     private long lastSerial;
     private long firstSerial;
     private int atSessions;
@@ -103,6 +104,13 @@ public final class Caller implements ClientSession.Owner {
 
     public void cancel(Subscriber subscriber) {
         sessions.values().forEach(session -> session.cancel(subscriber));
+    }
+
+    /** While paused, it takes in no results. Calls still time out. */
+    public void pauseReading(boolean paused) {
+        readingPaused = paused;
+        sessions.values().forEach(session -> session.pauseReading(paused));
+        readers.values().forEach(reader -> reader.pauseReading(paused));
     }
 
     /** Gives up every open call, and ends the sessions. */
@@ -372,6 +380,7 @@ public final class Caller implements ClientSession.Owner {
                         call.coordinator, partition -> ClientSession.forReads(loop, book, partition, follower, this))
                 : sessions.computeIfAbsent(
                         call.coordinator, partition -> ClientSession.logged(loop, book, partition, this));
+        way.pauseReading(readingPaused);
         way.add(call);
     }
 

@@ -111,6 +111,10 @@ final class ClientSession implements LeaderLink.User {
         tick.request();
     }
 
+    void pauseReading(boolean paused) {
+        link.pauseReading(paused);
+    }
+
     void cancel(Subscriber subscriber) {
         feeds.cancel(subscriber);
     }

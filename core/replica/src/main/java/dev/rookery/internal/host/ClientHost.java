@@ -34,6 +34,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -49,6 +50,7 @@ public final class ClientHost {
     private final long timeoutMillis;
     private final boolean wary;
     private final Window window;
+    private final ResultBacklog backlog;
     private final NettyLoop loop;
     private final Callbacks callbacks;
     private final Caller caller;
@@ -83,8 +85,17 @@ public final class ClientHost {
                 : new QuorumLoop(loop, config, notary, System::currentTimeMillis, new SecureRandom()::nextLong);
         Caller made = new Caller(way, new AddressBook(config), oracle, ordered, follower);
         this.caller = made;
+        this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);
         this.mailbox = new Mailbox<>(loop, made::start);
         this.feeds = new EventFeed.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
+    }
+
+    /** Returns it, if it can be a call's timeout. */
+    public static Duration checkedTimeout(Duration timeout) {
+        if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
+            throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
+        }
+        return timeout;
     }
 
     public <R extends @Nullable Object> R call(Command<R> command) {
@@ -93,9 +104,26 @@ public final class ClientHost {
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
+        return start(command, null);
+    }
+
+    /**
+     * As {@link #submit(Command)}, for a consumer that may be slower than the cluster. The result stays encoded until the consumer
+     * runs the task that completes the future. While the consumer is far behind, this waits, for however long.
+     */
+    public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command, Executor consumer) {
+        try {
+            backlog.awaitRoom();
+        } catch (InterruptedException e) {
+            return CompletableFuture.failedFuture(interruptedBeforeSending());
+        }
+        return start(command, consumer);
+    }
+
+    private <R extends @Nullable Object> CompletableFuture<R> start(Command<R> command, @Nullable Executor consumer) {
         CompletableFuture<R> future = new Answer<>();
         try {
-            post(prepare(command, new Completion() {
+            OpenCall call = prepare(command, new Completion() {
                 @Override
                 public void complete(Supplier<Outcome> outcome) {
                     try {
@@ -109,7 +137,9 @@ public final class ClientHost {
                 public boolean isDone() {
                     return future.isDone();
                 }
-            }));
+            });
+            call.consumer = consumer;
+            post(call);
         } catch (NotRunException e) {
             future.completeExceptionally(e);
         }
@@ -219,8 +249,7 @@ public final class ClientHost {
                         "Too many calls are open: the cluster is down or overloaded, or maxOpenCalls is too low.");
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new NotRunException("The caller was interrupted before the command was sent.");
+            throw interruptedBeforeSending();
         }
         synchronized (this) {
             if (closed) {
@@ -229,6 +258,11 @@ public final class ClientHost {
             }
             mailbox.post(call);
         }
+    }
+
+    private static NotRunException interruptedBeforeSending() {
+        Thread.currentThread().interrupt();
+        return new NotRunException("The caller was interrupted before the command was sent.");
     }
 
     private void endCalls(String why) {
@@ -286,6 +320,9 @@ public final class ClientHost {
     private final class OpenCall extends Call implements Callbacks.Item {
         int weight;
         final @Nullable CountDownLatch ended;
+        /** Runs the completion, in place of the client's own threads. */
+        @Nullable
+        Executor consumer;
 
         private final Class<?> commandClass;
         private final @Nullable Completion completion;
@@ -316,6 +353,7 @@ public final class ClientHost {
         protected void answered(Outcome answer) {
             outcome = answer;
             window.sawResult(commandClass, answer.body().length());
+            backlog.add(answer.body().length());
             end();
         }
 
@@ -329,6 +367,13 @@ public final class ClientHost {
         @Override
         public void run() {
             window.leave(weight);
+            handOver();
+        }
+
+        private void handOver() {
+            if (outcome != null) {
+                backlog.remove(outcome.body().length());
+            }
             if (completion == null) {
                 requireNonNull(ended).countDown();
             } else {
@@ -349,7 +394,10 @@ public final class ClientHost {
         }
 
         private void end() {
-            if (completion == null && !subscribed) {
+            if (consumer != null) {
+                window.leave(weight);
+                consumer.execute(this::handOver);
+            } else if (completion == null && !subscribed) {
                 run();
             } else {
                 callbacks.add(this);

@@ -41,6 +41,7 @@ public final class LeaderLink {
 
     private @Nullable Attempt attempt;
     private boolean closed;
+    private boolean readingPaused;
     private int failures;
     private int refusalsOrSilences;
     private @Nullable String refusal;
@@ -74,6 +75,14 @@ public final class LeaderLink {
     /** The current connection. Only while there is one. */
     public Link link() {
         return requireNonNull(attempt).link;
+    }
+
+    /** It holds for later connections too, once a leader has accepted them. */
+    public void pauseReading(boolean paused) {
+        if (paused != readingPaused && isConnected()) {
+            link().pause(paused);
+        }
+        readingPaused = paused;
     }
 
     /** What went wrong last. */
@@ -147,6 +156,9 @@ public final class LeaderLink {
                 accepted = true;
                 failures = 0;
                 link.allowFrames(new Limits(welcome.maxCommandBytes()).maxFrameBytes());
+                if (readingPaused) {
+                    link.pause(true);
+                }
                 user.connected(welcome);
             } else {
                 user.received(frame);
