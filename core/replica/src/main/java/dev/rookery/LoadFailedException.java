@@ -1,17 +1,43 @@
 package dev.rookery;
 
-/** A {@linkplain Client#load bulk load} stopped, because the command at {@link #index()} has no result. */
-public final class LoadFailedException extends RookeryException {
-    private final long index;
+import java.util.Collections;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
-    public LoadFailedException(long index, Throwable cause) {
-        super("The load stopped at command " + index + ": " + cause.getMessage());
-        initCause(cause);
-        this.index = index;
+/**
+ * A {@linkplain Client#load bulk load} stopped, because a command has no result. Later commands were already on their way: of the
+ * stream's first {@link #sent()} commands, all took effect but the {@link #failures()}. The rest were not sent.
+ */
+public final class LoadFailedException extends RookeryException {
+    private final long sent;
+    private final TreeMap<Long, Throwable> failures;
+
+    /** @param failures at least one */
+    public LoadFailedException(long sent, SortedMap<Long, Throwable> failures) {
+        super("The load stopped at command " + failures.firstKey() + ", when it had sent " + sent + ", of which "
+                + (sent - failures.size()) + " have a result: "
+                + first(failures).getMessage());
+        initCause(first(failures));
+        this.sent = sent;
+        this.failures = new TreeMap<>(failures);
     }
 
-    /** Counted from 0. All commands before it took effect; up to 4,096 after it may have. The cause tells of this one. */
+    /** Of the first command without a result, counted from 0. The cause tells of this one. */
     public long index() {
-        return index;
+        return failures.firstKey();
+    }
+
+    /** How many commands were taken from the stream; up to 4,096 of them come after {@link #index()}. */
+    public long sent() {
+        return sent;
+    }
+
+    /** Why each command that was sent has no result, by its index. A {@link RookeryException} tells whether it may have run. */
+    public SortedMap<Long, Throwable> failures() {
+        return Collections.unmodifiableSortedMap(failures);
+    }
+
+    private static Throwable first(SortedMap<Long, Throwable> failures) {
+        return failures.values().iterator().next();
     }
 }

@@ -2,6 +2,8 @@ package dev.rookery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.rookery.Journals.Append;
 import dev.rookery.Journals.AppendToEach;
@@ -182,6 +184,37 @@ public abstract class CommandKindsSuite extends JournalsSuite {
         assertThat(client.call(new SizeOfEach(
                         IntStream.range(0, 50).mapToObj(i -> i % 3 + "bulk" + i).toList(), List.of())))
                 .containsOnly(1);
+    }
+
+    @Test
+    void aFailedBulkLoadTellsExactlyWhichCommandsHaveRun() {
+        List<String> keys = IntStream.range(0, 6000)
+                .mapToObj(i -> i % 3 + "told" + i + (i % 7 == 5 ? "!" : ""))
+                .toList();
+
+        LoadFailedException failure = catchThrowableOfType(
+                LoadFailedException.class, () -> client.load(keys.stream().map(key -> Append.to(key, 0))));
+
+        assertThat(failure.sent()).isBetween(6L, 6L + 4096);
+        assertThat(failure.failures().values()).hasOnlyElementsOfType(CommandFailedException.class);
+        assertThat(client.call(new ListKeys("", 10_000)).stream().filter(key -> key.contains("told")))
+                .containsExactlyElementsOf(IntStream.range(0, (int) failure.sent())
+                        .filter(i -> !failure.failures().containsKey((long) i))
+                        .mapToObj(keys::get)
+                        .sorted()
+                        .toList());
+    }
+
+    @Test
+    void aBulkLoadWhoseStreamThrowsStillTellsOfItsFailedCommands() {
+        Stream<Append> broken = Stream.of("0", "x").map(text -> Append.to(Integer.parseInt(text) + "unread!", 0));
+
+        Throwable thrown = catchThrowable(() -> client.load(broken));
+
+        // The command's failure stops the load by itself if it comes before the next is read.
+        assertThat(thrown instanceof NumberFormatException ? thrown.getSuppressed()[0] : thrown)
+                .isInstanceOfSatisfying(
+                        LoadFailedException.class, e -> assertThat(e.failures()).containsOnlyKeys(0L));
     }
 
     @Test

@@ -7,7 +7,10 @@ import dev.rookery.OutcomeUnknownException;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.LongConsumer;
@@ -19,7 +22,9 @@ public final class BulkLoad {
 
     private final Queue<CompletableFuture<?>> open = new ArrayDeque<>();
     private final LongConsumer progress;
-    private long done;
+    private final SortedMap<Long, Throwable> failures = new TreeMap<>();
+    /** How many commands have left {@link #open}. */
+    private long ended;
 
     private BulkLoad(LongConsumer progress) {
         this.progress = progress;
@@ -30,45 +35,54 @@ public final class BulkLoad {
         client.requireMayWait();
         BulkLoad load = new BulkLoad(progress);
         try {
-            while (commands.hasNext()) {
+            while (load.failures.isEmpty() && commands.hasNext()) {
                 load.open.add(client.submit(commands.next()));
                 load.collect(MAX_OPEN);
             }
             load.collect(0);
-        } finally {
-            load.awaitRest();
+        } catch (RuntimeException | Error ofTheCaller) {
+            load.finish().ifPresent(ofTheCaller::addSuppressed);
+            throw ofTheCaller;
         }
-        if (load.done % REPORT_EVERY != 0) {
-            progress.accept(load.done);
+        Optional<LoadFailedException> failure = load.finish();
+        if (failure.isPresent()) {
+            throw failure.get();
         }
-        return load.done;
+        if (load.ended % REPORT_EVERY != 0) {
+            progress.accept(load.ended);
+        }
+        return load.ended;
     }
 
-    /** After a failure, so that no command of this load overwrites what the caller does next. */
-    private void awaitRest() {
+    /** Waits for what is open after a failure, so that no command of this load overwrites what the caller does next. */
+    private Optional<LoadFailedException> finish() {
+        while (!open.isEmpty()) {
+            awaitOldest();
+        }
+        return failures.isEmpty() ? Optional.empty() : Optional.of(new LoadFailedException(ended, failures));
+    }
+
+    /** Up to the first failure, counts the oldest commands while they are done, and waits for them while too many are open. */
+    private void collect(int mayStayOpen) {
+        while (failures.isEmpty()
+                && !open.isEmpty()
+                && (open.size() > mayStayOpen || open.element().isDone())) {
+            awaitOldest();
+            if (failures.isEmpty() && ended % REPORT_EVERY == 0) {
+                progress.accept(ended);
+            }
+        }
+    }
+
+    private void awaitOldest() {
         try {
-            CompletableFuture.allOf(open.toArray(CompletableFuture<?>[]::new)).get();
-        } catch (ExecutionException laterFailure) {
-            // The first is the one reported.
+            open.remove().get();
+        } catch (ExecutionException e) {
+            failures.put(ended, Objects.requireNonNullElse(e.getCause(), e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+            failures.put(ended, new OutcomeUnknownException("The caller was interrupted."));
         }
-    }
-
-    /** Counts the oldest commands while they are done, and waits for them while too many are open. */
-    private void collect(int mayStayOpen) {
-        while (!open.isEmpty() && (open.size() > mayStayOpen || open.element().isDone())) {
-            try {
-                open.remove().get();
-            } catch (ExecutionException e) {
-                throw new LoadFailedException(done, Objects.requireNonNullElse(e.getCause(), e));
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new LoadFailedException(done, new OutcomeUnknownException("The caller was interrupted."));
-            }
-            if (++done % REPORT_EVERY == 0) {
-                progress.accept(done);
-            }
-        }
+        ended++;
     }
 }
