@@ -10,17 +10,19 @@ final class Peers {
     private Peers() {}
 
     static RaftPeer peer(Member member) {
-        String host = member.host().contains(":") ? "[" + member.host() + "]" : member.host();
+        String host = member.host().contains(":") && !member.host().startsWith("[")
+                ? "[" + member.host() + "]"
+                : member.host();
         return RaftPeer.newBuilder()
                 .setId(member.replica() + "-" + HexFormat.of().toHexDigits(member.incarnation()))
-                .setAddress(host + ":" + member.enginePort())
+                .setAddress(HostResolver.targetOf(host + ":" + member.enginePort()))
                 .setClientAddress(host + ":" + member.port())
                 .build();
     }
 
     static Member member(RaftPeer peer) {
         String id = peer.getId().toString();
-        String address = peer.getAddress();
+        String address = HostResolver.addressOf(peer.getAddress());
         return new Member(
                 replica(peer.getId()),
                 HexFormat.fromHexDigitsToLong(id.substring(id.indexOf('-') + 1)),
