@@ -4,17 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
+import dev.rookery.internal.netty.GatewayTls;
 import dev.rookery.internal.volery.gateway.Hub;
 import dev.rookery.internal.volery.gateway.Settings;
-import io.netty.handler.ssl.ClientAuth;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,7 +142,7 @@ public final class Gateway implements AutoCloseable {
                             security())));
         }
 
-        private @Nullable SslContext security() {
+        private @Nullable GatewayTls security() {
             if (certificate == null) {
                 if (clientAuthority != null) {
                     throw new IllegalArgumentException(
@@ -158,18 +155,7 @@ public final class Gateway implements AutoCloseable {
                 }
                 return null;
             }
-            try {
-                SslContextBuilder tls = SslContextBuilder.forServer(certificate.toFile(), certificate.toFile());
-                if (clientAuthority != null) {
-                    tls.trustManager(clientAuthority.toFile()).clientAuth(ClientAuth.REQUIRE);
-                }
-                return tls.build();
-            } catch (SSLException | IllegalArgumentException e) {
-                throw new IllegalArgumentException(
-                        "The gateway cannot set up TLS (" + e.getMessage()
-                                + "); give it PEM files, with a key that has no password.",
-                        e);
-            }
+            return new GatewayTls(certificate, clientAuthority);
         }
     }
 }

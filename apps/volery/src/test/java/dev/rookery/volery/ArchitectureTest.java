@@ -1,6 +1,7 @@
 package dev.rookery.volery;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -8,6 +9,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.rookery.internal.netty.GatewayTls;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -15,12 +17,14 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.rookery.volery", "dev.rookery.internal.volery");
 
+    /** The gateway's port reads and checks certificates as the cluster's ports do. */
     @Test
-    void voleryUsesOnlyThePublicApi() {
+    void voleryUsesOnlyThePublicApiButForTls() {
         noClasses()
                 .should()
                 .dependOnClassesThat(resideInAPackage("dev.rookery..internal..")
-                        .and(not(resideInAPackage("dev.rookery.internal.volery.."))))
+                        .and(not(resideInAPackage("dev.rookery.internal.volery..")))
+                        .and(not(equivalentTo(GatewayTls.class))))
                 .check(VOLERY);
     }
 

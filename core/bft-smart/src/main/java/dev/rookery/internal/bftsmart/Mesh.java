@@ -1,5 +1,6 @@
 package dev.rookery.internal.bftsmart;
 
+import dev.rookery.internal.engine.Credentials;
 import dev.rookery.internal.engine.EngineSettings;
 import java.io.Closeable;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
     private final String name;
     private final Greeting greeting;
     private final Addresses addresses;
-    private final TlsWire.@Nullable Factory tls;
+    private final @Nullable Credentials tls;
     private final Selector selector;
     private final ServerSocketChannel server;
     private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
@@ -60,7 +61,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
         this.listener = listener;
         greeting = new Greeting(settings);
         addresses = new Addresses(settings.members());
-        tls = settings.credentials() == null ? null : new TlsWire.Factory(settings.credentials());
+        tls = settings.credentials();
         byPeer = new Link[settings.members().size()];
         selector = Selector.open();
         try {
@@ -181,7 +182,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             boolean connected = channel.isConnected() || channel.connect(remote);
             SelectionKey key = channel.register(selector, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT);
-            Wire wire = tls == null ? new Wire(channel) : tls.over(channel, peer != Link.UNKNOWN);
+            Wire wire = tls == null ? new Wire(channel) : new TlsWire(channel, tls, peer != Link.UNKNOWN);
             Link link = new Link(key, wire, remote, peer, limits, greeting.bytes());
             key.attach(link);
             links.add(link);

@@ -5,48 +5,19 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
-import javax.net.ssl.TrustManager;
 
 /** A wire with mutual TLS 1.3. It takes and gives no bytes until both ends have shown their certificates. */
 final class TlsWire extends Wire {
-    /** Makes the wires of one engine. */
-    static final class Factory {
-        private final Credentials credentials;
-        private final SSLContext context;
-
-        Factory(Credentials credentials) {
-            this.credentials = credentials;
-            try {
-                context = SSLContext.getInstance(PROTOCOL);
-                context.init(new KeyManager[] {credentials.own()}, new TrustManager[] {credentials.peers()}, null);
-            } catch (GeneralSecurityException e) {
-                throw new IllegalStateException("Every JDK has " + PROTOCOL, e);
-            }
-        }
-
-        Wire over(SocketChannel channel, boolean dialled) {
-            SSLEngine engine = context.createSSLEngine();
-            engine.setUseClientMode(dialled);
-            engine.setNeedClientAuth(true);
-            engine.setEnabledProtocols(new String[] {PROTOCOL});
-            return new TlsWire(channel, engine, credentials);
-        }
-    }
-
     private interface Step {
         SSLEngineResult take() throws SSLException;
     }
 
-    private static final String PROTOCOL = "TLSv1.3";
     /** Holds any record. A reader's buffer must have twice as much room, so that no whole record stays behind. */
     private static final int BUFFER_BYTES = 64 << 10;
 
@@ -55,10 +26,13 @@ final class TlsWire extends Wire {
     private final ByteBuffer received = ByteBuffer.allocate(BUFFER_BYTES);
     private final ByteBuffer unsent = ByteBuffer.allocate(BUFFER_BYTES).flip();
 
-    private TlsWire(SocketChannel channel, SSLEngine engine, Credentials credentials) {
+    TlsWire(SocketChannel channel, Credentials credentials, boolean dialled) {
         super(channel);
-        this.engine = engine;
         this.credentials = credentials;
+        engine = credentials.contextForOneConnection().createSSLEngine();
+        engine.setUseClientMode(dialled);
+        engine.setNeedClientAuth(true);
+        engine.setEnabledProtocols(new String[] {Credentials.PROTOCOL});
     }
 
     @Override

@@ -8,9 +8,7 @@ import java.lang.reflect.Proxy;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.conf.Parameters;
-import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcFactory;
-import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -46,14 +44,14 @@ public final class Transport implements RpcType {
         Object call(@Nullable Object[] arguments, Callable<@Nullable Object> proceed) throws Exception;
     }
 
+    private static final String CREDENTIALS = "rookery.credentials";
     private static final String READ_INDEX = "rookery.read-index";
     private static final String DELIVERY = "rookery.delivery";
 
     static Parameters parameters(ReadIndex readIndex, Delivery delivery, @Nullable Credentials credentials) {
         Parameters parameters = new Parameters();
         if (credentials != null) {
-            boolean mutual = true;
-            GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(credentials.own(), credentials.peers(), mutual));
+            parameters.put(CREDENTIALS, credentials, Credentials.class);
         }
         parameters.put(READ_INDEX, readIndex, ReadIndex.class);
         parameters.put(DELIVERY, delivery, Delivery.class);
@@ -68,13 +66,14 @@ public final class Transport implements RpcType {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The proxy's caller gets it under its own type.
     public RpcFactory newFactory(Parameters parameters) {
+        Credentials tls = parameters.get(CREDENTIALS, Credentials.class);
         ReadIndex readIndex = parameters.getNonNull(READ_INDEX, ReadIndex.class);
         Delivery delivery = parameters.getNonNull(DELIVERY, Delivery.class);
         Turnstile turnstile = delivery.turnstile();
         return new GrpcFactory(parameters) {
             @Override
             public GrpcServices newRaftServerRpc(RaftServer server) {
-                return super.newRaftServerRpc(intercept(RaftServer.class, server, (arguments, proceed) -> {
+                return EnginePort.services(tls, intercept(RaftServer.class, server, (arguments, proceed) -> {
                     Object request = arguments.length == 1 ? arguments[0] : null;
                     checkRecipient(server, request);
                     if (request instanceof ReadIndexRequestProto read) {

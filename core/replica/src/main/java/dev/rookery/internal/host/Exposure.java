@@ -6,20 +6,31 @@ import dev.rookery.internal.config.Names;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Text;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a server from listening in a way that its operator has not chosen. */
 public final class Exposure {
     private Exposure() {}
 
-    /** The node's side of TLS, or null. An {@link IllegalArgumentException} says why it must not start. */
+    /** The node's side of TLS, or null. An {@link IllegalArgumentException} says why it must not start, and an {@link UncheckedIOException} why it cannot. */
     static @Nullable Tls check(ClusterConfig config, Node self) {
         Tls tls = Tls.of(config);
         if (tls != null && !tls.self().equals(new Peer(Peer.Role.REPLICA, self.name()))) {
             throw new IllegalArgumentException(
                     self.name() + " has the " + Names.of(tls.self().role()) + " certificate of "
                             + Text.quote(tls.self().name()) + "; give it a replica's, of its own name.");
+        }
+        if (tls != null) {
+            tls.requireHandshakeWithItself();
+        }
+        if (new InetSocketAddress(self.host(), 0).isUnresolved()) {
+            throw new UncheckedIOException(
+                    self.name() + " cannot listen on " + Text.quote(self.host())
+                            + ", since that name does not resolve here; mend its host, or the name service.",
+                    new UnknownHostException(self.host()));
         }
         if (tls == null && !allowsPlaintext(config, self.host())) {
             throw new IllegalArgumentException(self.name() + " would let anyone who reaches " + self.host()

@@ -6,7 +6,6 @@ import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Peer;
 import java.security.GeneralSecurityException;
-import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
@@ -42,9 +41,8 @@ final class CertificateNotary implements Notary {
             for (X509Certificate certificate : own.certificates()) {
                 chain.bytes(Bytes.of(certificate.getEncoded()));
             }
-            signature(key.getAlgorithm()).initSign(key);
         } catch (GeneralSecurityException e) {
-            throw own.refusal("Its key cannot sign in Byzantine mode; use an EC, RSA or EdDSA key");
+            throw own.refusal("A certificate in it is damaged; copy the file again");
         }
         this.ownChain = chain.done();
         if (!isSigned(self, Bytes.EMPTY, sign(Bytes.EMPTY))) {
@@ -61,7 +59,7 @@ final class CertificateNotary implements Notary {
     @Override
     public Bytes sign(Bytes content) {
         try {
-            Signature signature = signature(key.getAlgorithm());
+            Signature signature = PrivateKeys.signatureFor(key);
             signature.initSign(key);
             signature.update(content.array(), content.offset(), content.length());
             return new Encoder().bytes(ownChain).raw(Bytes.of(signature.sign())).done();
@@ -81,7 +79,7 @@ final class CertificateNotary implements Notary {
             // Not the rest of the chain, to which a signer could add one that expires between two replicas' checks.
             holder.certificate().checkValidity();
             PublicKey publicKey = holder.certificate().getPublicKey();
-            Signature signature = signature(publicKey.getAlgorithm());
+            Signature signature = PrivateKeys.signatureFor(publicKey);
             signature.initVerify(publicKey);
             signature.update(content.array(), content.offset(), content.length());
             return holder.peer().equals(signer) && signature.verify(in.rest().toArray());
@@ -111,9 +109,5 @@ final class CertificateNotary implements Notary {
         }
         known.put(encoded.copy(), holder);
         return holder;
-    }
-
-    private static Signature signature(String keyAlgorithm) throws NoSuchAlgorithmException {
-        return Signature.getInstance(Pem.SIGNATURES.getOrDefault(keyAlgorithm, "EdDSA"));
     }
 }

@@ -11,11 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.InvalidKeyException;
 import java.security.KeyFactory;
+import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.ProviderException;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
@@ -23,16 +23,23 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
 
 /** A file of certificates and keys (RFC 7468). An {@link IllegalArgumentException} names it, and says what is wrong. */
 public final class Pem {
     private static final int MAX_BYTES = 256 << 10;
 
-    /** By the algorithm of a key. */
-    static final Map<String, String> SIGNATURES =
-            Map.of("EC", "SHA256withECDSA", "RSA", "SHA256withRSA", "EdDSA", "EdDSA");
+    /** PKCS #8; or with a kind, PKCS #1 or SEC 1. */
+    private static final Pattern KEY =
+            Pattern.compile("-----BEGIN ((?:RSA |EC )?PRIVATE KEY)-----([^-]*+)-----END \\1-----");
+
+    private static final Pattern ENCRYPTED_KEY =
+            Pattern.compile("-----BEGIN ENCRYPTED PRIVATE KEY|Proc-Type: 4,ENCRYPTED");
+    private static final Pattern CERTIFICATE =
+            Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*+)(-----END CERTIFICATE-----)?");
 
     private final Path file;
     private final String text;
@@ -66,8 +73,11 @@ public final class Pem {
     public List<X509Certificate> certificates() {
         List<X509Certificate> certificates = new ArrayList<>();
         try {
-            for (String block : blocks("CERTIFICATE")) {
-                certificates.add(certificate(Base64.getMimeDecoder().decode(block)));
+            for (MatchResult block : CERTIFICATE.matcher(text).results().toList()) {
+                if (block.group(2) == null) {
+                    throw new CertificateException("It has no end.");
+                }
+                certificates.add(certificate(Base64.getMimeDecoder().decode(block.group(1))));
             }
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal("A certificate in it is damaged; copy the file again");
@@ -78,21 +88,32 @@ public final class Pem {
         return certificates;
     }
 
-    /** That of the first certificate. */
+    /** That of the first certificate. Whether the two are a pair is checked here, since otherwise only peers would notice. */
     public PrivateKey key() {
         PublicKey certified = certificates().get(0).getPublicKey();
-        List<String> keys = blocks("PRIVATE KEY");
-        if (keys.size() != 1) {
-            throw refusal("It must have one \"BEGIN PRIVATE KEY\"; add the key in PKCS #8, without a password");
-        }
+        PrivateKey key = decodeKey(certified);
         try {
-            PrivateKey key = KeyFactory.getInstance(certified.getAlgorithm())
-                    .generatePrivate(
-                            new PKCS8EncodedKeySpec(der(Base64.getMimeDecoder().decode(keys.get(0)))));
-            requirePair(certified, key);
+            if (!PrivateKeys.arePair(certified, key)) {
+                throw mismatch();
+            }
             return key;
-        } catch (GeneralSecurityException | IllegalArgumentException e) {
-            throw refusal("Its key is damaged, or not that of its certificate; copy the file again");
+        } catch (GeneralSecurityException | ProviderException | ArithmeticException e) {
+            throw refusal("Its key cannot sign for TLS 1.3; use " + PrivateKeys.KINDS);
+        }
+    }
+
+    /** Shows the file's certificates, and signs with its key. */
+    KeyManager keyManager() {
+        try {
+            // PKCS12 would spend a tenth of a second on encrypting the key in memory.
+            KeyStore store = KeyStore.getInstance("JKS");
+            store.load(null, null);
+            store.setKeyEntry("own", key(), new char[0], certificates().toArray(X509Certificate[]::new));
+            KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            factory.init(store, new char[0]);
+            return factory.getKeyManagers()[0];
+        } catch (GeneralSecurityException | IOException e) {
+            throw refusal("It cannot be used for TLS: " + e.getMessage());
         }
     }
 
@@ -106,28 +127,40 @@ public final class Pem {
         return refusal(file, clause);
     }
 
-    /** Otherwise only its peers would notice. A key of a rarer kind is left to them. */
-    private static void requirePair(PublicKey certified, PrivateKey key) throws GeneralSecurityException {
-        String algorithm = SIGNATURES.get(key.getAlgorithm());
-        if (algorithm != null) {
-            Signature signature = Signature.getInstance(algorithm);
-            signature.initSign(key);
-            signature.update(certified.getEncoded());
-            byte[] signed = signature.sign();
-            signature.initVerify(certified);
-            signature.update(certified.getEncoded());
-            if (!signature.verify(signed)) {
-                throw new InvalidKeyException();
-            }
+    /** The clause, as a sentence about this file. */
+    String sentence(String clause) {
+        return sentence(file, clause);
+    }
+
+    /** For a message. */
+    String name() {
+        return Text.line(file.toString());
+    }
+
+    private PrivateKey decodeKey(PublicKey certified) {
+        List<MatchResult> keys = KEY.matcher(text).results().toList();
+        if (keys.isEmpty() && ENCRYPTED_KEY.matcher(text).find()) {
+            throw refusal("Its key has a password; put the key there without one, as \"openssl pkey\" prints it");
+        }
+        if (keys.size() != 1) {
+            throw refusal(
+                    "It must have one \"BEGIN PRIVATE KEY\", \"BEGIN RSA PRIVATE KEY\" or \"BEGIN EC PRIVATE KEY\","
+                            + " and has " + keys.size() + "; put the certificate and its key in this one file");
+        }
+        try {
+            byte[] encoded = der(Base64.getMimeDecoder().decode(keys.get(0).group(2)));
+            boolean isPkcs8 = keys.get(0).group(1).equals("PRIVATE KEY");
+            return KeyFactory.getInstance(certified.getAlgorithm())
+                    .generatePrivate(
+                            new PKCS8EncodedKeySpec(isPkcs8 ? encoded : PrivateKeys.toPkcs8(encoded, certified)));
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw mismatch();
         }
     }
 
-    private List<String> blocks(String label) {
-        return Pattern.compile("-----BEGIN " + label + "-----([^-]*+)-----END " + label + "-----")
-                .matcher(text)
-                .results()
-                .map(found -> found.group(1))
-                .toList();
+    private IllegalArgumentException mismatch() {
+        return refusal("Its key is damaged, or not that of its first certificate; put the certificate first, with any"
+                + " intermediates and its own key after it");
     }
 
     /** A sequence with a length. The JDK also takes one without, and follows those within it until the stack runs out. */
@@ -139,6 +172,10 @@ public final class Pem {
     }
 
     private static IllegalArgumentException refusal(Path file, String clause) {
-        return new IllegalArgumentException(Text.line(file + ": " + clause + "."));
+        return new IllegalArgumentException(sentence(file, clause));
+    }
+
+    private static String sentence(Path file, String clause) {
+        return Text.line(file + ": " + clause + ".");
     }
 }

@@ -9,23 +9,15 @@ import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Peer;
 import dev.rookery.internal.wire.Text;
 import io.netty.handler.ssl.SslHandler;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
-import java.security.cert.CertificateExpiredException;
-import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.Optional;
 import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** One process's side of mutual TLS 1.3: its own certificate, and the authority that vouches for the others. */
@@ -33,48 +25,29 @@ public final class Tls {
     /** The authority's certificate, in the directory that also has a file for each identity. */
     public static final String AUTHORITY = "ca";
 
-    private static final String PROTOCOL = "TLSv1.3";
-    private static final int MAX_CACHED_SESSIONS = 1024;
+    /** The cure for a certificate that is not valid now. */
+    static final String RENEW = "renew it, or set this machine's clock";
 
     private final String cluster;
+    private final Pem own;
+    private final X509Certificate[] chain;
+    private final KeyManager keys;
+    private final Authorities authority;
     private final Peer self;
     private final Instant expiry;
-    private final Pem own;
-    private final KeyManager keys;
-    private final X509TrustManager authority;
-    private final SSLContext context;
+    private final Trust trust;
 
-    private Tls(String cluster, Pem own, Pem trusted) throws GeneralSecurityException, IOException {
+    private Tls(String cluster, Pem own, Pem trusted) {
         this.cluster = cluster;
         this.own = own;
-        X509Certificate[] chain = own.certificates().toArray(X509Certificate[]::new);
-        KeyStore ownStore = emptyStore();
-        ownStore.setKeyEntry("own", own.key(), new char[0], chain);
-        KeyManagerFactory keyManagers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-        keyManagers.init(ownStore, new char[0]);
-        keys = keyManagers.getKeyManagers()[0];
-
-        KeyStore trustStore = emptyStore();
-        for (X509Certificate certificate : trusted.certificates()) {
-            trustStore.setCertificateEntry("authority-" + trustStore.size(), certificate);
-        }
-        TrustManagerFactory trustManagers = TrustManagerFactory.getInstance("PKIX");
-        trustManagers.init(trustStore);
-        authority = (X509TrustManager) trustManagers.getTrustManagers()[0];
-        self = checked(own, chain);
-        expiry = chain[0].getNotAfter().toInstant();
-
+        chain = own.certificates().toArray(X509Certificate[]::new);
+        keys = own.keyManager();
+        authority = new Authorities(trusted);
+        self = checkOwn();
+        expiry = authority.expiry(chain);
         // A caller gives its engine the node's name for a host.
-        Trust trust = new Trust(
-                authority,
-                cluster,
-                (peer, engine) -> engine != null
-                        && (!engine.getUseClientMode()
-                                || peer.equals(new Peer(Peer.Role.REPLICA, engine.getPeerHost()))));
-        context = SSLContext.getInstance(PROTOCOL);
-        context.init(new KeyManager[] {keys}, new TrustManager[] {trust}, null);
-        context.getClientSessionContext().setSessionCacheSize(MAX_CACHED_SESSIONS);
-        context.getServerSessionContext().setSessionCacheSize(MAX_CACHED_SESSIONS);
+        trust = trust((peer, engine) -> engine != null
+                && (!engine.getUseClientMode() || peer.equals(new Peer(Peer.Role.REPLICA, engine.getPeerHost()))));
     }
 
     /** Null if the cluster has no TLS. An {@link IllegalArgumentException} says what is wrong with the files. */
@@ -87,11 +60,7 @@ public final class Tls {
         Pem own = Pem.read(
                 file(directory, config.identity().orElse("client")),
                 "copy it there, have \"rookery certificate\" make it, or set another identity");
-        try {
-            return new Tls(config.name(), own, trusted);
-        } catch (GeneralSecurityException | IOException e) {
-            throw own.refusal("It cannot be used for TLS: " + e.getMessage());
-        }
+        return new Tls(config.name(), own, trusted);
     }
 
     public static Path file(Path directory, String identity) {
@@ -102,9 +71,24 @@ public final class Tls {
         return self;
     }
 
-    /** When its own certificate ends. */
+    /** When its own certificate ends, or one that vouches for it if that is sooner. */
     public Instant expiry() {
         return expiry;
+    }
+
+    /** A sentence with the file and the date, if its own certificate or one that vouches for it is no longer valid. */
+    public Optional<String> lapse() {
+        return ownLapse().map(clause -> clause + "; renew it, and restart the process.");
+    }
+
+    /** For a replica. An {@link IllegalArgumentException} says that its peers could not connect to it, nor it to them. */
+    public void requireHandshakeWithItself() {
+        try {
+            TrialHandshake.run(clientEngine(self.name()), serverEngine());
+        } catch (SSLException e) {
+            throw own.refusal("A TLS 1.3 handshake with it fails (" + Text.cut(String.valueOf(e.getMessage()), 300)
+                    + "); a replica needs a certificate for servers and clients, with " + PrivateKeys.KINDS);
+        }
     }
 
     /** A new one, for one thread. */
@@ -116,11 +100,8 @@ public final class Tls {
     public Credentials within(int partition) {
         return new Credentials(
                 keys,
-                new Trust(
-                        authority,
-                        cluster,
-                        (peer, engine) -> peer.role() == Peer.Role.REPLICA
-                                && NodeName.parse(peer.name()).partition() == partition),
+                trust((peer, engine) -> peer.role() == Peer.Role.REPLICA
+                        && NodeName.parse(peer.name()).partition() == partition),
                 this::replicaOf);
     }
 
@@ -133,16 +114,11 @@ public final class Tls {
     }
 
     SslHandler calling(Node node) {
-        SSLEngine engine = context.createSSLEngine(node.name(), node.port());
-        engine.setUseClientMode(true);
-        return handler(engine);
+        return new SslHandler(clientEngine(node.name()));
     }
 
     SslHandler answering() {
-        SSLEngine engine = context.createSSLEngine();
-        engine.setUseClientMode(false);
-        engine.setNeedClientAuth(true);
-        return handler(engine);
+        return new SslHandler(serverEngine());
     }
 
     /** Once the handshake is done. */
@@ -156,32 +132,49 @@ public final class Tls {
     }
 
     /** Its peers would refuse it for these, and only their logs would say why. */
-    private Peer checked(Pem own, X509Certificate[] chain) {
-        try {
-            chain[0].checkValidity();
-        } catch (CertificateExpiredException | CertificateNotYetValidException e) {
-            throw own.refusal(
-                    "The certificate is valid from " + chain[0].getNotBefore().toInstant() + " to "
-                            + chain[0].getNotAfter().toInstant() + "; renew it, or set this machine's clock");
-        }
+    private Peer checkOwn() {
         try {
             authority.checkClientTrusted(chain, chain[0].getPublicKey().getAlgorithm());
             return Trust.subjectOf(chain[0], cluster);
         } catch (CertificateException e) {
-            throw own.refusal("The certificate is not valid in this cluster ("
-                    + Text.cut(String.valueOf(e.getMessage()), 300) + "); use one that its authority has issued");
+            String cause = Text.cut(String.valueOf(e.getMessage()), 500);
+            throw own.refusal(
+                    authority.firstLapse(chain).isPresent()
+                            ? "It is not valid now, as " + cause + "; " + RENEW
+                            : "The certificate is not valid in this cluster (" + cause
+                                    + "); use one that its authority has issued");
         }
     }
 
-    private static SslHandler handler(SSLEngine engine) {
-        engine.setEnabledProtocols(new String[] {PROTOCOL});
-        return new SslHandler(engine);
+    private Optional<String> ownLapse() {
+        if (authority.firstLapse(chain).isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            // The file may hold an old intermediate that the chain does not need.
+            authority.checkClientTrusted(chain, chain[0].getPublicKey().getAlgorithm());
+            return Optional.empty();
+        } catch (CertificateException e) {
+            return Optional.of(own.name() + " is not valid now, as " + e.getMessage());
+        }
     }
 
-    private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-        // PKCS12 would spend a tenth of a second on encrypting the key in memory.
-        KeyStore store = KeyStore.getInstance("JKS");
-        store.load(null, null);
-        return store;
+    private Trust trust(Trust.Wish wish) {
+        return new Trust(authority, cluster, this::ownLapse, wish);
+    }
+
+    private SSLEngine clientEngine(String node) {
+        SSLEngine engine = Credentials.contextForOneConnection(keys, trust).createSSLEngine(node, -1);
+        engine.setUseClientMode(true);
+        engine.setEnabledProtocols(new String[] {Credentials.PROTOCOL});
+        return engine;
+    }
+
+    private SSLEngine serverEngine() {
+        SSLEngine engine = Credentials.contextForOneConnection(keys, trust).createSSLEngine();
+        engine.setUseClientMode(false);
+        engine.setNeedClientAuth(true);
+        engine.setEnabledProtocols(new String[] {Credentials.PROTOCOL});
+        return engine;
     }
 }

@@ -8,6 +8,8 @@ import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.net.ssl.SSLEngine;
@@ -29,9 +31,12 @@ final class Trust extends X509ExtendedTrustManager {
 
     private final X509TrustManager authority;
     private final String cluster;
+    private final Supplier<Optional<String>> ownLapse;
     private final Wish wish;
 
-    Trust(X509TrustManager authority, String cluster, Wish wish) {
+    /** @param ownLapse says if this end's certificate is no longer valid, of which a peer would tell it only by an alert */
+    Trust(X509TrustManager authority, String cluster, Supplier<Optional<String>> ownLapse, Wish wish) {
+        this.ownLapse = ownLapse;
         this.authority = authority;
         this.cluster = cluster;
         this.wish = wish;
@@ -63,6 +68,7 @@ final class Trust extends X509ExtendedTrustManager {
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String type, @Nullable SSLEngine engine)
             throws CertificateException {
+        checkOwn();
         authority.checkClientTrusted(chain, type);
         checkSubject(chain[0], engine);
     }
@@ -70,6 +76,7 @@ final class Trust extends X509ExtendedTrustManager {
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String type, @Nullable SSLEngine engine)
             throws CertificateException {
+        checkOwn();
         authority.checkServerTrusted(chain, type);
         checkSubject(chain[0], engine);
     }
@@ -97,6 +104,13 @@ final class Trust extends X509ExtendedTrustManager {
     @Override
     public X509Certificate[] getAcceptedIssuers() {
         return authority.getAcceptedIssuers();
+    }
+
+    private void checkOwn() throws CertificateException {
+        Optional<String> lapse = ownLapse.get();
+        if (lapse.isPresent()) {
+            throw new CertificateException(lapse.get());
+        }
     }
 
     private void checkSubject(X509Certificate certificate, @Nullable SSLEngine engine) throws CertificateException {

@@ -68,7 +68,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.channel = channel;
         this.address = (InetSocketAddress) channel.remoteAddress();
         if (hub.settings.tls() != null) {
-            channel.pipeline().addLast(hub.settings.tls().newHandler(channel.alloc()));
+            channel.pipeline().addLast(hub.settings.tls().newHandler());
         }
         channel.pipeline().addLast(frames, this);
     }

@@ -59,7 +59,7 @@ public final class Hub implements AutoCloseable {
     private final Map<Long, Connection> bySession = new HashMap<>();
     private final InetSocketAddress address;
     private long zxid;
-    private boolean turningAway;
+    private String lastRefusal = "";
 
     public Hub(ClusterConfig config, Settings settings) {
         EventLoop loop = group.next();
@@ -145,18 +145,24 @@ public final class Hub implements AutoCloseable {
     }
 
     private void accept(Channel channel) {
-        boolean full = connections.size() >= settings.maxConnections();
-        if (full && !turningAway) {
-            LOG.warn(
-                    "The gateway has {} connections, and turns new ones away; raise its limit, or start another.",
-                    connections.size());
+        String refusal = refusal();
+        if (!refusal.isEmpty() && !refusal.equals(lastRefusal)) {
+            LOG.warn("The gateway turns new connections away. {}", refusal);
         }
-        turningAway = full;
-        if (full) {
+        lastRefusal = refusal;
+        if (!refusal.isEmpty()) {
             channel.close();
         } else {
             connections.add(new Connection(this, channel));
         }
+    }
+
+    /** Why it takes no connection now, or empty. */
+    private String refusal() {
+        if (connections.size() >= settings.maxConnections()) {
+            return "It has " + connections.size() + "; raise its limit, or start another.";
+        }
+        return settings.tls() == null ? "" : settings.tls().refusal().orElse("");
     }
 
     /** Closes the connections that are silent, and the largest while all together hold too much. */

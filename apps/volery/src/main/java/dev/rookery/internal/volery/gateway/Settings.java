@@ -1,6 +1,6 @@
 package dev.rookery.internal.volery.gateway;
 
-import io.netty.handler.ssl.SslContext;
+import dev.rookery.internal.netty.GatewayTls;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +11,4 @@ public record Settings(
         int maxTimeoutMillis,
         int maxConnections,
         long maxHeldBytes,
-        @Nullable SslContext tls) {}
+        @Nullable GatewayTls tls) {}
