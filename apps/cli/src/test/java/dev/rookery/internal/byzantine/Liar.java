@@ -64,7 +64,7 @@ final class Liar implements Environment, AutoCloseable {
         Tls tls = Tls.of(config);
         notary = tls.notary();
         real = new NettyLoop("liar-" + self.name(), true, tls, failure::set);
-        replica = Sentinel.start(config, self, new Notes(), this, tls.notary(), new Engine());
+        replica = Sentinel.start(config, self, new Notes(), this, tls.notary(), new Engine(), (peer, failure) -> {});
         real.listen(new InetSocketAddress(self.host(), self.port()), link -> replica.accept(new Forked(link)));
     }
 

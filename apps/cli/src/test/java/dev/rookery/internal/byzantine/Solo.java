@@ -47,7 +47,8 @@ final class Solo implements Environment, Agreement, Notary, AutoCloseable {
     private long position;
 
     Solo() {
-        replica = Sentinel.start(CONFIG, CONFIG.node("p0r1"), new Notes(), this, this, new Engine());
+        replica = Sentinel.start(
+                CONFIG, CONFIG.node("p0r1"), new Notes(), this, this, new Engine(), (peer, failure) -> {});
     }
 
     static Signed signed(Request request) {

@@ -146,6 +146,29 @@ class OperatingTest {
         }
     }
 
+    /** A name as Compose gives them, which is no host in a URI. Only the process knows p0r0 by it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"raft", "bft-smart"})
+    void aNameWithAnUnderscoreIsReportedUntilItResolvesAndThenServes(String engine) throws Exception {
+        try (Servers servers = new Servers(directory, 1, 2, "static", "--tls", "--engine", engine)) {
+            Path hosts = Files.writeString(directory.resolve("hosts"), "");
+            Path byName = Files.writeString(directory.resolve("by-name.yaml"), withP0r0At(servers, "Shop_node_1"));
+            List<String> options = List.of("-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.negative.ttl=0");
+            servers.rookery("p0r1", options, "server", "--config", "" + byName, "--node", "p0r1");
+            servers.startHere("p0r0");
+            String[] words = {"cannot reach p0r0 at Shop_node_1:", "does not resolve"};
+
+            await().atMost(Servers.PATIENCE)
+                    .untilAsserted(() -> assertThat(servers.status().out()).contains(words));
+            await().atMost(Servers.PATIENCE)
+                    .untilAsserted(() -> assertThat(servers.log("p0r1")).contains(words));
+            Files.writeString(hosts, "127.0.0.1 Shop_node_1\n");
+            servers.awaitAgreement();
+
+            assertThat(putThroughP0r1(servers, "first")).containsExactly("null");
+        }
+    }
+
     /** Its standard input stands in for a name server that never answers. */
     @Test
     @EnabledOnOs(value = OS.LINUX, disabledReason = "It takes /dev/stdin")

@@ -51,7 +51,7 @@ final class BftSmartEngine implements Engine {
         delivery = new Delivery(name, limits, peers, log, host);
         ordering = new Thread(this::order, "rookery-bft-smart-" + settings.self());
         delivering = new Thread(this::deliver, "rookery-bft-smart-delivery-" + settings.self());
-        mesh = new Mesh(settings, limits, name, participant);
+        mesh = new Mesh(settings, limits, name, participant, host);
     }
 
     private void warn(String predicament) {
@@ -91,6 +91,7 @@ final class BftSmartEngine implements Engine {
                     nextTick = now + tickNanos;
                     mesh.tick();
                     participant.tick();
+                    host.obstacleChanged(participant.obstacle());
                 }
                 if (now - nextDial >= 0) {
                     redialNanos = mesh.dial() ? Math.min(2 * redialNanos, tickNanos) : tickNanos;

@@ -3,7 +3,6 @@ package dev.rookery.internal.bftsmart;
 import dev.rookery.internal.bftsmart.Message.Status;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Decides when a replica may vote. It starts without memory, and cannot tell by itself whether it has voted before.
@@ -125,22 +124,20 @@ final class Membership {
         return Math.min(peers.quorum(), peers.size - 1);
     }
 
-    /** Why this replica is no member yet, for the log. */
-    String obstacle(long delivered) {
+    /** Why this replica is not back yet, in sentences that stay the same while the cause does. */
+    String obstacle() {
         if (knowsLog()) {
-            return "it must catch up to position " + awaited + ", and is at " + delivered;
+            return "It must catch up to position " + awaited + ", which takes a majority of members.";
         }
-        List<Integer> holders = peers.all().entrySet().stream()
-                .filter(peer -> !peer.getValue().stance().founders().isEmpty())
-                .map(Map.Entry::getKey)
-                .toList();
-        if (holders.isEmpty()) {
-            return "it reaches the peers " + peers.all().keySet()
-                    + ", of which none holds a log, and a first start needs all " + peers.size + " replicas";
+        long holders = peers.all().values().stream()
+                .filter(peer -> !peer.stance().founders().isEmpty())
+                .count();
+        if (holders == 0) {
+            return "It has no data and reaches no replica that has, and waits for the other founders: a partition's"
+                    + " first start needs all its " + peers.size + " replicas.";
         }
-        return "it started without memory and must hear from " + witnesses() + " members, but of the peers "
-                + peers.all().keySet() + " that it reaches only " + holders + " hold state. If a majority has"
-                + " restarted, acknowledged writes may be lost and the group will not resume; to start it empty,"
-                + " stop all its replicas, then start them";
+        return "It started without data and must hear from " + witnesses() + " members, but reaches " + holders
+                + " with data. If a majority has restarted, acknowledged writes may be lost and the partition will not"
+                + " resume; to start it empty, stop all its replicas, then start them.";
     }
 }

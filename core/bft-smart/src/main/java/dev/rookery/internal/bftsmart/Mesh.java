@@ -1,7 +1,10 @@
 package dev.rookery.internal.bftsmart;
 
 import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.engine.EngineSettings;
+import dev.rookery.internal.engine.LinkFailures;
+import dev.rookery.internal.engine.WarningLimiter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
@@ -15,11 +18,9 @@ import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnresolvedAddressException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,9 +33,7 @@ import org.slf4j.LoggerFactory;
 final class Mesh implements Network, Link.Reader, Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Mesh.class);
     private static final int MAX_STRANGERS = 32;
-    private static final int MAX_COMPLAINTS = 16;
     private static final int SCRATCH_BYTES = 256 << 10;
-    private static final Duration COMPLAINT_INTERVAL = Duration.ofSeconds(30);
 
     private final EngineSettings settings;
     private final Limits limits;
@@ -49,12 +48,15 @@ final class Mesh implements Network, Link.Reader, Closeable {
     private final List<Link> links = new ArrayList<>();
 
     private final @Nullable Link[] byPeer;
-    private final Set<String> complaints = new HashSet<>();
+    private final WarningLimiter complaints = new WarningLimiter();
     private final Listener listener;
-    private long ticks;
+    private final EngineHost host;
+    /** Why it last refused a caller that it could not tell for a peer. */
+    private String lastRefusal = "";
 
     /** Binds this replica's address. */
-    Mesh(EngineSettings settings, Limits limits, String name, Listener listener) throws IOException {
+    Mesh(EngineSettings settings, Limits limits, String name, Listener listener, EngineHost host) throws IOException {
+        this.host = host;
         this.settings = settings;
         this.limits = limits;
         this.name = name;
@@ -127,12 +129,14 @@ final class Mesh implements Network, Link.Reader, Closeable {
     }
 
     void tick() {
-        if (++ticks % limits.ticksIn(COMPLAINT_INTERVAL) == 0) {
-            complaints.clear();
+        for (int peer = settings.self() + 1; peer < byPeer.length; peer++) {
+            if (byPeer[peer] == null) {
+                host.linkChanged(peer, awaited());
+            }
         }
         for (Link link : List.copyOf(links)) {
             if (++link.silentTicks > link.patienceTicks) {
-                drop(link, new IOException("silent for " + limits.tick().multipliedBy(link.patienceTicks)));
+                drop(link, new IOException(LinkFailures.SILENT));
             }
         }
         server.keyFor(selector).interestOps(SelectionKey.OP_ACCEPT);
@@ -150,7 +154,7 @@ final class Mesh implements Network, Link.Reader, Closeable {
                 try {
                     open(SocketChannel.open(), address, peer);
                 } catch (IOException | UnresolvedAddressException e) {
-                    LOG.debug("{} cannot dial replica {}: {}", name, peer, e.toString());
+                    host.linkChanged(peer, LinkFailures.describe(e));
                 }
             }
         }
@@ -211,6 +215,8 @@ final class Mesh implements Network, Link.Reader, Closeable {
         // A peer's heartbeats follow its own timeout, which differs while that setting is being changed.
         link.patienceTicks = Math.max(link.patienceTicks, limits.ticksIn(sender.leaderTimeout()));
         byPeer[peer] = link;
+        host.linkChanged(peer, "");
+        lastRefusal = peer > settings.self() ? "" : lastRefusal;
         listener.connected(peer);
     }
 
@@ -228,6 +234,10 @@ final class Mesh implements Network, Link.Reader, Closeable {
         }
         if (cause instanceof ProtocolException || cause instanceof SSLException) {
             complain("refuses " + link.remote, cause);
+            lastRefusal = link.peer == Link.UNKNOWN ? LinkFailures.describe(cause) : lastRefusal;
+        }
+        if (link.peer != Link.UNKNOWN) {
+            host.linkChanged(link.peer, LinkFailures.describe(cause));
         }
         if (link.greeted()) {
             LOG.info("{} lost replica {}: {}", name, link.peer, cause.toString());
@@ -236,9 +246,15 @@ final class Mesh implements Network, Link.Reader, Closeable {
         }
     }
 
-    /** A misconfigured peer dials again and again, so each cause is logged only now and then. */
+    /** Why a peer that dials has no link, as far as this end can tell. */
+    private String awaited() {
+        InetSocketAddress own = settings.members().get(settings.self());
+        return "it has not connected to this replica's engine port, " + own.getHostString() + ":" + own.getPort()
+                + (lastRefusal.isEmpty() ? "" : ", where the last caller was refused: " + lastRefusal);
+    }
+
     private void complain(String what, IOException cause) {
-        if (complaints.size() < MAX_COMPLAINTS && complaints.add(String.valueOf(cause.getMessage()))) {
+        if (complaints.allows(String.valueOf(cause.getMessage()), TimeUnit.NANOSECONDS.toMillis(System.nanoTime()))) {
             LOG.warn("{} {}: {}", name, what, cause.getMessage());
         }
     }

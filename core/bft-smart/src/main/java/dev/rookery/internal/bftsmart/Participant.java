@@ -38,6 +38,9 @@ final class Participant implements Network.Listener {
     /** Peers that have missed a proposal. They get no further ones until they have fetched what they lack. */
     private final BitSet lagging = new BitSet();
 
+    /** Peers that are connected, but hold another log. */
+    private final BitSet foreign = new BitSet();
+
     private @Nullable Stance announced;
     private long ticks;
 
@@ -81,6 +84,16 @@ final class Participant implements Network.Listener {
         election.setFit(fit);
     }
 
+    /** See {@link EngineHost#obstacleChanged}. */
+    String obstacle() {
+        if (!foreign.isEmpty()) {
+            return "Replica " + foreign.nextSetBit(0)
+                    + " holds another log, as one of the two has outlived a restart of"
+                    + " all others; restart whichever is stale.";
+        }
+        return membership.back() ? "" : membership.obstacle();
+    }
+
     /** Whether a delivery may let this replica go on. */
     boolean waitsForHost() {
         return !membership.back() || !mayVote();
@@ -97,6 +110,7 @@ final class Participant implements Network.Listener {
         election.lost(peer);
         catchUp.done(peer);
         lagging.clear(peer);
+        foreign.clear(peer);
     }
 
     @Override
@@ -122,6 +136,7 @@ final class Participant implements Network.Listener {
     private void heard(int peer, Status status) {
         if (membership.foreign(status)) {
             disconnected(peer);
+            foreign.set(peer);
             if (remind()) {
                 warnings.accept("ignores replica " + peer + ", which holds another log. Restart whichever is stale");
             }
@@ -152,8 +167,6 @@ final class Participant implements Network.Listener {
         pacer.tick();
         if (membership.member()) {
             election.tick();
-        } else if (remind()) {
-            warnings.accept("is waiting to join: " + membership.obstacle(log.delivered()));
         }
         Accept vote = consensus.vote();
         if (vote != null) {

@@ -35,6 +35,15 @@ public interface EngineHost {
     /** Says in a sentence what keeps the engine from working as it should, or with the empty text that nothing does. Does not block. */
     default void problemChanged(String problem) {}
 
+    /**
+     * Says in a sentence what this replica waits for before it can be a member, or with the empty text that it waits for nothing.
+     * The host reports it only if the wait lasts. Does not block.
+     */
+    default void obstacleChanged(String obstacle) {}
+
+    /** Says in a clause why the engine has no link to that replica, or with the empty text that it misses none. Does not block. */
+    default void linkChanged(int replica, String failure) {}
+
     /** The engine cannot go on, and the replica must stop. Does not block. */
     void failed(Throwable cause);
 }

@@ -90,7 +90,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 new Delivery("Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
         this.division = Launch.start(settings, delivery, readIndex);
         this.server = division.getRaftServer();
-        this.redial = new Redial(division, settings.leaderTimeout());
+        this.redial = new Redial(division, settings.leaderTimeout(), host);
         this.group = division.getMemberId().getGroupId();
     }
 

@@ -1,9 +1,12 @@
 package dev.rookery.internal.raft;
 
+import dev.rookery.internal.engine.EngineHost;
+import dev.rookery.internal.engine.LinkFailures;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -11,12 +14,15 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.apache.ratis.util.JavaUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives up a channel that does not reach its peer, so that the next call looks up the name and dials anew. Ratis does
  * so only when a stream of entries breaks. A candidate would keep an old address and wait up to two minutes between
- * tries, and anyone would keep a connection to a host that has vanished.
+ * tries, and anyone would keep a connection to a host that has vanished. It also tells the host why a peer is not
+ * reached, which Ratis says only in log lines of its own.
  */
 final class Redial {
     /** For a peer that is silent, and so may only be slow to finish a handshake. */
@@ -26,9 +32,12 @@ final class Redial {
     private final long timeoutNanos;
     private final long patienceNanos;
     private final Map<RaftPeerId, Long> silentSince = new ConcurrentHashMap<>();
+    private final Set<RaftPeerId> failing = ConcurrentHashMap.newKeySet();
+    private final EngineHost host;
     private long calledNanos = System.nanoTime();
 
-    Redial(RaftServer.Division division, Duration leaderTimeout) {
+    Redial(RaftServer.Division division, Duration leaderTimeout, EngineHost host) {
+        this.host = host;
         this.division = division;
         this.timeoutNanos = leaderTimeout.toNanos();
         this.patienceNanos = Math.max(MIN_PATIENCE.toNanos(), 4 * timeoutNanos);
@@ -41,12 +50,16 @@ final class Redial {
             calledNanos = System.nanoTime();
             List<RaftPeerId> missed = missed();
             silentSince.keySet().retainAll(missed);
+            failing.stream().filter(peer -> !missed.contains(peer)).forEach(peer -> report(peer, ""));
             missed.forEach(peer -> call.apply(peer).whenComplete((answer, failure) -> ended(peer, failure)));
         }
     }
 
     private void ended(RaftPeerId peer, @Nullable Throwable failure) {
         Status status = failure == null ? Status.OK : Status.fromThrowable(failure);
+        if (!wasCutShort(status)) {
+            report(peer, describe(failure));
+        }
         // With no cause, it is a channel that was being given up already.
         boolean lost = status.getCode() == Status.Code.UNAVAILABLE && status.getCause() != null;
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
@@ -60,6 +73,37 @@ final class Redial {
         if (lost) {
             division.getRaftServer().getServerRpc().handleException(peer, new IOException(failure), true);
         }
+    }
+
+    /** Whether this end closed the channel under the call, which says nothing of the peer. */
+    private static boolean wasCutShort(Status status) {
+        return status.getCode() == Status.Code.CANCELLED
+                || String.valueOf(status.getDescription()).startsWith("Channel shutdown");
+    }
+
+    private synchronized void report(RaftPeerId peer, String failure) {
+        if (failure.isEmpty()) {
+            failing.remove(peer);
+        } else {
+            failing.add(peer);
+        }
+        host.linkChanged(Peers.replica(peer), failure);
+    }
+
+    /** Empty if the peer has answered, if only that it does not lead. */
+    private static String describe(@Nullable Throwable failure) {
+        if (failure == null || !(JavaUtils.unwrapCompletionException(failure) instanceof StatusRuntimeException call)) {
+            return "";
+        }
+        Status status = call.getStatus();
+        Throwable cause = status.getCause();
+        if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
+            return LinkFailures.SILENT;
+        }
+        if (status.getCode() == Status.Code.UNAVAILABLE) {
+            return cause == null ? LinkFailures.CLOSED : LinkFailures.describe(cause);
+        }
+        return "what answers there is not that replica's engine";
     }
 
     private List<RaftPeerId> missed() {

@@ -67,6 +67,11 @@ final class Line implements Link.Listener {
         return node.name() + ": " + problem;
     }
 
+    /** The same, without the replica's name. */
+    String cause() {
+        return problem;
+    }
+
     long excessBytes() {
         return connection == null || logId == null ? Long.MAX_VALUE : connection.excessBytes();
     }

@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -71,6 +72,7 @@ public final class Sentinel implements Warden, Agreement.Host {
     private final Notary notary;
     private final Examiner examiner;
     private final Agreement agreement;
+    private final BiConsumer<Integer, String> links;
     private final Deferred step;
     private final Deferred stepLater;
 
@@ -93,7 +95,13 @@ public final class Sentinel implements Warden, Agreement.Host {
     private int failedRestores;
 
     private Sentinel(
-            ClusterConfig config, Node self, Environment environment, Notary notary, EngineProvider.Byzantine engine) {
+            ClusterConfig config,
+            Node self,
+            Environment environment,
+            Notary notary,
+            EngineProvider.Byzantine engine,
+            BiConsumer<Integer, String> links) {
+        this.links = links;
         this.config = config;
         this.self = self;
         this.environment = environment;
@@ -105,15 +113,21 @@ public final class Sentinel implements Warden, Agreement.Host {
         this.stepLater = new Deferred(environment.loop(), ROOM_POLL_MILLIS, this::step);
     }
 
-    /** A replica that joins its partition by itself. It carries its engine's messages, and so has no use for an {@link dev.rookery.internal.engine.Engine}. */
+    /**
+     * A replica that joins its partition by itself. It carries its engine's messages, and so has no use for an {@link
+     * dev.rookery.internal.engine.Engine}.
+     *
+     * @param links hears what {@link EngineHost#linkChanged} would
+     */
     public static Replica start(
             ClusterConfig config,
             Node self,
             StateMachine machine,
             Environment environment,
             Notary notary,
-            EngineProvider.Byzantine engine) {
-        Sentinel sentinel = new Sentinel(config, self, environment, notary, engine);
+            EngineProvider.Byzantine engine,
+            BiConsumer<Integer, String> links) {
+        Sentinel sentinel = new Sentinel(config, self, environment, notary, engine, links);
         Replica replica = new Replica(config, self, machine, environment, sentinel);
         sentinel.replica = replica;
         environment.loop().execute(sentinel::tick);
@@ -321,6 +335,7 @@ public final class Sentinel implements Warden, Agreement.Host {
     private void tick() {
         environment.loop().schedule(config.leaderTimeout().toMillis() / Agreement.TICKS_PER_TIMEOUT, this::tick);
         agreement.tick();
+        witness(self.partition()).reportLinks(links);
         step.request();
         if (restoring) {
             return;

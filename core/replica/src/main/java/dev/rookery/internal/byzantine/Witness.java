@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -89,6 +90,11 @@ final class Witness implements Line.User {
     /** On the same line, for what needs no voucher. */
     void send(int replica, Frame frame) {
         requireNonNull(lines.get(replica)).send(frame);
+    }
+
+    /** Gives each replica's number, and why it has no line, or the empty text. */
+    void reportLinks(BiConsumer<Integer, String> listener) {
+        lines.forEach((replica, line) -> listener.accept(replica, line.logId() == null ? line.cause() : ""));
     }
 
     @Override

@@ -2,12 +2,13 @@ package dev.rookery.internal.host;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.internal.engine.EngineHost;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.engine.Roster;
 import dev.rookery.internal.net.AddressBook;
 import dev.rookery.internal.net.Handshake;
-import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
+import io.netty.util.NetUtil;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,17 +26,19 @@ import org.slf4j.LoggerFactory;
 final class Admission {
     private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
     private static final long POLL_MILLIS = 50;
-    /** A wait that is shorter is not worth a word. */
-    private static final int QUIET_POLLS = 40;
+    /** After these it asks less often. */
+    private static final int QUICK_POLLS = 40;
 
     private final Operator operator;
     private final ClusterConfig config;
     private final Node self;
     private final long incarnation;
-    private String lastObstacle = "";
+    private final EngineHost host;
+    private boolean rebuilding;
     private int polls;
 
-    Admission(Operator operator, ClusterConfig config, Node self, long incarnation) {
+    Admission(Operator operator, ClusterConfig config, Node self, long incarnation, EngineHost host) {
+        this.host = host;
         this.operator = operator;
         this.config = config;
         this.self = self;
@@ -50,12 +53,11 @@ final class Admission {
                     .filter(standing -> !standing.roster().members().isEmpty())
                     .max(Comparator.comparingLong(standing -> standing.roster().version()));
             if (member.isPresent()) {
-                if (!member.get().terms().equals(Handshake.terms(config))) {
-                    throw new IllegalArgumentException("The partition of " + self.name() + " is set to "
-                            + Text.line(member.get().terms()) + ", not " + Handshake.terms(config)
-                            + "; use the same settings on every node.");
+                if (member.get().terms().equals(Handshake.terms(config))) {
+                    return member.get().roster().members();
                 }
-                return member.get().roster().members();
+                waitBecause("It has no data, and cannot join a partition whose settings differ from its own.");
+                continue;
             }
             List<Member> founders = new ArrayList<>();
             List<String> missing = new ArrayList<>();
@@ -66,15 +68,14 @@ final class Admission {
                         && standing.terms().equals(Handshake.terms(config))) {
                     founders.add(AddressBook.member(node, standing.incarnation()));
                 } else {
-                    boolean differs = standing != null && !standing.founding().isEmpty();
-                    missing.add(node.name() + (differs ? " (which has other settings)" : ""));
+                    missing.add(node.name());
                 }
             }
             if (missing.isEmpty()) {
                 return founders;
             }
-            waitBecause("has no data, and waits for " + String.join(", ", missing)
-                    + ": a partition's first start needs all its replicas, with the same settings");
+            waitBecause("It has no data, and waits for " + String.join(", ", missing)
+                    + ": a partition's first start needs all its replicas, with the same settings.");
         }
     }
 
@@ -88,9 +89,10 @@ final class Admission {
             } catch (CancellationException e) {
                 throw e;
             } catch (IllegalStateException | IllegalArgumentException e) {
-                waitBecause("is not a member yet: " + e.getMessage());
+                waitBecause("It is not a member yet" + cause(e) + " " + needsEnginePort());
             }
         }
+        host.obstacleChanged("");
     }
 
     /** Returns what stands in the way, if anything. */
@@ -103,23 +105,37 @@ final class Admission {
                 .map(member -> AddressBook.node(self.partition(), member))
                 .orElse(null);
         if (namesake == null) {
-            return "is not a member; to make it one, run \"rookery member add " + self.name() + "\"";
+            return "It is not a member; to make it one, run \"rookery member add " + self.name() + "\". "
+                    + needsEnginePort();
         }
         Upkeep.Standing there = operator.standingOf(namesake);
         if (there == null || there.incarnation() != incarnation) {
-            return "is not the member of that name, which is at " + namesake.host() + ":" + namesake.port()
-                    + "; to take its place, run \"rookery member replace " + self.name() + "\"";
+            return "It is not the member of that name, which is at " + namesake.host() + ":" + namesake.port()
+                    + "; to take its place, run \"rookery member replace " + self.name() + "\". " + needsEnginePort();
         }
-        LOG.info("{} has lost its data, and is rebuilt from its peers", self.name());
+        if (!rebuilding) {
+            rebuilding = true;
+            LOG.info("{} has lost its data, and is rebuilt from its peers", self.name());
+            host.obstacleChanged("It has lost its data, and waits to be rebuilt. " + needsEnginePort());
+        }
         operator.change(self.partition(), self.replica(), namesake, config.leaderTimeout());
         return "";
     }
 
+    private String needsEnginePort() {
+        return "The leader must be able to reach its engine port, "
+                + NetUtil.toSocketAddressString(self.host(), self.enginePort()) + ".";
+    }
+
+    /** The end of a sentence. The operator's messages are clauses or whole sentences. */
+    private static String cause(RuntimeException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.endsWith(".") ? ". " + message : ", as " + message + ".";
+    }
+
     private void waitBecause(String obstacle) {
-        if (++polls > QUIET_POLLS && !obstacle.isEmpty() && !obstacle.equals(lastObstacle)) {
-            LOG.warn("{} {}", self.name(), obstacle);
-            lastObstacle = obstacle;
-        }
-        operator.pause(polls > QUIET_POLLS ? 5 * POLL_MILLIS : POLL_MILLIS);
+        host.obstacleChanged(obstacle);
+        polls = Math.min(polls + 1, QUICK_POLLS);
+        operator.pause(polls == QUICK_POLLS ? 5 * POLL_MILLIS : POLL_MILLIS);
     }
 }

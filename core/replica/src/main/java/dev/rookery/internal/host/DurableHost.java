@@ -67,7 +67,8 @@ final class DurableHost implements Durability {
         } else {
             startEngine(snapshot, host);
         }
-        Admission applicant = new Admission(new Operator(loop, config, loop::isStopped), config, self, incarnation());
+        Admission applicant =
+                new Admission(new Operator(loop, config, loop::isStopped), config, self, incarnation(), host);
         admission = new Thread(
                 () -> {
                     try {

@@ -80,6 +80,7 @@ public final class ReplicaHost {
     private final CompletableFuture<Engine> inMemory = new CompletableFuture<>();
     private final @Nullable DurableHost durable;
     private final Problems problems;
+    private final JoinMonitor joinMonitor;
     private final Attendant attendant;
     private final Fitness fitness = new Fitness();
     private final HungCommands hungCommands;
@@ -104,6 +105,7 @@ public final class ReplicaHost {
                 problems,
                 new StallListener());
         this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable, tls, problems);
+        this.joinMonitor = new JoinMonitor(config, self, loop, problems, tls);
         this.background =
                 Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
     }
@@ -119,6 +121,7 @@ public final class ReplicaHost {
                 provider instanceof EngineProvider.Durable kind ? new DurableHost(kind, config, self, tls) : null);
         try {
             host.open(provider, machine, tls);
+            host.joinMonitor.start(requireNonNull(host.replica));
         } catch (RuntimeException | Error e) {
             host.crash();
             throw e;
@@ -187,7 +190,8 @@ public final class ReplicaHost {
                     machine,
                     new RealEnvironment(),
                     requireNonNull(tls).notary(),
-                    (EngineProvider.Byzantine) provider);
+                    (EngineProvider.Byzantine) provider,
+                    joinMonitor::linkChanged);
             replica = guarded;
             listen(guarded);
             return;
@@ -398,6 +402,16 @@ public final class ReplicaHost {
         @Override
         public void problemChanged(String problem) {
             problems.set(Problems.Kind.ENGINE, problem);
+        }
+
+        @Override
+        public void obstacleChanged(String obstacle) {
+            joinMonitor.obstacleChanged(obstacle);
+        }
+
+        @Override
+        public void linkChanged(int peer, String failure) {
+            joinMonitor.linkChanged(peer, failure);
         }
 
         @Override

@@ -2,6 +2,7 @@ package dev.rookery.internal.netty;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.engine.LinkFailures;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.wire.Bytes;
 import dev.rookery.internal.wire.Frame;
@@ -33,6 +34,9 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     private static final List<String> PLAIN_ALERTS =
             List.of("AEAD cipher fragment (2)", "plaintext alert received: Level: warning");
 
+    /** The first two bytes of a TLS alert and of a TLS handshake. */
+    private static final List<Integer> TLS_RECORDS = List.of(0x1503, 0x1603);
+
     private final NettyLoop loop;
     private final Function<Link, Link.Listener> listenerOf;
     private Link.@Nullable Listener listener;
@@ -54,7 +58,7 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
             if (done.isSuccess()) {
                 connected.channel().flush();
             } else {
-                breakOff(NettyLoop.describe(done.cause()));
+                breakOff(LinkFailures.describe(done.cause()));
             }
         });
     }
@@ -118,7 +122,7 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
         while (!broken && in.readableBytes() >= Integer.BYTES) {
             int length = in.getInt(in.readerIndex());
             if (length < 1 || length > maxFrameBytes) {
-                reject("a frame of " + Integer.toUnsignedString(length) + " bytes");
+                rejectFrame(length);
             } else if (in.readableBytes() - Integer.BYTES < length) {
                 return;
             } else {
@@ -142,7 +146,7 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
     public void channelInactive(ChannelHandlerContext context) throws Exception {
         super.channelInactive(context);
         boolean mayLackTls = !heard && !loop.hasTls();
-        breakOff("the connection was closed" + (mayLackTls ? " unanswered, as when only the other end has TLS" : ""));
+        breakOff(LinkFailures.CLOSED + (mayLackTls ? " unanswered, as when only the other end has TLS" : ""));
     }
 
     @Override
@@ -155,10 +159,10 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
             if (PLAIN_ALERTS.stream().anyMatch((why + failure.getCause())::contains)) {
                 breakOff("it gave up during the TLS handshake");
             } else {
-                hangUp("TLS failed: " + Text.line(Text.cut(why, 300)));
+                hangUp(Text.line(LinkFailures.describe(failure)));
             }
         }
-        breakOff(NettyLoop.describe(cause));
+        breakOff(LinkFailures.describe(cause));
     }
 
     private void deliver(byte[] frame) {
@@ -170,12 +174,20 @@ final class NettyLink extends ByteToMessageDecoder implements Link {
         }
     }
 
+    private void rejectFrame(int length) {
+        if (!heard && TLS_RECORDS.contains(length >>> 16)) {
+            hangUp("it speaks TLS, and this end does not; give both the same setting \"tls\"");
+        } else {
+            reject("a frame of " + Integer.toUnsignedString(length) + " bytes");
+        }
+    }
+
     private void reject(String what) {
         hangUp("it sent bytes that are not Rookery's protocol (" + what + ")");
     }
 
     private void hangUp(String cause) {
-        LOG.atLevel(loop.mayWarn() ? Level.WARN : Level.DEBUG)
+        LOG.atLevel(loop.mayWarn(cause) ? Level.WARN : Level.DEBUG)
                 .log("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
         breakOff(cause);
     }

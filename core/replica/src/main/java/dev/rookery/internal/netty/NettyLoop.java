@@ -1,6 +1,7 @@
 package dev.rookery.internal.netty;
 
 import dev.rookery.Node;
+import dev.rookery.internal.engine.WarningLimiter;
 import dev.rookery.internal.net.Link;
 import dev.rookery.internal.net.Loop;
 import dev.rookery.internal.wire.Bytes;
@@ -41,7 +42,6 @@ public final class NettyLoop implements Loop, AutoCloseable {
     /** A loop that takes connections, and what makes the listener of each. */
     public record Acceptor(NettyLoop loop, Function<Link, Link.Listener> listeners) {}
 
-    private static final long WARNING_PAUSE_MILLIS = 5000;
     private static final int MAX_SCRATCH_BYTES = 2 * Limits.FRAME_TARGET_BYTES;
 
     private final EventLoopGroup group;
@@ -49,8 +49,8 @@ public final class NettyLoop implements Loop, AutoCloseable {
     private final @Nullable Tls tls;
     private final Consumer<Throwable> onFailure;
     private final Lookups lookups = new Lookups(this);
+    private final WarningLimiter warnings = new WarningLimiter();
     private Encoder scratch = new Encoder();
-    private long nextWarningMillis = Long.MIN_VALUE;
     private volatile boolean stopped;
     private volatile @Nullable Channel listening;
 
@@ -81,13 +81,8 @@ public final class NettyLoop implements Loop, AutoCloseable {
         return tls != null;
     }
 
-    /** Whether the last warning of a link is long enough ago. A peer that is set up wrongly tries again and again. */
-    boolean mayWarn() {
-        boolean due = monotonicMillis() >= nextWarningMillis;
-        if (due) {
-            nextWarningMillis = monotonicMillis() + WARNING_PAUSE_MILLIS;
-        }
-        return due;
+    boolean mayWarn(String cause) {
+        return warnings.allows(cause, monotonicMillis());
     }
 
     @Override

@@ -12,7 +12,11 @@ public final class Problems {
     public enum Kind {
         /** It cannot join its group. */
         JOINING,
-        /** Its engine cannot reach a peer, or cannot write its log. */
+        /** It has joined, but its engine has no link to a peer that is up. */
+        PEER,
+        /** Its certificate, or one that vouches for it, has expired. */
+        CERTIFICATE,
+        /** Its engine cannot write its log. */
         ENGINE,
         /** Its data directory is gone or does not answer. */
         STORAGE,
@@ -27,7 +31,7 @@ public final class Problems {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
-    private static final int MAX_CHARS = 600;
+    private static final int MAX_CHARS = 900;
 
     private final String node;
     private final Map<Kind, String> current = new EnumMap<>(Kind.class);

@@ -132,6 +132,20 @@ public final class Replica {
         partition.deliver(at, entries, onRead);
     }
 
+    /** Whether it has joined its partition, as its engine last said. */
+    public boolean knowsLeader() {
+        return leader != EngineHost.NO_LEADER;
+    }
+
+    /** Whether it fetches or loads a snapshot. */
+    public boolean isRestoring() {
+        return !whole;
+    }
+
+    public Upkeep.Standing standing() {
+        return membership.standing(partition.leadership() != null, isReady());
+    }
+
     /** Whether it knows another replica to lead. */
     public boolean follows() {
         return leader != EngineHost.NO_LEADER && leader != self.replica();
@@ -151,6 +165,9 @@ public final class Replica {
         }
         hasServed |= isReady();
         leader = replica;
+        if (knowsLeader()) {
+            environment.problems().clear(Problems.Kind.JOINING);
+        }
         followLeader();
     }
 
@@ -421,7 +438,7 @@ public final class Replica {
         } else if (purpose instanceof Upkeep.SaveSnapshot) {
             saveSnapshot(connection);
         } else if (purpose instanceof Upkeep.AskStanding) {
-            connection.finish(membership.standing(partition.leadership() != null, isReady()));
+            connection.finish(standing());
         } else if (purpose instanceof Upkeep.AskPartitions) {
             connection.finish(new Upkeep.Partitions(book.layout()));
         } else if (purpose instanceof Upkeep.Members members) {
