@@ -1,4 +1,8 @@
 package dev.rookery;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import java.util.stream.Stream;
+import java.nio.file.attribute.PosixFilePermissions;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -83,7 +87,7 @@ class DataDirectoryTest {
     @Execution(CONCURRENT)
     void aMissingPartIsDamageAndNoFreshStart() throws IOException {
         DurableCluster cluster = stoppedAfterASnapshot();
-        for (String prefix : List.of("snapshot-", "log", "raft-meta", "raft-meta.conf", "identity")) {
+        for (String prefix : List.of("snapshot-", "log", "raft-meta", "raft-meta.conf", "promises", "identity")) {
             Path part = cluster.files(NODE, prefix).get(0);
             Path aside = Files.move(part, data.resolve("aside"));
 
@@ -94,6 +98,53 @@ class DataDirectoryTest {
     }
 
     @Test
+@Execution(CONCURRENT)
+void aSoleReplicaThatHasLostAcknowledgedEntriesRefusesToStartAndChangesNothing() throws IOException {
+ DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Counters());
+ try (cluster; Client client = cluster.client().connect()) {
+  client.call(new Counters.Add("n", 3));
+ }
+ Path segment = cluster.files(NODE, "log_inprogress_").get(0);
+ byte[] sound = Files.readAllBytes(segment);
+ Files.write(segment, new byte[0]);
+
+ assertThatThrownBy(() -> cluster.start(NODE)).hasMessageContainingAll(segment + " is damaged", "had acknowledged position");
+
+ Files.write(segment, sound);
+ try (cluster; Client client = cluster.startAll().client().connect()) {
+  assertThat(client.call(new Counters.Get("n"))).isEqualTo(3);
+ }
+}
+
+@Test
+@Execution(CONCURRENT)
+@DisabledOnOs(OS.WINDOWS)
+void aDirectoryMayBeALinkAndItAndBackupsAreForTheirOwnerOnly() throws IOException {
+ Path linked = Files.createDirectory(data.resolve("volume"));
+ Files.setPosixFilePermissions(linked, PosixFilePermissions.fromString("rwxr-xr-x"));
+ Files.createSymbolicLink(data.resolve(NODE), linked);
+ Path backup = data.resolve("backup");
+
+ try (DurableCluster cluster = DurableCluster.start(data, 2, 1, node -> new Counters())) {
+  cluster.admin().backup(backup);
+
+  assertThat(linked.resolve("identity")).exists();
+  assertThat(Stream.of(linked, cluster.directory("p1r0"))).allSatisfy(directory -> assertThat(permissions(directory)).isEqualTo("rwx------"));
+  assertThat(permissions(backup)).isEqualTo("rw-------");
+ }
+}
+
+@Test
+@Execution(CONCURRENT)
+@DisabledOnOs(OS.WINDOWS)
+void aLinkToNowhereIsRefusedAndNoFreshStart() throws IOException {
+ Path unmounted = data.resolve("volume");
+ Files.createSymbolicLink(data.resolve(NODE), unmounted);
+
+ assertThatThrownBy(() -> DurableCluster.start(data, 1, 1, node -> new Counters())).hasMessageContaining("is a link to " + unmounted);
+}
+
+@Test
     @Execution(CONCURRENT)
     void settingsThatContradictTheDirectoryAreRefusedWithBothValues() throws IOException {
         DurableCluster cluster = stoppedAfterASnapshot();
@@ -159,4 +210,8 @@ class DataDirectoryTest {
             return cluster;
         }
     }
+
+private static String permissions(Path file) throws IOException {
+ return PosixFilePermissions.toString(Files.getPosixFilePermissions(file));
+}
 }

@@ -21,6 +21,7 @@ public final class TestHost implements EngineHost {
     private volatile Throwable nextFault;
 
     private volatile Roster roster = Roster.EMPTY;
+private volatile String problem = "";
 
     /** All of it is its snapshot. */
     record State(Checkpoint at, Ledger ledger) {
@@ -89,7 +90,12 @@ public final class TestHost implements EngineHost {
         group.changed();
     }
 
-    public Roster roster() {
+    @Override
+public void problemChanged(String next) { problem = next; group.changed(); }
+
+public String problem() { return problem; }
+
+public Roster roster() {
         return roster;
     }
 

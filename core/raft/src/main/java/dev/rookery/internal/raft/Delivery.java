@@ -1,4 +1,8 @@
 package dev.rookery.internal.raft;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.protocol.RaftGroupId;
+import java.io.UncheckedIOException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -62,7 +66,7 @@ final class Delivery extends BaseStateMachine {
     private static final CompletableFuture<Message> DONE = CompletableFuture.completedFuture(Message.EMPTY);
 
     private final String name;
-    private final Path directory;
+    private final LogGuard guard;
     private final EngineHost host;
     private final Observer observer;
     private final long pauseMillis;
@@ -86,9 +90,9 @@ final class Delivery extends BaseStateMachine {
     private volatile CompletableFuture<@Nullable TermIndex> restore = CompletableFuture.completedFuture(null);
     private int failures;
 
-    Delivery(String name, DurableSettings settings, EngineHost host, Observer observer) {
+    Delivery(String name, DurableSettings settings, EngineHost host, Observer observer) throws IOException {
         this.name = name;
-        this.directory = settings.directory();
+        this.guard = new LogGuard(settings, host, observer::failed);
         this.host = host;
         this.observer = observer;
         this.pauseMillis = settings.leaderTimeout().toMillis() / 10;
@@ -103,7 +107,11 @@ final class Delivery extends BaseStateMachine {
         setLastAppliedTermIndex(termIndex(settings.snapshot()));
     }
 
-    Turnstile turnstile() {
+    LogGuard guard() {
+ return guard;
+ }
+
+Turnstile turnstile() {
         return turnstile;
     }
 
@@ -139,7 +147,7 @@ final class Delivery extends BaseStateMachine {
     }
 
     boolean hasCaughtUp() {
-        return position >= groupsPosition;
+        return position >= groupsPosition && !guard.needsRepair();
     }
 
     boolean isRestoring() {
@@ -191,6 +199,34 @@ final class Delivery extends BaseStateMachine {
                             .setFirstAvailableTermIndex(notice.toProto()))
                     .build());
         }
+    }
+
+    @Override
+    public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
+        super.initialize(server, group, storage);
+        guard.attach(server.getDivision(group), storage);
+    }
+
+    @Override
+    public CompletableFuture<Void> flush(long index) {
+        try {
+            guard.flushing();
+            return CompletableFuture.allOf();
+        } catch (UncheckedIOException e) {
+            // Ratis then fails this write and all later ones.
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> truncate(long index) {
+        guard.truncating(index);
+        return CompletableFuture.allOf();
+    }
+
+    @Override
+    public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto members) {
+        guard.membersWritten();
     }
 
     @Override
@@ -272,22 +308,21 @@ final class Delivery extends BaseStateMachine {
 
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
-        observer.failed(new IOException(
-                "Its log in " + directory + " cannot be written ("
-                        + Launch.rootOf(cause).getMessage() + "); make room, and start it again.",
-                cause));
+        guard.failed(cause);
     }
 
     /** Ratis calls it just before it closes the log, also when it closes by itself. */
     @Override
     public void close() throws IOException {
         LogCache.endEviction(getServer().join().getDivision(getGroupId()).getRaftLog());
+guard.close();
     }
 
     private void deliver(long term, long index, List<byte[]> entries) {
         turn.lock();
         try {
-            if (index >= position && enter()) {
+            guard.committed(term, index + 1);
+if (index >= position && enter()) {
                 host.deliver(index + 1, term, entries);
                 position = index + 1;
             }
@@ -324,6 +359,7 @@ final class Delivery extends BaseStateMachine {
             failures = 0;
             position = restored.position();
             stored(restored);
+guard.committed(restored.term(), restored.position());
             return restored;
         } catch (ExecutionException e) {
             failures++;

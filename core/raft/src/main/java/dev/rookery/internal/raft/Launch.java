@@ -29,14 +29,25 @@ final class Launch {
 
     static RaftServer.Division start(DurableSettings settings, Delivery delivery, ReadIndex readIndex)
             throws IOException {
+        try {
+            return startServer(settings, delivery, readIndex);
+        } catch (IOException | RuntimeException e) {
+            try {
+                delivery.guard().close();
+            } catch (IOException also) {
+                e.addSuppressed(also);
+            }
+            throw e;
+        }
+    }
+
+    private static RaftServer.Division startServer(DurableSettings settings, Delivery delivery, ReadIndex readIndex)
+            throws IOException {
         // Or a port that is taken would end the JVM.
         ExitUtils.disableSystemExit();
         Ports.requireFree(settings.self().host(), settings.self().enginePort());
-        RaftGroupId group =
-                RaftGroupId.valueOf(UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
-        Path files = settings.directory().resolve(group.getUuid().toString()).resolve("current");
-        boolean first = !Files.exists(settings.directory());
-        long closedUpTo = first ? -1 : check(files, settings.snapshot());
+        LogFiles files = LogFiles.of(settings);
+        RaftGroupId group = RaftGroupId.valueOf(files.group());
         RaftPeer self = Peers.peer(settings.self());
         List<RaftPeer> founders = settings.founders().stream().map(Peers::peer).toList();
         RaftServer server = RaftServer.newBuilder()
@@ -45,7 +56,7 @@ final class Launch {
                 .setProperties(Tuning.of(settings))
                 .setParameters(Transport.parameters(readIndex, delivery, settings.credentials()))
                 .setStateMachine(delivery)
-                .setOption(first ? RaftStorage.StartupOption.FORMAT : RaftStorage.StartupOption.RECOVER)
+                .setOption( RaftStorage.StartupOption.RECOVER)
                 .build();
         try {
             server.getServerRpc().addRaftPeers(founders);
@@ -54,7 +65,8 @@ final class Launch {
                 server.start();
                 Tuning.started(server.getProperties());
                 RaftServer.Division division = server.getDivision(group);
-                LogCache.allowEviction(division.getRaftLog(), closedUpTo);
+                LogCache.allowEviction(division.getRaftLog(), delivery.guard().closedUpTo());
+delivery.guard().start(settings.snapshot());
                 return division;
             });
         } catch (Exception e) {
@@ -63,43 +75,12 @@ final class Launch {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            throw new IOException("The log in " + files + " cannot be opened: " + rootOf(e), e);
+            throw new IOException("The log in " + files.current() + " cannot be opened: " + rootOf(e), e);
         }
     }
 
     /** Ratis wraps what the system says in words of its own. */
     static Throwable rootOf(Throwable fault) {
         return fault.getCause() == null ? fault : rootOf(fault.getCause());
-    }
-
-    /** Returns an index up to which the segments are closed. */
-    private static long check(Path files, Checkpoint snapshot) throws IOException {
-        Path votes = files.resolve("raft-meta");
-        if (!Files.exists(votes)) {
-            throw new DamagedException(votes, "it is missing");
-        }
-        if (snapshot.position() > 0) {
-            checkMembers(files.resolve("raft-meta.conf"));
-        }
-        return Segments.align(files, snapshot);
-    }
-
-    /** Once the log is shortened, it is the only record of them. Without it Ratis would go back to the founders. */
-    private static void checkMembers(Path file) throws IOException {
-        try {
-            List<RaftPeerProto> peers = LogEntryProto.parseFrom(Files.readAllBytes(file))
-                    .getConfigurationEntry()
-                    .getPeersList();
-            if (ProtoUtils.toRaftPeers(peers).stream()
-                    .map(Peers::member)
-                    .toList()
-                    .isEmpty()) {
-                throw new DamagedException(file, "it names no member");
-            }
-        } catch (NoSuchFileException e) {
-            throw new DamagedException(file, "it is missing");
-        } catch (InvalidProtocolBufferException | RuntimeException e) {
-            throw new DamagedException(file, "its members cannot be read");
-        }
     }
 }

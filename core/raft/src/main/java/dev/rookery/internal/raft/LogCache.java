@@ -16,22 +16,12 @@ final class LogCache {
      * it reads. Closed files must hold the log up to the index, and nobody may have cut it back since it was opened.
      */
     static void allowEviction(RaftLog log, long index) {
-        RaftLogIndex mark = (RaftLogIndex) field(field(log, "fileLogWorker"), "safeCacheEvictIndex");
+        RaftLogIndex mark = (RaftLogIndex) PrivateFields.get(PrivateFields.get(log, "fileLogWorker"), "safeCacheEvictIndex");
         mark.updateToMax(index, change -> {});
     }
 
     /** Before the log closes, which would wait for the evicting thread while it holds a lock that this thread needs. */
     static void endEviction(RaftLog log) {
-        ((AwaitToRun) field(log, "cacheEviction")).close();
-    }
-
-    private static Object field(Object owner, String name) {
-        try {
-            Field field = owner.getClass().getDeclaredField(name);
-            field.setAccessible(true);
-            return requireNonNull(field.get(owner));
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("This version of Ratis is not supported: its log has no " + name, e);
-        }
+        ((AwaitToRun) PrivateFields.get(log, "cacheEviction")).close();
     }
 }

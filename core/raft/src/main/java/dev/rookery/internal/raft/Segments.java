@@ -2,184 +2,185 @@ package dev.rookery.internal.raft;
 
 import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.DamagedException;
-import java.io.ByteArrayInputStream;
+import dev.rookery.internal.engine.Directories;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.Arrays;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.CRC32C;
-import org.apache.ratis.proto.RaftProtos.LogEntryProto;
-import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
-import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
-import org.apache.ratis.thirdparty.com.google.protobuf.WireFormat;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks the log's files before Ratis opens them. Ratis refuses a last record that a crash has cut short if zeros follow
- * it, drops committed records behind a damaged length, and does not say which file is at fault.
- *
- * <p>A segment is a header, then records, then zeros. A record is a length, an entry in Protocol Buffers, and a CRC-32C of
- * both.
+ * The log's files as a start finds them, and the part of them that goes on from the snapshot without a gap. A crash in a
+ * write, a truncation, a purge or a snapshot's installation leaves files beside that part, and so does damage. {@link
+ * LogRecovery} tells which it was.
  */
 final class Segments {
+    static final String OPEN = "log_inprogress_";
+
     private static final Logger LOG = LoggerFactory.getLogger(Segments.class);
-    private static final byte[] HEADER = "RaftLog1".getBytes(StandardCharsets.US_ASCII);
-    private static final String OPEN = "log_inprogress_";
-    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_)?([0-9]{1,18})(?:-[0-9]{1,18})?");
-    /** An entry has its term, its index, and then one of three kinds of body. */
-    private static final int LAST_NUMBER_FIELD = 2;
+    private static final Pattern NAME = Pattern.compile("log_(?:inprogress_([0-9]{1,18})|([0-9]{1,18})-([0-9]{1,18}))");
+    private static final long NO_TERM = -1;
 
-    private static final int LAST_BODY_FIELD = 5;
+    /**
+     * One file.
+     *
+     * @param start the index of its first entry
+     * @param end the index after its last sound entry
+     * @param namedEnd the index up to which its name shows that the log once reached
+     * @param bytes its size up to {@code end}
+     * @param termAtSnapshot of its entry at the snapshot's position, if it has that
+     */
+    private record Segment(
+            Path file, boolean open, long start, long end, long namedEnd, int bytes, long lastTerm, long termAtSnapshot) {}
 
-    private final Path file;
-    private final byte[] bytes;
-    /** Only zeros follow. */
-    private final int end;
+    private final Path directory;
+    private final Checkpoint snapshot;
+    private final List<Segment> all = new ArrayList<>();
+    private final List<Segment> kept;
 
-    private Segments(Path file) throws IOException {
-        this.file = file;
-        this.bytes = Files.readAllBytes(file);
-        int last = bytes.length;
-        while (last > 0 && bytes[last - 1] == 0) {
-            last--;
+    /**
+     * Reads the files, and changes none.
+     *
+     * @param mayHaveHoles see {@link SegmentReader}; only the open segment can
+     */
+    Segments(Path directory, Checkpoint snapshot, boolean mayHaveHoles) throws IOException {
+        this.directory = directory;
+        this.snapshot = snapshot;
+        if (Files.exists(directory)) {
+            try (Stream<Path> files = Files.list(directory)) {
+                for (Path file : files.toList()) {
+                    Matcher name = NAME.matcher(file.getFileName().toString());
+                    if (name.matches()) {
+                        all.add(read(file, name, mayHaveHoles));
+                    }
+                }
+            }
         }
-        this.end = last;
+        all.sort(Comparator.comparingLong(Segment::start).thenComparing(Segment::open));
+        this.kept = chainFromSnapshot();
+    }
+
+    /** How far the snapshot and the log reach without a gap. */
+    long position() {
+        return kept.isEmpty() ? snapshot.position() : last(kept).end();
+    }
+
+    /** How far the log once reached, by the names of its files. */
+    long namedPosition() {
+        return all.stream().mapToLong(Segment::namedEnd).max().orElse(0);
+    }
+
+    long lastTerm() {
+        return all.stream().mapToLong(Segment::lastTerm).max().orElse(NO_TERM);
+    }
+
+    /** Whether a fetched snapshot shows that the log's later entries are a deposed leader's. */
+    boolean isSuperseded() {
+        return kept.isEmpty() && all.stream().anyMatch(segment -> segment.termAtSnapshot() != NO_TERM && segment.end() > snapshot.position());
+    }
+
+    /** The file that ends too early, or the directory if a whole file is missing. */
+    Path placeOfGap() {
+        return all.stream()
+                .filter(segment -> segment.end() == position() && (segment.open() || segment.end() < segment.namedEnd()))
+                .map(Segment::file)
+                .findFirst()
+                .orElse(directory);
+    }
+
+    /** Copies the files that reach or lie beyond the gap. */
+    void copyRestTo(Path target) throws IOException {
+        Directories.create(target);
+        for (Segment segment : all) {
+            if (segment.end() >= position()) {
+                Files.copy(segment.file(), target.resolve(segment.file().getFileName()), StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
     }
 
     /**
-     * Leaves a log that goes on from the snapshot. It drops a last record that was cut short, which nobody can have been
-     * told of, and a log that a fetched snapshot has overtaken. Any other fault is damage.
+     * Leaves only the log up to {@link #position}, synced and under the names that Ratis expects. After a crash in here, the
+     * next start finds the same position.
      *
      * @return the index before the last segment, up to which all are closed; or -1 if none is left
      */
-    static long align(Path directory, Checkpoint snapshot) throws IOException {
-        SortedMap<Long, Path> byStart = new TreeMap<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
-            for (Path file : files) {
-                Matcher name = NAME.matcher(file.getFileName().toString());
-                if (name.matches()) {
-                    byStart.put(Long.valueOf(name.group(1)), file);
+    long align() throws IOException {
+        // The newest go first: a deposed leader's entries must not outlast the one that shows them to be so.
+        for (int i = all.size() - 1; i >= 0; i--) {
+            if (!kept.contains(all.get(i))) {
+                Files.delete(all.get(i).file());
+                Directories.sync(directory);
+            }
+        }
+        for (Segment segment : kept) {
+            boolean cut = Files.size(segment.file()) > segment.bytes();
+            if (cut || segment.open()) {
+                try (FileChannel channel = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {
+                    // A killed process can leave records that were never synced, and Ratis counts all that it reads.
+                    channel.truncate(segment.bytes()).force(true);
                 }
             }
-        }
-        long next = snapshot.position();
-        if (!byStart.isEmpty() && byStart.firstKey() > next) {
-            throw new DamagedException(
-                    directory,
-                    "the log starts at position " + (byStart.firstKey() + 1) + ", and no snapshot reaches that far");
-        }
-        boolean goesOn = byStart.containsKey(next);
-        for (Map.Entry<Long, Path> segment : byStart.entrySet()) {
-            long term = new Segments(segment.getValue()).check(next - 1 - segment.getKey());
-            goesOn |= term == snapshot.term();
-        }
-        if (!goesOn) {
-            // Ratis would append behind the gap. The oldest go first, so that a crash here leaves none either.
-            for (Path file : byStart.values()) {
-                Files.delete(file);
+            if (segment.end() < segment.namedEnd()) {
+                Path renamed = directory.resolve("log_" + segment.start() + "-" + (segment.end() - 1));
+                LOG.info("{} ends early, and is now {}", segment.file(), renamed.getFileName());
+                Files.move(segment.file(), renamed, StandardCopyOption.ATOMIC_MOVE);
             }
         }
-        return goesOn ? byStart.lastKey() - 1 : -1;
+        Directories.sync(directory);
+        return kept.isEmpty() ? -1 : last(kept).start() - 1;
     }
 
-    /** Returns the term of the record with that number, counted from 0; or -1 if there is none. */
-    private long check(long wanted) throws IOException {
-        int header = Math.min(end, HEADER.length);
-        if (!Arrays.equals(bytes, 0, header, HEADER, 0, header)) {
-            throw new DamagedException(file, "its header is wrong");
+    private Segment read(Path file, Matcher name, boolean mayHaveHoles) throws IOException {
+        boolean open = name.group(1) != null;
+        long start = Long.parseLong(name.group(open ? 1 : 2));
+        long namedEnd = open ? start : Long.parseLong(name.group(3)) + 1;
+        SegmentReader reader = new SegmentReader(file, open && mayHaveHoles);
+        // Ratis does not sync a file that it has shortened and renamed.
+        int count = (int) (open ? reader.records() : Math.min(reader.records(), Math.max(0, namedEnd - start)));
+        if (count > 0 && reader.entry(0).getIndex() != start) {
+            throw new DamagedException(file, "its entries are not those that its name says");
         }
-        int at = header;
-        long term = -1;
-        for (int next = after(at), number = 0; next > 0; next = after(at), number++) {
-            if (number == wanted) {
-                term = LogEntryProto.parseDelimitedFrom(new ByteArrayInputStream(bytes, at, next - at))
-                        .getTerm();
+        long atSnapshot = snapshot.position() - 1 - start;
+        return new Segment(
+                file,
+                open,
+                start,
+                start + count,
+                namedEnd,
+                reader.bytesOf(count),
+                count > 0 ? reader.entry(count - 1).getTerm() : NO_TERM,
+                atSnapshot >= 0 && atSnapshot < count ? reader.entry((int) atSnapshot).getTerm() : NO_TERM);
+    }
+
+    private List<Segment> chainFromSnapshot() {
+        List<Segment> chain = new ArrayList<>();
+        boolean goesOn = false;
+        for (Segment segment : all) {
+            if (segment.end() == segment.start()) {
+                continue;
             }
-            at = next;
-        }
-        boolean open = file.getFileName().toString().startsWith(OPEN);
-        if (at < end && !(open && isCutShort(at))) {
-            throw new DamagedException(file, "the record at byte " + at + " fails its checksum");
-        }
-        if (open) {
-            try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-                if (at < end) {
-                    LOG.info("Dropped a last record that was cut short, at byte {} of {}", at, file);
-                    channel.truncate(at);
+            if (chain.isEmpty() || last(chain).open() || last(chain).end() != segment.start()) {
+                if (goesOn) {
+                    continue;
                 }
-                // A killed process can leave records that were never synced, and Ratis counts all that it reads.
-                channel.force(true);
+                chain.clear();
             }
+            chain.add(segment);
+            goesOn |= segment.start() == snapshot.position() || segment.termAtSnapshot() == snapshot.term();
         }
-        return term;
+        return goesOn ? chain : List.of();
     }
 
-    /** Where the next record starts, or 0 if no sound one starts here. */
-    private int after(int at) throws IOException {
-        long entryEnd = entryEnd(at);
-        return entryEnd > 0
-                        && entryEnd + Integer.BYTES <= bytes.length
-                        && matchesChecksum(at, (int) entryEnd, Integer.BYTES)
-                ? (int) entryEnd + Integer.BYTES
-                : 0;
-    }
-
-    /** Whether all that follows is the start of one record. Its length is believed only if its entry bears it out. */
-    private boolean isCutShort(int at) throws IOException {
-        long entryEnd = entryEnd(at);
-        if (entryEnd > 0 && entryEnd < end) {
-            return end < entryEnd + Integer.BYTES && matchesChecksum(at, (int) entryEnd, end - (int) entryEnd);
-        }
-        CodedInputStream in = CodedInputStream.newInstance(bytes, at, end - at);
-        try {
-            in.readRawVarint32();
-            while (!in.isAtEnd()) {
-                int tag = in.readTag();
-                int field = WireFormat.getTagFieldNumber(tag);
-                boolean body = field > LAST_NUMBER_FIELD;
-                int type = body ? WireFormat.WIRETYPE_LENGTH_DELIMITED : WireFormat.WIRETYPE_VARINT;
-                if (field > LAST_BODY_FIELD || WireFormat.getTagWireType(tag) != type) {
-                    return false;
-                }
-                long value = in.readRawVarint64();
-                if (body) {
-                    return at + in.getTotalBytesRead() + value == entryEnd;
-                }
-            }
-            return true;
-        } catch (InvalidProtocolBufferException e) {
-            return in.isAtEnd();
-        }
-    }
-
-    /** By the record's length, or 0 if it has none. */
-    private long entryEnd(int at) throws IOException {
-        CodedInputStream in = CodedInputStream.newInstance(bytes, at, Math.max(0, end - at));
-        try {
-            int length = in.readRawVarint32();
-            return length <= 0 ? 0 : (long) at + in.getTotalBytesRead() + length;
-        } catch (InvalidProtocolBufferException e) {
-            return 0;
-        }
-    }
-
-    /** Compares so many of the checksum's bytes. */
-    private boolean matchesChecksum(int at, int entryEnd, int count) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, at, entryEnd - at);
-        byte[] expected =
-                ByteBuffer.allocate(Integer.BYTES).putInt((int) crc.getValue()).array();
-        return Arrays.equals(bytes, entryEnd, entryEnd + count, expected, 0, count);
+    private static Segment last(List<Segment> segments) {
+        return segments.get(segments.size() - 1);
     }
 }

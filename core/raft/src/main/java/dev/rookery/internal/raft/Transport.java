@@ -70,6 +70,7 @@ public final class Transport implements RpcType {
         ReadIndex readIndex = parameters.getNonNull(READ_INDEX, ReadIndex.class);
         Delivery delivery = parameters.getNonNull(DELIVERY, Delivery.class);
         Turnstile turnstile = delivery.turnstile();
+LogGuard guard = delivery.guard();
         return new GrpcFactory(parameters) {
             @Override
             public GrpcServices newRaftServerRpc(RaftServer server) {
@@ -80,7 +81,7 @@ public final class Transport implements RpcType {
                         return answer(server, readIndex, read.getServerRequest());
                     } else if (request instanceof AppendEntriesRequestProto append) {
                         delivery.beforeAppend(server, append);
-                        return turnstile.append(append, () -> Appends.pass(server, append));
+                        return turnstile.append(append, () -> Appends.pass(server, append).thenApply(guard::acknowledging));
                     } else if (request instanceof InstallSnapshotRequestProto notice) {
                         delivery.beforeNotice();
                         return turnstile.alone(() -> {
@@ -90,8 +91,9 @@ public final class Transport implements RpcType {
                     } else if (request instanceof StartLeaderElectionRequestProto && !delivery.isFitToLead()) {
                         // A reply says no unless it says yes.
                         return StartLeaderElectionReplyProto.getDefaultInstance();
-                    } else if (request instanceof RequestVoteRequestProto
-                            || request instanceof StartLeaderElectionRequestProto) {
+                    } else if (request instanceof RequestVoteRequestProto vote) {
+ return turnstile.alone(() -> guard.vote(server, vote));
+ } else if (request instanceof StartLeaderElectionRequestProto) {
                         return turnstile.alone(proceed);
                     }
                     return proceed.call();

@@ -54,7 +54,7 @@ class SegmentsTest {
             if (!Arrays.equals(torn, sound)) {
                 Files.write(open, torn);
 
-                Segments.align(open.getParent(), Checkpoint.START);
+                align(Checkpoint.START);
 
                 assertThat(open).as("cut at %d", cut).hasBinaryContent(Arrays.copyOf(sound, last));
             }
@@ -71,7 +71,7 @@ class SegmentsTest {
             if (flipped[at] != 0 || at < end - Integer.BYTES) {
                 Files.write(open, flipped);
 
-                assertThatThrownBy(() -> Segments.align(open.getParent(), Checkpoint.START), "byte %d", at)
+                assertThatThrownBy(() -> align(Checkpoint.START), "byte %d", at)
                         .isInstanceOf(DamagedException.class)
                         .hasMessageContaining(open.toString());
             }
@@ -84,12 +84,16 @@ class SegmentsTest {
     void aLogIsKeptOnlyIfItGoesOnFromTheSnapshot(long position, long term, boolean kept) throws IOException {
         Files.write(open, sound);
 
-        Segments.align(open.getParent(), new Checkpoint(position, term));
+        align(new Checkpoint(position, term));
 
         assertThat(Files.exists(open)).isEqualTo(kept);
     }
 
-    private static int recordsEnd(byte[] segment) {
+    private static void align(Checkpoint snapshot) throws IOException {
+ new Segments(open.getParent(), snapshot, true).align();
+}
+
+private static int recordsEnd(byte[] segment) {
         int at = "RaftLog1".length();
         while (at < segment.length && segment[at] != 0) {
             at += segment[at] > 0 ? 1 + segment[at] : 2 + (segment[at] & 0x7F) + (segment[at + 1] << 7);

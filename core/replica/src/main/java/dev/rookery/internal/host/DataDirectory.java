@@ -1,4 +1,7 @@
 package dev.rookery.internal.host;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import dev.rookery.internal.engine.Directories;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -27,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One replica's files: its identity, its latest snapshot, and its engine's log. Thread-safe. */
 final class DataDirectory implements AutoCloseable {
-    private static final String IDENTITY = "identity";
+    private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
+private static final String IDENTITY = "identity";
     private static final String DIVERGED = "diverged";
     private static final String SNAPSHOT = "snapshot-";
     private static final Pattern SNAPSHOT_NAME = Pattern.compile(SNAPSHOT + "([0-9]{1,18})");
@@ -45,7 +49,7 @@ final class DataDirectory implements AutoCloseable {
         FileChannel lock = null;
         try {
             try {
-                Files.createDirectories(root);
+                Directories.create(root);
                 lock = FileChannel.open(
                         root.resolve("lock"),
                         StandardOpenOption.CREATE,
@@ -80,6 +84,9 @@ final class DataDirectory implements AutoCloseable {
         this.root = root;
         this.lock = lock;
         takeLock(root, lock);
+restrictToOwner(root);
+// A killed process can leave names that were never synced, and what follows deletes older files on their account.
+Directories.sync(root);
         Path file = root.resolve(IDENTITY);
         Identity found = Files.exists(file) ? Identity.read(file) : null;
         if (found == null && (Files.exists(log()) || !snapshots().isEmpty())) {
@@ -96,7 +103,7 @@ final class DataDirectory implements AutoCloseable {
             // A first start that broke off may have voted, so this one is another member.
             found = Identity.draw(config, self);
             found.write(file);
-            Disk.syncDirectory(requireNonNull(root.toAbsolutePath().getParent()));
+            Directories.sync(requireNonNull(root.toRealPath().getParent()));
             Disk.deleteTree(log());
         } else if (!found.founders().isEmpty() && !Files.exists(log())) {
             throw new DamagedException(log(), "it is missing");
@@ -191,12 +198,20 @@ final class DataDirectory implements AutoCloseable {
         return new UncheckedIOException(
                 cause instanceof DamagedException
                         ? cause.getMessage() + "; while the other replicas of its partition serve, move " + root
-                                + " away and start the node again, and they will rebuild it."
+                                + " away and start the node again, and they will rebuild it. If it has none, restore a backup."
                         : root + " cannot be used: " + Disk.reason(cause) + ".",
                 cause);
     }
 
-    private static void takeLock(Path root, FileChannel lock) throws IOException {
+    /** The files in it hold users' data, and Ratis makes its own with the process's default permissions. */
+private static void restrictToOwner(Path root) {
+ try { Directories.restrictToOwner(root); } catch (IOException e) {
+  // A volume can belong to another user, or ignore permissions.
+  LOG.warn("{} is open to other users, and this one cannot change that ({}); run chmod 700 on it as its owner.", root, Disk.reason(e));
+ }
+}
+
+private static void takeLock(Path root, FileChannel lock) throws IOException {
         long self = ProcessHandle.current().pid();
         try {
             if (lock.tryLock() != null) {

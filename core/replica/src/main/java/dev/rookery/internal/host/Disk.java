@@ -1,4 +1,5 @@
 package dev.rookery.internal.host;
+import dev.rookery.internal.engine.Directories;
 
 import static java.util.Objects.requireNonNull;
 
@@ -54,14 +55,6 @@ public final class Disk {
 
     static void rename(Path from, Path to) throws IOException {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
-        syncDirectory(requireNonNull(to.toAbsolutePath().getParent()));
-    }
-
-    static void syncDirectory(Path directory) throws IOException {
-        try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
-            channel.force(true);
-        } catch (AccessDeniedException notOnThisSystem) {
-            // Windows cannot open a directory.
-        }
+        Directories.sync(requireNonNull(to.toAbsolutePath().getParent()));
     }
 }

@@ -1,0 +1,165 @@
+package dev.rookery.internal.raft;
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.engine.DamagedException;
+import dev.rookery.internal.engine.Directories;
+import dev.rookery.internal.engine.DurableSettings;
+import dev.rookery.internal.engine.Member;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
+import org.apache.ratis.util.ProtoUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares Ratis's files with the replica's {@link LogPromises}, and leaves files that Ratis can open. Whatever is missing
+ * beyond the promises was never acknowledged, so its loss is no damage.
+ *
+ * <p>A replica that has less than it promised moves to the next term, and casts no vote until it holds an entry of that term
+ * or a later one. The leader that made that entry was elected without it, so by a majority that had all that was committed, and
+ * the entries before it include those. The new term also makes the leader forget what this replica had acknowledged.
+ */
+final class LogRecovery {
+    /**
+     * What the replica starts with.
+     *
+     * @param closedUpTo see {@link Segments#align}
+     * @param damage what this start has found
+     */
+    record Result(LogPromises promises, long closedUpTo, Optional<String> damage) {}
+
+    private final DurableSettings settings;
+    private final LogFiles files;
+    /** The first that was found. */
+    private @Nullable DamagedException damage;
+
+    private LogRecovery(DurableSettings settings) {
+        this.settings = settings;
+        this.files = LogFiles.of(settings);
+    }
+
+    /** @throws DamagedException if peers cannot repair what is wrong; no file has been changed then */
+    static Result run(DurableSettings settings) throws IOException {
+        return new LogRecovery(settings).recover();
+    }
+
+    private Result recover() throws IOException {
+        boolean first = !Files.exists(files.root());
+        VoteFile votes = first ? new VoteFile(0, "", false) : readVotes();
+        LogPromises promised = readPromises(votes);
+        List<Member> members = readMembers();
+        // Without promises, a hole that a power cut has left cannot be told from one in acknowledged entries.
+        Segments segments = new Segments(files.current(), settings.snapshot(), promised != null);
+        if (promised == null) {
+            promised = inferPromises(votes, segments);
+        }
+        LogPromises next = compare(promised, votes, segments);
+        if (damage != null && members.size() == 1 && members.get(0).incarnation() == settings.self().incarnation()) {
+            throw damage;
+        }
+
+        Directories.create(files.current());
+        if (damage != null) {
+            segments.copyRestTo(files.damaged());
+        }
+        // First the promises, so that a crash in what follows cannot hide a loss.
+        LogFiles.replace(files.promises(), next.toBytes());
+        VoteFile.write(files.votes(), next.term(), next.votedFor());
+        return new Result(next, segments.align(), Optional.ofNullable(damage).map(Throwable::getMessage));
+    }
+
+    /** Returns the promises that the replica goes on with. */
+    private LogPromises compare(LogPromises promised, @Nullable VoteFile votes, Segments segments) {
+        LogPromises next = promised.withPosition(Math.min(promised.position(), segments.position()));
+        if (votes != null && votes.covers(promised)) {
+            next = next.withVote(votes.term(), votes.votedFor());
+        } else if (votes != null) {
+            found(new DamagedException(
+                    files.votes(),
+                    votes.term() < promised.term()
+                            ? "it has term " + votes.term() + ", and the replica had reached term " + promised.term()
+                            : "it lacks the vote that the replica cast in term " + promised.term()));
+        }
+        if (segments.position() < promised.position() && !segments.isSuperseded()) {
+            found(new DamagedException(
+                    segments.placeOfGap(),
+                    "the snapshot and the log reach position " + segments.position()
+                            + ", and the replica had acknowledged position " + promised.position()));
+        }
+        if (damage == null) {
+            return next;
+        }
+        long term = Math.max(next.term(), segments.lastTerm()) + 1;
+        return new LogPromises(term, "", next.position(), term, Math.max(promised.position(), promised.lostPosition()));
+    }
+
+    /** From Ratis's files alone. Nothing can stand in for a term that is lost too. */
+    private LogPromises inferPromises(@Nullable VoteFile votes, Segments segments) throws DamagedException {
+        if (votes == null) {
+            throw requireNonNull(damage);
+        }
+        if (votes.term() < segments.lastTerm()) {
+            throw new DamagedException(
+                    files.votes(), "it has term " + votes.term() + ", and the log has term " + segments.lastTerm());
+        }
+        return new LogPromises(votes.term(), votes.votedFor(), segments.namedPosition(), 0, 0);
+    }
+
+    private @Nullable VoteFile readVotes() throws IOException {
+        try {
+            return VoteFile.read(files.votes());
+        } catch (DamagedException e) {
+            found(e);
+            return null;
+        }
+    }
+
+    private @Nullable LogPromises readPromises(@Nullable VoteFile votes) throws IOException {
+        try {
+            return LogPromises.read(files.promises());
+        } catch (NoSuchFileException e) {
+            if (votes != null && votes.hasPromises()) {
+                found(new DamagedException(files.promises(), "it is missing"));
+            }
+        } catch (DamagedException e) {
+            found(e);
+        }
+        return null;
+    }
+
+    /** Once the log is shortened, that file is the only record of them. Without it Ratis would go back to the founders. */
+    private List<Member> readMembers() throws IOException {
+        Path file = files.members();
+        boolean needed = settings.snapshot().position() > 0;
+        String fault;
+        try {
+            LogEntryProto entry = LogEntryProto.parseFrom(Files.readAllBytes(file));
+            List<Member> members = ProtoUtils.toRaftPeers(entry.getConfigurationEntry().getPeersList()).stream()
+                    .map(Peers::member)
+                    .toList();
+            if (!members.isEmpty()) {
+                return members;
+            }
+            fault = "it names no member";
+        } catch (NoSuchFileException e) {
+            fault = "it is missing";
+        } catch (InvalidProtocolBufferException | RuntimeException e) {
+            fault = "its members cannot be read";
+        }
+        if (needed) {
+            throw new DamagedException(file, fault);
+        }
+        return settings.founders();
+    }
+
+    private void found(DamagedException fault) {
+        if (damage == null) {
+            damage = fault;
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.rookery.internal.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.engine.DamagedException;
+import dev.rookery.internal.engine.Directories;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Properties;
+import org.apache.ratis.util.AtomicFileOutputStream;
+
+/**
+ * Ratis's file of the term and the vote, which has no checksum.
+ *
+ * @param votedFor the candidate's id, or empty
+ * @param hasPromises whether its writer keeps a file of {@link LogPromises}, which earlier releases did not
+ */
+record VoteFile(long term, String votedFor, boolean hasPromises) {
+    private static final String TERM = "term";
+    private static final String VOTED_FOR = "votedFor";
+    private static final String PROMISES = "promises";
+
+    static VoteFile read(Path file) throws IOException {
+        Properties lines = new Properties();
+        try (InputStream in = Files.newInputStream(file)) {
+            lines.load(in);
+            String votedFor = lines.getProperty(VOTED_FOR);
+            if (votedFor == null || !votedFor.matches("|[0-9]{1,10}-[0-9a-f]{16}")) {
+                throw new DamagedException(file, "its vote cannot be read");
+            }
+            return new VoteFile(Long.parseLong(lines.getProperty(TERM, "")), votedFor, lines.containsKey(PROMISES));
+        } catch (NoSuchFileException e) {
+            throw new DamagedException(file, "it is missing");
+        } catch (IllegalArgumentException e) {
+            throw new DamagedException(file, "its term cannot be read");
+        }
+    }
+
+    static void write(Path file, long term, String votedFor) throws IOException {
+        LogFiles.replace(file, (TERM + "=" + term + "\n" + VOTED_FOR + "=" + votedFor + "\n" + PROMISES + "=kept\n").getBytes(UTF_8));
+    }
+
+    /** It is written before the promises are, so after a crash it can be ahead of them. */
+    boolean covers(LogPromises promises) {
+        return term > promises.term()
+                || (term == promises.term() && (promises.votedFor().isEmpty() || votedFor.equals(promises.votedFor())));
+    }
+}
