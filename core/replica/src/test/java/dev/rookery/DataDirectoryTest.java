@@ -1,8 +1,4 @@
 package dev.rookery;
-import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.condition.DisabledOnOs;
-import java.util.stream.Stream;
-import java.nio.file.attribute.PosixFilePermissions;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,9 +10,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 
@@ -98,53 +98,77 @@ class DataDirectoryTest {
     }
 
     @Test
-@Execution(CONCURRENT)
-void aSoleReplicaThatHasLostAcknowledgedEntriesRefusesToStartAndChangesNothing() throws IOException {
- DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Counters());
- try (cluster; Client client = cluster.client().connect()) {
-  client.call(new Counters.Add("n", 3));
- }
- Path segment = cluster.files(NODE, "log_inprogress_").get(0);
- byte[] sound = Files.readAllBytes(segment);
- Files.write(segment, new byte[0]);
+    @Execution(CONCURRENT)
+    void aSoleReplicaThatHasLostAcknowledgedEntriesRefusesToStartAndChangesNothing() throws IOException {
+        DurableCluster cluster = DurableCluster.start(data, 1, 1, node -> new Counters());
+        try (cluster;
+                Client client = cluster.client().connect()) {
+            client.call(new Counters.Add("n", 3));
+        }
+        Path segment = cluster.files(NODE, "log_inprogress_").get(0);
+        byte[] sound = Files.readAllBytes(segment);
+        Files.write(segment, new byte[0]);
 
- assertThatThrownBy(() -> cluster.start(NODE)).hasMessageContainingAll(segment + " is damaged", "had acknowledged position");
+        assertThatThrownBy(() -> cluster.start(NODE))
+                .hasMessageContainingAll(segment + " is damaged", "had acknowledged position");
 
- Files.write(segment, sound);
- try (cluster; Client client = cluster.startAll().client().connect()) {
-  assertThat(client.call(new Counters.Get("n"))).isEqualTo(3);
- }
-}
+        Files.write(segment, sound);
+        try (cluster;
+                Client client = cluster.startAll().client().connect()) {
+            assertThat(client.call(new Counters.Get("n"))).isEqualTo(3);
+        }
+    }
 
-@Test
-@Execution(CONCURRENT)
-@DisabledOnOs(OS.WINDOWS)
-void aDirectoryMayBeALinkAndItAndBackupsAreForTheirOwnerOnly() throws IOException {
- Path linked = Files.createDirectory(data.resolve("volume"));
- Files.setPosixFilePermissions(linked, PosixFilePermissions.fromString("rwxr-xr-x"));
- Files.createSymbolicLink(data.resolve(NODE), linked);
- Path backup = data.resolve("backup");
+    @Test
+    @Execution(CONCURRENT)
+    @DisabledOnOs(OS.WINDOWS)
+    void aDirectoryMayBeALinkAndItAndBackupsAreForTheirOwnerOnly() throws IOException {
+        Path linked = Files.createDirectory(data.resolve("volume"));
+        Files.setPosixFilePermissions(linked, PosixFilePermissions.fromString("rwxr-xr-x"));
+        Files.createSymbolicLink(data.resolve(NODE), linked);
+        Path backup = data.resolve("backup");
 
- try (DurableCluster cluster = DurableCluster.start(data, 2, 1, node -> new Counters())) {
-  cluster.admin().backup(backup);
+        try (DurableCluster cluster = DurableCluster.start(data, 1, 2, node -> new Counters())) {
+            cluster.admin().backup(backup);
 
-  assertThat(linked.resolve("identity")).exists();
-  assertThat(Stream.of(linked, cluster.directory("p1r0"))).allSatisfy(directory -> assertThat(permissions(directory)).isEqualTo("rwx------"));
-  assertThat(permissions(backup)).isEqualTo("rw-------");
- }
-}
+            assertThat(linked.resolve("identity")).exists();
+            assertThat(Stream.of(linked, cluster.directory("p0r1")))
+                    .allSatisfy(directory -> assertThat(permissions(directory)).isEqualTo("rwx------"));
+            assertThat(permissions(backup)).isEqualTo("rw-------");
+        }
+    }
 
-@Test
-@Execution(CONCURRENT)
-@DisabledOnOs(OS.WINDOWS)
-void aLinkToNowhereIsRefusedAndNoFreshStart() throws IOException {
- Path unmounted = data.resolve("volume");
- Files.createSymbolicLink(data.resolve(NODE), unmounted);
+    @Test
+    @Execution(CONCURRENT)
+    @DisabledOnOs(OS.WINDOWS)
+    void aLinkToNowhereIsRefusedAndNoFreshStart() throws IOException {
+        Path unmounted = data.resolve("volume");
+        Files.createSymbolicLink(data.resolve(NODE), unmounted);
 
- assertThatThrownBy(() -> DurableCluster.start(data, 1, 1, node -> new Counters())).hasMessageContaining("is a link to " + unmounted);
-}
+        assertThatThrownBy(() -> DurableCluster.start(data, 1, 1, node -> new Counters()))
+                .hasMessageContaining("is a link to " + unmounted);
+    }
 
-@Test
+    @Test
+    @Execution(CONCURRENT)
+    void aFileThatIsDeletedWhileTheReplicaRunsShowsInItsStatus() throws IOException {
+        ClusterConfig config =
+                DurableCluster.settings(data, 1, 1).snapshotAfterBytes(64 << 10).build();
+        try (DurableCluster cluster = new DurableCluster(config, node -> new Counters()).startAll();
+                Client client = cluster.client().connect()) {
+            for (int i = 0; i < 3; i++) {
+                client.call(new Counters.Fill("k", "x".repeat(10_000), 10));
+            }
+
+            Files.delete(cluster.files(NODE, "log_0-").get(0));
+            eventually(() -> String.valueOf(cluster.status(NODE).problem()).contains("The segment from position 1"));
+
+            Files.delete(cluster.directory(NODE).resolve("identity"));
+            eventually(() -> String.valueOf(cluster.status(NODE).problem()).contains("identity is gone"));
+        }
+    }
+
+    @Test
     @Execution(CONCURRENT)
     void settingsThatContradictTheDirectoryAreRefusedWithBothValues() throws IOException {
         DurableCluster cluster = stoppedAfterASnapshot();
@@ -211,7 +235,7 @@ void aLinkToNowhereIsRefusedAndNoFreshStart() throws IOException {
         }
     }
 
-private static String permissions(Path file) throws IOException {
- return PosixFilePermissions.toString(Files.getPosixFilePermissions(file));
-}
+    private static String permissions(Path file) throws IOException {
+        return PosixFilePermissions.toString(Files.getPosixFilePermissions(file));
+    }
 }

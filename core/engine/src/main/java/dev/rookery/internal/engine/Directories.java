@@ -26,7 +26,8 @@ public final class Directories {
             return;
         }
         if (Files.isSymbolicLink(directory)) {
-            throw new IOException(directory + " is a link to " + Files.readSymbolicLink(directory) + ", which is no directory");
+            throw new IOException(
+                    directory + " is a link to " + Files.readSymbolicLink(directory) + ", which is no directory");
         }
         Path parent = requireNonNull(directory.toAbsolutePath().getParent());
         create(parent);

@@ -1,5 +1,7 @@
 package dev.rookery.internal.engine;
 
+import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,9 @@ public interface DurableEngine extends Engine {
      * @param leaving its number, or {@link #NOBODY}
      */
     CompletableFuture<Void> changeMembers(int leaving, @Nullable Member joining);
+
+    /** Names a file that the next start will need and that is gone, or is being renamed. This alone waits for the disk. */
+    Optional<String> findMissingFile() throws IOException;
 
     /** Has that replica lead. For the leader. */
     CompletableFuture<Void> transferLeadership(int replica);

@@ -21,7 +21,7 @@ public final class TestHost implements EngineHost {
     private volatile Throwable nextFault;
 
     private volatile Roster roster = Roster.EMPTY;
-private volatile String problem = "";
+    private volatile String problem = "";
 
     /** All of it is its snapshot. */
     record State(Checkpoint at, Ledger ledger) {
@@ -91,11 +91,16 @@ private volatile String problem = "";
     }
 
     @Override
-public void problemChanged(String next) { problem = next; group.changed(); }
+    public void problemChanged(String next) {
+        problem = next;
+        group.changed();
+    }
 
-public String problem() { return problem; }
+    public String problem() {
+        return problem;
+    }
 
-public Roster roster() {
+    public Roster roster() {
         return roster;
     }
 

@@ -1,8 +1,4 @@
 package dev.rookery.internal.raft;
-import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
-import org.apache.ratis.server.storage.RaftStorage;
-import org.apache.ratis.protocol.RaftGroupId;
-import java.io.UncheckedIOException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,7 +6,7 @@ import dev.rookery.internal.engine.Checkpoint;
 import dev.rookery.internal.engine.DurableSettings;
 import dev.rookery.internal.engine.EngineHost;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,13 +24,16 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftGroupMemberId;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
@@ -108,10 +107,10 @@ final class Delivery extends BaseStateMachine {
     }
 
     LogGuard guard() {
- return guard;
- }
+        return guard;
+    }
 
-Turnstile turnstile() {
+    Turnstile turnstile() {
         return turnstile;
     }
 
@@ -143,7 +142,7 @@ Turnstile turnstile() {
     }
 
     boolean isFitToLead() {
-        return observer.isFitToLead();
+        return observer.isFitToLead() && !guard.needsRepair();
     }
 
     boolean hasCaughtUp() {
@@ -315,14 +314,14 @@ Turnstile turnstile() {
     @Override
     public void close() throws IOException {
         LogCache.endEviction(getServer().join().getDivision(getGroupId()).getRaftLog());
-guard.close();
+        guard.close();
     }
 
     private void deliver(long term, long index, List<byte[]> entries) {
         turn.lock();
         try {
             guard.committed(term, index + 1);
-if (index >= position && enter()) {
+            if (index >= position && enter()) {
                 host.deliver(index + 1, term, entries);
                 position = index + 1;
             }
@@ -359,7 +358,7 @@ if (index >= position && enter()) {
             failures = 0;
             position = restored.position();
             stored(restored);
-guard.committed(restored.term(), restored.position());
+            guard.committed(restored.term(), restored.position());
             return restored;
         } catch (ExecutionException e) {
             failures++;

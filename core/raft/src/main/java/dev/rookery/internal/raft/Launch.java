@@ -1,27 +1,15 @@
 package dev.rookery.internal.raft;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.rookery.internal.engine.Checkpoint;
-import dev.rookery.internal.engine.DamagedException;
 import dev.rookery.internal.engine.DurableSettings;
 import dev.rookery.internal.engine.Ports;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
-import org.apache.ratis.proto.RaftProtos.LogEntryProto;
-import org.apache.ratis.proto.RaftProtos.RaftPeerProto;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
-import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
 import org.apache.ratis.util.ExitUtils;
-import org.apache.ratis.util.ProtoUtils;
 
 /** Starts a Ratis server on a directory, or says in plain words why it cannot. */
 final class Launch {
@@ -56,7 +44,7 @@ final class Launch {
                 .setProperties(Tuning.of(settings))
                 .setParameters(Transport.parameters(readIndex, delivery, settings.credentials()))
                 .setStateMachine(delivery)
-                .setOption( RaftStorage.StartupOption.RECOVER)
+                .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
         try {
             server.getServerRpc().addRaftPeers(founders);
@@ -66,7 +54,7 @@ final class Launch {
                 Tuning.started(server.getProperties());
                 RaftServer.Division division = server.getDivision(group);
                 LogCache.allowEviction(division.getRaftLog(), delivery.guard().closedUpTo());
-delivery.guard().start(settings.snapshot());
+                delivery.guard().start(settings.snapshot());
                 return division;
             });
         } catch (Exception e) {

@@ -1,8 +1,5 @@
 package dev.rookery.internal.raft;
 
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.Field;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogIndex;
 import org.apache.ratis.util.AwaitToRun;
@@ -16,7 +13,8 @@ final class LogCache {
      * it reads. Closed files must hold the log up to the index, and nobody may have cut it back since it was opened.
      */
     static void allowEviction(RaftLog log, long index) {
-        RaftLogIndex mark = (RaftLogIndex) PrivateFields.get(PrivateFields.get(log, "fileLogWorker"), "safeCacheEvictIndex");
+        RaftLogIndex mark =
+                (RaftLogIndex) PrivateFields.get(PrivateFields.get(log, "fileLogWorker"), "safeCacheEvictIndex");
         mark.updateToMax(index, change -> {});
     }
 

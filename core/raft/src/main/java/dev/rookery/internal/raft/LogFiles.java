@@ -16,7 +16,8 @@ import java.util.UUID;
 /** Where the engine's files are. */
 record LogFiles(Path root, UUID group) {
     static LogFiles of(DurableSettings settings) {
-        return new LogFiles(settings.directory(), UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
+        return new LogFiles(
+                settings.directory(), UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
     }
 
     /** Replaces a small file whole or not at all, also through a power cut. */

@@ -8,14 +8,15 @@ import dev.rookery.internal.engine.DurableSettings;
 import dev.rookery.internal.engine.EngineHost;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -48,7 +49,8 @@ final class LogGuard implements RaftStorageMetadataFile {
     /** A file that is open for writing, and the system's key for it. */
     private record OpenFile(Path path, @Nullable Object key) {
         static OpenFile at(Path path) throws IOException {
-            return new OpenFile(path, Files.readAttributes(path, BasicFileAttributes.class).fileKey());
+            return new OpenFile(
+                    path, Files.readAttributes(path, BasicFileAttributes.class).fileKey());
         }
 
         void requireInPlace() throws IOException {
@@ -82,7 +84,8 @@ final class LogGuard implements RaftStorageMetadataFile {
         this.closedUpTo = recovered.closedUpTo();
         this.promisesInPlace = OpenFile.at(files.promises());
         this.promises = new PromiseFile(files.promises(), recovered.promises());
-        this.syncer = new Thread(this::syncInIntervals, "rookery-raft-sync-" + settings.self().replica());
+        this.syncer = new Thread(
+                this::syncInIntervals, "rookery-raft-sync-" + settings.self().replica());
         if (needsRepair()) {
             host.problemChanged(recovered.damage().orElse("An earlier start found its log damaged")
                     + ". It does not vote until a leader that the other replicas elect has repaired it.");
@@ -98,13 +101,14 @@ final class LogGuard implements RaftStorageMetadataFile {
     @SuppressWarnings("unchecked") // Ratis uses what the reference holds only by this interface.
     void attach(RaftServer.Division server, RaftStorage storage) {
         division = server;
-        ((AtomicReference<RaftStorageMetadataFile>) PrivateFields.get(PrivateFields.get(storage, "metaFile"), "ref")).set(this);
+        ((AtomicReference<RaftStorageMetadataFile>) PrivateFields.get(PrivateFields.get(storage, "metaFile"), "ref"))
+                .set(this);
     }
 
     /** Once Ratis has opened the log, and before any leader can cut it back. */
     void start(Checkpoint snapshot) {
         advance(division().getRaftLog().getFlushIndex() + 1);
-committed(snapshot.term(), snapshot.position());
+        committed(snapshot.term(), snapshot.position());
         syncer.start();
     }
 
@@ -148,7 +152,8 @@ committed(snapshot.term(), snapshot.position());
         RaftConfiguration members = division().getRaftConf();
         if (members.getCurrentPeers().size() != 2
                 || !members.getPreviousPeers().isEmpty()
-                || request.getCandidateLastEntry().getIndex() + 1 < promises.get().lostPosition()) {
+                || request.getCandidateLastEntry().getIndex() + 1
+                        < promises.get().lostPosition()) {
             throw new IOException("It does not vote until its log is repaired.");
         }
         // Ratis does not count the vote of a replica that says that its log is empty.
@@ -203,12 +208,32 @@ committed(snapshot.term(), snapshot.position());
         onDisk(() -> Directories.sync(files.current()));
     }
 
+    /** Among those that are not open. */
+    Optional<String> findMissingFile() throws IOException {
+        // Committed entries are never truncated, and Ratis moves the log's start before it deletes segments.
+        long committed = committedPosition();
+        Map<Long, Long> named = Segments.namedRanges(files.current());
+        long next = division().getRaftLog().getStartIndex();
+        while (next >= 0 && next < committed) {
+            Long end = named.get(next);
+            if (end == null) {
+                return Optional.of("The segment from position " + (next + 1) + " in " + files.current());
+            }
+            next = Math.max(next + 1, end);
+        }
+        boolean hasMembers = division().getStateMachine().getLatestSnapshot() == null || Files.exists(files.members());
+        return hasMembers && Files.exists(files.votes())
+                ? Optional.empty()
+                : Optional.of((hasMembers ? files.votes() : files.members()).toString());
+    }
+
     /** Stops the replica, and says why. */
     void failed(Throwable cause) {
         Throwable root = Launch.rootOf(cause);
         onFailure.accept(new IOException(
                 root instanceof NoSuchFileException
-                        ? root.getMessage() + " was deleted or replaced while the replica ran, so it can keep nothing more."
+                        ? root.getMessage()
+                                + " was deleted or replaced while the replica ran, so it can keep nothing more."
                         : "Its log in " + files.root() + " cannot be written (" + root.getMessage()
                                 + "); make room, and start it again.",
                 cause));

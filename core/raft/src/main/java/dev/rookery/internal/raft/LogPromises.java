@@ -21,7 +21,6 @@ import java.util.zip.CRC32C;
  * @param lostPosition the {@code position} that it had before that loss
  */
 record LogPromises(long term, String votedFor, long position, long repairTerm, long lostPosition) {
-    
 
     private static final int VERSION = 1;
     private static final int BYTES = 128;

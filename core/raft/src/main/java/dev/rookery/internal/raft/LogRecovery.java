@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.engine.DamagedException;
@@ -59,7 +60,9 @@ final class LogRecovery {
             promised = inferPromises(votes, segments);
         }
         LogPromises next = compare(promised, votes, segments);
-        if (damage != null && members.size() == 1 && members.get(0).incarnation() == settings.self().incarnation()) {
+        if (damage != null
+                && members.size() == 1
+                && members.get(0).incarnation() == settings.self().incarnation()) {
             throw damage;
         }
 
@@ -139,7 +142,9 @@ final class LogRecovery {
         String fault;
         try {
             LogEntryProto entry = LogEntryProto.parseFrom(Files.readAllBytes(file));
-            List<Member> members = ProtoUtils.toRaftPeers(entry.getConfigurationEntry().getPeersList()).stream()
+            List<Member> members = ProtoUtils.toRaftPeers(
+                            entry.getConfigurationEntry().getPeersList())
+                    .stream()
                     .map(Peers::member)
                     .toList();
             if (!members.isEmpty()) {

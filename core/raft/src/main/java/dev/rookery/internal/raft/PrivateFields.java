@@ -15,7 +15,9 @@ final class PrivateFields {
             return requireNonNull(field.get(owner));
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(
-                    "This version of Ratis is not supported: " + owner.getClass().getSimpleName() + " has no " + name, e);
+                    "This version of Ratis is not supported: "
+                            + owner.getClass().getSimpleName() + " has no " + name,
+                    e);
         }
     }
 }

@@ -1,9 +1,9 @@
 package dev.rookery.internal.raft;
-import java.util.concurrent.atomic.AtomicLong;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 
 /**

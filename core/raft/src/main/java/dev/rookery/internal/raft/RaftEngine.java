@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -140,6 +141,11 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     @Override
     public void compact(Checkpoint snapshot) {
         delivery.compact(division.getRaftLog(), snapshot);
+    }
+
+    @Override
+    public Optional<String> findMissingFile() throws IOException {
+        return delivery.guard().findMissingFile();
     }
 
     @Override

@@ -11,7 +11,9 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,7 +42,14 @@ final class Segments {
      * @param termAtSnapshot of its entry at the snapshot's position, if it has that
      */
     private record Segment(
-            Path file, boolean open, long start, long end, long namedEnd, int bytes, long lastTerm, long termAtSnapshot) {}
+            Path file,
+            boolean open,
+            long start,
+            long end,
+            long namedEnd,
+            int bytes,
+            long lastTerm,
+            long termAtSnapshot) {}
 
     private final Path directory;
     private final Checkpoint snapshot;
@@ -55,18 +64,20 @@ final class Segments {
     Segments(Path directory, Checkpoint snapshot, boolean mayHaveHoles) throws IOException {
         this.directory = directory;
         this.snapshot = snapshot;
-        if (Files.exists(directory)) {
-            try (Stream<Path> files = Files.list(directory)) {
-                for (Path file : files.toList()) {
-                    Matcher name = NAME.matcher(file.getFileName().toString());
-                    if (name.matches()) {
-                        all.add(read(file, name, mayHaveHoles));
-                    }
-                }
-            }
+        for (Matcher name : names(directory)) {
+            all.add(read(name, mayHaveHoles));
         }
         all.sort(Comparator.comparingLong(Segment::start).thenComparing(Segment::open));
         this.kept = chainFromSnapshot();
+    }
+
+    /** For each file, the index of its first entry and the one after its last, by its name. The open one has no end. */
+    static Map<Long, Long> namedRanges(Path directory) throws IOException {
+        Map<Long, Long> ranges = new HashMap<>();
+        for (Matcher name : names(directory)) {
+            ranges.put(start(name), isOpen(name) ? Long.MAX_VALUE : namedEnd(name));
+        }
+        return ranges;
     }
 
     /** How far the snapshot and the log reach without a gap. */
@@ -85,13 +96,17 @@ final class Segments {
 
     /** Whether a fetched snapshot shows that the log's later entries are a deposed leader's. */
     boolean isSuperseded() {
-        return kept.isEmpty() && all.stream().anyMatch(segment -> segment.termAtSnapshot() != NO_TERM && segment.end() > snapshot.position());
+        return kept.isEmpty()
+                && all.stream()
+                        .anyMatch(
+                                segment -> segment.termAtSnapshot() != NO_TERM && segment.end() > snapshot.position());
     }
 
     /** The file that ends too early, or the directory if a whole file is missing. */
     Path placeOfGap() {
         return all.stream()
-                .filter(segment -> segment.end() == position() && (segment.open() || segment.end() < segment.namedEnd()))
+                .filter(segment ->
+                        segment.end() == position() && (segment.open() || segment.end() < segment.namedEnd()))
                 .map(Segment::file)
                 .findFirst()
                 .orElse(directory);
@@ -102,7 +117,10 @@ final class Segments {
         Directories.create(target);
         for (Segment segment : all) {
             if (segment.end() >= position()) {
-                Files.copy(segment.file(), target.resolve(segment.file().getFileName()), StandardCopyOption.REPLACE_EXISTING);
+                Files.copy(
+                        segment.file(),
+                        target.resolve(segment.file().getFileName()),
+                        StandardCopyOption.REPLACE_EXISTING);
             }
         }
     }
@@ -139,10 +157,34 @@ final class Segments {
         return kept.isEmpty() ? -1 : last(kept).start() - 1;
     }
 
-    private Segment read(Path file, Matcher name, boolean mayHaveHoles) throws IOException {
-        boolean open = name.group(1) != null;
-        long start = Long.parseLong(name.group(open ? 1 : 2));
-        long namedEnd = open ? start : Long.parseLong(name.group(3)) + 1;
+    private static List<Matcher> names(Path directory) throws IOException {
+        if (!Files.exists(directory)) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.map(file -> NAME.matcher(file.getFileName().toString()))
+                    .filter(Matcher::matches)
+                    .toList();
+        }
+    }
+
+    private static boolean isOpen(Matcher name) {
+        return name.group(1) != null;
+    }
+
+    private static long start(Matcher name) {
+        return Long.parseLong(name.group(isOpen(name) ? 1 : 2));
+    }
+
+    private static long namedEnd(Matcher name) {
+        return isOpen(name) ? start(name) : Long.parseLong(name.group(3)) + 1;
+    }
+
+    private Segment read(Matcher name, boolean mayHaveHoles) throws IOException {
+        Path file = directory.resolve(name.group());
+        boolean open = isOpen(name);
+        long start = start(name);
+        long namedEnd = namedEnd(name);
         SegmentReader reader = new SegmentReader(file, open && mayHaveHoles);
         // Ratis does not sync a file that it has shortened and renamed.
         int count = (int) (open ? reader.records() : Math.min(reader.records(), Math.max(0, namedEnd - start)));
@@ -158,7 +200,9 @@ final class Segments {
                 namedEnd,
                 reader.bytesOf(count),
                 count > 0 ? reader.entry(count - 1).getTerm() : NO_TERM,
-                atSnapshot >= 0 && atSnapshot < count ? reader.entry((int) atSnapshot).getTerm() : NO_TERM);
+                atSnapshot >= 0 && atSnapshot < count
+                        ? reader.entry((int) atSnapshot).getTerm()
+                        : NO_TERM);
     }
 
     private List<Segment> chainFromSnapshot() {

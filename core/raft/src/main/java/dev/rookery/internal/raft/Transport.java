@@ -70,7 +70,7 @@ public final class Transport implements RpcType {
         ReadIndex readIndex = parameters.getNonNull(READ_INDEX, ReadIndex.class);
         Delivery delivery = parameters.getNonNull(DELIVERY, Delivery.class);
         Turnstile turnstile = delivery.turnstile();
-LogGuard guard = delivery.guard();
+        LogGuard guard = delivery.guard();
         return new GrpcFactory(parameters) {
             @Override
             public GrpcServices newRaftServerRpc(RaftServer server) {
@@ -81,7 +81,8 @@ LogGuard guard = delivery.guard();
                         return answer(server, readIndex, read.getServerRequest());
                     } else if (request instanceof AppendEntriesRequestProto append) {
                         delivery.beforeAppend(server, append);
-                        return turnstile.append(append, () -> Appends.pass(server, append).thenApply(guard::acknowledging));
+                        return turnstile.append(
+                                append, () -> Appends.pass(server, append).thenApply(guard::acknowledging));
                     } else if (request instanceof InstallSnapshotRequestProto notice) {
                         delivery.beforeNotice();
                         return turnstile.alone(() -> {
@@ -92,8 +93,8 @@ LogGuard guard = delivery.guard();
                         // A reply says no unless it says yes.
                         return StartLeaderElectionReplyProto.getDefaultInstance();
                     } else if (request instanceof RequestVoteRequestProto vote) {
- return turnstile.alone(() -> guard.vote(server, vote));
- } else if (request instanceof StartLeaderElectionRequestProto) {
+                        return turnstile.alone(() -> guard.vote(server, vote));
+                    } else if (request instanceof StartLeaderElectionRequestProto) {
                         return turnstile.alone(proceed);
                     }
                     return proceed.call();

@@ -1,18 +1,14 @@
 package dev.rookery.internal.raft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.engine.DamagedException;
-import dev.rookery.internal.engine.Directories;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Properties;
-import org.apache.ratis.util.AtomicFileOutputStream;
 
 /**
  * Ratis's file of the term and the vote, which has no checksum.
@@ -42,7 +38,9 @@ record VoteFile(long term, String votedFor, boolean hasPromises) {
     }
 
     static void write(Path file, long term, String votedFor) throws IOException {
-        LogFiles.replace(file, (TERM + "=" + term + "\n" + VOTED_FOR + "=" + votedFor + "\n" + PROMISES + "=kept\n").getBytes(UTF_8));
+        LogFiles.replace(
+                file,
+                (TERM + "=" + term + "\n" + VOTED_FOR + "=" + votedFor + "\n" + PROMISES + "=kept\n").getBytes(UTF_8));
     }
 
     /** It is written before the promises are, so after a crash it can be ahead of them. */

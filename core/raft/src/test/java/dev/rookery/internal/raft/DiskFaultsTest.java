@@ -64,7 +64,8 @@ class DiskFaultsTest {
 
         assertThat(group.within(
                         LEADER_TIMEOUT.multipliedBy(3),
-                        () -> group.host(lagging).leader() != NO_LEADER || group.host(lagging).position() > 0))
+                        () -> group.host(lagging).leader() != NO_LEADER
+                                || group.host(lagging).position() > 0))
                 .isFalse();
         assertThat(host.problem()).contains("is damaged", "does not vote");
 
@@ -145,7 +146,8 @@ class DiskFaultsTest {
                 .map(path -> Path.of(path).getFileName().toString())
                 .toList();
 
-        assertThat(synced).contains("test-0", file(0, "current").getParent().getFileName().toString());
+        assertThat(synced)
+                .contains("test-0", file(0, "current").getParent().getFileName().toString());
         for (int i = 0; i < synced.size(); i++) {
             String name = synced.get(i);
             // A new segment is synced once for its header, and next for its first entry.

@@ -111,20 +111,20 @@ class FollowerTest {
     }
 
     @Test
-void whatItHasAcknowledgedIsOnRecordBeforeTheReplyAndUntilALeaderCutsItOff() throws IOException {
- Path promises = LogFiles.of(settings).promises();
- send(firstEntries(1, 500));
- assertThat(LogPromises.read(promises)).isEqualTo(new LogPromises(1, "", 500, 0, 0));
+    void whatItHasAcknowledgedIsOnRecordBeforeTheReplyAndUntilALeaderCutsItOff() throws IOException {
+        Path promises = LogFiles.of(settings).promises();
+        send(firstEntries(1, 500));
+        assertThat(LogPromises.read(promises)).isEqualTo(new LogPromises(1, "", 500, 0, 0));
 
- send(firstEntries(2, 3));
- assertThat(LogPromises.read(promises)).isEqualTo(new LogPromises(2, "", 3, 0, 0));
+        send(firstEntries(2, 3));
+        assertThat(LogPromises.read(promises)).isEqualTo(new LogPromises(2, "", 3, 0, 0));
 
- stop();
- follower = new RaftProvider().start(settings, host);
- assertThat(host.problem()).isEmpty();
-}
+        stop();
+        follower = new RaftProvider().start(settings, host);
+        assertThat(host.problem()).isEmpty();
+    }
 
-/** No entry follows the restart, so no segment is closed after it. */
+    /** No entry follows the restart, so no segment is closed after it. */
     @Test
     void aRestartedFollowerLetsGoOfTheEntriesThatItHasDelivered() throws IOException {
         send(firstEntries(1, 2000));

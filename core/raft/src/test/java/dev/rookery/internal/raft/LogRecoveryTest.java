@@ -101,7 +101,9 @@ class LogRecoveryTest {
         LogRecovery.Result second = recover();
 
         assertThat(first.damage().orElseThrow()).contains(directory.toString(), "is damaged");
-        assertThat(first.promises().repairTerm()).isEqualTo(first.promises().term()).isEqualTo(promised.term() + 1);
+        assertThat(first.promises().repairTerm())
+                .isEqualTo(first.promises().term())
+                .isEqualTo(promised.term() + 1);
         assertThat(second.promises()).isEqualTo(first.promises());
     }
 
@@ -176,7 +178,8 @@ class LogRecoveryTest {
         asAnEarlierReleaseLeftThem(promised.term());
 
         assertThat(recover().damage()).isEmpty();
-        assertThat(new Segments(files.current(), Checkpoint.START, false).position()).isEqualTo(position);
+        assertThat(new Segments(files.current(), Checkpoint.START, false).position())
+                .isEqualTo(position);
     }
 
     @Test
@@ -218,7 +221,9 @@ class LogRecoveryTest {
 
     private void asAnEarlierReleaseLeftThem(long term) throws IOException {
         Files.delete(files.promises());
-        Files.writeString(files.votes(), "#\n#Mon Jan 05 10:00:00 UTC 2026\nvotedFor=" + promised.votedFor() + "\nterm=" + term + "\n");
+        Files.writeString(
+                files.votes(),
+                "#\n#Mon Jan 05 10:00:00 UTC 2026\nvotedFor=" + promised.votedFor() + "\nterm=" + term + "\n");
     }
 
     private void promise(long upTo) throws IOException {
@@ -235,7 +240,8 @@ class LogRecoveryTest {
     }
 
     private DurableSettings settings(Checkpoint snapshot) {
-        return new DurableSettings("test", self, List.of(), 1 << 20, TestGroup.LEADER_TIMEOUT, directory, snapshot, 1 << 20, null);
+        return new DurableSettings(
+                "test", self, List.of(), 1 << 20, TestGroup.LEADER_TIMEOUT, directory, snapshot, 1 << 20, null);
     }
 
     private static long start(Path segment) {

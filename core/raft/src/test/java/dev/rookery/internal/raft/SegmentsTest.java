@@ -90,10 +90,10 @@ class SegmentsTest {
     }
 
     private static void align(Checkpoint snapshot) throws IOException {
- new Segments(open.getParent(), snapshot, true).align();
-}
+        new Segments(open.getParent(), snapshot, true).align();
+    }
 
-private static int recordsEnd(byte[] segment) {
+    private static int recordsEnd(byte[] segment) {
         int at = "RaftLog1".length();
         while (at < segment.length && segment[at] != 0) {
             at += segment[at] > 0 ? 1 + segment[at] : 2 + (segment[at] & 0x7F) + (segment[at + 1] << 7);

@@ -1,7 +1,4 @@
 package dev.rookery.internal.host;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import dev.rookery.internal.engine.Directories;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -9,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.engine.DamagedException;
+import dev.rookery.internal.engine.Directories;
 import dev.rookery.internal.engine.Member;
 import dev.rookery.internal.replica.Durability;
 import dev.rookery.internal.wire.Text;
@@ -27,11 +25,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One replica's files: its identity, its latest snapshot, and its engine's log. Thread-safe. */
 final class DataDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
-private static final String IDENTITY = "identity";
+    private static final String IDENTITY = "identity";
     private static final String DIVERGED = "diverged";
     private static final String SNAPSHOT = "snapshot-";
     private static final Pattern SNAPSHOT_NAME = Pattern.compile(SNAPSHOT + "([0-9]{1,18})");
@@ -84,9 +84,10 @@ private static final String IDENTITY = "identity";
         this.root = root;
         this.lock = lock;
         takeLock(root, lock);
-restrictToOwner(root);
-// A killed process can leave names that were never synced, and what follows deletes older files on their account.
-Directories.sync(root);
+        restrictToOwner(root);
+        // A killed process can leave names that were never synced, and what follows deletes older files on their
+        // account.
+        Directories.sync(root);
         Path file = root.resolve(IDENTITY);
         Identity found = Files.exists(file) ? Identity.read(file) : null;
         if (found == null && (Files.exists(log()) || !snapshots().isEmpty())) {
@@ -133,6 +134,20 @@ Directories.sync(root);
         Identity started = new Identity(identity.format(), identity.settings(), identity.incarnation(), founders);
         started.write(root.resolve(IDENTITY));
         identity = started;
+    }
+
+    /** Names the identity or the snapshot, if it is gone. */
+    Optional<String> findMissingFile() {
+        long position;
+        synchronized (this) {
+            position = snapshotPosition;
+        }
+        return Stream.concat(
+                        Stream.of(root.resolve(IDENTITY)),
+                        position == 0 ? Stream.empty() : Stream.of(snapshot(position)))
+                .filter(Files::notExists)
+                .map(Path::toString)
+                .findFirst();
     }
 
     FileSpool newSpool() {
@@ -204,14 +219,19 @@ Directories.sync(root);
     }
 
     /** The files in it hold users' data, and Ratis makes its own with the process's default permissions. */
-private static void restrictToOwner(Path root) {
- try { Directories.restrictToOwner(root); } catch (IOException e) {
-  // A volume can belong to another user, or ignore permissions.
-  LOG.warn("{} is open to other users, and this one cannot change that ({}); run chmod 700 on it as its owner.", root, Disk.reason(e));
- }
-}
+    private static void restrictToOwner(Path root) {
+        try {
+            Directories.restrictToOwner(root);
+        } catch (IOException e) {
+            // A volume can belong to another user, or ignore permissions.
+            LOG.warn(
+                    "{} is open to other users, and this one cannot change that ({}); run chmod 700 on it as its owner.",
+                    root,
+                    Disk.reason(e));
+        }
+    }
 
-private static void takeLock(Path root, FileChannel lock) throws IOException {
+    private static void takeLock(Path root, FileChannel lock) throws IOException {
         long self = ProcessHandle.current().pid();
         try {
             if (lock.tryLock() != null) {

@@ -1,18 +1,16 @@
 package dev.rookery.internal.host;
-import dev.rookery.internal.engine.Directories;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.engine.Directories;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.stream.Stream;
 

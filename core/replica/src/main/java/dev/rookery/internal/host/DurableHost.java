@@ -16,6 +16,7 @@ import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.netty.Tls;
 import dev.rookery.internal.replica.DivergedException;
 import dev.rookery.internal.replica.Durability;
+import dev.rookery.internal.replica.Problems;
 import dev.rookery.internal.snapshot.Spool;
 import dev.rookery.internal.wire.Limits;
 import java.io.IOException;
@@ -46,6 +47,7 @@ final class DurableHost implements Durability {
 
     private volatile List<Member> founders;
     private @Nullable Thread admission;
+    private @Nullable MissingFileDetector missingFiles;
 
     DurableHost(EngineProvider.Durable provider, ClusterConfig config, Node self, @Nullable Tls tls) {
         this.tls = tls;
@@ -85,6 +87,11 @@ final class DurableHost implements Durability {
         admission.start();
     }
 
+    void watchFiles(Problems problems) {
+        missingFiles = new MissingFileDetector(self.name(), directory, engine, problems, config.leaderTimeout());
+        missingFiles.start();
+    }
+
     /** See {@link Replica#membersChanged}. */
     Roster versioned(Roster roster) {
         Roster first = new Roster(0, founders);
@@ -107,6 +114,9 @@ final class DurableHost implements Durability {
 
     /** Once the loop has stopped. */
     void closeEngine() throws InterruptedException {
+        if (missingFiles != null) {
+            missingFiles.stop();
+        }
         engine.cancel(false);
         if (admission != null) {
             admission.join();

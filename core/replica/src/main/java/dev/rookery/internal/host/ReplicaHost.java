@@ -206,6 +206,7 @@ public final class ReplicaHost {
             Checkpoint snapshot = recover(opened);
             listen(opened);
             durable.start(loop, snapshot, new EngineSide(opened));
+            durable.watchFiles(problems);
         }
     }
 

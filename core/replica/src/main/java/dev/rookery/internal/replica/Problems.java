@@ -20,6 +20,8 @@ public final class Problems {
         ENGINE,
         /** Its data directory is gone or does not answer. */
         STORAGE,
+        /** A file that its next start needs is gone. */
+        FILES,
         /** The other partitions have not confirmed that its partition is the one that they know. */
         FOUNDING,
         /** A command does not end. */
