@@ -3,6 +3,7 @@ package dev.rookery;
 import dev.rookery.internal.host.ReplicaHost;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** One running replica. Any thread may call it. */
@@ -36,6 +37,11 @@ public final class Server implements AutoCloseable {
         return host.attendant().health();
     }
 
+    /** Says in sentences what is wrong with a server that still runs, such as a disk that does not answer. It does not wait. */
+    public Optional<String> problem() {
+        return Optional.of(host.attendant().problems()).filter(text -> !text.isEmpty());
+    }
+
     /**
      * Keeps meters named {@code rookery.*} in that registry, until the server stops.
      *
@@ -55,8 +61,8 @@ public final class Server implements AutoCloseable {
     }
 
     /**
-     * Stops, and waits until its threads and ports are gone. With {@code raft} it first writes a snapshot, so that the next start does not run
-     * the commands up to here again. A thread whose handler hangs is left behind after a few seconds.
+     * Stops, and waits until its threads and ports are gone. With {@code raft} it first writes a snapshot, so that the next start runs no
+     * command again. A thread whose handler or disk hangs is left behind after some seconds, and the data directory then stays locked until the disk answers.
      */
     @Override
     public void close() {

@@ -95,11 +95,14 @@ final class Endpoint implements AutoCloseable {
     private void check(HttpExchange exchange, List<Health> good) throws IOException {
         Server started = server;
         Health health = started == null ? Health.NOT_READY : started.health();
+        String problem = started == null
+                ? ""
+                : started.problem().map(text -> text + "\n").orElse("");
         send(
                 exchange,
                 good.contains(health) ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
                 TEXT,
-                Names.of(health) + "\n");
+                Names.of(health) + "\n" + problem);
     }
 
     private static void send(HttpExchange exchange, int status, String type, String text) throws IOException {

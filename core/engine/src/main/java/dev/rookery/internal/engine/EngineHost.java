@@ -44,6 +44,12 @@ public interface EngineHost {
     /** Says in a clause why the engine has no link to that replica, or with the empty text that it misses none. Does not block. */
     default void linkChanged(int replica, String failure) {}
 
+    /**
+     * A {@link DurableEngine} says that it has been waiting for its disk for a leader timeout or more, or that it no longer is. It gives up the
+     * leadership by itself. Does not block.
+     */
+    default void diskStallChanged(boolean stalled) {}
+
     /** The engine cannot go on, and the replica must stop. Does not block. */
     void failed(Throwable cause);
 }

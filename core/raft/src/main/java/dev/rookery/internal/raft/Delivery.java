@@ -54,7 +54,7 @@ final class Delivery extends BaseStateMachine {
 
         void failed(Throwable cause);
 
-        /** Whether this replica would be of use as the leader. */
+        /** Whether this replica should take over from a leader that asks it to. */
         boolean isFitToLead();
 
         /** Tells the host of the members, since it must find the peer among them. Gives the peers to try in turn. */
@@ -83,6 +83,7 @@ final class Delivery extends BaseStateMachine {
     private @Nullable Thread delivering;
     private boolean stopped;
     private volatile long position;
+    private volatile boolean hostHasEntries;
     /** How far the group was when this replica first heard from a leader. */
     private volatile long groupsPosition = Long.MAX_VALUE;
 
@@ -99,6 +100,7 @@ final class Delivery extends BaseStateMachine {
                 new Thread(task, "rookery-raft-restore-" + settings.self().replica()));
         this.turnstile = new Turnstile(
                 settings.leaderTimeout(),
+                2 * Tuning.maxProposedBytes(settings),
                 cause -> observer.failed(new IOException(
                         "Its log takes no more entries (" + cause.getMessage() + "); start it again.", cause)));
         this.snapshot = new AtomicReference<>(settings.snapshot());
@@ -151,6 +153,11 @@ final class Delivery extends BaseStateMachine {
 
     boolean isRestoring() {
         return !restore.isDone();
+    }
+
+    /** Whether the host is being given entries or a snapshot. */
+    boolean waitsForHost() {
+        return hostHasEntries || isRestoring() || answeredNotice.get() != null;
     }
 
     /** Delivers no more, and frees a delivery that the host holds up. */
@@ -322,7 +329,7 @@ final class Delivery extends BaseStateMachine {
         try {
             guard.committed(term, index + 1);
             if (index >= position && enter()) {
-                host.deliver(index + 1, term, entries);
+                giveToHost(index + 1, term, entries);
                 position = index + 1;
             }
         } catch (Throwable e) {
@@ -332,6 +339,15 @@ final class Delivery extends BaseStateMachine {
             turn.unlock();
         }
         setLastAppliedTermIndex(TermIndex.valueOf(term, index));
+    }
+
+    private void giveToHost(long at, long term, List<byte[]> entries) throws InterruptedException {
+        hostHasEntries = true;
+        try {
+            host.deliver(at, term, entries);
+        } finally {
+            hostHasEntries = false;
+        }
     }
 
     private boolean enter() {

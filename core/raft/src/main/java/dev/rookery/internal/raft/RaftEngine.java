@@ -45,8 +45,8 @@ import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Ratis server with one group, a thread that makes the host's calls into it, and a thread that tells the host who leads
- * and who belongs.
+ * One Ratis server with one group, and three threads. One makes the host's calls into Ratis, and one probes its locks; both can
+ * hang with the disk. The third cannot, and tells the host who leads, who belongs, and whether the disk answers.
  */
 final class RaftEngine implements DurableEngine, Delivery.Observer {
     /** Ratis reports few of its changes, so the rest are found by looking. */
@@ -58,11 +58,13 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     private final Delivery delivery;
     private final Thread watcher;
     private final Thread caller;
+    private final Thread prober;
     private final CallQueue calls;
     private final RaftServer server;
     private final RaftGroupId group;
     private final RaftServer.Division division;
     private final Redial redial;
+    private final DiskMonitor disk;
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
@@ -76,6 +78,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         engine.tellMembers();
         engine.watcher.start();
         engine.caller.start();
+        engine.prober.start();
         return engine;
     }
 
@@ -86,12 +89,15 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         this.watcher = new Thread(this::watch, "rookery-raft-" + settings.self().replica());
         this.caller = new Thread(
                 this::makeCalls, "rookery-raft-calls-" + settings.self().replica());
+        this.prober =
+                new Thread(this::probe, "rookery-raft-probe-" + settings.self().replica());
         this.calls = new CallQueue(Tuning.maxProposedBytes(settings));
         this.delivery =
                 new Delivery("Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
         this.division = Launch.start(settings, delivery, readIndex);
         this.server = division.getRaftServer();
         this.redial = new Redial(division, settings.leaderTimeout(), host);
+        this.disk = new DiskMonitor(division, delivery::waitsForHost, settings.leaderTimeout());
         this.group = division.getMemberId().getGroupId();
     }
 
@@ -117,7 +123,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
 
     @Override
     public boolean isFitToLead() {
-        return hostIsFit;
+        return constructed.getCount() == 0 && hostIsFit && !disk.isSlow();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The entry may be lost.
@@ -215,6 +221,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         try {
             watcher.join();
             caller.join();
+            prober.join();
             server.close();
             delivery.awaitStop();
         } catch (IOException e) {
@@ -255,7 +262,10 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
 
     private void makeCalls() {
         Handover handover = new Handover(
-                division, readIndex::followers, () -> stopped.get() || isFitToLead(), settings.leaderTimeout());
+                division,
+                readIndex::followers,
+                () -> stopped.get() || (hostIsFit && !disk.isStalled()),
+                settings.leaderTimeout());
         try {
             while (!stopped.get()) {
                 handover.tick();
@@ -266,12 +276,29 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         }
     }
 
+    private void probe() {
+        try {
+            while (!stopped.get()) {
+                disk.probe();
+                LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
+            }
+        } catch (Throwable e) {
+            failed(e);
+        }
+    }
+
     private void watch() {
         try {
             int told = EngineHost.NO_LEADER;
+            boolean stalled = false;
             while (!stopped.get()) {
                 if (!division.getInfo().isAlive()) {
                     throw new IOException(whyClosed());
+                }
+                disk.tick();
+                if (stalled != disk.isStalled()) {
+                    stalled = !stalled;
+                    host.diskStallChanged(stalled);
                 }
                 int leader = leader(tellMembers());
                 if (leader != told) {
@@ -295,7 +322,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 && members.has(settings.self().incarnation())
                 && !isJoining()
                 && !delivery.isRestoring()
-                && (leader.equals(server.getId()) ? leads() : delivery.hasCaughtUp());
+                && (leader.equals(server.getId()) ? leads() : delivery.hasCaughtUp() && !disk.isStalled());
         return serves ? Peers.replica(requireNonNull(leader)) : EngineHost.NO_LEADER;
     }
 

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -20,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Turnstile {
     private final long patienceMillis;
+    private final long maxBytes;
     private final Consumer<Throwable> onStuck;
+    private final AtomicLong bytesUnderWay = new AtomicLong();
     private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
     private final ReentrantLock lock = new ReentrantLock(true);
 
@@ -30,8 +33,12 @@ final class Turnstile {
     private long nextIndex = -1;
     private CompletableFuture<?> underWay = CompletableFuture.completedFuture(null);
 
-    /** {@code onStuck} hears if the log will take no more entries. */
-    Turnstile(Duration patience, Consumer<Throwable> onStuck) {
+    /**
+     * @param maxBytes of the entries under way. A leader goes on sending to a follower whose disk hangs.
+     * @param onStuck hears if the log will take no more entries
+     */
+    Turnstile(Duration patience, long maxBytes, Consumer<Throwable> onStuck) {
+        this.maxBytes = maxBytes;
         this.patienceMillis = patience.toMillis();
         this.onStuck = onStuck;
     }
@@ -45,15 +52,19 @@ final class Turnstile {
         enter();
         try {
             long first = count == 0 ? -1 : request.getEntries(0).getIndex();
-            if (request.getLeaderTerm() != term || first != nextIndex) {
+            if (request.getLeaderTerm() != term || first != nextIndex || bytesUnderWay.get() > maxBytes) {
                 drain();
             }
             term = request.getLeaderTerm();
             nextIndex = first + count;
             T reply = proceed.call();
             if (count > 0 && reply instanceof CompletableFuture<?> written) {
-                underWay = CompletableFuture.allOf(
-                        underWay, written.handle((done, failure) -> failure == null ? done : note(failure)));
+                long bytes = request.getSerializedSize();
+                bytesUnderWay.addAndGet(bytes);
+                underWay = CompletableFuture.allOf(underWay, written.handle((done, failure) -> {
+                    bytesUnderWay.addAndGet(-bytes);
+                    return failure == null ? done : note(failure);
+                }));
             }
             return reply;
         } finally {

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class TurnstileTest {
     private final List<Throwable> stuck = new ArrayList<>();
-    private final Turnstile turnstile = new Turnstile(Duration.ofMillis(10), stuck::add);
+    private final Turnstile turnstile = new Turnstile(Duration.ofMillis(10), 1000, stuck::add);
 
     @Test
     void entriesThatContinueAndHeartbeatsPassAtOnce() throws Exception {
@@ -38,6 +38,17 @@ class TurnstileTest {
         first.complete("written");
         assertThat(turnstile.alone(() -> "granted")).isEqualTo("granted");
         assertThat(append(6, 10, 6)).isNotDone();
+    }
+
+    @Test
+    void entriesWaitWhileTooManyBytesAreUnderWay() throws Exception {
+        CompletableFuture<String> large = append(5, 10, 500);
+
+        assertThatIOException().isThrownBy(() -> append(5, 510, 1));
+        assertThat(append(5, 0, 0)).as("a heartbeat").isNotDone();
+
+        large.complete("written");
+        assertThat(List.of(append(5, 510, 1), append(5, 511, 1))).noneMatch(CompletableFuture::isDone);
     }
 
     @Test

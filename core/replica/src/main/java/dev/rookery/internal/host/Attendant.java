@@ -47,6 +47,7 @@ public final class Attendant {
     private final @Nullable Durability durability;
     private final @Nullable Tls tls;
     private final Problems problems;
+    private final DiskWatchdog disk;
     private final AtomicReference<@Nullable MeterRegistry> registry = new AtomicReference<>();
     private volatile @Nullable Metrics metrics;
 
@@ -57,8 +58,10 @@ public final class Attendant {
             Supplier<Replica> replica,
             @Nullable Durability durability,
             @Nullable Tls tls,
-            Problems problems) {
+            Problems problems,
+            DiskWatchdog disk) {
         this.problems = problems;
+        this.disk = disk;
         this.config = config;
         this.self = self;
         this.loop = loop;
@@ -68,12 +71,20 @@ public final class Attendant {
     }
 
     public Health health() {
+        if (disk.hasTimedOut()) {
+            return Health.DOWN;
+        }
         return ask(
                         () -> replica.get().needsRestart()
                                 ? Health.DOWN
                                 : replica.get().vitals().ready() ? Health.READY : Health.NOT_READY,
                         PATIENCE)
                 .orElse(Health.DOWN);
+    }
+
+    /** Empty if there is none. */
+    public String problems() {
+        return problems.describe();
     }
 
     public void publishMetrics(MeterRegistry to) {

@@ -46,6 +46,7 @@ final class DurableHost implements Durability {
     private final Set<FileSpool> snapshots = ConcurrentHashMap.newKeySet();
 
     private volatile List<Member> founders;
+    private volatile FileSpool.Access access = FileSpool.Access.DIRECT;
     private @Nullable Thread admission;
     private @Nullable MissingFileDetector missingFiles;
 
@@ -100,6 +101,11 @@ final class DurableHost implements Durability {
                 : roster;
     }
 
+    /** For the snapshots that are opened from now on. */
+    void readThrough(FileSpool.Access next) {
+        access = next;
+    }
+
     FileSpool newSpool() {
         return directory.newSpool();
     }
@@ -128,7 +134,7 @@ final class DurableHost implements Durability {
 
     /** Once nothing writes any more. */
     void closeDirectory() {
-        snapshots.forEach(FileSpool::close);
+        snapshots.forEach(FileSpool::closeNow);
         directory.close();
     }
 
@@ -137,7 +143,9 @@ final class DurableHost implements Durability {
         snapshots.removeIf(FileSpool::isClosed);
         Stored stored = directory.openSnapshot();
         if (stored != null) {
-            snapshots.add((FileSpool) stored.blocks());
+            FileSpool blocks = (FileSpool) stored.blocks();
+            blocks.accessThrough(access);
+            snapshots.add(blocks);
         }
         return stored;
     }

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +20,21 @@ import org.slf4j.LoggerFactory;
  * owner can read it, and it is gone when closed unless it has been given a name.
  */
 final class FileSpool implements Spool {
+    /** How a spool's reads, writes and syncs reach the disk. */
+    interface Access {
+        Access DIRECT = new Access() {};
+
+        /** On the caller's thread. */
+        default <T extends @Nullable Object> T call(Supplier<T> action) {
+            return action.get();
+        }
+
+        /** For what the caller need not wait for. */
+        default void runLater(Runnable action) {
+            action.run();
+        }
+    }
+
     /** Ends the names of files that are not complete. */
     static final String PARTIAL = ".partial";
 
@@ -35,7 +51,12 @@ final class FileSpool implements Spool {
     private volatile long bytes;
     private volatile long syncedBytes;
     private long takenBytes;
-    private boolean closed;
+    private volatile boolean closed;
+
+    /** Set before the file is made, so that a spool that is closed unused needs no thread. */
+    private volatile boolean used;
+
+    private volatile Access access = Access.DIRECT;
 
     private FileSpool(Path directory, boolean mayBeNamed) {
         this.directory = directory;
@@ -55,12 +76,21 @@ final class FileSpool implements Spool {
     static FileSpool read(Path path) throws IOException {
         FileSpool spool = new FileSpool(path, false);
         spool.file = new RandomAccessFile(path.toFile(), "r");
+        spool.used = true;
         spool.bytes = spool.file.length();
         return spool;
     }
 
+    void accessThrough(Access next) {
+        access = next;
+    }
+
     @Override
-    public synchronized void append(Bytes block) {
+    public void append(Bytes block) {
+        run(() -> write(block));
+    }
+
+    private synchronized void write(Bytes block) {
         try {
             RandomAccessFile open = open();
             open.seek(bytes);
@@ -76,7 +106,11 @@ final class FileSpool implements Spool {
     }
 
     @Override
-    public synchronized @Nullable Bytes take() {
+    public @Nullable Bytes take() {
+        return access.<@Nullable Bytes>call(this::readNext);
+    }
+
+    private synchronized @Nullable Bytes readNext() {
         try {
             RandomAccessFile open = open();
             if (bytes - takenBytes < HEADER_BYTES) {
@@ -109,26 +143,36 @@ final class FileSpool implements Spool {
     @Override
     public void trickle() {
         if (bytes - syncedBytes >= TRICKLE_BYTES) {
-            sync();
+            run(this::sync);
         }
     }
 
     /** Gives it that name, whole or not at all, also through a power cut. */
     void commit(Path name) {
-        sync();
-        synchronized (this) {
-            try {
-                open();
-                Disk.rename(requireNonNull(partial), name);
-                partial = null;
-            } catch (IOException e) {
-                throw failure(e);
-            }
+        run(this::sync);
+        run(() -> rename(name));
+    }
+
+    private synchronized void rename(Path name) {
+        try {
+            open();
+            Disk.rename(requireNonNull(partial), name);
+            partial = null;
+        } catch (IOException e) {
+            throw failure(e);
         }
     }
 
+    /** A replica's loop calls it, so with its {@link Access} it waits neither for the disk nor for a write under way. */
     @Override
-    public synchronized void close() {
+    public void close() {
+        closed = true;
+        if (used) {
+            access.runLater(this::closeNow);
+        }
+    }
+
+    synchronized void closeNow() {
         closed = true;
         try {
             if (file != null) {
@@ -142,8 +186,16 @@ final class FileSpool implements Spool {
         }
     }
 
-    synchronized boolean isClosed() {
+    /** Does not wait for a write. */
+    boolean isClosed() {
         return closed;
+    }
+
+    private void run(Runnable action) {
+        access.call(() -> {
+            action.run();
+            return true;
+        });
     }
 
     /** Outside the lock, so that workers can append meanwhile. */
@@ -157,6 +209,7 @@ final class FileSpool implements Spool {
     }
 
     private synchronized RandomAccessFile open() throws IOException {
+        used = true;
         if (closed) {
             throw new IOException("it has been given up");
         }

@@ -11,6 +11,7 @@ final class Fitness {
         /** A peer has finished a command that does not end here. */
         STALLED_COMMAND,
         STALLED_LOOP,
+        STALLED_SNAPSHOT,
         STOPPING
     }
 

@@ -90,6 +90,9 @@ final class LoopWatchdog implements AutoCloseable {
             }
         } else if (++silentTicks == TICKS_UNTIL_STALLED) {
             Job job = replica.runningOnLoop();
+            stalled = true;
+            // First, since the problem is logged, and the loop may hang because the log's disk does.
+            listener.stalled(job == null ? null : job.invocation().envelope().type());
             problems.set(
                     Problems.Kind.LOOP,
                     (job == null
@@ -97,8 +100,6 @@ final class LoopWatchdog implements AutoCloseable {
                                     : "The command " + job.describe() + " has held its protocol thread for ")
                             + TICKS_UNTIL_STALLED * tickMillis
                             + " ms, so it serves nothing. If that lasts, restart it.");
-            stalled = true;
-            listener.stalled(job == null ? null : job.invocation().envelope().type());
         }
         own.schedule(tickMillis, () -> tick(replica));
     }

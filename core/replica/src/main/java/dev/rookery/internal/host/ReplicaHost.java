@@ -44,6 +44,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -62,8 +63,13 @@ public final class ReplicaHost {
     /** What a delivery weighs besides its entries, so that empty ones are bounded too. */
     private static final int DELIVERY_BYTES = 1024;
 
-    /** How long each step of stopping waits for a handler or a disk that may hang. */
+    /** How long each step of stopping waits for a handler that may hang. */
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+    /** For the engine and the files: in case the disk hangs unnoticed, and if it is known to. */
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
+
+    private static final Duration HUNG_DISK_CLOSE_TIMEOUT = Duration.ofSeconds(1);
 
     /** The system property with which an operator names logged commands that must not run. */
     private static final String SKIP_PROPERTY = "rookery.skip-commands";
@@ -85,6 +91,7 @@ public final class ReplicaHost {
     private final Fitness fitness = new Fitness();
     private final HungCommands hungCommands;
     private final LoopWatchdog watchdog;
+    private final DiskWatchdog diskWatchdog;
     private volatile long lastEntryNanos;
     private volatile @Nullable Replica replica;
     private boolean closed;
@@ -97,14 +104,15 @@ public final class ReplicaHost {
         this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
         this.hungCommands = new HungCommands(
                 durable == null ? null : config.dataDirectory().orElseThrow().resolve(self.name()));
-        this.watchdog = new LoopWatchdog(
-                config,
-                self,
-                loop,
-                new NettyLoop("rookery-" + self.name() + "-watchdog", true, tls, this::fail),
-                problems,
-                new StallListener());
-        this.attendant = new Attendant(config, self, loop, () -> requireNonNull(replica), durable, tls, problems);
+        NettyLoop watching = new NettyLoop("rookery-" + self.name() + "-watchdog", true, tls, this::fail);
+        this.watchdog = new LoopWatchdog(config, self, loop, watching, problems, new StallListener());
+        this.diskWatchdog =
+                new DiskWatchdog(watching, this::runUnlessClosed, config.leaderTimeout(), problems, fitness);
+        if (durable != null) {
+            durable.readThrough(diskWatchdog);
+        }
+        this.attendant =
+                new Attendant(config, self, loop, () -> requireNonNull(replica), durable, tls, problems, diskWatchdog);
         this.joinMonitor = new JoinMonitor(config, self, loop, problems, tls);
         this.background =
                 Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
@@ -213,6 +221,7 @@ public final class ReplicaHost {
     private void listen(Replica opened) {
         try {
             watchdog.start(opened);
+            diskWatchdog.start();
         } catch (IOException e) {
             throw portTaken(self, self.port(), e);
         }
@@ -276,30 +285,41 @@ public final class ReplicaHost {
         watchdog.close();
         Threads.runOrAbandon("rookery-" + self.name() + "-stop-loop", STOP_TIMEOUT, loop::close);
         attendant.close();
-        boolean interrupted = Thread.interrupted();
+        Replica opened = replica;
+        if (opened != null) {
+            opened.close();
+        }
+        Threads.runOrAbandon(
+                "rookery-" + self.name() + "-stop-engine",
+                problems.has(Problems.Kind.STORAGE) ? HUNG_DISK_CLOSE_TIMEOUT : CLOSE_TIMEOUT,
+                this::closeEngineAndFiles);
+    }
+
+    /** If the disk hangs, this ends when the disk is back. The directory stays locked until then, since Ratis may still write to it. */
+    private void closeEngineAndFiles() {
         try {
             if (durable != null) {
                 durable.closeEngine();
             } else if (!inMemory.isCancelled()) {
                 inMemory.join().close();
             }
-            Replica opened = replica;
-            if (opened != null) {
-                opened.close();
-            }
-            Threads.runOrAbandon(
-                    "rookery-" + self.name() + "-stop-files", STOP_TIMEOUT, () -> spools.forEach(FileSpool::close));
+            spools.forEach(FileSpool::closeNow);
             background.shutdownNow();
             background.awaitTermination(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
-            interrupted = true;
+            Thread.currentThread().interrupt();
         } finally {
             if (durable != null) {
                 durable.closeDirectory();
             }
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+        }
+    }
+
+    private void runUnlessClosed(Runnable task) {
+        try {
+            background.execute(task);
+        } catch (RejectedExecutionException stopping) {
+            // Stopping closes all files itself.
         }
     }
 
@@ -312,7 +332,8 @@ public final class ReplicaHost {
             return;
         }
         if (durable != null && cause instanceof DivergedException diverged) {
-            durable.stoppedBy(diverged);
+            Threads.runOrAbandon(
+                    "rookery-" + self.name() + "-stop-mark", STOP_TIMEOUT, () -> durable.stoppedBy(diverged));
         }
         Replica opened = replica;
         if (cause instanceof OutOfMemoryError && opened != null) {
@@ -337,7 +358,7 @@ public final class ReplicaHost {
         @Override
         public void stalled(@Nullable String commandType) {
             fitness.set(Fitness.Obstacle.STALLED_LOOP, true);
-            if (commandType != null) {
+            if (commandType != null && !diskWatchdog.holdsUpSnapshot()) {
                 attendant.instruments().stuck(List.of(commandType));
                 background.execute(() -> hungCommands.add(commandType));
             }
@@ -413,6 +434,11 @@ public final class ReplicaHost {
         @Override
         public void linkChanged(int peer, String failure) {
             joinMonitor.linkChanged(peer, failure);
+        }
+
+        @Override
+        public void diskStallChanged(boolean stalled) {
+            diskWatchdog.setLogStalled(stalled);
         }
 
         @Override
@@ -508,6 +534,7 @@ public final class ReplicaHost {
         public Spool newSpool() {
             spools.removeIf(FileSpool::isClosed);
             FileSpool spool = durable == null ? FileSpool.temporary() : durable.newSpool();
+            spool.accessThrough(diskWatchdog);
             spools.add(spool);
             return spool;
         }

@@ -18,7 +18,7 @@ public final class Problems {
         CERTIFICATE,
         /** Its engine cannot write its log. */
         ENGINE,
-        /** Its data directory is gone or does not answer. */
+        /** Its disk does not answer. */
         STORAGE,
         /** A file that its next start needs is gone. */
         FILES,

@@ -343,7 +343,12 @@ public final class Replica {
                 && !draining
                 && leader != EngineHost.NO_LEADER
                 && site().founding().isConfirmed()
-                && !partition.stalls.isOvertaken();
+                && !partition.stalls.isOvertaken()
+                && !diskHangs();
+    }
+
+    private boolean diskHangs() {
+        return environment.problems().has(Problems.Kind.STORAGE);
     }
 
     /** Says why the partition does not serve, once it has had a leader for a while and is not confirmed. */
@@ -522,7 +527,23 @@ public final class Replica {
         }
         donations++;
         connection.onEnd(() -> donations--);
-        action.run();
+        refuseOnceDiskHangs(connection);
+        if (!diskHangs()) {
+            action.run();
+        }
+    }
+
+    /** The connection's heartbeats would go on, and its peer would never ask another replica. */
+    private void refuseOnceDiskHangs(Connection connection) {
+        if (diskHangs()) {
+            connection.finish(new Frame.Refused("its disk does not answer"));
+        } else {
+            environment.loop().schedule(config.leaderTimeout().toMillis(), () -> {
+                if (connection.isOpen()) {
+                    refuseOnceDiskHangs(connection);
+                }
+            });
+        }
     }
 
     private void backUp(Connection connection, long token) {
@@ -536,14 +557,28 @@ public final class Replica {
     /** The one on disk, if it will do: a new cut can need entries that cannot be ordered until the peer has caught up. */
     private void donate(Connection connection, long minPosition) {
         Durability durability = environment.durability();
-        Durability.Stored stored = durability == null ? null : durability.openSnapshot();
-        if (stored != null && stored.position() >= minPosition) {
+        if (durability == null) {
+            donate(connection, minPosition, null);
+            return;
+        }
+        environment.inBackground(() -> {
+            Durability.Stored stored = durability.openSnapshot();
+            environment.loop().execute(() -> donate(connection, minPosition, stored));
+        });
+    }
+
+    private void donate(Connection connection, long minPosition, Durability.@Nullable Stored stored) {
+        if (stored != null && stored.position() >= minPosition && connection.isOpen()) {
             Donation.give(environment, connection, stored);
             return;
         }
         if (stored != null) {
             stored.blocks().close();
         }
-        partition.cuts.request(Donation.ofCut(environment, connection, minPosition, () -> key -> true));
+        if (whole && connection.isOpen()) {
+            partition.cuts.request(Donation.ofCut(environment, connection, minPosition, () -> key -> true));
+        } else {
+            connection.close();
+        }
     }
 }

@@ -21,6 +21,7 @@ public interface Spool extends AutoCloseable {
     /** Writes out what has gathered, if that is much: one large sync at the end would hold up the log's small ones. */
     default void trickle() {}
 
+    /** Does not wait for the disk, so a loop may call it. */
     @Override
     void close();
 }
