@@ -1,6 +1,7 @@
 package dev.rookery.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
@@ -24,10 +25,12 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Partitions of three server processes that run {@link Registers}, each with a file that leads through {@link Links}. */
 final class Cluster implements AutoCloseable {
     private static final int REPLICAS = 3;
+    private static final int ENDED_BY_SIGTERM = 128 + 15;
 
     final Servers servers;
     final Links links;
@@ -35,6 +38,8 @@ final class Cluster implements AutoCloseable {
 
     /** Those that should be running. */
     private final Map<String, Process> running = new ConcurrentHashMap<>();
+
+    private @Nullable Interposer interposer;
 
     /**
      * @param settings lines of cluster.yaml
@@ -74,13 +79,34 @@ final class Cluster implements AutoCloseable {
         return Client.builder(config()).oracle(new Registers().oracle()).timeout(Clusters.PATIENCE);
     }
 
-    void start(String node) throws IOException {
+    /** Preloads the {@link Interposer} into the nodes that start from now on. */
+    void interpose() throws IOException {
+        interposer = new Interposer(directory);
+    }
+
+    Interposer interposer() {
+        return requireNonNull(interposer);
+    }
+
+    /** A place for a fault's own files. */
+    Path newDirectory(String prefix) throws IOException {
+        return Files.createTempDirectory(directory, prefix);
+    }
+
+    /** @param options of {@code rookery server} */
+    void start(String node, String... options) throws IOException {
         String text = Files.readString(servers.file);
         for (Node other : config().nodes()) {
             text = Servers.withAddress(text, links.seenFrom(node, other));
         }
         Path own = Files.writeString(directory.resolve(node + ".yaml"), text);
-        running.put(node, servers.rookery(node, "server", "--config", own.toString(), "--node", node));
+        String[] args = Stream.concat(
+                        Stream.of("server", "--config", own.toString(), "--node", node), Stream.of(options))
+                .toArray(String[]::new);
+        Map<String, String> environment = interposer == null
+                ? Map.of()
+                : interposer.environment(node, files(node).root());
+        running.put(node, servers.rookery(node, List.of(), environment, args));
     }
 
     void start(List<String> nodes) throws IOException {
@@ -99,6 +125,12 @@ final class Cluster implements AutoCloseable {
 
     void kill(String node) {
         kill(List.of(node));
+    }
+
+    /** With SIGTERM, all before any is waited for. */
+    void terminate(List<String> nodes) {
+        nodes.forEach(node -> running.get(node).toHandle().destroy());
+        nodes.forEach(node -> awaitExit(node, ENDED_BY_SIGTERM));
     }
 
     long pid(String node) {
@@ -161,6 +193,21 @@ final class Cluster implements AutoCloseable {
 
     List<NodeStatus> status() {
         return StatusProbe.ask(config(), false);
+    }
+
+    NodeStatus status(String node) {
+        return status().stream()
+                .filter(each -> each.name().equals(node))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Waits until the node's status and its log name a problem with those words. */
+    void awaitProblem(String node, String words) {
+        await(
+                node + " to report \"" + words + "\"",
+                () -> String.valueOf(status(node).problem()).contains(words)
+                        && servers.log(node).contains(words));
     }
 
     void awaitReady() {

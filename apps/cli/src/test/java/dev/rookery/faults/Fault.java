@@ -1,14 +1,19 @@
 package dev.rookery.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.Clusters;
+import dev.rookery.CommandFailedException;
 import dev.rookery.Node;
 import dev.rookery.Proxy;
+import dev.rookery.internal.host.Disk;
 import dev.rookery.internal.netty.Loopback;
+import dev.rookery.partitioning.Registers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +49,75 @@ enum Fault {
         @Override
         void strike(Trial trial) throws Exception {
             pause(trial, trial.follower());
+        }
+    },
+    STOP_CLEANLY(Kind.CRASH, 2) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = trial.random.nextBoolean() ? trial.leader() : trial.follower();
+            trial.cluster.terminate(List.of(node));
+            assertThat(trial.cluster.servers.log(node)).doesNotContain("is left behind");
+            trial.traffic.awaitProgress();
+            trial.cluster.start(node);
+        }
+    },
+    HANG_HANDLER_ON_LEADER(Kind.CRASH, 2) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            hangHandler(trial, trial.leader());
+        }
+    },
+    HANG_HANDLER_ON_FOLLOWER(Kind.CRASH, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            hangHandler(trial, trial.follower());
+        }
+    },
+
+    HANG_HANDLER_EVERYWHERE(Kind.CRASH, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            List<String> nodes = trial.cluster.names(trial.partition());
+            Path holds = trial.cluster.newDirectory("hang");
+            CompletableFuture<Void> call = hang(trial, nodes, holds);
+            trial.cluster.await(
+                    "a replica to name the command",
+                    () -> trial.cluster.status().stream()
+                            .anyMatch(node -> String.valueOf(node.problem()).contains("Hang")));
+            trial.linger();
+            Disk.deleteTree(holds);
+            call.join();
+        }
+    },
+    /** It overflows the stack, in one partition or across both. It must fail, and the history shows that it changed nothing. */
+    POISON_WRITE(Kind.CRASH, 2) {
+        @Override
+        void strike(Trial trial) {
+            poison(trial, true);
+        }
+    },
+    POISON_READ(Kind.CRASH, 1) {
+        @Override
+        void strike(Trial trial) {
+            poison(trial, false);
+        }
+    },
+    /** By a year. Then the node is killed, or its clock is set right. The log's time must not follow, and must not stand still. */
+    CLOCK_AHEAD(Kind.CRASH, 2) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            Cluster cluster = trial.cluster;
+            String node = trial.random.nextInt(4) > 0 ? trial.leader() : trial.follower();
+            cluster.interposer().setClockOffset(node, Duration.ofDays(365));
+            trial.traffic.awaitProgress();
+            cluster.awaitProblem(node, "Its clock is over");
+            long millis = checkedTime(trial);
+            if (trial.random.nextBoolean()) {
+                killAndRestart(trial, List.of(node));
+            } else {
+                cluster.interposer().setClockOffset(node, Duration.ZERO);
+            }
+            cluster.await("the log's time to go on", () -> checkedTime(trial) > millis);
         }
     },
     ISOLATE_LEADER(Kind.LINKS, 8) {
@@ -111,6 +185,84 @@ enum Fault {
         @Override
         void strike(Trial trial) throws Exception {
             restart(trial, trial.cluster.names());
+        }
+    },
+    STOP_PARTITION_CLEANLY(Kind.DISK, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            List<String> nodes = trial.cluster.names(trial.partition());
+            trial.cluster.terminate(nodes);
+            trial.cluster.start(nodes);
+        }
+    },
+    /** As when a volume is not mounted. The partition must not serve, and all must work when the directories are back. */
+    START_PARTITION_WITHOUT_DIRECTORIES(Kind.DISK, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            Cluster cluster = trial.cluster;
+            List<String> nodes = cluster.names(trial.partition());
+            Path aside = cluster.newDirectory("aside");
+            cluster.kill(nodes);
+            for (String node : nodes) {
+                Files.move(cluster.files(node).root(), aside.resolve(node));
+            }
+            cluster.start(nodes);
+            for (String node : nodes) {
+                cluster.awaitProblem(node, "has started without its data");
+            }
+            trial.traffic.rush();
+            trial.linger();
+            assertThat(nodes).noneMatch(node -> cluster.status(node).ready());
+            cluster.kill(nodes);
+            for (String node : nodes) {
+                cluster.files(node).wipe();
+                Files.move(aside.resolve(node), cluster.files(node).root());
+            }
+            cluster.start(nodes);
+        }
+    },
+    HANG_DISK_OF_LEADER(Kind.DISK, 3) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = trial.leader();
+            trial.cluster.interposer().setDiskHangs(node, true);
+            outlastHungDisk(trial, node);
+        }
+    },
+    HANG_DISK_OF_FOLLOWER(Kind.DISK, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = trial.follower();
+            trial.cluster.interposer().setDiskHangs(node, true);
+            outlastHungDisk(trial, node);
+        }
+    },
+    HANG_DISK_WHILE_WRITING_A_SNAPSHOT(Kind.DISK, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = trial.random.nextBoolean() ? trial.leader() : trial.follower();
+            trial.cluster
+                    .files(node)
+                    .await(
+                            NodeFiles.Step.BEGUN,
+                            () -> trial.cluster.interposer().setDiskHangs(node, true));
+            outlastHungDisk(trial, node);
+        }
+    },
+    /** The follower must get the snapshot from the third replica, and the two must serve. */
+    HANG_DISK_WHILE_GIVING_A_SNAPSHOT(Kind.DISK, 1) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = trial.follower();
+            leaveBehind(trial, node);
+            String leader = trial.leader();
+            trial.cluster.start(node);
+            trial.cluster
+                    .files(node)
+                    .await(
+                            NodeFiles.Step.BEGUN,
+                            () -> trial.cluster.interposer().setDiskHangs(leader, true));
+            outlastHungDisk(trial, leader);
         }
     },
     KILL_WHILE_WRITING_A_SNAPSHOT(Kind.DISK, 2) {
@@ -201,6 +353,22 @@ enum Fault {
             cluster.start(node);
         }
     },
+    LOSE_LOG_TAIL(Kind.MEMBERS, 2) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = stopAnyNode(trial);
+            trial.cluster.files(node).loseLogTail(trial.random);
+            trial.cluster.start(node);
+        }
+    },
+    LOSE_SEGMENT(Kind.MEMBERS, 2) {
+        @Override
+        void strike(Trial trial) throws Exception {
+            String node = stopAnyNode(trial);
+            trial.cluster.files(node).loseSegment(trial.random);
+            trial.cluster.start(node);
+        }
+    },
     WIPE_DIRECTORY(Kind.MEMBERS, 3) {
         @Override
         void strike(Trial trial) throws Exception {
@@ -255,6 +423,10 @@ enum Fault {
 
     abstract void strike(Trial trial) throws Exception;
 
+    boolean needsInterposer() {
+        return this == CLOCK_AHEAD || name().startsWith("HANG_DISK");
+    }
+
     /** The others must serve meanwhile. */
     private static void killAndRestart(Trial trial, List<String> nodes) throws IOException {
         trial.cluster.kill(nodes);
@@ -286,6 +458,78 @@ enum Fault {
             trial.linger();
             trial.cluster.links.heal();
         }
+    }
+
+    private static String stopAnyNode(Trial trial) {
+        String node = trial.anyNode();
+        if (trial.random.nextBoolean()) {
+            trial.cluster.kill(node);
+        } else {
+            trial.cluster.terminate(List.of(node));
+        }
+        return node;
+    }
+
+    /** The others must serve, and the node must say what is wrong. Then its disk comes back, or SIGTERM must end it. */
+    private static void outlastHungDisk(Trial trial, String node) throws Exception {
+        try (AutoCloseable reads = trial.traffic.readAt(node)) {
+            trial.traffic.awaitProgress();
+            trial.cluster.awaitProblem(node, "Its disk has not answered");
+            assertThat(trial.cluster.status(node).ready()).isFalse();
+            trial.linger();
+            trial.traffic.awaitProgress();
+            releaseOrRestart(trial, node, () -> trial.cluster.interposer().setDiskHangs(node, false));
+            trial.cluster.awaitReady();
+        }
+    }
+
+    /** The others must answer that command and later ones, and the node must name it. Then the handler ends, or SIGTERM must end the node. */
+    private static void hangHandler(Trial trial, String node) throws Exception {
+        Path holds = trial.cluster.newDirectory("hang");
+        hang(trial, List.of(node), holds).join();
+        trial.traffic.awaitProgress();
+        trial.cluster.awaitProblem(node, "Hang");
+        trial.linger();
+        releaseOrRestart(trial, node, () -> Disk.deleteTree(holds));
+    }
+
+    /** The handler hangs in those nodes' processes until the directory is deleted. */
+    private static CompletableFuture<Void> hang(Trial trial, List<String> nodes, Path holds) throws IOException {
+        for (String node : nodes) {
+            Files.createFile(holds.resolve(Long.toString(trial.cluster.pid(node))));
+        }
+        Registers.Hang hang = new Registers.Hang(
+                trial.partition() + trial.anyOf(List.of("", "other")) + Registers.FIXED, holds.toString());
+        return CompletableFuture.runAsync(() -> trial.traffic.call(hang), task -> new Thread(task).start());
+    }
+
+    private static void releaseOrRestart(Trial trial, String node, NodeFiles.Action release) throws IOException {
+        if (trial.random.nextInt(3) > 0) {
+            release.run();
+        } else {
+            trial.note("SIGTERM");
+            trial.cluster.terminate(List.of(node));
+            trial.cluster.start(node);
+        }
+    }
+
+    private static void poison(Trial trial, boolean writes) {
+        List<String> keys = trial.anyOf(List.of(List.of(trial.partition() + "a"), List.of("0a", "1a")));
+        trial.note("on the keys " + keys);
+        assertThatThrownBy(() -> trial.traffic.call(new Registers.Overflow(keys, writes)))
+                .isInstanceOf(CommandFailedException.class)
+                .hasMessageContaining("StackOverflowError");
+    }
+
+    /** The log's time, which must be about that of the call. */
+    private static long checkedTime(Trial trial) {
+        long slackMillis = 10_000;
+        long beforeMillis = System.currentTimeMillis();
+        long millis = trial.traffic.call(new Registers.Now(trial.partition() + Registers.FIXED));
+        assertThat(millis)
+                .as("the log's time")
+                .isBetween(beforeMillis - slackMillis, System.currentTimeMillis() + slackMillis);
+        return millis;
     }
 
     private static Consumer<Proxy> anyBreak(Trial trial) {

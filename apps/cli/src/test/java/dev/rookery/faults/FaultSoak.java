@@ -2,6 +2,7 @@ package dev.rookery.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.rookery.Client;
 import dev.rookery.Load;
@@ -17,8 +18,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The long form of the suite, which runs only when it is named. {@code -Dfaults=N} is the count for each engine, and {@code -Dengines} picks among those. */
+/** The long form of the suite, which runs only when it is named. {@code -Dfaults=N} is the count for each engine, {@code -Dengines} picks among those, and {@code -Dkinds} among the faults, by parts of their names. */
 @Timeout(value = 7, unit = TimeUnit.DAYS)
 class FaultSoak {
     private static final int FAULTS_PER_TRIAL = 50;
@@ -179,21 +180,38 @@ class FaultSoak {
                 IntStream.range(0, bytes / each).mapToObj(i -> new Registers.Inflate("0k" + i, "", each)), done -> {});
     }
 
-    /** The last quarter may change the members, and so cuts no links. */
+    /** Where there are faults of both kinds, the last quarter may change the members, and so cuts no links. */
     private static List<Fault> plan(String engine, boolean keysMove, int count, Random random) {
-        boolean durable = Engines.isDurable(engine);
+        List<Fault> faults = Stream.of(Fault.values())
+                .filter(FaultSoak::isPicked)
+                .filter(fault -> switch (fault.kind) {
+                    case CRASH, LINKS -> true;
+                    case ORACLE -> keysMove;
+                    case DISK, MEMBERS -> Engines.isDurable(engine);
+                })
+                .flatMap(fault -> Collections.nCopies(fault.weight, fault).stream())
+                .toList();
+        assumeThat(faults).as("the faults of -Dkinds that %s survives", engine).isNotEmpty();
+        List<Fault> withoutMembers = without(Fault.Kind.MEMBERS, faults);
+        List<Fault> withoutLinks = without(Fault.Kind.LINKS, faults);
+        boolean hasBoth = !withoutMembers.equals(faults) && !withoutLinks.equals(faults);
         return IntStream.range(0, count)
-                .mapToObj(i -> !durable
-                        ? EnumSet.of(Fault.Kind.CRASH, Fault.Kind.LINKS)
-                        : EnumSet.of(
-                                Fault.Kind.CRASH,
-                                Fault.Kind.DISK,
-                                i < count - count / 4 ? Fault.Kind.LINKS : Fault.Kind.MEMBERS))
-                .map(kinds -> Stream.of(Fault.values())
-                        .filter(fault -> kinds.contains(fault.kind) || (keysMove && fault.kind == Fault.Kind.ORACLE))
-                        .flatMap(fault -> Collections.nCopies(fault.weight, fault).stream())
-                        .toList())
+                .mapToObj(i -> !hasBoth ? faults : i < count - count / 4 ? withoutMembers : withoutLinks)
                 .map(choices -> Trial.anyOf(choices, random))
                 .toList();
+    }
+
+    private static List<Fault> without(Fault.Kind kind, List<Fault> faults) {
+        return faults.stream().filter(fault -> fault.kind != kind).toList();
+    }
+
+    private static boolean isPicked(Fault fault) {
+        List<String> words =
+                List.of(System.getProperty("kinds", "").toUpperCase(Locale.ROOT).split(",", -1));
+        assertThat(words)
+                .as("the words of -Dkinds, each a part of a name in %s", List.of(Fault.values()))
+                .allMatch(word ->
+                        Stream.of(Fault.values()).anyMatch(any -> any.name().contains(word)));
+        return words.stream().anyMatch(fault.name()::contains);
     }
 }

@@ -13,6 +13,7 @@ import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +40,10 @@ record NodeFiles(Path root) {
         }
     }
 
+    interface Action {
+        void run() throws IOException;
+    }
+
     /** A record of the log, from its length to its checksum. */
     private record Span(int start, int end) {}
 
@@ -47,7 +52,7 @@ record NodeFiles(Path root) {
     private static final int SEGMENT_HEADER_BYTES = 8;
 
     /** Acts as soon as the system tells of that step. */
-    void await(Step step, Runnable action) throws IOException, InterruptedException {
+    void await(Step step, Action action) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + Clusters.PATIENCE.toNanos();
         try (WatchService watch = root.getFileSystem().newWatchService()) {
             root.register(watch, step.event);
@@ -111,6 +116,33 @@ record NodeFiles(Path root) {
         byte[] bytes = Files.readAllBytes(file);
         bytes[random.nextInt(bytes.length)] ^= (byte) (1 << random.nextInt(8));
         return Files.write(file, bytes);
+    }
+
+    /** Takes whole records off the end of the log: some or all of the last segment's, or its file. */
+    void loseLogTail(Random random) throws IOException {
+        Path file = named("log_.*").stream()
+                .max(Comparator.comparingLong(NodeFiles::firstNumber))
+                .orElseThrow();
+        byte[] bytes = Files.readAllBytes(file);
+        List<Span> records = records(bytes);
+        if (records.isEmpty() || random.nextInt(3) == 0) {
+            Files.delete(file);
+        } else {
+            Files.write(
+                    file,
+                    Arrays.copyOf(
+                            bytes, records.get(random.nextInt(records.size())).start()));
+        }
+    }
+
+    /** Deletes or empties any segment of the log. */
+    void loseSegment(Random random) throws IOException {
+        Path file = Trial.anyOf(named("log_.*"), random);
+        if (random.nextBoolean()) {
+            Files.delete(file);
+        } else {
+            Files.write(file, new byte[0]);
+        }
     }
 
     void wipe() throws IOException {

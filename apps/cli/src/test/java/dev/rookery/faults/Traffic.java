@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
 import dev.rookery.Load;
 import dev.rookery.Node;
+import dev.rookery.NotRunException;
 import dev.rookery.partitioning.History;
 import dev.rookery.partitioning.Registers;
 import java.time.Duration;
@@ -57,7 +59,16 @@ final class Traffic implements AutoCloseable {
     }
 
     void pad(int partition, int bytes) {
-        atLeaders.call(new Registers.Pad(partition + Registers.FIXED, "x".repeat(bytes)));
+        try {
+            atLeaders.call(new Registers.Pad(partition + Registers.FIXED, "x".repeat(bytes)));
+        } catch (NotRunException e) {
+            assertThat(e).hasMessageContaining("has started without its data");
+        }
+    }
+
+    /** For a command that changes no number, and so stays out of the history. */
+    <R> R call(Command<R> command) {
+        return atLeaders.call(command);
     }
 
     /** Waits for a write to both partitions, and for calls of the load. */

@@ -43,6 +43,9 @@ final class Trial {
         }
         System.out.println(faults.size() + " faults in " + directory + " with " + settings);
         try (Cluster cluster = new Cluster(directory, PARTITIONS, settings)) {
+            if (faults.stream().anyMatch(Fault::needsInterposer)) {
+                cluster.interpose();
+            }
             cluster.start(cluster.names());
             cluster.awaitReady();
             History history;

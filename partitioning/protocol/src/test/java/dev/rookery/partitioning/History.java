@@ -66,7 +66,7 @@ public final class History {
             }
         } catch (NotRunException e) {
             // It is left out, so the check fails if it had an effect.
-            assertThat(e).hasMessageContaining("did not answer in time");
+            assertThat(e.getMessage()).containsAnyOf("did not answer in time", "has started without its data");
         }
         return false;
     }

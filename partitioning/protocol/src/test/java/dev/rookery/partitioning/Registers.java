@@ -8,9 +8,13 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.SortedMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
 /** Numbers under keys, and under names on shelves. A key's first character is its partition, as in {@code 1b}, or a star for all. */
@@ -123,6 +127,30 @@ public final class Registers extends StateMachine {
         }
     }
 
+    /** Changes nothing, and does not end in a process while the directory has a file that is named by the id of that process. */
+    public record Hang(String key, String directory) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    /** Raises its keys or only reads them, and then overflows the stack. */
+    public record Overflow(List<String> keys, boolean writes) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return writes ? Footprint.writes(keys) : Footprint.reads(keys);
+        }
+    }
+
+    /** Gives the log's time in milliseconds. */
+    public record Now(String key) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
     /** Stores the time and a random number under each key. */
     record Stamp(List<String> keys) implements Command<Long> {
         @Override
@@ -150,6 +178,9 @@ public final class Registers extends StateMachine {
         on(Shelve.class, this::shelve);
         on(Unshelve.class, this::unshelve);
         on(Stamp.class, this::stamp);
+        onVoid(Hang.class, Registers::hang);
+        on(Overflow.class, this::overflow);
+        on(Now.class, unused -> now().toEpochMilli());
         onVoid(Inflate.class, it -> write(Cell.class, it.key(), it.name()).ballast = new byte[it.bytes()]);
     }
 
@@ -231,6 +262,24 @@ public final class Registers extends StateMachine {
         long value = now().toEpochMilli() ^ random().nextLong();
         swap(new Swap(stamp.keys(), value));
         return value;
+    }
+
+    private static void hang(Hang hang) {
+        Path file =
+                Path.of(hang.directory(), Long.toString(ProcessHandle.current().pid()));
+        while (Files.exists(file)) {
+            // No interrupt ends it.
+            Thread.interrupted();
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    private long overflow(Overflow overflow) {
+        return depth((overflow.writes() ? raise(new Raise(overflow.keys())) : values(overflow.keys())).size());
+    }
+
+    private static long depth(long from) {
+        return from == Long.MAX_VALUE ? 0 : 1 + depth(from + 1);
     }
 
     private SortedMap<String, Cell> shelf(String key) {

@@ -120,6 +120,11 @@ public final class Servers implements AutoCloseable {
     }
 
     Process rookery(String name, List<String> jvmOptions, String... args) throws IOException {
+        return rookery(name, jvmOptions, Map.of(), args);
+    }
+
+    public Process rookery(String name, List<String> jvmOptions, Map<String, String> environment, String... args)
+            throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 JAVA,
                 "-Xmx256m",
@@ -133,12 +138,18 @@ public final class Servers implements AutoCloseable {
                 Main.class.getName()));
         command.addAll(command.indexOf("-cp"), jvmOptions);
         command.addAll(List.of(args));
-        return run(name, command);
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        return run(name, builder);
     }
 
     Process run(String name, List<String> command) throws IOException {
+        return run(name, new ProcessBuilder(command));
+    }
+
+    private Process run(String name, ProcessBuilder builder) throws IOException {
         kill(name);
-        Process process = new ProcessBuilder(command).start();
+        Process process = builder.start();
         Queue<String> log = new ConcurrentLinkedQueue<>();
         children.put(
                 name,
