@@ -65,6 +65,7 @@ public final class Main {
                 .addSubcommand(new SnapshotCommand())
                 .addSubcommand(new BackupCommand())
                 .addSubcommand(new RestoreCommand())
+                .addSubcommand(new RecoverCommand())
                 .addSubcommand(new SimulateCommand());
         rookery.getCommandSpec().version("rookery " + Main.class.getPackage().getImplementationVersion());
         ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);

@@ -1,6 +1,7 @@
 package dev.rookery.internal.engine;
 
 import java.io.IOException;
+import java.nio.file.Path;
 
 /** Starts engines of one kind. Found with {@link java.util.ServiceLoader}. */
 public interface EngineProvider {
@@ -34,5 +35,12 @@ public interface EngineProvider {
          * @throws IOException if either fails; nothing is left running
          */
         DurableEngine start(DurableSettings settings, EngineHost host) throws IOException;
+
+        /**
+         * Reads the log of a stopped replica as far as it is sound, and changes no file. The visitor also gets the entries that are
+         * left from before the snapshot, among which there may be gaps.
+         */
+        StoredLog read(Path directory, Checkpoint snapshot, int maxEntryBytes, StoredLog.Visitor visitor)
+                throws IOException;
     }
 }

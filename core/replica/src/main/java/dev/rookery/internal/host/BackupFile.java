@@ -8,22 +8,40 @@ import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Hashes;
 import dev.rookery.internal.wire.MalformedException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 
 /** A backup: a block that heads it, and then each partition's objects as the blocks of a snapshot. */
 final class BackupFile {
-    /** @param token tells this backup from all others */
-    record Header(long token, int partitions) {}
+    /**
+     * @param token tells this backup from all others
+     * @param fencedCluster for a backup that a recovery wrote, the name of the cluster that it ends; or else empty
+     */
+    record Header(long token, int partitions, String fencedCluster) {}
 
     private static final String MAGIC = "Rookery backup";
-    private static final int VERSION = 1;
+
+    /** It adds the fenced cluster. A backup without one keeps version 1. */
+    private static final int VERSION = 2;
 
     private BackupFile() {}
 
+    static void requireAbsent(Path file) {
+        if (Files.exists(file)) {
+            throw new IllegalArgumentException(file + " already exists; remove it, or choose another name.");
+        }
+    }
+
     static Bytes toBlock(Header header) {
-        Encoder out =
-                new Encoder().text(MAGIC).number(VERSION).number(header.token()).number(header.partitions());
+        Encoder out = new Encoder()
+                .text(MAGIC)
+                .number(header.fencedCluster().isEmpty() ? 1 : VERSION)
+                .number(header.token())
+                .number(header.partitions());
+        if (!header.fencedCluster().isEmpty()) {
+            out.text(header.fencedCluster());
+        }
         return out.number(Hashes.of(0, out.done())).done();
     }
 
@@ -61,11 +79,11 @@ final class BackupFile {
             throw new IllegalArgumentException(file + " is not a backup; \"rookery backup\" writes one.", e);
         }
         int version = in.integer();
-        if (version != VERSION) {
+        if (version < 1 || version > VERSION) {
             throw new IllegalArgumentException(
-                    file + " has format " + version + ", and this release reads " + VERSION + "; upgrade it.");
+                    file + " has format " + version + ", and this release reads 1 to " + VERSION + "; upgrade it.");
         }
-        Header header = new Header(in.number(), in.integer());
+        Header header = new Header(in.number(), in.integer(), version == 1 ? "" : in.text());
         if (!toBlock(header).equals(block)) {
             throw new MalformedException("its header fails its checksum");
         }

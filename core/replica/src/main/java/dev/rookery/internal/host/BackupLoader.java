@@ -63,11 +63,15 @@ public final class BackupLoader {
 
     /** As {@link dev.rookery.Admin#restore}. */
     public static long load(ClusterConfig config, StateMachine machine, Path file, Duration patience) {
-        long token = check(new Service(machine, new Limits(config.maxCommandBytes())), file);
+        BackupFile.Header header = check(new Service(machine, new Limits(config.maxCommandBytes())), file);
+        if (header.fencedCluster().equals(config.name())) {
+            throw new IllegalArgumentException(file + " was recovered from a cluster that had the name " + config.name()
+                    + " too, whose nodes and clients could come back; restore it into a cluster of another name.");
+        }
         ClientHost client = new ClientHost(config, machine.oracle(), patience, Limits.MAX_OPEN_CALLS, false, false);
         try {
             Placement placement = Placement.initial(machine.oracle(), config);
-            return new BackupLoader(client, placement, config.maxCommandBytes(), token).load(file);
+            return new BackupLoader(client, placement, config.maxCommandBytes(), header.token()).load(file);
         } catch (RookeryException e) {
             throw new IllegalStateException("The restore broke off, and can be run again: " + e.getMessage(), e);
         } finally {
@@ -75,11 +79,10 @@ public final class BackupLoader {
         }
     }
 
-    /** All of it, before the cluster is touched. Returns its token. */
-    private static long check(Service service, Path file) {
+    /** All of it, before the cluster is touched. */
+    private static BackupFile.Header check(Service service, Path file) {
         try {
-            return BackupFile.read(file, (key, name, encoded) -> service.restore(key, name, encoded, Source.STORAGE))
-                    .token();
+            return BackupFile.read(file, (key, name, encoded) -> service.restore(key, name, encoded, Source.STORAGE));
         } catch (Accident e) {
             throw new IllegalArgumentException(
                     file + " is a backup of another service, or of another version ("

@@ -20,7 +20,6 @@ import dev.rookery.internal.wire.MalformedException;
 import dev.rookery.internal.wire.Outcome;
 import dev.rookery.internal.wire.Text;
 import dev.rookery.internal.wire.Upkeep;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -60,9 +59,7 @@ public final class BackupWriter {
 
     /** As {@link dev.rookery.Admin#backup}. */
     public static long write(Loop loop, ClusterConfig config, Operator operator, Path file, Duration patience) {
-        if (Files.exists(file)) {
-            throw new IllegalArgumentException(file + " already exists; remove it, or choose another name.");
-        }
+        BackupFile.requireAbsent(file);
         ClientHost client = new ClientHost(config, PartitioningOracle.byHash(), patience, 1, false, false);
         try {
             return operator.retry(patience, new BackupWriter(loop, config, operator, client, file)::attempt);
@@ -85,7 +82,7 @@ public final class BackupWriter {
                             + ", which these settings lack; list its nodes.");
                 });
         try (FileSpool spool = FileSpool.in(requireNonNull(file.toAbsolutePath().getParent()))) {
-            spool.append(BackupFile.toBlock(new BackupFile.Header(token, layout.size())));
+            spool.append(BackupFile.toBlock(new BackupFile.Header(token, layout.size(), "")));
             layout.stream().forEach(partition -> sources.add(new Source(sourceOf(partition), token)));
             sources.forEach(source -> source.next(Upkeep.Done.class));
             Outcome marked = client.send(BackupStep.MARK.envelope(token)).get();

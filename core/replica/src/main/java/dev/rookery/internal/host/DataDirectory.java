@@ -31,9 +31,11 @@ import org.slf4j.LoggerFactory;
 /** One replica's files: its identity, its latest snapshot, and its engine's log. Thread-safe. */
 final class DataDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
-    private static final String IDENTITY = "identity";
-    private static final String DIVERGED = "diverged";
-    private static final String SNAPSHOT = "snapshot-";
+    static final String IDENTITY = "identity";
+    static final String DIVERGED = "diverged";
+    static final String LOCK = "lock";
+    static final String LOG_DIRECTORY = "log";
+    static final String SNAPSHOT = "snapshot-";
     private static final Pattern SNAPSHOT_NAME = Pattern.compile(SNAPSHOT + "([0-9]{1,18})");
 
     private final Path root;
@@ -43,6 +45,7 @@ final class DataDirectory implements AutoCloseable {
 
     /** Takes the directory, which it makes if need be, and clears away what a crash has left. */
     static DataDirectory open(ClusterConfig config, Node self) {
+        Fencing.checkName(config);
         Path root = rootOf(config, self)
                 .orElseThrow(() -> new IllegalArgumentException(self.name() + " has no place for its data; set"
                         + " ClusterConfig.Builder.dataDirectory, or engine(\"bft-smart\") to keep it in memory only."));
@@ -51,7 +54,7 @@ final class DataDirectory implements AutoCloseable {
             try {
                 Directories.create(root);
                 lock = FileChannel.open(
-                        root.resolve("lock"),
+                        root.resolve(LOCK),
                         StandardOpenOption.CREATE,
                         StandardOpenOption.READ,
                         StandardOpenOption.WRITE);
@@ -126,7 +129,7 @@ final class DataDirectory implements AutoCloseable {
     }
 
     Path log() {
-        return root.resolve("log");
+        return root.resolve(LOG_DIRECTORY);
     }
 
     /** The engine has made its log. */
@@ -253,6 +256,11 @@ final class DataDirectory implements AutoCloseable {
     }
 
     private List<Long> snapshots() throws IOException {
+        return snapshotsIn(root);
+    }
+
+    /** Their positions. */
+    static List<Long> snapshotsIn(Path root) throws IOException {
         try (Stream<Path> files = Files.list(root)) {
             return files.map(file -> SNAPSHOT_NAME.matcher(file.getFileName().toString()))
                     .filter(Matcher::matches)

@@ -85,8 +85,15 @@ record Identity(int format, Map<String, String> settings, long incarnation, List
         Disk.write(file, sealed(content.toString()).getBytes(UTF_8));
     }
 
+    Identity with(String setting, String value) {
+        Map<String, String> changed = new LinkedHashMap<>(settings);
+        changed.put(setting, value);
+        return new Identity(changed, incarnation, founders);
+    }
+
     /** Refuses settings that contradict it. */
     void check(Path directory, ClusterConfig config, Node self) {
+        Fencing.check(directory, this);
         settingsOf(config, self).forEach((name, wanted) -> {
             String stored = settings.getOrDefault(name, wanted);
             if (!stored.equals(wanted)) {

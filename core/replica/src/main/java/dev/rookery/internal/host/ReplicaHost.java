@@ -58,7 +58,7 @@ import org.slf4j.LoggerFactory;
 /** Runs a {@link Replica} between its engine and its sockets, and stops all three on the first fault. */
 public final class ReplicaHost {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaHost.class);
-    private static final int CAPACITY = 16_384;
+    static final int CAPACITY = 16_384;
     private static final int MAX_UNREAD_BYTES = 4 << 20;
     /** What a delivery weighs besides its entries, so that empty ones are bounded too. */
     private static final int DELIVERY_BYTES = 1024;
@@ -178,6 +178,13 @@ public final class ReplicaHost {
         } else {
             stopped.completeExceptionally(cause);
         }
+    }
+
+    static Set<String> commandsToSkip() {
+        return Pattern.compile("[,\\s]+")
+                .splitAsStream(System.getProperty(SKIP_PROPERTY, ""))
+                .filter(id -> !id.isEmpty())
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     static UncheckedIOException portTaken(Node self, int port, IOException cause) {
@@ -508,10 +515,7 @@ public final class ReplicaHost {
 
         @Override
         public Set<String> skippedCommands() {
-            return Pattern.compile("[,\\s]+")
-                    .splitAsStream(System.getProperty(SKIP_PROPERTY, ""))
-                    .filter(id -> !id.isEmpty())
-                    .collect(Collectors.toUnmodifiableSet());
+            return commandsToSkip();
         }
 
         @Override

@@ -26,6 +26,9 @@ public interface Crossing {
 
         /** For one of those, in a cluster that runs that service. */
         Crossing startOracle(Site site, StateMachine service);
+
+        /** For a recovery, whose partitions all run in that environment. */
+        Reconciler newReconciler(Environment environment);
     }
 
     /** A leader's way into its log. */

@@ -243,8 +243,7 @@ public abstract class Job implements Task {
 
     /** Its type, keys and id, for a message. */
     public final String describe() {
-        return Text.quote(invocation.envelope().type()) + " "
-                + Text.line(Text.cut(invocation.envelope().footprint().toString(), 200)) + " (" + invocation.id() + ")";
+        return invocation.describe();
     }
 
     /** The other partitions that run its handler too. */

@@ -37,7 +37,7 @@ final class Partition implements Sequencer.Observer {
 
     final @Nullable Keeper keeper;
 
-    private final Crossing crossing;
+    final Crossing crossing;
     private final Sequencer sequencer;
     private final @Nullable Warden warden;
     private final PeerMonitor peers;

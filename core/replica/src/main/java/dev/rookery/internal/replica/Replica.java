@@ -280,7 +280,11 @@ public final class Replica {
         partition.site.dispatcher().close();
     }
 
-    private static Crossing.Provider partitioning() {
+    Crossing crossing() {
+        return partition.crossing;
+    }
+
+    static Crossing.Provider partitioning() {
         return CROSSINGS.orElseThrow(() -> new IllegalArgumentException(
                 "Several partitions, and dynamic placement, need dev.rookery:rookery-partitioning on the class path."));
     }

@@ -156,6 +156,10 @@ public final class Sessions {
         }
     }
 
+    public void closeAll() {
+        List.copyOf(byId.keySet()).forEach(this::close);
+    }
+
     /** Those whose commands have waited since the previous call for a client that takes no results. */
     public List<Session> stuck() {
         return byId.values().stream().filter(Session::isStuck).toList();

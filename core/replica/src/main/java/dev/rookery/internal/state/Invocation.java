@@ -3,6 +3,7 @@ package dev.rookery.internal.state;
 import dev.rookery.internal.wire.Decoder;
 import dev.rookery.internal.wire.Encoder;
 import dev.rookery.internal.wire.Envelope;
+import dev.rookery.internal.wire.Text;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -19,6 +20,12 @@ public record Invocation(Envelope envelope, long nowMillis, long seed, String ca
     /** Names it for people. */
     public String id() {
         return HexFormat.of().toHexDigits(seed);
+    }
+
+    /** Its type, keys and id, for a message. */
+    public String describe() {
+        return Text.quote(envelope.type()) + " "
+                + Text.line(Text.cut(envelope.footprint().toString(), 200)) + " (" + id() + ")";
     }
 
     public boolean skipsLog() {

@@ -94,6 +94,14 @@ final class Channel {
         values.remove(ack.subject());
     }
 
+    long lastSent() {
+        return lastSent;
+    }
+
+    long lastAcknowledged() {
+        return lastSent - numbered.size();
+    }
+
     long lastAccepted() {
         return lastAccepted;
     }

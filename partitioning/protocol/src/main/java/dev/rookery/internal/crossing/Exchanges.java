@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,7 @@ final class Exchanges implements SharedJob.Port {
     private final Allowance allowance;
 
     private long loggedBytes;
+    private ObjIntConsumer<Message.Value> onMade = (value, partition) -> {};
 
     Exchanges(
             Site site,
@@ -115,6 +117,18 @@ final class Exchanges implements SharedJob.Port {
         return byCommand.values().stream()
                 .flatMap(exchange -> Stream.ofNullable(exchange.job))
                 .map(job -> job.command);
+    }
+
+    /** The jobs that have yet to end their last run. */
+    Stream<SharedJob> unfinished() {
+        return byCommand.values().stream()
+                .filter(exchange -> !exchange.ran)
+                .flatMap(exchange -> Stream.ofNullable(exchange.job));
+    }
+
+    /** The listener gets each value for each other partition, also one that has been acknowledged before it is made. */
+    void onMade(ObjIntConsumer<Message.Value> listener) {
+        onMade = listener;
     }
 
     /** Takes a value that is on its way into the log. */
@@ -297,6 +311,7 @@ final class Exchanges implements SharedJob.Port {
     private void post(int[] partitions, Message.Value value) {
         Exchange exchange = requireNonNull(byCommand.get(value.subject().command()));
         for (int other : partitions) {
+            onMade.accept(value, other);
             Inbox.Key key = new Inbox.Key(other, value.subject().touch());
             if (!exchange.acknowledged.contains(key)) {
                 if (allowance.isLarge(value.content())) {

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,6 +114,11 @@ final class Multicast {
         }
     }
 
+    /** This partition has voted on every one of its commands whose round is no later. */
+    long round() {
+        return round;
+    }
+
     /** Whether a command waits for time alone. If none does, the log can rest. */
     boolean needsTime() {
         return !agreed.isEmpty() && agreed.first().round > round;
@@ -121,6 +127,11 @@ final class Multicast {
     /** The commands that are known here, and have no place yet. */
     Stream<Shared> unplaced() {
         return ballots.values().stream().flatMap(ballot -> Stream.ofNullable(ballot.command));
+    }
+
+    /** The partitions whose votes on one of those have come. */
+    IntStream voters(Shared unplaced) {
+        return requireNonNull(ballots.get(unplaced.id())).voters.stream();
     }
 
     int size() {

@@ -45,6 +45,14 @@ import org.jspecify.annotations.Nullable;
  * then in the same epoch, and agree with no messages.
  */
 final class PartitionedCrossing implements Crossing, Multicast.Output {
+    /** Hears what the log does, for a recovery. */
+    interface Observer {
+        /** The command is about to take its place, or to be refused there. */
+        void deciding(long round, Shared command, boolean refused);
+
+        void logged(int from, Message.Value value);
+    }
+
     /** Times a replica's capacity, it is the room for the values and results of unsettled commands: 16 MiB. */
     private static final int BYTES_PER_COMMAND = 1 << 10;
 
@@ -59,17 +67,18 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
 
     private final Site site;
     private final int self;
-    private final Multicast multicast;
+    final Multicast multicast;
     private final Credit credit;
-    private final Exchanges exchanges;
+    final Exchanges exchanges;
     private final Settlement settlement;
     private final Caches caches;
-    private final Channels channels;
+    final Channels channels;
     private final Epochs epochs;
     private final Arrivals arrivals;
     private final Informant informant;
     private final Deferred tick;
     private @Nullable Journal journal;
+    private @Nullable Observer observer;
 
     PartitionedCrossing(Site site) {
         this.site = site;
@@ -89,6 +98,10 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
         this.epochs = new Epochs(site, multicast, exchanges, channels);
         this.tick =
                 new Deferred(site.loop(), site.config().ordering().roundLength().toMillis(), this::tick);
+    }
+
+    void observe(Observer next) {
+        observer = next;
     }
 
     @Override
@@ -174,6 +187,9 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
                 multicast.receive(from, numbered.step());
                 keepTime();
             } else if (message instanceof Message.Value value) {
+                if (observer != null) {
+                    observer.logged(from, value);
+                }
                 exchanges.logged(from, value);
                 if (value.subject().touch() == Message.Subject.SIGNAL) {
                     credit.repay(from, value.subject().command());
@@ -196,9 +212,13 @@ final class PartitionedCrossing implements Crossing, Multicast.Output {
     public void decide(long round, List<Shared> commands) {
         for (Shared command : commands) {
             Envelope envelope = command.envelope();
-            if (site.placement().epoch() == 0
+            boolean routed = site.placement().epoch() == 0
                     || Epochs.isStep(envelope)
-                    || site.placement().destinations(envelope.footprint()).equals(command.destinations())) {
+                    || site.placement().destinations(envelope.footprint()).equals(command.destinations());
+            if (observer != null) {
+                observer.deciding(round, command, !routed);
+            }
+            if (routed) {
                 exchanges.start(command);
             } else {
                 exchanges.refuse(command, () -> detour(envelope));

@@ -1,0 +1,109 @@
+package dev.rookery.internal.cli;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.rookery.ClusterConfig;
+import dev.rookery.Recovery;
+import dev.rookery.RecoveryReport;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.wire.Text;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@CommandLine.Command(
+        name = "recover",
+        description =
+                "Makes a backup from the data directories that are left of a stopped cluster. Without --confirm, it only reports what may be missing.",
+        sortOptions = false)
+final class RecoverCommand implements Callable<Integer> {
+    /** The backup is null if nothing was changed. */
+    record Report(@Nullable Path backup, @JsonUnwrapped RecoveryReport report) {}
+
+    record Fenced(List<Path> fenced) {}
+
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--config", required = true, paramLabel = "FILE", description = "The old cluster's cluster.yaml.")
+    Path file;
+
+    @Parameters(paramLabel = "BACKUP", arity = "0..1", description = "The file to write, for \"rookery restore\".")
+    @Nullable
+    Path backup;
+
+    @Option(
+            names = "--from",
+            paramLabel = "DIR",
+            description =
+                    "A node's data directory, or a directory of such. It can be repeated. Default: the settings' data.")
+    List<Path> from = new ArrayList<>();
+
+    @Option(names = "--confirm", description = "Fences the directories for good, and writes the backup.")
+    boolean confirm;
+
+    @Option(
+            names = "--fence-only",
+            description = "Writes no backup: for the originals of copied directories, and those that turn up later.")
+    boolean fenceOnly;
+
+    @Option(names = "--json", description = "Prints one JSON object.")
+    boolean json;
+
+    @Mixin
+    final Apps apps = new Apps();
+
+    @Override
+    public Integer call() {
+        ClusterConfig config = Input.config(file);
+        Recovery recovery = Recovery.of(config).from(from);
+        if (fenceOnly) {
+            return fence(recovery);
+        }
+        Path target = confirm ? backup : null;
+        if (confirm && target == null) {
+            throw new BadCall("--confirm needs the name of the backup to write; add one, such as recovered.backup.");
+        }
+        StateMachine service = apps.serviceOf(config, file);
+        RecoveryReport report =
+                checked(() -> target == null ? recovery.plan(service) : recovery.recover(target, service));
+        return print(new Report(target, report), RecoveryText.of(report, target));
+    }
+
+    private int fence(Recovery recovery) {
+        if (backup != null) {
+            throw new BadCall("--fence-only writes no backup; leave out one of the two.");
+        }
+        if (!confirm) {
+            throw new BadCall(
+                    "After --fence-only, no node of the cluster starts on those directories again; add --confirm if you mean that.");
+        }
+        List<Path> fenced = checked(recovery::fence);
+        return print(
+                new Fenced(fenced),
+                fenced.stream().map(path -> "Fenced " + path + ".").toList());
+    }
+
+    private static <T> T checked(Supplier<T> step) {
+        try {
+            return Input.checked(step);
+        } catch (UncheckedIOException e) {
+            throw Failure.of(e);
+        }
+    }
+
+    private int print(Object report, List<String> lines) {
+        (json ? List.of(Json.write(report)) : lines.stream().map(Text::line).toList())
+                .forEach(spec.commandLine().getOut()::println);
+        return 0;
+    }
+}
