@@ -13,7 +13,7 @@ public final class EngineFormats {
 
     /** An input is a head, and then the body, whatever length the head gives it. */
     public static Parser<?> frames() {
-        Message.Stance stance = new Message.Stance(1, List.of(1L, 2L), true, 0, 3, 4, true, false, true, 5);
+        Message.Stance stance = new Message.Stance(1, List.of(1L, 2L), true, 0, 3, 4, true, false, true, 5, true);
         return new Parser<>(
                 "bft-smart",
                 List.of(ProtocolException.class),

@@ -26,7 +26,7 @@ public final class StoredFormats {
     /** An input is a whole file. */
     public static Parser<?> backups(Bytes snapshot) {
         Encoder file = new Encoder();
-        for (Bytes block : List.of(BackupFile.toBlock(new BackupFile.Header(7, 2)), snapshot, snapshot)) {
+        for (Bytes block : List.of(BackupFile.toBlock(new BackupFile.Header(7, 2, "")), snapshot, snapshot)) {
             file.raw(Bytes.of(ByteBuffer.allocate(2 * Integer.BYTES)
                             .putInt(block.length())
                             .putInt(~block.length())

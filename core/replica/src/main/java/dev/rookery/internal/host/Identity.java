@@ -88,7 +88,7 @@ record Identity(int format, Map<String, String> settings, long incarnation, List
     Identity with(String setting, String value) {
         Map<String, String> changed = new LinkedHashMap<>(settings);
         changed.put(setting, value);
-        return new Identity(changed, incarnation, founders);
+        return new Identity(format, changed, incarnation, founders);
     }
 
     /** Refuses settings that contradict it. */

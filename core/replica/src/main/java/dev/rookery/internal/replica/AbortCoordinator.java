@@ -105,7 +105,7 @@ final class AbortCoordinator {
                 : null;
     }
 
-    private static BitSet otherExecutors(Job job) {
+    static BitSet otherExecutors(Job job) {
         BitSet partitions = new BitSet();
         Arrays.stream(job.otherExecutors()).forEach(partitions::set);
         return partitions;

@@ -91,7 +91,8 @@ public final class LogReplay {
                 aborts.read(new LogRecord.Retry(command, site().sessions().places()));
             } else {
                 // Another partition has failed it or waits to, so no replica has shown its effects.
-                aborts.read(new LogRecord.Abort(job.commandId(), false, List.of(), failure));
+                aborts.read(new LogRecord.Abort(
+                        job.commandId(), false, List.of(), AbortCoordinator.otherExecutors(job), failure));
             }
         });
         List<Job> held = site().dispatcher().held().stream()

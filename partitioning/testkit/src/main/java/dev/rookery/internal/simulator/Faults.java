@@ -1,11 +1,11 @@
 package dev.rookery.internal.simulator;
-import java.util.HashMap;
-import java.util.Map;
 
 import dev.rookery.internal.engine.EngineHost;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  */
 final class Faults {
     /** How far any clock may be off while it counts as right. */
-static final int SKEW_MILLIS = 2000;
+    static final int SKEW_MILLIS = 2000;
 
     private static final long YEAR_MILLIS = Duration.ofDays(365).toMillis();
 
@@ -24,7 +24,7 @@ static final int SKEW_MILLIS = 2000;
     private final List<Host> clients;
     private final List<Consumer<Group>> kinds = new ArrayList<>();
     private final Map<Integer, Long> clocksTrustedFromMicros = new HashMap<>();
-private long overMicros;
+    private long overMicros;
     private int count;
 
     Faults(World world, List<Group> groups, List<Host> clients, Digests digests) {
@@ -113,10 +113,16 @@ private long overMicros;
     }
 
     /** A reading of a wrong clock counts until the next poll, which faults can delay. So two wrong clocks in a row are a majority. */
-private boolean clocksHaveBeenRight(Group group) { return agenda.nowMicros() >= clocksTrustedFromMicros.getOrDefault(group.partition, 0L); }
+    private boolean clocksHaveBeenRight(Group group) {
+        return agenda.nowMicros() >= clocksTrustedFromMicros.getOrDefault(group.partition, 0L);
+    }
 
-private void skewForAWhile(Member member, long millis, long micros) {
-clocksTrustedFromMicros.put(member.node.partition(), agenda.nowMicros() + micros + 10_000 * world.scenario().config().leaderTimeout().toMillis());
+    private void skewForAWhile(Member member, long millis, long micros) {
+        clocksTrustedFromMicros.put(
+                member.node.partition(),
+                agenda.nowMicros()
+                        + micros
+                        + 10_000 * world.scenario().config().leaderTimeout().toMillis());
         member.skewClock(millis);
         agenda.after(micros, () -> member.skewClock(0));
     }

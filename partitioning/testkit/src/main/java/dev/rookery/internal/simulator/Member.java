@@ -109,8 +109,6 @@ final class Member implements Environment {
         return inDoubt;
     }
 
-    
-
     /** Why it is not at rest, or null. */
     @Nullable
     String unrest() {
