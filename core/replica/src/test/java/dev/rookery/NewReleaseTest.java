@@ -81,17 +81,26 @@ class NewReleaseTest {
         }
     }
 
-    private static final Supplier<StateMachine> FIRST = () -> new Bank(Deposit.class, Deposit::cents);
-    private static final Supplier<StateMachine> LIMITED = () -> new Bank(LimitedDeposit.class, LimitedDeposit::cents);
-    private static final Supplier<StateMachine> RENAMED =
-            () -> new Reader(RenamedAccount.class, account -> account.balance);
-    private static final Supplier<StateMachine> ALIASED =
-            () -> new Reader(AliasedAccount.class, account -> account.balance);
+    private static StateMachine firstRelease() {
+        return new Bank(Deposit.class, Deposit::cents);
+    }
+
+    private static StateMachine limitedRelease() {
+        return new Bank(LimitedDeposit.class, LimitedDeposit::cents);
+    }
+
+    private static StateMachine renamedRelease() {
+        return new Reader(RenamedAccount.class, account -> account.balance);
+    }
+
+    private static StateMachine aliasedRelease() {
+        return new Reader(AliasedAccount.class, account -> account.balance);
+    }
 
     @TempDir
     Path data;
 
-    private volatile Supplier<StateMachine> version = FIRST;
+    private volatile Supplier<StateMachine> version = NewReleaseTest::firstRelease;
     private DurableCluster cluster;
 
     @AfterEach
@@ -103,9 +112,9 @@ class NewReleaseTest {
     void aLoggedCommandThatCannotBeDecodedStopsTheReplicaAndTheOldVersionStillHasIt() {
         deposit(1);
         cluster.stop("p0r0");
-        assertThat(failureAfterStartOf(LIMITED))
+        assertThat(failureAfterStartOf(NewReleaseTest::limitedRelease))
                 .hasMessageContainingAll("cannot read the logged command", "over the limit");
-        assertThat(balanceAfterStartOf(FIRST)).isEqualTo(1100);
+        assertThat(balanceAfterStartOf(NewReleaseTest::firstRelease)).isEqualTo(1100);
     }
 
     @Test
@@ -122,7 +131,7 @@ class NewReleaseTest {
     void aCleanStopLeavesNoReplicaACommandToRunAgain() {
         deposit(3);
         cluster.stopCleanly("p0r0", "p0r1", "p0r2");
-        assertThat(balanceAfterStartOf(LIMITED)).isEqualTo(1100);
+        assertThat(balanceAfterStartOf(NewReleaseTest::limitedRelease)).isEqualTo(1100);
         cluster.awaitAgreement();
     }
 
@@ -131,7 +140,7 @@ class NewReleaseTest {
         deposit(3);
         assertThat(cluster.admin().snapshot()).containsOnlyKeys("p0r0", "p0r1", "p0r2");
         cluster.close();
-        assertThat(balanceAfterStartOf(LIMITED)).isEqualTo(1100);
+        assertThat(balanceAfterStartOf(NewReleaseTest::limitedRelease)).isEqualTo(1100);
         cluster.awaitAgreement();
     }
 
@@ -153,7 +162,7 @@ class NewReleaseTest {
 
     @Test
     void aCommandThatWasRefusedStaysRefusedUnderAVersionThatCouldReadIt() {
-        version = LIMITED;
+        version = NewReleaseTest::limitedRelease;
         cluster = DurableCluster.start(data, 1, 1, node -> version.get());
         try (Client client = cluster.client().connect()) {
             client.call(new Deposit(100));
@@ -162,19 +171,19 @@ class NewReleaseTest {
                     .hasMessageContaining("over the limit");
         }
         cluster.stop("p0r0");
-        assertThat(balanceAfterStartOf(FIRST)).isEqualTo(100);
+        assertThat(balanceAfterStartOf(NewReleaseTest::firstRelease)).isEqualTo(100);
     }
 
     @Test
     void aStoredFieldThatTheClassLacksIsRefusedUnlessTheClassNamesIt() {
         deposit(1);
         cluster.stopCleanly("p0r0");
-        version = RENAMED;
+        version = NewReleaseTest::renamedRelease;
         assertThatThrownBy(() -> cluster.start("p0r0")).hasMessageContainingAll("\"cents\"", "RenamedAccount");
         assertThat(balanceAfterStartOf(() -> new Reader(EmptiedAccount.class, account -> account.points)))
                 .isEqualTo(7);
         cluster.stop("p0r0");
-        assertThat(balanceAfterStartOf(ALIASED)).isEqualTo(1100);
+        assertThat(balanceAfterStartOf(NewReleaseTest::aliasedRelease)).isEqualTo(1100);
     }
 
     @Test
@@ -182,13 +191,15 @@ class NewReleaseTest {
         deposit(1);
         Path backup = data.resolve("backup");
         cluster.admin().backup(backup);
-        try (LocalCluster target = LocalCluster.of(ALIASED).replicas(1).start();
+        try (LocalCluster target = LocalCluster.of(NewReleaseTest::aliasedRelease)
+                        .replicas(1)
+                        .start();
                 Client client = target.client()) {
             Admin admin = Admin.of(target.config());
-            assertThatThrownBy(() -> admin.restore(backup, RENAMED.get()))
+            assertThatThrownBy(() -> admin.restore(backup, renamedRelease()))
                     .isInstanceOf(IllegalArgumentException.class)
                     .hasMessageContaining("cents");
-            admin.restore(backup, ALIASED.get());
+            admin.restore(backup, aliasedRelease());
             assertThat(client.call(new Balance())).isEqualTo(1100);
         }
     }
