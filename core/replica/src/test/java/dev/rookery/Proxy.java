@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Forwards connections between two loopback ports, and spoils them on demand. Thread-safe. */
@@ -25,7 +26,7 @@ public final class Proxy implements AutoCloseable {
     private final Set<Socket> sockets = new HashSet<>();
     private final AtomicLong bytes = new AtomicLong();
     private final AtomicLong snapshots = new AtomicLong();
-    private volatile boolean called;
+    private final AtomicInteger connections = new AtomicInteger();
     private boolean cut;
     private boolean stalled;
     private volatile boolean losesReplies;
@@ -50,8 +51,8 @@ public final class Proxy implements AutoCloseable {
     }
 
     /** Whether anyone has ever tried to connect. */
-    public boolean wasCalled() {
-        return called;
+    public static int connections(List<Proxy> proxies) {
+        return proxies.stream().mapToInt(proxy -> proxy.connections.get()).sum();
     }
 
     public int port() {
@@ -63,7 +64,7 @@ public final class Proxy implements AutoCloseable {
             try {
                 while (true) {
                     Socket caller = listener.accept();
-                    called = true;
+                    connections.incrementAndGet();
                     threads.execute(() -> serve(caller, port));
                 }
             } catch (IOException | RejectedExecutionException closed) {

@@ -38,11 +38,12 @@ class CrowdingTest {
                 Client second = roomy(cluster);
                 Client third = roomy(cluster);
                 Client direct = cluster.directClient().connect()) {
+            int connectionsAtStart = Proxy.connections(cluster.between(1, 0));
             cluster.between(1, 0).forEach(Proxy::cut);
             List<CompletableFuture<?>> waiting = new ArrayList<>();
             waiting.add(direct.submit(new Raise(List.of("0hot", "1hot", "1hasty"))));
             // Partition 1 has voted, and so has placed the command.
-            eventually(() -> cluster.between(1, 0).stream().anyMatch(Proxy::wasCalled));
+            eventually(() -> Proxy.connections(cluster.between(1, 0)) > connectionsAtStart);
             cluster.within(0).forEach(Proxy::cut);
 
             long timedOut = timeOutOnceLogged(cluster, new Raise(List.of("1hasty")), new Read(List.of("1free")));

@@ -253,7 +253,9 @@ class DynamicPlacementTest {
                             .oracle(new Registers().oracle())
                             .timeout(Clusters.PATIENCE)
                             .connect()) {
-                eventually(() -> ClusterStatus.fetchWithDigests(first).canServe(0));
+                eventually(() -> String.valueOf(
+                                ClusterStatus.fetch(first).nodes().get(0).problem())
+                        .contains("has been retired"));
                 assertThat(withOldSettings.call(new Append(List.of("0a", "*a"), "!")))
                         .isEqualTo("kept!");
             }

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Rounds cost nothing where no command needs them. */
@@ -24,17 +25,25 @@ class RoundsTest {
     void partitionsThatAreNotInvolvedHearNothingAndIdleLogsDoNotGrow() {
         try (ProxiedCluster cluster = start(3, Ordering.rounds(Duration.ofMillis(5), 2));
                 Client client = cluster.directClient().connect()) {
+            // At the first start, the partitions tell each other their identities.
+            List<Proxy> third = Stream.of(
+                            cluster.between(0, 2), cluster.between(1, 2), cluster.between(2, 0), cluster.between(2, 1))
+                    .flatMap(List::stream)
+                    .toList();
+            long thirdBytes = Proxy.bytes(third);
+            long involvedBytes = Proxy.bytes(cluster.between(0, 1));
+            long thirdPosition = cluster.nodes().subList(6, 9).stream()
+                    .mapToLong(NodeStatus::position)
+                    .max()
+                    .orElseThrow();
             for (int size = 1; size <= 10; size++) {
                 assertThat(client.call(new Append(List.of("0a", "1a"), 0))).isEqualTo(size);
             }
             client.call(Append.to("1a", 0));
             client.call(new Measure("*everywhere", "0a"));
 
-            assertThat(Proxy.bytes(cluster.between(0, 1))).isPositive();
-            for (int involved = 0; involved < 2; involved++) {
-                assertThat(Proxy.bytes(cluster.between(involved, 2))).isZero();
-                assertThat(Proxy.bytes(cluster.between(2, involved))).isZero();
-            }
+            assertThat(Proxy.bytes(cluster.between(0, 1))).isGreaterThan(involvedBytes);
+            assertThat(Proxy.bytes(third)).isEqualTo(thirdBytes);
             // A hundred rounds' time.
             AtomicReference<List<Long>> before = new AtomicReference<>();
             patiently().during(Duration.ofMillis(500)).until(() -> {
@@ -44,7 +53,7 @@ class RoundsTest {
             });
             assertThat(before.get().subList(6, 9))
                     .as("the third partition's log")
-                    .containsOnly(0L);
+                    .containsOnly(thirdPosition);
 
             assertThat(client.call(new Append(List.of("0a", "2a"), 0)))
                     .as("a partition whose rounds have stood still catches up")
@@ -57,8 +66,9 @@ class RoundsTest {
     void aLocalCommandDoesNotWaitForTheRoundOfASharedOne() {
         try (ProxiedCluster cluster = start(2, Ordering.rounds(Duration.ofSeconds(1), 1000));
                 Client client = cluster.directClient().connect()) {
+            long bytesAtStart = Proxy.bytes(cluster.between(1, 0));
             CompletableFuture<Integer> shared = client.submit(new Append(List.of("0a", "1a"), 0));
-            eventually(() -> Proxy.bytes(cluster.between(1, 0)) > 0);
+            eventually(() -> Proxy.bytes(cluster.between(1, 0)) > bytesAtStart);
 
             for (int size = 1; size <= 20; size++) {
                 assertThat(client.call(Append.to("0a", 1))).isEqualTo(size);

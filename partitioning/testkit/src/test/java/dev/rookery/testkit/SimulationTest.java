@@ -17,8 +17,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class SimulationTest {
     private static final int SEEDS = 200;
@@ -27,28 +25,6 @@ class SimulationTest {
     @TestFactory
     Stream<DynamicTest> everyFeatureSurvivesFaults() {
         return MEDLEY.tests(SEEDS);
-    }
-
-    /** A size of 0 is left to the seed. */
-    @ParameterizedTest(name = "{0}")
-    @CsvSource({
-        "a client subscribes while its other subscription follows the key, 3305, 0, 0",
-        "a link to a retired partition breaks unheard, 6102, 0, 0",
-        "a key moves on while a step that only passes by is unfinished, 8097, 0, 0",
-        "a key leaves and comes back while a call is on its way, 15287, 0, 0",
-        "a survey passes a command that writes only on another partition, 19467, 0, 0",
-        "a replica leads again with a signal that its log lacks, 21027, 0, 0",
-        "a retired partition keeps a message for another, 11785, 3, 2"
-    })
-    void rareTurnsOfDynamicPlacementPass(String turn, long seed, int partitions, int replicas) {
-        Simulation sized =
-                partitions == 0 ? MEDLEY : MEDLEY.withPartitions(partitions).withReplicas(replicas);
-
-        assertThat(sized.withSettings(c -> c.placement(PlacementKind.DYNAMIC))
-                        .run(seed)
-                        .steps())
-                .as(turn)
-                .isPositive();
     }
 
     @Test

@@ -57,7 +57,7 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     void aFirstStartWaitsForEveryReplicaAndSaysSo() throws IOException {
         TestHost first = newGroup(3).start(0);
         group.start(1);
-        awaitLogLine("a first start needs all 3 replicas");
+        group.await("the reason", () -> first.obstacle().contains("first start needs all its 3 replicas"));
         assertThat(first.leader()).isEqualTo(NO_LEADER);
         group.start(2);
         group.write(1, 100);
@@ -74,7 +74,8 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
             group.start(replica);
         }
         group.engine(survivor).propose(Ledger.entry(6, 100));
-        awaitLogLine("acknowledged writes may be lost");
+        group.await(
+                "the reason", () -> group.host(others.get(0)).obstacle().contains("acknowledged writes may be lost"));
         assertThat(group.host(survivor).ledger().number()).isEqualTo(5);
         assertThat(others).allMatch(replica -> group.host(replica).leader() == NO_LEADER);
     }

@@ -22,6 +22,7 @@ public final class TestHost implements EngineHost {
 
     private volatile Roster roster = Roster.EMPTY;
     private volatile String problem = "";
+    private volatile String obstacle = "";
 
     /** All of it is its snapshot. */
     record State(Checkpoint at, Ledger ledger) {
@@ -94,6 +95,16 @@ public final class TestHost implements EngineHost {
     public void problemChanged(String next) {
         problem = next;
         group.changed();
+    }
+
+    @Override
+    public void obstacleChanged(String next) {
+        obstacle = next;
+        group.changed();
+    }
+
+    public String obstacle() {
+        return obstacle;
     }
 
     public String problem() {

@@ -358,7 +358,8 @@ public final class Replica {
     /** Says why the partition does not serve, once it has had a leader for a while and is not confirmed. */
     private void watchFounding(int roundsWithLeader) {
         Founding founding = site().founding();
-        String problem = founding.refusal();
+        String retired = membership.disgrace(site().placement());
+        String problem = retired.isEmpty() ? founding.refusal() : retired;
         List<Integer> unaware = Introducer.unaware(site());
         if (problem.isEmpty()
                 && !founding.isConfirmed()
