@@ -2,6 +2,7 @@ package dev.rookery.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.PlacementKind;
 import dev.rookery.internal.simulator.Medley;
 import dev.rookery.internal.simulator.MedleyWorkload;
 import dev.rookery.scheduling.SchedulerKind;
@@ -12,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import javax.tools.ToolProvider;
@@ -22,13 +22,17 @@ final class Mutant {
     /** Runs within the copy. It gives the first failure's message, or null. */
     public static final class Hunt implements BiFunction<Integer, String, String> {
         @Override
-        public String apply(Integer partitions, String scheduler) {
+        public String apply(Integer partitions, String setting) {
             Simulation simulation = Simulation.of(Medley::new, MedleyWorkload::new)
                     .withPartitions(partitions)
                     .withReplicas(2)
-                    .withSettings(config -> Optional.ofNullable(scheduler)
-                            .map(SchedulerKind::valueOf)
-                            .ifPresent(config::scheduler));
+                    .withSettings(config -> {
+                        if (setting.equals("STATIC")) {
+                            config.placement(PlacementKind.STATIC);
+                        } else if (!setting.isEmpty()) {
+                            config.scheduler(SchedulerKind.valueOf(setting));
+                        }
+                    });
             try {
                 LongStream.rangeClosed(1, 500).forEach(simulation::run);
                 return null;
@@ -43,13 +47,13 @@ final class Mutant {
     /** The source is given from the project's root. */
     static String firstFailure(Path directory, int partitions, String source, String right, String wrong)
             throws Exception {
-        return firstFailure(directory, partitions, null, source, right, wrong);
+        return firstFailure(directory, partitions, "", source, right, wrong);
     }
 
-    /** With the name of a scheduler for all seeds, or null. */
+    /** The setting holds for all seeds: {@code STATIC} for static placement, the name of a scheduler, or empty. */
     @SuppressWarnings("unchecked") // It is the copy's Hunt.
     static String firstFailure(
-            Path directory, int partitions, String scheduler, String source, String right, String wrong)
+            Path directory, int partitions, String setting, String source, String right, String wrong)
             throws Exception {
         Path original = Path.of("../..", source);
         String text = Files.readString(original);
@@ -87,7 +91,7 @@ final class Mutant {
             return ((BiFunction<Integer, String, String>) loader.loadClass(Hunt.class.getName())
                             .getConstructor()
                             .newInstance())
-                    .apply(partitions, scheduler);
+                    .apply(partitions, setting);
         }
     }
 }

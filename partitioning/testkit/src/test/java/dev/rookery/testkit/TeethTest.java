@@ -20,6 +20,7 @@ class TeethTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         3,
+                        "STATIC",
                         CROSSING + "Settlement.java",
                         "add(node, job.isBackupMark() ? Set.of() : predecessors(job.footprint(), null));",
                         "add(node, Set.of());"))
