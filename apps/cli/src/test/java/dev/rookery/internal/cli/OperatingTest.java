@@ -135,6 +135,7 @@ class OperatingTest {
                     "--node",
                     "p0r1");
             servers.startHere("p0r0");
+            servers.awaitAgreement();
             putThroughP0r1(servers, "before");
 
             servers.kill("p0r0");
