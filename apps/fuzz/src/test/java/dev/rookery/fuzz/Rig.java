@@ -78,6 +78,9 @@ final class Rig {
     Rig start() {
         Stream.of(new Host(0), new Host(1)).forEach(hosts::add);
         hosts.forEach(host -> host.replica.leaderChanged(0));
+        // The leaders wait for their absent peers' clocks, and then exchange their identities.
+        pass(2 * config.leaderTimeout().toMillis());
+        assertThat(hosts).allMatch(host -> host.replica.standing().ready());
         return this;
     }
 
