@@ -22,17 +22,17 @@
     <module>core/engine</module>
     <module>core/bft-smart</module>
     <module>core/raft</module>
-    <module>core/replica</module>
+    <module>core/core</module>
     <module>core/weaving</module>
     <module>core/weaving-tests</module>
     <module>partitioning/graph</module>
-    <module>partitioning/protocol</module>
+    <module>partitioning/partitioning</module>
     <module>partitioning/balanced</module>
     <module>partitioning/testkit</module>
     <module>apps/bom</module>
-    <module>apps/starter</module>
+    <module>apps/rookery</module>
     <module>apps/volery</module>
-    <module>apps/services</module>
+    <module>apps/apps</module>
     <module>apps/cli</module>
     <module>apps/fuzz</module>
     <module>benchmarks</module>

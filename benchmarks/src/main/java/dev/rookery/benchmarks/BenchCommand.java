@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.RookeryException;
 import dev.rookery.benchmarks.app.AppOptions;
-import dev.rookery.internal.cli.BadCall;
+import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.cli.Subcommand;
+import dev.rookery.internal.cli.UsageException;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.file.BadGraphException;
 import dev.rookery.internal.graph.file.GraphFile;
-import dev.rookery.internal.wire.Text;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -88,19 +88,19 @@ public final class BenchCommand implements Subcommand {
         known.forEach(suite -> suites.put(suite.name(), suite));
         Optional<Suite> own = app.suite();
         if (own.isPresent() && (list || graphFile != null || !suiteNames.isEmpty() || !caseNames.isEmpty())) {
-            throw new BadCall(
+            throw new UsageException(
                     "--app and --config take the place of the suites; leave out SUITE, --case, --graph and --list.");
         }
         List<Suite> chosen = own.map(List::of).orElseGet(() -> choose(suites));
         if (list) {
-            out.print(json ? Report.suitesAsJson(chosen) : Report.suites(chosen, !suiteNames.isEmpty()));
+            out.print(json ? TextReport.suitesAsJson(chosen) : TextReport.suites(chosen, !suiteNames.isEmpty()));
             out.flush();
             return 0;
         }
         Graph graph = readGraph();
         List<String> command = new ArrayList<>(List.of(spec.root().name()));
         command.addAll(spec.commandLine().getParseResult().originalArgs());
-        Findings findings = Findings.begin(command, quick);
+        BenchmarkResults findings = BenchmarkResults.begin(command, quick);
         ReportFiles files = ReportFiles.create(output, findings);
         List<Step> steps = steps(chosen);
         try {
@@ -111,7 +111,7 @@ public final class BenchCommand implements Subcommand {
                 files.write(findings);
             }
         } finally {
-            out.print(json ? Report.asJson(findings) : Report.results(findings.results()));
+            out.print(json ? TextReport.asJson(findings) : TextReport.results(findings.results()));
             out.flush();
         }
         tell("The report is " + files.page() + ", and its figures are in " + files.json() + ".");
@@ -124,7 +124,7 @@ public final class BenchCommand implements Subcommand {
         for (String name : new LinkedHashSet<>(suiteNames)) {
             Suite suite = suites.get(name);
             if (suite == null) {
-                throw new BadCall(
+                throw new UsageException(
                         "There is no suite \"" + name + "\"; use one of " + String.join(", ", suites.keySet()) + ".");
             }
             chosen.add(suite);
@@ -136,7 +136,7 @@ public final class BenchCommand implements Subcommand {
         }
         for (String name : caseNames) {
             if (chosen.stream().noneMatch(suite -> suite.cases().contains(name))) {
-                throw new BadCall("None of the chosen suites has a case \"" + name
+                throw new UsageException("None of the chosen suites has a case \"" + name
                         + "\"; `rookery bench --list SUITE` names a suite's cases.");
             }
         }
@@ -147,7 +147,7 @@ public final class BenchCommand implements Subcommand {
         try {
             return graphFile == null ? null : GraphFile.read(graphFile, null).graph();
         } catch (BadGraphException e) {
-            throw new BadCall(String.valueOf(e.getMessage()));
+            throw new UsageException(String.valueOf(e.getMessage()));
         }
     }
 
@@ -166,10 +166,10 @@ public final class BenchCommand implements Subcommand {
     }
 
     /** A case that fails does not keep the others from running. */
-    private Findings.Case run(Step step, @Nullable Graph graph, String counter) throws Exception {
-        List<Result> results = new ArrayList<>();
-        Run run =
-                new Run(step.suite().name(), step.caseName(), quick, graph, results::add, line -> tell(counter + line));
+    private BenchmarkResults.Case run(Step step, @Nullable Graph graph, String counter) throws Exception {
+        List<BenchmarkResult> results = new ArrayList<>();
+        CaseRun run = new CaseRun(
+                step.suite().name(), step.caseName(), quick, graph, results::add, line -> tell(counter + line));
         long startNanos = System.nanoTime();
         String failure = null;
         try {
@@ -179,12 +179,12 @@ public final class BenchCommand implements Subcommand {
         }
         Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
         run.progress(failure == null ? "done in " + took.toSeconds() + " s" : "failed. " + failure);
-        return new Findings.Case(step.suite(), step.caseName(), took, results, run.plots(), failure);
+        return new BenchmarkResults.Case(step.suite(), step.caseName(), took, results, run.plots(), failure);
     }
 
     private void tell(String line) {
         PrintWriter err = requireNonNull(spec).commandLine().getErr();
-        err.println(Text.line(line));
+        err.println(MessageText.line(line));
         err.flush();
     }
 }

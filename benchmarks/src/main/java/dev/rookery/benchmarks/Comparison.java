@@ -33,11 +33,11 @@ public final class Comparison {
         }
     }
 
-    private final Run run;
+    private final CaseRun run;
     private final String unit;
     private final Map<String, Trial> trials = new LinkedHashMap<>();
 
-    public Comparison(Run run, String unit) {
+    public Comparison(CaseRun run, String unit) {
         this.run = run;
         this.unit = unit;
     }
@@ -73,8 +73,8 @@ public final class Comparison {
         for (Map.Entry<String, Trial> trial : order) {
             double value = trial.getValue().measure();
             figures.put(trial.getKey(), value);
-            run.progress(
-                    String.format(Locale.ROOT, "%s, %s: %s %s", label, trial.getKey(), Result.format(value), unit));
+            run.progress(String.format(
+                    Locale.ROOT, "%s, %s: %s %s", label, trial.getKey(), BenchmarkResult.format(value), unit));
         }
         return figures;
     }

@@ -2,7 +2,7 @@ package dev.rookery.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.internal.cli.BadCall;
+import dev.rookery.internal.cli.UsageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ final class ReportFiles {
     }
 
     /** Writes them at once, since a run takes minutes. Without a directory, it makes a temporary one. */
-    static ReportFiles create(@Nullable Path directory, Findings findings) {
+    static ReportFiles create(@Nullable Path directory, BenchmarkResults findings) {
         try {
             ReportFiles files = new ReportFiles(
                     directory == null
@@ -27,7 +27,7 @@ final class ReportFiles {
             files.write(findings);
             return files;
         } catch (IOException e) {
-            throw new BadCall("Cannot write the report in "
+            throw new UsageException("Cannot write the report in "
                     + Objects.requireNonNullElse(directory, "the temporary directory")
                     + "; give --output a directory that you can write to.");
         }
@@ -41,10 +41,10 @@ final class ReportFiles {
         return directory.resolve("results.json");
     }
 
-    void write(Findings findings) throws IOException {
-        write(json(), Report.asJson(findings));
-        write(page(), Page.of(findings));
-        for (Findings.Case each : findings.cases()) {
+    void write(BenchmarkResults findings) throws IOException {
+        write(json(), TextReport.asJson(findings));
+        write(page(), HtmlReport.of(findings));
+        for (BenchmarkResults.Case each : findings.cases()) {
             for (int i = 0; i < each.plots().size(); i++) {
                 String name = (each.suite().name() + "-" + each.name()).replaceAll("\\W", "-");
                 write(

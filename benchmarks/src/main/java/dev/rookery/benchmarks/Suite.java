@@ -28,5 +28,5 @@ public interface Suite {
      *
      * @throws BenchmarkFailedException if the subject misbehaved; what was reported before is still printed
      */
-    void run(Run run) throws Exception;
+    void run(CaseRun run) throws Exception;
 }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.rookery.internal.cli.BadCall;
 import dev.rookery.internal.cli.Subcommand;
+import dev.rookery.internal.cli.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -50,7 +50,7 @@ class BenchCommandTest {
         }
 
         @Override
-        public void run(Run run) {
+        public void run(CaseRun run) {
             ran.add(run.caseName() + (run.quick() ? " quickly" : ""));
             run.progress("working");
             run.report("a \"subject\"", 1234.5, "commands/s");
@@ -120,7 +120,7 @@ class BenchCommandTest {
         assertThat(page.getDocumentElement().getTextContent())
                 .contains(
                         "bench long --case broken --output",
-                        Machine.here().hardware(),
+                        MachineDescription.here().hardware(),
                         "The digests differ. " + HOSTILE);
         assertThat(directory.resolve("report.html"))
                 .content(UTF_8)
@@ -133,17 +133,17 @@ class BenchCommandTest {
     void aReportThatCannotBeWrittenIsRefusedBeforeAnythingRuns() throws Exception {
         Files.createDirectory(directory.resolve("report.html"));
 
-        assertThatThrownBy(this::bench).isInstanceOf(BadCall.class).hasMessageContaining("--output");
+        assertThatThrownBy(this::bench).isInstanceOf(UsageException.class).hasMessageContaining("--output");
         assertThat(ran).isEmpty();
     }
 
     @Test
     void anUnknownNameIsRefusedBeforeAnythingRuns() {
         assertThatThrownBy(() -> bench("short", "lung"))
-                .isInstanceOf(BadCall.class)
+                .isInstanceOf(UsageException.class)
                 .hasMessageContaining("short, long");
         assertThatThrownBy(() -> bench("short", "--case", "one", "--case", "three"))
-                .isInstanceOf(BadCall.class)
+                .isInstanceOf(UsageException.class)
                 .hasMessageContaining("three");
 
         assertThat(ran).isEmpty();

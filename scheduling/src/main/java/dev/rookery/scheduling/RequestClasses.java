@@ -1,9 +1,9 @@
 package dev.rookery.scheduling;
 
-import dev.rookery.internal.scheduling.ClassConflicts;
-import dev.rookery.internal.scheduling.ClassMapping;
-import dev.rookery.internal.scheduling.ClassMapping.Assignment;
-import dev.rookery.internal.scheduling.EarlyScheduling;
+import dev.rookery.internal.scheduling.early.ClassConflicts;
+import dev.rookery.internal.scheduling.early.ClassMapping;
+import dev.rookery.internal.scheduling.early.ClassMapping.Assignment;
+import dev.rookery.internal.scheduling.early.EarlyScheduling;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;

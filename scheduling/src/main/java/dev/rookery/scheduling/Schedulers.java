@@ -2,10 +2,10 @@ package dev.rookery.scheduling;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.scheduling.Core;
-import dev.rookery.internal.scheduling.EarlyScheduling;
-import dev.rookery.internal.scheduling.LateScheduling;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.ThreadedScheduler;
+import dev.rookery.internal.scheduling.early.EarlyScheduling;
+import dev.rookery.internal.scheduling.late.PairwiseLateScheduling;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -100,7 +100,8 @@ public final class Schedulers {
         public Scheduler start(SchedulerKind kind) {
             int threads = workersFor(kind);
             int fallback = kind == SchedulerKind.BALANCED ? balancedCapacity(threads) : DEFAULT_CAPACITY;
-            return launch(Core.of(kind, threads, shards == UNSET ? threads : shards, capacityOr(fallback), window));
+            return launch(SchedulingAlgorithm.of(
+                    kind, threads, shards == UNSET ? threads : shards, capacityOr(fallback), window));
         }
 
         /**
@@ -125,12 +126,12 @@ public final class Schedulers {
          */
         public Scheduler startPairwise(BiPredicate<? super Task, ? super Task> conflict) {
             requireNonNull(conflict, "conflict");
-            return launch(new LateScheduling(
+            return launch(new PairwiseLateScheduling(
                     workersFor(SchedulerKind.LATE), capacityOr(DEFAULT_PAIRWISE_CAPACITY), conflict));
         }
 
-        private Scheduler launch(Core core) {
-            return ThreadedScheduler.start(core, threadName, onFailure);
+        private Scheduler launch(SchedulingAlgorithm algorithm) {
+            return ThreadedScheduler.start(algorithm, threadName, onFailure);
         }
 
         private int workersFor(SchedulerKind kind) {

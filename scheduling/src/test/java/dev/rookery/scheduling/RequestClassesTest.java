@@ -3,7 +3,7 @@ package dev.rookery.scheduling;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.rookery.internal.scheduling.EarlyScheduling.Classifier;
+import dev.rookery.internal.scheduling.early.EarlyScheduling.Classifier;
 import dev.rookery.scheduling.contract.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;

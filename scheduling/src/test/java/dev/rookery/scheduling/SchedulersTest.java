@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
-import dev.rookery.scheduling.contract.Gate;
+import dev.rookery.scheduling.contract.ParkedTask;
 import dev.rookery.scheduling.contract.Seeds;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +76,8 @@ class SchedulersTest {
     void aTaskWithoutAFootprintIsRefusedAndTakesNoRoom(SchedulerKind kind) {
         try (Scheduler scheduler = Schedulers.builder().capacity(1).start(kind)) {
             assertThatNullPointerException().isThrownBy(() -> scheduler.trySubmit(new WithoutFootprint()));
-            assertThat(scheduler.trySubmit(new Gate(Footprint.everything()))).isTrue();
+            assertThat(scheduler.trySubmit(new ParkedTask(Footprint.everything())))
+                    .isTrue();
         }
     }
 
@@ -120,7 +121,7 @@ class SchedulersTest {
         try (Scheduler scheduler = Schedulers.builder()
                 .capacity(2)
                 .startPairwise((earlier, later) -> earlier.footprint().conflictsWith(later.footprint()))) {
-            Gate gate = new Gate(Footprint.writes("a"));
+            ParkedTask gate = new ParkedTask(Footprint.writes("a"));
             scheduler.submit(gate);
             assertThatNullPointerException().isThrownBy(() -> scheduler.submit(refused));
             assertThat(scheduler.trySubmit(Task.of(Footprint.reads("a"), () -> {})))

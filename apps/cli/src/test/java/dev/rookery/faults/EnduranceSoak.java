@@ -2,8 +2,8 @@ package dev.rookery.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.BackgroundLoad;
 import dev.rookery.Client;
-import dev.rookery.Load;
 import dev.rookery.partitioning.History;
 import dev.rookery.partitioning.Registers;
 import java.io.File;
@@ -55,14 +55,14 @@ class EnduranceSoak {
             this.slack = slack;
         }
 
-        long of(Cluster cluster, String node) throws IOException {
+        long of(FaultyCluster cluster, String node) throws IOException {
             String pid = Long.toString(cluster.pid(node));
             return switch (this) {
                 case HEAP_KIB -> {
                     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd")
                             .toString();
-                    String histogram =
-                            Cluster.execute(jcmd, pid, "GC.class_histogram").strip();
+                    String histogram = FaultyCluster.execute(jcmd, pid, "GC.class_histogram")
+                            .strip();
                     yield Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) / 1024;
                 }
                 case THREADS -> Path.of("/proc", pid, "task").toFile().list().length;
@@ -94,7 +94,7 @@ class EnduranceSoak {
                 Map.of("scheduler", "auto", "placement", "dynamic", "plan-every", "5s", "snapshot-after", "256KiB");
         long seed = Long.getLong("seed", System.nanoTime());
         System.out.println("Seed " + seed + " in " + directory);
-        try (Cluster cluster = new Cluster(directory, 2, settings, "--tls")) {
+        try (FaultyCluster cluster = new FaultyCluster(directory, 2, settings, "--tls")) {
             cluster.start(cluster.names());
             cluster.awaitReady();
             List<Series> all = cluster.names().stream()
@@ -114,14 +114,14 @@ class EnduranceSoak {
     }
 
     /** Each round has two faults and a kill, and ends with a sample of each series. */
-    private static History endure(Cluster cluster, Random random, List<Series> all) throws Exception {
+    private static History endure(FaultyCluster cluster, Random random, List<Series> all) throws Exception {
         List<String> mortals =
                 cluster.names().stream().filter(node -> node.endsWith(MORTAL)).toList();
         Random visitors = new Random(random.nextLong());
         long endNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(Long.getLong("minutes", 60));
-        try (Traffic traffic = new Traffic(cluster, random);
-                Load visits = new Load(1, thread -> () -> visit(cluster, visitors))) {
-            Trial trial = new Trial(cluster, traffic, random);
+        try (ClientTraffic traffic = new ClientTraffic(cluster, random);
+                BackgroundLoad visits = new BackgroundLoad(1, thread -> () -> visit(cluster, visitors))) {
+            FaultTrial trial = new FaultTrial(cluster, traffic, random);
             for (int round = 1; System.nanoTime() < endNanos; round++) {
                 long dueNanos = System.nanoTime() + ROUND.toNanos();
                 trial.undergo(List.of(trial.anyOf(SURVIVABLE), trial.anyOf(SURVIVABLE)));
@@ -146,7 +146,7 @@ class EnduranceSoak {
     }
 
     /** A client that comes, writes to pairs among 200 keys that the history leaves alone, and goes. */
-    private static void visit(Cluster cluster, Random random) {
+    private static void visit(FaultyCluster cluster, Random random) {
         try (Client client = cluster.client().connect()) {
             client.load(Stream.generate(() -> new Registers.Raise(List.of(
                             "0v" + random.nextInt(100) + Registers.UNCOUNTED,

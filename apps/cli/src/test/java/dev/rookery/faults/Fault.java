@@ -7,8 +7,8 @@ import dev.rookery.Clusters;
 import dev.rookery.CommandFailedException;
 import dev.rookery.Node;
 import dev.rookery.Proxy;
-import dev.rookery.internal.host.Disk;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.partitioning.Registers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,37 +23,37 @@ import java.util.function.Consumer;
 enum Fault {
     KILL_LEADER(Kind.CRASH, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             killAndRestart(trial, List.of(trial.leader()));
         }
     },
     KILL_FOLLOWER(Kind.CRASH, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             killAndRestart(trial, List.of(trial.follower()));
         }
     },
     KILL_BOTH_LEADERS(Kind.CRASH, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             killAndRestart(trial, List.of(trial.cluster.leader(0), trial.cluster.leader(1)));
         }
     },
     PAUSE_LEADER(Kind.CRASH, 6) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             pause(trial, trial.leader());
         }
     },
     PAUSE_FOLLOWER(Kind.CRASH, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             pause(trial, trial.follower());
         }
     },
     STOP_CLEANLY(Kind.CRASH, 2) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.random.nextBoolean() ? trial.leader() : trial.follower();
             trial.cluster.terminate(List.of(node));
             assertThat(trial.cluster.servers.log(node)).doesNotContain("is left behind");
@@ -63,20 +63,20 @@ enum Fault {
     },
     HANG_HANDLER_ON_LEADER(Kind.CRASH, 2) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             hangHandler(trial, trial.leader());
         }
     },
     HANG_HANDLER_ON_FOLLOWER(Kind.CRASH, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             hangHandler(trial, trial.follower());
         }
     },
 
     HANG_HANDLER_EVERYWHERE(Kind.CRASH, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             List<String> nodes = trial.cluster.names(trial.partition());
             Path holds = trial.cluster.newDirectory("hang");
             CompletableFuture<Void> call = hang(trial, nodes, holds);
@@ -85,28 +85,28 @@ enum Fault {
                     () -> trial.cluster.status().stream()
                             .anyMatch(node -> String.valueOf(node.problem()).contains("Hang")));
             trial.linger();
-            Disk.deleteTree(holds);
+            DurableFiles.deleteTree(holds);
             call.join();
         }
     },
     /** It overflows the stack, in one partition or across both. It must fail, and the history shows that it changed nothing. */
     POISON_WRITE(Kind.CRASH, 2) {
         @Override
-        void strike(Trial trial) {
+        void strike(FaultTrial trial) {
             poison(trial, true);
         }
     },
     POISON_READ(Kind.CRASH, 1) {
         @Override
-        void strike(Trial trial) {
+        void strike(FaultTrial trial) {
             poison(trial, false);
         }
     },
     /** By a year. Then the node is killed, or its clock is set right. The log's time must not follow, and must not stand still. */
     CLOCK_AHEAD(Kind.CRASH, 2) {
         @Override
-        void strike(Trial trial) throws Exception {
-            Cluster cluster = trial.cluster;
+        void strike(FaultTrial trial) throws Exception {
+            FaultyCluster cluster = trial.cluster;
             String node = trial.random.nextInt(4) > 0 ? trial.leader() : trial.follower();
             cluster.interposer().setClockOffset(node, Duration.ofDays(365));
             trial.traffic.awaitProgress();
@@ -122,20 +122,20 @@ enum Fault {
     },
     ISOLATE_LEADER(Kind.LINKS, 8) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             isolate(trial, trial.leader());
         }
     },
     ISOLATE_FOLLOWER(Kind.LINKS, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             isolate(trial, trial.follower());
         }
     },
     SEPARATE_PARTITIONS(Kind.LINKS, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
-            trial.cluster.links.spoil(Links.Route::crossesPartitions, anyBreak(trial));
+        void strike(FaultTrial trial) throws Exception {
+            trial.cluster.links.spoil(ProxiedLinks.Route::crossesPartitions, anyBreak(trial));
             trial.linger();
             trial.cluster.links.heal();
         }
@@ -143,7 +143,7 @@ enum Fault {
     /** So some links work one way only, and there may be no majority. */
     BREAK_HALF_THE_LINKS(Kind.LINKS, 6) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             int salt = trial.random.nextInt();
             trial.cluster.links.spoil(
                     route -> new SplittableRandom(route.toString().hashCode() + salt).nextBoolean(), anyBreak(trial));
@@ -153,14 +153,14 @@ enum Fault {
     },
     KILL_ORACLE_LEADER(Kind.ORACLE, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             killAndRestart(trial, List.of(trial.cluster.leader(Node.ORACLE)));
         }
     },
     /** It wakes up believing that it leads, perhaps with a step in hand. */
     PAUSE_ORACLE_LEADER(Kind.ORACLE, 4) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.cluster.leader(Node.ORACLE);
             long epoch = trial.cluster.epoch();
             trial.cluster.pause(node);
@@ -171,25 +171,25 @@ enum Fault {
     /** On an engine without a disk it comes back with no memory, and learns the placement from the partitions. */
     KILL_ORACLE(Kind.ORACLE, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             killAndRestart(trial, trial.cluster.names(Node.ORACLE));
         }
     },
     KILL_PARTITION(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             restart(trial, trial.cluster.names(trial.partition()));
         }
     },
     KILL_EVERYONE(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             restart(trial, trial.cluster.names());
         }
     },
     STOP_PARTITION_CLEANLY(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             List<String> nodes = trial.cluster.names(trial.partition());
             trial.cluster.terminate(nodes);
             trial.cluster.start(nodes);
@@ -198,8 +198,8 @@ enum Fault {
     /** As when a volume is not mounted. The partition must not serve, and all must work when the directories are back. */
     START_PARTITION_WITHOUT_DIRECTORIES(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
-            Cluster cluster = trial.cluster;
+        void strike(FaultTrial trial) throws Exception {
+            FaultyCluster cluster = trial.cluster;
             List<String> nodes = cluster.names(trial.partition());
             Path aside = cluster.newDirectory("aside");
             cluster.kill(nodes);
@@ -223,7 +223,7 @@ enum Fault {
     },
     HANG_DISK_OF_LEADER(Kind.DISK, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.leader();
             trial.cluster.interposer().setDiskHangs(node, true);
             outlastHungDisk(trial, node);
@@ -231,7 +231,7 @@ enum Fault {
     },
     HANG_DISK_OF_FOLLOWER(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.follower();
             trial.cluster.interposer().setDiskHangs(node, true);
             outlastHungDisk(trial, node);
@@ -239,7 +239,7 @@ enum Fault {
     },
     HANG_DISK_WHILE_WRITING_A_SNAPSHOT(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.random.nextBoolean() ? trial.leader() : trial.follower();
             trial.cluster
                     .files(node)
@@ -252,7 +252,7 @@ enum Fault {
     /** The follower must get the snapshot from the third replica, and the two must serve. */
     HANG_DISK_WHILE_GIVING_A_SNAPSHOT(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.follower();
             leaveBehind(trial, node);
             String leader = trial.leader();
@@ -267,13 +267,13 @@ enum Fault {
     },
     KILL_WHILE_WRITING_A_SNAPSHOT(Kind.DISK, 2) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             killInSnapshot(trial, trial.anyNode());
         }
     },
     KILL_WHILE_RECEIVING_A_SNAPSHOT(Kind.DISK, 2) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.follower();
             leaveBehind(trial, node);
             trial.cluster.start(node);
@@ -282,7 +282,7 @@ enum Fault {
     },
     KILL_LEADER_WHILE_GIVING_A_SNAPSHOT(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.follower();
             leaveBehind(trial, node);
             String leader = trial.leader();
@@ -294,7 +294,7 @@ enum Fault {
     },
     TEAR_LAST_RECORD(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.anyNode();
             for (boolean torn = false; !torn; ) {
                 trial.cluster.awaitReady();
@@ -307,8 +307,8 @@ enum Fault {
     /** Of the leader, or of its whole partition. A server must stop rather than acknowledge what it cannot write. */
     FILL_DISK(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) throws Exception {
-            Cluster cluster = trial.cluster;
+        void strike(FaultTrial trial) throws Exception {
+            FaultyCluster cluster = trial.cluster;
             List<String> nodes =
                     trial.random.nextBoolean() ? List.of(trial.leader()) : cluster.names(trial.partition());
             int room = trial.random.nextBoolean() ? 0 : trial.random.nextInt(8 << 10);
@@ -333,15 +333,15 @@ enum Fault {
     },
     TRANSFER_LEADERSHIP(Kind.DISK, 1) {
         @Override
-        void strike(Trial trial) {
+        void strike(FaultTrial trial) {
             trial.cluster.member("transfer", "--to", trial.follower());
         }
     },
     /** The node must refuse to start. Then it gets the cure that it names. */
     FLIP_A_BIT(Kind.MEMBERS, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
-            Cluster cluster = trial.cluster;
+        void strike(FaultTrial trial) throws Exception {
+            FaultyCluster cluster = trial.cluster;
             String node = trial.anyNode();
             NodeFiles files = cluster.files(node);
             cluster.await("a snapshot", () -> files.snapshotPosition() > 0);
@@ -355,7 +355,7 @@ enum Fault {
     },
     LOSE_LOG_TAIL(Kind.MEMBERS, 2) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = stopAnyNode(trial);
             trial.cluster.files(node).loseLogTail(trial.random);
             trial.cluster.start(node);
@@ -363,7 +363,7 @@ enum Fault {
     },
     LOSE_SEGMENT(Kind.MEMBERS, 2) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = stopAnyNode(trial);
             trial.cluster.files(node).loseSegment(trial.random);
             trial.cluster.start(node);
@@ -371,7 +371,7 @@ enum Fault {
     },
     WIPE_DIRECTORY(Kind.MEMBERS, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
+        void strike(FaultTrial trial) throws Exception {
             String node = trial.anyNode();
             trial.cluster.kill(node);
             trial.cluster.files(node).wipe();
@@ -381,12 +381,12 @@ enum Fault {
     /** After the log has been compacted. The clients keep the settings that they started with. */
     REPLACE_AT_A_NEW_ADDRESS(Kind.MEMBERS, 3) {
         @Override
-        void strike(Trial trial) throws Exception {
-            Cluster cluster = trial.cluster;
+        void strike(FaultTrial trial) throws Exception {
+            FaultyCluster cluster = trial.cluster;
             String node = trial.anyNode();
             leaveBehind(trial, node);
             cluster.files(node).wipe();
-            Node place = Loopback.nodes(1, 1).get(0);
+            Node place = LoopbackNodes.nodes(1, 1).get(0);
             CompletableFuture<List<String>> replaced = CompletableFuture.supplyAsync(
                     () -> cluster.member("replace", node, "--port", place.port(), "--engine-port", place.enginePort()),
                     task -> new Thread(task).start());
@@ -421,25 +421,25 @@ enum Fault {
         this.weight = weight;
     }
 
-    abstract void strike(Trial trial) throws Exception;
+    abstract void strike(FaultTrial trial) throws Exception;
 
     boolean needsInterposer() {
         return this == CLOCK_AHEAD || name().startsWith("HANG_DISK");
     }
 
     /** The others must serve meanwhile. */
-    private static void killAndRestart(Trial trial, List<String> nodes) throws IOException {
+    private static void killAndRestart(FaultTrial trial, List<String> nodes) throws IOException {
         trial.cluster.kill(nodes);
         trial.traffic.awaitProgress();
         trial.cluster.start(nodes);
     }
 
-    private static void restart(Trial trial, List<String> nodes) throws IOException {
+    private static void restart(FaultTrial trial, List<String> nodes) throws IOException {
         trial.cluster.kill(nodes);
         trial.cluster.start(nodes);
     }
 
-    private static void pause(Trial trial, String node) throws Exception {
+    private static void pause(FaultTrial trial, String node) throws Exception {
         try (AutoCloseable reads = trial.traffic.readAt(node)) {
             trial.cluster.pause(node);
             trial.traffic.awaitProgress();
@@ -450,7 +450,7 @@ enum Fault {
     }
 
     /** From all other nodes, but not from the clients. */
-    private static void isolate(Trial trial, String node) throws Exception {
+    private static void isolate(FaultTrial trial, String node) throws Exception {
         try (AutoCloseable reads = trial.traffic.readAt(node)) {
             trial.cluster.links.spoil(
                     route -> route.touches(node), trial.random.nextBoolean() ? Proxy::cut : Proxy::stall);
@@ -460,7 +460,7 @@ enum Fault {
         }
     }
 
-    private static String stopAnyNode(Trial trial) {
+    private static String stopAnyNode(FaultTrial trial) {
         String node = trial.anyNode();
         if (trial.random.nextBoolean()) {
             trial.cluster.kill(node);
@@ -471,7 +471,7 @@ enum Fault {
     }
 
     /** The others must serve, and the node must say what is wrong. Then its disk comes back, or SIGTERM must end it. */
-    private static void outlastHungDisk(Trial trial, String node) throws Exception {
+    private static void outlastHungDisk(FaultTrial trial, String node) throws Exception {
         try (AutoCloseable reads = trial.traffic.readAt(node)) {
             trial.traffic.awaitProgress();
             trial.cluster.awaitProblem(node, "Its disk has not answered");
@@ -484,17 +484,17 @@ enum Fault {
     }
 
     /** The others must answer that command and later ones, and the node must name it. Then the handler ends, or SIGTERM must end the node. */
-    private static void hangHandler(Trial trial, String node) throws Exception {
+    private static void hangHandler(FaultTrial trial, String node) throws Exception {
         Path holds = trial.cluster.newDirectory("hang");
         hang(trial, List.of(node), holds).join();
         trial.traffic.awaitProgress();
         trial.cluster.awaitProblem(node, "Hang");
         trial.linger();
-        releaseOrRestart(trial, node, () -> Disk.deleteTree(holds));
+        releaseOrRestart(trial, node, () -> DurableFiles.deleteTree(holds));
     }
 
     /** The handler hangs in those nodes' processes until the directory is deleted. */
-    private static CompletableFuture<Void> hang(Trial trial, List<String> nodes, Path holds) throws IOException {
+    private static CompletableFuture<Void> hang(FaultTrial trial, List<String> nodes, Path holds) throws IOException {
         for (String node : nodes) {
             Files.createFile(holds.resolve(Long.toString(trial.cluster.pid(node))));
         }
@@ -503,7 +503,7 @@ enum Fault {
         return CompletableFuture.runAsync(() -> trial.traffic.call(hang), task -> new Thread(task).start());
     }
 
-    private static void releaseOrRestart(Trial trial, String node, NodeFiles.Action release) throws IOException {
+    private static void releaseOrRestart(FaultTrial trial, String node, NodeFiles.Action release) throws IOException {
         if (trial.random.nextInt(3) > 0) {
             release.run();
         } else {
@@ -513,7 +513,7 @@ enum Fault {
         }
     }
 
-    private static void poison(Trial trial, boolean writes) {
+    private static void poison(FaultTrial trial, boolean writes) {
         List<String> keys = trial.anyOf(List.of(List.of(trial.partition() + "a"), List.of("0a", "1a")));
         trial.note("on the keys " + keys);
         assertThatThrownBy(() -> trial.traffic.call(new Registers.Overflow(keys, writes)))
@@ -522,7 +522,7 @@ enum Fault {
     }
 
     /** The log's time, which must be about that of the call. */
-    private static long checkedTime(Trial trial) {
+    private static long checkedTime(FaultTrial trial) {
         long slackMillis = 10_000;
         long beforeMillis = System.currentTimeMillis();
         long millis = trial.traffic.call(new Registers.Now(trial.partition() + Registers.FIXED));
@@ -532,11 +532,11 @@ enum Fault {
         return millis;
     }
 
-    private static Consumer<Proxy> anyBreak(Trial trial) {
+    private static Consumer<Proxy> anyBreak(FaultTrial trial) {
         return trial.anyOf(List.<Consumer<Proxy>>of(Proxy::cut, Proxy::stall, Proxy::loseReplies));
     }
 
-    private static void killInSnapshot(Trial trial, String node) throws Exception {
+    private static void killInSnapshot(FaultTrial trial, String node) throws Exception {
         NodeFiles files = trial.cluster.files(node);
         NodeFiles.Step step = trial.anyOf(List.of(NodeFiles.Step.values()));
         files.await(step, () -> trial.cluster.kill(node));
@@ -547,7 +547,7 @@ enum Fault {
         assertThat(partials).noneMatch(Files::exists);
     }
 
-    private static void leaveBehind(Trial trial, String node) {
+    private static void leaveBehind(FaultTrial trial, String node) {
         trial.cluster.kill(node);
         trial.traffic.awaitProgress();
         trial.cluster.awaitCompactionPast(node, () -> trial.traffic.pad(trial.partition(), 64 << 10));

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
+import dev.rookery.BackgroundLoad;
 import dev.rookery.Client;
-import dev.rookery.Load;
 import dev.rookery.Node;
 import dev.rookery.Seeds;
-import dev.rookery.internal.cli.Call;
-import dev.rookery.internal.host.Engines;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.cli.CliCall;
+import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.server.Engines;
 import dev.rookery.partitioning.History;
 import dev.rookery.partitioning.Registers;
 import java.io.IOException;
@@ -60,10 +60,10 @@ class FaultSoak {
     /** A real loss, which the engine does not promise to prevent, must fail the check. */
     @Test
     void theCheckNoticesThatBftSmartComesBackEmptyWhenEveryoneIsKilled() throws IOException {
-        try (Cluster cluster = new Cluster(directory, 2, Map.of("engine", "bft-smart"))) {
+        try (FaultyCluster cluster = new FaultyCluster(directory, 2, Map.of("engine", "bft-smart"))) {
             cluster.start(cluster.names());
             History history;
-            try (Traffic traffic = new Traffic(cluster, new Random(1))) {
+            try (ClientTraffic traffic = new ClientTraffic(cluster, new Random(1))) {
                 history = traffic.history;
                 traffic.awaitProgress();
             }
@@ -80,7 +80,8 @@ class FaultSoak {
     @ParameterizedTest
     @ValueSource(strings = {"raft", "bft-smart"})
     void aStateOfOverHalfTheHeapGoesThroughSnapshotAndTransfer(String engine) throws Exception {
-        try (Cluster cluster = new Cluster(directory, 1, Map.of("engine", engine, "snapshot-after", "8MiB"));
+        try (FaultyCluster cluster =
+                        new FaultyCluster(directory, 1, Map.of("engine", engine, "snapshot-after", "8MiB"));
                 Client client = cluster.client().connect()) {
             cluster.start(cluster.names());
             inflate(client, 130 << 20);
@@ -105,7 +106,7 @@ class FaultSoak {
     /** The trials' snapshots are so small that most kills come too late. These must each leave a partial file. */
     @Test
     void aLargeSnapshotThatAKillCutsShortIsIgnored() throws Exception {
-        try (Cluster cluster = new Cluster(directory, 1, Map.of());
+        try (FaultyCluster cluster = new FaultyCluster(directory, 1, Map.of());
                 Client client = cluster.client().connect()) {
             cluster.start(cluster.names());
             client.call(new Registers.Raise(List.of("0a")));
@@ -113,7 +114,7 @@ class FaultSoak {
             String node = cluster.followers(0).get(0);
             NodeFiles files = cluster.files(node);
             Registers.Pad pad = new Registers.Pad("0a", "x".repeat(256 << 10));
-            try (Load load = new Load(1, thread -> () -> client.call(pad))) {
+            try (BackgroundLoad load = new BackgroundLoad(1, thread -> () -> client.call(pad))) {
                 files.await(NodeFiles.Step.BEGUN, () -> cluster.kill(node));
                 assertThat(files.partials()).as("of the one that it wrote").isNotEmpty();
                 cluster.awaitCompactionPast(node, () -> {});
@@ -130,10 +131,10 @@ class FaultSoak {
 
     @Test
     void aServerRefusesADirectoryThatIsInUseOrContradictsItsSettings() throws IOException {
-        try (Cluster cluster = new Cluster(directory, 1, Map.of())) {
+        try (FaultyCluster cluster = new FaultyCluster(directory, 1, Map.of())) {
             cluster.start(cluster.names());
             cluster.awaitReady();
-            Call second = Call.rookery("server", "--config", cluster.servers.file, "--node", "p0r0");
+            CliCall second = CliCall.rookery("server", "--config", cluster.servers.file, "--node", "p0r0");
             second.assertFailed(
                     2,
                     "in use by process",
@@ -145,7 +146,7 @@ class FaultSoak {
             cluster.start("p0r1");
             assertThat(cluster.awaitExit("p0r1", 2)).contains("\"p0r1\"", "\"p0r2\"");
 
-            Node free = Loopback.nodes(1, 1).get(0);
+            Node free = LoopbackNodes.nodes(1, 1).get(0);
             Files.writeString(
                     cluster.servers.file,
                     "  p1r0: {port: " + free.port() + ", engine-port: " + free.enginePort() + "}\n",
@@ -166,7 +167,7 @@ class FaultSoak {
         int each = (faults + trials - 1) / trials;
         Seeds.forAll(
                 trials,
-                random -> Trial.run(
+                random -> FaultTrial.run(
                         Files.createTempDirectory(directory, engine),
                         engine,
                         keysMove,
@@ -197,7 +198,7 @@ class FaultSoak {
         boolean hasBoth = !withoutMembers.equals(faults) && !withoutLinks.equals(faults);
         return IntStream.range(0, count)
                 .mapToObj(i -> !hasBoth ? faults : i < count - count / 4 ? withoutMembers : withoutLinks)
-                .map(choices -> Trial.anyOf(choices, random))
+                .map(choices -> FaultTrial.anyOf(choices, random))
                 .toList();
     }
 

@@ -15,12 +15,12 @@ class FaultsTest {
     @Test
     void raftLosesNothingThoughAWholePartitionIsKilled() {
         List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_PARTITION);
-        Seeds.forAll(1, random -> Trial.run(directory, "raft", false, faults, random));
+        Seeds.forAll(1, random -> FaultTrial.run(directory, "raft", false, faults, random));
     }
 
     @Test
     void bftSmartLosesNothingWhileMajoritiesKeepTheirMemory() {
         List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.KILL_LEADER);
-        Seeds.forAll(1, random -> Trial.run(directory, "bft-smart", false, faults, random));
+        Seeds.forAll(1, random -> FaultTrial.run(directory, "bft-smart", false, faults, random));
     }
 }

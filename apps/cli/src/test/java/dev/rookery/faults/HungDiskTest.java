@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
-import dev.rookery.internal.net.Inquiry;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.connection.OneShotRpc;
+import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.wire.Frame;
-import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
 import dev.rookery.partitioning.Registers;
 import java.io.IOException;
 import java.net.URI;
@@ -39,11 +39,11 @@ class HungDiskTest {
 
     @Test
     void theOthersServeWhileADiskHangsAndItsNodeSaysSoAndRejoinsOrStops() throws Exception {
-        try (Cluster cluster = new Cluster(directory, 1, Map.of("leader-timeout", "1s"));
+        try (FaultyCluster cluster = new FaultyCluster(directory, 1, Map.of("leader-timeout", "1s"));
                 Client client = cluster.client().connect()) {
             cluster.interpose();
             for (String node : cluster.names()) {
-                metricsPorts.put(node, Loopback.nodes(1, 1).get(0).port());
+                metricsPorts.put(node, LoopbackNodes.nodes(1, 1).get(0).port());
                 cluster.start(node, "--metrics-port", metricsPorts.get(node).toString());
             }
             cluster.awaitReady();
@@ -76,12 +76,12 @@ class HungDiskTest {
         }
     }
 
-    private static Frame askForSnapshot(Cluster cluster, String node) {
+    private static Frame askForSnapshot(FaultyCluster cluster, String node) {
         CompletableFuture<Frame> answer = new CompletableFuture<>();
         ClusterConfig config = cluster.config();
         try (NettyLoop loop = new NettyLoop("peer", true, null, answer::completeExceptionally)) {
-            loop.execute(
-                    () -> Inquiry.ask(loop, config, config.node(node), new Upkeep.AskSnapshot(0), answer::complete));
+            loop.execute(() ->
+                    OneShotRpc.ask(loop, config, config.node(node), new AdminFrame.AskSnapshot(0), answer::complete));
             return answer.join();
         }
     }

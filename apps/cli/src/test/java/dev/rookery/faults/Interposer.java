@@ -31,7 +31,7 @@ final class Interposer {
         try (InputStream text = requireNonNull(Interposer.class.getResourceAsStream("/faults/interposer.c"))) {
             Files.copy(text, source);
         }
-        Cluster.execute("cc", "-Wall", "-shared", "-fPIC", "-o", library.toString(), source.toString(), "-ldl");
+        FaultyCluster.execute("cc", "-Wall", "-shared", "-fPIC", "-o", library.toString(), source.toString(), "-ldl");
     }
 
     /** For a process that is about to start, with no fault. */

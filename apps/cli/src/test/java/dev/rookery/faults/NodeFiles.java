@@ -1,7 +1,7 @@
 package dev.rookery.faults;
 
 import dev.rookery.Clusters;
-import dev.rookery.internal.host.Disk;
+import dev.rookery.internal.storage.DurableFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -137,7 +137,7 @@ record NodeFiles(Path root) {
 
     /** Deletes or empties any segment of the log. */
     void loseSegment(Random random) throws IOException {
-        Path file = Trial.anyOf(named("log_.*"), random);
+        Path file = FaultTrial.anyOf(named("log_.*"), random);
         if (random.nextBoolean()) {
             Files.delete(file);
         } else {
@@ -146,7 +146,7 @@ record NodeFiles(Path root) {
     }
 
     void wipe() throws IOException {
-        Disk.deleteTree(root);
+        DurableFiles.deleteTree(root);
     }
 
     /** Those that are whole. */

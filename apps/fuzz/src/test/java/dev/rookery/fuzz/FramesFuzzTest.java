@@ -3,24 +3,24 @@ package dev.rookery.fuzz;
 import dev.rookery.Execution;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.bftsmart.EngineFormats;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.crossing.CrossingFormats;
 import dev.rookery.internal.oracle.OracleFormats;
-import dev.rookery.internal.placement.Change;
-import dev.rookery.internal.placement.Detour;
-import dev.rookery.internal.placement.Farewell;
+import dev.rookery.internal.placement.KeyMovedEvent;
+import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.placement.Survey;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.placement.WrongPartitionReply;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.replica.LogFormats;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.internal.wire.Frame;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.wire.Peer;
-import dev.rookery.internal.wire.Requests;
-import dev.rookery.internal.wire.Turn;
-import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.wire.WireTest;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -33,39 +33,44 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Frames, all that they carry, and log entries. */
-class FramesFuzzTest extends Target {
+class FramesFuzzTest extends FuzzTarget {
     private static final int SEEDS_OF_A_KIND = 12;
-    private static final Placement PLACEMENT = Placement.initial(PartitioningOracle.byHash(), Rig.SETTINGS.get(0));
+    private static final Placement PLACEMENT =
+            Placement.initial(PartitioningOracle.byHash(), FuzzCluster.SETTINGS.get(0));
 
     @Override
-    List<Parser<?>> parsers() {
+    List<FuzzedParser<?>> parsers() {
         List<Frame> sent = new ArrayList<>();
-        List<Bytes> logged = new ArrayList<>();
-        Rig.tellStories((rig, settings) -> {
+        List<ByteSlice> logged = new ArrayList<>();
+        FuzzCluster.tellStories((rig, settings) -> {
             sent.addAll(rig.sent);
             logged.addAll(rig.logged);
         });
         List<Frame> kinds = WireTest.frames(new Random(1));
-        Placement moved = PLACEMENT.after(Change.Move.ofKeys(new TreeMap<>(Map.of("a", 0, "b", 0, "c", 1, "d", 1))));
+        Placement moved =
+                PLACEMENT.after(PlacementChange.Move.ofKeys(new TreeMap<>(Map.of("a", 0, "b", 0, "c", 1, "d", 1))));
         return List.of(
-                Parser.wire(
+                FuzzedParser.wire(
                         "frame",
                         FramesFuzzTest::frame,
                         FramesFuzzTest::bytes,
                         kinds.stream().map(FramesFuzzTest::bytes)),
-                Parser.total("conversation", FramesFuzzTest::converse, conversations()),
-                Parser.wire(
-                        "outcome", FramesFuzzTest::outcome, outcome -> Parser.written(outcome::write), outcomes(sent)),
+                FuzzedParser.total("conversation", FramesFuzzTest::converse, conversations()),
+                FuzzedParser.wire(
+                        "outcome",
+                        FramesFuzzTest::outcome,
+                        outcome -> FuzzedParser.written(outcome::write),
+                        outcomes(sent)),
                 LogFormats.entries(some(logged.stream())),
                 CrossingFormats.messages(some(sent.stream()
-                        .filter(Frame.Post.class::isInstance)
-                        .map(post -> ((Frame.Post) post).messages()))),
+                        .filter(Frame.PartitionMessages.class::isInstance)
+                        .map(post -> ((Frame.PartitionMessages) post).messages()))),
                 OracleFormats.bulletins(moved),
-                Parser.wire(
+                FuzzedParser.wire(
                         "placement",
                         pages -> {
                             Placement placement = PLACEMENT;
-                            for (Bytes page : Inputs.split(pages)) {
+                            for (ByteSlice page : Inputs.split(pages)) {
                                 placement = placement.withPage(new Decoder(page));
                             }
                             return placement;
@@ -77,7 +82,7 @@ class FramesFuzzTest extends Target {
                 EngineFormats.frames());
     }
 
-    private static Frame frame(Bytes input) {
+    private static Frame frame(ByteSlice input) {
         Frame frame = Frame.read(input);
         if (frame instanceof Frame.Submit submit) {
             submit.requests().forEach((index, number, type, turn, body) -> Envelope.read("", body));
@@ -85,17 +90,17 @@ class FramesFuzzTest extends Target {
         return frame;
     }
 
-    private static Outcome outcome(Bytes input) {
+    private static Outcome outcome(ByteSlice input) {
         Outcome outcome = Outcome.read(new Decoder(input));
         switch (outcome.kind()) {
             case FAILED, REFUSED -> outcome.reason();
             case NEEDS -> outcome.needed();
-            case MISROUTED -> Detour.of(outcome);
+            case MISROUTED -> WrongPartitionReply.of(outcome);
             case REPORT -> {
                 if (outcome.body().length() % 2 == 0) {
-                    Survey.Report.of(outcome);
+                    PartitionProbe.Report.of(outcome);
                 } else {
-                    Farewell.Backlog.of(outcome);
+                    KeyMovedEvent.Backlog.of(outcome);
                 }
             }
             default -> outcome.comparable();
@@ -104,65 +109,65 @@ class FramesFuzzTest extends Target {
     }
 
     /** Whatever an admin says, the replica goes on, and its state can be saved. */
-    private static void converse(Bytes input) {
-        Rig rig = new Rig(0).start();
-        Rig.Caller caller = rig.call(new Peer(Peer.Role.ADMIN, "admin"));
+    private static void converse(ByteSlice input) {
+        FuzzCluster rig = new FuzzCluster(0).start();
+        FuzzCluster.Caller caller = rig.call(new PeerIdentity(PeerIdentity.Role.ADMIN, "admin"));
         Inputs.split(input).forEach(caller::say);
         rig.checkSnapshot();
     }
 
-    private static Stream<Bytes> conversations() {
+    private static Stream<ByteSlice> conversations() {
         Frame attach = new Frame.Attach(Frame.Attach.NEW);
-        List<Envelope> story = Notes.stories().get(0);
+        List<Envelope> story = FuzzService.stories().get(0);
         Encoder commands = new Encoder();
         for (int i = 0; i < story.size(); i++) {
-            Requests.add(
+            RequestBatch.add(
                     commands,
                     i + 1,
                     i,
-                    i == 0 ? Turn.FIRST : Turn.NEXT,
+                    i == 0 ? SessionOrdering.FIRST : SessionOrdering.NEXT,
                     story.get(i).body());
         }
         List<String> types = story.stream().map(Envelope::type).toList();
         return Stream.of(
                         List.of(
                                 attach,
-                                new Frame.Submit(new Requests(0, List.of(), types, story.size(), commands.done())),
-                                new Frame.Submit(new Requests(3, List.of(2L), List.of(), 0, Bytes.EMPTY)),
+                                new Frame.Submit(new RequestBatch(0, List.of(), types, story.size(), commands.done())),
+                                new Frame.Submit(new RequestBatch(3, List.of(2L), List.of(), 0, ByteSlice.EMPTY)),
                                 new Frame.Cancel(1),
                                 new Frame.Detach()),
-                        List.<Frame>of(new Upkeep.AskStatus(true)),
-                        List.<Frame>of(new Upkeep.AskBackup(7), new Upkeep.Done(), new Upkeep.NextChunk()),
-                        List.<Frame>of(new Upkeep.HandOver(1)))
-                .map(frames -> Inputs.join(Stream.concat(Stream.of(new Rig(0).hello()), frames.stream())
+                        List.<Frame>of(new AdminFrame.AskStatus(true)),
+                        List.<Frame>of(new AdminFrame.AskBackup(7), new AdminFrame.Done(), new AdminFrame.NextChunk()),
+                        List.<Frame>of(new AdminFrame.HandOver(1)))
+                .map(frames -> Inputs.join(Stream.concat(Stream.of(new FuzzCluster(0).hello()), frames.stream())
                         .map(FramesFuzzTest::bytes)));
     }
 
-    private static Stream<Bytes> outcomes(List<Frame> sent) {
+    private static Stream<ByteSlice> outcomes(List<Frame> sent) {
         Map<Outcome.Kind, Outcome> byKind = new EnumMap<>(Outcome.Kind.class);
         for (Frame frame : sent) {
-            Decoder in = new Decoder(frame instanceof Frame.Replies replies ? replies.outcomes() : Bytes.EMPTY);
+            Decoder in = new Decoder(frame instanceof Frame.Replies replies ? replies.outcomes() : ByteSlice.EMPTY);
             while (in.hasMore()) {
                 in.number();
                 Outcome outcome = Outcome.read(in);
                 byKind.put(outcome.kind(), outcome);
             }
         }
-        byKind.put(Outcome.Kind.REPORT, new Survey.Report(1, true, false, List.of(2L, 3L)).outcome());
+        byKind.put(Outcome.Kind.REPORT, new PartitionProbe.Report(1, true, false, List.of(2L, 3L)).outcome());
         byKind.put(
                 Outcome.Kind.MISROUTED,
-                Detour.of(Footprint.writes("a", "b"), PLACEMENT, Execution.BORROW)
+                WrongPartitionReply.of(Footprint.writes("a", "b"), PLACEMENT, Execution.BORROW)
                         .outcome());
-        return byKind.values().stream().map(outcome -> Parser.written(outcome::write));
+        return byKind.values().stream().map(outcome -> FuzzedParser.written(outcome::write));
     }
 
     /** Evenly spread. */
-    private static Stream<Bytes> some(Stream<Bytes> many) {
-        List<Bytes> all = many.distinct().toList();
+    private static Stream<ByteSlice> some(Stream<ByteSlice> many) {
+        List<ByteSlice> all = many.distinct().toList();
         return IntStream.range(0, SEEDS_OF_A_KIND).mapToObj(i -> all.get(i * all.size() / SEEDS_OF_A_KIND));
     }
 
-    private static Bytes bytes(Frame frame) {
-        return Parser.written(frame::write);
+    private static ByteSlice bytes(Frame frame) {
+        return FuzzedParser.written(frame::write);
     }
 }

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.apps.chirper.SocialGraph;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.file.BadGraphException;
-import dev.rookery.internal.graph.file.Format;
 import dev.rookery.internal.graph.file.GraphFile;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.graph.file.GraphFormat;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The partitioner's graph files, and the social network's. */
-class GraphsFuzzTest extends Target {
+class GraphsFuzzTest extends FuzzTarget {
     private static final String[] METIS = {
         "% A path.\n3 2\n2\n1 3\n2\n", "4 2 111 1\r\n1 5 2 7\r\n1 0 1 7 3 2.0\r\n9 1 2 2\r\n1 1\r\n"
     };
@@ -30,13 +30,13 @@ class GraphsFuzzTest extends Target {
     };
 
     @Override
-    List<Parser<?>> parsers() {
+    List<FuzzedParser<?>> parsers() {
         return List.of(
-                graph("METIS", Format.METIS, Inputs.texts(METIS)),
-                graph("edge list", Format.EDGES, Inputs.texts(EDGES)),
-                graph("Matrix Market", Format.MATRIX_MARKET, Inputs.texts(MATRICES)),
+                graph("METIS", GraphFormat.METIS, Inputs.texts(METIS)),
+                graph("edge list", GraphFormat.EDGES, Inputs.texts(EDGES)),
+                graph("Matrix Market", GraphFormat.MATRIX_MARKET, Inputs.texts(MATRICES)),
                 graph("either", null, Stream.concat(Inputs.texts(METIS), Inputs.texts(EDGES))),
-                new Parser<>(
+                new FuzzedParser<>(
                         "social graph",
                         List.of(IllegalArgumentException.class),
                         input -> Inputs.fromFile(input, file -> SocialGraph.load(file, SocialGraph.Edges.UNDIRECTED)),
@@ -48,22 +48,22 @@ class GraphsFuzzTest extends Target {
     }
 
     /** What has been read must come back from METIS's format. */
-    private static Parser<Graph> graph(String name, Format format, Stream<Bytes> seeds) {
-        return new Parser<>(
+    private static FuzzedParser<Graph> graph(String name, GraphFormat format, Stream<ByteSlice> seeds) {
+        return new FuzzedParser<>(
                 name,
                 List.of(BadGraphException.class),
                 input -> GraphFile.read(Inputs.file(input), format).graph(),
                 graph -> {
-                    Bytes written = write(graph);
-                    Parser.same(
-                            write(GraphFile.read(Inputs.file(written), Format.METIS)
+                    ByteSlice written = write(graph);
+                    FuzzedParser.same(
+                            write(GraphFile.read(Inputs.file(written), GraphFormat.METIS)
                                     .graph()),
                             written);
                 },
                 seeds.toList());
     }
 
-    private static Bytes write(Graph graph) {
+    private static ByteSlice write(Graph graph) {
         StringBuilder text = new StringBuilder(graph.vertices() + " " + graph.edges() + " 11\n");
         for (int vertex = 0; vertex < graph.vertices(); vertex++) {
             SortedMap<Integer, Integer> arcs = new TreeMap<>();
@@ -75,6 +75,6 @@ class GraphsFuzzTest extends Target {
                     text.append(' ').append(neighbor).append(' ').append(weight));
             text.append('\n');
         }
-        return Bytes.of(text.toString().getBytes(UTF_8));
+        return ByteSlice.of(text.toString().getBytes(UTF_8));
     }
 }

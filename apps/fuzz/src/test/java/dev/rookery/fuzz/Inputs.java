@@ -3,7 +3,7 @@ package dev.rookery.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.bytes.ByteSlice;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -27,24 +27,24 @@ public final class Inputs {
 
     private Inputs() {}
 
-    static Bytes join(Stream<Bytes> parts) {
-        return Bytes.of(parts.map(part -> new String(part.toArray(), ISO_8859_1))
+    static ByteSlice join(Stream<ByteSlice> parts) {
+        return ByteSlice.of(parts.map(part -> new String(part.toArray(), ISO_8859_1))
                 .collect(Collectors.joining(SEPARATOR))
                 .getBytes(ISO_8859_1));
     }
 
-    static List<Bytes> split(Bytes input) {
+    static List<ByteSlice> split(ByteSlice input) {
         return Stream.of(new String(input.toArray(), ISO_8859_1).split(SEPARATOR, MAX_PARTS))
-                .map(part -> Bytes.of(part.getBytes(ISO_8859_1)))
+                .map(part -> ByteSlice.of(part.getBytes(ISO_8859_1)))
                 .toList();
     }
 
-    public static Stream<Bytes> texts(String... texts) {
-        return Stream.of(texts).map(text -> Bytes.of(text.getBytes(UTF_8)));
+    public static Stream<ByteSlice> texts(String... texts) {
+        return Stream.of(texts).map(text -> ByteSlice.of(text.getBytes(UTF_8)));
     }
 
     /** The next call overwrites it. */
-    public static Path file(Bytes content) throws IOException {
+    public static Path file(ByteSlice content) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(SCRATCH.toFile(), "rw")) {
             file.write(content.array(), content.offset(), content.length());
             file.setLength(content.length());
@@ -53,7 +53,7 @@ public final class Inputs {
     }
 
     /** Reads such a file. A refusal must name it on one line, and so cannot be a library's exception that slipped out. */
-    public static <T> T fromFile(Bytes content, FileReader<T> reader) throws IOException {
+    public static <T> T fromFile(ByteSlice content, FileReader<T> reader) throws IOException {
         try {
             return reader.read(file(content));
         } catch (IllegalArgumentException e) {

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.internal.netty.Pem;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.tls.PemFile;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -44,7 +44,7 @@ class LargeInputsTest {
     void settings(String cause, String text) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() ->
-                        Inputs.fromFile(Bytes.of(text.getBytes(UTF_8)), file -> ClusterConfig.load(file, Map.of())))
+                        Inputs.fromFile(ByteSlice.of(text.getBytes(UTF_8)), file -> ClusterConfig.load(file, Map.of())))
                 .withMessageContaining(cause);
     }
 
@@ -57,8 +57,8 @@ class LargeInputsTest {
         for (String text : List.of(nested, armoured(nested.getBytes(UTF_8)))) {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> Inputs.fromFile(
-                            Bytes.of(text.getBytes(UTF_8)),
-                            file -> Pem.read(file, "").certificates()))
+                            ByteSlice.of(text.getBytes(UTF_8)),
+                            file -> PemFile.read(file, "").certificates()))
                     .withMessageContaining("damaged");
         }
     }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.cli.CliFormats;
-import dev.rookery.internal.netty.Pem;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.tls.PemFile;
 import java.nio.charset.StandardCharsets;
 import java.security.PrivateKey;
 import java.util.Base64;
@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** What operators write: {@code cluster.yaml}, PEM files, and the requests of {@code kv pipe}. */
-class SettingsFuzzTest extends Target {
+class SettingsFuzzTest extends FuzzTarget {
     private static final String SMALL = """
             version: 1
             name: a
@@ -67,35 +67,35 @@ class SettingsFuzzTest extends Target {
             """;
 
     @Override
-    List<Parser<?>> parsers() throws Exception {
-        List<Bytes> issued = CliFormats.issueCertificate();
+    List<FuzzedParser<?>> parsers() throws Exception {
+        List<ByteSlice> issued = CliFormats.issueCertificate();
         return List.of(
-                new Parser<>(
+                new FuzzedParser<>(
                         "cluster.yaml",
                         List.of(IllegalArgumentException.class),
                         input -> Inputs.fromFile(input, file -> ClusterConfig.load(file, Map.of())),
                         config -> assertThat(config.toBuilder().build().nodes()).isEqualTo(config.nodes()),
                         Stream.concat(
                                         Inputs.texts(SMALL, FULL),
-                                        Stream.of(Bytes.of(SMALL.getBytes(StandardCharsets.UTF_16))))
+                                        Stream.of(ByteSlice.of(SMALL.getBytes(StandardCharsets.UTF_16))))
                                 .toList()),
                 pem("PEM text", input -> input, armoured(issued)),
                 pem("PEM content", input -> armoured(Inputs.split(input)), Inputs.join(issued.stream())),
                 CliFormats.requests());
     }
 
-    private static Parser<PrivateKey> pem(String name, UnaryOperator<Bytes> toText, Bytes seed) {
-        return new Parser<>(
+    private static FuzzedParser<PrivateKey> pem(String name, UnaryOperator<ByteSlice> toText, ByteSlice seed) {
+        return new FuzzedParser<>(
                 name,
                 List.of(IllegalArgumentException.class),
                 input -> Inputs.fromFile(
-                        toText.apply(input), file -> Pem.read(file, "").key()),
+                        toText.apply(input), file -> PemFile.read(file, "").key()),
                 key -> assertThat(key.getEncoded()).isNotEmpty(),
                 List.of(seed));
     }
 
     /** Certificates, and last a key. */
-    private static Bytes armoured(List<Bytes> parts) {
+    private static ByteSlice armoured(List<ByteSlice> parts) {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < parts.size(); i++) {
             String label = i == parts.size() - 1 ? "PRIVATE KEY" : "CERTIFICATE";
@@ -103,6 +103,6 @@ class SettingsFuzzTest extends Target {
                     .append(Base64.getMimeEncoder().encodeToString(parts.get(i).toArray()))
                     .append("\n-----END " + label + "-----\n");
         }
-        return Bytes.of(text.toString().getBytes(UTF_8));
+        return ByteSlice.of(text.toString().getBytes(UTF_8));
     }
 }

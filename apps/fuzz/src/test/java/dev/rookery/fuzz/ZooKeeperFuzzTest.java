@@ -3,33 +3,33 @@ package dev.rookery.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Command;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.codec.CborFormats;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.state.Capture;
-import dev.rookery.internal.state.Event;
-import dev.rookery.internal.state.Invocation;
-import dev.rookery.internal.state.LocalView;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.state.Store;
-import dev.rookery.internal.state.View;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.volery.gateway.GatewayFormats;
-import dev.rookery.internal.volery.tree.Batch;
-import dev.rookery.internal.volery.tree.Changes;
-import dev.rookery.internal.volery.tree.Descendants;
-import dev.rookery.internal.volery.tree.Identity;
-import dev.rookery.internal.volery.tree.Reach;
+import dev.rookery.internal.volery.tree.AuthInfo;
+import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.CountDescendants;
 import dev.rookery.internal.volery.tree.Replies;
-import dev.rookery.internal.volery.tree.Sessions;
+import dev.rookery.internal.volery.tree.RequestFootprint;
+import dev.rookery.internal.volery.tree.SessionCommands;
+import dev.rookery.internal.volery.tree.ShardChanges;
 import dev.rookery.internal.volery.tree.Znode;
 import dev.rookery.internal.volery.wire.Jute;
-import dev.rookery.internal.volery.wire.Op;
-import dev.rookery.internal.volery.wire.Request;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.internal.wire.Limits;
-import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.volery.wire.OpCode;
+import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import dev.rookery.volery.Volery;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -56,14 +56,14 @@ import org.apache.zookeeper.proto.SetWatches2;
 import org.apache.zookeeper.proto.SyncRequest;
 
 /** ZooKeeper's frames, the calls in them as the tree runs them, and Volery's own codecs. */
-class ZooKeeperFuzzTest extends Target {
+class ZooKeeperFuzzTest extends FuzzTarget {
     private static final long SESSION = 5;
     /** A count takes a step on every shard however short it is, so many would use up what an input may allocate. */
     private static final int MAX_COUNTS = 3;
 
     private static final byte[] DATA = {1, 2, 3};
-    private static final List<Identity> IDENTITIES =
-            List.of(new Identity(Identity.IP, "127.0.0.1"), new Identity(Identity.DIGEST, "u:h"));
+    private static final List<AuthInfo> IDENTITIES =
+            List.of(new AuthInfo(AuthInfo.IP, "127.0.0.1"), new AuthInfo(AuthInfo.DIGEST, "u:h"));
 
     private static final List<ACL> ACLS = List.of(
             new ACL(31, new Id("auth", "")),
@@ -72,29 +72,30 @@ class ZooKeeperFuzzTest extends Target {
             new ACL(4, new Id("ip", "127.0.0.0/8")),
             new ACL(8, new Id("ip", "::1/64")));
 
-    private final Service service = new Service(new Volery(), new Limits(Volery.MAX_COMMAND_BYTES));
+    private final CommandExecutor executor =
+            new CommandExecutor(new Volery(), new SizeLimits(Volery.MAX_COMMAND_BYTES));
 
     @Override
-    List<Parser<?>> parsers() {
-        List<List<Bytes>> stories = new ArrayList<>(stories());
+    List<FuzzedParser<?>> parsers() {
+        List<List<ByteSlice>> stories = new ArrayList<>(stories());
         stories.add(stories.stream().flatMap(List::stream).toList());
-        Bytes connect = Bytes.of(Jute.bytes(new ConnectRequest(0, 1, 4000, 0, new byte[16], false)));
-        Store store = new Store();
+        ByteSlice connect = ByteSlice.of(Jute.bytes(new ConnectRequest(0, 1, 4000, 0, new byte[16], false)));
+        ObjectStore store = new ObjectStore();
         List<Event> events = new ArrayList<>();
         List<Replies> replies = run(stories.get(0), store, events);
-        List<Bytes> nodes = new ArrayList<>();
+        List<ByteSlice> nodes = new ArrayList<>();
         store.forEach((key, name, object) -> {
             if (object instanceof Znode) {
                 nodes.add(TypeCodec.stored(Znode.class).encode(object));
             }
         });
-        TypeCodec batches = CommandType.of(Batch.class).command();
-        TypeCodec results = CommandType.of(Batch.class).result();
+        TypeCodec batches = CommandType.of(CallBatch.class).command();
+        TypeCodec results = CommandType.of(CallBatch.class).result();
         return List.of(
                 GatewayFormats.streams(connect, stories.get(0)),
-                Parser.total(
+                FuzzedParser.total(
                         "calls",
-                        input -> run(Inputs.split(input), new Store(), new ArrayList<>()),
+                        input -> run(Inputs.split(input), new ObjectStore(), new ArrayList<>()),
                         stories.stream().map(story -> Inputs.join(story.stream()))),
                 CborFormats.of(
                         batches,
@@ -102,26 +103,27 @@ class ZooKeeperFuzzTest extends Target {
                                 batch(1, List.of(call(stories.get(0).get(0))))))),
                 CborFormats.of(results, replies.stream().map(results::encode)),
                 CborFormats.of(TypeCodec.stored(Znode.class), nodes.stream()),
-                CborFormats.of(TypeCodec.event(Changes.class), events.stream().map(event -> {
-                    Decoder named = new Decoder(event.encoded());
-                    named.text();
-                    return named.rest();
-                })));
+                CborFormats.of(
+                        TypeCodec.event(ShardChanges.class), events.stream().map(event -> {
+                            Decoder named = new Decoder(event.encoded());
+                            named.text();
+                            return named.rest();
+                        })));
     }
 
     /** Each call must get a reply, if only an error code. A part is an operation's code in one byte, and its body. */
-    private List<Replies> run(List<Bytes> parts, Store store, List<Event> events) {
-        long epoch = execute(new Sessions.Attach(SESSION, "secret", 4000, true), store, events);
+    private List<Replies> run(List<ByteSlice> parts, ObjectStore store, List<Event> events) {
+        long epoch = execute(new SessionCommands.Attach(SESSION, "secret", 4000, true), store, events);
         List<Replies> all = new ArrayList<>();
         int counts = 0;
-        for (Bytes part : parts) {
-            Batch.Call call = call(part);
-            Request request = call.parse();
-            if (request instanceof Request.CountDescendants count) {
+        for (ByteSlice part : parts) {
+            CallBatch.Call call = call(part);
+            ZooKeeperRequest request = call.parse();
+            if (request instanceof ZooKeeperRequest.CountDescendants count) {
                 if (++counts <= MAX_COUNTS) {
-                    all.add(execute(new Descendants(count.path(), IDENTITIES, 0), store, events));
+                    all.add(execute(new CountDescendants(count.path(), IDENTITIES, 0), store, events));
                 }
-            } else if (!(request instanceof Request.Local)) {
+            } else if (!(request instanceof ZooKeeperRequest.Local)) {
                 all.add(execute(batch(epoch, List.of(call)), store, events));
             }
         }
@@ -129,15 +131,15 @@ class ZooKeeperFuzzTest extends Target {
         return all;
     }
 
-    private <R> R execute(Command<R> command, Store store, List<Event> events) {
+    private <R> R execute(Command<R> command, ObjectStore store, List<Event> events) {
         CommandType type = CommandType.of(command.getClass());
-        Supplier<View> views = () -> new LocalView(service, store, Capture.none(), events);
+        Supplier<TransactionView> views = () -> new LocalView(executor, store, CopyOnWriteSnapshot.none(), events);
         Envelope envelope = type.envelope(command);
         while (true) {
             Invocation invocation = new Invocation(envelope, 0, 0, Invocation.NOBODY);
             Outcome outcome = type.way() == CommandType.Way.ATOMIC
-                    ? service.execute(invocation, views.get())
-                    : service.executeSteps(invocation, key -> true, key -> true, store, views);
+                    ? executor.execute(invocation, views.get())
+                    : executor.executeSteps(invocation, key -> true, key -> true, store, views);
             if (outcome.kind() != Outcome.Kind.NEEDS) {
                 return type.resultOf(command, outcome);
             }
@@ -146,58 +148,58 @@ class ZooKeeperFuzzTest extends Target {
     }
 
     /** With the shards that a gateway would give it. */
-    private static Batch batch(long epoch, List<Batch.Call> calls) {
-        Reach reach = new Reach();
+    private static CallBatch batch(long epoch, List<CallBatch.Call> calls) {
+        RequestFootprint reach = new RequestFootprint();
         calls.forEach(call -> reach.add(call.parse()));
-        return new Batch(SESSION, epoch, IDENTITIES, reach.shards(SESSION), 0, true, calls);
+        return new CallBatch(SESSION, epoch, IDENTITIES, reach.shards(SESSION), 0, true, calls);
     }
 
-    private static Batch.Call call(Bytes part) {
+    private static CallBatch.Call call(ByteSlice part) {
         byte[] bytes = Arrays.copyOf(part.toArray(), Math.max(1, part.length()));
-        return new Batch.Call(bytes[0], Arrays.copyOfRange(bytes, 1, bytes.length));
+        return new CallBatch.Call(bytes[0], Arrays.copyOfRange(bytes, 1, bytes.length));
     }
 
-    private static List<List<Bytes>> stories() {
-        Bytes create = part(Op.CREATE, new CreateRequest("/a", DATA, ACLS, 0));
+    private static List<List<ByteSlice>> stories() {
+        ByteSlice create = part(OpCode.CREATE, new CreateRequest("/a", DATA, ACLS, 0));
         Record end = new MultiHeader(-1, true, -1);
         List<String> paths = List.of("/a", "/b");
         return List.of(
                 List.of(
                         create,
-                        part(Op.GET_DATA, new GetDataRequest("/a", true)),
-                        part(Op.SET_DATA, new SetDataRequest("/a", null, 0)),
-                        part(Op.SET_WATCHES2, new SetWatches2(0, paths, paths, paths, paths, paths))),
+                        part(OpCode.GET_DATA, new GetDataRequest("/a", true)),
+                        part(OpCode.SET_DATA, new SetDataRequest("/a", null, 0)),
+                        part(OpCode.SET_WATCHES2, new SetWatches2(0, paths, paths, paths, paths, paths))),
                 List.of(
                         create,
-                        part(Op.CREATE2, new CreateRequest("/a/e", null, ACLS, 3)),
-                        part(Op.GET_EPHEMERALS, new SyncRequest("/")),
-                        part(Op.GET_CHILDREN2, new GetDataRequest("/a", false)),
-                        part(Op.GET_ALL_CHILDREN_NUMBER, new SyncRequest("/")),
-                        part(Op.DELETE, new DeleteRequest("/a/e0000000000", -1))),
+                        part(OpCode.CREATE2, new CreateRequest("/a/e", null, ACLS, 3)),
+                        part(OpCode.GET_EPHEMERALS, new SyncRequest("/")),
+                        part(OpCode.GET_CHILDREN2, new GetDataRequest("/a", false)),
+                        part(OpCode.GET_ALL_CHILDREN_NUMBER, new SyncRequest("/")),
+                        part(OpCode.DELETE, new DeleteRequest("/a/e0000000000", -1))),
                 List.of(
-                        part(Op.CREATE_TTL, new CreateTTLRequest("/t", DATA, ACLS, 5, 1000)),
-                        part(Op.SET_ACL, new SetACLRequest("/t", ACLS.subList(1, 4), 0)),
-                        part(Op.GET_ACL, new SyncRequest("/t")),
-                        part(Op.ADD_WATCH, new AddWatchRequest("/t", 1)),
-                        part(Op.REMOVE_WATCHES, new CheckWatchesRequest("/t", 3)),
-                        part(Op.AUTH, new AuthPacket(0, "digest", DATA))),
+                        part(OpCode.CREATE_TTL, new CreateTTLRequest("/t", DATA, ACLS, 5, 1000)),
+                        part(OpCode.SET_ACL, new SetACLRequest("/t", ACLS.subList(1, 4), 0)),
+                        part(OpCode.GET_ACL, new SyncRequest("/t")),
+                        part(OpCode.ADD_WATCH, new AddWatchRequest("/t", 1)),
+                        part(OpCode.REMOVE_WATCHES, new CheckWatchesRequest("/t", 3)),
+                        part(OpCode.AUTH, new AuthPacket(0, "digest", DATA))),
                 List.of(
                         part(
-                                Op.MULTI,
-                                new MultiHeader(Op.CREATE_CONTAINER, false, -1),
+                                OpCode.MULTI,
+                                new MultiHeader(OpCode.CREATE_CONTAINER, false, -1),
                                 new CreateRequest("/c", DATA, ACLS.subList(0, 1), 4),
-                                new MultiHeader(Op.CHECK, false, -1),
+                                new MultiHeader(OpCode.CHECK, false, -1),
                                 new CheckVersionRequest("/c", 0),
                                 end),
                         part(
-                                Op.MULTI_READ,
-                                new MultiHeader(Op.GET_DATA, false, -1),
+                                OpCode.MULTI_READ,
+                                new MultiHeader(OpCode.GET_DATA, false, -1),
                                 new GetDataRequest("/c", true),
                                 end),
-                        part(Op.SET_WATCHES, new SetWatches(9, paths, List.of(), paths))));
+                        part(OpCode.SET_WATCHES, new SetWatches(9, paths, List.of(), paths))));
     }
 
-    private static Bytes part(int op, Record... records) {
-        return Parser.written(out -> out.octet(op).raw(Bytes.of(Jute.bytes(records))));
+    private static ByteSlice part(int op, Record... records) {
+        return FuzzedParser.written(out -> out.octet(op).raw(ByteSlice.of(Jute.bytes(records))));
     }
 }

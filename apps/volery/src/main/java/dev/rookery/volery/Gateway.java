@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
-import dev.rookery.internal.netty.GatewayTls;
-import dev.rookery.internal.volery.gateway.Hub;
-import dev.rookery.internal.volery.gateway.Settings;
+import dev.rookery.internal.tls.GatewayTls;
+import dev.rookery.internal.volery.gateway.GatewayServer;
+import dev.rookery.internal.volery.gateway.GatewaySettings;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -23,10 +23,10 @@ public final class Gateway implements AutoCloseable {
     public static final Duration DEFAULT_MAX_TIMEOUT = Duration.ofSeconds(40);
     public static final int DEFAULT_MAX_CONNECTIONS = 4096;
 
-    private final Hub hub;
+    private final GatewayServer server;
 
-    private Gateway(Hub hub) {
-        this.hub = hub;
+    private Gateway(GatewayServer server) {
+        this.server = server;
     }
 
     public static Builder of(ClusterConfig config) {
@@ -37,7 +37,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     public InetSocketAddress address() {
-        return hub.address();
+        return server.address();
     }
 
     /** Its address as ZooKeeper's clients take it, such as {@code 127.0.0.1:2181}. */
@@ -49,7 +49,7 @@ public final class Gateway implements AutoCloseable {
     /** Drops its connections. Their sessions live on, for their timeouts. */
     @Override
     public void close() {
-        hub.close();
+        server.close();
     }
 
     /** A gateway's settings. */
@@ -131,9 +131,9 @@ public final class Gateway implements AutoCloseable {
          * @throws java.io.UncheckedIOException if the address cannot be bound
          */
         public Gateway start() {
-            return new Gateway(new Hub(
+            return new Gateway(new GatewayServer(
                     config,
-                    new Settings(
+                    new GatewaySettings(
                             address,
                             (int) minTimeout.toMillis(),
                             (int) maxTimeout.toMillis(),

@@ -5,19 +5,19 @@ import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.volery.tree.Advance;
-import dev.rookery.internal.volery.tree.Batch;
-import dev.rookery.internal.volery.tree.Census;
-import dev.rookery.internal.volery.tree.Changes;
-import dev.rookery.internal.volery.tree.Data;
-import dev.rookery.internal.volery.tree.Descendants;
-import dev.rookery.internal.volery.tree.Fence;
-import dev.rookery.internal.volery.tree.Mark;
-import dev.rookery.internal.volery.tree.Sessions;
+import dev.rookery.internal.volery.tree.AdvanceClock;
+import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.CountDescendants;
+import dev.rookery.internal.volery.tree.CountNodes;
+import dev.rookery.internal.volery.tree.ExpireNode;
+import dev.rookery.internal.volery.tree.IndexEntry;
+import dev.rookery.internal.volery.tree.LargeData;
+import dev.rookery.internal.volery.tree.SessionCommands;
+import dev.rookery.internal.volery.tree.SessionEpoch;
+import dev.rookery.internal.volery.tree.ShardChanges;
+import dev.rookery.internal.volery.tree.ShardStats;
 import dev.rookery.internal.volery.tree.Shards;
-import dev.rookery.internal.volery.tree.State;
-import dev.rookery.internal.volery.tree.Sweep;
-import dev.rookery.internal.volery.tree.Tally;
+import dev.rookery.internal.volery.tree.StateAccess;
 import dev.rookery.internal.volery.tree.Znode;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
@@ -37,20 +37,21 @@ public final class Volery extends StateMachine {
     public static final int MAX_COMMAND_BYTES = 2 << 20;
 
     public Volery() {
-        List.of(Znode.class, Data.class, Mark.class, Tally.class, Fence.class).forEach(this::stores);
-        emits(Changes.class);
+        List.of(Znode.class, LargeData.class, IndexEntry.class, ShardStats.class, SessionEpoch.class)
+                .forEach(this::stores);
+        emits(ShardChanges.class);
 
-        State state = new Access();
-        on(Batch.class, batch -> batch.run(state));
-        onVoid(Advance.class, advance -> advance.run(state));
-        onVoid(Sweep.class, sweep -> sweep.run(state));
-        onEachKey(Census.class, (census, key) -> census.step(state, key));
-        onEachKey(Descendants.class, (descendants, key) -> descendants.step(state, key));
+        StateAccess state = new Access();
+        on(CallBatch.class, batch -> batch.run(state));
+        onVoid(AdvanceClock.class, advance -> advance.run(state));
+        onVoid(ExpireNode.class, sweep -> sweep.run(state));
+        onEachKey(CountNodes.class, (census, key) -> census.step(state, key));
+        onEachKey(CountDescendants.class, (descendants, key) -> descendants.step(state, key));
 
-        on(Sessions.Attach.class, attach -> attach.run(state));
-        on(Sessions.Renew.class, renew -> renew.run(state));
-        onVoid(Sessions.Doubt.class, doubt -> doubt.run(state));
-        on(Sessions.End.class, end -> end.run(state));
+        on(SessionCommands.Attach.class, attach -> attach.run(state));
+        on(SessionCommands.Renew.class, renew -> renew.run(state));
+        onVoid(SessionCommands.MarkSuspect.class, doubt -> doubt.run(state));
+        on(SessionCommands.End.class, end -> end.run(state));
     }
 
     @Override
@@ -59,7 +60,7 @@ public final class Volery extends StateMachine {
     }
 
     /** Lends this service's protected methods to the classes that hold its rules. */
-    private final class Access implements State {
+    private final class Access implements StateAccess {
         @Override
         public <T extends PRObject> @Nullable T get(Class<T> type, String key, String name) {
             return read(type, key, name);

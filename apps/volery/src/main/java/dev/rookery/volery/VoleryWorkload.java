@@ -1,18 +1,18 @@
 package dev.rookery.volery;
 
 import dev.rookery.Command;
-import dev.rookery.internal.volery.tree.Advance;
-import dev.rookery.internal.volery.tree.Batch;
-import dev.rookery.internal.volery.tree.Descendants;
-import dev.rookery.internal.volery.tree.Reach;
+import dev.rookery.internal.volery.tree.AdvanceClock;
+import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.CountDescendants;
 import dev.rookery.internal.volery.tree.Reply;
-import dev.rookery.internal.volery.tree.Sessions;
+import dev.rookery.internal.volery.tree.RequestFootprint;
+import dev.rookery.internal.volery.tree.SessionCommands;
 import dev.rookery.internal.volery.tree.Shards;
-import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.ErrorCode;
+import dev.rookery.internal.volery.wire.ErrorCodeException;
 import dev.rookery.internal.volery.wire.Jute;
-import dev.rookery.internal.volery.wire.Op;
-import dev.rookery.internal.volery.wire.Refusal;
-import dev.rookery.internal.volery.wire.Request;
+import dev.rookery.internal.volery.wire.OpCode;
+import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import dev.rookery.testkit.Workload;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -54,12 +54,12 @@ public final class VoleryWorkload {
     private VoleryWorkload() {}
 
     public static Workload create() {
-        List<Batch.Call> creates = Stream.concat(DIRECTORIES.stream(), Stream.of(DIRECTORIES.get(0) + "/" + TOKEN))
-                .map(path -> call(Op.CREATE, create(path, Request.Create.PERSISTENT)))
+        List<CallBatch.Call> creates = Stream.concat(DIRECTORIES.stream(), Stream.of(DIRECTORIES.get(0) + "/" + TOKEN))
+                .map(path -> call(OpCode.CREATE, create(path, ZooKeeperRequest.Create.PERSISTENT)))
                 .toList();
         return Workload.of(
                 List.of(
-                        new Sessions.Attach(LASTING_SESSION, "", LASTING_MILLIS, true),
+                        new SessionCommands.Attach(LASTING_SESSION, "", LASTING_MILLIS, true),
                         batch(LASTING_SESSION, creates)),
                 VoleryWorkload::draw,
                 VoleryWorkload::check);
@@ -68,13 +68,17 @@ public final class VoleryWorkload {
     private static Command<?> draw(RandomGenerator random) {
         long brief = LASTING_SESSION + 1 + random.nextInt(BRIEF_SESSIONS);
         return switch (random.nextInt(20)) {
-            case 0, 1 -> new Sessions.Attach(brief, "", BRIEF_MILLIS, true);
-            case 2 -> random.nextBoolean() ? new Sessions.Renew(brief, "") : new Sessions.End(brief, FIRST_EPOCH);
-            case 3, 4, 5 -> batch(brief, List.of(call(Op.CREATE, create(node(random), Request.Create.EPHEMERAL))));
+            case 0, 1 -> new SessionCommands.Attach(brief, "", BRIEF_MILLIS, true);
+            case 2 ->
+                random.nextBoolean()
+                        ? new SessionCommands.Renew(brief, "")
+                        : new SessionCommands.End(brief, FIRST_EPOCH);
+            case 3, 4, 5 ->
+                batch(brief, List.of(call(OpCode.CREATE, create(node(random), ZooKeeperRequest.Create.EPHEMERAL))));
             case 6 ->
                 random.nextBoolean()
-                        ? new Advance(Shards.only(Shards.of(node(random))), 0)
-                        : new Descendants(directory(random), List.of(), 0);
+                        ? new AdvanceClock(Shards.only(Shards.of(node(random))), 0)
+                        : new CountDescendants(directory(random), List.of(), 0);
             default ->
                 batch(
                         LASTING_SESSION,
@@ -84,32 +88,34 @@ public final class VoleryWorkload {
         };
     }
 
-    private static Batch.Call call(RandomGenerator random) {
+    private static CallBatch.Call call(RandomGenerator random) {
         String path = node(random);
         return switch (random.nextInt(10)) {
-            case 0 -> call(Op.CREATE2, create(path, Request.Create.PERSISTENT));
+            case 0 -> call(OpCode.CREATE2, create(path, ZooKeeperRequest.Create.PERSISTENT));
             case 1 ->
-                call(Op.CREATE_TTL, new CreateTTLRequest(path, new byte[0], OPEN, Request.Create.TTL, BRIEF_MILLIS));
-            case 2, 3 -> call(Op.DELETE, new DeleteRequest(path, ANY_VERSION));
+                call(
+                        OpCode.CREATE_TTL,
+                        new CreateTTLRequest(path, new byte[0], OPEN, ZooKeeperRequest.Create.TTL, BRIEF_MILLIS));
+            case 2, 3 -> call(OpCode.DELETE, new DeleteRequest(path, ANY_VERSION));
             case 4 ->
                 call(
-                        Op.MULTI,
-                        new MultiHeader(Op.DELETE, false, 0),
+                        OpCode.MULTI,
+                        new MultiHeader(OpCode.DELETE, false, 0),
                         new DeleteRequest(directory(random) + "/" + TOKEN, ANY_VERSION),
-                        new MultiHeader(Op.CREATE, false, 0),
-                        create(directory(random) + "/" + TOKEN, Request.Create.PERSISTENT),
-                        new MultiHeader(Op.ERROR, true, 0));
-            case 5, 6 -> call(Op.SET_DATA, new SetDataRequest(path, new byte[random.nextInt(100)], ANY_VERSION));
-            case 7 -> call(Op.GET_CHILDREN2, new GetChildren2Request(directory(random), false));
-            default -> call(Op.GET_DATA, new GetDataRequest(path, false));
+                        new MultiHeader(OpCode.CREATE, false, 0),
+                        create(directory(random) + "/" + TOKEN, ZooKeeperRequest.Create.PERSISTENT),
+                        new MultiHeader(OpCode.ERROR, true, 0));
+            case 5, 6 -> call(OpCode.SET_DATA, new SetDataRequest(path, new byte[random.nextInt(100)], ANY_VERSION));
+            case 7 -> call(OpCode.GET_CHILDREN2, new GetChildren2Request(directory(random), false));
+            default -> call(OpCode.GET_DATA, new GetDataRequest(path, false));
         };
     }
 
     private static void check(Workload.Caller service) {
-        List<Batch.Call> reads = new ArrayList<>();
+        List<CallBatch.Call> reads = new ArrayList<>();
         for (String directory : DIRECTORIES) {
-            reads.add(call(Op.GET_CHILDREN2, new GetChildren2Request(directory, false)));
-            NAMES.forEach(name -> reads.add(call(Op.EXISTS, new ExistsRequest(directory + "/" + name, false))));
+            reads.add(call(OpCode.GET_CHILDREN2, new GetChildren2Request(directory, false)));
+            NAMES.forEach(name -> reads.add(call(OpCode.EXISTS, new ExistsRequest(directory + "/" + name, false))));
         }
         Iterator<Reply> replies =
                 service.call(batch(LASTING_SESSION, reads)).list().iterator();
@@ -118,7 +124,7 @@ public final class VoleryWorkload {
             GetChildren2Response listed = children(replies.next());
             Set<String> found = new TreeSet<>();
             for (String name : NAMES) {
-                if (replies.next().code() == Code.OK) {
+                if (replies.next().code() == ErrorCode.OK) {
                     found.add(name);
                 }
             }
@@ -137,19 +143,20 @@ public final class VoleryWorkload {
     private static GetChildren2Response children(Reply reply) {
         try {
             return new Jute(reply.body()).read(new GetChildren2Response());
-        } catch (Refusal e) {
+        } catch (ErrorCodeException e) {
             throw new IllegalStateException("A directory cannot be listed: " + reply.code() + ".", e);
         }
     }
 
-    private static Batch batch(long session, List<Batch.Call> calls) {
-        Reach reach = new Reach();
+    private static CallBatch batch(long session, List<CallBatch.Call> calls) {
+        RequestFootprint reach = new RequestFootprint();
         calls.forEach(call -> reach.add(call.parse()));
-        return new Batch(session, reach.writes() ? FIRST_EPOCH : 0, List.of(), reach.shards(session), 0, true, calls);
+        return new CallBatch(
+                session, reach.writes() ? FIRST_EPOCH : 0, List.of(), reach.shards(session), 0, true, calls);
     }
 
-    private static Batch.Call call(int op, Record... records) {
-        return new Batch.Call(op, Jute.bytes(records));
+    private static CallBatch.Call call(int op, Record... records) {
+        return new CallBatch.Call(op, Jute.bytes(records));
     }
 
     private static CreateRequest create(String path, int mode) {

@@ -9,7 +9,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.rookery.internal.netty.GatewayTls;
+import dev.rookery.internal.tls.GatewayTls;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {

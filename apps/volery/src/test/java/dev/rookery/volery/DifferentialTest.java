@@ -17,12 +17,12 @@ class DifferentialTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void voleryAnswersAsZooKeeperDoes(int partitions, @TempDir Path directory) throws Exception {
-        try (Site site = new Site(partitions, 1)) {
+        try (VoleryCluster site = new VoleryCluster(partitions, 1)) {
             compare(site, directory, Long.getLong("rookery.seed", partitions), Integer.getInteger("volery.steps", 100));
         }
     }
 
-    static void compare(Site site, Path directory, long seed, int steps) throws Exception {
+    static void compare(VoleryCluster site, Path directory, long seed, int steps) throws Exception {
         List<String> expected;
         try (RealZooKeeper real = new RealZooKeeper(directory)) {
             expected = RandomCalls.transcript(real.connectString(), seed, steps);

@@ -11,10 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Jute;
-import dev.rookery.internal.volery.wire.Op;
-import dev.rookery.internal.volery.wire.Paths;
+import dev.rookery.internal.volery.wire.OpCode;
+import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.ByteBuffer;
@@ -64,14 +64,14 @@ class GatewayTest {
     private static final int LONG = 60_000;
     private static final byte[] EMPTY = {};
 
-    private static Site site;
+    private static VoleryCluster site;
     private static Gateway one;
     private static Gateway other;
     private static ZooKeeper zk;
 
     @BeforeAll
     static void start() throws IOException {
-        site = new Site(3, 1);
+        site = new VoleryCluster(3, 1);
         one = site.gateway();
         other = site.gateway();
         zk = site.client(other);
@@ -112,13 +112,13 @@ class GatewayTest {
 
     @Test
     void aSessionMovesWithItsEphemeralsAndItsOldConnectionCannotWrite() throws Exception {
-        try (Wire old = Wire.open(one, LONG)) {
+        try (RawZooKeeperConnection old = RawZooKeeperConnection.open(one, LONG)) {
             for (int i = 0; i < 6; i++) {
                 old.create("/mine" + i, EPHEMERAL);
             }
-            try (Wire moved = old.moveTo(other)) {
+            try (RawZooKeeperConnection moved = old.moveTo(other)) {
                 assertThat(moved.session.getSessionId()).isEqualTo(old.session.getSessionId());
-                assertThat(moved.call(Op.GET_EPHEMERALS, new GetEphemeralsRequest("/"))
+                assertThat(moved.call(OpCode.GET_EPHEMERALS, new GetEphemeralsRequest("/"))
                                 .as(new GetEphemeralsResponse())
                                 .getEphemerals())
                         .hasSize(6);
@@ -126,7 +126,7 @@ class GatewayTest {
                 assertThatThrownBy(() -> old.create("/late", PERSISTENT)).isInstanceOf(IOException.class);
                 assertThat(zk.exists("/late", false)).isNull();
 
-                assertThat(moved.call(Op.CLOSE).error()).isZero();
+                assertThat(moved.call(OpCode.CLOSE).error()).isZero();
                 assertThat(zk.getChildren("/", false)).noneMatch(name -> name.startsWith("mine"));
             }
         }
@@ -135,24 +135,24 @@ class GatewayTest {
     @Test
     void aSilentSessionExpiresWithAllItsEphemeralsAndStaysExpired() throws Exception {
         zk.create("/many", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
-        try (Wire wire = Wire.open(one, LONG)) {
+        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
             List<Record> multi = new ArrayList<>();
             for (int i = 0; i < 300; i++) {
-                multi.add(new MultiHeader(Op.CREATE, false, -1));
+                multi.add(new MultiHeader(OpCode.CREATE, false, -1));
                 multi.add(new CreateRequest("/many/" + i, EMPTY, OPEN_ACL_UNSAFE, EPHEMERAL.toFlag()));
             }
             multi.add(new MultiHeader(-1, true, -1));
-            wire.call(Op.MULTI, multi.toArray(Record[]::new));
+            wire.call(OpCode.MULTI, multi.toArray(Record[]::new));
             assertThat(zk.getAllChildrenNumber("/many")).isEqualTo(300);
 
             wire.session.setTimeOut(1);
-            try (Wire silent = wire.moveTo(one)) {
+            try (RawZooKeeperConnection silent = wire.moveTo(one)) {
                 assertThat(silent.session.getTimeOut()).isEqualTo(500);
                 await().atMost(PATIENCE)
                         .until(() -> zk.getChildren("/many", false).isEmpty());
                 assertThat(silent.ends()).isTrue();
             }
-            try (Wire late = wire.moveTo(other)) {
+            try (RawZooKeeperConnection late = wire.moveTo(other)) {
                 assertThat(late.session.getTimeOut()).isZero();
                 assertThat(late.ends()).isTrue();
             }
@@ -161,10 +161,10 @@ class GatewayTest {
 
     @Test
     void aWrongPasswordGetsNoSessionAndAZxidFromTheFutureNoAnswer() throws Exception {
-        try (Wire owner = Wire.open(one, LONG);
-                Wire stranger = new Wire(other)
+        try (RawZooKeeperConnection owner = RawZooKeeperConnection.open(one, LONG);
+                RawZooKeeperConnection stranger = new RawZooKeeperConnection(other)
                         .connect(new ConnectRequest(0, 0, LONG, owner.session.getSessionId(), new byte[16], false));
-                Wire early = new Wire(one)) {
+                RawZooKeeperConnection early = new RawZooKeeperConnection(one)) {
             assertThat(stranger.session.getTimeOut()).isZero();
             assertThat(owner.create("/kept", EPHEMERAL).error()).isZero();
             early.frame(Jute.bytes(new ConnectRequest(0, Long.MAX_VALUE, LONG, 0, new byte[16], false)));
@@ -174,20 +174,20 @@ class GatewayTest {
 
     @Test
     void restoredWatchesFireForWhatWasMissedAndForNothingElse() throws Exception {
-        try (Wire before = Wire.open(one, LONG)) {
+        try (RawZooKeeperConnection before = RawZooKeeperConnection.open(one, LONG)) {
             for (String path : List.of("/w", "/w/same", "/w/set", "/w/deleted", "/w/parent")) {
                 before.create(path, PERSISTENT);
             }
-            before.call(Op.GET_DATA, new GetDataRequest("/w/set", true));
-            before.call(Op.GET_CHILDREN, new GetChildrenRequest("/w/parent", true));
+            before.call(OpCode.GET_DATA, new GetDataRequest("/w/set", true));
+            before.call(OpCode.GET_CHILDREN, new GetChildrenRequest("/w/parent", true));
             before.create("/w/last", PERSISTENT);
             zk.setData("/w/set", EMPTY, -1);
             zk.delete("/w/deleted", -1);
             zk.create("/w/parent/born", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
 
-            try (Wire after = before.moveTo(other)) {
+            try (RawZooKeeperConnection after = before.moveTo(other)) {
                 after.call(
-                        Op.SET_WATCHES2,
+                        OpCode.SET_WATCHES2,
                         new SetWatches2(
                                 before.zxid,
                                 List.of("/w/same", "/w/set", "/w/deleted"),
@@ -207,7 +207,7 @@ class GatewayTest {
                 for (String path : List.of("/w/set", "/w/same", "/w/same", "/w/last", "/w/parent/born")) {
                     zk.setData(path, EMPTY, -1);
                 }
-                after.call(Op.SYNC, new SyncRequest("/"));
+                after.call(OpCode.SYNC, new SyncRequest("/"));
                 assertThat(after.events)
                         .containsExactly(
                                 "CREATED /w/unborn",
@@ -224,12 +224,12 @@ class GatewayTest {
                 IntStream.range(0, 4000).mapToObj(i -> "/crowd/member-" + i).toList();
         zk.create("/crowd", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
         zk.multi(paths.stream().map(path -> creation(path)).toList());
-        try (Wire wire = Wire.open(one, LONG)) {
-            assertThat(wire.call(Op.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
+        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
+            assertThat(wire.call(OpCode.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
                             .error())
                     .isZero();
             zk.multi(paths.stream().map(path -> delete(path, -1)).toList());
-            wire.call(Op.SYNC, new SyncRequest("/"));
+            wire.call(OpCode.SYNC, new SyncRequest("/"));
             assertThat(wire.events)
                     .isEqualTo(paths.stream().map(path -> "DELETED " + path).toList());
         }
@@ -240,21 +240,22 @@ class GatewayTest {
         List<Record> reads = new ArrayList<>();
         zk.create("/wide", new byte[500_000], OPEN_ACL_UNSAFE, PERSISTENT);
         for (int i = 0; i < 10; i++) {
-            reads.addAll(List.of(new MultiHeader(Op.GET_DATA, false, -1), new GetDataRequest("/wide", false)));
+            reads.addAll(List.of(new MultiHeader(OpCode.GET_DATA, false, -1), new GetDataRequest("/wide", false)));
         }
         reads.add(new MultiHeader(-1, true, -1));
-        try (Wire wire = Wire.open(one, LONG)) {
-            assertThat(wire.call(Op.MULTI_READ, reads.toArray(Record[]::new)).error())
-                    .isEqualTo(Code.MARSHALLING_ERROR.number);
+        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
+            assertThat(wire.call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
+                            .error())
+                    .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
             for (int first = 0; first < 1100; first += 220) {
                 zk.multi(IntStream.range(first, first + 220)
                         .mapToObj(i -> creation("/wide/" + i + "x".repeat(4000)))
                         .toList());
             }
-            assertThat(wire.call(Op.GET_CHILDREN, new GetChildrenRequest("/wide", true))
+            assertThat(wire.call(OpCode.GET_CHILDREN, new GetChildrenRequest("/wide", true))
                             .error())
-                    .isEqualTo(Code.MARSHALLING_ERROR.number);
-            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/wide", false))
+                    .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
+            assertThat(wire.call(OpCode.EXISTS, new ExistsRequest("/wide", false))
                             .as(new ExistsResponse())
                             .getStat()
                             .getNumChildren())
@@ -264,52 +265,56 @@ class GatewayTest {
 
     @Test
     void whatIsUnknownOrMalformedIsRefusedWithNoEffect() throws Exception {
-        try (Wire wire = Wire.open(one, LONG)) {
+        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
             int reconfig = 16;
             int sasl = 102;
             for (int op : new int[] {reconfig, sasl, 999}) {
-                assertThat(wire.call(op).error()).isEqualTo(Code.UNIMPLEMENTED.number);
+                assertThat(wire.call(op).error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
             }
-            Wire.Answer multi = wire.call(
-                    Op.MULTI,
-                    new MultiHeader(Op.CREATE, false, -1),
+            RawZooKeeperConnection.Answer multi = wire.call(
+                    OpCode.MULTI,
+                    new MultiHeader(OpCode.CREATE, false, -1),
                     new CreateRequest("/half", EMPTY, OPEN_ACL_UNSAFE, 0),
                     new MultiHeader(999, false, -1),
                     new MultiHeader(-1, true, -1));
-            assertThat(multi.error()).isEqualTo(Code.UNIMPLEMENTED.number);
-            assertThat(wire.call(Op.EXISTS, new ExistsRequest("/half", false)).error())
-                    .isEqualTo(Code.NO_NODE.number);
-            assertThat(wire.create("/zookeeper/quota/half", PERSISTENT).error()).isEqualTo(Code.UNIMPLEMENTED.number);
-            assertThat(wire.call(Op.SET_DATA, new SyncRequest("/")).error()).isEqualTo(Code.MARSHALLING_ERROR.number);
+            assertThat(multi.error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
+            assertThat(wire.call(OpCode.EXISTS, new ExistsRequest("/half", false))
+                            .error())
+                    .isEqualTo(ErrorCode.NO_NODE.number);
+            assertThat(wire.create("/zookeeper/quota/half", PERSISTENT).error())
+                    .isEqualTo(ErrorCode.UNIMPLEMENTED.number);
+            assertThat(wire.call(OpCode.SET_DATA, new SyncRequest("/")).error())
+                    .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
             for (String path :
-                    List.of("", "relative", "/a//b", "/a/", "/..", "/\0", "/" + "x".repeat(Paths.MAX_BYTES))) {
-                assertThat(wire.create(path, PERSISTENT).error()).isEqualTo(Code.BAD_ARGUMENTS.number);
-                assertThat(wire.call(Op.GET_DATA, new GetDataRequest(path, true))
+                    List.of("", "relative", "/a//b", "/a/", "/..", "/\0", "/" + "x".repeat(ZnodePaths.MAX_BYTES))) {
+                assertThat(wire.create(path, PERSISTENT).error()).isEqualTo(ErrorCode.BAD_ARGUMENTS.number);
+                assertThat(wire.call(OpCode.GET_DATA, new GetDataRequest(path, true))
                                 .error())
-                        .isEqualTo(Code.NO_NODE.number);
+                        .isEqualTo(ErrorCode.NO_NODE.number);
             }
-            assertThat(wire.call(Op.AUTH, new AuthPacket(0, "kerberos", EMPTY)).error())
-                    .isEqualTo(Code.AUTH_FAILED.number);
+            assertThat(wire.call(OpCode.AUTH, new AuthPacket(0, "kerberos", EMPTY))
+                            .error())
+                    .isEqualTo(ErrorCode.AUTH_FAILED.number);
             assertThat(wire.ends()).isTrue();
         }
     }
 
     @Test
     void theLargestFrameIsTakenAndALargerOneEndsTheConnection() throws Exception {
-        try (Wire wire = Wire.open(one, LONG)) {
+        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
             int count = 7;
             byte[] data = new byte
                     [Jute.MAX_FRAME_BYTES
                             - Jute.bytes(new RequestHeader(), new SetDataRequest("/big0", EMPTY, -1)).length];
             for (int i = 0; i < count; i++) {
                 wire.create("/big" + i, PERSISTENT);
-                assertThat(wire.call(Op.SET_DATA, new SetDataRequest("/big" + i, data, -1))
+                assertThat(wire.call(OpCode.SET_DATA, new SetDataRequest("/big" + i, data, -1))
                                 .error())
                         .isZero();
             }
             // Together, these are more than a command can return.
             for (int i = 0; i < count; i++) {
-                wire.send(Op.GET_DATA, new GetDataRequest("/big" + i, false));
+                wire.send(OpCode.GET_DATA, new GetDataRequest("/big" + i, false));
             }
             for (int i = 0; i < count; i++) {
                 assertThat(wire.answer().as(new GetDataResponse()).getData()).hasSameSizeAs(data);
@@ -324,35 +329,35 @@ class GatewayTest {
         Gateway small = site.gateway(builder -> builder.maxHeldBytes(4 << 20).maxConnections(2));
         String path = "/" + "loud".repeat(1000);
         zk.create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
-        try (Wire deaf = Wire.open(small, LONG);
-                Wire good = Wire.open(small, LONG);
-                Wire third = new Wire(small)) {
+        try (RawZooKeeperConnection deaf = RawZooKeeperConnection.open(small, LONG);
+                RawZooKeeperConnection good = RawZooKeeperConnection.open(small, LONG);
+                RawZooKeeperConnection third = new RawZooKeeperConnection(small)) {
             assertThat(third.ends()).isTrue();
-            deaf.call(Op.ADD_WATCH, new AddWatchRequest(path, 0));
+            deaf.call(OpCode.ADD_WATCH, new AddWatchRequest(path, 0));
 
             await().atMost(PATIENCE)
                     .pollInterval(Duration.ofMillis(1))
                     .ignoreExceptionsInstanceOf(IOException.class)
                     .until(() -> {
                         zk.multi(Collections.nCopies(200, setData(path, EMPTY, -1)));
-                        assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false))
+                        assertThat(good.call(OpCode.EXISTS, new ExistsRequest("/", false))
                                         .error())
                                 .isZero();
-                        return Wire.word(small, "ruok").equals("imok");
+                        return RawZooKeeperConnection.word(small, "ruok").equals("imok");
                     });
-            assertThat(good.call(Op.EXISTS, new ExistsRequest("/", false)).error())
+            assertThat(good.call(OpCode.EXISTS, new ExistsRequest("/", false)).error())
                     .isZero();
         }
     }
 
     @Test
     void moreCallsThanMayBeOpenAreAnsweredInOrder() throws Exception {
-        try (Wire wire = Wire.open(one, LONG)) {
+        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
             wire.create("/counter", PERSISTENT);
             int calls = 3000;
             FutureTask<Void> sending = new FutureTask<>(() -> {
                 for (int version = 0; version < calls; version++) {
-                    wire.send(Op.SET_DATA, new SetDataRequest("/counter", new byte[100], version));
+                    wire.send(OpCode.SET_DATA, new SetDataRequest("/counter", new byte[100], version));
                 }
                 return null;
             });
@@ -367,13 +372,13 @@ class GatewayTest {
 
     @Test
     void fourLetterWordsAreAnswered() throws Exception {
-        assertThat(Wire.word(one, "ruok")).isEqualTo("imok");
-        assertThat(Wire.word(one, "srvr"))
+        assertThat(RawZooKeeperConnection.word(one, "ruok")).isEqualTo("imok");
+        assertThat(RawZooKeeperConnection.word(one, "srvr"))
                 .startsWith("Zookeeper version: 3.9")
                 .containsPattern("Mode: standalone\nNode count: \\d+\n");
-        assertThat(Wire.word(one, "mntr")).containsPattern("zk_znode_count\t\\d+\n");
-        assertThat(Wire.word(one, "envi")).contains("zookeeper.version=3.9");
-        assertThat(Wire.word(one, "dump")).startsWith("dump is not executed");
+        assertThat(RawZooKeeperConnection.word(one, "mntr")).containsPattern("zk_znode_count\t\\d+\n");
+        assertThat(RawZooKeeperConnection.word(one, "envi")).contains("zookeeper.version=3.9");
+        assertThat(RawZooKeeperConnection.word(one, "dump")).startsWith("dump is not executed");
     }
 
     @Test

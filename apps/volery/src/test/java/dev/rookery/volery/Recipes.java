@@ -36,7 +36,7 @@ final class Recipes {
 
     private static final String LOCK = "/lock";
 
-    private final Site site;
+    private final VoleryCluster site;
     private final List<Gateway> gateways = new ArrayList<>();
     private final List<CuratorFramework> clients = new ArrayList<>();
     private final List<LeaderLatch> latches = new ArrayList<>();
@@ -47,13 +47,14 @@ final class Recipes {
     private final Set<Long> tickets = ConcurrentHashMap.newKeySet();
     private volatile boolean enough;
 
-    private Recipes(Site site) {
+    private Recipes(VoleryCluster site) {
         this.site = site;
     }
 
     static void survive(int faults) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (Site site = new Site(PARTITIONS, 3, settings -> settings.leaderTimeout(Duration.ofSeconds(1)))) {
+        try (VoleryCluster site =
+                new VoleryCluster(PARTITIONS, 3, settings -> settings.leaderTimeout(Duration.ofSeconds(1)))) {
             new Recipes(site).run(faults, threads);
         } finally {
             threads.shutdownNow();

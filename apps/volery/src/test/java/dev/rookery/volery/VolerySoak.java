@@ -25,7 +25,8 @@ class VolerySoak {
     void voleryAnswersAsZooKeeperDoes(long seed, @TempDir Path directory) throws Exception {
         Consumer<ClusterConfig.Builder> dynamic =
                 settings -> settings.placement(PlacementKind.DYNAMIC).execution(Execution.BORROW);
-        try (Site site = seed % 4 == 3 ? new Site(3, 1, dynamic) : new Site(seed % 2 == 0 ? 1 : 3, 1)) {
+        try (VoleryCluster site =
+                seed % 4 == 3 ? new VoleryCluster(3, 1, dynamic) : new VoleryCluster(seed % 2 == 0 ? 1 : 3, 1)) {
             DifferentialTest.compare(site, directory, seed, 1000);
         }
     }

@@ -2,7 +2,7 @@ package dev.rookery.volery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.OpCode;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
@@ -26,22 +26,23 @@ class WatchOrderTest {
     @Test
     void readersSeeTheWritesInOrderAndEachEventBeforeItsData() throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (Site site = new Site(3, 1)) {
+        try (VoleryCluster site = new VoleryCluster(3, 1)) {
             List<Gateway> gateways = List.of(site.gateway(), site.gateway());
-            Wire writer = site.own(Wire.open(gateways.get(0), TIMEOUT_MILLIS));
-            Wire hearsAll = site.own(Wire.open(gateways.get(1), TIMEOUT_MILLIS));
+            RawZooKeeperConnection writer = site.own(RawZooKeeperConnection.open(gateways.get(0), TIMEOUT_MILLIS));
+            RawZooKeeperConnection hearsAll = site.own(RawZooKeeperConnection.open(gateways.get(1), TIMEOUT_MILLIS));
             for (int node = 0; node < NODES; node++) {
                 writer.create(path(node), CreateMode.PERSISTENT);
             }
-            hearsAll.call(Op.ADD_WATCH, new AddWatchRequest("/", 1));
+            hearsAll.call(OpCode.ADD_WATCH, new AddWatchRequest("/", 1));
 
             List<Future<Void>> readers = List.of(
                     threads.submit(() -> readAhead(hearsAll, true)),
-                    threads.submit(() -> readAhead(site.own(Wire.open(gateways.get(1), TIMEOUT_MILLIS)), false)),
+                    threads.submit(() ->
+                            readAhead(site.own(RawZooKeeperConnection.open(gateways.get(1), TIMEOUT_MILLIS)), false)),
                     threads.submit(() -> watchOnTheMove(site, gateways)));
             for (int round = 0; round < ROUNDS; round++) {
                 for (int node = 0; node < NODES; node++) {
-                    writer.send(Op.SET_DATA, new SetDataRequest(path(node), new byte[0], round));
+                    writer.send(OpCode.SET_DATA, new SetDataRequest(path(node), new byte[0], round));
                 }
                 for (int node = 0; node < NODES; node++) {
                     assertThat(writer.answer().error()).isZero();
@@ -60,10 +61,10 @@ class WatchOrderTest {
     }
 
     /** Reads against the writer's direction, pipelined. With a watch on all, each reply shows exactly the events before it. */
-    private static Void readAhead(Wire wire, boolean watching) throws Exception {
+    private static Void readAhead(RawZooKeeperConnection wire, boolean watching) throws Exception {
         for (int seen = 0; seen < ROUNDS * NODES; ) {
             for (int node = NODES - 1; node >= 0; node--) {
-                wire.send(Op.GET_DATA, new GetDataRequest(path(node), false));
+                wire.send(OpCode.GET_DATA, new GetDataRequest(path(node), false));
             }
             for (int node = NODES - 1; node >= 0; node--) {
                 int version = wire.answer().as(new GetDataResponse()).getStat().getVersion();
@@ -78,8 +79,8 @@ class WatchOrderTest {
     }
 
     /** Watches one node, reads another, and changes gateways. The watch has fired by the time that anything later shows, and only if it changed. */
-    private static Void watchOnTheMove(Site site, List<Gateway> gateways) throws Exception {
-        Wire wire = site.own(Wire.open(gateways.get(0), TIMEOUT_MILLIS));
+    private static Void watchOnTheMove(VoleryCluster site, List<Gateway> gateways) throws Exception {
+        RawZooKeeperConnection wire = site.own(RawZooKeeperConnection.open(gateways.get(0), TIMEOUT_MILLIS));
         Random random = new Random(1);
         while (true) {
             int watched = random.nextInt(NODES);
@@ -95,10 +96,11 @@ class WatchOrderTest {
                     assertThat(versionAfter(seen, watched)).isLessThanOrEqualTo(version);
                 }
                 if (wire.events.isEmpty() && random.nextBoolean()) {
-                    try (Wire old = wire) {
+                    try (RawZooKeeperConnection old = wire) {
                         wire = site.own(old.moveTo(gateways.get(random.nextInt(2))));
                         wire.call(
-                                Op.SET_WATCHES, new SetWatches(old.zxid, List.of(path(watched)), List.of(), List.of()));
+                                OpCode.SET_WATCHES,
+                                new SetWatches(old.zxid, List.of(path(watched)), List.of(), List.of()));
                     }
                 }
             }
@@ -107,8 +109,8 @@ class WatchOrderTest {
         }
     }
 
-    private static int version(Wire wire, int node, boolean watch) throws Exception {
-        return wire.call(Op.GET_DATA, new GetDataRequest(path(node), watch))
+    private static int version(RawZooKeeperConnection wire, int node, boolean watch) throws Exception {
+        return wire.call(OpCode.GET_DATA, new GetDataRequest(path(node), watch))
                 .as(new GetDataResponse())
                 .getStat()
                 .getVersion();

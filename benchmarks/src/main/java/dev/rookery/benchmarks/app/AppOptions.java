@@ -8,10 +8,10 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.internal.cli.Apps;
-import dev.rookery.internal.cli.BadCall;
+import dev.rookery.internal.cli.ArgumentChecks;
 import dev.rookery.internal.cli.ClusterOptions;
-import dev.rookery.internal.cli.Input;
+import dev.rookery.internal.cli.ServiceFinder;
+import dev.rookery.internal.cli.UsageException;
 import dev.rookery.internal.cli.WorkloadOption;
 import dev.rookery.testkit.Workload;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ public final class AppOptions {
     private @Nullable Path file;
 
     @Mixin
-    private final Apps apps = new Apps();
+    private final ServiceFinder apps = new ServiceFinder();
 
     @Mixin
     private final WorkloadOption workloadOption = new WorkloadOption();
@@ -70,7 +70,7 @@ public final class AppOptions {
     public Optional<Suite> suite() {
         CommandSpec own = requireNonNull(spec);
         if (seconds != null) {
-            Input.inRange("--seconds", seconds, 1, 86_400);
+            ArgumentChecks.inRange("--seconds", seconds, 1, 86_400);
         }
         if (file != null) {
             refuse(
@@ -83,7 +83,7 @@ public final class AppOptions {
             return Optional.empty();
         }
         if (skipSetUp) {
-            throw new BadCall("A new cluster is empty, so it needs the set-up; leave out --skip-set-up.");
+            throw new UsageException("A new cluster is empty, so it needs the set-up; leave out --skip-set-up.");
         }
         return Optional.of(local(app));
     }
@@ -99,12 +99,13 @@ public final class AppOptions {
     }
 
     private Suite running(Path settings) {
-        ClusterConfig config = Input.config(settings);
+        ClusterConfig config = ArgumentChecks.config(settings);
         String name = config.app()
                 .or(() -> Optional.ofNullable(app))
-                .orElseThrow(() -> new BadCall(settings + " names no service; name it with --app."));
+                .orElseThrow(() -> new UsageException(settings + " names no service; name it with --app."));
         if (app != null && !app.equalsIgnoreCase(name)) {
-            throw new BadCall("The cluster of " + settings + " runs " + name + ", not " + app + "; leave out --app.");
+            throw new UsageException(
+                    "The cluster of " + settings + " runs " + name + ", not " + app + "; leave out --app.");
         }
         return AppSuite.onRunningCluster(
                 trial(name, apps.service(name).get().oracle(), config.partitionBound()), config);
@@ -114,7 +115,7 @@ public final class AppOptions {
         Workload workload = apps.workloads(name, workloadOption.className).apply(partitions);
         int users = usersOf(workload);
         if (users < 1 || users > CommandLoad.MAX_OUTSTANDING) {
-            throw new BadCall(
+            throw new UsageException(
                     "The workload has " + users + " users; give it 1 to " + CommandLoad.MAX_OUTSTANDING + ".");
         }
         return new AppSuite.Trial(name, oracle, workload, !skipSetUp, seconds);
@@ -124,14 +125,14 @@ public final class AppOptions {
         try {
             return workload.users();
         } catch (RuntimeException e) {
-            throw new BadCall("The workload cannot count its users: " + e);
+            throw new UsageException("The workload cannot count its users: " + e);
         }
     }
 
     private void refuse(CommandSpec options, String why) {
         for (OptionSpec option : options.options()) {
             if (requireNonNull(command).commandLine().getParseResult().hasMatchedOption(option.longestName())) {
-                throw new BadCall(option.longestName() + " " + why);
+                throw new UsageException(option.longestName() + " " + why);
             }
         }
     }

@@ -6,12 +6,12 @@ import dev.rookery.CommandFailedException;
 import dev.rookery.LocalCluster;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
 import dev.rookery.benchmarks.Plot;
-import dev.rookery.benchmarks.Result;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
-import dev.rookery.benchmarks.cluster.Driver;
+import dev.rookery.benchmarks.cluster.WorkloadDriver;
 import dev.rookery.benchmarks.load.Latency;
 import dev.rookery.benchmarks.load.WorkloadLoad;
 import dev.rookery.testkit.Workload;
@@ -39,14 +39,14 @@ final class AppSuite implements Suite {
             Workload workload,
             boolean setsUp,
             @Nullable Integer seconds) {
-        Driver connect(ClusterConfig config) {
-            return new Driver(config, oracle, workload);
+        WorkloadDriver connect(ClusterConfig config) {
+            return new WorkloadDriver(config, oracle, workload);
         }
     }
 
     @FunctionalInterface
     private interface Experiment {
-        void run(Run run) throws InterruptedException;
+        void run(CaseRun run) throws InterruptedException;
     }
 
     private final String app;
@@ -66,7 +66,7 @@ final class AppSuite implements Suite {
                 run -> {
                     run.progress("starting the cluster");
                     try (LocalCluster cluster = builder.start();
-                            Driver driver = trial.connect(cluster.config())) {
+                            WorkloadDriver driver = trial.connect(cluster.config())) {
                         measure(run, trial, driver, cluster.config());
                         driver.requireEqualDigests();
                     }
@@ -82,7 +82,7 @@ final class AppSuite implements Suite {
                 throw new BenchmarkFailedException(
                         "The cluster " + config.name() + " cannot serve; start its nodes, and see `rookery status`.");
             }
-            try (Driver driver = trial.connect(config)) {
+            try (WorkloadDriver driver = trial.connect(config)) {
                 measure(run, trial, driver, config);
             }
         });
@@ -104,7 +104,7 @@ final class AppSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws InterruptedException {
+    public void run(CaseRun run) throws InterruptedException {
         try {
             experiment.run(run);
         } catch (BenchmarkFailedException e) {
@@ -115,7 +115,8 @@ final class AppSuite implements Suite {
         }
     }
 
-    private static void measure(Run run, Trial trial, Driver driver, ClusterConfig config) throws InterruptedException {
+    private static void measure(CaseRun run, Trial trial, WorkloadDriver driver, ClusterConfig config)
+            throws InterruptedException {
         if (trial.setsUp()) {
             setUp(run, driver);
         }
@@ -129,7 +130,7 @@ final class AppSuite implements Suite {
                 if (second >= seconds && lap.commandsPerSecond() > 0) {
                     latencies.add(lap.latency());
                 }
-                run.progress(Comparison.label(second, seconds, seconds) + ": " + Result.format(rates[second])
+                run.progress(Comparison.label(second, seconds, seconds) + ": " + BenchmarkResult.format(rates[second])
                         + " commands/s, " + lap.latency().inWords());
             }
         }
@@ -148,7 +149,7 @@ final class AppSuite implements Suite {
         driver.requireInvariant();
     }
 
-    private static void setUp(Run run, Driver driver) {
+    private static void setUp(CaseRun run, WorkloadDriver driver) {
         run.progress("setting the service up");
         try {
             driver.setUp();

@@ -8,10 +8,10 @@ import dev.rookery.Node;
 import dev.rookery.NodeStatus;
 import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.process.Child;
-import dev.rookery.benchmarks.process.Lab;
-import dev.rookery.internal.host.StatusProbe;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.benchmarks.process.ChildJvm;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import dev.rookery.internal.admin.StatusProbe;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,14 +38,14 @@ public final class ServerCluster {
         boolean holds() throws InterruptedException;
     }
 
-    private final Lab lab;
+    private final ChildProcessGroup children;
     private final Path file;
     private final ClusterConfig config;
     private final List<String> jvmOptions;
-    private final Map<String, Child> servers = new TreeMap<>();
+    private final Map<String, ChildJvm> servers = new TreeMap<>();
 
-    private ServerCluster(Lab lab, Path file, List<String> jvmOptions) {
-        this.lab = lab;
+    private ServerCluster(ChildProcessGroup children, Path file, List<String> jvmOptions) {
+        this.children = children;
         this.file = file;
         this.config = ClusterConfig.load(file);
         this.jvmOptions = jvmOptions;
@@ -56,31 +56,39 @@ public final class ServerCluster {
      *
      * @param settings lines for {@code cluster.yaml}; what they leave out has its default
      */
-    public static ServerCluster start(Lab lab, int partitions, List<String> settings, List<String> jvmOptions)
+    public static ServerCluster start(
+            ChildProcessGroup children, int partitions, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
-        return start(lab, App.KV, "bft-smart", Loopback.nodes(partitions, REPLICAS), settings, jvmOptions);
+        return start(children, App.KV, "bft-smart", LoopbackNodes.nodes(partitions, REPLICAS), settings, jvmOptions);
     }
 
     /** The same with one partition on that engine, and every default. */
-    public static ServerCluster start(Lab lab, String engine) throws IOException, InterruptedException {
-        return start(lab, App.KV, engine, Loopback.nodes(1, REPLICAS), List.of(), List.of());
+    public static ServerCluster start(ChildProcessGroup children, String engine)
+            throws IOException, InterruptedException {
+        return start(children, App.KV, engine, LoopbackNodes.nodes(1, REPLICAS), List.of(), List.of());
     }
 
     /** The same with one partition on {@code raft}, which keeps its data in the lab. */
-    public static ServerCluster startOnDisk(Lab lab, int replicas, List<String> settings, List<String> jvmOptions)
+    public static ServerCluster startOnDisk(
+            ChildProcessGroup children, int replicas, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
-        return startOnDisk(lab, App.KV, replicas, settings, jvmOptions);
+        return startOnDisk(children, App.KV, replicas, settings, jvmOptions);
     }
 
     /** The same with another app. */
     public static ServerCluster startOnDisk(
-            Lab lab, App app, int replicas, List<String> settings, List<String> jvmOptions)
+            ChildProcessGroup children, App app, int replicas, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
-        return start(lab, app, "raft", Loopback.nodes(1, replicas), settings, jvmOptions);
+        return start(children, app, "raft", LoopbackNodes.nodes(1, replicas), settings, jvmOptions);
     }
 
     private static ServerCluster start(
-            Lab lab, App app, String engine, List<Node> nodes, List<String> settings, List<String> jvmOptions)
+            ChildProcessGroup children,
+            App app,
+            String engine,
+            List<Node> nodes,
+            List<String> settings,
+            List<String> jvmOptions)
             throws IOException, InterruptedException {
         List<String> lines = new ArrayList<>(
                 List.of("version: 1", "name: bench-" + UUID.randomUUID(), "app: " + app.id(), "engine: " + engine));
@@ -90,8 +98,8 @@ public final class ServerCluster {
             lines.add("  " + node.name() + ": {host: \"" + node.host() + "\", port: " + node.port() + ", engine-port: "
                     + node.enginePort() + "}");
         }
-        ServerCluster cluster =
-                new ServerCluster(lab, Files.write(lab.directory().resolve("cluster.yaml"), lines), jvmOptions);
+        ServerCluster cluster = new ServerCluster(
+                children, Files.write(children.directory().resolve("cluster.yaml"), lines), jvmOptions);
         for (Node node : cluster.config.nodes()) {
             cluster.launch(node.name());
         }
@@ -137,7 +145,7 @@ public final class ServerCluster {
     /** Has each server collect its garbage, one at a time, and gives what is left, by node. */
     public Map<String, Long> liveHeapBytes() throws InterruptedException {
         Map<String, Long> heaps = new TreeMap<>();
-        for (Map.Entry<String, Child> server : servers.entrySet()) {
+        for (Map.Entry<String, ChildJvm> server : servers.entrySet()) {
             heaps.put(server.getKey(), Long.parseLong(server.getValue().ask("heap")));
         }
         return heaps;
@@ -145,7 +153,7 @@ public final class ServerCluster {
 
     /** What the running servers have used so far, together. */
     public Duration processorTime() {
-        return servers.values().stream().map(Child::processorTime).reduce(Duration.ZERO, Duration::plus);
+        return servers.values().stream().map(ChildJvm::processorTime).reduce(Duration.ZERO, Duration::plus);
     }
 
     /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */
@@ -179,7 +187,7 @@ public final class ServerCluster {
             if (holds) {
                 return;
             }
-            if (System.nanoTime() - startNanos > Child.PATIENCE.toNanos()) {
+            if (System.nanoTime() - startNanos > ChildJvm.PATIENCE.toNanos()) {
                 throw new BenchmarkFailedException("Gave up waiting for " + what + ": "
                         + ClusterStatus.fetchWithDigests(config).nodes() + ".");
             }
@@ -189,13 +197,13 @@ public final class ServerCluster {
 
     /** Fails the benchmark if a server has died that was not killed. */
     public void requireAlive() {
-        servers.values().forEach(Child::requireAlive);
+        servers.values().forEach(ChildJvm::requireAlive);
     }
 
     /** Starts a killed node, and does not wait for it. */
     public void launch(String node) throws IOException {
         List<String> arguments = List.of("server", "--config", file.toString(), "--node", node);
-        servers.put(node, lab.start(node, jvmOptions, ServerJvm.class, arguments));
+        servers.put(node, children.start(node, jvmOptions, ServerJvm.class, arguments));
     }
 
     public void awaitReady() throws InterruptedException {

@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.cluster;
 
-import dev.rookery.benchmarks.process.Parent;
+import dev.rookery.benchmarks.process.ParentConnection;
 import dev.rookery.internal.cli.Main;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
@@ -13,7 +13,7 @@ public final class ServerJvm {
     private ServerJvm() {}
 
     public static void main(String[] arguments) {
-        Parent.serve(question -> Long.toString(liveHeapBytes()));
+        ParentConnection.serve(question -> Long.toString(liveHeapBytes()));
         Main.main(arguments);
     }
 

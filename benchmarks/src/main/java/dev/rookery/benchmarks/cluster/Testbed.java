@@ -11,9 +11,9 @@ import dev.rookery.Server;
 import dev.rookery.StateMachine;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.process.Child;
-import dev.rookery.internal.host.StatusProbe;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.benchmarks.process.ChildJvm;
+import dev.rookery.internal.admin.StatusProbe;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,9 +35,9 @@ public final class Testbed implements AutoCloseable {
         private final Client client;
         private final CommandLoad<Command<?>> load;
         private final ClusterConfig config;
-        private final @Nullable Relay relay;
+        private final @Nullable DelayProxy relay;
 
-        private Cluster(ClusterConfig config, @Nullable Relay relay) {
+        private Cluster(ClusterConfig config, @Nullable DelayProxy relay) {
             this.config = config;
             this.relay = relay;
             this.client = Client.builder(config)
@@ -88,13 +88,13 @@ public final class Testbed implements AutoCloseable {
             Supplier<StateMachine> service, int partitions, ClusterConfig.Builder settings, @Nullable Duration delay)
             throws InterruptedException {
         // The second half is for the relay. One call, so that no port comes twice.
-        List<Node> places = Loopback.nodes(2 * partitions, replicas);
+        List<Node> places = LoopbackNodes.nodes(2 * partitions, replicas);
         List<Node> nodes = places.subList(0, partitions * replicas);
         ClusterConfig config = settings.name("bench-" + UUID.randomUUID())
                 .engine("bft-smart")
                 .nodes(nodes)
                 .build();
-        Relay relay = delay == null ? null : new Relay(delay);
+        DelayProxy relay = delay == null ? null : new DelayProxy(delay);
         Cluster cluster = new Cluster(config, relay);
         clusters.add(cluster);
         List<Node> fromOutside = new ArrayList<>(nodes);
@@ -147,7 +147,7 @@ public final class Testbed implements AutoCloseable {
             if (servers.stream().anyMatch(server -> server.stopped().isDone())) {
                 throw new BenchmarkFailedException("A replica stopped; its log is above.");
             }
-            if (System.nanoTime() - startNanos > Child.PATIENCE.toNanos()) {
+            if (System.nanoTime() - startNanos > ChildJvm.PATIENCE.toNanos()) {
                 throw new BenchmarkFailedException("Gave up waiting for " + what + ".");
             }
             Thread.sleep(POLL_MILLIS);

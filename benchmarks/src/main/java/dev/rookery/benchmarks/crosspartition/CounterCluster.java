@@ -4,7 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.cluster.Testbed;
-import dev.rookery.benchmarks.load.Arrivals;
+import dev.rookery.benchmarks.load.ArrivalProcess;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -12,58 +12,63 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster of {@link Counters} with all its keys in place. It knows what they must add up to. */
+/** A cluster of {@link CounterService} with all its keys in place. It knows what they must add up to. */
 final class CounterCluster {
     private static final int KEYS_PER_FILL = 500;
 
-    private final Plan plan;
+    private final CrossPartitionSizes plan;
     private final Testbed.Cluster cluster;
     private final SplittableRandom random = new SplittableRandom(1);
     private long updates;
 
-    CounterCluster(Testbed testbed, Plan plan, ClusterConfig.Builder settings, @Nullable Duration delay)
+    CounterCluster(Testbed testbed, CrossPartitionSizes plan, ClusterConfig.Builder settings, @Nullable Duration delay)
             throws InterruptedException {
         this.plan = plan;
         // The replicas outnumber the cores, so more workers would only take turns.
-        this.cluster = testbed.start(Counters::new, plan.partitions(), settings.workers(1), delay);
+        this.cluster = testbed.start(CounterService::new, plan.partitions(), settings.workers(1), delay);
         for (int first = 0; first < plan.keys(); first += KEYS_PER_FILL) {
             fill(first, Math.min(plan.keys(), first + KEYS_PER_FILL));
         }
     }
 
-    double rate(Mix mix) throws InterruptedException {
+    double rate(GenepiWorkload mix) throws InterruptedException {
         return cluster.load().rate(commands(mix), plan.outstanding(), plan.turn());
     }
 
-    double singlePartitionMicros(Mix mix, double perSecond) throws InterruptedException {
+    double singlePartitionMicros(GenepiWorkload mix, double perSecond) throws InterruptedException {
         return cluster.load()
-                .latency(commands(mix), command -> !Mix.crosses(command), Arrivals.POISSON, perSecond, plan.turn())
+                .latency(
+                        commands(mix),
+                        command -> !GenepiWorkload.crosses(command),
+                        ArrivalProcess.POISSON,
+                        perSecond,
+                        plan.turn())
                 .medianMicros();
     }
 
-    double idleMicros(Mix mix, Duration turn) throws InterruptedException {
-        return cluster.load().idleLatencyMicros(commands(mix), Mix::crosses, turn);
+    double idleMicros(GenepiWorkload mix, Duration turn) throws InterruptedException {
+        return cluster.load().idleLatencyMicros(commands(mix), GenepiWorkload::crosses, turn);
     }
 
     void requireEachUpdateOnce() {
-        long total = cluster.client().call(new Counters.Total());
+        long total = cluster.client().call(new CounterService.Total());
         if (total != updates) {
             throw new BenchmarkFailedException("The counters add up to " + total + " after " + updates + " updates.");
         }
     }
 
     private void fill(int first, int end) {
-        List<Counters.Update> commands = IntStream.range(0, plan.partitions())
-                .mapToObj(partition -> new Counters.Update(IntStream.range(first, end)
+        List<CounterService.Update> commands = IntStream.range(0, plan.partitions())
+                .mapToObj(partition -> new CounterService.Update(IntStream.range(first, end)
                         .mapToObj(number -> Testbed.key(partition, number))
                         .toList()))
                 .toList();
         updates += cluster.client().load(commands.stream(), done -> {}) * (end - first);
     }
 
-    private Supplier<Command<?>> commands(Mix mix) {
+    private Supplier<Command<?>> commands(GenepiWorkload mix) {
         return () -> {
-            updates += Mix.KEYS;
+            updates += GenepiWorkload.KEYS;
             return mix.draw(random, plan.partitions(), plan.keys());
         };
     }

@@ -2,7 +2,7 @@ package dev.rookery.benchmarks.crosspartition;
 
 import dev.rookery.RookeryException;
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.cluster.Testbed;
 import java.time.Duration;
@@ -10,10 +10,10 @@ import java.util.List;
 
 /** What commands with several partitions cost, and what each way of ordering, settling and caching them saves. */
 public final class CrossPartitionSuite implements Suite {
-    private static final Plan FULL =
-            new Plan(List.of(2, 5, 10), 3, 20_000, 2048, Duration.ofSeconds(45), Duration.ofSeconds(1), 1, 5);
-    private static final Plan QUICK =
-            new Plan(List.of(2, 5, 10), 1, 5_000, 512, Duration.ofSeconds(10), Duration.ofMillis(200), 1, 3);
+    private static final CrossPartitionSizes FULL = new CrossPartitionSizes(
+            List.of(2, 5, 10), 3, 20_000, 2048, Duration.ofSeconds(45), Duration.ofSeconds(1), 1, 5);
+    private static final CrossPartitionSizes QUICK = new CrossPartitionSizes(
+            List.of(2, 5, 10), 1, 5_000, 512, Duration.ofSeconds(10), Duration.ofMillis(200), 1, 3);
 
     /** What Genepi's evaluation adds to each decision of a group, and so to each message between partitions. */
     private static final Duration DELAY = Duration.ofMillis(3);
@@ -45,16 +45,16 @@ public final class CrossPartitionSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
+    public void run(CaseRun run) throws Exception {
         run(run, run.quick() ? QUICK : FULL);
     }
 
-    void run(Run run, Plan plan) throws Exception {
+    void run(CaseRun run, CrossPartitionSizes plan) throws Exception {
         try {
             if (!warm && !plan.jitWarmUp().isZero()) {
                 run.progress("warming up for " + plan.jitWarmUp().toSeconds() + " s");
                 try (Testbed testbed = new Testbed(plan.replicas())) {
-                    new TenKeys(run, plan, testbed).warmUp();
+                    new GenepiMicrobenchmark(run, plan, testbed).warmUp();
                 }
                 warm = true;
             }
@@ -64,9 +64,9 @@ public final class CrossPartitionSuite implements Suite {
         }
     }
 
-    private static void measure(Run run, Plan plan) throws Exception {
+    private static void measure(CaseRun run, CrossPartitionSizes plan) throws Exception {
         try (Testbed testbed = new Testbed(plan.replicas())) {
-            TenKeys tenKeys = new TenKeys(run, plan, testbed);
+            GenepiMicrobenchmark tenKeys = new GenepiMicrobenchmark(run, plan, testbed);
             switch (run.caseName()) {
                 case "independent" -> tenKeys.shares(true);
                 case "dependent" -> tenKeys.shares(false);

@@ -3,8 +3,8 @@ package dev.rookery.benchmarks.crosspartition;
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.cluster.Testbed;
 import java.time.Duration;
 import java.util.List;
@@ -39,17 +39,17 @@ final class LargeObjects {
 
     private LargeObjects(Testbed testbed, Subject subject, Duration delay) throws InterruptedException {
         ClusterConfig.Builder settings = ClusterConfig.builder().workers(1).caching(Caching.of(subject.mode()));
-        cluster = testbed.start(() -> new Documents(subject.diffs()), 2, settings, delay);
+        cluster = testbed.start(() -> new DocumentService(subject.diffs()), 2, settings, delay);
         for (int number = 0; number < DOCUMENTS; number++) {
             String first = Testbed.key(0, number);
             String second = Testbed.key(1, number);
-            cluster.client().call(new Documents.Edit(first, 0));
-            cluster.client().call(new Documents.Edit(second, 0));
-            cluster.client().call(new Documents.Checksum(first, second));
+            cluster.client().call(new DocumentService.Edit(first, 0));
+            cluster.client().call(new DocumentService.Edit(second, 0));
+            cluster.client().call(new DocumentService.Checksum(first, second));
         }
     }
 
-    static void compare(Run run, Plan plan, Testbed testbed, Duration delay) throws Exception {
+    static void compare(CaseRun run, CrossPartitionSizes plan, Testbed testbed, Duration delay) throws Exception {
         Comparison latency = new Comparison(run, "us");
         Comparison traffic = new Comparison(run, "bytes/read");
         for (Subject subject : SUBJECTS) {
@@ -64,7 +64,7 @@ final class LargeObjects {
         reportSavings(run, "latency", plan.measure(latency));
     }
 
-    private static void reportSavings(Run run, String what, Comparison.Medians medians) {
+    private static void reportSavings(CaseRun run, String what, Comparison.Medians medians) {
         for (Subject subject : SUBJECTS.subList(1, SUBJECTS.size())) {
             double ratio = medians.ratio(what + ", " + subject.label(), what + ", " + OFF.label());
             run.report(what + " saved, " + subject.label(), 100 * (1 - ratio), "%");
@@ -72,7 +72,7 @@ final class LargeObjects {
     }
 
     private double readMicros(Duration turn) throws InterruptedException {
-        return cluster.load().idleLatencyMicros(this::next, Documents.Checksum.class::isInstance, turn);
+        return cluster.load().idleLatencyMicros(this::next, DocumentService.Checksum.class::isInstance, turn);
     }
 
     private double bytesPerRead(int cycles) {
@@ -85,8 +85,8 @@ final class LargeObjects {
 
     private Command<?> next() {
         return commands++ % CYCLE == 0
-                ? new Documents.Edit(key(random.nextInt(2)), random.nextInt(Documents.BYTES))
-                : new Documents.Checksum(key(0), key(1));
+                ? new DocumentService.Edit(key(random.nextInt(2)), random.nextInt(DocumentService.BYTES))
+                : new DocumentService.Checksum(key(0), key(1));
     }
 
     private String key(int partition) {

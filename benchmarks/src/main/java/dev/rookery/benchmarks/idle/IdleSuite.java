@@ -1,14 +1,14 @@
 package dev.rookery.benchmarks.idle;
 
 import dev.rookery.Client;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.cluster.ServerCluster;
 import dev.rookery.benchmarks.load.PutLoad;
-import dev.rookery.benchmarks.load.RookeryStore;
-import dev.rookery.benchmarks.peers.Rookery;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.load.RookeryStoreClient;
+import dev.rookery.benchmarks.peers.RookerySubject;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
 import java.util.List;
 
@@ -26,20 +26,20 @@ public final class IdleSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return Rookery.ENGINES;
+        return RookerySubject.ENGINES;
     }
 
     @Override
-    public void run(Run run) throws Exception {
+    public void run(CaseRun run) throws Exception {
         Duration turn = Duration.ofSeconds(run.quick() ? 10 : 20);
-        Lab.run(lab -> {
+        ChildProcessGroup.run(children -> {
             run.progress("starting three servers");
-            ServerCluster cluster = ServerCluster.start(lab, run.caseName());
+            ServerCluster cluster = ServerCluster.start(children, run.caseName());
             try (Client client = Client.connect(cluster.config())) {
-                new PutLoad(List.of(new RookeryStore(client)), 100).requireWritesToLast();
+                new PutLoad(List.of(new RookeryStoreClient(client)), 100).requireWritesToLast();
             }
             Comparison comparison = new Comparison(run, "% of a core");
-            comparison.add(new Rookery(run.caseName()).name(), () -> percentOfACore(cluster, turn));
+            comparison.add(new RookerySubject(run.caseName()).name(), () -> percentOfACore(cluster, turn));
             // Quiet code is called rarely, so the JIT compiler takes minutes over it.
             comparison.measure(9, 3);
         });

@@ -3,7 +3,7 @@ package dev.rookery.benchmarks.jmh;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
 import java.util.Collection;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class JmhSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) {
+    public void run(CaseRun run) {
         for (RunResult result : measure(run, new OptionsBuilder().include(Pattern.quote("." + run.caseName()) + "$"))) {
             run.report(
                     subject(result.getParams()),
@@ -67,7 +67,7 @@ public final class JmhSuite implements Suite {
     }
 
     /** Reports the bytes that all threads allocate for each operation of the class's benchmarks. */
-    public static void reportAllocation(Run run, Class<?> benchmarks, String unit) {
+    public static void reportAllocation(CaseRun run, Class<?> benchmarks, String unit) {
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include(Pattern.quote(benchmarks.getName() + "."))
                 .addProfiler(GCProfiler.class);
@@ -78,7 +78,7 @@ public final class JmhSuite implements Suite {
         }
     }
 
-    private static Collection<RunResult> measure(Run run, ChainedOptionsBuilder options) {
+    private static Collection<RunResult> measure(CaseRun run, ChainedOptionsBuilder options) {
         if (run.quick()) {
             options.forks(1)
                     .warmupIterations(2)

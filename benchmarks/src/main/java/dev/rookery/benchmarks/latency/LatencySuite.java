@@ -1,16 +1,16 @@
 package dev.rookery.benchmarks.latency;
 
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
-import dev.rookery.benchmarks.load.Arrivals;
+import dev.rookery.benchmarks.load.ArrivalProcess;
 import dev.rookery.benchmarks.load.Latency;
-import dev.rookery.benchmarks.load.Subject;
+import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.peers.BareEngine;
-import dev.rookery.benchmarks.peers.Contest;
-import dev.rookery.benchmarks.peers.Rookery;
+import dev.rookery.benchmarks.peers.PeerComparison;
+import dev.rookery.benchmarks.peers.RookerySubject;
 import dev.rookery.benchmarks.peers.SubjectJvm;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +26,8 @@ public final class LatencySuite implements Suite {
     /** So few that the warm-up compiles what runs for each entry, and not only what runs for each command. */
     private static final List<Integer> IDLE_WARM_UP_WINDOWS = List.of(1, 2, 4);
 
-    private static final Contest.Plan FULL = new Contest.Plan(Duration.ofSeconds(3), 5, 1, 5);
-    private static final Contest.Plan QUICK = new Contest.Plan(Duration.ofSeconds(2), 4, 1, 5);
+    private static final PeerComparison.Plan FULL = new PeerComparison.Plan(Duration.ofSeconds(3), 5, 1, 5);
+    private static final PeerComparison.Plan QUICK = new PeerComparison.Plan(Duration.ofSeconds(2), 4, 1, 5);
 
     @Override
     public String name() {
@@ -42,13 +42,13 @@ public final class LatencySuite implements Suite {
     @Override
     public List<String> cases() {
         return Stream.of(IDLE, HALF_LOAD)
-                .flatMap(kind -> Rookery.ENGINES.stream().map(kind::concat))
+                .flatMap(kind -> RookerySubject.ENGINES.stream().map(kind::concat))
                 .toList();
     }
 
     @Override
-    public void run(Run run) throws Exception {
-        Contest.Plan plan = run.quick() ? QUICK : FULL;
+    public void run(CaseRun run) throws Exception {
+        PeerComparison.Plan plan = run.quick() ? QUICK : FULL;
         if (run.caseName().startsWith(IDLE)) {
             compareIdle(run, plan, run.caseName().substring(IDLE.length()));
         } else {
@@ -56,19 +56,19 @@ public final class LatencySuite implements Suite {
         }
     }
 
-    private static void compareIdle(Run run, Contest.Plan plan, String engine) throws Exception {
-        Subject rookery = new Rookery(engine);
-        Subject bare = new BareEngine(engine);
-        Lab.run(lab -> {
-            Contest warmUp = new Contest(run, plan);
+    private static void compareIdle(CaseRun run, PeerComparison.Plan plan, String engine) throws Exception {
+        StoreSubject rookery = new RookerySubject(engine);
+        StoreSubject bare = new BareEngine(engine);
+        ChildProcessGroup.run(children -> {
+            PeerComparison warmUp = new PeerComparison(run, plan);
             Comparison comparison = new Comparison(run, "us");
-            for (Subject subject : List.of(rookery, bare)) {
+            for (StoreSubject subject : List.of(rookery, bare)) {
                 run.progress("starting " + subject.name());
-                SubjectJvm jvm = SubjectJvm.start(lab, subject, VALUE_BYTES);
+                SubjectJvm jvm = SubjectJvm.start(children, subject, VALUE_BYTES);
                 warmUp.enter(subject.name(), IDLE_WARM_UP_WINDOWS, jvm::writesPerSecond);
                 comparison.add(
                         subject.name(),
-                        () -> jvm.latency(Arrivals.EVEN, IDLE_PER_SECOND, plan.turn())
+                        () -> jvm.latency(ArrivalProcess.EVEN, IDLE_PER_SECOND, plan.turn())
                                 .medianMicros());
             }
             warmUp.warmUp();
@@ -77,14 +77,14 @@ public final class LatencySuite implements Suite {
         });
     }
 
-    static void measureAtHalfLoad(Run run, Contest.Plan plan, String engine) throws Exception {
-        Subject rookery = new Rookery(engine);
-        Lab.run(lab -> {
+    static void measureAtHalfLoad(CaseRun run, PeerComparison.Plan plan, String engine) throws Exception {
+        StoreSubject rookery = new RookerySubject(engine);
+        ChildProcessGroup.run(children -> {
             run.progress("starting " + rookery.name());
-            SubjectJvm jvm = SubjectJvm.start(lab, rookery, VALUE_BYTES);
+            SubjectJvm jvm = SubjectJvm.start(children, rookery, VALUE_BYTES);
             String peak = rookery.name() + ", peak";
-            double perSecond = new Contest(run, plan)
-                            .enter(peak, Rookery.WINDOWS, jvm::writesPerSecond)
+            double perSecond = new PeerComparison(run, plan)
+                            .enter(peak, RookerySubject.WINDOWS, jvm::writesPerSecond)
                             .hold()
                             .of(peak)
                     / 2;
@@ -94,7 +94,7 @@ public final class LatencySuite implements Suite {
             int warmUps = plan.warmUpSweeps();
             List<Latency> turns = new ArrayList<>();
             while (turns.size() < warmUps + plan.rounds()) {
-                Latency turn = jvm.latency(Arrivals.POISSON, perSecond, plan.turn());
+                Latency turn = jvm.latency(ArrivalProcess.POISSON, perSecond, plan.turn());
                 turns.add(turn);
                 run.progress(
                         Comparison.label(turns.size() - 1, warmUps, plan.rounds()) + ", half load: " + turn.inWords());

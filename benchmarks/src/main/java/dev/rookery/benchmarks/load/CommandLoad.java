@@ -42,7 +42,7 @@ public final class CommandLoad<C> {
     }
 
     private double rate(Supplier<C> commands, int outstanding, BooleanSupplier goesOn) throws InterruptedException {
-        Window window = new Window(outstanding);
+        RequestWindow window = new RequestWindow(outstanding);
         long startNanos = System.nanoTime();
         long sent = 0;
         do {
@@ -60,7 +60,7 @@ public final class CommandLoad<C> {
         long startNanos = System.nanoTime();
         boolean anyTimed = false;
         while (!anyTimed || System.nanoTime() - startNanos < turn.toNanos()) {
-            Window window = new Window(1);
+            RequestWindow window = new RequestWindow(1);
             anyTimed |= send(window, commands.get(), timed, System.nanoTime(), nanos);
             window.drain();
         }
@@ -71,9 +71,10 @@ public final class CommandLoad<C> {
      * An open loop. Gives the latency of the commands that are {@code timed}, from when each was due: a sender that is
      * held up hides nothing.
      */
-    public Latency latency(Supplier<C> commands, Predicate<C> timed, Arrivals arrivals, double perSecond, Duration turn)
+    public Latency latency(
+            Supplier<C> commands, Predicate<C> timed, ArrivalProcess arrivals, double perSecond, Duration turn)
             throws InterruptedException {
-        Window window = new Window(MAX_OUTSTANDING);
+        RequestWindow window = new RequestWindow(MAX_OUTSTANDING);
         AtomicHistogram nanos = new AtomicHistogram(Latency.LONGEST_NANOS, Latency.DIGITS);
         long startNanos = System.nanoTime();
         boolean anyTimed = false;
@@ -90,7 +91,7 @@ public final class CommandLoad<C> {
         return Latency.of(nanos);
     }
 
-    private boolean send(Window window, C command, Predicate<C> timed, long dueNanos, AtomicHistogram nanos)
+    private boolean send(RequestWindow window, C command, Predicate<C> timed, long dueNanos, AtomicHistogram nanos)
             throws InterruptedException {
         boolean counts = timed.test(command);
         window.send(() -> client.apply(command), result -> {

@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks.load;
 
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -31,7 +31,7 @@ public record Latency(double medianMicros, double p99Micros, double p999Micros) 
                         turns.stream().mapToDouble(Latency::p999Micros).toArray()));
     }
 
-    public void report(Run run, String subject) {
+    public void report(CaseRun run, String subject) {
         run.report(subject + ", p50", medianMicros, "us");
         run.report(subject + ", p99", p99Micros, "us");
         run.report(subject + ", p99.9", p999Micros, "us");

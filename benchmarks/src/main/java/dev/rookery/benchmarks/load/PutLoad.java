@@ -21,13 +21,13 @@ public final class PutLoad {
 
     private static final int VALUES = 256;
 
-    private final List<Store> clients;
+    private final List<StoreClient> clients;
     private final int valueBytes;
     private final SplittableRandom seeds = new SplittableRandom(1);
     private final List<String> keys;
     private final List<String> values;
 
-    public PutLoad(List<Store> clients, int valueBytes) {
+    public PutLoad(List<StoreClient> clients, int valueBytes) {
         this.clients = List.copyOf(clients);
         this.valueBytes = valueBytes;
         keys = IntStream.range(0, KEYS).mapToObj(key -> "key" + key).toList();
@@ -48,7 +48,7 @@ public final class PutLoad {
         long startNanos = System.nanoTime();
         long endNanos = startNanos + duration.toNanos();
         List<Future<Long>> senders = new ArrayList<>();
-        for (Store client : clients) {
+        for (StoreClient client : clients) {
             SplittableRandom random = seeds.split();
             FutureTask<Long> sender =
                     new FutureTask<>(() -> send(client, outstanding / clients.size(), endNanos, random));
@@ -61,7 +61,7 @@ public final class PutLoad {
                 writes += sender.get();
             }
         } catch (ExecutionException e) {
-            throw Window.failed(e);
+            throw RequestWindow.failed(e);
         } finally {
             senders.forEach(sender -> sender.cancel(true));
         }
@@ -69,7 +69,7 @@ public final class PutLoad {
     }
 
     /** An open loop on the first client. */
-    public Latency latency(Arrivals arrivals, double perSecond, Duration duration) throws InterruptedException {
+    public Latency latency(ArrivalProcess arrivals, double perSecond, Duration duration) throws InterruptedException {
         SplittableRandom random = seeds.split();
         return new CommandLoad<String>(key -> clients.get(0)
                         .put(key, values.get(random.nextInt(VALUES)))
@@ -86,9 +86,9 @@ public final class PutLoad {
         }
     }
 
-    private long send(Store client, int outstanding, long endNanos, SplittableRandom random)
+    private long send(StoreClient client, int outstanding, long endNanos, SplittableRandom random)
             throws InterruptedException {
-        Window window = new Window(outstanding);
+        RequestWindow window = new RequestWindow(outstanding);
         long sent = 0;
         do {
             window.send(
@@ -105,11 +105,11 @@ public final class PutLoad {
         }
     }
 
-    private @Nullable String putAndWait(Store client, String value) throws InterruptedException {
+    private @Nullable String putAndWait(StoreClient client, String value) throws InterruptedException {
         try {
-            return client.exchange(keys.get(0), value).get(Window.PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+            return client.exchange(keys.get(0), value).get(RequestWindow.PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            throw Window.failed(e);
+            throw RequestWindow.failed(e);
         }
     }
 

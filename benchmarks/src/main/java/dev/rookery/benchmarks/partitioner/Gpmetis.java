@@ -39,7 +39,7 @@ final class Gpmetis {
     }
 
     /** The time is the one that it reports. Cut and balance are measured here. */
-    Outcome partition(Goal goal) throws IOException, InterruptedException {
+    TimedPartition partition(Goal goal) throws IOException, InterruptedException {
         Path log = file.resolveSibling("gpmetis.log");
         Process process = new ProcessBuilder(
                         program.toString(),
@@ -62,7 +62,7 @@ final class Gpmetis {
         try (Stream<String> lines = Files.lines(Path.of(file + ".part." + goal.parts()))) {
             Partition partition =
                     Partition.of(graph, goal, lines.mapToInt(Integer::parseInt).toArray());
-            return new Outcome(partition, 1000 * Double.parseDouble(time.group(1)));
+            return new TimedPartition(partition, 1000 * Double.parseDouble(time.group(1)));
         }
     }
 

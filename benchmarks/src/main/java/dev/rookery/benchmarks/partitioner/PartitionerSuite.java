@@ -1,8 +1,8 @@
 package dev.rookery.benchmarks.partitioner;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import dev.rookery.internal.graph.Graph;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,24 +27,26 @@ public final class PartitionerSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
+    public void run(CaseRun run) throws Exception {
         switch (run.caseName()) {
-            case "cut" -> Lab.run(lab -> new Cuts(run, Gpmetis.installed(), lab.directory()).measure(graphs(run)));
-            case "change" -> Changes.measure(run, graphs(run));
+            case "cut" ->
+                ChildProcessGroup.run(children ->
+                        new CutQualityCase(run, Gpmetis.installed(), children.directory()).measure(graphs(run)));
+            case "change" -> RepartitionCase.measure(run, graphs(run));
             default -> {
                 if (run.graph().isEmpty()) {
-                    Million.measure(run);
+                    LargeGraphCase.measure(run);
                 }
             }
         }
     }
 
-    private static Map<String, Graph> graphs(Run run) {
+    private static Map<String, Graph> graphs(CaseRun run) {
         if (run.graph().isPresent()) {
             return Map.of("file", run.graph().get());
         }
         Map<String, Graph> graphs = new LinkedHashMap<>();
-        for (Family family : Family.values()) {
+        for (GraphGenerator family : GraphGenerator.values()) {
             graphs.put(family.caseName(), family.generate(run.quick() ? 10_000 : 100_000));
         }
         return graphs;

@@ -3,21 +3,21 @@ package dev.rookery.benchmarks.peers;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.benchmarks.load.Store;
-import dev.rookery.benchmarks.load.Subject;
-import dev.rookery.internal.engine.Checkpoint;
-import dev.rookery.internal.engine.DurableEngine;
-import dev.rookery.internal.engine.DurableSettings;
-import dev.rookery.internal.engine.Engine;
-import dev.rookery.internal.engine.EngineHost;
-import dev.rookery.internal.engine.EngineProvider;
-import dev.rookery.internal.engine.EngineSettings;
-import dev.rookery.internal.engine.Member;
-import dev.rookery.internal.engine.Roster;
-import dev.rookery.internal.host.Engines;
-import dev.rookery.internal.net.AddressBook;
-import dev.rookery.internal.netty.Loopback;
-import dev.rookery.internal.wire.Limits;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.consensus.DurableEngine;
+import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.Engine;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
+import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.server.Engines;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * One of Rookery's engines with nothing above it, set up as a replica does by default. A write is an entry that holds its
  * value. It is proposed within the leader, and answered when it is delivered there.
  */
-public record BareEngine(String engine) implements Subject {
+public record BareEngine(String engine) implements StoreSubject {
     @Override
     public String name() {
         return "bare-" + engine;
@@ -47,9 +47,9 @@ public record BareEngine(String engine) implements Subject {
     }
 
     @Override
-    public List<Store> start(int replicas) throws IOException, InterruptedException {
+    public List<StoreClient> start(int replicas) throws IOException, InterruptedException {
         ClusterConfig config =
-                ClusterConfig.builder().nodes(Loopback.nodes(1, replicas)).build();
+                ClusterConfig.builder().nodes(LoopbackNodes.nodes(1, replicas)).build();
         List<Host> hosts = new CopyOnWriteArrayList<>();
         config.nodes().forEach(node -> hosts.add(new Host(node.replica(), hosts, config.snapshotAfterBytes())));
         for (Host host : hosts) {
@@ -57,7 +57,7 @@ public record BareEngine(String engine) implements Subject {
         }
         while (true) {
             int leader = hosts.get(0).leader;
-            if (leader != EngineHost.NO_LEADER && hosts.stream().allMatch(host -> host.leader == leader)) {
+            if (leader != EngineListener.NO_LEADER && hosts.stream().allMatch(host -> host.leader == leader)) {
                 return List.of(hosts.get(leader));
             }
             Thread.sleep(10);
@@ -65,7 +65,7 @@ public record BareEngine(String engine) implements Subject {
     }
 
     private Engine start(ClusterConfig config, Host host) throws IOException {
-        int maxEntryBytes = new Limits(config.maxCommandBytes()).maxEntryBytes();
+        int maxEntryBytes = new SizeLimits(config.maxCommandBytes()).maxEntryBytes();
         EngineProvider provider = Engines.named(engine);
         if (provider instanceof EngineProvider.InMemory inMemory) {
             List<InetSocketAddress> members = config.nodes().stream()
@@ -84,14 +84,14 @@ public record BareEngine(String engine) implements Subject {
                 maxEntryBytes,
                 config.leaderTimeout(),
                 Files.createTempDirectory(name()).resolve("log"),
-                Checkpoint.START,
+                LogPosition.START,
                 config.snapshotAfterBytes(),
                 null);
         return ((EngineProvider.Durable) provider).start(settings, host);
     }
 
     /** A replica that keeps only the last entry, and so needs no snapshot to shorten its log. An entry starts with its number. */
-    private static final class Host implements EngineHost, Store {
+    private static final class Host implements EngineListener, StoreClient {
         final int replica;
         final CompletableFuture<Engine> engine = new CompletableFuture<>();
         volatile int leader = NO_LEADER;
@@ -102,7 +102,7 @@ public record BareEngine(String engine) implements Subject {
         /** The load's window bounds it. */
         private final Map<Long, CompletableFuture<@Nullable String>> open = new ConcurrentHashMap<>();
 
-        private volatile Checkpoint reached = Checkpoint.START;
+        private volatile LogPosition reached = LogPosition.START;
         private volatile byte[] last = new byte[Long.BYTES];
         private long bytesSinceCompaction;
         private long proposed;
@@ -134,7 +134,7 @@ public record BareEngine(String engine) implements Subject {
 
         @Override
         public void deliver(long position, long term, List<byte[]> entries) {
-            reached = new Checkpoint(position, term);
+            reached = new LogPosition(position, term);
             for (byte[] entry : entries) {
                 last = entry;
                 bytesSinceCompaction += entry.length;
@@ -146,7 +146,7 @@ public record BareEngine(String engine) implements Subject {
             }
             if (bytesSinceCompaction >= compactAfterBytes && engine.join() instanceof DurableEngine durable) {
                 bytesSinceCompaction = 0;
-                Checkpoint snapshot = reached;
+                LogPosition snapshot = reached;
                 // As in a replica, not on the engine's thread.
                 ForkJoinPool.commonPool().execute(() -> durable.compact(snapshot));
             }
@@ -158,15 +158,15 @@ public record BareEngine(String engine) implements Subject {
         }
 
         @Override
-        public CompletableFuture<Checkpoint> restore(int peer, long minPosition) {
-            Checkpoint snapshot = group.get(peer).reached;
+        public CompletableFuture<LogPosition> restore(int peer, long minPosition) {
+            LogPosition snapshot = group.get(peer).reached;
             return snapshot.position() >= minPosition
                     ? CompletableFuture.completedFuture(snapshot)
                     : CompletableFuture.failedFuture(new IOException("That replica is behind too."));
         }
 
         @Override
-        public void membersChanged(Roster roster) {}
+        public void membersChanged(GroupConfiguration configuration) {}
 
         @Override
         public void failed(Throwable cause) {

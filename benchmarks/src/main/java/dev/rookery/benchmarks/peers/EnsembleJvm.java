@@ -2,9 +2,9 @@ package dev.rookery.benchmarks.peers;
 
 import dev.rookery.LocalCluster;
 import dev.rookery.Node;
-import dev.rookery.benchmarks.process.Child;
-import dev.rookery.benchmarks.process.Lab;
-import dev.rookery.benchmarks.process.Parent;
+import dev.rookery.benchmarks.process.ChildJvm;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import dev.rookery.benchmarks.process.ParentConnection;
 import dev.rookery.volery.Gateway;
 import dev.rookery.volery.Volery;
 import java.io.IOException;
@@ -18,18 +18,18 @@ public final class EnsembleJvm {
     /** In place of a number of partitions. */
     static final int ZOOKEEPER = 0;
 
-    private final Child child;
+    private final ChildJvm child;
 
-    private EnsembleJvm(Child child) {
+    private EnsembleJvm(ChildJvm child) {
         this.child = child;
     }
 
     /** Waits until the nodes are there. */
-    static EnsembleJvm start(Lab lab, String name, int partitions, int valueBytes)
+    static EnsembleJvm start(ChildProcessGroup children, String name, int partitions, int valueBytes)
             throws IOException, InterruptedException {
         List<String> options = new ArrayList<>(SubjectJvm.HEAP);
         options.addAll(partitions == ZOOKEEPER ? new PlainZooKeeper().jvmOptions() : List.of());
-        EnsembleJvm jvm = new EnsembleJvm(lab.start(
+        EnsembleJvm jvm = new EnsembleJvm(children.start(
                 name, options, EnsembleJvm.class, List.of(Integer.toString(partitions), Integer.toString(valueBytes))));
         jvm.callsPerSecond(1, Duration.ZERO, true, 0);
         return jvm;
@@ -43,7 +43,7 @@ public final class EnsembleJvm {
     /** Takes the number of partitions and the size of a value in bytes. */
     public static void main(String[] arguments) {
         CompletableFuture<ZnodeLoad> load = new CompletableFuture<>();
-        Parent.serve(question -> {
+        ParentConnection.serve(question -> {
             if (!load.isDone()) {
                 load.complete(new ZnodeLoad(serve(Integer.parseInt(arguments[0])), Integer.parseInt(arguments[1])));
             }

@@ -2,9 +2,9 @@ package dev.rookery.benchmarks.peers;
 
 import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.cluster.ServerCluster;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import dev.rookery.volery.Gateway;
 import java.util.Collections;
 import java.util.List;
@@ -33,11 +33,11 @@ final class MillionNodes {
 
     private MillionNodes() {}
 
-    static void measure(Run run) throws Exception {
+    static void measure(CaseRun run) throws Exception {
         int sessions = run.quick() ? 100 : 1000;
-        Lab.run(lab -> {
+        ChildProcessGroup.run(children -> {
             ServerCluster cluster =
-                    ServerCluster.startOnDisk(lab, App.VOLERY, SubjectJvm.REPLICAS, List.of(), List.of("-Xmx1g"));
+                    ServerCluster.startOnDisk(children, App.VOLERY, SubjectJvm.REPLICAS, List.of(), List.of("-Xmx1g"));
             Queue<ZooKeeper> clients = new ConcurrentLinkedQueue<>();
             try (Gateway gateway = Gateway.of(cluster.config()).start()) {
                 try {

@@ -2,9 +2,9 @@ package dev.rookery.benchmarks.peers;
 
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.Store;
-import dev.rookery.benchmarks.load.Subject;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * A map on Apache Ratis, with one entry for each write. Writes are proposed within the leader, which spares them the client's
  * network hop and is many times faster than {@code RaftClient}.
  */
-public final class PlainRatis implements Subject {
+public final class PlainRatis implements StoreSubject {
     /** Ends the key in an entry. */
     private static final char SEPARATOR = '=';
 
@@ -55,8 +55,8 @@ public final class PlainRatis implements Subject {
     }
 
     @Override
-    public List<Store> start(int replicas) throws IOException, InterruptedException {
-        List<Node> nodes = Loopback.nodes(1, replicas);
+    public List<StoreClient> start(int replicas) throws IOException, InterruptedException {
+        List<Node> nodes = LoopbackNodes.nodes(1, replicas);
         RaftGroup group = RaftGroup.valueOf(
                 RaftGroupId.randomId(),
                 nodes.stream()
@@ -114,7 +114,7 @@ public final class PlainRatis implements Subject {
         return settings;
     }
 
-    private static final class Proposer implements Store {
+    private static final class Proposer implements StoreClient {
         private final RaftServer.Division leader;
         private final ClientId id = ClientId.randomId();
         private long calls;

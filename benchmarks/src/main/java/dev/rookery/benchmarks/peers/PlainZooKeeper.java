@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.Store;
-import dev.rookery.benchmarks.load.Subject;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -31,7 +31,7 @@ import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
 import org.jspecify.annotations.Nullable;
 
 /** An ensemble of ZooKeeper with a node for each key. It is written through its leader. */
-public final class PlainZooKeeper implements Subject {
+public final class PlainZooKeeper implements StoreSubject {
     /** A session's requests are written and read one at a time, so a single one may not keep the servers busy. */
     private static final int CLIENTS = 16;
 
@@ -62,7 +62,7 @@ public final class PlainZooKeeper implements Subject {
     }
 
     @Override
-    public List<Store> start(int replicas) throws IOException, InterruptedException {
+    public List<StoreClient> start(int replicas) throws IOException, InterruptedException {
         return connect(startEnsemble(replicas));
     }
 
@@ -70,7 +70,7 @@ public final class PlainZooKeeper implements Subject {
     static Node startEnsemble(int replicas) throws IOException, InterruptedException {
         ServerMetrics.metricsProviderInitialized(new NullMetricsProvider());
         // The second half is for elections.
-        List<Node> places = Loopback.nodes(2, replicas);
+        List<Node> places = LoopbackNodes.nodes(2, replicas);
         List<QuorumPeer> servers = new ArrayList<>();
         for (int id = 0; id < replicas; id++) {
             servers.add(startServer(id, places));
@@ -119,8 +119,8 @@ public final class PlainZooKeeper implements Subject {
         return server;
     }
 
-    private static List<Store> connect(Node leader) throws IOException, InterruptedException {
-        List<Store> clients = new ArrayList<>();
+    private static List<StoreClient> connect(Node leader) throws IOException, InterruptedException {
+        List<StoreClient> clients = new ArrayList<>();
         CountDownLatch connected = new CountDownLatch(CLIENTS);
         for (int i = 0; i < CLIENTS; i++) {
             clients.add(new Session(
@@ -134,7 +134,7 @@ public final class PlainZooKeeper implements Subject {
         return clients;
     }
 
-    private record Session(ZooKeeper client) implements Store {
+    private record Session(ZooKeeper client) implements StoreClient {
         /** It gives no value before, which is less work than the other subjects do. */
         @Override
         public CompletableFuture<@Nullable String> put(String key, String value) {

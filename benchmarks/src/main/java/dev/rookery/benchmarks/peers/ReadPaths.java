@@ -5,8 +5,8 @@ import dev.rookery.Command;
 import dev.rookery.LocalCluster;
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.benchmarks.load.PutLoad;
 import java.time.Duration;
@@ -26,7 +26,7 @@ final class ReadPaths {
 
     private ReadPaths() {}
 
-    static void compare(Run run, int valueBytes, Duration turn, int warmUpRounds, int rounds) throws Exception {
+    static void compare(CaseRun run, int valueBytes, Duration turn, int warmUpRounds, int rounds) throws Exception {
         List<Client> spread = new ArrayList<>();
         try (LocalCluster cluster = LocalCluster.of(KeyValueStore::new)
                         .configure(settings -> settings.engine("raft"))

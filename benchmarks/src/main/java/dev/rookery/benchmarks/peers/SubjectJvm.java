@@ -1,12 +1,12 @@
 package dev.rookery.benchmarks.peers;
 
-import dev.rookery.benchmarks.load.Arrivals;
+import dev.rookery.benchmarks.load.ArrivalProcess;
 import dev.rookery.benchmarks.load.Latency;
 import dev.rookery.benchmarks.load.PutLoad;
-import dev.rookery.benchmarks.load.Subject;
-import dev.rookery.benchmarks.process.Child;
-import dev.rookery.benchmarks.process.Lab;
-import dev.rookery.benchmarks.process.Parent;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.process.ChildJvm;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import dev.rookery.benchmarks.process.ParentConnection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,22 +29,23 @@ public final class SubjectJvm {
     private static final String RATE = "rate";
     private static final String LATENCY = "latency";
 
-    private final Child child;
+    private final ChildJvm child;
 
-    private SubjectJvm(Child child) {
+    private SubjectJvm(ChildJvm child) {
         this.child = child;
     }
 
     /** Waits until the subject is up, and has passed a {@link #check()}. */
-    public static SubjectJvm start(Lab lab, Subject subject, int valueBytes) throws IOException, InterruptedException {
+    public static SubjectJvm start(ChildProcessGroup children, StoreSubject subject, int valueBytes)
+            throws IOException, InterruptedException {
         List<String> options = new ArrayList<>(HEAP);
         options.addAll(subject.jvmOptions());
         List<String> arguments = new ArrayList<>(
                 List.of(Integer.toString(valueBytes), subject.getClass().getName()));
         arguments.addAll(subject.arguments());
-        SubjectJvm jvm = new SubjectJvm(lab.start(
+        SubjectJvm jvm = new SubjectJvm(children.start(
                 subject.name() + "-" + valueBytes + "B",
-                subject.jars(lab.directory()),
+                subject.jars(children.directory()),
                 options,
                 SubjectJvm.class,
                 arguments));
@@ -63,7 +64,7 @@ public final class SubjectJvm {
     }
 
     /** See {@link PutLoad#latency}. */
-    public Latency latency(Arrivals arrivals, double perSecond, Duration duration) throws InterruptedException {
+    public Latency latency(ArrivalProcess arrivals, double perSecond, Duration duration) throws InterruptedException {
         String[] micros = child.ask(LATENCY + " " + arrivals + " " + perSecond + " " + duration)
                 .split(" ", -1);
         return new Latency(Double.parseDouble(micros[0]), Double.parseDouble(micros[1]), Double.parseDouble(micros[2]));
@@ -73,12 +74,12 @@ public final class SubjectJvm {
     public static void main(String[] arguments) throws ReflectiveOperationException {
         int valueBytes = Integer.parseInt(arguments[0]);
         Object[] values = List.of(arguments).subList(2, arguments.length).toArray();
-        Subject subject = Class.forName(arguments[1])
-                .asSubclass(Subject.class)
+        StoreSubject subject = Class.forName(arguments[1])
+                .asSubclass(StoreSubject.class)
                 .getConstructor(Stream.of(values).map(Object::getClass).toArray(Class<?>[]::new))
                 .newInstance(values);
         CompletableFuture<PutLoad> load = new CompletableFuture<>();
-        Parent.serve(question -> {
+        ParentConnection.serve(question -> {
             if (!load.isDone()) {
                 load.complete(new PutLoad(subject.start(REPLICAS), valueBytes));
             }
@@ -91,7 +92,7 @@ public final class SubjectJvm {
             case RATE -> Double.toString(load.run(Integer.parseInt(words[1]), Duration.parse(words[2])));
             case LATENCY -> {
                 Latency latency = load.latency(
-                        Arrivals.valueOf(words[1]), Double.parseDouble(words[2]), Duration.parse(words[3]));
+                        ArrivalProcess.valueOf(words[1]), Double.parseDouble(words[2]), Duration.parse(words[3]));
                 yield latency.medianMicros() + " " + latency.p99Micros() + " " + latency.p999Micros();
             }
             default -> {

@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.placement;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
 import java.util.List;
 
@@ -26,12 +26,12 @@ public final class PlacementSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
-        Plan plan = run.quick() ? Plan.QUICK : Plan.FULL;
+    public void run(CaseRun run) throws Exception {
+        PlacementSizes plan = run.quick() ? PlacementSizes.QUICK : PlacementSizes.FULL;
         switch (run.caseName()) {
-            case CHIRPER -> new Network(run, plan, 0.95).compareThroughput();
-            case EQUAL_USERS -> new Network(run, plan, 0).comparePosts();
-            default -> Wholesaler.compare(run, plan);
+            case CHIRPER -> new ChirperCase(run, plan, 0.95).compareThroughput();
+            case EQUAL_USERS -> new ChirperCase(run, plan, 0).comparePosts();
+            default -> TpccCase.compare(run, plan);
         }
     }
 }

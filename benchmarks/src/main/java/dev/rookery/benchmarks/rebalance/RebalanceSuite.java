@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.rebalance;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
 import java.util.List;
 import java.util.Locale;
@@ -21,14 +21,14 @@ public final class RebalanceSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return Experiment.ALL.stream().map(Experiment::name).toList();
+        return RebalanceCase.ALL.stream().map(RebalanceCase::name).toList();
     }
 
     @Override
-    public void run(Run run) throws Exception {
-        Experiment experiment = Experiment.named(run.caseName());
+    public void run(CaseRun run) throws Exception {
+        RebalanceCase experiment = RebalanceCase.named(run.caseName());
         int divisor = run.quick() ? QUICK_DIVISOR : 1;
-        int records = Experiment.RECORDS / divisor;
+        int records = RebalanceCase.RECORDS / divisor;
         int commands = experiment.commands() / divisor;
         run.progress(String.format(
                 Locale.ROOT,
@@ -38,7 +38,7 @@ public final class RebalanceSuite implements Suite {
                 experiment.workers(),
                 Runtime.getRuntime().availableProcessors(),
                 experiment.pause().isZero() ? "" : "; commands wait instead of computing"));
-        run.plot(new Contest(run, experiment, experiment.traces().apply(records, commands))
+        run.plot(new SchedulerComparison(run, experiment, experiment.traces().apply(records, commands))
                 .measure(run.quick() ? 1 : 3));
     }
 }

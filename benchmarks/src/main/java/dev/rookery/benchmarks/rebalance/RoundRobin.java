@@ -1,8 +1,8 @@
 package dev.rookery.benchmarks.rebalance;
 
-import dev.rookery.internal.scheduling.Core;
-import dev.rookery.internal.scheduling.EarlyScheduling;
 import dev.rookery.internal.scheduling.IndexSets;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
+import dev.rookery.internal.scheduling.early.EarlyScheduling;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.HashMap;
@@ -27,8 +27,8 @@ final class RoundRobin implements EarlyScheduling.Classifier {
         loaded.forEach(this::numberOf);
     }
 
-    Core core() {
-        return new EarlyScheduling(workers, Subject.CAPACITY, this);
+    SchedulingAlgorithm algorithm() {
+        return new EarlyScheduling(workers, RebalancingSubject.CAPACITY, this);
     }
 
     int keys() {

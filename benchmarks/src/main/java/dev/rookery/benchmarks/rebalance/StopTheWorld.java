@@ -14,7 +14,7 @@ import dev.rookery.scheduling.Task;
  * <p>The paper keeps the graph on a tracker's thread. Here it is two arrays by record number, which costs the submitter less
  * than handing a command over would.
  */
-final class StopTheWorld extends Subject {
+final class StopTheWorld extends RebalancingSubject {
     private static final int LINKS = Trace.MAX_SCAN - 1;
 
     private final RoundRobin map;
@@ -27,7 +27,7 @@ final class StopTheWorld extends Subject {
     private int sinceCut;
 
     StopTheWorld(RoundRobin map, int workers, int records, int period) {
-        super(map.core());
+        super(map.algorithm());
         this.map = map;
         this.workers = workers;
         this.period = period;
@@ -41,7 +41,7 @@ final class StopTheWorld extends Subject {
     }
 
     @Override
-    void submit(Turn.Job job) throws InterruptedException {
+    void submit(TraceRun.Job job) throws InterruptedException {
         if (isSwitching()) {
             Goal goal = new Goal(workers, Goal.DEFAULT_IMBALANCE, 0);
             map.assign(Partitioner.multilevel().partition(graph(), goal).toArray());

@@ -6,8 +6,8 @@ import dev.rookery.RookeryException;
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.cluster.ServerCluster;
-import dev.rookery.benchmarks.process.Child;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildJvm;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -22,13 +22,14 @@ record Dataset(ServerCluster cluster, int keys) {
 
     private static final String VALUE = "v".repeat(VALUE_BYTES);
 
-    static Dataset start(Lab lab, int replicas, int keys, List<String> settings, List<String> jvmOptions)
+    static Dataset start(
+            ChildProcessGroup children, int replicas, int keys, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
-        return new Dataset(ServerCluster.startOnDisk(lab, replicas, settings, jvmOptions), keys);
+        return new Dataset(ServerCluster.startOnDisk(children, replicas, settings, jvmOptions), keys);
     }
 
     Client connect() {
-        return Client.builder(cluster.config()).timeout(Child.PATIENCE).connect();
+        return Client.builder(cluster.config()).timeout(ChildJvm.PATIENCE).connect();
     }
 
     KeyValueStore.Put put(int number) {

@@ -1,8 +1,8 @@
 package dev.rookery.benchmarks.recovery;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
 import java.util.List;
 
@@ -27,15 +27,17 @@ public final class RecoverySuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
+    public void run(CaseRun run) throws Exception {
         int keys = run.quick() ? 100_000 : 1_000_000;
         // A tenth of the state gets about a tenth of the log.
         List<String> settings = run.quick() ? List.of("snapshot-after: 8MiB") : List.of();
         if (run.caseName().equals(FAULTS)) {
             Duration steady = Duration.ofSeconds(run.quick() ? 10 : 60);
-            Lab.run(lab -> new Ordeal(run, Dataset.start(lab, 3, keys, settings, Ordeal.JVM_OPTIONS)).run(steady));
+            ChildProcessGroup.run(children -> new RecoveryScenario(
+                            run, Dataset.start(children, 3, keys, settings, RecoveryScenario.JVM_OPTIONS))
+                    .run(steady));
         } else {
-            Growth.measure(run, keys, 10 * keys, settings);
+            StateGrowthCase.measure(run, keys, 10 * keys, settings);
         }
     }
 }

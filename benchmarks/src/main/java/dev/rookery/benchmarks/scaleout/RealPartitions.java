@@ -2,8 +2,8 @@ package dev.rookery.benchmarks.scaleout;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.cluster.Testbed;
 import dev.rookery.benchmarks.load.CommandLoad;
 import java.time.Duration;
@@ -32,13 +32,13 @@ final class RealPartitions {
     private RealPartitions() {}
 
     /** Reports each cluster's throughput and speed-up, and the costs that it returns. */
-    static Costs measure(Run run, Plan plan) throws Exception {
+    static Costs measure(CaseRun run, Plan plan) throws Exception {
         try (Testbed testbed = new Testbed(REPLICAS)) {
             Comparison comparison = new Comparison(run, "commands/s");
             List<CommandLoad<Command<?>>> loads = new ArrayList<>();
             for (int partitions : plan.partitions()) {
                 CommandLoad<Command<?>> load = testbed.start(
-                                Blocker::new,
+                                SleepingService::new,
                                 partitions,
                                 ClusterConfig.builder().workers(1),
                                 null)
@@ -57,13 +57,13 @@ final class RealPartitions {
         }
     }
 
-    static void reportSpeedUps(Run run, Plan plan, Comparison.Medians rates) {
+    static void reportSpeedUps(CaseRun run, Plan plan, Comparison.Medians rates) {
         for (int partitions : plan.partitions().subList(1, plan.partitions().size())) {
             run.report("speed-up at " + partitions, rates.ratio(label(partitions), label(1)), "x");
         }
     }
 
-    private static Costs costs(Run run, Plan plan, double workerMicros, CommandLoad<Command<?>> twoPartitions)
+    private static Costs costs(CaseRun run, Plan plan, double workerMicros, CommandLoad<Command<?>> twoPartitions)
             throws Exception {
         run.report("time on a worker", workerMicros, "us");
         Comparison comparison = new Comparison(run, "us");
@@ -82,7 +82,7 @@ final class RealPartitions {
                 IntStream.iterate(0, n -> (n + 1) % (partitions * KEYS)).iterator();
         return () -> {
             int number = numbers.nextInt();
-            return new Blocker.Block(IntStream.range(number, number + span)
+            return new SleepingService.Block(IntStream.range(number, number + span)
                     .mapToObj(n -> Testbed.key(n % partitions, number / partitions))
                     .toList());
         };

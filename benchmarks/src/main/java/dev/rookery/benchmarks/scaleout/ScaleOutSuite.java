@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks.scaleout;
 
 import dev.rookery.apps.App;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
 import java.time.Duration;
 import java.util.List;
@@ -32,9 +32,9 @@ public final class ScaleOutSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
+    public void run(CaseRun run) throws Exception {
         if (run.caseName().equals(App.TPCC.id())) {
-            Warehouses.compare(run, run.quick() ? QUICK_TPCC : TPCC);
+            TpccScaleOut.compare(run, run.quick() ? QUICK_TPCC : TPCC);
             return;
         }
         Costs costs = RealPartitions.measure(run, run.quick() ? QUICK : FULL);

@@ -2,10 +2,10 @@ package dev.rookery.benchmarks.scaleout;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.cluster.Testbed;
 import dev.rookery.internal.simulator.Scenario;
-import dev.rookery.internal.simulator.Trial;
+import dev.rookery.internal.simulator.SimulationRun;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
@@ -24,7 +24,7 @@ final class SimulatedPartitions {
     private SimulatedPartitions() {}
 
     /** The first of the sizes is what the speed-ups compare with. */
-    static void measure(Run run, Costs costs, List<Integer> sizes, int commandsPerPartition) {
+    static void measure(CaseRun run, Costs costs, List<Integer> sizes, int commandsPerPartition) {
         Scenario.Pace pace = paceOf(costs);
         double base = rate(pace, sizes.get(0), 0, commandsPerPartition);
         run.report("simulated " + sizes.get(0) + " partition", base, "commands/s");
@@ -61,7 +61,7 @@ final class SimulatedPartitions {
         Users users = new Users(partitions, percent);
         Scenario scenario = new Scenario(
                 1, config, pace, CAPACITY, partitions, users.users(), commandsPerPartition * partitions, 0);
-        Simulation.Report report = Trial.run(scenario, () -> new Blocker(Duration.ZERO), users);
+        Simulation.Report report = SimulationRun.run(scenario, () -> new SleepingService(Duration.ZERO), users);
         return 1e9 * report.results() / report.duration().toNanos();
     }
 
@@ -83,7 +83,7 @@ final class SimulatedPartitions {
             int home = index % partitions;
             return () -> {
                 String own = Testbed.key(home, random.nextInt(KEYS));
-                return new Blocker.Block(
+                return new SleepingService.Block(
                         random.nextInt(100) < sharedPercent
                                 ? List.of(
                                         own,

@@ -40,7 +40,7 @@ public class AllocationBenchmark {
 
     @Setup
     public void start() {
-        commands = Case.named(load).workload().commands(Work.calibrate());
+        commands = SchedulerCase.named(load).workload().commands(Work.calibrate());
         scheduler = Schedulers.builder().workers(workers()).start(kind);
     }
 
@@ -50,14 +50,14 @@ public class AllocationBenchmark {
     }
 
     @Benchmark
-    @OperationsPerInvocation(Workload.COMMANDS)
+    @OperationsPerInvocation(SyntheticWorkload.COMMANDS)
     public void submitAndRun() throws InterruptedException {
-        Runner.submit(scheduler, commands, Workload.COMMANDS);
+        SchedulerRunner.submit(scheduler, commands, SyntheticWorkload.COMMANDS);
         scheduler.awaitDone();
     }
 
     private int workers() {
-        int given = Case.named(load).workers().get(0);
-        return given == Case.DEFAULT ? kind.defaultWorkers() : given;
+        int given = SchedulerCase.named(load).workers().get(0);
+        return given == SchedulerCase.DEFAULT ? kind.defaultWorkers() : given;
     }
 }

@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.schedulers;
 
-import dev.rookery.internal.scheduling.ConflictOrderedSet;
+import dev.rookery.internal.scheduling.late.ConflictOrderedSet;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;

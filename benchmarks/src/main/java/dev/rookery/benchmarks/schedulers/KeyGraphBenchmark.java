@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.schedulers;
 
-import dev.rookery.internal.scheduling.KeyGraph;
+import dev.rookery.internal.scheduling.late.KeyGraph;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.Queue;

@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.schedulers;
 
-import dev.rookery.internal.scheduling.Core;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import dev.rookery.scheduling.SchedulerKind;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -22,7 +22,7 @@ public class SchedulerBenchmark extends StructureBenchmark {
 
     @Setup
     public void start() {
-        scheduler = new SteppedScheduler(Core.of(kind, 2, 2, BATCH_COMMANDS, DEFAULT_WINDOW));
+        scheduler = new SteppedScheduler(SchedulingAlgorithm.of(kind, 2, 2, BATCH_COMMANDS, DEFAULT_WINDOW));
     }
 
     @Benchmark

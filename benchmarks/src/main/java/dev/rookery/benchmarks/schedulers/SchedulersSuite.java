@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks.schedulers;
 
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.jmh.JmhSuite;
 import dev.rookery.scheduling.Scheduler;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** Compares the schedulers without replication: one thread submits ready-made commands as fast as they are taken. */
 public final class SchedulersSuite implements Suite {
     private static final String ALLOCATION = "allocation";
-    private static final String AUTO = Subject.AUTO.label();
+    private static final String AUTO = SchedulerSubject.AUTO.label();
     private static final String RATIO = "x";
     private static final Duration TURN = Duration.ofMillis(200);
     private static final Duration QUICK_TURN = Duration.ofMillis(80);
@@ -43,42 +43,43 @@ public final class SchedulersSuite implements Suite {
 
     @Override
     public List<String> cases() {
-        return Stream.concat(Case.ALL.stream().map(Case::name), Stream.of(ALLOCATION))
+        return Stream.concat(SchedulerCase.ALL.stream().map(SchedulerCase::name), Stream.of(ALLOCATION))
                 .toList();
     }
 
     @Override
-    public void run(Run run) throws Exception {
+    public void run(CaseRun run) throws Exception {
         if (run.caseName().equals(ALLOCATION)) {
             JmhSuite.reportAllocation(run, AllocationBenchmark.class, "B/command");
             return;
         }
-        Comparison.Medians medians = compare(run, Case.named(run.caseName()));
+        Comparison.Medians medians = compare(run, SchedulerCase.named(run.caseName()));
         double bestFixed = medians.bySubject().entrySet().stream()
                 .filter(subject -> !subject.getKey().equals(AUTO))
                 .mapToDouble(Map.Entry::getValue)
                 .max()
                 .orElseThrow();
         run.report("auto / best fixed", medians.of(AUTO) / bestFixed, RATIO);
-        run.report("auto / sequential", medians.ratio(AUTO, Subject.SEQUENTIAL.label()), RATIO);
+        run.report("auto / sequential", medians.ratio(AUTO, SchedulerSubject.SEQUENTIAL.label()), RATIO);
     }
 
-    private Comparison.Medians compare(Run run, Case chosen) throws Exception {
+    private Comparison.Medians compare(CaseRun run, SchedulerCase chosen) throws Exception {
         Work work = Work.calibrate();
         List<SyntheticCommand[]> commands = chosen.phases().stream()
                 .map(phase -> phase.workload().commands(work))
                 .toList();
         Comparison comparison = new Comparison(run, "commands/s");
-        List<Runner> runners = new ArrayList<>();
+        List<SchedulerRunner> runners = new ArrayList<>();
         try {
-            for (Subject subject : Subject.values()) {
-                boolean varies = subject != Subject.AUTO && subject != Subject.SEQUENTIAL;
+            for (SchedulerSubject subject : SchedulerSubject.values()) {
+                boolean varies = subject != SchedulerSubject.AUTO && subject != SchedulerSubject.SEQUENTIAL;
                 List<Integer> counts =
                         varies ? chosen.workers() : chosen.workers().subList(0, 1);
                 for (int workers : counts) {
                     Scheduler scheduler =
                             subject.start(workers, chosen.workload().shards(), chosen.capacity());
-                    Runner runner = new Runner(scheduler, chosen.phases(), commands, run.quick() ? QUICK_TURN : TURN);
+                    SchedulerRunner runner =
+                            new SchedulerRunner(scheduler, chosen.phases(), commands, run.quick() ? QUICK_TURN : TURN);
                     runners.add(runner);
                     String suffix = workers == counts.get(0) ? "" : ", " + workers + " workers";
                     comparison.add(subject.label() + suffix, runner::commandsPerSecond);
@@ -89,7 +90,7 @@ public final class SchedulersSuite implements Suite {
             return comparison.measure(nextWarmUpRounds, run.quick() ? 3 : 5);
         } finally {
             nextWarmUpRounds = WARM_UP_ROUNDS;
-            runners.forEach(Runner::close);
+            runners.forEach(SchedulerRunner::close);
         }
     }
 }

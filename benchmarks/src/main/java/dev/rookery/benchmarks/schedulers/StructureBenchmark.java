@@ -18,12 +18,12 @@ import org.openjdk.jmh.annotations.Warmup;
 @Warmup(iterations = 3, time = 300, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 5, time = 300, timeUnit = TimeUnit.MILLISECONDS)
 public abstract class StructureBenchmark {
-    private final SyntheticCommand[] commands = Workload.keys(0, 10).commands(new Work(0));
+    private final SyntheticCommand[] commands = SyntheticWorkload.keys(0, 10).commands(new Work(0));
     private int next;
 
     /** Empty commands on many keys, of which a tenth write, round and round. */
     final SyntheticCommand nextCommand() {
-        next = (next + 1) & (Workload.COMMANDS - 1);
+        next = (next + 1) & (SyntheticWorkload.COMMANDS - 1);
         return commands[next];
     }
 }

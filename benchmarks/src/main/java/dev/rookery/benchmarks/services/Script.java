@@ -6,7 +6,7 @@ import dev.rookery.LocalCluster;
 import dev.rookery.StateMachine;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.internal.config.Names;
+import dev.rookery.internal.config.EnumNames;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.testkit.Workload;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ final class Script {
                 Client client = setUp(replica)) {
             return new CommandLoad<Step>(step -> client.submit(step.command()).thenAccept(result -> {
                         if (!Objects.equals(result, step.result())) {
-                            throw new BenchmarkFailedException("Under " + Names.of(scheduler)
+                            throw new BenchmarkFailedException("Under " + EnumNames.of(scheduler)
                                     + ", a command gave another result than in a sequential run.");
                         }
                     }))

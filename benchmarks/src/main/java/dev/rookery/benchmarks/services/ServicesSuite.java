@@ -7,11 +7,11 @@ import dev.rookery.apps.authkv.AuthenticatedWorkload;
 import dev.rookery.apps.coin.CoinWorkload;
 import dev.rookery.apps.kv.KeyValueWorkload;
 import dev.rookery.apps.list.ListWorkload;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.Run;
 import dev.rookery.benchmarks.Suite;
-import dev.rookery.internal.config.Names;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.scheduling.SchedulerKind;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,26 +36,26 @@ public final class ServicesSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
+    public void run(CaseRun run) throws Exception {
         compare(run, List.of(SchedulerKind.values()));
     }
 
     /** The scheduler of a cluster whose settings name none. */
     public static SchedulerKind defaultScheduler() {
-        return ClusterConfig.builder().nodes(Loopback.nodes(1, 1)).build().scheduler();
+        return ClusterConfig.builder().nodes(LoopbackNodes.nodes(1, 1)).build().scheduler();
     }
 
     /** Runs the app that the case is named after under those schedulers, of which one is the sequential one. */
-    public static void compare(Run run, List<SchedulerKind> schedulers) throws Exception {
+    public static void compare(CaseRun run, List<SchedulerKind> schedulers) throws Exception {
         run.progress("making the commands");
         Script script = script(App.named(run.caseName()).orElseThrow());
         Comparison comparison = new Comparison(run, "commands/s");
-        schedulers.forEach(scheduler -> comparison.add(Names.of(scheduler), () -> script.perform(scheduler)));
+        schedulers.forEach(scheduler -> comparison.add(EnumNames.of(scheduler), () -> script.perform(scheduler)));
         Comparison.Medians rates = run.quick() ? comparison.measure(2, 3) : comparison.measure(4, 5);
         for (SchedulerKind scheduler : schedulers) {
             if (scheduler != SchedulerKind.SEQUENTIAL) {
-                String name = Names.of(scheduler);
-                run.report(name, rates.ratio(name, Names.of(SchedulerKind.SEQUENTIAL)), "x sequential");
+                String name = EnumNames.of(scheduler);
+                run.report(name, rates.ratio(name, EnumNames.of(SchedulerKind.SEQUENTIAL)), "x sequential");
             }
         }
     }

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Client;
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.cluster.ServerCluster;
 import dev.rookery.benchmarks.load.PutLoad;
-import dev.rookery.benchmarks.load.RookeryStore;
-import dev.rookery.benchmarks.load.Store;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.load.RookeryStoreClient;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -53,9 +53,9 @@ public final class SoakSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
-        Lab.run(lab -> {
-            ServerCluster cluster = startCluster(lab);
+    public void run(CaseRun run) throws Exception {
+        ChildProcessGroup.run(children -> {
+            ServerCluster cluster = startCluster(children);
             if (run.quick()) {
                 soak(run, cluster, Duration.ofSeconds(20), 4);
             } else {
@@ -64,16 +64,16 @@ public final class SoakSuite implements Suite {
         });
     }
 
-    static ServerCluster startCluster(Lab lab) throws IOException, InterruptedException {
-        return ServerCluster.start(lab, 1, List.of(), List.of(HEAP));
+    static ServerCluster startCluster(ChildProcessGroup children) throws IOException, InterruptedException {
+        return ServerCluster.start(children, 1, List.of(), List.of(HEAP));
     }
 
-    static void soak(Run run, ServerCluster cluster, Duration duration, int samples) throws InterruptedException {
+    static void soak(CaseRun run, ServerCluster cluster, Duration duration, int samples) throws InterruptedException {
         try (Client client =
                 Client.builder(cluster.config()).maxOpenCalls(OUTSTANDING).connect()) {
             LongAdder sent = new LongAdder();
-            Store store = new RookeryStore(client);
-            Store counting = (key, value) -> {
+            StoreClient store = new RookeryStoreClient(client);
+            StoreClient counting = (key, value) -> {
                 sent.increment();
                 return store.put(key, value);
             };
@@ -98,7 +98,7 @@ public final class SoakSuite implements Suite {
 
     /** Samples in the middle of each interval, when the queues are full. Gives each node's largest live heap. */
     private static Map<String, Long> watch(
-            Run run, ServerCluster cluster, Future<?> loading, LongAdder sent, Duration interval, int samples)
+            CaseRun run, ServerCluster cluster, Future<?> loading, LongAdder sent, Duration interval, int samples)
             throws InterruptedException {
         Map<String, Long> peakBytes = new TreeMap<>();
         long startNanos = System.nanoTime();

@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.ycsb;
 
-import dev.rookery.benchmarks.process.Parent;
+import dev.rookery.benchmarks.process.ParentConnection;
 import java.util.Properties;
 import java.util.concurrent.atomic.LongAdder;
 import site.ycsb.DB;
@@ -19,7 +19,7 @@ public final class SteeredWorkload extends CoreWorkload {
 
     @Override
     public void init(Properties properties) throws WorkloadException {
-        Parent.serve(question -> {
+        ParentConnection.serve(question -> {
             if (question.equals(STOP)) {
                 requestStop();
             }

@@ -3,10 +3,10 @@ package dev.rookery.benchmarks.ycsb;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.cluster.ServerCluster;
-import dev.rookery.benchmarks.process.Child;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildJvm;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -31,28 +31,30 @@ final class YcsbCluster {
      */
     record Plan(int records, int threads, Duration phase, List<String> jvmOptions) {}
 
-    private final Lab lab;
+    private final ChildProcessGroup children;
     private final Plan plan;
     private final ServerCluster servers;
 
-    private YcsbCluster(Lab lab, Plan plan, ServerCluster servers) {
-        this.lab = lab;
+    private YcsbCluster(ChildProcessGroup children, Plan plan, ServerCluster servers) {
+        this.children = children;
         this.plan = plan;
         this.servers = servers;
     }
 
-    static YcsbCluster startAndLoad(Lab lab, Plan plan) throws IOException, InterruptedException {
+    static YcsbCluster startAndLoad(ChildProcessGroup children, Plan plan) throws IOException, InterruptedException {
         YcsbCluster cluster = new YcsbCluster(
-                lab, plan, ServerCluster.start(lab, PARTITIONS, List.of("scheduler: hybrid"), plan.jvmOptions()));
-        Child client = cluster.startClient("load", "-load", List.of("common"));
+                children,
+                plan,
+                ServerCluster.start(children, PARTITIONS, List.of("scheduler: hybrid"), plan.jvmOptions()));
+        ChildJvm client = cluster.startClient("load", "-load", List.of("common"));
         cluster.awaitMeasurements("load", client).requireLoaded(plan.records());
         return cluster;
     }
 
     /** Runs the workload that {@code run} names, while the leader of a partition is killed and restarted. */
-    void runThroughLeaderKill(Run run, int partition) throws IOException, InterruptedException {
+    void runThroughLeaderKill(CaseRun run, int partition) throws IOException, InterruptedException {
         String workload = run.caseName();
-        Child client = startClient(workload, "-t", List.of("common", workload));
+        ChildJvm client = startClient(workload, "-t", List.of("common", workload));
         letWork(client);
         String leader = servers.killLeader(partition);
         run.progress("killed " + leader + ", the leader of partition " + partition);
@@ -79,17 +81,17 @@ final class YcsbCluster {
     }
 
     /** Waits until the client is seen to get on, and then for a phase. */
-    private void letWork(Child client) throws InterruptedException {
+    private void letWork(ChildJvm client) throws InterruptedException {
         long goal = operations(client) + plan.threads() + PROOF_OPERATIONS;
         servers.await("YCSB's operations to go on", () -> operations(client) >= goal);
         Thread.sleep(plan.phase().toMillis());
     }
 
-    private static long operations(Child client) throws InterruptedException {
+    private static long operations(ChildJvm client) throws InterruptedException {
         return Long.parseLong(client.ask(SteeredWorkload.COUNT));
     }
 
-    private Child startClient(String name, String mode, List<String> propertyFiles) throws IOException {
+    private ChildJvm startClient(String name, String mode, List<String> propertyFiles) throws IOException {
         Properties properties = new Properties();
         for (String file : propertyFiles) {
             try (InputStream in = YcsbCluster.class.getResourceAsStream(file + ".properties")) {
@@ -102,15 +104,15 @@ final class YcsbCluster {
         properties.setProperty("threadcount", Integer.toString(plan.threads()));
         properties.setProperty("exportfile", exportFile(name).toString());
         properties.setProperty(RookeryBinding.CONFIG, servers.file().toString());
-        Path file = lab.directory().resolve(name + ".properties");
+        Path file = children.directory().resolve(name + ".properties");
         try (OutputStream out = Files.newOutputStream(file)) {
             properties.store(out, null);
         }
-        return lab.start(
+        return children.start(
                 "ycsb-" + name, plan.jvmOptions(), site.ycsb.Client.class, List.of(mode, "-P", file.toString()));
     }
 
-    private Measurements awaitMeasurements(String name, Child client) throws IOException, InterruptedException {
+    private Measurements awaitMeasurements(String name, ChildJvm client) throws IOException, InterruptedException {
         int status = client.awaitExit();
         servers.requireAlive();
         if (status != 0 || !Files.exists(exportFile(name))) {
@@ -120,6 +122,6 @@ final class YcsbCluster {
     }
 
     private Path exportFile(String name) {
-        return lab.directory().resolve(name + ".measurements");
+        return children.directory().resolve(name + ".measurements");
     }
 }

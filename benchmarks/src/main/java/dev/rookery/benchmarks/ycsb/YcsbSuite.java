@@ -1,8 +1,8 @@
 package dev.rookery.benchmarks.ycsb;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
 import java.util.List;
 
@@ -28,10 +28,10 @@ public final class YcsbSuite implements Suite {
     }
 
     @Override
-    public void run(Run run) throws Exception {
-        Lab.run(lab -> {
+    public void run(CaseRun run) throws Exception {
+        ChildProcessGroup.run(children -> {
             run.progress("starting the servers and loading the records");
-            YcsbCluster.startAndLoad(lab, run.quick() ? QUICK : FULL).runThroughLeaderKill(run, 0);
+            YcsbCluster.startAndLoad(children, run.quick() ? QUICK : FULL).runThroughLeaderKill(run, 0);
         });
     }
 }

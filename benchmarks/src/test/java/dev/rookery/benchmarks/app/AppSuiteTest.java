@@ -11,8 +11,7 @@ import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchCommand;
-import dev.rookery.internal.cli.BadCall;
-import dev.rookery.internal.client.Caller;
+import dev.rookery.internal.cli.UsageException;
 import dev.rookery.testkit.Workload;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -111,7 +110,7 @@ class AppSuiteTest {
         assertThat(bench("--config", file.toString())).isOne();
         assertThat(err.toString()).contains("cannot serve");
         assertThatThrownBy(() -> bench("--app coin --config", file.toString()))
-                .isInstanceOf(BadCall.class)
+                .isInstanceOf(UsageException.class)
                 .hasMessageContaining("runs kv");
     }
 
@@ -129,7 +128,9 @@ class AppSuiteTest {
             peers --workload Own              | --workload has no effect
             """)
     void badInputIsRefusedInOneSentence(String arguments, String cause) {
-        assertThatThrownBy(() -> bench(arguments)).isInstanceOf(BadCall.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> bench(arguments))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining(cause);
         assertThat(directory).isEmptyDirectory();
     }
 

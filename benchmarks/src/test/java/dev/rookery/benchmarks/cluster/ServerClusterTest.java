@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
 import dev.rookery.Rates;
-import dev.rookery.internal.host.ProbedStatus;
+import dev.rookery.internal.admin.ProbedStatus;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -3,7 +3,7 @@ package dev.rookery.benchmarks.crosspartition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 
 /** Each case also checks its counters and its replicas' digests. */
 class CrossPartitionSuiteTest {
-    private static final Plan TINY = new Plan(List.of(2), 1, 50, 32, Duration.ZERO, Duration.ofMillis(20), 0, 1);
+    private static final CrossPartitionSizes TINY =
+            new CrossPartitionSizes(List.of(2), 1, 50, 32, Duration.ZERO, Duration.ofMillis(20), 0, 1);
 
     @Test
     void theCostOfMoreMultiPartitionCommandsComesFromTheRatesBesideIt() throws Exception {
@@ -53,7 +54,7 @@ class CrossPartitionSuiteTest {
     void cachingSavesBytesAndDiffsSaveMore() throws Exception {
         Map<String, Double> figures = run("caching-3ms-links");
 
-        assertThat(figures.get("bytes, off")).isBetween(1.9 * Documents.BYTES, 4.0 * Documents.BYTES);
+        assertThat(figures.get("bytes, off")).isBetween(1.9 * DocumentService.BYTES, 4.0 * DocumentService.BYTES);
         for (String mode : List.of("conservative", "speculative")) {
             assertThat(figures.get("bytes, " + mode)).isLessThan(figures.get("bytes, off") / 2);
             assertThat(figures.get("bytes, " + mode + " with diffs")).isLessThan(figures.get("bytes, " + mode) / 2);
@@ -64,7 +65,7 @@ class CrossPartitionSuiteTest {
 
     private static Map<String, Double> run(String caseName) throws Exception {
         Map<String, Double> figures = new LinkedHashMap<>();
-        Run run = new Run(
+        CaseRun run = new CaseRun(
                 "cross-partition", caseName, true, result -> figures.put(result.subject(), result.value()), line -> {});
         new CrossPartitionSuite().run(run, TINY);
         return figures;

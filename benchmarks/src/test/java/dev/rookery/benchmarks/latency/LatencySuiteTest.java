@@ -2,8 +2,8 @@ package dev.rookery.benchmarks.latency;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.benchmarks.Run;
-import dev.rookery.benchmarks.peers.Contest;
+import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.peers.PeerComparison;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,10 +13,10 @@ class LatencySuiteTest {
     @Test
     void theOpenLoopOffersHalfOfThePeakThatWasJustMeasured() throws Exception {
         Map<String, Double> figures = new HashMap<>();
-        Run run = new Run(
+        CaseRun run = new CaseRun(
                 "latency", "half-load", true, result -> figures.put(result.subject(), result.value()), line -> {});
 
-        LatencySuite.measureAtHalfLoad(run, new Contest.Plan(Duration.ofMillis(10), 0, 1, 1), "bft-smart");
+        LatencySuite.measureAtHalfLoad(run, new PeerComparison.Plan(Duration.ofMillis(10), 0, 1, 1), "bft-smart");
 
         assertThat(figures.get("rookery-bft-smart, offered")).isEqualTo(figures.get("rookery-bft-smart, peak") / 2);
         assertThat(figures.get("rookery-bft-smart, p50")).isPositive();

@@ -27,7 +27,8 @@ class CommandLoadTest {
             return CompletableFuture.completedFuture(null);
         });
 
-        Latency latency = load.latency(Nothing::new, all -> true, Arrivals.POISSON, 10_000, Duration.ofMillis(50));
+        Latency latency =
+                load.latency(Nothing::new, all -> true, ArrivalProcess.POISSON, 10_000, Duration.ofMillis(50));
 
         assertThat(latency.medianMicros()).isGreaterThan(50_000).isLessThanOrEqualTo(latency.p99Micros());
         assertThat(sent).hasValueBetween(430, 570);
@@ -43,7 +44,7 @@ class CommandLoadTest {
                 .hasMessageContaining("No quorum.");
         assertThatThrownBy(() -> load.idleLatencyMicros(Nothing::new, all -> true, Duration.ZERO))
                 .hasMessageContaining("No quorum.");
-        assertThatThrownBy(() -> load.latency(Nothing::new, all -> true, Arrivals.EVEN, 1000, Duration.ZERO))
+        assertThatThrownBy(() -> load.latency(Nothing::new, all -> true, ArrivalProcess.EVEN, 1000, Duration.ZERO))
                 .hasMessageContaining("No quorum.");
     }
 }

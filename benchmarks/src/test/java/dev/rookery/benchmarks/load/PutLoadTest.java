@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class PutLoadTest {
     private final Map<String, String> map = new ConcurrentHashMap<>();
-    private final Store sound = (key, value) -> CompletableFuture.completedFuture(map.put(key, value));
+    private final StoreClient sound = (key, value) -> CompletableFuture.completedFuture(map.put(key, value));
 
     @Test
     void itWritesValuesOfTheGivenSizeToABoundedSetOfKeys() throws Exception {
@@ -39,7 +39,7 @@ class PutLoadTest {
     void itKeepsItsWindowFullAndStopsAtAFailedWrite() {
         List<CompletableFuture<String>> sent = new CopyOnWriteArrayList<>();
         AtomicReference<Thread> sender = new AtomicReference<>();
-        Store silent = (key, value) -> {
+        StoreClient silent = (key, value) -> {
             CompletableFuture<String> answer = new CompletableFuture<>();
             sender.set(Thread.currentThread());
             sent.add(answer);

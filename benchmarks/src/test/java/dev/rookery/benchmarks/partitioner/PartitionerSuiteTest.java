@@ -2,8 +2,8 @@ package dev.rookery.benchmarks.partitioner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.benchmarks.Result;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.internal.graph.Goal;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.Partition;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PartitionerSuiteTest {
-    private final List<Result> results = new ArrayList<>();
+    private final List<BenchmarkResult> results = new ArrayList<>();
 
     @Test
     void theUsersGraphTakesThePlaceOfTheGeneratedOnes() throws Exception {
@@ -28,20 +28,20 @@ class PartitionerSuiteTest {
                 .build();
         PartitionerSuite suite = new PartitionerSuite();
         for (String name : suite.cases()) {
-            suite.run(new Run("partitioner", name, true, path, results::add, line -> {}));
+            suite.run(new CaseRun("partitioner", name, true, path, results::add, line -> {}));
         }
 
         // The middle of the band has 7 + 6 + … + 1 edges across it.
-        assertThat(results).contains(new Result("partitioner", "cut", "file k=2 rookery", 28, "cut"));
+        assertThat(results).contains(new BenchmarkResult("partitioner", "cut", "file k=2 rookery", 28, "cut"));
         assertThat(results)
-                .extracting(Result::subject)
+                .extracting(BenchmarkResult::subject)
                 .contains("file nearby", "file anywhere")
                 .noneMatch(subject -> subject.startsWith("grid"));
     }
 
     @Test
     void gpmetisIsGivenTheSameGraph(@TempDir Path directory) throws Exception {
-        Graph graph = Family.SCANS.generate(500);
+        Graph graph = GraphGenerator.SCANS.generate(500);
         Path file = directory.resolve("scans.graph");
         Gpmetis.write(graph, file);
         Graph read = GraphFile.read(file, null).graph();
@@ -55,10 +55,10 @@ class PartitionerSuiteTest {
 
     @Test
     void aChangeTouchesOneEdgeInTwenty() {
-        Graph grid = Family.GRID.generate(10_000);
+        Graph grid = GraphGenerator.GRID.generate(10_000);
         Set<List<Integer>> gone = new HashSet<>();
-        Family.edges(grid, (u, v) -> gone.add(List.of(u, v)));
-        Family.edges(Changes.Change.ANYWHERE.applyTo(grid), (u, v) -> gone.remove(List.of(u, v)));
+        GraphGenerator.edges(grid, (u, v) -> gone.add(List.of(u, v)));
+        GraphGenerator.edges(RepartitionCase.Change.ANYWHERE.applyTo(grid), (u, v) -> gone.remove(List.of(u, v)));
 
         assertThat(gone.size() / (double) grid.edges()).isBetween(0.045, 0.055);
     }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.Result;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.scheduling.Task;
 import java.io.StringReader;
 import java.time.Duration;
@@ -23,14 +23,14 @@ class RebalanceTest {
 
     @Test
     void everySubjectGivesTheSequentialResultsAndIsReportedAndPlotted() throws Exception {
-        List<Result> results = new ArrayList<>();
-        Run run = new Run("rebalance", "ycsb-e", true, results::add, line -> {});
-        String plot = new Contest(run, Experiment.named("ycsb-e"), Trace.ycsbE(100, 400))
+        List<BenchmarkResult> results = new ArrayList<>();
+        CaseRun run = new CaseRun("rebalance", "ycsb-e", true, results::add, line -> {});
+        String plot = new SchedulerComparison(run, RebalanceCase.named("ycsb-e"), Trace.ycsbE(100, 400))
                 .measure(1)
                 .svg();
         assertThat(results)
                 .filteredOn(result -> result.unit().equals("commands/s") && result.value() > 0)
-                .extracting(Result::subject)
+                .extracting(BenchmarkResult::subject)
                 .contains("balanced", "stop-the-world", "round-robin", "sequential");
         assertThat(DocumentBuilderFactory.newInstance()
                         .newDocumentBuilder()
@@ -44,12 +44,12 @@ class RebalanceTest {
     void aSubjectThatSwapsTwoUpdatesFails() {
         Trace trace = Trace.ycsbA(2, 100);
         Table table = new Table(2);
-        long[] expected = Turn.expectedSums(trace, table);
-        try (Subject swapper = new Subject(new RoundRobin(1, List.of()).core()) {
-            private Turn.Job held;
+        long[] expected = TraceRun.expectedSums(trace, table);
+        try (RebalancingSubject swapper = new RebalancingSubject(new RoundRobin(1, List.of()).algorithm()) {
+            private TraceRun.Job held;
 
             @Override
-            void submit(Turn.Job job) throws InterruptedException {
+            void submit(TraceRun.Job job) throws InterruptedException {
                 if (held == null) {
                     held = job;
                 } else {
@@ -59,7 +59,7 @@ class RebalanceTest {
                 }
             }
         }) {
-            assertThatThrownBy(() -> new Turn(trace, table, Duration.ZERO).play(swapper, LONG, expected))
+            assertThatThrownBy(() -> new TraceRun(trace, table, Duration.ZERO).play(swapper, LONG, expected))
                     .isInstanceOf(BenchmarkFailedException.class);
         }
     }
@@ -72,9 +72,9 @@ class RebalanceTest {
         ToDoubleFunction<Operation> workers = one -> map.workersFor(Task.of(one.footprint(), () -> {})).length;
         assertThat(trace.operations.stream().mapToDouble(workers).average().orElseThrow())
                 .isGreaterThan(3);
-        try (Subject subject = new StopTheWorld(map, 4, 500, 900)) {
-            long[] expected = Turn.expectedSums(trace, table);
-            assertThat(new Turn(trace, table, Duration.ZERO)
+        try (RebalancingSubject subject = new StopTheWorld(map, 4, 500, 900)) {
+            long[] expected = TraceRun.expectedSums(trace, table);
+            assertThat(new TraceRun(trace, table, Duration.ZERO)
                             .play(subject, LONG, expected)
                             .switches())
                     .isEqualTo(2);

@@ -2,7 +2,7 @@ package dev.rookery.benchmarks.scaleout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -13,8 +13,8 @@ class RealPartitionsTest {
     @Test
     void itReturnsTheCostsThatItReportsAndNoneIsBelowTheTimeThatACommandBlocks() throws Exception {
         Map<String, Double> figures = new HashMap<>();
-        Run run =
-                new Run("scale-out", "real", true, result -> figures.put(result.subject(), result.value()), line -> {});
+        CaseRun run = new CaseRun(
+                "scale-out", "real", true, result -> figures.put(result.subject(), result.value()), line -> {});
 
         Costs costs = RealPartitions.measure(run, new RealPartitions.Plan(List.of(1, 2), Duration.ofMillis(50), 0, 1));
 

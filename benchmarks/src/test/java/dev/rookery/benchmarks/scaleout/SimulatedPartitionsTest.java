@@ -2,7 +2,7 @@ package dev.rookery.benchmarks.scaleout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.CaseRun;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,7 @@ class SimulatedPartitionsTest {
     @Test
     void theWorkersTimeLimitsAPartitionAndACommandOnTwoCostsBoth() {
         Map<String, Double> figures = new HashMap<>();
-        Run run = new Run(
+        CaseRun run = new CaseRun(
                 "scale-out", "blocking-1ms", true, result -> figures.put(result.subject(), result.value()), line -> {});
 
         SimulatedPartitions.measure(run, new Costs(2000, 2800, 4000), List.of(1, 4), 400);

@@ -3,8 +3,8 @@ package dev.rookery.benchmarks.schedulers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.rookery.benchmarks.Result;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.internal.scheduling.Sharding;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -16,10 +16,10 @@ import org.junit.jupiter.api.Test;
 class SchedulersSuiteTest {
     @Test
     void aCaseReportsEveryScheduler() throws Exception {
-        List<Result> results = new ArrayList<>();
-        new SchedulersSuite(0).run(new Run("schedulers", "lists-cross-5", true, results::add, line -> {}));
+        List<BenchmarkResult> results = new ArrayList<>();
+        new SchedulersSuite(0).run(new CaseRun("schedulers", "lists-cross-5", true, results::add, line -> {}));
         assertThat(results)
-                .extracting(Result::subject)
+                .extracting(BenchmarkResult::subject)
                 .containsExactly(
                         "auto",
                         "sequential",
@@ -36,7 +36,7 @@ class SchedulersSuiteTest {
     @Test
     void thePairwiseSchedulerSeesTheSameConflictsAsTheOthers() {
         List<SyntheticCommand> commands = List.of(
-                        Case.named("lists-cross-5").workload().commands(new Work(0)))
+                        SchedulerCase.named("lists-cross-5").workload().commands(new Work(0)))
                 .subList(0, 500);
         for (SyntheticCommand one : commands) {
             assertThat(commands)
@@ -47,7 +47,8 @@ class SchedulersSuiteTest {
 
     @Test
     void aWorkloadHasTheMixThatItStates() {
-        SyntheticCommand[] commands = Case.named("lists-skew-50").workload().commands(new Work(0));
+        SyntheticCommand[] commands =
+                SchedulerCase.named("lists-skew-50").workload().commands(new Work(0));
         assertThat(percent(commands, footprint -> !footprint.isReadOnly())).isCloseTo(10, within(1.0));
         assertThat(percent(commands, footprint -> footprint.keyCount() == 2)).isCloseTo(5, within(1.0));
         assertThat(percent(

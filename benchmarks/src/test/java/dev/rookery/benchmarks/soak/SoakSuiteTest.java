@@ -3,10 +3,10 @@ package dev.rookery.benchmarks.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rookery.benchmarks.Result;
-import dev.rookery.benchmarks.Run;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.cluster.ServerCluster;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,15 +15,15 @@ import org.junit.jupiter.api.Test;
 class SoakSuiteTest {
     @Test
     void itReportsTheRateAndEachHeapAndFailsOnceAReplicaHasDied() throws Exception {
-        List<Result> results = new ArrayList<>();
-        Run run = new Run("soak", "put-100B", true, results::add, line -> {});
+        List<BenchmarkResult> results = new ArrayList<>();
+        CaseRun run = new CaseRun("soak", "put-100B", true, results::add, line -> {});
 
-        Lab.run(lab -> {
-            ServerCluster cluster = SoakSuite.startCluster(lab);
+        ChildProcessGroup.run(children -> {
+            ServerCluster cluster = SoakSuite.startCluster(children);
             SoakSuite.soak(run, cluster, Duration.ofMillis(200), 1);
 
             assertThat(results)
-                    .extracting(Result::subject)
+                    .extracting(BenchmarkResult::subject)
                     .containsExactly("rookery-bft-smart", "p0r0", "p0r1", "p0r2");
             assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
 

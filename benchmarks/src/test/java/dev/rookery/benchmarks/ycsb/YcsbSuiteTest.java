@@ -2,9 +2,9 @@ package dev.rookery.benchmarks.ycsb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.benchmarks.Result;
-import dev.rookery.benchmarks.Run;
-import dev.rookery.benchmarks.process.Lab;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,14 +19,14 @@ class YcsbSuiteTest {
     @Test
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
     void workloadsRideOutAKilledLeaderWithNoFailedOperationAndEqualDigests() throws Exception {
-        List<Result> results = new ArrayList<>();
+        List<BenchmarkResult> results = new ArrayList<>();
         List<String> workloads = List.of("workload-a", "workload-c");
 
-        Lab.run(lab -> {
+        ChildProcessGroup.run(children -> {
             YcsbCluster cluster =
-                    YcsbCluster.startAndLoad(lab, new YcsbCluster.Plan(200, 4, Duration.ZERO, QUICK_START));
+                    YcsbCluster.startAndLoad(children, new YcsbCluster.Plan(200, 4, Duration.ZERO, QUICK_START));
             for (int i = 0; i < workloads.size(); i++) {
-                Run run = new Run("ycsb", workloads.get(i), true, results::add, line -> {});
+                CaseRun run = new CaseRun("ycsb", workloads.get(i), true, results::add, line -> {});
                 cluster.runThroughLeaderKill(run, 0);
             }
         });
@@ -34,11 +34,11 @@ class YcsbSuiteTest {
         assertThat(results).allSatisfy(result -> assertThat(result.value()).isPositive());
         assertThat(results)
                 .filteredOn(result -> result.subject().equals("read-p99"))
-                .extracting(Result::caseName)
+                .extracting(BenchmarkResult::caseName)
                 .containsExactly("workload-a", "workload-c");
         assertThat(results)
                 .filteredOn(result -> result.subject().equals("update-p99"))
-                .extracting(Result::caseName)
+                .extracting(BenchmarkResult::caseName)
                 .containsExactly("workload-a");
         assertThat(ProcessHandle.current().children()).isEmpty();
     }

@@ -9,12 +9,12 @@ import dev.rookery.Encoded;
 import dev.rookery.PRObject;
 import dev.rookery.ReadOnly;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.codec.References;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.state.Declarations;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.TypeRegistry;
+import dev.rookery.internal.protocol.SizeLimits;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.lang.annotation.Target;
@@ -120,23 +120,23 @@ class LinkedClassesTest {
 
     @Test
     void aDiffOfALinkedObjectKeepsItsReferences() {
-        Service service = start(new Ring(), declarations -> {});
-        Bytes older = journal("first", "a");
-        Bytes newer = journal("first second", "a");
-        Bytes moved = journal("first second", "b");
+        CommandExecutor executor = start(new Ring(), declarations -> {});
+        ByteSlice older = journal("first", "a");
+        ByteSlice newer = journal("first second", "a");
+        ByteSlice moved = journal("first second", "b");
 
-        Bytes diff = service.diff(older, service.decode(newer), newer);
+        ByteSlice diff = executor.diff(older, executor.decode(newer), newer);
 
         assertThat(diff.length()).isEqualTo(" second".length());
-        assertThat(service.patch(older, diff)).isEqualTo(newer);
-        assertThat(service.diff(older, service.decode(moved), moved)).isNull();
+        assertThat(executor.patch(older, diff)).isEqualTo(newer);
+        assertThat(executor.diff(older, executor.decode(moved), moved)).isNull();
     }
 
-    private static Bytes journal(String text, String previousKey) {
+    private static ByteSlice journal(String text, String previousKey) {
         Journal journal = new Journal();
         journal.text = text;
         journal.previous = new Journal();
-        return TypeCodec.stored(Journal.class).encodeNamed(journal, new References() {
+        return TypeCodec.stored(Journal.class).encodeNamed(journal, new ReferenceResolver() {
             @Override
             public Target targetOf(PRObject object) {
                 return new Target(previousKey, "", "Journal");
@@ -149,15 +149,15 @@ class LinkedClassesTest {
         });
     }
 
-    private static void assertRefused(Consumer<Declarations> more, String... words) {
+    private static void assertRefused(Consumer<TypeRegistry> more, String... words) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> start(new Ring(), more))
                 .withMessageContainingAll(words);
     }
 
-    private static Service start(StateMachine machine, Consumer<Declarations> more) {
-        Service.declarations(machine).stores(Journal.class);
-        more.accept(Service.declarations(machine));
-        return new Service(machine, new Limits(1 << 20));
+    private static CommandExecutor start(StateMachine machine, Consumer<TypeRegistry> more) {
+        CommandExecutor.declarations(machine).stores(Journal.class);
+        more.accept(CommandExecutor.declarations(machine));
+        return new CommandExecutor(machine, new SizeLimits(1 << 20));
     }
 }

@@ -6,13 +6,13 @@ import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.state.Capture;
-import dev.rookery.internal.state.Invocation;
-import dev.rookery.internal.state.LocalView;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.state.Store;
-import dev.rookery.internal.wire.Limits;
-import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
@@ -23,14 +23,14 @@ class UpgradeTest {
 
     @Test
     void readingAnObjectWhoseClassHasGainedFieldsIsNoChange() {
-        Service service = new Service(new Ring(), new Limits(1 << 20));
-        Store store = new Store();
-        store.set("head", "", service.decode(TypeCodec.stored(OldNode.class).encodeNamed(new OldNode())));
+        CommandExecutor executor = new CommandExecutor(new Ring(), new SizeLimits(1 << 20));
+        ObjectStore store = new ObjectStore();
+        store.set("head", "", executor.decode(TypeCodec.stored(OldNode.class).encodeNamed(new OldNode())));
         CommandType type = CommandType.of(Ring.Walk.class);
 
-        Outcome outcome = service.execute(
+        Outcome outcome = executor.execute(
                 new Invocation(type.envelope(new Ring.Walk()), 0, 0, Invocation.NOBODY),
-                new LocalView(service, store, Capture.none(), new ArrayList<>()));
+                new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
 
         assertThat(type.resultOf(new Ring.Walk(), outcome)).isEmpty();
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.simulator.Scenario;
-import dev.rookery.internal.simulator.Trial;
+import dev.rookery.internal.simulator.SimulationRun;
 import dev.rookery.internal.simulator.Violation;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -123,7 +123,7 @@ public final class Simulation {
     public Report run(long seed) {
         Scenario scenario = Scenario.draw(seed, partitions, replicas, commands, settings);
         try {
-            return Trial.run(
+            return SimulationRun.run(
                     scenario, service, workloads.apply(scenario.config().initialPartitions()));
         } catch (Violation e) {
             throw new SimulationFailure(

@@ -3,8 +3,8 @@ package dev.rookery.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.PlacementKind;
-import dev.rookery.internal.simulator.Medley;
-import dev.rookery.internal.simulator.MedleyWorkload;
+import dev.rookery.internal.simulator.AllFeaturesService;
+import dev.rookery.internal.simulator.AllFeaturesWorkload;
 import dev.rookery.scheduling.SchedulerKind;
 import java.io.File;
 import java.net.URL;
@@ -23,7 +23,7 @@ final class Mutant {
     public static final class Hunt implements BiFunction<Integer, String, String> {
         @Override
         public String apply(Integer partitions, String setting) {
-            Simulation simulation = Simulation.of(Medley::new, MedleyWorkload::new)
+            Simulation simulation = Simulation.of(AllFeaturesService::new, AllFeaturesWorkload::new)
                     .withPartitions(partitions)
                     .withReplicas(2)
                     .withSettings(config -> {

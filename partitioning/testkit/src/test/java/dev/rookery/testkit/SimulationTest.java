@@ -7,8 +7,8 @@ import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.PlacementKind;
 import dev.rookery.Settling;
-import dev.rookery.internal.simulator.Medley;
-import dev.rookery.internal.simulator.MedleyWorkload;
+import dev.rookery.internal.simulator.AllFeaturesService;
+import dev.rookery.internal.simulator.AllFeaturesWorkload;
 import dev.rookery.internal.simulator.Scenario;
 import dev.rookery.scheduling.SchedulerKind;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.TestFactory;
 
 class SimulationTest {
     private static final int SEEDS = 200;
-    private static final Simulation MEDLEY = Simulation.of(Medley::new, MedleyWorkload::new);
+    private static final Simulation MEDLEY = Simulation.of(AllFeaturesService::new, AllFeaturesWorkload::new);
 
     @TestFactory
     Stream<DynamicTest> everyFeatureSurvivesFaults() {

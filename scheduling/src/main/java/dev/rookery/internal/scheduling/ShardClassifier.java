@@ -1,5 +1,8 @@
 package dev.rookery.internal.scheduling;
 
+import dev.rookery.internal.scheduling.early.ClassConflicts;
+import dev.rookery.internal.scheduling.early.ClassMapping;
+import dev.rookery.internal.scheduling.early.EarlyScheduling;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.stream.IntStream;

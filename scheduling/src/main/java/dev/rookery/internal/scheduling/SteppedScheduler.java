@@ -3,6 +3,7 @@ package dev.rookery.internal.scheduling;
 import static java.util.Objects.checkIndex;
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.scheduling.auto.AutoScheduling;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
@@ -17,29 +18,29 @@ public final class SteppedScheduler implements Scheduler {
     /** So short that a scheduler which learns does so several times in a simulated run. */
     private static final int WINDOW = 160;
 
-    private final Core core;
+    private final SchedulingAlgorithm algorithm;
     private boolean stepping;
     private boolean stopped;
     private @Nullable Throwable failure;
 
-    public SteppedScheduler(Core core) {
-        this.core = core;
+    public SteppedScheduler(SchedulingAlgorithm algorithm) {
+        this.algorithm = algorithm;
     }
 
     public static SteppedScheduler of(SchedulerKind kind, int workers, int shards, int capacity) {
         return new SteppedScheduler(
                 kind == SchedulerKind.AUTO
-                        ? new AutoScheduling(workers, capacity, new ScriptedSenses(), ScriptedSenses.LIMITS)
-                        : Core.of(kind, workers, shards, capacity, WINDOW));
+                        ? new AutoScheduling(workers, capacity, new ScriptedSystemProbe(), ScriptedSystemProbe.LIMITS)
+                        : SchedulingAlgorithm.of(kind, workers, shards, capacity, WINDOW));
     }
 
     /** The workers, and after them one for each chore. */
     public int agents() {
-        return core.agents + core.chores().size();
+        return algorithm.agents + algorithm.chores().size();
     }
 
     public int workers() {
-        return core.agents;
+        return algorithm.agents;
     }
 
     /**
@@ -49,9 +50,9 @@ public final class SteppedScheduler implements Scheduler {
     public boolean step(int agent) {
         checkIndex(agent, agents());
         return !stopped
-                && move(() -> agent < core.agents
-                        ? core.step(agent)
-                        : core.chores().get(agent - core.agents).step());
+                && move(() -> agent < algorithm.agents
+                        ? algorithm.step(agent)
+                        : algorithm.chores().get(agent - algorithm.agents).step());
     }
 
     /** What a task that runs in line throws stops the scheduler and comes out here. */
@@ -59,16 +60,16 @@ public final class SteppedScheduler implements Scheduler {
     public boolean trySubmit(Task task) {
         requireNonNull(task, "task");
         checkRunning();
-        if (!core.backlog.hasRoom()) {
+        if (!algorithm.backlog.hasRoom()) {
             return false;
         }
-        if (core.favoursInLine(task)) {
+        if (algorithm.favoursInLine(task)) {
             return move(() -> {
-                core.runInLine(task);
+                algorithm.runInLine(task);
                 return true;
             });
         }
-        core.add(task);
+        algorithm.add(task);
         return true;
     }
 
@@ -81,7 +82,7 @@ public final class SteppedScheduler implements Scheduler {
 
     @Override
     public void awaitDone() {
-        while (!core.backlog.isEmpty() || failure != null) {
+        while (!algorithm.backlog.isEmpty() || failure != null) {
             checkRunning();
             stepAll();
         }
@@ -89,8 +90,8 @@ public final class SteppedScheduler implements Scheduler {
 
     @Override
     public boolean isStalled() {
-        for (int agent = 0; agent < core.agents && !stopped; agent++) {
-            if (stepping || core.hasWork(agent)) {
+        for (int agent = 0; agent < algorithm.agents && !stopped; agent++) {
+            if (stepping || algorithm.hasWork(agent)) {
                 return false;
             }
         }
@@ -127,7 +128,7 @@ public final class SteppedScheduler implements Scheduler {
 
     private void checkRunning() {
         if (stopped) {
-            throw Core.stopped(failure);
+            throw SchedulingAlgorithm.stopped(failure);
         }
     }
 }

@@ -12,14 +12,14 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs each agent and each chore of a {@link Core} on a thread of its own. */
+/** Runs each agent and each chore of a {@link SchedulingAlgorithm} on a thread of its own. */
 public final class ThreadedScheduler implements Scheduler {
     /** Why the scheduler stopped: a task's failure, or none if it was closed. */
     private record Stop(@Nullable Throwable failure) {}
 
     private static final long NOBODY = 0;
 
-    private final Core core;
+    private final SchedulingAlgorithm algorithm;
     private final Consumer<Throwable> onFailure;
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Stop> stop = new AtomicReference<>();
@@ -27,20 +27,20 @@ public final class ThreadedScheduler implements Scheduler {
     /** The id of the thread that runs a task in line. Others may read a stale one, but never their own. */
     private long inLineThread = NOBODY;
 
-    private ThreadedScheduler(Core core, String threadName, Consumer<Throwable> onFailure) {
-        this.core = core;
+    private ThreadedScheduler(SchedulingAlgorithm algorithm, String threadName, Consumer<Throwable> onFailure) {
+        this.algorithm = algorithm;
         this.onFailure = onFailure;
-        for (int id = 0; id < core.agents; id++) {
+        for (int id = 0; id < algorithm.agents; id++) {
             int agent = id;
             threads.add(new Thread(() -> guard(() -> work(agent)), threadName + "-" + agent));
         }
-        for (Chore chore : core.chores()) {
-            threads.add(new Thread(() -> guard(() -> attend(chore)), threadName + "-" + chore.name));
+        for (BackgroundTask backgroundTask : algorithm.chores()) {
+            threads.add(new Thread(() -> guard(() -> attend(backgroundTask)), threadName + "-" + backgroundTask.name));
         }
     }
 
-    public static Scheduler start(Core core, String threadName, Consumer<Throwable> onFailure) {
-        ThreadedScheduler scheduler = new ThreadedScheduler(core, threadName, onFailure);
+    public static Scheduler start(SchedulingAlgorithm algorithm, String threadName, Consumer<Throwable> onFailure) {
+        ThreadedScheduler scheduler = new ThreadedScheduler(algorithm, threadName, onFailure);
         try {
             scheduler.threads.forEach(Thread::start);
         } catch (OutOfMemoryError noMoreThreads) {
@@ -54,23 +54,23 @@ public final class ThreadedScheduler implements Scheduler {
     public boolean trySubmit(Task task) {
         requireNonNull(task, "task");
         checkRunning();
-        if (!core.backlog.hasRoom()) {
+        if (!algorithm.backlog.hasRoom()) {
             return false;
         }
         // An interrupt is the submitter's to keep, and must not reach a task.
-        if (core.favoursInLine(task) && !Thread.currentThread().isInterrupted()) {
+        if (algorithm.favoursInLine(task) && !Thread.currentThread().isInterrupted()) {
             runInLine(task);
         } else {
-            core.add(task);
+            algorithm.add(task);
         }
         return true;
     }
 
     @Override
     public void submit(Task task) throws InterruptedException {
-        core.pace();
+        algorithm.pace();
         while (!trySubmit(task)) {
-            core.backlog.awaitRoom();
+            algorithm.backlog.awaitRoom();
         }
     }
 
@@ -80,15 +80,15 @@ public final class ThreadedScheduler implements Scheduler {
             throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
         }
         // A task that failed in line is in no backlog.
-        while (!core.backlog.isEmpty() || hasFailed()) {
+        while (!algorithm.backlog.isEmpty() || hasFailed()) {
             checkRunning();
-            core.backlog.awaitAdded();
+            algorithm.backlog.awaitAdded();
         }
     }
 
     @Override
     public boolean isStalled() {
-        return isStopped() || (!isInLine() && core.sleepers.allAsleep());
+        return isStopped() || (!isInLine() && algorithm.parking.allAsleep());
     }
 
     @Override
@@ -105,7 +105,7 @@ public final class ThreadedScheduler implements Scheduler {
     private void runInLine(Task task) {
         inLineThread = Thread.currentThread().getId();
         try {
-            core.runInLine(task);
+            algorithm.runInLine(task);
         } catch (Throwable failure) {
             fail(failure);
         } finally {
@@ -118,20 +118,20 @@ public final class ThreadedScheduler implements Scheduler {
     }
 
     private void work(int agent) {
-        BooleanSupplier reasonToWake = () -> core.hasWork(agent) || isStopped();
+        BooleanSupplier reasonToWake = () -> algorithm.hasWork(agent) || isStopped();
         while (mayTakeStep()) {
-            if (!core.step(agent)) {
-                core.sleepers.idle(agent, core.spins(), reasonToWake);
+            if (!algorithm.step(agent)) {
+                algorithm.parking.idle(agent, algorithm.spins(), reasonToWake);
             }
         }
     }
 
-    private void attend(Chore chore) {
-        BooleanSupplier reasonToWake = () -> chore.hasWork() || isStopped();
+    private void attend(BackgroundTask backgroundTask) {
+        BooleanSupplier reasonToWake = () -> backgroundTask.hasWork() || isStopped();
         while (mayTakeStep()) {
-            LockSupport.parkNanos(chore.pauseNanos());
-            if (!chore.step()) {
-                chore.sleep(reasonToWake);
+            LockSupport.parkNanos(backgroundTask.pauseNanos());
+            if (!backgroundTask.step()) {
+                backgroundTask.sleep(reasonToWake);
             }
         }
     }
@@ -159,11 +159,11 @@ public final class ThreadedScheduler implements Scheduler {
 
     private boolean stop(@Nullable Throwable failure) {
         boolean first = stop.compareAndSet(null, new Stop(failure));
-        core.backlog.abandon();
-        for (int agent = 0; agent < core.agents; agent++) {
-            core.sleepers.wake(agent);
+        algorithm.backlog.abandon();
+        for (int agent = 0; agent < algorithm.agents; agent++) {
+            algorithm.parking.wake(agent);
         }
-        core.chores().forEach(Chore::wake);
+        algorithm.chores().forEach(BackgroundTask::wake);
         return first;
     }
 
@@ -179,7 +179,7 @@ public final class ThreadedScheduler implements Scheduler {
     private void checkRunning() {
         Stop reason = stop.get();
         if (reason != null) {
-            throw Core.stopped(reason.failure());
+            throw SchedulingAlgorithm.stopped(reason.failure());
         }
     }
 

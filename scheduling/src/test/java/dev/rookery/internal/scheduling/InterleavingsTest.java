@@ -2,7 +2,9 @@ package dev.rookery.internal.scheduling;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rookery.internal.scheduling.ConflictOrderedSet.Node;
+import dev.rookery.internal.scheduling.early.EarlyScheduling;
+import dev.rookery.internal.scheduling.late.ConflictOrderedSet;
+import dev.rookery.internal.scheduling.late.ConflictOrderedSet.Node;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.ArrayList;
@@ -79,7 +81,7 @@ class InterleavingsTest {
     void aResumeThatRacesWithParkingRequeuesTheJobOnce() {
         explore(() -> {
             AtomicInteger requeues = new AtomicInteger();
-            Job job = new Job(new Waiting(Footprint.everything())) {
+            ScheduledTask job = new ScheduledTask(new Waiting(Footprint.everything())) {
                 @Override
                 protected void requeue() {
                     requeues.incrementAndGet();
@@ -93,19 +95,19 @@ class InterleavingsTest {
     @Test
     void anAgentThatFallsAsleepAsWorkArrivesIsWokenAndNotCountedAsStalled() {
         explore(() -> {
-            Sleepers sleepers = new Sleepers(1);
+            WorkerParking parking = new WorkerParking(1);
             AtomicBoolean work = new AtomicBoolean();
-            race(() -> sleepers.sleep(0, work::get), () -> {
+            race(() -> parking.sleep(0, work::get), () -> {
                 work.set(true);
-                sleepers.wakeAny();
-                require(!sleepers.allAsleep(), "stalled with work to do");
+                parking.wakeAny();
+                require(!parking.allAsleep(), "stalled with work to do");
             });
         });
     }
 
     @ParameterizedTest
     @EnumSource(names = {"EARLY", "PAIRWISE", "HYBRID"})
-    void aTaskAddedWhileACrossShardTaskRunsComesAfterIt(Algorithm algorithm) {
+    void aTaskAddedWhileACrossShardTaskRunsComesAfterIt(AlgorithmUnderTest algorithm) {
         exploreCore(algorithm, (core, first, second) -> {
             core.add(first);
             race(() -> work(core, 0), () -> work(core, 1), () -> {
@@ -117,7 +119,7 @@ class InterleavingsTest {
 
     @ParameterizedTest
     @EnumSource(names = {"EARLY", "PAIRWISE", "HYBRID"})
-    void aResumeReachesAgentsThatAreFallingAsleep(Algorithm algorithm) {
+    void aResumeReachesAgentsThatAreFallingAsleep(AlgorithmUnderTest algorithm) {
         exploreCore(algorithm, (core, first, second) -> {
             core.add(first);
             core.add(second);
@@ -130,17 +132,17 @@ class InterleavingsTest {
 
     /** Must bring two conflicting tasks to their end, of which the first spans both shards. */
     private interface CoreScenario {
-        void run(Core core, Waiting first, Task second);
+        void run(SchedulingAlgorithm algorithm, Waiting first, Task second);
     }
 
-    private static void exploreCore(Algorithm algorithm, CoreScenario scenario) {
+    private static void exploreCore(AlgorithmUnderTest algorithm, CoreScenario scenario) {
         Footprint both = Footprint.writes("a", "c");
         Footprint one = Footprint.reads("c");
         require(Sharding.shardOf("a", 2) != Sharding.shardOf("c", 2), "the keys share a shard");
         // Each of these runs costs several of the others.
         Lincheck.runConcurrentTest(INTERLEAVINGS / 5, () -> {
             // Planning a mapping under the checker takes far longer than the race.
-            Core core = algorithm == Algorithm.EARLY
+            SchedulingAlgorithm core = algorithm == AlgorithmUnderTest.EARLY
                     ? new EarlyScheduling(2, 2, task -> task instanceof Waiting ? new int[] {0, 1} : new int[] {1})
                     : algorithm.core(2, 2, 2);
             Waiting first = new Waiting(both);
@@ -154,13 +156,13 @@ class InterleavingsTest {
     }
 
     /** The threaded driver's loop without its spinning, so a lost wake-up hangs it. */
-    private static void work(Core core, int agent) {
-        while (!core.backlog.isEmpty()) {
-            if (!core.step(agent)) {
-                core.sleepers.sleep(agent, () -> core.hasWork(agent) || core.backlog.isEmpty());
+    private static void work(SchedulingAlgorithm algorithm, int agent) {
+        while (!algorithm.backlog.isEmpty()) {
+            if (!algorithm.step(agent)) {
+                algorithm.parking.sleep(agent, () -> algorithm.hasWork(agent) || algorithm.backlog.isEmpty());
             }
         }
-        core.sleepers.wake(1 - agent);
+        algorithm.parking.wake(1 - agent);
     }
 
     private static void countReady(int freed, AtomicInteger removing, AtomicInteger ready) {

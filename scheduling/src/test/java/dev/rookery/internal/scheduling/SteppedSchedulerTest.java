@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
-import dev.rookery.scheduling.contract.Gate;
+import dev.rookery.scheduling.contract.ParkedTask;
 import dev.rookery.scheduling.contract.Seeds;
 import dev.rookery.scheduling.contract.SteppedRun;
 import java.util.List;
@@ -23,13 +23,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SteppedSchedulerTest {
     @ParameterizedTest
     @EnumSource
-    void anyOrderOfStepsAndResumesGivesTheSequentialOutcome(Algorithm algorithm) {
+    void anyOrderOfStepsAndResumesGivesTheSequentialOutcome(AlgorithmUnderTest algorithm) {
         Seeds.forEach(300, random -> run(algorithm, random));
     }
 
     @ParameterizedTest
     @EnumSource
-    void theSameCallsHaveTheSameEffects(Algorithm algorithm) {
+    void theSameCallsHaveTheSameEffects(AlgorithmUnderTest algorithm) {
         Seeds.forEach(20, random -> {
             long seed = random.nextLong();
             assertThat(run(algorithm, new SplittableRandom(seed)))
@@ -41,7 +41,7 @@ class SteppedSchedulerTest {
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void waitingForAParkedTaskFailsInsteadOfHanging(SchedulerKind kind) throws Exception {
         SteppedScheduler scheduler = SteppedScheduler.of(kind, 2, 2, 1);
-        Gate gate = new Gate(Footprint.everything());
+        ParkedTask gate = new ParkedTask(Footprint.everything());
         scheduler.submit(gate);
         assertThatIllegalStateException().isThrownBy(scheduler::awaitDone).withMessageContaining("parked");
         assertThatIllegalStateException().isThrownBy(() -> scheduler.submit(gate));
@@ -95,7 +95,7 @@ class SteppedSchedulerTest {
         SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.EARLY, 2, 1, 4);
         Footprint keys = Footprint.reads("a", "b", "c");
         AtomicBoolean passed = new AtomicBoolean();
-        scheduler.submit(new Gate(keys));
+        scheduler.submit(new ParkedTask(keys));
         scheduler.submit(Task.of(keys, () -> passed.set(true)));
         while (!scheduler.isStalled()) {
             scheduler.step(0);
@@ -111,10 +111,10 @@ class SteppedSchedulerTest {
         assertThatIllegalArgumentException().isThrownBy(() -> SteppedScheduler.of(SchedulerKind.EARLY, 1, 1, 0));
     }
 
-    private static List<Integer> run(Algorithm algorithm, SplittableRandom random) {
+    private static List<Integer> run(AlgorithmUnderTest algorithm, SplittableRandom random) {
         int tasks = 80;
         int capacity = oneOf(random, 1, 2, 5, 16, tasks);
-        Core core = algorithm.core(random.nextInt(1, 6), oneOf(random, 1, 2, 3, 70), capacity);
+        SchedulingAlgorithm core = algorithm.core(random.nextInt(1, 6), oneOf(random, 1, 2, 3, 70), capacity);
         return new SteppedRun(core, capacity, algorithm.keepsAGraph(), tasks, random).run();
     }
 

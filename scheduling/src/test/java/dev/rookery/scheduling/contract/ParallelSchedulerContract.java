@@ -19,7 +19,7 @@ public abstract class ParallelSchedulerContract extends SchedulerContract {
     @Test
     final void readersOfOneKeyRunSideBySideOnceItsWriterIsDone() throws Exception {
         Scheduler scheduler = start(WORKERS, 1, 16);
-        Gate writer = new Gate(Footprint.writes("a"));
+        ParkedTask writer = new ParkedTask(Footprint.writes("a"));
         scheduler.submit(writer);
         Set<Thread> threads = submitMeeting(scheduler, i -> Footprint.reads("a"));
         awaitAllThreadsWaiting();
@@ -47,7 +47,7 @@ public abstract class ParallelSchedulerContract extends SchedulerContract {
     protected final void assertUnrelatedTasksPassAParkedOne(int workers) throws Exception {
         Scheduler scheduler = start(workers, 2, 4);
         AtomicInteger passed = new AtomicInteger();
-        scheduler.submit(new Gate(Footprint.writes("parked")));
+        scheduler.submit(new ParkedTask(Footprint.writes("parked")));
         for (int i = 0; i < 100; i++) {
             scheduler.submit(Task.of(Footprint.writes("key" + i), passed::incrementAndGet));
         }

@@ -132,7 +132,7 @@ public abstract class SchedulerContract {
     @Test
     final void aParkedTaskKeepsItsPlaceAndItsRoom() throws Exception {
         Scheduler scheduler = start(2, 2, 3);
-        Gate gate = new Gate(A);
+        ParkedTask gate = new ParkedTask(A);
         AtomicInteger ran = new AtomicInteger();
         Task later = Task.of(Footprint.readsObject("a", "x"), ran::incrementAndGet);
         assertThat(List.of(gate, later, later)).allMatch(scheduler::trySubmit);
@@ -150,12 +150,12 @@ public abstract class SchedulerContract {
     @Test
     final void anOlderTaskFinishesHoweverManyYoungerOnesPark() throws Exception {
         Scheduler scheduler = start(2, 2, 64);
-        Gate oldest = new Gate(A);
+        ParkedTask oldest = new ParkedTask(A);
         CountDownLatch older = new CountDownLatch(1);
         scheduler.submit(oldest);
         scheduler.submit(Task.of(A, older::countDown));
         for (int i = 0; i < 50; i++) {
-            scheduler.submit(new Gate(Footprint.writes("younger" + i)));
+            scheduler.submit(new ParkedTask(Footprint.writes("younger" + i)));
         }
         awaitThat(scheduler::isStalled);
         oldest.open();
@@ -182,7 +182,7 @@ public abstract class SchedulerContract {
         Scheduler scheduler = start(3, 2, 16);
         awaitAllThreadsWaiting();
         scheduler.submit(Task.of(Footprint.everything(), () -> {}));
-        scheduler.submit(new Gate(Footprint.everything()));
+        scheduler.submit(new ParkedTask(Footprint.everything()));
         scheduler.submit(Task.of(A, () -> {}));
         awaitThat(scheduler::isStalled);
         awaitAllThreadsWaiting();
@@ -191,7 +191,7 @@ public abstract class SchedulerContract {
     @Test
     final void anInterruptThatATaskLeavesBehindDoesNotReachTheNextTask() throws Exception {
         Scheduler scheduler = start(1, 1, 16);
-        Gate gate = new Gate(A);
+        ParkedTask gate = new ParkedTask(A);
         CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
         scheduler.submit(gate);
         scheduler.submit(Task.of(A, () -> Thread.currentThread().interrupt()));
@@ -208,7 +208,7 @@ public abstract class SchedulerContract {
         Scheduler scheduler = start(2, 2, 64);
         List<Task.Resumer> resumers = new ArrayList<>();
         List<WeakReference<Task>> tasks = runAndForget(scheduler, resumers);
-        scheduler.submit(new Gate(A));
+        scheduler.submit(new ParkedTask(A));
         awaitThat(() -> {
             System.gc();
             return tasks.stream().allMatch(task -> task.refersTo(null));
@@ -219,7 +219,7 @@ public abstract class SchedulerContract {
     @Test
     final void aTaskThatThrowsStopsTheSchedulerBeforeItsSuccessors() throws Exception {
         Scheduler scheduler = start(2, 2, 3);
-        Gate gate = new Gate(A);
+        ParkedTask gate = new ParkedTask(A);
         Error failure = new OutOfMemoryError("for the test");
         AtomicInteger successors = new AtomicInteger();
         Task successor = Task.of(A, successors::incrementAndGet);
@@ -286,16 +286,16 @@ public abstract class SchedulerContract {
         Scheduler scheduler = start(2, 2, 4);
         scheduler.submit(Task.of(A, scheduler::close));
         awaitThat(() -> threads().isEmpty());
-        assertThatIllegalStateException().isThrownBy(() -> scheduler.submit(new Gate(A)));
+        assertThatIllegalStateException().isThrownBy(() -> scheduler.submit(new ParkedTask(A)));
     }
 
     @Test
     final void anInterruptEndsAWaitAndLosesNothing() throws Exception {
         Scheduler scheduler = start(2, 2, 1);
-        Gate gate = new Gate(A);
+        ParkedTask gate = new ParkedTask(A);
         scheduler.submit(gate);
         Thread.currentThread().interrupt();
-        assertThatThrownBy(() -> scheduler.submit(new Gate(A))).isInstanceOf(InterruptedException.class);
+        assertThatThrownBy(() -> scheduler.submit(new ParkedTask(A))).isInstanceOf(InterruptedException.class);
         Thread.currentThread().interrupt();
         assertThatThrownBy(scheduler::awaitDone).isInstanceOf(InterruptedException.class);
         gate.open();
@@ -345,14 +345,14 @@ public abstract class SchedulerContract {
 
     private static List<WeakReference<Task>> runAndForget(Scheduler scheduler, List<Task.Resumer> resumers)
             throws Exception {
-        List<Gate> gates = new ArrayList<>();
+        List<ParkedTask> gates = new ArrayList<>();
         for (Footprint footprint : List.of(
                 A, Footprint.reads("a"), Footprint.everything(), Footprint.of(), Footprint.writes("a", "b", "c"))) {
-            Gate gate = new Gate(footprint);
+            ParkedTask gate = new ParkedTask(footprint);
             gates.add(gate);
             scheduler.submit(gate);
         }
-        for (Gate gate : gates) {
+        for (ParkedTask gate : gates) {
             resumers.add(gate.resumer());
             gate.open();
         }

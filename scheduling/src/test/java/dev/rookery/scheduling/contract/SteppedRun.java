@@ -3,7 +3,7 @@ package dev.rookery.scheduling.contract;
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.internal.scheduling.Core;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,8 +21,13 @@ public final class SteppedRun {
     private int submitted;
 
     /** With {@code passesParkedTasks}, a parked task may hold up only those that conflict with it, directly or not. */
-    public SteppedRun(Core core, int capacity, boolean passesParkedTasks, int tasks, SplittableRandom random) {
-        this.scheduler = new SteppedScheduler(core);
+    public SteppedRun(
+            SchedulingAlgorithm algorithm,
+            int capacity,
+            boolean passesParkedTasks,
+            int tasks,
+            SplittableRandom random) {
+        this.scheduler = new SteppedScheduler(algorithm);
         this.capacity = capacity;
         this.passesParkedTasks = passesParkedTasks;
         this.tasks = tasks;

@@ -29,15 +29,15 @@ final class AdminOptions {
     boolean json;
 
     ClusterConfig config() {
-        ClusterConfig config = Input.config(file);
+        ClusterConfig config = ArgumentChecks.config(file);
         return config.toBuilder().identity(config.identity().orElse("admin")).build();
     }
 
     <T> T ask(Function<Admin, T> call) {
         try {
-            return Input.checked(() -> call.apply(Admin.of(config()).withTimeout(timeout)));
+            return ArgumentChecks.checked(() -> call.apply(Admin.of(config()).withTimeout(timeout)));
         } catch (IllegalStateException | UncheckedIOException e) {
-            throw Failure.of(e);
+            throw CliException.of(e);
         }
     }
 

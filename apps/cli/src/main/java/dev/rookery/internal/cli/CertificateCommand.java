@@ -2,7 +2,7 @@ package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.config.ClusterFile;
-import dev.rookery.internal.config.Names;
+import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.config.NodeName;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,38 +43,39 @@ final class CertificateCommand implements Callable<Integer> {
     List<String> hosts = new ArrayList<>();
 
     @Option(names = "--lifetime", paramLabel = "TIME", description = "Default: 825d.")
-    Duration lifetime = Authority.DEFAULT_LIFETIME;
+    Duration lifetime = CertificateAuthority.DEFAULT_LIFETIME;
 
     @Option(
             names = "--authority",
             paramLabel = "FILE",
-            description = "Its key. Default: " + Authority.FILE + ", beside the settings.")
+            description = "Its key. Default: " + CertificateAuthority.FILE + ", beside the settings.")
     @Nullable
     Path authority;
 
     @Override
     public Integer call() {
-        ClusterConfig config = Input.config(file);
+        ClusterConfig config = ArgumentChecks.config(file);
         Path directory = config.tls()
-                .orElseThrow(() -> new BadCall(
+                .orElseThrow(() -> new UsageException(
                         file + " has no setting \"tls\"; \"rookery init --tls\" makes a cluster that has."));
-        Authority.Role role = Input.checked(() -> Names.constant("role", roleName, Authority.Role.class));
-        Input.checked(() -> role == Authority.Role.REPLICA
+        CertificateAuthority.Role role =
+                ArgumentChecks.checked(() -> EnumNames.constant("role", roleName, CertificateAuthority.Role.class));
+        ArgumentChecks.checked(() -> role == CertificateAuthority.Role.REPLICA
                 ? NodeName.parse(name)
                 : ClusterConfig.builder().identity(name));
-        hosts.forEach(host -> Input.checked(() -> ClusterFile.host(host)));
-        if (hosts.isEmpty() == (role == Authority.Role.GATEWAY)) {
-            throw new BadCall("A gateway's certificate needs --host, and no other takes it.");
+        hosts.forEach(host -> ArgumentChecks.checked(() -> ClusterFile.host(host)));
+        if (hosts.isEmpty() == (role == CertificateAuthority.Role.GATEWAY)) {
+            throw new UsageException("A gateway's certificate needs --host, and no other takes it.");
         }
-        if (role != Authority.Role.REPLICA && name.matches("(o|p\\d+r)\\d+")) {
-            throw new BadCall(name + " is a node's name; add --role replica, or choose another.");
+        if (role != CertificateAuthority.Role.REPLICA && name.matches("(o|p\\d+r)\\d+")) {
+            throw new UsageException(name + " is a node's name; add --role replica, or choose another.");
         }
         if (lifetime.isZero() || lifetime.toDays() > 3650) {
-            throw new BadCall("A certificate's lifetime must be above zero, and at most 3650d.");
+            throw new UsageException("A certificate's lifetime must be above zero, and at most 3650d.");
         }
-        Path issued = Input.checked(
-                () -> Authority.open(config.name(), authority == null ? file.resolveSibling(Authority.FILE) : authority)
-                        .issue(directory, name, role, hosts, lifetime));
+        Path issued = ArgumentChecks.checked(() -> CertificateAuthority.open(
+                        config.name(), authority == null ? file.resolveSibling(CertificateAuthority.FILE) : authority)
+                .issue(directory, name, role, hosts, lifetime));
         spec.commandLine().getOut().println("Wrote " + issued + ". It holds a private key.");
         return 0;
     }

@@ -5,8 +5,8 @@ import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
-import dev.rookery.internal.config.Names;
-import dev.rookery.internal.host.Engines;
+import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.server.Engines;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -127,15 +127,15 @@ public final class ClusterOptions {
 
     /** Checks every option, and sets all but the nodes. */
     public ClusterConfig.Builder applyTo(ClusterConfig.Builder builder) {
-        Input.inRange("--replicas", replicas(), 1, 15);
-        Input.inRange("--partitions", partitions, 1, 128);
-        return Input.checked(() -> {
+        ArgumentChecks.inRange("--replicas", replicas(), 1, 15);
+        ArgumentChecks.inRange("--partitions", partitions, 1, 128);
+        return ArgumentChecks.checked(() -> {
             if (engine != null) {
                 builder.engine(Engines.named(engine).name());
             }
             builder.faults(faults());
 
-            ifGiven("--scheduler", scheduler, name -> builder.scheduler(Names.scheduler(name)));
+            ifGiven("--scheduler", scheduler, name -> builder.scheduler(EnumNames.scheduler(name)));
             CrossPartitionSettings across = new CrossPartitionSettings(builder);
             ifGiven("--placement", placement, across::placement);
             ifGiven("--execution", execution, across::execution);
@@ -153,7 +153,8 @@ public final class ClusterOptions {
     /** The settings for one partition, so that options which do not go together are refused before anything starts. */
     public ClusterConfig check() {
         if (isByzantine()) {
-            throw new BadCall("--faults byzantine needs real servers with certificates; use it with init or demo.");
+            throw new UsageException(
+                    "--faults byzantine needs real servers with certificates; use it with init or demo.");
         }
         return checkWithTls();
     }
@@ -164,11 +165,11 @@ public final class ClusterOptions {
         List<Node> nodes = IntStream.range(0, replicas())
                 .mapToObj(i -> new Node(0, i, ClusterFile.DEFAULT_HOST, 2 * i + 1, 2 * i + 2))
                 .toList();
-        return Input.checked(builder.nodes(nodes)::build);
+        return ArgumentChecks.checked(builder.nodes(nodes)::build);
     }
 
     private Faults faults() {
-        return Input.checked(() -> Names.constant("fault model", faults, Faults.class));
+        return ArgumentChecks.checked(() -> EnumNames.constant("fault model", faults, Faults.class));
     }
 
     private static void ifGiven(String option, @Nullable String text, Consumer<String> setter) {
@@ -177,7 +178,7 @@ public final class ClusterOptions {
                 setter.accept(text);
             }
         } catch (IllegalArgumentException e) {
-            throw new BadCall(option + ": " + e.getMessage());
+            throw new UsageException(option + ": " + e.getMessage());
         }
     }
 }

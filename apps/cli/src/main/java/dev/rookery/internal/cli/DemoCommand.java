@@ -8,8 +8,8 @@ import dev.rookery.RookeryException;
 import dev.rookery.apps.App;
 import dev.rookery.apps.Load;
 import dev.rookery.internal.config.CrossPartitionSettings;
-import dev.rookery.internal.config.Names;
-import dev.rookery.internal.host.Engines;
+import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.server.Engines;
 import dev.rookery.testkit.Workload;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -72,7 +72,7 @@ final class DemoCommand implements Callable<Integer> {
     String app = App.KV.id();
 
     @Mixin
-    final Apps apps = new Apps();
+    final ServiceFinder apps = new ServiceFinder();
 
     @Mixin
     final WorkloadOption workloadOption = new WorkloadOption();
@@ -97,7 +97,7 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Input.inRange("--seconds", seconds, 1, 86_400);
+        ArgumentChecks.inRange("--seconds", seconds, 1, 86_400);
         ClusterConfig checked = options.checkWithTls();
         String engine = Objects.requireNonNullElse(options.engine, "bft-smart");
         LocalCluster.Builder builder = LocalCluster.of(apps.service(app))
@@ -118,11 +118,11 @@ final class DemoCommand implements Callable<Integer> {
                 Client client = cluster.client()) {
             report = run(cluster, client, workload);
         } catch (IllegalStateException | RookeryException | UncheckedIOException e) {
-            throw Failure.of(e);
+            throw CliException.of(e);
         }
         spec.commandLine().getOut().println(json ? Json.write(report) : summary(report));
         if (!report.replicasAgree()) {
-            throw new Failure(
+            throw new CliException(
                     "The replicas have different digests; check that the service's handlers are deterministic.");
         }
         return 0;
@@ -147,12 +147,12 @@ final class DemoCommand implements Callable<Integer> {
         return new Report(
                 app,
                 config.engine(),
-                Names.of(config.scheduler()),
+                EnumNames.of(config.scheduler()),
                 CrossPartitionSettings.nameOf(config.ordering()),
-                Names.of(config.settling()),
-                Names.of(config.caching().mode()),
-                Names.of(config.execution()),
-                Names.of(config.placement()),
+                EnumNames.of(config.settling()),
+                EnumNames.of(config.caching().mode()),
+                EnumNames.of(config.execution()),
+                EnumNames.of(config.placement()),
                 loaded.epoch(),
                 loaded.multiPartitionShare(),
                 options.partitions,
@@ -190,7 +190,7 @@ final class DemoCommand implements Callable<Integer> {
         ClusterStatus status = cluster.status();
         while (!comparable(status)) {
             if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
-                throw new Failure("The replicas did not reach one position within a minute: " + status.nodes());
+                throw new CliException("The replicas did not reach one position within a minute: " + status.nodes());
             }
             Thread.sleep(POLL.toMillis());
             status = cluster.status();

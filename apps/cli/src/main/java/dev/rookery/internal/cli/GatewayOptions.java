@@ -48,11 +48,12 @@ final class GatewayOptions {
     /** Starts a gateway, and says where it listens. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
-            throw new BadCall(
+            throw new UsageException(
                     "The cluster of " + file + " runs " + app.id() + "; a gateway needs one that runs volery.");
         });
-        InetSocketAddress address = new InetSocketAddress(host, Input.inRange("The gateway's port", port, 0, 65_535));
-        Gateway.Builder builder = Input.checked(() -> Gateway.of(config));
+        InetSocketAddress address =
+                new InetSocketAddress(host, ArgumentChecks.inRange("The gateway's port", port, 0, 65_535));
+        Gateway.Builder builder = ArgumentChecks.checked(() -> Gateway.of(config));
         if (certificate != null) {
             builder.tls(certificate);
         }
@@ -60,14 +61,14 @@ final class GatewayOptions {
             builder.requireClientsOf(clientAuthority);
         }
         try {
-            Gateway gateway = Input.checked(() -> builder.address(address)
+            Gateway gateway = ArgumentChecks.checked(() -> builder.address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)
                     .maxConnections(maxConnections)
                     .start());
             err.println("Volery listens on " + gateway.connectString() + ".");
             return gateway;
         } catch (UncheckedIOException e) {
-            throw Failure.of(e);
+            throw CliException.of(e);
         }
     }
 }

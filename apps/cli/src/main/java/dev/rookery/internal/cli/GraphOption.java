@@ -28,18 +28,19 @@ final class GraphOption {
         Path graph = file;
         if (graph == null) {
             if (directed) {
-                throw new BadCall("--directed has no effect without --graph.");
+                throw new UsageException("--directed has no effect without --graph.");
             }
             return Optional.empty();
         }
         if (!app.equalsIgnoreCase(App.CHIRPER.id()) || other.className != null) {
-            throw new BadCall("--graph is for the app chirper, without --workload.");
+            throw new UsageException("--graph is for the app chirper, without --workload.");
         }
         SocialGraph.Edges edges = directed ? SocialGraph.Edges.DIRECTED : SocialGraph.Edges.UNDIRECTED;
         try {
-            return Optional.of(Input.checked(() -> new ChirperWorkload(SocialGraph.load(graph, edges), CONNECTIONS)));
+            return Optional.of(
+                    ArgumentChecks.checked(() -> new ChirperWorkload(SocialGraph.load(graph, edges), CONNECTIONS)));
         } catch (UncheckedIOException e) {
-            throw new BadCall(String.valueOf(e.getMessage()));
+            throw new UsageException(String.valueOf(e.getMessage()));
         }
     }
 }

@@ -11,8 +11,8 @@ import dev.rookery.Repartitioning;
 import dev.rookery.apps.App;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
-import dev.rookery.internal.config.Names;
-import dev.rookery.internal.host.Engines;
+import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.server.Engines;
 import dev.rookery.volery.Volery;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -59,7 +59,7 @@ final class InitCommand implements Callable<Integer> {
     String app;
 
     @Mixin
-    final Apps apps = new Apps();
+    final ServiceFinder apps = new ServiceFinder();
 
     @Mixin
     final ClusterOptions cluster = new ClusterOptions();
@@ -85,7 +85,7 @@ final class InitCommand implements Callable<Integer> {
         }
         if (App.named(app).equals(Optional.of(App.VOLERY))) {
             if (cluster.isByzantine()) {
-                throw new BadCall("Byzantine mode does not protect Volery's gateways; use --faults crash.");
+                throw new UsageException("Byzantine mode does not protect Volery's gateways; use --faults crash.");
             }
             defaults.maxCommandBytes(Volery.MAX_COMMAND_BYTES);
         }
@@ -97,7 +97,7 @@ final class InitCommand implements Callable<Integer> {
         Path file = directory.resolve("cluster.yaml");
         if (tls) {
             // Before anything is written: these belong to a cluster of another name.
-            requireAbsent(directory.resolve(Authority.FILE));
+            requireAbsent(directory.resolve(CertificateAuthority.FILE));
             requireAbsent(directory.resolve(TLS_DIRECTORY));
         }
         write(file, text(config));
@@ -105,7 +105,7 @@ final class InitCommand implements Callable<Integer> {
         if (tls) {
             issueCertificates(config);
             out.println("Wrote certificates to " + directory.resolve(TLS_DIRECTORY) + ". Keep "
-                    + directory.resolve(Authority.FILE) + " off the servers: it can issue more.");
+                    + directory.resolve(CertificateAuthority.FILE) + " off the servers: it can issue more.");
         }
         out.println("Wrote " + file + ". Start every node, each in a process of its own:");
         String classpath = apps.classpath.isEmpty() ? "" : " --classpath " + shellWord(apps.classpath);
@@ -123,28 +123,30 @@ final class InitCommand implements Callable<Integer> {
 
     private void issueCertificates(ClusterConfig config) {
         Path certificates = directory.resolve(TLS_DIRECTORY);
-        Authority authority = Authority.create(config.name(), directory.resolve(Authority.FILE), certificates);
-        Map<String, Authority.Role> roles =
-                new TreeMap<>(Map.of("admin", Authority.Role.ADMIN, "client", Authority.Role.CLIENT));
-        config.nodes().forEach(node -> roles.put(node.name(), Authority.Role.REPLICA));
-        roles.forEach((name, role) -> authority.issue(certificates, name, role, List.of(), Authority.DEFAULT_LIFETIME));
+        CertificateAuthority authority =
+                CertificateAuthority.create(config.name(), directory.resolve(CertificateAuthority.FILE), certificates);
+        Map<String, CertificateAuthority.Role> roles = new TreeMap<>(
+                Map.of("admin", CertificateAuthority.Role.ADMIN, "client", CertificateAuthority.Role.CLIENT));
+        config.nodes().forEach(node -> roles.put(node.name(), CertificateAuthority.Role.REPLICA));
+        roles.forEach((name, role) ->
+                authority.issue(certificates, name, role, List.of(), CertificateAuthority.DEFAULT_LIFETIME));
         if (config.app().equals(Optional.of(App.VOLERY.id()))) {
             authority.issue(
                     certificates,
                     "gateway",
-                    Authority.Role.GATEWAY,
+                    CertificateAuthority.Role.GATEWAY,
                     List.of("localhost", ClusterFile.DEFAULT_HOST),
-                    Authority.DEFAULT_LIFETIME);
+                    CertificateAuthority.DEFAULT_LIFETIME);
         }
     }
 
     private List<Node> nodes(boolean withOracle) {
         int count = (cluster.partitions + (withOracle ? 1 : 0)) * cluster.replicas();
         if (count * PORTS_PER_NODE > MAX_PORTS) {
-            throw new BadCall(count + " nodes need more than " + MAX_PORTS + " ports; start with at most "
+            throw new UsageException(count + " nodes need more than " + MAX_PORTS + " ports; start with at most "
                     + MAX_PORTS / PORTS_PER_NODE + ", and add the others to the file.");
         }
-        Input.inRange("--base-port", basePort, 1, 65_536 - count * PORTS_PER_NODE);
+        ArgumentChecks.inRange("--base-port", basePort, 1, 65_536 - count * PORTS_PER_NODE);
         return IntStream.range(0, count)
                 .mapToObj(i -> new Node(
                         i / cluster.replicas() == cluster.partitions ? Node.ORACLE : i / cluster.replicas(),
@@ -156,8 +158,9 @@ final class InitCommand implements Callable<Integer> {
     }
 
     private String text(ClusterConfig config) {
-        String nodes =
-                config.nodes().stream().map(node -> "  " + NodeLines.line(node)).collect(Collectors.joining("\n"));
+        String nodes = config.nodes().stream()
+                .map(node -> "  " + ClusterFileEditor.line(node))
+                .collect(Collectors.joining("\n"));
         return """
                 # A Rookery cluster. Give every server and client the same file.
                 version: %s
@@ -214,12 +217,12 @@ final class InitCommand implements Callable<Integer> {
                         config.app().orElseThrow(),
                         comment(Engines.promise(config)),
                         config.engine(),
-                        Names.of(config.faults()),
+                        EnumNames.of(config.faults()),
                         tls ? "" : "# ",
                         TLS_DIRECTORY,
                         ClusterFile.DEFAULT_DATA,
                         config.snapshotAfterBytes() >> 20,
-                        Names.of(config.scheduler()),
+                        EnumNames.of(config.scheduler()),
                         cluster.workers == null ? "# " : "",
                         config.workers(),
                         config.maxCommandBytes() >> 10,
@@ -258,8 +261,8 @@ final class InitCommand implements Callable<Integer> {
                         rounds.roundLength().toMillis(),
                         forRounds,
                         rounds.roundsAhead(),
-                        Names.of(config.settling()),
-                        Names.of(cache.mode()),
+                        EnumNames.of(config.settling()),
+                        EnumNames.of(cache.mode()),
                         forCache,
                         cache.objects(),
                         forCache,
@@ -288,8 +291,8 @@ final class InitCommand implements Callable<Integer> {
                 # min-gain of that work. Keep initial-partitions as it is when partitions are added or removed.
                 placement: %s
                 """ + (config.placement() == PlacementKind.DYNAMIC ? details : details.replaceAll("(?m)^", "# ")),
-                Names.of(config.execution()),
-                Names.of(config.placement()),
+                EnumNames.of(config.execution()),
+                EnumNames.of(config.placement()),
                 config.initialPartitions(),
                 100 * plans.imbalance(),
                 100 * plans.minGain(),
@@ -305,7 +308,7 @@ final class InitCommand implements Callable<Integer> {
 
     private static void requireAbsent(Path file) {
         if (Files.exists(file)) {
-            throw new BadCall(file + " already exists; remove it, or choose another directory.");
+            throw new UsageException(file + " already exists; remove it, or choose another directory.");
         }
     }
 
@@ -316,7 +319,7 @@ final class InitCommand implements Callable<Integer> {
             Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
         } catch (IOException e) {
             String reason = e instanceof FileSystemException refused ? refused.getReason() : e.getMessage();
-            throw new Failure("Cannot write " + file + (reason == null ? "" : " (" + reason + ")")
+            throw new CliException("Cannot write " + file + (reason == null ? "" : " (" + reason + ")")
                     + "; choose a directory that you can write to.");
         }
     }

@@ -8,8 +8,8 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.App;
 import dev.rookery.apps.kv.KeyValueStore;
-import dev.rookery.internal.host.ClientHost;
-import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.client.runtime.ClientRuntime;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -158,9 +158,9 @@ final class KvCommand {
     @CommandLine.Command(description = "Reads requests as JSON lines, and writes each answer when it comes.")
     void pipe() {
         ClusterConfig config = config();
-        ClientHost client = connect(config, PIPE_TIMEOUT);
+        ClientRuntime client = connect(config, PIPE_TIMEOUT);
         try {
-            new Pipe(
+            new KvPipe(
                             client::submit,
                             config.maxCommandBytes(),
                             spec.commandLine().getOut())
@@ -175,16 +175,16 @@ final class KvCommand {
         // What the JVM leaves of bytes that it cannot decode. Storing it would lose the value without a word.
         if (spec.commandLine().getParseResult().originalArgs().stream()
                 .anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
-            throw new BadCall(
+            throw new UsageException(
                     "An argument is not text in this locale's encoding; use UTF-8 and a UTF-8 locale, or \"kv pipe\".");
         }
-        Command<?> command = Input.checked(request);
+        Command<?> command = ArgumentChecks.checked(request);
         PrintWriter out = spec.commandLine().getOut();
-        ClientHost client = connect(config(), ONE_TIMEOUT);
+        ClientRuntime client = connect(config(), ONE_TIMEOUT);
         try {
             Object value = client.call(command);
             if (json) {
-                out.println(Json.write(Answer.done(NullNode.getInstance(), value)));
+                out.println(Json.write(KvResponse.done(NullNode.getInstance(), value)));
             } else if (!(command instanceof KeyValueStore.MultiPut
                     || command instanceof KeyValueStore.PutRows
                     || command instanceof KeyValueStore.DeleteRows)) {
@@ -193,9 +193,9 @@ final class KvCommand {
             return value;
         } catch (RookeryException e) {
             if (json) {
-                out.println(Json.write(Answer.failed(NullNode.getInstance(), e)));
+                out.println(Json.write(KvResponse.failed(NullNode.getInstance(), e)));
             }
-            throw Failure.of(e);
+            throw CliException.of(e);
         } finally {
             client.close();
         }
@@ -212,33 +212,34 @@ final class KvCommand {
     }
 
     private ClusterConfig config() {
-        ClusterConfig config = Input.config(file);
+        ClusterConfig config = ArgumentChecks.config(file);
         config.app().flatMap(App::named).filter(app -> app != App.KV).ifPresent(app -> {
-            throw new BadCall(
+            throw new UsageException(
                     "The cluster of " + file + " runs " + app.id() + "; this command needs one that runs kv.");
         });
         return config;
     }
 
-    private ClientHost connect(ClusterConfig config, Duration usualTimeout) {
+    private ClientRuntime connect(ClusterConfig config, Duration usualTimeout) {
         Duration chosen = Objects.requireNonNullElse(timeout, usualTimeout);
-        return Input.checked(() -> new ClientHost(
+        return ArgumentChecks.checked(() -> new ClientRuntime(
                 config,
                 PartitioningOracle.byHash(),
-                ClientHost.checkedTimeout(chosen),
-                Pipe.MAX_OPEN_REQUESTS,
+                ClientRuntime.checkedTimeout(chosen),
+                KvPipe.MAX_OPEN_REQUESTS,
                 false,
                 false));
     }
 
     private static SortedMap<String, String> entries(List<String> pairs) {
         if (pairs.size() % 2 != 0) {
-            throw new BadCall(Text.quote(pairs.get(pairs.size() - 1)) + " has no value; give one after it.");
+            throw new UsageException(
+                    MessageText.quote(pairs.get(pairs.size() - 1)) + " has no value; give one after it.");
         }
         SortedMap<String, String> entries = new TreeMap<>();
         for (int i = 0; i < pairs.size(); i += 2) {
             if (entries.put(pairs.get(i), pairs.get(i + 1)) != null) {
-                throw new BadCall(Text.quote(pairs.get(i)) + " is given twice; remove one.");
+                throw new UsageException(MessageText.quote(pairs.get(i)) + " is given twice; remove one.");
             }
         }
         return entries;

@@ -2,9 +2,9 @@ package dev.rookery.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.internal.config.Names;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.config.Units;
-import dev.rookery.internal.wire.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
@@ -58,7 +58,7 @@ public final class Main {
                 .addSubcommand(new StatusCommand())
                 .addSubcommand(new KvCommand(in))
                 .addSubcommand(new VoleryCommand())
-                .addSubcommand(new PartitionCommand())
+                .addSubcommand(new GraphPartitionCommand())
                 .addSubcommand(new MemberCommand())
                 .addSubcommand(new RepartitionCommand())
                 .addSubcommand(new PartitionsCommand())
@@ -99,29 +99,29 @@ public final class Main {
         CommandLine command = e.getCommandLine();
         List<String> choices = List.copyOf(command.getSubcommands().keySet());
         String name = command.getCommandSpec().qualifiedName();
-        String cause = Text.cut(String.valueOf(e.getMessage()), 300).replaceFirst("\\.$", "");
+        String cause = MessageText.cut(String.valueOf(e.getMessage()), 300).replaceFirst("\\.$", "");
         String cure = "see \"" + name + " --help\"";
         if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !choices.isEmpty()) {
             cause = "This release has no command "
-                    + Text.quote(name + " " + unmatched.getUnmatched().get(0));
-            cure = "use " + Names.either(choices);
+                    + MessageText.quote(name + " " + unmatched.getUnmatched().get(0));
+            cure = "use " + EnumNames.either(choices);
         } else if (e instanceof CommandLine.MissingParameterException
                 && !command.getUnmatchedArguments().isEmpty()) {
             cure = "put -- before an argument that starts with a dash, or " + cure;
         } else if (cause.equals("Missing required subcommand")) {
             cause = "A command is missing";
-            cure = "use " + Names.either(choices) + ", or " + cure;
+            cure = "use " + EnumNames.either(choices) + ", or " + cure;
         }
-        command.getErr().println(Text.line(cause + "; " + cure + "."));
+        command.getErr().println(MessageText.line(cause + "; " + cure + "."));
         return 2;
     }
 
     private static int failed(Exception e, CommandLine command, ParseResult call) throws Exception {
-        if (!(e instanceof BadCall || e instanceof Failure)) {
+        if (!(e instanceof UsageException || e instanceof CliException)) {
             throw e;
         }
-        command.getErr().println(Text.line(String.valueOf(e.getMessage())));
-        return e instanceof BadCall ? 2 : 1;
+        command.getErr().println(MessageText.line(String.valueOf(e.getMessage())));
+        return e instanceof UsageException ? 2 : 1;
     }
 
     /** What the user typed to start this, for commands that are printed. */

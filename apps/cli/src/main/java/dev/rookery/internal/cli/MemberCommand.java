@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.host.Engines;
-import dev.rookery.internal.host.StatusProbe;
+import dev.rookery.internal.server.Engines;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -54,15 +54,16 @@ final class MemberCommand {
                     .findFirst()
                     .orElse(null);
             if (listed == null && port == null) {
-                throw new BadCall("The file does not list " + name + "; give its address with --host and --port.");
+                throw new UsageException(
+                        "The file does not list " + name + "; give its address with --host and --port.");
             }
             if (listed == null
                     && host == null
                     && group.stream().map(Node::host).distinct().count() > 1) {
-                throw new BadCall("The file does not list " + name + "; give its address with --host.");
+                throw new UsageException("The file does not list " + name + "; give its address with --host.");
             }
             Node like = listed == null ? group.get(0) : listed;
-            return Input.checked(() -> new Node(
+            return ArgumentChecks.checked(() -> new Node(
                     numbers.partition(),
                     numbers.replica(),
                     host == null ? like.host() : ClusterFile.host(host),
@@ -115,7 +116,7 @@ final class MemberCommand {
             @Parameters(paramLabel = "NODE", description = "Such as p0r1.") String name, @Mixin AdminOptions cluster) {
         Node member = known(cluster, name);
         cluster.order(admin -> admin.remove(member));
-        NodeLines.remove(cluster.file, name);
+        ClusterFileEditor.remove(cluster.file, name);
         return print(cluster, members(cluster, member.partition()));
     }
 
@@ -133,11 +134,11 @@ final class MemberCommand {
         Node member = known(cluster, name);
         Node successor = address.of(with == null ? name : with, cluster.config());
         if (successor.partition() != member.partition()) {
-            throw new BadCall(successor.name() + " cannot replace " + name + ", which is of another partition.");
+            throw new UsageException(successor.name() + " cannot replace " + name + ", which is of another partition.");
         }
         List<Node> members = members(cluster, member.partition());
         if (members.size() < 3) {
-            throw new BadCall("Partition " + member.partition()
+            throw new UsageException("Partition " + member.partition()
                     + " has fewer than three members, so add the new node first, and then remove the old.");
         }
         if (!successor.name().equals(name)) {
@@ -146,7 +147,7 @@ final class MemberCommand {
         enlist(cluster, successor);
         cluster.order(admin -> admin.replace(member, successor));
         if (!successor.name().equals(name)) {
-            NodeLines.remove(cluster.file, name);
+            ClusterFileEditor.remove(cluster.file, name);
         }
         return print(cluster, members(cluster, member.partition()));
     }
@@ -165,23 +166,23 @@ final class MemberCommand {
 
     private static Node otherThan(AdminOptions cluster, Node node) {
         return StatusProbe.successorOf(cluster.config(), node)
-                .orElseThrow(() -> new Failure(
+                .orElseThrow(() -> new CliException(
                         "No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
     }
 
     private static ClusterConfig changeable(AdminOptions cluster) {
         ClusterConfig config = cluster.config();
-        if (!Input.checked(() -> Engines.isDurable(config.engine()))) {
-            throw new BadCall("The engine " + config.engine()
+        if (!ArgumentChecks.checked(() -> Engines.isDurable(config.engine()))) {
+            throw new UsageException("The engine " + config.engine()
                     + " has fixed members, and picks its own leaders; use raft to change either.");
         }
         return config;
     }
 
     private static NodeName numbers(String name, ClusterConfig config) {
-        NodeName numbers = Input.checked(() -> NodeName.parse(name));
+        NodeName numbers = ArgumentChecks.checked(() -> NodeName.parse(name));
         if (config.nodes(numbers.partition()).isEmpty()) {
-            throw new BadCall("The cluster has no "
+            throw new UsageException("The cluster has no "
                     + NodeName.ofGroup(numbers.partition()).replace("the ", "") + ", so it cannot have " + name + ".");
         }
         return numbers;
@@ -193,19 +194,19 @@ final class MemberCommand {
         return members(cluster, numbers(name, config).partition()).stream()
                 .filter(member -> member.name().equals(name))
                 .findFirst()
-                .orElseGet(() -> Input.checked(() -> config.node(name)));
+                .orElseGet(() -> ArgumentChecks.checked(() -> config.node(name)));
     }
 
     private static void requireNoNamesake(AdminOptions cluster, Node node) {
         if (members(cluster, node.partition()).stream()
                 .anyMatch(member -> member.replica() == node.replica() && !member.equals(node))) {
-            throw new BadCall(
+            throw new UsageException(
                     node.name() + " is a member at another address; use \"rookery member replace\", or another name.");
         }
     }
 
     private static void enlist(AdminOptions cluster, Node node) {
-        NodeLines.put(cluster.file, node);
+        ClusterFileEditor.put(cluster.file, node);
         cluster.progress("Waiting for " + node.name()
                 + ". Unless it runs, start it with this file and no data: " + Main.launcher() + " server --config "
                 + InitCommand.shellWord(cluster.file.toString()) + " --node " + node.name());
@@ -221,6 +222,6 @@ final class MemberCommand {
                         .map(node ->
                                 new Member(node.name(), node.partition(), node.host(), node.port(), node.enginePort()))
                         .toList()),
-                members.stream().map(NodeLines::line).collect(Collectors.joining(System.lineSeparator())));
+                members.stream().map(ClusterFileEditor::line).collect(Collectors.joining(System.lineSeparator())));
     }
 }

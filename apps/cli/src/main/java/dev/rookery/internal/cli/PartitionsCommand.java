@@ -3,7 +3,7 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
-import dev.rookery.internal.wire.Limits;
+import dev.rookery.internal.protocol.SizeLimits;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,17 +34,17 @@ final class PartitionsCommand {
                                     "Lists its nodes in the file, on the oracle's hosts, with two ports each from this one. Without it, list them yourself.")
                     @Nullable
                     Integer basePort) {
-        Input.inRange("The partition's number", partition, 0, Limits.MAX_PARTITIONS - 1);
+        ArgumentChecks.inRange("The partition's number", partition, 0, SizeLimits.MAX_PARTITIONS - 1);
         ClusterConfig config = dynamic(cluster);
         boolean unlisted = config.nodes(partition).isEmpty();
         if (unlisted) {
             if (basePort == null) {
-                throw new BadCall("The file lists no node of partition " + partition + "; add p" + partition
+                throw new UsageException("The file lists no node of partition " + partition + "; add p" + partition
                         + "r0 and the others to it, or give --base-port.");
             }
             List<Node> like = config.nodes(Node.ORACLE);
-            Input.inRange("--base-port", basePort, 1, 65_536 - 2 * like.size());
-            NodeLines.add(
+            ArgumentChecks.inRange("--base-port", basePort, 1, 65_536 - 2 * like.size());
+            ClusterFileEditor.add(
                     cluster.file,
                     IntStream.range(0, like.size())
                             .mapToObj(i ->
@@ -58,8 +58,8 @@ final class PartitionsCommand {
                 + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
         try {
             cluster.order(admin -> admin.addPartition(partition));
-        } catch (BadCall refused) {
-            nodes.stream().filter(node -> unlisted).forEach(node -> NodeLines.remove(cluster.file, node));
+        } catch (UsageException refused) {
+            nodes.stream().filter(node -> unlisted).forEach(node -> ClusterFileEditor.remove(cluster.file, node));
             throw refused;
         }
         return cluster.print(new Report(partition, nodes), "Partition " + partition + " has its share of the keys.");
@@ -74,7 +74,7 @@ final class PartitionsCommand {
         List<String> nodes =
                 dynamic(cluster).nodes(partition).stream().map(Node::name).toList();
         cluster.order(admin -> admin.removePartition(partition));
-        nodes.forEach(node -> NodeLines.remove(cluster.file, node));
+        nodes.forEach(node -> ClusterFileEditor.remove(cluster.file, node));
         return cluster.print(
                 new Report(partition, nodes),
                 "Partition " + partition + " is retired. Stop " + String.join(", ", nodes) + " now.");
@@ -87,7 +87,7 @@ final class PartitionsCommand {
     private static ClusterConfig dynamic(AdminOptions cluster) {
         ClusterConfig config = cluster.config();
         if (config.placement() == PlacementKind.STATIC) {
-            throw new BadCall(
+            throw new UsageException(
                     "The cluster's placement is static, so its partitions are fixed; restore a backup into another cluster.");
         }
         return config;

@@ -5,7 +5,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Recovery;
 import dev.rookery.RecoveryReport;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.bytes.MessageText;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,18 +60,19 @@ final class RecoverCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
-    final Apps apps = new Apps();
+    final ServiceFinder apps = new ServiceFinder();
 
     @Override
     public Integer call() {
-        ClusterConfig config = Input.config(file);
+        ClusterConfig config = ArgumentChecks.config(file);
         Recovery recovery = Recovery.of(config).from(from);
         if (fenceOnly) {
             return fence(recovery);
         }
         Path target = confirm ? backup : null;
         if (confirm && target == null) {
-            throw new BadCall("--confirm needs the name of the backup to write; add one, such as recovered.backup.");
+            throw new UsageException(
+                    "--confirm needs the name of the backup to write; add one, such as recovered.backup.");
         }
         StateMachine service = apps.serviceOf(config, file);
         RecoveryReport report =
@@ -81,10 +82,10 @@ final class RecoverCommand implements Callable<Integer> {
 
     private int fence(Recovery recovery) {
         if (backup != null) {
-            throw new BadCall("--fence-only writes no backup; leave out one of the two.");
+            throw new UsageException("--fence-only writes no backup; leave out one of the two.");
         }
         if (!confirm) {
-            throw new BadCall(
+            throw new UsageException(
                     "After --fence-only, no node of the cluster starts on those directories again; add --confirm if you mean that.");
         }
         List<Path> fenced = checked(recovery::fence);
@@ -95,14 +96,16 @@ final class RecoverCommand implements Callable<Integer> {
 
     private static <T> T checked(Supplier<T> step) {
         try {
-            return Input.checked(step);
+            return ArgumentChecks.checked(step);
         } catch (UncheckedIOException e) {
-            throw Failure.of(e);
+            throw CliException.of(e);
         }
     }
 
     private int print(Object report, List<String> lines) {
-        (json ? List.of(Json.write(report)) : lines.stream().map(Text::line).toList())
+        (json
+                        ? List.of(Json.write(report))
+                        : lines.stream().map(MessageText::line).toList())
                 .forEach(spec.commandLine().getOut()::println);
         return 0;
     }

@@ -1,7 +1,7 @@
 package dev.rookery.internal.cli;
 
 import dev.rookery.RecoveryReport;
-import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.bytes.MessageText;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +76,7 @@ final class RecoveryText {
         }
         if (!moves.keys().isEmpty()) {
             lines.add("  These keys came to it, and are lost: "
-                    + some(moves.keys().stream().map(Text::quote).toList()) + ".");
+                    + some(moves.keys().stream().map(MessageText::quote).toList()) + ".");
         }
     }
 

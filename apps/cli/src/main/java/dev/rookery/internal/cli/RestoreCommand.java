@@ -16,7 +16,7 @@ final class RestoreCommand implements Callable<Integer> {
     final AdminOptions cluster = new AdminOptions();
 
     @Mixin
-    final Apps apps = new Apps();
+    final ServiceFinder apps = new ServiceFinder();
 
     @Parameters(paramLabel = "BACKUP", description = "A file that \"rookery backup\" wrote.")
     Path backup;

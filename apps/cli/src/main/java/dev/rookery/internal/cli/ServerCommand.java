@@ -4,11 +4,11 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.ClusterFile;
-import dev.rookery.internal.host.Exposure;
-import dev.rookery.internal.replica.DivergedException;
-import dev.rookery.internal.state.Accident;
-import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.environment.DivergedException;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.server.BindPolicy;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,7 +40,7 @@ final class ServerCommand implements Callable<Integer> {
     String nodeName;
 
     @Mixin
-    final Apps apps = new Apps();
+    final ServiceFinder apps = new ServiceFinder();
 
     @Option(
             names = "--metrics-port",
@@ -74,26 +74,27 @@ final class ServerCommand implements Callable<Integer> {
         System.getProperties().putIfAbsent(LOG_LEVEL, "info");
         grpcLog.setLevel(java.util.logging.Level.SEVERE);
         Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
-        ClusterConfig config = Input.config(file);
-        Node node = Input.checked(() -> config.node(nodeName));
+        ClusterConfig config = ArgumentChecks.config(file);
+        Node node = ArgumentChecks.checked(() -> config.node(nodeName));
         StateMachine service = apps.serviceOf(config, file);
 
-        if (metricsPort != null && !Exposure.allowsPlaintext(config, metricsHost)) {
-            throw new BadCall("The metrics would show the hottest keys to anyone who reaches " + Text.line(metricsHost)
-                    + "; on a private network, set allow-plaintext.");
+        if (metricsPort != null && !BindPolicy.allowsPlaintext(config, metricsHost)) {
+            throw new UsageException("The metrics would show the hottest keys to anyone who reaches "
+                    + MessageText.line(metricsHost) + "; on a private network, set allow-plaintext.");
         }
         // A node's host has no certificate but the node's.
         ClusterConfig asGateway = config.toBuilder()
                 .identity(config.identity().orElse(node.name()))
                 .build();
-        try (Endpoint endpoint = metricsPort == null
+        try (MetricsHttpServer endpoint = metricsPort == null
                         ? null
-                        : new Endpoint(metricsHost, Input.inRange("--metrics-port", metricsPort, 1, 65_535));
+                        : new MetricsHttpServer(
+                                metricsHost, ArgumentChecks.inRange("--metrics-port", metricsPort, 1, 65_535));
                 Gateway gateway = voleryPort == null
                         ? null
                         : gatewayOptions.start(
                                 asGateway, file, voleryPort, spec.commandLine().getErr());
-                Server server = Input.checked(() -> Server.start(config, node.name(), service))) {
+                Server server = ArgumentChecks.checked(() -> Server.start(config, node.name(), service))) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "rookery-shutdown"));
             if (endpoint != null) {
                 endpoint.watch(server);
@@ -101,21 +102,21 @@ final class ServerCommand implements Callable<Integer> {
             server.stopped().join();
             return 0;
         } catch (UncheckedIOException e) {
-            throw Failure.of(e);
+            throw CliException.of(e);
         } catch (CompletionException e) {
             if (e.getCause() instanceof UncheckedIOException explained) {
-                throw Failure.of(explained);
+                throw CliException.of(explained);
             }
             if (e.getCause() instanceof DivergedException diverged) {
-                throw new Failure(
+                throw new CliException(
                         diverged.getMessage()
                                 + "; find the cause, move its data directory away if it has one, and start it again to have it rebuilt.");
             }
-            if (e.getCause() instanceof IOException || e.getCause() instanceof Accident) {
-                throw new Failure(node.name() + " stopped. "
-                        + Text.line(String.valueOf(e.getCause().getMessage())));
+            if (e.getCause() instanceof IOException || e.getCause() instanceof ReplicaFatalError) {
+                throw new CliException(node.name() + " stopped. "
+                        + MessageText.line(String.valueOf(e.getCause().getMessage())));
             }
-            throw new Failure(node.name() + " stopped on a fault (" + e.getCause()
+            throw new CliException(node.name() + " stopped on a fault (" + e.getCause()
                     + "); remove its cause, and start the node again.");
         }
     }

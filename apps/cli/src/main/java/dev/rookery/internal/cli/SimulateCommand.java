@@ -2,8 +2,8 @@ package dev.rookery.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.simulator.Medley;
-import dev.rookery.internal.simulator.MedleyWorkload;
+import dev.rookery.internal.simulator.AllFeaturesService;
+import dev.rookery.internal.simulator.AllFeaturesWorkload;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.SimulationFailure;
 import java.util.Arrays;
@@ -61,7 +61,7 @@ final class SimulateCommand implements Callable<Integer> {
     String app = "";
 
     @Mixin
-    final Apps apps = new Apps();
+    final ServiceFinder apps = new ServiceFinder();
 
     @Mixin
     final WorkloadOption workloadOption = new WorkloadOption();
@@ -89,7 +89,7 @@ final class SimulateCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         int count = Objects.requireNonNullElse(runs, isGiven("--seed") ? 1 : 100);
-        Input.inRange("--runs", count, 1, Integer.MAX_VALUE);
+        ArgumentChecks.inRange("--runs", count, 1, Integer.MAX_VALUE);
         // Replicas log the very faults that a run brings about.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.rookery.internal", "off");
         Simulation simulation = simulation();
@@ -106,7 +106,7 @@ final class SimulateCommand implements Callable<Integer> {
             spec.commandLine().getOut().println(json ? Json.write(report) : summary(report, totals.setting));
         }
         if (!report.passed()) {
-            throw new Failure(report.failure() + " To replay it, give the same options with --seed "
+            throw new CliException(report.failure() + " To replay it, give the same options with --seed "
                     + report.failedSeed() + " --runs 1.");
         }
         return 0;
@@ -115,7 +115,7 @@ final class SimulateCommand implements Callable<Integer> {
     private Simulation simulation() {
         requireNonNull(options.check());
         Simulation simulation = app.equalsIgnoreCase(MEDLEY) && workloadOption.className == null
-                ? Simulation.of(Medley::new, MedleyWorkload::new)
+                ? Simulation.of(AllFeaturesService::new, AllFeaturesWorkload::new)
                 : Simulation.of(apps.service(app), apps.workloads(app, workloadOption.className));
         simulation = simulation.withSettings(options::applyTo);
         simulation = isGiven("--partitions") ? simulation.withPartitions(options.partitions) : simulation;
@@ -123,7 +123,7 @@ final class SimulateCommand implements Callable<Integer> {
         if (commands == null) {
             return simulation;
         }
-        Input.inRange("--commands", commands, 1, 100_000);
+        ArgumentChecks.inRange("--commands", commands, 1, 100_000);
         return simulation.withCommands(commands);
     }
 

@@ -37,7 +37,7 @@ final class SnapshotCommand implements Callable<Integer> {
                 .filter(name -> !positions.containsKey(name))
                 .collect(Collectors.joining(", "));
         if (!missing.isEmpty()) {
-            throw new Failure("No snapshot was written by " + missing + ", which did not answer.");
+            throw new CliException("No snapshot was written by " + missing + ", which did not answer.");
         }
         return 0;
     }

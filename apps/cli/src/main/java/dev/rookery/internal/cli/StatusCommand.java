@@ -3,7 +3,7 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
-import dev.rookery.internal.wire.Text;
+import dev.rookery.internal.bytes.MessageText;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,16 +52,16 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        ClusterConfig config = Input.config(file);
+        ClusterConfig config = ArgumentChecks.config(file);
         PrintWriter out = spec.commandLine().getOut();
         if (watch) {
             watch(config, out);
             return 0;
         }
-        ClusterStatus status = Input.checked(() -> ClusterStatus.fetchWithDigests(config));
+        ClusterStatus status = ArgumentChecks.checked(() -> ClusterStatus.fetchWithDigests(config));
         print(status, out);
         if (!status.canServe()) {
-            throw new Failure(whyNot(status));
+            throw new CliException(whyNot(status));
         }
         return 0;
     }
@@ -69,7 +69,7 @@ final class StatusCommand implements Callable<Integer> {
     /** A digest reads the whole state, which is too much to do each second. */
     private void watch(ClusterConfig config, PrintWriter out) throws InterruptedException {
         while (!out.checkError()) {
-            ClusterStatus status = Input.checked(() -> ClusterStatus.fetch(config));
+            ClusterStatus status = ArgumentChecks.checked(() -> ClusterStatus.fetch(config));
             if (!json && CommandLine.Help.Ansi.AUTO.enabled()) {
                 out.print(CLEAR_SCREEN);
             }
@@ -114,14 +114,14 @@ final class StatusCommand implements Callable<Integer> {
     private static String row(NodeStatus node) {
         if (!node.up()) {
             return ROW.formatted(
-                    node.name(), "down", "-", "- " + Text.line(Objects.requireNonNullElse(node.problem(), "")));
+                    node.name(), "down", "-", "- " + MessageText.line(Objects.requireNonNullElse(node.problem(), "")));
         }
         String state = node.leader() ? "leader" : node.ready() ? "follower" : "joining";
         return ROW.formatted(
                 node.name(),
                 state,
                 node.position(),
-                Text.line(Objects.requireNonNullElse(node.digest(), "-")
+                MessageText.line(Objects.requireNonNullElse(node.digest(), "-")
                         + (node.problem() == null ? "" : " " + node.problem())));
     }
 

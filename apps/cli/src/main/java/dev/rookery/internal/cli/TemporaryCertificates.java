@@ -2,7 +2,7 @@ package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.host.Disk;
+import dev.rookery.internal.storage.DurableFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -21,15 +21,21 @@ final class TemporaryCertificates implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot make a temporary directory for the cluster's certificates.", e);
         }
-        Authority authority = Authority.create(cluster, directory.resolve(Authority.FILE), directory);
-        authority.issue(directory, "client", Authority.Role.CLIENT, List.of(), Authority.DEFAULT_LIFETIME);
+        CertificateAuthority authority =
+                CertificateAuthority.create(cluster, directory.resolve(CertificateAuthority.FILE), directory);
+        authority.issue(
+                directory,
+                "client",
+                CertificateAuthority.Role.CLIENT,
+                List.of(),
+                CertificateAuthority.DEFAULT_LIFETIME);
         for (int i = 0; i < partitions * replicas; i++) {
             authority.issue(
                     directory,
                     new NodeName(i / replicas, i % replicas).toString(),
-                    Authority.Role.REPLICA,
+                    CertificateAuthority.Role.REPLICA,
                     List.of(),
-                    Authority.DEFAULT_LIFETIME);
+                    CertificateAuthority.DEFAULT_LIFETIME);
         }
     }
 
@@ -40,7 +46,7 @@ final class TemporaryCertificates implements AutoCloseable {
     @Override
     public void close() {
         try {
-            Disk.deleteTree(directory);
+            DurableFiles.deleteTree(directory);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot remove " + directory + ".", e);
         }

@@ -30,8 +30,8 @@ final class VoleryCommand implements Callable<Integer> {
     /** A gateway has nothing to save, so a signal may simply end the process. */
     @Override
     public Integer call() throws InterruptedException {
-        try (Gateway gateway =
-                options.start(Input.config(file), file, port, spec.commandLine().getErr())) {
+        try (Gateway gateway = options.start(
+                ArgumentChecks.config(file), file, port, spec.commandLine().getErr())) {
             new CountDownLatch(1).await();
             return 0;
         }

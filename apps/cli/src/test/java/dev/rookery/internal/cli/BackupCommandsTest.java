@@ -1,6 +1,6 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ByzantineTest {
     @Test
     void theDemoMakesItsOwnCertificatesAndRefillsALeader() {
-        Call demo = rookery("demo", "list", "--faults", "byzantine", "--seconds", 1, "--json");
+        CliCall demo = rookery("demo", "list", "--faults", "byzantine", "--seconds", 1, "--json");
 
         assertThat(demo.status()).as(demo.err()).isZero();
         assertThat(demo.err()).contains("4 replicas", "experimental");

@@ -1,6 +1,6 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Caching;
@@ -76,7 +76,7 @@ class CallsTest {
             kv --config f --timeout 5 pipe | "5" is not a duration
             """)
     void aWrongCallGetsOneSentenceAndStatusTwo(String args, String words) {
-        Call call = rookery((Object[]) args.split(" "));
+        CliCall call = rookery((Object[]) args.split(" "));
         call.assertFailed(2, words);
         assertThat(call.out()).isEmpty();
     }
@@ -84,7 +84,7 @@ class CallsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "demo", "init", "server", "status", "kv", "kv scan", "member add", "backup", "restore"})
     void everyCommandHasHelp(String command) {
-        Call call = rookery((Object[]) (command + " --help").strip().split(" "));
+        CliCall call = rookery((Object[]) (command + " --help").strip().split(" "));
         assertThat(call.lines().get(0)).startsWith("Usage: rookery " + command);
     }
 
@@ -166,7 +166,7 @@ class CallsTest {
 
     @Test
     void initSaysWhatTheEnginePromisesAndGivesEachClusterItsOwnName() throws IOException {
-        Call first = rookery("init", directory.resolve("it's one"), "--app", "kv");
+        CliCall first = rookery("init", directory.resolve("it's one"), "--app", "kv");
         rookery("init", directory, "--app", "kv").lines();
 
         assertThat(first.out()).contains("/it'\\''s one/cluster.yaml' --node p0r2");

@@ -9,10 +9,10 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.NodeStatus;
+import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.cli.OutsideAuthority.Validity;
-import dev.rookery.internal.engine.Credentials;
-import dev.rookery.internal.host.StatusProbe;
-import dev.rookery.internal.netty.Tls;
+import dev.rookery.internal.consensus.Credentials;
+import dev.rookery.internal.tls.Tls;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -63,7 +63,7 @@ class CertificatesInUseTest {
 
             servers.startAllHere();
 
-            assertThat(Call.rookery("kv", "--config", servers.file, "append", "k", "v")
+            assertThat(CliCall.rookery("kv", "--config", servers.file, "append", "k", "v")
                             .lines())
                     .containsExactly("v");
         }

@@ -1,6 +1,6 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static dev.rookery.internal.cli.Servers.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -94,10 +94,10 @@ class ClusterCallsTest {
         kv("put-rows", "~c", "row", "");
         kv("delete", "~e");
 
-        Call first = rookery("kv", "--config", servers.file, "keys", "--after", "~", "--limit", 3);
+        CliCall first = rookery("kv", "--config", servers.file, "keys", "--after", "~", "--limit", 3);
         assertThat(first.lines()).containsExactly("~a", "~b", "~c");
         assertThat(first.err()).contains("--after");
-        Call last = rookery("kv", "--config", servers.file, "keys", "--after", "~c", "--json");
+        CliCall last = rookery("kv", "--config", servers.file, "keys", "--after", "~c", "--json");
         assertThat(last.lines()).containsExactly("{\"id\":null,\"ok\":true,\"value\":[\"~d\"]}");
         assertThat(last.err()).isEmpty();
     }
@@ -119,13 +119,13 @@ class ClusterCallsTest {
         kv("delete", "B");
         assertThat(pipe("{\"id\":1," + request + "}").lines())
                 .containsExactly("{\"id\":1,\"ok\":true,\"value\":" + value + "}");
-        assertThat(Call.parse(kv("mget", "A", "B", "--json").get(0)).get("value"))
-                .isEqualTo(Call.parse(after));
+        assertThat(CliCall.parse(kv("mget", "A", "B", "--json").get(0)).get("value"))
+                .isEqualTo(CliCall.parse(after));
     }
 
     @Test
     void aCommandOverTheLimitChangesNothing() {
-        Call pipe = pipe("{\"id\":1,\"op\":\"put\",\"key\":\"huge\",\"value\":\"" + "x".repeat(1 << 20) + "\"}");
+        CliCall pipe = pipe("{\"id\":1,\"op\":\"put\",\"key\":\"huge\",\"value\":\"" + "x".repeat(1 << 20) + "\"}");
         assertThat(pipe.status()).isEqualTo(1);
         assertThat(pipe.out()).contains("over the limit", "\"mayHaveRun\":false");
         assertThat(kv("get", "huge")).containsExactly("null");
@@ -138,7 +138,7 @@ class ClusterCallsTest {
                 directory.resolve("other.yaml"), Files.readString(servers.file).replace(name, "elsewhere"));
 
         rookery("kv", "--config", other, "put", "stray", "1").assertFailed(1, name, "elsewhere");
-        Call status = rookery("status", "--config", other);
+        CliCall status = rookery("status", "--config", other);
         status.assertFailed(1, "Partition 0 cannot serve");
         assertThat(status.out()).contains(name, "elsewhere");
         assertThat(kv("get", "stray")).containsExactly("null");
@@ -181,14 +181,14 @@ class ClusterCallsTest {
         List<Integer> answered = new ArrayList<>();
         try (BufferedReader answers = pipe.inputReader(UTF_8)) {
             for (String line = answers.readLine(); line != null; line = answers.readLine()) {
-                JsonNode answer = Call.parse(line);
+                JsonNode answer = CliCall.parse(line);
                 assertThat(answer.get("ok").booleanValue()).as(line).isTrue();
                 answered.add(answer.get("id").intValue());
                 window.release();
                 if (answered.size() == 500) {
                     servers.kill(leader);
                 } else if (answered.size() == 1000) {
-                    Call status = await().atMost(PATIENCE).until(servers::status, call -> call.status() == 0);
+                    CliCall status = await().atMost(PATIENCE).until(servers::status, call -> call.status() == 0);
                     assertThat(status.json()
                                     .get("nodes")
                                     .valueStream()
@@ -247,7 +247,7 @@ class ClusterCallsTest {
                 .lines();
     }
 
-    private static Call pipe(String input) {
-        return Call.withInput(input, "kv", "--config", servers.file, "pipe");
+    private static CliCall pipe(String input) {
+        return CliCall.withInput(input, "kv", "--config", servers.file, "pipe");
     }
 }

@@ -6,11 +6,11 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.rookery.BackgroundLoad;
 import dev.rookery.Client;
-import dev.rookery.Load;
 import dev.rookery.Node;
 import dev.rookery.apps.kv.KeyValueStore;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,9 +35,9 @@ class DashboardTest {
                 Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
                         .anyMatch(place -> Files.isExecutable(Path.of(place, "prometheus"))),
                 "prometheus is not on the PATH");
-        List<String> queries = Call.parse(Files.readString(DASHBOARD)).findValuesAsText("expr");
+        List<String> queries = CliCall.parse(Files.readString(DASHBOARD)).findValuesAsText("expr");
         assertThat(queries).isNotEmpty();
-        List<Integer> ports = Loopback.nodes(3, 1).stream().map(Node::port).toList();
+        List<Integer> ports = LoopbackNodes.nodes(3, 1).stream().map(Node::port).toList();
         Path settings =
                 Files.writeString(directory.resolve("prometheus.yaml"), """
                 global: {scrape_interval: 1s}
@@ -68,7 +68,7 @@ class DashboardTest {
             servers.awaitAgreement();
             Random random = new Random(1);
             try (Client client = Client.connect(servers.config());
-                    Load load = new Load(
+                    BackgroundLoad load = new BackgroundLoad(
                             1, thread -> () -> client.call(new KeyValueStore.Swap("hot", "key" + random.nextInt(8))))) {
                 load.awaitSteps(1);
                 for (String query : queries) {
@@ -89,7 +89,8 @@ class DashboardTest {
         String filled = query.replace("$cluster", ".*").replace("$__rate_interval", "1m");
         URI uri = URI.create("http://" + address + "/api/v1/query?query=" + URLEncoder.encode(filled, UTF_8));
         try (InputStream body = uri.toURL().openStream()) {
-            JsonNode result = Call.parse(new String(body.readAllBytes(), UTF_8)).at("/data/result");
+            JsonNode result =
+                    CliCall.parse(new String(body.readAllBytes(), UTF_8)).at("/data/result");
             return result.valueStream()
                     .map(series -> series.at("/value/1").asDouble(Double.NaN))
                     .toList();

@@ -1,6 +1,6 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
@@ -75,7 +75,7 @@ class DemoTest {
 
     @Test
     void theDemoSurvivesALeadersCrashAndPrintsOnlyJson() {
-        Call demo = rookery("demo", "--partitions", 2, "--seconds", 1, "--json");
+        CliCall demo = rookery("demo", "--partitions", 2, "--seconds", 1, "--json");
 
         assertThat(demo.lines()).hasSize(1);
         assertThat(demo.json().get("commands").longValue()).isPositive();
@@ -86,7 +86,7 @@ class DemoTest {
 
     @Test
     void theCoinsAddUpUnderRoundsDelayedExecutionAndCaching() {
-        Call demo = rookery(
+        CliCall demo = rookery(
                 "demo",
                 "coin",
                 "--partitions=2",
@@ -102,7 +102,7 @@ class DemoTest {
 
     @Test
     void aUsersServiceRunsFromTheClasspath() {
-        Call demo = demo("shop.Counter", 1);
+        CliCall demo = demo("shop.Counter", 1);
         assertThat(demo.lines())
                 .startsWith("shop.Counter on 1 partition of 1 replica (bft-smart, auto scheduler)")
                 .endsWith("The replicas agree.");
@@ -111,7 +111,7 @@ class DemoTest {
 
     @Test
     void replicasThatDifferFailTheDemo() {
-        Call demo = demo("shop.Counter$Wayward", 2);
+        CliCall demo = demo("shop.Counter$Wayward", 2);
         assertThat(demo.status()).isEqualTo(1);
         assertThat(demo.out()).contains("The replicas DIFFER.");
     }
@@ -124,7 +124,7 @@ class DemoTest {
 
     @Test
     void aFailedCommandFailsTheDemo() {
-        Call demo = demo("shop.Counter$Broken", 1);
+        CliCall demo = demo("shop.Counter$Broken", 1);
         assertThat(demo.status()).isEqualTo(1);
         assertThat(demo.err()).contains("out of steps").doesNotContain("\tat ");
     }
@@ -137,7 +137,7 @@ class DemoTest {
 
     @Test
     void initNamesAUsersServiceAndItsClasspath(@TempDir Path directory) {
-        Call init = rookery("init", directory, "--app", "shop.Counter$Wayward", "--classpath", classes);
+        CliCall init = rookery("init", directory, "--app", "shop.Counter$Wayward", "--classpath", classes);
         assertThat(init.lines().get(1)).endsWith("--node p0r0 --classpath " + classes);
         assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).app()).hasValue("shop.Counter$Wayward");
     }
@@ -155,7 +155,7 @@ class DemoTest {
         }
     }
 
-    private static Call demo(String service, int replicas) {
+    private static CliCall demo(String service, int replicas) {
         return rookery(
                 "demo",
                 service,

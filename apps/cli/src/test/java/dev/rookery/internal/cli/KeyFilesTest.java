@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.rookery.ClusterConfig;
 import dev.rookery.Server;
 import dev.rookery.apps.App;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.cli.OutsideAuthority.Validity;
-import dev.rookery.internal.netty.Pem;
-import dev.rookery.internal.netty.Tls;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.tls.PemFile;
+import dev.rookery.internal.tls.Tls;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ class KeyFilesTest {
                 + "subject=CN = client\n" + certificate(pair);
         Path file = Files.writeString(tls.resolve("client.pem"), text.replace("\n", "\r\n"));
 
-        assertThat(Pem.read(file, "").key()).isEqualTo(pair.getPrivate());
+        assertThat(PemFile.read(file, "").key()).isEqualTo(pair.getPrivate());
     }
 
     @ParameterizedTest
@@ -69,7 +69,8 @@ class KeyFilesTest {
 
         own.requireHandshakeWithItself();
 
-        assertThat(own.notary().isSigned(own.self(), Bytes.EMPTY, own.notary().sign(Bytes.EMPTY)))
+        assertThat(own.signer()
+                        .isSigned(own.self(), ByteSlice.EMPTY, own.signer().sign(ByteSlice.EMPTY)))
                 .isTrue();
     }
 
@@ -84,7 +85,7 @@ class KeyFilesTest {
         for (String command : List.of("kv get a", "kv pipe", "status", "member list", "server --node p0r0")) {
             Object[] words = Stream.concat(Stream.of(command.split(" ", -1)), Stream.of("--config", settings))
                     .toArray();
-            Call.rookery(words).assertFailed(2, ".pem: Its key has a password", "openssl pkey");
+            CliCall.rookery(words).assertFailed(2, ".pem: Its key has a password", "openssl pkey");
         }
     }
 
@@ -127,7 +128,7 @@ class KeyFilesTest {
             Files.writeString(ca, authority.certificate(Validity.LONG));
             Path own = authority.issue(tls, config.name(), "client", pair, validity);
 
-            Call.rookery("status", "--config", settings).assertFailed(2, "client.pem", date);
+            CliCall.rookery("status", "--config", settings).assertFailed(2, "client.pem", date);
             assertThatIllegalArgumentException()
                     .isThrownBy(Gateway.of(config).tls(own)::start)
                     .withMessageContainingAll("client.pem", date);
@@ -140,16 +141,16 @@ class KeyFilesTest {
                     .withMessageContainingAll("ca.pem", date);
             Files.writeString(
                     ca, authority.certificate(validity) + new OutsideAuthority("next").certificate(Validity.LONG));
-            Call.rookery("status", "--config", settings).assertFailed(2, "the authority", "ca.pem", date);
+            CliCall.rookery("status", "--config", settings).assertFailed(2, "the authority", "ca.pem", date);
         }
 
         Files.writeString(ca, authority.certificate(Validity.PAST) + authority.certificate(Validity.LONG));
-        Call.rookery("status", "--config", settings).assertFailed(1, "cannot serve");
+        CliCall.rookery("status", "--config", settings).assertFailed(1, "cannot serve");
     }
 
     private void assertClientRefused(String content, String... words) throws IOException {
         Files.writeString(tls.resolve("client.pem"), content);
-        Call call = Call.rookery("kv", "--config", settings, "get", "a");
+        CliCall call = CliCall.rookery("kv", "--config", settings, "get", "a");
         call.assertFailed(2, words);
         assertThat(call.err()).contains("client.pem");
     }

@@ -65,7 +65,7 @@ class LauncherTest {
     @Test
     void itBuildsOnceAndBecomesTheJvmWithItsArgumentsIntact() throws Exception {
         Process first = start("kv", "put", "two words", "*", "$HOME");
-        Call call = finish(first);
+        CliCall call = finish(first);
         assertThat(call.lines())
                 .startsWith(Long.toString(first.pid()))
                 .anyMatch(word -> word.matches("-Drookery.launcher=.*rookery"))
@@ -128,7 +128,7 @@ class LauncherTest {
     void aFailedBuildShowsItsErrorAndRunsNoOlderJars() throws Exception {
         jars();
         write(project.resolve("apps/cli/src/main/Main.java"), "broken");
-        Call call = finish(start("demo"));
+        CliCall call = finish(start("demo"));
 
         assertThat(call.status()).isEqualTo(1);
         assertThat(call.out()).isEmpty();
@@ -161,8 +161,8 @@ class LauncherTest {
         return process;
     }
 
-    private static Call finish(Process process) throws Exception {
-        return new Call(
+    private static CliCall finish(Process process) throws Exception {
+        return new CliCall(
                 process.waitFor(),
                 new String(process.getInputStream().readAllBytes(), UTF_8),
                 new String(process.getErrorStream().readAllBytes(), UTF_8));

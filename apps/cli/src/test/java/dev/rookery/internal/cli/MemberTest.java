@@ -1,12 +1,12 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.Clusters;
 import dev.rookery.Node;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,9 +37,9 @@ class MemberTest {
     void addAndRemoveChangeTheClusterAndOneLineOfTheFile() throws IOException {
         servers.startAllHere();
         String before = Files.readString(servers.file);
-        Node place = Loopback.nodes(1, 1).get(0);
+        Node place = LoopbackNodes.nodes(1, 1).get(0);
 
-        Call add = joining("p0r3", place, "add", "p0r3");
+        CliCall add = joining("p0r3", place, "add", "p0r3");
         String line = "p0r3: {host: 127.0.0.1, port: " + place.port() + ", engine-port: " + place.enginePort() + "}";
         assertThat(add.lines()).hasSize(4).endsWith(line);
         assertThat(add.err()).contains("server --config " + servers.file + " --node p0r3");
@@ -62,7 +62,8 @@ class MemberTest {
         servers.kill("p0r1");
         member("remove", "p0r0", "--timeout", "300ms").assertFailed(1, "Gave up");
 
-        Call replace = joining("p0r7", Loopback.nodes(1, 1).get(0), "replace", "p0r1", "--with", "p0r7", "--json");
+        CliCall replace =
+                joining("p0r7", LoopbackNodes.nodes(1, 1).get(0), "replace", "p0r1", "--with", "p0r7", "--json");
         assertThat(replace.json().findValuesAsText("name")).containsExactly("p0r0", "p0r2", "p0r7");
         assertThat(servers.awaitAgreement().findValuesAsText("name")).containsExactly("p0r0", "p0r2", "p0r7");
         assertThat(rookery("kv", "--config", servers.file, "get", "k").lines()).containsExactly("v");
@@ -79,7 +80,7 @@ class MemberTest {
                         .textValue())
                 .isIn("p0r0", "p0r1");
         member("transfer", "--to", "p0r9").assertFailed(2, "p0r9", "p0r0, p0r1, p0r2");
-        Call replace = member("replace", "p0r0", "--with", "p0r1");
+        CliCall replace = member("replace", "p0r0", "--with", "p0r1");
         assertThat(replace.status()).isEqualTo(2);
         assertThat(replace.err()).contains("p0r1 is a member already");
     }
@@ -102,11 +103,11 @@ class MemberTest {
     }
 
     /** Runs a command that waits for a new node, and starts that node once the file lists it. */
-    private Call joining(String node, Node place, Object... args) {
+    private CliCall joining(String node, Node place, Object... args) {
         Object[] all = Stream.concat(
                         Stream.of(args), Stream.of("--port", place.port(), "--engine-port", place.enginePort()))
                 .toArray();
-        CompletableFuture<Call> call =
+        CompletableFuture<CliCall> call =
                 CompletableFuture.supplyAsync(() -> member(all), task -> new Thread(task).start());
         Clusters.eventually(
                 () -> call.isDone() || Files.readString(servers.file).contains(node + ":"));
@@ -115,7 +116,7 @@ class MemberTest {
         return call.join();
     }
 
-    private Call member(Object... args) {
+    private CliCall member(Object... args) {
         return rookery(Stream.of(Stream.of("member"), Stream.of(args), Stream.of("--config", servers.file))
                 .flatMap(words -> words)
                 .toArray());

@@ -1,13 +1,13 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.apps.App;
-import dev.rookery.internal.host.Engines;
+import dev.rookery.internal.server.Engines;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -44,11 +44,11 @@ class OneServerTest {
     @Test
     void aClusterThatIsDownFailsStatusAndKv() throws IOException {
         Servers servers = new Servers(directory, 1, 3);
-        Call status = servers.status();
+        CliCall status = servers.status();
         status.assertFailed(1, "start p0r0, p0r1, p0r2");
         assertThat(status.json().findValuesAsText("up")).containsExactly("false", "false", "false");
 
-        Call put = rookery("kv", "--config", servers.file, "--timeout", "200ms", "--json", "put", "k", "v");
+        CliCall put = rookery("kv", "--config", servers.file, "--timeout", "200ms", "--json", "put", "k", "v");
         put.assertFailed(1, "artition 0");
         assertThat(put.out()).contains("\"ok\":false", "\"mayHaveRun\":false");
     }

@@ -1,13 +1,13 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rookery.Node;
-import dev.rookery.internal.engine.Ports;
+import dev.rookery.internal.consensus.FreePorts;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,7 +37,7 @@ class OperatingTest {
         try (Servers servers = new Servers(directory, 1, 2, "static", "--tls")) {
             // It also bounds each step of draining, which a busy machine must not cut short.
             servers.set("leader-timeout", "5s");
-            int port = Ports.reserve();
+            int port = FreePorts.reserve();
             Process server = servers.rookery(
                     "p0r0", "server", "--config", "" + servers.file, "--node", "p0r0", "--metrics-port", "" + port);
             await().atMost(Servers.PATIENCE).until(() -> servers.log("p0r0").contains("listens on"));
@@ -182,7 +182,7 @@ class OperatingTest {
 
             assertThat(status.waitFor(Servers.PATIENCE.toSeconds(), TimeUnit.SECONDS))
                     .isTrue();
-            JsonNode nodes = Call.parse(status.inputReader(UTF_8).readLine()).get("nodes");
+            JsonNode nodes = CliCall.parse(status.inputReader(UTF_8).readLine()).get("nodes");
             assertThat(nodes.findValuesAsText("up")).containsExactly("false", "true");
         }
     }

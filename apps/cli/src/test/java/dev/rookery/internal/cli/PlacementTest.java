@@ -1,11 +1,11 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rookery.Node;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,15 +49,15 @@ class PlacementTest {
         assertThat(call("repartition").lines())
                 .containsExactly("Nothing was worth moving. The epoch is " + moved.get("epoch") + ".");
 
-        Node place = Loopback.nodes(2, 3, 1).get(0);
-        Files.writeString(servers.file, "  " + NodeLines.line(place) + "\n", StandardOpenOption.APPEND);
+        Node place = LoopbackNodes.nodes(2, 3, 1).get(0);
+        Files.writeString(servers.file, "  " + ClusterFileEditor.line(place) + "\n", StandardOpenOption.APPEND);
         servers.startHere("p2r0");
         assertThat(call("partitions", "add", 2).lines()).containsExactly("Partition 2 has its share of the keys.");
         assertThat(call("partitions", "remove", 0).lines()).containsExactly("Partition 0 is retired. Stop p0r0 now.");
         servers.kill("p0r0");
 
         assertThat(servers.file)
-                .hasContent(before.replaceFirst("  p0r0: .*\n", "") + "  " + NodeLines.line(place) + "\n");
+                .hasContent(before.replaceFirst("  p0r0: .*\n", "") + "  " + ClusterFileEditor.line(place) + "\n");
         assertThat(call("status").lines())
                 .anyMatch(line -> line.matches("2 +[1-9][0-9]* +[0-9]+"))
                 .last()
@@ -67,7 +67,7 @@ class PlacementTest {
         assertThat(call("kv", "keys").lines()).hasSize(80);
 
         String shrunk = Files.readString(servers.file);
-        Call again = call("partitions", "add", 0, "--base-port", 20);
+        CliCall again = call("partitions", "add", 0, "--base-port", 20);
         assertThat(again.status()).isEqualTo(2);
         assertThat(again.err()).contains("p0r0", "has been retired");
         assertThat(servers.file).hasContent(shrunk);
@@ -99,12 +99,12 @@ class PlacementTest {
                 .collect(Collectors.joining());
         // The partitions sample their commands only while the oracle listens, which an answer of its shows.
         call("repartition").lines();
-        assertThat(Call.withInput(requests, "kv", "--config", servers.file, "pipe")
+        assertThat(CliCall.withInput(requests, "kv", "--config", servers.file, "pipe")
                         .lines())
                 .hasSize(400);
     }
 
-    private Call call(Object... args) {
+    private CliCall call(Object... args) {
         return rookery(Stream.concat(Stream.of(args), Stream.of("--config", servers.file))
                 .toArray());
     }

@@ -1,6 +1,6 @@
 package dev.rookery.internal.cli;
 
-import static dev.rookery.internal.cli.Call.rookery;
+import static dev.rookery.internal.cli.CliCall.rookery;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

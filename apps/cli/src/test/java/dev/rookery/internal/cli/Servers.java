@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
-import dev.rookery.internal.netty.Loopback;
+import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -50,7 +50,7 @@ public final class Servers implements AutoCloseable {
             throws IOException {
         this.directory = directory;
         file = directory.resolve("cluster.yaml");
-        Call.rookery(Stream.concat(
+        CliCall.rookery(Stream.concat(
                                 Stream.of(
                                         "init",
                                         directory,
@@ -68,7 +68,7 @@ public final class Servers implements AutoCloseable {
                         .toArray())
                 .lines();
         String text = Files.readString(file);
-        for (Node node : Loopback.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, replicas)) {
+        for (Node node : LoopbackNodes.nodes(placement.equals("dynamic") ? Node.ORACLE : 0, partitions, replicas)) {
             text = withAddress(text, node);
         }
         Files.writeString(file, text);
@@ -77,7 +77,7 @@ public final class Servers implements AutoCloseable {
 
     /** The text of a cluster.yaml, with that node moved. */
     public static String withAddress(String text, Node node) {
-        return text.replaceFirst(node.name() + ": \\{.*}", NodeLines.line(node));
+        return text.replaceFirst(node.name() + ": \\{.*}", ClusterFileEditor.line(node));
     }
 
     /** As the file has it now. */
@@ -100,7 +100,7 @@ public final class Servers implements AutoCloseable {
     /** For tests of the commands that call servers, which need no process. */
     Server startHere(String node) {
         ClusterConfig config = config();
-        Server server = Server.start(config, node, new Apps().serviceOf(config, file));
+        Server server = Server.start(config, node, new ServiceFinder().serviceOf(config, file));
         inThisJvm.put(node, server);
         return server;
     }
@@ -182,8 +182,8 @@ public final class Servers implements AutoCloseable {
         return String.join("\n", child.log());
     }
 
-    Call status() {
-        return Call.rookery("status", "--config", file, "--json");
+    CliCall status() {
+        return CliCall.rookery("status", "--config", file, "--json");
     }
 
     /** Waits until every node is ready and has its peers' digest, and returns that status. */

@@ -14,25 +14,25 @@ import dev.rookery.PRObject;
 import dev.rookery.PlacementKind;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.engine.Credentials;
-import dev.rookery.internal.engine.Ports;
-import dev.rookery.internal.engine.Roster;
-import dev.rookery.internal.host.StatusProbe;
-import dev.rookery.internal.net.Handshake;
-import dev.rookery.internal.net.Link;
+import dev.rookery.internal.admin.StatusProbe;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.consensus.Credentials;
+import dev.rookery.internal.consensus.FreePorts;
+import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.netty.Pem;
-import dev.rookery.internal.netty.Tls;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.Encoder;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.internal.wire.Frame;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.wire.Requests;
-import dev.rookery.internal.wire.Turn;
-import dev.rookery.internal.wire.Upkeep;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.tls.PemFile;
+import dev.rookery.internal.tls.Tls;
+import dev.rookery.internal.transport.Link;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.volery.Gateway;
 import java.io.DataInputStream;
@@ -100,7 +100,7 @@ class TlsTest {
     static void start() throws IOException {
         servers = new Servers(directory.resolve("own"), 2, 2, "dynamic", "--tls");
         servers.set("app", GuestBook.class.getName());
-        Call.rookery("certificate", "--config", servers.file, "ann@shop").lines();
+        CliCall.rookery("certificate", "--config", servers.file, "ann@shop").lines();
         servers.startAllHere();
     }
 
@@ -124,8 +124,8 @@ class TlsTest {
                 .allMatch(count -> count.asInt() > 0);
         assertThat(Admin.of(servers.config()).backup(directory.resolve("backup")))
                 .isEqualTo(keys.size());
-        Call.rookery("repartition", "--config", servers.file).lines();
-        Call.rookery("member", "transfer", "--config", servers.file, "--to", "p1r1")
+        CliCall.rookery("repartition", "--config", servers.file).lines();
+        CliCall.rookery("member", "transfer", "--config", servers.file, "--to", "p1r1")
                 .lines();
     }
 
@@ -133,14 +133,14 @@ class TlsTest {
     void aClientCanNeitherActAsAReplicaNorOperate() throws InterruptedException {
         List<Frame> forReplicas = List.of(
                 new Frame.Join(1, Handshake.terms(servers.config()), 0),
-                new Upkeep.AskSnapshot(0),
-                new Upkeep.AskDigest(0, true, 0, 1),
-                new Upkeep.Members(1, Roster.EMPTY));
+                new AdminFrame.AskSnapshot(0),
+                new AdminFrame.AskDigest(0, true, 0, 1),
+                new AdminFrame.Members(1, GroupConfiguration.EMPTY));
         List<Frame> forAdmins = List.of(
-                new Upkeep.AskStanding(),
-                new Upkeep.AskBackup(1),
-                new Upkeep.ChangeMembers(1, null),
-                new Upkeep.HandOver(1));
+                new AdminFrame.AskStanding(),
+                new AdminFrame.AskBackup(1),
+                new AdminFrame.ChangeMembers(1, null),
+                new AdminFrame.HandOver(1));
         for (Frame purpose : forReplicas) {
             assertDenied("client", "p0r0", purpose);
             assertDenied("admin", "p0r0", purpose);
@@ -154,19 +154,24 @@ class TlsTest {
 
     @Test
     void aClientCannotSendTheLibrarysOwnCommands() throws InterruptedException {
-        try (Probe client = new Probe(as("client"), leader(), new Frame.Attach(Frame.Attach.NEW))) {
+        try (RawConnection client = new RawConnection(as("client"), leader(), new Frame.Attach(Frame.Attach.NEW))) {
             assertThat(client.next()).isInstanceOf(Frame.Accepted.class);
             List<String> types = List.of(
-                    Service.CHANGE,
-                    Service.SURVEY,
+                    CommandExecutor.CHANGE,
+                    CommandExecutor.SURVEY,
                     "rookery.Mark",
                     "rookery.BeginRestore",
                     "rookery.Load",
                     "rookery.EndRestore");
             for (int i = 0; i < types.size(); i++) {
                 Encoder command = new Encoder();
-                Requests.add(command, i + 1, i, Turn.ANY, new Envelope("", Footprint.everything(), Bytes.EMPTY).body());
-                client.send(new Frame.Submit(new Requests(0, List.of(), types, 1, command.done())));
+                RequestBatch.add(
+                        command,
+                        i + 1,
+                        i,
+                        SessionOrdering.ANY,
+                        new Envelope("", Footprint.everything(), ByteSlice.EMPTY).body());
+                client.send(new Frame.Submit(new RequestBatch(0, List.of(), types, 1, command.done())));
 
                 Decoder reply = new Decoder(((Frame.Replies) client.next()).outcomes());
                 assertThat(reply.number()).isEqualTo(i + 1);
@@ -178,7 +183,7 @@ class TlsTest {
     @Test
     void aSessionIsOnlyForTheCertificateThatOpenedIt() throws InterruptedException {
         Node leader = leader();
-        try (Probe ann = new Probe(as("ann@shop"), leader, new Frame.Attach(Frame.Attach.NEW))) {
+        try (RawConnection ann = new RawConnection(as("ann@shop"), leader, new Frame.Attach(Frame.Attach.NEW))) {
             Frame resume = new Frame.Attach(((Frame.Accepted) ann.next()).session());
 
             assertThat(answer(as("client"), leader, resume)).isInstanceOf(Frame.Expired.class);
@@ -191,17 +196,17 @@ class TlsTest {
         ClusterConfig config = servers.config();
         Node node = config.node("p0r0");
         Path forged = directory.resolve("forged");
-        Authority.create(config.name(), directory.resolve("forger.pem"), forged)
-                .issue(forged, "client", Authority.Role.ADMIN, List.of(), Duration.ofDays(1));
+        CertificateAuthority.create(config.name(), directory.resolve("forger.pem"), forged)
+                .issue(forged, "client", CertificateAuthority.Role.ADMIN, List.of(), Duration.ofDays(1));
         Files.writeString(
                 forged.resolve("ca.pem"), Files.readString(forged.resolve("ca.pem")) + Files.readString(file("ca")));
-        Frame question = new Upkeep.AskStatus(false);
+        Frame question = new AdminFrame.AskStatus(false);
 
-        assertThat(answer(config, node, question)).isInstanceOf(Upkeep.Status.class);
+        assertThat(answer(config, node, question)).isInstanceOf(AdminFrame.Status.class);
         assertThat(answer(config.toBuilder().tls(forged).build(), node, question))
-                .isInstanceOf(Probe.Broken.class);
+                .isInstanceOf(RawConnection.Broken.class);
         assertThat(answer(plain(config).build(), node, question))
-                .isInstanceOf(Probe.Broken.class)
+                .isInstanceOf(RawConnection.Broken.class)
                 .asString()
                 .contains("the other end has TLS");
     }
@@ -215,7 +220,7 @@ class TlsTest {
         caller.closeOutbound();
         caller.wrap(ByteBuffer.allocate(0), sent);
         CompletableFuture<String> cause = new CompletableFuture<>();
-        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.reserve());
+        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), FreePorts.reserve());
 
         try (NettyLoop node = new NettyLoop("node", true, Tls.of(as("p0r0")), cause::completeExceptionally);
                 Socket socket = new Socket()) {
@@ -240,7 +245,7 @@ class TlsTest {
         Node other = servers.config().node("p0r1");
         Node impostor = new Node(0, 0, other.host(), other.port(), other.enginePort());
 
-        assertThat(answer(servers.config(), impostor, new Upkeep.AskStatus(false))
+        assertThat(answer(servers.config(), impostor, new AdminFrame.AskStatus(false))
                         .toString())
                 .contains("\"p0r1\" is not the one expected");
     }
@@ -258,9 +263,9 @@ class TlsTest {
                 new Servers(directory.resolve("memory"), 1, 3, "static", "--tls", "--engine", "bft-smart")) {
             memory.startAllHere();
             String large = "x".repeat(900_000);
-            Call.rookery("kv", "--config", memory.file, "put", "k", large).lines();
+            CliCall.rookery("kv", "--config", memory.file, "put", "k", large).lines();
             memory.kill("p0r2");
-            Call.rookery("certificate", "--config", memory.file, "p1r2", "--role", "replica")
+            CliCall.rookery("certificate", "--config", memory.file, "p1r2", "--role", "replica")
                     .lines();
             ClusterConfig config = memory.config();
 
@@ -269,18 +274,20 @@ class TlsTest {
 
             memory.startHere("p0r2");
             memory.awaitAgreement();
-            assertThat(Call.rookery("kv", "--config", memory.file, "get", "k").lines())
+            assertThat(CliCall.rookery("kv", "--config", memory.file, "get", "k")
+                            .lines())
                     .containsExactly(large);
         }
     }
 
     @Test
     void aFileThatWillNotDoIsNamedWithTheCure() throws IOException {
-        Authority own = Authority.open(servers.config().name(), servers.file.resolveSibling(Authority.FILE));
+        CertificateAuthority own = CertificateAuthority.open(
+                servers.config().name(), servers.file.resolveSibling(CertificateAuthority.FILE));
         Path files = servers.config().tls().orElseThrow();
-        own.issue(files, "old", Authority.Role.CLIENT, List.of(), Duration.ofHours(-1));
-        Authority.open("another", servers.file.resolveSibling(Authority.FILE))
-                .issue(files, "stranger", Authority.Role.CLIENT, List.of(), Duration.ofDays(1));
+        own.issue(files, "old", CertificateAuthority.Role.CLIENT, List.of(), Duration.ofHours(-1));
+        CertificateAuthority.open("another", servers.file.resolveSibling(CertificateAuthority.FILE))
+                .issue(files, "stranger", CertificateAuthority.Role.CLIENT, List.of(), Duration.ofDays(1));
         Files.copy(file("ca"), file("keyless"));
         String key = "-----BEGIN PRIVATE KEY";
         Files.writeString(
@@ -298,8 +305,8 @@ class TlsTest {
         assertThatThrownBy(() -> Client.connect(as("keyless"))).hasMessageContainingAll("keyless.pem", "PRIVATE KEY");
         assertThatThrownBy(() -> Client.connect(as("mixed"))).hasMessageContainingAll("mixed.pem", "not that of its");
         assertThatThrownBy(() -> Client.connect(as("absent"))).hasMessageContainingAll("absent.pem", "no such file");
-        Call.rookery("certificate", "--config", servers.file, "client").assertFailed(2, "already exists");
-        Call.rookery("certificate", "--config", servers.file, "../out").assertFailed(2, "An identity is");
+        CliCall.rookery("certificate", "--config", servers.file, "client").assertFailed(2, "already exists");
+        CliCall.rookery("certificate", "--config", servers.file, "../out").assertFailed(2, "An identity is");
         assertThat(Files.getPosixFilePermissions(file("client")))
                 .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
@@ -307,10 +314,11 @@ class TlsTest {
     @Test
     void initWritesNothingBesideTheCertificatesOfAnotherCluster() throws IOException {
         Path again = directory.resolve("again");
-        Call.rookery("init", again, "--app", "kv", "--tls").lines();
+        CliCall.rookery("init", again, "--app", "kv", "--tls").lines();
         Files.delete(again.resolve("cluster.yaml"));
 
-        Call.rookery("init", again, "--app", "kv", "--tls").assertFailed(2, Authority.FILE, "already exists");
+        CliCall.rookery("init", again, "--app", "kv", "--tls")
+                .assertFailed(2, CertificateAuthority.FILE, "already exists");
 
         assertThat(again.resolve("cluster.yaml")).doesNotExist();
     }
@@ -337,7 +345,7 @@ class TlsTest {
 
     @Test
     void aGatewaySpeaksTlsUnderItsHostsNameAndCanDemandCertificates() throws Exception {
-        Call.rookery("certificate", "--config", servers.file, "gate", "--role", "gateway", "--host", "127.0.0.1")
+        CliCall.rookery("certificate", "--config", servers.file, "gate", "--role", "gateway", "--host", "127.0.0.1")
                 .lines();
         KeyManager[] client = {Tls.of(servers.config()).within(0).own()};
         try (Gateway open = Gateway.of(servers.config()).tls(file("gate")).start();
@@ -355,7 +363,7 @@ class TlsTest {
         KeyStore trusted = KeyStore.getInstance("JKS");
         trusted.load(null, null);
         trusted.setCertificateEntry(
-                "ca", Pem.read(file("ca"), "").certificates().get(0));
+                "ca", PemFile.read(file("ca"), "").certificates().get(0));
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(trusted);
         try (SSLSocket socket = connect(gateway.address().getPort(), own, trust.getTrustManagers())) {
@@ -448,7 +456,7 @@ class TlsTest {
     }
 
     private static Object answer(ClusterConfig config, Node node, Frame purpose) throws InterruptedException {
-        try (Probe probe = new Probe(config, node, purpose)) {
+        try (RawConnection probe = new RawConnection(config, node, purpose)) {
             return probe.next();
         }
     }

@@ -49,7 +49,7 @@ class VoleryTest {
 
     @Test
     void initLeavesRoomForTheLargestRequest() {
-        assertThat(Call.rookery("init", directory, "--app", "volery").out()).contains("rookery volery --config");
+        assertThat(CliCall.rookery("init", directory, "--app", "volery").out()).contains("rookery volery --config");
         assertThat(ClusterConfig.load(directory.resolve("cluster.yaml")).maxCommandBytes())
                 .isEqualTo(Volery.MAX_COMMAND_BYTES);
     }
@@ -59,16 +59,16 @@ class VoleryTest {
         try (Servers servers = new Servers(directory, 1, 1);
                 ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Object[] call = {"volery", "--config", servers.file, "--port", taken.getLocalPort()};
-            assertThat(Call.rookery(call))
-                    .returns(2, Call::status)
-                    .extracting(Call::err)
+            assertThat(CliCall.rookery(call))
+                    .returns(2, CliCall::status)
+                    .extracting(CliCall::err)
                     .asString()
                     .contains("runs kv");
 
             servers.set("app", "volery");
-            assertThat(Call.rookery(call))
-                    .returns(1, Call::status)
-                    .extracting(Call::err)
+            assertThat(CliCall.rookery(call))
+                    .returns(1, CliCall::status)
+                    .extracting(CliCall::err)
                     .asString()
                     .contains("choose another port");
         }

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.fuzz.Parser;
-import dev.rookery.internal.net.Notary;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Decoder;
-import dev.rookery.internal.wire.MalformedException;
-import dev.rookery.internal.wire.Outcome;
-import dev.rookery.internal.wire.Peer;
-import dev.rookery.internal.wire.Requests;
-import dev.rookery.internal.wire.Turn;
+import dev.rookery.fuzz.FuzzedParser;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.transport.Signer;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,113 +25,118 @@ public final class EvidenceFormats {
                     .toList())
             .build();
 
-    private static final Peer CLIENT = new Peer(Peer.Role.CLIENT, "client");
-    private static final Bytes SOME = Bytes.of(new byte[] {4, 1});
-    private static final Request.Open OPEN = new Request.Open(1, 2);
-    private static final Request.Submit SUBMIT = new Request.Submit(
-            OPEN.session(CLIENT), 1, 0, new Requests(0, List.of(0L), List.of("a", "b"), 2, Parser.written(out -> {
-                Requests.add(out, 1, 0, Turn.FIRST, SOME);
-                Requests.add(out, 2, 1, Turn.NEXT, Bytes.EMPTY);
+    private static final PeerIdentity CLIENT = new PeerIdentity(PeerIdentity.Role.CLIENT, "client");
+    private static final ByteSlice SOME = ByteSlice.of(new byte[] {4, 1});
+    private static final ClientRequest.Open OPEN = new ClientRequest.Open(1, 2);
+    private static final ClientRequest.Submit SUBMIT = new ClientRequest.Submit(
+            OPEN.session(CLIENT),
+            1,
+            0,
+            new RequestBatch(0, List.of(0L), List.of("a", "b"), 2, FuzzedParser.written(out -> {
+                RequestBatch.add(out, 1, 0, SessionOrdering.FIRST, SOME);
+                RequestBatch.add(out, 2, 1, SessionOrdering.NEXT, ByteSlice.EMPTY);
             })));
 
     private EvidenceFormats() {}
 
-    public static Parser<?> bundles() {
-        return Parser.wire(
+    public static FuzzedParser<?> bundles() {
+        return FuzzedParser.wire(
                 "bundle",
-                input -> Bundle.read(new Decoder(input)),
-                bundle -> Parser.written(bundle::write),
-                someBundles().map(bundle -> Parser.written(bundle::write)));
+                input -> SignedBatch.read(new Decoder(input)),
+                bundle -> FuzzedParser.written(bundle::write),
+                someBundles().map(bundle -> FuzzedParser.written(bundle::write)));
     }
 
-    public static Parser<?> requests() {
-        return Parser.wire("request", Request::read, Request::body, Stream.of(OPEN.body(), SUBMIT.body()));
+    public static FuzzedParser<?> requests() {
+        return FuzzedParser.wire(
+                "request", ClientRequest::read, ClientRequest::body, Stream.of(OPEN.body(), SUBMIT.body()));
     }
 
     /** What a follower votes for is read later, when a refusal would stop the replica. */
-    public static Parser<?> entries() {
-        return new Parser<>(
+    public static FuzzedParser<?> entries() {
+        return new FuzzedParser<>(
                 "entry",
                 List.of(MalformedException.class),
                 input -> {
-                    new Examiner(CONFIG, 0, new Credulous(), () -> SOME).checkEntry(input.toArray(), 0, false);
+                    new ProofVerifier(CONFIG, 0, new Credulous(), () -> SOME).checkEntry(input.toArray(), 0, false);
                     return input.toArray();
                 },
                 bytes -> {
-                    Entry entry = Entry.read(bytes);
-                    assertThat(Entry.read(entry.toBytes())).isEqualTo(entry);
+                    ByzantineEntry entry = ByzantineEntry.read(bytes);
+                    assertThat(ByzantineEntry.read(entry.toBytes())).isEqualTo(entry);
                     entry.bundle().requests().forEach(EvidenceFormats::readItem);
                 },
                 someBundles()
-                        .map(bundle -> Bytes.of(new Entry(1, bundle).toBytes()))
+                        .map(bundle -> ByteSlice.of(new ByzantineEntry(1, bundle).toBytes()))
                         .toList());
     }
 
     /** An input is what one replica tells a client, which is never enough. */
-    public static Parser<?> replies() {
+    public static FuzzedParser<?> replies() {
         Outcome parts = Outcome.of(List.of(new Outcome.Part("a", Outcome.refused("no"))), 100);
-        return new Parser<>(
+        return new FuzzedParser<>(
                 "replies",
                 List.of(MalformedException.class),
                 input -> {
-                    Tally tally = new Tally(2);
-                    tally.sent(SUBMIT);
+                    ReplyCollector replies = new ReplyCollector(2);
+                    replies.sent(SUBMIT);
                     for (Decoder in = new Decoder(input); in.hasMore(); ) {
-                        assertThat(tally.count(0, in.number(), Outcome.read(in)))
+                        assertThat(replies.count(0, in.number(), Outcome.read(in)))
                                 .isNull();
                     }
-                    return tally;
+                    return replies;
                 },
-                tally -> assertThat(SUBMIT.numbers()).allMatch(tally::isOpen),
-                List.of(Parser.written(out -> {
+                replies -> assertThat(SUBMIT.numbers()).allMatch(replies::isOpen),
+                List.of(FuzzedParser.written(out -> {
                     Outcome.done(SOME).write(out.number(1));
                     parts.write(out.number(2));
                 })));
     }
 
-    private static void readItem(Signed signed) {
-        assertThat(Examiner.isClient(signed.signer())).isTrue();
-        Request request = Request.read(signed.body());
-        if (request instanceof Request.Submit submit) {
+    private static void readItem(SignedMessage signed) {
+        assertThat(ProofVerifier.isClient(signed.signer())).isTrue();
+        ClientRequest request = ClientRequest.read(signed.body());
+        if (request instanceof ClientRequest.Submit submit) {
             assertThat(submit.numbers()).hasSize(submit.requests().count());
-        } else if (request instanceof Request.Open open) {
+        } else if (request instanceof ClientRequest.Open open) {
             assertThat(open.session(signed.signer())).isPositive();
         }
     }
 
-    private static Stream<Bundle> someBundles() {
+    private static Stream<SignedBatch> someBundles() {
         return Stream.of(
-                Bundle.EMPTY,
-                Bundle.of(new Signed(CLIENT, OPEN.body(), SOME)),
-                Bundle.of(new Signed(CLIENT, SUBMIT.body(), SOME)),
-                vouched(new Fact(0, SOME)),
-                vouched(new Fact(1, SOME)));
+                SignedBatch.EMPTY,
+                SignedBatch.of(new SignedMessage(CLIENT, OPEN.body(), SOME)),
+                SignedBatch.of(new SignedMessage(CLIENT, SUBMIT.body(), SOME)),
+                vouched(new AttestedMessage(0, SOME)),
+                vouched(new AttestedMessage(1, SOME)));
     }
 
-    private static Bundle vouched(Fact fact) {
-        return new Bundle(
+    private static SignedBatch vouched(AttestedMessage fact) {
+        return new SignedBatch(
                 List.of(),
                 CONFIG.nodes(fact.from()).stream()
                         .limit(2)
-                        .map(node -> new Signed(Examiner.peerOf(node), Fact.voucher(List.of(fact)), SOME))
+                        .map(node -> new SignedMessage(
+                                ProofVerifier.peerOf(node), AttestedMessage.voucher(List.of(fact)), SOME))
                         .toList(),
                 List.of(fact));
     }
 
     /** Takes any seal but an empty one, so that the fuzzer gets past them. */
-    private static final class Credulous implements Notary {
+    private static final class Credulous implements Signer {
         @Override
-        public Peer self() {
+        public PeerIdentity self() {
             return CLIENT;
         }
 
         @Override
-        public Bytes sign(Bytes content) {
+        public ByteSlice sign(ByteSlice content) {
             return SOME;
         }
 
         @Override
-        public boolean isSigned(Peer signer, Bytes content, Bytes seal) {
+        public boolean isSigned(PeerIdentity signer, ByteSlice content, ByteSlice seal) {
             return seal.length() > 0;
         }
     }

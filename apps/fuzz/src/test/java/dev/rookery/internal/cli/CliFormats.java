@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.rookery.Command;
+import dev.rookery.fuzz.FuzzedParser;
 import dev.rookery.fuzz.Inputs;
-import dev.rookery.fuzz.Parser;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.host.Disk;
-import dev.rookery.internal.netty.Pem;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.internal.storage.DurableFiles;
+import dev.rookery.internal.tls.PemFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,27 +24,32 @@ public final class CliFormats {
     private CliFormats() {}
 
     /** A certificate and its key, in DER. */
-    public static List<Bytes> issueCertificate() throws IOException, GeneralSecurityException {
+    public static List<ByteSlice> issueCertificate() throws IOException, GeneralSecurityException {
         Path directory = Files.createTempDirectory("rookery-fuzz");
         try {
-            Path file = Authority.create("shop", directory.resolve(Authority.FILE), directory)
-                    .issue(directory, "p0r0", Authority.Role.REPLICA, List.of("localhost", "::1"), Duration.ofDays(1));
-            Pem pem = Pem.read(file, "");
+            Path file = CertificateAuthority.create("shop", directory.resolve(CertificateAuthority.FILE), directory)
+                    .issue(
+                            directory,
+                            "p0r0",
+                            CertificateAuthority.Role.REPLICA,
+                            List.of("localhost", "::1"),
+                            Duration.ofDays(1));
+            PemFile pem = PemFile.read(file, "");
             return List.of(
-                    Bytes.of(pem.certificates().get(0).getEncoded()),
-                    Bytes.of(pem.key().getEncoded()));
+                    ByteSlice.of(pem.certificates().get(0).getEncoded()),
+                    ByteSlice.of(pem.key().getEncoded()));
         } finally {
-            Disk.deleteTree(directory);
+            DurableFiles.deleteTree(directory);
         }
     }
 
-    public static Parser<?> requests() {
-        return new Parser<Command<?>>(
+    public static FuzzedParser<?> requests() {
+        return new FuzzedParser<Command<?>>(
                 "kv pipe",
                 List.of(JsonProcessingException.class, IllegalArgumentException.class),
                 line -> {
                     Json.write(Json.fieldAtStart(line.toArray(), "id"));
-                    return Request.toCommand(Json.read(new String(line.toArray(), UTF_8)));
+                    return KvRequest.toCommand(Json.read(new String(line.toArray(), UTF_8)));
                 },
                 command -> {
                     TypeCodec codec = CommandType.of(command.getClass()).command();

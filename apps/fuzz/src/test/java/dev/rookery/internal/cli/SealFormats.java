@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.fuzz.Parser;
-import dev.rookery.internal.host.Disk;
-import dev.rookery.internal.net.Notary;
-import dev.rookery.internal.netty.Tls;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Peer;
+import dev.rookery.fuzz.FuzzedParser;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.storage.DurableFiles;
+import dev.rookery.internal.tls.Tls;
+import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.transport.Signer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,43 +19,43 @@ import java.util.List;
 
 /** Seals, on certificates of this package's authority. */
 public final class SealFormats {
-    private static final Bytes CONTENT = Bytes.of(new byte[] {1});
+    private static final ByteSlice CONTENT = ByteSlice.of(new byte[] {1});
 
     private SealFormats() {}
 
     /** A notary throws nothing, and no seal is good for another signer or content. */
-    public static Parser<?> seals() throws IOException {
-        Notary notary = notary();
-        return new Parser<>(
+    public static FuzzedParser<?> seals() throws IOException {
+        Signer signer = signer();
+        return new FuzzedParser<>(
                 "seal",
                 List.of(SignatureException.class),
                 seal -> {
-                    if (!notary.isSigned(notary.self(), CONTENT, seal)) {
+                    if (!signer.isSigned(signer.self(), CONTENT, seal)) {
                         throw new SignatureException("a false seal");
                     }
                     return seal;
                 },
                 seal -> {
-                    assertThat(notary.isSigned(notary.self(), Bytes.EMPTY, seal))
+                    assertThat(signer.isSigned(signer.self(), ByteSlice.EMPTY, seal))
                             .isFalse();
-                    assertThat(notary.isSigned(new Peer(Peer.Role.ADMIN, "client"), CONTENT, seal))
+                    assertThat(signer.isSigned(new PeerIdentity(PeerIdentity.Role.ADMIN, "client"), CONTENT, seal))
                             .isFalse();
                 },
-                List.of(notary.sign(CONTENT)));
+                List.of(signer.sign(CONTENT)));
     }
 
-    private static Notary notary() throws IOException {
+    private static Signer signer() throws IOException {
         Path directory = Files.createTempDirectory("rookery-fuzz");
         try {
             ClusterConfig config = ClusterConfig.builder()
                     .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
                     .tls(directory)
                     .build();
-            Authority.create(config.name(), directory.resolve(Authority.FILE), directory)
-                    .issue(directory, "client", Authority.Role.CLIENT, List.of(), Duration.ofDays(1));
-            return Tls.of(config).notary();
+            CertificateAuthority.create(config.name(), directory.resolve(CertificateAuthority.FILE), directory)
+                    .issue(directory, "client", CertificateAuthority.Role.CLIENT, List.of(), Duration.ofDays(1));
+            return Tls.of(config).signer();
         } finally {
-            Disk.deleteTree(directory);
+            DurableFiles.deleteTree(directory);
         }
     }
 }

@@ -10,8 +10,8 @@ import dev.rookery.Encoded;
 import dev.rookery.PRObject;
 import dev.rookery.Settling;
 import dev.rookery.WireName;
-import dev.rookery.fuzz.Parser;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.fuzz.FuzzedParser;
+import dev.rookery.internal.bytes.ByteSlice;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -65,7 +65,7 @@ public final class CborFormats {
         long d = 1L << 40;
     }
 
-    /** It has a {@link Shortcut}. Names are short, so that mutations fall on values. */
+    /** It has a {@link FastCodec}. Names are short, so that mutations fall on values. */
     record Plain(String s, int i, Long l, boolean f, Boolean g, List<Row> r, List<List<String>> t, Point p, Void v) {}
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
@@ -118,27 +118,28 @@ public final class CborFormats {
     private CborFormats() {}
 
     /** What has been decoded must be encoded, and then be decoded as the same. */
-    public static Parser<?> of(TypeCodec codec, Stream<Bytes> seeds) {
-        return new Parser<>(
+    public static FuzzedParser<?> of(TypeCodec codec, Stream<ByteSlice> seeds) {
+        return new FuzzedParser<>(
                 codec.name(),
                 List.of(CodecException.class),
                 input -> codec.encode(codec.decode(input)),
-                written -> Parser.same(codec.encode(codec.decode(written)), written),
+                written -> FuzzedParser.same(codec.encode(codec.decode(written)), written),
                 seeds.distinct().toList());
     }
 
     /** Jackson is the oracle: the shortcut gives what Jackson gives, or gives up. */
-    public static Parser<?> plain() {
+    public static FuzzedParser<?> plain() {
         JavaType type = Cbor.MAPPER.constructType(Plain.class);
-        TypeCodec codec = new TypeCodec(type, TypeCheck.Use.COMMAND, "");
-        assertThat(Shortcuts.of(type, TypeCheck.Use.COMMAND)).isNotNull();
-        return new Parser<>(
+        TypeCodec codec = new TypeCodec(type, TypeValidator.Use.COMMAND, "");
+        assertThat(FastCodecFactory.of(type, TypeValidator.Use.COMMAND)).isNotNull();
+        return new FuzzedParser<>(
                 "plain CBOR",
                 List.of(CodecException.class),
                 input -> new Decoded(input, codec.decode(input)),
                 decoded -> {
                     Object expected = Cbor.MAPPER.readValue(decoded.input().toArray(), type);
-                    Parser.same(codec.encode(decoded.value()), Bytes.of(Cbor.MAPPER.writeValueAsBytes(expected)));
+                    FuzzedParser.same(
+                            codec.encode(decoded.value()), ByteSlice.of(Cbor.MAPPER.writeValueAsBytes(expected)));
                 },
                 Stream.of(
                                 new Plain(
@@ -156,8 +157,8 @@ public final class CborFormats {
                         .toList());
     }
 
-    public static Parser<?> rich() {
-        TypeCodec codec = new TypeCodec(Cbor.MAPPER.constructType(Rich.class), TypeCheck.Use.COMMAND, "");
+    public static FuzzedParser<?> rich() {
+        TypeCodec codec = new TypeCodec(Cbor.MAPPER.constructType(Rich.class), TypeValidator.Use.COMMAND, "");
         UUID id = new UUID(1, 2);
         Branch tree = new Fork(List.of(new Leaf(Optional.of("\ud800"), new Twig(new Point(2))), new Fork(List.of())));
         Scalars scalars = new Scalars(
@@ -194,10 +195,10 @@ public final class CborFormats {
                         .map(codec::encode));
     }
 
-    public static Parser<?> stored() {
+    public static FuzzedParser<?> stored() {
         TypeCodec codec = TypeCodec.stored(Stored.class);
         return of(codec, Stream.of(codec.encode(new Stored())));
     }
 
-    private record Decoded(Bytes input, Object value) {}
+    private record Decoded(ByteSlice input, Object value) {}
 }

@@ -1,18 +1,19 @@
 package dev.rookery.internal.crossing;
 
-import dev.rookery.fuzz.Parser;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.fuzz.FuzzedParser;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
 import java.util.stream.Stream;
 
 /** Lends this package's parser to the fuzz targets. */
 public final class CrossingFormats {
     private CrossingFormats() {}
 
-    public static Parser<?> messages(Stream<Bytes> seeds) {
-        return Parser.wire(
+    public static FuzzedParser<?> messages(Stream<ByteSlice> seeds) {
+        return FuzzedParser.wire(
                 "messages between partitions",
-                Message::readAll,
-                messages -> Parser.written(out -> messages.forEach(message -> message.write(out))),
+                PartitionMessage::readAll,
+                messages -> FuzzedParser.written(out -> messages.forEach(message -> message.write(out))),
                 seeds);
     }
 }

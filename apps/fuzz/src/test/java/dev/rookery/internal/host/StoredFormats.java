@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.fuzz.FuzzedParser;
 import dev.rookery.fuzz.Inputs;
-import dev.rookery.fuzz.Parser;
-import dev.rookery.internal.engine.DamagedException;
-import dev.rookery.internal.net.AddressBook;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Encoder;
+import dev.rookery.internal.admin.backup.BackupFile;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.consensus.CorruptStorageException;
+import dev.rookery.internal.storage.DataDirectoryMetadata;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -24,16 +26,16 @@ public final class StoredFormats {
     private StoredFormats() {}
 
     /** An input is a whole file. */
-    public static Parser<?> backups(Bytes snapshot) {
+    public static FuzzedParser<?> backups(ByteSlice snapshot) {
         Encoder file = new Encoder();
-        for (Bytes block : List.of(BackupFile.toBlock(new BackupFile.Header(7, 2, "")), snapshot, snapshot)) {
-            file.raw(Bytes.of(ByteBuffer.allocate(2 * Integer.BYTES)
+        for (ByteSlice block : List.of(BackupFile.toBlock(new BackupFile.Header(7, 2, "")), snapshot, snapshot)) {
+            file.raw(ByteSlice.of(ByteBuffer.allocate(2 * Integer.BYTES)
                             .putInt(block.length())
                             .putInt(~block.length())
                             .array()))
                     .raw(block);
         }
-        return new Parser<>(
+        return new FuzzedParser<>(
                 "backup",
                 List.of(IllegalArgumentException.class),
                 input -> Inputs.fromFile(input, path -> BackupFile.read(path, (key, name, encoded) -> {})),
@@ -42,28 +44,28 @@ public final class StoredFormats {
     }
 
     /** An input lacks the last line, which is the checksum. */
-    public static Parser<?> identities(ClusterConfig config) throws IOException {
+    public static FuzzedParser<?> identities(ClusterConfig config) throws IOException {
         Node node = config.nodes().get(0);
-        Path file = Inputs.file(Bytes.EMPTY);
-        new Identity(
+        Path file = Inputs.file(ByteSlice.EMPTY);
+        new DataDirectoryMetadata(
                         2,
-                        Identity.draw(config, node).settings(),
+                        DataDirectoryMetadata.draw(config, node).settings(),
                         7,
                         List.of(AddressBook.member(node, 7), AddressBook.member(node, -1)))
                 .write(file);
         String text = Files.readString(file);
-        return new Parser<>(
+        return new FuzzedParser<>(
                 "identity",
-                List.of(DamagedException.class, IllegalArgumentException.class),
-                input -> Inputs.fromFile(sealed(input), Identity::read),
-                identity -> assertThat(identity.founders()).doesNotContainNull(),
+                List.of(CorruptStorageException.class, IllegalArgumentException.class),
+                input -> Inputs.fromFile(sealed(input), DataDirectoryMetadata::read),
+                metadata -> assertThat(metadata.founders()).doesNotContainNull(),
                 Inputs.texts(text.substring(0, text.indexOf("checksum"))).toList());
     }
 
-    private static Bytes sealed(Bytes content) {
+    private static ByteSlice sealed(ByteSlice content) {
         CRC32C crc = new CRC32C();
         crc.update(content.toArray());
         String line = "checksum: " + HexFormat.of().toHexDigits((int) crc.getValue()) + "\n";
-        return Parser.written(out -> out.raw(content).raw(Bytes.of(line.getBytes(UTF_8))));
+        return FuzzedParser.written(out -> out.raw(content).raw(ByteSlice.of(line.getBytes(UTF_8))));
     }
 }

@@ -2,10 +2,10 @@ package dev.rookery.internal.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.fuzz.Parser;
+import dev.rookery.fuzz.FuzzedParser;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Frame;
+import dev.rookery.internal.protocol.Frame;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.Random;
@@ -15,30 +15,32 @@ import java.util.stream.Stream;
 public final class OracleFormats {
     private OracleFormats() {}
 
-    public static Parser<?> bulletins(Placement placement) {
-        Sample sample = new Sample(new Random(1));
+    public static FuzzedParser<?> bulletins(Placement placement) {
+        WorkloadSample sample = new WorkloadSample(new Random(1));
         sample.offer(Footprint.writes("a", "b"), placement);
         sample.offer(Footprint.reads("b", "c"), placement);
-        return Parser.wire(
+        return FuzzedParser.wire(
                 "bulletin",
                 OracleFormats::read,
                 OracleFormats::write,
-                Stream.of(new Bulletin.Hints(1, 2, List.of("d"), sample.take()), new Bulletin.Page(true, Bytes.EMPTY))
+                Stream.of(
+                                new WorkloadReport.Hints(1, 2, List.of("d"), sample.take()),
+                                new WorkloadReport.Page(true, ByteSlice.EMPTY))
                         .map(OracleFormats::write));
     }
 
-    private static Bulletin read(Bytes input) {
-        Bulletin bulletin = Bulletin.of(new Frame.Post(input));
-        if (bulletin instanceof Bulletin.Hints hints && hints.sample().length() > 0) {
-            Sample.read(
+    private static WorkloadReport read(ByteSlice input) {
+        WorkloadReport report = WorkloadReport.of(new Frame.PartitionMessages(input));
+        if (report instanceof WorkloadReport.Hints hints && hints.sample().length() > 0) {
+            WorkloadSample.read(
                     hints.sample(),
                     key -> key,
                     (keys, weight) -> assertThat(weight).isFinite().isNotNegative());
         }
-        return bulletin;
+        return report;
     }
 
-    private static Bytes write(Bulletin bulletin) {
-        return ((Frame.Post) bulletin.frame()).messages();
+    private static ByteSlice write(WorkloadReport report) {
+        return ((Frame.PartitionMessages) report.frame()).messages();
     }
 }

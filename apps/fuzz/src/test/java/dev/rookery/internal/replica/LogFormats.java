@@ -1,9 +1,10 @@
 package dev.rookery.internal.replica;
 
-import dev.rookery.fuzz.Parser;
-import dev.rookery.internal.state.Accident;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.MalformedException;
+import dev.rookery.fuzz.FuzzedParser;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.log.Batch;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,13 +12,13 @@ import java.util.stream.Stream;
 public final class LogFormats {
     private LogFormats() {}
 
-    /** An entry of another version is an {@link Accident}. */
-    public static Parser<?> entries(Stream<Bytes> seeds) {
-        Parser<Batch> wire = Parser.wire(
-                "log entry", entry -> Batch.read(entry.toArray()), batch -> Bytes.of(batch.toBytes()), seeds);
-        return new Parser<>(
+    /** An entry of another version is an {@link ReplicaFatalError}. */
+    public static FuzzedParser<?> entries(Stream<ByteSlice> seeds) {
+        FuzzedParser<Batch> wire = FuzzedParser.wire(
+                "log entry", entry -> Batch.read(entry.toArray()), batch -> ByteSlice.of(batch.toBytes()), seeds);
+        return new FuzzedParser<>(
                 wire.name(),
-                List.of(MalformedException.class, Accident.class),
+                List.of(MalformedException.class, ReplicaFatalError.class),
                 wire.reader(),
                 wire.check(),
                 wire.seeds());

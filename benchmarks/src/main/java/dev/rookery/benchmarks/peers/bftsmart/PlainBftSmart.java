@@ -8,8 +8,8 @@ import bftsmart.tom.RequestContext;
 import bftsmart.tom.core.messages.TOMMessage;
 import bftsmart.tom.core.messages.TOMMessageType;
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.load.Store;
-import dev.rookery.benchmarks.load.Subject;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreSubject;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** BFT-SMaRt as published: each write is one request of its own asynchronous client. */
-public final class PlainBftSmart implements Subject {
+public final class PlainBftSmart implements StoreSubject {
     /** A proxy waits for one request to be written before it takes the next, so few of them cannot fill a batch. */
     private static final int CLIENTS = 16;
 
@@ -46,7 +46,7 @@ public final class PlainBftSmart implements Subject {
     }
 
     @Override
-    public List<Store> start(int replicas) throws Exception {
+    public List<StoreClient> start(int replicas) throws Exception {
         // The patched copy of this class is on the class path too, further back.
         String source = TOMMessage.class
                 .getProtectionDomain()
@@ -57,13 +57,13 @@ public final class PlainBftSmart implements Subject {
             throw new BenchmarkFailedException("BFT-SMaRt was loaded from " + source + ", which is not the original.");
         }
         LoopbackOnly.enforce();
-        Group group = Group.start(replicas);
+        BftSmartGroup group = BftSmartGroup.start(replicas);
         return IntStream.range(0, CLIENTS)
-                .<Store>mapToObj(number -> new Proxy(group.client(number)))
+                .<StoreClient>mapToObj(number -> new Proxy(group.client(number)))
                 .toList();
     }
 
-    private record Proxy(AsynchServiceProxy proxy) implements Store {
+    private record Proxy(AsynchServiceProxy proxy) implements StoreClient {
         @Override
         public CompletableFuture<@Nullable String> put(String key, String value) {
             FirstReply reply = new FirstReply(proxy, new CompletableFuture<>());

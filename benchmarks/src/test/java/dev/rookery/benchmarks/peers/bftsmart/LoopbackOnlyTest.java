@@ -3,9 +3,9 @@ package dev.rookery.benchmarks.peers.bftsmart;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rookery.benchmarks.process.Child;
-import dev.rookery.benchmarks.process.Lab;
-import dev.rookery.benchmarks.process.Parent;
+import dev.rookery.benchmarks.process.ChildJvm;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import dev.rookery.benchmarks.process.ParentConnection;
 import java.net.ServerSocket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,7 +16,7 @@ class LoopbackOnlyTest {
         private Listener() {}
 
         public static void main(String[] arguments) {
-            Parent.serve(question -> {
+            ParentConnection.serve(question -> {
                 LoopbackOnly.enforce();
                 try (ServerSocket socket = new ServerSocket(0)) {
                     return socket.getInetAddress().getHostAddress();
@@ -27,8 +27,8 @@ class LoopbackOnlyTest {
 
     @Test
     void aSocketThatNamesNoAddressListensOnLoopback() throws Exception {
-        Lab.run(lab -> {
-            Child child = lab.start("listener", LoopbackOnly.JVM_OPTIONS, Listener.class, List.of());
+        ChildProcessGroup.run(children -> {
+            ChildJvm child = children.start("listener", LoopbackOnly.JVM_OPTIONS, Listener.class, List.of());
 
             assertThat(child.ask("where")).isEqualTo("127.0.0.1");
         });
@@ -36,8 +36,8 @@ class LoopbackOnlyTest {
 
     @Test
     void aJvmThatRefusesTheChangeOpensNoSocket() throws Exception {
-        Lab.run(lab -> {
-            Child child = lab.start("listener", List.of(), Listener.class, List.of());
+        ChildProcessGroup.run(children -> {
+            ChildJvm child = children.start("listener", List.of(), Listener.class, List.of());
 
             assertThatThrownBy(() -> child.ask("where")).hasMessageContaining("cannot keep BFT-SMaRt on loopback");
         });

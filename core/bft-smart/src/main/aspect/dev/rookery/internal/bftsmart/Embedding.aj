@@ -83,7 +83,7 @@ aspect Embedding {
     }
 
     SignedObject around(Serializable content): execution(* TOMLayer.sign(..)) && args(content) {
-        return Unsigned.wrap(content);
+        return NoOpSignature.wrap(content);
     }
 
     boolean around(): execution(* TOMLayer.verifySignature(..)) {
@@ -94,13 +94,13 @@ aspect Embedding {
 
     ObjectInputStream around(InputStream in) throws IOException:
             within(bftsmart..*) && call(ObjectInputStream.new(InputStream)) && args(in) {
-        return AllowList.open(in);
+        return DeserializationFilter.open(in);
     }
 
     /** A signed object would read its content with a stream of its own, past the allow-list. */
     Object around(SignedObject signed) throws IOException, ClassNotFoundException:
             within(bftsmart..*) && call(Object SignedObject.getObject()) && target(signed) {
-        return AllowList.open(Unsigned.contentOf(signed)).readObject();
+        return DeserializationFilter.open(NoOpSignature.contentOf(signed)).readObject();
     }
 
     // Output.

@@ -1,8 +1,8 @@
 package dev.rookery.internal.bftsmart;
 
-import dev.rookery.internal.engine.Engine;
-import dev.rookery.internal.engine.EngineHost;
-import dev.rookery.internal.engine.EngineSettings;
+import dev.rookery.internal.consensus.Engine;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineSettings;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a {@link Participant} and its {@link Mesh} on one thread, and its {@link Delivery} on another. */
+/** Runs a {@link ConsensusNode} and its {@link PeerTransport} on one thread, and its {@link DecisionApplier} on another. */
 final class BftSmartEngine implements Engine {
     private static final Logger LOG = LoggerFactory.getLogger(BftSmartEngine.class);
     private static final long FIRST_REDIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
@@ -19,46 +19,46 @@ final class BftSmartEngine implements Engine {
     private final String name;
     private final int maxEntryBytes;
     private final long tickNanos;
-    private final EngineHost host;
+    private final EngineListener host;
     private final EntryQueue entries;
-    private final Participant participant;
-    private final Mesh mesh;
-    private final Delivery delivery;
+    private final ConsensusNode node;
+    private final PeerTransport mesh;
+    private final DecisionApplier applier;
     private final Thread ordering;
     private final Thread delivering;
     private final AtomicBoolean stopped = new AtomicBoolean();
     private volatile boolean wakeOnDelivery;
     private volatile boolean fitToLead = true;
 
-    static Engine start(EngineSettings settings, EngineHost host) throws IOException {
+    static Engine start(EngineSettings settings, EngineListener host) throws IOException {
         BftSmartEngine engine = new BftSmartEngine(settings, host);
         engine.delivering.start();
         engine.ordering.start();
         return engine;
     }
 
-    private BftSmartEngine(EngineSettings settings, EngineHost host) throws IOException {
+    private BftSmartEngine(EngineSettings settings, EngineListener host) throws IOException {
         this.host = host;
         name = "Replica " + settings.self() + " of " + settings.group();
         maxEntryBytes = settings.maxEntryBytes();
-        Limits limits = Limits.of(settings);
+        EngineLimits limits = EngineLimits.of(settings);
         tickNanos = limits.tick().toNanos();
-        Peers peers = new Peers(settings.self(), settings.members().size());
+        PeerStatuses peers =
+                new PeerStatuses(settings.self(), settings.members().size());
         DecisionLog log = new DecisionLog(limits.logBytes());
         entries = new EntryQueue(limits.queueBytes());
-        participant =
-                new Participant(this::warn, limits, peers, log, entries, this::send, new SecureRandom().nextLong());
-        delivery = new Delivery(name, limits, peers, log, host);
+        node = new ConsensusNode(this::warn, limits, peers, log, entries, this::send, new SecureRandom().nextLong());
+        applier = new DecisionApplier(name, limits, peers, log, host);
         ordering = new Thread(this::order, "rookery-bft-smart-" + settings.self());
         delivering = new Thread(this::deliver, "rookery-bft-smart-delivery-" + settings.self());
-        mesh = new Mesh(settings, limits, name, participant, host);
+        mesh = new PeerTransport(settings, limits, name, node, host);
     }
 
     private void warn(String predicament) {
         LOG.warn("{} {}.", name, predicament);
     }
 
-    private boolean send(int peer, Message message) {
+    private boolean send(int peer, PeerMessage message) {
         return mesh.send(peer, message);
     }
 
@@ -80,7 +80,7 @@ final class BftSmartEngine implements Engine {
 
     private void order() {
         try (mesh) {
-            int leader = EngineHost.NO_LEADER;
+            int leader = EngineListener.NO_LEADER;
             long nextTick = System.nanoTime() + tickNanos;
             long nextDial = System.nanoTime();
             long redialNanos = FIRST_REDIAL_NANOS;
@@ -90,23 +90,23 @@ final class BftSmartEngine implements Engine {
                 if (now - nextTick >= 0) {
                     nextTick = now + tickNanos;
                     mesh.tick();
-                    participant.tick();
-                    host.obstacleChanged(participant.obstacle());
+                    node.tick();
+                    host.obstacleChanged(node.obstacle());
                 }
                 if (now - nextDial >= 0) {
                     redialNanos = mesh.dial() ? Math.min(2 * redialNanos, tickNanos) : tickNanos;
                     nextDial = now + redialNanos;
                 }
                 // Raised before the step, so that no delivery slips between the step and the wait.
-                wakeOnDelivery = participant.waitsForHost();
-                participant.setFitToLead(fitToLead);
-                participant.step();
-                if (leader != participant.leader()) {
-                    leader = participant.leader();
+                wakeOnDelivery = node.waitsForHost();
+                node.setFitToLead(fitToLead);
+                node.step();
+                if (leader != node.leader()) {
+                    leader = node.leader();
                     LOG.debug("{} takes {} for the leader", name, leader);
                     host.leaderChanged(leader);
                 }
-                if (!wakeOnDelivery && participant.waitsForHost()) {
+                if (!wakeOnDelivery && node.waitsForHost()) {
                     continue;
                 }
                 mesh.poll(TimeUnit.NANOSECONDS.toMillis(Math.min(nextTick - now, nextDial - now)) + 1);
@@ -119,7 +119,7 @@ final class BftSmartEngine implements Engine {
     private void deliver() {
         try {
             while (!stopped.get()) {
-                delivery.step();
+                applier.step();
                 if (wakeOnDelivery) {
                     mesh.wake();
                 }

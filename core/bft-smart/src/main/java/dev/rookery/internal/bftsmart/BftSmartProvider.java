@@ -1,11 +1,11 @@
 package dev.rookery.internal.bftsmart;
 
-import dev.rookery.internal.bftsmart.byzantine.Elector;
-import dev.rookery.internal.engine.Agreement;
-import dev.rookery.internal.engine.Engine;
-import dev.rookery.internal.engine.EngineHost;
-import dev.rookery.internal.engine.EngineProvider;
-import dev.rookery.internal.engine.EngineSettings;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensusNode;
+import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.Engine;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
 import java.io.IOException;
 
 /** The engine {@code bft-smart}. */
@@ -22,12 +22,12 @@ public final class BftSmartProvider implements EngineProvider.InMemory, EnginePr
     }
 
     @Override
-    public Engine start(EngineSettings settings, EngineHost host) throws IOException {
+    public Engine start(EngineSettings settings, EngineListener host) throws IOException {
         return BftSmartEngine.start(settings, host);
     }
 
     @Override
-    public Agreement agree(int self, int size, long incarnation, Agreement.Host host) {
-        return new Elector(self, size, incarnation, host);
+    public ByzantineConsensus agree(int self, int size, long incarnation, ByzantineConsensus.Host host) {
+        return new ByzantineConsensusNode(self, size, incarnation, host);
     }
 }

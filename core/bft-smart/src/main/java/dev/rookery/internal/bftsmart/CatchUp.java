@@ -1,8 +1,8 @@
 package dev.rookery.internal.bftsmart;
 
-import dev.rookery.internal.bftsmart.Message.Fetch;
-import dev.rookery.internal.bftsmart.Message.Progress;
-import dev.rookery.internal.bftsmart.Message.Status;
+import dev.rookery.internal.bftsmart.PeerMessage.Fetch;
+import dev.rookery.internal.bftsmart.PeerMessage.Progress;
+import dev.rookery.internal.bftsmart.PeerMessage.Status;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ final class CatchUp {
 
     record Request(int peer, Fetch fetch) {}
 
-    private final Peers peers;
+    private final PeerStatuses peers;
     private final ModSmart consensus;
     private final DecisionLog log;
     private int source = NOBODY;
@@ -26,7 +26,7 @@ final class CatchUp {
     private boolean behindAtTick;
     private boolean stalled;
 
-    CatchUp(Peers peers, ModSmart consensus, DecisionLog log) {
+    CatchUp(PeerStatuses peers, ModSmart consensus, DecisionLog log) {
         this.peers = peers;
         this.consensus = consensus;
         this.log = log;
@@ -37,7 +37,7 @@ final class CatchUp {
         lastAtTick = consensus.last();
         behindAtTick =
                 peers.all().values().stream().anyMatch(peer -> peer.progress().last() > lastAtTick);
-        if (++waitedTicks > 2 * Limits.TICKS_PER_TIMEOUT) {
+        if (++waitedTicks > 2 * EngineLimits.TICKS_PER_TIMEOUT) {
             source = NOBODY;
         }
     }

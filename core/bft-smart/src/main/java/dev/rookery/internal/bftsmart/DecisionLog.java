@@ -33,7 +33,7 @@ final class DecisionLog {
             first = position;
         }
         slots.put(position, new Slot(value, totalBytes));
-        totalBytes += Limits.weight(value);
+        totalBytes += EngineLimits.weight(value);
         last = position;
         trim(last, capacityBytes);
         notifyAll();
@@ -89,11 +89,11 @@ final class DecisionLog {
     }
 
     /** Waits for the decision that the host needs next. Null if it needs a snapshot instead. */
-    synchronized Message.@Nullable Decided awaitNext() throws InterruptedException {
+    synchronized PeerMessage.@Nullable Decided awaitNext() throws InterruptedException {
         while (!needsSnapshot()) {
             byte[] value = get(delivered + 1);
             if (value != null) {
-                return new Message.Decided(delivered + 1, value);
+                return new PeerMessage.Decided(delivered + 1, value);
             }
             wait();
         }

@@ -1,6 +1,6 @@
 package dev.rookery.internal.bftsmart;
 
-import dev.rookery.internal.bftsmart.Message.Propose;
+import dev.rookery.internal.bftsmart.PeerMessage.Propose;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class EarlyProposals {
             remove();
         }
         proposals.add(proposal);
-        bytes += Limits.weight(proposal.value());
+        bytes += EngineLimits.weight(proposal.value());
     }
 
     /** Takes the proposal for a position in a regency, and drops those that are overtaken. */
@@ -41,6 +41,6 @@ final class EarlyProposals {
     }
 
     private void remove() {
-        bytes -= Limits.weight(proposals.remove().value());
+        bytes -= EngineLimits.weight(proposals.remove().value());
     }
 }

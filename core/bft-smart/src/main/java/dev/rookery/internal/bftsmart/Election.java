@@ -1,10 +1,10 @@
 package dev.rookery.internal.bftsmart;
 
-import dev.rookery.internal.bftsmart.Message.Stance;
-import dev.rookery.internal.bftsmart.Message.Status;
-import dev.rookery.internal.bftsmart.Message.StopData;
-import dev.rookery.internal.bftsmart.Message.Sync;
-import dev.rookery.internal.engine.EngineHost;
+import dev.rookery.internal.bftsmart.PeerMessage.RegencyStatus;
+import dev.rookery.internal.bftsmart.PeerMessage.Status;
+import dev.rookery.internal.bftsmart.PeerMessage.StopData;
+import dev.rookery.internal.bftsmart.PeerMessage.Sync;
+import dev.rookery.internal.consensus.EngineListener;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -18,9 +18,9 @@ import java.util.Map;
 final class Election {
     private static final int MAX_DOUBLINGS = 3;
     /** If no fit peer could open a regency, an unfit replica leads for so long before it tries again. */
-    private static final int RESIGNATION_PAUSE_TICKS = Limits.TICKS_PER_TIMEOUT << MAX_DOUBLINGS;
+    private static final int RESIGNATION_PAUSE_TICKS = EngineLimits.TICKS_PER_TIMEOUT << MAX_DOUBLINGS;
 
-    private final Peers peers;
+    private final PeerStatuses peers;
     private final ModSmart consensus;
     private final DecisionLog log;
     private final Map<Integer, StopData> reports = new HashMap<>();
@@ -30,7 +30,7 @@ final class Election {
     private boolean fit = true;
     private int ticksUntilResignation;
 
-    Election(Peers peers, ModSmart consensus, DecisionLog log) {
+    Election(PeerStatuses peers, ModSmart consensus, DecisionLog log) {
         this.peers = peers;
         this.consensus = consensus;
         this.log = log;
@@ -39,14 +39,14 @@ final class Election {
     /** The leader, if it is known to have a quorum. */
     int leader() {
         if (!consensus.synced()) {
-            return EngineHost.NO_LEADER;
+            return EngineListener.NO_LEADER;
         }
         int current = consensus.regency();
         Status leader = peers.get(consensus.leader());
         boolean leading = consensus.leads()
                 ? !log.needsSnapshot() && peers.quorumWith(peer -> peer.regency() == current)
                 : leader != null && leader.stance().leading() && leader.stance().regency() == current;
-        return leading ? consensus.leader() : EngineHost.NO_LEADER;
+        return leading ? consensus.leader() : EngineListener.NO_LEADER;
     }
 
     boolean fit() {
@@ -70,11 +70,11 @@ final class Election {
 
     /** Each regency that runs out of time gives the next one more, in case the group is merely slow. */
     private boolean outOfPatience() {
-        return leaderlessTicks > Limits.TICKS_PER_TIMEOUT << failedRegencies;
+        return leaderlessTicks > EngineLimits.TICKS_PER_TIMEOUT << failedRegencies;
     }
 
     void tick() {
-        if (leader() == EngineHost.NO_LEADER && !outOfPatience()) {
+        if (leader() == EngineListener.NO_LEADER && !outOfPatience()) {
             leaderlessTicks++;
         }
         if (leader() == peers.self && ticksUntilResignation > 0) {
@@ -131,7 +131,7 @@ final class Election {
         }
     }
 
-    private void heed(int peer, Stance stance) {
+    private void heed(int peer, RegencyStatus stance) {
         if (!stance.member()) {
             return;
         }
@@ -151,7 +151,7 @@ final class Election {
             failedRegencies = Math.min(failedRegencies + (outOfPatience() ? 1 : 0), MAX_DOUBLINGS);
             leaderlessTicks = 0;
         }
-        if (leader() != EngineHost.NO_LEADER) {
+        if (leader() != EngineListener.NO_LEADER) {
             failedRegencies = 0;
             leaderlessTicks = 0;
         }

@@ -18,7 +18,7 @@ final class EntryQueue {
     synchronized void offer(byte[] entry) {
         if (bytes < capacityBytes && entries.peekLast() != entry) {
             entries.add(entry);
-            bytes += Limits.weight(entry);
+            bytes += EngineLimits.weight(entry);
         }
     }
 
@@ -27,7 +27,7 @@ final class EntryQueue {
     }
 
     synchronized void remove() {
-        bytes -= Limits.weight(entries.remove());
+        bytes -= EngineLimits.weight(entries.remove());
     }
 
     synchronized void clear() {

@@ -17,10 +17,10 @@ import bftsmart.tom.core.TOMLayer;
 import bftsmart.tom.leaderchange.LCManager;
 import bftsmart.tom.leaderchange.LCMessage;
 import bftsmart.tom.util.TOMUtil;
-import dev.rookery.internal.bftsmart.Message.Accept;
-import dev.rookery.internal.bftsmart.Message.Propose;
-import dev.rookery.internal.bftsmart.Message.StopData;
-import dev.rookery.internal.bftsmart.Message.Sync;
+import dev.rookery.internal.bftsmart.PeerMessage.Accept;
+import dev.rookery.internal.bftsmart.PeerMessage.Propose;
+import dev.rookery.internal.bftsmart.PeerMessage.StopData;
+import dev.rookery.internal.bftsmart.PeerMessage.Sync;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Properties;
@@ -46,7 +46,7 @@ final class ModSmart {
 
     /** Takes the library's messages. */
     interface Outbox {
-        void send(int peer, Message message);
+        void send(int peer, PeerMessage message);
     }
 
     private final int self;
@@ -89,7 +89,7 @@ final class ModSmart {
             return new ServerCommunicationSystem(view, null) {
                 @Override
                 public void send(int[] peers, SystemMessage original) {
-                    Message message = translate(original);
+                    PeerMessage message = translate(original);
                     for (int i = 0; message != null && i < peers.length; i++) {
                         outbox.send(peers[i], message);
                     }
@@ -100,8 +100,8 @@ final class ModSmart {
         }
     }
 
-    /** Null for a STOP, which peers read from {@link Message.Stance#nextRegency}. */
-    private @Nullable Message translate(SystemMessage original) {
+    /** Null for a STOP, which peers read from {@link PeerMessage.RegencyStatus#nextRegency}. */
+    private @Nullable PeerMessage translate(SystemMessage original) {
         if (original instanceof ConsensusMessage vote) {
             return new Accept(last + 1, vote.getEpoch(), vote.getValue());
         }

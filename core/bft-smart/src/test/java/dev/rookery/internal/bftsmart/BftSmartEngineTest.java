@@ -1,6 +1,6 @@
 package dev.rookery.internal.bftsmart;
 
-import dev.rookery.internal.engine.EngineSuite;
+import dev.rookery.internal.consensus.EngineSuite;
 
 class BftSmartEngineTest extends EngineSuite {
     @Override
@@ -10,6 +10,6 @@ class BftSmartEngineTest extends EngineSuite {
 
     @Override
     protected int retainedBytes() {
-        return (int) Limits.of(group.settings(0)).logBytes();
+        return (int) EngineLimits.of(group.settings(0)).logBytes();
     }
 }

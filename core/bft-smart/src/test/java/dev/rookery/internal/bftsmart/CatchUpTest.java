@@ -1,14 +1,14 @@
 package dev.rookery.internal.bftsmart;
 
-import static dev.rookery.internal.bftsmart.SimulatedReplica.LIMITS;
+import static dev.rookery.internal.bftsmart.SimulatedNode.LIMITS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.internal.bftsmart.Message.Decided;
-import dev.rookery.internal.bftsmart.Message.Fetch;
-import dev.rookery.internal.bftsmart.Message.Fetched;
-import dev.rookery.internal.bftsmart.Message.Progress;
-import dev.rookery.internal.bftsmart.Message.Stance;
-import dev.rookery.internal.bftsmart.Message.Status;
+import dev.rookery.internal.bftsmart.PeerMessage.Decided;
+import dev.rookery.internal.bftsmart.PeerMessage.Fetch;
+import dev.rookery.internal.bftsmart.PeerMessage.Fetched;
+import dev.rookery.internal.bftsmart.PeerMessage.Progress;
+import dev.rookery.internal.bftsmart.PeerMessage.RegencyStatus;
+import dev.rookery.internal.bftsmart.PeerMessage.Status;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,10 +20,10 @@ final class CatchUpTest {
 
     private final DecisionLog log = new DecisionLog(LIMITS.logBytes());
     private final List<Fetch> fetches = new ArrayList<>();
-    private final Participant follower = new Participant(
+    private final ConsensusNode follower = new ConsensusNode(
             warning -> {},
             LIMITS,
-            new Peers(1, 3),
+            new PeerStatuses(1, 3),
             log,
             new EntryQueue(LIMITS.queueBytes()),
             (peer, message) -> !(message instanceof Fetch fetch) || fetches.add(fetch),
@@ -69,7 +69,8 @@ final class CatchUpTest {
     }
 
     private void leaderKeepsFrom(long first) {
-        Stance leading = new Stance(FOUNDERS.get(LEADER), FOUNDERS, true, 0, 0, 0, true, true, false, 0, true);
+        RegencyStatus leading =
+                new RegencyStatus(FOUNDERS.get(LEADER), FOUNDERS, true, 0, 0, 0, true, true, false, 0, true);
         receive(new Status(leading, new Progress(first, 100, 100, false)));
     }
 
@@ -83,13 +84,13 @@ final class CatchUpTest {
     }
 
     private void passTimeouts(int count) {
-        for (int tick = 0; tick < count * Limits.TICKS_PER_TIMEOUT; tick++) {
+        for (int tick = 0; tick < count * EngineLimits.TICKS_PER_TIMEOUT; tick++) {
             follower.tick();
             follower.step();
         }
     }
 
-    private void receive(Message message) {
+    private void receive(PeerMessage message) {
         follower.received(LEADER, message);
         follower.step();
     }

@@ -2,11 +2,11 @@ package dev.rookery.internal.bftsmart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.internal.bftsmart.Message.Accept;
-import dev.rookery.internal.bftsmart.Message.Propose;
-import dev.rookery.internal.bftsmart.Message.StopData;
-import dev.rookery.internal.bftsmart.Message.Sync;
-import dev.rookery.internal.engine.EngineSettings;
+import dev.rookery.internal.bftsmart.PeerMessage.Accept;
+import dev.rookery.internal.bftsmart.PeerMessage.Propose;
+import dev.rookery.internal.bftsmart.PeerMessage.StopData;
+import dev.rookery.internal.bftsmart.PeerMessage.Sync;
+import dev.rookery.internal.consensus.EngineSettings;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ final class ModSmartTest {
     private static final byte[] OLD = {1};
     private static final byte[] NEW = {2};
 
-    private final List<Message> sent = new ArrayList<>();
+    private final List<PeerMessage> sent = new ArrayList<>();
     private final Map<Integer, StopData> reports = new HashMap<>();
     private final List<ModSmart> replicas = group(3);
 
@@ -95,7 +95,8 @@ final class ModSmartTest {
         }
 
         var members = Collections.nCopies(size, new InetSocketAddress(0));
-        Limits limits = Limits.of(new EngineSettings("test", 0, members, entry.length, Duration.ofSeconds(1)));
+        EngineLimits limits =
+                EngineLimits.of(new EngineSettings("test", 0, members, entry.length, Duration.ofSeconds(1)));
         assertThat(first(Sync.class).payload().length).isBetween(entry.length, limits.frameBytes());
     }
 
@@ -123,7 +124,7 @@ final class ModSmartTest {
         return replicas.get(id);
     }
 
-    private <M extends Message> M first(Class<M> kind) {
+    private <M extends PeerMessage> M first(Class<M> kind) {
         return sent.stream()
                 .filter(kind::isInstance)
                 .map(kind::cast)

@@ -1,14 +1,14 @@
 package dev.rookery.internal.bftsmart;
 
-import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
-import static dev.rookery.internal.engine.TestGroup.LEADER_TIMEOUT;
+import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
+import static dev.rookery.internal.consensus.TestGroup.LEADER_TIMEOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.internal.engine.EngineSettings;
-import dev.rookery.internal.engine.Ledger;
-import dev.rookery.internal.engine.QuietEngineSuite;
-import dev.rookery.internal.engine.TestHost;
+import dev.rookery.internal.consensus.AppliedEntries;
+import dev.rookery.internal.consensus.EngineSettings;
+import dev.rookery.internal.consensus.QuietEngineSuite;
+import dev.rookery.internal.consensus.TestListener;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -55,7 +55,7 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
 
     @Test
     void aFirstStartWaitsForEveryReplicaAndSaysSo() throws IOException {
-        TestHost first = newGroup(3).start(0);
+        TestListener first = newGroup(3).start(0);
         group.start(1);
         group.await("the reason", () -> first.obstacle().contains("first start needs all its 3 replicas"));
         assertThat(first.leader()).isEqualTo(NO_LEADER);
@@ -73,7 +73,7 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
         for (int replica : others) {
             group.start(replica);
         }
-        group.engine(survivor).propose(Ledger.entry(6, 100));
+        group.engine(survivor).propose(AppliedEntries.entry(6, 100));
         group.await(
                 "the reason", () -> group.host(others.get(0)).obstacle().contains("acknowledged writes may be lost"));
         assertThat(group.host(survivor).ledger().number()).isEqualTo(5);
@@ -106,7 +106,7 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     @Test
     void aPeerWithALongerTimeoutKeepsItsLinkBetweenItsHeartbeats() throws IOException {
         List<InetSocketAddress> members = newGroup(2).settings(0).members();
-        TestHost hasty =
+        TestListener hasty =
                 group.start(new EngineSettings("test", 0, members, 100, Duration.ofMillis(200)), group.newHost(0));
         group.start(new EngineSettings("test", 1, members, 100, Duration.ofSeconds(10)), group.newHost(1));
         group.write(1, 100);
@@ -138,9 +138,9 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     void aFrameOverTheLimitEndsTheLinkAndNothingElse() throws IOException {
         newGroup(2).start(0);
         try (Socket peer = greetAs("test")) {
-            ByteBuffer head = ByteBuffer.allocate(Frame.HEAD_BYTES);
+            ByteBuffer head = ByteBuffer.allocate(ConsensusFrame.HEAD_BYTES);
             peer.getOutputStream()
-                    .write(head.putInt(Frame.HEAD_BYTES - Integer.BYTES, Integer.MAX_VALUE)
+                    .write(head.putInt(ConsensusFrame.HEAD_BYTES - Integer.BYTES, Integer.MAX_VALUE)
                             .array());
             awaitHangUp(peer);
         }
@@ -154,7 +154,7 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     void aPeerThatFallsSilentLosesItsLink() throws IOException {
         newGroup(2).start(0);
         try (Socket peer = greetAs("test")) {
-            assertThat(awaitHangUp(peer)).hasSizeBetween(Greeting.BYTES + 1, 100 * Limits.TICKS_PER_TIMEOUT * 3);
+            assertThat(awaitHangUp(peer)).hasSizeBetween(PeerHello.BYTES + 1, 100 * EngineLimits.TICKS_PER_TIMEOUT * 3);
         }
     }
 
@@ -164,7 +164,7 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
         Socket socket =
                 new Socket(group.address(0).getAddress(), group.address(0).getPort());
         socket.getOutputStream()
-                .write(new Greeting(new EngineSettings(groupName, 1, own.members(), 100, LEADER_TIMEOUT)).bytes());
+                .write(new PeerHello(new EngineSettings(groupName, 1, own.members(), 100, LEADER_TIMEOUT)).bytes());
         return socket;
     }
 

@@ -1,6 +1,6 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.consensus.Credentials;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.ratis.grpc.server.GrpcServices;

@@ -1,6 +1,6 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.engine.Credentials;
+import dev.rookery.internal.consensus.Credentials;
 import java.util.List;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSessionContext;

@@ -3,8 +3,8 @@ package dev.rookery.internal.raft;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.engine.Directories;
-import dev.rookery.internal.engine.DurableSettings;
+import dev.rookery.internal.consensus.Directories;
+import dev.rookery.internal.consensus.DurableSettings;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -2,10 +2,10 @@ package dev.rookery.internal.raft;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.engine.DamagedException;
-import dev.rookery.internal.engine.Directories;
-import dev.rookery.internal.engine.DurableSettings;
-import dev.rookery.internal.engine.Member;
+import dev.rookery.internal.consensus.CorruptStorageException;
+import dev.rookery.internal.consensus.Directories;
+import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.Member;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -18,7 +18,7 @@ import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares Ratis's files with the replica's {@link LogPromises}, and leaves files that Ratis can open. Whatever is missing
+ * Compares Ratis's files with the replica's {@link AcknowledgedState}, and leaves files that Ratis can open. Whatever is missing
  * beyond the promises was never acknowledged, so its loss is no damage.
  *
  * <p>A replica that has less than it promised moves to the next term, and casts no vote until it holds an entry of that term
@@ -29,22 +29,22 @@ final class LogRecovery {
     /**
      * What the replica starts with.
      *
-     * @param closedUpTo see {@link Segments#align}
+     * @param closedUpTo see {@link LogSegments#align}
      * @param damage what this start has found
      */
-    record Result(LogPromises promises, long closedUpTo, Optional<String> damage) {}
+    record Result(AcknowledgedState promises, long closedUpTo, Optional<String> damage) {}
 
     private final DurableSettings settings;
     private final LogFiles files;
     /** The first that was found. */
-    private @Nullable DamagedException damage;
+    private @Nullable CorruptStorageException damage;
 
     private LogRecovery(DurableSettings settings) {
         this.settings = settings;
         this.files = LogFiles.of(settings);
     }
 
-    /** @throws DamagedException if peers cannot repair what is wrong; no file has been changed then */
+    /** @throws CorruptStorageException if peers cannot repair what is wrong; no file has been changed then */
     static Result run(DurableSettings settings) throws IOException {
         return new LogRecovery(settings).recover();
     }
@@ -52,14 +52,14 @@ final class LogRecovery {
     private Result recover() throws IOException {
         boolean first = !Files.exists(files.root());
         VoteFile votes = first ? new VoteFile(0, "", false) : readVotes();
-        LogPromises promised = readPromises(votes);
+        AcknowledgedState promised = readPromises(votes);
         List<Member> members = readMembers();
         // Without promises, a hole that a power cut has left cannot be told from one in acknowledged entries.
-        Segments segments = new Segments(files.current(), settings.snapshot(), promised != null);
+        LogSegments segments = new LogSegments(files.current(), settings.snapshot(), promised != null);
         if (promised == null) {
             promised = inferPromises(votes, segments);
         }
-        LogPromises next = compare(promised, votes, segments);
+        AcknowledgedState next = compare(promised, votes, segments);
         if (damage != null
                 && members.size() == 1
                 && members.get(0).incarnation() == settings.self().incarnation()) {
@@ -77,19 +77,19 @@ final class LogRecovery {
     }
 
     /** Returns the promises that the replica goes on with. */
-    private LogPromises compare(LogPromises promised, @Nullable VoteFile votes, Segments segments) {
-        LogPromises next = promised.withPosition(Math.min(promised.position(), segments.position()));
+    private AcknowledgedState compare(AcknowledgedState promised, @Nullable VoteFile votes, LogSegments segments) {
+        AcknowledgedState next = promised.withPosition(Math.min(promised.position(), segments.position()));
         if (votes != null && votes.covers(promised)) {
             next = next.withVote(votes.term(), votes.votedFor());
         } else if (votes != null) {
-            found(new DamagedException(
+            found(new CorruptStorageException(
                     files.votes(),
                     votes.term() < promised.term()
                             ? "it has term " + votes.term() + ", and the replica had reached term " + promised.term()
                             : "it lacks the vote that the replica cast in term " + promised.term()));
         }
         if (segments.position() < promised.position() && !segments.isSuperseded()) {
-            found(new DamagedException(
+            found(new CorruptStorageException(
                     segments.placeOfGap(),
                     "the snapshot and the log reach position " + segments.position()
                             + ", and the replica had acknowledged position " + promised.position()));
@@ -98,38 +98,40 @@ final class LogRecovery {
             return next;
         }
         long term = Math.max(next.term(), segments.lastTerm()) + 1;
-        return new LogPromises(term, "", next.position(), term, Math.max(promised.position(), promised.lostPosition()));
+        return new AcknowledgedState(
+                term, "", next.position(), term, Math.max(promised.position(), promised.lostPosition()));
     }
 
     /** From Ratis's files alone. Nothing can stand in for a term that is lost too. */
-    private LogPromises inferPromises(@Nullable VoteFile votes, Segments segments) throws DamagedException {
+    private AcknowledgedState inferPromises(@Nullable VoteFile votes, LogSegments segments)
+            throws CorruptStorageException {
         if (votes == null) {
             throw requireNonNull(damage);
         }
         if (votes.term() < segments.lastTerm()) {
-            throw new DamagedException(
+            throw new CorruptStorageException(
                     files.votes(), "it has term " + votes.term() + ", and the log has term " + segments.lastTerm());
         }
-        return new LogPromises(votes.term(), votes.votedFor(), segments.namedPosition(), 0, 0);
+        return new AcknowledgedState(votes.term(), votes.votedFor(), segments.namedPosition(), 0, 0);
     }
 
     private @Nullable VoteFile readVotes() throws IOException {
         try {
             return VoteFile.read(files.votes());
-        } catch (DamagedException e) {
+        } catch (CorruptStorageException e) {
             found(e);
             return null;
         }
     }
 
-    private @Nullable LogPromises readPromises(@Nullable VoteFile votes) throws IOException {
+    private @Nullable AcknowledgedState readPromises(@Nullable VoteFile votes) throws IOException {
         try {
-            return LogPromises.read(files.promises());
+            return AcknowledgedState.read(files.promises());
         } catch (NoSuchFileException e) {
             if (votes != null && votes.hasPromises()) {
-                found(new DamagedException(files.promises(), "it is missing"));
+                found(new CorruptStorageException(files.promises(), "it is missing"));
             }
-        } catch (DamagedException e) {
+        } catch (CorruptStorageException e) {
             found(e);
         }
         return null;
@@ -145,7 +147,7 @@ final class LogRecovery {
             List<Member> members = ProtoUtils.toRaftPeers(
                             entry.getConfigurationEntry().getPeersList())
                     .stream()
-                    .map(Peers::member)
+                    .map(RatisPeers::member)
                     .toList();
             if (!members.isEmpty()) {
                 return members;
@@ -157,12 +159,12 @@ final class LogRecovery {
             fault = "its members cannot be read";
         }
         if (needed) {
-            throw new DamagedException(file, fault);
+            throw new CorruptStorageException(file, fault);
         }
         return settings.founders();
     }
 
-    private void found(DamagedException fault) {
+    private void found(CorruptStorageException fault) {
         if (damage == null) {
             damage = fault;
         }

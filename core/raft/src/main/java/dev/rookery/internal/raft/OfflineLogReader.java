@@ -1,9 +1,9 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.engine.Checkpoint;
-import dev.rookery.internal.engine.EngineProvider;
-import dev.rookery.internal.engine.Member;
-import dev.rookery.internal.engine.StoredLog;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.consensus.StoredLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -27,20 +27,20 @@ final class OfflineLogReader {
     /** What a record takes besides its entry. */
     private static final int RECORD_BYTES = 1024;
 
-    private final Checkpoint snapshot;
+    private final LogPosition snapshot;
     private final StoredLog.Visitor visitor;
-    private Checkpoint end;
+    private LogPosition end;
     private LogEntryProto members = LogEntryProto.getDefaultInstance();
     private String damage = "";
 
-    private OfflineLogReader(Checkpoint snapshot, StoredLog.Visitor visitor) {
+    private OfflineLogReader(LogPosition snapshot, StoredLog.Visitor visitor) {
         this.snapshot = snapshot;
         this.visitor = visitor;
         this.end = snapshot;
     }
 
     /** As {@link EngineProvider.Durable#read}. */
-    static StoredLog read(Path directory, Checkpoint snapshot, int maxEntryBytes, StoredLog.Visitor visitor)
+    static StoredLog read(Path directory, LogPosition snapshot, int maxEntryBytes, StoredLog.Visitor visitor)
             throws IOException {
         Optional<Path> files = groupFiles(directory);
         if (files.isEmpty()) {
@@ -113,7 +113,7 @@ final class OfflineLogReader {
 
     /** Says whether the entry belongs to the log that the snapshot is of. */
     private boolean take(LogEntryProto entry) {
-        Checkpoint at = new Checkpoint(entry.getIndex() + 1, entry.getTerm());
+        LogPosition at = new LogPosition(entry.getIndex() + 1, entry.getTerm());
         if (at.position() == snapshot.position() && at.term() != snapshot.term()) {
             // A fetched snapshot has overtaken entries that were never committed.
             return false;
@@ -140,7 +140,7 @@ final class OfflineLogReader {
             return Stream.of(configuration.getPeersList(), configuration.getOldPeersList())
                     .filter(peers -> !peers.isEmpty())
                     .map(peers -> ProtoUtils.toRaftPeers(peers).stream()
-                            .map(Peers::member)
+                            .map(RatisPeers::member)
                             .toList())
                     .toList();
         } catch (RuntimeException damaged) {

@@ -2,12 +2,12 @@ package dev.rookery.internal.raft;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.engine.Checkpoint;
-import dev.rookery.internal.engine.DurableEngine;
-import dev.rookery.internal.engine.DurableSettings;
-import dev.rookery.internal.engine.EngineHost;
-import dev.rookery.internal.engine.Member;
-import dev.rookery.internal.engine.Roster;
+import dev.rookery.internal.consensus.DurableEngine;
+import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -48,14 +48,14 @@ import org.jspecify.annotations.Nullable;
  * One Ratis server with one group, and three threads. One makes the host's calls into Ratis, and one probes its locks; both can
  * hang with the disk. The third cannot, and tells the host who leads, who belongs, and whether the disk answers.
  */
-final class RaftEngine implements DurableEngine, Delivery.Observer {
+final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     /** Ratis reports few of its changes, so the rest are found by looking. */
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(20);
 
     private final DurableSettings settings;
-    private final EngineHost host;
+    private final EngineListener host;
     private final ReadIndex readIndex;
-    private final Delivery delivery;
+    private final RatisStateMachine stateMachine;
     private final Thread watcher;
     private final Thread caller;
     private final Thread prober;
@@ -63,16 +63,16 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     private final RaftServer server;
     private final RaftGroupId group;
     private final RaftServer.Division division;
-    private final Redial redial;
+    private final PeerReconnector reconnector;
     private final DiskMonitor disk;
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
     private final AtomicBoolean stopped = new AtomicBoolean();
     private final CountDownLatch constructed = new CountDownLatch(1);
     private volatile boolean hostIsFit = true;
-    private @Nullable Roster roster;
+    private @Nullable GroupConfiguration configuration;
 
-    static DurableEngine start(DurableSettings settings, EngineHost host) throws IOException {
+    static DurableEngine start(DurableSettings settings, EngineListener host) throws IOException {
         RaftEngine engine = new RaftEngine(settings, host);
         engine.constructed.countDown();
         engine.tellMembers();
@@ -82,7 +82,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         return engine;
     }
 
-    private RaftEngine(DurableSettings settings, EngineHost host) throws IOException {
+    private RaftEngine(DurableSettings settings, EngineListener host) throws IOException {
         this.settings = settings;
         this.host = host;
         this.readIndex = new ReadIndex(settings.leaderTimeout().dividedBy(2));
@@ -91,13 +91,13 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 this::makeCalls, "rookery-raft-calls-" + settings.self().replica());
         this.prober =
                 new Thread(this::probe, "rookery-raft-probe-" + settings.self().replica());
-        this.calls = new CallQueue(Tuning.maxProposedBytes(settings));
-        this.delivery =
-                new Delivery("Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
-        this.division = Launch.start(settings, delivery, readIndex);
+        this.calls = new CallQueue(RatisProperties.maxProposedBytes(settings));
+        this.stateMachine = new RatisStateMachine(
+                "Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
+        this.division = RatisServerFactory.start(settings, stateMachine, readIndex);
         this.server = division.getRaftServer();
-        this.redial = new Redial(division, settings.leaderTimeout(), host);
-        this.disk = new DiskMonitor(division, delivery::waitsForHost, settings.leaderTimeout());
+        this.reconnector = new PeerReconnector(division, settings.leaderTimeout(), host);
+        this.disk = new DiskMonitor(division, stateMachine::waitsForHost, settings.leaderTimeout());
         this.group = division.getMemberId().getGroupId();
     }
 
@@ -145,13 +145,13 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     }
 
     @Override
-    public void compact(Checkpoint snapshot) {
-        delivery.compact(division.getRaftLog(), snapshot);
+    public void compact(LogPosition snapshot) {
+        stateMachine.compact(division.getRaftLog(), snapshot);
     }
 
     @Override
     public Optional<String> findMissingFile() throws IOException {
-        return delivery.guard().findMissingFile();
+        return stateMachine.guard().findMissingFile();
     }
 
     @Override
@@ -172,12 +172,12 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 .map(this::locate)
                 .filter(member -> member.replica() != leaving)
                 .filter(member -> joining == null || member.incarnation() != joining.incarnation())
-                .forEach(member -> next.add(Peers.peer(member)));
+                .forEach(member -> next.add(RatisPeers.peer(member)));
         if (joining != null) {
-            if (next.stream().anyMatch(peer -> Peers.replica(peer.getId()) == joining.replica())) {
+            if (next.stream().anyMatch(peer -> RatisPeers.replica(peer.getId()) == joining.replica())) {
                 return CompletableFuture.failedFuture(new IOException("A member has that name."));
             }
-            next.add(Peers.peer(joining));
+            next.add(RatisPeers.peer(joining));
         }
         if (next.isEmpty()) {
             return CompletableFuture.failedFuture(new IOException("The last member cannot leave."));
@@ -200,7 +200,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     public CompletableFuture<Void> transferLeadership(int replica) {
         return division.getRaftConf().getCurrentPeers().stream()
                 .map(RaftPeer::getId)
-                .filter(id -> Peers.replica(id) == replica)
+                .filter(id -> RatisPeers.replica(id) == replica)
                 .findFirst()
                 .map(successor -> administer(() -> server.transferLeadershipAsync(new TransferLeadershipRequest(
                         clientId,
@@ -215,7 +215,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     @Override
     public void close() {
         stopped.set(true);
-        delivery.stop();
+        stateMachine.stop();
         LockSupport.unpark(watcher);
         boolean interrupted = Thread.interrupted();
         try {
@@ -223,7 +223,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
             caller.join();
             prober.join();
             server.close();
-            delivery.awaitStop();
+            stateMachine.awaitStop();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
@@ -243,7 +243,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     @Override
     public void failed(Throwable cause) {
         if (!stopped.getAndSet(true)) {
-            delivery.stop();
+            stateMachine.stop();
             host.failed(cause);
         }
     }
@@ -253,7 +253,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         constructed.await();
         RaftPeerId leader = division.getInfo().getLeaderId();
         return Stream.concat(
-                        Stream.ofNullable(leader).map(Peers::replica),
+                        Stream.ofNullable(leader).map(RatisPeers::replica),
                         tellMembers().members().stream().map(Member::replica))
                 .filter(replica -> replica != settings.self().replica())
                 .distinct()
@@ -261,7 +261,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
     }
 
     private void makeCalls() {
-        Handover handover = new Handover(
+        LeadershipTransfer handover = new LeadershipTransfer(
                 division,
                 readIndex::followers,
                 () -> stopped.get() || (hostIsFit && !disk.isStalled()),
@@ -289,7 +289,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
 
     private void watch() {
         try {
-            int told = EngineHost.NO_LEADER;
+            int told = EngineListener.NO_LEADER;
             boolean stalled = false;
             while (!stopped.get()) {
                 if (!division.getInfo().isAlive()) {
@@ -307,7 +307,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 }
                 readIndex.tick();
                 // Any call will do, and this one changes nothing.
-                redial.tick(this::askForReadIndex);
+                reconnector.tick(this::askForReadIndex);
                 LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
             }
         } catch (Throwable e) {
@@ -315,15 +315,15 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
         }
     }
 
-    private int leader(Roster members) {
+    private int leader(GroupConfiguration members) {
         DivisionInfo info = division.getInfo();
         RaftPeerId leader = info.getLeaderId();
         boolean serves = leader != null
                 && members.has(settings.self().incarnation())
                 && !isJoining()
-                && !delivery.isRestoring()
-                && (leader.equals(server.getId()) ? leads() : delivery.hasCaughtUp() && !disk.isStalled());
-        return serves ? Peers.replica(requireNonNull(leader)) : EngineHost.NO_LEADER;
+                && !stateMachine.isRestoring()
+                && (leader.equals(server.getId()) ? leads() : stateMachine.hasCaughtUp() && !disk.isStalled());
+        return serves ? RatisPeers.replica(requireNonNull(leader)) : EngineListener.NO_LEADER;
     }
 
     /** Half way through a change, the old members' majority is needed too. Nobody may yet count on this one in their place. */
@@ -344,17 +344,17 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
                 : "It has been removed from its partition.";
     }
 
-    private synchronized Roster tellMembers() {
+    private synchronized GroupConfiguration tellMembers() {
         RaftConfiguration members = division.getRaftConf();
         long version = members.getLogEntryIndex() + 1;
-        Roster next = new Roster(
+        GroupConfiguration next = new GroupConfiguration(
                 version,
                 members.getCurrentPeers().stream()
                         .map(this::locate)
                         .sorted(Comparator.comparingInt(Member::replica))
                         .toList());
-        if (!next.equals(roster)) {
-            roster = next;
+        if (!next.equals(configuration)) {
+            configuration = next;
             host.membersChanged(next);
         }
         return next;
@@ -362,7 +362,7 @@ final class RaftEngine implements DurableEngine, Delivery.Observer {
 
     /** Ratis keeps the first address that it is given for a peer, and it is given the founders' first. */
     private Member locate(RaftPeer peer) {
-        Member logged = Peers.member(peer);
+        Member logged = RatisPeers.member(peer);
         return Stream.concat(Stream.of(settings.self()), settings.founders().stream())
                 .filter(known -> known.incarnation() == logged.incarnation())
                 .findFirst()

@@ -1,11 +1,11 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.engine.Checkpoint;
-import dev.rookery.internal.engine.DurableEngine;
-import dev.rookery.internal.engine.DurableSettings;
-import dev.rookery.internal.engine.EngineHost;
-import dev.rookery.internal.engine.EngineProvider;
-import dev.rookery.internal.engine.StoredLog;
+import dev.rookery.internal.consensus.DurableEngine;
+import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.StoredLog;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -22,12 +22,12 @@ public final class RaftProvider implements EngineProvider.Durable {
     }
 
     @Override
-    public DurableEngine start(DurableSettings settings, EngineHost host) throws IOException {
+    public DurableEngine start(DurableSettings settings, EngineListener host) throws IOException {
         return RaftEngine.start(settings, host);
     }
 
     @Override
-    public StoredLog read(Path directory, Checkpoint snapshot, int maxEntryBytes, StoredLog.Visitor visitor)
+    public StoredLog read(Path directory, LogPosition snapshot, int maxEntryBytes, StoredLog.Visitor visitor)
             throws IOException {
         return OfflineLogReader.read(directory, snapshot, maxEntryBytes, visitor);
     }

@@ -1,6 +1,6 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.engine.DamagedException;
+import dev.rookery.internal.consensus.CorruptStorageException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -51,7 +51,7 @@ final class SegmentReader {
         this.end = last;
         int at = Math.min(end, HEADER.length);
         if (!Arrays.equals(bytes, 0, at, HEADER, 0, at)) {
-            throw new DamagedException(file, "its header is wrong");
+            throw new CorruptStorageException(file, "its header is wrong");
         }
         offsets.add(at);
         for (int next = after(at); next > 0; next = after(at)) {
@@ -59,7 +59,7 @@ final class SegmentReader {
             offsets.add(at);
         }
         if (at < end && !isCutShort(at) && !(mayHaveHoles && hasHole(at))) {
-            throw new DamagedException(file, "the record at byte " + at + " fails its checksum");
+            throw new CorruptStorageException(file, "the record at byte " + at + " fails its checksum");
         }
     }
 

@@ -2,7 +2,7 @@ package dev.rookery.internal.raft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.internal.engine.DamagedException;
+import dev.rookery.internal.consensus.CorruptStorageException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,7 +14,7 @@ import java.util.Properties;
  * Ratis's file of the term and the vote, which has no checksum.
  *
  * @param votedFor the candidate's id, or empty
- * @param hasPromises whether its writer keeps a file of {@link LogPromises}, which earlier releases did not
+ * @param hasPromises whether its writer keeps a file of {@link AcknowledgedState}, which earlier releases did not
  */
 record VoteFile(long term, String votedFor, boolean hasPromises) {
     private static final String TERM = "term";
@@ -27,13 +27,13 @@ record VoteFile(long term, String votedFor, boolean hasPromises) {
             lines.load(in);
             String votedFor = lines.getProperty(VOTED_FOR);
             if (votedFor == null || !votedFor.matches("|[0-9]{1,10}-[0-9a-f]{16}")) {
-                throw new DamagedException(file, "its vote cannot be read");
+                throw new CorruptStorageException(file, "its vote cannot be read");
             }
             return new VoteFile(Long.parseLong(lines.getProperty(TERM, "")), votedFor, lines.containsKey(PROMISES));
         } catch (NoSuchFileException e) {
-            throw new DamagedException(file, "it is missing");
+            throw new CorruptStorageException(file, "it is missing");
         } catch (IllegalArgumentException e) {
-            throw new DamagedException(file, "its term cannot be read");
+            throw new CorruptStorageException(file, "its term cannot be read");
         }
     }
 
@@ -44,7 +44,7 @@ record VoteFile(long term, String votedFor, boolean hasPromises) {
     }
 
     /** It is written before the promises are, so after a crash it can be ahead of them. */
-    boolean covers(LogPromises promises) {
+    boolean covers(AcknowledgedState promises) {
         return term > promises.term()
                 || (term == promises.term() && (promises.votedFor().isEmpty() || votedFor.equals(promises.votedFor())));
     }

@@ -1,14 +1,14 @@
 package dev.rookery.internal.raft;
 
-import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
-import static dev.rookery.internal.engine.TestGroup.LEADER_TIMEOUT;
+import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
+import static dev.rookery.internal.consensus.TestGroup.LEADER_TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.rookery.internal.engine.Ledger;
-import dev.rookery.internal.engine.TestGroup;
-import dev.rookery.internal.engine.TestHost;
+import dev.rookery.internal.consensus.AppliedEntries;
+import dev.rookery.internal.consensus.TestGroup;
+import dev.rookery.internal.consensus.TestListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,9 +57,9 @@ class DiskFaultsTest {
         group.kill(lagging);
         group.write(2, LARGE_BYTES);
         IntStream.of(intact, damaged).parallel().forEach(group::kill);
-        Files.delete(file(damaged, longer ? Segments.OPEN : "log_0-"));
+        Files.delete(file(damaged, longer ? LogSegments.OPEN : "log_0-"));
 
-        TestHost host = group.start(damaged);
+        TestListener host = group.start(damaged);
         group.start(lagging);
 
         assertThat(group.within(
@@ -95,23 +95,23 @@ class DiskFaultsTest {
         group.write(3, 100);
         group.awaitAgreement();
         group.kill(damaged);
-        Files.delete(file(damaged, Segments.OPEN));
+        Files.delete(file(damaged, LogSegments.OPEN));
 
-        TestHost host = group.start(damaged);
+        TestListener host = group.start(damaged);
 
         group.awaitAgreement();
         group.await("the repair", () -> host.problem().isEmpty() && host.leader() != NO_LEADER);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"test-0", Segments.OPEN})
+    @ValueSource(strings = {"test-0", LogSegments.OPEN})
     @Execution(CONCURRENT)
     void aReplicaAcknowledgesNothingIntoDeletedFiles(String name) throws IOException {
         start(1);
         group.write(1, 100);
 
         FileUtils.deleteFully(file(0, name));
-        group.engine(0).propose(Ledger.entry(2, 100));
+        group.engine(0).propose(AppliedEntries.entry(2, 100));
 
         assertThat(failure()).hasMessageContainingAll(directory.toString(), "was deleted");
         assertThat(group.host(0).ledger().number()).isEqualTo(1);
@@ -151,14 +151,15 @@ class DiskFaultsTest {
         for (int i = 0; i < synced.size(); i++) {
             String name = synced.get(i);
             // A new segment is synced once for its header, and next for its first entry.
-            if (name.startsWith("raft-meta.tmp") || (name.startsWith(Segments.OPEN) && synced.indexOf(name) == i)) {
+            if (name.startsWith("raft-meta.tmp") || (name.startsWith(LogSegments.OPEN) && synced.indexOf(name) == i)) {
                 List<String> later = synced.subList(i + 1, synced.size());
                 assertThat(later.stream().filter(next -> next.equals(name) || next.equals("current")))
                         .as("after %s in %s", name, synced)
                         .startsWith("current");
             }
         }
-        assertThat(synced.subList(synced.size() - 20, synced.size())).allMatch(name -> name.startsWith(Segments.OPEN));
+        assertThat(synced.subList(synced.size() - 20, synced.size()))
+                .allMatch(name -> name.startsWith(LogSegments.OPEN));
     }
 
     private int start(int size) throws IOException {

@@ -3,11 +3,11 @@ package dev.rookery.internal.raft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rookery.internal.engine.Checkpoint;
-import dev.rookery.internal.engine.DamagedException;
-import dev.rookery.internal.engine.DurableSettings;
-import dev.rookery.internal.engine.Member;
-import dev.rookery.internal.engine.TestGroup;
+import dev.rookery.internal.consensus.CorruptStorageException;
+import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.consensus.TestGroup;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -38,7 +38,7 @@ class LogRecoveryTest {
     private LogFiles files;
     private List<Path> segments;
     private Path open;
-    private LogPromises promised;
+    private AcknowledgedState promised;
 
     enum Loss {
         OPEN_SEGMENT_MISSING,
@@ -76,14 +76,14 @@ class LogRecoveryTest {
                 Files.copy(file, directory.resolve(original.relativize(file)));
             }
         }
-        files = LogFiles.of(settings(Checkpoint.START));
+        files = LogFiles.of(settings(LogPosition.START));
         try (Stream<Path> all = Files.list(files.current())) {
             segments = all.filter(file -> file.getFileName().toString().startsWith("log_"))
                     .sorted(Comparator.comparingLong(LogRecoveryTest::start))
                     .toList();
         }
         open = segments.get(segments.size() - 1);
-        promised = LogPromises.read(files.promises());
+        promised = AcknowledgedState.read(files.promises());
     }
 
     @Test
@@ -122,7 +122,7 @@ class LogRecoveryTest {
     void aSegmentThatTheSnapshotCoversIsNoLoss() throws IOException {
         inflict(Loss.INNER_SEGMENT_MISSING);
 
-        LogRecovery.Result result = recover(new Checkpoint(start(segments.get(2)), promised.term()));
+        LogRecovery.Result result = recover(new LogPosition(start(segments.get(2)), promised.term()));
 
         assertThat(result.promises()).isEqualTo(promised);
         assertThat(segments.get(0)).doesNotExist();
@@ -130,7 +130,7 @@ class LogRecoveryTest {
 
     @Test
     void aTailThatAFetchedSnapshotContradictsIsNoLoss() throws IOException {
-        LogRecovery.Result result = recover(new Checkpoint(2, promised.term() + 1));
+        LogRecovery.Result result = recover(new LogPosition(2, promised.term() + 1));
 
         assertThat(result.promises()).isEqualTo(promised.withPosition(2));
         assertThat(segments).noneMatch(Files::exists);
@@ -144,7 +144,7 @@ class LogRecoveryTest {
         zero(open, Math.max("RaftLog1".length(), page * PAGE_BYTES), (page + 1) * PAGE_BYTES);
 
         assertThat(recover().promises()).isEqualTo(promised);
-        assertThat(new Segments(files.current(), Checkpoint.START, false).position())
+        assertThat(new LogSegments(files.current(), LogPosition.START, false).position())
                 .isEqualTo(start(open) + page * PAGE_BYTES / ENTRY_BYTES);
     }
 
@@ -169,7 +169,7 @@ class LogRecoveryTest {
 
         assertThat(recover().promises()).isEqualTo(promised);
 
-        Segments left = new Segments(files.current(), Checkpoint.START, false);
+        LogSegments left = new LogSegments(files.current(), LogPosition.START, false);
         assertThat(left.namedPosition()).isLessThanOrEqualTo(left.position());
     }
 
@@ -178,7 +178,7 @@ class LogRecoveryTest {
         asAnEarlierReleaseLeftThem(promised.term());
 
         assertThat(recover().damage()).isEmpty();
-        assertThat(new Segments(files.current(), Checkpoint.START, false).position())
+        assertThat(new LogSegments(files.current(), LogPosition.START, false).position())
                 .isEqualTo(position);
     }
 
@@ -195,7 +195,7 @@ class LogRecoveryTest {
         asAnEarlierReleaseLeftThem(0);
 
         assertThatThrownBy(this::recover)
-                .isInstanceOf(DamagedException.class)
+                .isInstanceOf(CorruptStorageException.class)
                 .hasMessageContainingAll(files.votes().toString(), "term 0");
     }
 
@@ -232,14 +232,14 @@ class LogRecoveryTest {
     }
 
     private LogRecovery.Result recover() throws IOException {
-        return recover(Checkpoint.START);
+        return recover(LogPosition.START);
     }
 
-    private LogRecovery.Result recover(Checkpoint snapshot) throws IOException {
+    private LogRecovery.Result recover(LogPosition snapshot) throws IOException {
         return LogRecovery.run(settings(snapshot));
     }
 
-    private DurableSettings settings(Checkpoint snapshot) {
+    private DurableSettings settings(LogPosition snapshot) {
         return new DurableSettings(
                 "test", self, List.of(), 1 << 20, TestGroup.LEADER_TIMEOUT, directory, snapshot, 1 << 20, null);
     }

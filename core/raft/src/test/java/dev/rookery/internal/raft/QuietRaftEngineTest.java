@@ -1,6 +1,6 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.engine.QuietEngineSuite;
+import dev.rookery.internal.consensus.QuietEngineSuite;
 
 class QuietRaftEngineTest extends QuietEngineSuite {
     @Override

@@ -1,20 +1,20 @@
 package dev.rookery.internal.raft;
 
-import static dev.rookery.internal.engine.DurableEngine.NOBODY;
-import static dev.rookery.internal.engine.EngineHost.NO_LEADER;
-import static dev.rookery.internal.engine.TestGroup.LEADER_TIMEOUT;
+import static dev.rookery.internal.consensus.DurableEngine.NOBODY;
+import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
+import static dev.rookery.internal.consensus.TestGroup.LEADER_TIMEOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.rookery.internal.engine.DurableEngine;
-import dev.rookery.internal.engine.EngineSuite;
-import dev.rookery.internal.engine.Ledger;
-import dev.rookery.internal.engine.Member;
-import dev.rookery.internal.engine.TestGroup;
-import dev.rookery.internal.engine.TestHost;
+import dev.rookery.internal.consensus.AppliedEntries;
+import dev.rookery.internal.consensus.DurableEngine;
+import dev.rookery.internal.consensus.EngineSuite;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.consensus.TestGroup;
+import dev.rookery.internal.consensus.TestListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -138,7 +138,7 @@ class RaftEngineTest extends EngineSuite {
         ScheduledExecutorService host = Executors.newSingleThreadScheduledExecutor();
         try {
             Future<?> proposals = host.scheduleWithFixedDelay(
-                    () -> engine(leader).propose(Ledger.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
+                    () -> engine(leader).propose(AppliedEntries.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
             IntStream.of(1, 2).parallel().forEach(other -> group.kill((leader + other) % 3));
 
             group.await("no leader", () -> group.host(leader).leader() == NO_LEADER);
@@ -157,7 +157,7 @@ class RaftEngineTest extends EngineSuite {
         group.startNewcomer(TestGroup.member(wiped, 77, group.address(wiped)));
         group.kill((leader + 2) % 3);
 
-        group.engine(leader).propose(Ledger.entry(1, 100));
+        group.engine(leader).propose(AppliedEntries.entry(1, 100));
 
         group.await("no leader", () -> group.host(leader).leader() == NO_LEADER);
         assertThat(group.within(
@@ -173,14 +173,14 @@ class RaftEngineTest extends EngineSuite {
         outrunTheLog();
         Member newcomer = TestGroup.member(7, 77, TestGroup.freeAddresses(1).get(0));
         try (var load = group.load(100)) {
-            TestHost host = group.startNewcomer(newcomer);
+            TestListener host = group.startNewcomer(newcomer);
 
             order(leader -> leader.changeMembers(dead, newcomer));
 
             group.kill(group.awaitLeader());
             group.awaitWrites(10);
             assertThat(host.restores()).isPositive();
-            assertThat(host.roster().members()).hasSize(3).contains(newcomer);
+            assertThat(host.configuration().members()).hasSize(3).contains(newcomer);
         }
         group.awaitAgreement();
     }
@@ -192,17 +192,18 @@ class RaftEngineTest extends EngineSuite {
         int dead = (leader + 1) % 3;
         int away = (leader + 2) % 3;
         Member newcomer = TestGroup.member(7, 77, TestGroup.freeAddresses(1).get(0));
-        TestHost host = group.startNewcomer(newcomer);
+        TestListener host = group.startNewcomer(newcomer);
         ScheduledExecutorService proposer = Executors.newSingleThreadScheduledExecutor();
         try {
             // These keep Ratis from stepping down.
             Future<?> proposals = proposer.scheduleWithFixedDelay(
-                    () -> engine(leader).propose(Ledger.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
+                    () -> engine(leader).propose(AppliedEntries.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
             IntStream.of(dead, away).parallel().forEach(group::kill);
 
             Future<?> change = engine(leader).changeMembers(dead, newcomer);
 
-            group.await("both sets of members", () -> host.roster().members().contains(newcomer));
+            group.await(
+                    "both sets of members", () -> host.configuration().members().contains(newcomer));
             assertThat(group.within(LEADER_TIMEOUT, () -> host.leader() != NO_LEADER))
                     .isFalse();
             assertThat(change).isNotDone();
@@ -223,7 +224,7 @@ class RaftEngineTest extends EngineSuite {
 
         int changer = order(leader -> leader.changeMembers(removed, null));
 
-        assertThat(group.host(changer).roster().members()).hasSize(2);
+        assertThat(group.host(changer).configuration().members()).hasSize(2);
 
         assertThat(await().atMost(PATIENCE).until(group::takeFailure, Objects::nonNull))
                 .hasMessageContaining("removed");
@@ -257,14 +258,14 @@ class RaftEngineTest extends EngineSuite {
                             channel,
                             RaftServerProtocolServiceGrpc.getInstallSnapshotMethod(),
                             CallOptions.DEFAULT,
-                            noticeOfTermZero(Peers.peer(deposed), Peers.peer(self))))
+                            noticeOfTermZero(RatisPeers.peer(deposed), RatisPeers.peer(self))))
                     .hasMessageContaining("The term 0 is over");
         } finally {
             channel.shutdownNow();
         }
 
         group.write(1, 100);
-        assertThat(group.host(0).roster().members()).containsExactly(self);
+        assertThat(group.host(0).configuration().members()).containsExactly(self);
     }
 
     /** It names both as the members. */

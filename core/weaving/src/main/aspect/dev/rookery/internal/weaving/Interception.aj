@@ -4,8 +4,8 @@ import dev.rookery.LocalMethodCall;
 import dev.rookery.PRObject;
 import dev.rookery.ReadOnly;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.state.Link;
-import dev.rookery.internal.state.Woven;
+import dev.rookery.internal.execution.ReferenceHandle;
+import dev.rookery.internal.execution.Woven;
 import org.aspectj.lang.annotation.SuppressAjWarnings;
 
 /**
@@ -31,28 +31,28 @@ public aspect Interception {
 
     @SuppressAjWarnings("adviceDidNotMatch")
     before(PRObject object): method(object) && execution(@ReadOnly * *(..)) {
-        Link.beforeRead(object, thisJoinPointStaticPart.getSignature().getName());
+        ReferenceHandle.beforeRead(object, thisJoinPointStaticPart.getSignature().getName());
     }
 
     @SuppressAjWarnings("adviceDidNotMatch")
     before(PRObject object): method(object) && !execution(@ReadOnly * *(..)) {
-        Link.beforeCall(object, thisJoinPointStaticPart.getSignature().getName());
+        ReferenceHandle.beforeCall(object, thisJoinPointStaticPart.getSignature().getName());
     }
 
     // A transient field is no part of the state, so setting one needs no right to write.
     @SuppressAjWarnings("adviceDidNotMatch")
     before(PRObject object):
             (get(!static * PRObject+.*) || set(!static transient * PRObject+.*)) && target(object) && usersCode() {
-        Link.beforeRead(object, thisJoinPointStaticPart.getSignature().getName());
+        ReferenceHandle.beforeRead(object, thisJoinPointStaticPart.getSignature().getName());
     }
 
     @SuppressAjWarnings("adviceDidNotMatch")
     before(PRObject object): assignment(object) && !inLocalMethod() {
-        Link.beforeAssignment(object);
+        ReferenceHandle.beforeAssignment(object);
     }
 
     @SuppressAjWarnings("adviceDidNotMatch")
     before(PRObject object): assignment(object) && inLocalMethod() {
-        Link.beforeOverwrite(object, thisJoinPointStaticPart.getSignature().getName());
+        ReferenceHandle.beforeOverwrite(object, thisJoinPointStaticPart.getSignature().getName());
     }
 }

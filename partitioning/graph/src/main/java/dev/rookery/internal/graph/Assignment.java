@@ -7,8 +7,8 @@ final class Assignment {
     final Level level;
     final Graph graph;
     final int[] parts;
-    private final Effort effort;
-    private final Borders borders;
+    private final StepBudget budget;
+    private final BoundaryGains borders;
     private final long[] room;
     private final int[] sizes;
     private long overload;
@@ -20,12 +20,12 @@ final class Assignment {
     private long bondThere;
 
     /** Takes over {@code parts}. */
-    Assignment(Level level, int[] parts, long[] limits, Effort effort) {
+    Assignment(Level level, int[] parts, long[] limits, StepBudget budget) {
         this.level = level;
         this.parts = parts;
-        this.effort = effort;
+        this.budget = budget;
         graph = level.graph;
-        borders = new Borders(graph, parts, limits.length);
+        borders = new BoundaryGains(graph, parts, limits.length);
         room = limits.clone();
         sizes = new int[limits.length];
         long cutArcs = 0;
@@ -42,7 +42,7 @@ final class Assignment {
                 cost += level.pull(v, level.home(v));
                 away++;
             }
-            effort.spend(1 + graph.degree(v));
+            budget.spend(1 + graph.degree(v));
         }
         cost += cutArcs / 2;
     }
@@ -91,12 +91,12 @@ final class Assignment {
         long weight = graph.weights[v];
         int row = borders.row(v);
         int best = NOWHERE;
-        long here = row == Borders.INLAND ? bond(v, own) : 0;
+        long here = row == BoundaryGains.INLAND ? bond(v, own) : 0;
         long there = -1;
         if (level.isAway(v, own) && room[level.home(v)] >= weight) {
             best = level.home(v);
             there = level.pull(v, best);
-        } else if (row != Borders.INLAND) {
+        } else if (row != BoundaryGains.INLAND) {
             here = level.pull(v, own);
         }
         int size = borders.size(row);
@@ -116,7 +116,7 @@ final class Assignment {
         }
         bondHere = here;
         bondThere = there;
-        effort.spend(1 + size);
+        budget.spend(1 + size);
         return sizes[own] == 1 ? NOWHERE : best;
     }
 
@@ -140,7 +140,7 @@ final class Assignment {
         addRoom(from, graph.weights[v]);
         addRoom(to, -graph.weights[v]);
         borders.moved(v, from);
-        effort.spend(Effort.VISIT + 3L * graph.degree(v));
+        budget.spend(StepBudget.VISIT + 3L * graph.degree(v));
     }
 
     /** Raises every part's limit, or lowers it. */

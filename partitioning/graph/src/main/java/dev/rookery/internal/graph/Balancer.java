@@ -6,12 +6,12 @@ import java.util.stream.IntStream;
 final class Balancer {
     private final Assignment assignment;
     private final Graph graph;
-    private final Heap byRoom;
+    private final IndexedMaxHeap byRoom;
 
     private Balancer(Assignment assignment) {
         this.assignment = assignment;
         graph = assignment.graph;
-        byRoom = new Heap(assignment.partCount());
+        byRoom = new IndexedMaxHeap(assignment.partCount());
         for (int part = 0; part < assignment.partCount(); part++) {
             byRoom.put(part, (double) assignment.room(part));
         }
@@ -25,7 +25,7 @@ final class Balancer {
     }
 
     private void shed() {
-        Heap leavers = new Heap(graph.vertices());
+        IndexedMaxHeap leavers = new IndexedMaxHeap(graph.vertices());
         for (int v = 0; v < graph.vertices(); v++) {
             offer(v, leavers);
         }
@@ -46,7 +46,7 @@ final class Balancer {
         }
     }
 
-    private void offer(int v, Heap leavers) {
+    private void offer(int v, IndexedMaxHeap leavers) {
         if (destination(v) != Assignment.NOWHERE) {
             leavers.put(v, priority(v));
         }
@@ -77,7 +77,7 @@ final class Balancer {
         if (empty.length == 0) {
             return;
         }
-        Heap loosest = new Heap(assignment.parts.length);
+        IndexedMaxHeap loosest = new IndexedMaxHeap(assignment.parts.length);
         for (int v = 0; v < assignment.parts.length; v++) {
             loosest.put(v, (double) -assignment.bond(v, assignment.parts[v]));
         }

@@ -8,7 +8,7 @@ final class Bisection {
 
     private Bisection() {}
 
-    static int[] recursively(Graph graph, int parts, long limit, Effort effort) {
+    static int[] recursively(Graph graph, int parts, long limit, StepBudget budget) {
         int[] result = new int[graph.vertices()];
         if (parts == 1 || graph.vertices() <= 1) {
             return result;
@@ -21,13 +21,13 @@ final class Bisection {
         long[] limits = Arrays.stream(shares)
                 .mapToLong(share -> Math.min(graph.totalWeight(), (long) Math.ceil(share * allowed)))
                 .toArray();
-        int[] sides = new Multilevel(limits, effort).partition(new Level(graph), 0).parts;
+        int[] sides = new Multilevel(limits, budget).partition(new Level(graph), 0).parts;
         for (int side = 0; side < 2; side++) {
             int chosen = side;
             int[] vertices = IntStream.range(0, sides.length)
                     .filter(v -> sides[v] == chosen)
                     .toArray();
-            int[] inner = recursively(graph.subgraph(vertices), shares[side], limit, effort);
+            int[] inner = recursively(graph.subgraph(vertices), shares[side], limit, budget);
             for (int i = 0; i < vertices.length; i++) {
                 result[vertices[i]] = side * shares[0] + inner[i];
             }
@@ -41,14 +41,14 @@ final class Bisection {
      * @param byBond whether the next vertex is the one most tied to the part, which suits communities, or the one that adds
      *     least to the cut, which suits meshes
      */
-    static int[] grow(Graph graph, long[] limits, boolean byBond, Effort effort) {
+    static int[] grow(Graph graph, long[] limits, boolean byBond, StepBudget budget) {
         int[] sides = new int[graph.vertices()];
         Arrays.fill(sides, 1);
         long[] gains = new long[sides.length];
         Arrays.setAll(gains, v -> byBond ? 0 : -graph.weightOfEdges(v));
         int[] starts = IntStream.range(0, sides.length).toArray();
-        effort.shuffle(starts, 0, starts.length);
-        Heap frontier = new Heap(sides.length);
+        budget.shuffle(starts, 0, starts.length);
+        IndexedMaxHeap frontier = new IndexedMaxHeap(sides.length);
         long share = (graph.totalWeight() + limits[0] - limits[1]) / 2;
         long weight = 0;
         for (int next = 0; weight < share && (next < starts.length || !frontier.isEmpty()); ) {
@@ -66,7 +66,7 @@ final class Bisection {
                 }
             }
         }
-        effort.spend(2 * graph.size());
+        budget.spend(2 * graph.size());
         return sides;
     }
 }

@@ -47,7 +47,7 @@ final class Clusters {
         return fine;
     }
 
-    Graph contract(Graph fine, Effort effort) {
+    Graph contract(Graph fine, StepBudget budget) {
         int[] firstMember = new int[count];
         Arrays.fill(firstMember, -1);
         int[] nextMember = new int[clusterOf.length];
@@ -62,12 +62,12 @@ final class Clusters {
         // A mesh keeps about its mean degree. A graph that outgrows this guess has hardly any edges to lose.
         int[] targets = new int[(int) Math.min(most, 4L * fine.edges() * count / clusterOf.length)];
         int[] arcWeights = new int[targets.length];
-        Tally tally = new Tally(count);
+        EdgeWeightAccumulator tally = new EdgeWeightAccumulator(count);
         int arcs = 0;
         for (int c = 0; c < count; c++) {
             for (int v = firstMember[c]; v >= 0; v = nextMember[v]) {
                 tally.addNeighbors(fine, v, clusterOf);
-                effort.spend(1 + fine.degree(v));
+                budget.spend(1 + fine.degree(v));
             }
             if (arcs + tally.size() > targets.length && targets.length < most) {
                 targets = Arrays.copyOf(targets, most);

@@ -37,8 +37,8 @@ final class Level {
     }
 
     /** Makes each cluster one vertex. A partition of the result costs the same as its projection onto this level. */
-    Level contract(Clusters clusters, Effort effort) {
-        Graph smaller = clusters.contract(graph, effort);
+    Level contract(Clusters clusters, StepBudget budget) {
+        Graph smaller = clusters.contract(graph, budget);
         if (homes.length == 0) {
             return new Level(smaller, homes, moveCosts, true);
         }

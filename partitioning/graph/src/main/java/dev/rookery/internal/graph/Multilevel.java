@@ -15,11 +15,11 @@ final class Multilevel {
     private static final int[] ANY_PARTS = {};
 
     private final long[] limits;
-    private final Effort effort;
+    private final StepBudget budget;
 
-    Multilevel(long[] limits, Effort effort) {
+    Multilevel(long[] limits, StepBudget budget) {
         this.limits = limits;
-        this.effort = effort;
+        this.budget = budget;
     }
 
     /** Spends up to about {@code spareSteps} on repeated attempts, from the first level that is small enough for several. */
@@ -27,9 +27,9 @@ final class Multilevel {
         if (spareSteps < PASSES_OF_TWO_ATTEMPTS * level.graph.size() && !isSmall(level)) {
             return attempt(level, spareSteps);
         }
-        long start = effort.steps();
+        long start = budget.steps();
         Assignment best = attempt(level, 0);
-        long attempts = Math.min(MAX_ATTEMPTS, spareSteps / Math.max(1, effort.steps() - start));
+        long attempts = Math.min(MAX_ATTEMPTS, spareSteps / Math.max(1, budget.steps() - start));
         for (int i = 1; i < attempts && !best.score().isPerfect(); i++) {
             best = better(best, attempt(level, 0));
         }
@@ -41,21 +41,21 @@ final class Multilevel {
         if (clusters == null) {
             return first(level);
         }
-        return refine(level, clusters.project(partition(level.contract(clusters, effort), spareSteps).parts));
+        return refine(level, clusters.project(partition(level.contract(clusters, budget), spareSteps).parts));
     }
 
     /** Completes a partition, and improves it. Clusters stay within its parts, so that it carries over to every level. */
     Assignment improve(Level level, int[] parts) {
         Clusters clusters = cluster(level, parts);
         if (clusters == null) {
-            return refine(level, Packing.complete(level.graph, parts, limits));
+            return refine(level, BinPacking.complete(level.graph, parts, limits));
         }
         return refine(
-                level, clusters.project(improve(level.contract(clusters, effort), clusters.coarsen(parts)).parts));
+                level, clusters.project(improve(level.contract(clusters, budget), clusters.coarsen(parts)).parts));
     }
 
     Assignment refine(Level level, int[] parts) {
-        return Refinement.of(level, parts, limitsAt(level), effort);
+        return Refinement.of(level, parts, limitsAt(level), budget);
     }
 
     /** Coarse vertices cannot meet a tight bound but by luck, so there a part may exceed its share by half of one. */
@@ -83,13 +83,13 @@ final class Multilevel {
             return null;
         }
         long maxWeight = 2 * level.graph.totalWeight() / coarsestVertices();
-        Clusters clusters = Clustering.of(level, parts, maxWeight, effort);
+        Clusters clusters = Coarsening.of(level, parts, maxWeight, budget);
         return clusters.count() < 0.9 * level.graph.vertices() ? clusters : null;
     }
 
     private Assignment first(Level level) {
         if (limits.length > 2) {
-            return refine(level, Bisection.recursively(level.graph, limits.length, limitsAt(level)[0], effort));
+            return refine(level, Bisection.recursively(level.graph, limits.length, limitsAt(level)[0], budget));
         }
         Assignment best = grown(level, true);
         for (int i = 1; i < GROWING_TRIES && !best.score().isPerfect(); i++) {
@@ -99,7 +99,7 @@ final class Multilevel {
     }
 
     private Assignment grown(Level level, boolean byBond) {
-        return refine(level, Bisection.grow(level.graph, limitsAt(level), byBond, effort));
+        return refine(level, Bisection.grow(level.graph, limitsAt(level), byBond, budget));
     }
 
     static Assignment better(Assignment first, Assignment second) {

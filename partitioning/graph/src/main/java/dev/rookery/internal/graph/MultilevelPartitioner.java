@@ -4,12 +4,12 @@ import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
-/** Checks a call, and hands it to a {@link Task}. */
+/** Checks a call, and hands it to a {@link PartitionRun}. */
 final class MultilevelPartitioner implements Partitioner {
 
     @Override
     public Partition partition(Graph graph, Goal goal) throws InterruptedException {
-        return run(graph, goal, Task::fresh);
+        return run(graph, goal, PartitionRun::fresh);
     }
 
     @Override
@@ -26,9 +26,10 @@ final class MultilevelPartitioner implements Partitioner {
         return run(graph, goal, task -> task.from(homes, moveCosts));
     }
 
-    private static Partition run(Graph graph, Goal goal, Function<Task, int[]> work) throws InterruptedException {
+    private static Partition run(Graph graph, Goal goal, Function<PartitionRun, int[]> work)
+            throws InterruptedException {
         try {
-            return Partition.of(graph, goal, work.apply(new Task(graph, goal)));
+            return Partition.of(graph, goal, work.apply(new PartitionRun(graph, goal)));
         } catch (CancellationException e) {
             throw new InterruptedException();
         }

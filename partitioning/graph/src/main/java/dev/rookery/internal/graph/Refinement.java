@@ -13,22 +13,22 @@ final class Refinement {
     private static final double[] OVERFILLS = {0.25, 0.06, 0.015};
 
     private final Assignment assignment;
-    private final LocalSearch search;
+    private final FmRefinement search;
 
-    private Refinement(Assignment assignment, Effort effort) {
+    private Refinement(Assignment assignment, StepBudget budget) {
         this.assignment = assignment;
-        search = new LocalSearch(assignment, effort);
+        search = new FmRefinement(assignment, budget);
     }
 
     /** Takes over {@code parts}. The result's score is no worse. */
-    static Assignment of(Level level, int[] parts, long[] limits, Effort effort) {
-        Assignment assignment = new Assignment(level, parts, limits, effort);
-        Refinement refinement = new Refinement(assignment, effort);
+    static Assignment of(Level level, int[] parts, long[] limits, StepBudget budget) {
+        Assignment assignment = new Assignment(level, parts, limits, budget);
+        Refinement refinement = new Refinement(assignment, budget);
         Balancer.shed(assignment);
         refinement.search.run(SEARCH_PASSES * level.graph.size());
-        long deadline = effort.steps() + OVERFILL_PASSES * level.graph.size();
+        long deadline = budget.steps() + OVERFILL_PASSES * level.graph.size();
         boolean thriving = false;
-        for (int i = 0; i < OVERFILLS.length && (thriving || effort.steps() < deadline); ) {
+        for (int i = 0; i < OVERFILLS.length && (thriving || budget.steps() < deadline); ) {
             long before = assignment.cost();
             if (!refinement.overfill((long) Math.ceil(OVERFILLS[i] * (double) limits[0]))) {
                 break;

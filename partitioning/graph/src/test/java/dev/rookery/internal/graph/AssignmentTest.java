@@ -17,7 +17,7 @@ class AssignmentTest {
                     random.ints(n, -1, 4).toArray(),
                     random.longs(n, 0, 100).toArray());
             long[] limits = random.longs(4, 0, 1 + graph.totalWeight()).toArray();
-            Assignment assignment = new Assignment(level, new int[n], limits, new Effort(0));
+            Assignment assignment = new Assignment(level, new int[n], limits, new StepBudget(0));
             for (int i = 0; i < 2 * n; i++) {
                 int v = random.nextInt(n);
                 int to = assignment.bestMove(v, random.nextInt(4));
@@ -32,7 +32,7 @@ class AssignmentTest {
 
             assertThat(assignment.score())
                     .as("seed %d", seed)
-                    .isEqualTo(new Assignment(level, assignment.parts, limits, new Effort(0)).score());
+                    .isEqualTo(new Assignment(level, assignment.parts, limits, new StepBudget(0)).score());
         }
     }
 }

@@ -1,30 +1,30 @@
 package dev.rookery.internal.simulator;
 
-import dev.rookery.internal.replica.Job;
+import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.scheduling.Task;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A handler that hangs at one replica alone. The simulator has one thread, so the command is parked in its place. */
 final class HandlerHang {
-    private final Agenda agenda;
-    private final Host host;
+    private final EventQueue events;
+    private final SimulatedProcess process;
     private final BooleanSupplier mustGiveWay;
     private long armedUntilMicros;
     private long durationMicros;
-    private @Nullable Job hung;
+    private @Nullable CommandTask hung;
     private Task.Resumer resumer = () -> {};
 
     /** If the replica must give way, the hang lasts until it has, so one that goes on leading fails the run. */
-    HandlerHang(Agenda agenda, Host host, BooleanSupplier mustGiveWay) {
-        this.agenda = agenda;
-        this.host = host;
+    HandlerHang(EventQueue events, SimulatedProcess process, BooleanSupplier mustGiveWay) {
+        this.events = events;
+        this.process = process;
         this.mustGiveWay = mustGiveWay;
     }
 
     /** The next logged command hangs, if it comes within that time. */
     void arm(long micros) {
-        armedUntilMicros = agenda.nowMicros() + micros;
+        armedUntilMicros = events.nowMicros() + micros;
         durationMicros = micros;
     }
 
@@ -33,28 +33,28 @@ final class HandlerHang {
     }
 
     boolean isActive() {
-        return hung != null || agenda.nowMicros() < armedUntilMicros;
+        return hung != null || events.nowMicros() < armedUntilMicros;
     }
 
     /** Whether the job hangs. The resumer is called when that ends. */
-    boolean holds(Job job, Task.Resumer waking) {
-        if (hung == null && isActive() && job.isLogged() && !job.isShared()) {
-            hung = job;
+    boolean holds(CommandTask task, Task.Resumer waking) {
+        if (hung == null && isActive() && task.isLogged() && !task.isShared()) {
+            hung = task;
             armedUntilMicros = 0;
             if (!mustGiveWay.getAsBoolean()) {
                 endSoon();
             }
         }
-        if (job.equals(hung)) {
+        if (task.equals(hung)) {
             resumer = waking;
         }
-        return job.equals(hung);
+        return task.equals(hung);
     }
 
     void endSoon() {
-        Job job = hung;
-        host.after(durationMicros, () -> {
-            if (job != null && job.equals(hung)) {
+        CommandTask task = hung;
+        process.after(durationMicros, () -> {
+            if (task != null && task.equals(hung)) {
                 hung = null;
                 resumer.resume();
             }

@@ -68,7 +68,7 @@ public record Scenario(
     /** Draws all from the seed, but for a count that is not 0 and what {@code change} sets. */
     public static Scenario draw(
             long seed, int partitions, int replicas, int commands, Consumer<ClusterConfig.Builder> change) {
-        Agenda dice = new Agenda(~seed, true);
+        EventQueue dice = new EventQueue(~seed, true);
         int drawnPartitions = dice.oneOf(List.of(1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 7, 8));
         int drawnReplicas = dice.oneOf(List.of(1, 2, 2, 3, 3, 3, 3, drawnPartitions > 3 ? 2 : 5));
         ClusterConfig.Builder config = ClusterConfig.builder()
@@ -95,7 +95,7 @@ public record Scenario(
                 .build();
         return new Scenario(
                 seed,
-                withPlacement(plain, new Agenda(seed ^ 0x5EED, true), change),
+                withPlacement(plain, new EventQueue(seed ^ 0x5EED, true), change),
                 new Pace(
                         dice.oneOf(List.of(50, 300, 2000)),
                         dice.oneOf(List.of(100, 500, 2000)),
@@ -121,7 +121,7 @@ public record Scenario(
 
     /** With dynamic placement there are also an oracle, and up to two partitions that may be added. */
     private static ClusterConfig withPlacement(
-            ClusterConfig plain, Agenda dice, Consumer<ClusterConfig.Builder> change) {
+            ClusterConfig plain, EventQueue dice, Consumer<ClusterConfig.Builder> change) {
         ClusterConfig uncached =
                 plain.toBuilder().caching(Caching.of(Caching.Mode.OFF)).build();
         ClusterConfig.Builder drawn = (dice.oneIn(3)

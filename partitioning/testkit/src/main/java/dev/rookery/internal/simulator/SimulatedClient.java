@@ -2,74 +2,76 @@ package dev.rookery.internal.simulator;
 
 import dev.rookery.Command;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.client.Call;
-import dev.rookery.internal.client.Caller;
+import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.net.AddressBook;
-import dev.rookery.internal.state.Service;
-import dev.rookery.internal.wire.Bytes;
-import dev.rookery.internal.wire.Envelope;
-import dev.rookery.internal.wire.Outcome;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 
-/** The production {@link Caller}, in a process of its own. */
+/** The production {@link RequestRouter}, in a process of its own. */
 final class SimulatedClient {
     static final long PATIENT_MILLIS = 600_000;
 
-    final Host host;
-    final History history;
+    final SimulatedProcess process;
+    final ExecutionHistory history;
     final boolean keysMove;
     final boolean ordered;
-    final List<Request> subscriptions = new ArrayList<>();
+    final List<SimulatedCall> subscriptions = new ArrayList<>();
 
-    private final Caller caller;
+    private final RequestRouter router;
     private long timeoutMillis;
 
     private SimulatedClient(
-            World world,
+            SimulationContext context,
             boolean knowsAll,
             PartitioningOracle oracle,
             boolean ordered,
             OptionalInt follower,
             long timeoutMillis) {
 
-        this.host = world.newClientHost();
-        this.history = world.history();
-        this.keysMove = world.scenario().isDynamic();
+        this.process = context.newClientHost();
+        this.history = context.history();
+        this.keysMove = context.scenario().isDynamic();
         this.ordered = ordered;
         this.timeoutMillis = timeoutMillis;
-        this.caller = new Caller(
-                host,
+        this.router = new RequestRouter(
+                process,
                 new AddressBook(
-                        knowsAll ? world.scenario().config() : world.scenario().firstConfig()),
+                        knowsAll
+                                ? context.scenario().config()
+                                : context.scenario().firstConfig()),
                 oracle,
                 ordered,
                 follower);
     }
 
     /** @param knowsAll whether its settings also list the partitions that are added */
-    static SimulatedClient plain(World world, boolean knowsAll, PartitioningOracle oracle) {
-        return new SimulatedClient(world, knowsAll, oracle, false, OptionalInt.empty(), PATIENT_MILLIS);
+    static SimulatedClient plain(SimulationContext context, boolean knowsAll, PartitioningOracle oracle) {
+        return new SimulatedClient(context, knowsAll, oracle, false, OptionalInt.empty(), PATIENT_MILLIS);
     }
 
     /** It may be ordered, impatient, without the service's oracle, or read from followers. */
-    static SimulatedClient draw(World world, PartitioningOracle oracle) {
-        Agenda agenda = world.agenda();
+    static SimulatedClient draw(SimulationContext context, PartitioningOracle oracle) {
+        EventQueue events = context.events();
         return new SimulatedClient(
-                world,
-                world.scenario().clientsKnowAll(),
-                agenda.oneIn(5) ? PartitioningOracle.byHash() : oracle,
-                agenda.oneIn(4),
-                agenda.oneIn(2) ? OptionalInt.of(agenda.random.nextInt()) : OptionalInt.empty(),
-                agenda.oneIn(4) ? 50 : PATIENT_MILLIS);
+                context,
+                context.scenario().clientsKnowAll(),
+                events.oneIn(5) ? PartitioningOracle.byHash() : oracle,
+                events.oneIn(4),
+                events.oneIn(2) ? OptionalInt.of(events.random.nextInt()) : OptionalInt.empty(),
+                events.oneIn(4) ? 50 : PATIENT_MILLIS);
     }
 
     long deadlineMillis() {
-        return host.monotonicMillis() + timeoutMillis;
+        return process.monotonicMillis() + timeoutMillis;
     }
 
     boolean isPatient() {
@@ -80,14 +82,17 @@ final class SimulatedClient {
         timeoutMillis = PATIENT_MILLIS;
     }
 
-    Request send(Command<?> command, Consumer<Request> onEnd) {
-        return start(
-                new Request(this, command, CommandType.of(command.getClass()).envelope(command), onEnd));
+    SimulatedCall send(Command<?> command, Consumer<SimulatedCall> onEnd) {
+        return start(new SimulatedCall(
+                this, command, CommandType.of(command.getClass()).envelope(command), onEnd));
     }
 
-    Request subscribe(String key) {
-        Request request = new Request(
-                this, null, new Envelope(Service.SUBSCRIBE, Footprint.reads(key), Bytes.EMPTY), ended -> {});
+    SimulatedCall subscribe(String key) {
+        SimulatedCall request = new SimulatedCall(
+                this,
+                null,
+                new Envelope(CommandExecutor.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY),
+                ended -> {});
         subscriptions.add(request);
         return start(request);
     }
@@ -106,12 +111,12 @@ final class SimulatedClient {
             }
         };
         call.pin(partition);
-        host.execute(() -> caller.start(call));
+        process.execute(() -> router.start(call));
     }
 
-    private Request start(Request request) {
+    private SimulatedCall start(SimulatedCall request) {
         history.requests.add(request);
-        host.execute(() -> caller.start(request));
+        process.execute(() -> router.start(request));
         return request;
     }
 }

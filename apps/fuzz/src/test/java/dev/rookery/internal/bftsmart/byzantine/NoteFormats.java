@@ -1,9 +1,9 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
-import dev.rookery.fuzz.Parser;
-import dev.rookery.internal.engine.Agreement;
-import dev.rookery.internal.engine.Agreement.BadMessageException;
-import dev.rookery.internal.wire.Bytes;
+import dev.rookery.fuzz.FuzzedParser;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -14,41 +14,45 @@ public final class NoteFormats {
 
     private NoteFormats() {}
 
-    public static Parser<?> notes() {
-        Report.Vote vote = new Report.Vote(1, Hash.of(SOME));
-        return new Parser<>(
+    public static FuzzedParser<?> notes() {
+        StopData.Vote vote = new StopData.Vote(1, EntryHash.of(SOME));
+        return new FuzzedParser<>(
                 "note",
                 List.of(BadMessageException.class),
                 NoteFormats::rewritten,
-                written -> Parser.same(rewritten(written), written),
+                written -> FuzzedParser.same(rewritten(written), written),
                 Stream.of(
-                                new Note(Note.Kind.PROPOSE, 1, 2, SOME),
-                                new Note(Note.Kind.WRITE, 1, 2, vote.entry().bytes()),
-                                new Status(1, false, 0, 0, 0, List.of()).note(),
-                                new Status(1, true, 2, 3, 4, List.of(1L, 2L, 3L, 4L)).note(),
-                                new Report(0, 1, 2, null, List.of()).signed(new Signer(), SOME),
-                                new Report(3, 2, 1, vote, List.of(vote)).signed(new Signer(), SOME))
-                        .map(note -> Bytes.of(note.bytes()))
+                                new ByzantineMessage(ByzantineMessage.Kind.PROPOSE, 1, 2, SOME),
+                                new ByzantineMessage(
+                                        ByzantineMessage.Kind.WRITE,
+                                        1,
+                                        2,
+                                        vote.entry().bytes()),
+                                new PeerStatus(1, false, 0, 0, 0, List.of()).note(),
+                                new PeerStatus(1, true, 2, 3, 4, List.of(1L, 2L, 3L, 4L)).note(),
+                                new StopData(0, 1, 2, null, List.of()).signed(new Signer(), SOME),
+                                new StopData(3, 2, 1, vote, List.of(vote)).signed(new Signer(), SOME))
+                        .map(message -> ByteSlice.of(message.bytes()))
                         .toList());
     }
 
-    private static Bytes rewritten(Bytes input) throws BadMessageException {
-        Note note = Note.read(input.toArray());
-        if (note.kind() == Note.Kind.STATUS) {
-            return Bytes.of(Status.read(note, GROUP_SIZE).note().bytes());
+    private static ByteSlice rewritten(ByteSlice input) throws BadMessageException {
+        ByzantineMessage message = ByzantineMessage.read(input.toArray());
+        if (message.kind() == ByzantineMessage.Kind.STATUS) {
+            return ByteSlice.of(PeerStatus.read(message, GROUP_SIZE).note().bytes());
         }
-        if (note.kind() == Note.Kind.REPORT) {
-            Report report = Report.read(note, GROUP_SIZE);
-            if (!report.isSignedIn(note, new Signer(), SOME)) {
+        if (message.kind() == ByzantineMessage.Kind.REPORT) {
+            StopData report = StopData.read(message, GROUP_SIZE);
+            if (!report.isSignedIn(message, new Signer(), SOME)) {
                 throw new BadMessageException("a report without a seal");
             }
-            return Bytes.of(report.signed(new Signer(), SOME).bytes());
+            return ByteSlice.of(report.signed(new Signer(), SOME).bytes());
         }
-        return Bytes.of(note.bytes());
+        return ByteSlice.of(message.bytes());
     }
 
     /** Takes any seal but an empty one. */
-    private static final class Signer implements Agreement.Host {
+    private static final class Signer implements ByzantineConsensus.Host {
         @Override
         public byte[] sign(byte[] content) {
             return SOME;

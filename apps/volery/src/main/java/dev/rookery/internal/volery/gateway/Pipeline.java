@@ -3,19 +3,19 @@ package dev.rookery.internal.volery.gateway;
 import dev.rookery.Command;
 import dev.rookery.CommandFailedException;
 import dev.rookery.internal.volery.tree.Acls;
-import dev.rookery.internal.volery.tree.Batch;
-import dev.rookery.internal.volery.tree.Changes.Change;
-import dev.rookery.internal.volery.tree.Descendants;
-import dev.rookery.internal.volery.tree.Identity;
-import dev.rookery.internal.volery.tree.Reach;
+import dev.rookery.internal.volery.tree.AuthInfo;
+import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.CountDescendants;
 import dev.rookery.internal.volery.tree.Replies;
 import dev.rookery.internal.volery.tree.Reply;
-import dev.rookery.internal.volery.tree.Sessions;
+import dev.rookery.internal.volery.tree.RequestFootprint;
+import dev.rookery.internal.volery.tree.SessionCommands;
+import dev.rookery.internal.volery.tree.ShardChanges.Change;
 import dev.rookery.internal.volery.tree.Shards;
-import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Jute;
-import dev.rookery.internal.volery.wire.Request;
 import dev.rookery.internal.volery.wire.Watch;
+import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,10 +32,10 @@ import org.slf4j.LoggerFactory;
  *
  * <p>It has one command open at a time, with all the calls that have come meanwhile and need no other partition than the first. The
  * invariant behind the watches: <b>when the client is told a zxid, it has been told every change up to there that fires one of its
- * watches, and no such change can come about any more.</b> So a reply waits until the {@link Feed} has heard the watched shards through
+ * watches, and no such change can come about any more.</b> So a reply waits until the {@link ChangeFeed} has heard the watched shards through
  * its zxid. That also makes the last zxid that a client saw enough to restore its watches anywhere.
  */
-final class Pipeline implements Feed.Listener {
+final class Pipeline implements ChangeFeed.Listener {
     static final int MAX_CALLS = 1000;
     static final int MAX_IDENTITIES = 32;
 
@@ -45,7 +45,7 @@ final class Pipeline implements Feed.Listener {
     private static final int MAX_BATCH_BYTES = 256 << 10;
     private static final int MAX_CREDENTIAL_BYTES = 1024;
 
-    private record Pending(int xid, Batch.Call call, Request request) {}
+    private record Pending(int xid, CallBatch.Call call, ZooKeeperRequest request) {}
 
     /** The command that is open, for the first calls of the queue. */
     private static final class Flight {
@@ -61,11 +61,11 @@ final class Pipeline implements Feed.Listener {
         List<Reply> replies;
     }
 
-    private final Hub hub;
-    private final Connection connection;
-    private final Lease lease;
+    private final GatewayServer server;
+    private final GatewayConnection connection;
+    private final SessionLease lease;
     private final Watches watches;
-    private final List<Identity> identities = new ArrayList<>();
+    private final List<AuthInfo> identities = new ArrayList<>();
     private final Queue<Pending> queue = new ArrayDeque<>();
     private long queuedBytes;
     private @Nullable Flight flight;
@@ -79,16 +79,16 @@ final class Pipeline implements Feed.Listener {
     /** The shards that the next calls wait to have heard. */
     private long wanted;
 
-    Pipeline(Hub hub, Connection connection, Lease lease, Identity address, long seenZxid) {
-        this.hub = hub;
+    Pipeline(GatewayServer server, GatewayConnection connection, SessionLease lease, AuthInfo address, long seenZxid) {
+        this.server = server;
         this.connection = connection;
         this.lease = lease;
         this.zxid = seenZxid;
-        this.watches = new Watches(hub.feed, this);
+        this.watches = new Watches(server.feed, this);
         identities.add(address);
     }
 
-    void add(int xid, Batch.Call call) {
+    void add(int xid, CallBatch.Call call) {
         queue.add(new Pending(xid, call, call.parse()));
         queuedBytes += call.body().length;
     }
@@ -124,13 +124,13 @@ final class Pipeline implements Feed.Listener {
         }
         // Not while a command is open: its replies may have to come before these changes.
         if (watches.hasGathered()) {
-            watches.release(hub.feed.through(watches.shards()), this::tell);
+            watches.release(server.feed.through(watches.shards()), this::tell);
             if (watches.hasGathered()) {
-                hub.feed.await(watches.shards(), watches.highestZxid(), 0, this);
+                server.feed.await(watches.shards(), watches.highestZxid(), 0, this);
             }
         }
         while (flight == null && !queue.isEmpty() && connection.takesMore()) {
-            if (queue.element().request() instanceof Request.Local local) {
+            if (queue.element().request() instanceof ZooKeeperRequest.Local local) {
                 answer(local);
             } else if (!launch()) {
                 return;
@@ -165,13 +165,13 @@ final class Pipeline implements Feed.Listener {
         Pending first = queue.element();
         // Changes that have been heard come before the replies, as they would on one server.
         long floor = Math.max(zxid, watches.highestZxid());
-        if (first.request() instanceof Request.CountDescendants count) {
-            send(new Flight(), 1, new Descendants(count.path(), List.copyOf(identities), floor));
+        if (first.request() instanceof ZooKeeperRequest.CountDescendants count) {
+            send(new Flight(), 1, new CountDescendants(count.path(), List.copyOf(identities), floor));
             return true;
         }
         List<Pending> calls = new ArrayList<>();
-        Reach reach = new Reach();
-        long within = hub.neighbours.around(shardsOf(new Reach().add(first.request())));
+        RequestFootprint reach = new RequestFootprint();
+        long within = server.locality.around(shardsOf(new RequestFootprint().add(first.request())));
         long bytes = 0;
         for (Pending next : queue) {
             bytes += next.call().body().length;
@@ -187,11 +187,11 @@ final class Pipeline implements Feed.Listener {
             reach.add(next.request());
         }
         if (calls.isEmpty()) {
-            answer(new Request.Refused(Code.QUOTA_EXCEEDED));
+            answer(new ZooKeeperRequest.Refused(ErrorCode.QUOTA_EXCEEDED));
             return true;
         }
         wanted = reach.watched();
-        if (wanted != 0 && !hub.feed.hears(wanted, this)) {
+        if (wanted != 0 && !server.feed.hears(wanted, this)) {
             watches.expectNone();
             return false;
         }
@@ -200,7 +200,7 @@ final class Pipeline implements Feed.Listener {
         return true;
     }
 
-    private void launch(List<Pending> calls, Reach reach, long floor) {
+    private void launch(List<Pending> calls, RequestFootprint reach, long floor) {
         Flight next = new Flight();
         next.watched = reach.watched();
         long shards = shardsOf(reach);
@@ -208,37 +208,37 @@ final class Pipeline implements Feed.Listener {
         // What is read from a watched shard must be as of the reply's zxid. So that shard's clock is set, unless it is
         // known to be the highest.
         boolean mereRead = !reach.writes()
-                && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && hub.feed.through(shards) >= floor));
+                && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && server.feed.through(shards) >= floor));
         if (!mereRead) {
             // These would have to be advanced afterwards.
-            next.written = shards | (watched & hub.neighbours.around(shards));
+            next.written = shards | (watched & server.locality.around(shards));
         }
         send(
                 next,
                 calls.size(),
-                new Batch(
+                new CallBatch(
                         lease.session,
                         mereRead ? 0 : lease.epoch,
                         List.copyOf(identities),
                         shards | next.written,
-                        mereRead ? floor : Math.max(floor, hub.zxid()),
-                        hub.neighbours.mayCross(shards),
+                        mereRead ? floor : Math.max(floor, server.zxid()),
+                        server.locality.mayCross(shards),
                         calls.stream().map(Pending::call).toList()));
     }
 
-    private boolean fits(Request request, long within) {
-        return !(request instanceof Request.Local || request instanceof Request.CountDescendants)
-                && (within == Shards.ALL || (shardsOf(new Reach().add(request)) & ~within) == 0);
+    private boolean fits(ZooKeeperRequest request, long within) {
+        return !(request instanceof ZooKeeperRequest.Local || request instanceof ZooKeeperRequest.CountDescendants)
+                && (within == Shards.ALL || (shardsOf(new RequestFootprint().add(request)) & ~within) == 0);
     }
 
-    private long shardsOf(Reach reach) {
+    private long shardsOf(RequestFootprint reach) {
         return reach.shards(lease.session) | (reach.isBarrier() ? watches.shards() : 0);
     }
 
     private void send(Flight next, int calls, Command<Replies> command) {
         flight = next;
         next.calls = calls;
-        hub.calls.send(command, replies -> arrived(next, replies.list()), failure -> failed(next, failure));
+        server.calls.send(command, replies -> arrived(next, replies.list()), failure -> failed(next, failure));
     }
 
     private void arrived(Flight open, List<Reply> replies) {
@@ -261,10 +261,10 @@ final class Pipeline implements Feed.Listener {
             watches.expectNone();
             connection.resume();
         } else {
-            LOG.warn("A call of {} failed: {}", connection, Connection.printable(failure));
+            LOG.warn("A call of {} failed: {}", connection, GatewayConnection.printable(failure));
             // No news of its shards is on its way.
             open.written = 0;
-            arrived(open, List.of(new Reply(zxid, Code.MARSHALLING_ERROR)));
+            arrived(open, List.of(new Reply(zxid, ErrorCode.MARSHALLING_ERROR)));
         }
     }
 
@@ -272,7 +272,7 @@ final class Pipeline implements Feed.Listener {
     private boolean land(Flight open) {
         List<Reply> replies = open.replies;
         if (replies == null
-                || !hub.feed.await(
+                || !server.feed.await(
                         watches.shards() | open.watched,
                         replies.get(replies.size() - 1).zxid(),
                         open.written,
@@ -285,16 +285,16 @@ final class Pipeline implements Feed.Listener {
             reply.watches().forEach(watches::add);
             zxid = Math.max(zxid, reply.zxid());
             reply(
-                    queue.element().request() instanceof Request.FindWatches find ? find(find) : reply.code(),
+                    queue.element().request() instanceof ZooKeeperRequest.FindWatches find ? find(find) : reply.code(),
                     reply.body());
         }
         flight = null;
         watches.expectNone();
-        hub.saw(zxid);
+        server.saw(zxid);
         return true;
     }
 
-    private Code find(Request.FindWatches find) {
+    private ErrorCode find(ZooKeeperRequest.FindWatches find) {
         List<Watch> found = find.kinds().stream()
                 .map(kind -> new Watch(find.path(), kind))
                 .filter(watches::has)
@@ -302,21 +302,21 @@ final class Pipeline implements Feed.Listener {
         if (find.remove()) {
             found.forEach(watches::remove);
         }
-        return found.isEmpty() ? Code.NO_WATCHER : Code.OK;
+        return found.isEmpty() ? ErrorCode.NO_WATCHER : ErrorCode.OK;
     }
 
-    private void answer(Request.Local request) {
-        if (request instanceof Request.Refused refused) {
+    private void answer(ZooKeeperRequest.Local request) {
+        if (request instanceof ZooKeeperRequest.Refused refused) {
             reply(refused.code());
-        } else if (request instanceof Request.WhoAmI) {
+        } else if (request instanceof ZooKeeperRequest.WhoAmI) {
             reply(
-                    Code.OK,
+                    ErrorCode.OK,
                     Jute.bytes(new WhoAmIResponse(identities.stream()
                             .map(own -> new ClientInfo(own.scheme(), own.user()))
                             .toList())));
-        } else if (request instanceof Request.Auth auth) {
+        } else if (request instanceof ZooKeeperRequest.Auth auth) {
             boolean accepted = authenticate(auth);
-            reply(accepted ? Code.OK : Code.AUTH_FAILED);
+            reply(accepted ? ErrorCode.OK : ErrorCode.AUTH_FAILED);
             if (!accepted) {
                 connection.finish();
             }
@@ -327,35 +327,35 @@ final class Pipeline implements Feed.Listener {
         }
     }
 
-    private boolean authenticate(Request.Auth auth) {
-        if (!auth.scheme().equals(Identity.DIGEST) || auth.credential().length > MAX_CREDENTIAL_BYTES) {
-            return auth.scheme().equals(Identity.IP);
+    private boolean authenticate(ZooKeeperRequest.Auth auth) {
+        if (!auth.scheme().equals(AuthInfo.DIGEST) || auth.credential().length > MAX_CREDENTIAL_BYTES) {
+            return auth.scheme().equals(AuthInfo.IP);
         }
-        Identity identity = Identity.ofDigest(auth.credential());
+        AuthInfo identity = AuthInfo.ofDigest(auth.credential());
         return identities.contains(identity) || (identities.size() < MAX_IDENTITIES && identities.add(identity));
     }
 
     private void end() {
-        hub.calls.send(
-                new Sessions.End(lease.session, lease.epoch),
+        server.calls.send(
+                new SessionCommands.End(lease.session, lease.epoch),
                 ending -> {
-                    if (ending == Sessions.Ending.UNFINISHED) {
+                    if (ending == SessionCommands.Ending.UNFINISHED) {
                         end();
                         return;
                     }
-                    if (ending == Sessions.Ending.DONE && !queue.isEmpty()) {
-                        reply(Code.OK);
+                    if (ending == SessionCommands.Ending.DONE && !queue.isEmpty()) {
+                        reply(ErrorCode.OK);
                     }
                     connection.finish();
                 },
                 connection::fail);
     }
 
-    private void reply(Code code) {
+    private void reply(ErrorCode code) {
         reply(code, new byte[0]);
     }
 
-    private void reply(Code code, byte[] body) {
+    private void reply(ErrorCode code, byte[] body) {
         Pending answered = queue.remove();
         queuedBytes -= answered.call().body().length;
         singles = Math.max(0, singles - 1);

@@ -1,11 +1,11 @@
 package dev.rookery.internal.volery.gateway;
 
-import dev.rookery.internal.volery.tree.Changes.Change;
+import dev.rookery.internal.volery.tree.ShardChanges.Change;
 import dev.rookery.internal.volery.tree.Shards;
 import dev.rookery.internal.volery.wire.EventType;
-import dev.rookery.internal.volery.wire.Paths;
 import dev.rookery.internal.volery.wire.Watch;
 import dev.rookery.internal.volery.wire.Watch.Kind;
+import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -25,8 +25,8 @@ final class Watches {
     /** About what a watch or a change takes in memory, without its path. */
     private static final int BYTES_EACH = 256;
 
-    private final Feed feed;
-    private final Feed.Listener listener;
+    private final ChangeFeed feed;
+    private final ChangeFeed.Listener listener;
     private final Set<Watch> set = new HashSet<>();
 
     /** Those of the calls that are open. */
@@ -43,7 +43,7 @@ final class Watches {
     private long highestZxid;
     private long bytes;
 
-    Watches(Feed feed, Feed.Listener listener) {
+    Watches(ChangeFeed feed, ChangeFeed.Listener listener) {
         this.feed = feed;
         this.listener = listener;
     }
@@ -143,7 +143,7 @@ final class Watches {
                 || has(new Watch(path, Kind.PERSISTENT))
                 || (ofNode
                         && recursive > 0
-                        && Paths.lineage(path).stream().anyMatch(above -> has(new Watch(above, Kind.RECURSIVE))));
+                        && ZnodePaths.lineage(path).stream().anyMatch(above -> has(new Watch(above, Kind.RECURSIVE))));
     }
 
     private void count(Watch watch, int change) {

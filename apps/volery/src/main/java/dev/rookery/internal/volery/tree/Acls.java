@@ -1,8 +1,8 @@
 package dev.rookery.internal.volery.tree;
 
-import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.wire.ErrorCode;
+import dev.rookery.internal.volery.wire.ErrorCodeException;
 import dev.rookery.internal.volery.wire.Jute;
-import dev.rookery.internal.volery.wire.Refusal;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class Acls {
     private Acls() {}
 
     /** Whether the list grants any of these permissions to any of these identities. */
-    public static boolean allows(byte[] acl, int permissions, List<Identity> identities) {
+    public static boolean allows(byte[] acl, int permissions, List<AuthInfo> identities) {
         return acl.length == 0
                 || entries(acl).stream()
                         .anyMatch(entry -> (entry.getPerms() & permissions) != 0
@@ -37,39 +37,39 @@ public final class Acls {
     }
 
     /** Checks a client's list, and spells out the scheme {@code auth}. */
-    static byte[] resolve(List<ACL> asked, List<Identity> identities) throws Refusal {
-        Code.INVALID_ACL.unless(!asked.isEmpty() && asked.size() <= MAX_BYTES / Integer.BYTES);
+    static byte[] resolve(List<ACL> asked, List<AuthInfo> identities) throws ErrorCodeException {
+        ErrorCode.INVALID_ACL.unless(!asked.isEmpty() && asked.size() <= MAX_BYTES / Integer.BYTES);
         for (ACL entry : asked) {
             Id id = entry.getId();
-            Code.INVALID_ACL.unless(id.getScheme() != null);
+            ErrorCode.INVALID_ACL.unless(id.getScheme() != null);
             id.setId(Objects.requireNonNullElse(id.getId(), ""));
         }
         List<ACL> entries = new ArrayList<>();
         for (ACL entry : new LinkedHashSet<>(asked)) {
             if (entry.getId().getScheme().equals("auth")) {
                 List<ACL> own = identities.stream()
-                        .filter(identity -> identity.scheme().equals(Identity.DIGEST))
+                        .filter(identity -> identity.scheme().equals(AuthInfo.DIGEST))
                         .map(identity -> new ACL(entry.getPerms(), new Id(identity.scheme(), identity.id())))
                         .toList();
-                Code.INVALID_ACL.unless(!own.isEmpty() && entries.size() < MAX_BYTES);
+                ErrorCode.INVALID_ACL.unless(!own.isEmpty() && entries.size() < MAX_BYTES);
                 entries.addAll(own);
             } else {
-                Code.INVALID_ACL.unless(
+                ErrorCode.INVALID_ACL.unless(
                         entry.getId().equals(ANYONE) || identity(entry).isValid());
                 entries.add(entry);
             }
         }
         byte[] acl = encode(entries);
-        Code.INVALID_ACL.unless(acl.length <= MAX_BYTES);
+        ErrorCode.INVALID_ACL.unless(acl.length <= MAX_BYTES);
         return acl;
     }
 
     /** The list as these identities may see it: only one who can change it sees the digests. */
-    static List<ACL> shown(byte[] acl, List<Identity> identities) {
+    static List<ACL> shown(byte[] acl, List<AuthInfo> identities) {
         List<ACL> entries = entries(acl);
         if (!allows(acl, ADMIN, identities)) {
             entries.stream()
-                    .filter(entry -> entry.getId().getScheme().equals(Identity.DIGEST))
+                    .filter(entry -> entry.getId().getScheme().equals(AuthInfo.DIGEST))
                     .forEach(entry -> entry.getId().setId(identity(entry).user() + ":x"));
         }
         return entries;
@@ -88,12 +88,12 @@ public final class Acls {
             return acl.length == 0
                     ? List.of(new ACL(ALL, ANYONE))
                     : new Jute(acl).read(new SetACLRequest()).getAcl();
-        } catch (Refusal e) {
+        } catch (ErrorCodeException e) {
             throw new IllegalStateException("A stored ACL is damaged.", e);
         }
     }
 
-    private static Identity identity(ACL entry) {
-        return new Identity(entry.getId().getScheme(), entry.getId().getId());
+    private static AuthInfo identity(ACL entry) {
+        return new AuthInfo(entry.getId().getScheme(), entry.getId().getId());
     }
 }

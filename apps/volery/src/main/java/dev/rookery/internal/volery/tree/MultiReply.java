@@ -1,7 +1,7 @@
 package dev.rookery.internal.volery.tree;
 
-import dev.rookery.internal.volery.wire.Code;
-import dev.rookery.internal.volery.wire.Op;
+import dev.rookery.internal.volery.wire.ErrorCode;
+import dev.rookery.internal.volery.wire.OpCode;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.jute.Record;
@@ -13,17 +13,17 @@ final class MultiReply {
     private final List<Record> records = new ArrayList<>();
 
     void add(int op, List<Record> result) {
-        records.add(new MultiHeader(op, false, Code.OK.number));
+        records.add(new MultiHeader(op, false, ErrorCode.OK.number));
         records.addAll(result);
     }
 
-    void add(Code error) {
-        records.add(new MultiHeader(Op.ERROR, false, error.number));
+    void add(ErrorCode error) {
+        records.add(new MultiHeader(OpCode.ERROR, false, error.number));
         records.add(new ErrorResponse(error.number));
     }
 
     List<Record> done() {
-        records.add(new MultiHeader(Op.ERROR, true, Op.ERROR));
+        records.add(new MultiHeader(OpCode.ERROR, true, OpCode.ERROR));
         return records;
     }
 }

@@ -1,7 +1,7 @@
 package dev.rookery.internal.volery.tree;
 
-import dev.rookery.internal.volery.tree.Changes.Change;
-import dev.rookery.internal.volery.wire.Code;
+import dev.rookery.internal.volery.tree.ShardChanges.Change;
+import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Watch;
 import java.util.List;
 
@@ -10,12 +10,12 @@ import java.util.List;
  * after. The events of {@code missed} go out before it.
  */
 @SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
-public record Reply(long zxid, Code code, byte[] body, List<Watch> watches, List<Change> missed) {
-    public Reply(long zxid, Code code, byte[] body) {
+public record Reply(long zxid, ErrorCode code, byte[] body, List<Watch> watches, List<Change> missed) {
+    public Reply(long zxid, ErrorCode code, byte[] body) {
         this(zxid, code, body, List.of(), List.of());
     }
 
-    public Reply(long zxid, Code code) {
+    public Reply(long zxid, ErrorCode code) {
         this(zxid, code, new byte[0]);
     }
 }

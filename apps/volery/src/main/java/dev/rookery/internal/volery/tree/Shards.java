@@ -1,7 +1,7 @@
 package dev.rookery.internal.volery.tree;
 
 import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.volery.wire.Paths;
+import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -10,9 +10,9 @@ import java.util.stream.IntStream;
 
 /**
  * Where things are. The nodes are spread over 64 shards by a hash of their paths, so a set of shards is a {@code long}. A shard is
- * one key, with a {@link Tally} as its own object, and named objects for each node's {@link Znode}, data and children.
+ * one key, with a {@link ShardStats} as its own object, and named objects for each node's {@link Znode}, data and children.
  *
- * <p>A session has two keys. Its <em>home</em> holds its timer and lists its ephemerals. Its {@link Fence} is on every partition, so
+ * <p>A session has two keys. Its <em>home</em> holds its timer and lists its ephemerals. Its {@link SessionEpoch} is on every partition, so
  * that each write can check it without leaving its own.
  */
 public final class Shards implements PartitioningOracle {
@@ -38,7 +38,7 @@ public final class Shards implements PartitioningOracle {
 
     /** A sequential node's counter is left out, so its shard is known before its name. */
     public static int of(String path) {
-        return HASH.slot(Paths.stem(path)) % COUNT;
+        return HASH.slot(ZnodePaths.stem(path)) % COUNT;
     }
 
     /** The shard that the session's home lies beside. */

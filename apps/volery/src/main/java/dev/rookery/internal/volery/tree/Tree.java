@@ -1,6 +1,6 @@
 package dev.rookery.internal.volery.tree;
 
-import dev.rookery.internal.volery.wire.Paths;
+import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,17 +10,17 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes as they are stored, with the three that ZooKeeper is born with. Those are stored only once they have changed. */
-record Tree(State state) {
+record Tree(StateAccess state) {
     static final String SYSTEM = "/zookeeper";
     static final String CONFIG = "/zookeeper/config";
     static final String QUOTA = "/zookeeper/quota";
 
     /** Each with its children. */
     static final Map<String, List<String>> BUILT_IN = Map.of(
-            Paths.ROOT,
-            List.of(Paths.name(SYSTEM)),
+            ZnodePaths.ROOT,
+            List.of(ZnodePaths.name(SYSTEM)),
             SYSTEM,
-            List.of(Paths.name(CONFIG), Paths.name(QUOTA)),
+            List.of(ZnodePaths.name(CONFIG), ZnodePaths.name(QUOTA)),
             CONFIG,
             List.of(),
             QUOTA,
@@ -42,7 +42,7 @@ record Tree(State state) {
         if (!node.isLarge()) {
             return node.dataLength == Znode.NO_DATA ? null : node.small;
         }
-        return Objects.requireNonNull(state.get(Data.class, Shards.key(path), Shards.dataName(path))).bytes;
+        return Objects.requireNonNull(state.get(LargeData.class, Shards.key(path), Shards.dataName(path))).bytes;
     }
 
     List<String> children(String path, Znode node) {
@@ -64,7 +64,7 @@ record Tree(State state) {
 
     /** How many nodes of one shard lie below the path. */
     long countBelow(String path, String key) {
-        String prefix = path.equals(Paths.ROOT) ? path : path + "/";
+        String prefix = path.equals(ZnodePaths.ROOT) ? path : path + "/";
         long count = BUILT_IN.keySet().stream()
                 .filter(known -> known.startsWith(prefix)
                         && !known.equals(path)
@@ -84,7 +84,8 @@ record Tree(State state) {
     }
 
     private Set<String> names(String key, String prefix, int limit) {
-        return state.scan(Mark.class, key, prefix, Shards.after(prefix), limit).keySet();
+        return state.scan(IndexEntry.class, key, prefix, Shards.after(prefix), limit)
+                .keySet();
     }
 
     private static Znode builtIn(String path) {

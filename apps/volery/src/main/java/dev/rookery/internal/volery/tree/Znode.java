@@ -9,7 +9,7 @@ import java.io.IOException;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
-/** A node. Large {@link Data} is kept apart, so that it need not cross partitions with it. A stored one is replaced, and never changed. */
+/** A node. Large {@link LargeData} is kept apart, so that it need not cross partitions with it. A stored one is replaced, and never changed. */
 @Encoded(Znode.Format.class)
 public final class Znode extends PRObject {
     /** As {@link #dataLength}: the data is null, which clients tell from empty. */
@@ -42,7 +42,7 @@ public final class Znode extends PRObject {
     byte[] acl = Acls.OPEN;
 
     /** The data, unless it is large. */
-    byte[] small = Fields.NO_BYTES;
+    byte[] small = CodecSupport.NO_BYTES;
 
     Znode copy() {
         Znode copy = new Znode();
@@ -69,7 +69,7 @@ public final class Znode extends PRObject {
 
     void holdData(byte @Nullable [] data) {
         dataLength = data == null ? NO_DATA : data.length;
-        small = data == null || data.length == 0 || isLarge() ? Fields.NO_BYTES : data;
+        small = data == null || data.length == 0 || isLarge() ? CodecSupport.NO_BYTES : data;
     }
 
     Stat stat() {
@@ -111,13 +111,13 @@ public final class Znode extends PRObject {
             out.writeInt(node.births);
             out.writeLong(node.owner);
             out.writeLong(node.ttlMillis);
-            Fields.writeBytes(out, node.acl);
-            Fields.writeBytes(out, node.small);
+            CodecSupport.writeBytes(out, node.acl);
+            CodecSupport.writeBytes(out, node.small);
         }
 
         @Override
         public Znode read(DataInput in) throws IOException {
-            Fields.expectVersion(in, VERSION);
+            CodecSupport.expectVersion(in, VERSION);
             Znode node = new Znode();
             node.czxid = in.readLong();
             node.mzxid = in.readLong();
@@ -131,8 +131,8 @@ public final class Znode extends PRObject {
             node.births = in.readInt();
             node.owner = in.readLong();
             node.ttlMillis = in.readLong();
-            node.acl = Fields.readBytes(in);
-            node.small = Fields.readBytes(in);
+            node.acl = CodecSupport.readBytes(in);
+            node.small = CodecSupport.readBytes(in);
             return node;
         }
     }

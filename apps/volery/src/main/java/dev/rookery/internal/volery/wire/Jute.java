@@ -25,12 +25,12 @@ public final class Jute {
     }
 
     /** Fills the empty record from the next bytes. */
-    public <R extends Record> R read(R record) throws Refusal {
+    public <R extends Record> R read(R record) throws ErrorCodeException {
         try {
             record.deserialize(in, "");
             return record;
         } catch (IOException e) {
-            throw new Refusal(Code.MARSHALLING_ERROR);
+            throw new ErrorCodeException(ErrorCode.MARSHALLING_ERROR);
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
-import dev.rookery.internal.engine.Agreement;
+import dev.rookery.internal.consensus.ByzantineConsensus;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Regency {
     private static final int MAX_DOUBLINGS = 4;
 
-    private final Group group;
-    private final Map<Integer, Report> reports = new TreeMap<>();
-    private final Map<Integer, Note> signed = new TreeMap<>();
+    private final ByzantineEligibility group;
+    private final Map<Integer, StopData> reports = new TreeMap<>();
+    private final Map<Integer, ByzantineMessage> signed = new TreeMap<>();
 
     private int number;
     private int wish;
@@ -28,7 +28,7 @@ final class Regency {
     private int fruitless;
     private boolean hasDecided;
 
-    Regency(Group group) {
+    Regency(ByzantineEligibility group) {
         this.group = group;
     }
 
@@ -46,12 +46,12 @@ final class Regency {
 
     /** Whether entries are being decided. */
     boolean works() {
-        return hasDecided && idleTicks <= Agreement.TICKS_PER_TIMEOUT;
+        return hasDecided && idleTicks <= ByzantineConsensus.TICKS_PER_TIMEOUT;
     }
 
     /** An idle leader shows that it can still have an entry decided. */
     boolean isEntryDue() {
-        return !hasDecided || idleTicks >= Agreement.TICKS_PER_TIMEOUT * 2 / 5;
+        return !hasDecided || idleTicks >= ByzantineConsensus.TICKS_PER_TIMEOUT * 2 / 5;
     }
 
     void decided() {
@@ -62,7 +62,7 @@ final class Regency {
 
     /** Each regency that has decided nothing gives the next one more time, in case the group is merely slow. */
     void tick() {
-        if (++idleTicks > Agreement.TICKS_PER_TIMEOUT << fruitless) {
+        if (++idleTicks > ByzantineConsensus.TICKS_PER_TIMEOUT << fruitless) {
             suspect();
         }
     }
@@ -87,22 +87,22 @@ final class Regency {
         return true;
     }
 
-    Collection<Report> reports() {
+    Collection<StopData> reports() {
         return reports.values();
     }
 
-    Collection<Note> signedReports() {
+    Collection<ByzantineMessage> signedReports() {
         return signed.values();
     }
 
     @Nullable
-    Report reportOf(int replica) {
+    StopData reportOf(int replica) {
         return reports.get(replica);
     }
 
-    void add(Report report, Note note) {
+    void add(StopData report, ByzantineMessage message) {
         reports.put(report.replica(), report);
-        signed.put(report.replica(), note);
+        signed.put(report.replica(), message);
     }
 
     /** The highest wish that so many share or exceed. */

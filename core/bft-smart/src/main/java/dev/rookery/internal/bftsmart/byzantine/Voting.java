@@ -38,7 +38,7 @@ final class Voting {
     private final LCManager rule;
 
     /** @param votes hears this replica's */
-    Voting(int self, int size, BiConsumer<Note.Kind, Hash> votes) {
+    Voting(int self, int size, BiConsumer<ByzantineMessage.Kind, EntryHash> votes) {
         Properties properties = new Properties();
         properties.setProperty("system.servers.num", Integer.toString(size));
         properties.setProperty("system.bft", "true");
@@ -57,15 +57,17 @@ final class Voting {
         rule = tom.getSynchronizer().getLCManager();
     }
 
-    private ServerCommunicationSystem communication(BiConsumer<Note.Kind, Hash> votes) {
+    private ServerCommunicationSystem communication(BiConsumer<ByzantineMessage.Kind, EntryHash> votes) {
         try {
             return new ServerCommunicationSystem(view, null) {
                 @Override
                 public void send(int[] peers, SystemMessage message) {
                     ConsensusMessage vote = (ConsensusMessage) message;
                     votes.accept(
-                            vote.getType() == MessageFactory.WRITE ? Note.Kind.WRITE : Note.Kind.ACCEPT,
-                            Hash.from(vote.getValue()));
+                            vote.getType() == MessageFactory.WRITE
+                                    ? ByzantineMessage.Kind.WRITE
+                                    : ByzantineMessage.Kind.ACCEPT,
+                            EntryHash.from(vote.getValue()));
                 }
             };
         } catch (Exception e) {
@@ -78,14 +80,14 @@ final class Voting {
     }
 
     /** Votes for the leader's entry. Once in a regency. */
-    void write(int regency, Hash entry) {
+    void write(int regency, EntryHash entry) {
         acceptor.processMessage(new ConsensusMessage(MessageFactory.PROPOSE, ID, regency + 1, 0, entry.bytes()));
     }
 
     /** Counts a peer's WRITE or ACCEPT, if it is its first. */
-    void count(int peer, Note vote) {
+    void count(int peer, ByzantineMessage vote) {
         Epoch epoch = instances.getConsensus(ID).getEpoch(vote.regency() + 1, view);
-        boolean write = vote.kind() == Note.Kind.WRITE;
+        boolean write = vote.kind() == ByzantineMessage.Kind.WRITE;
         if (!(write ? epoch.isWriteSetted(peer) : epoch.isAcceptSetted(peer))) {
             acceptor.processMessage(new ConsensusMessage(
                     write ? MessageFactory.WRITE : MessageFactory.ACCEPT, ID, epoch.getTimestamp(), peer, vote.body()));
@@ -93,18 +95,18 @@ final class Voting {
     }
 
     @Nullable
-    Hash decision() {
+    EntryHash decision() {
         Consensus consensus = instances.getConsensus(ID);
-        return consensus.isDecided() ? Hash.from(consensus.getDecisionEpoch().propValue) : null;
+        return consensus.isDecided() ? EntryHash.from(consensus.getDecisionEpoch().propValue) : null;
     }
 
     /** Whether the reports show that no earlier regency has decided anything at that position. */
-    boolean isUnbound(Collection<Report> reports, long position) {
+    boolean isUnbound(Collection<StopData> reports, long position) {
         return rule.unbound(collects(reports, position));
     }
 
     /** Whether they show that none has decided another entry, and that an honest replica has voted for this one. */
-    boolean binds(Collection<Report> reports, long position, Hash entry) {
+    boolean binds(Collection<StopData> reports, long position, EntryHash entry) {
         HashSet<CollectData> collects = collects(reports, position);
         return collects.stream()
                 .anyMatch(collect -> rule.binds(collect.getQuorumWrites().getTimestamp(), entry.bytes(), collects));
@@ -112,9 +114,9 @@ final class Voting {
 
     /** A report from further on says nothing of that position, and one from before it says that there was no vote. */
     @SuppressWarnings("NonApiType") // The library takes no other.
-    private static HashSet<CollectData> collects(Collection<Report> reports, long position) {
+    private static HashSet<CollectData> collects(Collection<StopData> reports, long position) {
         HashSet<CollectData> collects = new HashSet<>();
-        for (Report report : reports) {
+        for (StopData report : reports) {
             if (report.position() <= position) {
                 boolean here = report.position() == position;
                 HashSet<TimestampValuePair> written = new HashSet<>();
@@ -126,7 +128,7 @@ final class Voting {
         return collects;
     }
 
-    private static TimestampValuePair pair(Report.@Nullable Vote vote) {
+    private static TimestampValuePair pair(StopData.@Nullable Vote vote) {
         TimestampValuePair pair = vote == null
                 ? new TimestampValuePair(0, new byte[0])
                 : new TimestampValuePair(vote.epoch(), vote.entry().bytes());

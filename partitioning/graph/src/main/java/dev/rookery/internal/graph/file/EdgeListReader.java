@@ -22,7 +22,7 @@ final class EdgeListReader {
 
     private EdgeListReader() {}
 
-    static GraphFile read(Fields fields) throws IOException, BadGraphException {
+    static GraphFile read(NumberScanner fields) throws IOException, BadGraphException {
         boolean more = fields.nextFilledLine();
         List<String> titles = more ? titles(fields) : List.of();
         if (!titles.isEmpty()) {
@@ -62,7 +62,7 @@ final class EdgeListReader {
     }
 
     /** The titles on this line; none if it is a row of data, however bad. Columns go by position, so titles must not say otherwise. */
-    private static List<String> titles(Fields fields) throws IOException, BadGraphException {
+    private static List<String> titles(NumberScanner fields) throws IOException, BadGraphException {
         String line = fields.restOfLine().replace("\"", "");
         List<String> cells = (CELL_SEPARATOR.matcher(line).find() ? CELL_SEPARATOR : SPACES)
                 .splitAsStream(line)
@@ -86,7 +86,7 @@ final class EdgeListReader {
 
     private static GraphFile build(long[] ends, int[] weights) {
         long[] ids = sortedDistinct(ends.clone());
-        return build(Format.EDGES, ids, ends, weights);
+        return build(GraphFormat.EDGES, ids, ends, weights);
     }
 
     /**
@@ -94,7 +94,7 @@ final class EdgeListReader {
      * @param ends two ids for each edge
      * @param weights one for each edge, or none
      */
-    static GraphFile build(Format format, long[] ids, long[] ends, int[] weights) {
+    static GraphFile build(GraphFormat format, long[] ids, long[] ends, int[] weights) {
         long[] pairs = new long[ends.length / 2];
         for (int e = 0; e < pairs.length; e++) {
             long u = Arrays.binarySearch(ids, ends[2 * e]);

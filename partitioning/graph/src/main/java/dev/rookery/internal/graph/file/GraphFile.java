@@ -10,21 +10,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A graph as it was read, with the ids that the file gave its vertices. Vertices are in the order of their ids. */
 public final class GraphFile {
-    private final Format format;
+    private final GraphFormat format;
     private final Graph graph;
     private final long[] ids;
 
-    GraphFile(Format format, Graph graph, long[] ids) {
+    GraphFile(GraphFormat format, Graph graph, long[] ids) {
         this.format = format;
         this.graph = graph;
         this.ids = ids;
     }
 
     /** Reads the file once, so it may be a pipe. With no format, it goes by the file's name and first lines. */
-    public static GraphFile read(Path file, @Nullable Format format) throws BadGraphException {
+    public static GraphFile read(Path file, @Nullable GraphFormat format) throws BadGraphException {
         try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
-            Format chosen = format != null ? format : Format.guess(file, in);
-            Fields fields = new Fields(in, chosen, file.toString());
+            GraphFormat chosen = format != null ? format : GraphFormat.guess(file, in);
+            NumberScanner fields = new NumberScanner(in, chosen, file.toString());
             return switch (chosen) {
                 case METIS -> MetisReader.read(fields);
                 case EDGES -> EdgeListReader.read(fields);
@@ -36,7 +36,7 @@ public final class GraphFile {
         }
     }
 
-    public Format format() {
+    public GraphFormat format() {
         return format;
     }
 

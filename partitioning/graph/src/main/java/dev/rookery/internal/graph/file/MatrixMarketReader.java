@@ -21,7 +21,7 @@ final class MatrixMarketReader {
 
     private MatrixMarketReader() {}
 
-    static GraphFile read(Fields fields) throws IOException, BadGraphException {
+    static GraphFile read(NumberScanner fields) throws IOException, BadGraphException {
         boolean weighted = hasWeights(fields);
         if (!fields.nextFilledLine()) {
             throw fields.bad("the line with the numbers of rows, columns and entries is missing");
@@ -55,14 +55,14 @@ final class MatrixMarketReader {
             throw fields.bad("there are more than the " + entries + " entries that the file announces");
         }
         return EdgeListReader.build(
-                Format.MATRIX_MARKET,
+                GraphFormat.MATRIX_MARKET,
                 LongStream.rangeClosed(1, rows).toArray(),
                 ends.build().toArray(),
                 weights.build().toArray());
     }
 
     /** Leaves the banner unread, to be passed over as a comment. */
-    private static boolean hasWeights(Fields fields) throws IOException, BadGraphException {
+    private static boolean hasWeights(NumberScanner fields) throws IOException, BadGraphException {
         Matcher banner = BANNER.matcher(fields.restOfLine().strip().toLowerCase(Locale.ROOT));
         if (!banner.matches()) {
             throw fields.bad("the first line must be a banner such as \"%%MatrixMarket matrix coordinate pattern"
@@ -74,7 +74,7 @@ final class MatrixMarketReader {
         return !banner.group(1).equals("pattern");
     }
 
-    private static int weight(Fields fields) throws IOException, BadGraphException {
+    private static int weight(NumberScanner fields) throws IOException, BadGraphException {
         int weight = fields.nextDecimalWeight()
                 .orElseThrow(() ->
                         fields.bad("the value is an edge's weight, and must be a whole number from 0 to 2^31 - 1; "

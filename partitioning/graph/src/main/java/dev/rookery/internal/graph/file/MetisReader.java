@@ -11,7 +11,7 @@ final class MetisReader {
     record Header(
             long line, int fields, int vertices, int edges, boolean sizes, boolean weights, boolean edgeWeights) {}
 
-    private final Fields fields;
+    private final NumberScanner fields;
     private final Header header;
     private final GraphBuilder builder = Graph.builder();
     private long[] lines = new long[16];
@@ -20,21 +20,21 @@ final class MetisReader {
     // The neighbour in the high half and the edge's weight in the low half, sorted within each vertex.
     private long[] arcs = new long[16];
 
-    private MetisReader(Fields fields, Header header) {
+    private MetisReader(NumberScanner fields, Header header) {
         this.fields = fields;
         this.header = header;
     }
 
-    static GraphFile read(Fields fields) throws IOException, BadGraphException {
+    static GraphFile read(NumberScanner fields) throws IOException, BadGraphException {
         Header header = header(fields);
         Graph graph = new MetisReader(fields, header).graph();
         return new GraphFile(
-                Format.METIS,
+                GraphFormat.METIS,
                 graph,
                 LongStream.rangeClosed(1, header.vertices()).toArray());
     }
 
-    static Header header(Fields fields) throws IOException, BadGraphException {
+    static Header header(NumberScanner fields) throws IOException, BadGraphException {
         if (!fields.nextFilledLine()) {
             throw fields.bad("the header is missing; it gives the numbers of vertices and edges");
         }

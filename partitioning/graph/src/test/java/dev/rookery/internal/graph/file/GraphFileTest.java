@@ -37,7 +37,7 @@ class GraphFileTest {
             \uFEFF2 1/2/1/                            | 1 1 1-2:1
             """)
     void readsMetisFiles(String text, String graph) throws Exception {
-        assertReads(text, Format.METIS, graph);
+        assertReads(text, GraphFormat.METIS, graph);
     }
 
     @ParameterizedTest
@@ -54,7 +54,7 @@ class GraphFileTest {
             '#NODES 2/#TODO! sort/####/#3 4/1 2'      | 1 1 1-2:1
             """)
     void readsEdgeLists(String text, String graph) throws Exception {
-        assertReads(text, Format.EDGES, graph);
+        assertReads(text, GraphFormat.EDGES, graph);
     }
 
     @ParameterizedTest
@@ -141,7 +141,7 @@ class GraphFileTest {
             REAL symmetric//2 2 2/1 1 -0.5/2 1 1.200e+01/       | 1 1 1-2:12
             """)
     void readsMatrixMarketFiles(String text, String graph) throws Exception {
-        assertReads("%%MatrixMarket matrix coordinate " + text, Format.MATRIX_MARKET, graph);
+        assertReads("%%MatrixMarket matrix coordinate " + text, GraphFormat.MATRIX_MARKET, graph);
     }
 
     @ParameterizedTest
@@ -180,7 +180,7 @@ class GraphFileTest {
                 .mapToObj(v -> "0 " + ((v + size - 1) % size + 1) + " " + ((v + 1) % size + 1))
                 .collect(Collectors.joining("\n", size + " " + size + " 10\n", "\n"));
 
-        assertThat(read("ring.txt", ring).format()).isEqualTo(Format.METIS);
+        assertThat(read("ring.txt", ring).format()).isEqualTo(GraphFormat.METIS);
     }
 
     @Test
@@ -203,7 +203,7 @@ class GraphFileTest {
         assertThatThrownBy(() -> GraphFile.read(file, null)).hasMessageContaining("save it as UTF-8");
     }
 
-    private void assertReads(String text, Format format, String expected) throws Exception {
+    private void assertReads(String text, GraphFormat format, String expected) throws Exception {
         for (String lineEnd : List.of("\n", "\r\n", "\r")) {
             GraphFile file = read("g.txt", text.replace("/", lineEnd));
             assertThat(file.format()).isEqualTo(format);

@@ -1,0 +1,192 @@
+package dev.rookery.apps.tpcc;
+
+import dev.rookery.Command;
+import dev.rookery.apps.tpcc.Tables.Branch;
+import dev.rookery.apps.tpcc.Tables.Customer;
+import dev.rookery.apps.tpcc.Tables.District;
+import dev.rookery.apps.tpcc.Tables.History;
+import dev.rookery.apps.tpcc.Tables.Item;
+import dev.rookery.apps.tpcc.Tables.Order;
+import dev.rookery.apps.tpcc.Tables.OrderLine;
+import dev.rookery.apps.tpcc.Tables.Stock;
+import dev.rookery.internal.apps.Require;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The first state of the database (clause 4.3.3). A command names a piece, and its handler makes the rows: under 1 MiB of
+ * them, and the same in every database but for their dates.
+ */
+final class Population {
+    private static final int ITEMS_PER_PIECE = 4000;
+    private static final int STOCK_PER_PIECE = 1500;
+    private static final int CUSTOMERS_PER_PIECE = 200;
+    private static final long FIRST_PAYMENT = 10_00;
+
+    /** The items from {@code first} on. */
+    record LoadItems(Scale scale, int first) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(Tables.ITEMS);
+        }
+    }
+
+    /** The stock from the item {@code first} on. The first piece makes the warehouse. */
+    record LoadWarehouse(Scale scale, int warehouse, int first) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(Tables.key(warehouse));
+        }
+    }
+
+    /** The customers and the orders from {@code first} on. The first piece makes the district. */
+    record LoadDistrict(Scale scale, int warehouse, int district, int first) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(Tables.key(warehouse, district));
+        }
+    }
+
+    private final Database database;
+
+    Population(Database database) {
+        this.database = database;
+    }
+
+    static List<Command<?>> commands(Scale scale) {
+        List<Command<?>> commands = new ArrayList<>();
+        for (int first = 1; first <= scale.items(); first += ITEMS_PER_PIECE) {
+            commands.add(new LoadItems(scale, first));
+        }
+        for (int warehouse = 1; warehouse <= scale.warehouses(); warehouse++) {
+            for (int first = 1; first <= scale.items(); first += STOCK_PER_PIECE) {
+                commands.add(new LoadWarehouse(scale, warehouse, first));
+            }
+            for (int district = 1; district <= scale.districts(); district++) {
+                for (int first = 1; first <= scale.customers(); first += CUSTOMERS_PER_PIECE) {
+                    commands.add(new LoadDistrict(scale, warehouse, district, first));
+                }
+            }
+        }
+        return commands;
+    }
+
+    void loadItems(LoadItems load) {
+        TpccRandom dice = begin(Tables.item(load.first()));
+        for (int id : piece(load.first(), ITEMS_PER_PIECE, load.scale().items())) {
+            Item item = new Item();
+            item.image = dice.between(1, 10_000);
+            item.name = dice.text(14, 24);
+            item.price = dice.between(1_00, 100_00);
+            item.data = dice.description();
+            database.insert(Tables.item(id), item);
+        }
+    }
+
+    void loadWarehouse(LoadWarehouse load) {
+        Scale scale = load.scale();
+        TpccRandom dice = begin(Tables.stock(load.warehouse(), load.first()));
+        if (load.first() == 1) {
+            open(database.upsert(Tables.warehouse(load.warehouse())), scale.districts() * scale.customers(), dice);
+        }
+        for (int item : piece(load.first(), STOCK_PER_PIECE, scale.items())) {
+            Stock stock = new Stock();
+            stock.quantity = dice.between(10, 100);
+            stock.districtInfo = Stream.generate(() -> dice.text(24, 24))
+                    .limit(scale.districts())
+                    .toList();
+            stock.data = dice.description();
+            database.insert(Tables.stock(load.warehouse(), item), stock);
+        }
+    }
+
+    void loadDistrict(LoadDistrict load) {
+        int customers = load.scale().customers();
+        String key = Tables.key(load.warehouse(), load.district());
+        TpccRandom dice = begin(Tables.customer(key, load.first()));
+        if (load.first() == 1) {
+            District district = database.upsert(Tables.district(key));
+            open(district, customers, dice);
+            district.nextOrder = customers + 1;
+        }
+        int[] buyers = new TpccRandom(key.hashCode()).permutation(customers);
+        for (int id : piece(load.first(), CUSTOMERS_PER_PIECE, customers)) {
+            addCustomer(load, key, id, dice);
+            addOrder(load, key, id, buyers[id - 1] + 1, dice);
+        }
+    }
+
+    private void addCustomer(LoadDistrict load, String key, int id, TpccRandom dice) {
+        Customer customer = new Customer();
+        customer.id = id;
+        customer.first = dice.text(8, 16);
+        customer.middle = "OE";
+        customer.last =
+                id <= load.scale().lastNames() ? TpccRandom.lastName(id - 1) : dice.loadedLastName(load.scale());
+        customer.address = dice.address();
+        customer.phone = dice.digits(16);
+        customer.since = database.now();
+        customer.badCredit = dice.percent(10);
+        customer.creditLimit = 50_000_00;
+        customer.discount = dice.between(0, 5000);
+        customer.balance = -FIRST_PAYMENT;
+        customer.yearToDate = FIRST_PAYMENT;
+        customer.payments = 1;
+        customer.data = dice.text(300, 500);
+        database.insert(Tables.customer(key, id), customer);
+        database.upsert(Tables.namesakes(key, customer.last)).ids.put(customer.first + " " + id, id);
+
+        History payment = new History();
+        payment.customer = id;
+        payment.warehouse = load.warehouse();
+        payment.district = load.district();
+        payment.date = customer.since;
+        payment.amount = FIRST_PAYMENT;
+        payment.data = dice.text(12, 24);
+        database.insert(Tables.history(key, id, customer.payments), payment);
+    }
+
+    private void addOrder(LoadDistrict load, String key, int id, int customer, TpccRandom dice) {
+        boolean delivered = id <= load.scale().deliveredOrders();
+        Order order = new Order();
+        order.id = id;
+        order.customer = customer;
+        order.entered = database.now();
+        order.carrier = delivered ? dice.between(1, 10) : Tables.NO_CARRIER;
+        order.lines = dice.between(5, 15);
+        order.allLocal = true;
+        Transactions.enter(database, key, order);
+        for (int number = 1; number <= order.lines; number++) {
+            OrderLine line = new OrderLine();
+            line.item = dice.between(1, load.scale().items());
+            line.supplier = load.warehouse();
+            line.delivered = delivered ? order.entered : null;
+            line.quantity = 5;
+            line.amount = delivered ? 0 : dice.between(1, 9999_99);
+            line.districtInfo = dice.text(24, 24);
+            database.insert(Tables.line(key, id, number), line);
+        }
+    }
+
+    private static void open(Branch branch, int customers, TpccRandom dice) {
+        branch.name = dice.text(6, 10);
+        branch.address = dice.address();
+        branch.tax = dice.between(0, 2000);
+        branch.yearToDate = customers * FIRST_PAYMENT;
+    }
+
+    /** The dice of the piece that starts with this row. */
+    private TpccRandom begin(Database.Row<?> first) {
+        Require.that(database.find(first) == null, "This part of the database has been loaded already.");
+        return new TpccRandom(
+                ((long) first.key().hashCode() << 32) + first.name().hashCode());
+    }
+
+    private static int[] piece(int first, int size, int last) {
+        Require.that(first >= 1 && first <= last, "The piece is outside the database's scale.");
+        return IntStream.rangeClosed(first, Math.min(first + size - 1, last)).toArray();
+    }
+}

@@ -1,0 +1,118 @@
+package dev.rookery.internal.cli;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.storage.DurableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Changes the nodes of a cluster.yaml in place, and leaves its comments and all else as they are. */
+final class ClusterFileEditor {
+    private ClusterFileEditor() {}
+
+    static String line(Node node) {
+        String host = node.host().contains(":") ? '"' + node.host() + '"' : node.host();
+        return node.name() + ": {host: " + host + ", port: " + node.port() + ", engine-port: " + node.enginePort()
+                + "}";
+    }
+
+    /** Lists the node, in place of one of its name. */
+    static void put(Path file, Node node) {
+        ClusterConfig before = ArgumentChecks.config(file);
+        if (!before.nodes().contains(node)) {
+            List<Node> wanted = Stream.concat(without(before, node.name()).stream(), Stream.of(node))
+                    .toList();
+            Node neighbour = before.nodes(node.partition()).stream()
+                    .filter(other -> other.replica() <= node.replica())
+                    .reduce((first, last) -> last)
+                    .orElse(before.nodes(node.partition()).get(0));
+            edit(
+                    file,
+                    neighbour.name(),
+                    found -> (neighbour.name().equals(node.name())
+                                    ? ""
+                                    : found.group().stripTrailing() + "\n") + found.group(1) + line(node) + "\n",
+                    ArgumentChecks.checked(
+                            () -> before.toBuilder().nodes(wanted).build()),
+                    "write the line \"" + line(node) + "\" yourself");
+        }
+    }
+
+    /** Lists the nodes of a new partition. */
+    static void add(Path file, List<Node> nodes) {
+        ClusterConfig before = ArgumentChecks.config(file);
+        Node neighbour = before.nodes().stream()
+                .filter(node -> node.partition() != Node.ORACLE)
+                .reduce((first, last) -> last)
+                .orElseThrow();
+        edit(
+                file,
+                neighbour.name(),
+                found -> found.group().stripTrailing() + "\n"
+                        + nodes.stream()
+                                .map(node -> found.group(1) + line(node) + "\n")
+                                .collect(Collectors.joining()),
+                ArgumentChecks.checked(() -> before.toBuilder()
+                        .nodes(Stream.concat(before.nodes().stream(), nodes.stream())
+                                .toList())
+                        .build()),
+                "list the new nodes yourself");
+    }
+
+    static void remove(Path file, String name) {
+        ClusterConfig before = ArgumentChecks.config(file);
+        List<Node> wanted = without(before, name);
+        if (wanted.size() < before.nodes().size()) {
+            edit(
+                    file,
+                    name,
+                    found -> "",
+                    ArgumentChecks.checked(
+                            () -> before.toBuilder().nodes(wanted).build()),
+                    "delete " + name + " from it yourself");
+        }
+    }
+
+    private static List<Node> without(ClusterConfig config, String name) {
+        return config.nodes().stream().filter(node -> !node.name().equals(name)).toList();
+    }
+
+    /** A node's entry is its line and those that are indented further. The result must read back as intended. */
+    private static void edit(
+            Path file, String name, Function<MatchResult, String> change, ClusterConfig wanted, String cure) {
+        Pattern entry = Pattern.compile("(?mi)^( +)[\"']?" + name + "[\"']? *:.*(?:\\R|\\z)(?:\\1 +.*(?:\\R|\\z))*");
+        try {
+            Path real = file.toRealPath();
+            Path draft = real.resolveSibling(real.getFileName() + ".new");
+            try {
+                Files.copy(real, draft, StandardCopyOption.COPY_ATTRIBUTES, StandardCopyOption.REPLACE_EXISTING);
+                Files.writeString(
+                        draft,
+                        entry.matcher(Files.readString(real))
+                                .replaceFirst(found -> Matcher.quoteReplacement(change.apply(found))),
+                        StandardOpenOption.TRUNCATE_EXISTING,
+                        StandardOpenOption.SYNC);
+                if (!ClusterConfig.load(draft).nodes().equals(wanted.nodes())) {
+                    throw new CliException("The nodes in " + file + " are not one to a line; " + cure + ".");
+                }
+                Files.move(draft, real, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        } catch (IOException e) {
+            throw new CliException("Cannot change " + file + " (" + DurableFiles.reason(e) + "); " + cure + ".");
+        } catch (IllegalArgumentException e) {
+            throw new CliException("Cannot change " + file + " (" + e.getMessage() + "); " + cure + ".");
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.rookery.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.rookery.Command;
+import dev.rookery.internal.bytes.MessageText;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.charset.CharacterCodingException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code kv pipe}: sends each request as it is read, and writes each answer as it comes. Every line that is not blank
+ * gets one answer, and a bad line harms no other.
+ */
+final class KvPipe {
+    /** A request is open until its answer is written, so a slow reader of the answers holds back the input. */
+    static final int MAX_OPEN_REQUESTS = 4096;
+    /** JSON may spell one byte of a command as six. */
+    private static final int LINE_BYTES_PER_COMMAND_BYTE = 6;
+
+    private final BiFunction<Command<?>, Executor, CompletableFuture<?>> cluster;
+    private final int maxLineBytes;
+    private final PrintWriter out;
+    private final Semaphore room = new Semaphore(MAX_OPEN_REQUESTS);
+    private final ExecutorService writer = Executors.newSingleThreadExecutor(this::newWriterThread);
+    private final AtomicLong failedRequests = new AtomicLong();
+    private volatile boolean outputClosed;
+    private volatile @Nullable Thread writerThread;
+    /** For the writer's thread only. */
+    private boolean flushQueued;
+
+    private long badLines;
+    private String firstBadLine = "";
+
+    /** @param cluster completes each future on the executor, and waits while that has too many bytes of results before it */
+    KvPipe(BiFunction<Command<?>, Executor, CompletableFuture<?>> cluster, int maxCommandBytes, PrintWriter out) {
+        this.cluster = cluster;
+        this.maxLineBytes = LINE_BYTES_PER_COMMAND_BYTE * maxCommandBytes;
+        // Flushed when there is nothing more to write, and not after each line.
+        this.out = new PrintWriter(out, false);
+    }
+
+    /** Returns once all is answered, and throws unless all went well. */
+    void run(InputStream in) {
+        BoundedLineReader lines = new BoundedLineReader(in, maxLineBytes);
+        try {
+            for (BoundedLineReader.Line line = lines.next(); line != null && !outputClosed; line = lines.next()) {
+                take(line);
+            }
+        } catch (IOException e) {
+            throw new CliException("Cannot read standard input (" + e.getMessage() + "); give it a file or a pipe.");
+        } finally {
+            room.acquireUninterruptibly(MAX_OPEN_REQUESTS);
+            writer.shutdown();
+        }
+        if (out.checkError()) {
+            throw new CliException(
+                    "Standard output was closed, so answers were lost and the rest of the input was not sent.");
+        }
+        if (badLines > 0) {
+            throw new UsageException(badLines + " of the lines could not be sent, first " + firstBadLine);
+        }
+        if (failedRequests.get() > 0) {
+            throw new CliException(
+                    failedRequests + " of the requests failed; their answers say why, and whether they may have run.");
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes both outcomes.
+    private void take(BoundedLineReader.Line line) {
+        JsonNode id = NullNode.getInstance();
+        Command<?> command;
+        try {
+            JsonNode request = parse(line);
+            if (request.isMissingNode()) {
+                return;
+            }
+            id = Objects.requireNonNullElse(request.get("id"), id);
+            command = KvRequest.toCommand(request);
+        } catch (IllegalArgumentException e) {
+            String error = "line " + line.number() + ": " + e.getMessage();
+            firstBadLine = badLines++ == 0 ? error : firstBadLine;
+            room.acquireUninterruptibly();
+            write(KvResponse.refused(line.cut() ? Json.fieldAtStart(line.bytes().array(), "id") : id, error));
+            return;
+        }
+        JsonNode known = id;
+        room.acquireUninterruptibly();
+        submit(command).whenComplete((value, failure) -> {
+            if (failure != null) {
+                failedRequests.incrementAndGet();
+            }
+            write(failure == null ? KvResponse.done(known, value) : KvResponse.failed(known, failure));
+        });
+    }
+
+    /** Never throws, or the request would keep its room for ever. */
+    private CompletableFuture<?> submit(Command<?> command) {
+        try {
+            return cluster.apply(command, writer);
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** A blank line gives the missing node. */
+    private JsonNode parse(BoundedLineReader.Line line) {
+        if (line.cut()) {
+            throw new IllegalArgumentException("The line is over " + maxLineBytes
+                    + " bytes; split the request, or raise the cluster's max-command-size.");
+        }
+        try {
+            String text = UTF_8.newDecoder().decode(line.bytes()).toString();
+            return Json.read(text.startsWith("\uFEFF") ? text.substring(1) : text);
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException("The line is not in UTF-8.", e);
+        } catch (JsonProcessingException e) {
+            // What follows in the parser's message is about its own classes and switches.
+            String cause = e.getOriginalMessage().split(": | \\((of type|\\d+\\) exceeds)", 2)[0];
+            throw new IllegalArgumentException(
+                    "The line is not one JSON value (" + MessageText.cut(cause, 100)
+                            + "); write each request as one JSON object, and end it with a line feed.",
+                    e);
+        }
+    }
+
+    /** A result is written in the task that has decoded it, so that only one is held in that form. */
+    private void write(KvResponse answer) {
+        if (!Thread.currentThread().equals(writerThread)) {
+            writer.execute(() -> write(answer));
+            return;
+        }
+        try {
+            out.println(Json.write(answer));
+            if (!flushQueued) {
+                flushQueued = true;
+                writer.execute(this::flush);
+            }
+        } finally {
+            room.release();
+        }
+    }
+
+    private void flush() {
+        flushQueued = false;
+        // Asking for errors flushes.
+        outputClosed = out.checkError();
+    }
+
+    private Thread newWriterThread(Runnable task) {
+        Thread thread = new Thread(task, "rookery-pipe");
+        writerThread = thread;
+        return thread;
+    }
+}

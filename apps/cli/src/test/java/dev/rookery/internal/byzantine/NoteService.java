@@ -1,0 +1,79 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.Command;
+import dev.rookery.Independent;
+import dev.rookery.PRObject;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
+import java.util.SortedMap;
+
+/** Texts under keys. A key that ends in 1 is in partition 1, if there is one. */
+final class NoteService extends StateMachine {
+    static final class Note extends PRObject {
+        String text = "";
+    }
+
+    record Append(String key, String text) implements Command<String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    record Copy(String from, String to) implements Command<String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(from, to);
+        }
+    }
+
+    record Later(Append append) implements Command<Instant> {
+        @Override
+        public Footprint footprint() {
+            return append.footprint();
+        }
+    }
+
+    record Fail() implements Command<String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads("a0");
+        }
+    }
+
+    /** With another message on each replica. */
+    record FailInSteps() implements Independent<String, String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes("a0", "a1");
+        }
+
+        @Override
+        public String combine(SortedMap<String, String> parts) {
+            return "";
+        }
+    }
+
+    NoteService() {
+        stores(Note.class);
+        on(Append.class, append -> write(Note.class, append.key()).text += append.text());
+        on(Copy.class, copy -> write(Note.class, copy.to()).text = write(Note.class, copy.from()).text);
+        on(Later.class, later -> {
+            setTimer(later.append().key(), "later", now().plusMillis(100), later.append());
+            return now();
+        });
+        onEachKey(FailInSteps.class, (fail, key) -> {
+            throw new IllegalStateException(Thread.currentThread().getName());
+        });
+        on(Fail.class, fail -> {
+            throw new IllegalStateException("true for " + caller().orElseThrow());
+        });
+    }
+
+    @Override
+    public PartitioningOracle oracle() {
+        return key -> key.endsWith("1") ? 1 : 0;
+    }
+}

@@ -1,0 +1,210 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.transport.IdealLink;
+import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.transport.Signer;
+import dev.rookery.internal.transport.VirtualLoop;
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.Schedulers;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One honest follower, p0r1, on a virtual clock. The test is its leader and its engine, and every seal is good. */
+final class SingleByzantineReplica implements Environment, ByzantineConsensus, Signer, AutoCloseable {
+    private final Problems problems = new Problems("replica");
+
+    static final PeerIdentity CLIENT = new PeerIdentity(PeerIdentity.Role.CLIENT, "client");
+
+    static final ClusterConfig CONFIG = ClusterConfig.builder()
+            .faults(Faults.BYZANTINE)
+            .tls(Path.of("unread"))
+            .nodes(IntStream.range(0, 8)
+                    .mapToObj(i -> new Node(i / 4, i % 4, "127.0.0.1", 1 + i, 11 + i))
+                    .toList())
+            .build();
+
+    final VirtualLoop loop = new VirtualLoop((node, listener) -> linkWith(ProofVerifier.peerOf(node)));
+    boolean suspects;
+
+    private final Replica replica;
+    private ByzantineConsensus.Host host;
+    private long position;
+
+    SingleByzantineReplica() {
+        replica = ByzantineReplica.start(
+                CONFIG, CONFIG.node("p0r1"), new NoteService(), this, this, new Engine(), (peer, failure) -> {});
+    }
+
+    static SignedMessage signed(ClientRequest request) {
+        return new SignedMessage(CLIENT, request.body(), ByteSlice.EMPTY);
+    }
+
+    /** As a client does, on a connection of its own. */
+    void send(Frame purpose, Frame... frames) {
+        Link.Listener listener = replica.accept(linkWith(CLIENT));
+        listener.received(new Frame.Hello(Frame.VERSION, CONFIG.name(), 2, "p0r1", 500));
+        listener.received(purpose);
+        Stream.of(frames).forEach(listener::received);
+    }
+
+    void log(ClientRequest... requests) {
+        SignedBatch bundle = new SignedBatch(
+                Stream.of(requests).map(SingleByzantineReplica::signed).toList(), List.of(), List.of());
+        host.deliver(++position, new ByzantineEntry(wallMillis(), bundle).toBytes());
+    }
+
+    /** What it would propose if it led. */
+    SignedBatch proposal() {
+        return ByzantineEntry.read(host.proposal(true)).bundle();
+    }
+
+    int sessions() {
+        return replica.site().sessions().count();
+    }
+
+    @Override
+    public void close() {
+        replica.close();
+    }
+
+    @Override
+    public EventLoop loop() {
+        return loop;
+    }
+
+    @Override
+    public void propose(byte[] entry) {
+        throw new AssertionError("No replica has a batcher.");
+    }
+
+    @Override
+    public long wallMillis() {
+        return loop.monotonicMillis();
+    }
+
+    @Override
+    public long nonce() {
+        return 1;
+    }
+
+    @Override
+    public Problems problems() {
+        return problems;
+    }
+
+    @Override
+    public int capacity() {
+        return 256;
+    }
+
+    @Override
+    public Scheduler startScheduler() {
+        return Schedulers.builder().workers(1).capacity(capacity()).start(CONFIG.scheduler());
+    }
+
+    @Override
+    public void inBackground(Runnable task) {
+        loop.execute(task);
+    }
+
+    @Override
+    public Runnable newPacer() {
+        return () -> {};
+    }
+
+    @Override
+    public SnapshotBlocks newSpool() {
+        throw new AssertionError("Nobody asks for a snapshot.");
+    }
+
+    @Override
+    public DurableStorage storage() {
+        return null;
+    }
+
+    @Override
+    public void received(int peer, byte[] message) {}
+
+    @Override
+    public void tick() {}
+
+    @Override
+    public void step() {}
+
+    @Override
+    public void suspect() {
+        suspects = true;
+    }
+
+    @Override
+    public int leader() {
+        return 0;
+    }
+
+    @Override
+    public byte[] logId() {
+        return new byte[] {1};
+    }
+
+    @Override
+    public boolean needsSnapshot() {
+        return false;
+    }
+
+    @Override
+    public void skipTo(long skipped) {}
+
+    @Override
+    public PeerIdentity self() {
+        return ProofVerifier.peerOf(CONFIG.node("p0r1"));
+    }
+
+    @Override
+    public ByteSlice sign(ByteSlice content) {
+        return ByteSlice.EMPTY;
+    }
+
+    @Override
+    public boolean isSigned(PeerIdentity signer, ByteSlice content, ByteSlice seal) {
+        return true;
+    }
+
+    /** It leads nowhere. */
+    private static Link linkWith(PeerIdentity peer) {
+        return new IdealLink(peer, frame -> {});
+    }
+
+    private final class Engine implements EngineProvider.Byzantine {
+        @Override
+        public String name() {
+            return "solo";
+        }
+
+        @Override
+        public String promise() {
+            return "None.";
+        }
+
+        @Override
+        public ByzantineConsensus agree(int self, int size, long incarnation, ByzantineConsensus.Host sentinel) {
+            host = sentinel;
+            return SingleByzantineReplica.this;
+        }
+    }
+}

@@ -1,0 +1,301 @@
+package dev.rookery.internal.volery.gateway;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.rookery.internal.volery.tree.AuthInfo;
+import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.ShardChanges.Change;
+import dev.rookery.internal.volery.wire.ErrorCode;
+import dev.rookery.internal.volery.wire.ErrorCodeException;
+import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.OpCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.zookeeper.proto.WatcherEvent;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A client's socket. It is not read while the client has too many calls open, and no call is started while too many replies are
+ * unread. Whatever goes wrong closes it, which the client knows as a lost connection.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A write that fails reaches exceptionCaught.
+final class GatewayConnection extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(GatewayConnection.class);
+
+    /** How long a connection may take to show what it is for, or to take its last bytes. */
+    private static final int PATIENCE_MILLIS = 10_000;
+
+    private static final int EVENT_XID = -1;
+    private static final int PING_XID = -2;
+    private static final int CONNECTED = 3;
+    private static final int REQUEST_HEADER_BYTES = 8;
+    private static final int REPLY_HEADER_BYTES = 16;
+
+    private final GatewayServer server;
+    private final Channel channel;
+    private final InetSocketAddress address;
+    private final ZooKeeperFrameDecoder frames = new ZooKeeperFrameDecoder();
+
+    /** What came behind the first frame, before there was a session. The socket is not read meanwhile. */
+    private final List<byte[]> early = new ArrayList<>();
+
+    private @Nullable SessionLease lease;
+    private @Nullable Pipeline pipeline;
+    private boolean greeted;
+    private boolean open = true;
+    private long heardMillis = GatewayServer.millis();
+    private long unsentBytes;
+    private long pings;
+
+    /** What is to be sent when the current step ends. */
+    private @Nullable ByteBuf out;
+
+    GatewayConnection(GatewayServer server, Channel channel) {
+        this.server = server;
+        this.channel = channel;
+        this.address = (InetSocketAddress) channel.remoteAddress();
+        if (server.settings.tls() != null) {
+            channel.pipeline().addLast(server.settings.tls().newHandler());
+        }
+        channel.pipeline().addLast(frames, this);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) throws ErrorCodeException {
+        if (!open) {
+            return;
+        }
+        heardMillis = GatewayServer.millis();
+        server.received++;
+        if (message instanceof String word) {
+            FourLetterCommands.answer(server, word, text -> {
+                out().writeCharSequence(text, US_ASCII);
+                finish();
+            });
+        } else if (pipeline != null) {
+            take(pipeline, (byte[]) message);
+        } else if (greeted) {
+            early.add((byte[]) message);
+            channel.config().setAutoRead(false);
+        } else {
+            greeted = true;
+            new SessionHandshake(server, this, (byte[]) message).start();
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (open && lease != null) {
+            lease.keep();
+            resume();
+        }
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (channel.isWritable()) {
+            // Later, since this can be called within a write.
+            channel.eventLoop().execute(this::resume);
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        close();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            close();
+        } else {
+            fail(cause);
+        }
+    }
+
+    /** The handshake has succeeded. */
+    void begin(SessionLease granted, long seenZxid) {
+        if (!open) {
+            return;
+        }
+        Pipeline made = new Pipeline(server, this, granted, AuthInfo.of(address.getAddress()), seenZxid);
+        lease = granted;
+        pipeline = made;
+        heardMillis = GatewayServer.millis();
+        server.attached(granted, this);
+        try {
+            for (byte[] frame : early) {
+                take(made, frame);
+            }
+            early.clear();
+            granted.keep();
+            resume();
+        } catch (ErrorCodeException e) {
+            fail(e);
+        }
+    }
+
+    /** Does all that can be done now. */
+    void resume() {
+        if (!open || lease == null || pipeline == null || !lease.isSafe()) {
+            return;
+        }
+        try {
+            // Ahead of the open calls, so that a client stays while a partition chooses a leader.
+            for (; pings > 0 && takesMore(); pings--) {
+                reply(PING_XID, pipeline.zxid(), ErrorCode.OK, new byte[0]);
+            }
+            pipeline.run();
+            flush();
+            channel.config().setAutoRead(!pipeline.isFull());
+        } catch (RuntimeException e) {
+            LOG.error("The gateway failed on {}", this, e);
+            close();
+        }
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean takesMore() {
+        return open && channel.isWritable();
+    }
+
+    @Nullable
+    SessionLease lease() {
+        return lease;
+    }
+
+    Optional<Pipeline> pipeline() {
+        return Optional.ofNullable(pipeline);
+    }
+
+    /** About what it holds in memory. */
+    long bytes() {
+        return frames.bytes()
+                + unsentBytes
+                + early.stream().mapToLong(frame -> frame.length).sum()
+                + (pipeline == null ? 0 : pipeline.bytes());
+    }
+
+    /** Closes it if the client has been silent for too long. One that is held back by its open calls cannot be heard, and counts as alive. */
+    void look(long nowMillis) {
+        if (lease != null && pipeline != null && pipeline.isFull() && takesMore()) {
+            heardMillis = nowMillis;
+            lease.keep();
+        } else if (nowMillis - heardMillis > (open && lease != null ? lease.timeoutMillis : PATIENCE_MILLIS)) {
+            close();
+        }
+    }
+
+    void send(byte[] frame) {
+        server.sent++;
+        out().writeInt(frame.length).writeBytes(frame);
+    }
+
+    void reply(int xid, long zxid, ErrorCode code, byte[] body) {
+        server.sent++;
+        out().writeInt(REPLY_HEADER_BYTES + body.length)
+                .writeInt(xid)
+                .writeLong(zxid)
+                .writeInt(code.number)
+                .writeBytes(body);
+    }
+
+    void event(Change change) {
+        reply(
+                EVENT_XID,
+                change.zxid(),
+                ErrorCode.OK,
+                Jute.bytes(new WatcherEvent(change.type().number, CONNECTED, change.path())));
+    }
+
+    /** Closes it when all has been sent. */
+    void finish() {
+        flush();
+        end();
+        heardMillis = GatewayServer.millis();
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+
+    void fail(Throwable cause) {
+        drop(cause instanceof ErrorCodeException ? "It does not speak ZooKeeper's protocol." : printable(cause));
+    }
+
+    void drop(String why) {
+        if (open) {
+            LOG.warn("Closing {}. {}", this, why);
+        }
+        close();
+    }
+
+    void close() {
+        end();
+        server.closed(this);
+        channel.close();
+    }
+
+    /** A failure's message can quote a client's path. */
+    static String printable(Throwable cause) {
+        return String.valueOf(cause.getMessage()).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
+    }
+
+    @Override
+    public String toString() {
+        return "the connection from " + address.getAddress().getHostAddress() + ":" + address.getPort();
+    }
+
+    private void take(Pipeline calls, byte[] frame) throws ErrorCodeException {
+        ErrorCode.MARSHALLING_ERROR.unless(frame.length >= REQUEST_HEADER_BYTES);
+        ByteBuffer header = ByteBuffer.wrap(frame);
+        int xid = header.getInt();
+        int op = header.getInt();
+        if (op == OpCode.PING) {
+            pings++;
+        } else {
+            calls.add(xid, new CallBatch.Call(op, Arrays.copyOfRange(frame, REQUEST_HEADER_BYTES, frame.length)));
+        }
+        if (calls.isFull()) {
+            channel.config().setAutoRead(false);
+        }
+    }
+
+    private ByteBuf out() {
+        if (out == null) {
+            out = Unpooled.buffer();
+        }
+        return out;
+    }
+
+    private void flush() {
+        ByteBuf full = out;
+        out = null;
+        if (full != null && open) {
+            int bytes = full.readableBytes();
+            unsentBytes += bytes;
+            channel.writeAndFlush(full).addListener(done -> unsentBytes -= bytes);
+        }
+    }
+
+    private void end() {
+        open = false;
+        early.clear();
+        if (pipeline != null) {
+            pipeline.close();
+        }
+    }
+}

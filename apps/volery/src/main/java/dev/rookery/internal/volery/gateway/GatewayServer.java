@@ -1,0 +1,183 @@
+package dev.rookery.internal.volery.gateway;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.volery.tree.Shards;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running gateway: its port, its connections, and what they share. */
+@SuppressWarnings("FutureReturnValueIgnored") // Closing and looking do not fail.
+public final class GatewayServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(GatewayServer.class);
+    private static final long LOOK_MILLIS = 100;
+    private static final int UPKEEP_THREADS = 8;
+
+    /** A connection has a command and a renewal open at most; but those of closed ones may still wait. */
+    private static final int WAITING_PER_CONNECTION = 4;
+
+    final GatewaySettings settings;
+    final ShardLocality locality;
+    final ChangeFeed feed;
+    final SecureRandom random = new SecureRandom();
+
+    /** For clients' calls. It never subscribes, so its reads can skip the log. */
+    final NonBlockingClient calls;
+
+    /** For sessions and the feed, which must not wait behind calls. */
+    final NonBlockingClient upkeep;
+
+    long received;
+    long sent;
+
+    private final EventLoopGroup group =
+            new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"), NioIoHandler.newFactory());
+    private final Set<GatewayConnection> connections = new HashSet<>();
+    private final Map<Long, GatewayConnection> bySession = new HashMap<>();
+    private final InetSocketAddress address;
+    private long zxid;
+    private String lastRefusal = "";
+
+    public GatewayServer(ClusterConfig config, GatewaySettings settings) {
+        EventLoop loop = group.next();
+        int maxWaiting = WAITING_PER_CONNECTION * settings.maxConnections() + 2 * Shards.COUNT;
+        this.settings = settings;
+        this.locality = new ShardLocality(config);
+        this.calls = new NonBlockingClient(config, loop, 1, maxWaiting);
+        this.upkeep = new NonBlockingClient(config, loop, UPKEEP_THREADS, maxWaiting);
+        this.feed = new ChangeFeed(upkeep, loop, locality);
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loop)
+                .channel(NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        accept(channel);
+                    }
+                })
+                .bind(settings.address())
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            close();
+            InetSocketAddress asked = settings.address();
+            throw new UncheckedIOException(
+                    "Cannot listen on " + asked.getHostString() + ":" + asked.getPort() + " ("
+                            + bound.cause().getMessage() + "); choose another port.",
+                    new IOException(bound.cause()));
+        }
+        this.address = (InetSocketAddress) bound.channel().localAddress();
+        loop.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
+        calls.close();
+        upkeep.close();
+    }
+
+    static long millis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    /** The highest that any connection has seen. Writes go above it, so they are in real-time order whatever the servers' clocks say. */
+    long zxid() {
+        return zxid;
+    }
+
+    void saw(long seen) {
+        zxid = Math.max(zxid, seen);
+    }
+
+    /** A connection that the session had at another gateway finds out at its next write or renewal. */
+    void attached(SessionLease lease, GatewayConnection connection) {
+        GatewayConnection other = bySession.put(lease.session, connection);
+        if (other != null) {
+            other.close();
+        }
+    }
+
+    void closed(GatewayConnection connection) {
+        connections.remove(connection);
+        SessionLease lease = connection.lease();
+        if (lease != null) {
+            bySession.remove(lease.session, connection);
+        }
+    }
+
+    int connectionCount() {
+        return connections.size();
+    }
+
+    long sum(ToLongFunction<Pipeline> measure) {
+        return connections.stream()
+                .flatMap(connection -> connection.pipeline().stream())
+                .mapToLong(measure)
+                .sum();
+    }
+
+    private void accept(Channel channel) {
+        String refusal = refusal();
+        if (!refusal.isEmpty() && !refusal.equals(lastRefusal)) {
+            LOG.warn("The gateway turns new connections away. {}", refusal);
+        }
+        lastRefusal = refusal;
+        if (!refusal.isEmpty()) {
+            channel.close();
+        } else {
+            connections.add(new GatewayConnection(this, channel));
+        }
+    }
+
+    /** Why it takes no connection now, or empty. */
+    private String refusal() {
+        if (connections.size() >= settings.maxConnections()) {
+            return "It has " + connections.size() + "; raise its limit, or start another.";
+        }
+        return settings.tls() == null ? "" : settings.tls().refusal().orElse("");
+    }
+
+    /** Closes the connections that are silent, and the largest while all together hold too much. */
+    private void look() {
+        long nowMillis = millis();
+        List.copyOf(connections).forEach(connection -> connection.look(nowMillis));
+        long heldBytes =
+                connections.stream().mapToLong(GatewayConnection::bytes).sum();
+        while (heldBytes > settings.maxHeldBytes()) {
+            GatewayConnection largest =
+                    Collections.max(connections, Comparator.comparingLong(GatewayConnection::bytes));
+            long bytes = largest.bytes();
+            heldBytes -= bytes;
+            largest.drop("The gateway is short of memory, and it holds the most: " + bytes
+                    + " bytes of calls, replies, watches and events.");
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package dev.rookery.internal.volery.gateway;
+
+import dev.rookery.internal.tls.GatewayTls;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** See {@link dev.rookery.volery.Gateway.Builder}. */
+public record GatewaySettings(
+        InetSocketAddress address,
+        int minTimeoutMillis,
+        int maxTimeoutMillis,
+        int maxConnections,
+        long maxHeldBytes,
+        @Nullable GatewayTls tls) {}

@@ -1,0 +1,112 @@
+package dev.rookery.internal.volery.gateway;
+
+import dev.rookery.internal.volery.tree.AuthInfo;
+import dev.rookery.internal.volery.tree.CountNodes;
+import dev.rookery.internal.volery.tree.SessionCommands;
+import dev.rookery.internal.volery.wire.ErrorCodeException;
+import dev.rookery.internal.volery.wire.Jute;
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.zookeeper.proto.ConnectRequest;
+import org.apache.zookeeper.proto.ConnectResponse;
+
+/** Answers a connection's first frame with a new session, the session that it names, or the news that that has expired. */
+final class SessionHandshake {
+    private static final int PASSWORD_BYTES = 16;
+
+    private final GatewayServer server;
+    private final GatewayConnection connection;
+    private final long seenZxid;
+    private final byte[] password;
+    private final SessionCommands.Attach attach;
+
+    /** Some clients leave out the last field, a flag, and expect none in return. */
+    private final boolean hasFlag;
+
+    SessionHandshake(GatewayServer server, GatewayConnection connection, byte[] frame) throws ErrorCodeException {
+        this.server = server;
+        this.connection = connection;
+
+        ConnectRequest request = new Jute(Arrays.copyOf(frame, frame.length + 1)).read(new ConnectRequest());
+        hasFlag = Jute.bytes(request).length <= frame.length;
+        boolean fresh = request.getSessionId() == 0;
+        seenZxid = Math.max(0, request.getLastZxidSeen());
+        password = fresh ? new byte[PASSWORD_BYTES] : Objects.requireNonNullElse(request.getPasswd(), new byte[0]);
+        if (fresh) {
+            server.random.nextBytes(password);
+        }
+        attach = new SessionCommands.Attach(
+                fresh ? server.random.nextLong(1, Long.MAX_VALUE) : request.getSessionId(),
+                AuthInfo.hash("SHA-256", password),
+                Math.max(
+                        server.settings.minTimeoutMillis(),
+                        Math.min(server.settings.maxTimeoutMillis(), request.getTimeOut())),
+                fresh);
+    }
+
+    void start() {
+        if (attach.fresh()) {
+            checkZxid();
+        } else {
+            // Attaching takes every partition. This keeps the session alive while any but its own is down.
+            server.upkeep.send(
+                    new SessionCommands.Renew(attach.session(), attach.secret()),
+                    epoch -> {
+                        if (epoch == SessionCommands.GONE) {
+                            expired();
+                        } else {
+                            checkZxid();
+                        }
+                    },
+                    connection::fail);
+        }
+    }
+
+    /** A client's zxid becomes a floor for the cluster's clocks, so it must be one that the cluster has reached. */
+    private void checkZxid() {
+        if (seenZxid <= server.zxid()) {
+            attach();
+            return;
+        }
+        server.calls.send(
+                new CountNodes(),
+                totals -> {
+                    server.saw(totals.zxid());
+                    if (seenZxid <= totals.zxid()) {
+                        attach();
+                    } else {
+                        connection.drop("It has seen the zxid 0x" + Long.toHexString(seenZxid)
+                                + ", which this cluster has not reached.");
+                    }
+                },
+                connection::fail);
+    }
+
+    private void attach() {
+        if (!connection.isOpen()) {
+            return;
+        }
+        long sentMillis = GatewayServer.millis();
+        server.upkeep.send(
+                attach,
+                epoch -> {
+                    if (epoch != SessionCommands.GONE) {
+                        respond(attach.timeoutMillis(), attach.session(), password);
+                        connection.begin(new SessionLease(server, connection, attach, epoch, sentMillis), seenZxid);
+                    } else {
+                        expired();
+                    }
+                },
+                connection::fail);
+    }
+
+    private void expired() {
+        respond(0, 0, new byte[PASSWORD_BYTES]);
+        connection.finish();
+    }
+
+    private void respond(int timeoutMillis, long session, byte[] sessionPassword) {
+        byte[] response = Jute.bytes(new ConnectResponse(0, timeoutMillis, session, sessionPassword, false));
+        connection.send(hasFlag ? response : Arrays.copyOf(response, response.length - 1));
+    }
+}

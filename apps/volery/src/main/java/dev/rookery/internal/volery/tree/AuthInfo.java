@@ -1,0 +1,82 @@
+package dev.rookery.internal.volery.tree;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.util.NetUtil;
+import java.math.BigInteger;
+import java.net.InetAddress;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/** Who a connection has shown itself to be, in the scheme {@code ip} or {@code digest}. */
+public record AuthInfo(String scheme, String id) {
+    public static final String IP = "ip";
+    public static final String DIGEST = "digest";
+
+    public static AuthInfo of(InetAddress address) {
+        return new AuthInfo(IP, address.getHostAddress().replaceFirst("%.*", ""));
+    }
+
+    /** From {@code user:password}. */
+    public static AuthInfo ofDigest(byte[] credential) {
+        String text = new String(credential, UTF_8);
+        return new AuthInfo(DIGEST, user(text) + ":" + hash("SHA-1", text.getBytes(UTF_8)));
+    }
+
+    /** The digest of the bytes, in Base64. */
+    public static String hash(String algorithm, byte[] bytes) {
+        try {
+            return Base64.getEncoder()
+                    .encodeToString(MessageDigest.getInstance(algorithm).digest(bytes));
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every JVM has " + algorithm, e);
+        }
+    }
+
+    /** The id without what would help to guess a password. */
+    public String user() {
+        return scheme.equals(DIGEST) ? user(id) : id;
+    }
+
+    /** Whether an ACL can name this. For {@code ip} that is an address, with or without the length of a prefix. */
+    boolean isValid() {
+        return switch (scheme) {
+            case DIGEST -> id.matches("[^:]*:[^:]+");
+            case IP -> Network.parse(id) != null;
+            default -> false;
+        };
+    }
+
+    boolean isWithin(AuthInfo granted) {
+        if (!scheme.equals(IP) || !granted.scheme.equals(IP)) {
+            return equals(granted);
+        }
+        Network own = Network.parse(id);
+        Network network = Network.parse(granted.id);
+        return own != null && network != null && network.holds(own);
+    }
+
+    private static String user(String credential) {
+        return credential.split(":", 2)[0];
+    }
+
+    private record Network(BigInteger address, int addressBits, int prefixBits) {
+        /** Never looks up a name. */
+        static @Nullable Network parse(String text) {
+            String[] parts = text.split("/", 2);
+            byte[] address = NetUtil.createByteArrayFromIpAddressString(parts[0]);
+            if (address == null || (parts.length == 2 && !parts[1].matches("[0-9]{1,3}"))) {
+                return null;
+            }
+            int bits = address.length * Byte.SIZE;
+            int prefix = parts.length == 2 ? Integer.parseInt(parts[1]) : bits;
+            return prefix > bits ? null : new Network(new BigInteger(1, address), bits, prefix);
+        }
+
+        boolean holds(Network host) {
+            return host.addressBits == addressBits && address.xor(host.address).bitLength() <= addressBits - prefixBits;
+        }
+    }
+}

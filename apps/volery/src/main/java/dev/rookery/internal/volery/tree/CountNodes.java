@@ -1,0 +1,31 @@
+package dev.rookery.internal.volery.tree;
+
+import dev.rookery.Independent;
+import dev.rookery.WireName;
+import dev.rookery.scheduling.Footprint;
+import java.util.SortedMap;
+
+/** Sums up the shards' tallies. */
+@WireName("Census")
+public record CountNodes() implements Independent<CountNodes.Totals, CountNodes.Totals> {
+    /** No client has seen a higher zxid. */
+    public record Totals(long zxid, long nodes, long ephemerals) {}
+
+    @Override
+    public Footprint footprint() {
+        return Footprint.reads(Shards.keys(Shards.ALL));
+    }
+
+    public Totals step(StateAccess state, String key) {
+        ShardStats tally = ShardStats.of(state, key);
+        return new Totals(tally.zxid, tally.nodes, tally.ephemerals);
+    }
+
+    @Override
+    public Totals combine(SortedMap<String, Totals> parts) {
+        return parts.values().stream()
+                .reduce(
+                        new Totals(0, Tree.BUILT_IN.size(), 0),
+                        (a, b) -> new Totals(Math.max(a.zxid, b.zxid), a.nodes + b.nodes, a.ephemerals + b.ephemerals));
+    }
+}

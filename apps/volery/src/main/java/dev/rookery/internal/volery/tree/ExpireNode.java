@@ -1,0 +1,30 @@
+package dev.rookery.internal.volery.tree;
+
+import dev.rookery.Command;
+import dev.rookery.WireName;
+import dev.rookery.internal.volery.wire.ZnodePaths;
+import dev.rookery.scheduling.Footprint;
+
+/** The timer of an idle container, or of a node whose time to live runs out. Each change that leaves the node idle sets it anew. */
+@WireName("Sweep")
+public record ExpireNode(String path) implements Command<Void> {
+    @Override
+    public Footprint footprint() {
+        return Footprint.writes(Shards.keys(reach().shards())).and(reach().ahead());
+    }
+
+    public void run(StateAccess state) {
+        ZxidClock journal = new ZxidClock(state, reach().shards(), 0);
+        PendingTxn txn = new PendingTxn(state, journal);
+        Znode node = txn.find(path);
+        if (node != null && node.isIdle()) {
+            txn.delete(path, node);
+            txn.commit();
+            journal.publish();
+        }
+    }
+
+    private RequestFootprint reach() {
+        return new RequestFootprint().node(path).node(ZnodePaths.parent(path));
+    }
+}

@@ -1,0 +1,54 @@
+package dev.rookery.internal.volery.tree;
+
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import dev.rookery.PRObject;
+import dev.rookery.WireName;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+
+/** A shard's clock and counts. */
+@Encoded(ShardStats.Format.class)
+@WireName("Tally")
+public final class ShardStats extends PRObject {
+    /** Every later change in the shard gets a higher one. */
+    long zxid;
+
+    long nodes;
+    long ephemerals;
+
+    /** A copy, for the caller to change and store. */
+    static ShardStats of(StateAccess state, String key) {
+        ShardStats stored = state.get(ShardStats.class, key, "");
+        ShardStats copy = new ShardStats();
+        if (stored != null) {
+            copy.zxid = stored.zxid;
+            copy.nodes = stored.nodes;
+            copy.ephemerals = stored.ephemerals;
+        }
+        return copy;
+    }
+
+    static final class Format implements Codec<ShardStats> {
+        private static final int VERSION = 1;
+
+        @Override
+        public void write(ShardStats tally, DataOutput out) throws IOException {
+            out.writeByte(VERSION);
+            out.writeLong(tally.zxid);
+            out.writeLong(tally.nodes);
+            out.writeLong(tally.ephemerals);
+        }
+
+        @Override
+        public ShardStats read(DataInput in) throws IOException {
+            CodecSupport.expectVersion(in, VERSION);
+            ShardStats tally = new ShardStats();
+            tally.zxid = in.readLong();
+            tally.nodes = in.readLong();
+            tally.ephemerals = in.readLong();
+            return tally;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.rookery.internal.volery.tree;
+
+import dev.rookery.internal.volery.tree.ShardChanges.Change;
+import dev.rookery.internal.volery.wire.EventType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One command's clock, and its record of changes.
+ *
+ * <p>Zxids are a hybrid logical clock. A new one is above the clocks of the command's shards, above what its session has seen, and
+ * above the log's time in milliseconds, shifted. Its low bits name one of those shards, whose clock only rises, so none is given twice.
+ */
+final class ZxidClock {
+    private static final int BITS_BELOW_MILLIS = 20;
+
+    private final StateAccess state;
+    private final int[] shards;
+    private final ShardStats[] tallies = new ShardStats[Shards.COUNT];
+    private final Map<Integer, List<Change>> changes = new HashMap<>();
+    private long zxid;
+    private int count;
+
+    ZxidClock(StateAccess state, long shards, long floor) {
+        this.state = state;
+        this.shards = Shards.in(shards);
+        this.zxid = floor;
+        for (int shard : this.shards) {
+            tallies[shard] = ShardStats.of(state, Shards.key(shard));
+            zxid = Math.max(zxid, tallies[shard].zxid);
+        }
+    }
+
+    /** The point that the command has come to. */
+    long zxid() {
+        return zxid;
+    }
+
+    /** The zxid for a write, which {@link #advanceTo} takes if it succeeds. */
+    long next() {
+        long above = Math.max(zxid, state.nowMillis() << BITS_BELOW_MILLIS);
+        return (above / Shards.COUNT + 1) * Shards.COUNT + shards[0];
+    }
+
+    void advanceTo(long next) {
+        zxid = next;
+    }
+
+    void record(EventType type, String path, Znode node) {
+        int shard = Shards.of(path);
+        int growth = type == EventType.CREATED ? 1 : type == EventType.DELETED ? -1 : 0;
+        tallies[shard].nodes += growth;
+        tallies[shard].ephemerals += node.owner == 0 ? 0 : growth;
+        changes.computeIfAbsent(shard, unused -> new ArrayList<>())
+                .add(new Change(zxid, count++, type, path, node.acl));
+    }
+
+    /** Brings all its shards to the point that it has come to, and tells their subscribers. */
+    void publish() {
+        for (int shard : shards) {
+            tallies[shard].zxid = zxid;
+            state.set(Shards.key(shard), "", tallies[shard]);
+            state.emit(Shards.key(shard), new ShardChanges(zxid, changes.getOrDefault(shard, List.of())));
+        }
+    }
+}

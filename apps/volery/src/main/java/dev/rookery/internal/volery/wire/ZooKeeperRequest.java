@@ -1,0 +1,146 @@
+package dev.rookery.internal.volery.wire;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.zookeeper.data.ACL;
+import org.jspecify.annotations.Nullable;
+
+/** A call, decoded. Its paths are as the client sent them, and may break the rules. */
+@SuppressWarnings("ArrayRecordComponent") // Requests are never compared.
+public sealed interface ZooKeeperRequest {
+    /** The watches that it sets if it succeeds. */
+    default List<Watch> watches() {
+        return List.of();
+    }
+
+    /** The changes that it asks for. */
+    default List<Write> writes() {
+        return List.of();
+    }
+
+    /** What a multi can hold. */
+    sealed interface Write extends ZooKeeperRequest {
+        String path();
+
+        /** The operation code of its result within a multi. */
+        int resultOp();
+
+        @Override
+        default List<Write> writes() {
+            return List.of(this);
+        }
+    }
+
+    /** The time to live is negative if the request has none. */
+    record Create(int resultOp, String path, byte @Nullable [] data, List<ACL> acl, int mode, long ttlMillis)
+            implements Write {
+        public static final int PERSISTENT = 0;
+        public static final int EPHEMERAL = 1;
+        public static final int SEQUENTIAL = 2;
+        public static final int EPHEMERAL_SEQUENTIAL = 3;
+        public static final int CONTAINER = 4;
+        public static final int TTL = 5;
+        public static final int TTL_SEQUENTIAL = 6;
+
+        public boolean isEphemeral() {
+            return mode == EPHEMERAL || mode == EPHEMERAL_SEQUENTIAL;
+        }
+
+        public boolean hasTtl() {
+            return mode == TTL || mode == TTL_SEQUENTIAL;
+        }
+
+        /** The new node's path, if its parent has had that many children. */
+        public String path(int counter) {
+            boolean sequential = mode == SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL || mode == TTL_SEQUENTIAL;
+            return sequential ? ZnodePaths.numbered(path, counter) : path;
+        }
+    }
+
+    record Delete(String path, int version) implements Write {
+        @Override
+        public int resultOp() {
+            return OpCode.DELETE;
+        }
+    }
+
+    record SetData(String path, byte @Nullable [] data, int version) implements Write {
+        @Override
+        public int resultOp() {
+            return OpCode.SET_DATA;
+        }
+    }
+
+    record SetAcl(String path, List<ACL> acl, int version) implements Write {
+        @Override
+        public int resultOp() {
+            return OpCode.SET_ACL;
+        }
+    }
+
+    record Check(String path, int version) implements Write {
+        @Override
+        public int resultOp() {
+            return OpCode.CHECK;
+        }
+    }
+
+    record Multi(List<Write> writes) implements ZooKeeperRequest {}
+
+    /** A read of one node: whether it exists, or its data, children or ACL. */
+    record Read(int op, String path, boolean watch) implements ZooKeeperRequest {
+        @Override
+        public List<Watch> watches() {
+            boolean children = op == OpCode.GET_CHILDREN || op == OpCode.GET_CHILDREN2;
+            return watch ? List.of(new Watch(path, children ? Watch.Kind.CHILDREN : Watch.Kind.DATA)) : List.of();
+        }
+    }
+
+    record MultiRead(List<Read> reads) implements ZooKeeperRequest {
+        @Override
+        public List<Watch> watches() {
+            return reads.stream().flatMap(read -> read.watches().stream()).toList();
+        }
+    }
+
+    record GetEphemerals(String prefix) implements ZooKeeperRequest {}
+
+    record CountDescendants(String path) implements ZooKeeperRequest {}
+
+    record Sync(String path) implements ZooKeeperRequest {}
+
+    record AddWatch(Watch watch) implements ZooKeeperRequest {
+        @Override
+        public List<Watch> watches() {
+            return List.of(watch);
+        }
+    }
+
+    /** Asks whether the session has a watch of one of these kinds, and may remove them. */
+    record FindWatches(String path, Set<Watch.Kind> kinds, boolean remove) implements ZooKeeperRequest {}
+
+    /**
+     * The watches of a client that has reconnected, and has heard all up to {@code seenZxid}. It knew the nodes of {@code present} to
+     * exist, and those of {@code absent} not to.
+     */
+    record SetWatches(long seenZxid, List<Watch> present, List<Watch> absent, List<Watch> lasting)
+            implements ZooKeeperRequest {
+        @Override
+        public List<Watch> watches() {
+            return Stream.of(present, absent, lasting).flatMap(List::stream).toList();
+        }
+    }
+
+    /** What the tree has no part in. */
+    sealed interface Local extends ZooKeeperRequest {}
+
+    record Auth(String scheme, byte[] credential) implements Local {}
+
+    record WhoAmI() implements Local {}
+
+    record Close() implements Local {}
+
+    /** One that is unknown or malformed, or beyond a limit. */
+    record Refused(ErrorCode code) implements Local {}
+}

@@ -1,0 +1,115 @@
+package dev.rookery.benchmarks.process;
+
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/** A temporary directory, and the child JVMs that work in it, for the length of one experiment. */
+public final class ChildProcessGroup {
+    /** Standard output is for answers alone, and a JVM that runs out of memory must not limp on. */
+    private static final List<String> COMMON_OPTIONS = List.of(
+            "-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+ExitOnOutOfMemoryError");
+
+    /** What happens in a lab. */
+    @FunctionalInterface
+    public interface Experiment {
+        void runIn(ChildProcessGroup lab) throws Exception;
+    }
+
+    private final Path directory;
+    private final List<ChildJvm> children = new ArrayList<>();
+    private boolean closed;
+
+    private ChildProcessGroup(Path directory) {
+        this.directory = directory;
+    }
+
+    /**
+     * Runs an experiment, and then kills its children. The directory is removed, unless the experiment ends with a
+     * {@link BenchmarkFailedException}, which then says where the logs are.
+     */
+    public static void run(Experiment experiment) throws Exception {
+        ChildProcessGroup lab = new ChildProcessGroup(Files.createTempDirectory("rookery-bench-"));
+        Thread onSignal = new Thread(() -> lab.close(false), "close-lab");
+        Runtime.getRuntime().addShutdownHook(onSignal);
+        try {
+            experiment.runIn(lab);
+        } catch (BenchmarkFailedException e) {
+            lab.close(true);
+            throw new BenchmarkFailedException(e.getMessage() + " The logs are in " + lab.directory + ".", e);
+        } finally {
+            lab.close(false);
+            forget(onSignal);
+        }
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
+    /** Starts a JVM on this JVM's class path. It appends to {@code <name>.log}. */
+    public ChildJvm start(String name, List<String> jvmOptions, Class<?> main, List<String> arguments)
+            throws IOException {
+        return start(name, List.of(), jvmOptions, main, arguments);
+    }
+
+    /** The same, with jars whose classes take the place of this JVM's. */
+    public synchronized ChildJvm start(
+            String name, List<Path> jars, List<String> jvmOptions, Class<?> main, List<String> arguments)
+            throws IOException {
+        if (closed) {
+            throw new BenchmarkFailedException("The run was stopped.");
+        }
+        StringJoiner classPath = new StringJoiner(File.pathSeparator);
+        jars.forEach(jar -> classPath.add(jar.toString()));
+        classPath.add(System.getProperty("java.class.path"));
+
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(COMMON_OPTIONS);
+        command.add("-Djava.io.tmpdir=" + directory);
+        command.addAll(jvmOptions);
+        command.addAll(List.of("-cp", classPath.toString(), main.getName()));
+        command.addAll(arguments);
+        Redirect log = Redirect.appendTo(directory.resolve(name + ".log").toFile());
+        ChildJvm child = new ChildJvm(
+                name, new ProcessBuilder(command).redirectError(log).start());
+        children.add(child);
+        return child;
+    }
+
+    private synchronized void close(boolean keepFiles) {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        children.forEach(ChildJvm::kill);
+        if (keepFiles) {
+            return;
+        }
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void forget(Thread hook) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException shuttingDown) {
+            // The hook has started, and finds the lab closed.
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.rookery.benchmarks.rebalance;
+
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
+import dev.rookery.internal.scheduling.ThreadedScheduler;
+import dev.rookery.internal.scheduling.balanced.BalancedScheduling;
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.SchedulerKind;
+
+/** A scheduler under test, for one thread. */
+class RebalancingSubject implements AutoCloseable {
+    static final int CAPACITY = 16_384;
+
+    /** Its default for up to eight workers, and about the paper's shortest queues. */
+    private static final int BALANCED_CAPACITY = 1024;
+
+    private static final int DEFAULT_WINDOW = 65_536;
+
+    final Scheduler scheduler;
+
+    RebalancingSubject(SchedulingAlgorithm algorithm) {
+        this.scheduler = ThreadedScheduler.start(algorithm, "rebalance", Throwable::printStackTrace);
+    }
+
+    static RebalancingSubject of(SchedulerKind kind, int workers) {
+        return new RebalancingSubject(SchedulingAlgorithm.of(kind, workers, workers, CAPACITY, DEFAULT_WINDOW));
+    }
+
+    static RebalancingSubject balanced(int workers) {
+        return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, DEFAULT_WINDOW));
+    }
+
+    /** With a window that no run fills, it keeps its first map. That shows what is owed to learning. */
+    static RebalancingSubject balancedWithoutLearning(int workers) {
+        return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, Integer.MAX_VALUE));
+    }
+
+    private static RebalancingSubject balanced(BalancedScheduling algorithm) {
+        return new RebalancingSubject(algorithm) {
+            @Override
+            boolean isSwitching() {
+                return algorithm.isSwitching();
+            }
+        };
+    }
+
+    void submit(TraceRun.Job job) throws InterruptedException {
+        scheduler.submit(job);
+    }
+
+    /** Whether the next task is part of a change of map. */
+    boolean isSwitching() {
+        return false;
+    }
+
+    @Override
+    public void close() {
+        scheduler.close();
+    }
+}

@@ -1,0 +1,340 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.PeerMessage.Accept;
+import dev.rookery.internal.bftsmart.PeerMessage.Decided;
+import dev.rookery.internal.bftsmart.PeerMessage.Fetch;
+import dev.rookery.internal.bftsmart.PeerMessage.Fetched;
+import dev.rookery.internal.bftsmart.PeerMessage.Progress;
+import dev.rookery.internal.bftsmart.PeerMessage.Propose;
+import dev.rookery.internal.bftsmart.PeerMessage.RegencyStatus;
+import dev.rookery.internal.bftsmart.PeerMessage.Status;
+import dev.rookery.internal.bftsmart.PeerMessage.StopData;
+import dev.rookery.internal.bftsmart.PeerMessage.Sync;
+import dev.rookery.internal.consensus.EngineListener;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replica's part in the group: messages, ticks and entries in; messages and decisions out. One thread calls it, and
+ * calls {@link #step} after anything has happened.
+ */
+final class ConsensusNode implements MessageSender.Listener {
+    private static final Duration REMINDER_INTERVAL = Duration.ofSeconds(30);
+
+    private final Consumer<String> warnings;
+    private final EngineLimits limits;
+    private final PeerStatuses peers;
+    private final DecisionLog log;
+    private final EntryQueue entries;
+    private final MessageSender network;
+    private final ModSmart consensus;
+    private final VotingEligibility eligibility;
+    private final Election election;
+    private final CatchUp catchUp;
+    private final CatchUpThrottle throttle;
+    private final EarlyProposals early;
+    /** Peers that have missed a proposal. They get no further ones until they have fetched what they lack. */
+    private final BitSet lagging = new BitSet();
+
+    /** Peers that are connected, but hold another log. */
+    private final BitSet foreign = new BitSet();
+
+    private @Nullable RegencyStatus announced;
+    private long ticks;
+
+    ConsensusNode(
+            Consumer<String> warnings,
+            EngineLimits limits,
+            PeerStatuses peers,
+            DecisionLog log,
+            EntryQueue entries,
+            MessageSender network,
+            long incarnation) {
+        this.warnings = warnings;
+        this.limits = limits;
+        this.peers = peers;
+        this.log = log;
+        this.entries = entries;
+        this.network = network;
+        consensus = new ModSmart(peers.self, peers.size, this::relay);
+        eligibility = new VotingEligibility(peers, consensus, incarnation);
+        election = new Election(peers, consensus, log);
+        catchUp = new CatchUp(peers, consensus, log);
+        throttle = new CatchUpThrottle(peers, log, limits);
+        early = new EarlyProposals(limits.queueBytes());
+    }
+
+    /** The leader to tell the host of. */
+    int leader() {
+        return eligibility.back() ? election.leader() : EngineListener.NO_LEADER;
+    }
+
+    /**
+     * A replica votes only while its host has a state that the log fits onto. So a majority can rebuild each decision,
+     * and none rests on a snapshot that is still on its way.
+     */
+    private boolean mayVote() {
+        return !log.full() && !log.needsSnapshot();
+    }
+
+    /** See {@link dev.rookery.internal.consensus.Engine#setFitToLead}. */
+    void setFitToLead(boolean fit) {
+        election.setFit(fit);
+    }
+
+    /** See {@link EngineListener#obstacleChanged}. */
+    String obstacle() {
+        if (!foreign.isEmpty()) {
+            return "Replica " + foreign.nextSetBit(0)
+                    + " holds another log, as one of the two has outlived a restart of"
+                    + " all others; restart whichever is stale.";
+        }
+        return eligibility.back() ? "" : eligibility.obstacle();
+    }
+
+    /** Whether a delivery may let this replica go on. */
+    boolean waitsForHost() {
+        return !eligibility.back() || !mayVote();
+    }
+
+    @Override
+    public void connected(int peer) {
+        network.send(peer, status());
+    }
+
+    @Override
+    public void disconnected(int peer) {
+        peers.lost(peer);
+        election.lost(peer);
+        catchUp.done(peer);
+        lagging.clear(peer);
+        foreign.clear(peer);
+    }
+
+    @Override
+    public void received(int peer, PeerMessage message) {
+        if (message instanceof Status status) {
+            heard(peer, status);
+        } else if (peers.get(peer) == null) {
+            return;
+        } else if (message instanceof Fetch fetch) {
+            answer(peer, fetch);
+        } else if (message instanceof Decided decided) {
+            if (catchUp.accepts(peer, decided.position())) {
+                record(decided.position(), decided.value());
+            }
+        } else if (message instanceof Fetched) {
+            catchUp.done(peer);
+        } else if (eligibility.member()) {
+            takePart(peer, message);
+        }
+        decide();
+    }
+
+    private void heard(int peer, Status status) {
+        if (eligibility.foreign(status)) {
+            disconnected(peer);
+            foreign.set(peer);
+            if (remind()) {
+                warnings.accept("ignores replica " + peer + ", which holds another log. Restart whichever is stale");
+            }
+            return;
+        }
+        peers.heard(peer, status);
+        if (status.progress().last() >= consensus.last() && consensus.vote() == null) {
+            lagging.clear(peer);
+        }
+        updateRole();
+    }
+
+    private void takePart(int peer, PeerMessage message) {
+        if (message instanceof Propose proposal) {
+            early.add(proposal);
+        } else if (message instanceof Accept vote) {
+            consensus.receive(peer, vote);
+        } else if (message instanceof StopData report) {
+            election.receive(peer, report);
+        } else if (message instanceof Sync sync) {
+            election.receive(peer, sync);
+        }
+    }
+
+    void tick() {
+        ticks++;
+        catchUp.tick();
+        throttle.tick();
+        if (eligibility.member()) {
+            election.tick();
+        }
+        Accept vote = consensus.vote();
+        if (vote != null) {
+            broadcast(vote);
+        }
+        broadcast(status());
+        // What every replica has is of use only to one that restarts, and that one can take a snapshot.
+        if (peers.all().size() == peers.size - 1) {
+            long common = consensus.last();
+            for (Status peer : peers.all().values()) {
+                common = Math.min(common, peer.progress().last());
+            }
+            log.trim(common, limits.logBytes() / 16);
+        }
+    }
+
+    private boolean remind() {
+        return ticks % Math.max(limits.ticksIn(REMINDER_INTERVAL), 4 * EngineLimits.TICKS_PER_TIMEOUT)
+                == 2 * EngineLimits.TICKS_PER_TIMEOUT;
+    }
+
+    /** Does all that has become possible. */
+    void step() {
+        throttle.update();
+        updateRole();
+        decide();
+        if (consensus.leads() && eligibility.member()) {
+            lead();
+        } else {
+            entries.clear();
+        }
+        if (eligibility.knowsLog() && !log.full()) {
+            CatchUp.Request request =
+                    catchUp.request(eligibility.member() && mayVote() && election.leader() != EngineListener.NO_LEADER);
+            if (request != null) {
+                network.send(request.peer(), status());
+                network.send(request.peer(), request.fetch());
+            }
+        }
+        RegencyStatus stance = stance();
+        if (!stance.equals(announced)) {
+            announced = stance;
+            broadcast(status());
+        }
+    }
+
+    private void updateRole() {
+        if (!eligibility.back()) {
+            eligibility.update(log.delivered());
+            peers.all().values().removeIf(eligibility::foreign);
+        }
+        if (eligibility.member()) {
+            election.update();
+        }
+    }
+
+    /** Records what the votes have decided, and votes on the proposals that were waiting for it. */
+    private void decide() {
+        while (true) {
+            byte[] value = consensus.decision();
+            if (value != null) {
+                record(consensus.last() + 1, value);
+                continue;
+            }
+            Propose proposal = mayVote() ? early.take(consensus.last() + 1, consensus.regency()) : null;
+            if (proposal == null) {
+                return;
+            }
+            consensus.receive(proposal);
+        }
+    }
+
+    private void record(long position, byte[] value) {
+        consensus.advance(position);
+        log.add(position, value);
+        if (value.length == 0 && consensus.leads() && eligibility.member()) {
+            // Somebody is waiting for this no-op, and would otherwise hear of it a tick later.
+            announced = null;
+        }
+    }
+
+    private void lead() {
+        while (consensus.vote() == null && mayVote()) {
+            byte[] value = entries.peek();
+            if (value != null && throttle.admit(value)) {
+                entries.remove();
+            } else if (decisionAwaited()) {
+                value = ModSmart.NO_OP;
+            } else {
+                return;
+            }
+            Propose proposal = new Propose(consensus.last() + 1, consensus.regency(), value);
+            peers.all().forEach((peer, status) -> {
+                if (status.stance().member() && !lagging.get(peer)) {
+                    lagging.set(peer, !network.send(peer, proposal));
+                }
+            });
+            consensus.receive(proposal);
+            decide();
+        }
+    }
+
+    private boolean decisionAwaited() {
+        long awaited = eligibility.awaited();
+        for (Status peer : peers.all().values()) {
+            awaited = Math.max(awaited, peer.stance().awaited());
+        }
+        return awaited > consensus.last();
+    }
+
+    /** Sends some decisions. If they are the last, the open proposal follows, and the peer is back in the stream. */
+    private void answer(int peer, Fetch fetch) {
+        long position = fetch.position();
+        if (position < log.first() && fetch.maySkip() && !log.needsSnapshot()) {
+            // This replica's host can give a snapshot that the rest of the log fits onto.
+            position = Math.min(log.delivered() + 1, consensus.last());
+        }
+        for (long bytes = 0; bytes < limits.queueBytes() / 2; position++) {
+            byte[] value = log.get(position);
+            if (value == null || !network.send(peer, new Decided(position, value))) {
+                break;
+            }
+            bytes += EngineLimits.weight(value);
+        }
+        boolean complete = position > consensus.last();
+        Propose proposal = consensus.proposal();
+        Accept vote = consensus.vote();
+        if (complete && consensus.leads() && proposal != null && vote != null) {
+            complete = network.send(peer, proposal) && network.send(peer, vote);
+        }
+        lagging.set(peer, !complete);
+        network.send(peer, status());
+        network.send(peer, new Fetched());
+    }
+
+    /** Passes on a message of the library's. {@link Election} relies on the status ahead of a leader change's. */
+    private void relay(int peer, PeerMessage message) {
+        if (message instanceof Accept || network.send(peer, status())) {
+            network.send(peer, message);
+        }
+    }
+
+    private void broadcast(PeerMessage message) {
+        for (int peer = 0; peer < peers.size; peer++) {
+            if (peer != peers.self) {
+                network.send(peer, message);
+            }
+        }
+    }
+
+    private Status status() {
+        boolean voted = consensus.vote() != null;
+        return new Status(stance(), new Progress(log.first(), consensus.last(), log.delivered(), voted));
+    }
+
+    private RegencyStatus stance() {
+        boolean member = eligibility.member();
+        return new RegencyStatus(
+                eligibility.incarnation(),
+                eligibility.founders(),
+                member,
+                eligibility.awaited(),
+                consensus.regency(),
+                consensus.nextRegency(),
+                consensus.synced(),
+                member && election.leader() == peers.self,
+                member && election.suspicious(),
+                throttle.graceTicks(),
+                election.fit() && mayVote());
+    }
+}

@@ -1,0 +1,78 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.PeerMessage.Decided;
+import dev.rookery.internal.bftsmart.PeerMessage.Status;
+import dev.rookery.internal.consensus.EngineListener;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings the host up to the log, by decisions or by a snapshot. It has its own thread, since the host may block. */
+final class DecisionApplier {
+    private static final Logger LOG = LoggerFactory.getLogger(DecisionApplier.class);
+    private static final int MAX_DOUBLINGS = 4;
+
+    private final String name;
+    private final EngineLimits limits;
+    private final PeerStatuses peers;
+    private final DecisionLog log;
+    private final EngineListener host;
+    private int donor;
+    private int failures;
+
+    DecisionApplier(String name, EngineLimits limits, PeerStatuses peers, DecisionLog log, EngineListener host) {
+        this.name = name;
+        this.limits = limits;
+        this.peers = peers;
+        this.log = log;
+        this.host = host;
+        donor = peers.self;
+    }
+
+    /** Waits for something to do, and does it. */
+    void step() throws InterruptedException {
+        Decided next = log.awaitNext();
+        if (next != null) {
+            host.deliver(next.position(), 0, next.value().length == 0 ? List.of() : List.of(next.value()));
+            log.delivered(next.position());
+        } else if (restore(log.snapshotPosition())) {
+            failures = 0;
+        } else {
+            Thread.sleep(limits.tick().toMillis() << failures);
+        }
+    }
+
+    private boolean restore(long minPosition) throws InterruptedException {
+        if (!nextDonor(minPosition)) {
+            return false;
+        }
+        LOG.info("{} needs a snapshot at position {} or later, and asks replica {}", name, minPosition, donor);
+        log.hostLost();
+        try {
+            long position = host.restore(donor, minPosition).get().position();
+            if (position < minPosition) {
+                throw new IllegalStateException("Asked for a snapshot at " + minPosition + ", got " + position);
+            }
+            log.delivered(position);
+            return true;
+        } catch (ExecutionException | CancellationException e) {
+            failures = Math.min(failures + 1, MAX_DOUBLINGS);
+            LOG.warn("{} got no snapshot from replica {}, and will try again: {}", name, donor, e.getMessage());
+            return false;
+        }
+    }
+
+    /** Takes the peers in turn, so that one that keeps failing does not stand in the way. */
+    private boolean nextDonor(long minPosition) {
+        for (int tried = 0; tried < peers.size; tried++) {
+            donor = (donor + 1) % peers.size;
+            Status status = peers.get(donor);
+            if (status != null && status.progress().delivered() >= minPosition) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.rookery.internal.bftsmart;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rookery.internal.consensus.EngineSettings;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+
+/** The first bytes from each end of a link. Their number is fixed, so a stranger cannot make a replica allocate. */
+final class PeerHello {
+    static final int BYTES = 56;
+
+    private static final int MAGIC = 0x526b4253;
+    private static final int VERSION = 1;
+
+    /** What a greeting says of its sender. */
+    record Sender(int replica, Duration leaderTimeout) {}
+
+    private final EngineSettings settings;
+    private final byte[] groupDigest;
+
+    PeerHello(EngineSettings settings) {
+        this.settings = settings;
+        try {
+            groupDigest =
+                    MessageDigest.getInstance("SHA-256").digest(settings.group().getBytes(UTF_8));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JDK has SHA-256", e);
+        }
+    }
+
+    byte[] bytes() {
+        return ByteBuffer.allocate(BYTES)
+                .putInt(MAGIC)
+                .putInt(VERSION)
+                .putInt(settings.members().size())
+                .putInt(settings.self())
+                .putLong(settings.leaderTimeout().toMillis())
+                .put(groupDigest)
+                .array();
+    }
+
+    Sender check(byte[] greeting) throws ProtocolException {
+        ByteBuffer in = ByteBuffer.wrap(greeting);
+        if (in.getInt() != MAGIC) {
+            throw new ProtocolException("it is not a bft-smart engine; check who uses this port");
+        }
+        int version = in.getInt();
+        if (version != VERSION) {
+            throw new ProtocolException(
+                    "it speaks version " + version + ", not " + VERSION + "; run the same release on all replicas");
+        }
+        int size = in.getInt();
+        int sender = in.getInt();
+        Duration leaderTimeout = Duration.ofMillis(in.getLong());
+        if (!in.equals(ByteBuffer.wrap(groupDigest))) {
+            throw new ProtocolException(
+                    "it belongs to another group; check the cluster's name, settings and addresses");
+        }
+        if (size != settings.members().size() || sender < 0 || sender >= size) {
+            throw new ProtocolException(
+                    "it is replica " + sender + " of " + size + "; give all replicas the same list of members");
+        }
+        return new Sender(sender, leaderTimeout);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.rookery.internal.bftsmart;
+
+import dev.rookery.internal.bftsmart.PeerMessage.Status;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Decides when a replica may vote. It starts without memory, and cannot tell by itself whether it has voted before.
+ *
+ * <p><b>First start.</b> When replica 0 sees that no replica knows of a log, it begins one, and names the incarnations
+ * that it saw as founders. They have never voted, so they are members at once.
+ *
+ * <p><b>Return.</b> Any other incarnation hears from a quorum of members, whose latest decision is at some position h.
+ * A replica votes on a position only when it has decided the one before, so nothing past h + 1 is decided yet, and no
+ * forgotten vote is past h + 2. Nor can it have entered a regency that none of them has asked for. So it is a member
+ * once it has delivered h + 2, from the latest such regency on.
+ *
+ * <p>Of two replicas, the other decides nothing alone. But it is in every quorum, so it knows of every vote that counts.
+ * The one that returns is a member from h on, and is back once h + 1 is decided: until then, that value may be held by
+ * the other alone.
+ */
+final class VotingEligibility {
+    private final PeerStatuses peers;
+    private final ModSmart consensus;
+    private final long incarnation;
+    private List<Long> founders = List.of();
+    private boolean member;
+    private boolean back;
+    private long awaited;
+    private int minRegency;
+
+    VotingEligibility(PeerStatuses peers, ModSmart consensus, long incarnation) {
+        this.peers = peers;
+        this.consensus = consensus;
+        this.incarnation = incarnation;
+    }
+
+    long incarnation() {
+        return incarnation;
+    }
+
+    List<Long> founders() {
+        return founders;
+    }
+
+    boolean member() {
+        return member;
+    }
+
+    /** Whether the group can lose another replica as it could before this one left. */
+    boolean back() {
+        return back;
+    }
+
+    long awaited() {
+        return back ? 0 : awaited;
+    }
+
+    /** Whether this replica knows which log it belongs to, and so may take decisions from its peers. */
+    boolean knowsLog() {
+        return !founders.isEmpty();
+    }
+
+    /** Whether a peer holds a log other than this replica's: one of the two has outlived a restart of all others. */
+    boolean foreign(Status status) {
+        List<Long> theirs = status.stance().founders();
+        return knowsLog() && !theirs.isEmpty() && !theirs.equals(founders);
+    }
+
+    void update(long delivered) {
+        if (!knowsLog()) {
+            findLog();
+        }
+        // A snapshot may take the host past the log, and it is the log's position that this replica votes from.
+        long reached = Math.min(delivered, consensus.last());
+        if (!member && knowsLog() && reached >= (peers.size == 2 ? awaited - 1 : awaited)) {
+            consensus.skipTo(minRegency);
+            member = true;
+        }
+        back = member && reached >= awaited;
+    }
+
+    private void findLog() {
+        List<Status> all = List.copyOf(peers.all().values());
+        for (Status status : all) {
+            List<Long> theirs = status.stance().founders();
+            if (theirs.size() == peers.size && theirs.get(peers.self) == incarnation) {
+                found(theirs);
+                return;
+            }
+            List<Status> members = all.stream()
+                    .filter(other ->
+                            other.stance().member() && other.stance().founders().equals(theirs))
+                    .toList();
+            if (members.size() >= witnesses()) {
+                returnTo(theirs, members);
+                return;
+            }
+        }
+        if (peers.self == 0
+                && all.size() == peers.size - 1
+                && all.stream().allMatch(status -> status.stance().founders().isEmpty())) {
+            List<Long> incarnations = new ArrayList<>(List.of(incarnation));
+            all.forEach(status -> incarnations.add(status.stance().incarnation()));
+            found(incarnations);
+        }
+    }
+
+    private void found(List<Long> incarnations) {
+        founders = List.copyOf(incarnations);
+        member = true;
+    }
+
+    private void returnTo(List<Long> log, List<Status> members) {
+        founders = List.copyOf(log);
+        for (Status status : members) {
+            awaited = Math.max(awaited, status.progress().last());
+            minRegency = Math.max(minRegency, status.stance().nextRegency());
+        }
+        awaited += peers.size == 2 ? 1 : 2;
+    }
+
+    private int witnesses() {
+        return Math.min(peers.quorum(), peers.size - 1);
+    }
+
+    /** Why this replica is not back yet, in sentences that stay the same while the cause does. */
+    String obstacle() {
+        if (knowsLog()) {
+            return "It must catch up to position " + awaited + ", which takes a majority of members.";
+        }
+        long holders = peers.all().values().stream()
+                .filter(peer -> !peer.stance().founders().isEmpty())
+                .count();
+        if (holders == 0) {
+            return "It has no data and reaches no replica that has, and waits for the other founders: a partition's"
+                    + " first start needs all its " + peers.size + " replicas.";
+        }
+        return "It started without data and must hear from " + witnesses() + " members, but reaches " + holders
+                + " with data. If a majority has restarted, acknowledged writes may be lost and the partition will not"
+                + " resume; to start it empty, stop all its replicas, then start them.";
+    }
+}

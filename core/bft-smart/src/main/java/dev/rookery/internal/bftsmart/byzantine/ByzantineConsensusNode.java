@@ -1,0 +1,392 @@
+package dev.rookery.internal.bftsmart.byzantine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
+import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.consensus.EngineListener;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replica's part in a group of 3f + 1, of which f may lie.
+ *
+ * <p>The library decides a position by PROPOSE, WRITE and ACCEPT. A replica that has seen that, or f + 1 COMMITs, sends its
+ * own COMMIT, and moves on when it has 2f + 1 (Bracha's rule). So whatever one honest replica delivers, f + 1 can vouch for,
+ * and no decision needs signatures. A replica that is behind catches up by the same rule.
+ */
+public final class ByzantineConsensusNode implements ByzantineConsensus {
+    private static final long LOG_BYTES = 32 << 20;
+    private static final long EARLY_BYTES = 8 << 20;
+    private static final long FETCH_BYTES = 2 << 20;
+    private static final int FETCH_POSITIONS = 1024;
+
+    /** How many decisions stay of those that every replica has. */
+    private static final int SPARE_POSITIONS = 8;
+
+    private final Host host;
+    private final ByzantineEligibility group;
+    private final Regency regency;
+    private final Voting voting;
+    private final CommitTracker commits;
+    private final FutureMessageBuffer log;
+
+    /** What each peer has said of later positions. A liar fills only its own. */
+    private final List<FutureMessageBuffer> early;
+
+    /** How long each peer's answer is still waited for. Asking again sooner would bury a slow replica in copies. */
+    private final int[] fetchTicks;
+
+    private ConsensusInstance next = new ConsensusInstance(1);
+    private @Nullable ByzantineMessage report;
+    private int stalledTicks;
+    private @Nullable PeerStatus announced;
+
+    public ByzantineConsensusNode(int self, int size, long incarnation, Host host) {
+        this(self, size, incarnation, host, LOG_BYTES);
+    }
+
+    ByzantineConsensusNode(int self, int size, long incarnation, Host host, long logBytes) {
+        if (size < 4 || size % 3 != 1) {
+            throw new IllegalArgumentException("A group needs 3f + 1 replicas, not " + size);
+        }
+        this.host = host;
+        log = new FutureMessageBuffer(logBytes);
+        group = new ByzantineEligibility(self, size, incarnation);
+        regency = new Regency(group);
+        commits = new CommitTracker(group);
+        fetchTicks = new int[size];
+        voting = new Voting(self, size, this::vote);
+        early = Stream.generate(() -> new FutureMessageBuffer(EARLY_BYTES))
+                .limit(size)
+                .toList();
+    }
+
+    @Override
+    public int leader() {
+        return group.isMember() && regency.works() ? regency.leader() : EngineListener.NO_LEADER;
+    }
+
+    @Override
+    public byte[] logId() {
+        return group.logId();
+    }
+
+    @Override
+    public void suspect() {
+        regency.suspect();
+    }
+
+    /** Also if one peer lacks them and nothing moves, since it takes f + 1 to vouch for each. */
+    @Override
+    public boolean needsSnapshot() {
+        Predicate<PeerStatus> lacks = peer -> peer.first() > next.position;
+        return group.isWitnessed(lacks)
+                || (stalledTicks > 2 * TICKS_PER_TIMEOUT
+                        && isBehind()
+                        && group.peers().anyMatch(lacks));
+    }
+
+    @Override
+    public void skipTo(long position) {
+        if (position >= next.position) {
+            log.dropUpTo(position);
+            movePast(position);
+        }
+    }
+
+    @Override
+    public void received(int peer, byte[] message) throws BadMessageException {
+        ByzantineMessage note = ByzantineMessage.read(message);
+        if (note.kind() == Kind.COMMIT && group.sharesLog(peer)) {
+            commits.add(peer, note);
+        }
+        if (note.kind() == Kind.STATUS) {
+            group.heard(peer, PeerStatus.read(note, group.size));
+            updateRole();
+        } else if (!group.sharesLog(peer)) {
+            return;
+        } else if (note.kind() == Kind.FETCH) {
+            answer(peer, note.position());
+            send(peer, about(Kind.FETCHED, new byte[0]));
+        } else if (note.kind() == Kind.FETCHED) {
+            fetchTicks[peer] = 0;
+        } else if (note.kind() == Kind.REPORT) {
+            take(peer, StopData.read(note, group.size), note);
+        } else if (note.position() == next.position) {
+            take(peer, note);
+        } else if (note.position() > next.position
+                && note.position() - next.position <= FETCH_POSITIONS
+                && !early.get(peer).isFull()) {
+            early.get(peer).add(note);
+        }
+    }
+
+    @Override
+    public void tick() {
+        group.tick();
+        Arrays.setAll(fetchTicks, peer -> Math.max(0, fetchTicks[peer] - 1));
+        announced = null;
+        if (host.hasRoom() && group.logId().length > 0) {
+            if (group.isMember() && !isBehind()) {
+                regency.tick();
+            }
+            stalledTicks = Math.min(stalledTicks + 1, 3 * TICKS_PER_TIMEOUT);
+            if (stalledTicks > 1 || isBehind()) {
+                fetch();
+            }
+        }
+        if (group.peers().count() == group.size - 1) {
+            log.dropUpTo(Math.min(
+                            last(),
+                            group.peers().mapToLong(PeerStatus::last).min().orElse(0))
+                    - SPARE_POSITIONS);
+        }
+    }
+
+    @Override
+    public void step() {
+        do {
+            updateRole();
+            if (group.isMember() && !next.judged) {
+                lead();
+                judge();
+            }
+        } while (advance());
+    }
+
+    private long last() {
+        return next.position - 1;
+    }
+
+    private boolean isBehind() {
+        return group.isWitnessed(peer -> peer.last() > last());
+    }
+
+    private void updateRole() {
+        boolean entered = regency.update();
+        group.update(last(), regency.number());
+        if (group.awaitsOnlyARegency(last())) {
+            // One peer may have asked for it alone, long ago.
+            regency.suspect();
+        }
+        PeerStatus status = new PeerStatus(
+                group.incarnation,
+                group.isMember(),
+                regency.wish(),
+                log.firstOr(next.position),
+                last(),
+                group.founders());
+        if (announced == null || announced.wish() != status.wish() || announced.member() != status.member()) {
+            announced = status;
+            broadcast(status.note());
+        }
+        if (entered) {
+            next.nextRegency();
+            report = null;
+            // What the peers have said in this regency came too early.
+            Arrays.fill(fetchTicks, 0);
+            fetch();
+        }
+        if (report == null && regency.number() > 0 && group.isMember()) {
+            StopData own = next.report(group.self, regency.number());
+            report = own.signed(host, group.logId());
+            if (regency.leader() == group.self) {
+                regency.add(own, report);
+                broadcast(report);
+            } else {
+                sendReport();
+            }
+        }
+    }
+
+    private void sendReport() {
+        if (report != null) {
+            send(regency.leader(), report);
+            next.writtenEntries().forEach(entry -> send(regency.leader(), about(Kind.OFFER, entry)));
+        }
+    }
+
+    private void take(int peer, StopData received, ByzantineMessage message) {
+        boolean leads = regency.leader() == group.self;
+        if (received.regency() == regency.number()
+                && peer == (leads ? received.replica() : regency.leader())
+                && regency.reportOf(received.replica()) == null
+                && received.isSignedIn(message, host, group.logId())) {
+            regency.add(received, message);
+            if (leads) {
+                broadcast(message);
+            }
+        }
+    }
+
+    /** A note about the next position. */
+    private void take(int peer, ByzantineMessage message) {
+        StopData senders = regency.reportOf(peer);
+        if (message.kind() == Kind.COMMIT) {
+            next.commit(peer, EntryHash.from(message.body()), null);
+        } else if (message.kind() == Kind.DECIDED) {
+            next.commit(peer, EntryHash.of(message.body()), message.body());
+        } else if (message.regency() != regency.number()) {
+            return;
+        } else if (message.kind() == Kind.WRITE || message.kind() == Kind.ACCEPT) {
+            voting.count(peer, message);
+        } else if (message.kind() == Kind.PROPOSE && peer == regency.leader()) {
+            next.propose(message);
+        } else if (message.kind() == Kind.OFFER && senders != null && regency.leader() == group.self) {
+            next.offer(senders, message.body());
+        }
+    }
+
+    private boolean isUnbound() {
+        return regency.number() == 0 || voting.isUnbound(regency.reports(), next.position);
+    }
+
+    private boolean isBoundTo(EntryHash entry) {
+        return voting.binds(regency.reports(), next.position, entry);
+    }
+
+    private void lead() {
+        if (regency.leader() != group.self || next.proposal != null || !host.hasRoom()) {
+            return;
+        }
+        byte[] entry = isUnbound() ? host.proposal(regency.isEntryDue()) : boundEntry();
+        if (entry != null) {
+            ByzantineMessage proposal = about(Kind.PROPOSE, entry);
+            next.propose(proposal);
+            broadcast(proposal);
+        }
+    }
+
+    private byte @Nullable [] boundEntry() {
+        for (StopData each : regency.reports()) {
+            StopData.Vote accepted = each.accepted();
+            if (accepted != null && next.entry(accepted.entry()) != null && isBoundTo(accepted.entry())) {
+                return next.entry(accepted.entry());
+            }
+        }
+        return null;
+    }
+
+    /** Votes for the proposal if it may. One that waits for more reports is looked at again. */
+    private void judge() {
+        ByzantineMessage proposal = next.proposal;
+        if (proposal == null) {
+            return;
+        }
+        boolean bound = isBoundTo(next.proposed());
+        if (bound || isUnbound()) {
+            next.judged = true;
+            boolean vouchedFor = bound || next.proposed().equals(next.committedBy(group.faults + 1));
+            if (vouchedFor || regency.leader() == group.self || host.isValid(proposal.body())) {
+                voting.write(regency.number(), next.proposed());
+            }
+        }
+    }
+
+    private void vote(Kind kind, EntryHash entry) {
+        ByzantineMessage vote = about(kind, entry.bytes());
+        next.voted(vote);
+        broadcast(vote);
+    }
+
+    /** Commits what is decided, and delivers it once a quorum has. Says whether it did. */
+    private boolean advance() {
+        EntryHash decided = voting.decision();
+        decided = decided != null ? decided : next.committedBy(group.faults + 1);
+        byte[] entry = decided == null ? null : next.entry(decided);
+        if (decided == null || entry == null) {
+            return false;
+        }
+        if (next.commitOf(group.self) == null) {
+            next.commit(group.self, decided, entry);
+            ByzantineMessage commit = about(Kind.COMMIT, decided.bytes());
+            commits.add(group.self, commit);
+            broadcast(commit);
+        }
+        if (next.committedBy(group.quorum()) == null || !host.hasRoom()) {
+            return false;
+        }
+        while (log.isFull()) {
+            log.dropUpTo(log.firstOr(0));
+        }
+        log.add(about(Kind.DECIDED, entry));
+        regency.decided();
+        host.deliver(next.position, entry);
+        movePast(next.position);
+        return true;
+    }
+
+    private void movePast(long position) {
+        next = new ConsensusInstance(position + 1);
+        voting.nextPosition();
+        stalledTicks = 0;
+        for (int peer = 0; peer < group.size; peer++) {
+            for (ByzantineMessage message : early.get(peer).at(next.position)) {
+                take(peer, message);
+            }
+            early.get(peer).dropUpTo(next.position);
+        }
+    }
+
+    private void fetch() {
+        for (int peer = 0; peer < group.size; peer++) {
+            if (peer != group.self && fetchTicks[peer] == 0) {
+                fetchTicks[peer] = TICKS_PER_TIMEOUT / 2;
+                send(peer, about(Kind.FETCH, new byte[0]));
+            }
+        }
+    }
+
+    /** This is how every lost note is made up for. */
+    private void answer(int peer, long from) {
+        if (regency.leader() == group.self) {
+            regency.signedReports().forEach(message -> send(peer, message));
+        } else if (regency.leader() == peer) {
+            sendReport();
+        }
+        commits.own().ifPresent(commit -> send(peer, commit));
+        long position = from;
+        for (long bytes = 0;
+                bytes < FETCH_BYTES
+                        && position - from < FETCH_POSITIONS
+                        && !log.at(position).isEmpty();
+                position++) {
+            ByzantineMessage decided = log.at(position).get(0);
+            send(peer, decided);
+            bytes += decided.weight();
+        }
+        if (position != next.position) {
+            return;
+        }
+        if (regency.leader() == group.self && next.proposal != null) {
+            send(peer, next.proposal);
+        }
+        next.votes.forEach(vote -> send(peer, vote));
+        EntryHash committed = next.commitOf(group.self);
+        if (committed != null) {
+            send(peer, about(Kind.DECIDED, requireNonNull(next.entry(committed))));
+        }
+    }
+
+    private ByzantineMessage about(Kind kind, byte[] body) {
+        return new ByzantineMessage(kind, next.position, regency.number(), body);
+    }
+
+    private void send(int peer, ByzantineMessage message) {
+        host.send(peer, message.bytes());
+    }
+
+    private void broadcast(ByzantineMessage message) {
+        byte[] bytes = message.bytes();
+        for (int peer = 0; peer < group.size; peer++) {
+            if (peer != group.self) {
+                host.send(peer, bytes);
+            }
+        }
+    }
+}

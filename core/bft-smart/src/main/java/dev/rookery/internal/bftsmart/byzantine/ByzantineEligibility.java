@@ -1,0 +1,153 @@
+package dev.rookery.internal.bftsmart.byzantine;
+
+import dev.rookery.internal.consensus.ByzantineConsensus;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/**
+ * What the peers say of themselves, which log this replica belongs to, and whether it may vote there.
+ *
+ * <p><b>First start.</b> When replica 0 sees that no replica has a log, it begins one, which is named by the incarnations
+ * that it saw. Those have never voted in it, so they are members at once.
+ *
+ * <p><b>Return.</b> Any other incarnation has forgotten its votes, and hears from 2f + 1 members. One of them is honest
+ * and was in each quorum that let it move on before. So if none is past position h or asks for a regency past r, it has
+ * not voted past h + 2, nor entered a regency past r. It is a member once it has come that far.
+ */
+final class ByzantineEligibility {
+    final int self;
+    final int size;
+    final int faults;
+    final long incarnation;
+
+    private final Map<Integer, PeerStatus> statuses = new TreeMap<>();
+    private final int[] silentTicks;
+
+    private List<Long> founders = List.of();
+    private byte[] logId = {};
+    private boolean member;
+    private long forgottenPosition = Long.MAX_VALUE;
+    private long forgottenRegency = Long.MAX_VALUE;
+
+    ByzantineEligibility(int self, int size, long incarnation) {
+        this.self = self;
+        this.size = size;
+        this.faults = (size - 1) / 3;
+        this.incarnation = incarnation;
+        this.silentTicks = new int[size];
+    }
+
+    int quorum() {
+        return 2 * faults + 1;
+    }
+
+    List<Long> founders() {
+        return founders;
+    }
+
+    byte[] logId() {
+        return logId;
+    }
+
+    boolean isMember() {
+        return member;
+    }
+
+    /** Nothing counts that a peer says about another log. */
+    boolean sharesLog(int peer) {
+        PeerStatus status = statuses.get(peer);
+        return status != null && !founders.isEmpty() && status.founders().equals(founders);
+    }
+
+    /** The latest status of each peer that has this log. */
+    Stream<PeerStatus> peers() {
+        return statuses.entrySet().stream()
+                .filter(peer -> sharesLog(peer.getKey()))
+                .map(Map.Entry::getValue);
+    }
+
+    /** Not those of silent peers, which may have restarted: a regency must not rest on wishes that are forgotten. */
+    Stream<Integer> wishes() {
+        return statuses.entrySet().stream()
+                .filter(peer -> sharesLog(peer.getKey()) && isUp(peer.getKey()))
+                .map(peer -> peer.getValue().wish());
+    }
+
+    /** Whether it holds of so many peers that one of them is honest. */
+    boolean isWitnessed(Predicate<PeerStatus> claim) {
+        return peers().filter(claim).count() > faults;
+    }
+
+    void heard(int peer, PeerStatus status) {
+        statuses.put(peer, status);
+        silentTicks[peer] = 0;
+    }
+
+    void tick() {
+        Arrays.setAll(silentTicks, peer -> Math.min(silentTicks[peer] + 1, ByzantineConsensus.TICKS_PER_TIMEOUT));
+    }
+
+    void update(long last, int regency) {
+        if (founders.isEmpty()) {
+            findLog();
+        }
+        if (!member) {
+            // The lowest that a quorum has ever shown, so that what a liar claims later does not hold it back.
+            forgottenPosition = Math.min(forgottenPosition, boundOfQuorum(PeerStatus::last));
+            forgottenRegency = Math.min(forgottenRegency, boundOfQuorum(PeerStatus::wish));
+            member = last - 2 >= forgottenPosition && regency >= forgottenRegency;
+        }
+    }
+
+    boolean awaitsOnlyARegency(long last) {
+        return !member && last - 2 >= forgottenPosition;
+    }
+
+    private boolean isUp(int peer) {
+        return silentTicks[peer] < ByzantineConsensus.TICKS_PER_TIMEOUT;
+    }
+
+    private long boundOfQuorum(ToLongFunction<PeerStatus> value) {
+        return peers().filter(PeerStatus::member)
+                .mapToLong(value)
+                .sorted()
+                .skip(quorum() - 1L)
+                .findFirst()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    private void findLog() {
+        List<List<Long>> logs = statuses.values().stream()
+                .map(PeerStatus::founders)
+                .filter(log -> !log.isEmpty())
+                .toList();
+        boolean allAreUp = statuses.keySet().stream().filter(this::isUp).count() == size - 1;
+        if (self == 0 && allAreUp && logs.isEmpty()) {
+            join(Stream.concat(
+                            Stream.of(incarnation), statuses.values().stream().map(PeerStatus::incarnation))
+                    .toList());
+        }
+        for (List<Long> log : logs) {
+            int holders = Collections.frequency(logs, log);
+            boolean isNew = allAreUp && holders == logs.size() && log.get(self) == incarnation;
+            if (isNew || holders >= quorum()) {
+                join(log);
+            }
+        }
+    }
+
+    private void join(List<Long> log) {
+        founders = log;
+        member = log.get(self) == incarnation;
+        ByteBuffer name = ByteBuffer.allocate(Long.BYTES * size);
+        log.forEach(name::putLong);
+        logId = EntryHash.of(name.array()).bytes();
+    }
+}

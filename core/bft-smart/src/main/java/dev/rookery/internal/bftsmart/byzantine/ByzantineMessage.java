@@ -1,0 +1,68 @@
+package dev.rookery.internal.bftsmart.byzantine;
+
+import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** What replicas tell each other: a version, a kind, a position, a regency, and a body. Any may be lost. */
+@SuppressWarnings("ArrayRecordComponent") // The array is never compared.
+record ByzantineMessage(Kind kind, long position, int regency, byte[] body) {
+    /** The order is part of the wire format. */
+    enum Kind {
+        /** The heartbeat. The body is a {@link PeerStatus}. */
+        STATUS,
+        /** Asks for the decisions from a position on, and for all that the peer has said of the next. */
+        FETCH,
+        /** The body is a signed {@link StopData}, on its way to the leader or from it. */
+        REPORT,
+        /** The body is an entry that the sender's report names, for the leader. */
+        OFFER,
+        /** The body is the leader's entry. */
+        PROPOSE,
+        /** The library's two votes. The body is a {@link EntryHash}. */
+        WRITE,
+        ACCEPT,
+        /** The sender knows that the entry with this {@link EntryHash} is decided. */
+        COMMIT,
+        /** The same, with the entry for a body. */
+        DECIDED,
+        /** Ends the answer to a FETCH. */
+        FETCHED
+    }
+
+    private static final byte VERSION = 1;
+    private static final int HEAD_BYTES = 14;
+
+    /** What it counts against a bound, so that a bound on bytes is also one on notes. */
+    long weight() {
+        return body.length + 128L;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
+    byte[] bytes() {
+        return ByteBuffer.allocate(HEAD_BYTES + body.length)
+                .put(VERSION)
+                .put((byte) kind.ordinal())
+                .putLong(position)
+                .putInt(regency)
+                .put(body)
+                .array();
+    }
+
+    static ByzantineMessage read(byte[] bytes) throws BadMessageException {
+        if (bytes.length < HEAD_BYTES || bytes[0] != VERSION || bytes[1] < 0 || bytes[1] >= Kind.values().length) {
+            throw new BadMessageException("a message of an unknown version or kind");
+        }
+        ByteBuffer in = ByteBuffer.wrap(bytes).position(2);
+        ByzantineMessage message = new ByzantineMessage(
+                Kind.values()[bytes[1]],
+                in.getLong(),
+                in.getInt(),
+                Arrays.copyOfRange(bytes, HEAD_BYTES, bytes.length));
+        boolean isVote = message.kind == Kind.WRITE || message.kind == Kind.ACCEPT || message.kind == Kind.COMMIT;
+        if (message.position < 0 || message.regency < 0 || (isVote && message.body.length != EntryHash.BYTES)) {
+            throw new BadMessageException("a malformed " + message.kind);
+        }
+        return message;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.rookery.internal.bftsmart.byzantine;
+
+import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a replica says of itself.
+ *
+ * @param incarnation tells this start of the replica from its others
+ * @param member whether it may vote
+ * @param wish the latest regency that it has asked for or entered: the library's STOP
+ * @param first the oldest decision that it can pass on
+ * @param last its latest decision, or 0
+ * @param founders the incarnations that began its log; empty if it knows of none
+ */
+record PeerStatus(long incarnation, boolean member, int wish, long first, long last, List<Long> founders) {
+    private static final int FIXED_BYTES = 17;
+
+    ByzantineMessage note() {
+        ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + Long.BYTES * founders.size());
+        out.putLong(incarnation).put((byte) (member ? 1 : 0)).putLong(first);
+        founders.forEach(out::putLong);
+        return new ByzantineMessage(ByzantineMessage.Kind.STATUS, last, wish, out.array());
+    }
+
+    static PeerStatus read(ByzantineMessage message, int size) throws BadMessageException {
+        if (message.body().length != FIXED_BYTES && message.body().length != FIXED_BYTES + Long.BYTES * size) {
+            throw new BadMessageException("a status of another group");
+        }
+        ByteBuffer in = ByteBuffer.wrap(message.body());
+        List<Long> founders = new ArrayList<>();
+        for (int at = FIXED_BYTES; at < in.limit(); at += Long.BYTES) {
+            founders.add(in.getLong(at));
+        }
+        return new PeerStatus(
+                in.getLong(), in.get() != 0, message.regency(), in.getLong(), message.position(), founders);
+    }
+}

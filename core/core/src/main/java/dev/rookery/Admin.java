@@ -1,0 +1,172 @@
+package dev.rookery;
+
+import dev.rookery.internal.admin.AdminClient;
+import dev.rookery.internal.admin.PlacementAdminClient;
+import dev.rookery.internal.admin.SnapshotAdminClient;
+import dev.rookery.internal.admin.backup.BackupLoader;
+import dev.rookery.internal.admin.backup.BackupWriter;
+import dev.rookery.internal.config.ByzantineSettings;
+import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.consensus.DurableEngine;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.tls.Tls;
+import dev.rookery.internal.transport.EventLoop;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An operator's calls to a running cluster, as {@code rookery member}, {@code partitions}, {@code repartition}, {@code snapshot}, {@code backup} and
+ * {@code restore} make them.
+ * Immutable. Each waits until it is done, and can be made again if it fails. An {@link IllegalArgumentException} says that
+ * a call cannot work as it is, and an {@link IllegalStateException} that the cluster could not do it in time.
+ */
+public final class Admin {
+    private final ClusterConfig config;
+    private final Duration timeout;
+
+    private Admin(ClusterConfig config, Duration timeout) {
+        this.config = config;
+        this.timeout = timeout;
+    }
+
+    /** The settings must name at least one present member of each partition concerned. With TLS, their identity must be an admin's. */
+    public static Admin of(ClusterConfig config) {
+        ByzantineSettings.refuse(config, "backups, restores, or changes of members, leaders and partitions");
+        return new Admin(
+                config.toBuilder().identity(config.identity().orElse("admin")).build(), Duration.ofMinutes(1));
+    }
+
+    /** One whose calls wait that long for a leader or a node. Copying data takes as long as it takes. Default: a minute. */
+    public Admin withTimeout(Duration timeout) {
+        if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
+            throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
+        }
+        return new Admin(config, timeout);
+    }
+
+    /** Those of a partition or of {@link Node#ORACLE}, as its leader has them. */
+    public List<Node> members(int partition) {
+        return with((loop, adminClient) -> adminClient.members(existing(partition), timeout));
+    }
+
+    /** Makes a node a member, once it runs and has caught up. Start it with an empty directory, and settings that list it. */
+    public void add(Node node) {
+        change(node.partition(), DurableEngine.NOBODY, node);
+    }
+
+    /** Takes a member out, whether it runs or not, unless those that are up would then lack a majority. */
+    public void remove(Node member) {
+        change(member.partition(), member.replica(), null);
+    }
+
+    /** Removes one and adds the other in one step. They may have the same name. The partition needs three members or more. */
+    public void replace(Node member, Node successor) {
+        if (member.partition() != successor.partition()) {
+            throw new IllegalArgumentException(
+                    successor.name() + " cannot replace " + member.name() + ", which is of another partition.");
+        }
+        change(member.partition(), member.replica(), successor);
+    }
+
+    /** Has that member lead its partition, so that the present leader can be stopped with no wait for an election. */
+    public void transferLeadership(Node successor) {
+        with((loop, adminClient) -> {
+            adminClient.handOver(existing(successor.partition()), successor.replica(), timeout);
+            return successor;
+        });
+    }
+
+    /** With dynamic placement, has the location oracle plan now, and waits until the plan is in force. */
+    public Repartitioned repartition() {
+        return with((loop, adminClient) -> new PlacementAdminClient(config, adminClient, timeout).repartition());
+    }
+
+    /**
+     * With dynamic placement, makes a partition part of the cluster, and waits until it has its share of the slots. Start its nodes
+     * first, with no data, and with these settings, which must list them. The other nodes and the clients hear of it by themselves.
+     */
+    public void addPartition(int partition) {
+        with((loop, adminClient) -> {
+            new PlacementAdminClient(config, adminClient, timeout).add(listed(partition));
+            return partition;
+        });
+    }
+
+    /**
+     * With dynamic placement, moves all of a partition's keys to the others, and retires it. Stop its nodes only once this has
+     * returned. Its number cannot be used again.
+     */
+    public void removePartition(int partition) {
+        with((loop, adminClient) -> {
+            new PlacementAdminClient(config, adminClient, timeout).remove(listed(partition));
+            return partition;
+        });
+    }
+
+    /**
+     * Has every replica that is up write a snapshot of all that was acknowledged before the call, and waits for that. It needs {@code raft}.
+     *
+     * @return the position of each node's snapshot, by the node's name; a node that is down is missing
+     */
+    public SortedMap<String, Long> snapshot() {
+        return with((loop, adminClient) -> new SnapshotAdminClient(config, adminClient).run(timeout));
+    }
+
+    /**
+     * Writes all objects and timers, as they are at one point of the command order, to a new file. Commands go on. The file
+     * appears whole or not at all.
+     *
+     * @return how many objects it holds
+     * @throws java.io.UncheckedIOException if the file cannot be written
+     */
+    public long backup(Path file) {
+        return with((loop, adminClient) -> BackupWriter.write(loop, config, adminClient, file, timeout));
+    }
+
+    /**
+     * Loads a backup into this cluster, which must be empty, and may have any engine and number of partitions. From its
+     * beginning until it has been run to its end, the cluster refuses all other commands.
+     *
+     * @param service an instance of what the cluster runs, which checks and places the objects
+     * @return how many objects it has loaded
+     */
+    public long restore(Path file, StateMachine service) {
+        return BackupLoader.load(config, service, file, timeout);
+    }
+
+    private void change(int partition, int leaving, @Nullable Node joining) {
+        with((loop, adminClient) -> {
+            adminClient.change(existing(partition), leaving, joining, timeout);
+            return partition;
+        });
+    }
+
+    private int existing(int partition) {
+        if (config.nodes(partition).isEmpty()) {
+            throw new IllegalArgumentException("The settings list no node of " + NodeName.ofGroup(partition) + ".");
+        }
+        return partition;
+    }
+
+    private int listed(int partition) {
+        if (partition < 0) {
+            throw new IllegalArgumentException("Partitions are numbered from 0.");
+        }
+        return existing(partition);
+    }
+
+    private <T> T with(BiFunction<EventLoop, AdminClient, T> action) {
+        try (NettyLoop loop = new NettyLoop(
+                "rookery-admin",
+                true,
+                Tls.of(config),
+                cause -> LoggerFactory.getLogger(Admin.class).error("The call has failed", cause))) {
+            return action.apply(loop, new AdminClient(loop, config, loop::isStopped));
+        }
+    }
+}

@@ -1,0 +1,244 @@
+package dev.rookery;
+
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.StateMachineBase;
+import dev.rookery.internal.execution.Transaction;
+import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replicated service. Its constructor declares the classes that it stores and a handler for each command:
+ *
+ * <pre>{@code
+ * final class Bank extends StateMachine {
+ *     Bank() {
+ *         stores(Account.class);
+ *         on(Transfer.class, this::transfer);
+ *     }
+ *
+ *     boolean transfer(Transfer t) {
+ *         Account from = read(Account.class, t.from());
+ *         if (from == null || t.cents() <= 0 || from.cents < t.cents()) return false;
+ *         write(Account.class, t.from()).cents -= t.cents();
+ *         write(Account.class, t.to()).cents += t.cents();
+ *         return true;
+ *     }
+ * }
+ * }</pre>
+ *
+ * <p>Handlers run on many threads at once and on every replica, and one may be undone and run again. So they keep all
+ * state in {@link PRObject}s, have no other effects, and take time and chance from {@link #now()} and {@link #random()}.
+ * A handler that throws an exception changes nothing, and the caller gets a {@link CommandFailedException}. One that
+ * throws an {@link Error} stops its replica.
+ *
+ * <p>A key holds an object of its own, and any number of named objects, sorted by name.
+ */
+public abstract class StateMachine extends StateMachineBase {
+    protected StateMachine() {}
+
+    /** Declares a class of objects that the service stores. Only for the constructor. */
+    protected final void stores(Class<? extends PRObject> type) {
+        CommandExecutor.declarations(this).stores(type);
+    }
+
+    /** Declares a command and its handler. Only for the constructor. */
+    protected final <C extends Command<R>, R extends @Nullable Object> void on(Class<C> type, Function<C, R> handler) {
+        CommandExecutor.declarations(this).handles(type, command -> handler.apply(type.cast(command)));
+    }
+
+    /** Declares a command without a result, and its handler. Only for the constructor. */
+    protected final <C extends Command<Void>> void onVoid(Class<C> type, Consumer<C> handler) {
+        CommandExecutor.declarations(this).handles(type, command -> {
+            handler.accept(type.cast(command));
+            return null;
+        });
+    }
+
+    /** Declares an independent command, and its step, which can reach the given key only. Only for the constructor. */
+    protected final <C extends Independent<P, ?>, P extends @Nullable Object> void onEachKey(
+            Class<C> type, BiFunction<C, String, P> step) {
+        CommandExecutor.declarations(this).steps(type, (command, key) -> step.apply(type.cast(command), (String) key));
+    }
+
+    /** Declares an audit, and its fold, which can read the given keys only. Only for the constructor. */
+    protected final <C extends Audit<P, ?>, P extends @Nullable Object> void onEachPartition(
+            Class<C> type, BiFunction<C, Keys, P> fold) {
+        CommandExecutor.declarations(this).steps(type, (command, keys) -> fold.apply(type.cast(command), (Keys) keys));
+    }
+
+    /** Declares a class of events that handlers {@link #emit}, or all that a sealed type permits. Only for the constructor. */
+    protected final void emits(Class<?> type) {
+        CommandExecutor.declarations(this).emits(type);
+    }
+
+    /**
+     * Declares a command, or all that a sealed type permits, for a service that overrides {@link #executeCommand}. Only
+     * for the constructor.
+     */
+    protected final void accepts(Class<? extends Command<?>> type) {
+        CommandExecutor.declarations(this).accepts(type);
+    }
+
+    /** Runs one command and returns its result. The default calls the command's handler. */
+    @Override
+    protected @Nullable Object executeCommand(Command<?> command) {
+        return CommandExecutor.declarations(this).dispatch(command);
+    }
+
+    /** Says where keys live. The default spreads them by hash. */
+    @Override
+    public PartitioningOracle oracle() {
+        return PartitioningOracle.byHash();
+    }
+
+    /** Says where keys go under dynamic placement. The default is {@link PlacementPolicy.Usage#graphCut}. */
+    public PlacementPolicy placementPolicy() {
+        return PlacementPolicy.Usage::graphCut;
+    }
+
+    /**
+     * Replicas compare their digests only if they have the same commands, classes and fields, and the same number here.
+     * Raise it for a release that changes a result or a {@link Codec} and nothing else, or the first replica to run it is
+     * stopped for differing. Default: 0.
+     */
+    @Override
+    protected int serviceVersion() {
+        return 0;
+    }
+
+    /** The key's own object, or null. The caller must not change it. */
+    protected final <T extends PRObject> @Nullable T read(Class<T> type, String key) {
+        return read(type, key, "");
+    }
+
+    /** A named object, or null. The caller must not change it. */
+    protected final <T extends PRObject> @Nullable T read(Class<T> type, String key, String name) {
+        return transaction().read(type, key, name);
+    }
+
+    protected final <T extends PRObject> @Nullable T read(Class<T> type, Ref<T> ref) {
+        return read(type, ref.key(), ref.name());
+    }
+
+    /** The key's own object, to be changed in place. If there is none, it is created. */
+    protected final <T extends PRObject> T write(Class<T> type, String key) {
+        return write(type, key, "");
+    }
+
+    /** A named object, to be changed in place. If there is none, it is created. */
+    protected final <T extends PRObject> T write(Class<T> type, String key, String name) {
+        return transaction().write(type, key, name);
+    }
+
+    protected final <T extends PRObject> T write(Class<T> type, Ref<T> ref) {
+        return write(type, ref.key(), ref.name());
+    }
+
+    /** As {@link #read}, but throws {@link NoSuchElementException} if there is none. */
+    protected final <T extends PRObject> T readExisting(Class<T> type, String key) {
+        return readExisting(type, key, "");
+    }
+
+    protected final <T extends PRObject> T readExisting(Class<T> type, String key, String name) {
+        return transaction().existing(type, key, name, false);
+    }
+
+    /** As {@link #write}, but throws {@link NoSuchElementException} if there is none. */
+    protected final <T extends PRObject> T writeExisting(Class<T> type, String key) {
+        return writeExisting(type, key, "");
+    }
+
+    protected final <T extends PRObject> T writeExisting(Class<T> type, String key, String name) {
+        return transaction().existing(type, key, name, true);
+    }
+
+    /** Stores a new object as the key's own. Replacing an object is cheaper than changing it, as undo needs no copy. */
+    protected final void put(String key, PRObject object) {
+        put(key, "", object);
+    }
+
+    /** Stores a new object under a name. */
+    protected final void put(String key, String name, PRObject object) {
+        transaction().put(key, name, object);
+    }
+
+    /** Removes the key's own object, if it has one. Its named objects stay. */
+    protected final void delete(String key) {
+        delete(key, "");
+    }
+
+    /** Removes a named object, if there is one. */
+    protected final void delete(String key, String name) {
+        transaction().delete(key, name);
+    }
+
+    /** All named objects of a key. The footprint must hold the whole key. The caller must not change them. */
+    protected final <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key) {
+        return scan(type, key, "", null, Integer.MAX_VALUE);
+    }
+
+    /**
+     * The first {@code limit} named objects of a key, from the name {@code from} up to, but without, the name {@code
+     * to}; or to the end if that is null. The footprint must hold the whole key. The caller must not change them.
+     */
+    protected final <T extends PRObject> SortedMap<String, T> scan(
+            Class<T> type, String key, String from, @Nullable String to, int limit) {
+        return transaction().scan(type, key, from, to, limit);
+    }
+
+    /**
+     * Makes sure that the footprint of a {@link DataDependent} command covers {@code more}. If it does not, the handler is
+     * undone here, and runs again with the wider footprint, up to eight times.
+     */
+    protected final void need(Footprint more) {
+        transaction().need(more);
+    }
+
+    /** Sends an event to the key's {@linkplain Client#subscribe subscribers} if the command succeeds. It must write the key. */
+    protected final void emit(String key, Object event) {
+        transaction().emit(key, event);
+    }
+
+    /**
+     * Has a command run once, at or soon after {@code due}, unless the timer is cancelled or set again before. The timer
+     * belongs to the key, which this command must write. Nobody gets the command's result; a failure is logged.
+     */
+    protected final void setTimer(String key, String timer, Instant due, Command<?> command) {
+        transaction().setTimer(key, timer, due, command);
+    }
+
+    /** Removes one of a key's timers, if it has not fired. */
+    protected final void cancelTimer(String key, String timer) {
+        transaction().cancelTimer(key, timer);
+    }
+
+    /** When the command was logged: the same on every replica. It can go back between commands of different partitions. */
+    protected final Instant now() {
+        return transaction().now();
+    }
+
+    /**
+     * The command's own random numbers: the same on every replica, and predictable, so not for secrets. They and {@link #now}
+     * change when {@link #need} has the handler run again, so make no key from them.
+     */
+    protected final RandomGenerator random() {
+        return transaction().random();
+    }
+
+    /** The name in the certificate of the client that sent the command. Empty without TLS, and when a timer fires. */
+    protected final Optional<String> caller() {
+        return transaction().caller();
+    }
+
+    private Transaction transaction() {
+        return CommandExecutor.transaction(this);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.rookery.internal.admin;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.NodeStatus;
+import dev.rookery.Rates;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.tls.Tls;
+import dev.rookery.internal.transport.Link;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Asks one node how it is. The node answers at once, and again when it has its digest. */
+public final class StatusProbe implements Link.Listener {
+    private static final long DIGEST_PATIENCE_MILLIS = 30_000;
+
+    private final Node node;
+    private final boolean withDigest;
+    private final CompletableFuture<NodeStatus> answer;
+    private AdminFrame.@Nullable Status latest;
+
+    private StatusProbe(Node node, boolean withDigest, CompletableFuture<NodeStatus> answer) {
+        this.node = node;
+        this.withDigest = withDigest;
+        this.answer = answer;
+    }
+
+    /** Asks all nodes at once. */
+    public static List<NodeStatus> ask(ClusterConfig config, boolean withDigest) {
+        return ask(config, config.nodes(), withDigest);
+    }
+
+    /** Who should lead in place of that node: the leader if that is another, or else the follower that is furthest. */
+    public static Optional<Node> successorOf(ClusterConfig config, Node node) {
+        return ask(
+                        config,
+                        config.nodes(node.partition()).stream()
+                                .filter(other -> other.replica() != node.replica())
+                                .toList(),
+                        false)
+                .stream()
+                .filter(NodeStatus::ready)
+                .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
+                .map(other -> config.node(other.name()));
+    }
+
+    private static List<NodeStatus> ask(ClusterConfig config, List<Node> nodes, boolean withDigest) {
+        List<StatusProbe> probes = nodes.stream()
+                .map(node -> new StatusProbe(node, withDigest, new CompletableFuture<>()))
+                .toList();
+        try (NettyLoop loop = new NettyLoop(
+                "rookery-status",
+                true,
+                Tls.of(config),
+                cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
+            loop.execute(() -> probes.forEach(probe -> {
+                Connection.call(loop, config, probe.node, new AdminFrame.AskStatus(withDigest), probe);
+                loop.schedule(DIGEST_PATIENCE_MILLIS, () -> probe.broken("it did not answer in time"));
+            }));
+            return probes.stream().map(probe -> probe.answer.join()).toList();
+        }
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (frame instanceof AdminFrame.Status status) {
+            latest = status;
+            if (!withDigest || !status.digest().isEmpty()) {
+                complete(status);
+            }
+        } else if (frame instanceof Frame.Refused refused) {
+            broken(MessageText.line(refused.reason()));
+        } else {
+            throw MalformedException.unexpected(frame);
+        }
+    }
+
+    @Override
+    public void broken(String cause) {
+        if (latest == null) {
+            answer.complete(new ProbedStatus(
+                    node.name(),
+                    node.partition(),
+                    false,
+                    false,
+                    false,
+                    0,
+                    null,
+                    cause,
+                    0,
+                    0,
+                    new Rates(0, 0, 0),
+                    List.of()));
+        } else {
+            complete(latest);
+        }
+    }
+
+    private void complete(AdminFrame.Status status) {
+        String digest = status.digest().isEmpty() ? null : MessageText.line(status.digest());
+        answer.complete(new ProbedStatus(
+                node.name(),
+                node.partition(),
+                true,
+                status.leader(),
+                status.ready(),
+                status.position(),
+                digest,
+                status.problem().isEmpty() ? null : MessageText.line(status.problem()),
+                status.epoch(),
+                status.keys(),
+                status.rates(),
+                status.layout().stream().boxed().toList()));
+    }
+}

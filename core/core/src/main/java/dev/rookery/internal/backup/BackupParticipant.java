@@ -1,0 +1,102 @@
+package dev.rookery.internal.backup;
+
+import dev.rookery.ListKeys;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.BackupCommandType;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.transfer.SnapshotSender;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's part in backups and restores. Each {@link BackupCommandType} acts where it takes its place. */
+public final class BackupParticipant {
+    /** So many leader timeouts, after which this replica must be cut off or far behind. */
+    private static final int MARK_PATIENCE = 10;
+
+    private static final long GRANT_POLL_MILLIS = 10;
+
+    private final Site site;
+    private final SnapshotCoordinator snapshots;
+    private final BooleanSupplier mayServe;
+    /** By token. The limit on donations bounds them. */
+    private final Map<Long, SnapshotSender> awaitingMark = new LinkedHashMap<>();
+
+    /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
+    public BackupParticipant(Site site, SnapshotCoordinator snapshots, BooleanSupplier mayServe) {
+        this.mayServe = mayServe;
+        this.site = site;
+        this.snapshots = snapshots;
+    }
+
+    /** Why a client's command is refused, as things stand with a restore; or null. */
+    public static @Nullable String refusal(Envelope command, long restoring) {
+        BackupCommandType step = BackupCommandType.of(command.type());
+        if (step == BackupCommandType.LOAD || step == BackupCommandType.END_RESTORE) {
+            return restoring != BackupCommandType.NONE && restoring == BackupCommandType.token(command)
+                    ? null
+                    : "That backup is not being restored.";
+        }
+        boolean served = restoring == BackupCommandType.NONE
+                || step == BackupCommandType.BEGIN_RESTORE
+                || command.type().equals(CommandType.of(ListKeys.class).name());
+        return served ? null : "The cluster is being restored from a backup; wait for that, or run the restore again.";
+    }
+
+    public void serve(Connection connection, long token) {
+        // A key that every partition holds is saved by one.
+        SnapshotSender donation = SnapshotSender.ofCut(site.environment(), connection, 0, () -> {
+            Placement atMark = site.placement();
+            return key -> atMark.actor(key) == site.self().partition();
+        });
+        awaitingMark.put(token, donation);
+        connection.onEnd(() -> awaitingMark.remove(token, donation));
+        askForMark(connection);
+        site.loop().schedule(MARK_PATIENCE * site.config().leaderTimeout().toMillis(), () -> {
+            if (awaitingMark.remove(token, donation)) {
+                donation.failed("the backup's mark has not reached it");
+            }
+        });
+    }
+
+    public boolean awaitsMark() {
+        return !awaitingMark.isEmpty();
+    }
+
+    private void askForMark(Connection connection) {
+        if (mayServe.getAsBoolean()) {
+            connection.send(new AdminFrame.Done());
+        } else if (connection.isOpen()) {
+            site.loop().schedule(GRANT_POLL_MILLIS, () -> askForMark(connection));
+        }
+    }
+
+    public void placing(Envelope command) {
+        BackupCommandType step = BackupCommandType.of(command.type());
+        if (step == BackupCommandType.MARK) {
+            SnapshotSender donation = awaitingMark.remove(BackupCommandType.token(command));
+            if (donation != null && mayServe.getAsBoolean()) {
+                snapshots.beginNow(donation);
+            } else if (donation != null) {
+                donation.failed("its role has changed");
+            }
+        } else if (step == BackupCommandType.BEGIN_RESTORE) {
+            site.sessions().setRestoring(BackupCommandType.token(command));
+        } else if (step == BackupCommandType.END_RESTORE
+                && site.sessions().restoring() == BackupCommandType.token(command)) {
+            site.sessions().setRestoring(BackupCommandType.NONE);
+        }
+    }
+
+    public void close() {
+        List.copyOf(awaitingMark.values()).forEach(donation -> donation.failed("it is being restored"));
+    }
+}

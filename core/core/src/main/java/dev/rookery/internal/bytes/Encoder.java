@@ -1,0 +1,100 @@
+package dev.rookery.internal.bytes;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.BiConsumer;
+
+/** Writes the primitives of every Rookery format into a growing array. {@link Decoder} reads them. */
+public final class Encoder {
+    private static final int MAX_NUMBER_BYTES = 10;
+
+    private byte[] array;
+    private int size;
+
+    public Encoder() {
+        this(64);
+    }
+
+    public Encoder(int expectedBytes) {
+        array = new byte[expectedBytes];
+    }
+
+    /** Seven bits to a byte, lowest first. */
+    public Encoder number(long value) {
+        reserve(MAX_NUMBER_BYTES);
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            array[size++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        array[size++] = (byte) rest;
+        return this;
+    }
+
+    /** The lowest eight bits. */
+    public Encoder octet(int value) {
+        reserve(1);
+        array[size++] = (byte) value;
+        return this;
+    }
+
+    public Encoder flag(boolean value) {
+        return number(value ? 1 : 0);
+    }
+
+    /** A count, then each UTF-16 unit as a number. Unlike UTF-8, this keeps apart any two strings that Java does. */
+    public Encoder text(String text) {
+        int length = text.length();
+        number(length);
+        reserve(length);
+        int i = 0;
+        for (; i < length && text.charAt(i) < 0x80; i++) {
+            array[size + i] = (byte) text.charAt(i);
+        }
+        size += i;
+        for (; i < length; i++) {
+            number(text.charAt(i));
+        }
+        return this;
+    }
+
+    /** A length, then the bytes. */
+    public Encoder bytes(ByteSlice bytes) {
+        return number(bytes.length()).raw(bytes);
+    }
+
+    public Encoder raw(ByteSlice bytes) {
+        reserve(bytes.length());
+        System.arraycopy(bytes.array(), bytes.offset(), array, size, bytes.length());
+        size += bytes.length();
+        return this;
+    }
+
+    /** A count, then each item. */
+    public <T> Encoder list(Collection<T> items, BiConsumer<T, Encoder> writer) {
+        number(items.size());
+        items.forEach(item -> writer.accept(item, this));
+        return this;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Starts afresh, and overwrites what {@link #done} has given. */
+    public Encoder clear() {
+        size = 0;
+        return this;
+    }
+
+    /** What has been written so far, without a copy. */
+    public ByteSlice done() {
+        return new ByteSlice(array, 0, size);
+    }
+
+    private void reserve(int bytes) {
+        if (array.length - size < bytes) {
+            array = Arrays.copyOf(array, Math.max(2 * array.length, size + bytes + 2 * MAX_NUMBER_BYTES));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.rookery.internal.bytes;
+
+import java.util.zip.CRC32C;
+
+/** Hashes that are summed, so that order does not matter. They find accidents; anyone who wants to can fool them. */
+public final class Hashes {
+    private Hashes() {}
+
+    public static long of(long seed, ByteSlice bytes) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes.array(), bytes.offset(), bytes.length());
+        return of(seed, (long) bytes.length() << 32 | crc.getValue());
+    }
+
+    /** Of an encoded object and its place. */
+    public static long of(String key, String name, ByteSlice encoded) {
+        return of((long) key.hashCode() << 32 ^ name.hashCode(), encoded);
+    }
+
+    public static long of(long seed, long value) {
+        return stir(stir(seed) + value);
+    }
+
+    private static long stir(long value) {
+        long stirred = (value ^ value >>> 32) * 0x9E3779B97F4A7C15L + 1;
+        stirred = (stirred ^ stirred >>> 29) * 0x9E3779B97F4A7C15L;
+        return stirred ^ stirred >>> 32;
+    }
+}

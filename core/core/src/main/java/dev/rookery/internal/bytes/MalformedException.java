@@ -1,0 +1,26 @@
+package dev.rookery.internal.bytes;
+
+import dev.rookery.internal.protocol.Frame;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Bytes that do not follow their format. */
+public final class MalformedException extends RuntimeException {
+    public MalformedException(String message) {
+        super(message);
+    }
+
+    /** Does something with keys that were read, for which the service's oracle may throw. */
+    public static <T extends @Nullable Object> T ifUnplaceable(Supplier<T> placing) {
+        try {
+            return placing.get();
+        } catch (RuntimeException e) {
+            throw new MalformedException("the service's oracle cannot place a key in it: "
+                    + MessageText.line(MessageText.cut(e.toString(), 300)));
+        }
+    }
+
+    public static MalformedException unexpected(Frame frame) {
+        return new MalformedException("an unexpected " + frame.getClass().getSimpleName());
+    }
+}

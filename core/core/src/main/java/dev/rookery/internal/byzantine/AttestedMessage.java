@@ -1,0 +1,55 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.bytes.Sha256;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.SizeLimits;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * What counts once f + 1 replicas of the partition {@code from} vouch for it: a message of that partition's, or in the partition
+ * itself, that a timer is due. Logging one again is harmless.
+ */
+record AttestedMessage(int from, ByteSlice content) {
+    /** In one voucher. */
+    static final int MAX_VOUCHED = 64;
+
+    /** The content is the time, and the command that fires it. */
+    static AttestedMessage ofTimer(int partition, long dueMillis, Envelope fire) {
+        return new AttestedMessage(
+                partition, new Encoder().number(dueMillis).raw(fire.body()).done());
+    }
+
+    /** The body of a voucher for these. */
+    static ByteSlice voucher(List<AttestedMessage> facts) {
+        Encoder out = new Encoder();
+        facts.forEach(fact -> out.raw(fact.hash()));
+        return out.done();
+    }
+
+    static List<ByteSlice> vouchedIn(ByteSlice voucher) {
+        if (voucher.length() % Sha256.BYTES != 0 || voucher.length() > MAX_VOUCHED * Sha256.BYTES) {
+            throw new MalformedException("a voucher of " + voucher.length() + " bytes");
+        }
+        return IntStream.range(0, voucher.length() / Sha256.BYTES)
+                .mapToObj(i -> new ByteSlice(voucher.array(), voucher.offset() + i * Sha256.BYTES, Sha256.BYTES))
+                .toList();
+    }
+
+    ByteSlice hash() {
+        return Sha256.of(new Encoder().flag(true).number(from).done(), content);
+    }
+
+    void write(Encoder out) {
+        out.number(from).bytes(content);
+    }
+
+    static AttestedMessage read(Decoder in) {
+        return new AttestedMessage(
+                in.upTo(SizeLimits.MAX_PARTITIONS), in.bytes().copy());
+    }
+}

@@ -1,0 +1,461 @@
+package dev.rookery.internal.byzantine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.ByzantineFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.ByzantineFrontEnd;
+import dev.rookery.internal.replica.ByzantineReplicaPort;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.transport.Signer;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Joins a {@link Replica} to its {@link ByzantineConsensus}, its peers and its clients, in a cluster whose replicas may lie. */
+public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Host {
+    /** For a server's first log lines, and wherever users choose the mode. */
+    public static final String PROMISE =
+            "Byzantine mode is experimental: it is slow, nobody has audited it, and it rests on a 2019 build of"
+                    + " BFT-SMaRt. Data is kept in memory only, and lasts while at most f of a partition's 3f + 1 replicas lie, are down"
+                    + " or are being refilled.";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ByzantineReplica.class);
+    private static final long MAX_UNREAD_BYTES = 4 << 20;
+    private static final int ENTRY_OVERHEAD_BYTES = 1024;
+    private static final int MAX_DUE_TIMERS = 1024;
+    private static final int MAX_DOUBLINGS = 6;
+    private static final long ROOM_POLL_MILLIS = 5;
+
+    /** A follower passes on what has waited so long, in case the leader lacks it, or took the first copy for a late one. */
+    private static final List<Integer> FORWARD_TICKS = List.of(4, 16);
+
+    private static final int SUSPECT_TICKS = 2 * ByzantineConsensus.TICKS_PER_TIMEOUT;
+
+    /** Or a leader could queue old requests ahead of the new, and log one of those just before each suspicion. */
+    private static final int SUSPECT_TICKS_IN_ALL = 2 * SUSPECT_TICKS;
+
+    private final ClusterConfig config;
+    private final Node self;
+    private final Environment environment;
+    private final Signer notary;
+    private final ProofVerifier verifier;
+    private final ByzantineConsensus agreement;
+    private final BiConsumer<Integer, String> links;
+    private final CoalescingTask step;
+    private final CoalescingTask stepLater;
+
+    /** By partition. */
+    private final Map<Integer, MessageAttester> witnesses = new TreeMap<>();
+
+    /** One of each for a replica. */
+    private final Map<Node, Connection> inbound = new HashMap<>();
+
+    private final Map<Node, AttestedSnapshotSender> donors = new HashMap<>();
+
+    private @Nullable Replica replica;
+    private @Nullable ByzantineLogApplier applier;
+    private Set<AttestedMessage> dueTimers = Set.of();
+    private int leader = EngineListener.NO_LEADER;
+    private long delivered;
+    private long unreadBytes;
+    private long ticks;
+    private boolean restoring;
+    private int failedRestores;
+
+    private ByzantineReplica(
+            ClusterConfig config,
+            Node self,
+            Environment environment,
+            Signer signer,
+            EngineProvider.Byzantine engine,
+            BiConsumer<Integer, String> links) {
+        this.links = links;
+        this.config = config;
+        this.self = self;
+        this.environment = environment;
+        this.notary = signer;
+        this.verifier = new ProofVerifier(config, self.partition(), signer, this::logId);
+        this.agreement =
+                engine.agree(self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
+        this.step = new CoalescingTask(environment.loop(), this::step);
+        this.stepLater = new CoalescingTask(environment.loop(), ROOM_POLL_MILLIS, this::step);
+    }
+
+    /**
+     * A replica that joins its partition by itself. It carries its engine's messages, and so has no use for an {@link
+     * dev.rookery.internal.consensus.Engine}.
+     *
+     * @param links hears what {@link EngineListener#linkChanged} would
+     */
+    public static Replica start(
+            ClusterConfig config,
+            Node self,
+            StateMachine machine,
+            Environment environment,
+            Signer signer,
+            EngineProvider.Byzantine engine,
+            BiConsumer<Integer, String> links) {
+        ByzantineReplica byzantineReplica = new ByzantineReplica(config, self, environment, signer, engine, links);
+        Replica replica = new Replica(config, self, machine, environment, byzantineReplica);
+        byzantineReplica.replica = replica;
+        environment.loop().execute(byzantineReplica::tick);
+        return replica;
+    }
+
+    // As the replica sees it.
+
+    @Override
+    public void guard(ByzantineReplicaPort port) {
+        if (applier != null) {
+            applier.close();
+            List.copyOf(donors.values()).forEach(donor -> donor.connection.close());
+        }
+        CommandRouter.ChannelStateView channelState = port.router()
+                .testify((to, message, atOnce) ->
+                        witness(to).say(new AttestedMessage(self.partition(), message), atOnce));
+        applier = new ByzantineLogApplier(port, channelState, verifier);
+    }
+
+    @Override
+    public void read(byte[] entry) {
+        applier().read(ByzantineEntry.read(entry));
+    }
+
+    @Override
+    public boolean takes(Connection connection, Frame purpose) {
+        PeerIdentity peer = connection.peer();
+        if (purpose instanceof AdminFrame.AskStatus || purpose instanceof AdminFrame.AskDigest) {
+            return false;
+        }
+        if (purpose instanceof ByzantineFrame.Consult consult && ProofVerifier.isClient(peer)) {
+            consult(connection, consult.session());
+        } else if (purpose instanceof ByzantineFrame.Confer confer && peer.role() == PeerIdentity.Role.REPLICA) {
+            confer(connection, verifier.replica(peer), confer.terms());
+        } else if (purpose instanceof ByzantineFrame.AskCut ask
+                && verifier.replica(peer).partition() == self.partition()) {
+            donate(connection, verifier.replica(peer), ask.millis());
+        } else {
+            connection.finish(
+                    new Frame.Refused(
+                            purpose instanceof ByzantineFrame
+                                    ? "The certificate of " + MessageText.quote(peer.name())
+                                            + " does not allow this; a client needs a client's or an admin's."
+                                    : "The cluster is in Byzantine mode, which has no such call; a client needs \"faults: byzantine\" in its settings."));
+        }
+        return true;
+    }
+
+    private void consult(Connection connection, long session) {
+        if (restoring || logId().length() == 0) {
+            connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
+            return;
+        }
+        PeerIdentity client = connection.peer();
+        welcome(connection);
+        connection.listen(frame -> {
+            SignedBatch bundle = bundleIn(frame);
+            if (!bundle.vouchers().isEmpty()
+                    || !bundle.requests().stream()
+                            .allMatch(request -> request.signer().equals(client))) {
+                throw new MalformedException("what another has signed");
+            }
+            add(client, bundle);
+        });
+        applier().serve(connection, session);
+    }
+
+    private void confer(Connection connection, Node caller, String terms) {
+        boolean isPeer = caller.partition() == self.partition();
+        if (!terms.equals(terms()) || caller.equals(self)) {
+            connection.finish(new Frame.Refused(
+                    self.name() + " is set to " + terms() + ", not " + MessageText.line(MessageText.cut(terms, 300))
+                            + "; use the same settings and version of the service on both sides."));
+            return;
+        }
+        if (!isPeer && logId().length() == 0) {
+            connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
+            return;
+        }
+        Connection earlier = inbound.put(caller, connection);
+        if (earlier != null) {
+            earlier.close();
+        }
+        welcome(connection);
+        connection.listen(frame -> {
+            if (isPeer && frame instanceof ByzantineFrame.Consensus consensus) {
+                try {
+                    agreement.received(caller.replica(), consensus.message().toArray());
+                } catch (BadMessageException e) {
+                    throw new MalformedException(String.valueOf(e.getMessage()));
+                }
+                step.request();
+            } else {
+                add(ProofVerifier.peerOf(caller), bundleIn(frame));
+            }
+        });
+    }
+
+    private void donate(Connection connection, Node peer, long atMillis) {
+        if (restoring) {
+            connection.finish(new Frame.Refused("it is being restored"));
+            return;
+        }
+        AttestedSnapshotSender donor = new AttestedSnapshotSender(applier(), connection, atMillis);
+        AttestedSnapshotSender earlier = donors.put(peer, donor);
+        connection.onEnd(() -> donors.remove(peer, donor));
+        if (earlier != null) {
+            earlier.connection.close();
+        }
+        donor.look();
+    }
+
+    private void welcome(Connection connection) {
+        connection.allowFrames(SignedBatch.maxBytes(config) + SizeLimits.HANDSHAKE_FRAME_BYTES);
+        connection.send(new ByzantineFrame.Welcome(logId()));
+    }
+
+    private static SignedBatch bundleIn(Frame frame) {
+        if (!(frame instanceof ByzantineFrame.Evidence evidence)) {
+            throw MalformedException.unexpected(frame);
+        }
+        return SignedBatch.read(new Decoder(evidence.bundle()));
+    }
+
+    private void add(PeerIdentity sender, SignedBatch bundle) {
+        if (!restoring && logId().length() > 0) {
+            step.request();
+            applier().pool.add(sender, bundle);
+        }
+    }
+
+    // As the engine sees it.
+
+    @Override
+    public void send(int peer, byte[] message) {
+        witness(self.partition()).send(peer, new ByzantineFrame.Consensus(ByteSlice.of(message)));
+    }
+
+    @Override
+    public byte[] sign(byte[] content) {
+        return notary.sign(ByteSlice.of(content)).toArray();
+    }
+
+    @Override
+    public boolean isSigned(int signer, byte[] content, byte[] seal) {
+        return notary.isSigned(
+                ProofVerifier.peerOf(config.nodes(self.partition()).get(signer)),
+                ByteSlice.of(content),
+                ByteSlice.of(seal));
+    }
+
+    /** Until it has read the entries before, it cannot tell whose turn it is. */
+    @Override
+    public byte @Nullable [] proposal(boolean due) {
+        long nowMillis = environment.wallMillis();
+        SignedBatch bundle =
+                unreadBytes > 0 ? SignedBatch.EMPTY : applier().pool.select(nowMillis);
+        if (bundle.isEmpty() && !applier().pool.isEmpty()) {
+            stepLater.request();
+        }
+        return bundle.isEmpty() && !due ? null : new ByzantineEntry(nowMillis, bundle).toBytes();
+    }
+
+    @Override
+    public boolean isValid(byte[] entry) {
+        try {
+            boolean swamped = applier().port.site().dispatcher().unfinished() > 2 * environment.capacity();
+            verifier.checkEntry(entry, environment.wallMillis(), swamped);
+            return true;
+        } catch (MalformedException e) {
+            LOG.warn(
+                    "{} does not vote for its leader's entry, which has {}.",
+                    self.name(),
+                    MessageText.line(String.valueOf(e.getMessage())));
+            return false;
+        }
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return !restoring && unreadBytes < MAX_UNREAD_BYTES;
+    }
+
+    @Override
+    public void deliver(long position, byte[] entry) {
+        long weight = (long) entry.length + ENTRY_OVERHEAD_BYTES;
+        delivered = position;
+        unreadBytes += weight;
+        replica().deliver(new LogPosition(position, 0), List.of(entry), () -> {
+            unreadBytes -= weight;
+            step.request();
+            if (!restoring) {
+                List.copyOf(donors.values()).forEach(AttestedSnapshotSender::look);
+            }
+        });
+    }
+
+    // On its own.
+
+    private void step() {
+        agreement.step();
+        if (leader != agreement.leader()) {
+            leader = agreement.leader();
+            applier().pool.forgive();
+            replica().leaderChanged(leader);
+        }
+    }
+
+    private void tick() {
+        environment
+                .loop()
+                .schedule(config.leaderTimeout().toMillis() / ByzantineConsensus.TICKS_PER_TIMEOUT, this::tick);
+        agreement.tick();
+        witness(self.partition()).reportLinks(links);
+        step.request();
+        if (restoring) {
+            return;
+        }
+        if (agreement.needsSnapshot()) {
+            restore();
+            return;
+        }
+        if (unreadBytes == 0) {
+            watchLeader();
+        }
+        Set<AttestedMessage> before = dueTimers;
+        dueTimers = dueTimers();
+        dueTimers.stream()
+                .filter(timer -> !before.contains(timer))
+                .forEach(timer -> witness(self.partition()).say(timer, true));
+        if (++ticks % ByzantineConsensus.TICKS_PER_TIMEOUT == 0) {
+            witnesses.values().forEach(MessageAttester::repeat);
+        }
+    }
+
+    private void watchLeader() {
+        RequestPool pool = applier().pool;
+        RequestPool.Neglect neglect = pool.tick(environment.wallMillis());
+        if (leader == EngineListener.NO_LEADER || leader == self.replica()) {
+            pool.forgive();
+        } else if (neglect.ticksAtHead() > SUSPECT_TICKS || neglect.ticksInAll() > SUSPECT_TICKS_IN_ALL) {
+            LOG.warn("{} wants another leader, since replica {} leaves out what it should order.", self.name(), leader);
+            pool.forgive();
+            agreement.suspect();
+        } else if (FORWARD_TICKS.contains(neglect.ticksAtHead())) {
+            witness(self.partition())
+                    .send(leader, pool.select(environment.wallMillis()).frame());
+        }
+    }
+
+    private Set<AttestedMessage> dueTimers() {
+        Site site = applier().port.site();
+        long nowMillis = environment.wallMillis();
+        return site.store().timers().entrySet().stream()
+                .takeWhile(timer -> timer.getKey().millis() <= nowMillis)
+                .filter(timer -> site.placement().actor(timer.getKey().key()) == self.partition())
+                .limit(MAX_DUE_TIMERS)
+                .map(timer -> AttestedMessage.ofTimer(
+                        self.partition(),
+                        timer.getKey().millis(),
+                        timer.getValue()
+                                .fire(timer.getKey().key(), timer.getKey().name())))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** Peers that stand still are at one position now. Others come to one at a time that lies ahead, so tries take turns. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure to load stops the replica.
+    private void restore() {
+        restoring = true;
+        long patienceMillis = (2 * config.leaderTimeout().toMillis()) << Math.min(failedRestores / 2, MAX_DOUBLINGS);
+        long atMillis = failedRestores % 2 == 0 ? 0 : environment.wallMillis() + patienceMillis / 8;
+        LOG.info("{} asks its peers for a snapshot", self.name());
+        new AttestedSnapshotFetcher(applier().port.site(), delivered + 1, atMillis, patienceMillis, snapshot -> {
+            if (snapshot == null) {
+                failedRestores++;
+                restoring = false;
+                return;
+            }
+            replica().restore(snapshot).thenAccept(at -> {
+                delivered = at.position();
+                failedRestores = 0;
+                restoring = false;
+                agreement.skipTo(delivered);
+            });
+        });
+    }
+
+    private MessageAttester witness(int partition) {
+        return witnesses.computeIfAbsent(
+                partition,
+                unused -> new MessageAttester(
+                        applier().port.site(),
+                        partition,
+                        notary,
+                        new ByzantineFrame.Confer(terms()),
+                        () -> open(partition),
+                        partition == self.partition()
+                                ? new MessageAttester.Home(this::logId, bundle -> add(notary.self(), bundle))
+                                : null));
+    }
+
+    private Stream<AttestedMessage> open(int partition) {
+        return partition == self.partition()
+                ? dueTimers.stream()
+                : requireNonNull(applier().channelState)
+                        .kept(partition)
+                        .map(message -> new AttestedMessage(self.partition(), message));
+    }
+
+    /** Replicas must make the same bytes, so they run one version of the service. */
+    private String terms() {
+        List<Integer> sizes = IntStream.range(0, config.partitionBound())
+                .mapToObj(partition -> config.nodes(partition).size())
+                .toList();
+        return Handshake.terms(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
+                + Long.toHexString(applier().port.site().executor().schema());
+    }
+
+    private ByteSlice logId() {
+        return ByteSlice.of(agreement.logId());
+    }
+
+    private ByzantineLogApplier applier() {
+        return requireNonNull(applier);
+    }
+
+    private Replica replica() {
+        return requireNonNull(replica);
+    }
+}

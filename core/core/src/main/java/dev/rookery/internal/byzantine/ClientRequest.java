@@ -1,0 +1,73 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Sha256;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.transport.PeerIdentity;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a client signs. Logging one again is harmless. The first number of each is its tag. */
+sealed interface ClientRequest {
+    ByteSlice body();
+
+    static ClientRequest read(ByteSlice body) {
+        Decoder in = new Decoder(body);
+        return in.flag()
+                ? new Submit(in.number(), in.number(), in.number(), RequestBatch.read(in))
+                : new Open(in.number(), in.number());
+    }
+
+    /** Opens a session. It is good only while the log's time is near, so none can open again once it has expired. */
+    record Open(long millis, long nonce) implements ClientRequest {
+        long session(PeerIdentity owner) {
+            Encoder named = new Encoder();
+            owner.write(named);
+            return ByteBuffer.wrap(Sha256.of(named.done(), body()).array()).getLong() >>> 1 | 1;
+        }
+
+        boolean isGoodAt(long logMillis, Duration sessionLifetime) {
+            long marginMillis = sessionLifetime.toMillis() / 2;
+            return millis >= logMillis - marginMillis && millis <= logMillis + marginMillis;
+        }
+
+        @Override
+        public ByteSlice body() {
+            return new Encoder().flag(false).number(millis).number(nonce).done();
+        }
+    }
+
+    /**
+     * It waits until the session has come to the number {@code after}, since a later number voids those before it.
+     *
+     * @param millis the client's wall clock
+     */
+    record Submit(long session, long millis, long after, RequestBatch requests) implements ClientRequest {
+        /** Whether it shows that its client is there. Or a liar could keep a session, and all that it holds, for ever. */
+        boolean isNews(long highestNumber, long logMillis, Duration sessionLifetime) {
+            return millis >= logMillis - sessionLifetime.toMillis()
+                    || numbers().stream().anyMatch(number -> number > highestNumber);
+        }
+
+        List<Long> numbers() {
+            List<Long> numbers = new ArrayList<>();
+            requests.forEach((index, number, type, turn, body) -> numbers.add(number));
+            return numbers;
+        }
+
+        @Override
+        public ByteSlice body() {
+            Encoder out = new Encoder(requests.size() + 64)
+                    .flag(true)
+                    .number(session)
+                    .number(millis)
+                    .number(after);
+            requests.write(out);
+            return out.done();
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Sha256;
+import dev.rookery.internal.protocol.Outcome;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The outcomes that replicas have given for one session's open commands. It outlasts the session's connections. */
+final class ReplyCollector {
+    /** Hashes, so that a liar cannot make the client keep large results. */
+    private record Answer(ByteSlice exact, ByteSlice comparable) {}
+
+    private final int witnesses;
+
+    /** By number, and then by replica. The client's limit on open calls bounds it. */
+    private final NavigableMap<Long, Map<Integer, Answer>> open = new TreeMap<>();
+
+    ReplyCollector(int witnesses) {
+        this.witnesses = witnesses;
+    }
+
+    boolean isEmpty() {
+        return open.isEmpty();
+    }
+
+    boolean isOpen(long number) {
+        return open.containsKey(number);
+    }
+
+    void clear() {
+        open.clear();
+    }
+
+    void sent(ClientRequest.Submit submit) {
+        Set<Long> stillOpen = Set.copyOf(submit.requests().stillOpen());
+        open.headMap(submit.requests().acknowledged(), true).keySet().removeIf(number -> !stillOpen.contains(number));
+        submit.numbers().forEach(number -> open.putIfAbsent(number, new HashMap<>()));
+    }
+
+    /**
+     * Counts a replica's first outcome for that number. Returns the one that f + 1 have given, once. Honest replicas can differ in
+     * a failure's message, so if 2f + 1 agree but for that, it returns the outcome without one.
+     */
+    @Nullable
+    Outcome count(int replica, long number, Outcome outcome) {
+        Map<Integer, Answer> answers = open.get(number);
+        if (answers == null || answers.containsKey(replica)) {
+            return null;
+        }
+        Outcome comparable = outcome.comparable();
+        ByteSlice exact = hash(outcome);
+        Answer answer = new Answer(exact, comparable.equals(outcome) ? exact : hash(comparable));
+        answers.put(replica, answer);
+        boolean same = answers.values().stream()
+                        .filter(other -> other.exact().equals(exact))
+                        .count()
+                >= witnesses;
+        if (!same
+                && answers.values().stream()
+                                .filter(other -> other.comparable().equals(answer.comparable()))
+                                .count()
+                        < 2L * witnesses - 1) {
+            return null;
+        }
+        open.remove(number);
+        return same ? outcome : comparable;
+    }
+
+    private static ByteSlice hash(Outcome outcome) {
+        return Sha256.of(new Encoder().text(outcome.kind().name()).done(), outcome.body());
+    }
+}

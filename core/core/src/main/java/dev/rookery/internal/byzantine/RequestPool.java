@@ -1,0 +1,220 @@
+package dev.rookery.internal.byzantine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.ByzantineReplicaPort;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.transport.PeerIdentity;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What waits for the log. Every replica has one, so that any can lead, and so that followers notice a leader that leaves
+ * something out. What is dropped here is sent again by whoever waits for its effect.
+ */
+final class RequestPool {
+    /** For each replica that sends, and for all clients together. */
+    private static final long QUOTA_BYTES = 64 << 20;
+
+    private static final int OVERHEAD_BYTES = 512;
+    private static final int MAX_RECENT = 65_536;
+
+    /**
+     * Nothing stays longer: not a fact that lacks vouchers, nor an item whose turn does not come, nor one that the peers refuse, as
+     * they do once its certificate has expired. A witness repeats itself sooner.
+     */
+    private static final int PATIENCE_TICKS = 12 * ByzantineConsensus.TICKS_PER_TIMEOUT;
+
+    /** How long a leader has left out what it could log: the oldest item since it became that, and any item in all. */
+    record Neglect(int ticksAtHead, int ticksInAll) {}
+
+    private static final class Waiting {
+        final Map<PeerIdentity, Long> charges = new HashMap<>(4);
+        final Map<Node, SignedMessage> vouchers = new LinkedHashMap<>(4);
+
+        @Nullable
+        SignedMessage request;
+
+        @Nullable
+        AttestedMessage fact;
+
+        @Nullable
+        SignedRecord item;
+
+        int ageTicks;
+        int ticksLeftOut;
+        int ticksAtHead;
+    }
+
+    private final ByzantineReplicaPort port;
+    private final CommandRouter.@Nullable ChannelStateView channelState;
+    private final ProofVerifier verifier;
+
+    private final Map<ByteSlice, Waiting> unproven = new HashMap<>();
+
+    /** Oldest first. */
+    private final Map<ByteSlice, Waiting> proven = new LinkedHashMap<>();
+
+    /** When each was logged. Copies that come within a timeout are late; after it, their sender has missed the answer. */
+    private final Map<ByteSlice, Long> recent = new LinkedHashMap<>();
+
+    private final Map<PeerIdentity, Long> used = new HashMap<>();
+    private long ticks;
+
+    RequestPool(
+            ByzantineReplicaPort port, CommandRouter.@Nullable ChannelStateView channelState, ProofVerifier verifier) {
+        this.port = port;
+        this.channelState = channelState;
+        this.verifier = verifier;
+    }
+
+    boolean isEmpty() {
+        return proven.isEmpty();
+    }
+
+    /** Keeps what is new and genuine. A {@link MalformedException} says that the sender has passed on a forgery. */
+    void add(PeerIdentity sender, SignedBatch bundle) {
+        PeerIdentity account = sender.role() == PeerIdentity.Role.REPLICA ? sender : PeerIdentity.UNKNOWN;
+        for (SignedMessage request : bundle.requests()) {
+            ByteSlice key = SignedRecord.keyOf(request);
+            if (isWanted(key, account)) {
+                verifier.checkRequest(request);
+                Waiting waiting = new Waiting();
+                waiting.request = request;
+                waiting.item = SignedRecord.of(request, port);
+                charge(waiting, account, request.size());
+                proven.put(key, waiting);
+            }
+        }
+        Map<ByteSlice, Map<Node, SignedMessage>> vouchers = verifier.vouchersByFact(bundle);
+        for (AttestedMessage fact : bundle.facts()) {
+            ByteSlice key = fact.hash();
+            vouchers.getOrDefault(key, Map.of()).forEach((witness, voucher) -> {
+                if (witness.partition() == fact.from() && isWanted(key, account)) {
+                    verifier.checkSeal(voucher);
+                    add(key, fact, witness, voucher, account);
+                }
+            });
+        }
+    }
+
+    /** The oldest items whose turn it is, as far as there is room. */
+    SignedBatch select(long nowMillis) {
+        List<SignedMessage> requests = new ArrayList<>();
+        Set<SignedMessage> vouchers = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<AttestedMessage> facts = new ArrayList<>();
+        Map<Object, Long> marks = marks(nowMillis);
+        int room = port.room();
+        long bytes = 0;
+        for (Waiting waiting : proven.values()) {
+            if (bytes >= SizeLimits.BATCH_TARGET_BYTES
+                    || requests.size() + vouchers.size() + SizeLimits.MAX_REPLICAS > SignedBatch.MAX_SIGNED) {
+                break;
+            }
+            SignedRecord item = requireNonNull(waiting.item);
+            if ((room <= 0 && item.commands() > 0) || !item.takeTurn(marks)) {
+                continue;
+            }
+            room -= item.commands();
+            if (waiting.request != null) {
+                requests.add(waiting.request);
+                bytes += waiting.request.size();
+            } else if (waiting.fact != null) {
+                facts.add(waiting.fact);
+                bytes += waiting.fact.content().length() + 8;
+                for (SignedMessage voucher : waiting.vouchers.values()) {
+                    bytes += vouchers.add(voucher) ? voucher.size() : 0;
+                }
+            }
+        }
+        return new SignedBatch(requests, List.copyOf(vouchers), facts);
+    }
+
+    void logged(ByteSlice key) {
+        release(unproven.remove(key));
+        release(proven.remove(key));
+        recent.remove(key);
+        recent.put(key, ticks);
+        if (recent.size() > MAX_RECENT) {
+            recent.remove(recent.keySet().iterator().next());
+        }
+    }
+
+    /** Ages what waits. */
+    Neglect tick(long nowMillis) {
+        ticks++;
+        recent.values().removeIf(at -> ticks - at > ByzantineConsensus.TICKS_PER_TIMEOUT);
+        unproven.values().removeIf(this::expires);
+        proven.values().removeIf(this::expires);
+        Map<Object, Long> marks = marks(nowMillis);
+        int ticksAtHead = 0;
+        int ticksInAll = 0;
+        for (Waiting waiting : proven.values()) {
+            SignedRecord item = requireNonNull(waiting.item);
+            if ((port.room() > 0 || item.commands() == 0) && item.takeTurn(marks)) {
+                ticksAtHead = ticksAtHead == 0 ? ++waiting.ticksAtHead : ticksAtHead;
+                ticksInAll = Math.max(ticksInAll, ++waiting.ticksLeftOut);
+            }
+        }
+        return new Neglect(ticksAtHead, ticksInAll);
+    }
+
+    /** There is another leader, or none. */
+    void forgive() {
+        for (Waiting waiting : proven.values()) {
+            waiting.ticksAtHead = 0;
+            waiting.ticksLeftOut = 0;
+        }
+    }
+
+    private void add(ByteSlice key, AttestedMessage fact, Node witness, SignedMessage voucher, PeerIdentity account) {
+        Waiting waiting = unproven.computeIfAbsent(key, unused -> new Waiting());
+        if (waiting.vouchers.putIfAbsent(witness, voucher) == null) {
+            charge(waiting, account, (long) fact.content().length() + voucher.size());
+            waiting.fact = fact;
+        }
+        if (verifier.isProven(fact, waiting.vouchers.keySet())) {
+            unproven.remove(key);
+            waiting.item = SignedRecord.of(fact, port, channelState);
+            proven.put(key, waiting);
+        }
+    }
+
+    private boolean isWanted(ByteSlice key, PeerIdentity account) {
+        return !proven.containsKey(key) && !recent.containsKey(key) && used.getOrDefault(account, 0L) < QUOTA_BYTES;
+    }
+
+    private void charge(Waiting waiting, PeerIdentity account, long bytes) {
+        waiting.charges.merge(account, bytes + OVERHEAD_BYTES, Long::sum);
+        used.merge(account, bytes + OVERHEAD_BYTES, Long::sum);
+    }
+
+    private boolean expires(Waiting waiting) {
+        if (++waiting.ageTicks <= PATIENCE_TICKS) {
+            return false;
+        }
+        release(waiting);
+        return true;
+    }
+
+    private void release(@Nullable Waiting waiting) {
+        if (waiting != null) {
+            waiting.charges.forEach((account, bytes) -> used.merge(account, -bytes, Long::sum));
+        }
+    }
+
+    private static Map<Object, Long> marks(long nowMillis) {
+        return new HashMap<>(Map.of(SignedRecord.FromTimer.NOW, nowMillis));
+    }
+}

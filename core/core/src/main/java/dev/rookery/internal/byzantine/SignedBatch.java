@@ -1,0 +1,56 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.protocol.ByzantineFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.SizeLimits;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Records for a log with all that proves them, as clients and replicas send them, and as an {@link ByzantineEntry} holds them. */
+record SignedBatch(List<SignedMessage> requests, List<SignedMessage> vouchers, List<AttestedMessage> facts) {
+    /** So that no bundle keeps a replica checking signatures for long. */
+    static final int MAX_SIGNED = 128;
+
+    static final int MAX_FACTS = MAX_SIGNED * AttestedMessage.MAX_VOUCHED;
+
+    static final SignedBatch EMPTY = new SignedBatch(List.of(), List.of(), List.of());
+
+    /** Room for a batch, and one largest item with its seals. */
+    static int maxBytes(ClusterConfig config) {
+        return new SizeLimits(config.maxCommandBytes()).maxEntryBytes() + (512 << 10);
+    }
+
+    static SignedBatch of(SignedMessage request) {
+        return new SignedBatch(List.of(request), List.of(), List.of());
+    }
+
+    boolean isEmpty() {
+        return requests.isEmpty() && facts.isEmpty();
+    }
+
+    Frame frame() {
+        return new ByzantineFrame.Evidence(write(new Encoder()).done());
+    }
+
+    Encoder write(Encoder out) {
+        return out.list(requests, SignedMessage::write)
+                .list(vouchers, SignedMessage::write)
+                .list(facts, AttestedMessage::write);
+    }
+
+    static SignedBatch read(Decoder in) {
+        List<SignedMessage> requests = atMost(MAX_SIGNED, in, SignedMessage::read);
+        return new SignedBatch(
+                requests,
+                atMost(MAX_SIGNED - requests.size(), in, SignedMessage::read),
+                atMost(MAX_FACTS, in, AttestedMessage::read));
+    }
+
+    private static <T> List<T> atMost(int most, Decoder in, Function<Decoder, T> reader) {
+        return IntStream.range(0, in.upTo(most)).mapToObj(i -> reader.apply(in)).toList();
+    }
+}

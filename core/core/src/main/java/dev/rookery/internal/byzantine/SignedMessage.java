@@ -1,0 +1,46 @@
+package dev.rookery.internal.byzantine;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Sha256;
+import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.transport.Signer;
+
+/** A client's {@link ClientRequest}, or a replica's voucher, which lists the hashes of {@link AttestedMessage}s. */
+record SignedMessage(PeerIdentity signer, ByteSlice body, ByteSlice seal) {
+    private static final String PURPOSE = "Rookery evidence 1";
+
+    /** For one log of one partition. It is void in any other. */
+    static SignedMessage by(Signer notary, int partition, ByteSlice logId, ByteSlice body) {
+        return new SignedMessage(notary.self(), body, notary.sign(content(partition, logId, body)));
+    }
+
+    boolean isGenuine(Signer notary, int partition, ByteSlice logId) {
+        return notary.isSigned(signer, content(partition, logId, body), seal);
+    }
+
+    int size() {
+        return body.length() + seal.length() + 3 * signer.name().length() + 16;
+    }
+
+    void write(Encoder out) {
+        signer.write(out);
+        out.bytes(body).bytes(seal);
+    }
+
+    /** It has bytes of its own, since it may be kept. */
+    static SignedMessage read(Decoder in) {
+        return new SignedMessage(
+                PeerIdentity.read(in), in.bytes().copy(), in.bytes().copy());
+    }
+
+    private static ByteSlice content(int partition, ByteSlice logId, ByteSlice body) {
+        return new Encoder()
+                .text(PURPOSE)
+                .number(partition)
+                .bytes(logId)
+                .raw(Sha256.of(body))
+                .done();
+    }
+}

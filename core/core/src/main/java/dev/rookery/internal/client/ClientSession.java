@@ -1,0 +1,331 @@
+package dev.rookery.internal.client;
+
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.connection.LeaderConnection;
+import dev.rookery.internal.placement.KeyMovedEvent;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.EventLoop;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Queue;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's session with one partition. A call gets its number when it is first sent, and is sent again under that
+ * number on every new connection until it has an outcome. A call without a number cannot have run.
+ *
+ * <p>Reads that skip the log need no memory of the partition's: their session ends with its connection, and they start
+ * afresh on the next.
+ */
+final class ClientSession implements LeaderConnection.User {
+    /** Gets each call back. */
+    interface Owner {
+        void connected(Frame.Accepted accepted);
+
+        void answered(Call call, Outcome outcome);
+
+        void gaveUp(Call call, boolean mayHaveRun, String why);
+
+        /** The key of a subscription has left this partition. */
+        void moved(String key, Subscriber subscriber, KeyMovedEvent farewell);
+
+        /** As {@link LeaderConnection.User#unreachable}. */
+        void unreachable(int partition);
+    }
+
+    static final long TICK_MILLIS = 20;
+
+    private static final int MAX_FRAME_COMMANDS = 1024;
+    /** Calls that time out free their room in the client's window, but not in the link's buffer. */
+    private static final long MAX_EXCESS_BYTES = 4 << 20;
+
+    private final EventLoop loop;
+    private final int partition;
+    private final Owner owner;
+    private final Frame.@Nullable Reads reads;
+    private final LeaderConnection link;
+    private final SessionSubscriptions feeds;
+    private final CoalescingTask flush;
+    private final CoalescingTask tick;
+    /** The client's limit on open calls bounds both. */
+    private final Deque<Call> unsent = new ArrayDeque<>();
+
+    /** In rising order. */
+    private final LinkedHashMap<Long, Call> sent = new LinkedHashMap<>();
+
+    private SizeLimits limits;
+    private long session = Frame.Attach.NEW;
+    private long lastNumber;
+
+    /** No open call's deadline is earlier. */
+    private long firstDeadlineMillis;
+
+    private long highestEnded;
+    private boolean owesAcknowledgement;
+
+    static ClientSession logged(EventLoop loop, AddressBook book, int partition, Owner owner) {
+        return new ClientSession(loop, book, partition, 0, null, owner);
+    }
+
+    static ClientSession forReads(EventLoop loop, AddressBook book, int partition, OptionalInt follower, Owner owner) {
+        return new ClientSession(
+                loop, book, partition, follower.orElse(0), new Frame.Reads(follower.isPresent()), owner);
+    }
+
+    private ClientSession(
+            EventLoop loop, AddressBook book, int partition, int first, Frame.@Nullable Reads reads, Owner owner) {
+        this.reads = reads;
+        this.loop = loop;
+        this.partition = partition;
+        this.owner = owner;
+        this.limits = new SizeLimits(book.config().maxCommandBytes());
+        this.flush = new CoalescingTask(loop, this::flush);
+        this.tick = new CoalescingTask(loop, TICK_MILLIS, this::tick);
+        this.link = new LeaderConnection(loop, book, partition, first, this);
+        this.feeds = new SessionSubscriptions(link, owner);
+    }
+
+    void add(Call call) {
+        if ((unsent.isEmpty() && sent.isEmpty()) || call.deadlineMillis - firstDeadlineMillis < 0) {
+            firstDeadlineMillis = call.deadlineMillis;
+        }
+        unsent.add(call);
+        flush.request();
+        tick.request();
+    }
+
+    void pauseReading(boolean paused) {
+        link.pauseReading(paused);
+    }
+
+    void cancel(Subscriber subscriber) {
+        feeds.cancel(subscriber);
+    }
+
+    void lose(String key, String why) {
+        feeds.lose(key, why);
+    }
+
+    boolean isSubscribedTo(String key) {
+        return feeds.has(key);
+    }
+
+    /** Gives back the calls that cannot have had an effect. */
+    List<Call> withdraw() {
+        List<Call> calls = new ArrayList<>(unsent);
+        unsent.clear();
+        if (reads != null) {
+            calls.addAll(sent.values());
+            sent.clear();
+        }
+        return calls;
+    }
+
+    void close(String why) {
+        link.send(new Frame.Detach());
+        link.close();
+        giveUp(unsent, call -> true, why);
+        feeds.loseAll(why);
+        giveUpSent(call -> true, why);
+    }
+
+    @Override
+    public Frame purpose() {
+        return reads == null ? new Frame.Attach(session) : reads;
+    }
+
+    @Override
+    public void connected(Frame.Accepted accepted) {
+        session = accepted.session();
+        limits = new SizeLimits(accepted.maxCommandBytes());
+        owner.connected(accepted);
+        if (reads != null) {
+            new ArrayDeque<>(sent.values()).descendingIterator().forEachRemaining(unsent::addFirst);
+            sent.clear();
+        }
+        Frames frames = new Frames();
+        sent.forEach(frames::add);
+        frames.send();
+        flush();
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (frame instanceof Frame.Replies replies) {
+            Decoder in = new Decoder(replies.outcomes());
+            while (in.hasMore()) {
+                answered(in.number(), Outcome.read(in));
+            }
+            if (!unsent.isEmpty()) {
+                flush.request();
+            }
+            tick.request();
+        } else if (frame instanceof Frame.Events events) {
+            feeds.received(events);
+        } else if (frame instanceof Frame.Expired) {
+            feeds.loseAll("The client's session with partition " + partition + " expired.");
+            session = Frame.Attach.NEW;
+            giveUpSent(
+                    call -> true,
+                    "The client's session with partition " + partition + " expired before the answer came.");
+            link.reconnect("the session expired");
+        } else {
+            throw MalformedException.unexpected(frame);
+        }
+    }
+
+    @Override
+    public void refused(String reason) {
+        giveUp(unsent, call -> true, reason);
+    }
+
+    @Override
+    public void unreachable() {
+        owner.unreachable(partition);
+    }
+
+    private void answered(long number, Outcome outcome) {
+        Call call = sent.remove(number);
+        ended(number);
+        if (call != null) {
+            Subscriber subscriber = call.subscriber();
+            if (subscriber != null && (outcome.kind() == Outcome.Kind.DONE || outcome.kind() == Outcome.Kind.REPORT)) {
+                feeds.add(number, call.footprint().key(0), subscriber);
+                if (!subscriber.isListening()) {
+                    feeds.cancel(subscriber);
+                }
+            }
+            owner.answered(call, outcome);
+        }
+    }
+
+    private void ended(long number) {
+        if (reads == null) {
+            highestEnded = Math.max(highestEnded, number);
+            owesAcknowledgement = true;
+        }
+    }
+
+    private void flush() {
+        if (!link.isConnected() || link.link().excessBytes() > MAX_EXCESS_BYTES) {
+            return;
+        }
+        Frames frames = new Frames();
+        while (!unsent.isEmpty() && sent.size() < SizeLimits.MAX_OPEN_CALLS) {
+            Call call = unsent.remove();
+            String refusal = limits.refusal(call.body.length());
+            if (refusal == null) {
+                sent.put(++lastNumber, call);
+                call.numbered(partition, session, lastNumber);
+                frames.add(lastNumber, call);
+            } else {
+                owner.gaveUp(call, false, refusal);
+            }
+        }
+        frames.send();
+    }
+
+    private void tick() {
+        long nowMillis = loop.monotonicMillis();
+        if (firstDeadlineMillis - nowMillis <= 0) {
+            giveUpLate(nowMillis);
+        }
+        flush();
+        if (owesAcknowledgement) {
+            submit(List.of(), 0, ByteSlice.EMPTY);
+        }
+        if (!unsent.isEmpty() || !sent.isEmpty()) {
+            tick.request();
+        }
+    }
+
+    private void giveUpLate(long nowMillis) {
+        Predicate<Call> late = call -> call.deadlineMillis - nowMillis <= 0;
+        String timeout = (partition == Node.ORACLE ? "The location oracle" : "Partition " + partition)
+                + " did not answer in time" + (link.isConnected() ? "." : " (" + link.problem() + ").");
+        giveUp(unsent, late, timeout);
+        giveUpSent(late, timeout);
+        firstDeadlineMillis = nowMillis
+                + Stream.concat(unsent.stream(), sent.values().stream())
+                        .mapToLong(call -> call.deadlineMillis - nowMillis)
+                        .min()
+                        .orElse(0);
+    }
+
+    private void giveUp(Queue<Call> calls, Predicate<Call> which, String why) {
+        List<Call> chosen = calls.stream().filter(which).toList();
+        calls.removeIf(which);
+        chosen.forEach(call -> owner.gaveUp(call, false, why));
+    }
+
+    private void giveUpSent(Predicate<Call> which, String why) {
+        for (Iterator<Map.Entry<Long, Call>> calls = sent.entrySet().iterator(); calls.hasNext(); ) {
+            Map.Entry<Long, Call> next = calls.next();
+            Call call = next.getValue();
+            if (which.test(call)) {
+                ended(next.getKey());
+                calls.remove();
+                owner.gaveUp(call, true, why);
+            }
+        }
+    }
+
+    private void submit(List<String> types, int count, ByteSlice commands) {
+        // While the leader does not read, bare acknowledgements would only pile up. The next commands carry them.
+        if (count > 0 || link.isWritable()) {
+            List<Long> stillOpen = sent.keySet().stream()
+                    .takeWhile(number -> number < highestEnded)
+                    .toList();
+            link.send(new Frame.Submit(new RequestBatch(highestEnded, stillOpen, types, count, commands)));
+            owesAcknowledgement = false;
+        }
+    }
+
+    /** Packs calls into frames. */
+    private final class Frames {
+        private List<String> types = new ArrayList<>();
+        private final Encoder commands = new Encoder();
+        private int count;
+
+        void add(long number, Call call) {
+            String type = call.envelope.type();
+            if (!types.contains(type)) {
+                types.add(type);
+            }
+            RequestBatch.add(commands, number, types.indexOf(type), call.turn, call.body);
+
+            count++;
+            if (commands.size() >= SizeLimits.FRAME_TARGET_BYTES
+                    || count == MAX_FRAME_COMMANDS
+                    || types.size() == RequestBatch.MAX_TYPES) {
+                send();
+            }
+        }
+
+        void send() {
+            if (count > 0) {
+                submit(types, count, commands.done());
+                types = new ArrayList<>();
+                commands.clear();
+                count = 0;
+            }
+        }
+    }
+}

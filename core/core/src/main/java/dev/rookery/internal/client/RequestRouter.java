@@ -1,0 +1,402 @@
+package dev.rookery.internal.client;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Execution;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.placement.KeyMovedEvent;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.WrongPartitionReply;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.scheduling.Footprint;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * Takes each call to a partition that can answer it, and again after an outcome that says that it did not run yet. It
+ * connects only to the partitions that it needs.
+ *
+ * <p>In ordered mode, calls overlap only where none can overtake another: when each has the same partition as its only
+ * destination. If one of those comes back unrun, that partition sends back all behind it, and they go again in order.
+ *
+ * <p>Reads skip the log where the engine allows, on a connection of their own. Not so in ordered mode, nor once the client
+ * has subscribed, since only the log orders them with its other calls and its events.
+ */
+public final class RequestRouter implements ClientSession.Owner {
+    private static final int MAX_DETOURS = 8;
+    private static final int NO_PIPELINE = -1;
+    private static final long MAX_REST_MILLIS = 500;
+
+    private final EventLoop loop;
+    private final ClusterConfig config;
+    private final Placement placement;
+    private final boolean ordered;
+    private final AddressBook book;
+    private final LocationCache locations;
+    private final SubscriptionMigrator migrator = new SubscriptionMigrator(this::cancel);
+    private final PartitionDiscovery discovery;
+    private final OptionalInt follower;
+    private final Map<Integer, ClientSession> sessions = new TreeMap<>();
+    private final Map<Integer, ClientSession> readers = new TreeMap<>();
+    /** The calls that no session has. The client's limit on open calls bounds them. */
+    private final TreeSet<Call> held = new TreeSet<>(Comparator.comparingLong(call -> call.serial));
+
+    /** The types of reads that have been refused outside the log, as are those that ask for the time. */
+    private final Set<String> refusedReads = new HashSet<>();
+
+    /** A key's subscriptions are made one at a time, so that a move cannot leave them at different partitions. */
+    private final Set<String> subscribing = new HashSet<>();
+
+    private final CoalescingTask tick;
+    private final CoalescingTask release;
+    private boolean readsSkipLog;
+    private boolean subscribed;
+    private boolean readingPaused;
+    private long lastSerial;
+    private long firstSerial;
+    private int atSessions;
+
+    /** How many calls may overlap in ordered mode. It starts afresh when one loses its turn, or each loss would resend them all. */
+    private int depth = SizeLimits.MAX_OPEN_CALLS;
+    /** The partition at which another call may follow those that sessions have. */
+    private int pipeline = NO_PIPELINE;
+
+    /** @param follower if reads may go to followers, any number, which picks the replica */
+    public RequestRouter(
+            EventLoop loop, AddressBook book, PartitioningOracle oracle, boolean ordered, OptionalInt follower) {
+        this.book = book;
+        this.follower = follower;
+        this.loop = loop;
+        this.config = book.config();
+        this.placement = Placement.initial(oracle, config);
+        this.locations = new LocationCache(placement, book);
+        this.discovery = new PartitionDiscovery(loop, book);
+        this.ordered = ordered;
+        this.tick = new CoalescingTask(loop, ClientSession.TICK_MILLIS, this::tick);
+        this.release = new CoalescingTask(loop, this::release);
+    }
+
+    public void start(Call call) {
+        call.serial = ++lastSerial;
+        subscribed |= call.subscriber() != null;
+        if (!call.pinned && !route(call)) {
+            return;
+        }
+        if (ordered || call.subscribes()) {
+            hold(call);
+        } else {
+            send(call);
+        }
+    }
+
+    public void cancel(Subscriber subscriber) {
+        sessions.values().forEach(session -> session.cancel(subscriber));
+    }
+
+    /** While paused, it takes in no results. Calls still time out. */
+    public void pauseReading(boolean paused) {
+        readingPaused = paused;
+        sessions.values().forEach(session -> session.pauseReading(paused));
+        readers.values().forEach(reader -> reader.pauseReading(paused));
+    }
+
+    /** Gives up every open call, and ends the sessions. */
+    public void close(String why) {
+        sessions.values().forEach(session -> session.close(why));
+        sessions.clear();
+        readers.values().forEach(reader -> reader.close(why));
+        readers.clear();
+        held.forEach(call -> call.gaveUp(false, why));
+        held.clear();
+    }
+
+    @Override
+    public void connected(Frame.Accepted accepted) {
+        readsSkipLog = accepted.readsSkipLog();
+    }
+
+    @Override
+    public void answered(Call call, Outcome outcome) {
+        returned(call);
+        if (call.skipsLog
+                && (subscribed || outcome.kind() == Outcome.Kind.BUSY || outcome.kind() == Outcome.Kind.REFUSED)) {
+            if (outcome.kind() == Outcome.Kind.REFUSED) {
+                refusedReads.add(call.envelope.type());
+            }
+            call.needsLog = true;
+            send(call);
+            return;
+        }
+        try {
+            switch (outcome.kind()) {
+                case BUSY -> backOff(call);
+                case MISROUTED -> reroute(call, WrongPartitionReply.of(outcome));
+                case NEEDS -> widen(call, outcome.needed());
+                default -> {
+                    depth = Math.min(SizeLimits.MAX_OPEN_CALLS, depth + 1);
+                    if (call.behindEvents) {
+                        endOvertaken(call.footprint().key(0), call.coordinator);
+                    }
+                    migrator.answer(call, outcome);
+                }
+            }
+        } catch (MalformedException e) {
+            call.gaveUp(false, "The partition's refusal cannot be read: " + e.getMessage());
+        }
+    }
+
+    @Override
+    public void gaveUp(Call call, boolean mayHaveRun, String why) {
+        returned(call);
+        call.gaveUp(mayHaveRun, why);
+    }
+
+    @Override
+    public void moved(String key, Subscriber subscriber, KeyMovedEvent farewell) {
+        Call call = migrator.follow(
+                key,
+                subscriber,
+                farewell,
+                loop.monotonicMillis() + config.sessionLifetime().toMillis());
+        // Ahead of the calls that may be waiting for it.
+        call.serial = --firstSerial;
+        again(call);
+    }
+
+    /** It may have been retired and shut down, and then its calls belong elsewhere. */
+    @Override
+    public void unreachable(int partition) {
+        if (book.layout().isRetired(partition)) {
+            leave(partition, sessions);
+            leave(partition, readers);
+        } else if (placement.isDynamic()) {
+            discovery.askAround(partition);
+        }
+    }
+
+    private void leave(int partition, Map<Integer, ClientSession> ways) {
+        ClientSession way = ways.remove(partition);
+        if (way == null) {
+            return;
+        }
+        String why = "Partition " + partition + " has been retired.";
+        List<Call> calls = way.withdraw();
+        way.close(why);
+        for (Call call : calls) {
+            returned(call);
+            if (call.pinned) {
+                call.gaveUp(false, why);
+            } else if (route(call)) {
+                backOff(call);
+            }
+        }
+    }
+
+    /** Picks the coordinator, or gives the call up and says no. */
+    private boolean route(Call call) {
+        try {
+            call.coordinator = locations.coordinator(call.footprint(), config.execution());
+            return true;
+        } catch (RuntimeException e) {
+            call.gaveUp(false, Placement.failure(e));
+            return false;
+        }
+    }
+
+    /** Where a call on one key must go so as not to overtake that key's events, if anywhere. */
+    private OptionalInt feedOf(Call call) {
+        Footprint footprint = call.footprint();
+        if (!subscribed || !placement.isDynamic() || call.follows || footprint.keyCount() != 1) {
+            return OptionalInt.empty();
+        }
+        String key = footprint.key(0);
+        OptionalInt destination = migrator.destination(key);
+        return destination.isPresent()
+                ? destination
+                : sessions.entrySet().stream()
+                        .filter(session -> session.getValue().isSubscribedTo(key))
+                        .mapToInt(Map.Entry::getKey)
+                        .findFirst();
+    }
+
+    /** A key can leave and come back while a call is on its way. The result then shows what its subscribers elsewhere have not heard. */
+    private void endOvertaken(String key, int answeredBy) {
+        migrator.endUnlessBoundFor(key, answeredBy);
+        sessions.forEach((partition, session) -> {
+            if (partition != answeredBy) {
+                session.lose(key, SubscriptionMigrator.LOST + SubscriptionMigrator.OVERTAKEN);
+            }
+        });
+    }
+
+    private void returned(Call call) {
+        if (call.subscribes()) {
+            subscribing.remove(call.footprint().key(0));
+        }
+        if (--atSessions == 0 && !held.isEmpty()) {
+            release.request();
+        }
+    }
+
+    /** Each try goes through the log, so calls that wait for a partition that is down must not fill that of another. */
+    private void backOff(Call call) {
+        // One that followed another may only have lost its turn.
+        if (call.turn != SessionOrdering.NEXT) {
+            call.restMillis = Math.min(MAX_REST_MILLIS, Math.max(ClientSession.TICK_MILLIS / 2, 2 * call.restMillis));
+            call.restsUntilMillis = loop.monotonicMillis() + call.restMillis;
+        } else {
+            depth = 1;
+        }
+        again(call);
+    }
+
+    private void reroute(Call call, WrongPartitionReply detour) {
+        try {
+            locations.learn(call.footprint(), detour);
+        } catch (MalformedException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            call.gaveUp(false, Placement.failure(e));
+            return;
+        }
+        call.detours = detour.epoch() > call.epoch ? 0 : call.detours;
+        if (detour.epoch() < call.epoch || feedOf(call).orElse(detour.coordinator()) != detour.coordinator()) {
+            // That partition, or the key's subscription, has yet to come to a step.
+            if (route(call)) {
+                backOff(call);
+            }
+        } else if (++call.detours > MAX_DETOURS) {
+            call.gaveUp(false, "No partition takes the command; give every replica the same oracle.");
+        } else {
+            call.epoch = detour.epoch();
+            call.turn = SessionOrdering.ANY;
+            call.coordinator = detour.coordinator();
+            again(call);
+        }
+    }
+
+    /** A wider footprint keeps every destination that it had, so the coordinator can stay unless it would borrow more than another. */
+    private void widen(Call call, Footprint more) {
+        if (++call.widenings > SizeLimits.MAX_WIDENINGS) {
+            call.gaveUp(
+                    false,
+                    "The command needed more keys " + call.widenings + " times over, last "
+                            + MessageText.line(MessageText.cut(more.toString(), 200))
+                            + "; have it name them all at once and make none from random() or now(), or send it again.");
+        } else {
+            call.envelope = call.envelope.widen(more);
+            call.body = call.envelope.body();
+            call.detours = 0;
+            if (config.execution() == Execution.EXCHANGE || route(call)) {
+                again(call);
+            }
+        }
+    }
+
+    private void again(Call call) {
+        pipeline = NO_PIPELINE;
+        hold(call);
+    }
+
+    private void hold(Call call) {
+        held.add(call);
+        release.request();
+        tick.request();
+    }
+
+    private void release() {
+        long nowMillis = loop.monotonicMillis();
+        for (Iterator<Call> calls = held.iterator(); calls.hasNext(); ) {
+            Call call = calls.next();
+            if ((call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0)
+                    || (call.subscribes()
+                            && subscribing.contains(call.footprint().key(0)))) {
+                if (ordered) {
+                    return;
+                }
+                continue;
+            }
+            // The one ahead of it may have learned of a move; and a retired partition may be stopped at any moment.
+            boolean stale = (ordered && call.turn == SessionOrdering.NEXT)
+                    || (!call.pinned && book.layout().isRetired(call.coordinator));
+            if (stale && !route(call)) {
+                calls.remove();
+                continue;
+            }
+            if (ordered) {
+                call.coordinator = feedOf(call).orElse(call.coordinator);
+                int lane = laneOf(call);
+                if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline || atSessions >= depth)) {
+                    return;
+                }
+                pipeline = lane;
+                call.turn = atSessions == 0 ? SessionOrdering.FIRST : SessionOrdering.NEXT;
+            }
+            calls.remove();
+            send(call);
+        }
+    }
+
+    private int laneOf(Call call) {
+        try {
+            boolean alone = call.dataDependent
+                    || locations.destinations(call.footprint()).cardinality() > 1;
+            return alone ? NO_PIPELINE : call.coordinator;
+        } catch (RuntimeException refusedByThePartition) {
+            return NO_PIPELINE;
+        }
+    }
+
+    private void send(Call call) {
+        atSessions++;
+        if (call.subscribes() && placement.isDynamic()) {
+            subscribing.add(call.footprint().key(0));
+        }
+        OptionalInt feed = feedOf(call);
+        call.behindEvents = feed.isPresent();
+        call.coordinator = feed.orElse(call.coordinator);
+        call.skipsLog = readsSkipLog
+                && !call.pinned
+                && !ordered
+                && !subscribed
+                && !call.needsLog
+                && !refusedReads.contains(call.envelope.type())
+                && placement.maySkipLog(call.footprint());
+        ClientSession way = call.skipsLog
+                ? readers.computeIfAbsent(
+                        call.coordinator, partition -> ClientSession.forReads(loop, book, partition, follower, this))
+                : sessions.computeIfAbsent(
+                        call.coordinator, partition -> ClientSession.logged(loop, book, partition, this));
+        way.pauseReading(readingPaused);
+        way.add(call);
+    }
+
+    private void tick() {
+        long nowMillis = loop.monotonicMillis();
+        for (Call late : held.stream()
+                .filter(call -> call.deadlineMillis - nowMillis <= 0)
+                .toList()) {
+            held.remove(late);
+            late.gaveUp(false, "The command found no turn in time; a partition is down or overloaded.");
+        }
+
+        release();
+        if (!held.isEmpty()) {
+            tick.request();
+        }
+    }
+}

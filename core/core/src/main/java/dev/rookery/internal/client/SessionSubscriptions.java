@@ -1,0 +1,118 @@
+package dev.rookery.internal.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.connection.LeaderConnection;
+import dev.rookery.internal.placement.KeyMovedEvent;
+import dev.rookery.internal.protocol.Frame;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** A session's subscriptions, as its client sees them. Events come again on each new connection, and count once. */
+final class SessionSubscriptions {
+    private static final class Feed {
+        final String key;
+        final Subscriber subscriber;
+        long lastId;
+
+        Feed(String key, Subscriber subscriber) {
+            this.key = key;
+            this.subscriber = subscriber;
+        }
+    }
+
+    private final LeaderConnection link;
+    /** By the number of the call that subscribed. The partition's limit bounds them. */
+    private final Map<Long, Feed> byNumber = new LinkedHashMap<>();
+
+    private final Map<String, Integer> countByKey = new HashMap<>();
+    private final ClientSession.Owner owner;
+
+    SessionSubscriptions(LeaderConnection link, ClientSession.Owner owner) {
+        this.link = link;
+        this.owner = owner;
+    }
+
+    void add(long number, String key, Subscriber subscriber) {
+        byNumber.put(number, new Feed(key, subscriber));
+        countByKey.merge(key, 1, Integer::sum);
+    }
+
+    boolean has(String key) {
+        return countByKey.containsKey(key);
+    }
+
+    void received(Frame.Events events) {
+        // A cancellation can be lost, and a call that was given up can have subscribed.
+        Set<Long> unwanted = new TreeSet<>();
+        for (Decoder in = new Decoder(events.events()); in.hasMore(); ) {
+            long number = in.number();
+            long id = in.number();
+            ByteSlice event = in.bytes();
+            Feed feed = byNumber.get(number);
+            if (feed == null) {
+                unwanted.add(number);
+            } else if (id > feed.lastId && !deliver(feed, id, event)) {
+                forget(number);
+                unwanted.add(number);
+            }
+        }
+        unwanted.forEach(number -> link.send(new Frame.Cancel(number)));
+    }
+
+    void cancel(Subscriber subscriber) {
+        List<Long> numbers = byNumber.entrySet().stream()
+                .filter(feed -> feed.getValue().subscriber.equals(subscriber))
+                .map(Map.Entry::getKey)
+                .toList();
+        for (long number : numbers) {
+            link.send(new Frame.Cancel(number));
+            forget(number);
+        }
+    }
+
+    void lose(String key, String why) {
+        if (has(key)) {
+            for (Feed feed : List.copyOf(byNumber.values())) {
+                if (feed.key.equals(key)) {
+                    cancel(feed.subscriber);
+                    feed.subscriber.lost(why);
+                }
+            }
+        }
+    }
+
+    void loseAll(String why) {
+        List<Feed> lost = List.copyOf(byNumber.values());
+        byNumber.clear();
+        countByKey.clear();
+        lost.forEach(feed -> feed.subscriber.lost(why));
+    }
+
+    /** Says whether more can come. */
+    private boolean deliver(Feed feed, long id, ByteSlice event) {
+        if (event.length() == 0) {
+            feed.subscriber.lost("The client was away for longer than its partition keeps events.");
+            return false;
+        }
+        KeyMovedEvent farewell = KeyMovedEvent.of(event);
+        if (farewell != null) {
+            owner.moved(feed.key, feed.subscriber, farewell);
+            return false;
+        }
+        feed.lastId = id;
+        feed.subscriber.event(event.copy());
+        return true;
+    }
+
+    private void forget(long number) {
+        countByKey.computeIfPresent(
+                requireNonNull(byNumber.remove(number)).key, (key, count) -> count == 1 ? null : count - 1);
+    }
+}

@@ -1,0 +1,132 @@
+package dev.rookery.internal.client.runtime;
+
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.EventLoop;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Completes futures and calls listeners away from the client's loop, in order. One thread does it at a time. If it is
+ * seen stuck in a future's callbacks, another takes over, so a callback that blocks holds up the rest for a moment only.
+ */
+final class CallbackExecutor {
+    /** One piece of work. */
+    interface Item extends Runnable {
+        /** Whether later items may go on though this one still runs. */
+        boolean canBePassed();
+
+        /** It is being passed all the same, as the client closes. */
+        default void abandon() {}
+    }
+
+    private static final int MAX_THREADS = 256;
+    private static final long WATCH_MILLIS = 5;
+    private static final int CLOSING_LOOKS = 200;
+
+    /** The limits on open calls and on undelivered events bound this. Guarded by this, like the next three. */
+    private final Queue<Item> queue = new ArrayDeque<>();
+
+    private @Nullable Object turn;
+    private @Nullable Item running;
+    private int threadCount;
+
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-callback", true));
+
+    @SuppressWarnings("ThreadLocalUsage") // A callback of one client may wait for another client.
+    private final ThreadLocal<Boolean> ownThread = ThreadLocal.withInitial(() -> false);
+
+    private final CoalescingTask start;
+    private final CoalescingTask watch;
+    private @Nullable Item runningAtLastLook;
+
+    CallbackExecutor(EventLoop loop) {
+        start = new CoalescingTask(loop, this::start);
+        watch = new CoalescingTask(loop, WATCH_MILLIS, this::watch);
+    }
+
+    boolean isCallingBack() {
+        return ownThread.get();
+    }
+
+    /** For the loop's thread. */
+    synchronized void add(Item item) {
+        queue.add(item);
+        start.request();
+    }
+
+    /** Keeps the watch, once the loop has stopped, until all has run. It gives a listener that blocks a second. */
+    synchronized void close() {
+        boolean interrupted = Thread.interrupted();
+        for (int looks = 0; !threads.isShutdown(); looks = running == runningAtLastLook ? looks + 1 : 0) {
+            boolean stuck = running != null && looks > (running.canBePassed() ? 0 : CLOSING_LOOKS);
+            if (queue.isEmpty() && (turn == null || stuck)) {
+                threads.shutdown();
+                break;
+            }
+            if (running != null && stuck) {
+                running.abandon();
+            }
+            if (turn == null || stuck) {
+                takeOver();
+            }
+            runningAtLastLook = running;
+            try {
+                wait(WATCH_MILLIS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private synchronized void start() {
+        if (turn == null) {
+            takeOver();
+        }
+        watch.request();
+    }
+
+    private synchronized void watch() {
+        if (!queue.isEmpty()) {
+            if (running != null && running == runningAtLastLook && running.canBePassed() && threadCount < MAX_THREADS) {
+                takeOver();
+            }
+            watch.request();
+        }
+        runningAtLastLook = running;
+    }
+
+    private synchronized void takeOver() {
+        Object next = new Object();
+        turn = next;
+        running = null;
+        threadCount++;
+        threads.execute(() -> drain(next));
+    }
+
+    private void drain(Object mine) {
+        ownThread.set(true);
+        for (Item item = next(mine); item != null; item = next(mine)) {
+            item.run();
+        }
+    }
+
+    private synchronized @Nullable Item next(Object mine) {
+        if (turn == mine) {
+            running = queue.poll();
+            if (running != null) {
+                return running;
+            }
+            turn = null;
+        }
+        threadCount--;
+        return null;
+    }
+}

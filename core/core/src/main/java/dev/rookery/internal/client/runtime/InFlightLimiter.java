@@ -1,0 +1,87 @@
+package dev.rookery.internal.client.runtime;
+
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Bounds a client's open calls by number and by size. A replica keeps each result until the client has it, so a call
+ * weighs its command and the result to be expected from the latest ones of its class. Thread-safe.
+ */
+final class InFlightLimiter {
+    private static final int MAX_OPEN_BYTES = 16 << 20;
+    /** Until a class of command has shown its results, a few dozen of it fill the window. */
+    private static final int UNKNOWN_RESULT_BYTES = 256 << 10;
+
+    private final int permits;
+    private final Room free;
+    private final ClassValue<Estimate> results = new ClassValue<>() {
+        @Override
+        protected Estimate computeValue(Class<?> type) {
+            return new Estimate();
+        }
+    };
+
+    InFlightLimiter(int maxOpenCalls) {
+        permits = maxOpenCalls;
+        free = new Room(maxOpenCalls);
+    }
+
+    int weight(Class<?> type, int commandBytes) {
+        Estimate estimate = results.get(type);
+        return weight((long) commandBytes + Math.max(estimate.guessedBytes, estimate.seenBytes));
+    }
+
+    /** By the results that have been seen, with no guess. */
+    int knownWeight(Class<?> type, int commandBytes) {
+        return weight((long) commandBytes + results.get(type).seenBytes);
+    }
+
+    private int weight(long bytes) {
+        return (int) Math.min(permits, 1 + bytes * permits / MAX_OPEN_BYTES);
+    }
+
+    /** For the thread that frees room, and so cannot wait for it. It may take as much again as there is. */
+    synchronized boolean overdraw(int weight) {
+        boolean allowed = free.availablePermits() - weight >= -permits;
+        if (allowed) {
+            free.reducePermits(weight);
+        }
+        return allowed;
+    }
+
+    boolean enter(int weight, long timeoutMillis) throws InterruptedException {
+        return free.tryAcquire(weight, timeoutMillis, TimeUnit.MILLISECONDS);
+    }
+
+    void leave(int weight) {
+        free.release(weight);
+    }
+
+    /** The estimate rises at once, and falls slowly. For the loop's thread. */
+    void sawResult(Class<?> type, int bytes) {
+        Estimate estimate = results.get(type);
+        estimate.guessedBytes = lowered(estimate.guessedBytes);
+        estimate.seenBytes = Math.max(bytes, lowered(estimate.seenBytes));
+    }
+
+    private static int lowered(int bytes) {
+        return bytes - bytes / 16;
+    }
+
+    /** Only the loop writes it. */
+    private static final class Estimate {
+        volatile int guessedBytes = UNKNOWN_RESULT_BYTES;
+        volatile int seenBytes;
+    }
+
+    private static final class Room extends Semaphore {
+        Room(int permits) {
+            super(permits, true);
+        }
+
+        @Override
+        protected void reducePermits(int reduction) {
+            super.reducePermits(reduction);
+        }
+    }
+}

@@ -1,0 +1,230 @@
+package dev.rookery.internal.codec;
+
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.RecordComponent;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the {@link FastCodec} of a plain type: text, bytes, a boolean, an int, a long, a final class with its own codec,
+ * or a list, record or class of those that has no annotation of Jackson's.
+ */
+final class FastCodecFactory {
+    /** A field, and for a record its place in the constructor. */
+    private record Part(ByteSlice label, Field field, int position, FastCodec fastCodec) {}
+
+    private final boolean isState;
+
+    /** The classes that hold the one in hand. One that holds itself needs Jackson's limit on depth. */
+    private final Set<Class<?>> holders = new HashSet<>();
+
+    private FastCodecFactory(TypeValidator.Use use) {
+        isState = use == TypeValidator.Use.STATE;
+    }
+
+    /** For a type that has passed its {@link TypeValidator}; null unless it is plain. */
+    static @Nullable FastCodec of(JavaType type, TypeValidator.Use use) {
+        try {
+            return new FastCodecFactory(use).of(type);
+        } catch (FastPathMiss | ReflectiveOperationException notPlain) {
+            return null;
+        }
+    }
+
+    private FastCodec of(JavaType type) throws ReflectiveOperationException {
+        Class<?> raw = type.getRawClass();
+        Class<?> boxed = raw.isPrimitive() ? ClassUtil.wrapperType(raw) : raw;
+        boolean nullable = !raw.isPrimitive();
+        FastPathMiss.unless(holders.isEmpty() || !PRObject.class.isAssignableFrom(raw));
+        if (raw == String.class) {
+            return new FastCodec((value, out) -> writeText((String) value, out), FastCodecFactory::readText, true);
+        } else if (raw == byte[].class) {
+            return new FastCodec(
+                    (value, out) -> CborPrimitives.string(out, CborPrimitives.BYTES, ByteSlice.of((byte[]) value)),
+                    in -> in.string(CborPrimitives.BYTES).toArray(),
+                    true);
+        } else if (boxed == Boolean.class) {
+            return new FastCodec(
+                    (value, out) -> out.octet((Boolean) value ? CborPrimitives.TRUE : CborPrimitives.FALSE),
+                    FastCodecFactory::readFlag,
+                    nullable);
+        } else if (boxed == Integer.class) {
+            return new FastCodec(
+                    (value, out) -> writeInteger((Integer) value, out), in -> Math.toIntExact(in.integer()), nullable);
+        } else if (boxed == Long.class) {
+            return new FastCodec((value, out) -> writeInteger((Long) value, out), CborPrimitives::integer, nullable);
+        } else if (raw == Void.class) {
+            return new FastCodec((value, out) -> FastPathMiss.unless(false), FastCodecFactory::readNull, false);
+        } else if (raw == List.class) {
+            return list(of(type.getContentType()));
+        }
+        Encoded encoded = raw.getAnnotation(Encoded.class);
+        FastPathMiss.unless(encoded == null ? FastPathEligibility.include(type) : type.isFinal());
+        return encoded == null ? bean(type) : own(raw, UserCodecIntrospector.create(encoded));
+    }
+
+    private static void writeText(String text, Encoder out) {
+        FastPathMiss.unless(StringModule.isWellFormed(text));
+        CborPrimitives.string(out, CborPrimitives.TEXT, ByteSlice.of(text.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    private static String readText(CborPrimitives in) {
+        ByteSlice utf8 = in.string(CborPrimitives.TEXT);
+        String text = new String(utf8.array(), utf8.offset(), utf8.length(), StandardCharsets.UTF_8);
+        // It may stand for bytes that are not UTF-8.
+        FastPathMiss.unless(text.indexOf('\uFFFD') < 0);
+        return text;
+    }
+
+    private static void writeInteger(long value, Encoder out) {
+        CborPrimitives.head(
+                out, value < 0 ? CborPrimitives.NEGATIVE : CborPrimitives.UNSIGNED, value < 0 ? ~value : value);
+    }
+
+    private static boolean readFlag(CborPrimitives in) {
+        boolean set = in.skip(CborPrimitives.TRUE);
+        FastPathMiss.unless(set || in.skip(CborPrimitives.FALSE));
+        return set;
+    }
+
+    private static @Nullable Object readNull(CborPrimitives in) {
+        in.expect(CborPrimitives.NULL);
+        return null;
+    }
+
+    private FastCodec list(FastCodec item) {
+        return new FastCodec(
+                (value, out) -> {
+                    // In state, other kinds of list have tags.
+                    FastPathMiss.unless(!isState || value.getClass() == ArrayList.class);
+                    List<?> list = (List<?>) value;
+                    CborPrimitives.head(out, CborPrimitives.ARRAY, list.size());
+                    for (Object next : list) {
+                        item.write(next, out);
+                    }
+                },
+                in -> {
+                    List<@Nullable Object> list = new ArrayList<>();
+                    for (int left = in.length(CborPrimitives.ARRAY); left > 0; left--) {
+                        list.add(item.read(in));
+                    }
+                    return list;
+                },
+                true);
+    }
+
+    private static FastCodec own(Class<?> type, Codec<Object> codec) {
+        return new FastCodec(
+                (value, out) -> {
+                    Encoder content = new Encoder(128);
+                    codec.write(type.cast(value), new DataOutputStream(streamInto(content)));
+                    CborPrimitives.string(out, CborPrimitives.BYTES, content.done());
+                },
+                in -> {
+                    ByteSlice content = in.string(CborPrimitives.BYTES);
+                    return type.cast(codec.read(new DataInputStream(
+                            new ByteArrayInputStream(content.array(), content.offset(), content.length()))));
+                },
+                true);
+    }
+
+    private FastCodec bean(JavaType type) throws ReflectiveOperationException {
+        Class<?> raw = type.getRawClass();
+        List<RecordComponent> components = raw.isRecord() ? List.of(raw.getRecordComponents()) : List.of();
+        Constructor<?> constructor = raw.getDeclaredConstructor(
+                components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
+        Part[] parts =
+                parts(type, components.stream().map(RecordComponent::getName).toList());
+        // Jackson has two forms for a class without fields.
+        FastPathMiss.unless(raw.isRecord() ? parts.length == components.size() : parts.length > 0);
+        FastPathMiss.unless(constructor.trySetAccessible());
+        return new FastCodec(
+                (value, out) -> {
+                    FastPathMiss.unless(value.getClass() == raw);
+                    out.octet(CborPrimitives.OPEN_MAP);
+                    for (Part part : parts) {
+                        part.fastCodec.write(part.field.get(value), out.raw(part.label));
+                    }
+                    out.octet(CborPrimitives.END);
+                },
+                raw.isRecord() ? in -> readRecord(constructor, parts, in) : in -> readObject(constructor, parts, in),
+                true);
+    }
+
+    private Part[] parts(JavaType type, List<String> components) throws ReflectiveOperationException {
+        FastPathMiss.unless(holders.add(type.getRawClass()));
+        List<Part> parts = new ArrayList<>();
+        for (BeanPropertyDefinition property :
+                Cbor.MAPPER.getSerializationConfig().introspect(type).findProperties()) {
+            FastPathMiss.unless(property.hasField() && !property.hasGetter() && !property.hasSetter());
+            Field field = property.getField().getAnnotated();
+            FastPathMiss.unless(field.trySetAccessible());
+            Encoder label = new Encoder();
+            writeText(property.getName(), label);
+            parts.add(new Part(
+                    label.done(),
+                    field,
+                    components.indexOf(field.getName()),
+                    of(property.getField().getType())));
+        }
+        holders.remove(type.getRawClass());
+        return parts.toArray(Part[]::new);
+    }
+
+    private static Object readRecord(Constructor<?> constructor, Part[] parts, CborPrimitives in)
+            throws IOException, ReflectiveOperationException {
+        @Nullable Object[] arguments = new Object[parts.length];
+        in.expect(CborPrimitives.OPEN_MAP);
+        for (Part part : parts) {
+            in.expect(part.label);
+            arguments[part.position] = part.fastCodec.read(in);
+        }
+        in.expect(CborPrimitives.END);
+        return constructor.newInstance(arguments);
+    }
+
+    private static Object readObject(Constructor<?> constructor, Part[] parts, CborPrimitives in)
+            throws IOException, ReflectiveOperationException {
+        in.expect(CborPrimitives.OPEN_MAP);
+        Object object = constructor.newInstance();
+        for (Part part : parts) {
+            in.expect(part.label);
+            part.field.set(object, part.fastCodec.read(in));
+        }
+        in.expect(CborPrimitives.END);
+        return object;
+    }
+
+    /** It takes no lock, unlike a {@code ByteArrayOutputStream}. */
+    private static OutputStream streamInto(Encoder out) {
+        return new OutputStream() {
+            @Override
+            public void write(int value) {
+                out.octet(value);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                out.raw(new ByteSlice(bytes, offset, length));
+            }
+        };
+    }
+}

@@ -1,0 +1,124 @@
+package dev.rookery.internal.connection;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.PlacementKind;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.protocol.SizeLimits;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Which partitions there are, and where their replicas: by the settings, and by what replicas have said since. For one thread. */
+public final class AddressBook {
+
+    private final ClusterConfig config;
+    private final Map<Integer, GroupConfiguration> learned = new HashMap<>();
+
+    /** The partition of the replica that has this book, if one has. */
+    private OptionalInt own = OptionalInt.empty();
+
+    private PartitionSet layout;
+
+    /** The id of each partition's log, as first heard. */
+    private final Map<Integer, Long> foundings = new HashMap<>();
+
+    public AddressBook(ClusterConfig config) {
+        this.config = config;
+        this.layout = PartitionSet.initial(config.initialPartitions());
+    }
+
+    public static Member member(Node node, long incarnation) {
+        return new Member(node.replica(), incarnation, node.host(), node.port(), node.enginePort());
+    }
+
+    public static Node node(int partition, Member member) {
+        return new Node(partition, member.replica(), member.host(), member.port(), member.enginePort());
+    }
+
+    public ClusterConfig config() {
+        return config;
+    }
+
+    public PartitionSet layout() {
+        return layout;
+    }
+
+    public void learn(PartitionSet news) {
+        PartitionSet merged = layout.merge(news);
+        if (merged.size() == 0) {
+            throw new MalformedException("a cluster cannot be without partitions");
+        }
+        layout = merged;
+    }
+
+    /** Keeps the roster, unless it is older than the one known. */
+    public void learn(int partition, GroupConfiguration configuration) {
+        if ((config.placement() == PlacementKind.STATIC && !layout.has(partition))
+                || configuration.members().size() > SizeLimits.MAX_REPLICAS) {
+            throw new MalformedException("a roster does not fit this cluster");
+        }
+        if (!own.equals(OptionalInt.of(partition))) {
+            learned.merge(partition, configuration, (known, next) -> next.version() >= known.version() ? next : known);
+        }
+    }
+
+    public void expectFounding(int partition, long founding) {
+        foundings.put(partition, founding);
+    }
+
+    /** Whether a partition's log is the one that it had before. One that has yet to be added may still change it. */
+    boolean recognizes(int partition, long founding) {
+        // A log of format 1 has no id until this release has led it.
+        return founding == 0
+                || !layout.has(partition)
+                || foundings.computeIfAbsent(partition, unused -> founding) == founding;
+    }
+
+    /** Takes the nodes with which partitions joined. */
+    public void introduce(List<Node> nodes) {
+        nodes.stream()
+                .collect(Collectors.groupingBy(
+                        Node::partition, Collectors.mapping(node -> member(node, 0), Collectors.toList())))
+                .forEach((partition, members) -> learn(partition, new GroupConfiguration(0, members)));
+    }
+
+    /** For a replica's own partition, of which its engine knows best. */
+    public void replace(int partition, GroupConfiguration configuration) {
+        own = OptionalInt.of(partition);
+        learned.put(partition, configuration);
+    }
+
+    /** Empty if nothing has been learned. */
+    public GroupConfiguration roster(int partition) {
+        return learned.getOrDefault(partition, GroupConfiguration.EMPTY);
+    }
+
+    /** The latest members known. */
+    public List<Node> members(int partition) {
+        List<Member> members = roster(partition).members();
+        return members.isEmpty()
+                ? config.nodes(partition)
+                : members.stream().map(member -> node(partition, member)).toList();
+    }
+
+    /** The members, and then the other nodes of the settings, in case what was learned has gone out of date. */
+    public List<Node> candidates(int partition) {
+        return Stream.concat(members(partition).stream(), config.nodes(partition).stream())
+                .distinct()
+                .toList();
+    }
+
+    public Optional<Node> find(int partition, int replica) {
+        return candidates(partition).stream()
+                .filter(node -> node.replica() == replica)
+                .findFirst();
+    }
+}

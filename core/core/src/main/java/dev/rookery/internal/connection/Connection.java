@@ -1,0 +1,175 @@
+package dev.rookery.internal.connection;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.PeerIdentity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A link on which both ends send heartbeats, and which breaks when the other end falls silent. */
+public final class Connection implements Link {
+    /** A replica is more patient than a caller, who has others to turn to. */
+    private static final int REPLICA_PATIENCE = 4;
+
+    private static final int BEATS_PER_TIMEOUT = 4;
+
+    private static final int MIN_BEAT_MILLIS = 25;
+
+    private final EventLoop loop;
+    private final int patienceBeats;
+    private final Link.Listener inbound = new Inbound();
+    private final Link link;
+    private final List<Runnable> onEnd = new ArrayList<>();
+    private Link.@Nullable Listener listener;
+    /** Counted in beats, not by the clock, so that a pause of this process is not taken for the other's silence. */
+    private int silentBeats;
+
+    private int beatMillis;
+    private int pauses;
+    private long lastBeat;
+    private boolean ended;
+
+    private Connection(EventLoop loop, ClusterConfig config, int patience, Function<Link.Listener, Link> opener) {
+        this.loop = loop;
+        this.beatMillis = (int) config.leaderTimeout().toMillis() / BEATS_PER_TIMEOUT;
+        this.patienceBeats = patience * BEATS_PER_TIMEOUT;
+        this.link = opener.apply(inbound);
+        beatAfter(beatMillis);
+    }
+
+    /** Connects to a node, and says what for. */
+    public static Connection call(
+            EventLoop loop, ClusterConfig config, Node node, Frame purpose, Link.Listener listener) {
+        Connection connection = new Connection(loop, config, 1, inbound -> loop.connect(node, inbound));
+        connection.listen(listener);
+        connection.send(new Frame.Hello(
+                Frame.VERSION, config.name(), config.initialPartitions(), node.name(), connection.beatMillis));
+        connection.send(purpose);
+        return connection;
+    }
+
+    /** Takes a caller's link, and returns what must hear that link. */
+    public static Link.Listener answer(EventLoop loop, ClusterConfig config, Link link, Consumer<Connection> taker) {
+        Connection connection = new Connection(loop, config, REPLICA_PATIENCE, inbound -> link);
+        taker.accept(connection);
+        return connection.inbound;
+    }
+
+    /** Takes on the caller's pace, since the two ends may have different timeouts. */
+    public void keepPace(Frame.Hello hello) {
+        if (hello.beatMillis() != beatMillis) {
+            beatAfter(Math.max(MIN_BEAT_MILLIS, hello.beatMillis()));
+        }
+    }
+
+    /** Hands all further frames but heartbeats to this listener. */
+    public void listen(Link.Listener next) {
+        listener = next;
+    }
+
+    /** Runs the action when the connection ends, in whichever way. */
+    public void onEnd(Runnable action) {
+        onEnd.add(action);
+    }
+
+    public boolean isOpen() {
+        return !ended;
+    }
+
+    @Override
+    public void send(Frame frame) {
+        if (!ended) {
+            link.send(frame);
+        }
+    }
+
+    @Override
+    public PeerIdentity peer() {
+        return link.peer();
+    }
+
+    @Override
+    public void allowFrames(int maxBytes) {
+        link.allowFrames(maxBytes);
+    }
+
+    /** Reading resumes when every pause has been lifted. */
+    @Override
+    public void pause(boolean paused) {
+        pauses += paused ? 1 : -1;
+        link.pause(pauses > 0);
+    }
+
+    @Override
+    public long excessBytes() {
+        return link.excessBytes();
+    }
+
+    /** Sends a last frame, and hangs up at the next beat: hanging up at once could reset the link and lose it. */
+    public void finish(Frame last) {
+        send(last);
+        end();
+    }
+
+    @Override
+    public void close() {
+        link.close();
+        end();
+    }
+
+    private void end() {
+        if (!ended) {
+            ended = true;
+            listener = null;
+            onEnd.forEach(Runnable::run);
+        }
+    }
+
+    private void beat() {
+        if (ended) {
+            link.close();
+        } else if (pauses == 0 && ++silentBeats > patienceBeats) {
+            inbound.broken("it is silent");
+        } else {
+            if (link.isWritable()) {
+                link.send(new Frame.Heartbeat());
+            }
+            beatAfter(beatMillis);
+        }
+    }
+
+    private void beatAfter(int millis) {
+        beatMillis = millis;
+        long beat = ++lastBeat;
+        loop.schedule(millis, () -> {
+            if (beat == lastBeat) {
+                beat();
+            }
+        });
+    }
+
+    private final class Inbound implements Link.Listener {
+        @Override
+        public void received(Frame frame) {
+            silentBeats = 0;
+            if (listener != null && !(frame instanceof Frame.Heartbeat)) {
+                listener.received(frame);
+            }
+        }
+
+        @Override
+        public void broken(String cause) {
+            Link.Listener last = listener;
+            close();
+            if (last != null) {
+                last.broken(cause);
+            }
+        }
+    }
+}

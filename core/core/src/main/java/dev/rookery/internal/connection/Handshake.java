@@ -1,0 +1,76 @@
+package dev.rookery.internal.connection;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.PlacementKind;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.protocol.Frame;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps apart the callers and replicas of different clusters, versions and settings. */
+public final class Handshake {
+    private Handshake() {}
+
+    /** Why {@code self} refuses this caller, or null. */
+    public static @Nullable String refusal(Frame.Hello hello, ClusterConfig config, Node self) {
+        String where = "The node at " + self.host() + ":" + self.port();
+        if (hello.version() != Frame.VERSION) {
+            return where + " speaks version " + Frame.VERSION + " of the protocol, not " + hello.version()
+                    + "; use matching releases.";
+        }
+        String cure = "; use the same settings on both sides.";
+        if (!hello.cluster().equals(config.name())) {
+            return where + " belongs to the cluster " + MessageText.quote(config.name()) + ", not "
+                    + MessageText.quote(hello.cluster()) + cure;
+        }
+        if (hello.partitions() != config.initialPartitions()) {
+            return where + " counts " + partitions(config) + ", not " + hello.partitions() + cure;
+        }
+        if (!hello.node().equals(self.name())) {
+            return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + cure;
+        }
+        return null;
+    }
+
+    /** The settings that decide results, on which all replicas must therefore agree. */
+    public static String terms(ClusterConfig config) {
+        return partitions(config) + ", " + EnumNames.of(config.execution()) + ", commands up to "
+                + config.maxCommandBytes()
+                + " bytes, sessions of " + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", "
+                + config.caching();
+    }
+
+    /** The nodes that would found a partition, on which they must agree. */
+    public static String founding(ClusterConfig config, int partition) {
+        return config.nodes(partition).stream().map(Node::name).collect(Collectors.joining(", "));
+    }
+
+    /** Why {@code self} refuses this partition's leader, or null. */
+    public static @Nullable String refusal(Frame.Join join, ClusterConfig config, Node self) {
+        String unknown = refusal(join.partition(), config, self);
+        if (unknown != null) {
+            return unknown;
+        }
+        return join.terms().equals(terms(config))
+                ? null
+                : self.name() + " is set to " + terms(config) + ", not "
+                        + MessageText.line(MessageText.cut(join.terms(), 300))
+                        + "; use the same settings on both sides.";
+    }
+
+    /** Why {@code self} has no dealings with that partition, or null. */
+    public static @Nullable String refusal(int partition, ClusterConfig config, Node self) {
+        boolean known = config.placement() == PlacementKind.DYNAMIC
+                || !config.nodes(partition).isEmpty();
+        return known && partition != self.partition() && self.partition() != Node.ORACLE
+                ? null
+                : self.name() + " has no other partition " + partition + ".";
+    }
+
+    private static String partitions(ClusterConfig config) {
+        return config.initialPartitions()
+                + (config.placement() == PlacementKind.DYNAMIC ? " initial partitions" : " partitions");
+    }
+}

@@ -1,0 +1,299 @@
+package dev.rookery.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.leader.AbortCoordinator;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.protocol.Failure;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The log's decisions about commands whose handlers threw an {@link Error}. It is a function of the log.
+ *
+ * <p>An error may not happen at every replica, so a replica that meets one undoes the run and holds the command. The leader's
+ * {@link AbortCoordinator} then logs one of two decisions, and the first counts. <i>Retry</i> has the command run again, with a
+ * larger stack. <i>Abort</i> makes the error its outcome everywhere, and counts only if every replica that {@linkplain ServingHistory
+ * may have shown} its effects holds it. So no acknowledged command is ever aborted.
+ *
+ * <p>Where several partitions run the handler, an abort is one partition's vote, and it takes effect when all have voted so. A
+ * partition that has decided to retry answers every such vote with a veto.
+ */
+public final class AbortTable {
+    /** Takes a vote to another partition: the failure, or for a veto null. */
+    public interface Votes {
+        void send(int partition, long command, @Nullable Failure failure);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(AbortTable.class);
+    private static final int MAX_ENTRIES = 4096;
+
+    /** The order is part of the snapshot's format. */
+    private enum Phase {
+        /** Only other partitions have voted. */
+        ASKED,
+        /** This one has voted to abort. */
+        VOTED,
+        ABORTED,
+        RETRIED
+    }
+
+    private static final class Entry {
+        Phase phase = Phase.ASKED;
+
+        /** One more than the command's place, once this partition has decided. */
+        long places;
+
+        final BitSet voters = new BitSet();
+        final BitSet needed = new BitSet();
+
+        /** While it is open. */
+        @Nullable
+        Failure failure;
+
+        boolean isOpen() {
+            return phase == Phase.ASKED || phase == Phase.VOTED;
+        }
+    }
+
+    private final String node;
+    private final Dispatcher dispatcher;
+    private final ServingHistory history;
+    private final long instance;
+    private final LongPredicate isSkipped;
+    private Votes votes = (partition, command, failure) -> {};
+    private Runnable onAbort = () -> {};
+
+    /** By command, the oldest first. The limit on unfinished commands bounds those that are open. */
+    private final Map<Long, Entry> entries = new LinkedHashMap<>();
+
+    /** Decisions about the commands before this place may have been forgotten, so none of those is aborted any more. */
+    private long forgottenPlaces;
+
+    /** The commands that this replica has finished, and whose vote to abort is open. This alone is not a function of the log. */
+    private final Set<Long> inDoubt = new LinkedHashSet<>();
+
+    public AbortTable(
+            String node, long instance, Dispatcher dispatcher, ServingHistory history, LongPredicate isSkipped) {
+        this.instance = instance;
+        this.isSkipped = isSkipped;
+        this.node = node;
+        this.dispatcher = dispatcher;
+        this.history = history;
+    }
+
+    /** {@code listener} hears of each abort, and of each vote of this partition for one. */
+    public void connect(Votes way, Runnable listener) {
+        votes = way;
+        onAbort = listener;
+    }
+
+    /** Whether this partition has yet to decide about that command. */
+    public boolean isUndecided(long command) {
+        Entry entry = entries.get(command);
+        return entry == null || entry.phase == Phase.ASKED;
+    }
+
+    /** The commands that other partitions want to abort, and on which this one has not voted. */
+    public Map<Long, Failure> requests() {
+        Map<Long, Failure> requests = new LinkedHashMap<>();
+        entries.forEach((command, entry) -> {
+            if (entry.phase == Phase.ASKED) {
+                requests.put(command, requireNonNull(entry.failure));
+            }
+        });
+        return requests;
+    }
+
+    /** The replicas that must hold a command before it can be aborted. Failing one that writes nothing takes nothing back. */
+    public List<ServingHistory.Server> mustHold(long place, boolean writes) {
+        if (place < forgottenPlaces) {
+            return List.of(new ServingHistory.Server(0, ServingHistory.UNKNOWN));
+        }
+        return writes ? history.serversOf(place) : List.of();
+    }
+
+    public void placing(CommandTask task) {
+        Entry entry = entries.isEmpty() ? null : entries.get(task.id());
+        if (entry != null) {
+            task.direct(entry.phase == Phase.RETRIED ? CommandTask.Mode.RETRY : CommandTask.Mode.HELD, null);
+        }
+    }
+
+    public void read(LogRecord.Retry retry) {
+        if (isUndecided(retry.command())) {
+            Entry entry = entry(retry.command());
+            entry.places = retry.places();
+            retry(retry.command(), entry);
+        }
+    }
+
+    public void read(LogRecord.Abort abort) {
+        long command = abort.command().id();
+        long place = abort.command().place();
+        if (!isUndecided(command)
+                || !mustHold(place, abort.writes()).stream()
+                        .allMatch(server -> abort.holders().contains(server.instance()))) {
+            return;
+        }
+        if (direct(command, CommandTask.Mode.HELD, abort.failure()) == null) {
+            doubt(command);
+        }
+        Entry entry = entry(command);
+        entry.phase = Phase.VOTED;
+        entry.places = place + 1;
+        entry.failure = abort.failure();
+        entry.needed.or(abort.otherExecutors());
+        entry.needed.stream().forEach(partition -> votes.send(partition, command, abort.failure()));
+        onAbort.run();
+        count(command, entry);
+    }
+
+    /** The sequencer has come to another partition's vote to abort, or with no failure to its veto. */
+    public void voted(int partition, long command, @Nullable Failure failure) {
+        Entry entry = entry(command);
+        if (failure == null) {
+            if (entry.isOpen()) {
+                retry(command, entry);
+            }
+        } else if (entry.phase == Phase.RETRIED) {
+            votes.send(partition, command, null);
+        } else if (entry.isOpen()) {
+            entry.voters.set(partition);
+            if (entry.phase == Phase.ASKED) {
+                entry.failure = failure;
+                direct(command, CommandTask.Mode.HELD, null);
+            }
+            count(command, entry);
+        }
+    }
+
+    /** The job has run to its end, though this partition's log has a vote to abort it. */
+    void finishedDespiteVote(CommandTask task) {
+        doubt(task.id());
+        Entry entry = entries.get(task.id());
+        if (inDoubt.contains(task.id()) && (entry == null || entry.phase == Phase.ABORTED)) {
+            throw ranAborted(task.id());
+        }
+        onAbort.run();
+    }
+
+    /** Whether this replica has finished a command that may yet be aborted. Nobody must see its state meanwhile. */
+    public boolean isInDoubt() {
+        return !inDoubt.isEmpty();
+    }
+
+    /** Stops a replica that is in doubt, if the log names it as one that serves. */
+    public void checkServing() {
+        if (isInDoubt() && history.isServing(instance)) {
+            throw ranAborted(inDoubt.iterator().next());
+        }
+    }
+
+    private void doubt(long command) {
+        if (!isSkipped.test(command)) {
+            inDoubt.add(command);
+            checkServing();
+        }
+    }
+
+    /** Its state is wrong, and nobody has seen that yet. */
+    private static ReplicaFatalError ranAborted(long command) {
+        return new ReplicaFatalError(
+                "It has run the command " + HexFormat.of().toHexDigits(command)
+                        + " to its end, but the log has a decision to fail that command. Start it with"
+                        + " the version of the service and the JVM options that the other replicas had then, or have it rebuilt from them.",
+                null);
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    public // The order is fixed by the format.
+    void save(Encoder out) {
+        out.number(forgottenPlaces).list(entries.entrySet(), (item, to) -> {
+            Entry entry = item.getValue();
+            to.number(item.getKey())
+                    .number(entry.phase.ordinal())
+                    .number(entry.places)
+                    .bytes(ByteSlice.of(entry.voters.toByteArray()))
+                    .bytes(ByteSlice.of(entry.needed.toByteArray()))
+                    .bytes(entry.failure == null ? ByteSlice.EMPTY : entry.failure.body());
+        });
+    }
+
+    public void load(Decoder in) {
+        forgottenPlaces = in.number();
+        for (int left = in.count(); left > 0; left--) {
+            Entry entry = new Entry();
+            entries.put(in.number(), entry);
+            entry.phase = Phase.values()[in.upTo(Phase.values().length - 1)];
+            entry.places = in.number();
+            entry.voters.or(BitSet.valueOf(in.bytes().toArray()));
+            entry.needed.or(BitSet.valueOf(in.bytes().toArray()));
+            ByteSlice failure = in.bytes();
+            entry.failure = entry.isOpen() ? Failure.read(failure) : null;
+        }
+    }
+
+    private void count(long command, Entry entry) {
+        if (entry.phase == Phase.VOTED && entry.needed.stream().allMatch(entry.voters::get)) {
+            if (inDoubt.contains(command)) {
+                throw ranAborted(command);
+            }
+            CommandTask task = direct(command, CommandTask.Mode.ABORTED, entry.failure);
+            if (task != null) {
+                LOG.warn(
+                        "{} fails the command {}, which threw {}",
+                        node,
+                        task.describe(),
+                        MessageText.line(String.valueOf(entry.failure)));
+            }
+            entry.phase = Phase.ABORTED;
+            entry.failure = null;
+        }
+    }
+
+    private void retry(long command, Entry entry) {
+        inDoubt.remove(command);
+        entry.phase = Phase.RETRIED;
+        entry.failure = null;
+        entry.voters.stream().forEach(partition -> votes.send(partition, command, null));
+        direct(command, CommandTask.Mode.RETRY, null);
+    }
+
+    /** The job is gone if it has finished, here or in the snapshot that this replica has loaded. */
+    private @Nullable CommandTask direct(long command, CommandTask.Mode mode, @Nullable Failure failure) {
+        CommandTask task = dispatcher.findUnfinished(command);
+        if (task != null) {
+            task.direct(mode, failure);
+        }
+        return task;
+    }
+
+    private Entry entry(long command) {
+        if (entries.size() >= MAX_ENTRIES && !entries.containsKey(command)) {
+            entries.entrySet().stream()
+                    .filter(item -> !item.getValue().isOpen())
+                    .findFirst()
+                    .ifPresent(oldest -> {
+                        forgottenPlaces = Math.max(forgottenPlaces, oldest.getValue().places);
+                        entries.remove(oldest.getKey());
+                    });
+        }
+        return entries.computeIfAbsent(command, unused -> new Entry());
+    }
+}

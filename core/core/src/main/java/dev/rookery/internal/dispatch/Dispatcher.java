@@ -1,0 +1,272 @@
+package dev.rookery.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.Mailbox;
+import dev.rookery.scheduling.Scheduler;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
+public final class Dispatcher {
+    private static final long MAX_UNFINISHED_BYTES = 32 << 20;
+    /** Far beyond what a leader admits, with all the other partitions' credit. */
+    private static final int OVERRUN_COMMANDS = 1 << 17;
+
+    private static final long OVERRUN_BYTES = 8 * MAX_UNFINISHED_BYTES;
+    private static final long REFILL_MILLIS = 1;
+
+    final Mailbox<CommandTask> finished;
+
+    /** Jobs that have begun to wait for the log's decision. */
+    final Mailbox<CommandTask> faulted;
+
+    private final Environment environment;
+    private final SessionTable sessions;
+    private final Scheduler scheduler;
+    private final int capacity;
+    /** What the scheduler had no room for. Admission and the partitions' credit bound it. */
+    private final Queue<CommandTask> overflow = new ArrayDeque<>();
+
+    private final CoalescingTask refill;
+    private Consumer<CommandTask> onPlacing = task -> {};
+    private Consumer<CommandTask> onRetired = task -> {};
+    private Runnable onHeld = () -> {};
+
+    /** The ends of the list of jobs that have yet to end their last run, in their order. */
+    private @Nullable CommandTask oldest;
+
+    private @Nullable CommandTask newest;
+
+    /** The job that the scheduler is being given, and may be running on the loop. Other threads read it only if the loop hangs. */
+    private @Nullable CommandTask submitting;
+
+    private long ranks;
+    private CopyOnWriteSnapshot capture = CopyOnWriteSnapshot.none();
+
+    private int unfinished;
+    private int toRun;
+    private long unfinishedBytes;
+    private boolean closed;
+
+    public Dispatcher(Environment environment, SessionTable sessions) {
+        this.sessions = sessions;
+        this.environment = environment;
+        this.faulted = new Mailbox<>(environment.loop(), this::held);
+        this.scheduler = environment.startScheduler();
+        this.capacity = environment.capacity();
+        this.finished = new Mailbox<>(environment.loop(), this::ran);
+        this.refill = new CoalescingTask(environment.loop(), REFILL_MILLIS, this::refill);
+    }
+
+    /** Gives the job the next place in the partition's order. */
+    public void handOver(CommandTask task) {
+        task.place = sessions.places();
+        if (task.isLogged()) {
+            onPlacing.accept(task);
+            sessions.takePlace();
+            if (task.slot != null) {
+                task.slot.placeAt(task.place);
+            }
+        }
+        task.rank = ranks++;
+        task.capture = capture;
+        task.trace = task.site.environment().metrics().placed(task);
+        unfinished++;
+        toRun++;
+        unfinishedBytes += task.size();
+        link(task);
+        if (task.isBackupMark()) {
+            runOnLoop(task);
+        } else if (!overflow.isEmpty() || !trySubmit(task)) {
+            overflow.add(task);
+            refill.request();
+        }
+    }
+
+    public int unfinished() {
+        return unfinished;
+    }
+
+    /** How many of those have yet to end their last run. */
+    public int toRun() {
+        return toRun;
+    }
+
+    /** How many jobs have been handed over. */
+    public long ranks() {
+        return ranks;
+    }
+
+    /** The jobs that have yet to end their last run, in their order. */
+    public List<CommandTask> unfinishedJobs() {
+        return Stream.iterate(oldest, Objects::nonNull, task -> task.newer).toList();
+    }
+
+    /** The logged one among those with that {@linkplain CommandTask#id id}, or null. */
+    public @Nullable CommandTask findUnfinished(long command) {
+        CommandTask task = oldest;
+        while (task != null && !(task.id() == command && task.isLogged())) {
+            task = task.newer;
+        }
+        return task;
+    }
+
+    /** Those that wait for the log's decision. */
+    public List<CommandTask> held() {
+        return unfinishedJobs().stream()
+                .filter(task -> task.state() == PollFrame.State.HELD)
+                .toList();
+    }
+
+    /** The job whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
+    public @Nullable CommandTask runningOnLoop() {
+        CommandTask task = submitting;
+        return task != null && task.isRunning() ? task : null;
+    }
+
+    /** The listener hears when a job has begun to wait for the log's decision. */
+    public void onHeld(Runnable listener) {
+        onHeld = listener;
+    }
+
+    /** The listener sees each logged job just before it takes its place. */
+    public void onPlacing(Consumer<CommandTask> listener) {
+        onPlacing = listener;
+    }
+
+    public void onRetired(Consumer<CommandTask> listener) {
+        onRetired = listener;
+    }
+
+    /** Whether the workers are busy, and have more than that many commands before them. */
+    public boolean hasToRun(long commands) {
+        return toRun > commands && !scheduler.isStalled();
+    }
+
+    /** Whether so much is unfinished that the leader which logged it cannot have waited where this replica does. */
+    public boolean isOverrun() {
+        return unfinished > OVERRUN_COMMANDS || unfinishedBytes > OVERRUN_BYTES;
+    }
+
+    /** Whether a leader should take new commands. */
+    public boolean hasRoom() {
+        return unfinished < capacity && unfinishedBytes < MAX_UNFINISHED_BYTES;
+    }
+
+    /**
+     * Whether the sequencer should pause. It must not while all jobs wait for other partitions, since the awaited
+     * messages are further down the log.
+     */
+    public boolean isCongested(boolean laden) {
+        refill();
+        if (!hasRoom()) {
+            // A scheduler that runs jobs on the loop is always stalled, and they would pile up here.
+            finished.drain();
+        }
+        return (laden || !hasRoom()) && !scheduler.isStalled();
+    }
+
+    /** Has the jobs from now on preserve what they change, for a cut at this point. */
+    public CopyOnWriteSnapshot beginCapture(ObjectStore.Visitor sink) {
+        capture = capture.next(sink);
+        return capture;
+    }
+
+    /** No outcome leaves after this, which matters because the workers are interrupted. */
+    public void close() {
+        closed = true;
+        overflow.clear();
+        environment.stop(scheduler);
+    }
+
+    private void refill() {
+        while (!overflow.isEmpty() && trySubmit(overflow.element())) {
+            overflow.remove();
+        }
+        if (!overflow.isEmpty()) {
+            refill.request();
+        }
+    }
+
+    private void runOnLoop(CommandTask task) {
+        if (!closed && task.outcome == null) {
+            task.run(() -> environment.loop().execute(() -> runOnLoop(task)));
+        }
+    }
+
+    private boolean trySubmit(CommandTask task) {
+        submitting = task;
+        boolean taken = scheduler.trySubmit(task);
+        submitting = null;
+        return taken;
+    }
+
+    private void link(CommandTask task) {
+        task.older = newest;
+        if (newest == null) {
+            oldest = task;
+        } else {
+            newest.newer = task;
+        }
+        newest = task;
+    }
+
+    private void unlink(CommandTask task) {
+        if (task.older == null) {
+            oldest = task.newer;
+        } else {
+            task.older.newer = task.newer;
+        }
+        if (task.newer == null) {
+            newest = task.older;
+        } else {
+            task.newer.older = task.older;
+        }
+        task.older = null;
+        task.newer = null;
+    }
+
+    private void held(CommandTask task) {
+        if (!closed) {
+            onHeld.run();
+        }
+    }
+
+    private void ran(CommandTask task) {
+        if (!closed) {
+            toRun--;
+            unlink(task);
+            task.checkNotAborted();
+            task.ran();
+            task.release();
+        }
+    }
+
+    /** Nothing holds the job any more. */
+    void retire(CommandTask task) {
+        unfinished--;
+        unfinishedBytes -= task.size();
+        if (!task.events.isEmpty()) {
+            sessions.subscriptions().publish(task.place, task.events);
+        }
+        if (task.slot != null) {
+            task.slot.answer(requireNonNull(task.outcome));
+        }
+        if (task.trace != null) {
+            task.trace.retired();
+        }
+        onRetired.accept(task);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.rookery.internal.divergence;
+
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.snapshot.SnapshotDigest;
+import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows a first status, which has no digest, with one that has. If there can be none, it just hangs up. */
+public final class DigestRequest implements SnapshotCoordinator.SnapshotConsumer {
+    private static final Logger LOG = LoggerFactory.getLogger(DigestRequest.class);
+
+    private final Connection connection;
+    private final AdminFrame.Status first;
+    private final SnapshotDigest digest = new SnapshotDigest();
+    private long position;
+
+    public DigestRequest(Connection connection, AdminFrame.Status first) {
+        this.connection = connection;
+        this.first = first;
+    }
+
+    @Override
+    public boolean isWaiting() {
+        return connection.isOpen();
+    }
+
+    @Override
+    public SnapshotSink begin(LogPosition at) {
+        position = at.position();
+        return digest;
+    }
+
+    @Override
+    public void taken() {
+        connection.finish(new AdminFrame.Status(
+                first.leader(),
+                first.ready(),
+                position,
+                digest.value(),
+                first.problem(),
+                first.epoch(),
+                first.keys(),
+                first.rates(),
+                first.layout()));
+    }
+
+    @Override
+    public void failed(String why) {
+        LOG.info("Made no digest: {}", why);
+        connection.close();
+    }
+}

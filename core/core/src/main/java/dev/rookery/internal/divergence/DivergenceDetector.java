@@ -1,0 +1,70 @@
+package dev.rookery.internal.divergence;
+
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A partition's watch for divergence: its two kinds of digest, each with its comparison. */
+public final class DivergenceDetector {
+    private static final Logger LOG = LoggerFactory.getLogger(DivergenceDetector.class);
+
+    private final long schema;
+    private final ExecutionDigest effects;
+    private final StateDigest stateDigest;
+    private final List<DigestComparator> comparators;
+    private String problem = "";
+
+    /** @param onProblem hears when there comes to be a {@link #problem} */
+    public DivergenceDetector(Site site, SnapshotCoordinator snapshots, BooleanSupplier leads, Runnable onProblem) {
+        this.schema = site.executor().schema();
+        this.effects = new ExecutionDigest(site);
+        this.stateDigest = new StateDigest(site, snapshots, leads, () -> !problem.isEmpty());
+        Consumer<String> onDoubt = found -> {
+            boolean first = problem.isEmpty();
+            problem = found;
+            if (first) {
+                LOG.error("{}: {}", site.self().name(), found);
+                onProblem.run();
+            }
+        };
+        // Later commands may agree though the objects do not, so only the objects can lift a doubt.
+        this.comparators = List.of(
+                new DigestComparator(site, effects, () -> {}, onDoubt),
+                new DigestComparator(site, stateDigest, () -> problem = "", onDoubt));
+    }
+
+    public void placing(CommandTask task) {
+        effects.placing(task);
+    }
+
+    public void retired(CommandTask task) {
+        effects.retired(task);
+    }
+
+    public void positionRead() {
+        effects.positionRead();
+        stateDigest.positionRead();
+    }
+
+    /** Two versions of a service encode the same state differently, so they are not compared. */
+    public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
+        return question.schema() != schema
+                ? AdminFrame.Digest.NONE
+                : (question.ofState() ? stateDigest : effects).answer(question);
+    }
+
+    /** That it differs from peers and no majority says which is right; or empty. */
+    public String problem() {
+        return problem;
+    }
+
+    public void close() {
+        comparators.forEach(DigestComparator::close);
+    }
+}

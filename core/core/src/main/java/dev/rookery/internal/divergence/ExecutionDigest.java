@@ -1,0 +1,95 @@
+package dev.rookery.internal.divergence;
+
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.replica.Site;
+import java.util.Collection;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Digests of what the latest commands did: their results, their events and the objects that they left. A command's share
+ * is made by its worker, so the cost follows the writes and not the size of the state.
+ */
+public final class ExecutionDigest implements DigestComparator.Subject {
+    /** The commands that took their places at one position. */
+    public static final class Span {
+        private long end;
+        private long sum;
+        private int unfinished;
+    }
+
+    private static final int MAX_SPANS = 32_768;
+
+    private final Site site;
+    /** By the first place. */
+    private final NavigableMap<Long, Span> spans = new TreeMap<>();
+
+    private @Nullable Span current;
+    private long compared;
+
+    ExecutionDigest(Site site) {
+        this.site = site;
+    }
+
+    void placing(CommandTask task) {
+        if (current == null) {
+            current = new Span();
+            spans.put(task.place, current);
+            if (spans.size() > MAX_SPANS) {
+                spans.pollFirstEntry();
+            }
+        }
+        current.end = task.place + 1;
+        current.unfinished++;
+        task.span = current;
+    }
+
+    void positionRead() {
+        current = null;
+    }
+
+    void retired(CommandTask task) {
+        if (task.span != null) {
+            task.span.sum += task.effect;
+            task.span.unfinished--;
+        }
+    }
+
+    @Override
+    public AdminFrame.@Nullable AskDigest next() {
+        long from = Objects.requireNonNullElse(spans.ceilingKey(compared), compared);
+        compared = from;
+        for (Span span : spans.tailMap(from).values()) {
+            if (span.unfinished > 0) {
+                break;
+            }
+            compared = span.end;
+        }
+        return compared == from
+                ? null
+                : new AdminFrame.AskDigest(site.executor().schema(), false, from, compared);
+    }
+
+    @Override
+    public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
+        if (question.to() > site.sessions().places()) {
+            return AdminFrame.Digest.PENDING;
+        }
+        if (question.from() >= question.to() || !spans.containsKey(question.from())) {
+            return AdminFrame.Digest.NONE;
+        }
+        Collection<Span> range = spans.subMap(question.from(), question.to()).values();
+        return range.stream().anyMatch(span -> span.unfinished > 0)
+                ? AdminFrame.Digest.PENDING
+                : AdminFrame.Digest.of(
+                        range.stream().mapToLong(span -> span.sum).sum());
+    }
+
+    @Override
+    public String describe(AdminFrame.AskDigest question) {
+        return "what the commands " + (question.from() + 1) + " to " + question.to() + " did";
+    }
+}

@@ -1,0 +1,74 @@
+package dev.rookery.internal.execution;
+
+import dev.rookery.PRObject;
+import dev.rookery.WireName;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import java.io.IOError;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An object of a backup that is too large for one command, while it is being restored. */
+@WireName("rookery.Pieces")
+public final class ChunkedObject extends PRObject {
+    private List<byte[]> pieces = List.of();
+
+    ChunkedObject() {}
+
+    /** Adds one piece to the content of a {@link dev.rookery.internal.protocol.BackupCommandType#LOAD}. A small object is its own first and last piece. */
+    public static void write(Encoder out, String key, String name, int index, boolean last, ByteSlice piece) {
+        out.text(key).text(name).number(index).flag(last).bytes(piece);
+    }
+
+    /** Runs a {@link BackupStep#LOAD}. */
+    static Outcome load(CommandExecutor executor, Envelope command, TransactionView view) {
+        try {
+            Decoder in = new Decoder(command.payload());
+            in.number();
+            while (in.hasMore()) {
+                String key = in.text();
+                String name = in.text();
+                if (!command.footprint().allows(key, name, true)) {
+                    throw new IllegalStateException("The footprint lacks " + Transaction.describe(key, name) + ".");
+                }
+                int index = in.integer();
+                ChunkedObject before = index == 0 ? new ChunkedObject() : earlier(view.get(key, name), index);
+                boolean last = in.flag();
+                ChunkedObject all = new ChunkedObject();
+                all.pieces = Stream.concat(
+                                before.pieces.stream(), Stream.of(in.bytes().toArray()))
+                        .toList();
+                view.set(key, name, last ? all.join(executor, key, name) : all);
+            }
+            return Outcome.NOTHING;
+        } catch (RuntimeException e) {
+            view.undo();
+            return Outcome.failed(e);
+        }
+    }
+
+    private static ChunkedObject earlier(@Nullable PRObject stored, int index) {
+        if (stored instanceof ChunkedObject earlier && earlier.pieces.size() == index) {
+            return earlier;
+        }
+        throw new IllegalStateException("A piece of an object came out of turn.");
+    }
+
+    private PRObject join(CommandExecutor executor, String key, String name) {
+        Encoder whole = new Encoder();
+        pieces.forEach(piece -> whole.raw(ByteSlice.of(piece)));
+        try {
+            return executor.restore(key, name, whole.done(), EncodingOrigin.STORAGE);
+        } catch (ReplicaFatalError e) {
+            // A client chose these bytes, so they must not stop every replica. But another version of the service may
+            // have
+            // loaded them, so only the log can say that this fails.
+            throw new IOError(new IOException(e.getMessage(), e));
+        }
+    }
+}

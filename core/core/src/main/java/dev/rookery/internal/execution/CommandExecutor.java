@@ -1,0 +1,416 @@
+package dev.rookery.internal.execution;
+
+import dev.rookery.Command;
+import dev.rookery.Keys;
+import dev.rookery.PRObject;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Hashes;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.ReferenceResolver;
+import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.protocol.BackupCommandType;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.scheduling.Footprint;
+import java.lang.annotation.Target;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a user's {@link StateMachine} on bytes. Thread-safe. */
+public final class CommandExecutor {
+    /** The type of a command that does nothing but take its place, from which on its session hears its key's events. */
+    public static final String SUBSCRIBE = "rookery.Subscribe";
+
+    /** The types of the location oracle's commands to partitions. */
+    public static final String CHANGE = "rookery.Change";
+
+    public static final String SURVEY = "rookery.Survey";
+
+    private final StateMachineBase machine;
+    private final TypeRegistry declarations;
+    private final SizeLimits limits;
+    private final PartitioningOracle oracle;
+    private final Set<String> skipped;
+
+    public CommandExecutor(StateMachineBase machine, SizeLimits limits) {
+        this(machine, limits, Set.of());
+    }
+
+    /** @param skipped the {@linkplain Invocation#id ids} of logged commands that the operator has every replica refuse */
+    public CommandExecutor(StateMachineBase machine, SizeLimits limits, Set<String> skipped) {
+        this.skipped = skipped;
+        this.machine = machine;
+        this.declarations = machine.declarations;
+        this.limits = limits;
+        this.oracle = machine.oracle();
+        declarations.freeze(machine.getClass());
+    }
+
+    public static TypeRegistry declarations(StateMachineBase machine) {
+        return machine.declarations;
+    }
+
+    /** The run that this thread is in. */
+    public static Transaction transaction(StateMachineBase machine) {
+        Transaction transaction = machine.transaction.get();
+        if (transaction == null) {
+            throw new IllegalStateException(
+                    "Replicated state can be reached only from a handler, on the handler's own thread.");
+        }
+        return transaction;
+    }
+
+    /** Whether commands of this type are the library's own, and run no handler. */
+    public static boolean isUpkeep(String commandType) {
+        return commandType.startsWith("rookery.")
+                && (commandType.equals(SUBSCRIBE)
+                        || isSteering(commandType)
+                        || BackupCommandType.of(commandType) != null);
+    }
+
+    /** Whether the type says nothing of a command's cost: a timer runs any command, and a move takes any number of objects. */
+    public static boolean hasAnyCost(String commandType) {
+        return commandType.startsWith("rookery.") && !commandType.equals(SUBSCRIBE);
+    }
+
+    /** Whether they are the location oracle's, which a partition's crossing runs. */
+    public static boolean isSteering(String commandType) {
+        return commandType.equals(CHANGE) || commandType.equals(SURVEY);
+    }
+
+    /** Whether the operator has every replica refuse the command with that id. */
+    public boolean isSkipped(long command) {
+        return !skipped.isEmpty() && skipped.contains(HexFormat.of().toHexDigits(command));
+    }
+
+    /** Whether a client may send a command of this type. */
+    public boolean knows(String commandType) {
+        return declarations.command(commandType) != null || isUpkeep(commandType);
+    }
+
+    /** Differs between two versions of a service if they say so, or one has a command, class or field that the other lacks. */
+    public long schema() {
+        return Hashes.of(machine.serviceVersion(), declarations.schema());
+    }
+
+    public CommandType.Way way(String commandType) {
+        return isUpkeep(commandType) || commandType.equals(Timer.FIRE)
+                ? CommandType.Way.ATOMIC
+                : typeOf(commandType).way();
+    }
+
+    /** Runs an atomic command: unless the outcome is a result, the view is as it was. */
+    public Outcome execute(Invocation invocation, TransactionView view) {
+        BackupCommandType step = BackupCommandType.of(invocation.envelope().type());
+        if (step != null) {
+            return step == BackupCommandType.LOAD
+                    ? ChunkedObject.load(this, invocation.envelope(), view)
+                    : Outcome.NOTHING;
+        }
+        return switch (invocation.envelope().type()) {
+            case SUBSCRIBE -> Outcome.NOTHING;
+
+            case Timer.FIRE -> Timer.run(this, invocation, view, command -> execute(command, view));
+            default ->
+                withCommand(
+                        invocation,
+                        (type, command) -> run(
+                                type,
+                                new Transaction(this, invocation, view, key -> true),
+                                () -> machine.executeCommand(command)));
+        };
+    }
+
+    /** In place of {@link #execute}: the command fails so, as if its handler had thrown at once. */
+    public Outcome abort(Invocation invocation, TransactionView view, Failure failure) {
+        return invocation.envelope().type().equals(Timer.FIRE)
+                ? Timer.run(this, invocation, view, command -> Outcome.failed(failure))
+                : Outcome.failed(failure);
+    }
+
+    /** In place of {@link #executeSteps}: each step of this partition fails so. */
+    public Outcome abortSteps(Invocation invocation, Predicate<String> share, Failure failure) {
+        Stream<String> keys = way(invocation.envelope().type()) == CommandType.Way.PER_PARTITION
+                ? Stream.of("")
+                : invocation.steps(share).stream()
+                        .map(step -> step.envelope().footprint().key(0));
+        return Outcome.of(
+                keys.map(key -> new Outcome.Part(key, Outcome.failed(failure))).toList(), maxValueBytes());
+    }
+
+    /** What a client is told of an error that a handler threw. */
+    public static Failure failureOf(Error error) {
+        return Failure.of(error.getClass(), error, UserStackFrame.placeOf(error));
+    }
+
+    /**
+     * Runs one partition's share of a command that goes in steps.
+     *
+     * @param share the keys whose steps are for this partition
+     * @param views makes a view for each step
+     */
+    public Outcome executeSteps(
+            Invocation invocation,
+            Predicate<String> share,
+            Predicate<String> held,
+            ObjectStore store,
+            Supplier<TransactionView> views) {
+        return withCommand(invocation, (type, command) -> {
+            List<Outcome.Part> parts = new ArrayList<>();
+            if (type.way() == CommandType.Way.PER_PARTITION) {
+                Keys keys = (first, limit) -> store.keys(first, limit, share);
+                parts.add(new Outcome.Part(
+                        "",
+                        run(
+                                type,
+                                new Transaction(this, invocation, views.get(), held),
+                                () -> declarations.step(command, keys))));
+            } else {
+                for (Invocation step : invocation.steps(share)) {
+                    String key = step.envelope().footprint().key(0);
+                    parts.add(new Outcome.Part(
+                            key,
+                            run(
+                                    type,
+                                    new Transaction(this, step, views.get(), held),
+                                    () -> declarations.step(command, key))));
+                }
+            }
+            return parts.stream().anyMatch(part -> part.outcome().equals(Transaction.NEEDS_THE_LOG))
+                    ? Transaction.NEEDS_THE_LOG
+                    : Outcome.of(parts, maxValueBytes());
+        });
+    }
+
+    /** The object with the name of its class. */
+    public ByteSlice encode(PRObject object) {
+        return object instanceof EncodedObject packed
+                ? packed.bytes
+                : declarations.stored(object.getClass()).codec().encodeNamed(object);
+    }
+
+    /** The reverse of {@link #encode}. A running replica made these bytes, so a failure is an {@link ReplicaFatalError}. */
+    public PRObject decode(ByteSlice bytes) {
+        try {
+            return decode(bytes, EncodingOrigin.PEER);
+        } catch (CodecException e) {
+            throw new ReplicaFatalError("The stored object " + e.getMessage(), e);
+        }
+    }
+
+    private PRObject decode(ByteSlice bytes, EncodingOrigin source) {
+        TypeRegistry.StoredType type = declarations.known(new Decoder(bytes).text());
+        if (declarations.linked().contains(type.type())) {
+            return new EncodedObject(type, bytes.copy());
+        }
+        PRObject object = type.decode(bytes, null, source);
+        ObjectHeader.place(object);
+        return object;
+    }
+
+    /** As {@link #decode}, for an object that another version of the service may have stored, and that is to be kept. */
+    public PRObject restore(String key, String name, ByteSlice bytes, EncodingOrigin source) {
+        try {
+            PRObject object = decode(bytes, source);
+            // Or replicas of one version could hold different bytes for one value, and seem to differ.
+            if (object instanceof Timer timer) {
+                return timer.recoded(this);
+            }
+            if (!(object instanceof EncodedObject packed)) {
+                return object;
+            }
+            ReferenceResolver.Target place =
+                    new ReferenceResolver.Target(key, name, packed.type.codec().name());
+            return new EncodedObject(packed.type, recode(place, bytes, source).copy());
+        } catch (CodecException e) {
+            throw new ReplicaFatalError(
+                    "This version of the service cannot read what is stored at " + Transaction.describe(key, name)
+                            + ". " + e.getMessage(),
+                    e);
+        }
+    }
+
+    /** A command's payload as this version encodes it. It fails with a {@link CodecException}. */
+    ByteSlice recode(Envelope command) {
+        TypeCodec codec = typeOf(command.type()).command();
+        return codec.encode(codec.decode(command.payload()));
+    }
+
+    /** Why this version cannot decode a client's command of a type that it knows, or null. */
+    public @Nullable String whyUndecodable(Envelope command) {
+        if (isUpkeep(command.type())) {
+            return null;
+        }
+        CommandType type = typeOf(command.type());
+        try {
+            return type.command().decode(command.payload()) == null
+                    ? type.name() + " cannot be decoded: it is null"
+                    : null;
+        } catch (CodecException e) {
+            return e.getMessage();
+        }
+    }
+
+    /** A linked object as this version of its class encodes it; an earlier one may have had other fields. */
+    ByteSlice recode(ReferenceResolver.Target place, ByteSlice original, EncodingOrigin source) {
+        ReferenceResolver references = new IdentityMap.Detached(declarations) {
+            /** Only the object itself has no link, where a new field starts as {@code this}. */
+            @Override
+            public Target targetOf(PRObject object) {
+                return ((ObjectHeader) object).link == null ? place : super.targetOf(object);
+            }
+        };
+        TypeRegistry.StoredType type = declarations.known(place.type());
+        return type.codec().encodeNamed(type.decode(original, references, source), references);
+    }
+
+    /** As {@link #decode}, but gives the user's class also if that is linked. */
+    PRObject unpack(ByteSlice bytes, ReferenceResolver references) {
+        try {
+            return declarations.known(new Decoder(bytes).text()).decode(bytes, references, EncodingOrigin.PEER);
+        } catch (CodecException e) {
+            throw new ReplicaFatalError("The stored object " + e.getMessage(), e);
+        }
+    }
+
+    /** What takes an object from one encoding to the other; null unless its class has a diff that is seen to work. */
+    public @Nullable ByteSlice diff(ByteSlice older, ObjectHeader object, ByteSlice current) {
+        if (!(object instanceof EncodedObject packed ? packed.type : declarations.stored(object.getClass()))
+                .hasDiffs()) {
+            return null;
+        }
+        try {
+            ReferenceResolver references = new IdentityMap.Detached(declarations);
+            PRObject base = unpack(older, references);
+            ObjectHeader newer = object instanceof EncodedObject ? unpack(current, references) : object;
+            byte[] diff = base.getClass() == newer.getClass() ? newer.getDiff(base) : null;
+            return diff != null
+                            && diff.length < current.length()
+                            && patch(older, ByteSlice.of(diff)).equals(current)
+                    ? ByteSlice.of(diff)
+                    : null;
+        } catch (RuntimeException wholeObjectInstead) {
+            return null;
+        }
+    }
+
+    /** The reverse of {@link #diff}. */
+    public ByteSlice patch(ByteSlice older, ByteSlice diff) {
+        ReferenceResolver references = new IdentityMap.Detached(declarations);
+        PRObject object = unpack(older, references);
+        ((ObjectHeader) object).updateFromDiff(diff.toArray());
+        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
+    }
+
+    public SizeLimits limits() {
+        return limits;
+    }
+
+    public int maxValueBytes() {
+        return limits.maxValueBytes();
+    }
+
+    public ByteSlice withinLimit(ByteSlice value, String what) {
+        if (value.length() > maxValueBytes()) {
+            throw new IllegalStateException(what + " takes " + value.length() + " bytes, over the limit of "
+                    + maxValueBytes() + "; work on it in parts.");
+        }
+        return value;
+    }
+
+    /** Whether this thread is in that run. */
+    boolean isRunning(Transaction transaction) {
+        return transaction.equals(machine.transaction.get());
+    }
+
+    /** Throws if the command is too large, or the oracle cannot place it. Left in a timer, it could never fire. */
+    Envelope requireSendable(Envelope command) {
+        String refusal = limits.refusal(command.body().length());
+        if (refusal != null) {
+            throw new IllegalArgumentException(refusal);
+        }
+        for (Footprint.Entry entry : command.footprint().entries()) {
+            oracle.isEverywhere(entry.key());
+            oracle.slot(entry.key());
+        }
+        return command;
+    }
+
+    TypeRegistry declared() {
+        return declarations;
+    }
+
+    private CommandType typeOf(String name) {
+        CommandType type = declarations.command(name);
+        if (type == null) {
+            throw lacks("command", name);
+        }
+        return type;
+    }
+
+    private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {
+        if (isSkipped(invocation.seed())) {
+            return Outcome.refused("The operator has had the command skipped.");
+        }
+        CommandType type = typeOf(invocation.envelope().type());
+        Object command;
+        try {
+            command = type.command().decode(invocation.envelope().payload());
+        } catch (CodecException e) {
+            return undecodable(invocation, e);
+        }
+        return command == null
+                ? Outcome.refused("The command " + type.name() + " cannot be decoded: it is null")
+                : action.apply(type, (Command<?>) command);
+    }
+
+    /**
+     * A leader logs its refusal of what it cannot decode. So this command was accepted, and may have been acknowledged. Format 1 of the
+     * log has no such refusals: there, only bytes that are not CBOR are known to have been refused.
+     */
+    private Outcome undecodable(Invocation invocation, CodecException cause) {
+        if (invocation.skipsLog()
+                || !TypeCodec.isWellFormed(invocation.envelope().payload())) {
+            return Outcome.refused("The command " + cause.getMessage());
+        }
+        throw new ReplicaFatalError(
+                "This version of the service cannot read the logged command " + invocation.id()
+                        + ", which may have been acknowledged."
+                        + " Start a version that can, and stop it cleanly before you go on. " + cause.getMessage(),
+                cause);
+    }
+
+    private Outcome run(CommandType type, Transaction transaction, Supplier<@Nullable Object> handler) {
+        machine.transaction.set(transaction);
+        try {
+            Object result = handler.get();
+            return Outcome.done(transaction.finish(type, result));
+        } catch (Exception e) {
+            return transaction.abort(e);
+        } finally {
+            machine.transaction.set(null);
+        }
+    }
+
+    static ReplicaFatalError lacks(String what, String name) {
+        return new ReplicaFatalError(
+                "This replica's version of the service lacks the " + what + " " + MessageText.quote(name)
+                        + "; upgrade it.",
+                null);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.rookery.internal.execution;
+
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** A logged command, with the time, the chance and the caller that belong to it on every replica of every destination. */
+public record Invocation(Envelope envelope, long nowMillis, long seed, String caller) {
+    /** The caller of a timer's command, and of any in a cluster without TLS. */
+    public static final String NOBODY = "";
+    /** The time of a read that has skipped the log. No clock would fit with the times of the writes around it. */
+    public static final long NO_TIME = Long.MIN_VALUE;
+
+    /** Names it for people. */
+    public String id() {
+        return HexFormat.of().toHexDigits(seed);
+    }
+
+    /** Its type, keys and id, for a message. */
+    public String describe() {
+        return MessageText.quote(envelope.type()) + " "
+                + MessageText.line(MessageText.cut(envelope.footprint().toString(), 200)) + " (" + id() + ")";
+    }
+
+    public boolean skipsLog() {
+        return nowMillis == NO_TIME;
+    }
+
+    public void write(Encoder out) {
+        out.text(envelope.type())
+                .bytes(envelope.body())
+                .number(nowMillis)
+                .number(seed)
+                .text(caller);
+    }
+
+    /** The result has bytes of its own, since it may be kept while another partition is down. */
+    public static Invocation read(Decoder in) {
+        return new Invocation(Envelope.read(in.text(), in.bytes().copy()), in.number(), in.number(), in.text());
+    }
+
+    /** The seed of a session's command, or with no session of a partition's timer. No two are likely to have the same. */
+    public static long seedOf(int partition, long session, long number) {
+        return (session * 0x9E3779B97F4A7C15L + number) * 1031 + partition;
+    }
+
+    /** One for each key of the footprint that passes the filter, limited to that key, and with chance of its own. */
+    List<Invocation> steps(Predicate<String> filter) {
+        List<Footprint.Entry> entries = envelope.footprint().entries();
+        List<Invocation> steps = new ArrayList<>();
+        for (int from = 0, to = 1; from < entries.size(); to++) {
+            String key = entries.get(from).key();
+            if (to == entries.size() || !entries.get(to).key().equals(key)) {
+                if (filter.test(key)) {
+                    Footprint own = Footprint.of(entries.subList(from, to).toArray(Footprint.Entry[]::new));
+                    steps.add(new Invocation(
+                            new Envelope(envelope.type(), own, envelope.payload()),
+                            nowMillis,
+                            seed * 0x9E3779B97F4A7C15L + from,
+                            caller));
+                }
+                from = to;
+            }
+        }
+        return steps;
+    }
+}

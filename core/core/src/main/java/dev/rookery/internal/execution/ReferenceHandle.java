@@ -1,0 +1,120 @@
+package dev.rookery.internal.execution;
+
+import dev.rookery.PRObject;
+import dev.rookery.Ref;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.ReferenceResolver;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ties an instance of a linked class to its place and to the run that it belongs to. The static methods are what woven
+ * code calls; they do nothing for any other object.
+ */
+public final class ReferenceHandle {
+    enum State {
+        /** Only referred to so far: its fields are as its constructor left them. */
+        HOLLOW,
+        FULL,
+        /** The run has deleted or replaced it. */
+        GONE
+    }
+
+    final ReferenceResolver.Target target;
+    final PRObject object;
+    /** Null if the object was decoded outside a run. */
+    final @Nullable IdentityMap identityMap;
+
+    State state = State.HOLLOW;
+    boolean mayWrite;
+    /** The encoding that it was filled from; null if the run has made its whole value. */
+    @Nullable
+    ByteSlice original;
+    /** The fields assigned while it was hollow. */
+    Set<String> overwritten = Set.of();
+
+    ReferenceHandle(ReferenceResolver.Target target, PRObject object, @Nullable IdentityMap identityMap) {
+        this.target = target;
+        this.object = object;
+        this.identityMap = identityMap;
+        ObjectHeader resident = object;
+        resident.link = this;
+        ObjectHeader.place(resident);
+    }
+
+    /** Before a read-only method, or the reading of a field. */
+    public static void beforeRead(ObjectHeader object, String member) {
+        ReferenceHandle link = object.link;
+        if (link != null) {
+            link.owner().read(link, member);
+        }
+    }
+
+    /** Before any other method. */
+    public static void beforeCall(ObjectHeader object, String method) {
+        ReferenceHandle link = object.link;
+        if (link != null) {
+            link.owner().write(link, method);
+        }
+    }
+
+    public static void beforeAssignment(ObjectHeader object) {
+        ReferenceHandle link = object.link;
+        if (link != null) {
+            link.owner().write(link, null);
+        }
+    }
+
+    /** Before an assignment in a {@link dev.rookery.LocalMethodCall} method. */
+    public static void beforeOverwrite(ObjectHeader object, String field) {
+        ReferenceHandle link = object.link;
+        if (link != null) {
+            link.owner().overwrite(link, field);
+        }
+    }
+
+    /** As {@link Ref#of}. */
+    public static <T extends PRObject> Ref<T> placeOf(T object) {
+        ReferenceResolver.Target target = of(object).target;
+        return Ref.to(target.key(), target.name());
+    }
+
+    static ReferenceHandle of(ObjectHeader object) {
+        ReferenceHandle link = object.link;
+        if (link == null) {
+            String name = object.getClass().getSimpleName();
+            throw new IllegalStateException(
+                    ObjectHeader.isPlaced(object)
+                            ? "This " + name + " does not know its place, as no plain reference can lead to its class;"
+                                    + " use Ref.to(key)."
+                            : "A new " + name + " is referred to, but has no key; put(...) it in the same command.");
+        }
+        return link;
+    }
+
+    void noteOverwritten(String field) {
+        if (overwritten.isEmpty()) {
+            overwritten = new HashSet<>();
+        }
+        overwritten.add(field);
+    }
+
+    IllegalStateException outOfReach() {
+        return new IllegalStateException("A reference to " + this
+                + " was followed outside its handler. Constructors, codecs, getDiff, other threads, later commands,"
+                + " and the hashCode or compareTo of a set's elements cannot do that; use Ref.of(object) there.");
+    }
+
+    @Override
+    public String toString() {
+        return "the " + object.getClass().getSimpleName() + " at " + Transaction.describe(target.key(), target.name());
+    }
+
+    private IdentityMap owner() {
+        if (identityMap == null || !identityMap.isOpenToThisThread()) {
+            throw outOfReach();
+        }
+        return identityMap;
+    }
+}

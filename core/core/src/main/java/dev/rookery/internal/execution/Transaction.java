@@ -1,0 +1,342 @@
+package dev.rookery.internal.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.BrokenRuleException;
+import dev.rookery.Command;
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** One run of one handler. It holds the handler to its footprint and to the declared classes. */
+public final class Transaction {
+    static final Outcome NEEDS_THE_LOG = Outcome.refused("The command asks for the time, which only the log has.");
+
+    private final CommandExecutor executor;
+    private final TypeRegistry declarations;
+    private final Invocation invocation;
+    private final Footprint footprint;
+    private final TransactionView view;
+    private final Predicate<String> reachable;
+    private @Nullable Random random;
+    private @Nullable IdentityMap identityMap;
+    private boolean lackedTime;
+    private int events;
+    private long eventBytes;
+    private @Nullable Footprint needed;
+    /** Kept, so that a handler cannot go on by catching it. */
+    private @Nullable RuntimeException fatal;
+
+    Transaction(CommandExecutor executor, Invocation invocation, TransactionView view, Predicate<String> reachable) {
+        this.executor = executor;
+        this.declarations = executor.declared();
+        this.invocation = invocation;
+        this.footprint = invocation.envelope().footprint();
+        this.view = view;
+        this.reachable = reachable;
+    }
+
+    public <T extends PRObject> @Nullable T read(Class<T> type, String key, String name) {
+        return access(key, usersName(name), false, () -> {
+            PRObject object = view.get(key, name);
+            return object == null ? null : cast(type, object, key, name);
+        });
+    }
+
+    public <T extends PRObject> T write(Class<T> type, String key, String name) {
+        return requireNonNull(access(key, usersName(name), true, () -> {
+            PRObject object = view.get(key, name);
+            if (object == null) {
+                T created = type.cast(declarations.stored(type).factory().get());
+                store(key, name, created);
+                return created;
+            }
+            T found = cast(type, object, key, name);
+            if (!(object instanceof EncodedObject)) {
+                view.beforeChange(key, name, found);
+            }
+            return found;
+        }));
+    }
+
+    /** As {@link #read} or {@link #write}. That the object is missing breaks no rule, so the handler may catch it. */
+    public <T extends PRObject> T existing(Class<T> type, String key, String name, boolean write) {
+        T found = read(type, key, name);
+        if (found == null) {
+            throw new NoSuchElementException(
+                    "There is no " + type.getSimpleName() + " at " + describe(key, name) + ".");
+        }
+        return write ? write(type, key, name) : found;
+    }
+
+    public void put(String key, String name, PRObject object) {
+        requireNonNull(object, "object");
+        access(key, usersName(name), true, () -> {
+            store(key, name, object);
+            return null;
+        });
+    }
+
+    public void delete(String key, String name) {
+        access(key, usersName(name), true, () -> {
+            store(key, name, null);
+            return null;
+        });
+    }
+
+    public <T extends PRObject> SortedMap<String, T> scan(
+            Class<T> type, String key, String from, @Nullable String to, int limit) {
+        requireNonNull(from, "A scan from the first name starts at \"\", not at null.");
+        if (limit < 0) {
+            throw new IllegalArgumentException("A scan's limit cannot be negative, but is " + limit + ".");
+        }
+        String end = to == null || to.startsWith(Timer.PREFIX) ? Timer.PREFIX : to;
+        return requireNonNull(access(key, null, false, () -> {
+            SortedMap<String, T> found = new TreeMap<>();
+            if (from.compareTo(end) < 0) {
+                view.scan(key, from, end, limit)
+                        .forEach((name, object) -> found.put(name, cast(type, object, key, name)));
+            }
+            return found;
+        }));
+    }
+
+    public void need(Footprint more) {
+        guarded(() -> {
+            CommandType type =
+                    requireNonNull(declarations.command(invocation.envelope().type()));
+            if (!type.isDataDependent()) {
+                throw new IllegalStateException(type.name() + " calls need(...), so it must implement DataDependent.");
+            }
+            boolean covered = more.coversEverything()
+                    ? footprint.coversEverything() && (more.isReadOnly() || !footprint.isReadOnly())
+                    : more.entries().stream()
+                            .allMatch(entry -> footprint.allows(entry.key(), entry.name(), entry.writes()));
+            if (!covered) {
+                executor.requireSendable(invocation.envelope().widen(more));
+                needed = more;
+                throw new IllegalStateException("The command will run again with a wider footprint.");
+            }
+            return null;
+        });
+    }
+
+    public void emit(String key, Object event) {
+        onWrittenKey(key, " emitted an event of ", () -> {
+            ByteSlice encoded = declarations.event(event.getClass()).encodeNamed(event);
+            eventBytes += encoded.length();
+            if (++events > SizeLimits.MAX_EVENTS_PER_COMMAND || eventBytes > executor.maxValueBytes()) {
+                throw new IllegalStateException("A command can emit " + SizeLimits.MAX_EVENTS_PER_COMMAND
+                        + " events of " + executor.maxValueBytes() + " bytes in all; emit less.");
+            }
+            view.emit(new Event(key, encoded));
+        });
+    }
+
+    public void setTimer(String key, String timer, Instant due, Command<?> command) {
+        onWrittenKey(key, " set a timer of ", () -> {
+            CommandType type = CommandType.of(command.getClass());
+            if (!type.equals(declarations.command(type.name())) || type.way() != CommandType.Way.ATOMIC) {
+                throw new IllegalArgumentException(
+                        type.name()
+                                + " cannot be a timer's; it must be a command of this service, and neither Independent nor an Audit.");
+            }
+            Envelope envelope = executor.requireSendable(type.envelope(command));
+            String unreadable = executor.whyUndecodable(envelope);
+            if (unreadable != null) {
+                throw new IllegalArgumentException("The timer's command " + unreadable);
+            }
+            Timer made = new Timer(millisOf(due), 0, envelope);
+            executor.requireSendable(made.fire(key, timerName(timer)));
+            view.set(key, timerName(timer), made);
+        });
+    }
+
+    public void cancelTimer(String key, String timer) {
+        onWrittenKey(key, " cancelled a timer of ", () -> view.set(key, timerName(timer), null));
+    }
+
+    public Instant now() {
+        if (invocation.skipsLog()) {
+            lackedTime = true;
+            fatal = new IllegalStateException("The command will run again, through the log.");
+            throw fatal;
+        }
+        return Instant.ofEpochMilli(invocation.nowMillis());
+    }
+
+    public Optional<String> caller() {
+        return invocation.caller().equals(Invocation.NOBODY) ? Optional.empty() : Optional.of(invocation.caller());
+    }
+
+    public RandomGenerator random() {
+        if (random == null) {
+            // Random's algorithm is fixed by its specification, so replicas on different JVMs agree. Its first draws
+            // follow the seed closely, hence the stirring.
+            long seed = invocation.seed() * 0x9E3779B97F4A7C15L;
+            random = new Random(((seed ^ (seed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 16);
+        }
+        return random;
+    }
+
+    void checkAlive() {
+        if (fatal != null) {
+            throw fatal;
+        }
+    }
+
+    /** Ends a run whose handler has returned, and gives its result's encoding. It can still fail here. */
+    ByteSlice finish(CommandType type, @Nullable Object result) {
+        return requireNonNull(guarded(() -> {
+            ByteSlice encoded = executor.withinLimit(type.result().encode(result), "The result");
+            if (identityMap != null) {
+                identityMap.save();
+                checkAlive();
+            }
+            view.finish();
+            return encoded;
+        }));
+    }
+
+    String commandType() {
+        return invocation.envelope().type();
+    }
+
+    boolean allowsWrite(String key, String name) {
+        return footprint.allows(key, name, true) && reachable.test(key);
+    }
+
+    /** Undoes the run, which ended with this exception. */
+    Outcome abort(Exception thrown) {
+        view.undo();
+        if (lackedTime) {
+            return NEEDS_THE_LOG;
+        }
+        if (needed != null) {
+            return Outcome.needs(needed);
+        }
+        Exception cause = fatal == null ? thrown : fatal;
+        return Outcome.failed(Failure.of(
+                fatal == null ? thrown.getClass() : BrokenRuleException.class, cause, UserStackFrame.placeOf(cause)));
+    }
+
+    <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
+        requireNonNull(key, "key");
+        return guarded(() -> {
+            if (!footprint.allows(key, name, write)) {
+                throw trespass(name == null ? " scanned " : write ? " wrote " : " read ", key, name);
+            }
+            if (!reachable.test(key)) {
+                throw new IllegalStateException(invocation.envelope().type() + " read " + describe(key, null)
+                        + ", which another partition holds; an audit can read only the keys that it is given.");
+            }
+            return action.get();
+        });
+    }
+
+    /** Events and timers belong to a key as a whole, and any write under it keeps them in order. */
+    private void onWrittenKey(String key, String verb, Runnable action) {
+        requireNonNull(key, "key");
+        guarded(() -> {
+            if (!footprint.allows(key, null, true)
+                    && footprint.entries().stream()
+                            .noneMatch(entry -> entry.writes() && entry.key().equals(key))) {
+                throw trespass(verb, key, null);
+            }
+            action.run();
+            return null;
+        });
+    }
+
+    <T> @Nullable T guarded(Supplier<@Nullable T> action) {
+        checkAlive();
+        try {
+            return action.get();
+        } catch (RuntimeException e) {
+            fatal = e;
+            throw e;
+        }
+    }
+
+    private IllegalStateException trespass(String verb, String key, @Nullable String name) {
+        return new IllegalStateException(invocation.envelope().type() + verb + describe(key, name)
+                + ", which its footprint does not allow; declare it in footprint().");
+    }
+
+    private void store(String key, String name, @Nullable PRObject object) {
+        if (object != null && declarations.linked().contains(object.getClass())) {
+            identityMap().adopt(key, name, placed(object));
+            return;
+        }
+        if (identityMap != null) {
+            identityMap.vacate(key, name);
+        }
+        view.set(key, name, object == null ? null : placed(object));
+    }
+
+    private IdentityMap identityMap() {
+        if (identityMap == null) {
+            identityMap = new IdentityMap(this, executor, view);
+        }
+        return identityMap;
+    }
+
+    private PRObject placed(PRObject object) {
+        declarations.stored(object.getClass());
+        if (ObjectHeader.isPlaced(object)) {
+            throw new IllegalStateException("This " + object.getClass().getSimpleName()
+                    + " has been stored before; put a new object, or change it through write(...).");
+        }
+        ObjectHeader.place(object);
+        return object;
+    }
+
+    private static String usersName(String name) {
+        if (requireNonNull(name, "name").startsWith(Timer.PREFIX)) {
+            throw new IllegalArgumentException("An object's name cannot start with U+FFFF.");
+        }
+        return name;
+    }
+
+    private static long millisOf(Instant due) {
+        try {
+            return due.toEpochMilli();
+        } catch (ArithmeticException e) {
+            throw new IllegalArgumentException("No timer can be set for " + due + "; for never, cancel it.", e);
+        }
+    }
+
+    private static String timerName(String timer) {
+        return Timer.PREFIX + requireNonNull(timer, "timer");
+    }
+
+    private <T> T cast(Class<T> type, PRObject stored, String key, String name) {
+        PRObject object = stored instanceof EncodedObject packed ? identityMap().open(key, name, packed) : stored;
+        if (!type.isInstance(object)) {
+            throw new IllegalStateException("The object at " + describe(key, name) + " has the class "
+                    + object.getClass().getSimpleName() + ", not " + type.getSimpleName() + ".");
+        }
+        return type.cast(object);
+    }
+
+    static String describe(String key, @Nullable String name) {
+        return "the key " + MessageText.quote(key)
+                + (name == null || name.isEmpty() ? "" : " under the name " + MessageText.quote(name));
+    }
+}

@@ -1,0 +1,203 @@
+package dev.rookery.internal.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Command;
+import dev.rookery.Keys;
+import dev.rookery.ListKeys;
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.Instantiator;
+import dev.rookery.internal.codec.ReferenceResolver;
+import dev.rookery.internal.codec.TypeCodec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
+public final class TypeRegistry {
+    record StoredType(Class<?> type, TypeCodec codec, Supplier<? extends PRObject> factory, boolean hasDiffs) {
+        /** The reverse of {@link TypeCodec#encodeNamed(Object, References)}. */
+        PRObject decode(ByteSlice named, @Nullable ReferenceResolver references, EncodingOrigin source) {
+            Decoder in = new Decoder(named);
+            in.text();
+            return source == EncodingOrigin.STORAGE
+                    ? codec.decodeWholeObject(in.rest(), references)
+                    : codec.decodeObject(in.rest(), references);
+        }
+    }
+
+    private final Map<String, Class<?>> commandClasses = new HashMap<>();
+    private final Map<Class<?>, Function<Command<?>, @Nullable Object>> handlers = new HashMap<>();
+    private final Map<Class<?>, StoredType> storedByClass = new LinkedHashMap<>();
+    private final Map<String, Class<?>> storedClasses = new HashMap<>();
+    private final Map<Class<?>, BiFunction<Command<?>, Object, @Nullable Object>> steps = new HashMap<>();
+    private final Map<String, Class<?>> eventClasses = new HashMap<>();
+    private Set<Class<?>> linked = Set.of();
+    private long schema;
+    private boolean frozen;
+
+    TypeRegistry() {
+        stores(Timer.class);
+        stores(ChunkedObject.class);
+        steps(
+                ListKeys.class,
+                (command, keys) -> ((Keys) keys).from(((ListKeys) command).from(), ((ListKeys) command).limit()));
+    }
+
+    public void stores(Class<? extends PRObject> type) {
+        Supplier<? extends PRObject> factory = Instantiator.factory(type);
+        TypeCodec codec = TypeCodec.stored(type);
+        claim(storedClasses, codec.name(), type);
+        storedByClass.put(type, new StoredType(type, codec, factory, overridesGetDiff(type)));
+    }
+
+    public void handles(Class<?> type, Function<Command<?>, @Nullable Object> handler) {
+        accepts(type);
+        Instantiator.concrete(type).forEach(command -> once(handlers, command, handler));
+    }
+
+    public void accepts(Class<?> type) {
+        for (Class<?> command : Instantiator.concrete(type)) {
+            if (declare(command).way() != CommandType.Way.ATOMIC) {
+                throw new IllegalArgumentException(
+                        command.getName() + " goes in steps; declare it with onEachKey or onEachPartition.");
+            }
+        }
+    }
+
+    /** The step takes a key, or for an audit its {@link Keys}. */
+    public void steps(Class<?> type, BiFunction<Command<?>, Object, @Nullable Object> step) {
+        for (Class<?> command : Instantiator.concrete(type)) {
+            declare(command);
+            once(steps, command, step);
+        }
+    }
+
+    public void emits(Class<?> type) {
+        Instantiator.concrete(type)
+                .forEach(event -> claim(eventClasses, TypeCodec.event(event).name(), event));
+    }
+
+    public @Nullable Object dispatch(Command<?> command) {
+        Function<Command<?>, @Nullable Object> handler = handlers.get(command.getClass());
+        if (handler == null) {
+            throw new IllegalStateException(command.getClass().getSimpleName()
+                    + " has no handler; declare one with on(...), or override executeCommand.");
+        }
+        return handler.apply(command);
+    }
+
+    @Nullable
+    Object step(Command<?> command, Object subject) {
+        return requireNonNull(steps.get(command.getClass())).apply(command, subject);
+    }
+
+    TypeCodec event(Class<?> type) {
+        TypeCodec codec = TypeCodec.event(type);
+        if (eventClasses.get(codec.name()) != type) {
+            throw new IllegalStateException("The service does not declare " + type.getName() + "; call emits("
+                    + type.getSimpleName() + ".class) in its constructor.");
+        }
+        return codec;
+    }
+
+    /** Ends the declarations, so that workers can read them without locks. */
+    void freeze(Class<?> service) {
+        frozen = true;
+        List<TypeCodec> messages = new ArrayList<>();
+        commandClasses.values().stream()
+                .map(CommandType::of)
+                .forEach(type -> messages.addAll(List.of(type.command(), type.result())));
+        eventClasses.values().forEach(event -> messages.add(TypeCodec.event(event)));
+        linked = LinkedClasses.of(service, storedByClass.values(), messages);
+        schema = Stream.concat(
+                        messages.stream(), storedByClass.values().stream().map(StoredType::codec))
+                .mapToLong(TypeCodec::shape)
+                .sum();
+    }
+
+    long schema() {
+        return schema;
+    }
+
+    /** The stored classes whose objects are kept {@link EncodedObject}. */
+    Set<Class<?>> linked() {
+        return linked;
+    }
+
+    /** A new object of a class that a replica has named. */
+    PRObject create(String name) {
+        return known(name).factory().get();
+    }
+
+    @Nullable
+    CommandType command(String name) {
+        Class<?> type = commandClasses.get(name);
+        return type == null ? null : CommandType.of(type);
+    }
+
+    StoredType stored(Class<?> type) {
+        StoredType stored = storedByClass.get(type);
+        if (stored == null) {
+            throw new IllegalStateException("The service does not declare " + type.getName() + "; call stores("
+                    + type.getSimpleName() + ".class) in its constructor.");
+        }
+        return stored;
+    }
+
+    /** A replica has written this name, so a lack is an {@link ReplicaFatalError}. */
+    StoredType known(String name) {
+        StoredType stored = storedByClass.get(storedClasses.get(name));
+        if (stored == null) {
+            throw CommandExecutor.lacks("stored class", name);
+        }
+        return stored;
+    }
+
+    private void claim(Map<String, Class<?>> names, String name, Class<?> type) {
+        if (frozen) {
+            throw new IllegalStateException("A service declares its commands and classes in its constructor only.");
+        }
+        Class<?> other = names.putIfAbsent(name, type);
+        if (other != null && other != type) {
+            throw new IllegalArgumentException(other.getName() + " and " + type.getName() + " both travel as "
+                    + MessageText.quote(name) + "; give one a @WireName.");
+        }
+    }
+
+    private CommandType declare(Class<?> command) {
+        CommandType type = CommandType.of(command);
+        if (type.name().startsWith("rookery.") && command != ListKeys.class) {
+            throw new IllegalArgumentException(
+                    command.getName() + " has a wire name that is the library's; choose another.");
+        }
+        claim(commandClasses, type.name(), command);
+        return type;
+    }
+
+    private static <T> void once(Map<Class<?>, T> table, Class<?> command, T handler) {
+        if (table.put(command, handler) != null) {
+            throw new IllegalArgumentException(command.getName() + " has two handlers; remove one.");
+        }
+    }
+
+    private static boolean overridesGetDiff(Class<?> type) {
+        return type != PRObject.class
+                && (Arrays.stream(type.getDeclaredMethods())
+                                .anyMatch(method -> method.getName().equals("getDiff"))
+                        || overridesGetDiff(type.getSuperclass()));
+    }
+}

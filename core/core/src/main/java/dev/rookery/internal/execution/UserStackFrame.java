@@ -1,0 +1,29 @@
+package dev.rookery.internal.execution;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the line of a service that an exception came from. */
+final class UserStackFrame {
+    private static final List<String> LIBRARIES = List.of(
+            "java.",
+            "jdk.",
+            "sun.",
+            "com.fasterxml.",
+            "dev.rookery.internal.",
+            "dev.rookery.scheduling.",
+            "dev.rookery.StateMachine");
+
+    private UserStackFrame() {}
+
+    /** The innermost one. What lies outside the handler's run does not count, since it differs between replicas. */
+    static @Nullable StackTraceElement placeOf(Throwable cause) {
+        return Stream.of(cause.getStackTrace())
+                .takeWhile(frame -> !(frame.getClassName().equals(CommandExecutor.class.getName())
+                        && frame.getMethodName().equals("run")))
+                .filter(frame -> LIBRARIES.stream().noneMatch(frame.getClassName()::startsWith))
+                .findFirst()
+                .orElse(null);
+    }
+}

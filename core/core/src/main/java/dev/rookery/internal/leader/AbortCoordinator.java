@@ -1,0 +1,133 @@
+package dev.rookery.internal.leader;
+
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A leader's part in the {@link AbortTable}: it asks the replicas about each command that one of them holds, and logs the decision. */
+public final class AbortCoordinator {
+    /** A replica that is silent for so many leader timeouts has most likely ended, and would come back as another instance. */
+    private static final int SILENT_TIMEOUTS = 5;
+
+    private final Site site;
+    private final CommandRouter router;
+    private final PeerMonitor peers;
+    private final Consumer<LogRecord> log;
+
+    /** The commands whose decision is on its way into the log. */
+    private final Set<Long> proposed = new HashSet<>();
+
+    /** Since when each command has been held here. */
+    private final Map<Long, Long> heldSinceMillis = new HashMap<>();
+
+    AbortCoordinator(Site site, CommandRouter router, PeerMonitor peers, Consumer<LogRecord> log) {
+        this.site = site;
+        this.router = router;
+        this.peers = peers;
+        this.log = log;
+    }
+
+    /** The sequencer has come to a decision, which may not have counted. */
+    void decisionRead(long command) {
+        proposed.remove(command);
+    }
+
+    void decide() {
+        Map<Long, Failure> requests = site.aborts().requests();
+        Set<Long> commands = new LinkedHashSet<>(requests.keySet());
+        site.dispatcher().held().forEach(task -> commands.add(task.id()));
+        peers.answers().stream()
+                .flatMap(answer -> answer.report().held().stream())
+                .filter(command -> command.place() < site.sessions().places())
+                .forEach(command -> commands.add(command.id()));
+        commands.removeIf(command -> !site.aborts().isUndecided(command));
+        heldSinceMillis.keySet().retainAll(commands);
+        for (long command : commands) {
+            LogRecord decision = proposed.contains(command) ? null : decisionOn(command, requests.get(command));
+            if (decision != null) {
+                proposed.add(command);
+                log.accept(decision);
+            }
+        }
+    }
+
+    /** Null if it is too early to say. */
+    private @Nullable LogRecord decisionOn(long command, @Nullable Failure requested) {
+        CommandTask task = site.dispatcher().findUnfinished(command);
+        if (task == null) {
+            return router.isUnplaced(command)
+                    ? null
+                    : new LogRecord.Retry(command, site.sessions().places());
+        }
+        Failure failure = task.failure() == null ? requested : task.failure();
+        if (task.state() != PollFrame.State.HELD || failure == null) {
+            return null;
+        }
+        PollFrame.CommandId id = task.commandId();
+        LogRecord retry = new LogRecord.Retry(command, id.place() + 1);
+        List<PeerMonitor.Answer> answers = peers.answers();
+        List<Long> holders = new ArrayList<>(List.of(site.instance()));
+        int restoring = 0;
+        for (PeerMonitor.Answer answer : answers) {
+            if (answer.stateOf(id) == PollFrame.State.FINISHED) {
+                return retry;
+            } else if (answer.stateOf(id) == PollFrame.State.HELD) {
+                holders.add(answer.report().instance());
+            } else if (answer.stateOf(id) == PollFrame.State.RESTORING) {
+                // It waits for a snapshot, which may have to wait for this decision.
+                restoring++;
+            }
+        }
+        boolean writes = !task.invocation().envelope().footprint().isReadOnly();
+        List<ServingHistory.Server> missing = site.aborts().mustHold(id.place(), writes).stream()
+                .filter(server -> !holders.contains(server.instance()))
+                .toList();
+        if (missing.stream().anyMatch(server -> isGone(server, id, answers))) {
+            return retry;
+        }
+        // A replica that finishes it all the same has to stop, so each that answers gets some time to say so first.
+        long nowMillis = site.loop().monotonicMillis();
+        boolean allHeard = holders.size() > answers.size()
+                || nowMillis - heldSinceMillis.computeIfAbsent(command, unused -> nowMillis)
+                        >= site.config().leaderTimeout().toMillis();
+        return missing.isEmpty() && allHeard && holders.size() + restoring >= peers.majority()
+                ? new LogRecord.Abort(id, writes, holders, otherExecutors(task), failure)
+                : null;
+    }
+
+    public static BitSet otherExecutors(CommandTask task) {
+        BitSet partitions = new BitSet();
+        Arrays.stream(task.otherExecutors()).forEach(partitions::set);
+        return partitions;
+    }
+
+    /** Whether that instance will never hold the command. */
+    private boolean isGone(
+            ServingHistory.Server server, PollFrame.CommandId command, List<PeerMonitor.Answer> answers) {
+        return server.instance() == ServingHistory.UNKNOWN
+                || server.replica() == site.self().replica()
+                || !peers.isMember(server.replica())
+                || peers.isSilent(server.replica(), SILENT_TIMEOUTS)
+                || answers.stream()
+                        .anyMatch(answer -> answer.replica() == server.replica()
+                                && (answer.report().instance() != server.instance()
+                                        || answer.stateOf(command) == PollFrame.State.RESTORING));
+    }
+}

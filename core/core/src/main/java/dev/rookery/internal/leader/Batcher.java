@@ -1,0 +1,240 @@
+package dev.rookery.internal.leader;
+
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.monitor.MajorityClock;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.Link;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A leader's way into the log. One batch is in flight, and the next gathers meanwhile, so an idle leader sends at once
+ * and a busy one sends much at a time. It also keeps each connection's records in order.
+ */
+public final class Batcher {
+    private static final long LINGER_MILLIS = 5;
+    /** Commands gather while each worker has this many times as many yet to run, since they would only queue there. */
+    private static final int PLENTY = 16;
+
+    /** Records that wait for a batch. A full lane stops reading from whoever adds to it. */
+    final class Lane {
+        private static final int FULL_BYTES = 4 * SizeLimits.BATCH_TARGET_BYTES;
+
+        private final Queue<LogRecord> records = new ArrayDeque<>();
+        private final Set<Link> paused = new LinkedHashSet<>();
+        private long bytes;
+        private int commandCount;
+        /** Whether its records must not wait for more. */
+        private boolean due;
+
+        void add(LogRecord record, @Nullable Link source) {
+            add(record, source, true);
+        }
+
+        void add(LogRecord record, @Nullable Link source, boolean atOnce) {
+            records.add(record);
+            bytes += record.size();
+            commandCount += commandsIn(record);
+            if (bytes > FULL_BYTES && source != null && paused.add(source)) {
+                source.pause(true);
+            }
+            if (atOnce || bytes >= SizeLimits.BATCH_TARGET_BYTES) {
+                fallDue();
+            } else {
+                linger.request();
+                send.request();
+            }
+        }
+
+        private void fallDue() {
+            due = !records.isEmpty();
+            send.request();
+        }
+
+        private LogRecord take() {
+            LogRecord record = records.remove();
+            bytes -= record.size();
+            commandCount -= commandsIn(record);
+            due &= !records.isEmpty();
+
+            if (bytes <= FULL_BYTES / 2 && !paused.isEmpty()) {
+                paused.forEach(link -> link.pause(false));
+                paused.clear();
+            }
+            return record;
+        }
+    }
+
+    /** New work, which waits while the replica has enough. */
+    final Lane commands = new Lane();
+    /** What work under way may depend on, and so is never held back: sessions, and other partitions' messages. */
+    final Lane urgent = new Lane();
+
+    private final Environment environment;
+    private final Site site;
+    private final MajorityClock clock;
+    private final Dispatcher dispatcher;
+    private final UnaryOperator<LogRecord> screen;
+    private final BooleanSupplier isBehind;
+    private final int workers;
+    private final CoalescingTask send;
+    private final CoalescingTask linger;
+    private final CoalescingTask resend;
+    private long id;
+    private long idAtLastLook;
+    private byte @Nullable [] inFlight;
+    private boolean first = true;
+    private final long clockDeadlineMillis;
+    private boolean owesTick;
+    private boolean draining;
+    private boolean closed;
+
+    /**
+     * @param screen sees each record of new work as it goes into a batch
+     * @param isBehind whether the replica has entries that it has not read, among which the batch may be
+     */
+    Batcher(Site site, MajorityClock clock, UnaryOperator<LogRecord> screen, BooleanSupplier isBehind) {
+        this.site = site;
+        this.clock = clock;
+        this.environment = site.environment();
+        this.dispatcher = site.dispatcher();
+        this.screen = screen;
+
+        this.isBehind = isBehind;
+        this.send = new CoalescingTask(environment.loop(), this::send);
+        this.linger = new CoalescingTask(environment.loop(), LINGER_MILLIS, () -> {
+            urgent.fallDue();
+            commands.fallDue();
+        });
+        this.workers = site.config().workers();
+        this.resend = new CoalescingTask(
+                environment.loop(), site.config().leaderTimeout().toMillis() / 2, this::resend);
+        this.id = environment.nonce();
+        this.clockDeadlineMillis =
+                site.loop().monotonicMillis() + site.config().leaderTimeout().toMillis() / 2;
+        // The first batch says who leads.
+        tick();
+    }
+
+    /** The sequencer has come to this batch. */
+    public void read(long batchId) {
+        if (batchId == id && inFlight != null) {
+            inFlight = null;
+            environment.metrics().ordered();
+            send.request();
+        }
+    }
+
+    /** Sends a batch soon, even if it has no records. */
+    void tick() {
+        owesTick = true;
+        send.request();
+    }
+
+    public void roomMade() {
+        if (inFlight == null && !commands.records.isEmpty()) {
+            send.request();
+        }
+    }
+
+    public int waitingCommands() {
+        return commands.commandCount;
+    }
+
+    /** Logs no more new work. Says whether all that it has sent has come back. */
+    public boolean drain() {
+        draining = true;
+        return inFlight == null;
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private void send() {
+        if (closed || inFlight != null) {
+            return;
+        }
+        if (first && !clock.hasMajority()) {
+            // Only when it has read this does it know the log's time, which is all that it may have to go by.
+            propose(site.sessions().nowMillis(), List.of(lead()));
+            return;
+        }
+        if (!clock.hasMajority() && site.loop().monotonicMillis() - clockDeadlineMillis < 0) {
+            linger.request();
+            return;
+        }
+        // No one batch can fill the scheduler before the screen has seen what became of it.
+        int room = dispatcher.hasRoom() && !draining ? environment.capacity() / 4 : 0;
+        boolean wanted = commands.due
+                || (commands.commandCount > 0 && !dispatcher.hasToRun((long) PLENTY * workers * commands.commandCount));
+        if (!owesTick && !urgent.due && !(wanted && room > 0)) {
+            return;
+        }
+        List<LogRecord> records = new ArrayList<>();
+        if (first) {
+            records.add(lead());
+        }
+        long logMillis = site.sessions().nowMillis();
+        long stampMillis = clock.nowMillis(logMillis);
+        if (logMillis - stampMillis > MajorityClock.WRONG_MILLIS) {
+            records.add(new LogRecord.Rewind(logMillis));
+        }
+        for (int bytes = 0; bytes < SizeLimits.BATCH_TARGET_BYTES; ) {
+            boolean admits = room > 0 && !commands.records.isEmpty();
+            if (!admits && urgent.records.isEmpty()) {
+                break;
+            }
+            // They go first in turn, so that neither lane starves the other.
+            LogRecord record =
+                    admits && (id % 2 == 0 || urgent.records.isEmpty()) ? screen.apply(commands.take()) : urgent.take();
+            records.add(record);
+            bytes += record.size();
+            room -= commandsIn(record);
+        }
+        propose(stampMillis, records);
+    }
+
+    private LogRecord lead() {
+        return new LogRecord.Lead(site.self().replica(), site.instance());
+    }
+
+    private void propose(long stampMillis, List<LogRecord> records) {
+        owesTick = false;
+        inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, records).toBytes();
+        first = false;
+        environment.metrics().proposed();
+        environment.propose(inFlight);
+        resend.request();
+    }
+
+    private static int commandsIn(LogRecord record) {
+        if (record instanceof LogRecord.Submit submit) {
+            return submit.requests().count();
+        }
+        return record instanceof LogRecord.Fire ? 1 : 0;
+    }
+
+    private void resend() {
+        if (closed || inFlight == null) {
+            return;
+        }
+        if (id == idAtLastLook && !isBehind.getAsBoolean()) {
+            environment.propose(inFlight);
+        }
+        idAtLastLook = id;
+        resend.request();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.rookery.internal.leader;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplyBuffer;
+import dev.rookery.internal.session.SessionState;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.Link;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A leader's end of one client's connection. It logs what the client sends, and passes on its session's outcomes. */
+final class ClientConnection implements Link.Listener, SessionState.Recipient {
+
+    private final Connection connection;
+    private final Batcher batcher;
+    private final CommandExecutor executor;
+    private final SizeLimits limits;
+    private final long token;
+    private final long wanted;
+    private final boolean readsSkipLog;
+    private final LongSupplier founding;
+    private final ReplyBuffer replyBuffer;
+    private final CoalescingTask keepAlive;
+
+    private @Nullable SessionState session;
+
+    ClientConnection(Site site, Batcher batcher, Connection connection, long token, long wanted) {
+        this.connection = connection;
+        this.batcher = batcher;
+        this.executor = site.executor();
+        this.limits = site.limits();
+        this.token = token;
+        this.wanted = wanted;
+        this.readsSkipLog = site.environment().storage() != null;
+        this.founding = site::publishedFounding;
+        this.replyBuffer = new ReplyBuffer(site, connection);
+        this.keepAlive =
+                new CoalescingTask(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
+
+        // Only the log can say whether a session lives: a new leader may not have read all of it.
+        batcher.urgent.add(new LogRecord.Attach(token, wanted, connection.peer()), connection);
+    }
+
+    /** The log has come to an {@link LogRecord.Attach} of this connection, and has this session for it, or none. */
+    void attached(@Nullable SessionState logged) {
+        if (session != null) {
+            return;
+        }
+        if (logged == null) {
+            connection.finish(
+                    wanted == Frame.Attach.NEW
+                            ? new Frame.Refused("The partition has " + SessionTable.MAX_SESSIONS
+                                    + " sessions; share clients, and close those that are done.")
+                            : new Frame.Expired());
+            return;
+        }
+        session = logged;
+        connection.onEnd(() -> logged.detach(this));
+        connection.allowFrames(limits.maxFrameBytes());
+        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, founding.getAsLong()));
+        logged.attach(this);
+        keepAlive.request();
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (session != null && frame instanceof Frame.Submit submit) {
+            submit(session, submit.requests());
+        } else if (session != null && frame instanceof Frame.Cancel cancel) {
+            batcher.commands.add(new LogRecord.Cancel(session.id(), cancel.subscription()), connection);
+        } else if (session != null && frame instanceof Frame.Detach) {
+            batcher.commands.add(new LogRecord.Detach(session.id()), connection);
+            connection.close();
+        } else {
+            throw MalformedException.unexpected(frame);
+        }
+    }
+
+    @Override
+    public void reply(long number, Outcome outcome) {
+        replyBuffer.reply(number, outcome);
+    }
+
+    @Override
+    public void event(long subscription, long id, ByteSlice event) {
+        replyBuffer.event(subscription, id, event);
+    }
+
+    @Override
+    public void expired() {
+        replyBuffer.flush();
+        connection.finish(new Frame.Expired());
+    }
+
+    @Override
+    public void replaced() {
+        connection.close();
+    }
+
+    private void submit(SessionState from, RequestBatch requests) {
+        boolean awaited = from.holdsTooMuch();
+        if (awaited || requests.count() == 0) {
+            // Commands may wait for this acknowledgement, so it must not wait for them.
+            batcher.urgent.add(new LogRecord.Submit(from.id(), 0, requests.acknowledgement()), connection, awaited);
+        }
+        if (requests.count() > 0) {
+            batcher.commands.add(
+                    new LogRecord.Submit(from.id(), unknown(requests.types()), requests), connection, false);
+        }
+    }
+
+    private long unknown(List<String> types) {
+        long unknown = 0;
+        for (int i = 0; i < types.size(); i++) {
+            unknown |= executor.knows(types.get(i)) ? 0 : 1L << i;
+        }
+        return unknown;
+    }
+
+    /** Also for a busy client, whose commands may be held back for longer than a session lives. */
+    private void keepAlive() {
+        if (session != null && connection.isOpen()) {
+            batcher.urgent.add(new LogRecord.Attach(token, session.id(), session.owner()), connection);
+            keepAlive.request();
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.rookery.internal.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.sequencer.CommandValidator;
+import dev.rookery.internal.session.SessionState;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.Link;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a replica has only while it leads: its batcher, and the connections that feed it. All go together, since records
+ * that are dropped must not be followed by later ones from the same connection.
+ */
+public final class LeaderState {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderState.class);
+
+    public final Batcher batcher;
+    public final TimerDriver timerDriver;
+
+    private final Site site;
+    private final CommandRouter router;
+    private final PeerMonitor peers;
+    private final Set<Connection> connections = new LinkedHashSet<>();
+    private final Map<Long, ClientConnection> clients = new HashMap<>();
+    private final CoalescingTask watch;
+    private long lastToken;
+    private boolean resigned;
+
+    /** Both are null until the log has named this replica as the leader. */
+    private @Nullable PartitionRegistrar registrar;
+
+    private @Nullable AbortCoordinator aborts;
+
+    public LeaderState(
+            Site site, CommandRouter router, PeerMonitor peers, StallDetector stalls, BooleanSupplier isBehind) {
+        this.site = site;
+        this.router = router;
+        this.peers = peers;
+        this.batcher = new Batcher(site, peers.clock, new CommandValidator(site, router, stalls)::screen, isBehind);
+        this.timerDriver = new TimerDriver(site, router, batcher, peers.clock, stalls);
+        this.lastToken = site.environment().nonce();
+        this.watch = new CoalescingTask(
+                site.loop(), 2 * site.config().leaderTimeout().toMillis(), this::endStuckSessions);
+        watch.request();
+    }
+
+    /** Whether the log, as far as it has been read, names this replica as the leader. Until then nothing may leave. */
+    public boolean isEstablished() {
+        return registrar != null;
+    }
+
+    public void establish(BooleanSupplier layoutInDoubt) {
+        registrar = new PartitionRegistrar(site, router, layoutInDoubt, this::log);
+        aborts = new AbortCoordinator(site, router, peers, this::log);
+        router.lead(new CommandRouter.LogAppender() {
+            @Override
+            public void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source) {
+                batcher.urgent.add(new LogRecord.PartitionMessages(from, messages), source, atOnce);
+            }
+
+            @Override
+            public void tick() {
+                batcher.tick();
+            }
+        });
+        timerDriver.timersMayHaveChanged();
+        peers.pollSoon();
+    }
+
+    /** Logs what the founding and the held commands call for. */
+    public void advance() {
+        if (registrar != null && aborts != null) {
+            registrar.advance();
+            aborts.decide();
+        }
+    }
+
+    public void decisionRead(long command) {
+        if (aborts != null) {
+            aborts.decisionRead(command);
+        }
+    }
+
+    public void log(LogRecord record) {
+        batcher.urgent.add(record, null);
+    }
+
+    /** Only once it is established. */
+    public void serve(Connection connection, Frame.Introduce introduce) {
+        requireNonNull(registrar).serve(hold(connection), introduce);
+    }
+
+    public void serve(Connection connection, Frame.Attach attach) {
+        long token = ++lastToken;
+        ClientConnection client = new ClientConnection(site, batcher, hold(connection), token, attach.session());
+        clients.put(token, client);
+        connection.onEnd(() -> clients.remove(token));
+        connection.listen(client);
+    }
+
+    /** Only once it is established. */
+    public void serve(Connection connection, Frame.Join join) {
+        hold(connection).allowFrames(site.limits().maxFrameBytes());
+        connection.send(
+                new Frame.Accepted(Frame.Attach.NEW, site.limits().maxCommandBytes(), false, site.publishedFounding()));
+        router.join(join.partition(), connection);
+    }
+
+    public void attached(long token, @Nullable SessionState session) {
+        ClientConnection client = clients.get(token);
+        if (client != null) {
+            client.attached(session);
+        }
+    }
+
+    /** Sends every caller on to that replica, or to {@link EngineListener#NO_LEADER}. */
+    public void resign(int successor) {
+        resigned = true;
+        batcher.close();
+        timerDriver.close();
+        router.follow();
+        if (registrar != null) {
+            registrar.close();
+        }
+        List.copyOf(connections).forEach(connection -> connection.finish(new Frame.Redirect(successor)));
+    }
+
+    /** Their commands hold keys while they wait, so the client's loss must not become everybody's. */
+    private void endStuckSessions() {
+        if (resigned) {
+            return;
+        }
+        for (SessionState session : site.sessions().stuck()) {
+            LOG.warn(
+                    "{} ends a session whose client does not take its large results.",
+                    site.self().name());
+            log(new LogRecord.Detach(session.id()));
+        }
+        watch.request();
+    }
+
+    private Connection hold(Connection connection) {
+        connections.add(connection);
+        connection.onEnd(() -> connections.remove(connection));
+        return connection;
+    }
+}

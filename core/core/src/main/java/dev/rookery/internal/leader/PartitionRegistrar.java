@@ -1,0 +1,173 @@
+package dev.rookery.internal.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.connection.LeaderConnection;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** A leader's part in the {@link PartitionIdentity}: it has the other partitions log its id, and logs theirs. */
+public final class PartitionRegistrar {
+    private final Site site;
+    private final PartitionIdentity founding;
+    private final CommandRouter router;
+    private final BooleanSupplier layoutInDoubt;
+    private final Consumer<LogRecord> log;
+
+    /** The partitions that are being asked, or whose answer is on its way into the log. */
+    private final Map<Integer, Question> questions = new TreeMap<>();
+
+    /** Those who wait for their id to be logged here. The limit on connections bounds them. */
+    private final Map<Connection, Frame.Introduce> waiting = new LinkedHashMap<>();
+
+    private boolean confirming;
+
+    /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
+    PartitionRegistrar(Site site, CommandRouter router, BooleanSupplier layoutInDoubt, Consumer<LogRecord> log) {
+        this.site = site;
+        this.founding = site.founding();
+        this.router = router;
+        this.layoutInDoubt = layoutInDoubt;
+        this.log = log;
+    }
+
+    /** The other partitions that have not logged this one's id. */
+    public static List<Integer> unaware(Site site) {
+        return site.self().partition() == Node.ORACLE
+                ? List.of()
+                : site.book().layout().stream()
+                        .filter(partition -> partition != site.self().partition()
+                                && !site.founding().isKnownBy(partition))
+                        .boxed()
+                        .toList();
+    }
+
+    /** Does all that has become possible. */
+    void advance() {
+        List.copyOf(waiting.entrySet()).forEach(caller -> answerIfKnown(caller.getKey(), caller.getValue()));
+        if (!founding.isConfirmed() && hasMissedSteps()) {
+            rejectItself();
+            return;
+        }
+        List<Integer> unaware = unaware(site);
+        for (int partition : List.copyOf(questions.keySet())) {
+            if (!unaware.contains(partition)) {
+                requireNonNull(questions.remove(partition)).link.close();
+            }
+        }
+        unaware.forEach(partition -> questions.computeIfAbsent(partition, Question::new));
+        if (unaware.isEmpty() && !founding.isConfirmed() && !confirming && !layoutInDoubt.getAsBoolean()) {
+            confirming = true;
+            log.accept(new LogRecord.Confirm());
+        }
+    }
+
+    void serve(Connection connection, Frame.Introduce introduce) {
+        int partition = introduce.partition();
+        long known = founding.idOf(partition);
+        boolean hasPast = router.hasHeardFrom(partition);
+        // One that is waiting to be added has nothing to lose.
+        boolean replaces = !hasPast && site.placement().layout().isNew(partition);
+        // A log of format 1 has no ids, but it may show that the other partition was there before.
+        boolean existed =
+                hasPast || (founding.isUpgraded() && partition < site.config().initialPartitions());
+        boolean stranger = known == PartitionIdentity.NONE
+                ? existed && !introduce.confirmed()
+                : known != introduce.founding() && !replaces;
+        if (stranger || known == introduce.founding()) {
+            connection.finish(new Frame.Introduced(!stranger));
+        } else {
+            waiting.put(connection, introduce);
+            connection.onEnd(() -> waiting.remove(connection));
+            log.accept(new LogRecord.Introduction(partition, introduce.founding(), replaces));
+        }
+    }
+
+    void close() {
+        questions.values().forEach(question -> question.link.close());
+    }
+
+    private void answerIfKnown(Connection connection, Frame.Introduce introduce) {
+        if (founding.idOf(introduce.partition()) == introduce.founding()) {
+            connection.finish(new Frame.Introduced(true));
+        } else if (founding.idOf(introduce.partition()) != PartitionIdentity.NONE
+                && !site.placement().layout().isNew(introduce.partition())) {
+            connection.finish(new Frame.Introduced(false));
+        }
+    }
+
+    /** Partitions come and go only with the votes of all, so one of the first that hears of that has lost its log. */
+    private boolean hasMissedSteps() {
+        PartitionSet first = PartitionSet.initial(site.config().initialPartitions());
+        return first.has(site.self().partition()) && !site.book().layout().equals(first);
+    }
+
+    private void rejectItself() {
+        if (!confirming && founding.refusal().isEmpty()) {
+            confirming = true;
+            int witness = site.book().layout().stream()
+                    .filter(partition -> partition != site.self().partition())
+                    .findFirst()
+                    .orElse(site.self().partition() == 0 ? 1 : 0);
+            log.accept(new LogRecord.IntroductionAnswer(witness, false));
+        }
+    }
+
+    private final class Question implements LeaderConnection.User {
+        final int partition;
+        final LeaderConnection link;
+
+        Question(int partition) {
+            this.partition = partition;
+            this.link = new LeaderConnection(site.loop(), site.book(), partition, 0, this);
+        }
+
+        @Override
+        public Frame purpose() {
+            // In format 1, the log of a partition that had no command is empty.
+            DurableStorage storage = site.environment().storage();
+            return new Frame.Introduce(
+                    site.self().partition(),
+                    founding.id(),
+                    founding.isConfirmed() || (storage != null && storage.hasFormat1()));
+        }
+
+        @Override
+        public void connected(Frame.Accepted accepted) {
+            throw MalformedException.unexpected(accepted);
+        }
+
+        @Override
+        public void received(Frame frame) {
+            if (!(frame instanceof Frame.Introduced answer)) {
+                throw MalformedException.unexpected(frame);
+            }
+            link.close();
+            if (answer.accepted() || !founding.isRejectedBy(partition)) {
+                log.accept(new LogRecord.IntroductionAnswer(partition, answer.accepted()));
+            }
+            if (!answer.accepted()) {
+                // The other partition may be the one that has started on the wrong data, so it is asked again.
+                site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> questions.remove(partition, this));
+            }
+        }
+
+        /** The problem that names the partition is the founding's to report. */
+        @Override
+        public void refused(String reason) {}
+    }
+}

@@ -1,0 +1,156 @@
+package dev.rookery.internal.leader;
+
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.execution.Timer;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.monitor.MajorityClock;
+import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.protocol.BackupCommandType;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.scheduling.Footprint;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A leader's watch on the partition's timers. It logs a command for each that is due, and sleeps until the next. */
+public final class TimerDriver {
+    private static final Logger LOG = LoggerFactory.getLogger(TimerDriver.class);
+    private static final int MAX_FIRING = 1024;
+    /** Of those, how many may wait for other partitions or for a stuck command. So neither stops all timers. */
+    private static final int MAX_WAITING = MAX_FIRING / 2;
+    /** The wall clock may jump during a sleep. */
+    private static final long MAX_SLEEP_MILLIS = 1000;
+
+    private static final long RETRY_MILLIS = 50;
+
+    private final Site site;
+    private final Batcher batcher;
+    private final CommandRouter router;
+    private final MajorityClock clock;
+    private final StallDetector stalls;
+    private final CoalescingTask look;
+    private final CoalescingTask startOver;
+    private final Map<Long, ObjectStore.Due> firingByToken = new HashMap<>();
+    private final Set<ObjectStore.Due> firing = new HashSet<>();
+    private final Set<ObjectStore.Due> waiting = new HashSet<>();
+    /** The last timer that was passed over, so that a look need not pass them all again. */
+    private ObjectStore.@Nullable Due passed;
+
+    private long lastToken;
+    private long wakeMillis = Long.MAX_VALUE;
+    private long sleeps;
+    private boolean closed;
+
+    TimerDriver(Site site, CommandRouter router, Batcher batcher, MajorityClock clock, StallDetector stalls) {
+        this.clock = clock;
+        this.stalls = stalls;
+        this.router = router;
+        this.startOver = new CoalescingTask(site.loop(), MAX_SLEEP_MILLIS, this::startOver);
+        this.site = site;
+        this.batcher = batcher;
+        this.look = new CoalescingTask(site.loop(), this::look);
+        this.lastToken = site.environment().nonce();
+        timersMayHaveChanged();
+    }
+
+    public void timersMayHaveChanged() {
+        if (!site.store().timers().isEmpty()) {
+            look.request();
+        }
+    }
+
+    public void fired(long token, Outcome outcome) {
+        ObjectStore.Due due = firingByToken.remove(token);
+        if (due == null) {
+            return;
+        }
+        if (outcome.kind() != Outcome.Kind.DONE
+                && outcome.kind() != Outcome.Kind.BUSY
+                && outcome.kind() != Outcome.Kind.MISROUTED) {
+            LOG.warn(
+                    "The timer {} of the key {} fired, and its command failed: {}",
+                    MessageText.quote(due.name().substring(1)),
+                    MessageText.quote(due.key()),
+                    outcome.kind() == Outcome.Kind.NEEDS
+                            ? "its footprint kept growing"
+                            : MessageText.line(outcome.reason()));
+        }
+        site.loop().schedule(outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS, () -> {
+            firing.remove(due);
+            if (waiting.remove(due) && waiting.isEmpty() && outcome.kind() == Outcome.Kind.DONE) {
+                passed = null;
+            }
+            timersMayHaveChanged();
+        });
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private void look() {
+        long logMillis = site.sessions().nowMillis();
+        long nowMillis = Math.max(clock.nowMillis(logMillis), logMillis);
+        SortedMap<ObjectStore.Due, Timer> timers = site.store().timers();
+        for (Map.Entry<ObjectStore.Due, Timer> timer : (passed == null ? timers : timers.tailMap(passed)).entrySet()) {
+            ObjectStore.Due due = timer.getKey();
+            if (closed || firing.size() >= MAX_FIRING || site.sessions().restoring() != BackupCommandType.NONE) {
+                return;
+            }
+            if (due.millis() > nowMillis) {
+                sleep(Math.min(due.millis() - nowMillis, MAX_SLEEP_MILLIS));
+                return;
+            }
+            if (site.placement().actor(due.key()) == site.self().partition() && !firing.contains(due)) {
+                fire(due, timer.getValue().fire(due.key(), due.name()));
+            }
+        }
+    }
+
+    private void fire(ObjectStore.Due due, Envelope command) {
+        Footprint footprint = command.footprint();
+        if (site.placement().destinations(footprint).cardinality() > 1
+                || router.wouldWait(footprint, Frame.Attach.NEW)
+                || stalls.blocks(footprint)) {
+            if (waiting.size() >= MAX_WAITING) {
+                passed = due;
+                startOver.request();
+                return;
+            }
+            waiting.add(due);
+        }
+        firing.add(due);
+        firingByToken.put(++lastToken, due);
+        batcher.commands.add(new LogRecord.Fire(lastToken, command.body()), null);
+    }
+
+    private void startOver() {
+        passed = null;
+        look();
+    }
+
+    private void sleep(long millis) {
+        long untilMillis = site.loop().monotonicMillis() + millis;
+        if (untilMillis < wakeMillis) {
+            wakeMillis = untilMillis;
+            long sleep = ++sleeps;
+            site.loop().schedule(millis, () -> {
+                if (sleep == sleeps) {
+                    wakeMillis = Long.MAX_VALUE;
+                    look();
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.rookery.internal.log;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.monitor.MajorityClock;
+import java.util.List;
+
+/**
+ * One entry of a partition's log.
+ *
+ * @param id by which its proposer knows it again
+ * @param stampMillis the proposer's {@link MajorityClock}
+ * @param renews whether it is a leader's first, which gives every session a new lifetime
+ */
+public record Batch(int version, long id, long stampMillis, boolean renews, List<LogRecord> records) {
+    public static final int VERSION = 2;
+
+    public byte[] toBytes() {
+        return new Encoder(64 + records.stream().mapToInt(LogRecord::size).sum())
+                .number(version)
+                .number(id)
+                .number(stampMillis)
+                .flag(renews)
+                .list(records, LogRecord::write)
+                .done()
+                .toArray();
+    }
+
+    public static Batch read(byte[] entry) {
+        Decoder in = new Decoder(ByteSlice.of(entry));
+        int version = in.integer();
+        if (version < 1 || version > VERSION) {
+            throw new ReplicaFatalError(
+                    "The log has an entry of format " + version + ", and this release reads 1 to " + VERSION
+                            + "; upgrade it.",
+                    null);
+        }
+        return new Batch(version, in.number(), in.number(), in.flag(), in.list(LogRecord::read));
+    }
+}

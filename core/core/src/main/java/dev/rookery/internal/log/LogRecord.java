@@ -1,0 +1,209 @@
+package dev.rookery.internal.log;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.read.ReadGrant;
+import dev.rookery.internal.transport.PeerIdentity;
+import java.util.BitSet;
+import java.util.List;
+
+/** One item of a {@link Batch}. Reading one a second time is harmless. The first number of each is its tag. */
+public sealed interface LogRecord {
+    /** About what it takes when written. */
+    default int size() {
+        return 24;
+    }
+
+    void write(Encoder out);
+
+    static LogRecord read(Decoder in) {
+        int tag = in.integer();
+        return switch (tag) {
+            case 1 -> new Attach(in.number(), in.number(), PeerIdentity.read(in));
+            case 2 -> new Submit(in.number(), in.number(), readBits(in), new BitSet(0), RequestBatch.read(in));
+            case 3 -> new Detach(in.number());
+            case 4 -> new PartitionMessages(in.integer(), in.bytes());
+            case 5 -> new Cancel(in.number(), in.number());
+            case 6 -> new Fire(in.number(), in.bytes());
+            case 7 -> new Submit(in.number(), in.number(), readBits(in), readBits(in), RequestBatch.read(in));
+            case 8 -> new Lead(in.integer(), in.number());
+            case 9 -> new Grant(in.integer(), in.number(), in.number());
+            case 10 -> new Rewind(in.number());
+            case 11 -> new Introduction(in.integer(), in.number(), in.flag());
+            case 12 -> new IntroductionAnswer(in.integer(), in.flag());
+            case 13 -> new Confirm();
+            case 14 -> new Retry(in.number(), in.number());
+            case 15 ->
+                new Abort(
+                        new PollFrame.CommandId(in.number(), in.number()),
+                        in.flag(),
+                        in.list(Decoder::number),
+                        readBits(in),
+                        Failure.read(in.bytes()));
+            default -> throw new MalformedException("unknown log record " + tag);
+        };
+    }
+
+    private static BitSet readBits(Decoder in) {
+        return BitSet.valueOf(in.bytes().toArray());
+    }
+
+    /** Opens a session or renews one. The token names the connection that waits at the leader, if any does. */
+    record Attach(long token, long session, PeerIdentity caller) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            caller.write(out.number(1).number(token).number(session));
+        }
+    }
+
+    /**
+     * A client's commands, with the leader's verdicts.
+     *
+     * @param unknownTypes marks the types that the leader's version of the service lacks
+     * @param shed marks the commands that are turned away for now
+     * @param unreadable marks the commands that the leader cannot decode
+     */
+    record Submit(long session, long unknownTypes, BitSet shed, BitSet unreadable, RequestBatch requests)
+            implements LogRecord {
+        public Submit(long session, long unknownTypes, RequestBatch requests) {
+            this(session, unknownTypes, new BitSet(0), new BitSet(0), requests);
+        }
+
+        @Override
+        public int size() {
+            return 24 + requests.size();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(unreadable.isEmpty() ? 2 : 7)
+                    .number(session)
+                    .number(unknownTypes)
+                    .bytes(ByteSlice.of(shed.toByteArray()));
+            requests.write(unreadable.isEmpty() ? out : out.bytes(ByteSlice.of(unreadable.toByteArray())));
+        }
+    }
+
+    record Detach(long session) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(3).number(session);
+        }
+    }
+
+    /** Messages from another partition. */
+    record PartitionMessages(int from, ByteSlice messages) implements LogRecord {
+        @Override
+        public int size() {
+            return 24 + messages.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(4).number(from).bytes(messages);
+        }
+    }
+
+    record Cancel(long session, long subscription) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(5).number(session).number(subscription);
+        }
+    }
+
+    /** The body of a command that fires a timer. The token names it for the leader. */
+    record Fire(long token, ByteSlice body) implements LogRecord {
+        @Override
+        public int size() {
+            return 24 + body.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(6).number(token).bytes(body);
+        }
+    }
+
+    /** The first record of a leader. See {@link ServingHistory}. */
+    record Lead(int replica, long instance) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(8).number(replica).number(instance);
+        }
+    }
+
+    /** A follower may serve reads, or with the ticket 0 no longer. See {@link ReadGrant}. */
+    record Grant(int replica, long instance, long ticket) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(9).number(replica).number(instance).number(ticket);
+        }
+    }
+
+    /** A majority of the clocks says that the log's time is too late. It goes back to this entry's stamp. */
+    record Rewind(long wrongMillis) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(10).number(wrongMillis);
+        }
+    }
+
+    /** The id of another partition's log. See {@link PartitionIdentity}. */
+    record Introduction(int partition, long founding, boolean replaces) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(11).number(partition).number(founding).flag(replaces);
+        }
+    }
+
+    /** Whether another partition has logged this one's id. */
+    record IntroductionAnswer(int partition, boolean accepted) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(12).number(partition).flag(accepted);
+        }
+    }
+
+    /** All other partitions have logged this one's id, so it may serve. */
+    record Confirm() implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(13);
+        }
+    }
+
+    /** A command that lies before that many places is not aborted. See {@link AbortTable}. */
+    record Retry(long command, long places) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(14).number(command).number(places);
+        }
+    }
+
+    /** A command fails, if these instances are all that must hold it. See {@link AbortTable}. */
+    record Abort(
+            PollFrame.CommandId command, boolean writes, List<Long> holders, BitSet otherExecutors, Failure failure)
+            implements LogRecord {
+        @Override
+        public int size() {
+            return 256 + failure.body().length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(15)
+                    .number(command.id())
+                    .number(command.place())
+                    .flag(writes)
+                    .list(holders, (holder, to) -> to.number(holder))
+                    .bytes(ByteSlice.of(otherExecutors.toByteArray()))
+                    .bytes(failure.body());
+        }
+    }
+}

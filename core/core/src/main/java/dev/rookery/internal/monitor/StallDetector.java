@@ -1,0 +1,213 @@
+package dev.rookery.internal.monitor;
+
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds commands that do not end: a handler that hangs, or one that throws an {@link Error} that the log does not abort. It names
+ * them, says which keys they block, and takes the replica out of leading if its peers have finished what it has not.
+ */
+public final class StallDetector {
+    /** Time is counted in ticks, so that a pause of the whole process does not count. */
+    private static final int TICKS_PER_TIMEOUT = 4;
+
+    private static final int TIMEOUTS_UNTIL_RESTART = 5;
+
+    private final Site site;
+    private final PeerMonitor peers;
+    private final CoalescingTask tick;
+
+    /** Jobs that have run, or been stopped by an error, for a leader timeout. */
+    private List<CommandTask> stuck = List.of();
+
+    /** Those, and the oldest job if that has waited as long. */
+    private List<CommandTask> stalled = List.of();
+
+    private List<Footprint> blocked = List.of();
+    private @Nullable CommandTask oldest;
+    private int oldestTicks;
+
+    /** A stalled job that a peer has finished, and its age at which that became known. */
+    private @Nullable CommandTask overtaken;
+
+    private int overtakenAtTicks;
+    private boolean closed;
+
+    public StallDetector(Site site, PeerMonitor peers) {
+        this.site = site;
+        this.peers = peers;
+        this.tick = new CoalescingTask(
+                site.loop(), site.config().leaderTimeout().toMillis() / TICKS_PER_TIMEOUT, this::tick);
+    }
+
+    /** Ticks until no job is left. */
+    public void placing() {
+        tick.request();
+        if (site.dispatcher().isOverrun()) {
+            // The decision to retry lies at the end of the log, and the commands up to there would not fit the heap.
+            site.dispatcher().unfinishedJobs().stream()
+                    .filter(task -> task.failure() != null)
+                    .findFirst()
+                    .ifPresent(task -> {
+                        throw cannotRun(task);
+                    });
+        }
+    }
+
+    public boolean hasStuckCommand() {
+        return !stuck.isEmpty();
+    }
+
+    /** Whether a command would wait for one that is stuck. Such commands are turned away, or they would fill the scheduler. */
+    public boolean blocks(Footprint footprint) {
+        return !blocked.isEmpty() && blocked.stream().anyMatch(footprint::conflictsWith);
+    }
+
+    /** Whether it is stalled where a peer is not. */
+    public boolean isOvertaken() {
+        return overtaken != null;
+    }
+
+    /** Whether that has lasted so long, also beside the time that the peer took, that only a restart will end it. */
+    public boolean needsRestart() {
+        return overtaken != null
+                && overtaken.ageTicks > 3 * overtakenAtTicks + TIMEOUTS_UNTIL_RESTART * TICKS_PER_TIMEOUT;
+    }
+
+    Stream<CommandTask> stalled() {
+        return stalled.stream().filter(CommandTask::isLogged);
+    }
+
+    public void peersChanged() {
+        CommandTask found = stalled()
+                .filter(task -> task.state() != PollFrame.State.FINISHED && finishers(task) > 0)
+                .findFirst()
+                .orElse(null);
+        // It stays so if that peer goes down.
+        if (overtaken == null || overtaken.state() == PollFrame.State.FINISHED) {
+            overtaken = found;
+            overtakenAtTicks = found == null ? 0 : found.ageTicks;
+        }
+        // Only a leader sends to other partitions. A peer that has run further may wait for the answer to a request
+        // that this one never made.
+        boolean holdsUpPeer = stuck.stream().anyMatch(task -> peersIn(PollFrame.State.WAITING, task) > 0);
+        site.environment().setFitToLead(overtaken == null && !holdsUpPeer);
+        for (CommandTask task : stuck) {
+            int finishers = finishers(task);
+            if (task.errorOfRetry() != null
+                    && (finishers >= peers.majority()
+                            || (finishers > 0 && !site.dispatcher().hasRoom()))) {
+                throw cannotRun(task);
+            }
+        }
+        report();
+    }
+
+    public void close() {
+        closed = true;
+        stuck = List.of();
+        stalled = List.of();
+        overtaken = null;
+        peersChanged();
+    }
+
+    private static ReplicaFatalError cannotRun(CommandTask task) {
+        return new ReplicaFatalError(
+                "It cannot run the command " + task.describe()
+                        + ", which other replicas have run. Give it the heap, stack and classes that they had. The command threw "
+                        + MessageText.line(String.valueOf(task.failure())),
+                task.errorOfRetry());
+    }
+
+    private int finishers(CommandTask task) {
+        return peersIn(PollFrame.State.FINISHED, task);
+    }
+
+    private int peersIn(PollFrame.State state, CommandTask task) {
+        return task.isLogged()
+                ? (int) peers.answers().stream()
+                        .filter(answer -> answer.stateOf(task.commandId()) == state)
+                        .count()
+                : 0;
+    }
+
+    private void tick() {
+        if (closed) {
+            return;
+        }
+        List<CommandTask> unfinished = site.dispatcher().unfinishedJobs();
+        for (CommandTask task : unfinished) {
+            task.ageTicks++;
+            task.busyTicks = task.isRunning() || task.failure() != null ? task.busyTicks + 1 : 0;
+        }
+        CommandTask first =
+                unfinished.stream().filter(CommandTask::isLogged).findFirst().orElse(null);
+        oldestTicks = first != null && first.equals(oldest) ? oldestTicks + 1 : 0;
+        oldest = first;
+        stuck = unfinished.stream()
+                .filter(task -> task.busyTicks > TICKS_PER_TIMEOUT)
+                .toList();
+        stalled = Stream.concat(stuck.stream(), Stream.ofNullable(oldestTicks >= TICKS_PER_TIMEOUT ? first : null))
+                .distinct()
+                .toList();
+        blocked = stuck.isEmpty()
+                ? List.of()
+                : footprintsOf(unfinished.stream()
+                        .filter(task -> task.ageTicks > TICKS_PER_TIMEOUT)
+                        .toList());
+        if (!unfinished.isEmpty()) {
+            tick.request();
+        }
+        if (!stalled.isEmpty()) {
+            peers.pollSoon();
+        }
+        peersChanged();
+    }
+
+    private static List<Footprint> footprintsOf(List<CommandTask> tasks) {
+        Footprint listed = Footprint.of(tasks.stream()
+                .flatMap(task -> task.footprint().entries().stream())
+                .toArray(Footprint.Entry[]::new));
+        return Stream.concat(
+                        Stream.of(listed),
+                        tasks.stream()
+                                .map(CommandTask::footprint)
+                                .filter(Footprint::coversEverything)
+                                .distinct())
+                .toList();
+    }
+
+    private void report() {
+        CommandTask task = stuck.isEmpty() ? overtaken : stuck.get(0);
+        site.environment().problems().set(Problems.Kind.COMMAND, task == null ? "" : describe(task));
+        site.environment()
+                .metrics()
+                .stuck(stuck.stream()
+                        .map(each -> each.invocation().envelope().type())
+                        .toList());
+    }
+
+    private String describe(CommandTask task) {
+        Failure failure = task.failure();
+        String state = failure == null
+                ? "has not ended after " + site.config().leaderTimeout().toMillis() + " ms"
+                : "threw " + MessageText.cut(failure.toString(), 200)
+                        + (task.errorOfRetry() == null
+                                ? ", and waits for the other replicas to confirm that"
+                                : ", and cannot be failed, since it may have been acknowledged");
+        return "The command " + task.describe() + " " + state + "."
+                + (overtaken == null
+                        ? " Commands on its keys are turned away."
+                        : " Another replica is further, so this one does not lead.");
+    }
+}

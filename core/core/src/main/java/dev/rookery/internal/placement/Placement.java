@@ -1,0 +1,255 @@
+package dev.rookery.internal.placement;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementKind;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Where keys live in one epoch. The service's oracle maps a key to a slot, and this maps slots to partitions, at first in turn. It also
+ * lists the strays: single keys that live elsewhere. Immutable, so a job keeps the one under which it took its place.
+ */
+public final class Placement extends RoutingTable {
+    public static final int MAX_STRAYS = 262_144;
+
+    /** A longer key stays with its slot. */
+    public static final int MAX_STRAY_CHARS = 256;
+
+    /** The shelf of the keys that every partition holds. The others are on that of their slot. */
+    public static final int EVERYWHERE_SHELF = PartitioningOracle.SLOTS;
+
+    private static final int PAGE_BYTES = 128 << 10;
+
+    private final PartitioningOracle oracle;
+    private final boolean dynamic;
+    private final long epoch;
+    private final PartitionSet layout;
+    private final short[] homes;
+    private final KeyOverrides overrides;
+    private final List<Node> newcomers;
+
+    /** Whether there is one partition for good, so that nobody need ask the oracle. */
+    private final boolean alone;
+
+    private Placement(
+            PartitioningOracle oracle,
+            boolean dynamic,
+            long epoch,
+            PartitionSet layout,
+            short[] homes,
+            KeyOverrides overrides,
+            List<Node> newcomers) {
+        this.oracle = oracle;
+        this.dynamic = dynamic;
+        this.epoch = epoch;
+        this.layout = layout;
+        this.homes = homes;
+        this.overrides = overrides;
+        this.newcomers = newcomers;
+        this.alone = !dynamic && layout.size() == 1;
+    }
+
+    /** That of epoch 0. */
+    public static Placement initial(PartitioningOracle oracle, ClusterConfig config) {
+        short[] homes = new short[PartitioningOracle.SLOTS];
+        for (int slot = 0; slot < homes.length; slot++) {
+            homes[slot] = (short) (slot % config.initialPartitions());
+        }
+        return new Placement(
+                oracle,
+                config.placement() == PlacementKind.DYNAMIC,
+                0,
+                PartitionSet.initial(config.initialPartitions()),
+                homes,
+                KeyOverrides.NONE,
+                List.of());
+    }
+
+    /** Why a command is refused for which the oracle threw. */
+    public static String failure(RuntimeException thrown) {
+        return "The service's oracle cannot place a key of the command: " + thrown;
+    }
+
+    public boolean isDynamic() {
+        return dynamic;
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    @Override
+    public PartitionSet layout() {
+        return layout;
+    }
+
+    /** The nodes with which members joined after the start, since older settings lack them. */
+    public List<Node> newcomers() {
+        return newcomers;
+    }
+
+    @Override
+    public int owner(String key) {
+        return isEverywhere(key) ? EVERYWHERE : actor(key);
+    }
+
+    @Override
+    public int actor(String key) {
+        if (alone) {
+            return 0;
+        }
+        int slot = slotOf(key);
+        Integer elsewhere = overrides.size() == 0 ? null : overrides.in(slot).get(key);
+        return elsewhere == null ? homes[slot] : elsewhere;
+    }
+
+    public boolean holds(int partition, String key) {
+        int owner = owner(key);
+        return owner == EVERYWHERE ? layout.has(partition) : owner == partition;
+    }
+
+    public boolean isEverywhere(String key) {
+        return oracle.isEverywhere(key);
+    }
+
+    public int slotOf(String key) {
+        return Math.floorMod(oracle.slot(key), PartitioningOracle.SLOTS);
+    }
+
+    public int shelfOf(String key) {
+        return isEverywhere(key) ? EVERYWHERE_SHELF : slotOf(key);
+    }
+
+    /** The partition of a slot. */
+    public int home(int slot) {
+        return homes[slot];
+    }
+
+    public boolean isStray(String key) {
+        return overrides.in(slotOf(key)).containsKey(key);
+    }
+
+    public boolean mayStray(String key) {
+        return key.length() <= MAX_STRAY_CHARS && !isEverywhere(key);
+    }
+
+    public int strayCount() {
+        return overrides.size();
+    }
+
+    /** With their partitions. */
+    public Map<String, Integer> strays(int slot) {
+        return overrides.in(slot);
+    }
+
+    public Stream<Map.Entry<String, Integer>> strays() {
+        return straySlots().boxed().flatMap(slot -> overrides.in(slot).entrySet().stream());
+    }
+
+    /** The slots that have strays, in rising order. */
+    public IntStream straySlots() {
+        return overrides.slots();
+    }
+
+    /** Whether it has neither a slot nor a stray. */
+    public boolean isVacant(int partition) {
+        return IntStream.range(0, homes.length).noneMatch(slot -> homes[slot] == partition)
+                && strays().noneMatch(stray -> stray.getValue() == partition);
+    }
+
+    /**
+     * Whether a command may skip the log. With several partitions it must read one key: a read of two can see one command and miss
+     * another, which puts them in an order, and only a read in the log makes the second wait for the first to settle.
+     */
+    public boolean maySkipLog(Footprint footprint) {
+        return footprint.isReadOnly() && (alone || (!footprint.coversEverything() && footprint.keyCount() == 1));
+    }
+
+    /** The next epoch's, for a step that has no {@linkplain PlacementChange#refusal refusal}. */
+    public Placement after(PlacementChange change) {
+        if (change instanceof PlacementChange.Join join) {
+            List<Node> nodes =
+                    Stream.concat(newcomers.stream(), join.nodes().stream()).toList();
+            return new Placement(oracle, dynamic, epoch + 1, layout.with(join.partition()), homes, overrides, nodes);
+        }
+        if (change instanceof PlacementChange.Retire retire) {
+            List<Node> nodes = newcomers.stream()
+                    .filter(node -> node.partition() != retire.partition())
+                    .toList();
+            return new Placement(
+                    oracle, dynamic, epoch + 1, layout.without(retire.partition()), homes, overrides, nodes);
+        }
+        PlacementChange.Move move = (PlacementChange.Move) change;
+        short[] nextHomes = move.slots().isEmpty() ? homes : homes.clone();
+        Map<Integer, Map<String, Integer>> changes = bySlot(move.keys());
+        move.slots().forEach((slot, partition) -> {
+            nextHomes[slot] = partition.shortValue();
+            changes.putIfAbsent(slot, Map.of());
+        });
+        return new Placement(
+                oracle,
+                dynamic,
+                epoch + 1,
+                layout,
+                nextHomes,
+                overrides.with(changes, slot -> nextHomes[slot]),
+                newcomers);
+    }
+
+    /** All of it, in pieces that fit a message. */
+    public List<ByteSlice> pages() {
+        Encoder head = new Encoder().flag(false).number(epoch).list(newcomers, PlacementChange::writeNode);
+        layout.write(head);
+        for (short home : homes) {
+            head.number(home);
+        }
+        List<Encoder> pages = new ArrayList<>(List.of(head));
+        strays().forEach(stray -> {
+            if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
+                pages.add(new Encoder().flag(true));
+            }
+            pages.get(pages.size() - 1).text(stray.getKey()).number(stray.getValue());
+        });
+        return pages.stream().map(Encoder::done).toList();
+    }
+
+    /** Takes the next of another placement's {@link #pages}. The first replaces this one. */
+    public Placement withPage(Decoder in) {
+        if (in.flag()) {
+            Map<String, Integer> keys = new LinkedHashMap<>();
+            while (in.hasMore()) {
+                keys.put(in.text(), PlacementChange.readPartition(in));
+            }
+            KeyOverrides more = overrides.with(MalformedException.ifUnplaceable(() -> bySlot(keys)), this::home);
+            return new Placement(oracle, dynamic, epoch, layout, homes, more, newcomers);
+        }
+        long nextEpoch = in.number();
+        List<Node> nodes = in.list(PlacementChange::readNode);
+        PartitionSet nextLayout = PartitionSet.read(in);
+        short[] nextHomes = new short[homes.length];
+        for (int slot = 0; slot < nextHomes.length; slot++) {
+            nextHomes[slot] = (short) PlacementChange.readPartition(in);
+        }
+        return new Placement(oracle, dynamic, nextEpoch, nextLayout, nextHomes, KeyOverrides.NONE, nodes);
+    }
+
+    private Map<Integer, Map<String, Integer>> bySlot(Map<String, Integer> keys) {
+        Map<Integer, Map<String, Integer>> bySlot = new HashMap<>();
+        keys.forEach((key, partition) -> bySlot.computeIfAbsent(slotOf(key), slot -> new LinkedHashMap<>())
+                .put(key, partition));
+        return bySlot;
+    }
+}

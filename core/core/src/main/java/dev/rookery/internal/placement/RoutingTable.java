@@ -1,0 +1,69 @@
+package dev.rookery.internal.placement;
+
+import dev.rookery.Execution;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.scheduling.Footprint;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Where commands go, by the true placement or by what a client has learned of it. The service's oracle may throw. */
+public abstract class RoutingTable {
+    /** The owner of a key that every partition holds. */
+    public static final int EVERYWHERE = -2;
+
+    /** A partition, or {@link #EVERYWHERE}. */
+    public abstract int owner(String key);
+
+    /** The one partition that acts for a key where only one must: its owner, or that of its slot if all hold it. */
+    public abstract int actor(String key);
+
+    public abstract PartitionSet layout();
+
+    /** The partitions that must run a command. None if any one can. */
+    public final BitSet destinations(Footprint footprint) {
+        BitSet destinations = footprint.coversEverything() ? layout().members() : new BitSet();
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            int owner = owner(footprint.key(i));
+            if (owner != EVERYWHERE) {
+                destinations.set(owner);
+            } else if (footprint.writesKey(i)) {
+                destinations.or(layout().members());
+            }
+        }
+        return destinations;
+    }
+
+    /** Where a client sends a command. For an exchange any destination would do, and this choice spreads the load. */
+    public final int coordinator(Footprint footprint, Execution execution) {
+        if (execution == Execution.BORROW && footprint.keyCount() > 1) {
+            Optional<Map.Entry<Integer, Integer>> most =
+                    holdings(footprint).entrySet().stream().max(Map.Entry.comparingByValue());
+            if (most.isPresent()) {
+                return most.get().getKey();
+            }
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            int owner = owner(footprint.key(i));
+            if (owner != EVERYWHERE) {
+                return owner;
+            }
+        }
+        return footprint.keyCount() == 0 ? layout().first() : actor(footprint.key(0));
+    }
+
+    /** Whether no partition has more of a footprint's entries than this one. */
+    public final boolean hasMost(int partition, Footprint footprint) {
+        Map<Integer, Integer> holdings = holdings(footprint);
+        int own = holdings.getOrDefault(partition, 0);
+        return holdings.values().stream().allMatch(count -> count <= own);
+    }
+
+    private Map<Integer, Integer> holdings(Footprint footprint) {
+        Map<Integer, Integer> holdings = new LinkedHashMap<>();
+        footprint.entries().forEach(entry -> holdings.merge(owner(entry.key()), 1, Integer::sum));
+        holdings.remove(EVERYWHERE);
+        return holdings;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.rookery.internal.placement;
+
+import dev.rookery.Execution;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.scheduling.Footprint;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The refusal of a misrouted command, with the right locations.
+ *
+ * @param coordinator where to send it
+ * @param locations one for each key of its footprint
+ */
+public record WrongPartitionReply(long epoch, int coordinator, List<Location> locations) {
+    /** The slot of a key whose owner does not follow from it. */
+    public static final int NO_SLOT = -1;
+
+    public record Location(int owner, int slot) {}
+
+    public static WrongPartitionReply of(Footprint footprint, Placement placement, Execution execution) {
+        List<Location> locations = IntStream.range(0, footprint.keyCount())
+                .mapToObj(footprint::key)
+                .map(key -> new Location(
+                        placement.owner(key),
+                        placement.isEverywhere(key) || placement.isStray(key) ? NO_SLOT : placement.slotOf(key)))
+                .toList();
+        return new WrongPartitionReply(placement.epoch(), placement.coordinator(footprint, execution), locations);
+    }
+
+    public static WrongPartitionReply of(Outcome outcome) {
+        Decoder in = new Decoder(outcome.body());
+        return new WrongPartitionReply(
+                in.number(),
+                PlacementChange.readPartition(in),
+                in.list(from -> new Location(
+                        from.flag() ? RoutingTable.EVERYWHERE : PlacementChange.readPartition(from),
+                        from.upTo(PartitioningOracle.SLOTS) + NO_SLOT)));
+    }
+
+    public Outcome outcome() {
+        Encoder out = new Encoder().number(epoch).number(coordinator).list(locations, (location, to) -> {
+            to.flag(location.owner() == RoutingTable.EVERYWHERE);
+            if (location.owner() != RoutingTable.EVERYWHERE) {
+                to.number(location.owner());
+            }
+            to.number((long) location.slot() - NO_SLOT);
+        });
+        return new Outcome(Outcome.Kind.MISROUTED, out.done().copy());
+    }
+}

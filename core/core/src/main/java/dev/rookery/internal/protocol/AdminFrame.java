@@ -1,0 +1,273 @@
+package dev.rookery.internal.protocol;
+
+import dev.rookery.Node;
+import dev.rookery.Rates;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.consensus.Member;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
+
+/** The frames that carry no commands: status, snapshots, members and digests. */
+public sealed interface AdminFrame extends Frame {
+    static AdminFrame read(int tag, Decoder in) {
+        return switch (tag) {
+            case 32 -> new AskStatus(in.flag());
+            case 33 ->
+                new Status(
+                        in.flag(),
+                        in.flag(),
+                        in.number(),
+                        in.text(),
+                        in.text(),
+                        in.number(),
+                        in.number(),
+                        readRates(in),
+                        PartitionSet.read(in));
+            case 34 -> new AskSnapshot(in.number());
+            case 35 -> new AskBackup(in.number());
+            case 36 -> new Chunk(in.rest());
+            case 37 -> new NextChunk();
+            case 38 -> new Members(in.upTo(SizeLimits.MAX_PARTITIONS) + Node.ORACLE, readRoster(in));
+            case 39 -> new AskStanding();
+            case 40 -> new MemberStatus(in.number(), in.text(), in.text(), in.flag(), in.flag(), readRoster(in));
+            case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
+            case 42 -> new HandOver(in.integer());
+            case 43 -> new Done();
+            case 44 -> new AskDigest(in.number(), in.flag(), in.number(), in.number());
+            case 45 -> new Digest(in.flag(), in.flag(), in.number());
+            case 46 -> new AskPartitions();
+            case 47 -> new Partitions(PartitionSet.read(in));
+            case 48 -> new SaveSnapshot();
+            case 49 -> new SnapshotSaved(in.number());
+            default -> throw new MalformedException("unknown frame " + tag);
+        };
+    }
+
+    record AskStatus(boolean withDigest) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(32).flag(withDigest);
+        }
+    }
+
+    /** The digest and the problem are empty if there is none. */
+    record Status(
+            boolean leader,
+            boolean ready,
+            long position,
+            String digest,
+            String problem,
+            long epoch,
+            long keys,
+            Rates rates,
+            PartitionSet layout)
+            implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(33)
+                    .flag(leader)
+                    .flag(ready)
+                    .number(position)
+                    .text(digest)
+                    .text(problem)
+                    .number(epoch)
+                    .number(keys);
+            DoubleStream.of(rates.commands(), rates.coordinated(), rates.multiPartition())
+                    .forEach(rate -> out.number(Double.doubleToLongBits(rate)));
+            layout.write(out);
+        }
+    }
+
+    record AskSnapshot(long minPosition) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(34).number(minPosition);
+        }
+    }
+
+    /** Asks for the objects as they are where the mark with this token takes its place. {@link Done} says to send it. */
+    record AskBackup(long token) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(35).number(token);
+        }
+    }
+
+    /** The next block of a snapshot. */
+    record Chunk(ByteSlice bytes) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(36).raw(bytes);
+        }
+    }
+
+    record NextChunk() implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(37);
+        }
+    }
+
+    /** A partition has members that the settings may lack. Its replicas tell their callers, and the other partitions. */
+    record Members(int partition, GroupConfiguration configuration) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            writeRoster(configuration, out.number(38).number((long) partition - Node.ORACLE));
+        }
+    }
+
+    record AskStanding() implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(39);
+        }
+    }
+
+    /**
+     * How a replica stands in its group.
+     *
+     * @param terms the settings on which all replicas must agree
+     * @param founding if it has no log yet, the nodes with which it would found a group; otherwise empty
+     * @param configuration empty if its members are fixed, or it has no log yet
+     */
+    record MemberStatus(
+            long incarnation,
+            String terms,
+            String founding,
+            boolean leader,
+            boolean ready,
+            GroupConfiguration configuration)
+            implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            writeRoster(
+                    configuration,
+                    out.number(40)
+                            .number(incarnation)
+                            .text(terms)
+                            .text(founding)
+                            .flag(leader)
+                            .flag(ready));
+        }
+    }
+
+    /** For a leader, which answers {@link Done} or refuses. Nobody leaves if the number is -1. */
+    record ChangeMembers(int leaving, @Nullable Member joining) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(41).number(leaving + 1L).flag(joining != null);
+            if (joining != null) {
+                writeMember(joining, out);
+            }
+        }
+    }
+
+    /** For a leader, which answers {@link Done} or refuses. */
+    record HandOver(int successor) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(42).number(successor);
+        }
+    }
+
+    record Done() implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(43);
+        }
+    }
+
+    /**
+     * Asks a peer for a digest to compare.
+     *
+     * @param schema of the asker's service; digests of different ones do not compare
+     * @param ofState whether it is of all objects once {@code to} commands have their place, and {@code from} only names
+     *     the occasion; or else of what the commands from one place up to the other did
+     */
+    record AskDigest(long schema, boolean ofState, long from, long to) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(44).number(schema).flag(ofState).number(from).number(to);
+        }
+    }
+
+    /** One that is not known may be known later, if it is pending. */
+    record Digest(boolean known, boolean pending, long value) implements AdminFrame {
+        public static final Digest NONE = new Digest(false, false, 0);
+        public static final Digest PENDING = new Digest(false, true, 0);
+
+        public static Digest of(long value) {
+            return new Digest(true, false, value);
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(45).flag(known).flag(pending).number(value);
+        }
+    }
+
+    record AskPartitions() implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(46);
+        }
+    }
+
+    /** Replicas also tell their callers unasked, once partitions have come or gone. */
+    record Partitions(PartitionSet layout) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            layout.write(out.number(47));
+        }
+    }
+
+    /** Has a replica write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */
+    record SaveSnapshot() implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(48);
+        }
+    }
+
+    record SnapshotSaved(long position) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(49).number(position);
+        }
+    }
+
+    private static Rates readRates(Decoder in) {
+        return new Rates(
+                Double.longBitsToDouble(in.number()),
+                Double.longBitsToDouble(in.number()),
+                Double.longBitsToDouble(in.number()));
+    }
+
+    private static void writeRoster(GroupConfiguration configuration, Encoder out) {
+        out.number(configuration.version()).list(configuration.members(), AdminFrame::writeMember);
+    }
+
+    private static GroupConfiguration readRoster(Decoder in) {
+        return new GroupConfiguration(in.number(), in.list(SizeLimits.MAX_REPLICAS, AdminFrame::readMember));
+    }
+
+    static void writeMember(Member member, Encoder out) {
+        out.number(member.replica())
+                .number(member.incarnation())
+                .text(member.host())
+                .number(member.port())
+                .number(member.enginePort());
+    }
+
+    static Member readMember(Decoder in) {
+        Member member = new Member(in.integer(), in.number(), in.text(), in.upTo(65_535), in.upTo(65_535));
+        if (!member.host().matches("[\\w.:%-]{1,253}") || member.port() == 0 || member.enginePort() == 0) {
+            throw new MalformedException("a member has no valid address");
+        }
+        return member;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.rookery.internal.protocol;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.scheduling.Footprint;
+import org.jspecify.annotations.Nullable;
+
+/** The library's commands for backups. The payload of each starts with a token that names the backup. */
+public enum BackupCommandType {
+    /** Goes to every partition and does nothing. Its place in their orders is one consistent cut. */
+    MARK("rookery.Mark"),
+    /** From here on, every partition takes only the steps of this restore, and fires no timer. */
+    BEGIN_RESTORE("rookery.BeginRestore"),
+    /** Stores objects, or pieces of one. */
+    LOAD("rookery.Load"),
+    END_RESTORE("rookery.EndRestore");
+
+    /** No backup has this token. */
+    public static final long NONE = 0;
+
+    private final String type;
+
+    BackupCommandType(String type) {
+        this.type = type;
+    }
+
+    /** Null if commands of that type are no step. */
+    public static @Nullable BackupCommandType of(String type) {
+        if (type.startsWith("rookery.")) {
+            for (BackupCommandType step : values()) {
+                if (step.type.equals(type)) {
+                    return step;
+                }
+            }
+        }
+        return null;
+    }
+
+    public static long token(Envelope step) {
+        try {
+            return new Decoder(step.payload()).number();
+        } catch (MalformedException e) {
+            return NONE;
+        }
+    }
+
+    /** For all partitions. */
+    public Envelope envelope(long token) {
+        return envelope(token, Footprint.readsEverything(), ByteSlice.EMPTY);
+    }
+
+    public Envelope envelope(long token, Footprint footprint, ByteSlice content) {
+        return new Envelope(
+                type, footprint, new Encoder().number(token).raw(content).done());
+    }
+}

@@ -1,0 +1,61 @@
+package dev.rookery.internal.protocol;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.scheduling.Footprint;
+
+/** An encoded command with its footprint beside it, so that it can be routed and scheduled without being decoded. */
+public record Envelope(String type, Footprint footprint, ByteSlice payload) {
+    private static final int LISTED = 0;
+    private static final int READS_EVERYTHING = 1;
+    private static final int WRITES_EVERYTHING = 2;
+    private static final int WRITES = 1;
+    private static final int NAMED = 2;
+
+    /** The footprint and the payload. The type travels apart, once for many commands. */
+    public ByteSlice body() {
+        Encoder out = new Encoder(payload.length() + 64);
+        if (footprint.coversEverything()) {
+            out.number(footprint.isReadOnly() ? READS_EVERYTHING : WRITES_EVERYTHING);
+        } else {
+            out.number(LISTED).list(footprint.entries(), Envelope::writeEntry);
+        }
+        return out.raw(payload).done();
+    }
+
+    public Envelope widen(Footprint more) {
+        return new Envelope(type, footprint.and(more), payload);
+    }
+
+    /** About what it takes in memory. */
+    public int size() {
+        return payload.array().length + 64 * footprint.keyCount();
+    }
+
+    public static Envelope read(String type, ByteSlice body) {
+        Decoder in = new Decoder(body);
+        Footprint footprint = switch (in.upTo(WRITES_EVERYTHING)) {
+            case READS_EVERYTHING -> Footprint.readsEverything();
+            case WRITES_EVERYTHING -> Footprint.everything();
+            default -> {
+                Footprint.Entry[] entries = new Footprint.Entry[in.count()];
+                for (int i = 0; i < entries.length; i++) {
+                    int flags = in.upTo(WRITES | NAMED);
+                    entries[i] = new Footprint.Entry(
+                            in.text(), (flags & NAMED) == 0 ? null : in.text(), (flags & WRITES) != 0);
+                }
+                yield Footprint.of(entries);
+            }
+        };
+        return new Envelope(type, footprint, in.rest());
+    }
+
+    private static void writeEntry(Footprint.Entry entry, Encoder out) {
+        String name = entry.name();
+        out.number((entry.writes() ? WRITES : 0) | (name == null ? 0 : NAMED)).text(entry.key());
+        if (name != null) {
+            out.text(name);
+        }
+    }
+}

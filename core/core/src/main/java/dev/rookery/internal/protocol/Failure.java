@@ -1,0 +1,58 @@
+package dev.rookery.internal.protocol;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MessageText;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What travels of an exception that ended a command.
+ *
+ * @param place the line of the service's own code that it came from, if that is known
+ */
+public record Failure(
+        String exceptionClass, String message, @Nullable StackTraceElement place) {
+    static final int MAX_TEXT_CHARS = 1000;
+
+    public static Failure of(Class<?> kind, Throwable cause, @Nullable StackTraceElement place) {
+        return new Failure(kind.getName(), cut(cause.getMessage()), place);
+    }
+
+    /** The body is empty where replicas gave different ones, or there was no room for it. */
+    public static Failure read(ByteSlice body) {
+        if (body.length() == 0) {
+            return new Failure(Exception.class.getName(), "", null);
+        }
+        Decoder in = new Decoder(body);
+        return new Failure(
+                in.text(),
+                in.text(),
+                in.hasMore()
+                        ? new StackTraceElement(in.text(), in.text(), in.text(), in.upTo(Integer.MAX_VALUE))
+                        : null);
+    }
+
+    public ByteSlice body() {
+        Encoder out = new Encoder().text(exceptionClass).text(message);
+        if (place != null) {
+            out.text(cut(place.getClassName()))
+                    .text(cut(place.getMethodName()))
+                    .text(cut(place.getFileName()))
+                    .number(Math.max(0, place.getLineNumber()));
+        }
+        return out.done();
+    }
+
+    @Override
+    public String toString() {
+        return exceptionClass
+                + (message.isEmpty() ? "" : ": " + message)
+                + (place == null ? "" : " (at " + place + ")");
+    }
+
+    private static String cut(@Nullable String text) {
+        return MessageText.cut(Objects.toString(text, ""), MAX_TEXT_CHARS);
+    }
+}

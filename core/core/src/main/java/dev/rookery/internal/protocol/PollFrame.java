@@ -1,0 +1,81 @@
+package dev.rookery.internal.protocol;
+
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import java.util.List;
+
+/** The frames with which the replicas of a partition poll each other. */
+public sealed interface PollFrame extends Frame {
+    int ASK_TAG = 16;
+    int REPORT_TAG = 17;
+
+    /** In one frame. The rest wait for their turn. */
+    int MAX_COMMANDS = 128;
+
+    /** A logged command: its id, which is the same at all its partitions, and its place in this partition's order. */
+    record CommandId(long id, long place) {
+        void write(Encoder out) {
+            out.number(id).number(place);
+        }
+
+        static CommandId read(Decoder in) {
+            return new CommandId(in.number(), in.number());
+        }
+    }
+
+    /** How far a replica is with a command. The order is part of the wire format. */
+    enum State {
+        PENDING,
+        /** It has not run to its end, and will not until the log decides about it. */
+        HELD,
+        FINISHED,
+        /** It is pending, and the replica reads no more of its log until it has a peer's snapshot. */
+        RESTORING,
+        /** Its last run ended without an error, and it waits for another partition. */
+        WAITING
+    }
+
+    /** With news, the receiver should poll the sender now. */
+    record Ask(boolean hasNews, List<CommandId> commands) implements PollFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(ASK_TAG).flag(hasNews).list(commands, CommandId::write);
+        }
+
+        static Ask read(Decoder in) {
+            return new Ask(in.flag(), in.list(MAX_COMMANDS, CommandId::read));
+        }
+    }
+
+    /**
+     * The answer to an {@link Ask}.
+     *
+     * @param instance names the replica's copy of the state; a restart or a restore makes another
+     * @param readTicket other than 0 if it wants to serve reads or a backup as a follower
+     * @param states one for each command that was asked about
+     * @param held the commands that wait there for the log's decision
+     */
+    record Report(long instance, long wallMillis, long readTicket, List<State> states, List<CommandId> held)
+            implements PollFrame {
+        @Override
+        @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
+        public void write(Encoder out) {
+            out.number(REPORT_TAG)
+                    .number(instance)
+                    .number(wallMillis)
+                    .number(readTicket)
+                    .list(states, (state, to) -> to.number(state.ordinal()))
+                    .list(held, CommandId::write);
+        }
+
+        static Report read(Decoder in) {
+            State[] states = State.values();
+            return new Report(
+                    in.number(),
+                    in.number(),
+                    in.number(),
+                    in.list(MAX_COMMANDS, from -> states[from.upTo(states.length - 1)]),
+                    in.list(MAX_COMMANDS, CommandId::read));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.rookery.internal.read;
+
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.replica.Site;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A follower's permission to serve reads and backups. The {@link ServingHistory} must know of it, and an abort then waits for this
+ * replica, so it is asked for only while it is needed. Each request has a ticket of its own, which the leader logs.
+ */
+public final class ReadGrant {
+    private final Site site;
+    private final PeerMonitor peers;
+    private long ticket;
+
+    public ReadGrant(Site site, PeerMonitor peers) {
+        this.site = site;
+        this.peers = peers;
+    }
+
+    /** 0 if it wants none. */
+    public long ticket() {
+        return ticket;
+    }
+
+    /** Whether it has the permission. If not, it asks for it. */
+    public boolean acquire() {
+        if (ticket == 0) {
+            ticket = site.environment().nonce() | 1;
+            peers.announce();
+        }
+        return site.serving().ticketOf(site.self().replica()) == ticket;
+    }
+
+    public void release() {
+        ticket = 0;
+    }
+
+    /** For the leader: the records that bring the log's grants in line with what the replicas want. */
+    public List<LogRecord> changes() {
+        Map<Integer, LogRecord.Grant> wanted = new TreeMap<>();
+        site.serving().replicasWithGrants().stream()
+                .filter(replica -> !peers.isMember(replica) || peers.isSilent(replica, 2))
+                .forEach(replica -> wanted.put(replica, new LogRecord.Grant(replica, 0, 0)));
+        peers.answers()
+                .forEach(answer -> wanted.put(
+                        answer.replica(),
+                        new LogRecord.Grant(
+                                answer.replica(),
+                                answer.report().instance(),
+                                answer.report().readTicket())));
+        wanted.put(site.self().replica(), new LogRecord.Grant(site.self().replica(), site.instance(), ticket));
+        return wanted.values().stream()
+                .filter(grant -> grant.ticket() != site.serving().ticketOf(grant.replica()))
+                .map(LogRecord.class::cast)
+                .toList();
+    }
+}

@@ -1,0 +1,249 @@
+package dev.rookery.internal.read;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.Sequencer;
+import dev.rookery.internal.session.ByteBudget;
+import dev.rookery.internal.session.ReplyBuffer;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.Link;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+
+/**
+ * Reads that skip the log. Each waits for a read index that was asked for after it came, then for the partition to have
+ * read that far, and then goes the usual way. One question serves all that have gathered during the one before.
+ *
+ * <p>A read that cannot be served here at once is answered as busy, and its client sends it through the log.
+ */
+public final class ReadIndexQueue {
+    private static final long MAX_WAITING_BYTES = 16 << 20;
+    /** A client that has this much unread gets no more results here, as nothing would hold it back. */
+    private static final long MAX_UNREAD_BYTES = 16 << 20;
+
+    private static final long CATCH_UP_POLL_MILLIS = 2;
+
+    private record Read(Reader from, long number, String type, ByteSlice body) {}
+
+    private record Confirmed(long position, List<Read> reads) {}
+
+    private final Site site;
+    private final DurableStorage storage;
+    private final Sequencer sequencer;
+    private final LongSupplier position;
+    private final BooleanSupplier mayServe;
+    private final StallDetector stalls;
+    private final ByteBudget results;
+    private final CoalescingTask ask;
+    private final CoalescingTask watch;
+    private final Set<Reader> readers = new LinkedHashSet<>();
+    private final Queue<Confirmed> confirmed = new ArrayDeque<>();
+    private List<Read> gathering = new ArrayList<>();
+    private long awaitedAtLastLook;
+    private int waiting;
+    private long waitingBytes;
+    private long serials;
+    private boolean asking;
+
+    /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
+    public ReadIndexQueue(
+            Site site,
+            DurableStorage storage,
+            Sequencer sequencer,
+            LongSupplier position,
+            BooleanSupplier mayServe,
+            StallDetector stalls) {
+        this.mayServe = mayServe;
+        this.stalls = stalls;
+        this.site = site;
+        this.storage = storage;
+        this.sequencer = sequencer;
+        this.position = position;
+        this.results = new ByteBudget((long) site.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
+        this.ask = new CoalescingTask(site.loop(), this::ask);
+        this.watch =
+                new CoalescingTask(site.loop(), site.config().leaderTimeout().toMillis() / 4, this::watch);
+    }
+
+    public void serve(Connection connection, Frame.Reads purpose) {
+        Reader reader = new Reader(connection, purpose);
+        readers.add(reader);
+        connection.onEnd(() -> readers.remove(reader));
+        connection.listen(reader);
+        connection.allowFrames(site.limits().maxFrameBytes());
+        connection.send(
+                new Frame.Accepted(reader.session, site.limits().maxCommandBytes(), true, site.publishedFounding()));
+    }
+
+    public boolean hasCallers() {
+        return !readers.isEmpty();
+    }
+
+    /** Sends those callers on to that replica, or to {@link EngineHost#NO_LEADER}. */
+    public void redirect(Predicate<Frame.Reads> which, int leader) {
+        List.copyOf(readers).stream()
+                .filter(reader -> which.test(reader.purpose))
+                .forEach(reader -> reader.connection.finish(new Frame.Redirect(leader)));
+    }
+
+    /** As {@link Replica#catchUp}. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public // The action only posts a task.
+    CompletableFuture<Void> catchUp() {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        site.loop()
+                .schedule(
+                        site.config().leaderTimeout().toMillis(),
+                        () -> done.completeExceptionally(new IOException("it has not caught up with its leader")));
+        storage.readIndex()
+                .whenComplete((index, failure) -> site.loop().execute(() -> {
+                    if (failure == null) {
+                        await(index, done);
+                    } else {
+                        done.completeExceptionally(new IOException("no majority answers it"));
+                    }
+                }));
+        return done;
+    }
+
+    private void await(long wanted, CompletableFuture<Void> done) {
+        if (position.getAsLong() >= wanted) {
+            done.complete(null);
+        } else if (!done.isDone()) {
+            site.loop().schedule(CATCH_UP_POLL_MILLIS, () -> await(wanted, done));
+        }
+    }
+
+    /** Lets go the reads whose position has come. Only between two positions of the log. */
+    public void advance() {
+        while (!confirmed.isEmpty() && confirmed.element().position() <= position.getAsLong()) {
+            for (Read read : confirmed.remove().reads()) {
+                leave(read);
+                Reader from = read.from();
+                if (!mayServe.getAsBoolean()) {
+                    from.reply(read.number(), Outcome.BUSY);
+                } else if (from.connection.isOpen()) {
+                    ReplySlot slot = ReplySlot.ofRead(
+                            from.session,
+                            read.number(),
+                            serials++,
+                            results,
+                            outcome -> from.reply(read.number(), outcome));
+                    sequencer.sequenceRead(slot, read.type(), read.body(), from.caller, stalls::blocks);
+                }
+            }
+        }
+    }
+
+    private void add(Read read) {
+        if (waiting >= site.environment().capacity() || waitingBytes >= MAX_WAITING_BYTES) {
+            read.from().reply(read.number(), Outcome.BUSY);
+            return;
+        }
+        waiting++;
+        waitingBytes += read.body().length();
+        gathering.add(read);
+        ask.request();
+    }
+
+    private void leave(Read read) {
+        waiting--;
+        waitingBytes -= read.body().length();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
+    private void ask() {
+        if (asking || gathering.isEmpty()) {
+            return;
+        }
+        asking = true;
+        List<Read> reads = gathering;
+        gathering = new ArrayList<>();
+        storage.readIndex()
+                .whenComplete((index, failure) -> site.loop().execute(() -> {
+                    asking = false;
+                    ask.request();
+                    if (failure == null) {
+                        confirmed.add(new Confirmed(index, reads));
+                        watch.request();
+                        advance();
+                    } else {
+                        turnAway(reads);
+                    }
+                }));
+    }
+
+    /** A replica that lags keeps nobody waiting for long. */
+    private void watch() {
+        if (position.getAsLong() < awaitedAtLastLook) {
+            confirmed.forEach(late -> turnAway(late.reads()));
+            confirmed.clear();
+        }
+        awaitedAtLastLook =
+                confirmed.stream().mapToLong(Confirmed::position).max().orElse(0);
+        if (!confirmed.isEmpty()) {
+            watch.request();
+        }
+    }
+
+    private void turnAway(List<Read> reads) {
+        for (Read read : reads) {
+            leave(read);
+            read.from().reply(read.number(), Outcome.BUSY);
+        }
+    }
+
+    private final class Reader implements Link.Listener {
+        final Connection connection;
+        final Frame.Reads purpose;
+        final String caller;
+        /** It only makes each read's chance its own. */
+        final long session = site.environment().nonce();
+
+        private final ReplyBuffer replyBuffer;
+
+        Reader(Connection connection, Frame.Reads purpose) {
+            this.connection = connection;
+            this.purpose = purpose;
+            this.caller = connection.peer().name();
+            this.replyBuffer = new ReplyBuffer(site, connection);
+        }
+
+        @Override
+        public void received(Frame frame) {
+            if (frame instanceof Frame.Submit submit) {
+                RequestBatch requests = submit.requests();
+                requests.forEach((index, number, type, turn, body) ->
+                        add(new Read(this, number, requests.types().get(type), body.copy())));
+            } else if (frame instanceof Frame.Detach) {
+                connection.close();
+            } else {
+                throw MalformedException.unexpected(frame);
+            }
+        }
+
+        void reply(long number, Outcome outcome) {
+            replyBuffer.reply(number, connection.excessBytes() > MAX_UNREAD_BYTES ? Outcome.BUSY : outcome);
+        }
+    }
+}

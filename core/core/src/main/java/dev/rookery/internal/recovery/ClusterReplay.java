@@ -1,0 +1,176 @@
+package dev.rookery.internal.recovery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Caching;
+import dev.rookery.ClusterConfig;
+import dev.rookery.RecoveryReport;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.replica.Reconciler;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.storage.DurableFiles;
+import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.store.ObjectStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** The state of all of a cluster's partitions, made again in this process from one survivor of each. */
+final class ClusterReplay implements AutoCloseable {
+    private final ClusterConfig config;
+    private final StateMachine machine;
+    private final SortedMap<Integer, SurvivingDirectory> chosen;
+    private final OfflineEnvironment environment = new OfflineEnvironment();
+    private final SortedMap<Integer, LogReplay> replays = new TreeMap<>();
+    private final @Nullable Reconciler reconciler;
+
+    ClusterReplay(ClusterConfig config, StateMachine machine, SortedMap<Integer, SurvivingDirectory> chosen) {
+        Caching caching = config.caching();
+        // A speculative run leaves its writes in place while it waits, which here may be for good.
+        this.config = caching.mode() == Caching.Mode.SPECULATIVE
+                ? config.toBuilder()
+                        .caching(new Caching(Caching.Mode.CONSERVATIVE, caching.objects(), caching.maxObjectBytes()))
+                        .build()
+                : config;
+        this.machine = machine;
+        this.chosen = chosen;
+        this.reconciler = LogReplay.newReconciler(config, environment);
+    }
+
+    void readLogs() throws IOException {
+        for (SurvivingDirectory survivor : chosen.values()) {
+            LogReplay replay = new LogReplay(config, survivor.node(), machine, environment, environment::runUntilIdle);
+            replays.put(survivor.partition(), replay);
+            if (survivor.snapshotPosition() > 0) {
+                try (SnapshotFile snapshot = survivor.openSnapshot()) {
+                    replay.load(snapshot);
+                }
+            }
+            if (reconciler != null) {
+                replay.showTo(reconciler);
+            }
+            survivor.readLog((at, entry) -> {
+                if (at.position() > survivor.snapshotPosition()) {
+                    replay.read(at, entry);
+                }
+            });
+            replay.endOfLog();
+        }
+    }
+
+    /** The survivors whose logs were begun in the place of lost ones. They have never served, and would pass for complete. */
+    List<SurvivingDirectory> emptySuccessors() {
+        List<SurvivingDirectory> successors = new ArrayList<>();
+        replays.forEach((partition, replay) -> {
+            Optional<SurvivingDirectory> witness = chosen.values().stream()
+                    .filter(other ->
+                            replayOf(other).site().founding().isConfirmed() && replay.isUnknownTo(replayOf(other)))
+                    .findFirst();
+            SurvivingDirectory survivor = requireNonNull(chosen.get(partition));
+            if (witness.isPresent() && replay.site().founding().isConfirmed()) {
+                throw SurvivingDirectories.differentFoundings(survivor, witness.get());
+            } else if (witness.isPresent() || replay.wasRejected()) {
+                successors.add(survivor);
+            }
+        });
+        return successors;
+    }
+
+    /** See {@link Reconciler#reconcile}. */
+    void finishOpenCommands(boolean mayRepeat) {
+        if (reconciler == null) {
+            runJobs();
+            return;
+        }
+        reconciler.reconcile(this::runJobs, mayRepeat);
+        chosen.forEach(
+                (partition, survivor) -> reconciler.nameGaps(partition, visitor -> showOlderLog(survivor, visitor)));
+    }
+
+    /** Shows each object, and reports. */
+    RecoveryReport save(SurvivingDirectories survivors, SnapshotSink objects) {
+        Site first = requireNonNull(replays.get(replays.firstKey())).site();
+        LongAdder count = new LongAdder();
+        ObjectStore.Visitor encoder = (key, name, object) -> {
+            count.increment();
+            try {
+                objects.object(key, name, first.executor().encode(object));
+            } catch (CodecException e) {
+                throw new ReplicaFatalError(
+                        "The object at the key " + MessageText.quote(key) + " cannot be saved, since " + e.getMessage(),
+                        e);
+            }
+        };
+        List<RecoveryReport.OpenCommand> commands = new ArrayList<>();
+        if (reconciler == null) {
+            first.store().forEach(encoder);
+        } else {
+            reconciler.forEachObject(encoder);
+            commands.addAll(reconciler.commands());
+        }
+        replays.values().forEach(replay -> commands.addAll(replay.droppedCommands()));
+        PartitionSet layout = replays.values().stream()
+                .map(replay -> replay.site().placement().layout())
+                .reduce(PartitionSet::merge)
+                .orElseThrow();
+        return new RecoveryReport(
+                survivors.report(),
+                layout.stream()
+                        .mapToObj(partition -> survivors.report(partition, chosen.get(partition), lastEntry(partition)))
+                        .toList(),
+                List.copyOf(commands),
+                reconciler == null ? List.of() : reconciler.gaps(),
+                reconciler == null ? List.of() : reconciler.missedMoves(),
+                count.sum());
+    }
+
+    @Override
+    public void close() {
+        environment.close();
+    }
+
+    private LogReplay replayOf(SurvivingDirectory survivor) {
+        return requireNonNull(replays.get(survivor.partition()));
+    }
+
+    private void runJobs() {
+        boolean decided;
+        do {
+            environment.runUntilIdle();
+            decided = false;
+            for (LogReplay replay : replays.values()) {
+                decided |= replay.decideHeldCommands();
+            }
+        } while (decided);
+    }
+
+    private void showOlderLog(SurvivingDirectory survivor, Reconciler.OlderLog visitor) {
+        try {
+            survivor.readLog((at, entry) -> {
+                if (at.position() <= survivor.snapshotPosition()) {
+                    replayOf(survivor).show(entry, visitor);
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(survivor.root + " cannot be read: " + DurableFiles.reason(e) + ".", e);
+        }
+    }
+
+    private @Nullable Instant lastEntry(int partition) {
+        LogReplay replay = replays.get(partition);
+        long millis = replay == null ? 0 : replay.site().sessions().nowMillis();
+        return millis == 0 ? null : Instant.ofEpochMilli(millis);
+    }
+}

@@ -1,0 +1,167 @@
+package dev.rookery.internal.recovery;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.PlacementKind;
+import dev.rookery.RecoveryReport;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.leader.AbortCoordinator;
+import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.replica.Reconciler;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A stopped replica's snapshot and log, run again by a replica that has no peers and never leads. For one thread. */
+public final class LogReplay {
+    private final Replica replica;
+    private final Runnable runUntilIdle;
+    private int unread;
+
+    /** @param runUntilIdle runs the environment's loop and workers until they have nothing to do */
+    public LogReplay(
+            ClusterConfig config, Node self, StateMachine machine, Environment environment, Runnable runUntilIdle) {
+        this.replica = new Replica(config, self, machine, environment);
+        this.runUntilIdle = runUntilIdle;
+    }
+
+    /** Null for a cluster that has one partition for good. */
+    public static @Nullable Reconciler newReconciler(ClusterConfig config, Environment environment) {
+        return config.partitionBound() > 1 || config.placement() == PlacementKind.DYNAMIC
+                ? Replica.partitioning().newReconciler(environment)
+                : null;
+    }
+
+    public Site site() {
+        return replica.site();
+    }
+
+    /** Before anything else. */
+    public void load(SnapshotBlocks snapshot) {
+        CompletableFuture<LogPosition> loaded = replica.restore(snapshot);
+        runUntilIdle.run();
+        loaded.join();
+    }
+
+    public void showTo(Reconciler reconciler) {
+        reconciler.watch(site(), replica.router());
+    }
+
+    /** Commands run as late as they can, so that one which the log goes on to abort is not run to its end first. */
+    public void read(LogPosition at, byte[] entry) {
+        unread++;
+        replica.deliver(at, List.of(entry), () -> unread--);
+        while (unread > 0) {
+            runUntilIdle.run();
+        }
+    }
+
+    /** No client will take its results, so no command may wait for that. */
+    public void endOfLog() {
+        site().sessions().closeAll();
+        runUntilIdle.run();
+    }
+
+    /**
+     * Does the {@link AbortCoordinator}'s work for the commands that the log leaves undecided, and says whether there were any. One that
+     * throws an error again may have been acknowledged, so only the operator can give it up.
+     */
+    public boolean decideHeldCommands() {
+        for (CommandTask task : site().dispatcher().unfinishedJobs()) {
+            Error error = task.errorOfRetry();
+            if (error != null) {
+                throw new ReplicaFatalError(
+                        "The logged command " + task.describe() + " throws " + MessageText.line(error.toString())
+                                + ". Give the JVM more memory, or leave the command out with -Drookery.skip-commands="
+                                + task.invocation().id() + ".",
+                        error);
+            }
+        }
+        AbortTable aborts = site().aborts();
+        Map<Long, Failure> requests = aborts.requests();
+        requests.forEach((command, failure) -> {
+            CommandTask task = site().dispatcher().findUnfinished(command);
+            if (task == null) {
+                aborts.read(new LogRecord.Retry(command, site().sessions().places()));
+            } else {
+                // Another partition has failed it or waits to, so no replica has shown its effects.
+                aborts.read(new LogRecord.Abort(
+                        task.commandId(), false, List.of(), AbortCoordinator.otherExecutors(task), failure));
+            }
+        });
+        List<CommandTask> held = site().dispatcher().held().stream()
+                .filter(task -> aborts.isUndecided(task.id()))
+                .toList();
+        held.forEach(task -> aborts.read(new LogRecord.Retry(task.id(), task.place() + 1)));
+        return !held.isEmpty() || requests.keySet().stream().anyMatch(command -> !aborts.isUndecided(command));
+    }
+
+    /** The commands of this partition alone that write, and that could not run. */
+    public List<RecoveryReport.OpenCommand> droppedCommands() {
+        List<Integer> here = List.of(site().self().partition());
+        return site().dispatcher().unfinishedJobs().stream()
+                .filter(task -> !task.isShared() && !task.footprint().isReadOnly())
+                .map(task -> new RecoveryReport.OpenCommand(task.describe(), here, here, RecoveryReport.Result.DROPPED))
+                .toList();
+    }
+
+    /** Whether the other's log knows this partition by another {@link PartitionIdentity}. */
+    public boolean isUnknownTo(LogReplay other) {
+        int partition = site().self().partition();
+        long known = other.site().founding().idOf(partition);
+        long own = site().founding().id();
+        return own != PartitionIdentity.NONE
+                && known != PartitionIdentity.NONE
+                && known != own
+                && other.site().placement().layout().has(partition);
+    }
+
+    /** Whether it was founded in the place of a log that was lost, and so has never served. */
+    public boolean wasRejected() {
+        return !site().founding().isConfirmed() && !site().founding().refusal().isEmpty();
+    }
+
+    /** Shows an entry from before the snapshot, and runs nothing. */
+    public void show(byte[] entry, Reconciler.OlderLog visitor) {
+        Batch batch = Batch.read(entry);
+        for (LogRecord record : batch.records()) {
+            if (record instanceof LogRecord.PartitionMessages post) {
+                visitor.posted(post.from(), post.messages());
+            } else if (record instanceof LogRecord.Submit submit) {
+                show(submit, batch.stampMillis(), visitor);
+            }
+        }
+    }
+
+    private void show(LogRecord.Submit submit, long stampMillis, Reconciler.OlderLog visitor) {
+        try {
+            submit.requests().forEach((index, number, type, turn, body) -> {
+                if (!submit.shed().get(index) && !submit.unreadable().get(index)) {
+                    visitor.submitted(new Invocation(
+                            Envelope.read(submit.requests().types().get(type), body.copy()),
+                            stampMillis,
+                            Invocation.seedOf(site().self().partition(), submit.session(), number),
+                            Invocation.NOBODY));
+                }
+            });
+        } catch (MalformedException brokenClient) {
+            // The sequencer refused it too.
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.sequencer.CommandValidator;
+import dev.rookery.internal.sequencer.Sequencer;
+import dev.rookery.internal.session.ReplyBuffer;
+import dev.rookery.internal.session.SessionState;
+import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link ByzantineFrontEnd} may do with one copy of a partition. */
+public final class ByzantineReplicaPort {
+    private final Site site;
+    private final Sequencer sequencer;
+    private final CommandRouter router;
+    private final SnapshotCoordinator snapshots;
+
+    ByzantineReplicaPort(Site site, Sequencer sequencer, CommandRouter router, SnapshotCoordinator snapshots) {
+        this.site = site;
+        this.sequencer = sequencer;
+        this.router = router;
+        this.snapshots = snapshots;
+    }
+
+    public Site site() {
+        return site;
+    }
+
+    public CommandRouter router() {
+        return router;
+    }
+
+    /** How many more commands should be logged now. */
+    public int room() {
+        return site.dispatcher().hasRoom() ? site.environment().capacity() / 4 : 0;
+    }
+
+    /** An entry begins. A stamp that goes back counts for nothing, or stamps that go to and fro would age the sessions. */
+    public void advance(long stampMillis) {
+        sequencer.advance(Math.max(stampMillis, site.sessions().nowMillis()), false);
+    }
+
+    /** No leader is trusted with verdicts, so each replica finds them itself. The library's own commands count as unknown. */
+    public void submit(long session, RequestBatch requests) {
+        long unknown = 0;
+        for (int i = 0; i < requests.types().size(); i++) {
+            String type = requests.types().get(i);
+            unknown |= site.executor().knows(type) && !CommandExecutor.isUpkeep(type) ? 0 : 1L << i;
+        }
+        LogRecord.Submit submit = new LogRecord.Submit(session, unknown, requests);
+        try {
+            requests.forEach((index, number, type, turn, body) -> submit.unreadable()
+                    .set(
+                            index,
+                            (submit.unknownTypes() & (1L << type)) == 0
+                                    && site.limits().refusal(body.length()) == null
+                                    && CommandValidator.whyUnreadable(
+                                                    site, requests.types().get(type), body)
+                                            != null));
+        } catch (MalformedException brokenClient) {
+            // The sequencer ends its session at the same command.
+        }
+        sequencer.read(submit);
+    }
+
+    public void fire(ByteSlice body) {
+        sequencer.read(new LogRecord.Fire(0, body));
+    }
+
+    /** Tells a client that it has the session, and sends it the outcomes. */
+    public void attach(Connection connection, SessionState session) {
+        ReplyBuffer replyBuffer = new ReplyBuffer(site, connection);
+        SessionState.Recipient recipient = new SessionState.Recipient() {
+            @Override
+            public void reply(long number, Outcome outcome) {
+                replyBuffer.reply(number, outcome);
+            }
+
+            @Override
+            public void event(long subscription, long id, ByteSlice event) {
+                throw new IllegalStateException("No session has a subscription.");
+            }
+
+            @Override
+            public void expired() {
+                replyBuffer.flush();
+                connection.finish(new Frame.Expired());
+            }
+
+            @Override
+            public void replaced() {
+                connection.close();
+            }
+        };
+        connection.onEnd(() -> session.detach(recipient));
+        connection.send(
+                new Frame.Accepted(session.id(), site.limits().maxCommandBytes(), false, PartitionIdentity.NONE));
+        session.attach(recipient);
+    }
+
+    /**
+     * Begins a cut between two entries, as soon as no other is under way.
+     *
+     * @param end hears why it has failed, or null
+     */
+    public void cut(Connection asker, Function<LogPosition, SnapshotSink> begin, Consumer<@Nullable String> end) {
+        snapshots.request(new SnapshotCoordinator.SnapshotConsumer() {
+            @Override
+            public boolean isWaiting() {
+                return asker.isOpen();
+            }
+
+            @Override
+            public SnapshotSink begin(LogPosition at) {
+                return begin.apply(at);
+            }
+
+            @Override
+            public void taken() {
+                end.accept(null);
+            }
+
+            @Override
+            public void failed(String why) {
+                end.accept(why);
+            }
+        });
+    }
+}

@@ -1,0 +1,352 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.Node;
+import dev.rookery.internal.backup.BackupParticipant;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.divergence.DivergenceDetector;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.execution.EncodingOrigin;
+import dev.rookery.internal.leader.LeaderState;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.monitor.ProgressReporter;
+import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.read.ReadGrant;
+import dev.rookery.internal.read.ReadIndexQueue;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.sequencer.Sequencer;
+import dev.rookery.internal.session.SessionState;
+import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
+import dev.rookery.internal.transport.CoalescingTask;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's copy of its partition: the state, and all that feeds it. A restore replaces it whole. */
+public final class PartitionState implements Sequencer.Observer {
+    private static final long CONGESTION_POLL_MILLIS = 1;
+
+    private record Delivery(LogPosition at, List<byte[]> entries, Runnable onRead) {}
+
+    public final Site site;
+    final SnapshotCoordinator snapshots;
+    final BackupParticipant backups;
+    final DivergenceDetector divergence;
+    final RateMeter meter;
+    final StallDetector stalls;
+    final ProgressReporter reporter;
+    /** Both are null unless the engine is durable. */
+    final @Nullable ReadIndexQueue reads;
+
+    final @Nullable SnapshotScheduler snapshotScheduler;
+
+    final CommandRouter router;
+    private final Sequencer sequencer;
+    private final @Nullable ByzantineFrontEnd frontEnd;
+    private final PeerMonitor peers;
+    private final ReadGrant grant;
+    private final BooleanSupplier layoutInDoubt;
+    /** Bounded by whoever delivers, through {@code onRead}. */
+    private final Queue<Delivery> unread = new ArrayDeque<>();
+
+    private final CoalescingTask readAgain;
+    private @Nullable LeaderState leaderState;
+    private boolean leads;
+    private boolean hasControlRecord;
+    private boolean closed;
+    private LogPosition checkpoint = LogPosition.START;
+
+    /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
+    PartitionState(
+            Site site,
+            Function<Site, CommandRouter> routers,
+            PeerMonitor peers,
+            BooleanSupplier layoutInDoubt,
+            BooleanSupplier isRestoring,
+            @Nullable ByzantineFrontEnd frontEnd) {
+        this.peers = peers;
+        this.layoutInDoubt = layoutInDoubt;
+        this.frontEnd = frontEnd;
+        this.site = site;
+        this.meter = new RateMeter(site.loop());
+        this.router = routers.apply(site);
+        this.sequencer = new Sequencer(site, router, this);
+        this.snapshots = new SnapshotCoordinator(site, router, () -> checkpoint, this::saveControl);
+        this.stalls = new StallDetector(site, peers);
+        this.grant = new ReadGrant(site, peers);
+        this.reporter = new ProgressReporter(site, stalls, grant, isRestoring, this::peersChanged);
+        this.backups = new BackupParticipant(site, snapshots, this::mayServe);
+        this.divergence = new DivergenceDetector(site, snapshots, () -> leads, this::doubted);
+        DurableStorage storage = site.environment().storage();
+        this.reads = storage == null
+                ? null
+                : new ReadIndexQueue(site, storage, sequencer, this::position, this::mayServe, stalls);
+        this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(site, storage, snapshots);
+        site.dispatcher().onPlacing(this::placing);
+        this.readAgain = new CoalescingTask(site.loop(), CONGESTION_POLL_MILLIS, this::read);
+        site.dispatcher().onRetired(this::retired);
+        site.dispatcher().onHeld(peers::announce);
+        site.aborts().connect(router::sendAbortVote, this::aborted);
+        if (frontEnd != null || site.self().partition() == Node.ORACLE) {
+            site.founding().confirm();
+        }
+        if (frontEnd != null) {
+            frontEnd.guard(new ByzantineReplicaPort(site, sequencer, router, snapshots));
+        }
+    }
+
+    long position() {
+        return checkpoint.position();
+    }
+
+    Replica.Backlog backlog() {
+        return new Replica.Backlog(site.dispatcher().unfinished() + router.unplaced(), router.unacknowledged());
+    }
+
+    ReplicaStats vitals(boolean ready, int connections) {
+        Dispatcher dispatcher = site.dispatcher();
+        return new ReplicaStats(
+                leads,
+                ready,
+                position(),
+                site.placement().epoch(),
+                site.store().size(),
+                site.sessions().count(),
+                connections,
+                leaderState == null ? 0 : leaderState.batcher.waitingCommands(),
+                unread.size(),
+                router.unplaced(),
+                dispatcher.toRun(),
+                dispatcher.unfinished() - dispatcher.toRun(),
+                router.unacknowledged());
+    }
+
+    /** As {@link Replica#drain}. */
+    boolean drain() {
+        return leaderState == null || (leaderState.batcher.drain() && backlog().commands() == 0);
+    }
+
+    boolean leads() {
+        return leads;
+    }
+
+    @Nullable
+    LeaderState leaderState() {
+        return leaderState;
+    }
+
+    void deliver(LogPosition at, List<byte[]> entries, Runnable onRead) {
+        unread.add(new Delivery(at, entries, onRead));
+        read();
+    }
+
+    /** Whether it serves a caller who wants reads, while that replica leads. Among replicas that differ, only the leader does. */
+    boolean serves(Frame.Reads wish, int leader) {
+        return leader == site.self().replica()
+                || (wish.fromFollowers()
+                        && leader != EngineListener.NO_LEADER
+                        && divergence.problem().isEmpty());
+    }
+
+    void leaderChanged(int leader) {
+        if (reads != null) {
+            reads.redirect(wish -> !serves(wish, leader), leader);
+        }
+        leads = leader == site.self().replica();
+        if (leads) {
+            if (leaderState == null && frontEnd == null) {
+                lead();
+            }
+        } else if (leaderState != null) {
+            leaderState.resign(leader);
+            leaderState = null;
+        }
+    }
+
+    /** Only for a partition that has read nothing. */
+    public SnapshotReader snapshotReader(EncodingOrigin source) {
+        return SnapshotReader.into(
+                site.executor(), source, site.store(), site.sessions(), router::load, this::loadControl);
+    }
+
+    public void restoredTo(LogPosition snapshot, long snapshotBytes) {
+        checkpoint = snapshot;
+        if (!hasControlRecord) {
+            // It has format 1.
+            site.founding().confirmAsUpgraded();
+        }
+        if (snapshotScheduler != null) {
+            snapshotScheduler.lastWas(snapshot.position(), snapshotBytes);
+        }
+    }
+
+    void close() {
+        leaderChanged(EngineListener.NO_LEADER);
+        unread.forEach(delivery -> delivery.onRead().run());
+        unread.clear();
+        closed = true;
+        stalls.close();
+        divergence.close();
+        if (snapshotScheduler != null) {
+            snapshotScheduler.close();
+        }
+        backups.close();
+        snapshots.close();
+        site.dispatcher().close();
+        // Last, when no command and no cut can see it. Pending timers and calls hold this copy for a while yet.
+        site.store().clear();
+    }
+
+    @Override
+    public void batchRead(long id) {
+        if (leaderState != null) {
+            leaderState.batcher.read(id);
+        }
+    }
+
+    @Override
+    public void attached(long token, @Nullable SessionState session) {
+        if (leaderState != null) {
+            leaderState.attached(token, session);
+        }
+    }
+
+    @Override
+    public void fired(long token, Outcome outcome) {
+        if (leaderState != null) {
+            leaderState.timerDriver.fired(token, outcome);
+        }
+    }
+
+    @Override
+    public void leadRead() {
+        if (leaderState == null) {
+            return;
+        }
+        boolean own = site.serving().isLeader(site.instance());
+        if (own && !leaderState.isEstablished()) {
+            leaderState.establish(layoutInDoubt);
+        } else if (!own && leaderState.isEstablished()) {
+            // The engine may still name this replica, and be right. It then has to say so in the log again.
+            leaderState.resign(EngineListener.NO_LEADER);
+            lead();
+        }
+    }
+
+    @Override
+    public void foundingChanged() {
+        if (leaderState != null) {
+            leaderState.advance();
+        }
+    }
+
+    @Override
+    public void decisionRead(long command) {
+        if (leaderState != null) {
+            leaderState.decisionRead(command);
+        }
+    }
+
+    private void lead() {
+        leaderState = new LeaderState(site, router, peers, stalls, () -> !unread.isEmpty());
+    }
+
+    /** Whether the {@link ServingHistory} lets this replica show its state now. */
+    private boolean mayServe() {
+        return (leaderState != null && leaderState.isEstablished()) || grant.acquire();
+    }
+
+    private void peersChanged() {
+        if (closed) {
+            return;
+        }
+        if (!backups.awaitsMark() && (reads == null || !reads.hasCallers())) {
+            grant.release();
+        }
+        peers.clock.check(site.sessions().nowMillis());
+        stalls.peersChanged();
+        if (leaderState != null && leaderState.isEstablished()) {
+            leaderState.advance();
+            grant.changes().forEach(leaderState::log);
+        }
+    }
+
+    private void aborted() {
+        snapshots.aborted();
+        if (snapshotScheduler != null) {
+            snapshotScheduler.aborted();
+        }
+    }
+
+    private ByteSlice saveControl() {
+        Encoder out = new Encoder();
+        site.founding().save(out);
+        site.serving().save(out);
+        site.aborts().save(out);
+        return out.done();
+    }
+
+    private void loadControl(Decoder in) {
+        hasControlRecord = true;
+        site.founding().load(in);
+        site.serving().load(in);
+        site.aborts().load(in);
+    }
+
+    private void read() {
+        while (!unread.isEmpty()) {
+            if (site.dispatcher().isCongested(router.isLaden())) {
+                readAgain.request();
+                return;
+            }
+            Delivery delivery = unread.remove();
+            delivery.entries().forEach(frontEnd == null ? sequencer::read : frontEnd::read);
+            checkpoint = delivery.at();
+            delivery.onRead().run();
+            divergence.positionRead();
+            snapshots.advance();
+            if (snapshotScheduler != null && reads != null) {
+                snapshotScheduler.read(delivery.entries());
+                reads.advance();
+            }
+        }
+    }
+
+    private void doubted() {
+        if (reads != null && leaderState == null) {
+            reads.redirect(wish -> true, EngineListener.NO_LEADER);
+        }
+    }
+
+    private void placing(CommandTask task) {
+        divergence.placing(task);
+        site.aborts().placing(task);
+        stalls.placing();
+        backups.placing(task.invocation().envelope());
+    }
+
+    private void retired(CommandTask task) {
+        snapshots.retired(task);
+        divergence.retired(task);
+        meter.retired(task);
+        site.environment().metrics().retired(task);
+        router.retired(task);
+        if (leaderState != null) {
+            leaderState.batcher.roomMade();
+            leaderState.timerDriver.timersMayHaveChanged();
+        }
+    }
+}

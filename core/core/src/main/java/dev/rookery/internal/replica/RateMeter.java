@@ -1,0 +1,52 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.Rates;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.EventLoop;
+
+/** A replica's {@link Rates}. A command counts less with each moment, by a factor of e in a second. */
+final class RateMeter {
+    private static final long FOLD_MILLIS = 50;
+
+    private final EventLoop loop;
+    private final CoalescingTask fold;
+    private Rates rates = new Rates(0, 0, 0);
+    private long foldedMillis;
+    private long commands;
+    private long coordinated;
+    private long multiPartition;
+
+    RateMeter(EventLoop loop) {
+        this.loop = loop;
+        this.fold = new CoalescingTask(loop, FOLD_MILLIS, this::fold);
+        this.foldedMillis = loop.monotonicMillis();
+    }
+
+    void retired(CommandTask task) {
+        if (task.isLoad()) {
+            commands++;
+            coordinated += task.isAnsweredHere() ? 1 : 0;
+            multiPartition += task.isAnsweredHere() && task.isShared() ? 1 : 0;
+            fold.request();
+        }
+    }
+
+    Rates read() {
+        fold();
+        return rates;
+    }
+
+    private void fold() {
+        long millis = loop.monotonicMillis() - foldedMillis;
+        double kept = StrictMath.exp(-millis / 1000.0);
+        rates = new Rates(
+                kept * rates.commands() + commands,
+                kept * rates.coordinated() + coordinated,
+                kept * rates.multiPartition() + multiPartition);
+        foldedMillis += millis;
+        commands = 0;
+        coordinated = 0;
+        multiPartition = 0;
+    }
+}

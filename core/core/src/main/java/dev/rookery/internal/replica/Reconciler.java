@@ -1,0 +1,45 @@
+package dev.rookery.internal.replica;
+
+import dev.rookery.RecoveryReport;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.store.ObjectStore;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Makes one state out of the replayed logs of a cluster's partitions, some of which may end earlier than others. For one thread, which
+ * calls the methods in the order in which they stand here.
+ */
+public interface Reconciler {
+    /** Takes the records of a log's entries that are older than its snapshot. */
+    interface OlderLog {
+        void posted(int from, ByteSlice messages);
+
+        void submitted(Invocation command);
+    }
+
+    /** Watches a partition that has loaded its snapshot, and has yet to read its log. */
+    void watch(Site site, CommandRouter router);
+
+    /**
+     * Finishes the commands across partitions that the logs leave open, as far as that is possible.
+     *
+     * @param runJobs runs all partitions until none can do anything more
+     * @param mayRepeat whether a partition may run a command again that it once ran in a part of its log that is lost
+     */
+    void reconcile(Runnable runJobs, boolean mayRepeat);
+
+    /** Names the commands of the {@link #gaps}, if {@code reader} can show what is left of that partition's older log. */
+    void nameGaps(int partition, Consumer<OlderLog> reader);
+
+    List<RecoveryReport.Gap> gaps();
+
+    List<RecoveryReport.OpenCommand> commands();
+
+    List<RecoveryReport.MissedMoves> missedMoves();
+
+    /** Shows the objects of each key's latest copy. */
+    void forEachObject(ObjectStore.Visitor visitor);
+}

@@ -1,0 +1,72 @@
+package dev.rookery.internal.sequencer;
+
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.transport.PeerIdentity;
+import org.jspecify.annotations.Nullable;
+
+/** What each kind of certificate may do. Whatever is not listed is for replicas alone. */
+public final class AccessControl {
+    private AccessControl() {}
+
+    /** Why {@code self} does not serve this caller for this purpose, or null. */
+    public static @Nullable String refusal(PeerIdentity peer, Frame purpose, Node self) {
+        boolean allowed = switch (peer.role()) {
+            case UNKNOWN -> true;
+            case REPLICA -> speaksFor(purpose, NodeName.parse(peer.name()).partition(), self);
+            case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
+            case CLIENT -> isForClients(purpose) && !(self.partition() == Node.ORACLE && carriesCommands(purpose));
+        };
+        return allowed ? null : denial(peer);
+    }
+
+    /** Why a command of that type does not run for this caller, or null. */
+    static @Nullable String refusal(PeerIdentity peer, String commandType) {
+        boolean allowed = switch (peer.role()) {
+            case UNKNOWN, REPLICA -> true;
+            case ADMIN -> !CommandExecutor.isSteering(commandType);
+            case CLIENT -> !CommandExecutor.isUpkeep(commandType) || commandType.equals(CommandExecutor.SUBSCRIBE);
+        };
+        return allowed ? null : denial(peer);
+    }
+
+    public static boolean carriesCommands(Frame purpose) {
+        return purpose instanceof Frame.Attach || purpose instanceof Frame.Reads;
+    }
+
+    /** A replica speaks for its own partition only. */
+    private static boolean speaksFor(Frame purpose, int partition, Node self) {
+        if (purpose instanceof Frame.Join join) {
+            return join.partition() == partition;
+        } else if (purpose instanceof Frame.Introduce introduce) {
+            return introduce.partition() == partition;
+        }
+        return !(purpose instanceof PollFrame.Ask) || partition == self.partition();
+    }
+
+    private static boolean isForClients(Frame purpose) {
+        return carriesCommands(purpose)
+                || purpose instanceof AdminFrame.AskStatus
+                || purpose instanceof AdminFrame.AskPartitions;
+    }
+
+    private static boolean isForAdmins(Frame purpose) {
+        return purpose instanceof AdminFrame.AskStanding
+                || purpose instanceof AdminFrame.AskBackup
+                || purpose instanceof AdminFrame.ChangeMembers
+                || purpose instanceof AdminFrame.HandOver
+                || purpose instanceof AdminFrame.SaveSnapshot;
+    }
+
+    private static String denial(PeerIdentity peer) {
+        return "The " + EnumNames.of(peer.role()) + " certificate of " + MessageText.quote(peer.name())
+                + " does not allow this"
+                + (peer.role() == PeerIdentity.Role.CLIENT ? "; to operate the cluster, use an admin's." : ".");
+    }
+}

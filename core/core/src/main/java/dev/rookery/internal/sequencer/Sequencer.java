@@ -1,0 +1,304 @@
+package dev.rookery.internal.sequencer;
+
+import dev.rookery.Node;
+import dev.rookery.internal.backup.BackupParticipant;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.execution.Timer;
+import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.session.SessionState;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns the log into the partition's command order. All that it decides follows from the log alone. */
+public final class Sequencer {
+    /** What a leader learns from its own log. */
+    public interface Observer {
+        void batchRead(long id);
+
+        void attached(long token, @Nullable SessionState session);
+
+        void fired(long token, Outcome outcome);
+
+        /** The log names a leader, which may be another. */
+        void leadRead();
+
+        void foundingChanged();
+
+        void decisionRead(long command);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
+
+    private final Site site;
+    private final SessionTable sessions;
+    private final SizeLimits limits;
+    private final CommandRouter router;
+    private final Observer observer;
+
+    public Sequencer(Site site, CommandRouter router, Observer observer) {
+        this.site = site;
+        this.sessions = site.sessions();
+        this.limits = site.limits();
+        this.router = router;
+        this.observer = observer;
+    }
+
+    public void read(byte[] entry) {
+        Batch batch = Batch.read(entry);
+        observer.batchRead(batch.id());
+        if (batch.version() == 1) {
+            site.founding().confirmAsUpgraded();
+        }
+        advance(batch.stampMillis(), batch.renews());
+        batch.records().forEach(this::read);
+    }
+
+    public void advance(long stampMillis, boolean renews) {
+        site.environment().metrics().read(stampMillis);
+        sessions.advance(stampMillis, renews);
+        router.advance(sessions.activeMillis());
+    }
+
+    public void read(LogRecord record) {
+        if (record instanceof LogRecord.Submit submit) {
+            withSession(submit.session(), session -> submit(session, submit));
+        } else if (record instanceof LogRecord.PartitionMessages post) {
+            router.logged(post.from(), post.messages());
+        } else if (record instanceof LogRecord.Attach attach) {
+            observer.attached(
+                    attach.token(),
+                    attach.session() == Frame.Attach.NEW
+                            ? sessions.open(attach.caller())
+                            : sessions.resume(attach.session(), attach.caller()));
+        } else if (record instanceof LogRecord.Detach detach) {
+            sessions.close(detach.session());
+        } else if (record instanceof LogRecord.Cancel cancel) {
+            withSession(cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
+        } else if (record instanceof LogRecord.Fire fire) {
+            Invocation invocation = invocation(
+                    Envelope.read(Timer.FIRE, fire.body().copy()),
+                    Frame.Attach.NEW,
+                    sessions.nextFiring(),
+                    Invocation.NOBODY);
+            router.sequence(invocation, ReplySlot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
+        } else {
+            readControl(record);
+        }
+    }
+
+    private void readControl(LogRecord record) {
+        if (record instanceof LogRecord.Lead lead) {
+            site.founding()
+                    .lead(
+                            lead.instance(),
+                            site.placement().layout().isNew(site.self().partition()));
+            site.serving().lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.places());
+            site.aborts().checkServing();
+            observer.leadRead();
+        } else if (record instanceof LogRecord.Grant grant) {
+            site.serving()
+                    .grant(
+                            new ServingHistory.Server(grant.replica(), grant.instance()),
+                            grant.ticket(),
+                            sessions.places());
+            site.aborts().checkServing();
+        } else if (record instanceof LogRecord.Rewind rewind && sessions.rewind(rewind.wrongMillis())) {
+            LOG.warn(
+                    "{} sets the log's time back from {} to {}, where most clocks stand",
+                    site.self().name(),
+                    Instant.ofEpochMilli(rewind.wrongMillis()),
+                    Instant.ofEpochMilli(sessions.nowMillis()));
+        } else if (record instanceof LogRecord.Introduction introduction) {
+            site.founding().read(introduction);
+            observer.foundingChanged();
+        } else if (record instanceof LogRecord.IntroductionAnswer answer) {
+            site.founding().read(answer);
+            observer.foundingChanged();
+        } else if (record instanceof LogRecord.Confirm) {
+            site.founding().confirm();
+            observer.foundingChanged();
+        } else if (record instanceof LogRecord.Retry retry) {
+            site.aborts().read(retry);
+            observer.decisionRead(retry.command());
+        } else if (record instanceof LogRecord.Abort abort) {
+            site.aborts().read(abort);
+            observer.decisionRead(abort.command().id());
+        }
+    }
+
+    private void withSession(long id, Consumer<SessionState> action) {
+        SessionState session = sessions.touch(id);
+        if (session != null) {
+            action.accept(session);
+        }
+    }
+
+    private void submit(SessionState session, LogRecord.Submit submit) {
+        RequestBatch requests = submit.requests();
+        session.acknowledge(requests.acknowledged(), requests.stillOpen());
+        try {
+            requests.forEach((index, number, type, turn, body) -> {
+                ReplySlot slot = session.accept(number, turn);
+                if (slot == null) {
+                    return;
+                }
+                String name = requests.types().get(type);
+                if ((submit.unknownTypes() & (1L << type)) != 0) {
+                    slot.answer(Outcome.refused("The service has no command " + MessageText.quote(name)
+                            + "; declare it in the service's constructor."));
+                } else if (submit.unreadable().get(index)) {
+                    slot.answer(Outcome.refused("The command "
+                            + Objects.requireNonNullElse(
+                                    site.executor().knows(name)
+                                            ? CommandValidator.whyUnreadable(site, name, body)
+                                            : null,
+                                    MessageText.quote(name)
+                                            + " cannot be decoded by the leader's version of the service.")));
+                } else if (submit.shed().get(index) || (turn == SessionOrdering.NEXT && !session.isTurnOf(number))) {
+                    slot.answer(Outcome.BUSY);
+                } else {
+                    sequence(session, slot, name, body);
+                }
+            });
+        } catch (MalformedException brokenClient) {
+            sessions.close(session.id());
+        }
+    }
+
+    /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
+    public void sequenceRead(
+            ReplySlot slot, String type, ByteSlice body, String caller, Predicate<Footprint> isBlocked) {
+        if (!site.executor().knows(type)
+                || CommandExecutor.isUpkeep(type)
+                || !site.dispatcher().hasRoom()) {
+            slot.answer(Outcome.BUSY);
+            return;
+        }
+        Envelope envelope = admit(slot, type, body);
+        if (envelope == null) {
+            return;
+        }
+        Footprint footprint = envelope.footprint();
+        if (!site.placement().maySkipLog(footprint)
+                || isBlocked.test(footprint)
+                || CommandValidator.cannotPlace(site, footprint)
+                || (router.isCrowded() && router.wouldWait(footprint, Frame.Attach.NEW))) {
+            slot.answer(Outcome.BUSY);
+            return;
+        }
+        long seed = Invocation.seedOf(site.self().partition(), slot.sessionId(), slot.number());
+        router.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
+    }
+
+    /** The command; or null if it is refused, and then the slot has its answer. */
+    private @Nullable Envelope admit(ReplySlot slot, String type, ByteSlice body) {
+        // First, since a decoded footprint can take many times its bytes.
+        String refusal = limits.refusal(body.length());
+        if (refusal != null) {
+            slot.answer(Outcome.refused(refusal));
+            return null;
+        }
+        Envelope envelope;
+        try {
+            // A copy, so that a command that waits does not keep its whole batch in memory.
+            envelope = Envelope.read(type, body.copy());
+        } catch (MalformedException e) {
+            slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
+            return null;
+        }
+        refusal = BackupParticipant.refusal(envelope, sessions.restoring());
+        refusal = refusal == null ? refusal(envelope) : refusal;
+        if (refusal != null) {
+            slot.answer(Outcome.refused(refusal));
+            return null;
+        }
+        return envelope;
+    }
+
+    private void sequence(SessionState session, ReplySlot slot, String type, ByteSlice body) {
+        String denial = AccessControl.refusal(session.owner(), type);
+        if (denial != null) {
+            slot.answer(Outcome.refused(denial));
+            return;
+        }
+        Envelope envelope = admit(slot, type, body);
+        if (envelope == null) {
+            return;
+        }
+        router.sequence(
+                invocation(
+                        envelope, session.id(), slot.number(), session.owner().name()),
+                slot);
+        if (slot.place() != ReplySlot.NOWHERE) {
+            session.tookItsTurn(slot.number());
+            if (type.equals(CommandExecutor.SUBSCRIBE)) {
+                sessions.subscriptions()
+                        .add(session, slot.number(), envelope.footprint().key(0), slot.place());
+            }
+        }
+    }
+
+    /** Why the footprint does not suit the kind of command, or null. */
+    private @Nullable String refusal(Envelope envelope) {
+        Footprint footprint = envelope.footprint();
+        if (CommandExecutor.isSteering(envelope.type())
+                && (!site.placement().isDynamic() || site.self().partition() == Node.ORACLE)) {
+            return "The command is for a partition with dynamic placement.";
+        }
+        return switch (site.executor().way(envelope.type())) {
+            case ATOMIC ->
+                envelope.type().equals(CommandExecutor.SUBSCRIBE)
+                        ? sessions.subscriptions().refusal(footprint)
+                        : null;
+            case PER_PARTITION ->
+                footprint.equals(Footprint.readsEverything())
+                        ? null
+                        : "An audit reads everything; do not override its footprint.";
+            case PER_KEY ->
+                footprint.coversEverything()
+                        ? "An independent command must list its keys in its footprint."
+                        : writtenEverywhere(footprint);
+        };
+    }
+
+    private @Nullable String writtenEverywhere(Footprint footprint) {
+        try {
+            for (int i = 0; i < footprint.keyCount(); i++) {
+                if (footprint.writesKey(i) && site.placement().owner(footprint.key(i)) == Placement.EVERYWHERE) {
+                    return "An independent command cannot write the key " + MessageText.quote(footprint.key(i))
+                            + ", which is placed everywhere; use a plain command.";
+                }
+            }
+            return null;
+        } catch (RuntimeException e) {
+            return Placement.failure(e);
+        }
+    }
+
+    private Invocation invocation(Envelope envelope, long session, long number, String caller) {
+        return new Invocation(
+                envelope, sessions.nowMillis(), Invocation.seedOf(site.self().partition(), session, number), caller);
+    }
+}

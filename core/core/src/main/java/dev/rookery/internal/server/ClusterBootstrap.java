@@ -1,0 +1,144 @@
+package dev.rookery.internal.server;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.admin.AdminClient;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.protocol.AdminFrame;
+import io.netty.util.NetUtil;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How a replica with an empty directory comes to be a member. It cannot tell a first start from a wiped disk, so it asks:
+ * it founds a group only if all the others are empty too, and otherwise joins as a new member. So it never votes on a
+ * memory that it has lost.
+ */
+final class ClusterBootstrap {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterBootstrap.class);
+    private static final long POLL_MILLIS = 50;
+    /** After these it asks less often. */
+    private static final int QUICK_POLLS = 40;
+
+    private final AdminClient adminClient;
+    private final ClusterConfig config;
+    private final Node self;
+    private final long incarnation;
+    private final EngineListener host;
+    private boolean rebuilding;
+    private int polls;
+
+    ClusterBootstrap(AdminClient adminClient, ClusterConfig config, Node self, long incarnation, EngineListener host) {
+        this.host = host;
+        this.adminClient = adminClient;
+        this.config = config;
+        this.self = self;
+        this.incarnation = incarnation;
+    }
+
+    /** Waits to learn the members of the group that exists, or of the one to found. */
+    List<Member> awaitFounders() {
+        while (true) {
+            Map<Node, AdminFrame.MemberStatus> standings = adminClient.survey(self.partition());
+            Optional<AdminFrame.MemberStatus> member = standings.values().stream()
+                    .filter(standing -> !standing.configuration().members().isEmpty())
+                    .max(Comparator.comparingLong(
+                            standing -> standing.configuration().version()));
+            if (member.isPresent()) {
+                if (member.get().terms().equals(Handshake.terms(config))) {
+                    return member.get().configuration().members();
+                }
+                waitBecause("It has no data, and cannot join a partition whose settings differ from its own.");
+                continue;
+            }
+            List<Member> founders = new ArrayList<>();
+            List<String> missing = new ArrayList<>();
+            for (Node node : config.nodes(self.partition())) {
+                AdminFrame.MemberStatus standing = standings.get(node);
+                if (standing != null
+                        && standing.founding().equals(Handshake.founding(config, self.partition()))
+                        && standing.terms().equals(Handshake.terms(config))) {
+                    founders.add(AddressBook.member(node, standing.incarnation()));
+                } else {
+                    missing.add(node.name());
+                }
+            }
+            if (missing.isEmpty()) {
+                return founders;
+            }
+            waitBecause("It has no data, and waits for " + String.join(", ", missing)
+                    + ": a partition's first start needs all its replicas, with the same settings.");
+        }
+    }
+
+    /** Waits until it serves. If the group still counts on a member that was at this address, it takes that one's place. */
+    void awaitMembership() {
+        for (AdminFrame.MemberStatus own = adminClient.standingOf(self);
+                own == null || !own.ready();
+                own = adminClient.standingOf(self)) {
+            try {
+                waitBecause(own != null && own.configuration().has(incarnation) ? "" : apply());
+            } catch (CancellationException e) {
+                throw e;
+            } catch (IllegalStateException | IllegalArgumentException e) {
+                waitBecause("It is not a member yet" + cause(e) + " " + needsEnginePort());
+            }
+        }
+        host.obstacleChanged("");
+    }
+
+    /** Returns what stands in the way, if anything. */
+    private String apply() {
+        GroupConfiguration configuration = adminClient.group(self.partition()).configuration();
+        if (configuration.has(incarnation)) {
+            return "";
+        }
+        Node namesake = configuration
+                .find(self.replica())
+                .map(member -> AddressBook.node(self.partition(), member))
+                .orElse(null);
+        if (namesake == null) {
+            return "It is not a member; to make it one, run \"rookery member add " + self.name() + "\". "
+                    + needsEnginePort();
+        }
+        AdminFrame.MemberStatus there = adminClient.standingOf(namesake);
+        if (there == null || there.incarnation() != incarnation) {
+            return "It is not the member of that name, which is at " + namesake.host() + ":" + namesake.port()
+                    + "; to take its place, run \"rookery member replace " + self.name() + "\". " + needsEnginePort();
+        }
+        if (!rebuilding) {
+            rebuilding = true;
+            LOG.info("{} has lost its data, and is rebuilt from its peers", self.name());
+            host.obstacleChanged("It has lost its data, and waits to be rebuilt. " + needsEnginePort());
+        }
+        adminClient.change(self.partition(), self.replica(), namesake, config.leaderTimeout());
+        return "";
+    }
+
+    private String needsEnginePort() {
+        return "The leader must be able to reach its engine port, "
+                + NetUtil.toSocketAddressString(self.host(), self.enginePort()) + ".";
+    }
+
+    /** The end of a sentence. The operator's messages are clauses or whole sentences. */
+    private static String cause(RuntimeException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.endsWith(".") ? ". " + message : ", as " + message + ".";
+    }
+
+    private void waitBecause(String obstacle) {
+        host.obstacleChanged(obstacle);
+        polls = Math.min(polls + 1, QUICK_POLLS);
+        adminClient.pause(polls == QUICK_POLLS ? 5 * POLL_MILLIS : POLL_MILLIS);
+    }
+}

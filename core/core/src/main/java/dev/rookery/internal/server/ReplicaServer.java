@@ -1,0 +1,570 @@
+package dev.rookery.internal.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
+import dev.rookery.Node;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.byzantine.ByzantineReplica;
+import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.consensus.Engine;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
+import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.dispatch.MetricsListener;
+import dev.rookery.internal.environment.DivergedException;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.storage.DataDirectory;
+import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.tls.Tls;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.watchdog.DiskWatchdog;
+import dev.rookery.internal.watchdog.HungCommands;
+import dev.rookery.internal.watchdog.JoinMonitor;
+import dev.rookery.internal.watchdog.LeaderEligibility;
+import dev.rookery.internal.watchdog.LoopWatchdog;
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.Schedulers;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a {@link Replica} between its engine and its sockets, and stops all three on the first fault. */
+public final class ReplicaServer {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaServer.class);
+    public static final int CAPACITY = 16_384;
+    private static final int MAX_UNREAD_BYTES = 4 << 20;
+    /** What a delivery weighs besides its entries, so that empty ones are bounded too. */
+    private static final int DELIVERY_BYTES = 1024;
+
+    /** How long each step of stopping waits for a handler that may hang. */
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+    /** For the engine and the files: in case the disk hangs unnoticed, and if it is known to. */
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
+
+    private static final Duration HUNG_DISK_CLOSE_TIMEOUT = Duration.ofSeconds(1);
+
+    /** The system property with which an operator names logged commands that must not run. */
+    private static final String SKIP_PROPERTY = "rookery.skip-commands";
+
+    private final ClusterConfig config;
+    private final Node self;
+    private final NettyLoop loop;
+    private final ExecutorService background;
+    private final Semaphore unreadRoom = new Semaphore(MAX_UNREAD_BYTES);
+    private final Set<SnapshotFile> blockss = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable Throwable> fault = new AtomicReference<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final CompletableFuture<LogPosition> recovered = new CompletableFuture<>();
+    private final CompletableFuture<Engine> inMemory = new CompletableFuture<>();
+    private final @Nullable DurableEngineRunner durable;
+    private final Problems problems;
+    private final JoinMonitor joinMonitor;
+    private final ServerControl control;
+    private final LeaderEligibility eligibility = new LeaderEligibility();
+    private final HungCommands hungCommands;
+    private final LoopWatchdog watchdog;
+    private final DiskWatchdog diskWatchdog;
+    private volatile long lastEntryNanos;
+    private volatile @Nullable Replica replica;
+    private boolean closed;
+
+    private ReplicaServer(ClusterConfig config, Node self, @Nullable Tls tls, @Nullable DurableEngineRunner durable) {
+        this.durable = durable;
+        this.config = config;
+        this.self = self;
+        this.problems = new Problems(self.name());
+        this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
+        this.hungCommands = new HungCommands(
+                durable == null ? null : config.dataDirectory().orElseThrow().resolve(self.name()));
+        NettyLoop watching = new NettyLoop("rookery-" + self.name() + "-watchdog", true, tls, this::fail);
+        this.watchdog = new LoopWatchdog(config, self, loop, watching, problems, new StallListener());
+        this.diskWatchdog =
+                new DiskWatchdog(watching, this::runUnlessClosed, config.leaderTimeout(), problems, eligibility);
+        if (durable != null) {
+            durable.readThrough(diskWatchdog);
+        }
+        this.control = new ServerControl(
+                config, self, loop, () -> requireNonNull(replica), durable, tls, problems, diskWatchdog);
+        this.joinMonitor = new JoinMonitor(config, self, loop, problems, tls);
+        this.background =
+                Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
+    }
+
+    public static ReplicaServer start(ClusterConfig settings, Node self, StateMachine machine) {
+        ClusterConfig config = settings.toBuilder().identity(self.name()).build();
+        EngineProvider provider = Engines.named(config.engine());
+        Tls tls = BindPolicy.check(config, self);
+        ReplicaServer host = new ReplicaServer(
+                config,
+                self,
+                tls,
+                provider instanceof EngineProvider.Durable kind
+                        ? new DurableEngineRunner(kind, config, self, tls)
+                        : null);
+        try {
+            host.open(provider, machine, tls);
+            host.joinMonitor.start(requireNonNull(host.replica));
+        } catch (RuntimeException | Error e) {
+            host.crash();
+            throw e;
+        }
+        LOG.info(
+                "{} of the cluster {} listens on {}:{}. Engine {}: {}",
+                self.name(),
+                config.name(),
+                self.host(),
+                self.port(),
+                provider.name(),
+                Engines.promise(config));
+        if (BindPolicy.isOutOfReach(config, self)) {
+            LOG.warn(
+                    "{} is loopback here, so nodes on other hosts cannot reach {}; mend its host, or /etc/hosts.",
+                    self.host(),
+                    self.name());
+        }
+        return host;
+    }
+
+    public CompletableFuture<Void> stopped() {
+        return stopped.copy();
+    }
+
+    public ServerControl control() {
+        return control;
+    }
+
+    /** Stops after a last snapshot, so that the next start has no command to run again. */
+    public void close() {
+        synchronized (this) {
+            if (durable != null && !loop.isStopped() && !watchdog.isStalled()) {
+                control.saveBeforeStop(() -> eligibility.set(LeaderEligibility.Obstacle.STOPPING, true));
+            }
+        }
+        crash();
+    }
+
+    /** Stops at once. */
+    public void crash() {
+        release();
+        Throwable cause = fault.get();
+        if (cause == null) {
+            stopped.complete(null);
+        } else {
+            stopped.completeExceptionally(cause);
+        }
+    }
+
+    public static Set<String> commandsToSkip() {
+        return Pattern.compile("[,\\s]+")
+                .splitAsStream(System.getProperty(SKIP_PROPERTY, ""))
+                .filter(id -> !id.isEmpty())
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    static UncheckedIOException portTaken(Node self, int port, IOException cause) {
+        return new UncheckedIOException(
+                self.name() + " cannot listen on " + self.host() + ":" + port + " (" + cause.getMessage()
+                        + "); free the port, or choose another address.",
+                cause);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // An engine that does not start needs to hear nothing.
+    private synchronized void open(EngineProvider provider, StateMachine machine, @Nullable Tls tls) {
+        engine().thenAccept(eligibility::started);
+        if (config.faults() == Faults.BYZANTINE) {
+            DataDirectory.requireNone(config, self);
+            Replica guarded = ByzantineReplica.start(
+                    config,
+                    self,
+                    machine,
+                    new RealEnvironment(),
+                    requireNonNull(tls).signer(),
+                    (EngineProvider.Byzantine) provider,
+                    joinMonitor::linkChanged);
+            replica = guarded;
+            listen(guarded);
+            return;
+        }
+        Replica opened = new Replica(config, self, machine, new RealEnvironment());
+        replica = opened;
+        if (durable == null) {
+            DataDirectory.requireNone(config, self);
+            listen(opened);
+            startInMemory((EngineProvider.InMemory) provider, new EngineSide(opened), tls);
+        } else {
+            LogPosition snapshot = recover(opened);
+            listen(opened);
+            durable.start(loop, snapshot, new EngineSide(opened));
+            durable.watchFiles(problems);
+        }
+    }
+
+    private void listen(Replica opened) {
+        try {
+            watchdog.start(opened);
+            diskWatchdog.start();
+        } catch (IOException e) {
+            throw portTaken(self, self.port(), e);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure stops the loop, which fails the future.
+    private LogPosition recover(Replica opened) {
+        loop.execute(() -> opened.recover().thenAccept(recovered::complete));
+        try {
+            return recovered.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause
+                    ? cause
+                    : new IllegalArgumentException(
+                            self.name() + " cannot load its snapshot: "
+                                    + requireNonNull(e.getCause()).getMessage(),
+                            e.getCause());
+        }
+    }
+
+    private void startInMemory(EngineProvider.InMemory provider, EngineListener host, @Nullable Tls tls) {
+        List<Node> nodes = config.nodes(self.partition());
+        if (nodes.get(nodes.size() - 1).replica() != nodes.size() - 1) {
+            throw new IllegalArgumentException("The engine " + provider.name()
+                    + " has fixed members; number the replicas of a partition from 0, without gaps.");
+        }
+        EngineSettings settings = new EngineSettings(
+                NodeName.ofGroup(self.partition()) + " of " + config.name() + " (" + Handshake.terms(config) + ")",
+                self.replica(),
+                nodes.stream().map(ReplicaServer::engineAddress).toList(),
+                new SizeLimits(config.maxCommandBytes()).maxEntryBytes(),
+                config.leaderTimeout(),
+                tls == null ? null : tls.within(self.partition()));
+        try {
+            inMemory.complete(provider.start(settings, host));
+        } catch (IOException e) {
+            throw portTaken(self, self.enginePort(), e);
+        }
+    }
+
+    /** A name is left for the engine, which looks it up each time that it dials. */
+    private static InetSocketAddress engineAddress(Node node) {
+        return NetUtil.createByteArrayFromIpAddressString(node.host()) == null
+                ? InetSocketAddress.createUnresolved(node.host(), node.enginePort())
+                : new InetSocketAddress(node.host(), node.enginePort());
+    }
+
+    private CompletableFuture<? extends Engine> engine() {
+        return durable == null ? inMemory : durable.engine;
+    }
+
+    private synchronized void release() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        loop.stop();
+        engine().cancel(false);
+        // Frees an engine that waits to deliver, and all its later deliveries.
+        unreadRoom.release(MAX_UNREAD_BYTES);
+        watchdog.close();
+        Threads.runOrAbandon("rookery-" + self.name() + "-stop-loop", STOP_TIMEOUT, loop::close);
+        control.close();
+        Replica opened = replica;
+        if (opened != null) {
+            opened.close();
+        }
+        Threads.runOrAbandon(
+                "rookery-" + self.name() + "-stop-engine",
+                problems.has(Problems.Kind.STORAGE) ? HUNG_DISK_CLOSE_TIMEOUT : CLOSE_TIMEOUT,
+                this::closeEngineAndFiles);
+    }
+
+    /** If the disk hangs, this ends when the disk is back. The directory stays locked until then, since Ratis may still write to it. */
+    private void closeEngineAndFiles() {
+        try {
+            if (durable != null) {
+                durable.closeEngine();
+            } else if (!inMemory.isCancelled()) {
+                inMemory.join().close();
+            }
+            blockss.forEach(SnapshotFile::closeNow);
+            background.shutdownNow();
+            background.awaitTermination(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            if (durable != null) {
+                durable.closeDirectory();
+            }
+        }
+    }
+
+    private void runUnlessClosed(Runnable task) {
+        try {
+            background.execute(task);
+        } catch (RejectedExecutionException stopping) {
+            // Stopping closes all files itself.
+        }
+    }
+
+    private void fail(Throwable cause) {
+        if (loop.isStopped() || !fault.compareAndSet(null, cause)) {
+            return;
+        }
+        loop.stop();
+        if (durable != null && recovered.completeExceptionally(cause)) {
+            return;
+        }
+        if (durable != null && cause instanceof DivergedException diverged) {
+            Threads.runOrAbandon(
+                    "rookery-" + self.name() + "-stop-mark", STOP_TIMEOUT, () -> durable.stoppedBy(diverged));
+        }
+        Replica opened = replica;
+        if (cause instanceof OutOfMemoryError && opened != null) {
+            opened.runningCommands()
+                    .forEach(command ->
+                            LOG.error("{} ran out of memory while it ran the command {}", self.name(), command));
+        }
+        boolean explained = cause instanceof DivergedException
+                || cause instanceof ReplicaFatalError
+                || cause instanceof UncheckedIOException
+                || cause instanceof IOException;
+        if (explained) {
+            LOG.error("{} stops: {}", self.name(), MessageText.line(String.valueOf(cause.getMessage())));
+        } else {
+            LOG.error("{} stops: {}", self.name(), MessageText.line(String.valueOf(cause)), cause);
+        }
+        // The thread that failed is one of those that closing waits for.
+        new Thread(this::crash, "rookery-" + self.name() + "-stop").start();
+    }
+
+    private final class StallListener implements LoopWatchdog.Listener {
+        @Override
+        public void stalled(@Nullable String commandType) {
+            eligibility.set(LeaderEligibility.Obstacle.STALLED_LOOP, true);
+            if (commandType != null && !diskWatchdog.holdsUpSnapshot()) {
+                control.metrics().stuck(List.of(commandType));
+                background.execute(() -> hungCommands.add(commandType));
+            }
+        }
+
+        @Override
+        public void resumed() {
+            eligibility.set(LeaderEligibility.Obstacle.STALLED_LOOP, false);
+        }
+    }
+
+    private final class EngineSide implements EngineListener {
+        private final Replica target;
+
+        EngineSide(Replica target) {
+            this.target = target;
+        }
+
+        @Override
+        public void deliver(long position, long term, List<byte[]> entries) throws InterruptedException {
+            if (loop.isStopped()) {
+                return;
+            }
+            int weight = (int) Math.min(
+                    MAX_UNREAD_BYTES,
+                    DELIVERY_BYTES
+                            + entries.stream().mapToLong(entry -> entry.length).sum());
+            unreadRoom.acquire(weight);
+            lastEntryNanos = System.nanoTime();
+            loop.execute(
+                    () -> target.deliver(new LogPosition(position, term), entries, () -> unreadRoom.release(weight)));
+        }
+
+        @Override
+        public void leaderChanged(int leader) {
+            loop.execute(() -> target.leaderChanged(leader));
+        }
+
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // The action completes the one that is returned.
+        public CompletableFuture<LogPosition> restore(int peer, long minPosition) {
+            CompletableFuture<LogPosition> restored = new CompletableFuture<>();
+            loop.execute(() -> target.restore(peer, minPosition).whenComplete((checkpoint, failure) -> {
+                Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+                if (cause == null) {
+                    restored.complete(checkpoint);
+                } else if (cause instanceof IOException) {
+                    restored.completeExceptionally(cause);
+                } else {
+                    // The replica may be half replaced.
+                    fail(cause);
+                }
+            }));
+            return restored;
+        }
+
+        @Override
+        public void membersChanged(GroupConfiguration configuration) {
+            GroupConfiguration versioned = requireNonNull(durable).versioned(configuration);
+            loop.execute(() -> target.membersChanged(versioned));
+        }
+
+        @Override
+        public void problemChanged(String problem) {
+            problems.set(Problems.Kind.ENGINE, problem);
+        }
+
+        @Override
+        public void obstacleChanged(String obstacle) {
+            joinMonitor.obstacleChanged(obstacle);
+        }
+
+        @Override
+        public void linkChanged(int peer, String failure) {
+            joinMonitor.linkChanged(peer, failure);
+        }
+
+        @Override
+        public void diskStallChanged(boolean stalled) {
+            diskWatchdog.setLogStalled(stalled);
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            fail(cause);
+        }
+    }
+
+    private final class RealEnvironment implements Environment {
+        private final SecureRandom random = new SecureRandom();
+
+        @Override
+        public EventLoop loop() {
+            return loop;
+        }
+
+        @Override
+        public void propose(byte[] entry) {
+            // An engine can name its leader a moment before its start returns.
+            engine().join().propose(entry);
+        }
+
+        @Override
+        public long wallMillis() {
+            return System.currentTimeMillis();
+        }
+
+        @Override
+        public long nonce() {
+            return random.nextLong();
+        }
+
+        @Override
+        public Problems problems() {
+            return problems;
+        }
+
+        @Override
+        public int capacity() {
+            return CAPACITY;
+        }
+
+        @Override
+        public Scheduler startScheduler() {
+            return Schedulers.builder()
+                    .workers(config.workers())
+                    .capacity(CAPACITY)
+                    .threadName("rookery-" + self.name() + "-worker")
+                    .onFailure(ReplicaServer.this::fail)
+                    .start(config.scheduler());
+        }
+
+        @Override
+        public void stop(Scheduler scheduler) {
+            Threads.runOrAbandon("rookery-" + self.name() + "-stop-workers", STOP_TIMEOUT, scheduler::close);
+        }
+
+        @Override
+        public <T> T withLargeStack(Supplier<T> action) {
+            return Threads.withLargeStack("rookery-" + self.name() + "-retry", action);
+        }
+
+        @Override
+        public void setFitToLead(boolean fit) {
+            eligibility.set(LeaderEligibility.Obstacle.STALLED_COMMAND, !fit);
+        }
+
+        @Override
+        public Set<String> skippedCommands() {
+            return commandsToSkip();
+        }
+
+        @Override
+        public boolean mayRunOnLoop(String commandType) {
+            return !hungCommands.contains(commandType);
+        }
+
+        @Override
+        public void inBackground(Runnable task) {
+            background.execute(() -> {
+                try {
+                    task.run();
+                } catch (RuntimeException | Error e) {
+                    fail(e);
+                }
+            });
+        }
+
+        @Override
+        public SnapshotBlocks newSpool() {
+            blockss.removeIf(SnapshotFile::isClosed);
+            SnapshotFile blocks = durable == null ? SnapshotFile.temporary() : durable.newSpool();
+            blocks.accessThrough(diskWatchdog);
+            blockss.add(blocks);
+            return blocks;
+        }
+
+        @Override
+        public MetricsListener metrics() {
+            return control.metrics();
+        }
+
+        @Override
+        public Runnable newPacer() {
+            return new BackgroundThrottle(() -> lastEntryNanos);
+        }
+
+        @Override
+        public @Nullable DurableStorage storage() {
+            return durable;
+        }
+    }
+}

@@ -1,0 +1,217 @@
+package dev.rookery.internal.server;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Health;
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.connection.OneShotRpc;
+import dev.rookery.internal.dispatch.MetricsListener;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.metrics.ReplicaMetrics;
+import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.tls.Tls;
+import dev.rookery.internal.watchdog.DiskWatchdog;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the process around a replica asks of it: its health, its meters, and to drain. Not for the loop's thread. */
+public final class ServerControl {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerControl.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration POLL = Duration.ofMillis(5);
+    private static final Duration MOMENT = Duration.ofMillis(100);
+
+    private final ClusterConfig config;
+    private final Node self;
+    private final NettyLoop loop;
+    private final Supplier<Replica> replica;
+    private final @Nullable DurableStorage storage;
+    private final @Nullable Tls tls;
+    private final Problems problems;
+    private final DiskWatchdog disk;
+    private final AtomicReference<@Nullable MeterRegistry> registry = new AtomicReference<>();
+    private volatile @Nullable ReplicaMetrics metrics;
+
+    ServerControl(
+            ClusterConfig config,
+            Node self,
+            NettyLoop loop,
+            Supplier<Replica> replica,
+            @Nullable DurableStorage storage,
+            @Nullable Tls tls,
+            Problems problems,
+            DiskWatchdog disk) {
+        this.problems = problems;
+        this.disk = disk;
+        this.config = config;
+        this.self = self;
+        this.loop = loop;
+        this.replica = replica;
+        this.storage = storage;
+        this.tls = tls;
+    }
+
+    public Health health() {
+        if (disk.hasTimedOut()) {
+            return Health.DOWN;
+        }
+        return ask(
+                        () -> replica.get().needsRestart()
+                                ? Health.DOWN
+                                : replica.get().stats().ready() ? Health.READY : Health.NOT_READY,
+                        PATIENCE)
+                .orElse(Health.DOWN);
+    }
+
+    /** Empty if there is none. */
+    public String problems() {
+        return problems.describe();
+    }
+
+    public void publishMetrics(MeterRegistry to) {
+        if (!registry.compareAndSet(null, to)) {
+            throw new IllegalStateException(
+                    "The server has a registry already; use a CompositeMeterRegistry for several.");
+        }
+        ask(() -> metrics = new ReplicaMetrics(to, config, self, loop, replica.get()::stats, problems, tls), PATIENCE);
+    }
+
+    public void drain() {
+        finishCommands();
+        if (storage != null && leads()) {
+            successor().ifPresent(successor -> handOver(storage, successor));
+        }
+    }
+
+    /**
+     * Writes a snapshot of all that has been committed, unless that cannot be done.
+     *
+     * @param beforeWriting runs once the followers have been told of the last commit
+     */
+    void saveBeforeStop(Runnable beforeWriting) {
+        finishCommands();
+        ask(() -> replica.get().catchUp(), config.leaderTimeout())
+                .ifPresent(caughtUp -> await(caughtUp, config.leaderTimeout()));
+        beforeWriting.run();
+        CompletableFuture<String> failure = ask(() -> replica.get().saveSnapshot(), PATIENCE)
+                .orElseGet(() -> CompletableFuture.failedFuture(new IOException("its protocol thread does not answer")))
+                .handle((position, cause) -> cause == null ? "" : String.valueOf(cause.getMessage()));
+        long written = -1;
+        while (!failure.isDone()
+                && !loop.isStopped()
+                && written != replica.get().snapshotProgress()) {
+            written = replica.get().snapshotProgress();
+            await(failure, problems.has(Problems.Kind.STORAGE) ? MOMENT : PATIENCE);
+        }
+        String why = failure.getNow("its disk does not answer");
+        if (!why.isEmpty()) {
+            LOG.warn(
+                    "{} stops without a snapshot, so its next start runs part of the log again: {}",
+                    self.name(),
+                    MessageText.line(why));
+        }
+    }
+
+    MetricsListener metrics() {
+        MetricsListener published = metrics;
+        return published == null ? MetricsListener.NONE : published;
+    }
+
+    /** Once the loop has stopped. */
+    void close() {
+        ReplicaMetrics published = metrics;
+        if (published != null) {
+            published.remove();
+        }
+    }
+
+    private void finishCommands() {
+        Duration patience = config.leaderTimeout();
+        waitUntil(() -> ask(() -> replica.get().drain(), patience).orElse(true), patience);
+    }
+
+    private void handOver(DurableStorage engine, Node successor) {
+        LOG.info("{} hands over to {}", self.name(), successor.name());
+        CompletableFuture<?> transfer = engine.transferLeadership(successor.replica());
+        boolean done = await(transfer, config.leaderTimeout()) && !transfer.isCompletedExceptionally();
+        // So that the callers hear where to go.
+        waitUntil(
+                () -> ask(() -> replica.get().follows(), config.leaderTimeout()).orElse(true),
+                done ? config.leaderTimeout() : MOMENT);
+    }
+
+    private boolean leads() {
+        return ask(() -> replica.get().stats().leader(), config.leaderTimeout()).orElse(false);
+    }
+
+    /** Among today's members, which the settings may lack. Clients wait meanwhile, so a silent one gets little time. */
+    private Optional<Node> successor() {
+        List<Node> others = ask(() -> replica.get().site().book().members(self.partition()), config.leaderTimeout())
+                .orElse(List.of())
+                .stream()
+                .filter(node -> node.replica() != self.replica())
+                .toList();
+        Map<Node, Frame> answers = new ConcurrentHashMap<>();
+        loop.execute(() -> others.forEach(node -> OneShotRpc.ask(
+                loop, config, node, new AdminFrame.AskStatus(false), answer -> answers.put(node, answer))));
+        waitUntil(() -> answers.size() == others.size() || furthest(answers).isPresent(), config.leaderTimeout());
+        waitUntil(() -> answers.size() == others.size(), MOMENT);
+        return furthest(answers);
+    }
+
+    private static Optional<Node> furthest(Map<Node, Frame> answers) {
+        return answers.entrySet().stream()
+                .filter(node -> node.getValue() instanceof AdminFrame.Status status && status.ready())
+                .max(Comparator.comparingLong(node -> ((AdminFrame.Status) node.getValue()).position()))
+                .map(Map.Entry::getKey);
+    }
+
+    private static void waitUntil(BooleanSupplier condition, Duration patience) {
+        long startNanos = System.nanoTime();
+        while (!condition.getAsBoolean() && System.nanoTime() - startNanos < patience.toNanos()) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    /** Empty if the loop has stopped, or does not come to it in time. What the question throws is thrown here. */
+    private <T> Optional<T> ask(Supplier<T> question, Duration patience) {
+        if (loop.isStopped()) {
+            return Optional.empty();
+        }
+        CompletableFuture<T> answer = CompletableFuture.supplyAsync(question, loop);
+        return await(answer, patience) ? Optional.of(answer.join()) : Optional.empty();
+    }
+
+    /** Whether it ended in time, in whichever way. */
+    private static boolean await(CompletableFuture<?> future, Duration patience) {
+        try {
+            future.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException toldByTheFuture) {
+            // See below.
+        }
+        return future.isDone();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.rookery.internal.server;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a step on a thread of its own, and waits for it. */
+public final class Threads {
+    private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
+
+    /** Frames that are interpreted take several times the room of compiled ones, and a worker has 1 or 2 MiB. */
+    private static final long LARGE_STACK_BYTES = 64 << 20;
+
+    private Threads() {}
+
+    /** What the action throws is thrown here. */
+    public static <T> T withLargeStack(String name, Supplier<T> action) {
+        CompletableFuture<T> result =
+                CompletableFuture.supplyAsync(action, task -> start(new Thread(null, task, name, LARGE_STACK_BYTES)));
+        try {
+            return result.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** For a step of stopping that a hung handler or disk can hold up for ever. After that time, it is left behind. */
+    static void runOrAbandon(String name, Duration timeout, Runnable step) {
+        try {
+            CompletableFuture.runAsync(step, task -> start(new Thread(task, name)))
+                    .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            if (!(e.getCause() instanceof TimeoutException)) {
+                throw e;
+            }
+            LOG.warn("The thread {} has not ended within {} ms, and is left behind", name, timeout.toMillis());
+        }
+    }
+
+    private static void start(Thread thread) {
+        thread.setDaemon(true);
+        thread.start();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.rookery.internal.session;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.scheduling.Task;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Bounds the bytes that commands make and others have yet to take. Small commands can make large values, so admission
+ * cannot. A command waits while those placed before it hold too much; those after it do not count, as they may be waiting
+ * for it. Thread-safe.
+ */
+public final class ByteBudget {
+    private final long maxBytes;
+    /** By place. The limits on unfinished commands bound both. */
+    private final SortedMap<Long, Long> charges = new TreeMap<>();
+
+    private final SortedMap<Long, Task.Resumer> waiting = new TreeMap<>();
+    private volatile long bytes;
+
+    public ByteBudget(long maxBytes) {
+        this.maxBytes = maxBytes;
+    }
+
+    public long maxBytes() {
+        return maxBytes;
+    }
+
+    /** Smaller values need no counting, as all together stay within the bound again. */
+    public boolean isLarge(ByteSlice value) {
+        return value.length() > maxBytes / SizeLimits.MAX_OPEN_CALLS;
+    }
+
+    /** Whether the command at that place may run. If not, it is resumed when it should ask again. */
+    public boolean admits(long place, Task.Resumer resumer) {
+        if (!isSpent()) {
+            return true;
+        }
+        synchronized (this) {
+            if (place <= lastAdmitted()) {
+                return true;
+            }
+            waiting.put(place, resumer);
+            return false;
+        }
+    }
+
+    public synchronized void charge(long place, ByteSlice value) {
+        charges.merge(place, (long) value.length(), Long::sum);
+        bytes = bytes + value.length();
+    }
+
+    /** Frees all that was charged for that place. */
+    public void release(long place) {
+        if (bytes == 0) {
+            return;
+        }
+        List<Task.Resumer> freed;
+        synchronized (this) {
+            bytes = bytes - Objects.requireNonNullElse(charges.remove(place), 0L);
+            SortedMap<Long, Task.Resumer> admitted = isSpent() ? waiting.headMap(lastAdmitted() + 1) : waiting;
+            freed = List.copyOf(admitted.values());
+            admitted.clear();
+        }
+        freed.forEach(Task.Resumer::resume);
+    }
+
+    public boolean isSpent() {
+        return bytes > maxBytes;
+    }
+
+    synchronized boolean isHoldingBack() {
+        return !waiting.isEmpty();
+    }
+
+    private long lastAdmitted() {
+        long sum = 0;
+        for (Map.Entry<Long, Long> charge : charges.entrySet()) {
+            sum += charge.getValue();
+            if (sum > maxBytes) {
+                return charge.getKey();
+            }
+        }
+        return Long.MAX_VALUE;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.rookery.internal.session;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.scheduling.Task;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Where a session keeps one command's outcome until its client has it. */
+public final class ReplySlot {
+    /** The place of a command that has none in the partition's order. */
+    public static final long NOWHERE = -1;
+
+    private final long sessionId;
+    private final @Nullable ByteBudget budget;
+    private final long number;
+    private final SessionOrdering turn;
+    private final Consumer<ReplySlot> onAnswer;
+    private long place = NOWHERE;
+    private boolean logged = true;
+    /** Guarded by this, since a follower can read the acknowledgement before its worker has the result. */
+    private boolean forgotten;
+
+    private @Nullable Outcome outcome;
+
+    ReplySlot(
+            long sessionId,
+            long number,
+            SessionOrdering turn,
+            @Nullable ByteBudget budget,
+            Consumer<ReplySlot> onAnswer) {
+        this.budget = budget;
+        this.sessionId = sessionId;
+        this.number = number;
+        this.turn = turn;
+        this.onAnswer = onAnswer;
+    }
+
+    /** For a command that no client sent. */
+    public static ReplySlot withoutSession(Consumer<Outcome> listener) {
+        return new ReplySlot(
+                Frame.Attach.NEW, 0, SessionOrdering.ANY, null, slot -> listener.accept(requireNonNull(slot.outcome)));
+    }
+
+    /**
+     * For a read that skips the log. Its result counts until the listener has had it.
+     *
+     * @param serial orders it among the reads that share the allowance
+     */
+    public static ReplySlot ofRead(
+            long session, long number, long serial, ByteBudget budget, Consumer<Outcome> listener) {
+        ReplySlot read = new ReplySlot(session, number, SessionOrdering.ANY, budget, slot -> {
+            listener.accept(requireNonNull(slot.outcome));
+            slot.forget();
+        });
+        read.place = serial;
+        read.logged = false;
+        return read;
+    }
+
+    /** Whether all replicas have its command. */
+    public boolean isLogged() {
+        return logged;
+    }
+
+    public long sessionId() {
+        return sessionId;
+    }
+
+    public long number() {
+        return number;
+    }
+
+    /** Whether its client is in ordered mode. */
+    public boolean isOrdered() {
+        return turn != SessionOrdering.ANY;
+    }
+
+    public long place() {
+        return place;
+    }
+
+    public @Nullable Outcome outcome() {
+        return outcome;
+    }
+
+    /** The command has this place in the partition's order, so a cut from now on includes its outcome. */
+    public void placeAt(long index) {
+        place = index;
+    }
+
+    /** Whether its session has room for another result. If not, the command is resumed when it may. For any thread. */
+    public boolean mayRun(Task.Resumer resumer) {
+        return budget == null || budget.admits(place, resumer);
+    }
+
+    /** The outcome has been made, and takes memory from now on. For any thread. */
+    public void charge(Outcome made) {
+        if (budget != null && budget.isLarge(made.body())) {
+            synchronized (this) {
+                if (!forgotten) {
+                    budget.charge(place, made.body());
+                }
+            }
+        }
+    }
+
+    /** Records the outcome, and tells the client if it is attached here. */
+    public void answer(Outcome result) {
+        outcome = result;
+        onAnswer.accept(this);
+    }
+
+    /** Its client is done with it. */
+    void forget() {
+        synchronized (this) {
+            forgotten = true;
+        }
+        requireNonNull(budget).release(place);
+    }
+
+    /** This slot as a cut made now must show it, once all commands that have their place are done. */
+    ReplySlot atCut() {
+        return place != NOWHERE || outcome != null ? this : new ReplySlot(sessionId, number, turn, null, onAnswer);
+    }
+}

@@ -1,0 +1,219 @@
+package dev.rookery.internal.session;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.transport.PeerIdentity;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client, as a partition remembers it. A connection carries a client's open commands in rising order, and a leader
+ * logs a prefix of what a connection carried. So a number at or below the highest one logged is a repeat, or was given up.
+ */
+public final class SessionState {
+    /** The connection on which the client is attached. It is no part of the replicated state. */
+    public interface Recipient {
+        void reply(long number, Outcome outcome);
+
+        /** With no bytes, it says that this event is lost to a client that does not have it. */
+        void event(long subscription, long id, ByteSlice event);
+
+        /** The session is over. */
+        void expired();
+
+        /** The client has come back on another connection. */
+        void replaced();
+    }
+
+    /** A session at a cut. The slots' outcomes are complete when the cut is. */
+    public record Saved(long id, ByteSlice head, List<ReplySlot> slots) {}
+
+    final Map<Long, Subscriptions.Entry> subscriptions = new LinkedHashMap<>();
+    long touchedMillis;
+
+    private final long id;
+    private final PeerIdentity owner;
+    private final Subscriptions all;
+    private final ByteBudget budget;
+    private final ArrayDeque<ReplySlot> slots = new ArrayDeque<>();
+    private final Consumer<ReplySlot> tell = this::tell;
+    private long highestNumber;
+    /** The latest command that took its place where it was logged. */
+    private long lastInTurn;
+
+    private @Nullable Recipient recipient;
+    private @Nullable ReplySlot untakenAtLastLook;
+
+    SessionState(long id, PeerIdentity owner, Subscriptions all, ByteBudget budget) {
+        this.owner = owner;
+        this.budget = budget;
+        this.id = id;
+        this.all = all;
+    }
+
+    static SessionState read(Decoder in, Subscriptions all, ByteBudget budget) {
+        SessionState session = new SessionState(in.number(), PeerIdentity.read(in), all, budget);
+        session.highestNumber = in.number();
+        session.lastInTurn = in.number();
+        session.touchedMillis = in.number();
+        while (in.hasMore()) {
+            all.add(session, in.number(), in.text(), in.number());
+        }
+        return session;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public long highestNumber() {
+        return highestNumber;
+    }
+
+    /** Who opened it. Nobody else can use it. */
+    public PeerIdentity owner() {
+        return owner;
+    }
+
+    /**
+     * The slot for a new command, or null for a repeat.
+     *
+     * @throws MalformedException if the client has more commands open than any client may
+     */
+    public @Nullable ReplySlot accept(long number, SessionOrdering turn) {
+        if (number <= highestNumber) {
+            return null;
+        }
+        if (slots.size() >= SizeLimits.MAX_OPEN_CALLS) {
+            throw new MalformedException("too many open commands");
+        }
+        highestNumber = number;
+        return addSlot(number, turn);
+    }
+
+    /** The command took its place where it was logged, so a later one cannot overtake it. */
+    public void tookItsTurn(long number) {
+        lastInTurn = number;
+    }
+
+    public boolean isTurnOf(long number) {
+        return lastInTurn == number - 1;
+    }
+
+    /** Whether its commands wait to start until the client acknowledges results. */
+    public boolean holdsTooMuch() {
+        return budget.isSpent();
+    }
+
+    /** Forgets the outcomes up to {@code highest}, but for those in {@code stillOpen}, which rises. */
+    public void acknowledge(long highest, List<Long> stillOpen) {
+        ArrayDeque<ReplySlot> kept = new ArrayDeque<>(stillOpen.size());
+        int next = 0;
+        while (!slots.isEmpty() && slots.getFirst().number() <= highest) {
+            ReplySlot slot = slots.removeFirst();
+            while (next < stillOpen.size() && stillOpen.get(next) < slot.number()) {
+                next++;
+            }
+            if (next < stillOpen.size() && stillOpen.get(next) == slot.number()) {
+                kept.addFirst(slot);
+            } else {
+                slot.forget();
+            }
+        }
+        kept.forEach(slots::addFirst);
+    }
+
+    /** Sends the outcomes and events that are kept, in the partition's order, and all that come, to this connection. */
+    public void attach(Recipient next) {
+        if (recipient != null) {
+            recipient.replaced();
+        }
+        recipient = next;
+        record Told(long place, Runnable send) {}
+        List<Told> past = new ArrayList<>();
+        all.keptFor(this).forEach(event -> past.add(new Told(event.place(), () -> tell(event))));
+        slots.forEach(slot -> past.add(new Told(slot.place(), () -> tell(slot))));
+        subscriptions.values().stream()
+                .filter(entry -> entry.lostId > 0)
+                .forEach(entry ->
+                        past.add(new Told(entry.place, () -> next.event(entry.number, entry.lostId, ByteSlice.EMPTY))));
+        past.stream()
+                .sorted(Comparator.comparingLong(Told::place))
+                .forEach(told -> told.send().run());
+    }
+
+    public void detach(Recipient gone) {
+        if (gone.equals(recipient)) {
+            recipient = null;
+        }
+    }
+
+    /** Whether commands wait for the client to take a result that it could have taken at the previous call. */
+    boolean isStuck() {
+        ReplySlot before = untakenAtLastLook;
+        untakenAtLastLook = budget.isHoldingBack()
+                ? slots.stream()
+                        .filter(slot -> slot.outcome() != null)
+                        .findFirst()
+                        .orElse(null)
+                : null;
+        return before != null && before.equals(untakenAtLastLook);
+    }
+
+    ReplySlot addSlot(long number, SessionOrdering turn) {
+        ReplySlot slot = new ReplySlot(id, number, turn, budget, tell);
+        slots.add(slot);
+        return slot;
+    }
+
+    @Nullable
+    ReplySlot find(long number) {
+        return slots.stream()
+                .filter(slot -> slot.number() == number)
+                .findFirst()
+                .orElse(null);
+    }
+
+    void tell(Subscriptions.Kept event) {
+        if (recipient != null) {
+            recipient.event(event.entry().number, event.id(), event.event());
+        }
+    }
+
+    void end() {
+        slots.forEach(ReplySlot::forget);
+        slots.clear();
+        List.copyOf(subscriptions.keySet()).forEach(number -> all.cancel(this, number));
+        if (recipient != null) {
+            recipient.expired();
+        }
+    }
+
+    Saved save() {
+        Encoder head = new Encoder().number(id);
+        owner.write(head);
+        head.number(highestNumber).number(lastInTurn).number(touchedMillis);
+        subscriptions
+                .values()
+                .forEach(entry -> head.number(entry.number).text(entry.key).number(entry.place));
+        return new Saved(id, head.done(), slots.stream().map(ReplySlot::atCut).toList());
+    }
+
+    private void tell(ReplySlot slot) {
+        Outcome outcome = slot.outcome();
+        if (recipient != null && outcome != null) {
+            recipient.reply(slot.number(), outcome);
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package dev.rookery.internal.session;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.protocol.BackupCommandType;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.transport.PeerIdentity;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's sessions, and the log's time and counts, by which they go. Only the log changes them. */
+public final class SessionTable {
+    public static final int MAX_SESSIONS = 65_536;
+
+    /** All sessions at a cut, their clock, and the events that are kept for them. */
+    public record Saved(ByteSlice clock, List<SessionState.Saved> sessions, List<ByteSlice> events) {
+        /** For a cut of the objects alone. */
+        public static final Saved NONE = new Saved(ByteSlice.EMPTY, List.of(), List.of());
+    }
+
+    private final long lifetimeMillis;
+    private final long maxResultBytes;
+    /** The one that has been quiet longest comes first. */
+    private final LinkedHashMap<Long, SessionState> byId = new LinkedHashMap<>();
+
+    private final Subscriptions subscriptions = new Subscriptions();
+    private long places;
+    private long firings;
+    private long restoring = BackupCommandType.NONE;
+    private long lastId;
+    private long lastStampMillis;
+    private long nowMillis;
+    /** Time during which the log moved. A long gap, or a leader's clock that jumps, adds little to it. */
+    private long activeMillis;
+
+    /** A session's commands wait while its unacknowledged results take more than {@code maxResultBytes}. */
+    public SessionTable(Duration lifetime, long maxResultBytes) {
+        this.maxResultBytes = maxResultBytes;
+        lifetimeMillis = lifetime.toMillis();
+    }
+
+    /** The latest time that a leader has stamped on the log since the last {@link #rewind}. */
+    public long nowMillis() {
+        return nowMillis;
+    }
+
+    public long activeMillis() {
+        return activeMillis;
+    }
+
+    public int count() {
+        return byId.size();
+    }
+
+    public Subscriptions subscriptions() {
+        return subscriptions;
+    }
+
+    /** How many commands have taken a place in the partition's order. */
+    public long places() {
+        return places;
+    }
+
+    public void takePlace() {
+        places++;
+    }
+
+    /** The token of the backup that is being restored, during which sessions are served nothing else. */
+    public long restoring() {
+        return restoring;
+    }
+
+    public void setRestoring(long token) {
+        restoring = token;
+    }
+
+    /** Numbers the commands that fire timers, as a session numbers its own. */
+    public long nextFiring() {
+        return ++firings;
+    }
+
+    /** Takes a batch's time. The first batch of a leader renews all sessions, whose clients had nobody to call. */
+    public void advance(long stampMillis, boolean renew) {
+        activeMillis += Math.max(0, Math.min(stampMillis - lastStampMillis, lifetimeMillis / 4));
+        lastStampMillis = stampMillis;
+        nowMillis = Math.max(nowMillis, stampMillis);
+        if (renew) {
+            byId.values().forEach(session -> session.touchedMillis = activeMillis);
+        }
+        while (!byId.isEmpty()) {
+            SessionState quietest = byId.values().iterator().next();
+            if (activeMillis - quietest.touchedMillis <= lifetimeMillis) {
+                break;
+            }
+            close(quietest.id());
+        }
+    }
+
+    /** Sets the log's time back to the latest stamp, if it still is the one that a majority of the clocks found wrong. */
+    public boolean rewind(long wrongMillis) {
+        boolean applies = nowMillis == wrongMillis;
+        nowMillis = applies ? lastStampMillis : nowMillis;
+        return applies;
+    }
+
+    /** A new session, or null if there are too many. */
+    public @Nullable SessionState open(PeerIdentity owner) {
+        if (byId.size() >= MAX_SESSIONS) {
+            return null;
+        }
+        // Drawn from the time, so that a cluster that lost its memory does not take an old client for a new one.
+        lastId = Math.max(lastId + 1, nowMillis << 16);
+        byId.put(lastId, new SessionState(lastId, owner, subscriptions, new ByteBudget(maxResultBytes)));
+        return touch(lastId);
+    }
+
+    /** The session that its client has named, which is opened if need be. Null if there are too many, or it is another's. */
+    public @Nullable SessionState open(long id, PeerIdentity owner) {
+        if (byId.size() < MAX_SESSIONS && !byId.containsKey(id)) {
+            byId.put(id, new SessionState(id, owner, subscriptions, new ByteBudget(maxResultBytes)));
+        }
+        return resume(id, owner);
+    }
+
+    /** As {@link #resume}, but it changes nothing. */
+    public @Nullable SessionState peek(long id, PeerIdentity caller) {
+        SessionState session = byId.get(id);
+        return session != null && session.owner().equals(caller) ? session : null;
+    }
+
+    /** As {@link #touch}; but to anyone but its owner, a session is as if it were over. */
+    public @Nullable SessionState resume(long id, PeerIdentity caller) {
+        return peek(id, caller) == null ? null : touch(id);
+    }
+
+    /** Gives the session a new lifetime. Null if it is over. */
+    public @Nullable SessionState touch(long id) {
+        SessionState session = byId.remove(id);
+        if (session != null) {
+            session.touchedMillis = activeMillis;
+            byId.put(id, session);
+        }
+        return session;
+    }
+
+    public void close(long id) {
+        SessionState session = byId.remove(id);
+        if (session != null) {
+            session.end();
+        }
+    }
+
+    public void closeAll() {
+        List.copyOf(byId.keySet()).forEach(this::close);
+    }
+
+    /** Those whose commands have waited since the previous call for a client that takes no results. */
+    public List<SessionState> stuck() {
+        return byId.values().stream().filter(SessionState::isStuck).toList();
+    }
+
+    /** Null if its client is done with it. */
+    public @Nullable ReplySlot find(long sessionId, long number) {
+        SessionState session = byId.get(sessionId);
+        return session == null ? null : session.find(number);
+    }
+
+    /** Begins a cut. The result is asked once every command that has its place now has been released. */
+    public Supplier<Saved> cut() {
+        ByteSlice clock = new Encoder()
+                .number(lastId)
+                .number(lastStampMillis)
+                .number(nowMillis)
+                .number(activeMillis)
+                .number(places)
+                .number(firings)
+                .number(restoring)
+                .done();
+        List<SessionState.Saved> sessions =
+                byId.values().stream().map(SessionState::save).toList();
+        long placesAtCut = places;
+        return () -> new Saved(clock, sessions, subscriptions.saveEvents(placesAtCut));
+    }
+
+    public void loadClock(Decoder in) {
+        lastId = in.number();
+        lastStampMillis = in.number();
+        nowMillis = in.number();
+        activeMillis = in.number();
+        places = in.number();
+        firings = in.number();
+        restoring = in.number();
+    }
+
+    /** Sessions are loaded in the order saved. */
+    public void loadSession(Decoder in) {
+        SessionState session = SessionState.read(in, subscriptions, new ByteBudget(maxResultBytes));
+        if (byId.put(session.id(), session) != null || byId.size() > MAX_SESSIONS) {
+            throw new MalformedException("a session comes twice, or there are too many");
+        }
+    }
+
+    /** Slots are loaded in the order saved, after their session. */
+    public void loadSlot(long sessionId, long number, long place, @Nullable Outcome outcome) {
+        SessionState session = byId.get(sessionId);
+        if (session == null) {
+            throw new MalformedException("a command comes before its session");
+        }
+        // Only commands that take their place where they are logged keep turns, and those are done in a cut.
+        ReplySlot slot = session.addSlot(number, SessionOrdering.ANY);
+        slot.placeAt(place);
+        if (outcome != null) {
+            if (outcome.kind() == Outcome.Kind.PARTS) {
+                // Or damage would show only in some later digest.
+                outcome.parts();
+            }
+            slot.charge(outcome);
+            slot.answer(outcome);
+        }
+    }
+
+    public void loadEvent(Decoder in) {
+        subscriptions.loadEvent(byId.get(in.number()), in);
+    }
+}

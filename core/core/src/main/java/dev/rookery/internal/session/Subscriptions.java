@@ -1,0 +1,156 @@
+package dev.rookery.internal.session;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which sessions hear the events of which keys. The log decides that. An event's id follows from its command's place,
+ * so it is the same on every replica, and rises for each key. The latest events are kept for clients that come back; a
+ * client tells repeats, and losses, by their ids.
+ */
+public final class Subscriptions {
+    static final int MAX_SUBSCRIPTIONS = 262_144;
+    static final int MAX_KEY_CHARS = 1024;
+
+    private static final long MAX_KEPT_BYTES = 16 << 20;
+    private static final int BYTES_PER_EVENT = 64;
+
+    /** It is known by the number of the command that made it, and hears the commands after that one's place. */
+    static final class Entry {
+        final SessionState session;
+        final long number;
+        final String key;
+        final long place;
+        /** The latest of its events that is no longer kept, or 0. */
+        long lostId;
+
+        Entry(SessionState session, long number, String key, long place) {
+            this.session = session;
+            this.number = number;
+            this.key = key;
+            this.place = place;
+        }
+    }
+
+    record Kept(Entry entry, long id, ByteSlice event) {
+        long place() {
+            return id / SizeLimits.MAX_EVENTS_PER_COMMAND;
+        }
+    }
+
+    private final Map<String, Set<Entry>> byKey = new HashMap<>();
+    private final Queue<Kept> kept = new ArrayDeque<>();
+    private int size;
+    private long keptBytes;
+
+    /** Why a subscription with this footprint cannot be made, or null. */
+    public @Nullable String refusal(Footprint footprint) {
+        if (footprint.keyCount() != 1
+                || !footprint.isReadOnly()
+                || footprint.key(0).length() > MAX_KEY_CHARS) {
+            return "A subscription is to one key of at most " + MAX_KEY_CHARS + " characters.";
+        }
+        return size < MAX_SUBSCRIPTIONS
+                ? null
+                : "The partition has " + MAX_SUBSCRIPTIONS + " subscriptions; close those that are done.";
+    }
+
+    public void add(SessionState session, long number, String key, long place) {
+        Entry entry = new Entry(session, number, key, place);
+        session.subscriptions.put(number, entry);
+        byKey.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(entry);
+        size++;
+    }
+
+    /** Those that have a subscriber. */
+    public Set<String> keys() {
+        return Collections.unmodifiableSet(byKey.keySet());
+    }
+
+    public void cancel(SessionState session, long number) {
+        Entry entry = session.subscriptions.remove(number);
+        if (entry != null) {
+            byKey.computeIfPresent(
+                    entry.key, (key, entries) -> entries.remove(entry) && entries.isEmpty() ? null : entries);
+            size--;
+        }
+    }
+
+    /** Sends the events of the command at that place, which has settled. */
+    public void publish(long place, List<Event> events) {
+        // An independent command's steps have a limit each, so ids count within a key.
+        Map<String, Integer> counts = new HashMap<>();
+        for (Event event : events) {
+            long id = place * SizeLimits.MAX_EVENTS_PER_COMMAND + counts.merge(event.key(), 1, Integer::sum) - 1;
+            for (Entry entry : byKey.getOrDefault(event.key(), Set.of())) {
+                if (entry.place < place) {
+                    entry.session.tell(keep(new Kept(entry, id, event.encoded())));
+                }
+            }
+        }
+    }
+
+    Stream<Kept> keptFor(SessionState session) {
+        return session.subscriptions.isEmpty()
+                ? Stream.empty()
+                : kept.stream().filter(event -> event.entry().session == session);
+    }
+
+    /** The events of the commands before that place, and the losses. No digest covers them, as workers' speed decides them. */
+    List<ByteSlice> saveEvents(long beforePlace) {
+        List<ByteSlice> records = new ArrayList<>();
+        byKey.values().stream()
+                .flatMap(Set::stream)
+                .filter(entry -> entry.lostId > 0)
+                .forEach(entry -> records.add(record(new Kept(entry, entry.lostId, ByteSlice.EMPTY))));
+        kept.stream().filter(event -> event.place() < beforePlace).forEach(event -> records.add(record(event)));
+        return records;
+    }
+
+    void loadEvent(@Nullable SessionState session, Decoder in) {
+        Entry entry = session == null ? null : session.subscriptions.get(in.number());
+        if (entry != null) {
+            long id = in.number();
+            if (in.hasMore()) {
+                keep(new Kept(entry, id, in.rest().copy()));
+            } else {
+                entry.lostId = id;
+            }
+        }
+    }
+
+    private static ByteSlice record(Kept event) {
+        return new Encoder()
+                .number(event.entry().session.id())
+                .number(event.entry().number)
+                .number(event.id())
+                .raw(event.event())
+                .done();
+    }
+
+    private Kept keep(Kept event) {
+        kept.add(event);
+        keptBytes += BYTES_PER_EVENT + event.event().length();
+        while (keptBytes > MAX_KEPT_BYTES) {
+            Kept oldest = kept.remove();
+            keptBytes -= BYTES_PER_EVENT + oldest.event().length();
+            oldest.entry().lostId = Math.max(oldest.entry().lostId, oldest.id());
+        }
+        return event;
+    }
+}

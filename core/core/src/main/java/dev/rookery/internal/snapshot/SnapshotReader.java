@@ -1,0 +1,127 @@
+package dev.rookery.internal.snapshot;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.EncodingOrigin;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.store.ObjectStore;
+import java.util.function.Consumer;
+
+/** Reads a snapshot's blocks as they come. See {@link SnapshotFormat}. */
+public final class SnapshotReader {
+    /** Takes a record other than an object, after its tag. */
+    interface Rest {
+        void record(int tag, Decoder in);
+    }
+
+    private final SnapshotSink objects;
+    private final Rest rest;
+    private long nextIndex;
+    private LogPosition checkpoint = LogPosition.START;
+    private boolean begun;
+    private boolean complete;
+
+    SnapshotReader(SnapshotSink objects, Rest rest) {
+        this.objects = objects;
+        this.rest = rest;
+    }
+
+    /** One that fills an empty partition. */
+    public static SnapshotReader into(
+            CommandExecutor executor,
+            EncodingOrigin source,
+            ObjectStore store,
+            SessionTable sessions,
+            Consumer<Decoder> crossing,
+            Consumer<Decoder> control) {
+        return new SnapshotReader(
+                (key, name, encoded) -> {
+                    PRObject object = executor.restore(key, name, encoded, source);
+                    MalformedException.ifUnplaceable(() -> store.set(key, name, object));
+                },
+                (tag, in) -> {
+                    switch (tag) {
+                        case SnapshotFormat.CLOCK -> sessions.loadClock(in);
+                        case SnapshotFormat.SESSION -> sessions.loadSession(in);
+                        case SnapshotFormat.SLOT ->
+                            sessions.loadSlot(
+                                    in.number(),
+                                    in.number(),
+                                    in.number() - 1,
+                                    in.hasMore()
+                                            ? Outcome.read(new Decoder(in.rest().copy()))
+                                            : null);
+                        case SnapshotFormat.EVENT -> sessions.loadEvent(in);
+                        case SnapshotFormat.CROSSING ->
+                            crossing.accept(new Decoder(in.rest().copy()));
+                        case SnapshotFormat.CONTROL -> control.accept(in);
+                        default -> throw new MalformedException("the snapshot has an unknown record " + tag);
+                    }
+                });
+    }
+
+    /** One that shows the objects, and passes over the rest. */
+    public static SnapshotReader ofObjects(SnapshotSink objects) {
+        return new SnapshotReader(objects, (tag, in) -> {});
+    }
+
+    /** One that only checks the blocks. */
+    public static SnapshotReader checking() {
+        return ofObjects((key, name, encoded) -> {});
+    }
+
+    /** Takes the next block; a {@link MalformedException} says what is wrong with it. */
+    public void read(ByteSlice block) {
+        int length = block.length() - Integer.BYTES;
+        ByteSlice content = new ByteSlice(block.array(), block.offset(), Math.max(0, length));
+        if (length < 0
+                || !SnapshotFormat.checksum(content)
+                        .equals(new ByteSlice(block.array(), block.offset() + length, Integer.BYTES))) {
+            throw new MalformedException("block " + nextIndex + " of the snapshot fails its checksum");
+        }
+        Decoder in = new Decoder(content);
+        if (in.number() != nextIndex) {
+            throw new MalformedException("block " + nextIndex + " of the snapshot is missing");
+        }
+        nextIndex++;
+        while (in.hasMore()) {
+            load(new Decoder(in.bytes()));
+        }
+    }
+
+    /** Whether the last block has been read. */
+    public boolean isComplete() {
+        return complete;
+    }
+
+    /** Known from the first block on. */
+    public LogPosition checkpoint() {
+        return checkpoint;
+    }
+
+    private void load(Decoder in) {
+        int tag = in.integer();
+        if (complete || begun == (tag == SnapshotFormat.HEADER)) {
+            throw new MalformedException("the snapshot has a record " + tag + " out of place");
+        }
+        begun = true;
+        switch (tag) {
+            case SnapshotFormat.HEADER -> {
+                int version = in.integer();
+                if (version < 1 || version > SnapshotFormat.VERSION) {
+                    throw new MalformedException("the snapshot has format " + version + ", and this release reads 1 to "
+                            + SnapshotFormat.VERSION);
+                }
+                checkpoint = new LogPosition(in.number(), in.number());
+            }
+            case SnapshotFormat.OBJECT -> objects.object(in.text(), in.text(), in.rest());
+            case SnapshotFormat.END -> complete = true;
+            default -> rest.record(tag, in);
+        }
+    }
+}

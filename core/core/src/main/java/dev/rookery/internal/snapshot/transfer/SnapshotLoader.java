@@ -1,0 +1,71 @@
+package dev.rookery.internal.snapshot.transfer;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.execution.EncodingOrigin;
+import dev.rookery.internal.replica.PartitionState;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.snapshot.SnapshotReader;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Fills an empty partition from a spool, a block at a time, so that the loop stays awake. A failure stops the replica. */
+public final class SnapshotLoader {
+    public final CompletableFuture<LogPosition> done = new CompletableFuture<>();
+
+    private final PartitionState partition;
+    private final Environment environment;
+    private final SnapshotBlocks blocks;
+    private final SnapshotReader reader;
+    private final Function<MalformedException, RuntimeException> damage;
+
+    public SnapshotLoader(
+            PartitionState empty,
+            SnapshotBlocks blocks,
+            EncodingOrigin source,
+            Function<MalformedException, RuntimeException> damage) {
+        this.partition = empty;
+        this.environment = empty.site.environment();
+        this.blocks = blocks;
+        this.reader = empty.snapshotReader(source);
+        this.damage = damage;
+        next();
+    }
+
+    /** The next block, which must be there. */
+    static ByteSlice take(SnapshotBlocks blocks) {
+        ByteSlice block = blocks.take();
+        if (block == null) {
+            throw new MalformedException("the snapshot ends early");
+        }
+        return block;
+    }
+
+    private void next() {
+        environment.inBackground(() -> blaming(() -> {
+            ByteSlice block = take(blocks);
+            environment.loop().execute(() -> blaming(() -> load(block)));
+        }));
+    }
+
+    private void load(ByteSlice block) {
+        reader.read(block);
+        if (reader.isComplete()) {
+            partition.restoredTo(reader.checkpoint(), blocks.bytes());
+            blocks.close();
+            done.complete(reader.checkpoint());
+        } else {
+            next();
+        }
+    }
+
+    private void blaming(Runnable step) {
+        try {
+            step.run();
+        } catch (MalformedException e) {
+            throw damage.apply(e);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.rookery.internal.snapshot.transfer;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.snapshot.SnapshotWriter;
+import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.transport.Link;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * Gives a snapshot to a peer or a backup, block by block as they ask. It is the one on disk, or a cut that is spooled as
+ * fast as the disk takes it.
+ */
+public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsumer, Link.Listener {
+    private final Environment environment;
+    private final Connection connection;
+    private final long minPosition;
+    private final Supplier<Predicate<String>> keys;
+    private final SnapshotBlocks blocks;
+    private final SnapshotReader check = SnapshotReader.checking();
+    private final Function<MalformedException, RuntimeException> damage;
+    private boolean awaitsRequest;
+
+    private SnapshotSender(
+            Environment environment,
+            Connection connection,
+            long minPosition,
+            Supplier<Predicate<String>> keys,
+            SnapshotBlocks blocks,
+            Function<MalformedException, RuntimeException> damage) {
+        this.environment = environment;
+        this.connection = connection;
+        this.minPosition = minPosition;
+        this.keys = keys;
+        this.blocks = blocks;
+        this.damage = damage;
+        connection.onEnd(blocks::close);
+        connection.listen(this);
+    }
+
+    /** Of the cut that it is given to, and of the keys that are chosen when it begins. */
+    public static SnapshotSender ofCut(
+            Environment environment, Connection connection, long minPosition, Supplier<Predicate<String>> keys) {
+        return new SnapshotSender(environment, connection, minPosition, keys, environment.newSpool(), e -> e);
+    }
+
+    public static void give(Environment environment, Connection connection, DurableStorage.Stored stored) {
+        new SnapshotSender(environment, connection, 0, () -> key -> true, stored.blocks(), stored.damage()).sendNext();
+    }
+
+    @Override
+    public long minPosition() {
+        return minPosition;
+    }
+
+    @Override
+    public boolean isWaiting() {
+        return connection.isOpen();
+    }
+
+    @Override
+    public SnapshotSink begin(LogPosition at) {
+        SnapshotWriter writer = new SnapshotWriter(at, blocks::append);
+        Predicate<String> chosen = keys.get();
+        return new SnapshotSink() {
+            @Override
+            public void object(String key, String name, ByteSlice encoded) {
+                if (chosen.test(key)) {
+                    writer.object(key, name, encoded);
+                }
+            }
+
+            @Override
+            public void finish(SessionTable.Saved sessions, List<ByteSlice> crossing, ByteSlice control) {
+                writer.finish(sessions, crossing, control);
+            }
+        };
+    }
+
+    @Override
+    public void taken() {
+        sendNext();
+    }
+
+    @Override
+    public void failed(String why) {
+        connection.finish(new Frame.Refused(MessageText.cut(why, 500)));
+    }
+
+    @Override
+    public void received(Frame frame) {
+        if (!awaitsRequest || check.isComplete() || !(frame instanceof AdminFrame.NextChunk)) {
+            throw MalformedException.unexpected(frame);
+        }
+        awaitsRequest = false;
+        sendNext();
+    }
+
+    private void sendNext() {
+        environment.inBackground(() -> {
+            try {
+                ByteSlice block = SnapshotLoader.take(blocks);
+                check.read(block);
+                environment.loop().execute(() -> {
+                    awaitsRequest = true;
+                    connection.send(new AdminFrame.Chunk(block));
+                });
+            } catch (UncheckedIOException e) {
+                environment.loop().execute(() -> failed(String.valueOf(e.getMessage())));
+            } catch (MalformedException e) {
+                // This replica could not start from it either.
+                throw damage.apply(e);
+            }
+        });
+    }
+}

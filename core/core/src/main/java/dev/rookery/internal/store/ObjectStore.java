@@ -1,0 +1,187 @@
+package dev.rookery.internal.store;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.execution.Timer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition's objects. The scheduler lets one writer at a time reach a key; the maps are concurrent because different
+ * keys are written at once, and a {@link CopyOnWriteSnapshot} walks them meanwhile.
+ */
+public final class ObjectStore {
+    /** Takes one object and its place. */
+    public interface Visitor {
+        void visit(String key, String name, PRObject object);
+    }
+
+    /** When a timer is due, and its place. */
+    public record Due(long millis, String key, String name) {}
+
+    private final ConcurrentNavigableMap<Due, Timer> timers = new ConcurrentSkipListMap<>(
+            Comparator.comparingLong(Due::millis).thenComparing(Due::key).thenComparing(Due::name));
+    /** Keys that can be found without passing the others. */
+    private static final class SlotBucket {
+        final ConcurrentMap<String, PRObject> own = new ConcurrentHashMap<>();
+        final ConcurrentMap<String, NamedObjects> named = new ConcurrentHashMap<>();
+
+        Stream<String> keys() {
+            return Stream.concat(own.keySet().stream(), named.keySet().stream().filter(key -> !own.containsKey(key)));
+        }
+    }
+
+    private final AtomicReferenceArray<@Nullable SlotBucket> shelves;
+    private final Queue<SlotBucket> usedShelves = new ConcurrentLinkedQueue<>();
+    private final ToIntFunction<String> shelfOf;
+    private final LongAdder keyCount = new LongAdder();
+
+    public ObjectStore() {
+        this(1, key -> 0);
+    }
+
+    public ObjectStore(int shelfCount, ToIntFunction<String> shelfOf) {
+        this.shelves = new AtomicReferenceArray<>(shelfCount);
+        this.shelfOf = shelfOf;
+    }
+
+    public @Nullable PRObject get(String key, String name) {
+        if (name.isEmpty()) {
+            return shelf(key).own.get(key);
+        }
+        NamedObjects objects = shelf(key).named.get(key);
+        return objects == null ? null : objects.get(name);
+    }
+
+    /** Whether the key holds anything. */
+    public boolean has(String key) {
+        SlotBucket shelf = shelf(key);
+        return shelf.own.containsKey(key) || shelf.named.containsKey(key);
+    }
+
+    /** Stores an object, or with null removes one. Returns what was there. */
+    public @Nullable PRObject set(String key, String name, @Nullable PRObject object) {
+        SlotBucket shelf = shelf(key);
+        if (name.isEmpty()) {
+            PRObject previous = object == null ? shelf.own.remove(key) : shelf.own.put(key, object);
+            if ((previous == null) != (object == null) && !shelf.named.containsKey(key)) {
+                keyCount.add(object == null ? -1 : 1);
+            }
+            return previous;
+        }
+        NamedObjects objects = shelf.named.computeIfAbsent(key, unused -> new NamedObjects());
+        boolean wasEmpty = objects.isEmpty();
+        PRObject previous = objects.set(name, object);
+        if (objects.isEmpty()) {
+            shelf.named.remove(key);
+        }
+        if (wasEmpty != objects.isEmpty() && !shelf.own.containsKey(key)) {
+            keyCount.add(wasEmpty ? 1 : -1);
+        }
+        if (previous instanceof Timer timer) {
+            timers.remove(new Due(timer.dueMillis, key, name));
+        }
+        if (object instanceof Timer timer) {
+            timers.put(new Due(timer.dueMillis, key, name), timer);
+        }
+        return previous;
+    }
+
+    /** How many keys hold objects. */
+    public long size() {
+        return keyCount.sum();
+    }
+
+    /** The keys on one shelf, in no order. Nobody may write meanwhile. */
+    public Stream<String> keysOn(int shelf) {
+        return Stream.ofNullable(shelves.get(shelf)).flatMap(SlotBucket::keys);
+    }
+
+    /** The earliest comes first. Any thread may read it, and sees also the timers of commands that may yet be undone. */
+    public SortedMap<Due, Timer> timers() {
+        return timers;
+    }
+
+    /** The first {@code limit} keys, from {@code first} on, that pass the filter. Nobody may write meanwhile. */
+    public List<String> keys(String first, int limit, Predicate<String> filter) {
+        TreeSet<String> lowest = new TreeSet<>();
+        usedShelves.stream().flatMap(SlotBucket::keys).forEach(key -> {
+            if (limit > 0
+                    && key.compareTo(first) >= 0
+                    && (lowest.size() < limit || key.compareTo(lowest.last()) < 0)
+                    && filter.test(key)) {
+                lowest.add(key);
+                if (lowest.size() > limit) {
+                    lowest.pollLast();
+                }
+            }
+        });
+        return List.copyOf(lowest);
+    }
+
+    public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
+        NamedObjects objects = shelf(key).named.get(key);
+        return objects == null ? new TreeMap<>() : objects.scan(from, to, limit);
+    }
+
+    /** Visits one key's objects in the order of their names: at least those that stay in their place for the whole walk. */
+    public void forEachUnder(String key, Visitor visitor) {
+        PRObject object = shelf(key).own.get(key);
+        if (object != null) {
+            visitor.visit(key, "", object);
+        }
+        NamedObjects objects = shelf(key).named.get(key);
+        if (objects != null) {
+            objects.forEach((name, next) -> visitor.visit(key, name, next));
+        }
+    }
+
+    /** Visits at least every object that stays in its place for the whole walk. */
+    public void forEach(Visitor visitor) {
+        for (SlotBucket shelf : usedShelves) {
+            shelf.own.forEach((key, object) -> visitor.visit(key, "", object));
+            shelf.named.forEach((key, objects) -> objects.forEach((name, object) -> visitor.visit(key, name, object)));
+        }
+    }
+
+    /** Lets go of every object. Nobody may write meanwhile, and a walk that is under way may miss objects. */
+    public void clear() {
+        usedShelves.clear();
+        for (int index = 0; index < shelves.length(); index++) {
+            shelves.set(index, null);
+        }
+        timers.clear();
+        keyCount.reset();
+    }
+
+    private SlotBucket shelf(String key) {
+        int index = shelfOf.applyAsInt(key);
+        SlotBucket shelf = shelves.get(index);
+        return shelf != null ? shelf : open(index);
+    }
+
+    private synchronized SlotBucket open(int index) {
+        SlotBucket shelf = shelves.get(index);
+        if (shelf == null) {
+            shelf = new SlotBucket();
+            // First, so that a walk finds whatever is stored on it.
+            usedShelves.add(shelf);
+            shelves.set(index, shelf);
+        }
+        return shelf;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.rookery.internal.watchdog;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.consensus.LinkFailures;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
+import io.netty.util.NetUtil;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Puts into sentences what keeps replicas of a partition apart.
+ *
+ * @param answers the latest of each peer, on its port for clients
+ * @param linkFailures why the engine has no link, by the peer's number
+ */
+record JoinDiagnosis(
+        ClusterConfig config,
+        Node self,
+        AdminFrame.MemberStatus own,
+        List<Node> peers,
+        Map<Node, Frame> answers,
+        Map<Integer, String> linkFailures) {
+    private static final int MAX_CAUSE_CHARS = 300;
+
+    /**
+     * Why this replica knows no leader; empty if it only waits for a snapshot from peers that are well.
+     *
+     * @param obstacle what its engine, or its admission to the group, waits for; or empty
+     */
+    String ofThisReplica(String obstacle, boolean restoring) {
+        List<String> faults =
+                peers.stream().flatMap(peer -> faultOf(peer).stream()).toList();
+        if (restoring && faults.isEmpty()) {
+            return "";
+        }
+        String summary = obstacle.isEmpty() ? summary(peers.size() - faults.size()) : obstacle;
+        return Stream.concat(Stream.of(summary), faults.stream()).collect(joining(" "));
+    }
+
+    /** For a replica that has joined. A peer that is down is no problem of this one, and one without data speaks for itself. */
+    String ofPeersThatAreUp() {
+        return peers.stream()
+                .filter(peer -> answers.containsKey(peer) && !(answers.get(peer) instanceof Frame.Refused))
+                .filter(peer ->
+                        !(answers.get(peer) instanceof AdminFrame.MemberStatus standing && hasLostData(standing)))
+                .flatMap(peer -> faultOf(peer).stream())
+                .collect(joining(" "));
+    }
+
+    private String summary(int soundPeers) {
+        Optional<Node> leader = peers.stream().filter(this::leads).findFirst();
+        if (leader.isPresent()) {
+            return leader.get().name() + " leads, but this replica has not caught up with it; check that the leader"
+                    + " can resolve and reach this replica's engine at " + engineAddress(self) + ".";
+        }
+        int size = peers.size() + 1;
+        int quorum = isByzantine() ? 2 * size / 3 + 1 : size / 2 + 1;
+        return soundPeers + 1 < quorum
+                ? "It has no majority, which takes " + quorum + " of the " + size + " replicas."
+                : "Its partition has elected no leader.";
+    }
+
+    private Optional<String> faultOf(Node peer) {
+        Frame answer = answers.getOrDefault(peer, new Frame.Refused(LinkFailures.SILENT));
+        if (answer instanceof Frame.Refused refused) {
+            return Optional.of("It cannot reach " + peer.name() + " at " + address(peer.host(), peer.port()) + " ("
+                    + clause(refused.reason()) + ").");
+        }
+        Optional<String> difference =
+                answer instanceof AdminFrame.MemberStatus standing ? differenceFrom(standing) : Optional.empty();
+        return difference
+                .or(() -> Optional.ofNullable(linkFailures.get(peer.replica()))
+                        .map(failure -> "is up, but this replica has no link to its engine at " + engineAddress(peer)
+                                + " (" + clause(failure) + ")"))
+                .map(predicate -> peer.name() + " " + predicate + ".");
+    }
+
+    private Optional<String> differenceFrom(AdminFrame.MemberStatus theirs) {
+        String cure = "; use the same settings on every node";
+        if (isInMemory(theirs) != isInMemory(own)) {
+            return Optional.of("has another engine than " + config.engine() + cure);
+        }
+        if (!theirs.terms().equals(own.terms())) {
+            return Optional.of("has other settings (" + clause(without(theirs.terms(), own.terms()))
+                    + ", where this node has " + without(own.terms(), theirs.terms()) + ")" + cure);
+        }
+        if (!own.founding().isEmpty()) {
+            return theirs.founding().isEmpty() || theirs.founding().equals(own.founding())
+                    ? Optional.empty()
+                    : Optional.of("lists the nodes " + clause(theirs.founding()) + ", not " + own.founding() + cure);
+        }
+        return hasLostData(theirs)
+                ? Optional.of("has lost its data, and counts again once a majority has rebuilt it")
+                : Optional.empty();
+    }
+
+    private boolean hasLostData(AdminFrame.MemberStatus theirs) {
+        return own.configuration().has(own.incarnation())
+                && !own.configuration().has(theirs.incarnation());
+    }
+
+    private boolean leads(Node peer) {
+        Frame answer = answers.get(peer);
+        return (answer instanceof AdminFrame.MemberStatus standing && standing.leader())
+                || (answer instanceof AdminFrame.Status status && status.leader());
+    }
+
+    private boolean isByzantine() {
+        return config.faults() == Faults.BYZANTINE;
+    }
+
+    private String engineAddress(Node node) {
+        return address(node.host(), isByzantine() ? node.port() : node.enginePort());
+    }
+
+    /** Only a replica with a data directory has an incarnation. */
+    private static boolean isInMemory(AdminFrame.MemberStatus standing) {
+        return standing.incarnation() == 0;
+    }
+
+    private static String address(String host, int port) {
+        return NetUtil.toSocketAddressString(host, port);
+    }
+
+    /** The items of one list that the other lacks. */
+    private static String without(String list, String other) {
+        List<String> common = List.of(other.split(", ", -1));
+        return Stream.of(list.split(", ", -1))
+                .filter(item -> !common.contains(item))
+                .collect(joining(", "));
+    }
+
+    private static String clause(String text) {
+        return MessageText.cut(text, MAX_CAUSE_CHARS).replaceFirst("\\.$", "");
+    }
+}

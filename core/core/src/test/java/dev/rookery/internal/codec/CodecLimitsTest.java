@@ -1,0 +1,79 @@
+package dev.rookery.internal.codec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.dataformat.cbor.CBORGenerator;
+import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
+import dev.rookery.Command;
+import dev.rookery.internal.bytes.ByteSlice;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.junit.jupiter.api.Test;
+
+/** Commands that would cost far more than their size. */
+class CodecLimitsTest {
+    record Order(List<String> texts, BigInteger number, SortedMap<BigInteger, Long> byNumber, Map<String, Long> byName)
+            implements Command<BigInteger> {}
+
+    private static final CommandType ORDERS = CommandType.of(Order.class);
+    private static final BigInteger HUGE = BigInteger.ONE.shiftLeft(Byte.SIZE * Cbor.MAX_NUMBER_LENGTH);
+
+    @Test
+    void aStringCannotBeRepeatedByReference() throws IOException {
+        byte[] bytes = CBORMapper.builder()
+                .enable(CBORGenerator.Feature.STRINGREF)
+                .build()
+                .writeValueAsBytes(Map.of("texts", Collections.nCopies(1000, "x".repeat(1000))));
+
+        assertThat(bytes).hasSizeLessThan(5000);
+        assertThatThrownBy(() -> ORDERS.command().decode(ByteSlice.of(bytes)))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContaining("references to strings");
+    }
+
+    @Test
+    void aCommandsNumberIsLimitedInEachOfItsForms() {
+        String digits = "1".repeat(Cbor.MAX_NUMBER_LENGTH + 1);
+
+        for (Object fields : List.of(
+                Map.of("number", HUGE),
+                Map.of("number", digits),
+                Map.of("texts", List.of(new BigDecimal(HUGE, 1))),
+                Map.of("byNumber", Map.of(digits, 1)))) {
+            assertThatThrownBy(() -> decode(fields)).hasMessageContaining("a number in it takes over 10000 bytes");
+        }
+        assertThatThrownBy(() -> decode(Map.of("number", new BigDecimal("1e99999"))))
+                .isInstanceOf(CodecException.class);
+    }
+
+    @Test
+    void whatAHandlerComputesIsNot() {
+        assertThat(ORDERS.result().decode(ORDERS.result().encode(HUGE))).isEqualTo(HUGE);
+    }
+
+    @Test
+    void aMapsKeysAreNotKeptAfterItsCommand() throws IOException {
+        WeakReference<String> key = new WeakReference<>(decode(Map.of("byName", Map.of("k".repeat(1000), 1)))
+                .byName()
+                .keySet()
+                .iterator()
+                .next());
+
+        await().until(() -> {
+            System.gc();
+            return key.get() == null;
+        });
+    }
+
+    private static Order decode(Object fields) throws IOException {
+        return (Order) ORDERS.command().decode(ByteSlice.of(Cbor.MAPPER.writeValueAsBytes(fields)));
+    }
+}

@@ -1,0 +1,255 @@
+package dev.rookery.internal.replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.client.Call;
+import dev.rookery.internal.client.RequestRouter;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.VirtualLoop;
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.Task;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Three replicas and a client on a {@link VirtualLoop}. Replica 0 leads, and all read an entry once it is proposed. */
+public final class ThreeReplicas {
+    static final int CAPACITY = 64;
+    private static final long START_MILLIS =
+            Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
+
+    private static final ClusterConfig CONFIG = ClusterConfig.builder()
+            .nodes(IntStream.range(0, 3)
+                    .mapToObj(replica -> new Node(0, replica, "127.0.0.1", 1 + replica, 11 + replica))
+                    .toList())
+            .build();
+
+    private final VirtualLoop loop = new VirtualLoop(this::connect);
+    private final long[] backgroundMillis = new long[3];
+    private final long[] skewMillis = new long[3];
+    private final List<Runnable> heldBack = new ArrayList<>();
+    private final List<Task> tasks = new ArrayList<>();
+    private final List<Replica> replicas;
+    private final RequestRouter router;
+    private long position;
+    private int laggard = -1;
+    private long nonces;
+
+    public ThreeReplicas(IntFunction<StateMachine> serviceOfReplica) {
+        replicas = CONFIG.nodes().stream()
+                .map(node ->
+                        new Replica(CONFIG, node, serviceOfReplica.apply(node.replica()), new Host(node.replica())))
+                .toList();
+        replicas.forEach(replica -> replica.leaderChanged(0));
+        router = new RequestRouter(
+                loop, new AddressBook(CONFIG), PartitioningOracle.byHash(), false, OptionalInt.empty());
+    }
+
+    /** Lets so many leader timeouts pass, and throws what stops a replica. */
+    public void pass(int timeouts) {
+        loop.pass(millis(timeouts));
+    }
+
+    /** From now on, each piece of that replica's work in the background takes so many leader timeouts. */
+    public void slowDown(int replica, int timeouts) {
+        backgroundMillis[replica] = millis(timeouts);
+    }
+
+    public long trueMillis() {
+        return START_MILLIS + loop.monotonicMillis();
+    }
+
+    public void skewClock(int replica, Duration skew) {
+        skewMillis[replica] = skew.toMillis();
+    }
+
+    /** That replica gets no more entries until {@link #catchUp}. */
+    void holdBack(int replica) {
+        laggard = replica;
+    }
+
+    /** Delivers what was held back without a break, and returns how many commands are then unfinished there. */
+    int catchUp() {
+        Replica replica = replicas.get(laggard);
+        laggard = -1;
+        heldBack.forEach(Runnable::run);
+        heldBack.clear();
+        return replica.backlog().commands();
+    }
+
+    public Replica replica(int replica) {
+        return replicas.get(replica);
+    }
+
+    /** All that the replicas have run. */
+    List<Task> tasks() {
+        return tasks;
+    }
+
+    public void call(Command<?> command) {
+        call(CommandType.of(command.getClass()).envelope(command));
+    }
+
+    public void call(Envelope command) {
+        List<Outcome.Kind> outcomes = new ArrayList<>();
+        router.start(new Call(command, false, Long.MAX_VALUE) {
+            @Override
+            protected void answered(Outcome outcome) {
+                outcomes.add(outcome.kind());
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                throw new AssertionError(why);
+            }
+        });
+        loop.pass(10);
+        assertThat(outcomes).containsExactly(Outcome.Kind.DONE);
+    }
+
+    /** The replica's answers, to which later ones are added as time passes. */
+    public List<Frame> ask(int replica, Frame question) {
+        List<Frame> answers = new ArrayList<>();
+        Connection.call(loop, CONFIG, CONFIG.nodes().get(replica), question, answers::add);
+        loop.pass(0);
+        return answers;
+    }
+
+    /** What each replica's status reports. */
+    public List<String> problems() {
+        return IntStream.range(0, 3)
+                .mapToObj(replica -> (AdminFrame.Status)
+                        ask(replica, new AdminFrame.AskStatus(false)).get(0))
+                .map(AdminFrame.Status::problem)
+                .toList();
+    }
+
+    private static long millis(int timeouts) {
+        return timeouts * CONFIG.leaderTimeout().toMillis();
+    }
+
+    private Link connect(Node node, Link.Listener listener) {
+        return loop.linkTo(replicas.get(node.replica()).accept(loop.linkTo(listener)));
+    }
+
+    private final class Host implements Environment {
+        private final Problems problems = new Problems("replica");
+
+        private final int self;
+
+        Host(int self) {
+            this.self = self;
+        }
+
+        @Override
+        public EventLoop loop() {
+            return loop;
+        }
+
+        @Override
+        public void propose(byte[] entry) {
+            LogPosition at = new LogPosition(++position, 0);
+            loop.execute(() -> replicas.forEach(replica -> {
+                Runnable delivery = () -> replica.deliver(at, List.of(entry), () -> {});
+                if (replica.site().self().replica() == laggard) {
+                    heldBack.add(delivery);
+                } else {
+                    delivery.run();
+                }
+            }));
+        }
+
+        @Override
+        public long wallMillis() {
+            return trueMillis() + skewMillis[self];
+        }
+
+        @Override
+        public long nonce() {
+            return ++nonces << 32;
+        }
+
+        @Override
+        public Problems problems() {
+            return problems;
+        }
+
+        @Override
+        public int capacity() {
+            return CAPACITY;
+        }
+
+        @Override
+        public Scheduler startScheduler() {
+            return new AtOnce();
+        }
+
+        @Override
+        public void inBackground(Runnable task) {
+            loop.schedule(backgroundMillis[self], task);
+        }
+
+        @Override
+        public Runnable newPacer() {
+            return () -> {};
+        }
+
+        @Override
+        public SnapshotBlocks newSpool() {
+            return new MemorySnapshotBlocks();
+        }
+
+        @Override
+        public DurableStorage storage() {
+            return null;
+        }
+    }
+
+    private final class AtOnce implements Scheduler {
+        @Override
+        public boolean trySubmit(Task task) {
+            submit(task);
+            return true;
+        }
+
+        @Override
+        public void submit(Task task) {
+            tasks.add(task);
+            assertThat(task.run(() -> {})).isEqualTo(Task.Status.DONE);
+        }
+
+        @Override
+        public void awaitDone() {}
+
+        @Override
+        public boolean isStalled() {
+            return true;
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,56 @@
+package dev.rookery.internal.transport;
+
+import dev.rookery.Node;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.BiFunction;
+
+/** A loop on the test's thread, whose clock moves only when the test says so. */
+public final class VirtualLoop implements EventLoop {
+    private record Due(long millis, long order, Runnable task) {}
+
+    private final Queue<Due> due =
+            new PriorityQueue<>(Comparator.comparingLong(Due::millis).thenComparingLong(Due::order));
+    private final BiFunction<Node, Link.Listener, Link> network;
+    private long nowMillis;
+    private long tasks;
+
+    public VirtualLoop(BiFunction<Node, Link.Listener, Link> network) {
+        this.network = network;
+    }
+
+    /** Runs all that is due in that time, and throws what a task throws. */
+    public void pass(long millis) {
+        long endMillis = nowMillis + millis;
+        while (!due.isEmpty() && due.element().millis() <= endMillis) {
+            nowMillis = due.element().millis();
+            due.remove().task().run();
+        }
+        nowMillis = endMillis;
+    }
+
+    public Link linkTo(Link.Listener receiver) {
+        return new IdealLink(PeerIdentity.UNKNOWN, frame -> execute(() -> receiver.received(frame)));
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        schedule(0, task);
+    }
+
+    @Override
+    public void schedule(long delayMillis, Runnable task) {
+        due.add(new Due(nowMillis + delayMillis, tasks++, task));
+    }
+
+    @Override
+    public long monotonicMillis() {
+        return nowMillis;
+    }
+
+    @Override
+    public Link connect(Node node, Link.Listener listener) {
+        return network.apply(node, listener);
+    }
+}

@@ -1,5 +1,0 @@
-/** The seam between a replica and the consensus engine that orders its log. It touches nothing else of Rookery. */
-@NullMarked
-package dev.rookery.internal.engine;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,109 @@
+package dev.rookery.internal.raft;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets peers' requests reach a follower's log one at a time. Ratis checks entries against its log, and writes them later, on
+ * another thread. Whatever came between would be judged by a log that is about to change: a vote, entries that overtake, or a longer
+ * repeat, which Ratis acknowledges without writing it. So only entries that continue those under way pass at once.
+ */
+final class AppendSerializer {
+    private final long patienceMillis;
+    private final long maxBytes;
+    private final Consumer<Throwable> onStuck;
+    private final AtomicLong bytesUnderWay = new AtomicLong();
+    private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
+    private final ReentrantLock lock = new ReentrantLock(true);
+
+    /** Of the appends that may be under way. Written under the lock, like the next two. */
+    private volatile long term = -1;
+
+    private long nextIndex = -1;
+    private CompletableFuture<?> underWay = CompletableFuture.completedFuture(null);
+
+    /**
+     * @param maxBytes of the entries under way. A leader goes on sending to a follower whose disk hangs.
+     * @param onStuck hears if the log will take no more entries
+     */
+    AppendSerializer(Duration patience, long maxBytes, Consumer<Throwable> onStuck) {
+        this.maxBytes = maxBytes;
+        this.patienceMillis = patience.toMillis();
+        this.onStuck = onStuck;
+    }
+
+    /** The leader's heartbeats do not wait, or a slow disk would cause elections. */
+    <T extends @Nullable Object> T append(AppendEntriesRequestProto request, Callable<T> proceed) throws Exception {
+        int count = request.getEntriesCount();
+        if (count == 0 && request.getLeaderTerm() == term) {
+            return proceed.call();
+        }
+        enter();
+        try {
+            long first = count == 0 ? -1 : request.getEntries(0).getIndex();
+            if (request.getLeaderTerm() != term || first != nextIndex || bytesUnderWay.get() > maxBytes) {
+                drain();
+            }
+            term = request.getLeaderTerm();
+            nextIndex = first + count;
+            T reply = proceed.call();
+            if (count > 0 && reply instanceof CompletableFuture<?> written) {
+                long bytes = request.getSerializedSize();
+                bytesUnderWay.addAndGet(bytes);
+                underWay = CompletableFuture.allOf(underWay, written.handle((done, failure) -> {
+                    bytesUnderWay.addAndGet(-bytes);
+                    return failure == null ? done : note(failure);
+                }));
+            }
+            return reply;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** For a vote, a notice of a snapshot, or the start. */
+    <T extends @Nullable Object> T alone(Callable<T> proceed) throws Exception {
+        enter();
+        try {
+            drain();
+            return proceed.call();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void enter() throws InterruptedException, IOException {
+        if (!lock.tryLock(patienceMillis, TimeUnit.MILLISECONDS)) {
+            throw new IOException("The log is busy with an earlier request.");
+        }
+    }
+
+    private void drain() throws InterruptedException, ExecutionException, IOException {
+        try {
+            underWay.get(patienceMillis, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            throw new IOException("The log is busy with earlier entries.", e);
+        }
+    }
+
+    /** Ratis chains its appends, so after one has failed all others fail for the very same cause, while heartbeats succeed. */
+    @SuppressWarnings("ReferenceEquality")
+    private Throwable note(Throwable failure) {
+        Throwable cause = RatisServerFactory.rootOf(failure);
+        if (lastFailure.getAndSet(cause) == cause) {
+            onStuck.accept(cause);
+        }
+        return cause;
+    }
+}

@@ -1,0 +1,117 @@
+package dev.rookery.internal.raft;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.apache.ratis.util.ProtoUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has a follower take over from a leader that is unfit (section 3.10 of Ongaro's thesis). The leader asks each follower
+ * that has synced its whole log to start an election. An unfit one declines, so the leader stays if nobody can do better.
+ *
+ * <p>Ratis's own transfer needs a leader that has applied its first entry, which a blocked host prevents, and drops all
+ * proposals until its time is up if the follower declines. This runs on the thread that proposes, so they only wait.
+ */
+final class LeadershipTransfer {
+    private static final long POLL_MILLIS = 2;
+
+    private final RaftServer.Division division;
+    private final Supplier<List<FollowerInfo>> followers;
+    private final BooleanSupplier fit;
+    private final Duration patience;
+    private long nextAttemptNanos = System.nanoTime();
+    /** A follower that still lacks this entry is not waited for. */
+    private long committedAtLastAttempt = RaftLog.INVALID_LOG_INDEX;
+
+    LeadershipTransfer(
+            RaftServer.Division division,
+            Supplier<List<FollowerInfo>> followers,
+            BooleanSupplier fit,
+            Duration leaderTimeout) {
+        this.division = division;
+        this.followers = followers;
+        this.fit = fit;
+        this.patience = leaderTimeout.dividedBy(2);
+    }
+
+    /** Makes an attempt, if one is due. */
+    void tick() throws InterruptedException {
+        if (isWanted() && System.nanoTime() - nextAttemptNanos >= 0) {
+            attempt();
+            committedAtLastAttempt = division.getRaftLog().getLastCommittedIndex();
+            nextAttemptNanos = System.nanoTime() + patience.toNanos();
+        }
+    }
+
+    private boolean isWanted() {
+        return !fit.getAsBoolean()
+                && division.getInfo().isLeader()
+                && division.getInfo().isAlive();
+    }
+
+    private void attempt() throws InterruptedException {
+        TermIndex last = lastEntry();
+        if (last == null) {
+            return;
+        }
+        List<FollowerInfo> candidates = new ArrayList<>(followers.get());
+        candidates.removeIf(follower -> follower.getMatchIndex() < committedAtLastAttempt
+                || follower.getLastRpcResponseTime().elapsedTimeMs() > 2 * patience.toMillis()
+                || division.getRaftConf().getPeer(follower.getId()) == null);
+        boolean accepted = false;
+        long deadlineNanos = System.nanoTime() + patience.toNanos();
+        // Once a follower has accepted, a further entry would cost it the election.
+        while (isWanted() && (accepted || !candidates.isEmpty()) && System.nanoTime() - deadlineNanos < 0) {
+            Optional<FollowerInfo> next = candidates.stream()
+                    .filter(follower -> follower.getMatchIndex() >= last.getIndex())
+                    .findFirst();
+            if (!accepted && next.isPresent()) {
+                candidates.remove(next.get());
+                accepted = askToStand(next.get(), last);
+                deadlineNanos = System.nanoTime() + patience.toNanos();
+            } else {
+                Thread.sleep(POLL_MILLIS);
+            }
+        }
+    }
+
+    /** Null if the log is empty, or has been closed meanwhile. */
+    private @Nullable TermIndex lastEntry() {
+        try {
+            return division.getRaftLog().getLastEntryTermIndex();
+        } catch (IllegalStateException closed) {
+            return null;
+        }
+    }
+
+    private boolean askToStand(FollowerInfo follower, TermIndex last) {
+        try {
+            return division.getRaftServer()
+                    .getServerRpc()
+                    .startLeaderElection(StartLeaderElectionRequestProto.newBuilder()
+                            .setServerRequest(RaftRpcRequestProto.newBuilder()
+                                    .setRequestorId(division.getId().toByteString())
+                                    .setReplyId(follower.getId().toByteString())
+                                    .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(
+                                            division.getMemberId().getGroupId())))
+                            .setLeaderLastEntry(last.toProto())
+                            .build())
+                    .getServerReply()
+                    .getSuccess();
+        } catch (IOException | StatusRuntimeException unreachable) {
+            return false;
+        }
+    }
+}

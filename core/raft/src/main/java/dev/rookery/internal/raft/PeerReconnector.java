@@ -1,0 +1,122 @@
+package dev.rookery.internal.raft;
+
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.LinkFailures;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.apache.ratis.util.JavaUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives up a channel that does not reach its peer, so that the next call looks up the name and dials anew. Ratis does
+ * so only when a stream of entries breaks. A candidate would keep an old address and wait up to two minutes between
+ * tries, and anyone would keep a connection to a host that has vanished. It also tells the host why a peer is not
+ * reached, which Ratis says only in log lines of its own.
+ */
+final class PeerReconnector {
+    /** For a peer that is silent, and so may only be slow to finish a handshake. */
+    private static final Duration MIN_PATIENCE = Duration.ofSeconds(10);
+
+    private final RaftServer.Division division;
+    private final long timeoutNanos;
+    private final long patienceNanos;
+    private final Map<RaftPeerId, Long> silentSince = new ConcurrentHashMap<>();
+    private final Set<RaftPeerId> failing = ConcurrentHashMap.newKeySet();
+    private final EngineListener host;
+    private long calledNanos = System.nanoTime();
+
+    PeerReconnector(RaftServer.Division division, Duration leaderTimeout, EngineListener host) {
+        this.host = host;
+        this.division = division;
+        this.timeoutNanos = leaderTimeout.toNanos();
+        this.patienceNanos = Math.max(MIN_PATIENCE.toNanos(), 4 * timeoutNanos);
+    }
+
+    /** Once in a leader timeout, has each peer called that it misses. For one thread. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action takes the failure.
+    void tick(Function<RaftPeerId, CompletableFuture<?>> call) {
+        if (System.nanoTime() - calledNanos >= timeoutNanos) {
+            calledNanos = System.nanoTime();
+            List<RaftPeerId> missed = missed();
+            silentSince.keySet().retainAll(missed);
+            failing.stream().filter(peer -> !missed.contains(peer)).forEach(peer -> report(peer, ""));
+            missed.forEach(peer -> call.apply(peer).whenComplete((answer, failure) -> ended(peer, failure)));
+        }
+    }
+
+    private void ended(RaftPeerId peer, @Nullable Throwable failure) {
+        Status status = failure == null ? Status.OK : Status.fromThrowable(failure);
+        if (!wasCutShort(status)) {
+            report(peer, describe(failure));
+        }
+        // With no cause, it is a channel that was being given up already.
+        boolean lost = status.getCode() == Status.Code.UNAVAILABLE && status.getCause() != null;
+        if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
+            long now = System.nanoTime();
+            if (now - silentSince.computeIfAbsent(peer, unused -> now) < patienceNanos) {
+                return;
+            }
+            lost = true;
+        }
+        silentSince.remove(peer);
+        if (lost) {
+            division.getRaftServer().getServerRpc().handleException(peer, new IOException(failure), true);
+        }
+    }
+
+    /** Whether this end closed the channel under the call, which says nothing of the peer. */
+    private static boolean wasCutShort(Status status) {
+        return status.getCode() == Status.Code.CANCELLED
+                || String.valueOf(status.getDescription()).startsWith("Channel shutdown");
+    }
+
+    private synchronized void report(RaftPeerId peer, String failure) {
+        if (failure.isEmpty()) {
+            failing.remove(peer);
+        } else {
+            failing.add(peer);
+        }
+        host.linkChanged(RatisPeers.replica(peer), failure);
+    }
+
+    /** Empty if the peer has answered, if only that it does not lead. */
+    private static String describe(@Nullable Throwable failure) {
+        if (failure == null || !(JavaUtils.unwrapCompletionException(failure) instanceof StatusRuntimeException call)) {
+            return "";
+        }
+        Status status = call.getStatus();
+        Throwable cause = status.getCause();
+        if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
+            return LinkFailures.SILENT;
+        }
+        if (status.getCode() == Status.Code.UNAVAILABLE) {
+            return cause == null ? LinkFailures.CLOSED : LinkFailures.describe(cause);
+        }
+        return "what answers there is not that replica's engine";
+    }
+
+    private List<RaftPeerId> missed() {
+        if (division.getInfo().getLeaderId() == null) {
+            return division.getRaftConf().getCurrentPeers().stream()
+                    .map(RaftPeer::getId)
+                    .filter(peer -> !peer.equals(division.getId()))
+                    .toList();
+        }
+        return division.getInfo().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
+                .filter(follower ->
+                        Duration.ofMillis(follower.getLastRpcElapsedTimeMs()).toNanos() > timeoutNanos)
+                .map(follower -> RaftPeerId.valueOf(follower.getId().getId()))
+                .toList();
+    }
+}

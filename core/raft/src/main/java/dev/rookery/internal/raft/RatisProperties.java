@@ -1,0 +1,95 @@
+package dev.rookery.internal.raft;
+
+import dev.rookery.internal.consensus.DurableSettings;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.RaftConfigKeys;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.server.RaftServerConfigKeys.Log;
+import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/** Where Ratis's defaults do not do. They do sync the log before they count an entry. */
+final class RatisProperties {
+    private static final long MIN_SEGMENT_BYTES = 16 << 10;
+    private static final long MAX_SEGMENT_BYTES = 8 << 20;
+
+    private RatisProperties() {}
+
+    static RaftProperties of(DurableSettings settings) {
+        RaftProperties properties = new RaftProperties();
+        RaftConfigKeys.Rpc.setType(properties, new InterceptingRpcType());
+        GrpcConfigKeys.Server.setHost(properties, settings.self().host());
+        GrpcConfigKeys.Server.setPort(properties, settings.self().enginePort());
+        RaftServerConfigKeys.setStorageDir(
+                properties, List.of(settings.directory().toFile()));
+        time(properties, settings.leaderTimeout().toMillis());
+        size(properties, settings);
+
+        // The host makes snapshots, and fetches them.
+        Log.Appender.setInstallSnapshotEnabled(properties, false);
+        Log.setPurgeGap(properties, 1);
+        // An entry for each commit would double the syncs.
+        Log.setLogMetadataEnabled(properties, false);
+        return properties;
+    }
+
+    /**
+     * Once the server has begun its first wait for a leader, which is short. Ratis would give every election that little
+     * time until one has been won, and over slow links none would be.
+     */
+    static void started(RaftProperties properties) {
+        // In this order, since another thread may read both.
+        Rpc.setFirstElectionTimeoutMax(properties, Rpc.timeoutMax(properties));
+        Rpc.setFirstElectionTimeoutMin(properties, Rpc.timeoutMin(properties));
+    }
+
+    /** Of the entries that a leader has taken and not yet delivered. */
+    static long maxProposedBytes(DurableSettings settings) {
+        return 4 * recordBytes(settings) + (4 << 20);
+    }
+
+    private static long recordBytes(DurableSettings settings) {
+        return settings.maxEntryBytes() + 1024L;
+    }
+
+    private static void time(RaftProperties properties, long timeoutMillis) {
+        // A follower sleeps through its timeout before it looks, so it can take twice that to miss its leader.
+        Rpc.setTimeoutMin(properties, millis(timeoutMillis * 2 / 5));
+        Rpc.setTimeoutMax(properties, millis(timeoutMillis * 3 / 5));
+        Rpc.setFirstElectionTimeoutMin(properties, millis(Math.min(150, timeoutMillis * 2 / 5)));
+        Rpc.setFirstElectionTimeoutMax(properties, millis(Math.min(300, timeoutMillis * 3 / 5)));
+        Rpc.setRequestTimeout(properties, millis(timeoutMillis));
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(timeoutMillis));
+        RaftServerConfigKeys.setStagingTimeout(properties, millis(Math.max(10_000, 5 * timeoutMillis)));
+        // By default a server closes itself after a pause of a minute, and calls a lost follower every five seconds.
+        RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
+        properties.set(Log.Appender.RETRY_POLICY_KEY, "1ms,5, " + (timeoutMillis / 10) + "ms,2000000000");
+        Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
+        // No proposal is repeated under its call id.
+        RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.ONE_SECOND);
+    }
+
+    private static void size(RaftProperties properties, DurableSettings settings) {
+        long recordBytes = recordBytes(settings);
+        Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(recordBytes));
+        Log.setWriteBufferSize(properties, SizeInBytes.valueOf(recordBytes + 8));
+        Log.setQueueByteLimit(properties, SizeInBytes.valueOf(4 * recordBytes));
+        RaftServerConfigKeys.Write.setByteLimit(properties, SizeInBytes.valueOf(maxProposedBytes(settings)));
+        // Ratis counts the entries of a message without their framing.
+        GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(2 * recordBytes + (1 << 20)));
+
+        // The log goes a segment at a time.
+        long segmentBytes = Math.max(MIN_SEGMENT_BYTES, Math.min(MAX_SEGMENT_BYTES, settings.minLogBytes() / 4));
+        Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes));
+        Log.setPreallocatedSize(properties, SizeInBytes.valueOf(Math.min(segmentBytes, 1 << 20)));
+        Log.setSegmentCacheNumMax(properties, 2);
+    }
+
+    private static TimeDuration millis(long millis) {
+        return TimeDuration.valueOf(millis, TimeUnit.MILLISECONDS);
+    }
+}

@@ -1,0 +1,294 @@
+package dev.rookery.internal.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.internal.consensus.AppliedEntries;
+import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.Engine;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.consensus.TestGroup;
+import dev.rookery.internal.consensus.TestListener;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
+import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLogBase;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.apache.ratis.util.ProtoUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The test plays the leader of one real follower, whose timeout is too long for it to call an election. */
+class RaftFollowerTest {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private Member self;
+    private Member leader;
+    private TestGroup group;
+    private TestListener host;
+    private DurableSettings settings;
+    private Engine follower;
+    private ManagedChannel channel;
+
+    @BeforeEach
+    void start(@TempDir Path directory) throws IOException {
+        RaftProvider provider = new RaftProvider();
+        group = new TestGroup(provider, 2, directory);
+        self = TestGroup.member(0, 0, group.address(0));
+        leader = TestGroup.member(1, 1, group.address(1));
+        host = group.newHost(0);
+        settings = settings(directory);
+        follower = provider.start(settings, host);
+        channel = dial();
+    }
+
+    @AfterEach
+    void stop() {
+        channel.shutdownNow();
+        follower.close();
+    }
+
+    @Test
+    void aLongerRepeatOfEntriesUnderWayIsLoggedOnceItIsAcknowledged() {
+        // So many that they are still being written when the repeat arrives.
+        List<AppendEntriesReplyProto> replies = send(firstEntries(1, 1000), firstEntries(1, 1001));
+
+        assertThat(replies).extracting(AppendEntriesReplyProto::getResult).containsOnly(SUCCESS);
+        assertThat(replies).extracting(AppendEntriesReplyProto::getMatchIndex).containsExactly(999L, 1000L);
+        assertThat(send(heartbeat(1)).get(0).getNextIndex()).isEqualTo(1001);
+    }
+
+    @Test
+    void aHeartbeatThatNamesNoEntryDoesNotCommitADeposedLeadersFirst() {
+        send(firstEntries(1, 1));
+
+        assertThat(send(heartbeat(2).setLeaderCommit(0)).get(0).getFollowerCommit())
+                .isEqualTo(-1);
+        assertThat(send(firstEntries(2, 2)).get(0).getResult()).isEqualTo(SUCCESS);
+    }
+
+    @Test
+    void aShorterRepeatLeavesTheMembersOfALaterEntry() {
+        AppendEntriesRequestProto.Builder longer = firstEntries(1, 2);
+        longer.getEntriesBuilder(1)
+                .getConfigurationEntryBuilder()
+                .addPeers(RatisPeers.peer(self).getRaftPeerProto())
+                .addPeers(RatisPeers.peer(leader).getRaftPeerProto());
+
+        assertThat(send(longer, firstEntries(1, 1)))
+                .extracting(AppendEntriesReplyProto::getMatchIndex)
+                .containsExactly(1L, 0L);
+        send(heartbeat(1).setPreviousLog(TermIndex.valueOf(1, 1).toProto()).setLeaderCommit(1));
+
+        // It names a leader only as a member.
+        group.await("its leader", () -> host.leader() == leader.replica());
+        assertThat(host.configuration().members()).containsExactly(self, leader);
+    }
+
+    @Test
+    void whatItHasAcknowledgedIsOnRecordBeforeTheReplyAndUntilALeaderCutsItOff() throws IOException {
+        Path promises = LogFiles.of(settings).promises();
+        send(firstEntries(1, 500));
+        assertThat(AcknowledgedState.read(promises)).isEqualTo(new AcknowledgedState(1, "", 500, 0, 0));
+
+        send(firstEntries(2, 3));
+        assertThat(AcknowledgedState.read(promises)).isEqualTo(new AcknowledgedState(2, "", 3, 0, 0));
+
+        stop();
+        follower = new RaftProvider().start(settings, host);
+        assertThat(host.problem()).isEmpty();
+    }
+
+    /** No entry follows the restart, so no segment is closed after it. */
+    @Test
+    void aRestartedFollowerLetsGoOfTheEntriesThatItHasDelivered() throws IOException {
+        send(firstEntries(1, 2000));
+        stop();
+        RaftServer.Division restarted = launch();
+        channel = dial();
+        try {
+            WeakReference<LogEntryProto> first =
+                    new WeakReference<>(restarted.getRaftLog().get(0));
+            assertThat(first.get()).isNotNull();
+
+            send(heartbeat(1)
+                    .setPreviousLog(TermIndex.valueOf(1, 1999).toProto())
+                    .setLeaderCommit(1999));
+
+            group.await("its whole log", () -> host.position() == 2000);
+            group.await("its first entry to be collected", () -> {
+                System.gc();
+                return first.refersTo(null);
+            });
+        } finally {
+            restarted.getRaftServer().close();
+        }
+    }
+
+    /** The log's lock is fair, so holding it lines up the close first and the eviction second. */
+    @Test
+    void itClosesThoughAnEvictionIsDue() throws IOException {
+        send(firstEntries(1, 2000));
+        stop();
+        Set<Thread> earlier = Thread.getAllStackTraces().keySet();
+        RaftServer.Division restarted = launch();
+        Thread evictor = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !earlier.contains(thread) && thread.getName().contains("cacheEviction"))
+                .findAny()
+                .orElseThrow();
+        RaftLogBase log = (RaftLogBase) restarted.getRaftLog();
+        // As Ratis does by itself to a member that was removed.
+        Thread closer = new Thread(restarted::close);
+
+        try (var held = log.writeLock()) {
+            closer.start();
+            group.await("the close to wait", () -> waitsForTheLog(closer));
+            for (int index = 0; index < 2000; index++) {
+                assertThat(log.get(index)).isNotNull();
+            }
+            group.await("the evictor to wait or end", () -> waitsForTheLog(evictor) || !evictor.isAlive());
+        }
+
+        group.await("the close", () -> !closer.isAlive());
+        restarted.getRaftServer().close();
+    }
+
+    private static boolean waitsForTheLog(Thread thread) {
+        return Stream.of(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("writeLock"))
+                && thread.getState() == Thread.State.WAITING;
+    }
+
+    @Test
+    void anInterruptedStartLeavesTheThreadInterrupted(@TempDir Path directory) {
+        stop();
+        DurableSettings fresh = settings(directory);
+        Thread.currentThread().interrupt();
+        try {
+            assertThatThrownBy(() -> new RaftProvider().start(fresh, host)).isInstanceOf(IOException.class);
+            assertThat(Thread.currentThread().isInterrupted()).isTrue();
+        } finally {
+            Thread.interrupted();
+        }
+    }
+
+    private RaftServer.Division launch() throws IOException {
+        return RatisServerFactory.start(
+                settings, new RatisStateMachine("test", settings, host, new Unobserved()), new ReadIndex(PATIENCE));
+    }
+
+    private DurableSettings settings(Path directory) {
+        return new DurableSettings(
+                "test",
+                self,
+                List.of(),
+                1 << 20,
+                PATIENCE,
+                directory.resolve("log"),
+                LogPosition.START,
+                64 << 10,
+                null);
+    }
+
+    private final class Unobserved implements RatisStateMachine.Observer {
+        @Override
+        public void roleChanged() {}
+
+        @Override
+        public void failed(Throwable cause) {
+            host.failed(cause);
+        }
+
+        @Override
+        public boolean isFitToLead() {
+            return true;
+        }
+
+        @Override
+        public List<Integer> donors() {
+            return List.of();
+        }
+    }
+
+    private ManagedChannel dial() {
+        return NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
+    }
+
+    private AppendEntriesRequestProto.Builder heartbeat(long term) {
+        RaftGroupId id = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
+        return AppendEntriesRequestProto.newBuilder()
+                .setServerRequest(RaftRpcRequestProto.newBuilder()
+                        .setRequestorId(RatisPeers.peer(leader).getId().toByteString())
+                        .setReplyId(RatisPeers.peer(self).getId().toByteString())
+                        .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(id)))
+                .setLeaderTerm(term)
+                .setLeaderCommit(-1);
+    }
+
+    private AppendEntriesRequestProto.Builder firstEntries(long term, int count) {
+        AppendEntriesRequestProto.Builder request = heartbeat(term);
+        for (int index = 0; index < count; index++) {
+            request.addEntries(LogEntryProto.newBuilder()
+                    .setTerm(term)
+                    .setIndex(index)
+                    .setStateMachineLogEntry(StateMachineLogEntryProto.newBuilder()
+                            .setClientId(ClientId.randomId().toByteString())
+                            .setLogData(ByteString.copyFrom(AppliedEntries.entry(index + 1, 100)))));
+        }
+        return request;
+    }
+
+    /** On one stream, with no wait between them. */
+    private List<AppendEntriesReplyProto> send(AppendEntriesRequestProto.Builder... requests) {
+        CompletableFuture<List<AppendEntriesReplyProto>> all = new CompletableFuture<>();
+        StreamObserver<AppendEntriesRequestProto> stream = RaftServerProtocolServiceGrpc.newStub(channel)
+                .appendEntries(new StreamObserver<>() {
+                    private final List<AppendEntriesReplyProto> replies = new ArrayList<>();
+
+                    @Override
+                    public void onNext(AppendEntriesReplyProto reply) {
+                        replies.add(reply);
+                        if (replies.size() == requests.length) {
+                            all.complete(replies);
+                        }
+                    }
+
+                    @Override
+                    public void onError(Throwable cause) {
+                        all.completeExceptionally(cause);
+                    }
+
+                    @Override
+                    public void onCompleted() {}
+                });
+        for (AppendEntriesRequestProto.Builder request : requests) {
+            stream.onNext(request.build());
+        }
+        return assertThat(all).succeedsWithin(PATIENCE).actual();
+    }
+}

@@ -1,8 +1,0 @@
-/**
- * The thread, clock and connections that protocol code is handed, and what it builds on them. Nothing here does I/O or
- * reads a clock, so a simulator can stand in for all of it.
- */
-@NullMarked
-package dev.rookery.internal.net;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package dev.rookery.internal.replica;
-
-/** A majority of a partition's replicas agree with each other, and not with this one. It must never serve its state again. */
-public final class DivergedException extends RuntimeException {
-    DivergedException(String message) {
-        super(message);
-    }
-}

@@ -1,0 +1,86 @@
+package dev.rookery.internal.scheduling.balanced;
+
+import dev.rookery.internal.scheduling.PendingCounter;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Task;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The paper's scheduler (Algorithm 1): routes each task by the map, shows it to the tracker, and switches maps. For the
+ * submitter.
+ *
+ * <p>The paper has all workers meet at a switch. Here the tasks that come after it are routed by both maps, until those
+ * that came before it are done. So any two pending tasks were routed by a common map, and share a lane if they conflict.
+ * A task whose keys did not move has the same party throughout.
+ */
+final class BalancedDispatcher {
+    /** The tasks between two switches: how many there were, and a count of those that are done. */
+    private record Era(long tasks, LongAdder done) {}
+
+    private final MapSource source;
+    private final PendingCounter pending;
+    private final int sampleAccesses;
+
+    private KeyMap map;
+    private LaneRouter router;
+    private TaskSample sample;
+    /** Since the latest switch began. */
+    private long tasks;
+
+    private LongAdder done = new LongAdder();
+    /** During a switch, the era before it. */
+    private @Nullable Era ending;
+
+    private long switches;
+
+    BalancedDispatcher(MapSource source, PendingCounter pending, int sampleAccesses) {
+        this.source = source;
+        this.pending = pending;
+        this.sampleAccesses = sampleAccesses;
+        this.map = source.map();
+        this.router = new LaneRouter(map);
+        this.sample = new TaskSample(map.workers(), map, 0);
+    }
+
+    LaneTask route(Task task, Consumer<LaneTask> onResume) {
+        Footprint footprint = task.footprint();
+        LaneRoute route = routeOf(footprint);
+        LaneTask request = new LaneTask(task, footprint, route, done, onResume);
+        tasks++;
+        if (sample.add(footprint, route.party) >= sampleAccesses) {
+            source.offer(sample);
+            followSource();
+            sample = new TaskSample(map.workers(), isSwitching() ? null : map, pending.pending());
+        }
+        return request;
+    }
+
+    LaneRoute routeOf(Footprint footprint) {
+        return router.routeOf(footprint);
+    }
+
+    long switches() {
+        return switches;
+    }
+
+    boolean isSwitching() {
+        return ending != null;
+    }
+
+    private void followSource() {
+        KeyMap next = source.map();
+        if (ending == null && next != map) {
+            router = new LaneRouter(map, next);
+            map = next;
+            ending = new Era(tasks, done);
+            tasks = 0;
+            done = new LongAdder();
+            switches++;
+        } else if (ending != null && ending.done().sum() == ending.tasks()) {
+            router = new LaneRouter(map);
+            ending = null;
+        }
+    }
+}

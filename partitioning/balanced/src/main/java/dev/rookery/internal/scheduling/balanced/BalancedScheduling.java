@@ -1,0 +1,241 @@
+package dev.rookery.internal.scheduling.balanced;
+
+import dev.rookery.internal.scheduling.BackgroundTask;
+import dev.rookery.internal.scheduling.Queues;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
+import dev.rookery.internal.scheduling.late.KeyGraph;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.SchedulerKind;
+import dev.rookery.scheduling.Task;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jctools.queues.MpmcArrayQueue;
+import org.jctools.queues.MpscArrayQueue;
+import org.jctools.queues.SpscArrayQueue;
+
+/**
+ * The paper's execution model (section 3). Each worker has a lane, and a task goes to the lane of each owner of its keys.
+ * Which those are is up to {@link BalancedDispatcher}; tasks that conflict always share a lane, which keeps them in order. A task
+ * with one lane runs straight from it.
+ *
+ * <p>Three things differ from the paper. No worker waits at a barrier: a task with several lanes is set aside in the
+ * {@link KeyGraph} of each, like one that parks or that conflicts with one set aside, and once all have let it pass any
+ * worker runs it. A worker with nothing in its own lane serves any other that is unattended, which saves waking the owner.
+ * And a lane that is backed up while workers sleep sets tasks aside for them, which bridges the time until the next map.
+ */
+public final class BalancedScheduling extends SchedulingAlgorithm {
+    /** Makes {@link SchedulerKind#BALANCED} available. */
+    public static final class Provider implements SchedulingAlgorithm.Provider {
+        @Override
+        public SchedulerKind kind() {
+            return SchedulerKind.BALANCED;
+        }
+
+        @Override
+        public SchedulingAlgorithm create(int workers, int capacity, int window) {
+            return new BalancedScheduling(workers, capacity, window);
+        }
+    }
+
+    /** The most tasks that a lane sets aside or releases in one step. */
+    private static final int BATCH_TASKS = 64;
+    /** A lane with this many tasks is backed up. */
+    private static final int BACKED_UP_TASKS = 16;
+    /** A lane that has set this many aside is ahead. It goes on only when others cannot, so its graph stays in the cache. */
+    private static final int AHEAD_TASKS = 2 * BATCH_TASKS;
+    /** Once in this many steps a worker's own lane comes first whatever its state, so that none starves. */
+    private static final int FAIR_STEPS = 256;
+    /** Keeps the workers' counts of steps on separate cache lines. */
+    private static final int INTS_APART = 32;
+
+    private final Lane[] lanes;
+    /** Tasks that were set aside, and can run now. */
+    private final MpmcArrayQueue<LaneTask> ready;
+
+    private final int[] steps;
+    private final BalancedDispatcher dispatcher;
+    private final List<BackgroundTask> backgroundTasks;
+    private final Consumer<LaneTask> onResume = this::resumed;
+
+    /** The window is in accesses to keys. */
+    public BalancedScheduling(int workers, int capacity, int window) {
+        this(workers, capacity, new WorkloadTracker(workers), window / WorkloadTracker.WINDOW_SAMPLES);
+    }
+
+    BalancedScheduling(int workers, int capacity, MapSource source, int sampleAccesses) {
+        super(workers, capacity);
+        Queues.checkAffordable(workers, "workers", capacity);
+        this.backgroundTasks = source.chores();
+        this.dispatcher = new BalancedDispatcher(source, backlog, sampleAccesses);
+        this.ready = new MpmcArrayQueue<>(Math.max(2, capacity));
+        this.steps = new int[(workers + 1) * INTS_APART];
+        this.lanes = new Lane[workers];
+        Arrays.setAll(lanes, id -> new Lane(id, capacity));
+    }
+
+    /** How many switches of the map have begun. For the submitter. */
+    public long switches() {
+        return dispatcher.switches();
+    }
+
+    /** Whether tasks are routed by two maps now. For the submitter. */
+    public boolean isSwitching() {
+        return dispatcher.isSwitching();
+    }
+
+    /** The lanes that a task would get now. For the submitter. */
+    int[] partyFor(Footprint footprint) {
+        return dispatcher.routeOf(footprint).party;
+    }
+
+    @Override
+    protected void add(Task task) {
+        LaneTask request = dispatcher.route(task, onResume);
+        backlog.add();
+        for (int lane : request.route.party) {
+            Queues.put(lanes[lane].arrivals, request);
+        }
+        // Whoever attends a lane looks again after leaving it, so that either it sees the task or this sees it gone.
+        VarHandle.fullFence();
+        for (int lane : request.route.party) {
+            if (!lanes[lane].attended.get()) {
+                parking.wakeAny();
+                return;
+            }
+        }
+    }
+
+    @Override
+    protected boolean step(int agent) {
+        if (++steps[(agent + 1) * INTS_APART] % FAIR_STEPS == 0 && lanes[agent].tryServe(agent, true)) {
+            return true;
+        }
+        return runReady(agent) || serveALane(agent, false) || serveALane(agent, true);
+    }
+
+    private boolean serveALane(int agent, boolean evenIfAhead) {
+        for (int tried = 0, lane = agent; tried < lanes.length; tried++, lane = (lane + 1) % lanes.length) {
+            if (lanes[lane].tryServe(agent, evenIfAhead)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    protected boolean hasWork(int agent) {
+        for (Lane lane : lanes) {
+            if (lane.needsServing()) {
+                return true;
+            }
+        }
+        return !ready.isEmpty();
+    }
+
+    @Override
+    protected List<BackgroundTask> chores() {
+        return backgroundTasks;
+    }
+
+    private boolean runReady(int agent) {
+        LaneTask request = ready.relaxedPoll();
+        if (request == null) {
+            return false;
+        }
+        if (run(agent, request)) {
+            request.awaitParty();
+            for (int lane : request.route.party) {
+                Queues.put(lanes[lane].releases, request);
+            }
+        }
+        return true;
+    }
+
+    private boolean run(int agent, LaneTask request) {
+        shareRemainingWork(agent);
+        boolean done = request.run();
+        if (done) {
+            request.eraDone.increment();
+        }
+        return done;
+    }
+
+    private void resumed(LaneTask request) {
+        Queues.put(ready, request);
+        parking.wakeAny();
+    }
+
+    private void testReady(LaneTask request, int change) {
+        if (request.settles(change)) {
+            Queues.put(ready, request);
+        }
+    }
+
+    /** Only the worker that attends it takes from its queues, or touches its graph. */
+    private final class Lane {
+        final SpscArrayQueue<LaneTask> arrivals;
+        /** Tasks that are done, and still hold their keys in this lane's graph. */
+        final MpscArrayQueue<LaneTask> releases;
+
+        final AtomicBoolean attended = new AtomicBoolean();
+        private final int id;
+        private final KeyGraph<LaneTask> setAside = new KeyGraph<>(0, 1, request -> testReady(request, -1));
+
+        Lane(int id, int capacity) {
+            this.id = id;
+            this.arrivals = new SpscArrayQueue<>(capacity);
+            this.releases = new MpscArrayQueue<>(capacity);
+        }
+
+        boolean needsServing() {
+            return !attended.get() && !(arrivals.isEmpty() && releases.isEmpty());
+        }
+
+        boolean tryServe(int agent, boolean evenIfAhead) {
+            if (!needsServing() || !attended.compareAndSet(false, true)) {
+                return false;
+            }
+            boolean moved = takeReleases() || ((evenIfAhead || setAside.size() < AHEAD_TASKS) && takeArrivals(agent));
+            attended.set(false);
+            return moved;
+        }
+
+        private boolean takeReleases() {
+            int taken = 0;
+            int retired = 0;
+            for (LaneTask request; taken < BATCH_TASKS && (request = releases.relaxedPoll()) != null; taken++) {
+                setAside.remove(request.footprint, request.keysOf(id));
+                retired += request.settles(-1) ? 1 : 0;
+            }
+            if (retired > 0) {
+                backlog.retire(retired);
+            }
+            return taken > 0;
+        }
+
+        private boolean takeArrivals(int agent) {
+            boolean lending = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS;
+            int taken = 0;
+            for (LaneTask request; taken < BATCH_TASKS && (request = arrivals.poll()) != null; taken++) {
+                if (!lending && request.route.party.length == 1 && setAside.isClearFor(request.footprint)) {
+                    runAtOnce(agent, request);
+                    return true;
+                }
+                testReady(request, setAside.insert(request, request.footprint, request.keysOf(id)) - 1);
+            }
+            return taken > 0;
+        }
+
+        private void runAtOnce(int agent, LaneTask request) {
+            if (run(agent, request)) {
+                backlog.retire(1);
+            } else {
+                // It may be done elsewhere by now, but this lane takes its release only after this.
+                setAside.insert(request, request.footprint);
+            }
+        }
+    }
+}

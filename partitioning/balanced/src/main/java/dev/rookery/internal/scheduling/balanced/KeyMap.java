@@ -1,0 +1,31 @@
+package dev.rookery.internal.scheduling.balanced;
+
+import dev.rookery.internal.scheduling.Sharding;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The paper's partition map. It lists only keys that are not where their hash would put them. Immutable. */
+final class KeyMap {
+
+    private final int workers;
+    /** A {@link HashMap} stays fast when somebody picks keys that collide. */
+    private final Map<String, Integer> listed = new HashMap<>();
+
+    KeyMap(int workers, Map<String, Integer> owners) {
+        this.workers = workers;
+        owners.forEach((key, owner) -> {
+            if (owner != Sharding.shardOf(key, workers)) {
+                listed.put(key, owner);
+            }
+        });
+    }
+
+    int workers() {
+        return workers;
+    }
+
+    int ownerOf(String key) {
+        Integer owner = listed.get(key);
+        return owner == null ? Sharding.shardOf(key, workers) : owner;
+    }
+}

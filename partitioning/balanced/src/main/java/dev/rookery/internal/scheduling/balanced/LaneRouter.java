@@ -1,0 +1,45 @@
+package dev.rookery.internal.scheduling.balanced;
+
+import dev.rookery.internal.scheduling.IndexSets;
+import dev.rookery.scheduling.Footprint;
+import java.util.Arrays;
+
+/**
+ * Sends each task to the lanes of its keys. Two tasks that conflict on a key meet in its lane if their routers share a map.
+ * For one thread at a time.
+ */
+final class LaneRouter {
+    private final KeyMap[] maps;
+    private final IndexSets parties;
+    private final LaneRoute[] singles;
+    private int turn;
+
+    /** Takes one map or two. With two, a key has its lane under each. */
+    LaneRouter(KeyMap... maps) {
+        IndexSets sets = new IndexSets(maps[0].workers());
+        this.maps = maps;
+        this.parties = sets;
+        this.singles = new LaneRoute[maps[0].workers()];
+        Arrays.setAll(singles, lane -> new LaneRoute(sets.only(lane)));
+    }
+
+    LaneRoute routeOf(Footprint footprint) {
+        int keys = footprint.keyCount();
+        if (keys == 1 && maps.length == 1) {
+            return singles[maps[0].ownerOf(footprint.key(0))];
+        }
+        if (keys == 0) {
+            turn = (turn + 1) % singles.length;
+            return footprint.coversEverything() ? new LaneRoute(parties.all()) : singles[turn];
+        }
+        int[] owners = new int[maps.length * keys];
+        for (int map = 0, next = 0; map < maps.length; map++) {
+            for (int key = 0; key < keys; key++, next++) {
+                owners[next] = maps[map].ownerOf(footprint.key(key));
+                parties.choose(owners[next]);
+            }
+        }
+        int[] party = parties.takeChosen();
+        return party.length == 1 ? singles[party[0]] : new LaneRoute(party, owners);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.rookery.internal.scheduling.balanced;
+
+import dev.rookery.internal.scheduling.ScheduledTask;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Task;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+
+/** A task on its way through the lanes of its party. */
+final class LaneTask extends ScheduledTask {
+    private static final AtomicIntegerFieldUpdater<LaneTask> AWAITED =
+            AtomicIntegerFieldUpdater.newUpdater(LaneTask.class, "awaited");
+
+    final Footprint footprint;
+    final LaneRoute route;
+    /** Where it is counted after its last write, so that a switch can tell when the tasks before it are done. */
+    final LongAdder eraDone;
+
+    private final Consumer<LaneTask> onResume;
+
+    /**
+     * Before it runs: the members that have yet to reach it, plus the grants that it waits for. Afterwards: the members
+     * that have yet to release its keys.
+     */
+    volatile int awaited;
+
+    LaneTask(Task task, Footprint footprint, LaneRoute route, LongAdder eraDone, Consumer<LaneTask> onResume) {
+        super(task);
+        this.footprint = footprint;
+        this.route = route;
+        this.eraDone = eraDone;
+        this.onResume = onResume;
+        awaitParty();
+    }
+
+    void awaitParty() {
+        AWAITED.lazySet(this, route.party.length);
+    }
+
+    IntPredicate keysOf(int lane) {
+        return route.keysOf(lane, footprint);
+    }
+
+    /** Changes the count, and says whether nothing is awaited any more. */
+    boolean settles(int change) {
+        return AWAITED.addAndGet(this, change) == 0;
+    }
+
+    @Override
+    protected void requeue() {
+        onResume.accept(this);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.rookery.internal.scheduling.balanced;
+
+import dev.rookery.internal.scheduling.BackgroundTask;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jctools.queues.SpscArrayQueue;
+
+/**
+ * The paper's workload tracker (Algorithm 2), with its sliding window. The window is the workload graph as a list of
+ * hyperedges, which costs next to nothing to keep or to copy.
+ *
+ * <p>The paper plans without rest and adopts every plan. This asks for a plan when the load changes for the worse, and
+ * otherwise ever more rarely. A plan is tried on tasks that it has not seen, since it always fits those that it has, and is
+ * adopted only if it saves more over one window than the switch costs.
+ */
+final class WorkloadTracker extends BackgroundTask implements MapSource {
+    static final int WINDOW_SAMPLES = 32;
+
+    /** The fewest samples that anything is concluded from. */
+    private static final int RECENT_SAMPLES = 2;
+    /** What a plan must win, as a factor. Less may be chance. */
+    private static final double MIN_GAIN = 1.05;
+    /** A smaller slowdown is not worth a plan. */
+    private static final double TOLERATED = 1.1;
+    /** A slowdown this much over the usual means that the load has changed. */
+    private static final double SURPRISE = 1.2;
+    /** The rest before the next plan is as long as the window, and this much longer for each that was turned down. */
+    private static final int BACK_OFF = 4;
+
+    private static final int MAX_REST_WINDOWS = 64;
+
+    private final SpscArrayQueue<TaskSample> inbox = new SpscArrayQueue<>(WINDOW_SAMPLES);
+    private final List<TaskSample> window = new ArrayList<>();
+    final KeyMapPlanner planner = new KeyMapPlanner();
+
+    private volatile KeyMap map;
+    private double usualSlowdown = 1;
+    private int restWindows = 1;
+    private int restSamples = RECENT_SAMPLES;
+    /** How many samples the plan that was asked for is to be tried on, or 0 if none was. */
+    private int trialSamples;
+    /** Samples under the map in force, since the last request or verdict. */
+    private long freshSamples;
+
+    WorkloadTracker(int workers) {
+        super("tracker");
+        this.map = new KeyMap(workers, Map.of());
+    }
+
+    @Override
+    public List<BackgroundTask> chores() {
+        return List.of(this, planner);
+    }
+
+    /** A tracker that has fallen behind misses the sample. */
+    @Override
+    public void offer(TaskSample sample) {
+        if (inbox.offer(sample)) {
+            wake();
+        }
+    }
+
+    /** It changes again only after a sample has shown it to be in force. */
+    @Override
+    public KeyMap map() {
+        return map;
+    }
+
+    @Override
+    protected boolean hasWork() {
+        return inbox.peek() != null;
+    }
+
+    @Override
+    protected boolean step() {
+        TaskSample sample = inbox.poll();
+        if (sample == null) {
+            return false;
+        }
+        window.add(sample);
+        keepLatest(WINDOW_SAMPLES);
+        if (sample.map == map && ++freshSamples >= Math.max(RECENT_SAMPLES, trialSamples)) {
+            if (trialSamples == 0) {
+                watch();
+            } else {
+                planner.takePlan().ifPresent(plan -> judge(plan, sample.backlog));
+            }
+        }
+        return true;
+    }
+
+    private void watch() {
+        MakespanEstimator recent = new MakespanEstimator(map.workers());
+        latest(RECENT_SAMPLES).forEach(sample -> recent.add(sample.estimator));
+        double slowdown = recent.slowdown();
+        if (slowdown < TOLERATED) {
+            usualSlowdown = slowdown;
+            return;
+        }
+        if (slowdown > SURPRISE * usualSlowdown) {
+            // What came before the change would only mislead.
+            keepLatest(RECENT_SAMPLES);
+            restWindows = 1;
+        } else if (freshSamples < restSamples) {
+            return;
+        }
+        usualSlowdown = slowdown;
+        planner.request(List.copyOf(window), map);
+        trialSamples = Math.max(RECENT_SAMPLES, window.size() / 4);
+        freshSamples = 0;
+    }
+
+    private void judge(KeyMap plan, int backlog) {
+        MakespanEstimator kept = replay(trialSamples, map);
+        double before = kept.slowdown();
+        double after = replay(trialSamples, plan).slowdown();
+        // A switch lasts for as many tasks as are pending when it begins.
+        double cost = (replay(trialSamples, map, plan).slowdown() - after) * backlog;
+        double gain = (before - after) * kept.tasks() * WINDOW_SAMPLES / trialSamples;
+        if (before > MIN_GAIN * after && gain > cost) {
+            map = plan;
+            restWindows = 1;
+        } else {
+            restWindows = Math.min(BACK_OFF * restWindows, MAX_REST_WINDOWS);
+        }
+        // If the load has got worse since the request, that is still to come as a surprise.
+        usualSlowdown = Math.min(usualSlowdown, replay(RECENT_SAMPLES, map).slowdown());
+        restSamples = restWindows * window.size();
+        trialSamples = 0;
+        freshSamples = 0;
+    }
+
+    private MakespanEstimator replay(int samples, KeyMap... maps) {
+        LaneRouter router = new LaneRouter(maps);
+        MakespanEstimator estimator = new MakespanEstimator(map.workers());
+        for (TaskSample sample : latest(samples)) {
+            sample.footprints.forEach(footprint -> estimator.add(footprint, router.routeOf(footprint).party));
+        }
+        return estimator;
+    }
+
+    private List<TaskSample> latest(int samples) {
+        return window.subList(window.size() - samples, window.size());
+    }
+
+    private void keepLatest(int samples) {
+        window.subList(0, Math.max(0, window.size() - samples)).clear();
+    }
+}

@@ -1,0 +1,41 @@
+package dev.rookery.internal.scheduling.balanced;
+
+import dev.rookery.internal.scheduling.BackgroundTask;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** Asks for another map at every chance, over the keys of the shared suite's programs. */
+final class RandomMaps implements MapSource {
+    private static final int KEYS = 10;
+
+    private final int workers;
+    private final SplittableRandom random;
+
+    private RandomMaps(int workers, SplittableRandom random) {
+        this.workers = workers;
+        this.random = random;
+    }
+
+    static BalancedScheduling core(int workers, int capacity, SplittableRandom random) {
+        return new BalancedScheduling(workers, capacity, new RandomMaps(workers, random.split()), random.nextInt(1, 6));
+    }
+
+    @Override
+    public void offer(TaskSample sample) {}
+
+    @Override
+    public KeyMap map() {
+        Map<String, Integer> owners = new HashMap<>();
+        for (int key = 0; key < KEYS; key++) {
+            owners.put("key" + key, random.nextInt(workers));
+        }
+        return new KeyMap(workers, owners);
+    }
+
+    @Override
+    public List<BackgroundTask> chores() {
+        return List.of();
+    }
+}

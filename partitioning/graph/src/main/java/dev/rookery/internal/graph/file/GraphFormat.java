@@ -1,0 +1,102 @@
+package dev.rookery.internal.graph.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** How a file describes a graph. */
+public enum GraphFormat {
+    /** A header with the counts, then a line for each vertex with its neighbours. */
+    METIS("METIS's format"),
+    /** A line for each edge. */
+    EDGES("an edge list"),
+    /** A banner, the size of a sparse matrix, then a line for each entry. */
+    MATRIX_MARKET("Matrix Market's format");
+
+    private static final int SAMPLE_BYTES = 1 << 16;
+    private static final Pattern BANNER = Pattern.compile("(?i)\\uFEFF?\\s*%+\\h*Matrix ?Market\\h+matrix");
+
+    private final String description;
+
+    GraphFormat(String description) {
+        this.description = description;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    /**
+     * Leaves the stream where it was. Almost any lines of two numbers are an edge list, and almost none are valid for METIS.
+     * So a doubt goes to METIS, whose reader then fails rather than misreads.
+     */
+    static GraphFormat guess(Path file, InputStream in) throws IOException {
+
+        in.mark(SAMPLE_BYTES);
+        byte[] sample = in.readNBytes(SAMPLE_BYTES);
+        in.reset();
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        if (name.endsWith(".mtx") || BANNER.matcher(new String(sample, UTF_8)).lookingAt()) {
+            return MATRIX_MARKET;
+        }
+        if (name.endsWith(".graph") || name.endsWith(".metis")) {
+            return METIS;
+        }
+        int end = sample.length;
+        while (sample.length == SAMPLE_BYTES && end > 0 && sample[end - 1] != '\n' && sample[end - 1] != '\r') {
+            end--;
+        }
+        NumberScanner fields = new NumberScanner(new ByteArrayInputStream(sample, 0, end), METIS, "");
+        MetisReader.Header header;
+        try {
+            header = MetisReader.header(fields);
+        } catch (BadGraphException noHeader) {
+            return (sample.length == SAMPLE_BYTES && end == 0) || startsWithFourNumbers(sample, end) ? METIS : EDGES;
+        }
+        try {
+            return contradicts(header, fields) ? EDGES : METIS;
+        } catch (BadGraphException neither) {
+            return METIS;
+        }
+    }
+
+    /** As only a header can. */
+    private static boolean startsWithFourNumbers(byte[] sample, int end) throws IOException {
+        NumberScanner fields = new NumberScanner(new ByteArrayInputStream(sample, 0, end), METIS, "");
+        try {
+            int count = 0;
+            for (boolean filled = fields.nextFilledLine(); filled && fields.hasNext(); count++) {
+                fields.next("a number", 0, Long.MAX_VALUE);
+            }
+            return count == 4;
+        } catch (BadGraphException noNumber) {
+            return false;
+        }
+    }
+
+    /** Whether the lines are alike, as edges are, and fit the header neither in their count nor in their numbers. */
+    private static boolean contradicts(MetisReader.Header header, NumberScanner fields)
+            throws IOException, BadGraphException {
+        long lines = 0;
+        boolean strangers = false;
+        int firstNeighbor = (header.sizes() ? 1 : 0) + (header.weights() ? 1 : 0);
+        while (fields.nextFilledLine()) {
+            int count = 0;
+            for (; fields.hasNext(); count++) {
+                long number = fields.next("a number", 0, Long.MAX_VALUE);
+                boolean neighbor = count == firstNeighbor || (count > firstNeighbor && !header.edgeWeights());
+                strangers |= neighbor && (number == 0 || number > header.vertices());
+            }
+            if (count != header.fields()) {
+                return false;
+            }
+            lines++;
+        }
+        return strangers && lines != header.vertices();
+    }
+}

@@ -1,0 +1,343 @@
+package dev.rookery.internal.multipartition;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Execution;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.multipartition.borrow.DynaStarBorrowTask;
+import dev.rookery.internal.multipartition.borrow.DynaStarLendTask;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
+import dev.rookery.internal.multipartition.exchange.SsmrExchangeTask;
+import dev.rookery.internal.multipartition.execution.GenepiIndependentTask;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
+import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.migration.MigrationTask;
+import dev.rookery.internal.multipartition.migration.MovedKeyEventBuffer;
+import dev.rookery.internal.multipartition.settlement.SettleRule;
+import dev.rookery.internal.protocol.BackupCommandType;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.session.ByteBudget;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.transport.Mailbox;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This partition's part in each shared command, from its vote until it has settled. A large value is acknowledged only when
+ * its command has settled here, so its sender's allowance also bounds what waits at the receiver.
+ */
+public final class MultiPartitionCommandTable implements MultiPartitionTask.Port {
+
+    private static final class Exchange {
+        final Inbox inbox = new Inbox();
+        /** The leader may be ahead of this replica, so a value can be acknowledged before it is made. */
+        final Set<Inbox.Key> acknowledged = new HashSet<>();
+        /** The large values that have been sent and not acknowledged, and those that have been logged. */
+        final Set<Inbox.Key> largeOut = new HashSet<>();
+
+        final Map<Inbox.Key, Integer> largeIn = new LinkedHashMap<>();
+
+        @Nullable
+        ReplySlot slot;
+
+        @Nullable
+        MultiPartitionTask task;
+
+        SettleRule.@Nullable Node node;
+        boolean signalled;
+        boolean ran;
+    }
+
+    private final Site site;
+    private final ReliableChannels channels;
+    private final MovedKeyEventBuffer movedKeyEvents;
+    private final SettleRule settleRule;
+    private final RemoteObjectCache caches;
+    private final Mailbox<Runnable> made;
+    /** Credit and admission bound it. */
+    private final Map<Long, Exchange> byCommand = new LinkedHashMap<>();
+
+    /** Settled, with large values that are not acknowledged. The allowance bounds it. */
+    private final Map<Long, Exchange> draining = new HashMap<>();
+
+    private record Early(int from, PartitionMessage.MessageId subject) {}
+
+    /** Values that were used as they came, and have not been read in the log since. Their senders keep them as long. */
+    private final Map<Early, PartitionMessage.Value> unlogged = new LinkedHashMap<>();
+
+    private final ByteBudget budget;
+
+    private long loggedBytes;
+    private ObjIntConsumer<PartitionMessage.Value> onMade = (value, partition) -> {};
+
+    MultiPartitionCommandTable(
+            Site site,
+            ReliableChannels channels,
+            SettleRule settleRule,
+            RemoteObjectCache caches,
+            MovedKeyEventBuffer movedKeyEvents,
+            ByteBudget budget) {
+        this.movedKeyEvents = movedKeyEvents;
+        this.site = site;
+        this.channels = channels;
+        this.settleRule = settleRule;
+        this.caches = caches;
+        this.budget = budget;
+        this.made = new Mailbox<>(site.loop(), Runnable::run);
+    }
+
+    /** No value can come before this, since its sender needs this partition's vote to start. */
+    public void open(long command, @Nullable ReplySlot slot) {
+        byCommand.computeIfAbsent(command, unused -> new Exchange()).slot = slot;
+    }
+
+    /** The command takes its place. */
+    void start(MultiPartitionCommand command) {
+        Exchange exchange = requireNonNull(byCommand.get(command.id()));
+        MultiPartitionTask task = jobFor(command, exchange.slot, exchange.inbox);
+        exchange.task = task;
+        exchange.node = settleRule.addShared(task, () -> signal(exchange, task));
+        site.dispatcher().handOver(task);
+    }
+
+    /** The command gets no place, at any destination. */
+    void refuse(MultiPartitionCommand command, Supplier<Outcome> why) {
+        ReplySlot slot = requireNonNull(byCommand.remove(command.id())).slot;
+        if (slot != null) {
+            slot.answer(why.get());
+        }
+    }
+
+    /** The commands that have their place, and have not settled. */
+    Stream<MultiPartitionCommand> unsettled() {
+        return byCommand.values().stream()
+                .flatMap(exchange -> Stream.ofNullable(exchange.task))
+                .map(task -> task.command);
+    }
+
+    /** The jobs that have yet to end their last run. */
+    public Stream<MultiPartitionTask> unfinished() {
+        return byCommand.values().stream()
+                .filter(exchange -> !exchange.ran)
+                .flatMap(exchange -> Stream.ofNullable(exchange.task));
+    }
+
+    /** The listener gets each value for each other partition, also one that has been acknowledged before it is made. */
+    public void onMade(ObjIntConsumer<PartitionMessage.Value> listener) {
+        onMade = listener;
+    }
+
+    /** Takes a value that is on its way into the log. */
+    void receiveEarly(int from, PartitionMessage.Value value) {
+        if (receive(from, value)) {
+            unlogged.put(new Early(from, value.subject()), value);
+        }
+    }
+
+    /**
+     * For a replica that leads again, and may have dropped them when it last resigned. Their senders may be down, and its
+     * followers would then wait for them behind all that it admits.
+     */
+    void logEarlyValues(CommandRouter.LogAppender appender) {
+        unlogged.forEach((early, value) -> {
+            Encoder message = new Encoder();
+            value.write(message);
+            appender.append(early.from(), message.done(), false, null);
+        });
+    }
+
+    /** Takes a value from the log, and acknowledges it now or later. Stale copies are acknowledged too. */
+    public void logged(int from, PartitionMessage.Value value) {
+        unlogged.remove(new Early(from, value.subject()));
+        receive(from, value);
+        Exchange exchange =
+                budget.isLarge(value.content()) ? byCommand.get(value.subject().command()) : null;
+        if (exchange == null) {
+            channels.with(from).acknowledge(value.subject());
+        } else if (exchange.largeIn.put(
+                        new Inbox.Key(from, value.subject().touch()),
+                        value.content().length())
+                == null) {
+            loggedBytes += value.content().length();
+        }
+    }
+
+    /** Whether logged values pile up, as on a follower whose workers are slower than its leader's. */
+    boolean isLaden() {
+        return loggedBytes > budget.maxBytes();
+    }
+
+    void acknowledged(int by, PartitionMessage.MessageId subject) {
+        Inbox.Key key = new Inbox.Key(by, subject.touch());
+        Exchange exchange = byCommand.get(subject.command());
+        if (exchange != null) {
+            exchange.acknowledged.add(key);
+            exchange.largeOut.remove(key);
+        } else if (!draining.isEmpty()) {
+            Exchange settled = draining.remove(subject.command());
+            if (settled != null) {
+                settled.largeOut.remove(key);
+                drain(settled);
+            }
+        }
+    }
+
+    @Override
+    public void send(int[] partitions, PartitionMessage.Value value) {
+        made.post(() -> post(partitions, value));
+    }
+
+    @Override
+    public void ran(MultiPartitionTask task) {
+        made.drain();
+        Exchange exchange = requireNonNull(byCommand.get(task.command.id()));
+        exchange.ran = true;
+        trySettle(exchange);
+    }
+
+    /** Saves the commands that have not taken their place. */
+    void saveWaiting(Supplier<Encoder> records) {
+        byCommand.forEach((command, exchange) -> {
+            if (exchange.task == null) {
+                ReplySlot slot = exchange.slot;
+                records.get()
+                        .number(command)
+                        .flag(false)
+                        .number(slot == null ? Frame.Attach.NEW : slot.sessionId())
+                        .number(slot == null ? 0 : slot.number());
+                exchange.inbox.forEach((key, content) -> records.get()
+                        .number(command)
+                        .flag(true)
+                        .number(key.sender())
+                        .number(key.subject())
+                        .raw(content));
+            }
+        });
+    }
+
+    void load(Decoder in) {
+        long command = in.number();
+        if (in.flag()) {
+            receive(
+                    in.integer(),
+                    new PartitionMessage.Value(new PartitionMessage.MessageId(command, in.integer()), in.rest()));
+        } else {
+            open(command, site.sessions().find(in.number(), in.number()));
+        }
+    }
+
+    /** Says whether it is new. One for an unknown command is stale, or will come again through the log. */
+    private boolean receive(int from, PartitionMessage.Value value) {
+        Exchange exchange = byCommand.get(value.subject().command());
+        boolean isNew = exchange != null
+                && exchange.inbox.put(new Inbox.Key(from, value.subject().touch()), value.content());
+        if (isNew) {
+            trySettle(requireNonNull(exchange));
+        }
+        return isNew;
+    }
+
+    private MultiPartitionTask jobFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) {
+        if (PlacementChangeCoordinator.isStep(command.envelope())) {
+            MigrationTask task = new MigrationTask(site, command, slot, inbox, this, movedKeyEvents);
+            site.currentPlacement().enter(task.after());
+            return task;
+        }
+        if (BackupCommandType.of(command.envelope().type()) == BackupCommandType.MARK) {
+            return new MultiPartitionTask(site, command, slot, inbox, this) {
+                @Override
+                protected Status attempt(Resumer resumer) {
+                    return finish(Outcome.NOTHING);
+                }
+            };
+        }
+        if (site.executor().way(command.envelope().type()) != CommandType.Way.ATOMIC) {
+            return new GenepiIndependentTask(site, command, slot, inbox, this);
+        }
+        // A restore brings its objects to every destination, and one that is placed everywhere may not fit a
+        // completion.
+        if (site.config().execution() == Execution.EXCHANGE
+                || CommandExecutor.isUpkeep(command.envelope().type())) {
+            return new SsmrExchangeTask(site, command, slot, inbox, this, caches.claim(command));
+        }
+        return command.coordinator() == site.self().partition()
+                ? new DynaStarBorrowTask(site, command, slot, inbox, this)
+                : new DynaStarLendTask(site, command, inbox, this);
+    }
+
+    private void signal(Exchange exchange, MultiPartitionTask task) {
+        exchange.signalled = true;
+        post(
+                task.others,
+                new PartitionMessage.Value(
+                        new PartitionMessage.MessageId(task.command.id(), PartitionMessage.MessageId.SIGNAL),
+                        ByteSlice.EMPTY));
+        trySettle(exchange);
+    }
+
+    /** Waiting for the run as well keeps every command that may be stuck, and all behind it, in the settlement's sight. */
+    private void trySettle(Exchange exchange) {
+        MultiPartitionTask task = exchange.task;
+        if (task != null
+                && exchange.ran
+                && exchange.signalled
+                && task.isSignalled()
+                && task.tryConclude(() -> site.loop().execute(() -> retry(task)))) {
+            byCommand.remove(task.command.id());
+            exchange.largeIn.forEach((key, bytes) -> {
+                loggedBytes -= bytes;
+                channels.with(key.sender())
+                        .acknowledge(new PartitionMessage.MessageId(task.command.id(), key.subject()));
+            });
+            drain(exchange);
+            settleRule.settle(requireNonNull(exchange.node));
+        }
+    }
+
+    private void retry(MultiPartitionTask task) {
+        Exchange exchange = byCommand.get(task.command.id());
+        if (exchange != null) {
+            trySettle(exchange);
+        }
+    }
+
+    private void drain(Exchange settled) {
+        MultiPartitionTask task = requireNonNull(settled.task);
+        if (settled.largeOut.isEmpty()) {
+            budget.release(task.rank());
+        } else {
+            draining.put(task.command.id(), settled);
+        }
+    }
+
+    private void post(int[] partitions, PartitionMessage.Value value) {
+        Exchange exchange = requireNonNull(byCommand.get(value.subject().command()));
+        for (int other : partitions) {
+            onMade.accept(value, other);
+            Inbox.Key key = new Inbox.Key(other, value.subject().touch());
+            if (!exchange.acknowledged.contains(key)) {
+                if (budget.isLarge(value.content())) {
+                    exchange.largeOut.add(key);
+                }
+                channels.with(other).keep(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.rookery.internal.multipartition;
+
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.migration.PartitionProbeTask;
+import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets in the steps of dynamic placement. The first member coordinates them all, one at a time, and checks each against the epoch that
+ * it follows. So a step that is multicast is sound, and its destinations need not agree on that.
+ */
+public final class PlacementChangeCoordinator {
+    private final Site site;
+    private final SkeenMulticast multicast;
+    private final MultiPartitionCommandTable commandTable;
+    private final ReliableChannels channels;
+
+    PlacementChangeCoordinator(
+            Site site, SkeenMulticast multicast, MultiPartitionCommandTable commandTable, ReliableChannels channels) {
+        this.site = site;
+        this.multicast = multicast;
+        this.commandTable = commandTable;
+        this.channels = channels;
+    }
+
+    public static boolean isStep(Envelope command) {
+        return command.type().equals(CommandExecutor.CHANGE);
+    }
+
+    /** Why this partition does not coordinate that step now, or null. It may fail as the service's oracle or the decoding does. */
+    @Nullable
+    Outcome refusal(Envelope step) {
+        Placement placement = site.placement();
+        if (placement.layout().first() != site.self().partition()
+                || PlacementChange.epochOf(step) != placement.epoch() + 1
+                || multicast
+                        .unplaced()
+                        .map(MultiPartitionCommand::envelope)
+                        .anyMatch(PlacementChangeCoordinator::isStep)) {
+            return Outcome.refused("The step is not the next, or this partition is not the first.");
+        }
+        String unsound = PlacementChange.of(step).refusal(placement);
+        return unsound == null ? null : Outcome.refused(unsound);
+    }
+
+    BitSet destinations(Envelope step) {
+        BitSet destinations = site.placement().layout().members();
+        joining(step).ifPresent(join -> destinations.set(join.partition()));
+        return destinations;
+    }
+
+    /** Sends the placement to a partition that joins, ahead of its step. */
+    void brief(Envelope command) {
+        introduce(command);
+        joining(command)
+                .ifPresent(join -> site.placement()
+                        .pages()
+                        .forEach(page ->
+                                channels.with(join.partition()).send(new PartitionMessage.PlacementPage(page))));
+    }
+
+    /** A partition that joins needs votes before it is a member. */
+    void introduce(Envelope command) {
+        joining(command).ifPresent(join -> site.book().introduce(join.nodes()));
+    }
+
+    CommandTask survey(Invocation invocation, ReplySlot slot) {
+        PartitionSet layout = site.placement().layout();
+        boolean retired = layout.isRetired(site.self().partition());
+        List<MultiPartitionCommand> open =
+                Stream.concat(multicast.unplaced(), commandTable.unsettled()).toList();
+        boolean bound = open.stream()
+                        .anyMatch(command -> command.destinations().stream().anyMatch(layout::isRetired))
+                || channels.all().stream()
+                        .anyMatch(channel -> channel.size() > 0 && (retired || layout.isRetired(channel.partition)));
+        return new PartitionProbeTask(
+                site,
+                invocation,
+                slot,
+                open.stream().map(MultiPartitionCommand::envelope).anyMatch(PlacementChangeCoordinator::isStep),
+                bound);
+    }
+
+    private static Optional<PlacementChange.Join> joining(Envelope command) {
+        return isStep(command) && PlacementChange.of(command) instanceof PlacementChange.Join join
+                ? Optional.of(join)
+                : Optional.empty();
+    }
+}

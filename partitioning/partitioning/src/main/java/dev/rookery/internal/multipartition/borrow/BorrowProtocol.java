@@ -1,0 +1,77 @@
+package dev.rookery.internal.multipartition.borrow;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.EncodingOrigin;
+import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.multipartition.execution.ObjectId;
+import dev.rookery.internal.multipartition.execution.RemoteReads;
+
+/** What a borrower sends one lender: requests for objects, and then the completion, which this class gathers. */
+final class BorrowProtocol {
+    private static final int WRITE = 0;
+    private static final int EVENT = 1;
+
+    private final Encoder completion;
+
+    /** @param requests how many the lender was sent */
+    BorrowProtocol(int requests) {
+        completion = new Encoder().number(requests);
+    }
+
+    static ByteSlice requestGet(String key, String name) {
+        return new Encoder().text(key).text(name).done();
+    }
+
+    static ByteSlice requestScan(String key, String from, String to, int limit) {
+        return new Encoder().text(key).text(from).text(to).number(limit).done();
+    }
+
+    static ByteSlice answer(ByteSlice request, CommandExecutor executor, TransactionView lender) {
+        Decoder in = new Decoder(request);
+        String key = in.text();
+        String name = in.text();
+        return in.hasMore()
+                ? RemoteReads.answerScan(executor, lender, key, name, in.text(), in.integer())
+                : RemoteReads.answerGet(executor, lender, key, name);
+    }
+
+    static int requests(ByteSlice completion) {
+        return new Decoder(completion).integer();
+    }
+
+    static void complete(ByteSlice completion, CommandExecutor executor, TransactionView lender) {
+        Decoder in = new Decoder(completion);
+        in.integer();
+        while (in.hasMore()) {
+            int kind = in.upTo(EVENT);
+            String key = in.text();
+            if (kind == EVENT) {
+                lender.emit(new Event(key, in.bytes().copy()));
+            } else {
+                String name = in.text();
+                ByteSlice encoded = in.bytes();
+                lender.set(
+                        key,
+                        name,
+                        encoded.length() == 0 ? null : executor.restore(key, name, encoded, EncodingOrigin.PEER));
+            }
+        }
+    }
+
+    /** With no bytes, the object is removed. */
+    void write(ObjectId objectId, ByteSlice encoded) {
+        completion.number(WRITE).text(objectId.key()).text(objectId.name()).bytes(encoded);
+    }
+
+    void emit(Event event) {
+        completion.number(EVENT).text(event.key()).bytes(event.encoded());
+    }
+
+    ByteSlice completion() {
+        return completion.done();
+    }
+}

@@ -1,0 +1,80 @@
+package dev.rookery.internal.multipartition.borrow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
+import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
+import dev.rookery.internal.multipartition.execution.StackGuard;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.scheduling.Footprint;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * DynaStar's execution at the target partition (Algorithm 3 of Le, Fynn, Eslahi-Kelorazi, Soulé and Pedone), which is the command's
+ * coordinator. It alone runs the handler, on what the {@linkplain DynaStarLendTask lenders} send, and gives each of them one completion.
+ */
+public final class DynaStarBorrowTask extends MultiPartitionTask {
+    private final Footprint held;
+
+    /** How many requests each lender has been sent. A run repeats those of the run before it. */
+    private final Map<Integer, Integer> requested = new HashMap<>();
+
+    private @Nullable PrefetchedObjects prefetched;
+    private Inbox.@Nullable Key awaited;
+
+    public DynaStarBorrowTask(
+            Site site, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+        super(site, command, slot, inbox, port);
+        this.held = ownPart();
+    }
+
+    @Override
+    public Footprint footprint() {
+        return held;
+    }
+
+    @Override
+    protected Status attempt(Resumer resumer) {
+        inbox.wake(resumer);
+        if (inbox.count(PartitionMessage.MessageId.SHARE) < others.length
+                || !mayExecute()
+                || (awaited != null && inbox.get(awaited) == null && !isAborted())) {
+            return Status.PARKED;
+        }
+        if (prefetched == null) {
+            prefetched =
+                    new PrefetchedObjects(site, placement(), command.envelope().footprint(), Map.of());
+            for (int lender : others) {
+                prefetched.unpack(
+                        lender, requireNonNull(inbox.get(new Inbox.Key(lender, PartitionMessage.MessageId.SHARE))));
+            }
+        }
+        BorrowView view = new BorrowView(site, placement(), localView(), prefetched.values, others, this::ask);
+        Outcome outcome = execute(view);
+        awaited = view.missing();
+        if (awaited != null) {
+            view.undo();
+            return Status.PARKED;
+        }
+        view.completions().forEach((lender, completion) -> send(lender, PartitionMessage.MessageId.SHARE, completion));
+        return finish(outcome);
+    }
+
+    /** The request goes out even if its answer is here: the lender's other replicas need it in their log. */
+    private @Nullable ByteSlice ask(Inbox.Key answer, ByteSlice request) {
+        if (answer.subject() > requested.getOrDefault(answer.sender(), 0)) {
+            StackGuard.requireRoom();
+            requested.put(answer.sender(), answer.subject());
+            send(answer.sender(), answer.subject(), request);
+        }
+        return inbox.get(answer);
+    }
+}

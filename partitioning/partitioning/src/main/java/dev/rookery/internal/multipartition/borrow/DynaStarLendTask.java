@@ -1,0 +1,65 @@
+package dev.rookery.internal.multipartition.borrow;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
+import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.scheduling.Footprint;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source partition's part in a command that another {@linkplain DynaStarBorrowTask borrows} for. It sends the objects that the footprint
+ * names, answers requests for more, and keeps its keys until the completion brings what was written. Its objects never leave it, so
+ * a crash anywhere loses nothing.
+ */
+public final class DynaStarLendTask extends MultiPartitionTask {
+    private final int borrower;
+    private final Footprint held;
+    private @Nullable LocalView view;
+    private int answered;
+
+    public DynaStarLendTask(Site site, MultiPartitionCommand command, Inbox inbox, Port port) {
+        super(site, command, null, inbox, port);
+        this.borrower = command.coordinator();
+        this.held = ownPart();
+    }
+
+    @Override
+    public Footprint footprint() {
+        return held;
+    }
+
+    @Override
+    protected Status attempt(Resumer resumer) {
+        if (view == null) {
+            view = localView();
+            inbox.wake(resumer);
+            PrefetchedObjects prefetched = new PrefetchedObjects(site, placement(), held, Map.of());
+            prefetched.gather();
+            send(borrower, PartitionMessage.MessageId.SHARE, prefetched.pack(borrower));
+        }
+        for (ByteSlice request = received(answered + 1); request != null; request = received(answered + 1)) {
+            send(
+                    borrower,
+                    PartitionMessage.MessageId.SHARE + ++answered,
+                    BorrowProtocol.answer(request, site.executor(), view));
+        }
+        ByteSlice completion = received(0);
+        // Any replica may have to send an answer again, so each makes them all.
+        if (completion == null || BorrowProtocol.requests(completion) > answered) {
+            return Status.PARKED;
+        }
+        BorrowProtocol.complete(completion, site.executor(), view);
+        return finish(Outcome.NOTHING);
+    }
+
+    private @Nullable ByteSlice received(int request) {
+        return inbox.get(new Inbox.Key(borrower, PartitionMessage.MessageId.SHARE + request));
+    }
+}

@@ -1,0 +1,75 @@
+package dev.rookery.internal.multipartition.channel;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.sequencer.CommandRouter;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Where replicas may lie, each speaks for itself, and the other partition counts equal messages. So nothing is merged: every
+ * honest replica must say the same bytes.
+ */
+public final class ByzantineChannelTransport implements CommandRouter.ChannelStateView {
+    private static final Logger LOG = LoggerFactory.getLogger(ByzantineChannelTransport.class);
+
+    private final ReliableChannels channels;
+
+    public ByzantineChannelTransport(ReliableChannels channels, CommandRouter.MessageSink sink) {
+        this.channels = channels;
+        channels.use(channel -> new ChannelTransport() {
+            @Override
+            public void carry(PartitionMessage message) {
+                sink.say(channel.partition, bytes(message), true);
+            }
+
+            @Override
+            public void acknowledgeUpTo(long number) {
+                sink.say(channel.partition, bytes(new PartitionMessage.NumberedAck(number)), false);
+            }
+
+            @Override
+            public void acknowledge(PartitionMessage.MessageId subject) {
+                sink.say(channel.partition, bytes(new PartitionMessage.ValueAck(subject)), false);
+            }
+
+            @Override
+            public void refused(String reason) {
+                LOG.error("Partition {} does not fit this one: {}", channel.partition, reason);
+            }
+        });
+    }
+
+    @Override
+    public Stream<ByteSlice> kept(int partition) {
+        return channels.find(partition).stream()
+                .flatMap(ReliableChannel::unacknowledged)
+                .map(ByzantineChannelTransport::bytes);
+    }
+
+    @Override
+    public long accepted(int partition) {
+        return channels.find(partition).map(ReliableChannel::lastAccepted).orElse(0L);
+    }
+
+    @Override
+    public long numberOf(ByteSlice message) {
+        return PartitionMessage.read(new Decoder(message)) instanceof PartitionMessage.Numbered numbered
+                ? numbered.number()
+                : 0;
+    }
+
+    @Override
+    public boolean isReceipt(ByteSlice message) {
+        return PartitionMessage.read(new Decoder(message)) instanceof PartitionMessage.ValueAck;
+    }
+
+    private static ByteSlice bytes(PartitionMessage message) {
+        Encoder out = new Encoder();
+        message.write(out);
+        return out.done();
+    }
+}

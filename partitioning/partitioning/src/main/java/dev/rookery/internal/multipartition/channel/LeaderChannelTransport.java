@@ -1,0 +1,191 @@
+package dev.rookery.internal.multipartition.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.connection.LeaderConnection;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.Link;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A leader's connections with one other partition. Its messages go out on a link of its own, which it opens when it
+ * first has one, and on which the acknowledgements come back. On each new link it sends all that is unacknowledged.
+ */
+public final class LeaderChannelTransport implements ChannelTransport, LeaderConnection.User {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderChannelTransport.class);
+
+    /** An acknowledgement only frees memory, so many can share a frame. */
+    private static final long ACKNOWLEDGE_MILLIS = 25;
+
+    private final Site site;
+    private final ReliableChannel channel;
+    private final CommandRouter.LogAppender appender;
+    private final CoalescingTask flush;
+    private final CoalescingTask acknowledge;
+    /** There can be several while the other partition changes its leader. */
+    private final Set<Connection> inbound = new LinkedHashSet<>();
+
+    private final Parcel messages = new Parcel(this::sendMessages);
+    private final Parcel acknowledgements = new Parcel(frame -> inbound.forEach(connection -> connection.send(frame)));
+    private long owedNumber;
+    private @Nullable LeaderConnection link;
+    private String lastRefusal = "";
+
+    public LeaderChannelTransport(Site site, ReliableChannel channel, CommandRouter.LogAppender appender) {
+        this.site = site;
+        this.channel = channel;
+        this.appender = appender;
+        this.flush = new CoalescingTask(site.loop(), messages::send);
+        this.acknowledge = new CoalescingTask(site.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
+    }
+
+    @Override
+    public void connect() {
+        if (link == null) {
+            link = new LeaderConnection(site.loop(), site.book(), channel.partition, 0, this);
+        }
+    }
+
+    @Override
+    public void carry(PartitionMessage message) {
+        connect();
+        if (requireNonNull(link).isConnected()) {
+            messages.add(message);
+            flush.request();
+        }
+    }
+
+    /** Logs what comes on the other leader's link, and shows each value to {@code early} without waiting for that. */
+    public void join(Connection connection, Consumer<PartitionMessage.Value> early) {
+        inbound.add(connection);
+        connection.onEnd(() -> inbound.remove(connection));
+        connection.listen(frame -> log(frame, connection).forEach(message -> {
+            if (message instanceof PartitionMessage.Value value) {
+                early.accept(value);
+            }
+        }));
+    }
+
+    @Override
+    public void acknowledgeUpTo(long number) {
+        owedNumber = number;
+        acknowledge.request();
+    }
+
+    @Override
+    public void acknowledge(PartitionMessage.MessageId subject) {
+        acknowledgements.add(new PartitionMessage.ValueAck(subject));
+        acknowledge.request();
+    }
+
+    @Override
+    public void close() {
+        if (link != null) {
+            link.close();
+        }
+    }
+
+    @Override
+    public Frame purpose() {
+        return new Frame.Join(site.self().partition(), Handshake.terms(site.config()), site.publishedFounding());
+    }
+
+    @Override
+    public void connected(Frame.Accepted accepted) {
+        messages.clear();
+        channel.unacknowledged().forEach(this::carry);
+    }
+
+    @Override
+    public void received(Frame frame) {
+        log(frame, requireNonNull(link).link());
+    }
+
+    @Override
+    public void refused(String reason) {
+        if (!reason.equals(lastRefusal)) {
+            lastRefusal = reason;
+            LOG.error(
+                    "Partition {} refuses {}: {}",
+                    channel.partition,
+                    site.self().name(),
+                    reason);
+        }
+    }
+
+    /** A retired partition is shut down once all its business is done. */
+    @Override
+    public void unreachable() {
+        if (site.placement().layout().isRetired(channel.partition) && channel.size() == 0) {
+            close();
+            link = null;
+        }
+    }
+
+    /** Decodes first, so that malformed bytes break the link and never reach the log. */
+    private List<PartitionMessage> log(Frame frame, Link source) {
+        if (!(frame instanceof Frame.PartitionMessages post)) {
+            throw MalformedException.unexpected(frame);
+        }
+        List<PartitionMessage> received = PartitionMessage.readAll(post.messages());
+        // The leader uses values as they come, so only the multicast waits for the log.
+        boolean atOnce = received.stream().anyMatch(PartitionMessage.Numbered.class::isInstance);
+        appender.append(channel.partition, post.messages(), atOnce, source);
+        return received;
+    }
+
+    private void sendMessages(Frame frame) {
+        requireNonNull(link).send(frame);
+    }
+
+    private void sendAcknowledgements() {
+        if (owedNumber > 0) {
+            acknowledgements.add(new PartitionMessage.NumberedAck(owedNumber));
+            owedNumber = 0;
+        }
+        acknowledgements.send();
+    }
+
+    /** Packs messages into frames. */
+    private static final class Parcel {
+        private final Consumer<Frame> to;
+        private Encoder content = new Encoder();
+
+        Parcel(Consumer<Frame> to) {
+            this.to = to;
+        }
+
+        void add(PartitionMessage message) {
+            message.write(content);
+            if (content.size() >= SizeLimits.FRAME_TARGET_BYTES) {
+                send();
+            }
+        }
+
+        void send() {
+            if (content.size() > 0) {
+                to.accept(new Frame.PartitionMessages(content.done()));
+                clear();
+            }
+        }
+
+        void clear() {
+            content = new Encoder();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.rookery.internal.multipartition.channel;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's channels with the others. Each is made when it is first needed. */
+public final class ReliableChannels {
+    private final Map<Integer, ReliableChannel> byPartition = new TreeMap<>();
+    private @Nullable Function<ReliableChannel, ChannelTransport> transports;
+
+    public ReliableChannel with(int partition) {
+        ReliableChannel channel = byPartition.get(partition);
+        if (channel == null) {
+            channel = new ReliableChannel(partition);
+            byPartition.put(partition, channel);
+            staff(channel);
+        }
+        return channel;
+    }
+
+    public Collection<ReliableChannel> all() {
+        return byPartition.values();
+    }
+
+    public Optional<ReliableChannel> find(int partition) {
+        return Optional.ofNullable(byPartition.get(partition));
+    }
+
+    /** With what makes a channel's carrier, or with null for a replica that sends nothing. */
+    public void use(@Nullable Function<ReliableChannel, ChannelTransport> next) {
+        transports = next;
+        all().forEach(this::staff);
+    }
+
+    private void staff(ReliableChannel channel) {
+        channel.use(transports == null ? null : transports.apply(channel));
+    }
+}

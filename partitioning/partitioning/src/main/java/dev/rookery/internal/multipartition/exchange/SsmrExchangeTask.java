@@ -1,0 +1,158 @@
+package dev.rookery.internal.multipartition.exchange;
+
+import dev.rookery.Caching;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
+import dev.rookery.internal.multipartition.execution.ObjectId;
+import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
+import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
+import dev.rookery.internal.multipartition.execution.StackGuard;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * S-SMR's execution of a command with several destinations (Algorithm 1 of Bezerra, Pedone and van Renesse): each runs
+ * all of it, and sends the others its own objects. A run that lacks an object is undone, and repeated when that has come.
+ */
+public final class SsmrExchangeTask extends MultiPartitionTask {
+    /** A run on cached copies. Its writes stay in place, under this job's keys, until the owners have spoken. */
+    private record Speculation(Map<ObjectId, ByteSlice> guess, ExchangeView view, Outcome outcome) {}
+
+    private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
+    private final BitSet unheard = new BitSet();
+    private @Nullable PrefetchedObjects prefetched;
+    private boolean sent;
+    private boolean maySpeculate;
+    private @Nullable Speculation speculation;
+    private int touchesSent;
+    private Inbox.@Nullable Key awaited;
+
+    public SsmrExchangeTask(
+            Site site,
+            MultiPartitionCommand command,
+            @Nullable ReplySlot slot,
+            Inbox inbox,
+            Port port,
+            Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
+        super(site, command, slot, inbox, port);
+        this.uses = uses;
+        this.maySpeculate = site.config().caching().mode() == Caching.Mode.SPECULATIVE;
+        Arrays.stream(others).forEach(unheard::set);
+    }
+
+    @Override
+    protected Status attempt(Resumer resumer) {
+        if (prefetched == null) {
+            prefetched = new PrefetchedObjects(site, placement(), footprint(), uses);
+            inbox.wake(resumer);
+        }
+        if (!exchange(prefetched, resumer)) {
+            if (sent && maySpeculate && !isAborted()) {
+                speculate(prefetched);
+            }
+            return Status.PARKED;
+        }
+        if (!mayExecute() || (awaited != null && inbox.get(awaited) == null && !isAborted())) {
+            return Status.PARKED;
+        }
+        Speculation guessed = speculation;
+        speculation = null;
+        if (guessed != null && !isAborted() && guessed.guess().equals(prefetched.values)) {
+            return commit(prefetched, guessed.view(), guessed.outcome());
+        }
+        if (guessed != null) {
+            guessed.view().undo();
+        }
+        ExchangeView view =
+                new ExchangeView(site, placement(), localView(), prefetched.values, inbox, this::sendTouched);
+        Outcome outcome = execute(view);
+        awaited = view.missing();
+        if (awaited == null) {
+            return commit(prefetched, view, outcome);
+        }
+        view.undo();
+        return Status.PARKED;
+    }
+
+    @Override
+    public int[] otherExecutors() {
+        return others;
+    }
+
+    /** Sends this partition's objects and takes in the others', as far as it can. Says whether all are there. */
+    private boolean exchange(PrefetchedObjects objects, Resumer resumer) {
+        if (!sent && isReady(objects, site.self().partition(), resumer)) {
+            sent = true;
+            objects.gather();
+            if (uses.isEmpty()) {
+                send(others, PartitionMessage.MessageId.SHARE, objects.pack(others[0]));
+            } else {
+                // It keeps them, however little of them is sent.
+                objects.values.values().forEach(this::charge);
+                Arrays.stream(others)
+                        .forEach(other -> send(other, PartitionMessage.MessageId.SHARE, objects.pack(other)));
+            }
+        }
+        for (int other : others) {
+            ByteSlice packed =
+                    unheard.get(other) ? inbox.get(new Inbox.Key(other, PartitionMessage.MessageId.SHARE)) : null;
+            if (packed != null && isReady(objects, other, resumer)) {
+                unheard.clear(other);
+                objects.unpack(other, packed);
+            }
+        }
+        return sent && unheard.isEmpty();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Resuming does not fail.
+    private boolean isReady(PrefetchedObjects objects, int owner, Resumer resumer) {
+        CompletableFuture<Void> copies = uses.isEmpty() ? null : objects.cachedCopiesOf(owner);
+        if (copies == null || copies.isDone()) {
+            return true;
+        }
+        copies.thenRun(resumer::resume);
+        return false;
+    }
+
+    private void speculate(PrefetchedObjects objects) {
+        maySpeculate = false;
+        Map<ObjectId, ByteSlice> guess = objects.guess();
+        if (guess == null) {
+            return;
+        }
+        ExchangeView view = new ExchangeView(site, placement(), localView(), guess, inbox, null);
+        try {
+            Outcome outcome = execute(view);
+            if (view.missing() == null) {
+                speculation = new Speculation(guess, view, outcome);
+                return;
+            }
+        } catch (HandlerError onValuesThatNeverStoodTogether) {
+            // If the true values bring it about too, the log decides then.
+        }
+        view.undo();
+    }
+
+    private Status commit(PrefetchedObjects objects, ExchangeView view, Outcome outcome) {
+        objects.keepWritten(view.changed());
+        return finish(outcome);
+    }
+
+    /** A run repeats the touches of the run before it. */
+    private void sendTouched(int touch, ByteSlice content) {
+        if (touch > touchesSent) {
+            StackGuard.requireRoom();
+            touchesSent = touch;
+            send(others, touch, content);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.rookery.internal.multipartition.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Genepi's independent command, or an audit: each destination runs its own steps and waits for no objects. The others
+ * send their results to the coordinator, which has freed its keys by the time it puts them together.
+ */
+public final class GenepiIndependentTask extends MultiPartitionTask {
+    private final int self;
+    private final int coordinator;
+    private final Footprint held;
+
+    public GenepiIndependentTask(
+            Site site, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+        super(site, command, slot, inbox, port);
+        this.self = site.self().partition();
+        this.coordinator = command.coordinator();
+        this.held = ownPart();
+    }
+
+    @Override
+    public Footprint footprint() {
+        return held;
+    }
+
+    @Override
+    protected Status attempt(Resumer resumer) {
+        if (!mayExecute()) {
+            inbox.wake(resumer);
+            if (!mayExecute()) {
+                return Status.PARKED;
+            }
+        }
+        Outcome share = executeSteps(key -> {
+            int owner = placement().owner(key);
+            return owner == self || (owner == Placement.EVERYWHERE && self == coordinator);
+        });
+        if (self != coordinator) {
+            Encoder out = new Encoder();
+            share.write(out);
+            send(coordinator, PartitionMessage.MessageId.SHARE, out.done());
+        }
+        return finish(share);
+    }
+
+    @Override
+    public boolean tryConclude(Resumer again) {
+        if (self != coordinator) {
+            return true;
+        }
+        if (inbox.count(PartitionMessage.MessageId.SHARE) < others.length || !sessionHasRoom(again)) {
+            return false;
+        }
+        amend(own -> {
+            List<Outcome.Part> parts = new ArrayList<>();
+            for (int partition : command.destinations().stream().toArray()) {
+                Outcome share = partition == self
+                        ? own
+                        : Outcome.read(new Decoder(
+                                requireNonNull(inbox.get(new Inbox.Key(partition, PartitionMessage.MessageId.SHARE)))));
+                if (share.kind() != Outcome.Kind.PARTS) {
+                    return share;
+                }
+                parts.addAll(share.parts());
+            }
+            return Outcome.of(parts, site.executor().maxValueBytes());
+        });
+        return true;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.rookery.internal.multipartition.execution;
+
+import dev.rookery.Settling;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ByteBudget;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.scheduling.Footprint;
+import org.jspecify.annotations.Nullable;
+
+/** This partition's part in a command with several destinations. While it waits it is parked, and holds no thread. */
+public abstract class MultiPartitionTask extends CommandTask {
+    /** What a job needs of the loop. */
+    public interface Port {
+        /** For any thread. */
+        void send(int[] partitions, PartitionMessage.Value value);
+
+        /** On the loop, after the job's last run. */
+        void ran(MultiPartitionTask task);
+    }
+
+    public final MultiPartitionCommand command;
+    public final int[] others;
+    public final Inbox inbox;
+
+    private final Port port;
+
+    public MultiPartitionTask(
+            Site site, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+        super(site, command.invocation(), slot);
+        this.command = command;
+        this.others = command.others(site.self().partition());
+        this.inbox = inbox;
+        this.port = port;
+    }
+
+    @Override
+    public final boolean isShared() {
+        return true;
+    }
+
+    /** The part of the command's footprint that is here. A conflict on any other key is for its owner to keep. */
+    public final Footprint ownPart() {
+        Footprint whole = command.envelope().footprint();
+        return whole.coversEverything()
+                ? whole
+                : Footprint.of(whole.entries().stream()
+                        .filter(entry -> placement().holds(site.self().partition(), entry.key()))
+                        .toArray(Footprint.Entry[]::new));
+    }
+
+    /** Whether every other destination has signalled the command. */
+    public final boolean isSignalled() {
+        return inbox.count(PartitionMessage.MessageId.SIGNAL) == others.length;
+    }
+
+    /** Completes the outcome with what other partitions send for it, if that has come. For the loop, after the last run. */
+    public boolean tryConclude(Resumer again) {
+        return true;
+    }
+
+    public final boolean mayExecute() {
+        return site.config().settling() == Settling.DELAYED_REPLY || isSignalled();
+    }
+
+    public final void send(int partition, int subject, ByteSlice content) {
+        send(new int[] {partition}, subject, content);
+    }
+
+    public final void send(int[] partitions, int subject, ByteSlice content) {
+        charge(content);
+        port.send(
+                partitions, new PartitionMessage.Value(new PartitionMessage.MessageId(command.id(), subject), content));
+    }
+
+    /** Not yet: what it has sent counts until that is acknowledged. */
+    @Override
+    protected final void free(ByteBudget charged) {}
+
+    @Override
+    protected final void ran() {
+        port.ran(this);
+    }
+}

@@ -1,0 +1,170 @@
+package dev.rookery.internal.multipartition.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.scheduling.Footprint;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that one command's destinations send each other before it runs. Each goes whole, as a diff, or as a mark
+ * that the receiver's cached copy still holds. One that does not fit, or cannot be encoded, is left for its first touch.
+ */
+public final class PrefetchedObjects {
+    private static final int WHOLE = 0;
+    private static final int UNCHANGED = 1;
+    private static final int DIFF = 2;
+    private static final int LEFT_OUT = 3;
+    private static final int BYTES_PER_MARK = 6;
+
+    /** Each object's encoding before the command, which is empty where there is no object. */
+    public final Map<ObjectId, ByteSlice> values = new HashMap<>();
+
+    private final Site site;
+    private final int self;
+    private final Footprint footprint;
+    private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
+    private final Map<Integer, List<ObjectId>> placesByOwner;
+
+    public PrefetchedObjects(
+            Site site,
+            Placement placement,
+            Footprint footprint,
+            Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
+        this.site = site;
+        this.self = site.self().partition();
+        this.footprint = footprint;
+        this.uses = uses;
+        this.placesByOwner = ObjectId.namedBy(footprint).stream()
+                .collect(Collectors.groupingBy(objectId -> placement.owner(objectId.key())));
+    }
+
+    /** Completes when the earlier commands have filled in the cached copies that this owner's objects are compared with. */
+    public CompletableFuture<Void> cachedCopiesOf(int owner) {
+        return CompletableFuture.allOf(uses.entrySet().stream()
+                .filter(use -> use.getKey().owner() == owner)
+                .map(use -> use.getValue().before())
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Encodes this partition's objects. */
+    public void gather() {
+        long room = site.executor().maxValueBytes()
+                - (long) BYTES_PER_MARK * placesOf(self).size();
+        for (ObjectId objectId : placesOf(self)) {
+            PRObject object = site.store().get(objectId.key(), objectId.name());
+            try {
+                ByteSlice encoded =
+                        object == null ? ByteSlice.EMPTY : site.executor().encode(object);
+                if (encoded.length() <= Math.max(0, room)) {
+                    room -= encoded.length();
+                    values.put(objectId, encoded);
+                }
+            } catch (CodecException leftForFirstTouch) {
+                // There it fails the command, at every destination alike.
+            }
+        }
+        keepReadOnly(self);
+    }
+
+    /** What one other destination gets, in the footprint's order. */
+    public ByteSlice pack(int receiver) {
+        Encoder out = new Encoder();
+        for (ObjectId objectId : placesOf(self)) {
+            ByteSlice value = values.get(objectId);
+            ByteSlice cached = cached(new RemoteObjectCache.Line(self, receiver, objectId));
+            if (value == null || value.equals(cached)) {
+                out.number(value == null ? LEFT_OUT : UNCHANGED);
+                continue;
+            }
+            PRObject object = site.store().get(objectId.key(), objectId.name());
+            ByteSlice diff = object == null || cached == null || cached.length() == 0
+                    ? null
+                    : site.executor().diff(cached, object, value);
+            out.number(diff == null ? WHOLE : DIFF).bytes(diff == null ? value : diff);
+        }
+        return out.done();
+    }
+
+    public void unpack(int owner, ByteSlice packed) {
+        Decoder in = new Decoder(packed);
+        for (ObjectId objectId : placesOf(owner)) {
+            ByteSlice cached = cached(new RemoteObjectCache.Line(owner, self, objectId));
+            switch (in.upTo(LEFT_OUT)) {
+                case WHOLE -> values.put(objectId, in.bytes());
+                case UNCHANGED -> values.put(objectId, requireNonNull(cached));
+                case DIFF -> values.put(objectId, site.executor().patch(requireNonNull(cached), in.bytes()));
+                default -> {}
+            }
+        }
+        keepReadOnly(owner);
+    }
+
+    /** The values so far, with cached copies for all that have not come; null if one is lacking. */
+    public @Nullable Map<ObjectId, ByteSlice> guess() {
+        Map<ObjectId, ByteSlice> guess = new HashMap<>(values);
+        for (RemoteObjectCache.Line line : uses.keySet()) {
+            if (line.keeper() == self && guess.computeIfAbsent(line.objectId(), unused -> cached(line)) == null) {
+                return null;
+            }
+        }
+        return guess;
+    }
+
+    /** Fills in the copies of what the command could write. Every destination has run it, so all have the same. */
+    public void keepWritten(Map<ObjectId, Optional<PRObject>> changed) {
+        Map<ObjectId, Optional<ByteSlice>> kept = new HashMap<>();
+        uses.forEach((line, use) -> {
+            if (!use.after().isDone()) {
+                use.after().complete(kept.computeIfAbsent(line.objectId(), objectId -> {
+                    Optional<PRObject> object = changed.get(objectId);
+                    try {
+                        return keepable(
+                                object == null
+                                        ? values.get(objectId)
+                                        : object.map(site.executor()::encode).orElse(ByteSlice.EMPTY));
+                    } catch (CodecException notKept) {
+                        return Optional.empty();
+                    }
+                }));
+            }
+        });
+    }
+
+    /** At once, since later readers of the same objects run beside this command and wait for them. */
+    private void keepReadOnly(int owner) {
+        uses.forEach((line, use) -> {
+            if (line.owner() == owner
+                    && !footprint.allows(line.objectId().key(), line.objectId().name(), true)) {
+                use.after().complete(keepable(values.get(line.objectId())));
+            }
+        });
+    }
+
+    private Optional<ByteSlice> keepable(@Nullable ByteSlice value) {
+        return Optional.ofNullable(value)
+                .filter(bytes -> bytes.length() <= site.config().caching().maxObjectBytes())
+                .map(ByteSlice::copy);
+    }
+
+    private @Nullable ByteSlice cached(RemoteObjectCache.Line line) {
+        RemoteObjectCache.Use use = uses.get(line);
+        return use == null ? null : use.before().getNow(Optional.empty()).orElse(null);
+    }
+
+    private List<ObjectId> placesOf(int owner) {
+        return placesByOwner.getOrDefault(owner, List.of());
+    }
+}

@@ -1,0 +1,98 @@
+package dev.rookery.internal.multipartition.execution;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.TransactionView;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's first touches: its accesses to objects of another partition that did not come ahead. The owner answers each with what
+ * it finds, or why it cannot, so all who run the handler also fail alike.
+ */
+public final class RemoteReads {
+    private static final int MAX_TOUCHES = 10_000;
+    private static final int MAX_TOUCHED_VALUES = 8;
+
+    private final CommandExecutor executor;
+    private int count;
+    private long bytes;
+    private Inbox.@Nullable Key missing;
+
+    public RemoteReads(CommandExecutor executor) {
+        this.executor = executor;
+    }
+
+    /** The owner's answer for one object. */
+    public static ByteSlice answerGet(CommandExecutor executor, TransactionView owner, String key, String name) {
+        return answer(executor, out -> {
+            PRObject object = owner.get(key, name);
+            out.raw(object == null ? ByteSlice.EMPTY : executor.encode(object));
+        });
+    }
+
+    /** The owner's answer for a range: each name, and its object. */
+    public static ByteSlice answerScan(
+            CommandExecutor executor, TransactionView owner, String key, String from, String to, int limit) {
+        return answer(
+                executor,
+                out -> owner.scan(key, from, to, limit).forEach((name, object) -> {
+                    executor.withinLimit(
+                            out.text(name).bytes(executor.encode(object)).done(), "A scan that crosses partitions");
+                }));
+    }
+
+    /** The value for lack of which the run was undone, or null. */
+    public Inbox.@Nullable Key missing() {
+        return missing;
+    }
+
+    /** Counts one more, and returns how many there are. */
+    public int next() {
+        if (++count > MAX_TOUCHES || bytes > (long) MAX_TOUCHED_VALUES * executor.maxValueBytes()) {
+            throw new IllegalStateException(
+                    "The command reaches too much across partitions that its footprint does not name; work on it in parts.");
+        }
+        return count;
+    }
+
+    /** Reads an answer, or unwinds the handler if that has not come. */
+    public Decoder open(String key, Inbox.Key expected, @Nullable ByteSlice answer) {
+        if (answer == null) {
+            missing = expected;
+            throw new Miss();
+        }
+        bytes += answer.length();
+        Decoder in = new Decoder(answer);
+        if (!in.flag()) {
+            throw new IllegalStateException(
+                    "The key " + MessageText.quote(key) + " cannot cross partitions. " + in.text());
+        }
+        return in;
+    }
+
+    private static ByteSlice answer(CommandExecutor executor, Consumer<Encoder> content) {
+        Encoder out = new Encoder().flag(true);
+        try {
+            content.accept(out);
+            return executor.withinLimit(out.done(), "An object");
+        } catch (CodecException | IllegalStateException e) {
+            return new Encoder()
+                    .flag(false)
+                    .text(MessageText.cut(String.valueOf(e.getMessage()), 500))
+                    .done();
+        }
+    }
+
+    /** It never becomes an outcome. */
+    private static final class Miss extends RuntimeException {
+        Miss() {
+            super("The command will run again when another partition's object has come.", null, false, false);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.rookery.internal.multipartition.message;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.SizeLimits;
+import java.util.BitSet;
+
+/**
+ * A command with several destinations.
+ *
+ * @param id unique in the cluster, the tie-breaker in a round, and modulo {@link SizeLimits#MAX_PARTITIONS} its coordinator
+ * @param destinations nobody changes them
+ */
+public record MultiPartitionCommand(long id, BitSet destinations, Invocation invocation) {
+    public int coordinator() {
+        return (int) (id % SizeLimits.MAX_PARTITIONS);
+    }
+
+    public Envelope envelope() {
+        return invocation.envelope();
+    }
+
+    /** The destinations besides this one. */
+    public int[] others(int self) {
+        int[] others = new int[destinations.cardinality() - 1];
+        for (int i = 0, partition = destinations.nextSetBit(0);
+                i < others.length;
+                partition = destinations.nextSetBit(partition + 1)) {
+            if (partition != self) {
+                others[i++] = partition;
+            }
+        }
+        return others;
+    }
+
+    public int size() {
+        return envelope().size();
+    }
+
+    public void write(Encoder out) {
+        invocation.write(out.number(id).bytes(ByteSlice.of(destinations.toByteArray())));
+    }
+
+    public static MultiPartitionCommand read(Decoder in) {
+        return new MultiPartitionCommand(in.number(), BitSet.valueOf(in.bytes().toArray()), Invocation.read(in));
+    }
+}

@@ -1,0 +1,128 @@
+package dev.rookery.internal.multipartition.migration;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Hashes;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.EncodingOrigin;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.execution.ObjectId;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.store.ObjectStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that a step takes from one partition to another, as values. They go in parcels of a fixed count, so replicas with
+ * different versions of a service still send the same subjects. Only a parcel that is too large for one value goes in pieces.
+ */
+public final class MigrationPayload {
+    private static final int OBJECTS_PER_PARCEL = 64;
+    private static final int MAX_PIECES = 1024;
+    private static final int HEADER_BYTES = 64;
+
+    private final CommandExecutor executor;
+    private final int source;
+    private int parcels = 1;
+    private int unloaded;
+
+    /** For the receiver. */
+    public MigrationPayload(CommandExecutor executor, int source) {
+        this.executor = executor;
+        this.source = source;
+    }
+
+    /** Gives each value with its subject. There is at least one. */
+    static void pack(
+            CommandExecutor executor,
+            ObjectStore store,
+            List<ObjectId> objectIds,
+            BiConsumer<Integer, ByteSlice> values) {
+        int parcels = Math.max(1, (objectIds.size() + OBJECTS_PER_PARCEL - 1) / OBJECTS_PER_PARCEL);
+        for (int parcel = 0; parcel < parcels; parcel++) {
+            Encoder out = new Encoder();
+            for (ObjectId objectId : objectIds.subList(
+                    parcel * OBJECTS_PER_PARCEL, Math.min(objectIds.size(), (parcel + 1) * OBJECTS_PER_PARCEL))) {
+                out.text(objectId.key()).text(objectId.name()).bytes(encode(executor, store, objectId));
+            }
+            ByteSlice whole = out.done();
+            long checksum = Hashes.of(0, whole);
+            int room = executor.maxValueBytes() - HEADER_BYTES;
+            int pieces = whole.length() / room + 1;
+            for (int piece = 0; piece < pieces; piece++) {
+                ByteSlice content =
+                        new ByteSlice(whole.array(), piece * room, Math.min(room, whole.length() - piece * room));
+                values.accept(
+                        subject(parcel, piece),
+                        new Encoder()
+                                .number(parcels)
+                                .number(pieces)
+                                .number(checksum)
+                                .raw(content)
+                                .done());
+            }
+        }
+    }
+
+    /** Stores the objects that have come, and says whether that was all. */
+    public boolean unload(Inbox inbox, TransactionView view) {
+        for (; unloaded < parcels; unloaded++) {
+            ByteSlice parcel = nextParcel(inbox);
+            if (parcel == null) {
+                return false;
+            }
+            for (Decoder in = new Decoder(parcel); in.hasMore(); ) {
+                String key = in.text();
+                String name = in.text();
+                view.set(key, name, executor.restore(key, name, in.bytes(), EncodingOrigin.PEER));
+            }
+        }
+        return true;
+    }
+
+    private @Nullable ByteSlice nextParcel(Inbox inbox) {
+        List<ByteSlice> contents = new ArrayList<>();
+        long checksum = 0;
+        for (int pieces = 1; contents.size() < pieces; ) {
+            ByteSlice value = inbox.get(new Inbox.Key(source, subject(unloaded, contents.size())));
+            if (value == null) {
+                return null;
+            }
+            Decoder in = new Decoder(value);
+            parcels = in.integer();
+            pieces = in.integer();
+            checksum = in.number();
+            contents.add(in.rest());
+        }
+        Encoder whole = new Encoder();
+        contents.forEach(whole::raw);
+        if (Hashes.of(0, whole.done()) != checksum) {
+            throw new ReplicaFatalError(
+                    "Replicas of partition " + source + " sent different pieces of objects that move.", null);
+        }
+        return whole.done();
+    }
+
+    private static int subject(int parcel, int piece) {
+        return Math.addExact(PartitionMessage.MessageId.SHARE + piece, Math.multiplyExact(parcel, MAX_PIECES));
+    }
+
+    /** The oracle moves no key that holds what cannot be encoded, so this is one that was written since it looked. */
+    private static ByteSlice encode(CommandExecutor executor, ObjectStore store, ObjectId objectId) {
+        try {
+            return executor.encode(requireNonNull(store.get(objectId.key(), objectId.name())));
+        } catch (CodecException e) {
+            throw new ReplicaFatalError(
+                    "The key " + MessageText.quote(objectId.key()) + " cannot move, since " + e.getMessage(), e);
+        }
+    }
+}

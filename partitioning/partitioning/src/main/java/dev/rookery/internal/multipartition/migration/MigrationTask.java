@@ -1,0 +1,148 @@
+package dev.rookery.internal.multipartition.migration;
+
+import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
+import dev.rookery.internal.multipartition.execution.ObjectId;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.placement.KeyMovedEvent;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition's part in a step of dynamic placement. Ownership has changed in the sequencer; this is the write by which the objects
+ * follow. What it sends is kept like any value, in snapshots too, until the other partition's log has it.
+ */
+public final class MigrationTask extends MultiPartitionTask {
+    private final int self;
+    private final Placement after;
+    private final MovedKeyEventBuffer movedKeyEvents;
+    private final Set<Integer> targets = new TreeSet<>();
+    private final Map<Integer, MigrationPayload> awaited = new TreeMap<>();
+
+    /** Where this partition finds what it sends. */
+    private final List<String> keysOut = new ArrayList<>();
+
+    private final List<Integer> shelvesOut = new ArrayList<>();
+    private final Footprint held;
+    private final List<Event> farewells;
+    private @Nullable LocalView view;
+    private int keysGone;
+
+    /** It is made in the epoch before its step. */
+    public MigrationTask(
+            Site site,
+            MultiPartitionCommand command,
+            @Nullable ReplySlot slot,
+            Inbox inbox,
+            Port port,
+            MovedKeyEventBuffer movedKeyEvents) {
+        super(site, command, slot, inbox, port);
+        PlacementChange change = PlacementChange.of(command.envelope());
+        Placement before = site.placement();
+        this.self = site.self().partition();
+        this.after = before.after(change);
+        this.movedKeyEvents = movedKeyEvents;
+        List<String> keys = new ArrayList<>();
+        boolean wholeShelves = false;
+        if (change instanceof PlacementChange.Move move) {
+            for (Map.Entry<String, Integer> key : move.keys().entrySet()) {
+                if (takesPart(before.owner(key.getKey()), key.getValue(), keysOut, key.getKey())) {
+                    keys.add(key.getKey());
+                }
+            }
+            for (Map.Entry<Integer, Integer> moved : move.slots().entrySet()) {
+                wholeShelves |= takesPart(before.home(moved.getKey()), moved.getValue(), shelvesOut, moved.getKey());
+            }
+        } else if (change instanceof PlacementChange.Join join) {
+            wholeShelves = takesPart(command.coordinator(), join.partition(), shelvesOut, Placement.EVERYWHERE_SHELF);
+        } else {
+            // Subscribers of the keys that are placed everywhere change over at this point.
+            wholeShelves = true;
+        }
+        // The keys of a shelf cannot be listed in the sequencer.
+        this.held = wholeShelves ? Footprint.everything() : Footprint.writes(keys);
+        Set<String> heard = site.sessions().subscriptions().keys();
+        this.farewells = (wholeShelves ? heard.stream() : keys.stream().filter(heard::contains))
+                .filter(key -> before.holds(self, key) && !after.holds(self, key))
+                .sorted()
+                .map(key -> new KeyMovedEvent(after.epoch(), after.actor(key)).event(key))
+                .toList();
+    }
+
+    public Placement after() {
+        return after;
+    }
+
+    @Override
+    public Footprint footprint() {
+        return held;
+    }
+
+    @Override
+    protected Status attempt(Resumer resumer) {
+        if (view == null) {
+            view = localView();
+            inbox.wake(resumer);
+            ship(view);
+        }
+        LocalView own = view;
+        awaited.values().removeIf(payload -> payload.unload(inbox, own));
+        if (!awaited.isEmpty()) {
+            return Status.PARKED;
+        }
+        farewells.forEach(own::emit);
+        return finish(Outcome.NOTHING);
+    }
+
+    @Override
+    protected void released() {
+        site.environment().metrics().keysMoved(keysGone);
+        if (!held.isReadOnly()) {
+            movedKeyEvents.stepped(placement(), after);
+        }
+    }
+
+    private <T> boolean takesPart(int source, int target, List<T> out, T what) {
+        if (source == self) {
+            targets.add(target);
+            out.add(what);
+        } else if (target == self) {
+            awaited.putIfAbsent(source, new MigrationPayload(site.executor(), source));
+        }
+        return source == self || target == self;
+    }
+
+    private void ship(LocalView own) {
+        ObjectStore store = site.store();
+        Set<String> keys = new TreeSet<>(keysOut);
+        shelvesOut.forEach(shelf -> store.keysOn(shelf).forEach(keys::add));
+        keysGone = (int) keys.stream()
+                .filter(key -> store.has(key) && !after.holds(self, key))
+                .count();
+        for (int target : targets) {
+            List<ObjectId> objectIds = new ArrayList<>();
+            keys.stream()
+                    .filter(key -> after.holds(target, key))
+                    .forEach(key ->
+                            store.forEachUnder(key, (same, name, object) -> objectIds.add(new ObjectId(key, name))));
+            MigrationPayload.pack(site.executor(), store, objectIds, (subject, value) -> send(target, subject, value));
+            objectIds.stream()
+                    .filter(objectId -> !after.holds(self, objectId.key()))
+                    .forEach(objectId -> own.set(objectId.key(), objectId.name(), null));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.rookery.internal.multipartition.migration;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.placement.KeyMovedEvent;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the events of keys that have just come to this partition, for the subscribers who follow them here. It goes by the order in
+ * which jobs are released, and is no part of the replicated state: a replica that has been restored tells a subscriber of its loss.
+ */
+public final class MovedKeyEventBuffer {
+    private static final int MAX_STEPS = 256;
+    private static final long MAX_BYTES = 16 << 20;
+    private static final long MAX_BYTES_PER_KEY = 1 << 20;
+    private static final int BYTES_PER_EVENT = 64;
+
+    private static final class Step {
+        final Placement before;
+        final Placement after;
+        final long millis;
+        final Map<String, List<ByteSlice>> events = new HashMap<>();
+        final Map<String, Long> bytesByKey = new HashMap<>();
+        long bytes;
+
+        Step(Placement before, Placement after, long millis) {
+            this.before = before;
+            this.after = after;
+            this.millis = millis;
+        }
+
+        boolean hasAll(String key) {
+            return bytesByKey.getOrDefault(key, 0L) <= MAX_BYTES_PER_KEY;
+        }
+    }
+
+    private final Site site;
+
+    /** The newest comes first. */
+    private final Deque<Step> steps = new ArrayDeque<>();
+
+    private long bytes;
+
+    public MovedKeyEventBuffer(Site site) {
+        this.site = site;
+    }
+
+    /** For a step in which this partition gave or took something. */
+    void stepped(Placement before, Placement after) {
+        steps.addFirst(new Step(before, after, site.loop().monotonicMillis()));
+        forgetOld();
+    }
+
+    public void published(List<Event> events) {
+        if (events.isEmpty()) {
+            return;
+        }
+        for (Event event : events) {
+            Step step = lastToMove(event.key());
+            if (step != null && step.hasAll(event.key())) {
+                long size = (long) BYTES_PER_EVENT
+                        + event.key().length()
+                        + event.encoded().length();
+                step.events
+                        .computeIfAbsent(event.key(), key -> new ArrayList<>())
+                        .add(event.encoded());
+                step.bytesByKey.merge(event.key(), size, Long::sum);
+                step.bytes += size;
+                bytes += size;
+            }
+        }
+        forgetOld();
+    }
+
+    /** For a {@linkplain KeyMovedEvent#subscription subscription that goes on}. */
+    public CommandTask resume(Invocation invocation, ReplySlot slot) {
+        String key = invocation.envelope().footprint().key(0);
+        long epoch = new Decoder(invocation.envelope().payload()).number();
+        return new CommandTask(site, invocation, slot) {
+            @Override
+            protected Status attempt(Resumer resumer) {
+                return finish(KeyMovedEvent.Backlog.LOST.outcome());
+            }
+
+            @Override
+            protected void released() {
+                Step step = lastToMove(key);
+                if (step != null && step.after.epoch() == epoch && step.hasAll(key)) {
+                    Outcome backlog =
+                            new KeyMovedEvent.Backlog(true, step.events.getOrDefault(key, List.of())).outcome();
+                    amend(lost -> backlog);
+                    slot.charge(backlog);
+                }
+            }
+        };
+    }
+
+    /** To or from this partition. Only those steps hold the key here, and so are released in their order. */
+    private @Nullable Step lastToMove(String key) {
+        int self = site.self().partition();
+        for (Step step : steps) {
+            boolean retires = step.after.layout().size() < step.before.layout().size();
+            if (step.before.holds(self, key) != step.after.holds(self, key)
+                    || (retires && step.after.isEverywhere(key))) {
+                return step;
+            }
+        }
+        return null;
+    }
+
+    private void forgetOld() {
+        long sinceMillis =
+                site.loop().monotonicMillis() - site.config().sessionLifetime().toMillis();
+        while (!steps.isEmpty()
+                && (steps.size() > MAX_STEPS || bytes > MAX_BYTES || steps.getLast().millis < sinceMillis)) {
+            bytes -= steps.removeLast().bytes;
+        }
+    }
+}

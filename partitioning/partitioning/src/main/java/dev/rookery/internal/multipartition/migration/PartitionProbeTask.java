@@ -1,0 +1,62 @@
+package dev.rookery.internal.multipartition.migration;
+
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.placement.PartitionProbe;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** Answers a {@link PartitionProbe}. It reads what this partition has, whoever owns the keys. */
+public final class PartitionProbeTask extends CommandTask {
+    private final PartitionProbe probe;
+    private final boolean moving;
+    private final boolean bound;
+
+    /** The flags are as in {@link PartitionProbe.Report}. */
+    public PartitionProbeTask(Site site, Invocation invocation, ReplySlot slot, boolean moving, boolean bound) {
+        super(site, invocation, slot);
+        this.probe = PartitionProbe.of(invocation.envelope());
+        this.moving = moving;
+        this.bound = bound;
+    }
+
+    @Override
+    protected Status attempt(Resumer resumer) {
+        Footprint keys = probe.footprint();
+        boolean ofSlots = !probe.slots().isEmpty();
+        List<Long> sizes = new ArrayList<>();
+        long total = 0;
+        for (int i = 0; i < (ofSlots ? probe.slots().size() : keys.keyCount()) && total < probe.maxBytes(); i++) {
+            long bytes = weigh(
+                    ofSlots
+                            ? site.store()
+                                    .keysOn(probe.slots().get(i))
+                                    .filter(key -> !placement().isStray(key))
+                            : Stream.of(keys.key(i)));
+            sizes.add(bytes);
+            total += bytes;
+        }
+        return finish(new PartitionProbe.Report(placement().epoch(), moving, bound, sizes).outcome());
+    }
+
+    private long weigh(Stream<String> keys) {
+        LongAdder bytes = new LongAdder();
+        try {
+            keys.forEach(key -> site.store()
+                    .forEachUnder(
+                            key,
+                            (same, name, object) -> bytes.add((long) key.length()
+                                    + name.length()
+                                    + site.executor().encode(object).length())));
+            return bytes.sum();
+        } catch (CodecException e) {
+            return PartitionProbe.UNMOVABLE;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.rookery.internal.multipartition.multicast;
+
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/**
+ * Bounds the commands that this partition has sent to each other one, and that the other has not yet signalled. That
+ * bounds all that waits anywhere while a partition is slow or down. It is a function of the partition's log.
+ */
+public final class CreditFlowControl {
+    private static final long TOTAL_BYTES = 8 << 20;
+
+    private static final class Account {
+        /** The size of each command. */
+        final Map<Long, Integer> loans = new LinkedHashMap<>();
+
+        long bytes;
+    }
+
+    private final int totalCommands;
+    private final Map<Integer, Account> accounts = new TreeMap<>();
+
+    public CreditFlowControl(int totalCommands) {
+        this.totalCommands = totalCommands;
+    }
+
+    /**
+     * Takes credit with all of these partitions, or with none.
+     *
+     * @param members of the cluster. The others share the total, so that what waits at one does not grow with their number.
+     */
+    public boolean tryLend(int[] partitions, long command, int bytes, int members) {
+        int maxCommands = Math.max(1, totalCommands / Math.max(1, members - 1));
+        long maxBytes = TOTAL_BYTES / Math.max(1, members - 1);
+        for (int partition : partitions) {
+            Account account = account(partition);
+            if (account.loans.size() >= maxCommands || account.bytes >= maxBytes) {
+                return false;
+            }
+        }
+        for (int partition : partitions) {
+            lend(partition, command, bytes);
+        }
+        return true;
+    }
+
+    /** Does nothing if there is no such loan. */
+    public void repay(int partition, long command) {
+        Account account = account(partition);
+        Integer bytes = account.loans.remove(command);
+        if (bytes != null) {
+            account.bytes -= bytes;
+        }
+    }
+
+    public void save(Supplier<Encoder> records) {
+        accounts.forEach((partition, account) -> account.loans.forEach((command, bytes) ->
+                records.get().number(partition).number(command).number(bytes)));
+    }
+
+    public void load(Decoder in) {
+        lend(in.integer(), in.number(), in.integer());
+    }
+
+    private void lend(int partition, long command, int bytes) {
+        Account account = account(partition);
+        account.loans.put(command, bytes);
+        account.bytes += bytes;
+    }
+
+    private Account account(int partition) {
+        return accounts.computeIfAbsent(partition, unused -> new Account());
+    }
+}

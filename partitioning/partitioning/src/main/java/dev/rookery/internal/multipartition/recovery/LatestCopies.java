@@ -1,0 +1,140 @@
+package dev.rookery.internal.multipartition.recovery;
+
+import dev.rookery.PartitioningOracle;
+import dev.rookery.RecoveryReport;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.migration.MigrationPayload;
+import dev.rookery.internal.multipartition.migration.MigrationTask;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.ObjectStore;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Finds each key's latest copy in a recovery. Partitions may stand in different epochs, so a key can be at two of them, or on its way
+ * between two. The partition that owned it in the latest epoch decides, also that it has been deleted.
+ */
+final class LatestCopies {
+    private static final long NO_CLAIM = -2;
+
+    /** For a key of which only some objects have arrived. */
+    private static final long LAST_RESORT = -1;
+
+    /** Some objects, and the epoch in which it was the owner of a key. */
+    private record Holder(ObjectStore store, ToLongFunction<String> claim) {}
+
+    private final List<ReplayedPartition> partitions;
+    private final Placement latest;
+    private final List<Holder> holders = new ArrayList<>();
+
+    /** Every partition holds some keys, and this one's copies of them count. */
+    private final Holder ofSharedKeys;
+
+    /** @param partitions those that lack the fewest commands come first */
+    LatestCopies(List<ReplayedPartition> partitions) {
+        this.partitions = partitions;
+        this.latest = partitions.stream()
+                .map(partition -> partition.site.placement())
+                .max(Comparator.comparingLong(Placement::epoch))
+                .orElseThrow();
+        Holder best = null;
+        for (ReplayedPartition partition : partitions) {
+            List<MigrationTask> steps = partition
+                    .router
+                    .commandTable
+                    .unfinished()
+                    .filter(MigrationTask.class::isInstance)
+                    .map(MigrationTask.class::cast)
+                    .sorted(Comparator.comparingLong(step -> step.after().epoch()))
+                    .toList();
+            Holder holder = new Holder(partition.site.store(), key -> claim(partition, steps, key));
+            holders.add(holder);
+            Placement reached =
+                    steps.isEmpty() ? partition.site.placement() : steps.get(0).placement();
+            if (best == null
+                    && reached.layout().has(partition.number)
+                    && latest.layout().has(partition.number)) {
+                best = holder;
+            }
+        }
+        this.ofSharedKeys = best == null ? holders.get(0) : best;
+    }
+
+    /** Adds what a step has sent to a partition that has not stored it. */
+    void addCargo(long epoch, int source, Inbox values) {
+        CommandExecutor executor = partitions.get(0).site.executor();
+        ObjectStore store = new ObjectStore();
+        boolean whole = new MigrationPayload(executor, source)
+                .unload(values, new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
+        holders.add(new Holder(store, key -> !store.has(key) ? NO_CLAIM : whole ? epoch : LAST_RESORT));
+    }
+
+    void forEachObject(ObjectStore.Visitor visitor) {
+        for (Holder holder : holders) {
+            holder.store().forEach((key, name, object) -> {
+                if (holder.equals(holderOf(key))) {
+                    visitor.visit(key, name, object);
+                }
+            });
+        }
+    }
+
+    List<RecoveryReport.MissedMoves> missedMoves() {
+        return partitions.stream()
+                .filter(partition -> partition.site.placement().epoch() < latest.epoch()
+                        && latest.layout().has(partition.number))
+                .sorted(Comparator.comparingInt(partition -> partition.number))
+                .map(partition -> missedMoves(partition.number, partition.site.placement()))
+                .toList();
+    }
+
+    private RecoveryReport.MissedMoves missedMoves(int partition, Placement own) {
+        return new RecoveryReport.MissedMoves(
+                partition,
+                own.epoch(),
+                latest.epoch(),
+                IntStream.range(0, PartitioningOracle.SLOTS)
+                        .filter(slot -> latest.home(slot) == partition && own.home(slot) != partition)
+                        .boxed()
+                        .toList(),
+                Stream.concat(latest.strays(), own.strays())
+                        .map(Map.Entry::getKey)
+                        .filter(key -> latest.owner(key) == partition
+                                && own.owner(key) != partition
+                                && !holderOf(key).store().has(key))
+                        .distinct()
+                        .sorted()
+                        .toList());
+    }
+
+    private Holder holderOf(String key) {
+        return latest.isEverywhere(key)
+                ? ofSharedKeys
+                : Collections.max(
+                        holders,
+                        Comparator.comparingLong(holder -> holder.claim().applyAsLong(key)));
+    }
+
+    /** @param steps those that have their place at the partition, and have not run to their end */
+    private static long claim(ReplayedPartition partition, List<MigrationTask> steps, String key) {
+        for (MigrationTask step : steps) {
+            boolean owned = step.placement().holds(partition.number, key);
+            if (owned != step.after().holds(partition.number, key)) {
+                return !partition.site.store().has(key)
+                        ? NO_CLAIM
+                        : owned ? step.placement().epoch() : LAST_RESORT;
+            }
+        }
+        Placement placement = partition.site.placement();
+        return placement.holds(partition.number, key) ? placement.epoch() : NO_CLAIM;
+    }
+}

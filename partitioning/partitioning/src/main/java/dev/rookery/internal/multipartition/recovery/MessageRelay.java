@@ -1,0 +1,174 @@
+package dev.rookery.internal.multipartition.recovery;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Hashes;
+import dev.rookery.internal.multipartition.MultiPartitionRouter;
+import dev.rookery.internal.multipartition.channel.ChannelTransport;
+import dev.rookery.internal.multipartition.channel.ReliableChannel;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+
+/**
+ * Takes the place of the network in a recovery. It keeps all that the partitions send while their logs are replayed, since a log that
+ * ends early lacks even what was acknowledged. Values wait on disk. Votes are not passed on: their numbers and rounds no longer fit
+ * once a partition has lost some of its own.
+ */
+final class MessageRelay {
+    private static final int BLOCK_BYTES = 256 << 10;
+
+    /** Takes one value. */
+    interface Receiver {
+        void value(int from, int to, PartitionMessage.Value value);
+    }
+
+    private record Name(int from, int to, PartitionMessage.MessageId subject) {}
+
+    private record Notice(int from, int to, PartitionMessage.Numbered message) {}
+
+    private final SnapshotBlocks blocks;
+    private Encoder block = new Encoder();
+
+    /** The logs' lengths bound these four. */
+    private final Queue<Notice> notices = new ArrayDeque<>();
+
+    private final Map<Name, Long> hashes = new HashMap<>();
+    private final Set<Long> differing = new HashSet<>();
+
+    /** By command, the partitions from which a log has a value for it. */
+    private final Map<Long, BitSet> heardFrom = new HashMap<>();
+
+    MessageRelay(SnapshotBlocks blocks) {
+        this.blocks = blocks;
+    }
+
+    void connect(ReplayedPartition sender) {
+        MultiPartitionRouter router = sender.router;
+        for (ReliableChannel channel : router.channels.all()) {
+            channel.values().forEach(value -> keep(sender, channel.partition, value));
+        }
+        router.commandTable.onMade((value, to) -> keep(sender, to, value));
+        router.channels.use(channel -> new ChannelTransport() {
+            @Override
+            public void connect() {
+                channel.unacknowledged().forEach(this::carry);
+            }
+
+            @Override
+            public void carry(PartitionMessage message) {
+                if (message instanceof PartitionMessage.Numbered numbered) {
+                    keep(sender, channel.partition, numbered);
+                }
+            }
+
+            @Override
+            public void acknowledgeUpTo(long number) {}
+
+            @Override
+            public void acknowledge(PartitionMessage.MessageId subject) {}
+
+            @Override
+            public void refused(String reason) {}
+        });
+    }
+
+    void logged(int from, int to, PartitionMessage.Value value) {
+        heardFrom
+                .computeIfAbsent(value.subject().command(), unused -> new BitSet())
+                .set(from);
+        compare(from, to, value);
+    }
+
+    /** Whether another partition's log shows that this one once gave the command its place. */
+    boolean hasHeard(int partition, MultiPartitionCommand command) {
+        BitSet senders = heardFrom.get(command.id());
+        return senders != null && senders.get(partition);
+    }
+
+    /** Whether a partition has now sent another value for the command than its receiver had logged. */
+    boolean differs(MultiPartitionCommand command) {
+        return differing.contains(command.id());
+    }
+
+    /** Passes on the placements for partitions that join, and the votes to abort. Says whether there were any. */
+    boolean passNotices(Map<Integer, ReplayedPartition> partitions) {
+        boolean any = !notices.isEmpty();
+        while (!notices.isEmpty()) {
+            Notice notice = notices.remove();
+            ReplayedPartition receiver = partitions.get(notice.to());
+            if (receiver == null
+                    || notice.message().number()
+                            <= receiver.atEnd(notice.from()).accepted()) {
+                continue;
+            }
+            Site site = receiver.site;
+            if (notice.message().step() instanceof PartitionMessage.PlacementPage briefing) {
+                site.currentPlacement().enter(site.placement().withPage(new Decoder(briefing.page())));
+            } else if (notice.message().step() instanceof PartitionMessage.AbortVote vote) {
+                site.aborts().voted(notice.from(), vote.command(), vote.failure());
+            }
+        }
+        return any;
+    }
+
+    /** Says whether there were any. */
+    boolean passValues(Receiver receiver) {
+        flush();
+        boolean any = false;
+        for (ByteSlice values = blocks.take(); values != null; values = blocks.take()) {
+            any = true;
+            for (Decoder in = new Decoder(values); in.hasMore(); ) {
+                receiver.value(in.integer(), in.integer(), (PartitionMessage.Value) PartitionMessage.read(in));
+            }
+        }
+        return any;
+    }
+
+    private void keep(ReplayedPartition sender, int to, PartitionMessage.Numbered message) {
+        if (message.step() instanceof PartitionMessage.Proposal proposal) {
+            sender.voted(to, proposal.command().id(), message.number());
+        } else if (message.step() instanceof PartitionMessage.Vote vote) {
+            sender.voted(to, vote.command(), message.number());
+        } else {
+            notices.add(new Notice(sender.number, to, message));
+        }
+    }
+
+    private void keep(ReplayedPartition sender, int to, PartitionMessage.Value value) {
+        compare(sender.number, to, value);
+        value.write(block.number(sender.number).number(to));
+        if (block.size() >= BLOCK_BYTES) {
+            flush();
+        }
+        // Or values that nobody acknowledges would hold up later commands.
+        PartitionMessage.MessageId subject = value.subject();
+        sender.site.loop().execute(() -> sender.receive(to, new PartitionMessage.ValueAck(subject)));
+    }
+
+    private void compare(int from, int to, PartitionMessage.Value value) {
+        if (value.subject().touch() != PartitionMessage.MessageId.SIGNAL) {
+            long hash = Hashes.of(0, value.content());
+            Long earlier = hashes.putIfAbsent(new Name(from, to, value.subject()), hash);
+            if (earlier != null && earlier != hash) {
+                differing.add(value.subject().command());
+            }
+        }
+    }
+
+    private void flush() {
+        if (block.size() > 0) {
+            blocks.append(block.done());
+            block = new Encoder();
+        }
+    }
+}

@@ -1,0 +1,368 @@
+package dev.rookery.internal.multipartition.recovery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Caching;
+import dev.rookery.RecoveryReport;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.multipartition.MultiPartitionRouter;
+import dev.rookery.internal.multipartition.PlacementChangeCoordinator;
+import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.replica.Reconciler;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.sequencer.CommandRouter;
+import dev.rookery.internal.store.ObjectStore;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finishes the commands across partitions in a recovery. A command that any log has placed is placed at its other destinations too, in
+ * the order of the rounds, and gets the values that the replay has made again. If no log has lost anything, that is what the running
+ * cluster would have done. A command that no log has placed has had no effect, and is dropped. Nothing is ever rolled back.
+ */
+public final class PartitionReconciler implements Reconciler {
+    private static final long NO_ROUND = 0;
+
+    /** A command that some log has placed, or left waiting for its place. */
+    private static final class Entry {
+        final MultiPartitionCommand command;
+        final long round;
+
+        /** The one before it took its place. */
+        final long epoch;
+
+        /** The partitions whose logs end while it waits for its place. */
+        final BitSet waitingAt = new BitSet();
+
+        /** The partitions whose own logs do not finish it. */
+        final BitSet missingAtFirst = new BitSet();
+
+        boolean refused;
+
+        Entry(MultiPartitionCommand command, long round, long epoch) {
+            this.command = command;
+            this.round = round;
+            this.epoch = epoch;
+        }
+    }
+
+    private record Shipment(long step, int source, int target) {}
+
+    private final SortedMap<Integer, ReplayedPartition> partitions = new TreeMap<>();
+    private final MessageRelay relay;
+
+    /** By seed, since a log that has lost its end may have given an id to another command. The logs' lengths bound it. */
+    private final Map<Long, Entry> entries = new LinkedHashMap<>();
+
+    /** Those that only a snapshot holds, by seed. */
+    private final Map<Long, RecoveryReport.OpenCommand> inSnapshots = new LinkedHashMap<>();
+
+    private final Map<Integer, Set<Long>> unfinished = new HashMap<>();
+    private final List<RecoveryReport.Gap> gaps = new ArrayList<>();
+    private @Nullable LatestCopies copies;
+
+    public PartitionReconciler(Environment environment) {
+        this.relay = new MessageRelay(environment.newSpool());
+    }
+
+    @Override
+    public void watch(Site site, CommandRouter router) {
+        ReplayedPartition partition = new ReplayedPartition(site, (MultiPartitionRouter) router);
+        partitions.put(partition.number, partition);
+        relay.connect(partition);
+        partition.router.observe(new MultiPartitionRouter.Observer() {
+            @Override
+            public void deciding(long round, MultiPartitionCommand command, boolean refused) {
+                partition.decided.add(command.id());
+                entries.computeIfAbsent(
+                                command.invocation().seed(),
+                                seed -> new Entry(
+                                        command, round, site.placement().epoch()))
+                        .refused |= refused;
+            }
+
+            @Override
+            public void logged(int from, PartitionMessage.Value value) {
+                relay.logged(from, partition.number, value);
+            }
+        });
+    }
+
+    @Override
+    public void reconcile(Runnable runJobs, boolean mayRepeat) {
+        List<Entry> placed = entries.values().stream()
+                .sorted(Comparator.<Entry>comparingLong(entry -> entry.round)
+                        .thenComparingLong(entry -> entry.command.id()))
+                .toList();
+        partitions
+                .values()
+                .forEach(partition -> partition
+                        .router
+                        .multicast
+                        .unplaced()
+                        .forEach(command -> entries.computeIfAbsent(
+                                        command.invocation().seed(),
+                                        seed -> new Entry(
+                                                command,
+                                                NO_ROUND,
+                                                partition.site.placement().epoch()))
+                                .waitingAt
+                                .set(partition.number)));
+        noteUnfinished();
+        entries.values().forEach(entry -> entry.missingAtFirst.or(missingAt(entry)));
+        findGaps();
+
+        relay.passNotices(partitions);
+        partitions.values().forEach(partition -> placeMissing(partition, placed, mayRepeat));
+        Map<Long, Entry> openSteps = new HashMap<>();
+        entries.values().stream()
+                .filter(entry ->
+                        PlacementChangeCoordinator.isStep(entry.command.envelope()) && !entry.missingAtFirst.isEmpty())
+                .forEach(entry -> openSteps.putIfAbsent(entry.command.id(), entry));
+        Map<Shipment, Inbox> shipments = new LinkedHashMap<>();
+        boolean moved;
+        do {
+            runJobs.run();
+            moved = relay.passNotices(partitions);
+            moved |= relay.passValues((from, to, value) -> {
+                PartitionMessage.MessageId subject = value.subject();
+                if (openSteps.containsKey(subject.command()) && subject.touch() != PartitionMessage.MessageId.SIGNAL) {
+                    shipments
+                            .computeIfAbsent(new Shipment(subject.command(), from, to), unused -> new Inbox())
+                            .put(new Inbox.Key(from, subject.touch()), value.content());
+                }
+                ReplayedPartition receiver = partitions.get(to);
+                if (receiver != null) {
+                    receiver.router.commandTable.logged(from, value);
+                }
+            });
+        } while (moved);
+        noteUnfinished();
+
+        LatestCopies latest = new LatestCopies(byCompleteness());
+        shipments.forEach((shipment, values) -> {
+            Entry step = requireNonNull(openSteps.get(shipment.step()));
+            if (missingAt(step).get(shipment.target())) {
+                latest.addCargo(PlacementChange.epochOf(step.command.envelope()), shipment.source(), values);
+            }
+        });
+        copies = latest;
+    }
+
+    @Override
+    public void nameGaps(int partition, Consumer<OlderLog> reader) {
+        for (RecoveryReport.Gap gap : gaps) {
+            if (gap.aheadPartition() == partition) {
+                GapScanner scanner = new GapScanner(
+                        requireNonNull(partitions.get(partition)),
+                        requireNonNull(partitions.get(gap.partition())),
+                        entries::containsKey);
+                reader.accept(scanner);
+                scanner.commands().filter(PartitionReconciler::changesState).forEach(command -> {
+                    BitSet destinations = scanner.destinations(command);
+                    destinations.set(partition);
+                    destinations.set(gap.partition());
+                    inSnapshots.putIfAbsent(
+                            command.seed(),
+                            new RecoveryReport.OpenCommand(
+                                    describe(command),
+                                    list(destinations),
+                                    List.of(gap.partition()),
+                                    RecoveryReport.Result.UNCERTAIN));
+                });
+            }
+        }
+    }
+
+    @Override
+    public List<RecoveryReport.Gap> gaps() {
+        return List.copyOf(gaps);
+    }
+
+    @Override
+    public List<RecoveryReport.OpenCommand> commands() {
+        return Stream.concat(
+                        inSnapshots.values().stream(),
+                        entries.values().stream()
+                                .filter(entry -> !entry.refused && changesState(entry.command.invocation()))
+                                .filter(entry -> !entry.missingAtFirst.isEmpty() || isInconsistent(entry))
+                                .map(this::report))
+                .toList();
+    }
+
+    @Override
+    public List<RecoveryReport.MissedMoves> missedMoves() {
+        return requireNonNull(copies).missedMoves();
+    }
+
+    @Override
+    public void forEachObject(ObjectStore.Visitor visitor) {
+        requireNonNull(copies).forEachObject(visitor);
+    }
+
+    /** A cache is right only while both its sides run the same commands on the same values, so with caches nothing is repeated. */
+    private void placeMissing(ReplayedPartition partition, List<Entry> placed, boolean mayRepeat) {
+        boolean repeats = mayRepeat && partition.site.config().caching().mode() == Caching.Mode.OFF;
+        if (!repeats && hasGap(partition)) {
+            return;
+        }
+        for (Entry entry : placed) {
+            MultiPartitionCommand command = entry.command;
+            if (command.destinations().get(partition.number)
+                    && !partition.decided.contains(command.id())
+                    && !partition.snapshotHas(command, entry.round)) {
+                if (entry.epoch != partition.site.placement().epoch()
+                        || (!repeats && relay.hasHeard(partition.number, command))) {
+                    return;
+                }
+                partition.place(command, entry.round);
+            }
+        }
+    }
+
+    private boolean hasGap(ReplayedPartition partition) {
+        return gaps.stream().anyMatch(gap -> gap.partition() == partition.number)
+                || entries.values().stream()
+                        .anyMatch(entry -> entry.waitingAt.get(partition.number) && mayBeInSnapshot(entry));
+    }
+
+    /** Each command across two partitions takes one numbered message each way, so their counts show how many are lost. */
+    private void findGaps() {
+        for (ReplayedPartition behind : partitions.values()) {
+            Set<Long> known = behind.router
+                    .multicast
+                    .unplaced()
+                    .map(MultiPartitionCommand::id)
+                    .collect(Collectors.toSet());
+            for (ReplayedPartition ahead : partitions.values()) {
+                ReplayedPartition.Counts there = ahead.inSnapshot(behind.number);
+                ReplayedPartition.Counts here = behind.atEnd(ahead.number);
+                List<MultiPartitionCommand> named = ahead.unplacedInSnapshot.values().stream()
+                        .filter(command -> command.destinations().get(behind.number))
+                        .toList();
+                long lostVotesOnNamed = named.stream()
+                        .filter(command -> !known.contains(command.id()) && !behind.decided.contains(command.id()))
+                        .filter(command -> ahead.hadVoteInSnapshot(command, behind.number))
+                        // It may also be in the snapshot of the one that is behind.
+                        .filter(command -> !hasRun(
+                                requireNonNull(entries.get(command.invocation().seed())), behind.number))
+                        .count();
+                // A survivor's last entries may never have been committed, and then it counts messages that it never
+                // sent.
+                long lost = Math.max(
+                        there.accepted() - here.sent() - lostVotesOnNamed,
+                        there.acknowledged() - here.accepted() - named.size());
+                if (lost > 0) {
+                    gaps.add(new RecoveryReport.Gap(behind.number, ahead.number, lost));
+                }
+            }
+        }
+    }
+
+    private void noteUnfinished() {
+        partitions.forEach((number, partition) -> unfinished.put(number, partition.unfinished()));
+    }
+
+    private BitSet missingAt(Entry entry) {
+        BitSet missing = new BitSet();
+        entry.command.destinations().stream()
+                .filter(partition -> !hasRun(entry, partition))
+                .forEach(missing::set);
+        return missing;
+    }
+
+    private boolean hasRun(Entry entry, int number) {
+        ReplayedPartition partition = partitions.get(number);
+        if (partition == null || entry.round == NO_ROUND) {
+            return false;
+        }
+        return partition.decided.contains(entry.command.id())
+                ? !requireNonNull(unfinished.get(number)).contains(entry.command.id())
+                : partition.snapshotHas(entry.command, entry.round);
+    }
+
+    /** Whether a command that no log has placed may have taken its place before a snapshot. */
+    private boolean mayBeInSnapshot(Entry entry) {
+        if (entry.round != NO_ROUND) {
+            return false;
+        }
+        MultiPartitionCommand command = entry.command;
+        return partitions.values().stream()
+                .filter(partition ->
+                        command.destinations().get(partition.number) && !entry.waitingAt.get(partition.number))
+                .anyMatch(partition -> partitions.values().stream()
+                        .filter(voter -> entry.waitingAt.get(voter.number))
+                        .allMatch(voter -> voter.voteNumber(partition.number, command)
+                                <= partition.inSnapshot(voter.number).accepted()));
+    }
+
+    /** A step's second cargo does no harm, since its target has the first. */
+    private boolean isInconsistent(Entry entry) {
+        return entry.round != NO_ROUND
+                && relay.differs(entry.command)
+                && !PlacementChangeCoordinator.isStep(entry.command.envelope());
+    }
+
+    private RecoveryReport.OpenCommand report(Entry entry) {
+        MultiPartitionCommand command = entry.command;
+        BitSet missing = missingAt(entry);
+        RecoveryReport.Result result;
+        if (missing.isEmpty()) {
+            result = isInconsistent(entry) ? RecoveryReport.Result.INCONSISTENT : RecoveryReport.Result.COMPLETED;
+            missing = entry.missingAtFirst;
+        } else if (mayBeInSnapshot(entry)) {
+            result = RecoveryReport.Result.UNCERTAIN;
+            missing = entry.waitingAt;
+        } else {
+            result = missing.equals(command.destinations())
+                    ? RecoveryReport.Result.DROPPED
+                    : RecoveryReport.Result.PARTIAL;
+        }
+        return new RecoveryReport.OpenCommand(
+                describe(command.invocation()), list(command.destinations()), list(missing), result);
+    }
+
+    private List<ReplayedPartition> byCompleteness() {
+        Map<Integer, Long> lacking = new HashMap<>();
+        gaps.forEach(gap -> lacking.merge(gap.partition(), gap.commands(), Long::sum));
+        commands().stream()
+                .filter(command -> command.result() == RecoveryReport.Result.PARTIAL
+                        || command.result() == RecoveryReport.Result.UNCERTAIN)
+                .flatMap(command -> command.missingAt().stream())
+                .forEach(number -> lacking.merge(number, 1L, Long::sum));
+        return partitions.values().stream()
+                .sorted(Comparator.comparingLong(partition -> lacking.getOrDefault(partition.number, 0L)))
+                .toList();
+    }
+
+    private static boolean changesState(Invocation command) {
+        return PlacementChangeCoordinator.isStep(command.envelope())
+                || !command.envelope().footprint().isReadOnly();
+    }
+
+    private static String describe(Invocation command) {
+        return PlacementChangeCoordinator.isStep(command.envelope())
+                ? "the placement's step to epoch " + PlacementChange.epochOf(command.envelope())
+                : command.describe();
+    }
+
+    private static List<Integer> list(BitSet numbers) {
+        return numbers.stream().boxed().toList();
+    }
+}

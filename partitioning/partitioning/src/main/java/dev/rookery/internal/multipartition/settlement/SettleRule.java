@@ -1,0 +1,191 @@
+package dev.rookery.internal.multipartition.settlement;
+
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.session.ByteBudget;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settle rule. A command's predecessors are the earlier commands here that conflict with it. It is settled when they
+ * are, and every other destination has signalled it; this partition signals it when its predecessors are settled. Until
+ * then its job is held, so no result or event leaves that some partition could still put a command in front of.
+ *
+ * <p>It holds unsettled commands only, so a local command that follows none costs a lookup for each key.
+ */
+public final class SettleRule {
+    private static final long CROWDED_BYTES = 8 << 20;
+
+    /** One unsettled command. */
+    public static final class Node {
+        private final CommandTask task;
+        /** The session, if its commands keep their turn; each then follows the one before. */
+        private final @Nullable Long session;
+        /** Null for a local command, which needs nothing more. */
+        private final @Nullable Runnable onPredecessorsSettled;
+
+        private final List<Node> successors = new ArrayList<>(0);
+        private int unsettledPredecessors;
+
+        private Node(CommandTask task, @Nullable Long session, @Nullable Runnable onPredecessorsSettled) {
+            this.task = task;
+            this.session = session;
+            this.onPredecessorsSettled = onPredecessorsSettled;
+        }
+    }
+
+    /** The latest unsettled writer of a key, and the readers after it. */
+    private static final class Lane {
+        @Nullable
+        Node writer;
+
+        final Set<Node> readers = new LinkedHashSet<>();
+    }
+
+    private final int crowdedCommands;
+    private final ByteBudget budget;
+    /** These three start afresh at each command that writes everything, which then stands for all before it. */
+    private final Map<String, Lane> lanes = new HashMap<>();
+
+    private final Set<Node> listingKeys = new LinkedHashSet<>();
+    private final Set<Node> coveringEverything = new LinkedHashSet<>();
+    private final Map<Long, Node> lastOfSession = new HashMap<>();
+    private final Queue<Node> settling = new ArrayDeque<>();
+    private int size;
+    private long bytes;
+
+    public SettleRule(int crowdedCommands, ByteBudget budget) {
+        this.budget = budget;
+        this.crowdedCommands = crowdedCommands;
+    }
+
+    public boolean isCrowded() {
+        return size >= crowdedCommands || bytes >= CROWDED_BYTES;
+    }
+
+    public boolean wouldWait(Footprint footprint, long session) {
+        return !predecessors(footprint, session).isEmpty();
+    }
+
+    /** Holds a local command's job while it has unsettled predecessors. */
+    public void addLocal(CommandTask task, ReplySlot slot) {
+        if (size > 0 && !task.isBackupMark()) {
+            Long session = slot.isOrdered() ? slot.sessionId() : null;
+            Set<Node> predecessors = predecessors(task.footprint(), session);
+            if (!predecessors.isEmpty()) {
+                add(new Node(task, session, null), predecessors);
+            }
+        }
+    }
+
+    /** Holds a shared command's job until {@link #settle}, which may come only after the callback. */
+    public Node addShared(CommandTask task, Runnable onPredecessorsSettled) {
+        Node node = new Node(task, null, onPredecessorsSettled);
+        add(node, task.isBackupMark() ? Set.of() : predecessors(task.footprint(), null));
+        if (node.unsettledPredecessors == 0) {
+            onPredecessorsSettled.run();
+        }
+        return node;
+    }
+
+    /** Releases the job, and those that waited for it alone, each after its predecessors. */
+    public void settle(Node node) {
+        settling.add(node);
+        if (settling.size() > 1) {
+            return;
+        }
+        for (; !settling.isEmpty(); settling.remove()) {
+            Node settled = settling.element();
+            remove(settled);
+            settled.task.release();
+            for (Node successor : settled.successors) {
+                if (--successor.unsettledPredecessors > 0) {
+                    continue;
+                }
+                if (successor.onPredecessorsSettled == null) {
+                    settling.add(successor);
+                } else {
+                    successor.onPredecessorsSettled.run();
+                }
+            }
+        }
+    }
+
+    private Set<Node> predecessors(Footprint footprint, @Nullable Long session) {
+        Set<Node> found = new LinkedHashSet<>();
+        Consumer<Node> ifConflicting = node -> {
+            if (node.task.footprint().conflictsWith(footprint)) {
+                found.add(node);
+            }
+        };
+        coveringEverything.forEach(ifConflicting);
+        if (footprint.coversEverything()) {
+            listingKeys.forEach(ifConflicting);
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            Lane lane = lanes.get(footprint.key(i));
+            if (lane != null && lane.writer != null) {
+                found.add(lane.writer);
+            }
+            if (lane != null && footprint.writesKey(i)) {
+                found.addAll(lane.readers);
+            }
+        }
+        Node previous = lastOfSession.get(session);
+        if (previous != null) {
+            found.add(previous);
+        }
+        return found;
+    }
+
+    private void add(Node node, Set<Node> predecessors) {
+        node.task.hold(budget);
+        size++;
+        bytes += node.task.size();
+        node.unsettledPredecessors = predecessors.size();
+        predecessors.forEach(predecessor -> predecessor.successors.add(node));
+        if (node.session != null) {
+            lastOfSession.put(node.session, node);
+        }
+        Footprint footprint = node.task.footprint();
+        if (footprint.coversEverything() && !footprint.isReadOnly()) {
+            lanes.clear();
+            listingKeys.clear();
+            coveringEverything.clear();
+        }
+        (footprint.coversEverything() ? coveringEverything : listingKeys).add(node);
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            Lane lane = lanes.computeIfAbsent(footprint.key(i), unused -> new Lane());
+            if (footprint.writesKey(i)) {
+                lane.writer = node;
+                lane.readers.clear();
+            } else {
+                lane.readers.add(node);
+            }
+        }
+    }
+
+    private void remove(Node node) {
+        size--;
+        bytes -= node.task.size();
+        lastOfSession.remove(node.session, node);
+        Footprint footprint = node.task.footprint();
+        (footprint.coversEverything() ? coveringEverything : listingKeys).remove(node);
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            lanes.computeIfPresent(footprint.key(i), (key, lane) -> {
+                lane.readers.remove(node);
+                lane.writer = lane.writer == node ? null : lane.writer;
+                return lane.writer == null && lane.readers.isEmpty() ? null : lane;
+            });
+        }
+    }
+}

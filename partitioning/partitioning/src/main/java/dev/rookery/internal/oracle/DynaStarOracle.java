@@ -1,0 +1,285 @@
+package dev.rookery.internal.oracle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Command;
+import dev.rookery.PRObject;
+import dev.rookery.Repartitioned;
+import dev.rookery.StateMachine;
+import dev.rookery.WireName;
+import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.placement.OracleAdminCommands;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The location oracle's replicated state: the latest hints, the plan that is being carried out, and the operators' orders. Any leader
+ * may compute a plan; the first that is logged under a number is the one. Objects are replaced and never changed, so the leader reads
+ * them from its store while commands go on.
+ */
+public final class DynaStarOracle extends StateMachine {
+    private static final String HINTS = "hints";
+    private static final String AGENDA = "agenda";
+    private static final String PLAN = "plan";
+    private static final long MAX_HINT_BYTES = 16 << 20;
+    private static final int BYTES_PER_HINT = 128;
+
+    /** Older hints would count for less than a thousandth. */
+    private static final int HALF_LIVES_KEPT = 10;
+
+    private static final int MAX_REQUESTS = 64;
+
+    /** One partition's {@link WorkloadSample}. */
+    static final class Hint extends PRObject {
+        long millis;
+        byte[] sample = {};
+    }
+
+    /** The hints that are kept have consecutive numbers. */
+    static final class Window extends PRObject {
+        long next;
+        long bytes;
+    }
+
+    @WireName("Agenda")
+    static final class PendingOperations extends PRObject {
+        /** How many plans have been adopted. */
+        long plans;
+
+        /** The tokens of requests that no plan has served yet, and what came of the latest others. */
+        List<Long> requests = List.of();
+
+        List<Served> served = List.of();
+
+        /** Each partition has at most one order, in one of these. */
+        List<OracleAdminCommands.Resize> open = List.of();
+
+        List<OracleAdminCommands.Resize> done = List.of();
+
+        /** Whether partitions have come or gone since the last plan. */
+        boolean resized;
+    }
+
+    static final class Plan extends PRObject {
+        SetPlan adopted = new SetPlan(0, List.of(), false, List.of(), List.of(), "");
+    }
+
+    record Served(long token, Repartitioned result, String failure) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // It is only encoded.
+    @WireName("Observe")
+    record RecordSample(byte[] sample, long halfLifeMillis) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(HINTS);
+        }
+    }
+
+    /**
+     * @param requests those that it serves
+     * @param resized whether it was made for the partitions that have come or gone
+     * @param targets the partition for each of the keys
+     * @param failure why the policy made no plan, or empty
+     */
+    @WireName("Adopt")
+    record SetPlan(
+            long number, List<Long> requests, boolean resized, List<String> keys, List<Integer> targets, String failure)
+            implements Command<Void> {}
+
+    @WireName("Conclude")
+    record FinishPlan(long number, Repartitioned result) implements Command<Void> {}
+
+    @WireName("Fulfil")
+    record FinishResize(OracleAdminCommands.Resize order) implements Command<Void> {}
+
+    /** Its answer tells a new leader that its store is up to date. */
+    record Ping() implements Command<Void> {}
+
+    public DynaStarOracle() {
+        stores(Hint.class);
+        stores(Window.class);
+        stores(PendingOperations.class);
+        stores(Plan.class);
+        onVoid(RecordSample.class, this::observe);
+        onVoid(SetPlan.class, this::adopt);
+        onVoid(FinishPlan.class, this::conclude);
+        onVoid(FinishResize.class, this::fulfil);
+        onVoid(Ping.class, ping -> {});
+        on(OracleAdminCommands.Repartition.class, this::request);
+        on(OracleAdminCommands.Resize.class, this::resize);
+    }
+
+    static PendingOperations agendaIn(ObjectStore store) {
+        return store.get(AGENDA, "") instanceof PendingOperations agenda ? agenda : new PendingOperations();
+    }
+
+    /** The one that is being carried out, or null. */
+    static @Nullable SetPlan planIn(ObjectStore store) {
+        return store.get(PLAN, "") instanceof Plan plan ? plan.adopted : null;
+    }
+
+    /** The newest comes first. */
+    static List<Hint> hintsIn(ObjectStore store) {
+        List<Hint> hints = new ArrayList<>();
+        store.forEachUnder(HINTS, (key, name, object) -> {
+            if (object instanceof Hint hint) {
+                hints.add(hint);
+            }
+        });
+        Collections.reverse(hints);
+        return hints;
+    }
+
+    private void observe(RecordSample observe) {
+        Window window = write(Window.class, HINTS);
+        Hint hint = new Hint();
+        hint.millis = now().toEpochMilli();
+        hint.sample = observe.sample();
+        put(HINTS, HexFormat.of().toHexDigits(window.next++), hint);
+        window.bytes += BYTES_PER_HINT + hint.sample.length;
+        for (String name = oldest(); ; name = oldest()) {
+            Hint old = requireNonNull(read(Hint.class, HINTS, name));
+            if (window.bytes <= MAX_HINT_BYTES
+                    && hint.millis - old.millis <= HALF_LIVES_KEPT * observe.halfLifeMillis()) {
+                return;
+            }
+            window.bytes -= BYTES_PER_HINT + old.sample.length;
+            delete(HINTS, name);
+        }
+    }
+
+    private String oldest() {
+        return scan(Hint.class, HINTS, "0", null, 1).firstKey();
+    }
+
+    private @Nullable Repartitioned request(OracleAdminCommands.Repartition request) {
+        Optional<Served> served = agenda().served.stream()
+                .filter(one -> one.token() == request.token())
+                .findFirst();
+        if (served.isEmpty() && !agenda().requests.contains(request.token())) {
+            revise(next -> next.requests = latest(next.requests, List.of(request.token()), MAX_REQUESTS));
+        }
+        if (served.isPresent() && !served.get().failure().isEmpty()) {
+            throw new IllegalStateException(served.get().failure());
+        }
+        return served.map(Served::result).orElse(null);
+    }
+
+    private boolean resize(OracleAdminCommands.Resize order) {
+        if (order.partition() < 0
+                || order.partition() >= SizeLimits.MAX_PARTITIONS
+                || order.nodes().isEmpty()
+                || order.nodes().size() > SizeLimits.MAX_REPLICAS
+                || order.nodes().stream().anyMatch(node -> node.partition() != order.partition())) {
+            throw new IllegalArgumentException("There can be no such partition.");
+        }
+        order.nodes().forEach(node -> ClusterFile.host(node.host()));
+        if (agenda().done.stream()
+                .anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
+            return true;
+        }
+        // A step for the first order may be on its way, and could land after the second was reported as done.
+        if (agenda().open.stream()
+                .anyMatch(open -> open.partition() == order.partition() && open.adds() != order.adds())) {
+            throw new IllegalArgumentException("Partition " + order.partition() + " is being "
+                    + (order.adds() ? "removed" : "added") + "; keep its nodes running until that is done.");
+        }
+        if (!agenda().open.contains(order)) {
+            if (!order.adds() && order.others().stream().allMatch(this::isLeaving)) {
+                throw new IllegalArgumentException("Partition " + order.partition()
+                        + " is the last that stays in the cluster, and cannot be removed.");
+            }
+            revise(next -> {
+                next.done = without(next.done, order.partition());
+                next.open = latest(without(next.open, order.partition()), List.of(order), SizeLimits.MAX_PARTITIONS);
+            });
+        }
+        return false;
+    }
+
+    private boolean isLeaving(int partition) {
+        return Stream.concat(agenda().open.stream(), agenda().done.stream())
+                .anyMatch(order -> order.partition() == partition && !order.adds());
+    }
+
+    private void fulfil(FinishResize fulfil) {
+        if (agenda().open.contains(fulfil.order())) {
+            revise(next -> {
+                next.open = without(next.open, fulfil.order().partition());
+                next.done = latest(next.done, List.of(fulfil.order()), SizeLimits.MAX_PARTITIONS);
+                next.resized = true;
+            });
+        }
+    }
+
+    private void adopt(SetPlan adopt) {
+        if (adopt.number() == agenda().plans + 1
+                && read(Plan.class, PLAN) == null
+                && adopt.keys().size() == adopt.targets().size()) {
+            revise(next -> {
+                next.plans++;
+                next.resized &= !adopt.resized();
+            });
+            Plan plan = new Plan();
+            plan.adopted = adopt;
+            put(PLAN, plan);
+        }
+    }
+
+    private void conclude(FinishPlan conclude) {
+        Plan plan = read(Plan.class, PLAN);
+        if (plan != null && plan.adopted.number() == conclude.number()) {
+            List<Long> tokens = plan.adopted.requests();
+            revise(next -> {
+                next.requests = next.requests.stream()
+                        .filter(token -> !tokens.contains(token))
+                        .toList();
+                next.served = latest(
+                        next.served,
+                        tokens.stream()
+                                .map(token -> new Served(token, conclude.result(), plan.adopted.failure()))
+                                .toList(),
+                        MAX_REQUESTS);
+            });
+            delete(PLAN);
+        }
+    }
+
+    /** Stores a changed copy. */
+    private void revise(Consumer<PendingOperations> change) {
+        PendingOperations next = new PendingOperations();
+        PendingOperations last = agenda();
+        next.plans = last.plans;
+        next.requests = last.requests;
+        next.served = last.served;
+        next.open = last.open;
+        next.done = last.done;
+        next.resized = last.resized;
+        change.accept(next);
+        put(AGENDA, next);
+    }
+
+    private PendingOperations agenda() {
+        return Objects.requireNonNullElseGet(read(PendingOperations.class, AGENDA), PendingOperations::new);
+    }
+
+    private static List<OracleAdminCommands.Resize> without(List<OracleAdminCommands.Resize> orders, int partition) {
+        return orders.stream().filter(order -> order.partition() != partition).toList();
+    }
+
+    private static <T> List<T> latest(List<T> earlier, List<T> later, int most) {
+        return Stream.concat(earlier.stream(), later.stream())
+                .skip(Math.max(0, earlier.size() + later.size() - most))
+                .toList();
+    }
+}

@@ -1,0 +1,184 @@
+package dev.rookery.internal.oracle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.PlacementPolicy;
+import dev.rookery.Repartitioning;
+import dev.rookery.internal.graph.Goal;
+import dev.rookery.internal.graph.Graph;
+import dev.rookery.internal.graph.GraphBuilder;
+import dev.rookery.internal.graph.Partition;
+import dev.rookery.internal.graph.Partitioner;
+import dev.rookery.internal.protocol.SizeLimits;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * The default plan (Task 4 of DynaStar's Algorithm 2). Keys are vertices, weighted by their load, and commands join them. Unlike the
+ * paper's, it starts from the current placement, and is judged before it is taken: on commands that it was not made from, since a
+ * plan always fits its own sample.
+ */
+final class GraphCutPolicy {
+    enum Occasion {
+        ROUTINE,
+        /** An operator's sample may be small, so none of it is held back. */
+        REQUESTED,
+        /** A new partition would get nothing while the others are within the bound, so the bound is tight. */
+        RESIZED
+    }
+
+    /** Every so many commands, one is held back. */
+    private static final int HELD_BACK = 5;
+
+    /** A command with more keys is a star around a vertex of its own. */
+    private static final int MAX_CLIQUE = 4;
+
+    /** Weights become whole numbers that add up to about this. */
+    private static final double SCALE = 1 << 26;
+
+    /** Of all commands, the least share of work that a plan must save. */
+    private static final double NOTICEABLE = 0.002;
+
+    private static final double NOTICEABLE_RELIEF = 0.05;
+
+    /** By how many standard deviations of its sample a partition must be over the bound. A plan may leave it right there. */
+    private static final int BEYOND_CHANCE = 4;
+
+    private final PlacementPolicy.Usage usage;
+    private final List<Integer> partitions;
+    private final Map<String, Integer> vertices = new LinkedHashMap<>();
+
+    private GraphCutPolicy(PlacementPolicy.Usage usage) {
+        this.usage = usage;
+        this.partitions = usage.partitions();
+    }
+
+    static Map<String, Integer> plan(PlacementPolicy.Usage usage, Repartitioning settings, Occasion occasion) {
+        List<PlacementPolicy.Use> all = usage.uses();
+        IntPredicate heldBack = i -> occasion == Occasion.ROUTINE && i % HELD_BACK == 0;
+        List<PlacementPolicy.Use> lessons = IntStream.range(0, all.size())
+                .filter(heldBack.negate())
+                .mapToObj(all::get)
+                .toList();
+        List<PlacementPolicy.Use> exam = occasion == Occasion.ROUTINE
+                ? IntStream.range(0, all.size())
+                        .filter(heldBack)
+                        .mapToObj(all::get)
+                        .toList()
+                : all;
+        if (lessons.isEmpty() || usage.partitions().size() == 1) {
+            return Map.of();
+        }
+        double imbalance = occasion == Occasion.RESIZED
+                ? Math.min(settings.imbalance(), Goal.DEFAULT_IMBALANCE)
+                : settings.imbalance();
+        Map<String, Integer> moves = new GraphCutPolicy(usage).cut(lessons, imbalance);
+        Score now = Score.of(exam, usage::partitionOf);
+        Score then =
+                Score.of(exam, key -> moves.containsKey(key) ? requireNonNull(moves.get(key)) : usage.partitionOf(key));
+        double saved = now.across() - then.across();
+        boolean saves = saved >= settings.minGain() * now.across() && saved >= NOTICEABLE * now.total();
+        int partitions = usage.partitions().size();
+        double relief = isOverloaded(usage, imbalance, occasion) ? now.busiest() - then.busiest() : 0;
+        boolean relieves = occasion == Occasion.RESIZED
+                ? relief > 0
+                : relief >= NOTICEABLE_RELIEF * now.busiest() && relief * partitions >= -saved;
+        return saves || relieves ? moves : Map.of();
+    }
+
+    private static boolean isOverloaded(PlacementPolicy.Usage usage, double imbalance, Occasion occasion) {
+        double share = (1 + imbalance) / usage.partitions().size();
+        double variance = share
+                * usage.uses().stream()
+                        .mapToDouble(use -> use.weight() * use.weight())
+                        .sum();
+        double chance = occasion == Occasion.ROUTINE ? BEYOND_CHANCE * Math.sqrt(variance) : 0;
+        Score all = Score.of(usage.uses(), usage::partitionOf);
+        return all.busiest() > share * all.total() + chance;
+    }
+
+    private Map<String, Integer> cut(List<PlacementPolicy.Use> uses, double imbalance) {
+        Map<List<String>, Double> weights = new LinkedHashMap<>();
+        uses.forEach(use -> weights.merge(use.keys(), use.weight(), Double::sum));
+        weights.keySet().forEach(keys -> keys.forEach(key -> vertices.putIfAbsent(key, vertices.size())));
+        double unit = SCALE
+                / uses.stream()
+                        .mapToDouble(use -> use.weight() * Math.sqrt(use.keys().size()))
+                        .sum();
+        Graph graph = graphOf(weights, unit);
+        int[] current = new int[graph.vertices()];
+        int[] moveCosts = new int[graph.vertices()];
+        Arrays.fill(current, Partitioner.UNPLACED);
+        vertices.forEach((key, vertex) -> current[vertex] = partitions.indexOf(usage.partitionOf(key)));
+        double usualWeight =
+                uses.stream().mapToDouble(PlacementPolicy.Use::weight).average().orElseThrow();
+        Arrays.fill(moveCosts, 0, vertices.size(), (int) Math.ceil(unit * usualWeight / 8));
+        Partition parts;
+        try {
+            parts = Partitioner.multilevel()
+                    .repartition(graph, new Goal(partitions.size(), imbalance, uses.size()), current, moveCosts);
+        } catch (InterruptedException replicaStops) {
+            return Map.of();
+        }
+        Map<String, Integer> moves = new LinkedHashMap<>();
+        vertices.entrySet().stream()
+                .filter(key -> parts.partOf(key.getValue()) != current[key.getValue()])
+                .sorted(Comparator.comparingLong(key -> -graph.weight(key.getValue())))
+                .forEach(key -> moves.put(key.getKey(), partitions.get(parts.partOf(key.getValue()))));
+        return moves;
+    }
+
+    private Graph graphOf(Map<List<String>, Double> weights, double unit) {
+        GraphBuilder graph = Graph.builder().addVertices(vertices.size(), 0);
+        weights.forEach((keys, weight) -> {
+            int[] group = keys.stream()
+                    .mapToInt(key -> requireNonNull(vertices.get(key)))
+                    .toArray();
+            Arrays.stream(group)
+                    .forEach(vertex -> graph.addWeight(vertex, (long) Math.ceil(unit * weight / group.length)));
+            if (group.length > MAX_CLIQUE) {
+                int hub = graph.addVertex(0);
+                Arrays.stream(group)
+                        .forEach(vertex ->
+                                graph.addEdge(hub, vertex, (int) Math.ceil(unit * weight / Math.sqrt(group.length))));
+            } else if (group.length > 1) {
+                graph.addGroup(group, (int) Math.ceil(unit * weight / (group.length - 1)));
+            }
+        });
+        return graph.build();
+    }
+
+    /**
+     * A placement's merits, in commands.
+     *
+     * @param across those that span partitions, each counted once for each of them
+     * @param busiest the highest load, where a command is shared among its keys
+     */
+    private record Score(double total, double across, double busiest) {
+        static Score of(List<PlacementPolicy.Use> uses, ToIntFunction<String> partitionOf) {
+            double[] loads = new double[SizeLimits.MAX_PARTITIONS];
+            double across = 0;
+            BitSet touched = new BitSet();
+            for (PlacementPolicy.Use use : uses) {
+                touched.clear();
+                for (String key : use.keys()) {
+                    int partition = partitionOf.applyAsInt(key);
+                    touched.set(partition);
+                    loads[partition] += use.weight() / use.keys().size();
+                }
+                across += touched.cardinality() > 1 ? use.weight() * touched.cardinality() : 0;
+            }
+            return new Score(
+                    Arrays.stream(loads).sum(),
+                    across,
+                    Arrays.stream(loads).max().orElseThrow());
+        }
+    }
+}

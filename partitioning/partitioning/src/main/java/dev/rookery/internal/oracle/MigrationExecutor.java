@@ -1,0 +1,208 @@
+package dev.rookery.internal.oracle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.placement.PartitionProbe;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.replica.Site;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Takes one small step at a time, at a limited rate. A step holds up later multi-partition commands while any partition is down, so
+ * each is preceded by a survey that all must answer. A step names the epoch that it starts, so one that is sent twice, or by a deposed
+ * leader, does no harm.
+ */
+final class MigrationExecutor {
+    static final int MAX_KEYS = 1024;
+
+    /** So that a step fits the smallest limit on a command. */
+    private static final int MAX_KEY_CHARS = 256 * Placement.MAX_STRAY_CHARS;
+
+    static final int MAX_SLOTS = 1024;
+
+    /** A single key or slot that holds more still goes in one step. */
+    private static final int MAX_STEP_BYTES = 1 << 20;
+
+    private final Site site;
+    private final OracleRpcClient rpc;
+    private final PartitionMonitor monitor;
+    private final Runnable onIdle;
+    private boolean busy;
+
+    MigrationExecutor(Site site, OracleRpcClient rpc, PartitionMonitor monitor, Runnable onIdle) {
+        this.site = site;
+        this.rpc = rpc;
+        this.monitor = monitor;
+        this.onIdle = onIdle;
+    }
+
+    /** The first of these keys and their targets, as many as one step can name. */
+    static PlacementChange.Move firstOf(Stream<Map.Entry<String, Integer>> targets) {
+        SortedMap<String, Integer> chosen = new TreeMap<>();
+        int chars = 0;
+        for (Map.Entry<String, Integer> target : targets.limit(MAX_KEYS).toList()) {
+            chars += target.getKey().length();
+            if (chars <= MAX_KEY_CHARS) {
+                chosen.put(target.getKey(), target.getValue());
+            }
+        }
+        return PlacementChange.Move.ofKeys(chosen);
+    }
+
+    boolean isBusy() {
+        return busy;
+    }
+
+    /**
+     * Moves as many of one partition's keys, or of its slots, as fit a step.
+     *
+     * @param goes by what a key holds, whether it is to move at all
+     * @param passedOver hears of those that stay for that reason, or because they cannot be encoded
+     */
+    void move(int source, PlacementChange.Move wanted, LongPredicate goes, Consumer<PlacementChange.Move> passedOver) {
+        long perSecond = site.config().repartitioning().moveBytesPerSecond();
+        PartitionProbe weighing = PartitionProbe.of(wanted, (int) Math.min(MAX_STEP_BYTES, perSecond / 4));
+        ifAllAreWell(Map.of(source, weighing), reports -> {
+            List<Long> sizes = requireNonNull(reports.get(source)).bytes();
+            LongPredicate moves = goes.and(size -> size != PartitionProbe.UNMOVABLE);
+            passedOver.accept(select(wanted, sizes, moves.negate()));
+            PlacementChange.Move chosen = select(wanted, sizes, moves);
+            long bytes = sizes.stream().mapToLong(Long::longValue).filter(moves).sum();
+            if (chosen.isEmpty()) {
+                rest(0);
+            } else {
+                send(chosen, 1000 * bytes / perSecond);
+            }
+        });
+    }
+
+    /** @param passedOver hears if the keys that are placed everywhere cannot be encoded */
+    void join(PlacementChange.Join join, Runnable passedOver) {
+        int source = monitor.placement().layout().first();
+        ifAllAreWell(Map.of(join.partition(), PartitionProbe.HEALTH, source, PartitionProbe.EVERYWHERE), reports -> {
+            if (requireNonNull(reports.get(source)).bytes().contains(PartitionProbe.UNMOVABLE)) {
+                passedOver.run();
+                rest(0);
+            } else {
+                send(join, 0);
+            }
+        });
+    }
+
+    /** Tells the action if the lookout's placement is the latest, and no step is under way. */
+    void ifCurrent(Runnable action) {
+        ifAllAreWell(Map.of(), reports -> {
+            action.run();
+            pause();
+        });
+    }
+
+    void retire(int partition) {
+        ifAllAreWell(Map.of(), reports -> send(new PlacementChange.Retire(partition), 0));
+    }
+
+    /** Tells the action if the retired partitions are needed no more. One round of surveys shows that no command for them can still be on its way, and a second that all which came are done, and their messages logged. They are asked together, since one can have business with another. */
+    void release(List<Integer> retired, Runnable action) {
+        ifUnbound(
+                retired,
+                () -> ifUnbound(retired, () -> {
+                    action.run();
+                    pause();
+                }));
+    }
+
+    private void ifUnbound(List<Integer> retired, Runnable action) {
+        ifAllAreWell(
+                retired.stream().collect(Collectors.toMap(partition -> partition, partition -> PartitionProbe.HEALTH)),
+                reports -> {
+                    if (reports.values().stream().anyMatch(PartitionProbe.Report::bound)) {
+                        pause();
+                    } else {
+                        action.run();
+                    }
+                });
+    }
+
+    private void ifAllAreWell(
+            Map<Integer, PartitionProbe> besides, Consumer<Map<Integer, PartitionProbe.Report>> action) {
+        busy = true;
+        Placement placement = monitor.placement();
+        PartitionSet layout = placement.layout();
+        Map<Integer, PartitionProbe> probes = new TreeMap<>(besides);
+        layout.stream().forEach(partition -> probes.putIfAbsent(partition, PartitionProbe.HEALTH));
+        rpc.survey(probes, reports -> {
+            boolean well = reports.size() == probes.size()
+                    && monitor.placement().epoch() == placement.epoch()
+                    && reports.entrySet().stream()
+                            .allMatch(report -> !report.getValue().moving()
+                                    && isInStep(
+                                            report.getKey(), report.getValue().epoch(), placement));
+            if (well) {
+                action.accept(reports);
+            } else {
+                pause();
+            }
+        });
+    }
+
+    /** One that is no member has had no part in the latest steps. */
+    private static boolean isInStep(int partition, long epoch, Placement placement) {
+        return !placement.layout().has(partition) || epoch == placement.epoch();
+    }
+
+    /** It then rests at least as long as the step took, so that steps hold keys for half of the time at most. */
+    private void send(PlacementChange change, long restMillis) {
+        Placement before = monitor.placement();
+        long startMillis = site.loop().monotonicMillis();
+        rpc.send(before.layout().first(), change.envelope(before.epoch() + 1), outcome -> {
+            if (outcome.kind() == Outcome.Kind.DONE) {
+                monitor.learn(before.after(change));
+                rest(Math.max(
+                        restMillis,
+                        Math.min(
+                                site.loop().monotonicMillis() - startMillis,
+                                WorkloadSampler.periodMillis(site.config()))));
+            } else {
+                rest(Math.max(restMillis, WorkloadSampler.periodMillis(site.config())));
+            }
+        });
+    }
+
+    private void pause() {
+        rest(WorkloadSampler.periodMillis(site.config()) / 4);
+    }
+
+    private void rest(long millis) {
+        site.loop().schedule(millis, () -> {
+            busy = false;
+            onIdle.run();
+        });
+    }
+
+    private static PlacementChange.Move select(PlacementChange.Move move, List<Long> sizes, LongPredicate which) {
+        return new PlacementChange.Move(select(move.slots(), sizes, which), select(move.keys(), sizes, which));
+    }
+
+    private static <T> SortedMap<T, Integer> select(
+            SortedMap<T, Integer> targets, List<Long> sizes, LongPredicate which) {
+        SortedMap<T, Integer> chosen = new TreeMap<>();
+        Iterator<Long> size = sizes.iterator();
+        targets.forEach((item, target) -> {
+            if (size.hasNext() && which.test(size.next())) {
+                chosen.put(item, target);
+            }
+        });
+        return chosen;
+    }
+}

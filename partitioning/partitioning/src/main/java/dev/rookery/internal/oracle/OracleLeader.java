@@ -1,0 +1,206 @@
+package dev.rookery.internal.oracle;
+
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.Repartitioned;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.placement.OracleAdminCommands;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.transport.CoalescingTask;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The work of the oracle's leader. It logs the partitions' hints, and has one thing done at a time: first the orders to add and remove
+ * partitions, then the plan, then the return of strays that hold nothing. What is left to do follows from the placement and the
+ * replicated state, so another leader goes on where it stopped.
+ */
+final class OracleLeader {
+    private static final Logger LOG = LoggerFactory.getLogger(OracleLeader.class);
+    private static final int MAX_OPEN_HINTS = 256;
+    private static final int MAX_EMPTY_STRAYS = 4096;
+    private static final int RETRY_STUCK_TIMEOUTS = 5;
+
+    private final Site site;
+    private final OracleRpcClient rpc;
+    private final PartitionMonitor monitor;
+    private final MigrationExecutor migrations;
+    private final PartitionResizer resizer;
+    private final PlacementPlanner planner;
+    private final CoalescingTask look;
+    private final CoalescingTask retryStuck;
+    private final Set<String> emptyStrays = new LinkedHashSet<>();
+
+    /** The moves of the plan with that number that have not been made or passed over. */
+    private final Map<String, Integer> todo = new LinkedHashMap<>();
+
+    private long planNumber;
+    private int openHints;
+    private boolean telling;
+    private boolean upToDate;
+    private boolean closed;
+
+    OracleLeader(Site site, StateMachine service) {
+        this.site = site;
+        this.rpc = new OracleRpcClient(site);
+        this.monitor = new PartitionMonitor(site, service.oracle(), this::hear);
+        this.migrations = new MigrationExecutor(site, rpc, monitor, this::look);
+        this.resizer = new PartitionResizer(migrations, monitor, order -> tell(new DynaStarOracle.FinishResize(order)));
+        this.planner = new PlacementPlanner(site, service.placementPolicy(), this::tell);
+        this.look = new CoalescingTask(site.loop(), WorkloadSampler.periodMillis(site.config()), this::look);
+        this.retryStuck = new CoalescingTask(
+                site.loop(),
+                RETRY_STUCK_TIMEOUTS * site.config().leaderTimeout().toMillis(),
+                resizer::retryStuck);
+        site.loop().execute(this::look);
+    }
+
+    void close() {
+        closed = true;
+        planner.close();
+        monitor.watch(Set.of());
+        rpc.close();
+    }
+
+    private void hear(WorkloadReport.Hints hints) {
+        hints.emptyStrays().stream()
+                .limit(Math.max(0, MAX_EMPTY_STRAYS - emptyStrays.size()))
+                .forEach(emptyStrays::add);
+        if (hints.sample().length() > 0 && openHints < MAX_OPEN_HINTS) {
+            openHints++;
+            rpc.tell(
+                    new DynaStarOracle.RecordSample(
+                            hints.sample().toArray(),
+                            site.config().repartitioning().halfLife().toMillis()),
+                    logged -> {
+                        openHints--;
+                        planner.observed(hints.multiPartition());
+                    });
+        }
+    }
+
+    private void look() {
+        if (closed) {
+            return;
+        }
+        look.request();
+        DynaStarOracle.PendingOperations agenda = DynaStarOracle.agendaIn(site.store());
+        watch(agenda);
+        if (!upToDate && !telling) {
+            tell(new DynaStarOracle.Ping());
+        }
+        if (!monitor.isCurrent() || telling || migrations.isBusy()) {
+            return;
+        }
+        retryStuck.request();
+        resizer.step(agenda.open);
+        Placement placement = monitor.placement();
+        List<Integer> staying = PartitionResizer.staying(placement.layout(), agenda.open);
+        DynaStarOracle.SetPlan plan = DynaStarOracle.planIn(site.store());
+        if (isFree() && plan != null) {
+            pursue(plan, placement, staying);
+        } else if (isFree()) {
+            planner.consider(agenda, placement, staying);
+        }
+        if (isFree()) {
+            sweep(placement, staying);
+        }
+        if (isFree()) {
+            resizer.release(agenda.open);
+        }
+    }
+
+    private boolean isFree() {
+        return !telling && !migrations.isBusy();
+    }
+
+    /** Any partition that it knows of may be the only one left that can say which there are. */
+    private void watch(DynaStarOracle.PendingOperations agenda) {
+        List<OracleAdminCommands.Resize> orders = Stream.concat(
+                        agenda.open.stream(), agenda.done.stream().filter(OracleAdminCommands.Resize::adds))
+                .toList();
+        orders.stream()
+                .filter(order ->
+                        order.adds() || site.book().members(order.partition()).isEmpty())
+                .forEach(order -> site.book().introduce(order.nodes()));
+        PartitionSet layout = site.book().layout();
+        monitor.watch(Stream.of(
+                        layout.stream().boxed(),
+                        orders.stream().map(OracleAdminCommands.Resize::partition),
+                        site.config().nodes().stream().map(Node::partition))
+                .flatMap(partitions -> partitions)
+                .filter(partition -> partition != Node.ORACLE && !layout.isRetired(partition))
+                .collect(Collectors.toCollection(TreeSet::new)));
+    }
+
+    private void pursue(DynaStarOracle.SetPlan plan, Placement placement, List<Integer> staying) {
+        if (plan.number() != planNumber) {
+            planNumber = plan.number();
+            todo.clear();
+            IntStream.range(0, plan.keys().size())
+                    .forEach(i -> todo.put(plan.keys().get(i), plan.targets().get(i)));
+        }
+        boolean full = placement.strayCount() + MigrationExecutor.MAX_KEYS > Placement.MAX_STRAYS;
+        todo.entrySet()
+                .removeIf(move -> placement.owner(move.getKey()) == move.getValue()
+                        || !staying.contains(move.getValue())
+                        || (full && !placement.isStray(move.getKey())));
+        if (!todo.isEmpty()) {
+            // A key that holds nothing would only fill the table.
+            move(placement, todo, bytes -> bytes > 0, todo.keySet());
+            return;
+        }
+        int moved = (int) IntStream.range(0, plan.keys().size())
+                .filter(i ->
+                        placement.owner(plan.keys().get(i)) == plan.targets().get(i))
+                .count();
+        if (moved > 0) {
+            LOG.info("Plan {} is in force in epoch {}, and has moved {} keys", plan.number(), placement.epoch(), moved);
+        }
+        tell(new DynaStarOracle.FinishPlan(plan.number(), new Repartitioned(placement.epoch(), moved)));
+    }
+
+    private void sweep(Placement placement, List<Integer> staying) {
+        emptyStrays.removeIf(
+                key -> !placement.isStray(key) || !staying.contains(placement.home(placement.slotOf(key))));
+        if (!emptyStrays.isEmpty()) {
+            Map<String, Integer> homes = new LinkedHashMap<>();
+            emptyStrays.forEach(key -> homes.put(key, placement.home(placement.slotOf(key))));
+            move(placement, homes, bytes -> bytes == 0, emptyStrays);
+        }
+    }
+
+    /** Takes a step with the first of these keys, and others of its partition. Those that stay are taken out of {@code wanted}. */
+    private void move(Placement placement, Map<String, Integer> targets, LongPredicate goes, Set<String> wanted) {
+        int source = placement.owner(targets.keySet().iterator().next());
+        migrations.move(
+                source,
+                MigrationExecutor.firstOf(
+                        targets.entrySet().stream().filter(move -> placement.owner(move.getKey()) == source)),
+                goes,
+                staying -> staying.keys().keySet().forEach(wanted::remove));
+    }
+
+    private void tell(Command<Void> command) {
+        telling = true;
+        rpc.tell(command, logged -> {
+            telling = false;
+            upToDate |= logged;
+            if (logged) {
+                look();
+            }
+        });
+    }
+}

@@ -1,0 +1,93 @@
+package dev.rookery.internal.oracle;
+
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.client.Call;
+import dev.rookery.internal.client.RequestRouter;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.placement.PartitionProbe;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** The oracle's leader as a client: of the partitions, and of its own service. Nobody hears anything once it is closed. */
+final class OracleRpcClient {
+    private static final int PATIENCE_TIMEOUTS = 2;
+
+    /** A large key takes long to weigh, and holds up its partition meanwhile, so it must not be asked for twice. */
+    private static final int WEIGHING_TIMEOUTS = 1000;
+
+    private final Site site;
+    private final RequestRouter router;
+    private boolean closed;
+
+    OracleRpcClient(Site site) {
+        this.site = site;
+        this.router =
+                new RequestRouter(site.loop(), site.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
+    }
+
+    /** The listener hears whether the command is known to have run. */
+    void tell(Command<Void> command, Consumer<Boolean> listener) {
+        send(
+                Node.ORACLE,
+                CommandType.of(command.getClass()).envelope(command),
+                outcome -> listener.accept(outcome.kind() == Outcome.Kind.DONE));
+    }
+
+    /** The listener gets the reports of those that answer. */
+    void survey(Map<Integer, PartitionProbe> probes, Consumer<Map<Integer, PartitionProbe.Report>> listener) {
+        Map<Integer, PartitionProbe.Report> reports = new TreeMap<>();
+        Set<Integer> open = new HashSet<>(probes.keySet());
+        probes.forEach((partition, probe) -> send(
+                partition, probe.envelope(), probe.maxBytes() > 0 ? WEIGHING_TIMEOUTS : PATIENCE_TIMEOUTS, outcome -> {
+                    if (outcome.kind() == Outcome.Kind.REPORT) {
+                        reports.put(partition, PartitionProbe.Report.of(outcome));
+                    }
+                    open.remove(partition);
+                    if (open.isEmpty()) {
+                        listener.accept(reports);
+                    }
+                }));
+    }
+
+    /** A call with no answer counts as refused, though it may have run. */
+    void send(int partition, Envelope command, Consumer<Outcome> listener) {
+        send(partition, command, PATIENCE_TIMEOUTS, listener);
+    }
+
+    private void send(int partition, Envelope command, int leaderTimeouts, Consumer<Outcome> listener) {
+        long deadlineMillis = site.loop().monotonicMillis()
+                + leaderTimeouts * site.config().leaderTimeout().toMillis();
+        Call call = new Call(command, false, deadlineMillis) {
+            @Override
+            protected void answered(Outcome outcome) {
+                // Later, since the caller is not ready for a new call from within.
+                site.loop().execute(() -> {
+                    if (!closed) {
+                        listener.accept(outcome);
+                    }
+                });
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                answered(Outcome.refused(why));
+            }
+        };
+        call.pin(partition);
+        router.start(call);
+    }
+
+    void close() {
+        closed = true;
+        router.close("It no longer leads.");
+    }
+}

@@ -1,0 +1,126 @@
+package dev.rookery.internal.oracle;
+
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.connection.LeaderConnection;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.replica.Site;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The oracle's links to the partitions' leaders. It hears their hints, and keeps a copy of the placement. */
+final class PartitionMonitor {
+    private static final Logger LOG = LoggerFactory.getLogger(PartitionMonitor.class);
+
+    private final Site site;
+    private final Consumer<WorkloadReport.Hints> listener;
+    private final Map<Integer, Post> posts = new TreeMap<>();
+    private Placement placement;
+
+    PartitionMonitor(Site site, PartitioningOracle oracle, Consumer<WorkloadReport.Hints> listener) {
+        this.site = site;
+        this.listener = listener;
+        this.placement = Placement.initial(oracle, site.config());
+    }
+
+    Placement placement() {
+        return placement;
+    }
+
+    /** Takes a placement, unless it has a later one. */
+    void learn(Placement next) {
+        if (next.epoch() > placement.epoch()) {
+            placement = next;
+            site.book().introduce(next.newcomers());
+            site.book().learn(next.layout());
+        }
+    }
+
+    /** Keeps a link to these partitions and to no others. */
+    void watch(Set<Integer> partitions) {
+        posts.entrySet().removeIf(post -> {
+            if (!partitions.contains(post.getKey())) {
+                post.getValue().link.close();
+            }
+            return !partitions.contains(post.getKey());
+        });
+        partitions.forEach(partition -> posts.computeIfAbsent(partition, Post::new));
+    }
+
+    boolean hears(int partition) {
+        Post post = posts.get(partition);
+        return post != null && post.link.isConnected() && post.epoch >= 0;
+    }
+
+    /** Whether every member is heard, and none is ahead of this copy. If one is, it is asked for its placement. */
+    boolean isCurrent() {
+        Optional<Post> ahead = posts.values().stream()
+                .filter(post -> post.link.isConnected() && post.epoch > placement.epoch())
+                .findFirst();
+        ahead.ifPresent(Post::fetch);
+        return ahead.isEmpty() && placement.layout().stream().allMatch(this::hears);
+    }
+
+    private final class Post implements LeaderConnection.User {
+        final int partition;
+        final LeaderConnection link;
+        long epoch = -1;
+        private @Nullable Placement partial;
+        private String lastRefusal = "";
+
+        Post(int partition) {
+            this.partition = partition;
+            this.link = new LeaderConnection(site.loop(), site.book(), partition, 0, this);
+        }
+
+        void fetch() {
+            if (partial == null) {
+                partial = placement;
+                link.send(WorkloadReport.ASK_PLACEMENT);
+            }
+        }
+
+        @Override
+        public Frame purpose() {
+            return new Frame.Join(Node.ORACLE, Handshake.terms(site.config()), site.publishedFounding());
+        }
+
+        @Override
+        public void connected(Frame.Accepted accepted) {
+            epoch = -1;
+            partial = null;
+        }
+
+        @Override
+        public void received(Frame frame) {
+            WorkloadReport report = WorkloadReport.of(frame);
+            if (report instanceof WorkloadReport.Hints hints) {
+                epoch = hints.epoch();
+                listener.accept(hints);
+            } else if (report instanceof WorkloadReport.Page page && partial != null) {
+                partial = partial.withPage(new Decoder(page.content()));
+                if (page.last()) {
+                    learn(partial);
+                    partial = null;
+                }
+            }
+        }
+
+        @Override
+        public void refused(String reason) {
+            if (!reason.equals(lastRefusal)) {
+                lastRefusal = reason;
+                LOG.error("Partition {} refuses {}: {}", partition, site.self().name(), reason);
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package dev.rookery.internal.oracle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.placement.OracleAdminCommands;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.protocol.PartitionSet;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out the orders to add and to remove partitions: it keeps the slots even among those that stay. */
+final class PartitionResizer {
+    private static final Logger LOG = LoggerFactory.getLogger(PartitionResizer.class);
+
+    private final MigrationExecutor migrations;
+    private final PartitionMonitor monitor;
+    private final Consumer<OracleAdminCommands.Resize> fulfil;
+
+    /** What could not move. It is tried again later. */
+    private final Set<Integer> stuckSlots = new HashSet<>();
+
+    private final Set<String> stuckKeys = new HashSet<>();
+
+    private boolean joinsAreStuck;
+
+    PartitionResizer(
+            MigrationExecutor migrations, PartitionMonitor monitor, Consumer<OracleAdminCommands.Resize> fulfil) {
+        this.migrations = migrations;
+        this.monitor = monitor;
+        this.fulfil = fulfil;
+    }
+
+    /** The members that stay. An order that would leave none waits. */
+    static List<Integer> staying(PartitionSet layout, List<OracleAdminCommands.Resize> orders) {
+        List<Integer> staying = new ArrayList<>(layout.stream().boxed().toList());
+        for (OracleAdminCommands.Resize order : orders) {
+            if (!order.adds() && staying.size() > 1) {
+                staying.remove((Integer) order.partition());
+            }
+        }
+        return staying;
+    }
+
+    void retryStuck() {
+        stuckSlots.clear();
+        stuckKeys.clear();
+        joinsAreStuck = false;
+    }
+
+    /** Gives the mover its next step, if there is one. */
+    void step(List<OracleAdminCommands.Resize> orders) {
+        Placement placement = monitor.placement();
+        PartitionSet layout = placement.layout();
+        if (orders.isEmpty()) {
+            return;
+        }
+        for (OracleAdminCommands.Resize order : orders) {
+            if (order.adds() && layout.isNew(order.partition()) && monitor.hears(order.partition()) && !joinsAreStuck) {
+                migrations.join(new PlacementChange.Join(order.partition(), order.nodes()), this::joinPassedOver);
+                return;
+            }
+        }
+        List<Integer> staying = staying(layout, orders);
+        evenOut(placement, staying);
+        for (OracleAdminCommands.Resize order : orders) {
+            int partition = order.partition();
+            if (migrations.isBusy()) {
+                return;
+            } else if (order.adds() && !layout.isNew(partition)) {
+                fulfil.accept(order);
+            } else if (!order.adds() && layout.isNew(partition)) {
+                migrations.ifCurrent(() -> fulfil.accept(order));
+            } else if (!order.adds() && layout.has(partition) && !staying.contains(partition)) {
+                drain(placement, partition);
+            }
+        }
+    }
+
+    /** As {@link #step}, for the partitions that are retired and may still be needed. */
+    void release(List<OracleAdminCommands.Resize> orders) {
+        List<OracleAdminCommands.Resize> retired = orders.stream()
+                .filter(order -> !order.adds() && monitor.placement().layout().isRetired(order.partition()))
+                .toList();
+        if (!retired.isEmpty()) {
+            migrations.release(
+                    retired.stream().map(OracleAdminCommands.Resize::partition).toList(),
+                    () -> fulfil.accept(retired.get(0)));
+        }
+    }
+
+    private void evenOut(Placement placement, List<Integer> staying) {
+        Map<Integer, Deque<Integer>> slots = new TreeMap<>();
+        placement.layout().stream().forEach(partition -> slots.put(partition, new ArrayDeque<>()));
+        for (int slot = 0; slot < PartitioningOracle.SLOTS; slot++) {
+            if (!stuckSlots.contains(slot)) {
+                requireNonNull(slots.get(placement.home(slot))).add(slot);
+            }
+        }
+        int share = (PartitioningOracle.SLOTS - stuckSlots.size()) / staying.size();
+        ToIntFunction<Integer> count =
+                partition -> requireNonNull(slots.get(partition)).size();
+        int source = Collections.max(
+                slots.keySet(),
+                Comparator.comparingInt(
+                        partition -> count.applyAsInt(partition) - (staying.contains(partition) ? share + 1 : 0)));
+        SortedMap<Integer, Integer> moves = new TreeMap<>();
+        while (moves.size() < MigrationExecutor.MAX_SLOTS && count.applyAsInt(source) > 0) {
+            int target = Collections.min(staying, Comparator.comparingInt(count));
+            if (staying.contains(source)
+                    && (count.applyAsInt(source) <= share
+                            || count.applyAsInt(source) - count.applyAsInt(target) <= 1)) {
+                break;
+            }
+            int slot = requireNonNull(slots.get(source)).removeLast();
+            requireNonNull(slots.get(target)).add(slot);
+            moves.put(slot, target);
+        }
+        if (!moves.isEmpty()) {
+            migrations.move(source, PlacementChange.Move.ofSlots(moves), bytes -> true, this::passedOver);
+        }
+    }
+
+    /** Its slots have gone, so its strays can go home. */
+    private void drain(Placement placement, int partition) {
+        PlacementChange.Move moves = MigrationExecutor.firstOf(placement
+                .strays()
+                .filter(stray -> stray.getValue() == partition && !stuckKeys.contains(stray.getKey()))
+                .map(stray -> Map.entry(stray.getKey(), placement.home(placement.slotOf(stray.getKey())))));
+        if (!moves.isEmpty()) {
+            migrations.move(partition, moves, bytes -> true, this::passedOver);
+        } else if (placement.isVacant(partition)) {
+            migrations.retire(partition);
+        }
+    }
+
+    private void joinPassedOver() {
+        LOG.warn(
+                "No partition can join, as a key that is placed everywhere holds an object that cannot be encoded; a snapshot's warning names it.");
+        joinsAreStuck = true;
+    }
+
+    private void passedOver(PlacementChange.Move move) {
+        if (!move.isEmpty()) {
+            LOG.warn(
+                    "{} slots and {} keys cannot move, as they hold objects that cannot be encoded; a snapshot's warning names them.",
+                    move.slots().size(),
+                    move.keys().size());
+            stuckSlots.addAll(move.slots().keySet());
+            stuckKeys.addAll(move.keys().keySet());
+        }
+    }
+}

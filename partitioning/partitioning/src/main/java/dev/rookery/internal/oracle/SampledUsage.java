@@ -1,0 +1,108 @@
+package dev.rookery.internal.oracle;
+
+import dev.rookery.PlacementPolicy;
+import dev.rookery.Repartitioning;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.placement.Placement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** The hints that the oracle has kept, as a policy sees them. */
+final class SampledUsage implements PlacementPolicy.Usage {
+    /** Bounds a plan's memory and time: older hints are left out once the commands have so many keys in all. */
+    private static final int MAX_KEYS = 2_000_000;
+
+    private final List<DynaStarOracle.Hint> hints;
+    private final Placement placement;
+    private final List<Integer> partitions;
+    private final Repartitioning settings;
+    private final boolean resized;
+    private final boolean requested;
+    private final Map<String, String> keys = new HashMap<>();
+    private @Nullable List<PlacementPolicy.Use> uses;
+
+    /** The flags say why there is to be a plan. */
+    SampledUsage(
+            List<DynaStarOracle.Hint> hints,
+            Placement placement,
+            List<Integer> partitions,
+            Repartitioning settings,
+            boolean resized,
+            boolean requested) {
+        this.hints = hints;
+        this.placement = placement;
+        this.partitions = List.copyOf(partitions);
+        this.settings = settings;
+        this.resized = resized;
+        this.requested = requested;
+    }
+
+    @Override
+    public List<Integer> partitions() {
+        return partitions;
+    }
+
+    @Override
+    public int partitionOf(String key) {
+        return placement.actor(key);
+    }
+
+    @Override
+    public List<PlacementPolicy.Use> uses() {
+        if (uses == null) {
+            List<PlacementPolicy.Use> all = new ArrayList<>();
+            LongAdder size = new LongAdder();
+            for (int i = 0; i < hints.size() && size.sum() < MAX_KEYS; i++) {
+                double worth = StrictMath.pow(
+                        0.5,
+                        (double) (hints.get(0).millis - hints.get(i).millis)
+                                / settings.halfLife().toMillis());
+                WorkloadSample.read(
+                        ByteSlice.of(hints.get(i).sample),
+                        key -> keys.computeIfAbsent(key, same -> same),
+                        (use, weight) -> {
+                            if (!use.isEmpty()) {
+                                all.add(new PlacementPolicy.Use(use, worth * weight));
+                                size.add(use.size());
+                            }
+                        });
+            }
+            uses = Collections.unmodifiableList(all);
+        }
+        return uses;
+    }
+
+    @Override
+    public Map<String, Integer> graphCut() {
+        return GraphCutPolicy.plan(
+                this,
+                settings,
+                resized
+                        ? GraphCutPolicy.Occasion.RESIZED
+                        : requested ? GraphCutPolicy.Occasion.REQUESTED : GraphCutPolicy.Occasion.ROUTINE);
+    }
+
+    boolean isMove(String key, int target) {
+        return partitions.contains(target) && placement.mayStray(key) && placement.owner(key) != target;
+    }
+
+    /** When the table of exceptions is nearly full, some strays that are no longer used, each with its home. */
+    Map<String, Integer> evictions() {
+        Map<String, Integer> homes = new LinkedHashMap<>();
+        if (placement.strayCount() > Placement.MAX_STRAYS / 4 * 3 && !uses().isEmpty()) {
+            placement
+                    .strays()
+                    .map(Map.Entry::getKey)
+                    .filter(key -> !keys.containsKey(key))
+                    .limit(Placement.MAX_STRAYS / 16)
+                    .forEach(key -> homes.put(key, placement.home(placement.slotOf(key))));
+        }
+        return homes;
+    }
+}

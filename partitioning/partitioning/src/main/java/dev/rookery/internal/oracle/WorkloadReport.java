@@ -1,0 +1,57 @@
+package dev.rookery.internal.oracle;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.protocol.Frame;
+import java.util.List;
+
+/** What a partition's leader sends the oracle's. None of it is logged at the partition, and any of it may be stale or lost. */
+sealed interface WorkloadReport {
+    /** The oracle's one request: for the {@link Page}s. */
+    Frame ASK_PLACEMENT = new Frame.PartitionMessages(ByteSlice.EMPTY);
+
+    Frame frame();
+
+    static WorkloadReport of(Frame frame) {
+        if (!(frame instanceof Frame.PartitionMessages post)) {
+            throw MalformedException.unexpected(frame);
+        }
+        Decoder in = new Decoder(post.messages());
+        return in.flag()
+                ? new Page(in.flag(), in.rest())
+                : new Hints(in.number(), in.number(), in.list(Decoder::text), in.rest());
+    }
+
+    /**
+     * Sent at a steady pace, so it also shows that the partition is up.
+     *
+     * @param epoch 0 from a partition that is no member
+     * @param multiPartition how many of the commands since the last hints spanned partitions
+     * @param emptyStrays some of its strays that seem to hold nothing
+     * @param sample of those commands; empty if there were none
+     */
+    record Hints(long epoch, long multiPartition, List<String> emptyStrays, ByteSlice sample)
+            implements WorkloadReport {
+        @Override
+        public Frame frame() {
+            return new Frame.PartitionMessages(new Encoder()
+                    .flag(false)
+                    .number(epoch)
+                    .number(multiPartition)
+                    .list(emptyStrays, (key, out) -> out.text(key))
+                    .raw(sample)
+                    .done());
+        }
+    }
+
+    /** One of {@link Placement#pages}. */
+    record Page(boolean last, ByteSlice content) implements WorkloadReport {
+        @Override
+        public Frame frame() {
+            return new Frame.PartitionMessages(
+                    new Encoder().flag(true).flag(last).raw(content).done());
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.rookery.internal.oracle;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+
+/** A partition's side of the location oracle. While that listens, its leader samples the commands that it answers. For the loop. */
+public final class WorkloadSampler {
+    private static final int PERIODS_PER_TIMEOUT = 8;
+    private static final int MAX_EMPTY_STRAYS = 256;
+    private static final int STRAYS_PER_PERIOD = 4096;
+
+    private final Site site;
+    private final WorkloadSample sample;
+    private final CoalescingTask report;
+
+    /** There can be several while the oracle changes its leader. */
+    private final Set<Connection> listeners = new LinkedHashSet<>();
+
+    /** Those that have asked for the placement, and get it when they have taken what was sent before. */
+    private final Set<Connection> asking = new HashSet<>();
+
+    private long multiPartition;
+    private int nextSlot;
+
+    public WorkloadSampler(Site site) {
+        this.site = site;
+        this.sample = new WorkloadSample(new SplittableRandom(site.self().partition()));
+        this.report = new CoalescingTask(site.loop(), periodMillis(site.config()), this::report);
+    }
+
+    static long periodMillis(ClusterConfig config) {
+        return config.leaderTimeout().toMillis() / PERIODS_PER_TIMEOUT;
+    }
+
+    public void serve(Connection connection) {
+        listeners.add(connection);
+        connection.onEnd(() -> listeners.remove(connection));
+        connection.onEnd(() -> asking.remove(connection));
+        connection.listen(frame -> {
+            if (!frame.equals(WorkloadReport.ASK_PLACEMENT)) {
+                throw MalformedException.unexpected(frame);
+            }
+            asking.add(connection);
+            sendPlacement(connection);
+        });
+        report();
+    }
+
+    public void retired(CommandTask task) {
+        if (!listeners.isEmpty() && task.isAnsweredHere() && task.isLoad()) {
+            Footprint footprint = task.invocation().envelope().footprint();
+            sample.offer(footprint, task.placement());
+            multiPartition += task.isShared() && !footprint.coversEverything() ? 1 : 0;
+        }
+    }
+
+    private void sendPlacement(Connection connection) {
+        if (connection.isWritable() && asking.remove(connection)) {
+            for (Iterator<ByteSlice> pages = site.placement().pages().iterator(); pages.hasNext(); ) {
+                ByteSlice page = pages.next();
+                connection.send(new WorkloadReport.Page(!pages.hasNext(), page).frame());
+            }
+        }
+    }
+
+    private void report() {
+        Placement placement = site.placement();
+        long epoch = placement.layout().has(site.self().partition()) ? placement.epoch() : 0;
+        Frame hints = new WorkloadReport.Hints(epoch, multiPartition, emptyStrays(placement), sample.take()).frame();
+        multiPartition = 0;
+        for (Connection listener : listeners) {
+            sendPlacement(listener);
+            if (listener.isWritable()) {
+                listener.send(hints);
+            }
+            report.request();
+        }
+    }
+
+    /** Goes round the table, a part in each period. */
+    private List<String> emptyStrays(Placement placement) {
+        List<String> seen = new ArrayList<>();
+        int from = nextSlot;
+        nextSlot = 0;
+        placement.straySlots().filter(slot -> slot >= from).forEach(slot -> {
+            if (seen.size() < STRAYS_PER_PERIOD) {
+                seen.addAll(placement.strays(slot).keySet());
+            } else if (nextSlot == 0) {
+                nextSlot = slot;
+            }
+        });
+        return seen.stream()
+                .filter(key -> placement.owner(key) == site.self().partition()
+                        && !site.store().has(key))
+                .limit(MAX_EMPTY_STRAYS)
+                .toList();
+    }
+}

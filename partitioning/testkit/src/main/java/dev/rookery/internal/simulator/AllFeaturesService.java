@@ -1,0 +1,268 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.Audit;
+import dev.rookery.Command;
+import dev.rookery.DataDependent;
+import dev.rookery.Independent;
+import dev.rookery.Keys;
+import dev.rookery.PRObject;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.scheduling.Footprint;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A service that uses every feature of the library on a few keys, so that commands collide. Each write stirs all that it
+ * has read into what it leaves, so no wrong value can pass unseen.
+ */
+public final class AllFeaturesService extends StateMachine {
+    static final String EVERYWHERE = "all";
+
+    static final class Cell extends PRObject {
+        long value;
+        /** Grows, so that diffs are worth having. */
+        List<Long> past = new ArrayList<>();
+
+        /** Makes some objects large beside a simulated replica's room. */
+        byte[] ballast = {};
+
+        String link = "k0";
+        /** The token of the timer that is set, or 0. */
+        long armed;
+
+        int misfires;
+
+        long stir(long more) {
+            past.add(value);
+            value = 31 * value + more + 1;
+            return value;
+        }
+
+        @Override
+        protected byte @Nullable [] getDiff(PRObject older) {
+            Cell base = (Cell) older;
+            if (base.past.size() > past.size() || !base.link.equals(link) || base.armed != armed) {
+                return null;
+            }
+            ByteBuffer diff = ByteBuffer.allocate(Long.BYTES * (1 + past.size() - base.past.size()))
+                    .putLong(value);
+            past.subList(base.past.size(), past.size()).forEach(diff::putLong);
+            return diff.array();
+        }
+
+        @Override
+        protected void updateFromDiff(byte[] diff) {
+            ByteBuffer in = ByteBuffer.wrap(diff);
+            value = in.getLong();
+            while (in.hasRemaining()) {
+                past.add(in.getLong());
+            }
+        }
+    }
+
+    record Stirred(long value) {}
+
+    /** Reads some keys and writes others, and then fails if it is told to. */
+    record Mix(List<String> reads, List<String> writes, boolean fails) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(reads).and(Footprint.writes(writes));
+        }
+    }
+
+    /** With the default footprint, so that every object comes at first touch. */
+    record MixAny(List<String> reads, List<String> writes) implements Command<Long> {}
+
+    /** Moves the first named object of one key to the other, or makes one. */
+    record Move(String from, String to, String name) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(from).and(Footprint.writesObject(to, name));
+        }
+    }
+
+    /** Writes the key that another points to, and points that one elsewhere. */
+    record Follow(String key, String next) implements DataDependent<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    record Each(List<String> keys, boolean writes, String failing) implements Independent<Long, List<Long>> {
+        @Override
+        public Footprint footprint() {
+            return writes ? Footprint.writes(keys) : Footprint.reads(keys);
+        }
+
+        @Override
+        public List<Long> combine(SortedMap<String, Long> parts) {
+            return List.copyOf(parts.values());
+        }
+    }
+
+    record Totals(long value, int misfires) {}
+
+    record Total() implements Audit<Totals, Totals> {
+        @Override
+        public Totals combine(List<Totals> parts) {
+            return new Totals(
+                    parts.stream().mapToLong(Totals::value).sum(),
+                    parts.stream().mapToInt(Totals::misfires).sum());
+        }
+    }
+
+    /** Sets the key's timer, or with a negative delay cancels it. */
+    record Arm(String key, String other, int delayMillis) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key).and(Footprint.reads(other));
+        }
+    }
+
+    record Ring(String key, String other, long token) implements DataDependent<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    /** A mix that then overflows the stack, unless the replica has room for it. */
+    record Recurse(List<String> reads, List<String> writes) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(reads).and(Footprint.writes(writes));
+        }
+    }
+
+    /** Has a large result. */
+    record Dump(String key) implements Command<byte[]> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(key);
+        }
+    }
+
+    private BooleanSupplier stackSuffices = () -> true;
+
+    public AllFeaturesService() {
+        stores(Cell.class);
+        emits(Stirred.class);
+        on(Mix.class, mix -> mix(mix.reads(), mix.writes(), mix.fails()));
+        on(MixAny.class, mix -> mix(mix.reads(), mix.writes(), false));
+        on(Recurse.class, this::recurse);
+        on(Move.class, this::move);
+        on(Follow.class, this::follow);
+        onEachKey(
+                Each.class,
+                (each, key) -> mix(List.of(key), each.writes() ? List.of(key) : List.of(), key.equals(each.failing())));
+        onEachPartition(Total.class, this::total);
+        onVoid(Arm.class, this::arm);
+        onVoid(Ring.class, this::ring);
+        on(
+                Dump.class,
+                dump -> ByteBuffer.allocate(9000).putLong(valueOf(dump.key())).array());
+    }
+
+    /** The key {@code k7} is in slot 7. */
+    @Override
+    public PartitioningOracle oracle() {
+        return new PartitioningOracle() {
+            @Override
+            public int slot(String key) {
+                return isEverywhere(key) ? 1 : Integer.parseInt(key.substring(1));
+            }
+
+            @Override
+            public boolean isEverywhere(String key) {
+                return key.equals(EVERYWHERE);
+            }
+        };
+    }
+
+    /** The answer is the replica's own, as the depth of its stack is. */
+    void limitStack(BooleanSupplier suffices) {
+        stackSuffices = suffices;
+    }
+
+    private long recurse(Recurse recurse) {
+        long seen = mix(recurse.reads(), recurse.writes(), false);
+        if (!stackSuffices.getAsBoolean()) {
+            throw new StackOverflowError();
+        }
+        return seen;
+    }
+
+    private long mix(List<String> reads, List<String> writes, boolean fails) {
+        long seen = 0;
+        for (String key : reads) {
+            seen = 31 * seen + valueOf(key);
+        }
+        for (String key : writes) {
+            seen = write(Cell.class, key).stir(seen + now().toEpochMilli() + random().nextInt());
+            emit(key, new Stirred(seen));
+        }
+        if (fails) {
+            throw new IllegalStateException("It was told to fail.");
+        }
+        return seen;
+    }
+
+    private long move(Move move) {
+        Cell moved = new Cell();
+        scan(Cell.class, move.from(), "a", null, 1).forEach((name, cell) -> {
+            moved.stir(cell.value);
+            delete(move.from(), name);
+        });
+        Cell replaced = read(Cell.class, move.to(), move.name());
+        moved.stir(replaced == null ? random().nextLong() : replaced.value);
+        put(move.to(), move.name(), moved);
+        return moved.value;
+    }
+
+    private long follow(Follow follow) {
+        Cell cell = write(Cell.class, follow.key());
+        String target = cell.link;
+        cell.link = follow.next();
+        cell.ballast = new byte[cell.value % 2 == 0 ? 0 : 3000];
+        need(Footprint.writes(target));
+        return mix(List.of(follow.key()), List.of(target), false);
+    }
+
+    private Totals total(Total total, Keys keys) {
+        List<Totals> parts = new ArrayList<>();
+        for (String key : keys) {
+            Cell cell = read(Cell.class, key);
+            parts.add(cell == null ? new Totals(1, 0) : new Totals(cell.value, cell.misfires));
+        }
+        return total.combine(parts);
+    }
+
+    private void arm(Arm arm) {
+        long token = arm.delayMillis() < 0 ? 0 : (valueOf(arm.other()) + random().nextLong()) | 1;
+        write(Cell.class, arm.key()).armed = token;
+        if (token == 0) {
+            cancelTimer(arm.key(), "bell");
+        } else {
+            setTimer(arm.key(), "bell", now().plusMillis(arm.delayMillis()), new Ring(arm.key(), arm.other(), token));
+        }
+    }
+
+    private void ring(Ring ring) {
+        Cell cell = write(Cell.class, ring.key());
+        cell.misfires += cell.armed == ring.token() ? 0 : 1;
+        cell.armed = 0;
+        need(Footprint.reads(ring.other()));
+        mix(List.of(ring.other()), List.of(ring.key()), false);
+    }
+
+    private long valueOf(String key) {
+        Cell cell = read(Cell.class, key);
+        return cell == null ? 0 : cell.value;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.Command;
+import dev.rookery.ListKeys;
+import dev.rookery.testkit.Workload;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** Load for a {@link AllFeaturesService}. Each seed has only some kinds of command, in shares of its own. */
+public final class AllFeaturesWorkload implements Workload {
+    private final int partitions;
+
+    public AllFeaturesWorkload(int partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public List<Command<?>> setUp() {
+        return List.of();
+    }
+
+    @Override
+    public int users() {
+        return 64;
+    }
+
+    @Override
+    public User user(int index, long seed) {
+        SplittableRandom shared = new SplittableRandom(seed + 0x5EED);
+        Draw draw = new Draw(
+                new SplittableRandom(seed * users() + index),
+                Math.max(2, partitions * shared.nextInt(1, 4)),
+                shared.nextInt(3) == 0);
+        List<Supplier<Command<?>>> all = draw.kinds();
+        List<Supplier<Command<?>>> chosen = new ArrayList<>(all.subList(0, 2));
+        all.forEach(kind -> chosen.addAll(Collections.nCopies(shared.nextBoolean() ? 0 : shared.nextInt(1, 4), kind)));
+        boolean poisoned = shared.nextInt(4) == 0;
+        return () -> poisoned && draw.random().nextInt(16) == 0
+                ? draw.poison()
+                : chosen.get(draw.random().nextInt(chosen.size())).get();
+    }
+
+    @Override
+    public void check(Caller service) {
+        int misfires = service.call(new AllFeaturesService.Total()).misfires();
+        if (misfires > 0) {
+            throw new IllegalStateException("Timers fired " + misfires + " times when they were not set.");
+        }
+    }
+
+    private record Draw(RandomGenerator random, int keyCount, boolean everywhere) {
+        List<Supplier<Command<?>>> kinds() {
+            return List.of(
+                    () -> new AllFeaturesService.Mix(keys(1), List.of(), false),
+                    () -> new AllFeaturesService.Mix(List.of(), keys(2), false),
+                    () -> new AllFeaturesService.Mix(List.of(), keys(1), false),
+                    () -> new AllFeaturesService.Mix(keys(2), List.of(), false),
+                    () -> new AllFeaturesService.Mix(
+                            keys(random.nextInt(3)), keys(random.nextInt(3)), random.nextInt(4) == 0),
+                    () -> new AllFeaturesService.Each(List.of(ownedKey(), ownedKey()), true, ""),
+                    () -> new AllFeaturesService.Each(keys(3), random.nextBoolean(), key()),
+                    () -> new AllFeaturesService.Move(key(), key(), "n" + random.nextInt(3)),
+                    () -> new AllFeaturesService.Follow(key(), key()),
+                    () -> new AllFeaturesService.Arm(key(), key(), random.nextInt(-10, 40)),
+                    () -> new AllFeaturesService.Dump(key()),
+                    () -> switch (random.nextInt(4)) {
+                        case 0 -> new AllFeaturesService.Total();
+                        case 1 -> new ListKeys(key(), 3);
+                        default -> new AllFeaturesService.MixAny(keys(2), keys(random.nextInt(3)));
+                    });
+        }
+
+        Command<?> poison() {
+            return new AllFeaturesService.Recurse(keys(random.nextInt(2)), keys(random.nextInt(3)));
+        }
+
+        private List<String> keys(int count) {
+            return Stream.generate(this::key).limit(count).toList();
+        }
+
+        private String key() {
+            return everywhere && random.nextInt(8) == 0 ? AllFeaturesService.EVERYWHERE : ownedKey();
+        }
+
+        private String ownedKey() {
+            return "k" + random.nextInt(keyCount);
+        }
+    }
+}

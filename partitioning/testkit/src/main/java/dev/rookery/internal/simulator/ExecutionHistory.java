@@ -1,0 +1,186 @@
+package dev.rookery.internal.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What replicas ran and what clients saw. It compares replicas as they go, and so names the first command that differs. A
+ * command is known by its {@link Invocation#seed()}.
+ */
+final class ExecutionHistory {
+    /** One command in one partition's order, as the first replica to come to it had it. */
+    static final class Step {
+        final Node node;
+        final Invocation invocation;
+
+        final Placement placement;
+
+        /** The keys on which it is in order with others. The location oracle's commands have some at each partition. */
+        final Footprint footprint;
+
+        @Nullable
+        Effect effect;
+        /** Whether that is only the effect at a replica that may have finished an aborted command. */
+        private boolean tentative;
+
+        boolean aborted;
+
+        private Step(Node node, CommandTask task) {
+            this.node = node;
+            this.invocation = task.invocation();
+            this.placement = task.placement();
+            this.footprint = CommandExecutor.isSteering(invocation.envelope().type())
+                    ? task.footprint()
+                    : invocation.envelope().footprint();
+        }
+
+        /** What a footprint of everything means here. A survey runs on one partition alone, and sees no other's keys. */
+        Collection<String> keysAmong(Collection<String> keys) {
+            return invocation.envelope().type().equals(CommandExecutor.SURVEY)
+                    ? keys.stream()
+                            .filter(key -> key.isEmpty() || placement.holds(node.partition(), key))
+                            .toList()
+                    : keys;
+        }
+    }
+
+    /** A command's outcome, and a hash of the objects under the keys that it could write. */
+    record Effect(Node node, Outcome outcome, long written) {}
+
+    /** A client sent a command, or got its result. */
+    record Moment(long command, boolean returned) {}
+
+    /** A read that skipped the log, and ran just before the command at that place. */
+    private record Read(Step step, long place) {}
+
+    /** For each partition, by place. */
+    private final SortedMap<Integer, SortedMap<Long, Step>> orders = new TreeMap<>();
+
+    private final Map<Long, Read> reads = new HashMap<>();
+
+    /** In real time. */
+    final List<Moment> moments = new ArrayList<>();
+
+    /** Each client's in the order made. */
+    final List<SimulatedCall> requests = new ArrayList<>();
+
+    int restores;
+    /** How far a majority of some partition's clocks has been ahead, at most. */
+    long mostSkewMillis = FaultInjector.SKEW_MILLIS;
+
+    /** Each partition's commands, with those reads among them whose results their clients took. */
+    List<List<Step>> orders() {
+        SortedMap<Integer, SortedMap<Long, List<Step>>> merged = new TreeMap<>();
+        for (Moment moment : moments) {
+            Read read = moment.returned() ? reads.get(moment.command()) : null;
+            if (read != null) {
+                merged.computeIfAbsent(read.step().node.partition(), partition -> new TreeMap<>())
+                        .computeIfAbsent(read.place(), place -> new ArrayList<>())
+                        .add(read.step());
+            }
+        }
+        orders.tailMap(0).forEach((partition, order) -> {
+            SortedMap<Long, List<Step>> into = merged.computeIfAbsent(partition, unused -> new TreeMap<>());
+            order.forEach((place, step) ->
+                    into.computeIfAbsent(place, unused -> new ArrayList<>()).add(step));
+        });
+        return merged.values().stream()
+                .map(order -> order.values().stream().flatMap(List::stream).toList())
+                .toList();
+    }
+
+    void placed(Site site, CommandTask task) {
+        if (!task.isLogged()) {
+            reads.put(task.invocation().seed(), new Read(new Step(site.self(), task), task.place()));
+            return;
+        }
+        Step step = orderAt(site).computeIfAbsent(task.place(), place -> new Step(site.self(), task));
+        if (!step.invocation.equals(task.invocation())
+                || step.placement.epoch() != task.placement().epoch()) {
+            throw new Violation(step.node.name() + " and " + site.self().name() + " have different commands at place "
+                    + task.place() + ".");
+        }
+    }
+
+    /** A replica in doubt has finished a command that may yet be aborted, and then has to stop. */
+    void ran(Site site, CommandTask task, boolean inDoubt) {
+        Step step = task.isLogged()
+                ? requireNonNull(orderAt(site).get(task.place()))
+                : requireNonNull(reads.get(task.invocation().seed())).step();
+        Effect effect = new Effect(
+                site.self(),
+                requireNonNull(task.outcome()).comparable(),
+                hash(site.executor(), site.store(), task.footprint(), key -> true));
+        if (step.effect == null || step.tentative) {
+            step.effect = effect;
+            step.tentative = inDoubt;
+            step.aborted = task.isAborted();
+        } else if (!inDoubt) {
+            compare(step, effect.outcome(), effect.written(), site.self().name());
+        }
+    }
+
+    /** Fails unless another run of the step's command had the same effect. */
+    void compare(Step step, Outcome outcome, long written, String other) {
+        Effect effect = requireNonNull(step.effect);
+        if (!effect.outcome().equals(outcome) || effect.written() != written) {
+            throw new Violation(
+                    "The first command that differs is " + describe(step.invocation) + ": it "
+                            + (effect.written() == written ? "gave one result" : "left one state") + " on "
+                            + effect.node().name() + " and another on " + other
+                            + ". A handler must depend on its command and on stored objects alone, and take time and chance from now() and random().");
+        }
+    }
+
+    static String describe(Invocation invocation) {
+        return invocation.envelope().type() + " "
+                + MessageText.line(
+                        MessageText.cut(invocation.envelope().footprint().toString(), 200));
+    }
+
+    /** Of the objects under the keys that the footprint writes and that pass the filter. */
+    static long hash(CommandExecutor executor, ObjectStore store, Footprint footprint, Predicate<String> filter) {
+        long[] sum = {0};
+        ObjectStore.Visitor add = (key, name, object) -> {
+            if (filter.test(key)) {
+                long hash = (((long) Objects.hash(key, name) << 32)
+                                + executor.encode(object).hashCode())
+                        * 0x9E3779B97F4A7C15L;
+                sum[0] += hash ^ (hash >>> 29);
+            }
+        };
+        if (footprint.coversEverything() && !footprint.isReadOnly()) {
+            store.forEach(add);
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            if (footprint.writesKey(i)) {
+                store.forEachUnder(footprint.key(i), add);
+            }
+        }
+        return sum[0];
+    }
+
+    private SortedMap<Long, Step> orderAt(Site site) {
+        return orders.computeIfAbsent(site.self().partition(), partition -> new TreeMap<>());
+    }
+}

@@ -1,0 +1,248 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.internal.consensus.EngineListener;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Strikes while commands are on their way. Each fault ends by itself. A run has only some of the kinds, since one kind
+ * can hide what another would show.
+ */
+final class FaultInjector {
+    /** How far any clock may be off while it counts as right. */
+    static final int SKEW_MILLIS = 2000;
+
+    private static final long YEAR_MILLIS = Duration.ofDays(365).toMillis();
+
+    private final SimulationContext context;
+    private final EventQueue events;
+    private final List<SimulatedLog> logs;
+    private final List<SimulatedProcess> clients;
+    private final List<Consumer<SimulatedLog>> kinds = new ArrayList<>();
+    private final Map<Integer, Long> clocksTrustedFromMicros = new HashMap<>();
+    private long overMicros;
+    private int count;
+
+    FaultInjector(
+            SimulationContext context, List<SimulatedLog> logs, List<SimulatedProcess> clients, DigestChecker digests) {
+        this.context = context;
+        this.events = context.events();
+        this.logs = logs;
+        this.clients = clients;
+        List<Consumer<SimulatedLog>> all = new ArrayList<>(List.of(
+                this::crash,
+                this::restore,
+                this::freeze,
+                this::cutOff,
+                this::stallLinks,
+                log -> log.elect(duration()),
+                log -> log.stall(duration()),
+                log -> log.beUnreliable(duration()),
+                log -> victim(log).lag(duration()),
+                log -> victim(log).disk.fill(duration()),
+                log -> victim(log).skewClock(events.random.nextInt(-SKEW_MILLIS, SKEW_MILLIS)),
+                this::setClockWrong,
+                this::hangHandler,
+                this::comeBackEmpty,
+                digests::ask,
+                log -> breakLink(),
+                log -> freezeClient()));
+        if (context.scenario().isDurable()) {
+            all.addAll(List.of(this::cutPower, this::hangDisk, this::loseLogTail));
+        }
+        if (context.isMedley()) {
+            all.add(this::setAllClocksAhead);
+        }
+        kinds.add(events.oneOf(all));
+        all.stream().filter(kind -> events.oneIn(2)).forEach(kinds::add);
+    }
+
+    /** A command has been sent. */
+    void mayStrike() {
+        if (events.random.nextDouble() < context.scenario().faultsPerCommand()) {
+            count++;
+            events.after(
+                    lasting(events.spanMicros(10)), () -> events.oneOf(kinds).accept(events.oneOf(logs)));
+        }
+    }
+
+    int count() {
+        return count;
+    }
+
+    boolean areOver() {
+        return events.nowMicros() > overMicros;
+    }
+
+    private void crash(SimulatedLog log) {
+        SimulatedReplica victim = victim(log);
+        if (victim.process.isAlive()) {
+            log.crash(victim, duration());
+            mayReplace(log, victim);
+        }
+    }
+
+    /** To one partition, or to all. */
+    private void cutPower(SimulatedLog one) {
+        for (SimulatedLog log : events.oneIn(2) ? List.of(one) : logs) {
+            List.copyOf(log.members).stream()
+                    .filter(member -> member.process.isAlive())
+                    .forEach(member -> log.crash(member, duration()));
+            log.elect(duration());
+        }
+    }
+
+    /** One of several, by up to a year. */
+    private void setClockWrong(SimulatedLog log) {
+        if (log.members.size() > 1 && clocksHaveBeenRight(log)) {
+            skewForAWhile(victim(log), events.random.nextLong(-YEAR_MILLIS, YEAR_MILLIS), longDuration());
+        }
+    }
+
+    /** A wrong time then gets into the log. */
+    private void setAllClocksAhead(SimulatedLog log) {
+        if (events.oneIn(4) && clocksHaveBeenRight(log)) {
+            long millis = events.random.nextInt(8000, 20_000);
+            long micros = longDuration();
+            context.history().mostSkewMillis = Math.max(context.history().mostSkewMillis, millis);
+            log.members.forEach(member -> skewForAWhile(member, millis, micros));
+        }
+    }
+
+    /** A reading of a wrong clock counts until the next poll, which faults can delay. So two wrong clocks in a row are a majority. */
+    private boolean clocksHaveBeenRight(SimulatedLog log) {
+        return events.nowMicros() >= clocksTrustedFromMicros.getOrDefault(log.partition, 0L);
+    }
+
+    private void skewForAWhile(SimulatedReplica member, long millis, long micros) {
+        clocksTrustedFromMicros.put(
+                member.node.partition(),
+                events.nowMicros()
+                        + micros
+                        + 10_000 * context.scenario().config().leaderTimeout().toMillis());
+        member.skewClock(millis);
+        events.after(micros, () -> member.skewClock(0));
+    }
+
+    private void hangHandler(SimulatedLog log) {
+        if (log.members.stream().noneMatch(member -> member.hang.isActive())) {
+            victim(log).hang.arm(longDuration());
+        }
+    }
+
+    /** If it leads, nothing is ordered until the engine has handed over. */
+    private void hangDisk(SimulatedLog log) {
+        SimulatedReplica victim = victim(log);
+        long micros = longDuration();
+        victim.disk.hang(micros);
+        if (log.leader() == victim.node.replica()) {
+            long untilHandOver = log.members.size() > 2 ? Math.min(micros, duration()) : micros;
+            log.stall(untilHandOver);
+            log.elect(untilHandOver);
+        }
+    }
+
+    /** It comes back with less than it has acknowledged, and its peers repair it. */
+    private void loseLogTail(SimulatedLog log) {
+        SimulatedReplica victim = victim(log);
+        if (log.members.size() > 2 && victim.process.isAlive()) {
+            victim.loseLogTail();
+            if (events.oneIn(2)) {
+                victim.disk.loseSnapshot();
+            }
+            log.crash(victim, duration());
+            log.handOverFrom(victim);
+        }
+    }
+
+    /** One of the first partitions, while the others remember it. */
+    private void comeBackEmpty(SimulatedLog log) {
+        int initial = context.scenario().config().initialPartitions();
+        if (initial > 1
+                && log.partition >= 0
+                && log.partition < initial
+                && !log.isShutDown()
+                && logs.stream().noneMatch(SimulatedLog::isAway)
+                && log.members.stream()
+                        .anyMatch(member -> member.site().founding().isConfirmed())) {
+            log.comeBackEmpty(longDuration());
+        }
+    }
+
+    /** As when the log that it lacks is gone. */
+    private void restore(SimulatedLog log) {
+        SimulatedReplica victim = victim(log);
+        if (victim.isWhole() && log.canSpare(victim)) {
+            victim.restore();
+            mayReplace(log, victim);
+        }
+    }
+
+    private void freeze(SimulatedLog log) {
+        SimulatedReplica victim = victim(log);
+        victim.process.freeze(duration());
+        mayReplace(log, victim);
+    }
+
+    private void cutOff(SimulatedLog log) {
+        SimulatedProcess victim = victim(log).process;
+        context.network().sever(wire -> wire.process.equals(victim));
+    }
+
+    /** The partition hears late from one other, or from all. */
+    private void stallLinks(SimulatedLog log) {
+        int partition = log.partition;
+        int from = events.oneOf(logs).partition;
+        long micros = duration();
+        for (SimulatedNetwork.Wire wire : context.network().wires()) {
+            boolean chosen = from == partition
+                    ? wire.process.partition != SimulatedProcess.NO_PARTITION
+                    : wire.process.partition == from;
+            if (chosen && wire.peer.process.partition == partition) {
+                wire.stall(micros);
+            }
+        }
+    }
+
+    private void breakLink() {
+        context.network().sever(wire -> events.oneIn(10));
+    }
+
+    /** At times for longer than a session lives. */
+    private void freezeClient() {
+        events.oneOf(clients).freeze(events.oneIn(8) ? lasting(2_000_000) : duration());
+    }
+
+    private void mayReplace(SimulatedLog log, SimulatedReplica victim) {
+        if (log.leader() == victim.node.replica() && !events.oneIn(4)) {
+            log.elect(duration());
+        }
+    }
+
+    private SimulatedReplica victim(SimulatedLog log) {
+        return log.leader() != EngineListener.NO_LEADER && events.oneIn(2)
+                ? log.members.get(log.leader())
+                : events.oneOf(log.members);
+    }
+
+    private long duration() {
+        return lasting(10
+                * events.spanMicros(context.scenario().config().leaderTimeout().toMillis() / 5));
+    }
+
+    /** Up to four leader timeouts, which is long enough for replicas to notice. */
+    private long longDuration() {
+        return lasting(1
+                + events.random.nextLong(
+                        4000 * context.scenario().config().leaderTimeout().toMillis()));
+    }
+
+    private long lasting(long micros) {
+        overMicros = Math.max(overMicros, events.nowMicros() + micros);
+        return micros;
+    }
+}

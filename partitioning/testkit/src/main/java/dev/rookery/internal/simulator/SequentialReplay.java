@@ -1,0 +1,224 @@
+package dev.rookery.internal.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Execution;
+import dev.rookery.Node;
+import dev.rookery.RookeryException;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.testkit.Workload;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the commands again, one by one on a service without partitions, and holds the cluster's work against that. */
+final class SequentialReplay {
+    private static final String NAME = "a service without partitions";
+
+    private final ExecutionHistory history;
+    private final Workload workload;
+    private final CommandExecutor executor;
+    private final boolean borrows;
+    private final ObjectStore store = new ObjectStore();
+    private final Map<Long, SimulatedCall> byAttempt = new HashMap<>();
+    private final Map<Long, List<ExecutionHistory.Step>> steps = new HashMap<>();
+    private final Map<SimulatedCall.Feed, List<ByteSlice>> due = new LinkedHashMap<>();
+    private final Set<SimulatedCall> tookEffect = new HashSet<>();
+
+    SequentialReplay(SimulationContext context, Workload workload) {
+        this.workload = workload;
+        StateMachine machine = context.service().get();
+        ClusterConfig config = context.scenario().config();
+        this.history = context.history();
+        this.executor = new CommandExecutor(machine, new SizeLimits(config.maxCommandBytes()));
+        this.borrows = config.execution() == Execution.BORROW;
+        history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
+        history.orders()
+                .forEach(order ->
+                        order.forEach(step -> steps.computeIfAbsent(step.invocation.seed(), unused -> new ArrayList<>())
+                                .add(step)));
+    }
+
+    /** For a run that did not reach its end: looks only for a mistake of a handler, which can be the cause. */
+    void findMisuse() {
+        try {
+            commands().forEach(invocation -> checkFailure(invocation, execute(invocation, new ArrayList<>())));
+        } catch (Violation found) {
+            throw found;
+        } catch (RuntimeException | Error whatStoppedTheRunToo) {
+            // The caller reports it.
+        }
+    }
+
+    /** For a run that has come to rest. */
+    void check(List<Site> replicas) {
+        for (Invocation invocation : commands()) {
+            List<Event> events = new ArrayList<>();
+            Outcome outcome = execute(invocation, events);
+            checkReplicas(invocation, outcome);
+            checkFailure(invocation, outcome);
+            events.forEach(event -> due.forEach((feed, expected) -> {
+                if (feed.key.equals(event.key())) {
+                    expected.add(event.encoded());
+                }
+            }));
+            SimulatedCall request = byAttempt.get(invocation.seed());
+            if (request != null && outcome.kind() != Outcome.Kind.NEEDS) {
+                checkClient(request, invocation, outcome);
+            }
+        }
+        history.requests.forEach(request ->
+                require(!request.ran() || tookEffect.contains(request), request, "has a result, but never ran"));
+        due.forEach((feed, expected) -> require(
+                feed.events.size() <= expected.size() && feed.events.equals(expected.subList(0, feed.events.size())),
+                "A subscriber of " + MessageText.quote(feed.key),
+                "heard other events than were emitted"));
+        for (Site site : replicas) {
+            Placement placement = site.placement();
+            int partition = site.self().partition();
+            // Nobody keeps up a retired partition's copies of the keys that are placed everywhere.
+            Predicate<String> kept = key -> placement.layout().has(partition) || !placement.isEverywhere(key);
+            require(
+                    ExecutionHistory.hash(site.executor(), site.store(), Footprint.everything(), kept)
+                            == hashAt(site.self(), placement, Footprint.everything()),
+                    site.self().name(),
+                    "ends with other objects than " + NAME);
+        }
+    }
+
+    /** How many commands had several destinations. */
+    int shared() {
+        return (int) steps.values().stream()
+                .filter(places -> places.size() > 1 && !isSteering(places.get(0).invocation))
+                .count();
+    }
+
+    /** Without those that only move keys. */
+    private List<Invocation> commands() {
+        return LinearizationChecker.of(history).stream()
+                .filter(invocation -> !isSteering(invocation))
+                .toList();
+    }
+
+    private static boolean isSteering(Invocation invocation) {
+        return CommandExecutor.isSteering(invocation.envelope().type());
+    }
+
+    private Outcome execute(Invocation invocation, List<Event> events) {
+        for (ExecutionHistory.Step step : requireNonNull(steps.get(invocation.seed()))) {
+            if (step.aborted) {
+                return requireNonNull(step.effect).outcome();
+            }
+        }
+        List<MutationCheckingView> views = new ArrayList<>();
+        Supplier<TransactionView> next = () -> {
+            views.add(new MutationCheckingView(
+                    executor, invocation, new LocalView(executor, store, CopyOnWriteSnapshot.none(), events)));
+            return views.get(views.size() - 1);
+        };
+        Outcome outcome = wayOf(invocation) == CommandType.Way.ATOMIC
+                ? executor.execute(invocation, next.get())
+                : executor.executeSteps(invocation, key -> true, key -> true, store, next);
+        views.forEach(MutationCheckingView::check);
+        return outcome;
+    }
+
+    private void checkReplicas(Invocation invocation, Outcome outcome) {
+        Footprint footprint = invocation.envelope().footprint();
+        List<ExecutionHistory.Step> places = requireNonNull(steps.get(invocation.seed()));
+        Placement placement = places.get(0).placement;
+        BitSet destinations = placement.destinations(footprint);
+        require(
+                places.size() == Math.max(1, destinations.cardinality())
+                        && places.stream()
+                                .allMatch(step -> step.placement.epoch() == placement.epoch()
+                                        && (destinations.isEmpty() || destinations.get(step.node.partition()))),
+                ExecutionHistory.describe(invocation),
+                "did not run at exactly its destinations, in one epoch");
+        for (ExecutionHistory.Step step : places) {
+            // A partition has only its share of an outcome in steps, and a lender has none, so the client's is
+            // compared.
+            Outcome own = requireNonNull(step.effect).outcome();
+            boolean partial = wayOf(invocation) != CommandType.Way.ATOMIC
+                    || own.kind() == Outcome.Kind.REPORT
+                    || (borrows && places.size() > 1 && own.equals(Outcome.NOTHING));
+            history.compare(step, partial ? own : outcome.comparable(), hashAt(step.node, placement, footprint), NAME);
+        }
+    }
+
+    private void checkFailure(Invocation invocation, Outcome outcome) {
+        if (outcome.kind() == Outcome.Kind.PARTS) {
+            outcome.parts().forEach(part -> checkFailure(invocation, part.outcome()));
+        } else if (outcome.kind() == Outcome.Kind.FAILED
+                && workload.isBug(CommandType.exceptionOf(Failure.read(outcome.body())))) {
+            throw new Violation(ExecutionHistory.describe(invocation) + " failed with "
+                    + MessageText.line(outcome.reason()) + ". If that is meant, say so with Workload.expecting.");
+        }
+    }
+
+    private void checkClient(SimulatedCall request, Invocation invocation, Outcome outcome) {
+        require(tookEffect.add(request), request, "ran twice");
+        require(request.mayHaveRun, request, "ran, though its client was told that it did not");
+        if (request.feed != null) {
+            due.put(request.feed, new ArrayList<>());
+        }
+        if (request.outcome != null) {
+            boolean same = wayOf(invocation) == CommandType.Way.PER_PARTITION
+                    ? Objects.deepEquals(combined(request, request.outcome), combined(request, outcome))
+                    : request.outcome.comparable().equals(outcome.comparable());
+            require(same, request, "gave its client another result than " + NAME + " gives");
+        }
+        request.heard.forEach((feed, count) -> require(
+                count >= due.getOrDefault(feed, List.of()).size(),
+                request,
+                "gave its result ahead of an earlier event"));
+    }
+
+    private static @Nullable Object combined(SimulatedCall audit, Outcome outcome) {
+        try {
+            return audit.resultOf(outcome);
+        } catch (RookeryException e) {
+            return e.getClass();
+        }
+    }
+
+    private long hashAt(Node node, Placement placement, Footprint footprint) {
+        return ExecutionHistory.hash(executor, store, footprint, key -> placement.holds(node.partition(), key));
+    }
+
+    private CommandType.Way wayOf(Invocation invocation) {
+        return executor.way(invocation.envelope().type());
+    }
+
+    private static void require(boolean condition, Object subject, String otherwise) {
+        if (!condition) {
+            throw new Violation(subject + " " + otherwise + ".");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One replica's disk, which outlasts its lives, and what its engine can do for having one. */
+final class SimulatedDisk implements DurableStorage {
+    private final EventQueue events;
+    private final SimulatedLog log;
+    private List<ByteSlice> snapshot = List.of();
+    private long snapshotPosition;
+    private long fullUntilMicros;
+    private long hungUntilMicros;
+
+    SimulatedDisk(EventQueue events, SimulatedLog log) {
+        this.events = events;
+        this.log = log;
+    }
+
+    void fill(long micros) {
+        fullUntilMicros = events.nowMicros() + micros;
+    }
+
+    void hang(long micros) {
+        hungUntilMicros = Math.max(hungUntilMicros, events.nowMicros() + micros);
+    }
+
+    /** How long it will yet hang. */
+    long hangMicros() {
+        return Math.max(0, hungUntilMicros - events.nowMicros());
+    }
+
+    void loseSnapshot() {
+        snapshot = List.of();
+        snapshotPosition = 0;
+    }
+
+    SnapshotBlocks newSpool() {
+        return new Blocks(List.of());
+    }
+
+    @Override
+    public @Nullable Stored openSnapshot() {
+        return snapshot.isEmpty() ? null : new Stored(snapshotPosition, new Blocks(snapshot), damage -> damage);
+    }
+
+    @Override
+    public void keep(SnapshotBlocks spool, LogPosition at) {
+        Blocks blocks = (Blocks) spool;
+        blocks.requireWritable();
+        if (at.position() >= snapshotPosition) {
+            snapshot = List.copyOf(blocks.all);
+            snapshotPosition = at.position();
+        }
+    }
+
+    @Override
+    public long incarnation() {
+        return 0;
+    }
+
+    @Override
+    public boolean hasFormat1() {
+        return false;
+    }
+
+    @Override
+    public boolean hasLog() {
+        return true;
+    }
+
+    @Override
+    public CompletableFuture<Long> readIndex() {
+        return log.readIndex();
+    }
+
+    @Override
+    public CompletableFuture<Void> changeMembers(int leaving, @Nullable Member joining) {
+        throw new Violation("Members do not change in a simulation.");
+    }
+
+    @Override
+    public CompletableFuture<Void> transferLeadership(int replica) {
+        throw new Violation("The seed picks the leaders in a simulation.");
+    }
+
+    private final class Blocks implements SnapshotBlocks {
+        final List<ByteSlice> all;
+        private int taken;
+        private boolean closed;
+
+        Blocks(List<ByteSlice> first) {
+            all = new ArrayList<>(first);
+        }
+
+        @Override
+        public void append(ByteSlice block) {
+            requireWritable();
+            all.add(block);
+        }
+
+        @Override
+        public @Nullable ByteSlice take() {
+            requireOpen();
+            return taken == all.size() ? null : all.get(taken++);
+        }
+
+        @Override
+        public long bytes() {
+            return all.stream().mapToLong(ByteSlice::length).sum();
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+
+        void requireWritable() {
+            requireOpen();
+            if (events.nowMicros() < fullUntilMicros) {
+                throw new UncheckedIOException(new IOException("No space left on device"));
+            }
+        }
+
+        private void requireOpen() {
+            if (closed) {
+                throw new UncheckedIOException(new IOException("The spool is closed"));
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.internal.consensus.EngineListener;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's engine, as weak as the engines' contract allows: it loses, doubles and reorders proposals, orders those
+ * of deposed leaders, and tells each replica late who leads.
+ */
+final class SimulatedLog {
+    final int partition;
+    /** Whether it stands in for a partition whose data is away. */
+    final boolean isStranger;
+
+    final List<byte[]> log = new ArrayList<>();
+    final List<SimulatedReplica> members = new ArrayList<>();
+
+    /** Whether a member has finished a command that overflows the others' stacks. */
+    boolean hasHadDoubt;
+
+    private final SimulationContext context;
+    private final EventQueue events;
+    private int leader;
+    private long stalledUntilMicros;
+    private boolean unreliable;
+    private boolean shutDown;
+    private @Nullable SimulatedLog stranger;
+
+    SimulatedLog(SimulationContext context, int partition) {
+        this(context, partition, false);
+    }
+
+    private SimulatedLog(SimulationContext context, int partition, boolean isStranger) {
+        this.partition = partition;
+        this.isStranger = isStranger;
+        this.context = context;
+        this.events = context.events();
+        context.scenario()
+                .config()
+                .nodes(partition)
+                .forEach(node -> members.add(
+                        new SimulatedReplica(context, this, node, new SimulatedDisk(context.events(), this))));
+    }
+
+    int leader() {
+        return leader;
+    }
+
+    void propose(byte[] entry) {
+        if (unreliable && events.oneIn(8)) {
+            events.after(events.spanMicros(300), () -> append(entry));
+        }
+        if (!unreliable || !events.oneIn(16)) {
+            events.after(events.aboutMicros(context.scenario().pace().logMicros()), () -> append(entry));
+        }
+    }
+
+    /** The earliest position that the contract allows, told late; or a failure. */
+    CompletableFuture<Long> readIndex() {
+        long position = log.size();
+        CompletableFuture<Long> index = new CompletableFuture<>();
+        long micros = unreliable && events.oneIn(4)
+                ? events.spanMicros(300)
+                : events.aboutMicros(2 * context.scenario().pace().networkMicros());
+        events.after(micros, () -> {
+            if (stalledUntilMicros > events.nowMicros() || (unreliable && events.oneIn(8))) {
+                index.completeExceptionally(new IOException("No majority answers."));
+            } else {
+                index.complete(position);
+            }
+        });
+        return index;
+    }
+
+    void beUnreliable(long micros) {
+        unreliable = true;
+        events.after(micros, () -> unreliable = false);
+    }
+
+    /** As when it has no quorum. */
+    void stall(long micros) {
+        stalledUntilMicros = Math.max(stalledUntilMicros, events.nowMicros() + micros);
+    }
+
+    void elect(long afterMicros) {
+        if (events.oneIn(2)) {
+            announce(EngineListener.NO_LEADER);
+        }
+        events.after(afterMicros, () -> {
+            List<SimulatedReplica> fit =
+                    members.stream().filter(SimulatedReplica::isFitToLead).toList();
+            announce(events.oneOf(fit.isEmpty() ? members : fit).node.replica());
+        });
+    }
+
+    void handOverFrom(SimulatedReplica member) {
+        if (leader == member.node.replica()) {
+            elect(events.spanMicros(100));
+        }
+    }
+
+    /** All its nodes start on empty directories, and after that time on their own again. */
+    void comeBackEmpty(long micros) {
+        List.copyOf(members).stream()
+                .filter(member -> member.process.isAlive())
+                .forEach(member -> crash(member, micros));
+        SimulatedLog empty = new SimulatedLog(context, partition, true);
+        stranger = empty;
+        events.after(micros, () -> {
+            empty.shutDown();
+            stranger = null;
+            elect(events.spanMicros(100));
+        });
+    }
+
+    boolean isAway() {
+        return stranger != null;
+    }
+
+    /** It comes back with no memory, and reads the whole log, its own snapshot or a peer's. */
+    void crash(SimulatedReplica member, long downMicros) {
+        member.process.kill();
+        events.after(downMicros, () -> restart(member));
+    }
+
+    /** For good, as an operator does with a retired partition. */
+    void shutDown() {
+        shutDown = true;
+        members.forEach(member -> member.process.kill());
+    }
+
+    boolean isShutDown() {
+        return shutDown;
+    }
+
+    /** Whether another replica has a state to give. */
+    boolean canSpare(SimulatedReplica member) {
+        return members.stream().anyMatch(other -> !other.equals(member) && other.isWhole());
+    }
+
+    private void restart(SimulatedReplica member) {
+        if (isAway()) {
+            events.after(events.spanMicros(50), () -> restart(member));
+        } else if (!shutDown) {
+            SimulatedReplica reborn = member.reborn();
+            members.set(member.node.replica(), reborn);
+            if (reborn.isWhole() && canSpare(reborn) && !events.oneIn(4)) {
+                reborn.restore();
+            }
+            reborn.catchUp();
+        }
+    }
+
+    private void announce(int next) {
+        leader = next;
+        members.forEach(SimulatedReplica::hearOfLeader);
+    }
+
+    private void append(byte[] entry) {
+        if (stalledUntilMicros > events.nowMicros()) {
+            events.after(stalledUntilMicros - events.nowMicros(), () -> append(entry));
+        } else {
+            log.add(entry);
+            members.forEach(SimulatedReplica::catchUp);
+        }
+    }
+}

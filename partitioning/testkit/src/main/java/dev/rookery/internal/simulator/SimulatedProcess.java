@@ -1,0 +1,92 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.Node;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.transport.Link;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/** One life of one process: a replica's or a client's. */
+final class SimulatedProcess implements EventLoop {
+    static final int NO_PARTITION = Integer.MIN_VALUE;
+
+    final int partition;
+
+    private final EventQueue events;
+    private final SimulatedNetwork network;
+    private final Queue<Runnable> missed = new ArrayDeque<>();
+    private int freezes;
+    private Consumer<ReplicaFatalError> onAccident = accident -> {
+        throw accident;
+    };
+    private boolean alive = true;
+
+    SimulatedProcess(EventQueue events, SimulatedNetwork network, int partition) {
+        this.events = events;
+        this.network = network;
+        this.partition = partition;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        after(0, task);
+    }
+
+    @Override
+    public void schedule(long delayMillis, Runnable task) {
+        after(1000 * delayMillis, task);
+    }
+
+    @Override
+    public long monotonicMillis() {
+        return events.nowMicros() / 1000;
+    }
+
+    @Override
+    public Link connect(Node node, Link.Listener listener) {
+        return network.connect(this, node, listener);
+    }
+
+    void after(long delayMicros, Runnable task) {
+        events.after(delayMicros, () -> enter(task));
+    }
+
+    /** By default, a replica that stops itself ends the run. */
+    void onAccident(Consumer<ReplicaFatalError> handler) {
+        onAccident = handler;
+    }
+
+    boolean isAlive() {
+        return alive;
+    }
+
+    /** As a long pause for garbage collection does. */
+    void freeze(long micros) {
+        freezes++;
+        events.after(micros, () -> {
+            freezes--;
+            while (freezes == 0 && !missed.isEmpty()) {
+                enter(missed.remove());
+            }
+        });
+    }
+
+    void kill() {
+        alive = false;
+        network.sever(wire -> wire.process.equals(this));
+    }
+
+    private void enter(Runnable task) {
+        if (alive && freezes > 0) {
+            missed.add(task);
+        } else if (alive) {
+            try {
+                task.run();
+            } catch (ReplicaFatalError accident) {
+                onAccident.accept(accident);
+            }
+        }
+    }
+}

@@ -1,0 +1,334 @@
+package dev.rookery.internal.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.execution.Timer;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.scheduling.Scheduler;
+import java.io.IOException;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One life of one replica: the production {@link Replica}, with all that it gets from outside. */
+final class SimulatedReplica implements Environment {
+    /** How far a leader lets its own clock differ from the majority's, and a little more. */
+    private static final long CLOCK_SLACK_MILLIS = 200;
+
+    final Node node;
+    final SimulatedProcess process;
+    final SimulatedDisk disk;
+    final HandlerHang hang;
+    private final SimulationContext context;
+    private final EventQueue events;
+    private final SimulatedLog log;
+
+    private final Problems problems;
+    private final Replica replica;
+    private int position;
+    private long laggingUntilMicros;
+    private long skewMillis;
+    private boolean delivering;
+    private boolean restoring;
+    private boolean fit = true;
+    private boolean onLargeStack;
+    /** Whether its stack holds a command that overflows the others'. */
+    private final boolean hasDeepStack;
+    /** Whether it has finished such a command. */
+    private boolean inDoubt;
+    /** It has lost entries before this position, and does not lead until it has them again. */
+    private int lostUntilPosition;
+
+    SimulatedReplica(SimulationContext context, SimulatedLog log, Node node, SimulatedDisk disk) {
+        this.disk = disk;
+        this.context = context;
+        this.events = context.events();
+        this.log = log;
+        this.node = node;
+        this.problems = new Problems(node.name());
+        this.process = new SimulatedProcess(events, context.network(), node.partition());
+        this.hang = new HandlerHang(events, process, this::mustGiveWay);
+        this.hasDeepStack = context.isMedley() && events.oneIn(4);
+        StateMachine service = context.service().get();
+        if (service instanceof AllFeaturesService medley) {
+            medley.limitStack(this::stackSuffices);
+        }
+        process.onAccident(this::stop);
+        ClusterConfig config = context.scenario().config();
+        this.replica = new Replica(
+                node.partition() < config.initialPartitions()
+                        ? context.scenario().firstConfig()
+                        : config,
+                node,
+                service,
+                this);
+        context.network().listen(node, process, replica::accept);
+        hearOfLeader();
+    }
+
+    /** Its next life, which starts from the snapshot on its disk if the engine is durable. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure ends the run.
+    SimulatedReplica reborn() {
+        SimulatedReplica next = new SimulatedReplica(context, log, node, disk);
+        next.lostUntilPosition = lostUntilPosition;
+        if (context.scenario().isDurable()) {
+            next.restoring = true;
+            next.replica.recover().thenAccept(next::goOnFrom);
+        }
+        return next;
+    }
+
+    Site site() {
+        return replica.site();
+    }
+
+    boolean isWhole() {
+        return process.isAlive() && !restoring;
+    }
+
+    /** Whether an engine would rather let it lead than not. */
+    boolean isFitToLead() {
+        return fit && !restoring && disk.hangMicros() == 0 && position >= lostUntilPosition;
+    }
+
+    boolean isInDoubt() {
+        return inDoubt;
+    }
+
+    /** Why it is not at rest, or null. */
+    @Nullable
+    String unrest() {
+        SortedMap<ObjectStore.Due, Timer> timers = site().store().timers();
+        if (!isWhole()) {
+            return "is not restored";
+        }
+        if (!replica.backlog().equals(new Replica.Backlog(0, 0))) {
+            return "has commands or messages that wait";
+        }
+        if (replica.position() < log.log.size()) {
+            return "has not read its log";
+        }
+        return site().placement().layout().has(node.partition())
+                        && !timers.isEmpty()
+                        && timers.firstKey().millis() <= events.wallMillis()
+                ? "has a timer that is overdue"
+                : null;
+    }
+
+    void hearOfLeader() {
+        process.after(
+                events.aboutMicros(4 * context.scenario().pace().networkMicros()),
+                () -> replica.leaderChanged(log.leader()));
+    }
+
+    void catchUp() {
+        if (!delivering) {
+            delivering = true;
+            process.after(Math.max(laggingUntilMicros - events.nowMicros(), disk.hangMicros()), this::deliver);
+        }
+    }
+
+    void lag(long micros) {
+        laggingUntilMicros = events.nowMicros() + micros;
+    }
+
+    void skewClock(long millis) {
+        skewMillis = millis;
+    }
+
+    /** For its next life. */
+    void loseLogTail() {
+        lostUntilPosition = log.log.size();
+    }
+
+    /** Asks its peers for a snapshot until one comes. */
+    void restore() {
+        restoring = true;
+        process.execute(this::askForSnapshot);
+    }
+
+    @Override
+    public EventLoop loop() {
+        return process;
+    }
+
+    @Override
+    public void propose(byte[] entry) {
+        log.propose(entry);
+    }
+
+    @Override
+    public long wallMillis() {
+        return events.wallMillis() + skewMillis;
+    }
+
+    @Override
+    public long nonce() {
+        return events.random.nextLong();
+    }
+
+    @Override
+    public Problems problems() {
+        return problems;
+    }
+
+    @Override
+    public int capacity() {
+        return context.scenario().capacity();
+    }
+
+    @Override
+    public Scheduler startScheduler() {
+        hang.forget();
+        return new SimulatedWorkers(events, process, context.scenario(), hang, this::placed, this::ran);
+    }
+
+    @Override
+    public <T> T withLargeStack(Supplier<T> action) {
+        onLargeStack = true;
+        try {
+            return action.get();
+        } finally {
+            onLargeStack = false;
+        }
+    }
+
+    @Override
+    public void setFitToLead(boolean isFit) {
+        fit = isFit;
+        if (!isFit) {
+            hang.endSoon();
+            log.handOverFrom(this);
+        }
+    }
+
+    @Override
+    public void inBackground(Runnable task) {
+        process.after(disk.hangMicros() + events.spanMicros(5), task);
+    }
+
+    @Override
+    public SnapshotBlocks newSpool() {
+        return disk.newSpool();
+    }
+
+    @Override
+    public Runnable newPacer() {
+        return () -> {};
+    }
+
+    @Override
+    public @Nullable DurableStorage storage() {
+        return context.scenario().isDurable() ? disk : null;
+    }
+
+    private void placed(CommandTask task) {
+        if (log.isStranger) {
+            throw new Violation(node.name() + " runs a command, though its partition has started without its data.");
+        }
+        long aheadMillis = task.invocation().nowMillis() - events.wallMillis();
+        if (task.isLogged() && aheadMillis > context.history().mostSkewMillis + CLOCK_SLACK_MILLIS) {
+            throw new Violation(ExecutionHistory.describe(task.invocation()) + " has a time that is " + aheadMillis
+                    + " ms ahead, though no majority's clocks were.");
+        }
+        context.history().placed(site(), task);
+    }
+
+    private void ran(CommandTask task) {
+        if (task.isAborted() && !context.isMedley()) {
+            Outcome outcome = requireNonNull(task.outcome());
+            throw new Violation(ExecutionHistory.describe(task.invocation()) + " failed with "
+                    + MessageText.line((outcome.kind() == Outcome.Kind.PARTS
+                                    ? outcome.parts().get(0).outcome()
+                                    : outcome)
+                            .reason())
+                    + ".");
+        }
+        context.history().ran(site(), task, inDoubt);
+    }
+
+    private boolean stackSuffices() {
+        inDoubt |= hasDeepStack && !onLargeStack;
+        log.hasHadDoubt |= inDoubt;
+        return hasDeepStack || onLargeStack;
+    }
+
+    /** A peer will finish the command, and nothing earlier can keep this replica from noticing. */
+    private boolean mustGiveWay() {
+        return log.members.size() > 1 && replica.backlog().commands() == 1;
+    }
+
+    /** Only a replica that has finished an aborted command may stop itself. */
+    private void stop(ReplicaFatalError accident) {
+        if (!inDoubt) {
+            throw accident;
+        }
+        log.crash(this, events.spanMicros(100));
+        log.handOverFrom(this);
+    }
+
+    private void goOnFrom(LogPosition snapshot) {
+        position = (int) snapshot.position();
+        restoring = false;
+        context.history().restores += position > 0 ? 1 : 0;
+        catchUp();
+    }
+
+    private void deliver() {
+        delivering = false;
+        while (!restoring && position < log.log.size()) {
+            byte[] entry = log.log.get(position++);
+            replica.deliver(new LogPosition(position, 0), List.of(entry), () -> {});
+            checkBound();
+        }
+    }
+
+    /** A leader admits a client's frame whole, and cannot refuse what other partitions have credit for. */
+    private void checkBound() {
+        int unfinished = replica.backlog().commands();
+        int bound = 2
+                * (capacity()
+                        + context.network().mostCommandsInAFrame()
+                        + site().config().partitionBound());
+        // Behind a command that its leader could run, a replica has a far higher bound.
+        if (unfinished > bound && !log.hasHadDoubt) {
+            throw new Violation(
+                    node.name() + " holds " + unfinished + " unfinished commands, over the bound of " + bound + ".");
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
+    private void askForSnapshot() {
+        if (log.leader() == node.replica()) {
+            // Its peers may have commands to finish before they can give a snapshot, and need a leader for that.
+            log.elect(events.spanMicros(100));
+        }
+        int peer = (node.replica() + events.random.nextInt(1, log.members.size())) % log.members.size();
+        replica.restore(peer, position)
+                .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
+                    if (failure == null) {
+                        goOnFrom(restored);
+                    } else if (failure.getCause() instanceof IOException) {
+                        askForSnapshot();
+                    } else {
+                        throw new Violation(node.name() + " failed to restore: " + failure, failure);
+                    }
+                }));
+    }
+}

@@ -1,0 +1,137 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.scheduling.SteppedScheduler;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Scheduler;
+import dev.rookery.scheduling.Task;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A production scheduler whose workers move when the agenda says, so that the seed picks the order in which they finish. */
+final class SimulatedWorkers implements Scheduler {
+    private final EventQueue events;
+    private final SimulatedProcess process;
+    private final int commandMicros;
+    private final SteppedScheduler scheduler;
+    private final Consumer<CommandTask> onPlaced;
+    private final Consumer<CommandTask> onDone;
+    private final HandlerHang hang;
+    private final boolean[] awake;
+    private boolean finishedOne;
+
+    SimulatedWorkers(
+            EventQueue events,
+            SimulatedProcess process,
+            Scenario scenario,
+            HandlerHang hang,
+            Consumer<CommandTask> onPlaced,
+            Consumer<CommandTask> onDone) {
+        ClusterConfig config = scenario.config();
+        this.events = events;
+        this.process = process;
+        this.commandMicros = scenario.pace().commandMicros();
+        this.scheduler =
+                SteppedScheduler.of(config.scheduler(), config.workers(), config.workers(), scenario.capacity());
+        this.onPlaced = onPlaced;
+        this.onDone = onDone;
+        this.hang = hang;
+        this.awake = new boolean[scheduler.agents()];
+    }
+
+    @Override
+    public boolean trySubmit(Task task) {
+        Watched watched = new Watched((CommandTask) task);
+        if (!scheduler.trySubmit(watched)) {
+            return false;
+        }
+        watched.place();
+        wake();
+        return true;
+    }
+
+    @Override
+    public void submit(Task task) {
+        throw new Violation("A replica's loop must not wait for room in its scheduler.");
+    }
+
+    @Override
+    public void awaitDone() {
+        throw new Violation("A replica's loop must not wait for its workers.");
+    }
+
+    @Override
+    public boolean isStalled() {
+        // A real worker that hangs is not idle.
+        return scheduler.isStalled() && !hang.isHolding();
+    }
+
+    @Override
+    public void close() {
+        scheduler.close();
+    }
+
+    private void wake() {
+        for (int agent = 0; agent < awake.length; agent++) {
+            if (!awake[agent]) {
+                awake[agent] = true;
+                stepAfter(agent, 10);
+            }
+        }
+    }
+
+    private void stepAfter(int agent, int micros) {
+        process.after(events.aboutMicros(micros), () -> {
+            finishedOne = false;
+            awake[agent] = scheduler.step(agent);
+            if (awake[agent]) {
+                stepAfter(agent, finishedOne ? commandMicros : 1);
+                wake();
+            }
+        });
+    }
+
+    private final class Watched implements Task {
+        private final CommandTask task;
+
+        private boolean placed;
+
+        Watched(CommandTask task) {
+            this.task = task;
+        }
+
+        /** A job that runs in line does so before the scheduler has said that it takes it. */
+        void place() {
+            if (!placed) {
+                placed = true;
+                onPlaced.accept(task);
+            }
+        }
+
+        @Override
+        public @Nullable Object kind() {
+            return task.kind();
+        }
+
+        @Override
+        public Footprint footprint() {
+            return task.footprint();
+        }
+
+        @Override
+        public Status run(Resumer resumer) {
+            place();
+            Resumer waking = () -> {
+                resumer.resume();
+                process.execute(SimulatedWorkers.this::wake);
+            };
+            Status status = hang.holds(task, waking) ? Status.PARKED : task.run(waking);
+            if (status == Status.DONE) {
+                finishedOne = true;
+                onDone.accept(task);
+            }
+            return status;
+        }
+    }
+}

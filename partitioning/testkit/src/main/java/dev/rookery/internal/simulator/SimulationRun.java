@@ -1,0 +1,228 @@
+package dev.rookery.internal.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.RookeryException;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.replica.Site;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.testkit.Simulation;
+import dev.rookery.testkit.Workload;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One simulation: it sets the service up, plays its users under faults, lets all come to rest, and checks what happened. */
+public final class SimulationRun {
+    private record Report(
+            String setting,
+            int results,
+            int crossPartition,
+            int faults,
+            int restores,
+            long steps,
+            int resizes,
+            Duration duration,
+            long trace)
+            implements Simulation.Report {}
+
+    private static final long PATIENCE_SECONDS = 30;
+    private static final long LOOK_MICROS = 2000;
+    private static final int MAX_SUBSCRIPTIONS = 3;
+
+    private final SimulationContext context;
+    private final Scenario scenario;
+    private final EventQueue events;
+    private final Workload workload;
+    private final List<SimulatedLog> logs;
+    private final PartitioningOracle oracle;
+    private final SimulatedClient operator;
+    private final List<SimulatedClient> clients;
+    private final DigestChecker digests;
+    private final FaultInjector faults;
+    private final PlacementChangeInjector placementChanges;
+    private int sent;
+    private int ended;
+    private int results;
+
+    private SimulationRun(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+        SimulationContext made = SimulationContext.of(scenario, service);
+        this.oracle = service.get().oracle();
+        Supplier<SimulatedClient> plain = () -> SimulatedClient.plain(made, scenario.clientsKnowAll(), oracle);
+        this.context = made;
+        this.scenario = scenario;
+        this.events = made.events();
+        this.workload = workload;
+        this.logs = IntStream.range(
+                        scenario.isDynamic() ? Node.ORACLE : 0,
+                        scenario.config().partitionBound())
+                .mapToObj(partition -> new SimulatedLog(made, partition))
+                .toList();
+        this.operator = plain.get();
+        this.clients = Stream.generate(
+                        scenario.faultsPerCommand() == 0 ? plain : () -> SimulatedClient.draw(made, oracle))
+                .limit(scenario.clients())
+                .toList();
+        this.digests = new DigestChecker(made);
+        this.placementChanges = new PlacementChangeInjector(made, logs, operator);
+        this.faults = new FaultInjector(
+                made, logs, clients.stream().map(client -> client.process).toList(), digests);
+    }
+
+    /**
+     * Runs the scenario and checks it.
+     *
+     * @throws Violation if a check fails, or a replica stops
+     */
+    public static Simulation.Report run(
+            Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+        return new SimulationRun(scenario, service, workload).report();
+    }
+
+    private Simulation.Report report() {
+        Duration load;
+        try {
+            workload.setUp().forEach(callerOf(operator)::call);
+            load = playUsers();
+            comeToRest();
+        } catch (RuntimeException | Error e) {
+            new SequentialReplay(context, workload).findMisuse();
+            throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
+        }
+        SequentialReplay replay = new SequentialReplay(context, workload);
+        List<Site> sites = members()
+                .filter(member -> member.node.partition() != Node.ORACLE)
+                .map(SimulatedReplica::site)
+                .toList();
+        replay.check(sites);
+        return new Report(
+                scenario.toString(),
+                results,
+                replay.shared(),
+                faults.count(),
+                context.history().restores,
+                sites.stream().mapToLong(site -> site.placement().epoch()).max().orElseThrow(),
+                placementChanges.resizes(),
+                load,
+                events.trace());
+    }
+
+    private Duration playUsers() {
+        long startMicros = events.nowMicros();
+        int users = Math.min(scenario.users(), workload.users());
+        for (int index = 0; index < users; index++) {
+            Workload.User user = workload.user(index, scenario.seed());
+            SimulatedClient client = clients.get(index % clients.size());
+            client.process.after(events.random.nextInt(2000), () -> play(user, client));
+        }
+        while (users > 0 && ended < scenario.commands()) {
+            int before = ended;
+            await(() -> ended > before ? null : "no call ends");
+        }
+        return Duration.ofNanos(1000 * (events.nowMicros() - startMicros));
+    }
+
+    private void play(Workload.User user, SimulatedClient client) {
+        if (sent == scenario.commands()) {
+            return;
+        }
+        sent++;
+        Command<?> command = user.next();
+        Footprint footprint = command.footprint();
+        if (scenario.faultsPerCommand() > 0
+                && footprint.keyCount() > 0
+                && client.subscriptions.size() < MAX_SUBSCRIPTIONS
+                && events.oneIn(10)) {
+            client.subscribe(footprint.key(0));
+        }
+        client.send(
+                command,
+                request -> client.process.execute(() -> {
+                    ended++;
+                    tell(user, request);
+                    play(user, client);
+                }));
+        faults.mayStrike();
+        placementChanges.mayTurn(footprint);
+    }
+
+    private void tell(Workload.User user, SimulatedCall request) {
+        Object result;
+        try {
+            result = request.result();
+        } catch (RookeryException noResult) {
+            if (request.outcome == null && request.mayHaveRun && request.client.isPatient() && faults.count() == 0) {
+                throw new Violation(request + " has no answer, though nothing has failed: " + noResult.getMessage());
+            }
+            return;
+        }
+        results++;
+        user.receive(result);
+    }
+
+    private void comeToRest() {
+        await(this::unrest);
+        // An older client may not have heard that its link to a retired partition broke, and would lose a call on it.
+        workload.check(callerOf(SimulatedClient.plain(context, true, oracle)));
+        for (SimulatedClient client : clients) {
+            client.bePatient();
+            // A result on the key shows that all its events must have come.
+            List.copyOf(client.subscriptions).forEach(earlier -> client.subscribe(requireNonNull(earlier.feed).key));
+        }
+        await(this::unrest);
+        BooleanSupplier allAnswered =
+                digests.askAll(members().map(member -> member.node).toList());
+        await(() -> allAnswered.getAsBoolean() ? unrest() : "a replica gives no digest");
+    }
+
+    private @Nullable String unrest() {
+        if (!faults.areOver()) {
+            return "faults go on";
+        }
+        if (!placementChanges.isDone()) {
+            return "an order to the location oracle is open";
+        }
+        for (SimulatedReplica member : members().toList()) {
+            String unrest = member.unrest();
+            if (unrest != null) {
+                return member.node.name() + " " + unrest;
+            }
+        }
+        return context.history().requests.stream().allMatch(SimulatedCall::hasEnded) ? null : "a call is open";
+    }
+
+    private Workload.Caller callerOf(SimulatedClient client) {
+        return new Workload.Caller() {
+            @Override
+            @SuppressWarnings({"unchecked", "NullAway"}) // It is the command's own result.
+            public <R extends @Nullable Object> R call(Command<R> command) {
+                SimulatedCall request = client.send(command, unused -> {});
+                await(() -> request.hasEnded() ? null : request + " has no answer");
+                return (R) request.result();
+            }
+        };
+    }
+
+    /** Lets time pass until there is no obstacle. */
+    private void await(Supplier<@Nullable String> obstacle) {
+        long startMicros = events.nowMicros();
+        for (String why = obstacle.get(); why != null; why = obstacle.get()) {
+            if (events.nowMicros() - startMicros > 1_000_000 * PATIENCE_SECONDS) {
+                throw new Violation(
+                        "The cluster does not settle: after " + PATIENCE_SECONDS + " seconds, " + why + ".");
+            }
+            events.passMicros(LOOK_MICROS);
+        }
+    }
+
+    private Stream<SimulatedReplica> members() {
+        return logs.stream().filter(log -> !log.isShutDown()).flatMap(log -> log.members.stream());
+    }
+}

@@ -1,0 +1,178 @@
+package dev.rookery.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Breaks one safety rule at a time in the production source, and has the simulator find a seed that shows it. */
+class MutationTest {
+    private static final String CORE = "core/core/src/main/java/dev/rookery/internal/";
+    private static final String CROSSING = "partitioning/partitioning/src/main/java/dev/rookery/internal/crossing/";
+
+    @TempDir
+    Path directory;
+
+    /** As Genepi was published. It takes three partitions to go wrong. */
+    @Test
+    void signallingACommandBeforeItsPredecessorsHaveSettledIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        3,
+                        "STATIC",
+                        CROSSING + "Settlement.java",
+                        "add(node, job.isBackupMark() ? Set.of() : predecessors(job.footprint(), null));",
+                        "add(node, Set.of());"))
+                .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
+    }
+
+    @Test
+    void answeringALocalCommandBeforeItsPredecessorsHaveSettledIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        2,
+                        CROSSING + "Settlement.java",
+                        "if (size > 0 && !job.isBackupMark()) {",
+                        "if (size < 0) {"))
+                .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
+    }
+
+    @Test
+    void runningARepeatedCommandAgainIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "session/Session.java",
+                        "if (number <= highestNumber) {",
+                        "if (number < 0) {"))
+                .containsAnyOf("ran twice", "not linearizable");
+    }
+
+    @Test
+    void aWaitingCommandThatKeepsItsThreadIsCaught() throws Exception {
+        String keepsItsThread = """
+                    core.add(new Task() {
+                        public dev.rookery.scheduling.Footprint footprint() { return task.footprint(); }
+
+                        public Status run(Resumer resumer) {
+                            if (!onThreads.contains(task) && onThreads.size() == core.agents) {
+                                withoutThread.add(resumer);
+                                return Status.PARKED;
+                            }
+                            onThreads.add(task);
+                            Status status = task.run(resumer);
+                            if (status == Status.DONE) {
+                                onThreads.remove(task);
+                                withoutThread.forEach(Resumer::resume);
+                                withoutThread.clear();
+                            }
+                            return status;
+                        }
+                    });
+                    return true;
+                }
+
+                private final java.util.Set<Task> onThreads = new java.util.HashSet<>();
+                private final java.util.List<Task.Resumer> withoutThread = new java.util.ArrayList<>();
+
+                private boolean restOfTheOriginal() {
+                """;
+
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        3,
+                        "scheduling/src/main/java/dev/rookery/internal/scheduling/SteppedScheduler.java",
+                        "core.add(task);",
+                        keepsItsThread))
+                .contains("does not settle");
+    }
+
+    @Test
+    void switchingTheMapOfKeysToWorkersWithoutAHandOverIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        "BALANCED",
+                        "partitioning/balanced/src/main/java/dev/rookery/internal/balanced/Dispatch.java",
+                        "new Router(map, next)",
+                        "new Router(next)"))
+                .contains("differ");
+    }
+
+    @Test
+    void aReadThatDoesNotWaitForItsIndexIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/Reads.java",
+                        "new Confirmed(index, reads)",
+                        "new Confirmed(0, reads)"))
+                .contains("not linearizable");
+    }
+
+    @Test
+    void checkingARouteOnlyWhereTheCommandIsLoggedIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory, 3, CROSSING + "PartitionedCrossing.java", "site.placement().epoch() == 0", "true"))
+                .contains("dynamic placement");
+    }
+
+    @Test
+    void aMoveThatDoesNotHoldItsKeysIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory, 2, CROSSING + "MoveJob.java", "Footprint.writes(keys)", "Footprint.of()"))
+                .contains("dynamic placement");
+    }
+
+    @Test
+    void abortingACommandThatAnEarlierLeaderMayHaveAnsweredIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/AbortTable.java",
+                        "return writes ? history.serversOf(place) : List.of();",
+                        "return List.of();"))
+                .isNotNull();
+    }
+
+    @Test
+    void trustingTheLeadersClockIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/MajorityClock.java",
+                        "Math.abs(own - now) <= CLOSE_MILLIS ? own : now",
+                        "own"))
+                .contains("ms ahead");
+    }
+
+    @Test
+    void aPartitionThatServesWithoutItsDataIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        2,
+                        CORE + "replica/Introducer.java",
+                        "unaware.isEmpty() && !founding.isConfirmed()",
+                        "!founding.isConfirmed()"))
+                .contains("without its data");
+    }
+
+    @Test
+    void aLeaderThatKeepsLeadingWithAHungHandlerIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "replica/StallDetector.java",
+                        "setFitToLead(overtaken == null && !holdsUpPeer)",
+                        "setFitToLead(true)"))
+                .contains("does not settle");
+    }
+
+    @Test
+    void aReplicaThatNeverPushesBackIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory, 1, CORE + "replica/Dispatcher.java", "return unfinished < capacity &&", "return"))
+                .contains("over the bound");
+    }
+}

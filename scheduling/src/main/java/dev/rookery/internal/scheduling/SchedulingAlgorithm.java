@@ -1,0 +1,116 @@
+package dev.rookery.internal.scheduling;
+
+import dev.rookery.internal.scheduling.auto.AutoScheduling;
+import dev.rookery.internal.scheduling.auto.InlinePolicy;
+import dev.rookery.internal.scheduling.early.EarlyScheduling;
+import dev.rookery.internal.scheduling.hybrid.HybridScheduling;
+import dev.rookery.scheduling.SchedulerKind;
+import dev.rookery.scheduling.Task;
+import java.util.List;
+import java.util.Locale;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scheduling algorithm without its threads. Its agents, one for each worker, do the work in steps that never wait.
+ * One thread at a time adds tasks, and one thread at a time acts as a given agent.
+ *
+ * <p>Whoever makes work for an agent tells {@link #parking} afterwards. Under a simulator nobody sleeps, so that does
+ * nothing.
+ */
+public abstract class SchedulingAlgorithm {
+    /** Brings a kind of scheduler that lives in another module. {@link ServiceLoader} finds it. */
+    public interface Provider {
+        SchedulerKind kind();
+
+        SchedulingAlgorithm create(int workers, int capacity, int window);
+    }
+
+    public final int agents;
+    protected final PendingCounter backlog;
+    protected final WorkerParking parking;
+
+    protected SchedulingAlgorithm(int agents, int capacity) {
+        this.agents = agents;
+        this.backlog = new PendingCounter(capacity);
+        this.parking = new WorkerParking(agents);
+    }
+
+    public static SchedulingAlgorithm of(SchedulerKind kind, int workers, int shards, int capacity, int window) {
+        if (workers < 1 || shards < 1 || capacity < 1 || window < 1) {
+            throw new IllegalArgumentException("workers, shards, capacity and window must be at least 1");
+        }
+        return switch (kind) {
+            case AUTO -> new AutoScheduling(workers, capacity, new RealSystemProbe(), InlinePolicy.Limits.REAL);
+            case SEQUENTIAL -> EarlyScheduling.sequential(capacity);
+            case EARLY -> new EarlyScheduling(workers, capacity, new ShardClassifier(workers, shards));
+            // With one shard, hybrid scheduling is late scheduling (section 6.4).
+            case LATE -> new HybridScheduling(workers, 1, capacity);
+            case HYBRID -> new HybridScheduling(workers, shards, capacity);
+            case BALANCED -> providerOf(kind).create(workers, capacity, window);
+        };
+    }
+
+    private static Provider providerOf(SchedulerKind kind) {
+        for (Provider provider : ServiceLoader.load(Provider.class, SchedulingAlgorithm.class.getClassLoader())) {
+            if (provider.kind() == kind) {
+                return provider;
+            }
+        }
+        String name = kind.name().toLowerCase(Locale.ROOT);
+        throw new IllegalArgumentException(
+                "the " + name + " scheduler is not on the class path; depend on dev.rookery:rookery-" + name);
+    }
+
+    /** What a driver throws at its caller once it has been closed, or a task has failed. */
+    static IllegalStateException stopped(@Nullable Throwable failure) {
+        return failure == null
+                ? new IllegalStateException("the scheduler is closed")
+                : new IllegalStateException("the scheduler stopped because a task threw " + failure, failure);
+    }
+
+    /**
+     * Adds a task, for which the backlog has room, and counts it there before any agent can see it. If the user's code
+     * throws, nothing has changed.
+     */
+    protected abstract void add(Task task);
+
+    /** Whether the submitter should {@linkplain #runInLine run the task itself}, and not add it. */
+    public boolean favoursInLine(Task task) {
+        return false;
+    }
+
+    /** Takes the place of {@link #add}. What it throws is a task's failure. */
+    public void runInLine(Task task) {
+        throw new AssertionError("only workers run this scheduler's tasks");
+    }
+
+    /** Called before a submit that may wait. It can hold the submitter back for a moment, if that pays. */
+    public void pace() throws InterruptedException {}
+
+    /** Runs at most one task or one batch of bookkeeping, and says whether it did anything. */
+    protected abstract boolean step(int agent);
+
+    /** Whether a step is worth trying. If not, the agent may sleep until it is woken. */
+    protected abstract boolean hasWork(int agent);
+
+    /** How long an idle agent looks for work before it sleeps. */
+    public int spins() {
+        return WorkerParking.SPINS;
+    }
+
+    /** The same on every call. */
+    protected List<BackgroundTask> chores() {
+        return List.of();
+    }
+
+    /**
+     * For cores whose agents share their work, to call just before running a task. The task may take long, so what else
+     * there is to do passes to another agent, which does the same in turn.
+     */
+    protected final void shareRemainingWork(int agent) {
+        if (parking.needsWaking() && hasWork(agent)) {
+            parking.wakeAny();
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.rookery.internal.scheduling;
+
+import dev.rookery.internal.scheduling.auto.AutoScheduling;
+import dev.rookery.internal.scheduling.auto.InlinePolicy;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A machine whose tasks seem cheap, costly and blocking by turns, whatever they do, so that a short simulated run meets
+ * every choice of {@link AutoScheduling}. Time passes when it is read. For one thread.
+ */
+public final class ScriptedSystemProbe implements SystemProbe {
+    /** So impatient that a few tasks change its mind. */
+    public static final InlinePolicy.Limits LIMITS = new InlinePolicy.Limits(2, 2, 1_000, 2_000, 200, 20, 40);
+
+    private static final int READINGS_PER_PHASE = 13;
+    private static final long[] NANOS_PER_READING = {5, 1_500, 300, 5, 60, 1_500, 5};
+
+    private long readings;
+    private long nanos;
+
+    @Override
+    public int processors() {
+        return 2;
+    }
+
+    @Override
+    public long nanos() {
+        readings++;
+        nanos += NANOS_PER_READING[(int) (phase() % NANOS_PER_READING.length)];
+        return nanos;
+    }
+
+    @Override
+    public BooleanSupplier watchCaller() {
+        return () -> phase() % 3 == 0;
+    }
+
+    private long phase() {
+        return readings / READINGS_PER_PHASE;
+    }
+}

@@ -1,0 +1,460 @@
+package dev.rookery.internal.scheduling.auto;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.scheduling.BackgroundTask;
+import dev.rookery.internal.scheduling.Queues;
+import dev.rookery.internal.scheduling.ScheduledTask;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
+import dev.rookery.internal.scheduling.SystemProbe;
+import dev.rookery.internal.scheduling.late.KeyGraph;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Task;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jctools.queues.SpscArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Late scheduling that suits itself to the load, as its {@link InlinePolicy} says.
+ *
+ * <ul>
+ *   <li>The submitter may run a task in line, but only while no other is pending, so the order needs no graph.
+ *   <li>Otherwise a worker does. It comes to the one {@link KeyGraph} to trade the batch that it has run for a new one.
+ *   <li>As many workers hold a batch as there are processors, plus one for each that the watch finds blocked.
+ * </ul>
+ *
+ * <p>The lock guards the graph, the nodes and the policy. While nothing is pending no worker touches those, and the
+ * submitter uses them without it.
+ */
+public final class AutoScheduling extends SchedulingAlgorithm {
+    /** Ends a search for ready tasks, since others may need the lock. */
+    private static final int MAX_WAITS_PER_TRADE = 16;
+    /** Some tens of microseconds. */
+    private static final int PATIENT_SPINS = 512;
+
+    private static final int MIN_LEAD_TASKS = 128;
+
+    private static final long MIN_WATCH_NANOS = 1_000_000;
+    private static final long MAX_WATCH_NANOS = 8_000_000;
+
+    private final SystemProbe probe;
+    private final InlinePolicy policy;
+    private final int processors;
+    private final Worker[] workers;
+    private final Watch watch = new Watch();
+    private final InLine inLine;
+
+    private final Object lock = new Object();
+    private final SpscArrayQueue<Task> arrivals;
+    private final KeyGraph<Node> graph = new KeyGraph<>(0, 1, this::granted);
+    /** The backlog bounds these two. */
+    private final Deque<Node> ready = new ArrayDeque<>();
+
+    private final Deque<Node> spare = new ArrayDeque<>();
+
+    /** The backlog at which the submitter of cheap tasks waits for the workers. */
+    private int lead = MIN_LEAD_TASKS;
+
+    /** The tasks in the graph that wait for others. A stale reading does no harm. */
+    private int waiting;
+
+    private volatile boolean anyReady;
+    /** The workers that hold a batch. */
+    private volatile int active;
+    /** How many may. */
+    private volatile int width;
+
+    public AutoScheduling(int workers, int capacity, SystemProbe probe, InlinePolicy.Limits limits) {
+        super(workers, capacity);
+        this.probe = probe;
+        this.policy = new InlinePolicy(limits, probe.nanos());
+        this.inLine = new InLine(new InlineTimer(probe, policy));
+        this.processors = Math.min(probe.processors(), workers);
+        this.width = processors;
+        this.arrivals = new SpscArrayQueue<>(capacity);
+        this.workers = new Worker[workers];
+        Arrays.setAll(this.workers, id -> new Worker());
+    }
+
+    @Override
+    public boolean favoursInLine(Task task) {
+        return backlog.pending() == 0 && !inLine.outside && task.footprint() != null && policy.favoursInLine(task);
+    }
+
+    @Override
+    public void runInLine(Task task) {
+        inLine.run(task);
+    }
+
+    @Override
+    protected void add(Task task) {
+        requireNonNull(task.footprint(), "a task's footprint");
+        if (inLine.outside) {
+            // The task that runs in line is the one that submits.
+            synchronized (lock) {
+                inLine.enterGraph();
+            }
+        }
+        backlog.add();
+        Queues.put(arrivals, task);
+        VarHandle.fullFence();
+        callForHelp();
+    }
+
+    /** A submitter that stays ahead of the workers would never get to run a task in line. */
+    @Override
+    public void pace() throws InterruptedException {
+        int pending = backlog.pending();
+        if (pending == 0) {
+            lead = MIN_LEAD_TASKS;
+        } else if (pending >= lead && policy.areTasksCheap()) {
+            backlog.awaitLull();
+            // If tasks are left, they are parked or slow, and it is no use waiting for them again soon.
+            lead = Math.min(2 * pending, backlog.capacity);
+        }
+    }
+
+    @Override
+    protected boolean step(int agent) {
+        Worker worker = workers[agent];
+        if (worker.next < worker.end) {
+            worker.runNext();
+        } else if (hasWork(agent)) {
+            worker.trade();
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    @Override
+    protected boolean hasWork(int agent) {
+        return workers[agent].size > 0 || (active < width && isWorkWaiting());
+    }
+
+    /** Tasks that wait for running ones will often be ready before a sleeper could be woken. */
+    @Override
+    public int spins() {
+        return waiting > 0 && active > 0 && active < processors ? PATIENT_SPINS : super.spins();
+    }
+
+    @Override
+    protected List<BackgroundTask> chores() {
+        return List.of(watch, inLine.timer);
+    }
+
+    private boolean isWorkWaiting() {
+        return anyReady || !arrivals.isEmpty();
+    }
+
+    /** To call after making work that this thread will not do. */
+    private void callForHelp() {
+        if (active < width) {
+            parking.wakeAny();
+        }
+        if (active >= processors && processors < agents) {
+            watch.wake();
+        }
+    }
+
+    private Node admit(Task arrival) {
+        Node node = spareNode();
+        node.begin(arrival);
+        insert(node, arrival);
+        policy.arrived(requireNonNull(node.footprint));
+        if (node.awaited > 0) {
+            waiting++;
+        }
+        return node;
+    }
+
+    private void insert(Node node, Task task) {
+        Footprint footprint = task.footprint();
+        node.footprint = footprint;
+        InlinePolicy.TaskKindStats standing = policy.standingOf(task);
+        // Storing a reference in an old object costs the collector's barrier.
+        if (node.standing != standing) {
+            node.standing = standing;
+        }
+        node.awaited = graph.insert(node, footprint, index -> true);
+    }
+
+    private void granted(Node node) {
+        if (--node.awaited == 0) {
+            waiting--;
+            ready.add(node);
+        }
+    }
+
+    private void remove(Node node) {
+        graph.remove(requireNonNull(node.footprint), index -> true);
+        node.footprint = null;
+        node.runNanos = 0;
+        spare.push(node);
+    }
+
+    private Node spareNode() {
+        return spare.isEmpty() ? new Node() : spare.pop();
+    }
+
+    /** It serves one task after another. */
+    private final class Node extends ScheduledTask {
+        @Nullable
+        Footprint footprint;
+
+        InlinePolicy.@Nullable TaskKindStats standing;
+        /** The grants that it waits for. */
+        int awaited;
+
+        /** Its task's longest run on a worker. */
+        long runNanos;
+
+        boolean isTrusted() {
+            return requireNonNull(standing).isTrusted();
+        }
+
+        @Override
+        protected void requeue() {
+            synchronized (lock) {
+                inLine.enterGraph();
+                ready.add(this);
+                anyReady = true;
+            }
+            callForHelp();
+        }
+    }
+
+    /** The submitter as a worker. Its task enters the graph only if it parks, or submits another. */
+    private final class InLine {
+        private Node node = new Node();
+        /** Whether it has a task that neither the graph nor the backlog knows. */
+        boolean outside;
+
+        final InlineTimer timer;
+
+        InLine(InlineTimer timer) {
+            this.timer = timer;
+        }
+
+        void run(Task task) {
+            Node running = node;
+            InlinePolicy.TaskKindStats standing = policy.standingOf(task);
+            policy.arrived(task.footprint());
+            running.begin(task);
+            outside = true;
+            timer.start();
+            boolean done = running.run();
+            if (done && outside) {
+                outside = false;
+                timer.stop(standing);
+                return;
+            }
+            synchronized (lock) {
+                enterGraph();
+                timer.stop(standing);
+                if (done) {
+                    remove(running);
+                    anyReady = !ready.isEmpty();
+                }
+            }
+            if (done) {
+                backlog.retire(1);
+                callForHelp();
+            }
+        }
+
+        /** With the lock. For the submitter, or a thread that resumes the task and so may get here first. */
+        void enterGraph() {
+            if (outside) {
+                insert(node, requireNonNull(node.task()));
+                backlog.add();
+                node = spareNode();
+                outside = false;
+            }
+        }
+    }
+
+    private final class Worker {
+        /** The nodes before {@code next} are done, or null if they parked. Those from {@code end} on go back unrun. */
+        private final @Nullable Node[] batch = new Node[InlinePolicy.MAX_BATCH_TASKS];
+
+        int size;
+        int next;
+        int end;
+
+        private long batchStart;
+        private long lastEnd;
+        /** Set while it runs its batch. */
+        private volatile @Nullable BooleanSupplier watched;
+
+        private @Nullable BooleanSupplier isWaiting;
+
+        void runNext() {
+            Node node = requireNonNull(batch[next]);
+            boolean done = node.attempt();
+            long now = probe.nanos();
+            node.runNanos = Math.max(node.runNanos, now - lastEnd);
+            if (!done) {
+                batch[next] = null;
+                node.park();
+            }
+            lastEnd = now;
+            next++;
+            // Tasks that have turned costly are better shared.
+            if (now - batchStart > 2 * policy.limits.batchNanos()) {
+                end = next;
+            }
+        }
+
+        void trade() {
+            watched = null;
+            int retired;
+            synchronized (lock) {
+                int others = size > 0 ? active - 1 : active;
+                retired = handIn();
+                if (others < width) {
+                    takeShare();
+                    takeArrivals();
+                }
+                anyReady = !ready.isEmpty();
+                active = size > 0 ? others + 1 : others;
+            }
+            if (retired > 0) {
+                backlog.retire(retired);
+            }
+            if (size > 0) {
+                begin();
+            }
+        }
+
+        boolean isBlocked() {
+            BooleanSupplier test = watched;
+            return test != null && test.getAsBoolean();
+        }
+
+        private int handIn() {
+            int retired = 0;
+            for (int i = size - 1; i >= next; i--) {
+                ready.push(requireNonNull(batch[i]));
+            }
+            for (int i = 0; i < next; i++) {
+                Node node = batch[i];
+                if (node != null) {
+                    policy.ran(requireNonNull(node.standing), 1, node.runNanos, lastEnd);
+                    remove(node);
+                    retired++;
+                } else {
+                    letArrivalPass();
+                }
+            }
+            Arrays.fill(batch, 0, size, null);
+            size = 0;
+            next = 0;
+            end = 0;
+            return retired;
+        }
+
+        /** Or tasks that resume themselves at once could keep all later ones out of the graph. */
+        private void letArrivalPass() {
+            Task task = arrivals.poll();
+            if (task != null) {
+                Node node = admit(task);
+                if (node.awaited == 0) {
+                    ready.add(node);
+                }
+            }
+        }
+
+        private void takeShare() {
+            int share = shareOf(ready.size());
+            while (size < share && fits(ready.element())) {
+                batch[size++] = ready.remove();
+            }
+        }
+
+        /** Looks no further ahead than it must, which keeps the graph small, and its nodes in this processor's cache. */
+        private void takeArrivals() {
+            int share = ready.isEmpty() ? shareOf(arrivals.size()) : 0;
+            for (int waits = 0; waits < MAX_WAITS_PER_TRADE && size < share; ) {
+                Task task = arrivals.poll();
+                if (task == null) {
+                    return;
+                }
+                Node node = admit(task);
+                if (node.awaited > 0) {
+                    waits++;
+                } else if (fits(node)) {
+                    batch[size++] = node;
+                } else {
+                    ready.add(node);
+                    return;
+                }
+            }
+        }
+
+        private int shareOf(int tasks) {
+            int sharers = width;
+            return Math.min(policy.batchTasks(), (tasks + sharers - 1) / sharers);
+        }
+
+        /** A task that may be slow runs alone, so that it holds up no other. */
+        private boolean fits(Node node) {
+            return size == 0 || (node.isTrusted() && requireNonNull(batch[0]).isTrusted());
+        }
+
+        private void begin() {
+            end = size;
+            if (isWorkWaiting()) {
+                callForHelp();
+            }
+            if (isWaiting == null) {
+                isWaiting = probe.watchCaller();
+            }
+            watched = isWaiting;
+            batchStart = probe.nanos();
+            lastEnd = batchStart;
+        }
+    }
+
+    /** Sets the width while it matters. It looks less often while it finds nobody blocked. */
+    private final class Watch extends BackgroundTask {
+        private long pauseNanos = MIN_WATCH_NANOS;
+
+        Watch() {
+            super("watch");
+        }
+
+        @Override
+        protected long pauseNanos() {
+            return pauseNanos;
+        }
+
+        @Override
+        protected boolean hasWork() {
+            return active > processors || (processors < agents && active == processors && isWorkWaiting());
+        }
+
+        @Override
+        protected boolean step() {
+            int blocked = 0;
+            for (Worker worker : workers) {
+                blocked += worker.isBlocked() ? 1 : 0;
+            }
+            pauseNanos = blocked > 0 ? MIN_WATCH_NANOS : Math.min(2 * pauseNanos, MAX_WATCH_NANOS);
+            int before = width;
+            // If nearly all are blocked, the next ones will probably block too.
+            int needed = Math.min(agents, processors + (4 * blocked >= 3 * active ? 2 * blocked : blocked));
+            // A lull is no reason to narrow, but more workers computing than there are processors is.
+            width = active - blocked > processors ? needed : Math.max(before, needed);
+            if (width > before) {
+                parking.wakeAny();
+            }
+            return width != before;
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.rookery.internal.scheduling.auto;
+
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Task;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the cost and the conflicts of tasks, and tells {@link AutoScheduling} where to run them and how many at once.
+ * For one thread at a time.
+ *
+ * <p>Running in line must be safe and must pay. It is safe for a kind of task whose latest runs were all short. It pays
+ * while the tasks leave the submitter half its time, or cost less than handing them to a worker would.
+ */
+public final class InlinePolicy {
+    /**
+     * @param trialRuns the short runs in a row after which a kind of task may run in line
+     * @param lapRuns the tiny tasks in line that are timed together
+     * @param slowNanos a run that takes longer is not short
+     * @param windowNanos the work after which it decides anew, or a quarter of it while tasks are cheap. It also does when twice that time has passed.
+     * @param batchNanos the work that a worker takes at once
+     * @param handOffNanos what it costs to have a worker run a task
+     * @param conflictNanos what that costs besides, if the task conflicts with the one before
+     */
+    public record Limits(
+            int trialRuns,
+            int lapRuns,
+            long slowNanos,
+            long windowNanos,
+            long batchNanos,
+            long handOffNanos,
+            long conflictNanos) {
+        public static final Limits REAL = new Limits(32, 32, 250_000, 8_000_000, 50_000, 450, 8_000);
+    }
+
+    /** What is known of one kind of task. */
+    static final class TaskKindStats {
+        private int runsOnTrial;
+
+        private TaskKindStats(int runsOnTrial) {
+            this.runsOnTrial = runsOnTrial;
+        }
+
+        boolean isTrusted() {
+            return runsOnTrial == 0;
+        }
+    }
+
+    static final int MAX_BATCH_TASKS = 128;
+    static final int MAX_KINDS = 1024;
+    private static final int MAX_TRIAL_RUNS = 1 << 16;
+    /** A prime, so that it does not fall in step with a pattern in the load. */
+    private static final int TASKS_PER_PAIR = 31;
+
+    private static final int PAIRS_REMEMBERED = 32;
+
+    final Limits limits;
+    private final Map<Object, TaskKindStats> standings = new HashMap<>();
+    /** For the tasks that have no kind. Its trial never ends. */
+    private final TaskKindStats unknown = new TaskKindStats(1);
+
+    private @Nullable Object lastKind;
+    private TaskKindStats lastStanding = unknown;
+
+    private int untilPair;
+    private @Nullable Footprint firstOfPair;
+    /** The share of tasks that conflict with the one before. */
+    private double conflicts;
+
+    private long windowStart;
+    private long windowWorkNanos;
+    private long windowRuns;
+
+    private boolean busy;
+    private volatile boolean cheap;
+    private int batchTasks = 1;
+
+    InlinePolicy(Limits limits, long now) {
+        this.limits = limits;
+        this.windowStart = now;
+    }
+
+    TaskKindStats standingOf(Task task) {
+        Object kind = task.kind();
+        if (kind == null) {
+            return unknown;
+        }
+        if (!kind.equals(lastKind)) {
+            TaskKindStats standing = standings.get(kind);
+            if (standing == null) {
+                if (standings.size() == MAX_KINDS) {
+                    standings.clear();
+                }
+                standing = new TaskKindStats(limits.trialRuns);
+                standings.put(kind, standing);
+            }
+            lastKind = kind;
+            lastStanding = standing;
+        }
+        return lastStanding;
+    }
+
+    boolean favoursInLine(Task task) {
+        return (cheap || !busy) && standingOf(task).isTrusted();
+    }
+
+    /** Whether tasks run faster in line, however many there are. For any thread. */
+    boolean areTasksCheap() {
+        return cheap;
+    }
+
+    int batchTasks() {
+        return batchTasks;
+    }
+
+    /** Hears of each task, in the order submitted. */
+    void arrived(Footprint footprint) {
+        if (firstOfPair != null) {
+            conflicts += ((footprint.conflictsWith(firstOfPair) ? 1 : 0) - conflicts) / PAIRS_REMEMBERED;
+            firstOfPair = null;
+        } else if (--untilPair <= 0) {
+            untilPair = TASKS_PER_PAIR - 1;
+            firstOfPair = footprint;
+        }
+    }
+
+    /** Hears how long some runs took together, of which only the last, which has that standing, can have been slow. */
+    @SuppressWarnings("ReferenceEquality")
+    void ran(TaskKindStats standing, int runs, long nanos, long now) {
+        if (nanos > limits.slowNanos) {
+            // The longer a kind could hold up the submitter, the longer it takes to be trusted again.
+            long trial = Math.min(limits.trialRuns + nanos / limits.slowNanos, MAX_TRIAL_RUNS);
+            standing.runsOnTrial = Math.max(standing.runsOnTrial, (int) trial);
+        } else if (standing.runsOnTrial > 0 && standing != unknown) {
+            standing.runsOnTrial--;
+        }
+        // A pause of the JVM or the thread says little about the other tasks.
+        windowWorkNanos += Math.min(nanos, limits.slowNanos);
+        windowRuns += runs;
+        // Cheap tasks soon make a good sample, and costly ones that follow them should not stay in line for long.
+        long windowNanos = cheap ? limits.windowNanos / 4 : limits.windowNanos;
+        if (windowWorkNanos >= windowNanos || now - windowStart >= 2 * windowNanos) {
+            decide(now);
+        }
+    }
+
+    private void decide(long now) {
+        long meanNanos = Math.max(1, windowWorkNanos / windowRuns);
+        busy = 2 * windowWorkNanos > now - windowStart;
+        cheap = meanNanos < limits.handOffNanos + conflicts * limits.conflictNanos;
+        batchTasks = (int) Math.max(1, Math.min(limits.batchNanos / meanNanos, MAX_BATCH_TASKS));
+        windowStart = now;
+        windowWorkNanos = 0;
+        windowRuns = 0;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.rookery.internal.scheduling.early;
+
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * The classes-to-threads mapping of section 4.2 of the paper. One that breaks any of the rules R1 to R5 cannot be
+ * made. Only the submitter uses it.
+ */
+public final class ClassMapping {
+    /** A class's mode and workers. Nobody changes the set. */
+    public record Assignment(boolean sequential, BitSet workers) {}
+
+    /** For each class, the parties that take turns at its requests. */
+    private final int[][][] parties;
+
+    private final int[] turns;
+
+    /** Takes an assignment for each class, and throws {@link IllegalArgumentException} naming a rule that they break. */
+    public ClassMapping(ClassConflicts classes, List<Assignment> assignments, int workers) {
+        for (int id = 0; id < classes.size(); id++) {
+            checkAlone(classes, id, assignments.get(id), workers);
+        }
+        for (int id = 0; id < classes.size(); id++) {
+            for (int rival : classes.rivalsOf(id).toArray()) {
+                checkPair(classes.name(id), assignments.get(id), classes.name(rival), assignments.get(rival));
+            }
+        }
+        parties = assignments.stream().map(ClassMapping::partiesOf).toArray(int[][][]::new);
+        turns = new int[parties.length];
+    }
+
+    public static ClassMapping computed(ClassConflicts classes, int workers) {
+        return new ClassMapping(classes, MappingPlanner.plan(classes, workers), workers);
+    }
+
+    /** Algorithm 4: all the workers of a sequential class, or the next in turn of a concurrent one. */
+    public int[] workersFor(int id) {
+        int[][] choices = parties[id];
+        int turn = turns[id];
+        turns[id] = turn + 1 == choices.length ? 0 : turn + 1;
+        return choices[turn];
+    }
+
+    private static int[][] partiesOf(Assignment assignment) {
+        return assignment.sequential()
+                ? new int[][] {assignment.workers().stream().toArray()}
+                : assignment.workers().stream().mapToObj(id -> new int[] {id}).toArray(int[][]::new);
+    }
+
+    private static void checkAlone(ClassConflicts classes, int id, Assignment assignment, int workers) {
+        String name = classes.name(id);
+        if (assignment.workers().isEmpty()) {
+            throw broken("R1", "class " + name + " has no worker; give it at least one");
+        }
+        if (assignment.workers().length() > workers) {
+            int highest = assignment.workers().length() - 1;
+            throw broken("R1", "class " + name + " has worker " + highest + "; use workers 0 to " + (workers - 1));
+        }
+        if (classes.between(id, id) && !assignment.sequential()) {
+            throw broken("R2", "class " + name + " conflicts with itself; make it sequential");
+        }
+    }
+
+    /** Called for both orders of a pair. */
+    private static void checkPair(String name, Assignment one, String otherName, Assignment other) {
+        String pair = "classes " + name + " and " + otherName + " conflict";
+        if (!one.sequential() && !other.sequential()) {
+            throw broken("R3", pair + "; make at least one of them sequential");
+        }
+        if (!other.sequential()) {
+            BitSet missing = (BitSet) other.workers().clone();
+            missing.andNot(one.workers());
+            if (!missing.isEmpty()) {
+                throw broken("R4", pair + ", and the second is concurrent; give the first its workers " + missing);
+            }
+        } else if (one.sequential() && !one.workers().intersects(other.workers())) {
+            throw broken("R5", pair + "; give them a worker in common");
+        }
+    }
+
+    private static IllegalArgumentException broken(String rule, String problem) {
+        return new IllegalArgumentException("the mapping breaks rule " + rule + ": " + problem);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.rookery.internal.scheduling.early;
+
+import dev.rookery.internal.scheduling.Queues;
+import dev.rookery.internal.scheduling.ScheduledTask;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
+import dev.rookery.scheduling.Task;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jctools.queues.SpscArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Early scheduling: Algorithms 4 and 5 of the paper. The submitter puts a task in the queue of each worker that its
+ * class needs, and it runs when it heads them all.
+ *
+ * <p>The paper's two barriers are a counter here, and the last worker to arrive runs the task rather than the lowest,
+ * which saves a hand-over. A task stays at the head of its queues until it is done, so one that parks holds up later
+ * tasks only.
+ */
+public final class EarlyScheduling extends SchedulingAlgorithm {
+    /** The choice of Algorithm 4. Only the submitter calls it. */
+    public interface Classifier {
+        /** The distinct workers that must all reach the task before it runs. Nobody changes the array afterwards. */
+        int[] workersFor(Task task);
+    }
+
+    private static final AtomicIntegerFieldUpdater<Request> ABSENT =
+            AtomicIntegerFieldUpdater.newUpdater(Request.class, "absent");
+
+    private final Classifier classifier;
+    private final Worker[] workers;
+
+    public EarlyScheduling(int workers, int capacity, Classifier classifier) {
+        super(workers, capacity);
+        Queues.checkAffordable(workers, "workers", capacity);
+        this.classifier = classifier;
+        this.workers = new Worker[workers];
+        Arrays.setAll(this.workers, id -> new Worker(id, capacity));
+    }
+
+    /** Sequential execution is the case of one class and one worker. */
+    public static EarlyScheduling sequential(int capacity) {
+        int[] only = {0};
+        return new EarlyScheduling(1, capacity, task -> only);
+    }
+
+    @Override
+    protected void add(Task task) {
+        Request request = new Request(task, classifier.workersFor(task));
+        backlog.add();
+        for (int worker : request.party) {
+            Queues.put(workers[worker].queue, request);
+            parking.wake(worker);
+        }
+    }
+
+    @Override
+    protected boolean step(int agent) {
+        return workers[agent].step();
+    }
+
+    @Override
+    protected boolean hasWork(int agent) {
+        return workers[agent].hasWork();
+    }
+
+    private final class Request extends ScheduledTask {
+        final int[] party;
+        /** How many of the party have yet to arrive. The last one need not count itself off. */
+        volatile int absent;
+        /** The worker that arrived last. */
+        int runner = -1;
+
+        volatile boolean resumed;
+
+        Request(Task task, int[] party) {
+            super(task);
+            this.party = party;
+            ABSENT.lazySet(this, party.length);
+        }
+
+        @Override
+        protected void requeue() {
+            resumed = true;
+            parking.wake(runner);
+        }
+    }
+
+    private final class Worker {
+        final int id;
+        final SpscArrayQueue<Request> queue;
+        /** The request that this worker has reached, and may not pass until it is done. */
+        @Nullable
+        Request held;
+
+        Worker(int id, int capacity) {
+            this.id = id;
+            this.queue = new SpscArrayQueue<>(capacity);
+        }
+
+        boolean hasWork() {
+            Request request = held;
+            return request == null ? queue.peek() != null : request.isDone() || isMineToRunAgain(request);
+        }
+
+        boolean step() {
+            Request request = held;
+            if (request == null) {
+                return arriveAtNext();
+            }
+            if (request.isDone()) {
+                held = null;
+                return true;
+            }
+            if (isMineToRunAgain(request)) {
+                request.resumed = false;
+                held = null;
+                run(request);
+                return true;
+            }
+            return false;
+        }
+
+        private boolean isMineToRunAgain(Request request) {
+            return request.resumed && request.runner == id;
+        }
+
+        private boolean arriveAtNext() {
+            Request request = queue.poll();
+            if (request == null) {
+                return false;
+            }
+            if (request.absent == 1 || ABSENT.decrementAndGet(request) == 0) {
+                request.runner = id;
+                run(request);
+            } else {
+                held = request;
+            }
+            return true;
+        }
+
+        private void run(Request request) {
+            if (!request.run()) {
+                held = request;
+                return;
+            }
+            for (int worker : request.party) {
+                if (worker != id) {
+                    parking.wake(worker);
+                }
+            }
+            backlog.retire(1);
+        }
+    }
+}

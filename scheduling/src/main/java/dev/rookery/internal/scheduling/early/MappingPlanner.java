@@ -1,0 +1,110 @@
+package dev.rookery.internal.scheduling.early;
+
+import dev.rookery.internal.scheduling.early.ClassMapping.Assignment;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Finds a mapping that follows the rules R1 to R5. The best one depends on the workload (section 4.2 of the paper);
+ * this greedy one gives concurrent classes many workers and sequential classes few, and keeps unrelated classes apart.
+ */
+final class MappingPlanner {
+    private final ClassConflicts classes;
+    private final int workers;
+    private final boolean[] sequential;
+    private final BitSet[] assigned;
+    /** How many classes each worker has. */
+    private final int[] load;
+
+    private MappingPlanner(ClassConflicts classes, int workers) {
+        this.classes = classes;
+        this.workers = workers;
+        this.sequential = new boolean[classes.size()];
+        this.assigned = new BitSet[classes.size()];
+        this.load = new int[workers];
+        Arrays.setAll(assigned, id -> new BitSet());
+    }
+
+    static List<Assignment> plan(ClassConflicts classes, int workers) {
+        return new MappingPlanner(classes, workers).plan();
+    }
+
+    private List<Assignment> plan() {
+        // Classes with few rivals choose first, and those with many fit around them.
+        int[] order = IntStream.range(0, classes.size())
+                .boxed()
+                .sorted(Comparator.comparingLong(id -> classes.rivalsOf(id).count()))
+                .mapToInt(Integer::intValue)
+                .toArray();
+        Arrays.fill(sequential, true);
+        for (int id : order) {
+            sequential[id] = !mayBeConcurrent(id);
+        }
+        assignConcurrent(Arrays.stream(order).filter(id -> !sequential[id]).toArray());
+        Arrays.stream(order).filter(id -> sequential[id]).forEach(this::assignSequential);
+        return IntStream.range(0, classes.size())
+                .mapToObj(id -> new Assignment(sequential[id], assigned[id]))
+                .toList();
+    }
+
+    /** R2 and R3. Also, R4 would put all its rivals on its workers, which is a loss unless they conflict anyway. */
+    private boolean mayBeConcurrent(int id) {
+        return !classes.between(id, id)
+                && classes.rivalsOf(id).allMatch(rival -> sequential[rival])
+                && classes.rivalsOf(id)
+                        .allMatch(one ->
+                                classes.rivalsOf(id).allMatch(other -> one == other || classes.between(one, other)));
+    }
+
+    /** Those without rivals get every worker. The others divide the workers, since R4 drags their rivals along. */
+    private void assignConcurrent(int[] concurrent) {
+        int groups = (int) Math.min(
+                workers, Arrays.stream(concurrent).filter(this::hasRivals).count());
+        int group = 0;
+        for (int id : concurrent) {
+            if (hasRivals(id)) {
+                for (int worker = group++ % groups; worker < workers; worker += groups) {
+                    assign(id, worker);
+                }
+            } else {
+                assigned[id].set(0, workers);
+            }
+        }
+    }
+
+    /** R4, R5 and R1. A sequential rival without workers comes later, and sees to R5 then. */
+    private void assignSequential(int id) {
+        classes.rivalsOf(id)
+                .filter(rival -> !sequential[rival])
+                .flatMap(rival -> assigned[rival].stream())
+                .forEach(worker -> assign(id, worker));
+        for (int rival : classes.rivalsOf(id).toArray()) {
+            if (!assigned[rival].isEmpty() && !assigned[rival].intersects(assigned[id])) {
+                assign(id, leastLoaded(assigned[rival].stream()));
+            }
+        }
+        if (assigned[id].isEmpty()) {
+            assign(id, leastLoaded(IntStream.range(0, workers)));
+        }
+    }
+
+    private boolean hasRivals(int id) {
+        return classes.rivalsOf(id).findAny().isPresent();
+    }
+
+    private int leastLoaded(IntStream candidates) {
+        return candidates
+                .reduce((best, next) -> load[next] < load[best] ? next : best)
+                .orElseThrow();
+    }
+
+    private void assign(int id, int worker) {
+        if (!assigned[id].get(worker)) {
+            assigned[id].set(worker);
+            load[worker]++;
+        }
+    }
+}

@@ -1,0 +1,237 @@
+package dev.rookery.internal.scheduling.hybrid;
+
+import dev.rookery.internal.scheduling.IndexSets;
+import dev.rookery.internal.scheduling.Queues;
+import dev.rookery.internal.scheduling.ScheduledTask;
+import dev.rookery.internal.scheduling.SchedulingAlgorithm;
+import dev.rookery.internal.scheduling.Sharding;
+import dev.rookery.internal.scheduling.late.KeyGraph;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.scheduling.Task;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jctools.queues.MpscArrayQueue;
+import org.jctools.queues.SpmcArrayQueue;
+import org.jctools.queues.SpscArrayQueue;
+
+/**
+ * Hybrid scheduling: Algorithms 6 to 10 of the paper, with a {@link KeyGraph} for each shard. The submitter is the
+ * classifier. A task that spans shards enters the graph of each, and a counter tells when the last lets it go.
+ *
+ * <p>Two things differ from the paper. A shard's parallelizer is a role, not a thread: a worker that runs out of ready
+ * tasks takes it for one batch, and one that finds it taken moves on. And workers belong to no shard but go round them
+ * all, so a hot shard gets every worker that has nothing else to do.
+ */
+public final class HybridScheduling extends SchedulingAlgorithm {
+    /** Enough to spread the cost of taking the role, and few enough to stay in the cache. */
+    private static final int BATCH_TASKS = 256;
+    /** Keeps the workers' cursors on separate cache lines. */
+    private static final int INTS_APART = 32;
+
+    private static final AtomicIntegerFieldUpdater<Node> AWAITED =
+            AtomicIntegerFieldUpdater.newUpdater(Node.class, "awaited");
+
+    private final Shard[] shards;
+    /** The shard that each worker last found work in. */
+    private final int[] cursors;
+
+    private final IndexSets shardSets;
+    private int keylessTurn;
+
+    public HybridScheduling(int workers, int shards, int capacity) {
+        super(workers, capacity);
+        Queues.checkAffordable(shards, "shards", capacity);
+        this.shards = new Shard[shards];
+        Arrays.setAll(this.shards, id -> new Shard(id, shards, capacity));
+        this.shardSets = new IndexSets(shards);
+        this.cursors = new int[(workers + 1) * INTS_APART];
+        for (int worker = 0; worker < workers; worker++) {
+            cursors[cursorOf(worker)] = worker % shards;
+        }
+    }
+
+    /** Algorithm 7. */
+    @Override
+    protected void add(Task task) {
+        Footprint footprint = task.footprint();
+        Node node = new Node(task, footprint, shardsOf(footprint));
+        backlog.add();
+        for (int shard : node.shardIds) {
+            Queues.put(shards[shard].arrivals, node);
+        }
+        parking.wakeAny();
+    }
+
+    private int[] shardsOf(Footprint footprint) {
+        if (footprint.coversEverything()) {
+            return shardSets.all();
+        }
+        if (footprint.keyCount() == 1) {
+            return shardSets.only(Sharding.shardOf(footprint.key(0), shards.length));
+        }
+        if (footprint.keyCount() == 0) {
+            keylessTurn = next(keylessTurn);
+            return shardSets.only(keylessTurn);
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            shardSets.choose(Sharding.shardOf(footprint.key(i), shards.length));
+        }
+        return shardSets.takeChosen();
+    }
+
+    /** A worker tries all other shards before it refills the one it has emptied, so none starves. */
+    @Override
+    protected boolean step(int agent) {
+        int shard = cursors[cursorOf(agent)];
+        if (runReady(agent, shards[shard])) {
+            return true;
+        }
+        for (int tried = 0; tried < shards.length; tried++) {
+            shard = next(shard);
+            if (shards[shard].tryParallelize() || runReady(agent, shards[shard])) {
+                cursors[cursorOf(agent)] = shard;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    protected boolean hasWork(int agent) {
+        for (Shard shard : shards) {
+            if (!shard.ready.isEmpty() || shard.needsParallelizer()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Algorithm 9. */
+    private boolean runReady(int agent, Shard from) {
+        Node node = from.ready.poll();
+        if (node == null) {
+            return false;
+        }
+        shareRemainingWork(agent);
+        if (node.run()) {
+            node.awaitEveryShard();
+            for (int shard : node.shardIds) {
+                Queues.put(shards[shard].returns, node);
+            }
+        }
+        return true;
+    }
+
+    private int next(int shard) {
+        return shard + 1 == shards.length ? 0 : shard + 1;
+    }
+
+    private static int cursorOf(int worker) {
+        return (worker + 1) * INTS_APART;
+    }
+
+    private final class Node extends ScheduledTask {
+        final Footprint footprint;
+        final int[] shardIds;
+        /**
+         * Before it runs: the shards that have yet to insert it (the paper's {@code rem_s}), plus the grants that it
+         * waits for. Afterwards: the shards that have yet to remove it.
+         */
+        volatile int awaited;
+
+        Node(Task task, Footprint footprint, int[] shardIds) {
+            super(task);
+            this.footprint = footprint;
+            this.shardIds = shardIds;
+            awaitEveryShard();
+        }
+
+        void awaitEveryShard() {
+            AWAITED.lazySet(this, shardIds.length);
+        }
+
+        /** Changes the count, and says whether nothing is awaited any more. */
+        boolean settles(int change) {
+            if (shardIds.length > 1) {
+                return AWAITED.addAndGet(this, change) == 0;
+            }
+            // One parallelizer at a time comes here, so this need not be atomic (section 6.3).
+            int left = awaited + change;
+            if (left != 0) {
+                AWAITED.lazySet(this, left);
+            }
+            return left == 0;
+        }
+
+        @Override
+        protected void requeue() {
+            Queues.put(shards[shardIds[0]].returns, this);
+            parking.wakeAny();
+        }
+    }
+
+    /** Only the holder of the role takes from {@code arrivals} and {@code returns}, or adds to {@code ready}. */
+    private final class Shard {
+        final SpscArrayQueue<Node> arrivals;
+        /** Nodes that are done, or have been resumed. */
+        final MpscArrayQueue<Node> returns;
+
+        final SpmcArrayQueue<Node> ready;
+        private final AtomicBoolean roleTaken = new AtomicBoolean();
+        private final KeyGraph<Node> graph;
+
+        Shard(int id, int shards, int capacity) {
+            arrivals = new SpscArrayQueue<>(capacity);
+            returns = new MpscArrayQueue<>(capacity);
+            ready = new SpmcArrayQueue<>(capacity);
+            graph = new KeyGraph<>(id, shards, node -> testReady(node, -1));
+        }
+
+        /** False while the role is taken: its holder is awake, and looks again after giving it up. */
+        boolean needsParallelizer() {
+            return !roleTaken.get() && !(returns.isEmpty() && arrivals.isEmpty());
+        }
+
+        /** Algorithms 8 and 10. */
+        boolean tryParallelize() {
+            if (!needsParallelizer() || !roleTaken.compareAndSet(false, true)) {
+                return false;
+            }
+            int handled = takeReturns() + takeArrivals();
+            roleTaken.set(false);
+            return handled > 0;
+        }
+
+        private int takeReturns() {
+            int taken = 0;
+            int retired = 0;
+            for (Node node; taken < 2 * BATCH_TASKS && (node = returns.relaxedPoll()) != null; taken++) {
+                if (node.isDone()) {
+                    graph.remove(node.footprint);
+                    retired += node.settles(-1) ? 1 : 0;
+                } else {
+                    Queues.put(ready, node);
+                }
+            }
+            if (retired > 0) {
+                backlog.retire(retired);
+            }
+            return taken;
+        }
+
+        private int takeArrivals() {
+            int taken = 0;
+            for (Node node; taken < BATCH_TASKS && (node = arrivals.poll()) != null; taken++) {
+                testReady(node, graph.insert(node, node.footprint) - 1);
+            }
+            return taken;
+        }
+
+        private void testReady(Node node, int change) {
+            if (node.settles(change)) {
+                Queues.put(ready, node);
+            }
+        }
+    }
+}

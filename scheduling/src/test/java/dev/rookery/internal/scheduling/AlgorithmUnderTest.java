@@ -1,0 +1,29 @@
+package dev.rookery.internal.scheduling;
+
+import dev.rookery.internal.scheduling.auto.AutoScheduling;
+import dev.rookery.internal.scheduling.late.PairwiseLateScheduling;
+import dev.rookery.scheduling.SchedulerKind;
+
+/** Every core, as a parameter for tests. */
+enum AlgorithmUnderTest {
+    AUTO,
+    SEQUENTIAL,
+    EARLY,
+    PAIRWISE,
+    LATE,
+    HYBRID;
+
+    SchedulingAlgorithm core(int workers, int shards, int capacity) {
+        if (this == AUTO) {
+            return new AutoScheduling(workers, capacity, new ScriptedSystemProbe(), ScriptedSystemProbe.LIMITS);
+        }
+        return this == PAIRWISE
+                ? new PairwiseLateScheduling(
+                        workers, capacity, (one, other) -> one.footprint().conflictsWith(other.footprint()))
+                : SchedulingAlgorithm.of(SchedulerKind.valueOf(name()), workers, shards, capacity, 1);
+    }
+
+    boolean keepsAGraph() {
+        return this != SEQUENTIAL && this != EARLY;
+    }
+}
