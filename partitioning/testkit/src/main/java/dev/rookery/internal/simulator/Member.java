@@ -212,7 +212,10 @@ final class Member implements Environment {
         fit = isFit;
         if (!isFit) {
             hang.endSoon();
-            group.handOverFrom(this);
+            // As in the engines, a leader that has no fit successor stays.
+            if (group.members.stream().anyMatch(Member::isFitToLead)) {
+                group.handOverFrom(this);
+            }
         }
     }
 
