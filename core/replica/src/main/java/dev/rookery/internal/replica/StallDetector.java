@@ -86,11 +86,11 @@ final class StallDetector {
 
     void peersChanged() {
         Job found = stalled()
-                .filter(job -> job.state() != Poll.State.FINISHED && finishers(job) > 0)
+                .filter(job -> isHeldUpHere(job) && finishers(job) > 0)
                 .findFirst()
                 .orElse(null);
         // It stays so if that peer goes down.
-        if (overtaken == null || overtaken.state() == Poll.State.FINISHED) {
+        if (overtaken == null || !isHeldUpHere(overtaken)) {
             overtaken = found;
             overtakenAtTicks = found == null ? 0 : found.ageTicks;
         }
@@ -123,6 +123,15 @@ final class StallDetector {
                         + ", which other replicas have run. Give it the heap, stack and classes that they had. The command threw "
                         + Text.line(String.valueOf(job.failure())),
                 job.errorOfRetry());
+    }
+
+    /**
+     * A command that waits for another partition's value is no fault of this replica. The leader uses such a value before it is
+     * logged, so it may be alone in finishing the command when its disk hangs, and a follower must then be able to take over.
+     */
+    private boolean isHeldUpHere(Job job) {
+        Poll.State state = job.state();
+        return state != Poll.State.FINISHED && (state != Poll.State.WAITING || hasStuckCommand());
     }
 
     private int finishers(Job job) {

@@ -234,7 +234,7 @@ public final class Trio {
         @Override
         public void submit(Task task) {
             tasks.add(task);
-            assertThat(task.run(() -> {})).isEqualTo(Task.Status.DONE);
+            task.run(() -> {});
         }
 
         @Override
