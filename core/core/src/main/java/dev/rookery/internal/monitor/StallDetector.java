@@ -90,11 +90,11 @@ public final class StallDetector {
 
     public void peersChanged() {
         CommandTask found = stalled()
-                .filter(task -> task.state() != PollFrame.State.FINISHED && finishers(task) > 0)
+                .filter(task -> isHeldUpHere(task) && finishers(task) > 0)
                 .findFirst()
                 .orElse(null);
         // It stays so if that peer goes down.
-        if (overtaken == null || overtaken.state() == PollFrame.State.FINISHED) {
+        if (overtaken == null || !isHeldUpHere(overtaken)) {
             overtaken = found;
             overtakenAtTicks = found == null ? 0 : found.ageTicks;
         }
@@ -127,6 +127,15 @@ public final class StallDetector {
                         + ", which other replicas have run. Give it the heap, stack and classes that they had. The command threw "
                         + MessageText.line(String.valueOf(task.failure())),
                 task.errorOfRetry());
+    }
+
+    /**
+     * A command that waits for another partition's value is no fault of this replica. The leader uses such a value before it is
+     * logged, so it may be alone in finishing the command when its disk hangs, and a follower must then be able to take over.
+     */
+    private boolean isHeldUpHere(CommandTask task) {
+        PollFrame.State state = task.state();
+        return state != PollFrame.State.FINISHED && (state != PollFrame.State.WAITING || hasStuckCommand());
     }
 
     private int finishers(CommandTask task) {

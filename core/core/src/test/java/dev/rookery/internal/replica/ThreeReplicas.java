@@ -238,7 +238,7 @@ public final class ThreeReplicas {
         @Override
         public void submit(Task task) {
             tasks.add(task);
-            assertThat(task.run(() -> {})).isEqualTo(Task.Status.DONE);
+            task.run(() -> {});
         }
 
         @Override

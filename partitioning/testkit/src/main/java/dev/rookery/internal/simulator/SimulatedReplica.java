@@ -214,7 +214,10 @@ final class SimulatedReplica implements Environment {
         fit = isFit;
         if (!isFit) {
             hang.endSoon();
-            log.handOverFrom(this);
+            // As in the engines, a leader that has no fit successor stays.
+            if (log.members.stream().anyMatch(SimulatedReplica::isFitToLead)) {
+                log.handOverFrom(this);
+            }
         }
     }
 

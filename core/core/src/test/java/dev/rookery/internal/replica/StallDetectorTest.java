@@ -1,0 +1,38 @@
+package dev.rookery.internal.replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.Counters;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.scheduling.Footprint;
+import org.junit.jupiter.api.Test;
+
+class StallDetectorTest {
+    private final ThreeReplicas replicas = new ThreeReplicas(replica -> new Counters());
+
+    @Test
+    void followersThatWaitForAValueWhichOnlyTheLeaderHasStayFitToLead() {
+        replicas.pass(1);
+        Envelope command = new Envelope("Transfer", Footprint.writes("a"), ByteSlice.EMPTY);
+        for (int replica = 0; replica < 3; replica++) {
+            boolean hasValue = replica == 0;
+            Site site = replicas.replica(replica).site();
+            site.dispatcher().handOver(new CommandTask(site, new Invocation(command, 0, 7, Invocation.NOBODY), null) {
+                @Override
+                protected Status attempt(Resumer resumer) {
+                    return hasValue ? finish(Outcome.NOTHING) : Status.PARKED;
+                }
+            });
+        }
+
+        replicas.pass(4);
+
+        assertThat(replicas.replica(0).backlog().commands()).isZero();
+        assertThat(replicas.replica(1).backlog().commands()).isOne();
+        assertThat(replicas.problems()).containsExactly("", "", "");
+    }
+}
