@@ -1,4 +1,5 @@
 package dev.rookery.testkit;
+import dev.rookery.scheduling.Task;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -114,7 +115,7 @@ class MutationTest {
     @Test
     void checkingARouteOnlyWhereTheCommandIsLoggedIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
-                        directory, 3, CROSSING + "PartitionedCrossing.java", "site.placement().epoch() == 0", "true"))
+                        directory, 3, CROSSING + "PartitionedCrossing.java", "state.placement().epoch() == 0", "true"))
                 .contains("dynamic placement");
     }
 

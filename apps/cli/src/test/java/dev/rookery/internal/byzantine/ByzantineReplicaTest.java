@@ -104,24 +104,24 @@ class ByzantineReplicaTest {
             ByzantineReplicaPort port = ports.get(0);
             ByzantineLogApplier applier = new ByzantineLogApplier(
                     port,
-                    port.router().testify((to, message, atOnce) -> {}),
+                    port.routing().leadership().attachByzantineSender((to, message, atOnce) -> {}),
                     new ProofVerifier(CONFIG, 0, solo, () -> ByteSlice.EMPTY));
             // As in a snapshot: the channel to partition 1 keeps the signal of command 0.
             Encoder kept = new Encoder().number(3).number(1).flag(true);
-            port.router()
+            port.routing().router()
                     .load(new Decoder(kept.number(3)
                             .number(0)
                             .number(0)
                             .bytes(ByteSlice.EMPTY)
                             .done()));
-            assertThat(port.router().unacknowledged()).isOne();
+            assertThat(port.routing().load().unacknowledged()).isOne();
             applier.holdReceipts();
             for (int command = ByzantineLogApplier.MAX_HELD_RECEIPTS; command >= 0; command--) {
                 applier.message(new AttestedMessage(
                         1, new Encoder(8).number(5).number(command).number(0).done()));
             }
             applier.releaseReceipts();
-            assertThat(port.router().unacknowledged()).isZero();
+            assertThat(port.routing().load().unacknowledged()).isZero();
         } finally {
             replica.close();
         }

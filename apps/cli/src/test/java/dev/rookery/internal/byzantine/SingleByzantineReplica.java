@@ -75,7 +75,7 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
     }
 
     int sessions() {
-        return replica.site().sessions().count();
+        return replica.state().sessions().count();
     }
 
     @Override

@@ -1,4 +1,7 @@
 package dev.rookery.internal.backup;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.ListKeys;
 import dev.rookery.internal.codec.CommandType;
@@ -8,7 +11,6 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
 import java.util.LinkedHashMap;
@@ -24,16 +26,16 @@ public final class BackupParticipant {
 
     private static final long GRANT_POLL_MILLIS = 10;
 
-    private final Site site;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final SessionTable sessions;
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier mayServe;
     /** By token. The limit on donations bounds them. */
     private final Map<Long, SnapshotSender> awaitingMark = new LinkedHashMap<>();
 
     /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
-    public BackupParticipant(Site site, SnapshotCoordinator snapshots, BooleanSupplier mayServe) {
+    public BackupParticipant(ReplicaContext context, CurrentPlacement currentPlacement, SessionTable sessions, SnapshotCoordinator snapshots, BooleanSupplier mayServe) {
         this.mayServe = mayServe;
-        this.site = site;
+        this.context = context; this.currentPlacement = currentPlacement; this.sessions = sessions;
         this.snapshots = snapshots;
     }
 
@@ -53,14 +55,14 @@ public final class BackupParticipant {
 
     public void serve(Connection connection, long token) {
         // A key that every partition holds is saved by one.
-        SnapshotSender donation = SnapshotSender.ofCut(site.environment(), connection, 0, () -> {
-            Placement atMark = site.placement();
-            return key -> atMark.actor(key) == site.self().partition();
+        SnapshotSender donation = SnapshotSender.ofCut(context.environment(), connection, 0, () -> {
+            Placement atMark = currentPlacement.get();
+            return key -> atMark.actor(key) == context.self().partition();
         });
         awaitingMark.put(token, donation);
         connection.onEnd(() -> awaitingMark.remove(token, donation));
         askForMark(connection);
-        site.loop().schedule(MARK_PATIENCE * site.config().leaderTimeout().toMillis(), () -> {
+        context.loop().schedule(MARK_PATIENCE * context.leaderTimeoutMillis(), () -> {
             if (awaitingMark.remove(token, donation)) {
                 donation.failed("the backup's mark has not reached it");
             }
@@ -75,7 +77,7 @@ public final class BackupParticipant {
         if (mayServe.getAsBoolean()) {
             connection.send(new AdminFrame.Done());
         } else if (connection.isOpen()) {
-            site.loop().schedule(GRANT_POLL_MILLIS, () -> askForMark(connection));
+            context.loop().schedule(GRANT_POLL_MILLIS, () -> askForMark(connection));
         }
     }
 
@@ -89,10 +91,10 @@ public final class BackupParticipant {
                 donation.failed("its role has changed");
             }
         } else if (step == BackupCommandType.BEGIN_RESTORE) {
-            site.sessions().setRestoring(BackupCommandType.token(command));
+            sessions.setRestoring(BackupCommandType.token(command));
         } else if (step == BackupCommandType.END_RESTORE
-                && site.sessions().restoring() == BackupCommandType.token(command)) {
-            site.sessions().setRestoring(BackupCommandType.NONE);
+                && sessions.restoring() == BackupCommandType.token(command)) {
+            sessions.setRestoring(BackupCommandType.NONE);
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -10,7 +11,6 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotHash;
 import dev.rookery.internal.transport.Link;
@@ -35,7 +35,7 @@ final class AttestedSnapshotFetcher {
     /** Over what a block holds besides its last record. */
     private static final int SLACK_BYTES = 512 << 10;
 
-    private final Site site;
+    private final ReplicaContext context;
     private final Environment environment;
     private final long minPosition;
     private final long patienceMillis;
@@ -48,22 +48,22 @@ final class AttestedSnapshotFetcher {
 
     /** @param result hears once, with null if it has failed */
     AttestedSnapshotFetcher(
-            Site site,
+            ReplicaContext context,
             long minPosition,
             long atMillis,
             long patienceMillis,
             Consumer<@Nullable SnapshotBlocks> result) {
-        this.site = site;
-        this.environment = site.environment();
+        this.context = context;
+        this.environment = context.environment();
         this.minPosition = minPosition;
         this.patienceMillis = patienceMillis;
         this.result = result;
-        for (Node peer : site.config().nodes(site.self().partition())) {
-            if (!peer.equals(site.self())) {
+        for (Node peer : context.config().nodes(context.self().partition())) {
+            if (!peer.equals(context.self())) {
                 sources.add(new Source(peer, atMillis));
             }
         }
-        site.loop().schedule(patienceMillis, () -> {
+        context.loop().schedule(patienceMillis, () -> {
             outOfPatience = true;
             choose();
         });
@@ -73,7 +73,7 @@ final class AttestedSnapshotFetcher {
         if (ended || giving != null) {
             return;
         }
-        int witnesses = ProofVerifier.witnesses(site.config(), site.self().partition());
+        int witnesses = ProofVerifier.witnesses(context.config(), context.self().partition());
         for (Source source : sources) {
             ByzantineFrame.Attest attest = source.attest;
             if (attest != null
@@ -118,14 +118,14 @@ final class AttestedSnapshotFetcher {
         Source(Node node, long atMillis) {
             this.node = node;
             this.connection =
-                    Connection.call(site.loop(), site.config(), node, new ByzantineFrame.AskCut(atMillis), this);
+                    Connection.call(context.loop(), context.config(), node, new ByzantineFrame.AskCut(atMillis), this);
         }
 
         void pull(ByzantineFrame.Attest agreed) {
             allowedBytes = 2 * agreed.recordBytes() + SLACK_BYTES;
             fingerprint = new SnapshotHash(agreed.objects());
             connection.allowFrames(Math.min(agreed.largestBytes(), SizeLimits.MAX_BLOCK_BYTES) + SLACK_BYTES);
-            site.loop()
+            context.loop()
                     .schedule(
                             patienceMillis + agreed.recordBytes() / MIN_BYTES_PER_MILLI,
                             () -> broken("it is too slow"));
@@ -153,7 +153,7 @@ final class AttestedSnapshotFetcher {
         @Override
         public void broken(String cause) {
             if (!ended) {
-                LOG.warn("{} takes no snapshot from {}: {}", site.self().name(), node.name(), cause);
+                LOG.warn("{} takes no snapshot from {}: {}", context.self().name(), node.name(), cause);
                 connection.close();
                 blocks.close();
                 giving = giving == this ? null : giving;
@@ -171,9 +171,9 @@ final class AttestedSnapshotFetcher {
                 fingerprint.read(block);
                 blocks.append(block);
                 ByzantineFrame.Attest found = fingerprint.isComplete() ? fingerprint.attest() : null;
-                site.loop().execute(() -> stored(found));
+                context.loop().execute(() -> stored(found));
             } catch (MalformedException | UncheckedIOException e) {
-                site.loop().execute(() -> broken(String.valueOf(e.getMessage())));
+                context.loop().execute(() -> broken(String.valueOf(e.getMessage())));
             }
         }
 

@@ -36,7 +36,7 @@ final class AttestedSnapshotSender implements Link.Listener {
         this.applier = applier;
         this.connection = connection;
         this.atMillis = atMillis;
-        this.environment = applier.port.site().environment();
+        this.environment = applier.port.context().environment();
         this.blocks = environment.newSpool();
         connection.onEnd(blocks::close);
         connection.listen(this);
@@ -44,7 +44,7 @@ final class AttestedSnapshotSender implements Link.Listener {
 
     /** Between two entries. */
     void look() {
-        if (!requested && applier.port.site().sessions().nowMillis() >= atMillis) {
+        if (!requested && applier.port.state().sessions().nowMillis() >= atMillis) {
             requested = true;
             applier.port.cut(connection, this::begin, this::end);
         }

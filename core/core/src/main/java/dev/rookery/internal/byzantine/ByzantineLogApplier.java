@@ -1,11 +1,11 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.routing.ChannelStateView;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.PeerIdentity;
@@ -25,7 +25,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
 
     final ByzantineReplicaPort port;
     final RequestPool pool;
-    final CommandRouter.@Nullable ChannelStateView channelState;
+    final @Nullable ChannelStateView channelState;
 
     private final SessionTable sessions;
 
@@ -37,10 +37,10 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     private @Nullable Set<AttestedMessage> heldReceipts;
 
     ByzantineLogApplier(
-            ByzantineReplicaPort port, CommandRouter.@Nullable ChannelStateView channelState, ProofVerifier verifier) {
+            ByzantineReplicaPort port, @Nullable ChannelStateView channelState, ProofVerifier verifier) {
         this.port = port;
         this.channelState = channelState;
-        this.sessions = port.site().sessions();
+        this.sessions = port.state().sessions();
         this.pool = new RequestPool(port, channelState, verifier);
     }
 
@@ -104,7 +104,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
                 && requireNonNull(channelState).isReceipt(message.content())) {
             heldReceipts.add(message);
         } else {
-            port.router().logged(message.from(), message.content());
+            port.routing().router().logged(message.from(), message.content());
         }
     }
 
@@ -116,7 +116,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     }
 
     private void open(Claim claim, ClientRequest.Open open) {
-        if (!open.isGoodAt(sessions.nowMillis(), port.site().config().sessionLifetime())) {
+        if (!open.isGoodAt(sessions.nowMillis(), port.context().config().sessionLifetime())) {
             turnAway(
                     claim,
                     new Frame.Refused(
@@ -143,7 +143,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
         } else if (submit.isNews(
                 session.highestNumber(),
                 sessions.nowMillis(),
-                port.site().config().sessionLifetime())) {
+                port.context().config().sessionLifetime())) {
             port.submit(submit.session(), submit.requests());
         }
     }

@@ -1,4 +1,7 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.routing.ChannelStateView;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +15,6 @@ import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.LogPosition;
@@ -24,8 +26,6 @@ import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.ByzantineFrontEnd;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
@@ -142,8 +142,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
             applier.close();
             List.copyOf(donors.values()).forEach(donor -> donor.connection.close());
         }
-        CommandRouter.ChannelStateView channelState = port.router()
-                .testify((to, message, atOnce) ->
+        ChannelStateView channelState = port.routing().leadership().attachByzantineSender((to, message, atOnce) ->
                         witness(to).say(new AttestedMessage(self.partition(), message), atOnce));
         applier = new ByzantineLogApplier(port, channelState, verifier);
     }
@@ -295,7 +294,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
     @Override
     public boolean isValid(byte[] entry) {
         try {
-            boolean swamped = applier().port.site().dispatcher().unfinished() > 2 * environment.capacity();
+            boolean swamped = applier().port.state().dispatcher().unfinished() > 2 * environment.capacity();
             verifier.checkEntry(entry, environment.wallMillis(), swamped);
             return true;
         } catch (MalformedException e) {
@@ -380,11 +379,11 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
     }
 
     private Set<AttestedMessage> dueTimers() {
-        Site site = applier().port.site();
+        ReplicatedState state = applier().port.state();
         long nowMillis = environment.wallMillis();
-        return site.store().timers().entrySet().stream()
+        return state.store().timers().entrySet().stream()
                 .takeWhile(timer -> timer.getKey().millis() <= nowMillis)
-                .filter(timer -> site.placement().actor(timer.getKey().key()) == self.partition())
+                .filter(timer -> state.placement().actor(timer.getKey().key()) == self.partition())
                 .limit(MAX_DUE_TIMERS)
                 .map(timer -> AttestedMessage.ofTimer(
                         self.partition(),
@@ -401,7 +400,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
         long patienceMillis = (2 * config.leaderTimeout().toMillis()) << Math.min(failedRestores / 2, MAX_DOUBLINGS);
         long atMillis = failedRestores % 2 == 0 ? 0 : environment.wallMillis() + patienceMillis / 8;
         LOG.info("{} asks its peers for a snapshot", self.name());
-        new AttestedSnapshotFetcher(applier().port.site(), delivered + 1, atMillis, patienceMillis, snapshot -> {
+        new AttestedSnapshotFetcher(applier().port.context(), delivered + 1, atMillis, patienceMillis, snapshot -> {
             if (snapshot == null) {
                 failedRestores++;
                 restoring = false;
@@ -419,8 +418,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
     private MessageAttester witness(int partition) {
         return witnesses.computeIfAbsent(
                 partition,
-                unused -> new MessageAttester(
-                        applier().port.site(),
+                unused -> new MessageAttester(applier().port.context(),
                         partition,
                         notary,
                         new ByzantineFrame.Confer(terms()),
@@ -444,7 +442,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
         return Handshake.terms(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
-                + Long.toHexString(applier().port.site().executor().schema());
+                + Long.toHexString(applier().port.state().executor().schema());
     }
 
     private ByteSlice logId() {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,7 +7,6 @@ import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Signer;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ final class MessageAttester implements ReplicaConnection.User {
 
     /** @param open the facts that have had no effect yet, as far as this replica's log says */
     MessageAttester(
-            Site site,
+            ReplicaContext context,
             int partition,
             Signer signer,
             Frame purpose,
@@ -63,13 +63,13 @@ final class MessageAttester implements ReplicaConnection.User {
         this.signer = signer;
         this.open = open;
         this.home = home;
-        this.soon = new CoalescingTask(site.loop(), SOON_MILLIS, this::flush);
-        this.later = new CoalescingTask(site.loop(), LATER_MILLIS, this::flush);
+        this.soon = new CoalescingTask(context.loop(), SOON_MILLIS, this::flush);
+        this.later = new CoalescingTask(context.loop(), LATER_MILLIS, this::flush);
         this.sayAll = new CoalescingTask(
-                site.loop(), 5 * SOON_MILLIS, () -> open.get().forEach(fact -> say(fact, true)));
-        for (Node node : site.config().nodes(partition)) {
-            if (!node.equals(site.self())) {
-                lines.put(node.replica(), new ReplicaConnection(site.loop(), site.config(), node, purpose, this));
+                context.loop(), 5 * SOON_MILLIS, () -> open.get().forEach(fact -> say(fact, true)));
+        for (Node node : context.config().nodes(partition)) {
+            if (!node.equals(context.self())) {
+                lines.put(node.replica(), new ReplicaConnection(context.loop(), context.config(), node, purpose, this));
             }
         }
     }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.routing.ChannelStateView;
+import dev.rookery.internal.bytes.MalformedException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,7 +9,6 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.consensus.ByzantineConsensus;
 import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,7 +59,7 @@ final class RequestPool {
     }
 
     private final ByzantineReplicaPort port;
-    private final CommandRouter.@Nullable ChannelStateView channelState;
+    private final @Nullable ChannelStateView channelState;
     private final ProofVerifier verifier;
 
     private final Map<ByteSlice, Waiting> unproven = new HashMap<>();
@@ -73,7 +74,7 @@ final class RequestPool {
     private long ticks;
 
     RequestPool(
-            ByzantineReplicaPort port, CommandRouter.@Nullable ChannelStateView channelState, ProofVerifier verifier) {
+            ByzantineReplicaPort port, @Nullable ChannelStateView channelState, ProofVerifier verifier) {
         this.port = port;
         this.channelState = channelState;
         this.verifier = verifier;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.routing.ChannelStateView;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,7 +8,6 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.Sha256;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.util.Map;
@@ -34,8 +34,8 @@ sealed interface SignedRecord {
 
     /** Only for a fact that is proven, and so was made by an honest replica. */
     static SignedRecord of(
-            AttestedMessage fact, ByzantineReplicaPort port, CommandRouter.@Nullable ChannelStateView channelState) {
-        if (fact.from() != port.site().self().partition()) {
+            AttestedMessage fact, ByzantineReplicaPort port, @Nullable ChannelStateView channelState) {
+        if (fact.from() != port.state().self().partition()) {
             return new FromPartition(
                     fact.hash(), fact, requireNonNull(channelState).numberOf(fact.content()), channelState);
         }
@@ -88,14 +88,14 @@ sealed interface SignedRecord {
 
         private @Nullable SessionState session() {
             return request instanceof ClientRequest.Submit submit
-                    ? port.site().sessions().peek(submit.session(), client)
+                    ? port.state().sessions().peek(submit.session(), client)
                     : null;
         }
     }
 
     /** The number is 0 unless the message is numbered. */
     record FromPartition(
-            ByteSlice key, AttestedMessage message, long number, CommandRouter.ChannelStateView channelState)
+            ByteSlice key, AttestedMessage message, long number, ChannelStateView channelState)
             implements SignedRecord {
         @Override
         public boolean takeTurn(Map<Object, Long> marks) {
@@ -125,7 +125,7 @@ sealed interface SignedRecord {
         public boolean takeTurn(Map<Object, Long> marks) {
             return dueMillis
                     <= Math.max(
-                            marks.getOrDefault(NOW, 0L), port.site().sessions().nowMillis());
+                            marks.getOrDefault(NOW, 0L), port.state().sessions().nowMillis());
         }
 
         @Override

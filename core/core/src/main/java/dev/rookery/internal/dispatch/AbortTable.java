@@ -184,7 +184,7 @@ public final class AbortTable {
     }
 
     /** The job has run to its end, though this partition's log has a vote to abort it. */
-    void finishedDespiteVote(CommandTask task) {
+    public void finishedDespiteVote(CommandTask task) {
         doubt(task.id());
         Entry entry = entries.get(task.id());
         if (inDoubt.contains(task.id()) && (entry == null || entry.phase == Phase.ABORTED)) {

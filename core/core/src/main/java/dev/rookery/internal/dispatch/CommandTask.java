@@ -1,4 +1,5 @@
 package dev.rookery.internal.dispatch;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,7 +20,6 @@ import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PollFrame;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
@@ -58,17 +58,18 @@ public abstract class CommandTask implements Task {
 
     private static final Logger LOG = LoggerFactory.getLogger(CommandTask.class);
 
-    protected final Site site;
+    protected final TaskContext context;
 
     /** As it was when the job was made, which is when it takes its place. */
     private final Placement placement;
 
     final @Nullable ReplySlot slot;
     final List<Event> events = new ArrayList<>(0);
-    /** These five are set on the loop, before the job reaches a worker. */
+    /** These six are set on the loop, before the job reaches a worker. */
     public long place;
 
     public long rank;
+@Nullable Consumer<CommandTask> onReleased;
     public ExecutionDigest.@Nullable Span span;
 
     @Nullable
@@ -114,19 +115,19 @@ public abstract class CommandTask implements Task {
     private @Nullable ByteBudget room;
 
     /** The slot is null if this partition does not answer for the command. */
-    protected CommandTask(Site site, Invocation invocation, @Nullable ReplySlot slot) {
-        this.site = site;
-        this.placement = site.placement();
+    protected CommandTask(TaskContext context, Placement placement, Invocation invocation, @Nullable ReplySlot slot) {
+        this.context = context;
+        this.placement = placement;
         this.invocation = invocation;
         this.slot = slot;
     }
 
     /** A command whose keys are all here. */
-    public static CommandTask local(Site site, Invocation invocation, ReplySlot slot) {
-        return new CommandTask(site, invocation, slot) {
+    public static CommandTask local(TaskContext context, Placement placement, Invocation invocation, ReplySlot slot) {
+        return new CommandTask(context, placement, invocation, slot) {
             @Override
             protected Status attempt(Resumer resumer) {
-                boolean atomic = site.executor().way(invocation.envelope().type()) == CommandType.Way.ATOMIC;
+                boolean atomic = context.executor().way(invocation.envelope().type()) == CommandType.Way.ATOMIC;
                 return finish(atomic ? execute(localView()) : executeSteps(key -> true));
             }
         };
@@ -191,7 +192,7 @@ public abstract class CommandTask implements Task {
     @Override
     public final @Nullable Object kind() {
         String type = invocation.envelope().type();
-        return CommandExecutor.hasAnyCost(type) || !site.environment().mayRunOnLoop(type) ? null : type;
+        return CommandExecutor.hasAnyCost(type) || !context.mayRunOnLoop(type) ? null : type;
     }
 
     /** Null until the last run has ended. */
@@ -208,7 +209,7 @@ public abstract class CommandTask implements Task {
         waits = false;
         try {
             modeOfRun = mode;
-            if (modeOfRun == Mode.ABORTED && site.executor().isSkipped(id())) {
+            if (modeOfRun == Mode.ABORTED && context.executor().isSkipped(id())) {
                 modeOfRun = Mode.NORMAL;
             }
             if (modeOfRun == Mode.HELD || (before != null && before.mode() == modeOfRun)) {
@@ -221,19 +222,19 @@ public abstract class CommandTask implements Task {
                 return Status.PARKED;
             }
             Status status = modeOfRun == Mode.RETRY
-                    ? site.environment().withLargeStack(() -> attempt(resumer))
+                    ? context.withLargeStack(() -> attempt(resumer))
                     : attempt(resumer);
             waits = status == Status.PARKED;
             return status;
         } catch (HandlerError e) {
             return recover((Error) requireNonNull(e.getCause()));
         } catch (Error e) {
-            LOG.error("{} cannot run the command {}", site.self().name(), describe());
+            LOG.error("{} cannot run the command {}", context.self().name(), describe());
             throw e;
         } finally {
             running = false;
             if (outcome == null && (fault != before || mode == Mode.HELD)) {
-                site.dispatcher().faulted.post(this);
+                context.postHeld(this);
             }
         }
     }
@@ -294,18 +295,14 @@ public abstract class CommandTask implements Task {
         boolean busy = running;
         Resumer resumer = lastResumer;
         if (next == Mode.HELD && !busy) {
-            site.dispatcher().faulted.post(this);
+            context.postHeld(this);
         } else if (next != Mode.HELD && resumer != null && outcome == null) {
             resumer.resume();
         }
     }
 
     /** For the loop, after the last run. */
-    final void checkNotAborted() {
-        if (abortedWith != null && modeOfRun != Mode.ABORTED) {
-            site.aborts().finishedDespiteVote(this);
-        }
-    }
+    final boolean ranDespiteAbortVote() { return abortedWith != null && modeOfRun != Mode.ABORTED; }
 
     /** Whether this run only fails the command. It needs nothing that the handler has asked for. */
     public final boolean isAborted() {
@@ -314,8 +311,8 @@ public abstract class CommandTask implements Task {
 
     /** Undoes the run. What becomes of the command is for the log to decide. */
     private Status recover(Error error) {
-        if (site.config().faults() == Faults.BYZANTINE) {
-            LOG.error("{} cannot run the command {}", site.self().name(), describe());
+        if (context.config().faults() == Faults.BYZANTINE) {
+            LOG.error("{} cannot run the command {}", context.self().name(), describe());
             throw error;
         }
         for (int i = views.size() - 1; i >= 0; i--) {
@@ -327,7 +324,7 @@ public abstract class CommandTask implements Task {
         fault = new Fault(error, CommandExecutor.failureOf(error), modeOfRun);
         LOG.warn(
                 "{} has undone the command {}, which threw {}",
-                site.self().name(),
+                context.self().name(),
                 describe(),
                 MessageText.line(requireNonNull(fault).failure().toString()));
         return Status.PARKED;
@@ -350,7 +347,7 @@ public abstract class CommandTask implements Task {
                 free(room);
             }
             released();
-            site.dispatcher().retire(this);
+            requireNonNull(onReleased).accept(this);
         }
     }
 
@@ -381,17 +378,17 @@ public abstract class CommandTask implements Task {
 
     /** A view for one run. */
     protected final LocalView localView() {
-        LocalView view = new LocalView(site.executor(), site.store(), requireNonNull(capture), events);
+        LocalView view = new LocalView(context.executor(), context.store(), requireNonNull(capture), events);
         views.add(view);
         return view;
     }
 
     protected final Outcome execute(TransactionView view) {
         if (isAborted()) {
-            return site.executor().abort(invocation, view, requireNonNull(abortedWith));
+            return context.executor().abort(invocation, view, requireNonNull(abortedWith));
         }
         try {
-            return site.executor().execute(invocation, view);
+            return context.executor().execute(invocation, view);
         } catch (Error e) {
             throw unwinding(e);
         }
@@ -403,21 +400,21 @@ public abstract class CommandTask implements Task {
      */
     protected final Outcome executeSteps(Predicate<String> share) {
         if (isAborted()) {
-            return site.executor().abortSteps(invocation, share, requireNonNull(abortedWith));
+            return context.executor().abortSteps(invocation, share, requireNonNull(abortedWith));
         }
         Outcome steps;
         try {
-            steps = site.executor()
+            steps = context.executor()
                     .executeSteps(
                             invocation,
                             share,
-                            key -> placement.holds(site.self().partition(), key),
-                            site.store(),
+                            key -> placement.holds(context.self().partition(), key),
+                            context.store(),
                             this::localView);
         } catch (Error e) {
             throw unwinding(e);
         }
-        boolean needsWitnesses = !isAnsweredHere() && site.config().faults() == Faults.BYZANTINE;
+        boolean needsWitnesses = !isAnsweredHere() && context.config().faults() == Faults.BYZANTINE;
         return needsWitnesses && steps.kind() == Outcome.Kind.PARTS ? steps.comparable() : steps;
     }
 
@@ -437,7 +434,7 @@ public abstract class CommandTask implements Task {
         if (trace != null) {
             trace.lastRunEnded();
         }
-        site.dispatcher().finished.post(this);
+        context.postFinished(this);
         return Status.DONE;
     }
 

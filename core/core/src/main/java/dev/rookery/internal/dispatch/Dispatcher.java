@@ -1,4 +1,6 @@
 package dev.rookery.internal.dispatch;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,17 +22,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
 public final class Dispatcher {
-    private static final long MAX_UNFINISHED_BYTES = 32 << 20;
+    /** Hears of the stages of a task's life, on the event loop. */
+public interface Listener {
+/** A logged task is about to get its sequence number. */
+void placing(CommandTask task);
+
+/** A task has begun to wait for the log's decision to abort or retry it. */
+void held(CommandTask task);
+
+/** A task has run to its end, though this partition's log has a vote to abort it. */
+void finishedDespiteVote(CommandTask task);
+
+/** A task's outcome and events have been sent. */
+void retired(CommandTask task);
+}
+
+private static final long MAX_UNFINISHED_BYTES = 32 << 20;
     /** Far beyond what a leader admits, with all the other partitions' credit. */
     private static final int OVERRUN_COMMANDS = 1 << 17;
 
     private static final long OVERRUN_BYTES = 8 * MAX_UNFINISHED_BYTES;
     private static final long REFILL_MILLIS = 1;
 
-    final Mailbox<CommandTask> finished;
-
-    /** Jobs that have begun to wait for the log's decision. */
-    final Mailbox<CommandTask> faulted;
+    private final Mailbox<CommandTask> finished; private final TaskContext taskContext; private final Listener listener;
 
     private final Environment environment;
     private final SessionTable sessions;
@@ -40,9 +54,7 @@ public final class Dispatcher {
     private final Queue<CommandTask> overflow = new ArrayDeque<>();
 
     private final CoalescingTask refill;
-    private Consumer<CommandTask> onPlacing = task -> {};
-    private Consumer<CommandTask> onRetired = task -> {};
-    private Runnable onHeld = () -> {};
+    private final Consumer<CommandTask> retire = this::retire;
 
     /** The ends of the list of jobs that have yet to end their last run, in their order. */
     private @Nullable CommandTask oldest;
@@ -60,21 +72,21 @@ public final class Dispatcher {
     private long unfinishedBytes;
     private boolean closed;
 
-    public Dispatcher(Environment environment, SessionTable sessions) {
-        this.sessions = sessions;
-        this.environment = environment;
-        this.faulted = new Mailbox<>(environment.loop(), this::held);
+    public Dispatcher(ReplicaContext context, CommandExecutor executor, ObjectStore store, SessionTable sessions, Listener listener) {
+this.sessions = sessions; this.environment = context.environment(); this.listener = listener;
         this.scheduler = environment.startScheduler();
         this.capacity = environment.capacity();
         this.finished = new Mailbox<>(environment.loop(), this::ran);
-        this.refill = new CoalescingTask(environment.loop(), REFILL_MILLIS, this::refill);
-    }
+        this.refill = new CoalescingTask(environment.loop(), REFILL_MILLIS, this::refill); this.taskContext = new TaskContext(context, executor, store, finished, new Mailbox<>(environment.loop(), this::held)); }
+
+/** For the tasks that are handed to this dispatcher. */
+public TaskContext taskContext() { return taskContext; }
 
     /** Gives the job the next place in the partition's order. */
     public void handOver(CommandTask task) {
-        task.place = sessions.places();
+        task.onReleased = retire; task.place = sessions.places();
         if (task.isLogged()) {
-            onPlacing.accept(task);
+            listener.placing(task);
             sessions.takePlace();
             if (task.slot != null) {
                 task.slot.placeAt(task.place);
@@ -82,7 +94,7 @@ public final class Dispatcher {
         }
         task.rank = ranks++;
         task.capture = capture;
-        task.trace = task.site.environment().metrics().placed(task);
+        task.trace = environment.metrics().placed(task);
         unfinished++;
         toRun++;
         unfinishedBytes += task.size();
@@ -136,19 +148,7 @@ public final class Dispatcher {
         return task != null && task.isRunning() ? task : null;
     }
 
-    /** The listener hears when a job has begun to wait for the log's decision. */
-    public void onHeld(Runnable listener) {
-        onHeld = listener;
-    }
-
-    /** The listener sees each logged job just before it takes its place. */
-    public void onPlacing(Consumer<CommandTask> listener) {
-        onPlacing = listener;
-    }
-
-    public void onRetired(Consumer<CommandTask> listener) {
-        onRetired = listener;
-    }
+    
 
     /** Whether the workers are busy, and have more than that many commands before them. */
     public boolean hasToRun(long commands) {
@@ -240,7 +240,7 @@ public final class Dispatcher {
 
     private void held(CommandTask task) {
         if (!closed) {
-            onHeld.run();
+            listener.held(task);
         }
     }
 
@@ -248,14 +248,14 @@ public final class Dispatcher {
         if (!closed) {
             toRun--;
             unlink(task);
-            task.checkNotAborted();
+            if (task.ranDespiteAbortVote()) { listener.finishedDespiteVote(task); }
             task.ran();
             task.release();
         }
     }
 
     /** Nothing holds the job any more. */
-    void retire(CommandTask task) {
+    private void retire(CommandTask task) {
         unfinished--;
         unfinishedBytes -= task.size();
         if (!task.events.isEmpty()) {
@@ -267,6 +267,6 @@ public final class Dispatcher {
         if (task.trace != null) {
             task.trace.retired();
         }
-        onRetired.accept(task);
+        listener.retired(task);
     }
 }

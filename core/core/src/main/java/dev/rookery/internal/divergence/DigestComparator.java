@@ -1,10 +1,10 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.Node;
 import dev.rookery.internal.connection.OneShotRpc;
 import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -41,7 +41,7 @@ final class DigestComparator {
 
     private static final int MAX_ROUNDS_FOR_THE_SLOW = 600;
 
-    private final Site site;
+    private final ReplicaContext context;
     private final Subject subject;
     private final Runnable onAgreement;
     private final Consumer<String> onDoubt;
@@ -53,13 +53,13 @@ final class DigestComparator {
     private boolean closed;
 
     /** @param onDoubt hears, in a sentence, of a difference that no majority decides */
-    DigestComparator(Site site, Subject subject, Runnable onAgreement, Consumer<String> onDoubt) {
+    DigestComparator(ReplicaContext context, Subject subject, Runnable onAgreement, Consumer<String> onDoubt) {
         this.onAgreement = onAgreement;
         this.onDoubt = onDoubt;
-        this.site = site;
+        this.context = context;
         this.subject = subject;
         this.round =
-                new CoalescingTask(site.loop(), site.config().leaderTimeout().toMillis() / 2, this::round);
+                new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 2, this::round);
         round.request();
     }
 
@@ -71,8 +71,8 @@ final class DigestComparator {
         if (closed) {
             return;
         }
-        List<Node> peers = site.book().members(site.self().partition()).stream()
-                .filter(node -> node.replica() != site.self().replica())
+        List<Node> peers = context.book().members(context.self().partition()).stream()
+                .filter(node -> node.replica() != context.self().replica())
                 .toList();
         if (open == null && !peers.isEmpty()) {
             open = subject.next();
@@ -86,7 +86,7 @@ final class DigestComparator {
         answers.clear();
         aPeerIsSlower = false;
         for (Node peer : peers) {
-            OneShotRpc.ask(site.loop(), site.config(), peer, question, frame -> {
+            OneShotRpc.ask(context.loop(), context.config(), peer, question, frame -> {
                 answers.put(peer, frame instanceof AdminFrame.Digest digest ? digest : AdminFrame.Digest.PENDING);
                 aPeerIsSlower |= frame.equals(AdminFrame.Digest.PENDING);
                 if (answers.size() == peers.size() && !closed) {
@@ -111,7 +111,7 @@ final class DigestComparator {
         }
         for (AdminFrame.Digest other : answers.values()) {
             if (other.known() && Collections.frequency(answers.values(), other) >= majority) {
-                throw new DivergedException(site.self().name() + " has diverged: " + names(other::equals)
+                throw new DivergedException(context.self().name() + " has diverged: " + names(other::equals)
                         + " agree with each other on " + subject.describe(question) + ", and not with it");
             }
         }

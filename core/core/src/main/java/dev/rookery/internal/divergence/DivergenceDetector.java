@@ -1,8 +1,11 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.execution.CommandExecutor;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -21,22 +24,22 @@ public final class DivergenceDetector {
     private String problem = "";
 
     /** @param onProblem hears when there comes to be a {@link #problem} */
-    public DivergenceDetector(Site site, SnapshotCoordinator snapshots, BooleanSupplier leads, Runnable onProblem) {
-        this.schema = site.executor().schema();
-        this.effects = new ExecutionDigest(site);
-        this.stateDigest = new StateDigest(site, snapshots, leads, () -> !problem.isEmpty());
+    public DivergenceDetector(ReplicaContext context, CommandExecutor executor, ObjectStore store, SessionTable sessions, SnapshotCoordinator snapshots, BooleanSupplier leads, Runnable onProblem) {
+        this.schema = executor.schema();
+        this.effects = new ExecutionDigest(executor, sessions);
+        this.stateDigest = new StateDigest(context, executor, store, sessions, snapshots, leads, () -> !problem.isEmpty());
         Consumer<String> onDoubt = found -> {
             boolean first = problem.isEmpty();
             problem = found;
             if (first) {
-                LOG.error("{}: {}", site.self().name(), found);
+                LOG.error("{}: {}", context.self().name(), found);
                 onProblem.run();
             }
         };
         // Later commands may agree though the objects do not, so only the objects can lift a doubt.
         this.comparators = List.of(
-                new DigestComparator(site, effects, () -> {}, onDoubt),
-                new DigestComparator(site, stateDigest, () -> problem = "", onDoubt));
+                new DigestComparator(context, effects, () -> {}, onDoubt),
+                new DigestComparator(context, stateDigest, () -> problem = "", onDoubt));
     }
 
     public void placing(CommandTask task) {

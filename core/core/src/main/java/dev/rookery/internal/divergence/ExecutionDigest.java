@@ -1,8 +1,9 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.execution.CommandExecutor;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.replica.Site;
 import java.util.Collection;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -23,15 +24,15 @@ public final class ExecutionDigest implements DigestComparator.Subject {
 
     private static final int MAX_SPANS = 32_768;
 
-    private final Site site;
+    private final CommandExecutor executor; private final SessionTable sessions;
     /** By the first place. */
     private final NavigableMap<Long, Span> spans = new TreeMap<>();
 
     private @Nullable Span current;
     private long compared;
 
-    ExecutionDigest(Site site) {
-        this.site = site;
+    ExecutionDigest(CommandExecutor executor, SessionTable sessions) {
+        this.executor = executor; this.sessions = sessions;
     }
 
     void placing(CommandTask task) {
@@ -70,12 +71,12 @@ public final class ExecutionDigest implements DigestComparator.Subject {
         }
         return compared == from
                 ? null
-                : new AdminFrame.AskDigest(site.executor().schema(), false, from, compared);
+                : new AdminFrame.AskDigest(executor.schema(), false, from, compared);
     }
 
     @Override
     public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
-        if (question.to() > site.sessions().places()) {
+        if (question.to() > sessions.places()) {
             return AdminFrame.Digest.PENDING;
         }
         if (question.from() >= question.to() || !spans.containsKey(question.from())) {

@@ -1,9 +1,12 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.execution.CommandExecutor;
 
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import java.util.concurrent.atomic.LongAdder;
@@ -21,7 +24,7 @@ final class StateDigest implements DigestComparator.Subject {
     private static final int PAUSE_MILLIS_PER_KEY = 10;
     private static final int BYTES_PER_PAUSE_MILLI = 10;
 
-    private final Site site;
+    private final ReplicaContext context; private final CommandExecutor executor; private final ObjectStore store; private final SessionTable sessions;
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier leads;
     private final BooleanSupplier inDoubt;
@@ -30,16 +33,16 @@ final class StateDigest implements DigestComparator.Subject {
     private long lastBytes;
     private long placesAtLastLook;
 
-    StateDigest(Site site, SnapshotCoordinator snapshots, BooleanSupplier leads, BooleanSupplier inDoubt) {
+    StateDigest(ReplicaContext context, CommandExecutor executor, ObjectStore store, SessionTable sessions, SnapshotCoordinator snapshots, BooleanSupplier leads, BooleanSupplier inDoubt) {
         this.inDoubt = inDoubt;
-        this.site = site;
+        this.context = context; this.executor = executor; this.store = store; this.sessions = sessions;
         this.snapshots = snapshots;
         this.leads = leads;
-        this.lastMillis = site.loop().monotonicMillis();
+        this.lastMillis = context.loop().monotonicMillis();
     }
 
     void positionRead() {
-        if (walk != null && !walk.begun && site.sessions().places() >= walk.question.to()) {
+        if (walk != null && !walk.begun && sessions.places() >= walk.question.to()) {
             walk.begun = true;
             if (snapshots.isIdle()) {
                 snapshots.beginNow(walk);
@@ -51,16 +54,16 @@ final class StateDigest implements DigestComparator.Subject {
 
     @Override
     public AdminFrame.@Nullable AskDigest next() {
-        long places = site.sessions().places();
+        long places = sessions.places();
         long pace = places - placesAtLastLook;
         placesAtLastLook = places;
         long pauseMillis = Math.max(
-                MIN_PAUSE_TIMEOUTS * site.config().leaderTimeout().toMillis(),
-                Math.max(PAUSE_MILLIS_PER_KEY * site.store().size(), lastBytes / BYTES_PER_PAUSE_MILLI)
+                MIN_PAUSE_TIMEOUTS * context.leaderTimeoutMillis(),
+                Math.max(PAUSE_MILLIS_PER_KEY * store.size(), lastBytes / BYTES_PER_PAUSE_MILLI)
                         / (inDoubt.getAsBoolean() ? HASTE_IN_DOUBT : 1));
-        if (leads.getAsBoolean() && site.loop().monotonicMillis() - lastMillis >= pauseMillis) {
+        if (leads.getAsBoolean() && context.loop().monotonicMillis() - lastMillis >= pauseMillis) {
             plan(new AdminFrame.AskDigest(
-                    site.executor().schema(), true, site.environment().nonce(), places + pace / 2));
+                    executor.schema(), true, context.environment().nonce(), places + pace / 2));
         }
         if (walk == null || walk.asked) {
             return null;
@@ -88,8 +91,8 @@ final class StateDigest implements DigestComparator.Subject {
     }
 
     private void plan(AdminFrame.AskDigest question) {
-        if (!isAtWork() && site.sessions().places() <= question.to()) {
-            lastMillis = site.loop().monotonicMillis();
+        if (!isAtWork() && sessions.places() <= question.to()) {
+            lastMillis = context.loop().monotonicMillis();
             walk = new Walk(question);
             positionRead();
         }
@@ -100,7 +103,7 @@ final class StateDigest implements DigestComparator.Subject {
         AdminFrame.Digest digest = AdminFrame.Digest.PENDING;
         boolean begun;
         boolean asked;
-        private final Runnable pacer = site.environment().newPacer();
+        private final Runnable pacer = context.environment().newPacer();
         private final LongAdder sum = new LongAdder();
         private final LongAdder bytes = new LongAdder();
 

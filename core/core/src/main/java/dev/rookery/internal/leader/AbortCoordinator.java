@@ -1,4 +1,8 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.routing.CommandRouter;
 
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -7,8 +11,6 @@ import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.PollFrame;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -26,7 +28,7 @@ public final class AbortCoordinator {
     /** A replica that is silent for so many leader timeouts has most likely ended, and would come back as another instance. */
     private static final int SILENT_TIMEOUTS = 5;
 
-    private final Site site;
+    private final ReplicaContext context; private final SessionTable sessions; private final Dispatcher dispatcher; private final AbortTable aborts; private final long instance;
     private final CommandRouter router;
     private final PeerMonitor peers;
     private final Consumer<LogRecord> log;
@@ -37,8 +39,8 @@ public final class AbortCoordinator {
     /** Since when each command has been held here. */
     private final Map<Long, Long> heldSinceMillis = new HashMap<>();
 
-    AbortCoordinator(Site site, CommandRouter router, PeerMonitor peers, Consumer<LogRecord> log) {
-        this.site = site;
+    AbortCoordinator(ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, AbortTable aborts, long instance, CommandRouter router, PeerMonitor peers, Consumer<LogRecord> log) {
+        this.context = context; this.sessions = sessions; this.dispatcher = dispatcher; this.aborts = aborts; this.instance = instance;
         this.router = router;
         this.peers = peers;
         this.log = log;
@@ -50,14 +52,14 @@ public final class AbortCoordinator {
     }
 
     void decide() {
-        Map<Long, Failure> requests = site.aborts().requests();
+        Map<Long, Failure> requests = aborts.requests();
         Set<Long> commands = new LinkedHashSet<>(requests.keySet());
-        site.dispatcher().held().forEach(task -> commands.add(task.id()));
+        dispatcher.held().forEach(task -> commands.add(task.id()));
         peers.answers().stream()
                 .flatMap(answer -> answer.report().held().stream())
-                .filter(command -> command.place() < site.sessions().places())
+                .filter(command -> command.place() < sessions.places())
                 .forEach(command -> commands.add(command.id()));
-        commands.removeIf(command -> !site.aborts().isUndecided(command));
+        commands.removeIf(command -> !aborts.isUndecided(command));
         heldSinceMillis.keySet().retainAll(commands);
         for (long command : commands) {
             LogRecord decision = proposed.contains(command) ? null : decisionOn(command, requests.get(command));
@@ -70,11 +72,11 @@ public final class AbortCoordinator {
 
     /** Null if it is too early to say. */
     private @Nullable LogRecord decisionOn(long command, @Nullable Failure requested) {
-        CommandTask task = site.dispatcher().findUnfinished(command);
+        CommandTask task = dispatcher.findUnfinished(command);
         if (task == null) {
             return router.isUnplaced(command)
                     ? null
-                    : new LogRecord.Retry(command, site.sessions().places());
+                    : new LogRecord.Retry(command, sessions.places());
         }
         Failure failure = task.failure() == null ? requested : task.failure();
         if (task.state() != PollFrame.State.HELD || failure == null) {
@@ -83,7 +85,7 @@ public final class AbortCoordinator {
         PollFrame.CommandId id = task.commandId();
         LogRecord retry = new LogRecord.Retry(command, id.place() + 1);
         List<PeerMonitor.Answer> answers = peers.answers();
-        List<Long> holders = new ArrayList<>(List.of(site.instance()));
+        List<Long> holders = new ArrayList<>(List.of(instance));
         int restoring = 0;
         for (PeerMonitor.Answer answer : answers) {
             if (answer.stateOf(id) == PollFrame.State.FINISHED) {
@@ -96,17 +98,17 @@ public final class AbortCoordinator {
             }
         }
         boolean writes = !task.invocation().envelope().footprint().isReadOnly();
-        List<ServingHistory.Server> missing = site.aborts().mustHold(id.place(), writes).stream()
+        List<ServingHistory.Server> missing = aborts.mustHold(id.place(), writes).stream()
                 .filter(server -> !holders.contains(server.instance()))
                 .toList();
         if (missing.stream().anyMatch(server -> isGone(server, id, answers))) {
             return retry;
         }
         // A replica that finishes it all the same has to stop, so each that answers gets some time to say so first.
-        long nowMillis = site.loop().monotonicMillis();
+        long nowMillis = context.loop().monotonicMillis();
         boolean allHeard = holders.size() > answers.size()
                 || nowMillis - heldSinceMillis.computeIfAbsent(command, unused -> nowMillis)
-                        >= site.config().leaderTimeout().toMillis();
+                        >= context.leaderTimeoutMillis();
         return missing.isEmpty() && allHeard && holders.size() + restoring >= peers.majority()
                 ? new LogRecord.Abort(id, writes, holders, otherExecutors(task), failure)
                 : null;
@@ -122,7 +124,7 @@ public final class AbortCoordinator {
     private boolean isGone(
             ServingHistory.Server server, PollFrame.CommandId command, List<PeerMonitor.Answer> answers) {
         return server.instance() == ServingHistory.UNKNOWN
-                || server.replica() == site.self().replica()
+                || server.replica() == context.self().replica()
                 || !peers.isMember(server.replica())
                 || peers.isSilent(server.replica(), SILENT_TIMEOUTS)
                 || answers.stream()

@@ -1,4 +1,6 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.session.SessionTable;
 
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.Environment;
@@ -6,7 +8,6 @@ import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
 import java.util.ArrayDeque;
@@ -83,7 +84,7 @@ public final class Batcher {
     final Lane urgent = new Lane();
 
     private final Environment environment;
-    private final Site site;
+    private final ReplicaContext context; private final SessionTable sessions; private final long instance;
     private final MajorityClock clock;
     private final Dispatcher dispatcher;
     private final UnaryOperator<LogRecord> screen;
@@ -105,11 +106,11 @@ public final class Batcher {
      * @param screen sees each record of new work as it goes into a batch
      * @param isBehind whether the replica has entries that it has not read, among which the batch may be
      */
-    Batcher(Site site, MajorityClock clock, UnaryOperator<LogRecord> screen, BooleanSupplier isBehind) {
-        this.site = site;
+    Batcher(ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, long instance, MajorityClock clock, UnaryOperator<LogRecord> screen, BooleanSupplier isBehind) {
+        this.context = context; this.sessions = sessions; this.instance = instance;
         this.clock = clock;
-        this.environment = site.environment();
-        this.dispatcher = site.dispatcher();
+        this.environment = context.environment();
+        this.dispatcher = dispatcher;
         this.screen = screen;
 
         this.isBehind = isBehind;
@@ -118,12 +119,12 @@ public final class Batcher {
             urgent.fallDue();
             commands.fallDue();
         });
-        this.workers = site.config().workers();
+        this.workers = context.config().workers();
         this.resend = new CoalescingTask(
-                environment.loop(), site.config().leaderTimeout().toMillis() / 2, this::resend);
+                environment.loop(), context.leaderTimeoutMillis() / 2, this::resend);
         this.id = environment.nonce();
         this.clockDeadlineMillis =
-                site.loop().monotonicMillis() + site.config().leaderTimeout().toMillis() / 2;
+                context.loop().monotonicMillis() + context.leaderTimeoutMillis() / 2;
         // The first batch says who leads.
         tick();
     }
@@ -169,10 +170,10 @@ public final class Batcher {
         }
         if (first && !clock.hasMajority()) {
             // Only when it has read this does it know the log's time, which is all that it may have to go by.
-            propose(site.sessions().nowMillis(), List.of(lead()));
+            propose(sessions.nowMillis(), List.of(lead()));
             return;
         }
-        if (!clock.hasMajority() && site.loop().monotonicMillis() - clockDeadlineMillis < 0) {
+        if (!clock.hasMajority() && context.loop().monotonicMillis() - clockDeadlineMillis < 0) {
             linger.request();
             return;
         }
@@ -187,7 +188,7 @@ public final class Batcher {
         if (first) {
             records.add(lead());
         }
-        long logMillis = site.sessions().nowMillis();
+        long logMillis = sessions.nowMillis();
         long stampMillis = clock.nowMillis(logMillis);
         if (logMillis - stampMillis > MajorityClock.WRONG_MILLIS) {
             records.add(new LogRecord.Rewind(logMillis));
@@ -208,7 +209,7 @@ public final class Batcher {
     }
 
     private LogRecord lead() {
-        return new LogRecord.Lead(site.self().replica(), site.instance());
+        return new LogRecord.Lead(context.self().replica(), instance);
     }
 
     private void propose(long stampMillis, List<LogRecord> records) {

@@ -1,4 +1,6 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.log.PartitionIdentity;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -9,7 +11,6 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplyBuffer;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
@@ -35,18 +36,18 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
 
     private @Nullable SessionState session;
 
-    ClientConnection(Site site, Batcher batcher, Connection connection, long token, long wanted) {
+    ClientConnection(ReplicaContext context, CommandExecutor executor, PartitionIdentity identity, Batcher batcher, Connection connection, long token, long wanted) {
         this.connection = connection;
         this.batcher = batcher;
-        this.executor = site.executor();
-        this.limits = site.limits();
+        this.executor = executor;
+        this.limits = context.limits();
         this.token = token;
         this.wanted = wanted;
-        this.readsSkipLog = site.environment().storage() != null;
-        this.founding = site::publishedFounding;
-        this.replyBuffer = new ReplyBuffer(site, connection);
+        this.readsSkipLog = context.environment().storage() != null;
+        this.founding = identity::publishedId;
+        this.replyBuffer = new ReplyBuffer(context.loop(), context.limits(), connection);
         this.keepAlive =
-                new CoalescingTask(site.loop(), site.config().sessionLifetime().toMillis() / 4, this::keepAlive);
+                new CoalescingTask(context.loop(), context.config().sessionLifetime().toMillis() / 4, this::keepAlive);
 
         // Only the log can say whether a session lives: a new leader may not have read all of it.
         batcher.urgent.add(new LogRecord.Attach(token, wanted, connection.peer()), connection);

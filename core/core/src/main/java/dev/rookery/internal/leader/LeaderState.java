@@ -1,4 +1,9 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.sequencer.CommandCheck;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.LeadershipListener;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,9 +14,6 @@ import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
-import dev.rookery.internal.sequencer.CommandValidator;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
@@ -35,8 +37,8 @@ public final class LeaderState {
     public final Batcher batcher;
     public final TimerDriver timerDriver;
 
-    private final Site site;
-    private final CommandRouter router;
+    private final ReplicaContext context; private final ReplicatedState state;
+    private final Routing routing;
     private final PeerMonitor peers;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
@@ -50,15 +52,15 @@ public final class LeaderState {
     private @Nullable AbortCoordinator aborts;
 
     public LeaderState(
-            Site site, CommandRouter router, PeerMonitor peers, StallDetector stalls, BooleanSupplier isBehind) {
-        this.site = site;
-        this.router = router;
-        this.peers = peers;
-        this.batcher = new Batcher(site, peers.clock, new CommandValidator(site, router, stalls)::screen, isBehind);
-        this.timerDriver = new TimerDriver(site, router, batcher, peers.clock, stalls);
-        this.lastToken = site.environment().nonce();
+            ReplicaContext context, ReplicatedState state, Routing routing, PeerMonitor peers, StallDetector stalls, BooleanSupplier isBehind) {
+        this.context = context; this.state = state;
+        this.routing = routing;
+        this.peers = peers; CommandValidator validator = new CommandValidator(context.limits(), new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned()), routing.load(), stalls);
+        this.batcher = new Batcher(context, state.sessions(), state.dispatcher(), state.instance(), peers.clock, validator::screen, isBehind);
+        this.timerDriver = new TimerDriver(context, state.currentPlacement(), state.store(), state.sessions(), routing.load(), batcher, peers.clock, stalls);
+        this.lastToken = context.environment().nonce();
         this.watch = new CoalescingTask(
-                site.loop(), 2 * site.config().leaderTimeout().toMillis(), this::endStuckSessions);
+                context.loop(), 2 * context.leaderTimeoutMillis(), this::endStuckSessions);
         watch.request();
     }
 
@@ -68,9 +70,9 @@ public final class LeaderState {
     }
 
     public void establish(BooleanSupplier layoutInDoubt) {
-        registrar = new PartitionRegistrar(site, router, layoutInDoubt, this::log);
-        aborts = new AbortCoordinator(site, router, peers, this::log);
-        router.lead(new CommandRouter.LogAppender() {
+        registrar = new PartitionRegistrar(context, state.currentPlacement(), state.identity(), routing.router(), layoutInDoubt, this::log);
+        aborts = new AbortCoordinator(context, state.sessions(), state.dispatcher(), state.aborts(), state.instance(), routing.router(), peers, this::log);
+        routing.leadership().lead(new LeadershipListener.LogAppender() {
             @Override
             public void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source) {
                 batcher.urgent.add(new LogRecord.PartitionMessages(from, messages), source, atOnce);
@@ -110,7 +112,7 @@ public final class LeaderState {
 
     public void serve(Connection connection, Frame.Attach attach) {
         long token = ++lastToken;
-        ClientConnection client = new ClientConnection(site, batcher, hold(connection), token, attach.session());
+        ClientConnection client = new ClientConnection(context, state.executor(), state.identity(), batcher, hold(connection), token, attach.session());
         clients.put(token, client);
         connection.onEnd(() -> clients.remove(token));
         connection.listen(client);
@@ -118,10 +120,10 @@ public final class LeaderState {
 
     /** Only once it is established. */
     public void serve(Connection connection, Frame.Join join) {
-        hold(connection).allowFrames(site.limits().maxFrameBytes());
+        hold(connection).allowFrames(context.limits().maxFrameBytes());
         connection.send(
-                new Frame.Accepted(Frame.Attach.NEW, site.limits().maxCommandBytes(), false, site.publishedFounding()));
-        router.join(join.partition(), connection);
+                new Frame.Accepted(Frame.Attach.NEW, context.limits().maxCommandBytes(), false, state.identity().publishedId()));
+        routing.leadership().join(join.partition(), connection);
     }
 
     public void attached(long token, @Nullable SessionState session) {
@@ -136,7 +138,7 @@ public final class LeaderState {
         resigned = true;
         batcher.close();
         timerDriver.close();
-        router.follow();
+        routing.leadership().follow();
         if (registrar != null) {
             registrar.close();
         }
@@ -148,10 +150,10 @@ public final class LeaderState {
         if (resigned) {
             return;
         }
-        for (SessionState session : site.sessions().stuck()) {
+        for (SessionState session : state.sessions().stuck()) {
             LOG.warn(
                     "{} ends a session whose client does not take its large results.",
-                    site.self().name());
+                    context.self().name());
             log(new LogRecord.Detach(session.id()));
         }
         watch.request();

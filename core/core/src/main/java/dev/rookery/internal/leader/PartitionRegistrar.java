@@ -1,4 +1,7 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,8 +14,6 @@ import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PartitionSet;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +23,8 @@ import java.util.function.Consumer;
 
 /** A leader's part in the {@link PartitionIdentity}: it has the other partitions log its id, and logs theirs. */
 public final class PartitionRegistrar {
-    private final Site site;
-    private final PartitionIdentity founding;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final PartitionIdentity identity;
+    
     private final CommandRouter router;
     private final BooleanSupplier layoutInDoubt;
     private final Consumer<LogRecord> log;
@@ -37,40 +38,34 @@ public final class PartitionRegistrar {
     private boolean confirming;
 
     /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
-    PartitionRegistrar(Site site, CommandRouter router, BooleanSupplier layoutInDoubt, Consumer<LogRecord> log) {
-        this.site = site;
-        this.founding = site.founding();
+    PartitionRegistrar(ReplicaContext context, CurrentPlacement currentPlacement, PartitionIdentity identity, CommandRouter router, BooleanSupplier layoutInDoubt, Consumer<LogRecord> log) {
+        this.context = context; this.currentPlacement = currentPlacement; this.identity = identity;
+        
         this.router = router;
         this.layoutInDoubt = layoutInDoubt;
         this.log = log;
     }
 
     /** The other partitions that have not logged this one's id. */
-    public static List<Integer> unaware(Site site) {
-        return site.self().partition() == Node.ORACLE
-                ? List.of()
-                : site.book().layout().stream()
-                        .filter(partition -> partition != site.self().partition()
-                                && !site.founding().isKnownBy(partition))
-                        .boxed()
-                        .toList();
-    }
+    public static List<Integer> unaware(ReplicaContext context, PartitionIdentity identity) {
+int self = context.self().partition();
+return self == Node.ORACLE ? List.of() : context.book().layout().stream().filter(partition -> partition != self && !identity.isKnownBy(partition)).boxed().toList(); }
 
     /** Does all that has become possible. */
     void advance() {
         List.copyOf(waiting.entrySet()).forEach(caller -> answerIfKnown(caller.getKey(), caller.getValue()));
-        if (!founding.isConfirmed() && hasMissedSteps()) {
+        if (!identity.isConfirmed() && hasMissedSteps()) {
             rejectItself();
             return;
         }
-        List<Integer> unaware = unaware(site);
+        List<Integer> unaware = unaware(context, identity);
         for (int partition : List.copyOf(questions.keySet())) {
             if (!unaware.contains(partition)) {
                 requireNonNull(questions.remove(partition)).link.close();
             }
         }
         unaware.forEach(partition -> questions.computeIfAbsent(partition, Question::new));
-        if (unaware.isEmpty() && !founding.isConfirmed() && !confirming && !layoutInDoubt.getAsBoolean()) {
+        if (unaware.isEmpty() && !identity.isConfirmed() && !confirming && !layoutInDoubt.getAsBoolean()) {
             confirming = true;
             log.accept(new LogRecord.Confirm());
         }
@@ -78,13 +73,13 @@ public final class PartitionRegistrar {
 
     void serve(Connection connection, Frame.Introduce introduce) {
         int partition = introduce.partition();
-        long known = founding.idOf(partition);
+        long known = identity.idOf(partition);
         boolean hasPast = router.hasHeardFrom(partition);
         // One that is waiting to be added has nothing to lose.
-        boolean replaces = !hasPast && site.placement().layout().isNew(partition);
+        boolean replaces = !hasPast && currentPlacement.get().layout().isNew(partition);
         // A log of format 1 has no ids, but it may show that the other partition was there before.
         boolean existed =
-                hasPast || (founding.isUpgraded() && partition < site.config().initialPartitions());
+                hasPast || (identity.isUpgraded() && partition < context.config().initialPartitions());
         boolean stranger = known == PartitionIdentity.NONE
                 ? existed && !introduce.confirmed()
                 : known != introduce.founding() && !replaces;
@@ -102,27 +97,27 @@ public final class PartitionRegistrar {
     }
 
     private void answerIfKnown(Connection connection, Frame.Introduce introduce) {
-        if (founding.idOf(introduce.partition()) == introduce.founding()) {
+        if (identity.idOf(introduce.partition()) == introduce.founding()) {
             connection.finish(new Frame.Introduced(true));
-        } else if (founding.idOf(introduce.partition()) != PartitionIdentity.NONE
-                && !site.placement().layout().isNew(introduce.partition())) {
+        } else if (identity.idOf(introduce.partition()) != PartitionIdentity.NONE
+                && !currentPlacement.get().layout().isNew(introduce.partition())) {
             connection.finish(new Frame.Introduced(false));
         }
     }
 
     /** Partitions come and go only with the votes of all, so one of the first that hears of that has lost its log. */
     private boolean hasMissedSteps() {
-        PartitionSet first = PartitionSet.initial(site.config().initialPartitions());
-        return first.has(site.self().partition()) && !site.book().layout().equals(first);
+        PartitionSet first = PartitionSet.initial(context.config().initialPartitions());
+        return first.has(context.self().partition()) && !context.book().layout().equals(first);
     }
 
     private void rejectItself() {
-        if (!confirming && founding.refusal().isEmpty()) {
+        if (!confirming && identity.refusal().isEmpty()) {
             confirming = true;
-            int witness = site.book().layout().stream()
-                    .filter(partition -> partition != site.self().partition())
+            int witness = context.book().layout().stream()
+                    .filter(partition -> partition != context.self().partition())
                     .findFirst()
-                    .orElse(site.self().partition() == 0 ? 1 : 0);
+                    .orElse(context.self().partition() == 0 ? 1 : 0);
             log.accept(new LogRecord.IntroductionAnswer(witness, false));
         }
     }
@@ -133,17 +128,17 @@ public final class PartitionRegistrar {
 
         Question(int partition) {
             this.partition = partition;
-            this.link = new LeaderConnection(site.loop(), site.book(), partition, 0, this);
+            this.link = new LeaderConnection(context.loop(), context.book(), partition, 0, this);
         }
 
         @Override
         public Frame purpose() {
             // In format 1, the log of a partition that had no command is empty.
-            DurableStorage storage = site.environment().storage();
+            DurableStorage storage = context.environment().storage();
             return new Frame.Introduce(
-                    site.self().partition(),
-                    founding.id(),
-                    founding.isConfirmed() || (storage != null && storage.hasFormat1()));
+                    context.self().partition(),
+                    identity.id(),
+                    identity.isConfirmed() || (storage != null && storage.hasFormat1()));
         }
 
         @Override
@@ -157,12 +152,12 @@ public final class PartitionRegistrar {
                 throw MalformedException.unexpected(frame);
             }
             link.close();
-            if (answer.accepted() || !founding.isRejectedBy(partition)) {
+            if (answer.accepted() || !identity.isRejectedBy(partition)) {
                 log.accept(new LogRecord.IntroductionAnswer(partition, answer.accepted()));
             }
             if (!answer.accepted()) {
                 // The other partition may be the one that has started on the wrong data, so it is asked again.
-                site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> questions.remove(partition, this));
+                context.loop().schedule(context.leaderTimeoutMillis(), () -> questions.remove(partition, this));
             }
         }
 

@@ -1,4 +1,8 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.execution.Timer;
@@ -9,8 +13,6 @@ import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.scheduling.Footprint;
@@ -34,9 +36,9 @@ public final class TimerDriver {
 
     private static final long RETRY_MILLIS = 50;
 
-    private final Site site;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final ObjectStore store; private final SessionTable sessions;
     private final Batcher batcher;
-    private final CommandRouter router;
+    private final RouterLoad load;
     private final MajorityClock clock;
     private final StallDetector stalls;
     private final CoalescingTask look;
@@ -52,20 +54,20 @@ public final class TimerDriver {
     private long sleeps;
     private boolean closed;
 
-    TimerDriver(Site site, CommandRouter router, Batcher batcher, MajorityClock clock, StallDetector stalls) {
+    TimerDriver(ReplicaContext context, CurrentPlacement currentPlacement, ObjectStore store, SessionTable sessions, RouterLoad load, Batcher batcher, MajorityClock clock, StallDetector stalls) {
         this.clock = clock;
         this.stalls = stalls;
-        this.router = router;
-        this.startOver = new CoalescingTask(site.loop(), MAX_SLEEP_MILLIS, this::startOver);
-        this.site = site;
+        this.load = load;
+        this.startOver = new CoalescingTask(context.loop(), MAX_SLEEP_MILLIS, this::startOver);
+        this.context = context; this.currentPlacement = currentPlacement; this.store = store; this.sessions = sessions;
         this.batcher = batcher;
-        this.look = new CoalescingTask(site.loop(), this::look);
-        this.lastToken = site.environment().nonce();
+        this.look = new CoalescingTask(context.loop(), this::look);
+        this.lastToken = context.environment().nonce();
         timersMayHaveChanged();
     }
 
     public void timersMayHaveChanged() {
-        if (!site.store().timers().isEmpty()) {
+        if (!store.timers().isEmpty()) {
             look.request();
         }
     }
@@ -86,7 +88,7 @@ public final class TimerDriver {
                             ? "its footprint kept growing"
                             : MessageText.line(outcome.reason()));
         }
-        site.loop().schedule(outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS, () -> {
+        context.loop().schedule(outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS, () -> {
             firing.remove(due);
             if (waiting.remove(due) && waiting.isEmpty() && outcome.kind() == Outcome.Kind.DONE) {
                 passed = null;
@@ -100,19 +102,19 @@ public final class TimerDriver {
     }
 
     private void look() {
-        long logMillis = site.sessions().nowMillis();
+        long logMillis = sessions.nowMillis();
         long nowMillis = Math.max(clock.nowMillis(logMillis), logMillis);
-        SortedMap<ObjectStore.Due, Timer> timers = site.store().timers();
+        SortedMap<ObjectStore.Due, Timer> timers = store.timers();
         for (Map.Entry<ObjectStore.Due, Timer> timer : (passed == null ? timers : timers.tailMap(passed)).entrySet()) {
             ObjectStore.Due due = timer.getKey();
-            if (closed || firing.size() >= MAX_FIRING || site.sessions().restoring() != BackupCommandType.NONE) {
+            if (closed || firing.size() >= MAX_FIRING || sessions.restoring() != BackupCommandType.NONE) {
                 return;
             }
             if (due.millis() > nowMillis) {
                 sleep(Math.min(due.millis() - nowMillis, MAX_SLEEP_MILLIS));
                 return;
             }
-            if (site.placement().actor(due.key()) == site.self().partition() && !firing.contains(due)) {
+            if (currentPlacement.get().actor(due.key()) == context.self().partition() && !firing.contains(due)) {
                 fire(due, timer.getValue().fire(due.key(), due.name()));
             }
         }
@@ -120,8 +122,8 @@ public final class TimerDriver {
 
     private void fire(ObjectStore.Due due, Envelope command) {
         Footprint footprint = command.footprint();
-        if (site.placement().destinations(footprint).cardinality() > 1
-                || router.wouldWait(footprint, Frame.Attach.NEW)
+        if (currentPlacement.get().destinations(footprint).cardinality() > 1
+                || load.wouldWait(footprint, Frame.Attach.NEW)
                 || stalls.blocks(footprint)) {
             if (waiting.size() >= MAX_WAITING) {
                 passed = due;
@@ -141,11 +143,11 @@ public final class TimerDriver {
     }
 
     private void sleep(long millis) {
-        long untilMillis = site.loop().monotonicMillis() + millis;
+        long untilMillis = context.loop().monotonicMillis() + millis;
         if (untilMillis < wakeMillis) {
             wakeMillis = untilMillis;
             long sleep = ++sleeps;
-            site.loop().schedule(millis, () -> {
+            context.loop().schedule(millis, () -> {
                 if (sleep == sleeps) {
                     wakeMillis = Long.MAX_VALUE;
                     look();

@@ -20,7 +20,7 @@ import java.util.TreeMap;
 public final class PartitionIdentity {
     public static final long NONE = 0;
 
-    private final AddressBook book;
+    private final AddressBook book; private final boolean isOracle;
     private long id = NONE;
     private boolean confirmed;
     private boolean upgraded;
@@ -31,7 +31,7 @@ public final class PartitionIdentity {
     private final BitSet rejectedBy = new BitSet();
     private final Map<Integer, Long> others = new TreeMap<>();
 
-    public PartitionIdentity(AddressBook book) {
+    public PartitionIdentity(AddressBook book, boolean isOracle) { this.isOracle = isOracle;
         this.book = book;
     }
 
@@ -40,7 +40,10 @@ public final class PartitionIdentity {
         return id;
     }
 
-    /** Whether the partition may serve. */
+    /** The id that callers expect of this partition. The location oracle has none, since it can start again empty. */
+public long publishedId() { return isOracle ? NONE : id; }
+
+/** Whether the partition may serve. */
     public boolean isConfirmed() {
         return confirmed;
     }

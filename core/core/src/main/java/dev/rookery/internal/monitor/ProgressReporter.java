@@ -1,25 +1,28 @@
 package dev.rookery.internal.monitor;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.session.SessionTable;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.read.ReadGrant;
-import dev.rookery.internal.replica.Site;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** What one copy of a partition asks its peers, and what it answers them. */
 public final class ProgressReporter implements PeerMonitor.Subject {
-    private final Site site;
+    private final ReplicaContext context; private final SessionTable sessions; private final Dispatcher dispatcher; private final AbortTable aborts; private final long instance;
     private final StallDetector stalls;
     private final ReadGrant grant;
     private final BooleanSupplier isRestoring;
     private final Runnable onPeersChanged;
 
     public ProgressReporter(
-            Site site, StallDetector stalls, ReadGrant grant, BooleanSupplier isRestoring, Runnable onPeersChanged) {
+            ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, AbortTable aborts, long instance, StallDetector stalls, ReadGrant grant, BooleanSupplier isRestoring, Runnable onPeersChanged) {
         this.isRestoring = isRestoring;
-        this.site = site;
+        this.context = context; this.sessions = sessions; this.dispatcher = dispatcher; this.aborts = aborts; this.instance = instance;
         this.stalls = stalls;
         this.grant = grant;
         this.onPeersChanged = onPeersChanged;
@@ -33,8 +36,8 @@ public final class ProgressReporter implements PeerMonitor.Subject {
     @Override
     public PollFrame.Report answer(List<PollFrame.CommandId> questions) {
         return new PollFrame.Report(
-                site.instance(),
-                site.environment().wallMillis(),
+                instance,
+                context.environment().wallMillis(),
                 grant.ticket(),
                 questions.stream().map(this::stateOf).toList(),
                 idsOf(undecided()));
@@ -46,14 +49,14 @@ public final class ProgressReporter implements PeerMonitor.Subject {
     }
 
     private Stream<CommandTask> undecided() {
-        return site.dispatcher().held().stream().filter(task -> site.aborts().isUndecided(task.id()));
+        return dispatcher.held().stream().filter(task -> aborts.isUndecided(task.id()));
     }
 
     private PollFrame.State stateOf(PollFrame.CommandId command) {
-        CommandTask task = site.dispatcher().findUnfinished(command.id());
+        CommandTask task = dispatcher.findUnfinished(command.id());
         PollFrame.State state = task != null
                 ? task.state()
-                : command.place() < site.sessions().places() ? PollFrame.State.FINISHED : PollFrame.State.PENDING;
+                : command.place() < sessions.places() ? PollFrame.State.FINISHED : PollFrame.State.PENDING;
         return (state == PollFrame.State.PENDING || state == PollFrame.State.WAITING) && isRestoring.getAsBoolean()
                 ? PollFrame.State.RESTORING
                 : state;

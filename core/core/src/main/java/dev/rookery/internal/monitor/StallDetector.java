@@ -1,4 +1,6 @@
 package dev.rookery.internal.monitor;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.Dispatcher;
 
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -6,7 +8,6 @@ import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.PollFrame;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class StallDetector {
 
     private static final int TIMEOUTS_UNTIL_RESTART = 5;
 
-    private final Site site;
+    private final ReplicaContext context; private final Dispatcher dispatcher;
     private final PeerMonitor peers;
     private final CoalescingTask tick;
 
@@ -43,19 +44,19 @@ public final class StallDetector {
     private int overtakenAtTicks;
     private boolean closed;
 
-    public StallDetector(Site site, PeerMonitor peers) {
-        this.site = site;
+    public StallDetector(ReplicaContext context, Dispatcher dispatcher, PeerMonitor peers) {
+        this.context = context; this.dispatcher = dispatcher;
         this.peers = peers;
         this.tick = new CoalescingTask(
-                site.loop(), site.config().leaderTimeout().toMillis() / TICKS_PER_TIMEOUT, this::tick);
+                context.loop(), context.leaderTimeoutMillis() / TICKS_PER_TIMEOUT, this::tick);
     }
 
     /** Ticks until no job is left. */
     public void placing() {
         tick.request();
-        if (site.dispatcher().isOverrun()) {
+        if (dispatcher.isOverrun()) {
             // The decision to retry lies at the end of the log, and the commands up to there would not fit the heap.
-            site.dispatcher().unfinishedJobs().stream()
+            dispatcher.unfinishedJobs().stream()
                     .filter(task -> task.failure() != null)
                     .findFirst()
                     .ifPresent(task -> {
@@ -101,12 +102,12 @@ public final class StallDetector {
         // Only a leader sends to other partitions. A peer that has run further may wait for the answer to a request
         // that this one never made.
         boolean holdsUpPeer = stuck.stream().anyMatch(task -> peersIn(PollFrame.State.WAITING, task) > 0);
-        site.environment().setFitToLead(overtaken == null && !holdsUpPeer);
+        context.environment().setFitToLead(overtaken == null && !holdsUpPeer);
         for (CommandTask task : stuck) {
             int finishers = finishers(task);
             if (task.errorOfRetry() != null
                     && (finishers >= peers.majority()
-                            || (finishers > 0 && !site.dispatcher().hasRoom()))) {
+                            || (finishers > 0 && !dispatcher.hasRoom()))) {
                 throw cannotRun(task);
             }
         }
@@ -154,7 +155,7 @@ public final class StallDetector {
         if (closed) {
             return;
         }
-        List<CommandTask> unfinished = site.dispatcher().unfinishedJobs();
+        List<CommandTask> unfinished = dispatcher.unfinishedJobs();
         for (CommandTask task : unfinished) {
             task.ageTicks++;
             task.busyTicks = task.isRunning() || task.failure() != null ? task.busyTicks + 1 : 0;
@@ -198,8 +199,8 @@ public final class StallDetector {
 
     private void report() {
         CommandTask task = stuck.isEmpty() ? overtaken : stuck.get(0);
-        site.environment().problems().set(Problems.Kind.COMMAND, task == null ? "" : describe(task));
-        site.environment()
+        context.environment().problems().set(Problems.Kind.COMMAND, task == null ? "" : describe(task));
+        context.environment()
                 .metrics()
                 .stuck(stuck.stream()
                         .map(each -> each.invocation().envelope().type())
@@ -209,7 +210,7 @@ public final class StallDetector {
     private String describe(CommandTask task) {
         Failure failure = task.failure();
         String state = failure == null
-                ? "has not ended after " + site.config().leaderTimeout().toMillis() + " ms"
+                ? "has not ended after " + context.leaderTimeoutMillis() + " ms"
                 : "threw " + MessageText.cut(failure.toString(), 200)
                         + (task.errorOfRetry() == null
                                 ? ", and waits for the other replicas to confirm that"

@@ -15,7 +15,7 @@ public final class CurrentPlacement {
         this.onLayout = onLayout;
     }
 
-    public Placement placement() {
+    public Placement get() {
         return placement;
     }
 

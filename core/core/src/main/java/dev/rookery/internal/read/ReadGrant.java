@@ -1,9 +1,9 @@
 package dev.rookery.internal.read;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.PeerMonitor;
-import dev.rookery.internal.replica.Site;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,12 +13,12 @@ import java.util.TreeMap;
  * replica, so it is asked for only while it is needed. Each request has a ticket of its own, which the leader logs.
  */
 public final class ReadGrant {
-    private final Site site;
+    private final ReplicaContext context; private final ServingHistory serving; private final long instance;
     private final PeerMonitor peers;
     private long ticket;
 
-    public ReadGrant(Site site, PeerMonitor peers) {
-        this.site = site;
+    public ReadGrant(ReplicaContext context, ServingHistory serving, long instance, PeerMonitor peers) {
+        this.context = context; this.serving = serving; this.instance = instance;
         this.peers = peers;
     }
 
@@ -30,10 +30,10 @@ public final class ReadGrant {
     /** Whether it has the permission. If not, it asks for it. */
     public boolean acquire() {
         if (ticket == 0) {
-            ticket = site.environment().nonce() | 1;
+            ticket = context.environment().nonce() | 1;
             peers.announce();
         }
-        return site.serving().ticketOf(site.self().replica()) == ticket;
+        return serving.ticketOf(context.self().replica()) == ticket;
     }
 
     public void release() {
@@ -43,7 +43,7 @@ public final class ReadGrant {
     /** For the leader: the records that bring the log's grants in line with what the replicas want. */
     public List<LogRecord> changes() {
         Map<Integer, LogRecord.Grant> wanted = new TreeMap<>();
-        site.serving().replicasWithGrants().stream()
+        serving.replicasWithGrants().stream()
                 .filter(replica -> !peers.isMember(replica) || peers.isSilent(replica, 2))
                 .forEach(replica -> wanted.put(replica, new LogRecord.Grant(replica, 0, 0)));
         peers.answers()
@@ -53,9 +53,9 @@ public final class ReadGrant {
                                 answer.replica(),
                                 answer.report().instance(),
                                 answer.report().readTicket())));
-        wanted.put(site.self().replica(), new LogRecord.Grant(site.self().replica(), site.instance(), ticket));
+        wanted.put(context.self().replica(), new LogRecord.Grant(context.self().replica(), instance, ticket));
         return wanted.values().stream()
-                .filter(grant -> grant.ticket() != site.serving().ticketOf(grant.replica()))
+                .filter(grant -> grant.ticket() != serving.ticketOf(grant.replica()))
                 .map(LogRecord.class::cast)
                 .toList();
     }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.read;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.log.PartitionIdentity;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -11,7 +13,6 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplyBuffer;
@@ -47,7 +48,7 @@ public final class ReadIndexQueue {
 
     private record Confirmed(long position, List<Read> reads) {}
 
-    private final Site site;
+    private final ReplicaContext context; private final PartitionIdentity identity;
     private final DurableStorage storage;
     private final Sequencer sequencer;
     private final LongSupplier position;
@@ -67,7 +68,7 @@ public final class ReadIndexQueue {
 
     /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
     public ReadIndexQueue(
-            Site site,
+            ReplicaContext context, PartitionIdentity identity,
             DurableStorage storage,
             Sequencer sequencer,
             LongSupplier position,
@@ -75,14 +76,14 @@ public final class ReadIndexQueue {
             StallDetector stalls) {
         this.mayServe = mayServe;
         this.stalls = stalls;
-        this.site = site;
+        this.context = context; this.identity = identity;
         this.storage = storage;
         this.sequencer = sequencer;
         this.position = position;
-        this.results = new ByteBudget((long) site.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
-        this.ask = new CoalescingTask(site.loop(), this::ask);
+        this.results = new ByteBudget((long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
+        this.ask = new CoalescingTask(context.loop(), this::ask);
         this.watch =
-                new CoalescingTask(site.loop(), site.config().leaderTimeout().toMillis() / 4, this::watch);
+                new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, this::watch);
     }
 
     public void serve(Connection connection, Frame.Reads purpose) {
@@ -90,9 +91,9 @@ public final class ReadIndexQueue {
         readers.add(reader);
         connection.onEnd(() -> readers.remove(reader));
         connection.listen(reader);
-        connection.allowFrames(site.limits().maxFrameBytes());
+        connection.allowFrames(context.limits().maxFrameBytes());
         connection.send(
-                new Frame.Accepted(reader.session, site.limits().maxCommandBytes(), true, site.publishedFounding()));
+                new Frame.Accepted(reader.session, context.limits().maxCommandBytes(), true, identity.publishedId()));
     }
 
     public boolean hasCallers() {
@@ -111,12 +112,12 @@ public final class ReadIndexQueue {
     public // The action only posts a task.
     CompletableFuture<Void> catchUp() {
         CompletableFuture<Void> done = new CompletableFuture<>();
-        site.loop()
+        context.loop()
                 .schedule(
-                        site.config().leaderTimeout().toMillis(),
+                        context.leaderTimeoutMillis(),
                         () -> done.completeExceptionally(new IOException("it has not caught up with its leader")));
         storage.readIndex()
-                .whenComplete((index, failure) -> site.loop().execute(() -> {
+                .whenComplete((index, failure) -> context.loop().execute(() -> {
                     if (failure == null) {
                         await(index, done);
                     } else {
@@ -130,7 +131,7 @@ public final class ReadIndexQueue {
         if (position.getAsLong() >= wanted) {
             done.complete(null);
         } else if (!done.isDone()) {
-            site.loop().schedule(CATCH_UP_POLL_MILLIS, () -> await(wanted, done));
+            context.loop().schedule(CATCH_UP_POLL_MILLIS, () -> await(wanted, done));
         }
     }
 
@@ -156,7 +157,7 @@ public final class ReadIndexQueue {
     }
 
     private void add(Read read) {
-        if (waiting >= site.environment().capacity() || waitingBytes >= MAX_WAITING_BYTES) {
+        if (waiting >= context.environment().capacity() || waitingBytes >= MAX_WAITING_BYTES) {
             read.from().reply(read.number(), Outcome.BUSY);
             return;
         }
@@ -180,7 +181,7 @@ public final class ReadIndexQueue {
         List<Read> reads = gathering;
         gathering = new ArrayList<>();
         storage.readIndex()
-                .whenComplete((index, failure) -> site.loop().execute(() -> {
+                .whenComplete((index, failure) -> context.loop().execute(() -> {
                     asking = false;
                     ask.request();
                     if (failure == null) {
@@ -218,7 +219,7 @@ public final class ReadIndexQueue {
         final Frame.Reads purpose;
         final String caller;
         /** It only makes each read's chance its own. */
-        final long session = site.environment().nonce();
+        final long session = context.environment().nonce();
 
         private final ReplyBuffer replyBuffer;
 
@@ -226,7 +227,7 @@ public final class ReadIndexQueue {
             this.connection = connection;
             this.purpose = purpose;
             this.caller = connection.peer().name();
-            this.replyBuffer = new ReplyBuffer(site, connection);
+            this.replyBuffer = new ReplyBuffer(context.loop(), context.limits(), connection);
         }
 
         @Override

@@ -1,4 +1,5 @@
 package dev.rookery.internal.recovery;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,7 +12,6 @@ import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.replica.Reconciler;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.storage.SnapshotFile;
@@ -76,10 +76,10 @@ final class ClusterReplay implements AutoCloseable {
         replays.forEach((partition, replay) -> {
             Optional<SurvivingDirectory> witness = chosen.values().stream()
                     .filter(other ->
-                            replayOf(other).site().founding().isConfirmed() && replay.isUnknownTo(replayOf(other)))
+                            replayOf(other).state().identity().isConfirmed() && replay.isUnknownTo(replayOf(other)))
                     .findFirst();
             SurvivingDirectory survivor = requireNonNull(chosen.get(partition));
-            if (witness.isPresent() && replay.site().founding().isConfirmed()) {
+            if (witness.isPresent() && replay.state().identity().isConfirmed()) {
                 throw SurvivingDirectories.differentFoundings(survivor, witness.get());
             } else if (witness.isPresent() || replay.wasRejected()) {
                 successors.add(survivor);
@@ -101,7 +101,7 @@ final class ClusterReplay implements AutoCloseable {
 
     /** Shows each object, and reports. */
     RecoveryReport save(SurvivingDirectories survivors, SnapshotSink objects) {
-        Site first = requireNonNull(replays.get(replays.firstKey())).site();
+        ReplicatedState first = requireNonNull(replays.get(replays.firstKey())).state();
         LongAdder count = new LongAdder();
         ObjectStore.Visitor encoder = (key, name, object) -> {
             count.increment();
@@ -122,7 +122,7 @@ final class ClusterReplay implements AutoCloseable {
         }
         replays.values().forEach(replay -> commands.addAll(replay.droppedCommands()));
         PartitionSet layout = replays.values().stream()
-                .map(replay -> replay.site().placement().layout())
+                .map(replay -> replay.state().placement().layout())
                 .reduce(PartitionSet::merge)
                 .orElseThrow();
         return new RecoveryReport(
@@ -170,7 +170,7 @@ final class ClusterReplay implements AutoCloseable {
 
     private @Nullable Instant lastEntry(int partition) {
         LogReplay replay = replays.get(partition);
-        long millis = replay == null ? 0 : replay.site().sessions().nowMillis();
+        long millis = replay == null ? 0 : replay.state().sessions().nowMillis();
         return millis == 0 ? null : Instant.ofEpochMilli(millis);
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.recovery;
+import dev.rookery.internal.state.ReplicatedState;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -21,7 +22,6 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import java.util.List;
 import java.util.Map;
@@ -48,8 +48,8 @@ public final class LogReplay {
                 : null;
     }
 
-    public Site site() {
-        return replica.site();
+    public ReplicatedState state() {
+        return replica.state();
     }
 
     /** Before anything else. */
@@ -60,7 +60,7 @@ public final class LogReplay {
     }
 
     public void showTo(Reconciler reconciler) {
-        reconciler.watch(site(), replica.router());
+        reconciler.watch(replica.context(), state(), replica.routing());
     }
 
     /** Commands run as late as they can, so that one which the log goes on to abort is not run to its end first. */
@@ -74,7 +74,7 @@ public final class LogReplay {
 
     /** No client will take its results, so no command may wait for that. */
     public void endOfLog() {
-        site().sessions().closeAll();
+        state().sessions().closeAll();
         runUntilIdle.run();
     }
 
@@ -83,7 +83,7 @@ public final class LogReplay {
      * throws an error again may have been acknowledged, so only the operator can give it up.
      */
     public boolean decideHeldCommands() {
-        for (CommandTask task : site().dispatcher().unfinishedJobs()) {
+        for (CommandTask task : state().dispatcher().unfinishedJobs()) {
             Error error = task.errorOfRetry();
             if (error != null) {
                 throw new ReplicaFatalError(
@@ -93,19 +93,19 @@ public final class LogReplay {
                         error);
             }
         }
-        AbortTable aborts = site().aborts();
+        AbortTable aborts = state().aborts();
         Map<Long, Failure> requests = aborts.requests();
         requests.forEach((command, failure) -> {
-            CommandTask task = site().dispatcher().findUnfinished(command);
+            CommandTask task = state().dispatcher().findUnfinished(command);
             if (task == null) {
-                aborts.read(new LogRecord.Retry(command, site().sessions().places()));
+                aborts.read(new LogRecord.Retry(command, state().sessions().places()));
             } else {
                 // Another partition has failed it or waits to, so no replica has shown its effects.
                 aborts.read(new LogRecord.Abort(
                         task.commandId(), false, List.of(), AbortCoordinator.otherExecutors(task), failure));
             }
         });
-        List<CommandTask> held = site().dispatcher().held().stream()
+        List<CommandTask> held = state().dispatcher().held().stream()
                 .filter(task -> aborts.isUndecided(task.id()))
                 .toList();
         held.forEach(task -> aborts.read(new LogRecord.Retry(task.id(), task.place() + 1)));
@@ -114,8 +114,8 @@ public final class LogReplay {
 
     /** The commands of this partition alone that write, and that could not run. */
     public List<RecoveryReport.OpenCommand> droppedCommands() {
-        List<Integer> here = List.of(site().self().partition());
-        return site().dispatcher().unfinishedJobs().stream()
+        List<Integer> here = List.of(state().self().partition());
+        return state().dispatcher().unfinishedJobs().stream()
                 .filter(task -> !task.isShared() && !task.footprint().isReadOnly())
                 .map(task -> new RecoveryReport.OpenCommand(task.describe(), here, here, RecoveryReport.Result.DROPPED))
                 .toList();
@@ -123,18 +123,18 @@ public final class LogReplay {
 
     /** Whether the other's log knows this partition by another {@link PartitionIdentity}. */
     public boolean isUnknownTo(LogReplay other) {
-        int partition = site().self().partition();
-        long known = other.site().founding().idOf(partition);
-        long own = site().founding().id();
+        int partition = state().self().partition();
+        long known = other.state().identity().idOf(partition);
+        long own = state().identity().id();
         return own != PartitionIdentity.NONE
                 && known != PartitionIdentity.NONE
                 && known != own
-                && other.site().placement().layout().has(partition);
+                && other.state().placement().layout().has(partition);
     }
 
     /** Whether it was founded in the place of a log that was lost, and so has never served. */
     public boolean wasRejected() {
-        return !site().founding().isConfirmed() && !site().founding().refusal().isEmpty();
+        return !state().identity().isConfirmed() && !state().identity().refusal().isEmpty();
     }
 
     /** Shows an entry from before the snapshot, and runs nothing. */
@@ -156,7 +156,7 @@ public final class LogReplay {
                     visitor.submitted(new Invocation(
                             Envelope.read(submit.requests().types().get(type), body.copy()),
                             stampMillis,
-                            Invocation.seedOf(site().self().partition(), submit.session(), number),
+                            Invocation.seedOf(state().self().partition(), submit.session(), number),
                             Invocation.NOBODY));
                 }
             });

@@ -1,4 +1,8 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.sequencer.CommandCheck;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -10,8 +14,6 @@ import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
-import dev.rookery.internal.sequencer.CommandRouter;
-import dev.rookery.internal.sequencer.CommandValidator;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.ReplyBuffer;
 import dev.rookery.internal.session.SessionState;
@@ -23,34 +25,34 @@ import org.jspecify.annotations.Nullable;
 
 /** What a {@link ByzantineFrontEnd} may do with one copy of a partition. */
 public final class ByzantineReplicaPort {
-    private final Site site;
+    private final ReplicaContext context; private final ReplicatedState state;
     private final Sequencer sequencer;
-    private final CommandRouter router;
+    private final Routing routing; private final CommandCheck check;
     private final SnapshotCoordinator snapshots;
 
-    ByzantineReplicaPort(Site site, Sequencer sequencer, CommandRouter router, SnapshotCoordinator snapshots) {
-        this.site = site;
+    ByzantineReplicaPort(ReplicaContext context, ReplicatedState state, Sequencer sequencer, Routing routing, SnapshotCoordinator snapshots) {
+        this.context = context; this.state = state;
         this.sequencer = sequencer;
-        this.router = router;
+        this.routing = routing; this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
         this.snapshots = snapshots;
     }
 
-    public Site site() {
-        return site;
-    }
+    public ReplicaContext context() { return context; }
 
-    public CommandRouter router() {
-        return router;
+public ReplicatedState state() { return state; }
+
+    public Routing routing() {
+        return routing;
     }
 
     /** How many more commands should be logged now. */
     public int room() {
-        return site.dispatcher().hasRoom() ? site.environment().capacity() / 4 : 0;
+        return state.dispatcher().hasRoom() ? context.environment().capacity() / 4 : 0;
     }
 
     /** An entry begins. A stamp that goes back counts for nothing, or stamps that go to and fro would age the sessions. */
     public void advance(long stampMillis) {
-        sequencer.advance(Math.max(stampMillis, site.sessions().nowMillis()), false);
+        sequencer.advance(Math.max(stampMillis, state.sessions().nowMillis()), false);
     }
 
     /** No leader is trusted with verdicts, so each replica finds them itself. The library's own commands count as unknown. */
@@ -58,7 +60,7 @@ public final class ByzantineReplicaPort {
         long unknown = 0;
         for (int i = 0; i < requests.types().size(); i++) {
             String type = requests.types().get(i);
-            unknown |= site.executor().knows(type) && !CommandExecutor.isUpkeep(type) ? 0 : 1L << i;
+            unknown |= state.executor().knows(type) && !CommandExecutor.isUpkeep(type) ? 0 : 1L << i;
         }
         LogRecord.Submit submit = new LogRecord.Submit(session, unknown, requests);
         try {
@@ -66,9 +68,8 @@ public final class ByzantineReplicaPort {
                     .set(
                             index,
                             (submit.unknownTypes() & (1L << type)) == 0
-                                    && site.limits().refusal(body.length()) == null
-                                    && CommandValidator.whyUnreadable(
-                                                    site, requests.types().get(type), body)
+                                    && context.limits().refusal(body.length()) == null
+                                    && check.whyUnreadable( requests.types().get(type), body)
                                             != null));
         } catch (MalformedException brokenClient) {
             // The sequencer ends its session at the same command.
@@ -82,7 +83,7 @@ public final class ByzantineReplicaPort {
 
     /** Tells a client that it has the session, and sends it the outcomes. */
     public void attach(Connection connection, SessionState session) {
-        ReplyBuffer replyBuffer = new ReplyBuffer(site, connection);
+        ReplyBuffer replyBuffer = new ReplyBuffer(context.loop(), context.limits(), connection);
         SessionState.Recipient recipient = new SessionState.Recipient() {
             @Override
             public void reply(long number, Outcome outcome) {
@@ -107,7 +108,7 @@ public final class ByzantineReplicaPort {
         };
         connection.onEnd(() -> session.detach(recipient));
         connection.send(
-                new Frame.Accepted(session.id(), site.limits().maxCommandBytes(), false, PartitionIdentity.NONE));
+                new Frame.Accepted(session.id(), context.limits().maxCommandBytes(), false, PartitionIdentity.NONE));
         session.attach(recipient);
     }
 

@@ -1,4 +1,11 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
@@ -21,7 +28,6 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.snapshot.SnapshotReader;
@@ -36,12 +42,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's copy of its partition: the state, and all that feeds it. A restore replaces it whole. */
-public final class PartitionState implements Sequencer.Observer {
+public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener {
     private static final long CONGESTION_POLL_MILLIS = 1;
 
     private record Delivery(LogPosition at, List<byte[]> entries, Runnable onRead) {}
 
-    public final Site site;
+    final ReplicatedState state; private final ReplicaContext context;
     final SnapshotCoordinator snapshots;
     final BackupParticipant backups;
     final DivergenceDetector divergence;
@@ -53,7 +59,7 @@ public final class PartitionState implements Sequencer.Observer {
 
     final @Nullable SnapshotScheduler snapshotScheduler;
 
-    final CommandRouter router;
+    final Routing routing; private final CommandRouter router; private final RouterLoad load;
     private final Sequencer sequencer;
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final PeerMonitor peers;
@@ -70,9 +76,7 @@ public final class PartitionState implements Sequencer.Observer {
     private LogPosition checkpoint = LogPosition.START;
 
     /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
-    PartitionState(
-            Site site,
-            Function<Site, CommandRouter> routers,
+    PartitionState(ReplicaContext context, CommandExecutor executor, CurrentPlacement placement, Function<ReplicatedState, Routing> routings,
             PeerMonitor peers,
             BooleanSupplier layoutInDoubt,
             BooleanSupplier isRestoring,
@@ -80,31 +84,30 @@ public final class PartitionState implements Sequencer.Observer {
         this.peers = peers;
         this.layoutInDoubt = layoutInDoubt;
         this.frontEnd = frontEnd;
-        this.site = site;
-        this.meter = new RateMeter(site.loop());
-        this.router = routers.apply(site);
-        this.sequencer = new Sequencer(site, router, this);
-        this.snapshots = new SnapshotCoordinator(site, router, () -> checkpoint, this::saveControl);
-        this.stalls = new StallDetector(site, peers);
-        this.grant = new ReadGrant(site, peers);
-        this.reporter = new ProgressReporter(site, stalls, grant, isRestoring, this::peersChanged);
-        this.backups = new BackupParticipant(site, snapshots, this::mayServe);
-        this.divergence = new DivergenceDetector(site, snapshots, () -> leads, this::doubted);
-        DurableStorage storage = site.environment().storage();
+        this.context = context; this.state = new ReplicatedState(context, executor, placement, this);
+        this.meter = new RateMeter(context.loop());
+        this.routing = routings.apply(state); this.router = routing.router(); this.load = routing.load();
+        this.sequencer = new Sequencer(context, state, routing, this);
+        this.snapshots = new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint);
+        this.stalls = new StallDetector(context, state.dispatcher(), peers);
+        this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
+        this.reporter = new ProgressReporter(context, state.sessions(), state.dispatcher(), state.aborts(), state.instance(), stalls, grant, isRestoring, this::peersChanged);
+        this.backups = new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
+        this.divergence = new DivergenceDetector(context, state.executor(), state.store(), state.sessions(), snapshots, () -> leads, this::doubted);
+        DurableStorage storage = context.environment().storage();
         this.reads = storage == null
                 ? null
-                : new ReadIndexQueue(site, storage, sequencer, this::position, this::mayServe, stalls);
-        this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(site, storage, snapshots);
-        site.dispatcher().onPlacing(this::placing);
-        this.readAgain = new CoalescingTask(site.loop(), CONGESTION_POLL_MILLIS, this::read);
-        site.dispatcher().onRetired(this::retired);
-        site.dispatcher().onHeld(peers::announce);
-        site.aborts().connect(router::sendAbortVote, this::aborted);
-        if (frontEnd != null || site.self().partition() == Node.ORACLE) {
-            site.founding().confirm();
+                : new ReadIndexQueue(context, state.identity(), storage, sequencer, this::position, this::mayServe, stalls);
+        this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, storage, snapshots);
+        
+        this.readAgain = new CoalescingTask(context.loop(), CONGESTION_POLL_MILLIS, this::read);
+        
+        state.aborts().connect(router::sendAbortVote, this::aborted);
+        if (frontEnd != null || context.self().partition() == Node.ORACLE) {
+            state.identity().confirm();
         }
         if (frontEnd != null) {
-            frontEnd.guard(new ByzantineReplicaPort(site, sequencer, router, snapshots));
+            frontEnd.guard(new ByzantineReplicaPort(context, state, sequencer, routing, snapshots));
         }
     }
 
@@ -113,25 +116,25 @@ public final class PartitionState implements Sequencer.Observer {
     }
 
     Replica.Backlog backlog() {
-        return new Replica.Backlog(site.dispatcher().unfinished() + router.unplaced(), router.unacknowledged());
+        return new Replica.Backlog(state.dispatcher().unfinished() + load.unplaced(), load.unacknowledged());
     }
 
     ReplicaStats vitals(boolean ready, int connections) {
-        Dispatcher dispatcher = site.dispatcher();
+        Dispatcher dispatcher = state.dispatcher();
         return new ReplicaStats(
                 leads,
                 ready,
                 position(),
-                site.placement().epoch(),
-                site.store().size(),
-                site.sessions().count(),
+                state.placement().epoch(),
+                state.store().size(),
+                state.sessions().count(),
                 connections,
                 leaderState == null ? 0 : leaderState.batcher.waitingCommands(),
                 unread.size(),
-                router.unplaced(),
+                load.unplaced(),
                 dispatcher.toRun(),
                 dispatcher.unfinished() - dispatcher.toRun(),
-                router.unacknowledged());
+                load.unacknowledged());
     }
 
     /** As {@link Replica#drain}. */
@@ -155,7 +158,7 @@ public final class PartitionState implements Sequencer.Observer {
 
     /** Whether it serves a caller who wants reads, while that replica leads. Among replicas that differ, only the leader does. */
     boolean serves(Frame.Reads wish, int leader) {
-        return leader == site.self().replica()
+        return leader == context.self().replica()
                 || (wish.fromFollowers()
                         && leader != EngineListener.NO_LEADER
                         && divergence.problem().isEmpty());
@@ -165,7 +168,7 @@ public final class PartitionState implements Sequencer.Observer {
         if (reads != null) {
             reads.redirect(wish -> !serves(wish, leader), leader);
         }
-        leads = leader == site.self().replica();
+        leads = leader == context.self().replica();
         if (leads) {
             if (leaderState == null && frontEnd == null) {
                 lead();
@@ -179,14 +182,14 @@ public final class PartitionState implements Sequencer.Observer {
     /** Only for a partition that has read nothing. */
     public SnapshotReader snapshotReader(EncodingOrigin source) {
         return SnapshotReader.into(
-                site.executor(), source, site.store(), site.sessions(), router::load, this::loadControl);
+                state.executor(), source, state.store(), state.sessions(), routing.snapshotSection()::load, this::loadControl);
     }
 
     public void restoredTo(LogPosition snapshot, long snapshotBytes) {
         checkpoint = snapshot;
         if (!hasControlRecord) {
             // It has format 1.
-            site.founding().confirmAsUpgraded();
+            state.identity().confirmAsUpgraded();
         }
         if (snapshotScheduler != null) {
             snapshotScheduler.lastWas(snapshot.position(), snapshotBytes);
@@ -205,9 +208,9 @@ public final class PartitionState implements Sequencer.Observer {
         }
         backups.close();
         snapshots.close();
-        site.dispatcher().close();
+        state.dispatcher().close();
         // Last, when no command and no cut can see it. Pending timers and calls hold this copy for a while yet.
-        site.store().clear();
+        state.store().clear();
     }
 
     @Override
@@ -236,7 +239,7 @@ public final class PartitionState implements Sequencer.Observer {
         if (leaderState == null) {
             return;
         }
-        boolean own = site.serving().isLeader(site.instance());
+        boolean own = state.serving().isLeader(state.instance());
         if (own && !leaderState.isEstablished()) {
             leaderState.establish(layoutInDoubt);
         } else if (!own && leaderState.isEstablished()) {
@@ -261,7 +264,7 @@ public final class PartitionState implements Sequencer.Observer {
     }
 
     private void lead() {
-        leaderState = new LeaderState(site, router, peers, stalls, () -> !unread.isEmpty());
+        leaderState = new LeaderState(context, state, routing, peers, stalls, () -> !unread.isEmpty());
     }
 
     /** Whether the {@link ServingHistory} lets this replica show its state now. */
@@ -276,7 +279,7 @@ public final class PartitionState implements Sequencer.Observer {
         if (!backups.awaitsMark() && (reads == null || !reads.hasCallers())) {
             grant.release();
         }
-        peers.clock.check(site.sessions().nowMillis());
+        peers.clock.check(state.sessions().nowMillis());
         stalls.peersChanged();
         if (leaderState != null && leaderState.isEstablished()) {
             leaderState.advance();
@@ -291,24 +294,16 @@ public final class PartitionState implements Sequencer.Observer {
         }
     }
 
-    private ByteSlice saveControl() {
-        Encoder out = new Encoder();
-        site.founding().save(out);
-        site.serving().save(out);
-        site.aborts().save(out);
-        return out.done();
-    }
+    
 
     private void loadControl(Decoder in) {
         hasControlRecord = true;
-        site.founding().load(in);
-        site.serving().load(in);
-        site.aborts().load(in);
+        state.loadControl(in);
     }
 
     private void read() {
         while (!unread.isEmpty()) {
-            if (site.dispatcher().isCongested(router.isLaden())) {
+            if (state.dispatcher().isCongested(load.isOverByteLimit())) {
                 readAgain.request();
                 return;
             }
@@ -331,18 +326,22 @@ public final class PartitionState implements Sequencer.Observer {
         }
     }
 
-    private void placing(CommandTask task) {
+    @Override public void held(CommandTask task) { peers.announce(); }
+
+@Override public void finishedDespiteVote(CommandTask task) { state.aborts().finishedDespiteVote(task); }
+
+@Override public void placing(CommandTask task) {
         divergence.placing(task);
-        site.aborts().placing(task);
+        state.aborts().placing(task);
         stalls.placing();
         backups.placing(task.invocation().envelope());
     }
 
-    private void retired(CommandTask task) {
+    @Override public void retired(CommandTask task) {
         snapshots.retired(task);
         divergence.retired(task);
         meter.retired(task);
-        site.environment().metrics().retired(task);
+        context.environment().metrics().retired(task);
         router.retired(task);
         if (leaderState != null) {
             leaderState.batcher.roomMade();

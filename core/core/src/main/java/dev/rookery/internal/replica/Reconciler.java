@@ -1,9 +1,11 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.RecoveryReport;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,7 +23,7 @@ public interface Reconciler {
     }
 
     /** Watches a partition that has loaded its snapshot, and has yet to read its log. */
-    void watch(Site site, CommandRouter router);
+    void watch(ReplicaContext context, ReplicatedState state, Routing routing);
 
     /**
      * Finishes the commands across partitions that the logs leave open, as far as that is possible.

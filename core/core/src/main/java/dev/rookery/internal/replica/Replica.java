@@ -1,4 +1,8 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.SinglePartitionRouter;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +40,6 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.sequencer.AccessControl;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
@@ -69,8 +72,8 @@ public final class Replica {
 
     private static final int QUIET_FOUNDING_ROUNDS = 4;
 
-    private static final Optional<CommandRouter.Provider> CROSSINGS = ServiceLoader.load(
-                    CommandRouter.Provider.class, Replica.class.getClassLoader())
+    private static final Optional<RoutingProvider> ROUTING_PROVIDER = ServiceLoader.load(
+                    RoutingProvider.class, Replica.class.getClassLoader())
             .findFirst();
 
     private final ClusterConfig config;
@@ -78,8 +81,8 @@ public final class Replica {
     private final Environment environment;
     private final CommandExecutor executor;
     private final Placement initial;
-    private final Function<Site, CommandRouter> routers;
-    private final AddressBook book;
+    private final Function<ReplicatedState, Routing> routings;
+    private final AddressBook book; private final ReplicaContext context;
     private final Membership membership;
     private final PeerMonitor peers;
     private final @Nullable ByzantineFrontEnd frontEnd;
@@ -115,7 +118,7 @@ public final class Replica {
         this.config = config;
         this.self = self;
         this.environment = environment;
-        this.book = new AddressBook(config);
+        this.book = new AddressBook(config); this.context = new ReplicaContext(config, self, environment, book);
         this.membership = new Membership(config, self, environment, book);
         boolean isOracle = self.partition() == Node.ORACLE;
         StateMachine own = isOracle ? partitioning().newOracle() : machine;
@@ -123,12 +126,11 @@ public final class Replica {
                 new CommandExecutor(own, new SizeLimits(config.maxCommandBytes()), environment.skippedCommands());
         this.initial = Placement.initial(own.oracle(), config);
         if (isOracle) {
-            this.routers = site -> partitioning().startOracle(site, machine);
+            this.routings = state -> partitioning().startOracle(context, state, machine);
         } else if (config.partitionBound() > 1 || initial.isDynamic()) {
-            this.routers = partitioning()::start;
+            this.routings = state -> partitioning().start(context, state);
         } else {
-            this.routers =
-                    site -> (invocation, slot) -> site.dispatcher().handOver(CommandTask.local(site, invocation, slot));
+            this.routings = state -> () -> new SinglePartitionRouter(state.dispatcher(), state.currentPlacement());
         }
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.partition = emptyPartition();
@@ -218,7 +220,7 @@ public final class Replica {
         hasServed |= isReady();
         LOG.info("{} asks {} for a snapshot", self.name(), donor.name());
         setWhole(false);
-        return new SnapshotFetcher(partition.site, donor, minPosition)
+        return new SnapshotFetcher(context, donor, minPosition)
                 .done
                 .whenComplete((blocks, failure) -> setWhole(failure != null))
                 .thenCompose(this::restore);
@@ -229,8 +231,11 @@ public final class Replica {
         return load(snapshot, hasServed ? EncodingOrigin.PEER : EncodingOrigin.STORAGE, damage -> damage);
     }
 
-    public Site site() {
-        return partition.site;
+    public ReplicaContext context() { return context; }
+
+/** The present copy of the state. Installing a snapshot replaces it. */
+public ReplicatedState state() {
+        return partition.state;
     }
 
     /** How far it has read its log. */
@@ -288,12 +293,12 @@ public final class Replica {
 
     /** The job whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
     public @Nullable CommandTask runningOnLoop() {
-        return partition.site.dispatcher().runningOnLoop();
+        return partition.state.dispatcher().runningOnLoop();
     }
 
     /** The commands whose handlers run now. For any thread, once the loop has stopped. */
     public List<String> runningCommands() {
-        return partition.site.dispatcher().unfinishedJobs().stream()
+        return partition.state.dispatcher().unfinishedJobs().stream()
                 .filter(CommandTask::isRunning)
                 .map(CommandTask::describe)
                 .toList();
@@ -301,44 +306,21 @@ public final class Replica {
 
     /** Stops the workers. For any thread, once the loop has stopped. */
     public void close() {
-        partition.site.dispatcher().close();
+        partition.state.dispatcher().close();
     }
 
-    public CommandRouter router() {
-        return partition.router;
+    public Routing routing() {
+        return partition.routing;
     }
 
-    public static CommandRouter.Provider partitioning() {
-        return CROSSINGS.orElseThrow(() -> new IllegalArgumentException(
+    public static RoutingProvider partitioning() {
+        return ROUTING_PROVIDER.orElseThrow(() -> new IllegalArgumentException(
                 "Several partitions, and dynamic placement, need dev.rookery:rookery-partitioning on the class path."));
     }
 
     private PartitionState emptyPartition() {
-        SessionTable sessions = new SessionTable(
-                config.sessionLifetime(), (long) environment.capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
-        Dispatcher dispatcher = new Dispatcher(environment, sessions);
-        ServingHistory serving = new ServingHistory();
-        long instance = environment.nonce() | 1;
-        return new PartitionState(
-                new Site(
-                        config,
-                        self,
-                        environment,
-                        executor,
-                        new CurrentPlacement(initial, book, membership::layoutChanged),
-                        book,
-                        initial.isDynamic()
-                                ? new ObjectStore(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf)
-                                : new ObjectStore(),
-                        sessions,
-                        dispatcher,
-                        instance,
-                        new PartitionIdentity(book),
-                        serving,
-                        new AbortTable(self.name(), instance, dispatcher, serving, executor::isSkipped)),
-                routers,
-                peers,
-                () -> membership.isInDoubt(site().placement()),
+        return new PartitionState(context, executor, new CurrentPlacement(initial, book, membership::layoutChanged), routings, peers,
+                () -> membership.isInDoubt(state().placement()),
                 () -> !whole,
                 frontEnd);
     }
@@ -349,7 +331,7 @@ public final class Replica {
         setWhole(false);
         partition.close();
         partition = emptyPartition();
-        return new SnapshotLoader(partition, snapshot, source, damage).done.thenApply(checkpoint -> {
+        return new SnapshotLoader(environment, partition.snapshotReader(source), partition::restoredTo, snapshot, damage).done.thenApply(checkpoint -> {
             LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
             setWhole(true);
             return checkpoint;
@@ -372,7 +354,7 @@ public final class Replica {
         return whole
                 && !draining
                 && leader != EngineListener.NO_LEADER
-                && site().founding().isConfirmed()
+                && state().identity().isConfirmed()
                 && !partition.stalls.isOvertaken()
                 && !diskHangs();
     }
@@ -383,10 +365,10 @@ public final class Replica {
 
     /** Says why the partition does not serve, once it has had a leader for a while and is not confirmed. */
     private void watchFounding(int roundsWithLeader) {
-        PartitionIdentity founding = site().founding();
-        String retired = membership.disgrace(site().placement());
+        PartitionIdentity founding = state().identity();
+        String retired = membership.disgrace(state().placement());
         String problem = retired.isEmpty() ? founding.refusal() : retired;
-        List<Integer> unaware = PartitionRegistrar.unaware(site());
+        List<Integer> unaware = PartitionRegistrar.unaware(context, founding);
         if (problem.isEmpty()
                 && !founding.isConfirmed()
                 && roundsWithLeader >= QUIET_FOUNDING_ROUNDS
@@ -430,15 +412,15 @@ public final class Replica {
         boolean forCommands = AccessControl.carriesCommands(purpose);
         if (denial != null) {
             connection.finish(new Frame.Refused(denial));
-        } else if (forCommands && membership.isInDoubt(site().placement())) {
+        } else if (forCommands && membership.isInDoubt(state().placement())) {
             connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
-        } else if (forCommands && !membership.disgrace(site().placement()).isEmpty()) {
+        } else if (forCommands && !membership.disgrace(state().placement()).isEmpty()) {
             membership.keepPosted(connection);
-            connection.finish(new Frame.Refused(membership.disgrace(site().placement())));
+            connection.finish(new Frame.Refused(membership.disgrace(state().placement())));
         } else if ((forCommands || purpose instanceof Frame.Join)
-                && !site().founding().isConfirmed()) {
+                && !state().identity().isConfirmed()) {
             membership.keepPosted(connection);
-            String refusal = site().founding().refusal();
+            String refusal = state().identity().refusal();
             connection.finish(refusal.isEmpty() ? redirection() : new Frame.Refused(refusal));
         } else if (purpose instanceof Frame.Introduce introduce) {
             ifEstablished(
@@ -514,7 +496,7 @@ public final class Replica {
     }
 
     private @Nullable String refusal(Frame.Join join) {
-        long known = site().founding().idOf(join.partition());
+        long known = state().identity().idOf(join.partition());
         return known == PartitionIdentity.NONE || known == join.founding()
                 ? Handshake.refusal(join, config, self)
                 : self.name() + " knows another log of partition " + join.partition()
@@ -532,8 +514,8 @@ public final class Replica {
                 partition.position(),
                 "",
                 (partition.divergence.problem() + " " + environment.problems().describe()).strip(),
-                site().placement().epoch(),
-                site().store().size(),
+                state().placement().epoch(),
+                state().store().size(),
                 partition.meter.read(),
                 book.layout());
         connection.send(status);

@@ -1,4 +1,9 @@
 package dev.rookery.internal.sequencer;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.routing.RouterLoad;
 
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
@@ -18,7 +23,6 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
@@ -51,17 +55,17 @@ public final class Sequencer {
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
 
-    private final Site site;
+    private final ReplicaContext context; private final ReplicatedState state;
     private final SessionTable sessions;
     private final SizeLimits limits;
-    private final CommandRouter router;
+    private final CommandRouter router; private final RouterLoad load; private final CommandCheck check;
     private final Observer observer;
 
-    public Sequencer(Site site, CommandRouter router, Observer observer) {
-        this.site = site;
-        this.sessions = site.sessions();
-        this.limits = site.limits();
-        this.router = router;
+    public Sequencer(ReplicaContext context, ReplicatedState state, Routing routing, Observer observer) {
+        this.context = context; this.state = state;
+        this.sessions = state.sessions();
+        this.limits = context.limits();
+        this.router = routing.router(); this.load = routing.load(); this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
         this.observer = observer;
     }
 
@@ -69,14 +73,14 @@ public final class Sequencer {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
         if (batch.version() == 1) {
-            site.founding().confirmAsUpgraded();
+            state.identity().confirmAsUpgraded();
         }
         advance(batch.stampMillis(), batch.renews());
         batch.records().forEach(this::read);
     }
 
     public void advance(long stampMillis, boolean renews) {
-        site.environment().metrics().read(stampMillis);
+        context.environment().metrics().read(stampMillis);
         sessions.advance(stampMillis, renews);
         router.advance(sessions.activeMillis());
     }
@@ -110,40 +114,40 @@ public final class Sequencer {
 
     private void readControl(LogRecord record) {
         if (record instanceof LogRecord.Lead lead) {
-            site.founding()
+            state.identity()
                     .lead(
                             lead.instance(),
-                            site.placement().layout().isNew(site.self().partition()));
-            site.serving().lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.places());
-            site.aborts().checkServing();
+                            state.placement().layout().isNew(context.self().partition()));
+            state.serving().lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.places());
+            state.aborts().checkServing();
             observer.leadRead();
         } else if (record instanceof LogRecord.Grant grant) {
-            site.serving()
+            state.serving()
                     .grant(
                             new ServingHistory.Server(grant.replica(), grant.instance()),
                             grant.ticket(),
                             sessions.places());
-            site.aborts().checkServing();
+            state.aborts().checkServing();
         } else if (record instanceof LogRecord.Rewind rewind && sessions.rewind(rewind.wrongMillis())) {
             LOG.warn(
                     "{} sets the log's time back from {} to {}, where most clocks stand",
-                    site.self().name(),
+                    context.self().name(),
                     Instant.ofEpochMilli(rewind.wrongMillis()),
                     Instant.ofEpochMilli(sessions.nowMillis()));
         } else if (record instanceof LogRecord.Introduction introduction) {
-            site.founding().read(introduction);
+            state.identity().read(introduction);
             observer.foundingChanged();
         } else if (record instanceof LogRecord.IntroductionAnswer answer) {
-            site.founding().read(answer);
+            state.identity().read(answer);
             observer.foundingChanged();
         } else if (record instanceof LogRecord.Confirm) {
-            site.founding().confirm();
+            state.identity().confirm();
             observer.foundingChanged();
         } else if (record instanceof LogRecord.Retry retry) {
-            site.aborts().read(retry);
+            state.aborts().read(retry);
             observer.decisionRead(retry.command());
         } else if (record instanceof LogRecord.Abort abort) {
-            site.aborts().read(abort);
+            state.aborts().read(abort);
             observer.decisionRead(abort.command().id());
         }
     }
@@ -171,8 +175,8 @@ public final class Sequencer {
                 } else if (submit.unreadable().get(index)) {
                     slot.answer(Outcome.refused("The command "
                             + Objects.requireNonNullElse(
-                                    site.executor().knows(name)
-                                            ? CommandValidator.whyUnreadable(site, name, body)
+                                    state.executor().knows(name)
+                                            ? check.whyUnreadable( name, body)
                                             : null,
                                     MessageText.quote(name)
                                             + " cannot be decoded by the leader's version of the service.")));
@@ -190,9 +194,9 @@ public final class Sequencer {
     /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
     public void sequenceRead(
             ReplySlot slot, String type, ByteSlice body, String caller, Predicate<Footprint> isBlocked) {
-        if (!site.executor().knows(type)
+        if (!state.executor().knows(type)
                 || CommandExecutor.isUpkeep(type)
-                || !site.dispatcher().hasRoom()) {
+                || !state.dispatcher().hasRoom()) {
             slot.answer(Outcome.BUSY);
             return;
         }
@@ -201,14 +205,14 @@ public final class Sequencer {
             return;
         }
         Footprint footprint = envelope.footprint();
-        if (!site.placement().maySkipLog(footprint)
+        if (!state.placement().maySkipLog(footprint)
                 || isBlocked.test(footprint)
-                || CommandValidator.cannotPlace(site, footprint)
-                || (router.isCrowded() && router.wouldWait(footprint, Frame.Attach.NEW))) {
+                || check.cannotPlace(footprint)
+                || (load.isOverCommandLimit() && load.wouldWait(footprint, Frame.Attach.NEW))) {
             slot.answer(Outcome.BUSY);
             return;
         }
-        long seed = Invocation.seedOf(site.self().partition(), slot.sessionId(), slot.number());
+        long seed = Invocation.seedOf(context.self().partition(), slot.sessionId(), slot.number());
         router.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
     }
 
@@ -264,10 +268,10 @@ public final class Sequencer {
     private @Nullable String refusal(Envelope envelope) {
         Footprint footprint = envelope.footprint();
         if (CommandExecutor.isSteering(envelope.type())
-                && (!site.placement().isDynamic() || site.self().partition() == Node.ORACLE)) {
+                && (!state.placement().isDynamic() || context.self().partition() == Node.ORACLE)) {
             return "The command is for a partition with dynamic placement.";
         }
-        return switch (site.executor().way(envelope.type())) {
+        return switch (state.executor().way(envelope.type())) {
             case ATOMIC ->
                 envelope.type().equals(CommandExecutor.SUBSCRIBE)
                         ? sessions.subscriptions().refusal(footprint)
@@ -286,7 +290,7 @@ public final class Sequencer {
     private @Nullable String writtenEverywhere(Footprint footprint) {
         try {
             for (int i = 0; i < footprint.keyCount(); i++) {
-                if (footprint.writesKey(i) && site.placement().owner(footprint.key(i)) == Placement.EVERYWHERE) {
+                if (footprint.writesKey(i) && state.placement().owner(footprint.key(i)) == Placement.EVERYWHERE) {
                     return "An independent command cannot write the key " + MessageText.quote(footprint.key(i))
                             + ", which is placed everywhere; use a plain command.";
                 }
@@ -299,6 +303,6 @@ public final class Sequencer {
 
     private Invocation invocation(Envelope envelope, long session, long number, String caller) {
         return new Invocation(
-                envelope, sessions.nowMillis(), Invocation.seedOf(site.self().partition(), session, number), caller);
+                envelope, sessions.nowMillis(), Invocation.seedOf(context.self().partition(), session, number), caller);
     }
 }

@@ -167,7 +167,7 @@ public final class ServerControl {
 
     /** Among today's members, which the settings may lack. Clients wait meanwhile, so a silent one gets little time. */
     private Optional<Node> successor() {
-        List<Node> others = ask(() -> replica.get().site().book().members(self.partition()), config.leaderTimeout())
+        List<Node> others = ask(() -> replica.get().context().book().members(self.partition()), config.leaderTimeout())
                 .orElse(List.of())
                 .stream()
                 .filter(node -> node.replica() != self.replica())

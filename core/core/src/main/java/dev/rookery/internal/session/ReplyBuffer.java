@@ -1,4 +1,5 @@
 package dev.rookery.internal.session;
+import dev.rookery.internal.transport.EventLoop;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
@@ -6,7 +7,6 @@ import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.function.Consumer;
 
@@ -23,10 +23,10 @@ public final class ReplyBuffer {
 
     private boolean unsentAreEvents;
 
-    public ReplyBuffer(Site site, Connection connection) {
+    public ReplyBuffer(EventLoop loop, SizeLimits limits, Connection connection) {
         this.connection = connection;
-        this.limits = site.limits();
-        this.flush = new CoalescingTask(site.loop(), this::flush);
+        this.limits = limits;
+        this.flush = new CoalescingTask(loop, this::flush);
     }
 
     public void reply(long number, Outcome outcome) {

@@ -83,7 +83,7 @@ public final class JoinMonitor {
         boolean catchesUp = replica.position() > lastPosition;
         lastPosition = replica.position();
         Map<Integer, String> failures = Map.copyOf(linkFailures);
-        List<Node> peers = replica.site().book().members(self.partition()).stream()
+        List<Node> peers = replica.context().book().members(self.partition()).stream()
                 .filter(node -> node.replica() != self.replica())
                 .filter(node -> !joined || failures.containsKey(node.replica()))
                 .toList();

@@ -18,7 +18,7 @@ class RestoreTest {
         trio.call(new Counters.Add("n", 1));
         Replica follower = trio.replica(1);
         WeakReference<PRObject> old =
-                new WeakReference<>(follower.site().store().get("n", ""));
+                new WeakReference<>(follower.state().store().get("n", ""));
         assertThat(old.get()).isNotNull();
 
         CompletableFuture<LogPosition> restored = follower.restore(0, 0);
@@ -29,6 +29,6 @@ class RestoreTest {
             System.gc();
             return old.refersTo(null);
         });
-        assertThat(trio.replica(1).site().store().get("n", "")).isNotNull();
+        assertThat(trio.replica(1).state().store().get("n", "")).isNotNull();
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,8 +21,8 @@ class StallDetectorTest {
         Envelope command = new Envelope("Transfer", Footprint.writes("a"), ByteSlice.EMPTY);
         for (int replica = 0; replica < 3; replica++) {
             boolean hasValue = replica == 0;
-            Site site = replicas.replica(replica).site();
-            site.dispatcher().handOver(new CommandTask(site, new Invocation(command, 0, 7, Invocation.NOBODY), null) {
+            ReplicatedState state = replicas.replica(replica).state();
+            state.dispatcher().handOver(new CommandTask(state.dispatcher().taskContext(), state.placement(), new Invocation(command, 0, 7, Invocation.NOBODY), null) {
                 @Override
                 protected Status attempt(Resumer resumer) {
                     return hasValue ? finish(Outcome.NOTHING) : Status.PARKED;

@@ -174,7 +174,7 @@ public final class ThreeReplicas {
             LogPosition at = new LogPosition(++position, 0);
             loop.execute(() -> replicas.forEach(replica -> {
                 Runnable delivery = () -> replica.deliver(at, List.of(entry), () -> {});
-                if (replica.site().self().replica() == laggard) {
+                if (replica.state().self().replica() == laggard) {
                     heldBack.add(delivery);
                 } else {
                     delivery.run();

@@ -1,4 +1,11 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.dispatch.TaskContext;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,8 +31,6 @@ import dev.rookery.internal.multipartition.settlement.SettleRule;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.transport.Mailbox;
@@ -65,7 +70,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         boolean ran;
     }
 
-    private final Site site;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final SessionTable sessions; private final Dispatcher dispatcher;
     private final ReliableChannels channels;
     private final MovedKeyEventBuffer movedKeyEvents;
     private final SettleRule settleRule;
@@ -88,19 +93,19 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     private ObjIntConsumer<PartitionMessage.Value> onMade = (value, partition) -> {};
 
     MultiPartitionCommandTable(
-            Site site,
+            ReplicaContext context, CurrentPlacement currentPlacement, SessionTable sessions, Dispatcher dispatcher,
             ReliableChannels channels,
             SettleRule settleRule,
             RemoteObjectCache caches,
             MovedKeyEventBuffer movedKeyEvents,
             ByteBudget budget) {
         this.movedKeyEvents = movedKeyEvents;
-        this.site = site;
+        this.context = context; this.currentPlacement = currentPlacement; this.sessions = sessions; this.dispatcher = dispatcher;
         this.channels = channels;
         this.settleRule = settleRule;
         this.caches = caches;
         this.budget = budget;
-        this.made = new Mailbox<>(site.loop(), Runnable::run);
+        this.made = new Mailbox<>(context.loop(), Runnable::run);
     }
 
     /** No value can come before this, since its sender needs this partition's vote to start. */
@@ -114,7 +119,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         MultiPartitionTask task = jobFor(command, exchange.slot, exchange.inbox);
         exchange.task = task;
         exchange.node = settleRule.addShared(task, () -> signal(exchange, task));
-        site.dispatcher().handOver(task);
+        dispatcher.handOver(task);
     }
 
     /** The command gets no place, at any destination. */
@@ -155,7 +160,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
      * For a replica that leads again, and may have dropped them when it last resigned. Their senders may be down, and its
      * followers would then wait for them behind all that it admits.
      */
-    void logEarlyValues(CommandRouter.LogAppender appender) {
+    void logEarlyValues(LeadershipListener.LogAppender appender) {
         unlogged.forEach((early, value) -> {
             Encoder message = new Encoder();
             value.write(message);
@@ -239,7 +244,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
                     in.integer(),
                     new PartitionMessage.Value(new PartitionMessage.MessageId(command, in.integer()), in.rest()));
         } else {
-            open(command, site.sessions().find(in.number(), in.number()));
+            open(command, sessions.find(in.number(), in.number()));
         }
     }
 
@@ -254,35 +259,39 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         return isNew;
     }
 
-    private MultiPartitionTask jobFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) {
+    private MultiPartitionTask jobFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) { TaskContext tasks = dispatcher.taskContext(); Placement placement = currentPlacement.get();
         if (PlacementChangeCoordinator.isStep(command.envelope())) {
-            MigrationTask task = new MigrationTask(site, command, slot, inbox, this, movedKeyEvents);
-            site.currentPlacement().enter(task.after());
+            MigrationTask task = new MigrationTask(tasks, placement, command, slot, inbox, this, sessions.subscriptions().keys(), this::migrated);
+            currentPlacement.enter(task.after());
             return task;
         }
         if (BackupCommandType.of(command.envelope().type()) == BackupCommandType.MARK) {
-            return new MultiPartitionTask(site, command, slot, inbox, this) {
+            return new MultiPartitionTask(tasks, placement, command, slot, inbox, this) {
                 @Override
                 protected Status attempt(Resumer resumer) {
                     return finish(Outcome.NOTHING);
                 }
             };
         }
-        if (site.executor().way(command.envelope().type()) != CommandType.Way.ATOMIC) {
-            return new GenepiIndependentTask(site, command, slot, inbox, this);
+        if (tasks.executor().way(command.envelope().type()) != CommandType.Way.ATOMIC) {
+            return new GenepiIndependentTask(tasks, placement, command, slot, inbox, this);
         }
         // A restore brings its objects to every destination, and one that is placed everywhere may not fit a
         // completion.
-        if (site.config().execution() == Execution.EXCHANGE
+        if (context.config().execution() == Execution.EXCHANGE
                 || CommandExecutor.isUpkeep(command.envelope().type())) {
-            return new SsmrExchangeTask(site, command, slot, inbox, this, caches.claim(command));
+            return new SsmrExchangeTask(tasks, placement, command, slot, inbox, this, caches.claim(command));
         }
-        return command.coordinator() == site.self().partition()
-                ? new DynaStarBorrowTask(site, command, slot, inbox, this)
-                : new DynaStarLendTask(site, command, inbox, this);
+        return command.coordinator() == context.self().partition()
+                ? new DynaStarBorrowTask(tasks, placement, command, slot, inbox, this)
+                : new DynaStarLendTask(tasks, placement, command, inbox, this);
     }
 
-    private void signal(Exchange exchange, MultiPartitionTask task) {
+    private void migrated(Placement before, Placement after, boolean tookPart, int keysSent) {
+context.environment().metrics().keysMoved(keysSent);
+if (tookPart) { movedKeyEvents.stepped(before, after); } }
+
+private void signal(Exchange exchange, MultiPartitionTask task) {
         exchange.signalled = true;
         post(
                 task.others,
@@ -299,7 +308,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
                 && exchange.ran
                 && exchange.signalled
                 && task.isSignalled()
-                && task.tryConclude(() -> site.loop().execute(() -> retry(task)))) {
+                && task.tryConclude(() -> context.loop().execute(() -> retry(task)))) {
             byCommand.remove(task.command.id());
             exchange.largeIn.forEach((key, bytes) -> {
                 loggedBytes -= bytes;

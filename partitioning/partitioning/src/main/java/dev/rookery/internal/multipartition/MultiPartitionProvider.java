@@ -1,4 +1,8 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.replica.RoutingProvider;
 
 import dev.rookery.StateMachine;
 import dev.rookery.internal.environment.Environment;
@@ -6,14 +10,12 @@ import dev.rookery.internal.multipartition.recovery.PartitionReconciler;
 import dev.rookery.internal.oracle.DynaStarOracle;
 import dev.rookery.internal.oracle.OracleLeaderLifecycle;
 import dev.rookery.internal.replica.Reconciler;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 
 /** What {@link java.util.ServiceLoader} finds. */
-public final class MultiPartitionProvider implements CommandRouter.Provider {
+public final class MultiPartitionProvider implements RoutingProvider {
     @Override
-    public CommandRouter start(Site site) {
-        return new MultiPartitionRouter(site);
+    public Routing start(ReplicaContext context, ReplicatedState state) {
+        return new MultiPartitionRouter(context, state);
     }
 
     @Override
@@ -22,8 +24,8 @@ public final class MultiPartitionProvider implements CommandRouter.Provider {
     }
 
     @Override
-    public CommandRouter startOracle(Site site, StateMachine service) {
-        return new OracleLeaderLifecycle(site, service);
+    public Routing startOracle(ReplicaContext context, ReplicatedState state, StateMachine service) {
+        return new OracleLeaderLifecycle(context, state, service);
     }
 
     @Override

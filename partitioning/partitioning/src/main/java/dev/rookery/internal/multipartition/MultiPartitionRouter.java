@@ -1,4 +1,14 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.routing.SnapshotSection;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
 
 import dev.rookery.Execution;
 import dev.rookery.Node;
@@ -30,8 +40,6 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.transport.CoalescingTask;
@@ -55,7 +63,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Routing is checked again where a command takes its place. A step goes to all partitions, so all of a command's destinations are
  * then in the same epoch, and agree with no messages.
  */
-public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast.Output {
+public final class MultiPartitionRouter implements Routing, CommandRouter, SkeenMulticast.Output {
     /** Hears what the log does, for a recovery. */
     public interface Observer {
         /** The command is about to take its place, or to be refused there. */
@@ -64,52 +72,39 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
         void logged(int from, PartitionMessage.Value value);
     }
 
-    /** Times a replica's capacity, it is the room for the values and results of unsettled commands: 16 MiB. */
-    private static final int BYTES_PER_COMMAND = 1 << 10;
+/** Multiplied by a replica's capacity, this is the memory for the values and results of unsettled commands: 16 MiB. */
+private static final int BYTES_PER_COMMAND = 1 << 10;
 
-    /** The tags of a cut's records. */
-    private static final int MULTICAST = 1;
+private final ReplicaContext context; private final int self; private final CurrentPlacement currentPlacement; private final Dispatcher dispatcher; private final AbortTable aborts;
+public final SkeenMulticast multicast; public final MultiPartitionCommandTable commandTable; public final ReliableChannels channels = new ReliableChannels();
+private final CreditFlowControl credit; private final SettleRule settleRule; private final PlacementChangeCoordinator placementChanges; private final MovedKeyEventBuffer movedKeyEvents; private final WorkloadSampler sampler;
+private final MultiPartitionLeader leader; private final RouterLoad load; private final SnapshotSection snapshotSection;
+private @Nullable Observer observer;
 
-    private static final int CREDIT = 2;
-    private static final int CHANNEL = 3;
-    private static final int EXCHANGE = 4;
-    private static final int CACHE = 5;
-    private static final int PLACEMENT = 6;
+MultiPartitionRouter(ReplicaContext context, ReplicatedState state) {
+this.context = context; this.self = context.self().partition(); this.currentPlacement = state.currentPlacement(); this.dispatcher = state.dispatcher(); this.aborts = state.aborts();
+this.movedKeyEvents = new MovedKeyEventBuffer(context); this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
+this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
+// Together with the batch in flight, all that can wait for other partitions stays under the scheduler's capacity.
+int capacity = context.environment().capacity();
+this.credit = new CreditFlowControl(capacity / 4);
+ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
+this.settleRule = new SettleRule(capacity / 4, budget);
+RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
+this.commandTable = new MultiPartitionCommandTable(context, currentPlacement, state.sessions(), dispatcher, channels, settleRule, caches, movedKeyEvents, budget);
+this.placementChanges = new PlacementChangeCoordinator(context, currentPlacement, multicast, commandTable, channels);
+this.leader = new MultiPartitionLeader(context, multicast, commandTable, channels, placementChanges, sampler, (channel, appender) -> new LeaderChannelTransport(context, currentPlacement, state.identity(), channel, appender));
+this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);
+this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, credit, commandTable, caches, channels);
+}
 
-    private final Site site;
-    private final int self;
-    public final SkeenMulticast multicast;
-    private final CreditFlowControl credit;
-    public final MultiPartitionCommandTable commandTable;
-    private final SettleRule settleRule;
-    private final RemoteObjectCache caches;
-    public final ReliableChannels channels;
-    private final PlacementChangeCoordinator placementChanges;
-    private final MovedKeyEventBuffer movedKeyEvents;
-    private final WorkloadSampler sampler;
-    private final CoalescingTask tick;
-    private @Nullable LogAppender appender;
-    private @Nullable Observer observer;
+@Override public CommandRouter router() { return this; }
 
-    MultiPartitionRouter(Site site) {
-        this.site = site;
-        this.self = site.self().partition();
-        this.channels = new ReliableChannels();
-        this.movedKeyEvents = new MovedKeyEventBuffer(site);
-        this.sampler = new WorkloadSampler(site);
-        this.multicast = new SkeenMulticast(self, site.config().ordering(), this);
-        // With the batch that is on its way, all that can wait for other partitions stays under the scheduler's
-        // capacity.
-        int capacity = site.environment().capacity();
-        this.credit = new CreditFlowControl(capacity / 4);
-        ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
-        this.settleRule = new SettleRule(capacity / 4, budget);
-        this.caches = new RemoteObjectCache(site);
-        this.commandTable = new MultiPartitionCommandTable(site, channels, settleRule, caches, movedKeyEvents, budget);
-        this.placementChanges = new PlacementChangeCoordinator(site, multicast, commandTable, channels);
-        this.tick = new CoalescingTask(
-                site.loop(), site.config().ordering().roundLength().toMillis(), this::tick);
-    }
+@Override public RouterLoad load() { return load; }
+
+@Override public LeadershipListener leadership() { return leader; }
+
+@Override public SnapshotSection snapshotSection() { return snapshotSection; }
 
     public void observe(Observer next) {
         observer = next;
@@ -137,22 +132,7 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
     @Override
     public void advance(long logMillis) {
         multicast.advance(logMillis);
-        keepTime();
-    }
-
-    @Override
-    public boolean isCrowded() {
-        return settleRule.isCrowded();
-    }
-
-    @Override
-    public boolean wouldWait(Footprint footprint, long session) {
-        return settleRule.wouldWait(footprint, session);
-    }
-
-    @Override
-    public boolean isLaden() {
-        return commandTable.isLaden();
+        leader.keepTime();
     }
 
     @Override
@@ -173,16 +153,6 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
     }
 
     @Override
-    public int unplaced() {
-        return multicast.size();
-    }
-
-    @Override
-    public int unacknowledged() {
-        return channels.all().stream().mapToInt(ReliableChannel::size).sum();
-    }
-
-    @Override
     public void logged(int from, ByteSlice messages) {
         ReliableChannel channel = channels.with(from);
         for (PartitionMessage message : PartitionMessage.readAll(messages)) {
@@ -191,12 +161,12 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
                     placementChanges.introduce(proposal.command().envelope());
                     commandTable.open(proposal.command().id(), null);
                 } else if (numbered.step() instanceof PartitionMessage.PlacementPage briefing) {
-                    site.currentPlacement().enter(site.placement().withPage(new Decoder(briefing.page())));
+                    currentPlacement.enter(currentPlacement.get().withPage(new Decoder(briefing.page())));
                 } else if (numbered.step() instanceof PartitionMessage.AbortVote vote) {
-                    site.aborts().voted(from, vote.command(), vote.failure());
+                    aborts.voted(from, vote.command(), vote.failure());
                 }
                 multicast.receive(from, numbered.step());
-                keepTime();
+                leader.keepTime();
             } else if (message instanceof PartitionMessage.Value value) {
                 if (observer != null) {
                     observer.logged(from, value);
@@ -223,9 +193,9 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
     public void decide(long round, List<MultiPartitionCommand> commands) {
         for (MultiPartitionCommand command : commands) {
             Envelope envelope = command.envelope();
-            boolean routed = site.placement().epoch() == 0
+            boolean routed = currentPlacement.get().epoch() == 0
                     || PlacementChangeCoordinator.isStep(envelope)
-                    || site.placement().destinations(envelope.footprint()).equals(command.destinations());
+                    || currentPlacement.get().destinations(envelope.footprint()).equals(command.destinations());
             if (observer != null) {
                 observer.deciding(round, command, !routed);
             }
@@ -238,84 +208,11 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
         }
     }
 
-    @Override
-    public void lead(LogAppender log) {
-        appender = log;
-        multicast.unplaced().map(MultiPartitionCommand::envelope).forEach(placementChanges::introduce);
-        channels.use(channel -> new LeaderChannelTransport(site, channel, log));
-        commandTable.logEarlyValues(log);
-        keepTime();
-    }
-
-    @Override
-    public void follow() {
-        appender = null;
-        channels.use(null);
-    }
-
-    @Override
-    public ChannelStateView testify(MessageSink sink) {
-        return new ByzantineChannelTransport(channels, sink);
-    }
-
-    @Override
-    public void join(int from, Connection connection) {
-        if (from == Node.ORACLE) {
-            sampler.serve(connection);
-        } else if (channels.with(from).transport() instanceof LeaderChannelTransport transport) {
-            transport.join(connection, value -> commandTable.receiveEarly(from, value));
-        }
-    }
-
-    @Override
-    public Supplier<List<ByteSlice>> cut() {
-        List<Encoder> records = new ArrayList<>();
-        multicast.save(tagged(MULTICAST, records));
-        credit.save(tagged(CREDIT, records));
-        commandTable.saveWaiting(tagged(EXCHANGE, records));
-        channels.all().forEach(channel -> channel.save(tagged(CHANNEL, records)));
-        Placement placement = site.placement();
-        // A restored replica makes the values of later commands itself.
-        Set<Long> earlier =
-                commandTable.unsettled().map(MultiPartitionCommand::id).collect(Collectors.toCollection(HashSet::new));
-        channels.all()
-                .forEach(channel -> channel.values()
-                        .forEach(value -> earlier.add(value.subject().command())));
-        Consumer<Supplier<Encoder>> cached = caches.cut();
-        return () -> {
-            cached.accept(tagged(CACHE, records));
-            if (placement.isDynamic()) {
-                placement
-                        .pages()
-                        .forEach(page -> tagged(PLACEMENT, records).get().raw(page));
-            }
-            for (ReliableChannel channel : channels.all()) {
-                channel.values().stream()
-                        .filter(value -> earlier.contains(value.subject().command()))
-                        .sorted(Comparator.comparing(PartitionMessage.Value::subject, PartitionMessage.MessageId.ORDER))
-                        .forEach(value -> channel.save(value, tagged(CHANNEL, records)));
-            }
-            return records.stream().map(Encoder::done).toList();
-        };
-    }
-
-    @Override
-    public void load(Decoder record) {
-        switch (record.upTo(PLACEMENT)) {
-            case MULTICAST -> multicast.load(record);
-            case CREDIT -> credit.load(record);
-            case CHANNEL -> channels.with(PlacementChange.readPartition(record)).load(record);
-            case PLACEMENT -> site.currentPlacement().enter(site.placement().withPage(record));
-            case CACHE -> caches.load(record);
-            default -> commandTable.load(record);
-        }
-    }
-
     /** Decides what to do, and changes nothing yet. It fails as the service's oracle does. */
     private Runnable route(Invocation invocation, ReplySlot slot) {
         Envelope command = invocation.envelope();
         if (command.type().equals(CommandExecutor.SURVEY)) {
-            return here(placementChanges.survey(invocation, slot), slot);
+            return here(placementChanges.survey(dispatcher.taskContext(), invocation, slot), slot);
         }
         if (PlacementChangeCoordinator.isStep(command)) {
             Outcome refusal = placementChanges.refusal(command);
@@ -323,7 +220,7 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
                     ? () -> coordinate(invocation, placementChanges.destinations(command), slot)
                     : () -> slot.answer(refusal);
         }
-        BitSet destinations = site.placement().destinations(command.footprint());
+        BitSet destinations = currentPlacement.get().destinations(command.footprint());
         if (!mayCoordinate(command, destinations, slot)) {
             Outcome detour = detour(command);
             return () -> slot.answer(detour);
@@ -333,31 +230,31 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
         }
         boolean goesOn = command.type().equals(CommandExecutor.SUBSCRIBE)
                 && command.payload().length() > 0;
-        return here(goesOn ? movedKeyEvents.resume(invocation, slot) : CommandTask.local(site, invocation, slot), slot);
+        return here(goesOn ? movedKeyEvents.resume(dispatcher.taskContext(), currentPlacement.get(), invocation, slot) : CommandTask.local(dispatcher.taskContext(), currentPlacement.get(), invocation, slot), slot);
     }
 
     /** A timer has no client that could take it to the partition that would borrow least. */
     private boolean mayCoordinate(Envelope command, BitSet destinations, ReplySlot slot) {
         if (destinations.isEmpty()) {
-            return site.placement().layout().has(self);
+            return currentPlacement.get().layout().has(self);
         }
-        boolean borrows = site.config().execution() == Execution.BORROW
+        boolean borrows = context.config().execution() == Execution.BORROW
                 && destinations.cardinality() > 1
                 && slot.sessionId() != Frame.Attach.NEW
-                && site.executor().way(command.type()) == CommandType.Way.ATOMIC;
-        return destinations.get(self) && (!borrows || site.placement().hasMost(self, command.footprint()));
+                && dispatcher.taskContext().executor().way(command.type()) == CommandType.Way.ATOMIC;
+        return destinations.get(self) && (!borrows || currentPlacement.get().hasMost(self, command.footprint()));
     }
 
     private Outcome detour(Envelope command) {
         return WrongPartitionReply.of(
-                        command.footprint(), site.placement(), site.config().execution())
+                        command.footprint(), currentPlacement.get(), context.config().execution())
                 .outcome();
     }
 
     private Runnable here(CommandTask task, ReplySlot slot) {
         return () -> {
             settleRule.addLocal(task, slot);
-            site.dispatcher().handOver(task);
+            dispatcher.handOver(task);
         };
     }
 
@@ -367,7 +264,7 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
                 command.others(self),
                 command.id(),
                 command.size(),
-                site.placement().layout().size())) {
+                currentPlacement.get().layout().size())) {
             placementChanges.brief(command.envelope());
             commandTable.open(command.id(), slot);
             multicast.coordinate(command);
@@ -376,23 +273,4 @@ public final class MultiPartitionRouter implements CommandRouter, SkeenMulticast
         }
     }
 
-    private void keepTime() {
-        if (appender != null && multicast.needsTime()) {
-            tick.request();
-        }
-    }
-
-    private void tick() {
-        if (appender != null && multicast.needsTime()) {
-            appender.tick();
-        }
-    }
-
-    private static Supplier<Encoder> tagged(int tag, List<Encoder> records) {
-        return () -> {
-            Encoder record = new Encoder().number(tag);
-            records.add(record);
-            return record;
-        };
-    }
 }

@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.TaskContext;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.CommandExecutor;
@@ -13,7 +16,6 @@ import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PartitionSet;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import java.util.BitSet;
 import java.util.List;
@@ -26,14 +28,14 @@ import org.jspecify.annotations.Nullable;
  * it follows. So a step that is multicast is sound, and its destinations need not agree on that.
  */
 public final class PlacementChangeCoordinator {
-    private final Site site;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement;
     private final SkeenMulticast multicast;
     private final MultiPartitionCommandTable commandTable;
     private final ReliableChannels channels;
 
     PlacementChangeCoordinator(
-            Site site, SkeenMulticast multicast, MultiPartitionCommandTable commandTable, ReliableChannels channels) {
-        this.site = site;
+            ReplicaContext context, CurrentPlacement currentPlacement, SkeenMulticast multicast, MultiPartitionCommandTable commandTable, ReliableChannels channels) {
+        this.context = context; this.currentPlacement = currentPlacement;
         this.multicast = multicast;
         this.commandTable = commandTable;
         this.channels = channels;
@@ -46,8 +48,8 @@ public final class PlacementChangeCoordinator {
     /** Why this partition does not coordinate that step now, or null. It may fail as the service's oracle or the decoding does. */
     @Nullable
     Outcome refusal(Envelope step) {
-        Placement placement = site.placement();
-        if (placement.layout().first() != site.self().partition()
+        Placement placement = currentPlacement.get();
+        if (placement.layout().first() != context.self().partition()
                 || PlacementChange.epochOf(step) != placement.epoch() + 1
                 || multicast
                         .unplaced()
@@ -60,7 +62,7 @@ public final class PlacementChangeCoordinator {
     }
 
     BitSet destinations(Envelope step) {
-        BitSet destinations = site.placement().layout().members();
+        BitSet destinations = currentPlacement.get().layout().members();
         joining(step).ifPresent(join -> destinations.set(join.partition()));
         return destinations;
     }
@@ -69,7 +71,7 @@ public final class PlacementChangeCoordinator {
     void brief(Envelope command) {
         introduce(command);
         joining(command)
-                .ifPresent(join -> site.placement()
+                .ifPresent(join -> currentPlacement.get()
                         .pages()
                         .forEach(page ->
                                 channels.with(join.partition()).send(new PartitionMessage.PlacementPage(page))));
@@ -77,20 +79,19 @@ public final class PlacementChangeCoordinator {
 
     /** A partition that joins needs votes before it is a member. */
     void introduce(Envelope command) {
-        joining(command).ifPresent(join -> site.book().introduce(join.nodes()));
+        joining(command).ifPresent(join -> context.book().introduce(join.nodes()));
     }
 
-    CommandTask survey(Invocation invocation, ReplySlot slot) {
-        PartitionSet layout = site.placement().layout();
-        boolean retired = layout.isRetired(site.self().partition());
+    CommandTask survey(TaskContext taskContext, Invocation invocation, ReplySlot slot) {
+        PartitionSet layout = currentPlacement.get().layout();
+        boolean retired = layout.isRetired(context.self().partition());
         List<MultiPartitionCommand> open =
                 Stream.concat(multicast.unplaced(), commandTable.unsettled()).toList();
         boolean bound = open.stream()
                         .anyMatch(command -> command.destinations().stream().anyMatch(layout::isRetired))
                 || channels.all().stream()
                         .anyMatch(channel -> channel.size() > 0 && (retired || layout.isRetired(channel.partition)));
-        return new PartitionProbeTask(
-                site,
+        return new PartitionProbeTask(taskContext, currentPlacement.get(),
                 invocation,
                 slot,
                 open.stream().map(MultiPartitionCommand::envelope).anyMatch(PlacementChangeCoordinator::isStep),

@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,7 +8,6 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PartitionSet;
-import dev.rookery.internal.replica.Site;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -34,14 +34,14 @@ final class MigrationExecutor {
     /** A single key or slot that holds more still goes in one step. */
     private static final int MAX_STEP_BYTES = 1 << 20;
 
-    private final Site site;
+    private final ReplicaContext context;
     private final OracleRpcClient rpc;
     private final PartitionMonitor monitor;
     private final Runnable onIdle;
     private boolean busy;
 
-    MigrationExecutor(Site site, OracleRpcClient rpc, PartitionMonitor monitor, Runnable onIdle) {
-        this.site = site;
+    MigrationExecutor(ReplicaContext context, OracleRpcClient rpc, PartitionMonitor monitor, Runnable onIdle) {
+        this.context = context;
         this.rpc = rpc;
         this.monitor = monitor;
         this.onIdle = onIdle;
@@ -71,7 +71,7 @@ final class MigrationExecutor {
      * @param passedOver hears of those that stay for that reason, or because they cannot be encoded
      */
     void move(int source, PlacementChange.Move wanted, LongPredicate goes, Consumer<PlacementChange.Move> passedOver) {
-        long perSecond = site.config().repartitioning().moveBytesPerSecond();
+        long perSecond = context.config().repartitioning().moveBytesPerSecond();
         PartitionProbe weighing = PartitionProbe.of(wanted, (int) Math.min(MAX_STEP_BYTES, perSecond / 4));
         ifAllAreWell(Map.of(source, weighing), reports -> {
             List<Long> sizes = requireNonNull(reports.get(source)).bytes();
@@ -164,27 +164,27 @@ final class MigrationExecutor {
     /** It then rests at least as long as the step took, so that steps hold keys for half of the time at most. */
     private void send(PlacementChange change, long restMillis) {
         Placement before = monitor.placement();
-        long startMillis = site.loop().monotonicMillis();
+        long startMillis = context.loop().monotonicMillis();
         rpc.send(before.layout().first(), change.envelope(before.epoch() + 1), outcome -> {
             if (outcome.kind() == Outcome.Kind.DONE) {
                 monitor.learn(before.after(change));
                 rest(Math.max(
                         restMillis,
                         Math.min(
-                                site.loop().monotonicMillis() - startMillis,
-                                WorkloadSampler.periodMillis(site.config()))));
+                                context.loop().monotonicMillis() - startMillis,
+                                WorkloadSampler.periodMillis(context.config()))));
             } else {
-                rest(Math.max(restMillis, WorkloadSampler.periodMillis(site.config())));
+                rest(Math.max(restMillis, WorkloadSampler.periodMillis(context.config())));
             }
         });
     }
 
     private void pause() {
-        rest(WorkloadSampler.periodMillis(site.config()) / 4);
+        rest(WorkloadSampler.periodMillis(context.config()) / 4);
     }
 
     private void rest(long millis) {
-        site.loop().schedule(millis, () -> {
+        context.loop().schedule(millis, () -> {
             busy = false;
             onIdle.run();
         });

@@ -1,4 +1,7 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.store.ObjectStore;
 
 import dev.rookery.Command;
 import dev.rookery.Node;
@@ -7,7 +10,6 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.PartitionSet;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,7 +35,7 @@ final class OracleLeader {
     private static final int MAX_EMPTY_STRAYS = 4096;
     private static final int RETRY_STUCK_TIMEOUTS = 5;
 
-    private final Site site;
+    private final ReplicaContext context; private final ObjectStore store;
     private final OracleRpcClient rpc;
     private final PartitionMonitor monitor;
     private final MigrationExecutor migrations;
@@ -52,19 +54,19 @@ final class OracleLeader {
     private boolean upToDate;
     private boolean closed;
 
-    OracleLeader(Site site, StateMachine service) {
-        this.site = site;
-        this.rpc = new OracleRpcClient(site);
-        this.monitor = new PartitionMonitor(site, service.oracle(), this::hear);
-        this.migrations = new MigrationExecutor(site, rpc, monitor, this::look);
+    OracleLeader(ReplicaContext context, ObjectStore store, PartitionIdentity identity, StateMachine service) {
+        this.context = context; this.store = store;
+        this.rpc = new OracleRpcClient(context);
+        this.monitor = new PartitionMonitor(context, identity, service.oracle(), this::hear);
+        this.migrations = new MigrationExecutor(context, rpc, monitor, this::look);
         this.resizer = new PartitionResizer(migrations, monitor, order -> tell(new DynaStarOracle.FinishResize(order)));
-        this.planner = new PlacementPlanner(site, service.placementPolicy(), this::tell);
-        this.look = new CoalescingTask(site.loop(), WorkloadSampler.periodMillis(site.config()), this::look);
+        this.planner = new PlacementPlanner(context, store, service.placementPolicy(), this::tell);
+        this.look = new CoalescingTask(context.loop(), WorkloadSampler.periodMillis(context.config()), this::look);
         this.retryStuck = new CoalescingTask(
-                site.loop(),
-                RETRY_STUCK_TIMEOUTS * site.config().leaderTimeout().toMillis(),
+                context.loop(),
+                RETRY_STUCK_TIMEOUTS * context.leaderTimeoutMillis(),
                 resizer::retryStuck);
-        site.loop().execute(this::look);
+        context.loop().execute(this::look);
     }
 
     void close() {
@@ -83,7 +85,7 @@ final class OracleLeader {
             rpc.tell(
                     new DynaStarOracle.RecordSample(
                             hints.sample().toArray(),
-                            site.config().repartitioning().halfLife().toMillis()),
+                            context.config().repartitioning().halfLife().toMillis()),
                     logged -> {
                         openHints--;
                         planner.observed(hints.multiPartition());
@@ -96,7 +98,7 @@ final class OracleLeader {
             return;
         }
         look.request();
-        DynaStarOracle.PendingOperations agenda = DynaStarOracle.agendaIn(site.store());
+        DynaStarOracle.PendingOperations agenda = DynaStarOracle.agendaIn(store);
         watch(agenda);
         if (!upToDate && !telling) {
             tell(new DynaStarOracle.Ping());
@@ -108,7 +110,7 @@ final class OracleLeader {
         resizer.step(agenda.open);
         Placement placement = monitor.placement();
         List<Integer> staying = PartitionResizer.staying(placement.layout(), agenda.open);
-        DynaStarOracle.SetPlan plan = DynaStarOracle.planIn(site.store());
+        DynaStarOracle.SetPlan plan = DynaStarOracle.planIn(store);
         if (isFree() && plan != null) {
             pursue(plan, placement, staying);
         } else if (isFree()) {
@@ -133,13 +135,13 @@ final class OracleLeader {
                 .toList();
         orders.stream()
                 .filter(order ->
-                        order.adds() || site.book().members(order.partition()).isEmpty())
-                .forEach(order -> site.book().introduce(order.nodes()));
-        PartitionSet layout = site.book().layout();
+                        order.adds() || context.book().members(order.partition()).isEmpty())
+                .forEach(order -> context.book().introduce(order.nodes()));
+        PartitionSet layout = context.book().layout();
         monitor.watch(Stream.of(
                         layout.stream().boxed(),
                         orders.stream().map(OracleAdminCommands.Resize::partition),
-                        site.config().nodes().stream().map(Node::partition))
+                        context.config().nodes().stream().map(Node::partition))
                 .flatMap(partitions -> partitions)
                 .filter(partition -> partition != Node.ORACLE && !layout.isRetired(partition))
                 .collect(Collectors.toCollection(TreeSet::new)));

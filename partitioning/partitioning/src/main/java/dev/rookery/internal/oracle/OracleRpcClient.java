@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.Command;
 import dev.rookery.Node;
@@ -9,7 +10,6 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -24,14 +24,14 @@ final class OracleRpcClient {
     /** A large key takes long to weigh, and holds up its partition meanwhile, so it must not be asked for twice. */
     private static final int WEIGHING_TIMEOUTS = 1000;
 
-    private final Site site;
+    private final ReplicaContext context;
     private final RequestRouter router;
     private boolean closed;
 
-    OracleRpcClient(Site site) {
-        this.site = site;
+    OracleRpcClient(ReplicaContext context) {
+        this.context = context;
         this.router =
-                new RequestRouter(site.loop(), site.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
+                new RequestRouter(context.loop(), context.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
     }
 
     /** The listener hears whether the command is known to have run. */
@@ -64,13 +64,13 @@ final class OracleRpcClient {
     }
 
     private void send(int partition, Envelope command, int leaderTimeouts, Consumer<Outcome> listener) {
-        long deadlineMillis = site.loop().monotonicMillis()
-                + leaderTimeouts * site.config().leaderTimeout().toMillis();
+        long deadlineMillis = context.loop().monotonicMillis()
+                + leaderTimeouts * context.leaderTimeoutMillis();
         Call call = new Call(command, false, deadlineMillis) {
             @Override
             protected void answered(Outcome outcome) {
                 // Later, since the caller is not ready for a new call from within.
-                site.loop().execute(() -> {
+                context.loop().execute(() -> {
                     if (!closed) {
                         listener.accept(outcome);
                     }

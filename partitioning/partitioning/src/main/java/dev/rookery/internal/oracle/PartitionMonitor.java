@@ -1,4 +1,6 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.log.PartitionIdentity;
 
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
@@ -7,7 +9,6 @@ import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.connection.LeaderConnection;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.replica.Site;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,15 +22,15 @@ import org.slf4j.LoggerFactory;
 final class PartitionMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionMonitor.class);
 
-    private final Site site;
+    private final ReplicaContext context; private final PartitionIdentity identity;
     private final Consumer<WorkloadReport.Hints> listener;
     private final Map<Integer, Post> posts = new TreeMap<>();
     private Placement placement;
 
-    PartitionMonitor(Site site, PartitioningOracle oracle, Consumer<WorkloadReport.Hints> listener) {
-        this.site = site;
+    PartitionMonitor(ReplicaContext context, PartitionIdentity identity, PartitioningOracle oracle, Consumer<WorkloadReport.Hints> listener) {
+        this.context = context; this.identity = identity;
         this.listener = listener;
-        this.placement = Placement.initial(oracle, site.config());
+        this.placement = Placement.initial(oracle, context.config());
     }
 
     Placement placement() {
@@ -40,8 +41,8 @@ final class PartitionMonitor {
     void learn(Placement next) {
         if (next.epoch() > placement.epoch()) {
             placement = next;
-            site.book().introduce(next.newcomers());
-            site.book().learn(next.layout());
+            context.book().introduce(next.newcomers());
+            context.book().learn(next.layout());
         }
     }
 
@@ -79,7 +80,7 @@ final class PartitionMonitor {
 
         Post(int partition) {
             this.partition = partition;
-            this.link = new LeaderConnection(site.loop(), site.book(), partition, 0, this);
+            this.link = new LeaderConnection(context.loop(), context.book(), partition, 0, this);
         }
 
         void fetch() {
@@ -91,7 +92,7 @@ final class PartitionMonitor {
 
         @Override
         public Frame purpose() {
-            return new Frame.Join(Node.ORACLE, Handshake.terms(site.config()), site.publishedFounding());
+            return new Frame.Join(Node.ORACLE, Handshake.terms(context.config()), identity.publishedId());
         }
 
         @Override
@@ -119,7 +120,7 @@ final class PartitionMonitor {
         public void refused(String reason) {
             if (!reason.equals(lastRefusal)) {
                 lastRefusal = reason;
-                LOG.error("Partition {} refuses {}: {}", partition, site.self().name(), reason);
+                LOG.error("Partition {} refuses {}: {}", partition, context.self().name(), reason);
             }
         }
     }

@@ -1,11 +1,12 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.store.ObjectStore;
 
 import dev.rookery.Command;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.Repartitioning;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,7 +27,7 @@ final class PlacementPlanner {
     /** Unless it is asked, it rests so many times as long as it last planned. */
     private static final int REST_FACTOR = 4;
 
-    private final Site site;
+    private final ReplicaContext context; private final ObjectStore store;
     private final PlacementPolicy policy;
     private final Consumer<Command<Void>> log;
     private final Repartitioning settings;
@@ -43,12 +44,12 @@ final class PlacementPlanner {
     private boolean planning;
     private boolean closed;
 
-    PlacementPlanner(Site site, PlacementPolicy policy, Consumer<Command<Void>> log) {
-        this.site = site;
+    PlacementPlanner(ReplicaContext context, ObjectStore store, PlacementPolicy policy, Consumer<Command<Void>> log) {
+        this.context = context; this.store = store;
         this.policy = policy;
         this.log = log;
-        this.settings = site.config().repartitioning();
-        this.lastMillis = site.loop().monotonicMillis();
+        this.settings = context.config().repartitioning();
+        this.lastMillis = context.loop().monotonicMillis();
     }
 
     void observed(long commandsAcross) {
@@ -60,7 +61,7 @@ final class PlacementPlanner {
     void consider(DynaStarOracle.PendingOperations agenda, Placement placement, List<Integer> staying) {
         ripen(agenda.requests);
         List<Long> requests = agenda.requests.stream().filter(ripe::contains).toList();
-        long idleMillis = site.loop().monotonicMillis() - lastMillis;
+        long idleMillis = context.loop().monotonicMillis() - lastMillis;
         boolean due = multiPartition / reluctance >= settings.planAfter()
                 || (observed && idleMillis >= settings.planEvery().toMillis());
         if (planning && !requests.isEmpty() && idleMillis > TimeUnit.MINUTES.toMillis(PATIENCE_MINUTES)) {
@@ -68,7 +69,7 @@ final class PlacementPlanner {
                     agenda,
                     requests,
                     "has not returned in " + PATIENCE_MINUTES + " minutes; restart "
-                            + site.self().name()));
+                            + context.self().name()));
         }
         if (planning || !(agenda.resized || !requests.isEmpty() || (due && idleMillis >= restMillis))) {
             return;
@@ -76,17 +77,17 @@ final class PlacementPlanner {
         planning = true;
         observed = false;
         multiPartition = 0;
-        lastMillis = site.loop().monotonicMillis();
-        site.environment().inBackground(() -> {
+        lastMillis = context.loop().monotonicMillis();
+        context.environment().inBackground(() -> {
             SampledUsage workload = new SampledUsage(
-                    DynaStarOracle.hintsIn(site.store()),
+                    DynaStarOracle.hintsIn(store),
                     placement,
                     staying,
                     settings,
                     agenda.resized,
                     !requests.isEmpty());
             DynaStarOracle.SetPlan plan = plan(agenda, requests, workload);
-            site.loop().execute(() -> planned(plan));
+            context.loop().execute(() -> planned(plan));
         });
     }
 
@@ -98,7 +99,7 @@ final class PlacementPlanner {
         ripe.retainAll(requests);
         for (long token : requests) {
             if (!ripe.contains(token) && ripening.add(token)) {
-                site.loop().schedule(2 * WorkloadSampler.periodMillis(site.config()), () -> {
+                context.loop().schedule(2 * WorkloadSampler.periodMillis(context.config()), () -> {
                     ripening.remove(token);
                     ripe.add(token);
                 });
@@ -139,7 +140,7 @@ final class PlacementPlanner {
             DynaStarOracle.PendingOperations agenda, List<Long> requests, Map<String, Integer> moves) {
         List<String> keys = new ArrayList<>();
         List<Integer> targets = new ArrayList<>();
-        long room = site.config().maxCommandBytes() - 1024L;
+        long room = context.config().maxCommandBytes() - 1024L;
         for (Map.Entry<String, Integer> move : moves.entrySet()) {
             room -= (move.getKey().chars().allMatch(c -> c < 0x80) ? 1L : 6L)
                             * move.getKey().length()
@@ -155,8 +156,8 @@ final class PlacementPlanner {
 
     private void planned(DynaStarOracle.SetPlan plan) {
         planning = false;
-        restMillis = REST_FACTOR * (site.loop().monotonicMillis() - lastMillis);
-        lastMillis = site.loop().monotonicMillis();
+        restMillis = REST_FACTOR * (context.loop().monotonicMillis() - lastMillis);
+        lastMillis = context.loop().monotonicMillis();
         reluctance = plan.keys().isEmpty() ? Math.min(MAX_RELUCTANCE, 2 * reluctance) : 1;
         if (!closed && (!plan.keys().isEmpty() || !plan.requests().isEmpty() || plan.resized())) {
             log.accept(plan);

@@ -1,4 +1,7 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -7,7 +10,6 @@ import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ public final class WorkloadSampler {
     private static final int MAX_EMPTY_STRAYS = 256;
     private static final int STRAYS_PER_PERIOD = 4096;
 
-    private final Site site;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final ObjectStore store;
     private final WorkloadSample sample;
     private final CoalescingTask report;
 
@@ -37,10 +39,10 @@ public final class WorkloadSampler {
     private long multiPartition;
     private int nextSlot;
 
-    public WorkloadSampler(Site site) {
-        this.site = site;
-        this.sample = new WorkloadSample(new SplittableRandom(site.self().partition()));
-        this.report = new CoalescingTask(site.loop(), periodMillis(site.config()), this::report);
+    public WorkloadSampler(ReplicaContext context, CurrentPlacement currentPlacement, ObjectStore store) {
+        this.context = context; this.currentPlacement = currentPlacement; this.store = store;
+        this.sample = new WorkloadSample(new SplittableRandom(context.self().partition()));
+        this.report = new CoalescingTask(context.loop(), periodMillis(context.config()), this::report);
     }
 
     static long periodMillis(ClusterConfig config) {
@@ -71,7 +73,7 @@ public final class WorkloadSampler {
 
     private void sendPlacement(Connection connection) {
         if (connection.isWritable() && asking.remove(connection)) {
-            for (Iterator<ByteSlice> pages = site.placement().pages().iterator(); pages.hasNext(); ) {
+            for (Iterator<ByteSlice> pages = currentPlacement.get().pages().iterator(); pages.hasNext(); ) {
                 ByteSlice page = pages.next();
                 connection.send(new WorkloadReport.Page(!pages.hasNext(), page).frame());
             }
@@ -79,8 +81,8 @@ public final class WorkloadSampler {
     }
 
     private void report() {
-        Placement placement = site.placement();
-        long epoch = placement.layout().has(site.self().partition()) ? placement.epoch() : 0;
+        Placement placement = currentPlacement.get();
+        long epoch = placement.layout().has(context.self().partition()) ? placement.epoch() : 0;
         Frame hints = new WorkloadReport.Hints(epoch, multiPartition, emptyStrays(placement), sample.take()).frame();
         multiPartition = 0;
         for (Connection listener : listeners) {
@@ -105,8 +107,8 @@ public final class WorkloadSampler {
             }
         });
         return seen.stream()
-                .filter(key -> placement.owner(key) == site.self().partition()
-                        && !site.store().has(key))
+                .filter(key -> placement.owner(key) == context.self().partition()
+                        && !store.has(key))
                 .limit(MAX_EMPTY_STRAYS)
                 .toList();
     }

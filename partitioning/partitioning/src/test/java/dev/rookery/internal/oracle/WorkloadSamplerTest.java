@@ -1,11 +1,11 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.replica.Replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Counters;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.replica.ThreeReplicas;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;
@@ -20,9 +20,9 @@ class WorkloadSamplerTest {
     @Test
     void aQuestionOnAFullConnectionIsAnsweredWhenThatHasRoom() {
         ThreeReplicas trio = new ThreeReplicas(replica -> new Counters());
-        Site site = trio.replica(0).site();
+        Replica replica = trio.replica(0);
         Link.Listener inbound =
-                Connection.answer(site.loop(), site.config(), new SlowLink(), new WorkloadSampler(site)::serve);
+                Connection.answer(replica.context().loop(), replica.context().config(), new SlowLink(), new WorkloadSampler(replica.context(), replica.state().currentPlacement(), replica.state().store())::serve);
         inbound.received(WorkloadReport.ASK_PLACEMENT);
         assertThat(sent).isEmpty();
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,7 +10,6 @@ import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -109,34 +109,34 @@ final class ExecutionHistory {
                 .toList();
     }
 
-    void placed(Site site, CommandTask task) {
+    void placed(ReplicatedState state, CommandTask task) {
         if (!task.isLogged()) {
-            reads.put(task.invocation().seed(), new Read(new Step(site.self(), task), task.place()));
+            reads.put(task.invocation().seed(), new Read(new Step(state.self(), task), task.place()));
             return;
         }
-        Step step = orderAt(site).computeIfAbsent(task.place(), place -> new Step(site.self(), task));
+        Step step = orderAt(state).computeIfAbsent(task.place(), place -> new Step(state.self(), task));
         if (!step.invocation.equals(task.invocation())
                 || step.placement.epoch() != task.placement().epoch()) {
-            throw new Violation(step.node.name() + " and " + site.self().name() + " have different commands at place "
+            throw new Violation(step.node.name() + " and " + state.self().name() + " have different commands at place "
                     + task.place() + ".");
         }
     }
 
     /** A replica in doubt has finished a command that may yet be aborted, and then has to stop. */
-    void ran(Site site, CommandTask task, boolean inDoubt) {
+    void ran(ReplicatedState state, CommandTask task, boolean inDoubt) {
         Step step = task.isLogged()
-                ? requireNonNull(orderAt(site).get(task.place()))
+                ? requireNonNull(orderAt(state).get(task.place()))
                 : requireNonNull(reads.get(task.invocation().seed())).step();
         Effect effect = new Effect(
-                site.self(),
+                state.self(),
                 requireNonNull(task.outcome()).comparable(),
-                hash(site.executor(), site.store(), task.footprint(), key -> true));
+                hash(state.executor(), state.store(), task.footprint(), key -> true));
         if (step.effect == null || step.tentative) {
             step.effect = effect;
             step.tentative = inDoubt;
             step.aborted = task.isAborted();
         } else if (!inDoubt) {
-            compare(step, effect.outcome(), effect.written(), site.self().name());
+            compare(step, effect.outcome(), effect.written(), state.self().name());
         }
     }
 
@@ -180,7 +180,7 @@ final class ExecutionHistory {
         return sum[0];
     }
 
-    private SortedMap<Long, Step> orderAt(Site site) {
-        return orders.computeIfAbsent(site.self().partition(), partition -> new TreeMap<>());
+    private SortedMap<Long, Step> orderAt(ReplicatedState state) {
+        return orders.computeIfAbsent(state.self().partition(), partition -> new TreeMap<>());
     }
 }

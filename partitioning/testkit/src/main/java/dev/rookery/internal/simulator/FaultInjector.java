@@ -168,7 +168,7 @@ final class FaultInjector {
                 && !log.isShutDown()
                 && logs.stream().noneMatch(SimulatedLog::isAway)
                 && log.members.stream()
-                        .anyMatch(member -> member.site().founding().isConfirmed())) {
+                        .anyMatch(member -> member.state().identity().isConfirmed())) {
             log.comeBackEmpty(longDuration());
         }
     }

@@ -111,7 +111,7 @@ final class PlacementChangeInjector {
 
     /** By the placement of any replica, which may be far behind. */
     private void moveSome() {
-        Placement placement = events.oneOf(events.oneOf(logs).members).site().placement();
+        Placement placement = events.oneOf(events.oneOf(logs).members).state().placement();
         List<Integer> members = placement.layout().stream().boxed().toList();
         PlacementChange.Move move = new PlacementChange.Move(new TreeMap<>(), new TreeMap<>());
         for (int left = keys.isEmpty() ? 0 : events.random.nextInt(1, 4); left > 0; left--) {

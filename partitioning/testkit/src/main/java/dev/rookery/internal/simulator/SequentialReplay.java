@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,7 +20,6 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
@@ -77,7 +77,7 @@ final class SequentialReplay {
     }
 
     /** For a run that has come to rest. */
-    void check(List<Site> replicas) {
+    void check(List<ReplicatedState> replicas) {
         for (Invocation invocation : commands()) {
             List<Event> events = new ArrayList<>();
             Outcome outcome = execute(invocation, events);
@@ -99,15 +99,15 @@ final class SequentialReplay {
                 feed.events.size() <= expected.size() && feed.events.equals(expected.subList(0, feed.events.size())),
                 "A subscriber of " + MessageText.quote(feed.key),
                 "heard other events than were emitted"));
-        for (Site site : replicas) {
-            Placement placement = site.placement();
-            int partition = site.self().partition();
+        for (ReplicatedState state : replicas) {
+            Placement placement = state.placement();
+            int partition = state.self().partition();
             // Nobody keeps up a retired partition's copies of the keys that are placed everywhere.
             Predicate<String> kept = key -> placement.layout().has(partition) || !placement.isEverywhere(key);
             require(
-                    ExecutionHistory.hash(site.executor(), site.store(), Footprint.everything(), kept)
-                            == hashAt(site.self(), placement, Footprint.everything()),
-                    site.self().name(),
+                    ExecutionHistory.hash(state.executor(), state.store(), Footprint.everything(), kept)
+                            == hashAt(state.self(), placement, Footprint.everything()),
+                    state.self().name(),
                     "ends with other objects than " + NAME);
         }
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,7 +16,6 @@ import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.execution.Timer;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.EventLoop;
@@ -94,8 +94,8 @@ final class SimulatedReplica implements Environment {
         return next;
     }
 
-    Site site() {
-        return replica.site();
+    ReplicatedState state() {
+        return replica.state();
     }
 
     boolean isWhole() {
@@ -114,7 +114,7 @@ final class SimulatedReplica implements Environment {
     /** Why it is not at rest, or null. */
     @Nullable
     String unrest() {
-        SortedMap<ObjectStore.Due, Timer> timers = site().store().timers();
+        SortedMap<ObjectStore.Due, Timer> timers = state().store().timers();
         if (!isWhole()) {
             return "is not restored";
         }
@@ -124,7 +124,7 @@ final class SimulatedReplica implements Environment {
         if (replica.position() < log.log.size()) {
             return "has not read its log";
         }
-        return site().placement().layout().has(node.partition())
+        return state().placement().layout().has(node.partition())
                         && !timers.isEmpty()
                         && timers.firstKey().millis() <= events.wallMillis()
                 ? "has a timer that is overdue"
@@ -250,7 +250,7 @@ final class SimulatedReplica implements Environment {
             throw new Violation(ExecutionHistory.describe(task.invocation()) + " has a time that is " + aheadMillis
                     + " ms ahead, though no majority's clocks were.");
         }
-        context.history().placed(site(), task);
+        context.history().placed(state(), task);
     }
 
     private void ran(CommandTask task) {
@@ -263,7 +263,7 @@ final class SimulatedReplica implements Environment {
                             .reason())
                     + ".");
         }
-        context.history().ran(site(), task, inDoubt);
+        context.history().ran(state(), task, inDoubt);
     }
 
     private boolean stackSuffices() {
@@ -308,7 +308,7 @@ final class SimulatedReplica implements Environment {
         int bound = 2
                 * (capacity()
                         + context.network().mostCommandsInAFrame()
-                        + site().config().partitionBound());
+                        + replica.context().config().partitionBound());
         // Behind a command that its leader could run, a replica has a far higher bound.
         if (unfinished > bound && !log.hasHadDoubt) {
             throw new Violation(

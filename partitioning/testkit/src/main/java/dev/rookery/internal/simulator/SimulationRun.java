@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,7 +8,6 @@ import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
@@ -97,18 +97,18 @@ public final class SimulationRun {
             throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
         }
         SequentialReplay replay = new SequentialReplay(context, workload);
-        List<Site> sites = members()
+        List<ReplicatedState> states = members()
                 .filter(member -> member.node.partition() != Node.ORACLE)
-                .map(SimulatedReplica::site)
+                .map(SimulatedReplica::state)
                 .toList();
-        replay.check(sites);
+        replay.check(states);
         return new Report(
                 scenario.toString(),
                 results,
                 replay.shared(),
                 faults.count(),
                 context.history().restores,
-                sites.stream().mapToLong(site -> site.placement().epoch()).max().orElseThrow(),
+                states.stream().mapToLong(state -> state.placement().epoch()).max().orElseThrow(),
                 placementChanges.resizes(),
                 load,
                 events.trace());

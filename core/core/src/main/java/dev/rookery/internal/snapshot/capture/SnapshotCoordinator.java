@@ -1,4 +1,7 @@
 package dev.rookery.internal.snapshot.capture;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.SnapshotSection;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -6,8 +9,6 @@ import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
@@ -47,10 +48,10 @@ public final class SnapshotCoordinator {
 
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotCoordinator.class);
 
-    private final Site site;
-    private final CommandRouter router;
+    private final ReplicaContext context; private final ReplicatedState state;
+    private final SnapshotSection section;
     private final Supplier<LogPosition> checkpoint;
-    private final Supplier<ByteSlice> control;
+    
     private final long patienceMillis;
     /** Each has a connection, which bounds them. */
     private final List<SnapshotConsumer> waiting = new ArrayList<>();
@@ -58,18 +59,18 @@ public final class SnapshotCoordinator {
     private @Nullable PendingSnapshot current;
 
     public SnapshotCoordinator(
-            Site site, CommandRouter router, Supplier<LogPosition> checkpoint, Supplier<ByteSlice> control) {
-        this.control = control;
-        this.site = site;
-        this.router = router;
+            ReplicaContext context, ReplicatedState state, SnapshotSection section, Supplier<LogPosition> checkpoint) {
+        
+        this.context = context; this.state = state;
+        this.section = section;
         this.checkpoint = checkpoint;
-        this.patienceMillis = site.config().leaderTimeout().toMillis();
+        this.patienceMillis = context.leaderTimeoutMillis();
     }
 
     public void request(SnapshotConsumer consumer) {
         waiting.add(consumer);
         advance();
-        site.loop().schedule(patienceMillis, () -> {
+        context.loop().schedule(patienceMillis, () -> {
             if (checkpoint.get().position() < consumer.minPosition() && waiting.remove(consumer)) {
                 consumer.failed("it has not reached position " + consumer.minPosition());
             }
@@ -82,9 +83,9 @@ public final class SnapshotCoordinator {
             return;
         }
         waiting.removeIf(consumer -> !consumer.isWaiting());
-        for (int i = 0; i < waiting.size() && current == null && !site.aborts().isInDoubt(); i++) {
+        for (int i = 0; i < waiting.size() && current == null && !state.aborts().isInDoubt(); i++) {
             if (waiting.get(i).minPosition() <= checkpoint.get().position()) {
-                current = new PendingSnapshot(waiting.remove(i), site.sessions().cut(), router.cut(), control.get());
+                current = new PendingSnapshot(waiting.remove(i), state.sessions().cut(), section.begin(), state.saveControl());
                 current.start();
             }
         }
@@ -110,7 +111,7 @@ public final class SnapshotCoordinator {
     public void aborted() {
         if (current != null && current.unfinished > 0) {
             current.end("an earlier command has been aborted");
-            site.loop().execute(this::advance);
+            context.loop().execute(this::advance);
         }
     }
 
@@ -132,12 +133,12 @@ public final class SnapshotCoordinator {
     private final class PendingSnapshot {
         final SnapshotConsumer consumer;
         final SnapshotSink sink;
-        final long rank = site.dispatcher().ranks();
+        final long rank = state.dispatcher().ranks();
         final Supplier<SessionTable.Saved> sessionRecords;
         final Supplier<List<ByteSlice>> crossingRecords;
         final ByteSlice controlRecord;
         final CopyOnWriteSnapshot capture;
-        int unfinished = site.dispatcher().unfinished();
+        int unfinished = state.dispatcher().unfinished();
         volatile @Nullable String failure;
 
         PendingSnapshot(
@@ -150,18 +151,18 @@ public final class SnapshotCoordinator {
             this.sessionRecords = sessionRecords;
             this.crossingRecords = crossingRecords;
             this.sink = consumer.begin(checkpoint.get());
-            this.capture = site.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
+            this.capture = state.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
         }
 
         /** An object that cannot be encoded spoils every cut until it goes, so the operator must hear which it is. */
         void add(String key, String name, PRObject object) {
             try {
-                sink.object(key, name, site.executor().encode(object));
+                sink.object(key, name, state.executor().encode(object));
             } catch (CodecException e) {
                 String why = "the object at the key " + MessageText.quote(key)
                         + (name.isEmpty() ? "" : " under the name " + MessageText.quote(name))
                         + " must be replaced or deleted, since " + e.getMessage();
-                LOG.warn("{} can make no snapshot or digest: {}", site.self().name(), why);
+                LOG.warn("{} can make no snapshot or digest: {}", context.self().name(), why);
                 failure = why;
             }
         }
@@ -177,7 +178,7 @@ public final class SnapshotCoordinator {
         /** Gives up if no earlier command finishes for a while, as when they wait for a partition that is down. */
         void watch() {
             int before = unfinished;
-            site.loop().schedule(patienceMillis, () -> {
+            context.loop().schedule(patienceMillis, () -> {
                 if (current == this && unfinished == before) {
                     end("its commands do not finish");
                     advance();
@@ -190,10 +191,10 @@ public final class SnapshotCoordinator {
         void walk() {
             SessionTable.Saved sessions = sessionRecords.get();
             List<ByteSlice> records = crossingRecords.get();
-            site.environment().inBackground(() -> {
-                capture.finish(site.store(), () -> attempt(consumer::breathe));
+            context.environment().inBackground(() -> {
+                capture.finish(state.store(), () -> attempt(consumer::breathe));
                 attempt(() -> sink.finish(sessions, records, controlRecord));
-                site.loop().execute(() -> {
+                context.loop().execute(() -> {
                     end(failure);
                     advance();
                 });

@@ -1,10 +1,10 @@
 package dev.rookery.internal.snapshot.capture;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.DurableStorage;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.SnapshotWriter;
@@ -33,7 +33,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     /** After an abort, snapshots take at most one part in so many of the time. */
     private static final int REST_FACTOR = 10;
 
-    private final Site site;
+    private final ReplicaContext context;
     private final DurableStorage storage;
     private final SnapshotCoordinator snapshots;
     private final Runnable pacer;
@@ -58,20 +58,20 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private boolean wasOwed;
     private boolean closed;
 
-    public SnapshotScheduler(Site site, DurableStorage storage, SnapshotCoordinator snapshots) {
-        this.site = site;
+    public SnapshotScheduler(ReplicaContext context, DurableStorage storage, SnapshotCoordinator snapshots) {
+        this.context = context;
         this.storage = storage;
         this.snapshots = snapshots;
-        this.pacer = site.environment().newPacer();
-        this.restsUntilMillis = site.loop().monotonicMillis();
+        this.pacer = context.environment().newPacer();
+        this.restsUntilMillis = context.loop().monotonicMillis();
         lastWas(0, 0);
     }
 
     /** Up to half as much again, by chance, so that the replicas of a partition are seldom slowed at the same time. */
     public void lastWas(long position, long snapshotBytes) {
         keptPosition = position;
-        long least = Math.max(site.config().snapshotAfterBytes(), snapshotBytes);
-        dueBytes = least + Math.floorMod(site.environment().nonce(), least / 2);
+        long least = Math.max(context.config().snapshotAfterBytes(), snapshotBytes);
+        dueBytes = least + Math.floorMod(context.environment().nonce(), least / 2);
     }
 
     /** The partition has read these. */
@@ -97,7 +97,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void aborted() {
         if (!owesSnapshot) {
             owesSnapshot = true;
-            site.loop().schedule(Math.max(0, restsUntilMillis - site.loop().monotonicMillis()), this::beginIfDue);
+            context.loop().schedule(Math.max(0, restsUntilMillis - context.loop().monotonicMillis()), this::beginIfDue);
         }
     }
 
@@ -115,11 +115,11 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     private void beginIfDue() {
-        boolean due = logBytes >= dueBytes || (owesSnapshot && site.loop().monotonicMillis() - restsUntilMillis >= 0);
+        boolean due = logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - restsUntilMillis >= 0);
         if (!closed && !busy && (!waiting.isEmpty() || (due && !resting))) {
             busy = true;
             // The sequencer may be within an entry.
-            site.loop().execute(() -> {
+            context.loop().execute(() -> {
                 if (!closed) {
                     snapshots.request(this);
                 }
@@ -136,15 +136,15 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
 
     @Override
     public SnapshotSink begin(LogPosition at) {
-        site.environment().metrics().snapshotBegun();
+        context.environment().metrics().snapshotBegun();
         checkpoint = at;
         logBytesAtCut = logBytes;
-        begunMillis = site.loop().monotonicMillis();
+        begunMillis = context.loop().monotonicMillis();
         served.addAll(waiting);
         waiting.clear();
         wasOwed = owesSnapshot;
         owesSnapshot = false;
-        SnapshotBlocks opened = site.environment().newSpool();
+        SnapshotBlocks opened = context.environment().newSpool();
         blocks = opened;
         return new SnapshotWriter(at, opened::append);
     }
@@ -161,19 +161,19 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void taken() {
         SnapshotBlocks written = requireNonNull(blocks);
         LogPosition at = checkpoint;
-        site.environment().inBackground(() -> {
+        context.environment().inBackground(() -> {
             try (written) {
                 storage.keep(written, at);
-                site.loop().execute(() -> kept(written.bytes()));
+                context.loop().execute(() -> kept(written.bytes()));
             } catch (UncheckedIOException e) {
-                site.loop().execute(() -> failed(String.valueOf(e.getMessage())));
+                context.loop().execute(() -> failed(String.valueOf(e.getMessage())));
             }
         });
     }
 
     @Override
     public void failed(String why) {
-        site.environment().metrics().snapshotFailed();
+        context.environment().metrics().snapshotFailed();
         SnapshotBlocks partial = blocks;
         if (partial != null) {
             partial.close();
@@ -181,14 +181,14 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         if (++failures == QUIET_FAILURES) {
             LOG.warn(
                     "{} wrote no snapshot, so its log grows until it can: {}",
-                    site.self().name(),
+                    context.self().name(),
                     why);
         }
 
         owesSnapshot |= wasOwed;
         busy = false;
         resting = true;
-        site.loop().schedule(site.config().leaderTimeout().toMillis(), () -> {
+        context.loop().schedule(context.leaderTimeoutMillis(), () -> {
             resting = false;
             if (owesSnapshot) {
                 beginIfDue();
@@ -199,13 +199,13 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     private void kept(long bytes) {
-        LOG.info("{} wrote a snapshot of {} bytes at position {}", site.self().name(), bytes, checkpoint.position());
-        site.environment().metrics().snapshotKept(bytes);
+        LOG.info("{} wrote a snapshot of {} bytes at position {}", context.self().name(), bytes, checkpoint.position());
+        context.environment().metrics().snapshotKept(bytes);
         logBytes -= logBytesAtCut;
         lastWas(checkpoint.position(), bytes);
         failures = 0;
         busy = false;
-        long nowMillis = site.loop().monotonicMillis();
+        long nowMillis = context.loop().monotonicMillis();
         restsUntilMillis = nowMillis + REST_FACTOR * (nowMillis - begunMillis);
         answer(future -> future.complete(keptPosition));
         if (owesSnapshot) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.snapshot.transfer;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -10,7 +11,6 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.transport.Link;
@@ -29,12 +29,12 @@ public final class SnapshotFetcher implements Link.Listener {
     private final Connection connection;
     private boolean awaitsChunk = true;
 
-    public SnapshotFetcher(Site site, Node donor, long minPosition) {
-        this.environment = site.environment();
+    public SnapshotFetcher(ReplicaContext context, Node donor, long minPosition) {
+        this.environment = context.environment();
         this.donor = donor;
         this.blocks = environment.newSpool();
         this.connection =
-                Connection.call(site.loop(), site.config(), donor, new AdminFrame.AskSnapshot(minPosition), this);
+                Connection.call(context.loop(), context.config(), donor, new AdminFrame.AskSnapshot(minPosition), this);
         connection.allowFrames(SizeLimits.MAX_BLOCK_BYTES);
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.snapshot.transfer;
+import java.util.function.BiConsumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -15,21 +16,20 @@ import java.util.function.Function;
 public final class SnapshotLoader {
     public final CompletableFuture<LogPosition> done = new CompletableFuture<>();
 
-    private final PartitionState partition;
+    private final BiConsumer<LogPosition, Long> onLoaded;
     private final Environment environment;
     private final SnapshotBlocks blocks;
     private final SnapshotReader reader;
     private final Function<MalformedException, RuntimeException> damage;
 
     public SnapshotLoader(
-            PartitionState empty,
+            Environment environment, SnapshotReader reader, BiConsumer<LogPosition, Long> onLoaded,
             SnapshotBlocks blocks,
-            EncodingOrigin source,
             Function<MalformedException, RuntimeException> damage) {
-        this.partition = empty;
-        this.environment = empty.site.environment();
+        this.onLoaded = onLoaded;
+        this.environment = environment;
         this.blocks = blocks;
-        this.reader = empty.snapshotReader(source);
+        this.reader = reader;
         this.damage = damage;
         next();
     }
@@ -53,7 +53,7 @@ public final class SnapshotLoader {
     private void load(ByteSlice block) {
         reader.read(block);
         if (reader.isComplete()) {
-            partition.restoredTo(reader.checkpoint(), blocks.bytes());
+            onLoaded.accept(reader.checkpoint(), blocks.bytes());
             blocks.close();
             done.complete(reader.checkpoint());
         } else {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,7 +15,6 @@ import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -56,19 +56,19 @@ final class BorrowView implements TransactionView {
     private @Nullable Map<Integer, ByteSlice> completions;
 
     BorrowView(
-            Site site,
+            TaskContext context,
             Placement placement,
             LocalView local,
             Map<ObjectId, ByteSlice> ahead,
             int[] others,
             Lenders lenders) {
-        this.self = site.self().partition();
-        this.executor = site.executor();
+        this.self = context.self().partition();
+        this.executor = context.executor();
         this.placement = placement;
         this.local = local;
         this.ahead = ahead;
         this.lenders = lenders;
-        this.remoteReads = new RemoteReads(site.executor());
+        this.remoteReads = new RemoteReads(context.executor());
         for (int lender : others) {
             requests.put(lender, 0);
         }

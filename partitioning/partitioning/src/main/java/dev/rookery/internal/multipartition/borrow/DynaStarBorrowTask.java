@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,7 +12,6 @@ import dev.rookery.internal.multipartition.execution.StackGuard;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
@@ -31,8 +32,8 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
     private Inbox.@Nullable Key awaited;
 
     public DynaStarBorrowTask(
-            Site site, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
-        super(site, command, slot, inbox, port);
+            TaskContext context, Placement placement, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+        super(context, placement, command, slot, inbox, port);
         this.held = ownPart();
     }
 
@@ -51,13 +52,13 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
         }
         if (prefetched == null) {
             prefetched =
-                    new PrefetchedObjects(site, placement(), command.envelope().footprint(), Map.of());
+                    new PrefetchedObjects(context, placement(), command.envelope().footprint(), Map.of());
             for (int lender : others) {
                 prefetched.unpack(
                         lender, requireNonNull(inbox.get(new Inbox.Key(lender, PartitionMessage.MessageId.SHARE))));
             }
         }
-        BorrowView view = new BorrowView(site, placement(), localView(), prefetched.values, others, this::ask);
+        BorrowView view = new BorrowView(context, placement(), localView(), prefetched.values, others, this::ask);
         Outcome outcome = execute(view);
         awaited = view.missing();
         if (awaited != null) {

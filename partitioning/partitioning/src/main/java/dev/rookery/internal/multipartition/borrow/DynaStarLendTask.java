@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.LocalView;
@@ -8,7 +10,6 @@ import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.scheduling.Footprint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,8 @@ public final class DynaStarLendTask extends MultiPartitionTask {
     private @Nullable LocalView view;
     private int answered;
 
-    public DynaStarLendTask(Site site, MultiPartitionCommand command, Inbox inbox, Port port) {
-        super(site, command, null, inbox, port);
+    public DynaStarLendTask(TaskContext context, Placement placement, MultiPartitionCommand command, Inbox inbox, Port port) {
+        super(context, placement, command, null, inbox, port);
         this.borrower = command.coordinator();
         this.held = ownPart();
     }
@@ -40,7 +41,7 @@ public final class DynaStarLendTask extends MultiPartitionTask {
         if (view == null) {
             view = localView();
             inbox.wake(resumer);
-            PrefetchedObjects prefetched = new PrefetchedObjects(site, placement(), held, Map.of());
+            PrefetchedObjects prefetched = new PrefetchedObjects(context, placement(), held, Map.of());
             prefetched.gather();
             send(borrower, PartitionMessage.MessageId.SHARE, prefetched.pack(borrower));
         }
@@ -48,14 +49,14 @@ public final class DynaStarLendTask extends MultiPartitionTask {
             send(
                     borrower,
                     PartitionMessage.MessageId.SHARE + ++answered,
-                    BorrowProtocol.answer(request, site.executor(), view));
+                    BorrowProtocol.answer(request, context.executor(), view));
         }
         ByteSlice completion = received(0);
         // Any replica may have to send an answer again, so each makes them all.
         if (completion == null || BorrowProtocol.requests(completion) > answered) {
             return Status.PARKED;
         }
-        BorrowProtocol.complete(completion, site.executor(), view);
+        BorrowProtocol.complete(completion, context.executor(), view);
         return finish(Outcome.NOTHING);
     }
 

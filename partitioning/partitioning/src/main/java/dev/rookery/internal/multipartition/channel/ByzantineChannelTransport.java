@@ -1,10 +1,10 @@
 package dev.rookery.internal.multipartition.channel;
+import dev.rookery.internal.routing.ChannelStateView;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
-import dev.rookery.internal.sequencer.CommandRouter;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,12 +13,12 @@ import org.slf4j.LoggerFactory;
  * Where replicas may lie, each speaks for itself, and the other partition counts equal messages. So nothing is merged: every
  * honest replica must say the same bytes.
  */
-public final class ByzantineChannelTransport implements CommandRouter.ChannelStateView {
+public final class ByzantineChannelTransport implements ChannelStateView {
     private static final Logger LOG = LoggerFactory.getLogger(ByzantineChannelTransport.class);
 
     private final ReliableChannels channels;
 
-    public ByzantineChannelTransport(ReliableChannels channels, CommandRouter.MessageSink sink) {
+    public ByzantineChannelTransport(ReliableChannels channels, ChannelStateView.MessageSink sink) {
         this.channels = channels;
         channels.use(channel -> new ChannelTransport() {
             @Override

@@ -1,4 +1,8 @@
 package dev.rookery.internal.multipartition.channel;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,8 +14,6 @@ import dev.rookery.internal.connection.LeaderConnection;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
 import java.util.LinkedHashSet;
@@ -32,9 +34,9 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     /** An acknowledgement only frees memory, so many can share a frame. */
     private static final long ACKNOWLEDGE_MILLIS = 25;
 
-    private final Site site;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final PartitionIdentity identity;
     private final ReliableChannel channel;
-    private final CommandRouter.LogAppender appender;
+    private final LeadershipListener.LogAppender appender;
     private final CoalescingTask flush;
     private final CoalescingTask acknowledge;
     /** There can be several while the other partition changes its leader. */
@@ -46,18 +48,18 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private @Nullable LeaderConnection link;
     private String lastRefusal = "";
 
-    public LeaderChannelTransport(Site site, ReliableChannel channel, CommandRouter.LogAppender appender) {
-        this.site = site;
+    public LeaderChannelTransport(ReplicaContext context, CurrentPlacement currentPlacement, PartitionIdentity identity, ReliableChannel channel, LeadershipListener.LogAppender appender) {
+        this.context = context; this.currentPlacement = currentPlacement; this.identity = identity;
         this.channel = channel;
         this.appender = appender;
-        this.flush = new CoalescingTask(site.loop(), messages::send);
-        this.acknowledge = new CoalescingTask(site.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
+        this.flush = new CoalescingTask(context.loop(), messages::send);
+        this.acknowledge = new CoalescingTask(context.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
     }
 
     @Override
     public void connect() {
         if (link == null) {
-            link = new LeaderConnection(site.loop(), site.book(), channel.partition, 0, this);
+            link = new LeaderConnection(context.loop(), context.book(), channel.partition, 0, this);
         }
     }
 
@@ -102,7 +104,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
 
     @Override
     public Frame purpose() {
-        return new Frame.Join(site.self().partition(), Handshake.terms(site.config()), site.publishedFounding());
+        return new Frame.Join(context.self().partition(), Handshake.terms(context.config()), identity.publishedId());
     }
 
     @Override
@@ -123,7 +125,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
             LOG.error(
                     "Partition {} refuses {}: {}",
                     channel.partition,
-                    site.self().name(),
+                    context.self().name(),
                     reason);
         }
     }
@@ -131,7 +133,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     /** A retired partition is shut down once all its business is done. */
     @Override
     public void unreachable() {
-        if (site.placement().layout().isRetired(channel.partition) && channel.size() == 0) {
+        if (currentPlacement.get().layout().isRetired(channel.partition) && channel.size() == 0) {
             close();
             link = null;
         }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.exchange;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,7 +15,6 @@ import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -55,16 +55,16 @@ final class ExchangeView implements TransactionView {
     private final RemoteReads remoteReads;
 
     ExchangeView(
-            Site site,
+            TaskContext context,
             Placement placement,
             LocalView local,
             Map<ObjectId, ByteSlice> ahead,
             Inbox inbox,
             @Nullable Sender sender) {
-        this.self = site.self().partition();
+        this.self = context.self().partition();
         this.placement = placement;
-        this.remoteReads = new RemoteReads(site.executor());
-        this.executor = site.executor();
+        this.remoteReads = new RemoteReads(context.executor());
+        this.executor = context.executor();
         this.local = local;
         this.ahead = ahead;
         this.inbox = inbox;

@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.exchange;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.Caching;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -11,7 +13,6 @@ import dev.rookery.internal.multipartition.execution.StackGuard;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -37,22 +38,22 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     private Inbox.@Nullable Key awaited;
 
     public SsmrExchangeTask(
-            Site site,
+            TaskContext context, Placement placement,
             MultiPartitionCommand command,
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port,
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
-        super(site, command, slot, inbox, port);
+        super(context, placement, command, slot, inbox, port);
         this.uses = uses;
-        this.maySpeculate = site.config().caching().mode() == Caching.Mode.SPECULATIVE;
+        this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE;
         Arrays.stream(others).forEach(unheard::set);
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
         if (prefetched == null) {
-            prefetched = new PrefetchedObjects(site, placement(), footprint(), uses);
+            prefetched = new PrefetchedObjects(context, placement(), footprint(), uses);
             inbox.wake(resumer);
         }
         if (!exchange(prefetched, resumer)) {
@@ -73,7 +74,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
             guessed.view().undo();
         }
         ExchangeView view =
-                new ExchangeView(site, placement(), localView(), prefetched.values, inbox, this::sendTouched);
+                new ExchangeView(context, placement(), localView(), prefetched.values, inbox, this::sendTouched);
         Outcome outcome = execute(view);
         awaited = view.missing();
         if (awaited == null) {
@@ -90,7 +91,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
 
     /** Sends this partition's objects and takes in the others', as far as it can. Says whether all are there. */
     private boolean exchange(PrefetchedObjects objects, Resumer resumer) {
-        if (!sent && isReady(objects, site.self().partition(), resumer)) {
+        if (!sent && isReady(objects, context.self().partition(), resumer)) {
             sent = true;
             objects.gather();
             if (uses.isEmpty()) {
@@ -129,7 +130,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         if (guess == null) {
             return;
         }
-        ExchangeView view = new ExchangeView(site, placement(), localView(), guess, inbox, null);
+        ExchangeView view = new ExchangeView(context, placement(), localView(), guess, inbox, null);
         try {
             Outcome outcome = execute(view);
             if (view.missing() == null) {

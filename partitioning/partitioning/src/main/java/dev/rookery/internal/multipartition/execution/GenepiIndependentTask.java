@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.execution;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +9,6 @@ import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -25,9 +25,9 @@ public final class GenepiIndependentTask extends MultiPartitionTask {
     private final Footprint held;
 
     public GenepiIndependentTask(
-            Site site, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
-        super(site, command, slot, inbox, port);
-        this.self = site.self().partition();
+            TaskContext context, Placement placement, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+        super(context, placement, command, slot, inbox, port);
+        this.self = context.self().partition();
         this.coordinator = command.coordinator();
         this.held = ownPart();
     }
@@ -77,7 +77,7 @@ public final class GenepiIndependentTask extends MultiPartitionTask {
                 }
                 parts.addAll(share.parts());
             }
-            return Outcome.of(parts, site.executor().maxValueBytes());
+            return Outcome.of(parts, context.executor().maxValueBytes());
         });
         return true;
     }

@@ -1,11 +1,12 @@
 package dev.rookery.internal.multipartition.execution;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
@@ -29,10 +30,10 @@ public abstract class MultiPartitionTask extends CommandTask {
     private final Port port;
 
     public MultiPartitionTask(
-            Site site, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
-        super(site, command.invocation(), slot);
+            TaskContext context, Placement placement, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+        super(context, placement, command.invocation(), slot);
         this.command = command;
-        this.others = command.others(site.self().partition());
+        this.others = command.others(context.self().partition());
         this.inbox = inbox;
         this.port = port;
     }
@@ -48,7 +49,7 @@ public abstract class MultiPartitionTask extends CommandTask {
         return whole.coversEverything()
                 ? whole
                 : Footprint.of(whole.entries().stream()
-                        .filter(entry -> placement().holds(site.self().partition(), entry.key()))
+                        .filter(entry -> placement().holds(context.self().partition(), entry.key()))
                         .toArray(Footprint.Entry[]::new));
     }
 
@@ -63,7 +64,7 @@ public abstract class MultiPartitionTask extends CommandTask {
     }
 
     public final boolean mayExecute() {
-        return site.config().settling() == Settling.DELAYED_REPLY || isSignalled();
+        return context.config().settling() == Settling.DELAYED_REPLY || isSignalled();
     }
 
     public final void send(int partition, int subject, ByteSlice content) {

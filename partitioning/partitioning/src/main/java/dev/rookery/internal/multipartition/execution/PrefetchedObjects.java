@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.execution;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +9,6 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.List;
@@ -32,19 +32,19 @@ public final class PrefetchedObjects {
     /** Each object's encoding before the command, which is empty where there is no object. */
     public final Map<ObjectId, ByteSlice> values = new HashMap<>();
 
-    private final Site site;
+    private final TaskContext context;
     private final int self;
     private final Footprint footprint;
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
     private final Map<Integer, List<ObjectId>> placesByOwner;
 
     public PrefetchedObjects(
-            Site site,
+            TaskContext context,
             Placement placement,
             Footprint footprint,
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
-        this.site = site;
-        this.self = site.self().partition();
+        this.context = context;
+        this.self = context.self().partition();
         this.footprint = footprint;
         this.uses = uses;
         this.placesByOwner = ObjectId.namedBy(footprint).stream()
@@ -61,13 +61,13 @@ public final class PrefetchedObjects {
 
     /** Encodes this partition's objects. */
     public void gather() {
-        long room = site.executor().maxValueBytes()
+        long room = context.executor().maxValueBytes()
                 - (long) BYTES_PER_MARK * placesOf(self).size();
         for (ObjectId objectId : placesOf(self)) {
-            PRObject object = site.store().get(objectId.key(), objectId.name());
+            PRObject object = context.store().get(objectId.key(), objectId.name());
             try {
                 ByteSlice encoded =
-                        object == null ? ByteSlice.EMPTY : site.executor().encode(object);
+                        object == null ? ByteSlice.EMPTY : context.executor().encode(object);
                 if (encoded.length() <= Math.max(0, room)) {
                     room -= encoded.length();
                     values.put(objectId, encoded);
@@ -89,10 +89,10 @@ public final class PrefetchedObjects {
                 out.number(value == null ? LEFT_OUT : UNCHANGED);
                 continue;
             }
-            PRObject object = site.store().get(objectId.key(), objectId.name());
+            PRObject object = context.store().get(objectId.key(), objectId.name());
             ByteSlice diff = object == null || cached == null || cached.length() == 0
                     ? null
-                    : site.executor().diff(cached, object, value);
+                    : context.executor().diff(cached, object, value);
             out.number(diff == null ? WHOLE : DIFF).bytes(diff == null ? value : diff);
         }
         return out.done();
@@ -105,7 +105,7 @@ public final class PrefetchedObjects {
             switch (in.upTo(LEFT_OUT)) {
                 case WHOLE -> values.put(objectId, in.bytes());
                 case UNCHANGED -> values.put(objectId, requireNonNull(cached));
-                case DIFF -> values.put(objectId, site.executor().patch(requireNonNull(cached), in.bytes()));
+                case DIFF -> values.put(objectId, context.executor().patch(requireNonNull(cached), in.bytes()));
                 default -> {}
             }
         }
@@ -134,7 +134,7 @@ public final class PrefetchedObjects {
                         return keepable(
                                 object == null
                                         ? values.get(objectId)
-                                        : object.map(site.executor()::encode).orElse(ByteSlice.EMPTY));
+                                        : object.map(context.executor()::encode).orElse(ByteSlice.EMPTY));
                     } catch (CodecException notKept) {
                         return Optional.empty();
                     }
@@ -155,7 +155,7 @@ public final class PrefetchedObjects {
 
     private Optional<ByteSlice> keepable(@Nullable ByteSlice value) {
         return Optional.ofNullable(value)
-                .filter(bytes -> bytes.length() <= site.config().caching().maxObjectBytes())
+                .filter(bytes -> bytes.length() <= context.config().caching().maxObjectBytes())
                 .map(ByteSlice::copy);
     }
 

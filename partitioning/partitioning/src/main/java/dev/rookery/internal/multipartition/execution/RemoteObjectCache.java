@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.execution;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.Caching;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -6,7 +8,6 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -33,15 +34,15 @@ public final class RemoteObjectCache {
 
     private record Pair(int owner, int keeper) {}
 
-    private final Site site;
+    private final ReplicaContext context; private final CurrentPlacement currentPlacement;
     private final Caching settings;
     /** In each, the least recently used comes first. */
     private final Map<Pair, LinkedHashMap<ObjectId, CompletableFuture<Optional<ByteSlice>>>> byPair =
             new LinkedHashMap<>();
 
-    public RemoteObjectCache(Site site) {
-        this.site = site;
-        this.settings = site.config().caching();
+    public RemoteObjectCache(ReplicaContext context, CurrentPlacement currentPlacement) {
+        this.context = context; this.currentPlacement = currentPlacement;
+        this.settings = context.config().caching();
     }
 
     /** The lines of a command that takes its place now. */
@@ -49,11 +50,11 @@ public final class RemoteObjectCache {
         if (settings.mode() == Caching.Mode.OFF) {
             return Map.of();
         }
-        int self = site.self().partition();
+        int self = context.self().partition();
         Map<Line, Use> uses = new LinkedHashMap<>();
         for (ObjectId objectId :
                 ObjectId.namedBy(command.invocation().envelope().footprint())) {
-            int owner = site.placement().owner(objectId.key());
+            int owner = currentPlacement.get().owner(objectId.key());
             int[] keepers = owner == self
                     ? command.others(self)
                     : owner == Placement.EVERYWHERE ? new int[0] : new int[] {self};

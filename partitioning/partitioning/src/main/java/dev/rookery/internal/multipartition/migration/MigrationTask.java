@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.migration;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;
@@ -10,7 +11,6 @@ import dev.rookery.internal.placement.KeyMovedEvent;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
@@ -27,9 +27,15 @@ import org.jspecify.annotations.Nullable;
  * follow. What it sends is kept like any value, in snapshots too, until the other partition's log has it.
  */
 public final class MigrationTask extends MultiPartitionTask {
-    private final int self;
+    /** Called on the event loop when the task is released. */
+public interface Listener {
+/** @param tookPart whether this partition gave or received something */
+void migrated(Placement before, Placement after, boolean tookPart, int keysSent);
+}
+
+private final int self;
     private final Placement after;
-    private final MovedKeyEventBuffer movedKeyEvents;
+    private final Listener listener;
     private final Set<Integer> targets = new TreeSet<>();
     private final Map<Integer, MigrationPayload> awaited = new TreeMap<>();
 
@@ -44,18 +50,18 @@ public final class MigrationTask extends MultiPartitionTask {
 
     /** It is made in the epoch before its step. */
     public MigrationTask(
-            Site site,
+            TaskContext context, Placement placement,
             MultiPartitionCommand command,
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port,
-            MovedKeyEventBuffer movedKeyEvents) {
-        super(site, command, slot, inbox, port);
+            Set<String> subscribedKeys, Listener listener) {
+        super(context, placement, command, slot, inbox, port);
         PlacementChange change = PlacementChange.of(command.envelope());
-        Placement before = site.placement();
-        this.self = site.self().partition();
+        Placement before = placement;
+        this.self = context.self().partition();
         this.after = before.after(change);
-        this.movedKeyEvents = movedKeyEvents;
+        this.listener = listener;
         List<String> keys = new ArrayList<>();
         boolean wholeShelves = false;
         if (change instanceof PlacementChange.Move move) {
@@ -75,8 +81,8 @@ public final class MigrationTask extends MultiPartitionTask {
         }
         // The keys of a shelf cannot be listed in the sequencer.
         this.held = wholeShelves ? Footprint.everything() : Footprint.writes(keys);
-        Set<String> heard = site.sessions().subscriptions().keys();
-        this.farewells = (wholeShelves ? heard.stream() : keys.stream().filter(heard::contains))
+        
+        this.farewells = (wholeShelves ? subscribedKeys.stream() : keys.stream().filter(subscribedKeys::contains))
                 .filter(key -> before.holds(self, key) && !after.holds(self, key))
                 .sorted()
                 .map(key -> new KeyMovedEvent(after.epoch(), after.actor(key)).event(key))
@@ -110,10 +116,7 @@ public final class MigrationTask extends MultiPartitionTask {
 
     @Override
     protected void released() {
-        site.environment().metrics().keysMoved(keysGone);
-        if (!held.isReadOnly()) {
-            movedKeyEvents.stepped(placement(), after);
-        }
+        listener.migrated(placement(), after, !held.isReadOnly(), keysGone);
     }
 
     private <T> boolean takesPart(int source, int target, List<T> out, T what) {
@@ -121,13 +124,13 @@ public final class MigrationTask extends MultiPartitionTask {
             targets.add(target);
             out.add(what);
         } else if (target == self) {
-            awaited.putIfAbsent(source, new MigrationPayload(site.executor(), source));
+            awaited.putIfAbsent(source, new MigrationPayload(context.executor(), source));
         }
         return source == self || target == self;
     }
 
     private void ship(LocalView own) {
-        ObjectStore store = site.store();
+        ObjectStore store = context.store();
         Set<String> keys = new TreeSet<>(keysOut);
         shelvesOut.forEach(shelf -> store.keysOn(shelf).forEach(keys::add));
         keysGone = (int) keys.stream()
@@ -139,7 +142,7 @@ public final class MigrationTask extends MultiPartitionTask {
                     .filter(key -> after.holds(target, key))
                     .forEach(key ->
                             store.forEachUnder(key, (same, name, object) -> objectIds.add(new ObjectId(key, name))));
-            MigrationPayload.pack(site.executor(), store, objectIds, (subject, value) -> send(target, subject, value));
+            MigrationPayload.pack(context.executor(), store, objectIds, (subject, value) -> send(target, subject, value));
             objectIds.stream()
                     .filter(objectId -> !after.holds(self, objectId.key()))
                     .forEach(objectId -> own.set(objectId.key(), objectId.name(), null));

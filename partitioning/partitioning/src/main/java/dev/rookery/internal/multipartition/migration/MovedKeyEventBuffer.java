@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.migration;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -8,7 +10,6 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.KeyMovedEvent;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -47,20 +48,20 @@ public final class MovedKeyEventBuffer {
         }
     }
 
-    private final Site site;
+    private final ReplicaContext context;
 
     /** The newest comes first. */
     private final Deque<Step> steps = new ArrayDeque<>();
 
     private long bytes;
 
-    public MovedKeyEventBuffer(Site site) {
-        this.site = site;
+    public MovedKeyEventBuffer(ReplicaContext context) {
+        this.context = context;
     }
 
     /** For a step in which this partition gave or took something. */
-    void stepped(Placement before, Placement after) {
-        steps.addFirst(new Step(before, after, site.loop().monotonicMillis()));
+    public void stepped(Placement before, Placement after) {
+        steps.addFirst(new Step(before, after, context.loop().monotonicMillis()));
         forgetOld();
     }
 
@@ -86,10 +87,10 @@ public final class MovedKeyEventBuffer {
     }
 
     /** For a {@linkplain KeyMovedEvent#subscription subscription that goes on}. */
-    public CommandTask resume(Invocation invocation, ReplySlot slot) {
+    public CommandTask resume(TaskContext taskContext, Placement placement, Invocation invocation, ReplySlot slot) {
         String key = invocation.envelope().footprint().key(0);
         long epoch = new Decoder(invocation.envelope().payload()).number();
-        return new CommandTask(site, invocation, slot) {
+        return new CommandTask(taskContext, placement, invocation, slot) {
             @Override
             protected Status attempt(Resumer resumer) {
                 return finish(KeyMovedEvent.Backlog.LOST.outcome());
@@ -110,7 +111,7 @@ public final class MovedKeyEventBuffer {
 
     /** To or from this partition. Only those steps hold the key here, and so are released in their order. */
     private @Nullable Step lastToMove(String key) {
-        int self = site.self().partition();
+        int self = context.self().partition();
         for (Step step : steps) {
             boolean retires = step.after.layout().size() < step.before.layout().size();
             if (step.before.holds(self, key) != step.after.holds(self, key)
@@ -123,7 +124,7 @@ public final class MovedKeyEventBuffer {
 
     private void forgetOld() {
         long sinceMillis =
-                site.loop().monotonicMillis() - site.config().sessionLifetime().toMillis();
+                context.loop().monotonicMillis() - context.config().sessionLifetime().toMillis();
         while (!steps.isEmpty()
                 && (steps.size() > MAX_STEPS || bytes > MAX_BYTES || steps.getLast().millis < sinceMillis)) {
             bytes -= steps.removeLast().bytes;

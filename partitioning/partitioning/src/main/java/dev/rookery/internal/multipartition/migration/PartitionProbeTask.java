@@ -1,10 +1,11 @@
 package dev.rookery.internal.multipartition.migration;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.PartitionProbe;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -19,8 +20,8 @@ public final class PartitionProbeTask extends CommandTask {
     private final boolean bound;
 
     /** The flags are as in {@link PartitionProbe.Report}. */
-    public PartitionProbeTask(Site site, Invocation invocation, ReplySlot slot, boolean moving, boolean bound) {
-        super(site, invocation, slot);
+    public PartitionProbeTask(TaskContext context, Placement placement, Invocation invocation, ReplySlot slot, boolean moving, boolean bound) {
+        super(context, placement, invocation, slot);
         this.probe = PartitionProbe.of(invocation.envelope());
         this.moving = moving;
         this.bound = bound;
@@ -35,7 +36,7 @@ public final class PartitionProbeTask extends CommandTask {
         for (int i = 0; i < (ofSlots ? probe.slots().size() : keys.keyCount()) && total < probe.maxBytes(); i++) {
             long bytes = weigh(
                     ofSlots
-                            ? site.store()
+                            ? context.store()
                                     .keysOn(probe.slots().get(i))
                                     .filter(key -> !placement().isStray(key))
                             : Stream.of(keys.key(i)));
@@ -48,12 +49,12 @@ public final class PartitionProbeTask extends CommandTask {
     private long weigh(Stream<String> keys) {
         LongAdder bytes = new LongAdder();
         try {
-            keys.forEach(key -> site.store()
+            keys.forEach(key -> context.store()
                     .forEachUnder(
                             key,
                             (same, name, object) -> bytes.add((long) key.length()
                                     + name.length()
-                                    + site.executor().encode(object).length())));
+                                    + context.executor().encode(object).length())));
             return bytes.sum();
         } catch (CodecException e) {
             return PartitionProbe.UNMOVABLE;

@@ -43,7 +43,7 @@ final class LatestCopies {
     LatestCopies(List<ReplayedPartition> partitions) {
         this.partitions = partitions;
         this.latest = partitions.stream()
-                .map(partition -> partition.site.placement())
+                .map(partition -> partition.state.placement())
                 .max(Comparator.comparingLong(Placement::epoch))
                 .orElseThrow();
         Holder best = null;
@@ -56,10 +56,10 @@ final class LatestCopies {
                     .map(MigrationTask.class::cast)
                     .sorted(Comparator.comparingLong(step -> step.after().epoch()))
                     .toList();
-            Holder holder = new Holder(partition.site.store(), key -> claim(partition, steps, key));
+            Holder holder = new Holder(partition.state.store(), key -> claim(partition, steps, key));
             holders.add(holder);
             Placement reached =
-                    steps.isEmpty() ? partition.site.placement() : steps.get(0).placement();
+                    steps.isEmpty() ? partition.state.placement() : steps.get(0).placement();
             if (best == null
                     && reached.layout().has(partition.number)
                     && latest.layout().has(partition.number)) {
@@ -71,7 +71,7 @@ final class LatestCopies {
 
     /** Adds what a step has sent to a partition that has not stored it. */
     void addCargo(long epoch, int source, Inbox values) {
-        CommandExecutor executor = partitions.get(0).site.executor();
+        CommandExecutor executor = partitions.get(0).state.executor();
         ObjectStore store = new ObjectStore();
         boolean whole = new MigrationPayload(executor, source)
                 .unload(values, new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
@@ -90,10 +90,10 @@ final class LatestCopies {
 
     List<RecoveryReport.MissedMoves> missedMoves() {
         return partitions.stream()
-                .filter(partition -> partition.site.placement().epoch() < latest.epoch()
+                .filter(partition -> partition.state.placement().epoch() < latest.epoch()
                         && latest.layout().has(partition.number))
                 .sorted(Comparator.comparingInt(partition -> partition.number))
-                .map(partition -> missedMoves(partition.number, partition.site.placement()))
+                .map(partition -> missedMoves(partition.number, partition.state.placement()))
                 .toList();
     }
 
@@ -129,12 +129,12 @@ final class LatestCopies {
         for (MigrationTask step : steps) {
             boolean owned = step.placement().holds(partition.number, key);
             if (owned != step.after().holds(partition.number, key)) {
-                return !partition.site.store().has(key)
+                return !partition.state.store().has(key)
                         ? NO_CLAIM
                         : owned ? step.placement().epoch() : LAST_RESORT;
             }
         }
-        Placement placement = partition.site.placement();
+        Placement placement = partition.state.placement();
         return placement.holds(partition.number, key) ? placement.epoch() : NO_CLAIM;
     }
 }

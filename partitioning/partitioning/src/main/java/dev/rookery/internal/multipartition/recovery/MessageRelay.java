@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.recovery;
+import dev.rookery.internal.state.ReplicatedState;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -9,7 +10,6 @@ import dev.rookery.internal.multipartition.channel.ChannelTransport;
 import dev.rookery.internal.multipartition.channel.ReliableChannel;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
-import dev.rookery.internal.replica.Site;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import java.util.ArrayDeque;
 import java.util.BitSet;
@@ -111,11 +111,11 @@ final class MessageRelay {
                             <= receiver.atEnd(notice.from()).accepted()) {
                 continue;
             }
-            Site site = receiver.site;
+            ReplicatedState state = receiver.state;
             if (notice.message().step() instanceof PartitionMessage.PlacementPage briefing) {
-                site.currentPlacement().enter(site.placement().withPage(new Decoder(briefing.page())));
+                state.currentPlacement().enter(state.placement().withPage(new Decoder(briefing.page())));
             } else if (notice.message().step() instanceof PartitionMessage.AbortVote vote) {
-                site.aborts().voted(notice.from(), vote.command(), vote.failure());
+                state.aborts().voted(notice.from(), vote.command(), vote.failure());
             }
         }
         return any;
@@ -152,7 +152,7 @@ final class MessageRelay {
         }
         // Or values that nobody acknowledges would hold up later commands.
         PartitionMessage.MessageId subject = value.subject();
-        sender.site.loop().execute(() -> sender.receive(to, new PartitionMessage.ValueAck(subject)));
+        sender.context.loop().execute(() -> sender.receive(to, new PartitionMessage.ValueAck(subject)));
     }
 
     private void compare(int from, int to, PartitionMessage.Value value) {

@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition.recovery;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,8 +16,6 @@ import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.replica.Reconciler;
-import dev.rookery.internal.replica.Site;
-import dev.rookery.internal.sequencer.CommandRouter;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -82,8 +83,8 @@ public final class PartitionReconciler implements Reconciler {
     }
 
     @Override
-    public void watch(Site site, CommandRouter router) {
-        ReplayedPartition partition = new ReplayedPartition(site, (MultiPartitionRouter) router);
+    public void watch(ReplicaContext context, ReplicatedState state, Routing routing) {
+        ReplayedPartition partition = new ReplayedPartition(context, state, (MultiPartitionRouter) routing);
         partitions.put(partition.number, partition);
         relay.connect(partition);
         partition.router.observe(new MultiPartitionRouter.Observer() {
@@ -93,7 +94,7 @@ public final class PartitionReconciler implements Reconciler {
                 entries.computeIfAbsent(
                                 command.invocation().seed(),
                                 seed -> new Entry(
-                                        command, round, site.placement().epoch()))
+                                        command, round, state.placement().epoch()))
                         .refused |= refused;
             }
 
@@ -121,7 +122,7 @@ public final class PartitionReconciler implements Reconciler {
                                         seed -> new Entry(
                                                 command,
                                                 NO_ROUND,
-                                                partition.site.placement().epoch()))
+                                                partition.state.placement().epoch()))
                                 .waitingAt
                                 .set(partition.number)));
         noteUnfinished();
@@ -218,7 +219,7 @@ public final class PartitionReconciler implements Reconciler {
 
     /** A cache is right only while both its sides run the same commands on the same values, so with caches nothing is repeated. */
     private void placeMissing(ReplayedPartition partition, List<Entry> placed, boolean mayRepeat) {
-        boolean repeats = mayRepeat && partition.site.config().caching().mode() == Caching.Mode.OFF;
+        boolean repeats = mayRepeat && partition.context.config().caching().mode() == Caching.Mode.OFF;
         if (!repeats && hasGap(partition)) {
             return;
         }
@@ -227,7 +228,7 @@ public final class PartitionReconciler implements Reconciler {
             if (command.destinations().get(partition.number)
                     && !partition.decided.contains(command.id())
                     && !partition.snapshotHas(command, entry.round)) {
-                if (entry.epoch != partition.site.placement().epoch()
+                if (entry.epoch != partition.state.placement().epoch()
                         || (!repeats && relay.hasHeard(partition.number, command))) {
                     return;
                 }

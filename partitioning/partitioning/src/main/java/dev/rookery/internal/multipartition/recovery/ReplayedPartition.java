@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition.recovery;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.multipartition.MultiPartitionRouter;
@@ -6,7 +9,6 @@ import dev.rookery.internal.multipartition.channel.ReliableChannel;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.replica.Site;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -29,7 +31,7 @@ final class ReplayedPartition {
     private record Addressed(int partition, long command) {}
 
     final int number;
-    final Site site;
+    final ReplicaContext context; final ReplicatedState state;
     final MultiPartitionRouter router;
     final Placement snapshotPlacement;
 
@@ -47,11 +49,11 @@ final class ReplayedPartition {
     private final Map<Addressed, Long> voteNumbers = new HashMap<>();
 
     /** The partition has loaded its snapshot, and read nothing since. */
-    ReplayedPartition(Site site, MultiPartitionRouter router) {
-        this.number = site.self().partition();
-        this.site = site;
+    ReplayedPartition(ReplicaContext context, ReplicatedState state, MultiPartitionRouter router) {
+        this.number = state.self().partition();
+        this.context = context; this.state = state;
         this.router = router;
-        this.snapshotPlacement = site.placement();
+        this.snapshotPlacement = state.placement();
         this.snapshotRound = router.multicast.round();
         router.multicast.unplaced().forEach(command -> {
             unplacedInSnapshot.put(command.invocation().seed(), command);

@@ -1,0 +1,22 @@
+package dev.rookery.internal.environment;
+import dev.rookery.ClusterConfig;
+import dev.rookery.PlacementKind;
+import dev.rookery.Node;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.connection.AddressBook;
+
+/**
+ * What is fixed for the whole life of a replica. It holds no replicated state. For the event loop only: tasks, which run on
+ * workers, get a context of their own.
+ */
+public record ReplicaContext(ClusterConfig config, Node self, Environment environment, AddressBook book) {
+    public EventLoop loop() { return environment.loop(); }
+
+    public SizeLimits limits() { return new SizeLimits(config.maxCommandBytes()); }
+
+    public long leaderTimeoutMillis() { return config.leaderTimeout().toMillis(); }
+
+    /** Whether the cluster has several partitions, or may get more. */
+    public boolean isPartitioned() { return config.initialPartitions() > 1 || config.placement() == PlacementKind.DYNAMIC; }
+}

@@ -1,0 +1,57 @@
+package dev.rookery.internal.leader;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.sequencer.CommandCheck;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.scheduling.Footprint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A leader's verdicts on clients' commands as they go into a batch. Replicas could differ on each, so the leader decides and the log
+ * records it.
+ */
+final class CommandValidator {
+    private final SizeLimits limits; private final CommandCheck check; private final RouterLoad load; private final StallDetector stalls;
+
+CommandValidator(SizeLimits limits, CommandCheck check, RouterLoad load, StallDetector stalls) { this.limits = limits; this.check = check; this.load = load; this.stalls = stalls; }
+
+    /**
+     * Marks the commands that cannot be decoded. It also marks those that would wait for a stuck command, or join many that wait for
+     * other partitions, so that they cannot fill the scheduler and shut out the rest.
+     */
+    LogRecord screen(LogRecord record) {
+        if (record instanceof LogRecord.Submit submit) {
+            try {
+                submit.requests().forEach((index, number, type, turn, body) -> {
+                    if ((submit.unknownTypes() & (1L << type)) == 0
+                            && limits.refusal(body.length()) == null) {
+                        screen(submit, index, submit.requests().types().get(type), body);
+                    }
+                });
+            } catch (MalformedException brokenClient) {
+                // The sequencer ends its session at the same command.
+            }
+        }
+        return record;
+    }
+
+    private void screen(LogRecord.Submit submit, int index, String type, ByteSlice body) {
+        Envelope command;
+        try {
+            command = Envelope.read(type, body);
+        } catch (MalformedException refusedByTheSequencer) {
+            return;
+        }
+        if (check.whyUnreadable(command) != null) {
+            submit.unreadable().set(index);
+        } else if (stalls.blocks(command.footprint())
+                || (load.isOverCommandLimit() && load.wouldWait(command.footprint(), submit.session()))) {
+            submit.shed().set(index);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.rookery.internal.routing;
+import dev.rookery.internal.bytes.ByteSlice;
+import java.util.function.Supplier;
+import dev.rookery.internal.bytes.Decoder;
+import java.util.List;
+
+/** The router's part of a snapshot: the commands and messages that are on their way between partitions. For the event loop only. */
+public interface SnapshotSection {
+    SnapshotSection NONE = new SnapshotSection() {};
+
+    /** Begins a snapshot. The result is called once, when every command that was dispatched before the snapshot has been released. */
+    default Supplier<List<ByteSlice>> begin() { return List::of; }
+
+    /** Loads one of those records. They come in their order, after the sessions. */
+    default void load(Decoder record) {}
+}

@@ -1,0 +1,88 @@
+package dev.rookery.internal.state;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.Node;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.log.PartitionIdentity;
+
+/**
+ * One replica's copy of everything that its partition's log determines. The sequencer changes it, and a snapshot saves it.
+ * Installing a snapshot makes a new one. For the event loop only.
+ *
+ * <p>Only code that deals with the state as a whole holds this object. Every other component is given the parts that it needs.
+ */
+public final class ReplicatedState {
+    private final Node self;
+    private final CommandExecutor executor;
+    private final CurrentPlacement currentPlacement;
+    private final ObjectStore store;
+    private final SessionTable sessions;
+    private final Dispatcher dispatcher;
+    private final long instance;
+    private final PartitionIdentity identity;
+    private final ServingHistory serving = new ServingHistory();
+    private final AbortTable aborts;
+
+    /** Makes an empty state, and starts its scheduler. */
+    public ReplicatedState(ReplicaContext context, CommandExecutor executor, CurrentPlacement placement, Dispatcher.Listener listener) {
+        Placement initial = placement.get();
+        this.self = context.self();
+        this.executor = executor;
+        this.currentPlacement = placement;
+        this.store = initial.isDynamic() ? new ObjectStore(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf) : new ObjectStore();
+        this.sessions = new SessionTable(context.config().sessionLifetime(), (long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
+        this.dispatcher = new Dispatcher(context, executor, store, sessions, listener);
+        this.instance = context.environment().nonce() | 1;
+        this.identity = new PartitionIdentity(context.book(), self.partition() == Node.ORACLE);
+        this.aborts = new AbortTable(self.name(), instance, dispatcher, serving, executor::isSkipped);
+    }
+
+    /** The replica that holds this copy. */
+    public Node self() { return self; }
+
+    public CommandExecutor executor() { return executor; }
+
+    public CurrentPlacement currentPlacement() { return currentPlacement; }
+
+    public Placement placement() { return currentPlacement.get(); }
+
+    public ObjectStore store() { return store; }
+
+    public SessionTable sessions() { return sessions; }
+
+    public Dispatcher dispatcher() { return dispatcher; }
+
+    /** A random number that names this copy in the {@link ServingHistory}. */
+    public long instance() { return instance; }
+
+    public PartitionIdentity identity() { return identity; }
+
+    public ServingHistory serving() { return serving; }
+
+    public AbortTable aborts() { return aborts; }
+
+    /** Encodes a snapshot's control record: the identity, the serving history and the abort decisions. */
+    public ByteSlice saveControl() {
+        Encoder out = new Encoder();
+        identity.save(out);
+        serving.save(out);
+        aborts.save(out);
+        return out.done();
+    }
+
+    public void loadControl(Decoder in) {
+        identity.load(in);
+        serving.load(in);
+        aborts.load(in);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.rookery.internal.multipartition;
+import dev.rookery.internal.multipartition.channel.ReliableChannel;
+import dev.rookery.internal.oracle.WorkloadSampler;
+import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
+import dev.rookery.internal.environment.ReplicaContext;
+import java.util.function.BiFunction;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.Node;
+import dev.rookery.internal.multipartition.channel.ChannelTransport;
+import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.routing.ChannelStateView;
+import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.channel.ByzantineChannelTransport;
+import org.jspecify.annotations.Nullable;
+
+/** What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving for the rounds. */
+final class MultiPartitionLeader implements LeadershipListener {
+private final SkeenMulticast multicast;
+private final MultiPartitionCommandTable commandTable;
+private final ReliableChannels channels;
+private final PlacementChangeCoordinator placementChanges;
+private final WorkloadSampler sampler;
+private final BiFunction<ReliableChannel,LogAppender,ChannelTransport>	transports;
+private final CoalescingTask tick;
+private @Nullable LogAppender appender;
+
+MultiPartitionLeader(ReplicaContext context, SkeenMulticast multicast, MultiPartitionCommandTable commandTable, ReliableChannels channels, PlacementChangeCoordinator placementChanges, WorkloadSampler sampler, BiFunction<ReliableChannel,LogAppender,ChannelTransport>	transports) {this.multicast = multicast;this.commandTable = commandTable;this.channels = channels;this.placementChanges = placementChanges;this.sampler = sampler;this.transports = transports;this.tick = new CoalescingTask(context.loop(), context.config().ordering().roundLength().toMillis(), this::tick);}
+
+    @Override
+    public void lead(LogAppender log) {
+        appender = log;
+        multicast.unplaced().map(MultiPartitionCommand::envelope).forEach(placementChanges::introduce);
+        channels.use(channel -> transports.apply(channel, log));
+        commandTable.logEarlyValues(log);
+        keepTime();
+    }
+
+    @Override
+    public void follow() {
+        appender = null;
+        channels.use(null);
+    }
+
+    @Override
+    public ChannelStateView attachByzantineSender(ChannelStateView.MessageSink sink) {
+        return new ByzantineChannelTransport(channels, sink);
+    }
+
+    @Override
+    public void join(int from, Connection connection) {
+        if (from == Node.ORACLE) {
+            sampler.serve(connection);
+        } else if (channels.with(from).transport() instanceof LeaderChannelTransport transport) {
+            transport.join(connection, value -> commandTable.receiveEarly(from, value));
+        }
+    }
+
+    /** Has the log's time move on if a round waits to be closed. */
+void keepTime() {
+        if (appender != null && multicast.needsTime()) {
+            tick.request();
+        }
+    }
+
+    private void tick() {
+        if (appender != null && multicast.needsTime()) {
+            appender.tick();
+        }
+    }
+
+}

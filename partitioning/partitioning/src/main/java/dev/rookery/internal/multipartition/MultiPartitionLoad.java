@@ -1,0 +1,43 @@
+package dev.rookery.internal.multipartition;
+import dev.rookery.internal.multipartition.channel.ReliableChannel;
+import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
+import dev.rookery.internal.multipartition.settlement.SettleRule;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
+import dev.rookery.internal.routing.RouterLoad;
+
+/** Reports how much work waits for other partitions. */
+final class MultiPartitionLoad implements RouterLoad {
+private final SkeenMulticast multicast;
+private final SettleRule settleRule;
+private final MultiPartitionCommandTable commandTable;
+private final ReliableChannels channels;
+
+MultiPartitionLoad(SkeenMulticast multicast, SettleRule settleRule, MultiPartitionCommandTable commandTable, ReliableChannels channels) {this.multicast = multicast;this.settleRule = settleRule;this.commandTable = commandTable;this.channels = channels;}
+
+    @Override
+    public boolean isOverCommandLimit() {
+        return settleRule.isCrowded();
+    }
+
+    @Override
+    public boolean wouldWait(Footprint footprint, long session) {
+        return settleRule.wouldWait(footprint, session);
+    }
+
+    @Override
+    public boolean isOverByteLimit() {
+        return commandTable.isLaden();
+    }
+
+    @Override
+    public int unplaced() {
+        return multicast.size();
+    }
+
+    @Override
+    public int unacknowledged() {
+        return channels.all().stream().mapToInt(ReliableChannel::size).sum();
+    }
+
+}

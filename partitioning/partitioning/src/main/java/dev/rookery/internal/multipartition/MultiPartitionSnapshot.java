@@ -1,0 +1,96 @@
+package dev.rookery.internal.multipartition;
+import dev.rookery.internal.multipartition.channel.ReliableChannel;
+import dev.rookery.internal.multipartition.multicast.CreditFlowControl;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
+import dev.rookery.internal.routing.SnapshotSection;
+import java.util.Set;
+import java.util.List;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
+import java.util.function.Consumer;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
+import java.util.HashSet;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.placement.Placement;
+import java.util.stream.Collectors;
+import java.util.function.Supplier;
+import dev.rookery.internal.bytes.Decoder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import dev.rookery.internal.bytes.Encoder;
+
+/** Saves and loads the state of the multi-partition protocol, as tagged records. */
+final class MultiPartitionSnapshot implements SnapshotSection {
+    /** The tags of the records. */
+    private static final int MULTICAST = 1;
+
+    private static final int CREDIT = 2;
+    private static final int CHANNEL = 3;
+    private static final int EXCHANGE = 4;
+    private static final int CACHE = 5;
+    private static final int PLACEMENT = 6;
+
+private final CurrentPlacement currentPlacement;
+private final SkeenMulticast multicast;
+private final CreditFlowControl credit;
+private final MultiPartitionCommandTable commandTable;
+private final RemoteObjectCache caches;
+private final ReliableChannels channels;
+
+MultiPartitionSnapshot(CurrentPlacement currentPlacement, SkeenMulticast multicast, CreditFlowControl credit, MultiPartitionCommandTable commandTable, RemoteObjectCache caches, ReliableChannels channels) {this.currentPlacement = currentPlacement;this.multicast = multicast;this.credit = credit;this.commandTable = commandTable;this.caches = caches;this.channels = channels;}
+
+    @Override
+    public Supplier<List<ByteSlice>> begin() {
+        List<Encoder> records = new ArrayList<>();
+        multicast.save(tagged(MULTICAST, records));
+        credit.save(tagged(CREDIT, records));
+        commandTable.saveWaiting(tagged(EXCHANGE, records));
+        channels.all().forEach(channel -> channel.save(tagged(CHANNEL, records)));
+        Placement placement = currentPlacement.get();
+        // A restored replica makes the values of later commands itself.
+        Set<Long> earlier =
+                commandTable.unsettled().map(MultiPartitionCommand::id).collect(Collectors.toCollection(HashSet::new));
+        channels.all()
+                .forEach(channel -> channel.values()
+                        .forEach(value -> earlier.add(value.subject().command())));
+        Consumer<Supplier<Encoder>> cached = caches.cut();
+        return () -> {
+            cached.accept(tagged(CACHE, records));
+            if (placement.isDynamic()) {
+                placement
+                        .pages()
+                        .forEach(page -> tagged(PLACEMENT, records).get().raw(page));
+            }
+            for (ReliableChannel channel : channels.all()) {
+                channel.values().stream()
+                        .filter(value -> earlier.contains(value.subject().command()))
+                        .sorted(Comparator.comparing(PartitionMessage.Value::subject, PartitionMessage.MessageId.ORDER))
+                        .forEach(value -> channel.save(value, tagged(CHANNEL, records)));
+            }
+            return records.stream().map(Encoder::done).toList();
+        };
+    }
+
+    @Override
+    public void load(Decoder record) {
+        switch (record.upTo(PLACEMENT)) {
+            case MULTICAST -> multicast.load(record);
+            case CREDIT -> credit.load(record);
+            case CHANNEL -> channels.with(PlacementChange.readPartition(record)).load(record);
+            case PLACEMENT -> currentPlacement.enter(currentPlacement.get().withPage(record));
+            case CACHE -> caches.load(record);
+            default -> commandTable.load(record);
+        }
+    }
+
+    private static Supplier<Encoder> tagged(int tag, List<Encoder> records) {
+        return () -> {
+            Encoder record = new Encoder().number(tag);
+            records.add(record);
+            return record;
+        };
+    }
+}
