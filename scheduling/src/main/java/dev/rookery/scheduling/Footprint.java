@@ -29,7 +29,7 @@ public final class Footprint {
         }
     }
 
-    /** Puts a key's entries side by side, with the whole key first, and a write before the same read. */
+    /** Sorts a key's entries together, with the whole key first, and a write before a read of the same object. */
     private static final Comparator<Entry> ORDER = (a, b) -> {
         int order = a.key().compareTo(b.key());
         if (order == 0) {

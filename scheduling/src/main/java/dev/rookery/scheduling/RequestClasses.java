@@ -58,12 +58,12 @@ public final class RequestClasses<C> {
         return this;
     }
 
-    /** Has all these workers, numbered from 0, meet for each task of the class while one of them runs it. */
+    /** Maps the class to these workers, numbered from 0. All of them synchronize on each task while one runs it. */
     public RequestClasses<C> sequential(C name, int... workers) {
         return map(name, true, workers);
     }
 
-    /** Has these workers, numbered from 0, take the tasks of the class in turn and run them side by side. */
+    /** Maps the class to these workers, numbered from 0. They take its tasks in turn, and run them in parallel. */
     public RequestClasses<C> concurrent(C name, int... workers) {
         return map(name, false, workers);
     }

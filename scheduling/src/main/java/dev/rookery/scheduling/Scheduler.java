@@ -11,8 +11,8 @@ public interface Scheduler extends AutoCloseable {
     boolean trySubmit(Task task);
 
     /**
-     * Adds the task, and waits for room if the scheduler is full. Parked tasks keep their room, so a thread that also
-     * resumes tasks could wait here for ever, and must use {@link #trySubmit}.
+     * Adds the task, and waits for room if the scheduler is full. Parked tasks count against the capacity, so a thread
+     * that also resumes tasks could wait here for ever, and must use {@link #trySubmit}.
      */
     void submit(Task task) throws InterruptedException;
 
@@ -20,9 +20,10 @@ public interface Scheduler extends AutoCloseable {
     void awaitDone() throws InterruptedException;
 
     /**
-     * Whether nothing runs or can run until a task is submitted or resumed. For the submitting thread. It is never true
-     * too soon: it is false from the return of a submit or a resume until the workers have done all they can and gone to
-     * sleep, which takes them a few microseconds. False promises nothing, since the tasks that run now may yet park.
+     * Whether no task runs or can run until a task is submitted or resumed. Only the submitting thread may call this.
+     * It is never true too soon: it is false from the return of a submit or a resume until the workers have done all
+     * they can and gone to sleep, which takes them a few microseconds. False guarantees no progress, since the tasks
+     * that run now may yet park.
      */
     boolean isStalled();
 

@@ -3,8 +3,8 @@ package dev.rookery.scheduling;
 /** The schedulers that need nothing but footprints. */
 public enum SchedulerKind {
     /**
-     * Watches what tasks cost and how they conflict. It runs short ones on the submitting thread or in batches, and gives
-     * costly ones a worker for each processor, and blocking ones more.
+     * Measures what tasks cost and how they conflict. It runs short tasks on the submitting thread or in batches,
+     * costly tasks on one worker for each processor, and blocking tasks on more workers.
      */
     AUTO,
     /** One worker runs every task, in order. */
@@ -23,7 +23,10 @@ public enum SchedulerKind {
 
     private static final int MIN_AUTO_WORKERS = 32;
 
-    /** One for each processor. {@link #AUTO} has at least 32, but uses the others only while some are blocked. */
+    /**
+     * One worker for each processor. {@link #AUTO} has at least 32, but uses the extra workers only while some are
+     * blocked.
+     */
     public int defaultWorkers() {
         int processors = Math.min(Runtime.getRuntime().availableProcessors(), Schedulers.MAX_WORKERS);
         return this == AUTO ? Math.max(processors, MIN_AUTO_WORKERS) : processors;

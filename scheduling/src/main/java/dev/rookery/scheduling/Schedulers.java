@@ -77,15 +77,15 @@ public final class Schedulers {
             return this;
         }
 
-        /** The name of the threads, to which each adds a dash and its number or its job. */
+        /** The prefix of the threads' names. Each thread adds a dash and its number or its role. */
         public Builder threadName(String threadName) {
             this.threadName = requireNonNull(threadName, "threadName");
             return this;
         }
 
         /**
-         * Hears what the first failing task threw, on that task's thread, once the scheduler has stopped starting tasks.
-         * By default it goes to the thread's handler for uncaught exceptions.
+         * Receives the exception of the first task that fails, on that task's thread, once the scheduler has stopped
+         * starting tasks. By default the exception goes to the thread's handler for uncaught exceptions.
          */
         public Builder onFailure(Consumer<Throwable> onFailure) {
             this.onFailure = requireNonNull(onFailure, "onFailure");

@@ -16,8 +16,8 @@ public interface Task {
     /** Wakes one task. Any thread may call it. */
     interface Resumer {
         /**
-         * Has the task run again. A call made while the task still runs takes effect when it parks, several calls may
-         * count as one, and a call after it is done at most causes an extra run of another task that parks.
+         * Has the task run again. A call made while the task still runs takes effect when it parks, and several calls
+         * may count as one. A call after the task is done at most causes an extra run of another task that parks.
          */
         void resume();
     }
@@ -50,7 +50,8 @@ public interface Task {
 
     /**
      * Equal for tasks that run the same code, and the same on every call. {@link SchedulerKind#AUTO} lets the submitter
-     * run only kinds that it has seen to be short. Null says that earlier tasks tell nothing about this one, so a worker runs it.
+     * run only kinds that it has measured to be short. Null means that earlier tasks predict nothing about this task,
+     * so a worker runs it.
      */
     default @Nullable Object kind() {
         return getClass();

@@ -3,14 +3,14 @@ package dev.rookery.internal.scheduling;
 import java.util.function.BooleanSupplier;
 
 /**
- * Work that a {@link SchedulingAlgorithm} does in the background, on a thread of its own. No task ever waits for it, so a scheduler can
- * be stalled or done while its chores go on.
+ * Work that a {@link SchedulingAlgorithm} does in the background, on a thread of its own. No submitted task ever waits
+ * for background work, so a scheduler can be stalled or done while that work continues.
  */
 public abstract class BackgroundTask {
     final String name;
     private final WorkerParking sleeper = new WorkerParking(1);
 
-    /** The name ends that of its thread. */
+    /** The name becomes the suffix of the thread's name. */
     protected BackgroundTask(String name) {
         this.name = name;
     }
@@ -18,15 +18,15 @@ public abstract class BackgroundTask {
     /** Does one piece of work without waiting, and says whether there was any. */
     protected abstract boolean step();
 
-    /** Whether a step is worth trying. If not, it may sleep until it is woken. */
+    /** Whether a step is worth trying. If not, the thread may sleep until it is woken. */
     protected abstract boolean hasWork();
 
-    /** How long its thread rests before each step. */
+    /** How long the thread pauses before each step. */
     protected long pauseNanos() {
         return 0;
     }
 
-    /** To call after making work for it, on any thread. */
+    /** Wakes the thread. Any thread calls this after it has made work for this background task. */
     public final void wake() {
         sleeper.wake(0);
     }

@@ -3,7 +3,7 @@ package dev.rookery.internal.scheduling;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** Builds sets of shards, classes or workers as arrays, and shares the common ones. For one thread at a time. */
+/** Builds sets of shards, classes or workers as arrays, and reuses the arrays of common sets. Not thread-safe. */
 public final class IndexSets {
     private final int[][] singletons;
     private final int[] all;

@@ -3,8 +3,9 @@ package dev.rookery.internal.scheduling;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Counts the tasks in a scheduler, and lets threads wait for them to leave: the paper's {@code space} semaphore. The
- * submitter adds and workers retire, each on a cache line of its own.
+ * Counts the pending tasks of a scheduler, and lets threads wait for them to finish. This is the {@code space}
+ * semaphore in Algorithm 1 of Burgos et al. The submitter adds tasks and the workers retire them, and the two counts
+ * are on separate cache lines.
  */
 public final class PendingCounter {
     private static final int LONGS_APART = 16;
@@ -28,7 +29,7 @@ public final class PendingCounter {
         counts.set(AWAITED, Long.MAX_VALUE);
     }
 
-    /** For the submitter. */
+    /** Only the submitter may call this. */
     boolean hasRoom() {
         long added = counts.getPlain(ADDED);
         if (added - counts.getPlain(RETIRED_SEEN) >= capacity) {
@@ -37,19 +38,19 @@ public final class PendingCounter {
         return added - counts.getPlain(RETIRED_SEEN) < capacity;
     }
 
-    /** For the submitter. */
+    /** Only the submitter may call this. */
     public void add() {
         counts.setRelease(ADDED, counts.getPlain(ADDED) + 1);
     }
 
-    /** Gives back the room of tasks that are done, and that no queue holds any more. */
+    /** Frees the capacity of tasks that are done and that are no longer in any queue. */
     public void retire(int tasks) {
         if (counts.addAndGet(RETIRED, tasks) >= counts.get(AWAITED)) {
             wakeWaiters();
         }
     }
 
-    /** For the submitter. */
+    /** Only the submitter may call this. */
     public int pending() {
         return (int) (counts.getPlain(ADDED) - counts.get(RETIRED));
     }
@@ -59,14 +60,17 @@ public final class PendingCounter {
         return counts.get(RETIRED) == counts.get(ADDED);
     }
 
-    /** For the submitter. It holds out briefly for half the room, so that it is not woken for every task. */
+    /**
+     * Waits for free capacity; only the submitter may call this. It first waits briefly for half of the capacity, so
+     * that the submitter is not woken for every task.
+     */
     void awaitRoom() throws InterruptedException {
         long added = counts.getPlain(ADDED);
         awaitRetired(added - capacity / 2, PATIENCE_MILLIS);
         awaitRetired(added - capacity + 1, FOREVER);
     }
 
-    /** For the submitter. It waits until all tasks have left, or none has for a moment. */
+    /** Waits until all tasks are retired, or none has been for a millisecond. Only the submitter may call this. */
     public void awaitLull() throws InterruptedException {
         int before;
         do {
@@ -80,7 +84,7 @@ public final class PendingCounter {
         awaitRetired(counts.get(ADDED), FOREVER);
     }
 
-    /** Ends all waiting, now and later. */
+    /** Ends all current waits, and makes later waits return at once. */
     synchronized void abandon() {
         abandoned = true;
         notifyAll();

@@ -2,13 +2,16 @@ package dev.rookery.internal.scheduling;
 
 import java.util.Queue;
 
-/** Every queue here is as large as the backlog and holds a task at most once, so it is never full. */
+/**
+ * Helpers for the schedulers' bounded queues. Each queue is as large as the scheduler's capacity and holds a task at
+ * most once, so it never overflows.
+ */
 public final class Queues {
     private static final long MAX_SLOTS = 1 << 25;
 
     private Queues() {}
 
-    /** Queues take their memory at the start, so settings that are harmless alone can multiply into gigabytes. */
+    /** Queues allocate their memory at the start, so settings that are harmless alone can multiply into gigabytes. */
     public static void checkAffordable(int count, String owners, int capacity) {
         if ((long) count * capacity > MAX_SLOTS) {
             throw new IllegalArgumentException("the queues of " + count + " " + owners + " with a capacity of "

@@ -16,14 +16,17 @@ public class RealSystemProbe implements SystemProbe {
         return System.nanoTime();
     }
 
-    /** Processor time would not do: on a crowded machine, a thread that computes gets as little as one that waits. */
+    /**
+     * Reads the thread's state, not its CPU time: on a loaded machine, a thread that computes can get as little CPU
+     * time as a thread that waits.
+     */
     @Override
     public BooleanSupplier watchCaller() {
         Thread thread = Thread.currentThread();
         return () -> thread.getState() != Thread.State.RUNNABLE || isInNativeCode(thread);
     }
 
-    /** That is where a thread waits for a file or a socket, which the JVM calls runnable. */
+    /** A thread that waits for a file or a socket is in native code, and the JVM reports it as runnable. */
     private static boolean isInNativeCode(Thread thread) {
         ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId());
         return info != null && info.isInNative();

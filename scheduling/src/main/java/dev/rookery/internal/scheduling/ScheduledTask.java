@@ -6,41 +6,44 @@ import dev.rookery.scheduling.Task;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
-/** A task inside a scheduler. It settles the race between a task that parks and a thread that resumes it. */
+/** A task's state inside a scheduler. It resolves the race between the task parking and a thread resuming it. */
 public abstract class ScheduledTask implements Task.Resumer {
     private static final AtomicIntegerFieldUpdater<ScheduledTask> STATE =
             AtomicIntegerFieldUpdater.newUpdater(ScheduledTask.class, "state");
 
     private static final int ACTIVE = 0;
-    /** Resumed before it parked. */
+    /** The task was resumed before it parked. */
     private static final int RESUMED = 1;
 
     private static final int PARKED = 2;
     private static final int DONE = 3;
 
     private volatile int state;
-    /** Dropped when done, since a job can outlive its task in a graph or as somebody's resumer. */
+    /** Cleared when the task is done, since this object can outlive it in a graph or as a {@link Task.Resumer}. */
     private @Nullable Task task;
 
     protected ScheduledTask(Task task) {
         this.task = task;
     }
 
-    /** One that has no task yet. */
+    /** Creates an instance without a task; {@link #begin} supplies one. */
     public ScheduledTask() {
         state = DONE;
     }
 
-    /** Gives a job that is done its next task. A resume that was meant for an earlier one can cause an extra run. */
+    /**
+     * Reuses this instance for the next task, once the previous task is done. A late resume that was meant for an
+     * earlier task can cause an extra run.
+     */
     public final void begin(Task next) {
         task = next;
         STATE.lazySet(this, ACTIVE);
     }
 
-    /** Makes the job runnable again, and wakes an agent for it. Called once for each park, on any thread. */
+    /** Makes the task runnable again, and wakes an agent for it. Called once for each park, on any thread. */
     protected abstract void requeue();
 
-    /** Runs the task once, and says whether it is done. If not, another agent may already have the job. */
+    /** Runs the task once, and returns whether it is done. If not, another agent may already be running it again. */
     public final boolean run() {
         if (attempt()) {
             return true;
@@ -49,7 +52,7 @@ public abstract class ScheduledTask implements Task.Resumer {
         return false;
     }
 
-    /** The first half of {@link #run}. A job that is not done stays the caller's until {@link #park}. */
+    /** The first half of {@link #run}. The caller owns an unfinished task until it calls {@link #park}. */
     public final boolean attempt() {
         Task.Status status = requireNonNull(task).run(this);
         if (requireNonNull(status, "a task must return DONE or PARKED, not null") == Task.Status.DONE) {
@@ -83,7 +86,7 @@ public abstract class ScheduledTask implements Task.Resumer {
         return state == DONE;
     }
 
-    /** Null once it is done. */
+    /** The task, or null once it is done. */
     public final @Nullable Task task() {
         return task;
     }

@@ -12,14 +12,15 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scheduling algorithm without its threads. Its agents, one for each worker, do the work in steps that never wait.
- * One thread at a time adds tasks, and one thread at a time acts as a given agent.
+ * A scheduling algorithm without its threads. An <i>agent</i> is the number of a worker: a thread or a simulator does
+ * that worker's work by calling {@link #step}, which never blocks. One thread at a time adds tasks (the
+ * <i>submitter</i>), and one thread at a time acts as a given agent.
  *
- * <p>Whoever makes work for an agent tells {@link #parking} afterwards. Under a simulator nobody sleeps, so that does
- * nothing.
+ * <p>A thread that makes work for an agent then wakes the agent through {@link #parking}. Under a simulator no agent
+ * sleeps, so waking has no effect.
  */
 public abstract class SchedulingAlgorithm {
-    /** Brings a kind of scheduler that lives in another module. {@link ServiceLoader} finds it. */
+    /** Supplies a kind of scheduler that lives in another module. {@link ServiceLoader} finds the providers. */
     public interface Provider {
         SchedulerKind kind();
 
@@ -62,7 +63,7 @@ public abstract class SchedulingAlgorithm {
                 "the " + name + " scheduler is not on the class path; depend on dev.rookery:rookery-" + name);
     }
 
-    /** What a driver throws at its caller once it has been closed, or a task has failed. */
+    /** The exception for callers of a scheduler that has been closed, or in which a task has failed. */
     static IllegalStateException stopped(@Nullable Throwable failure) {
         return failure == null
                 ? new IllegalStateException("the scheduler is closed")
@@ -70,8 +71,8 @@ public abstract class SchedulingAlgorithm {
     }
 
     /**
-     * Adds a task, for which the backlog has room, and counts it there before any agent can see it. If the user's code
-     * throws, nothing has changed.
+     * Adds a task. The caller has checked that {@link #backlog} has room, and this method counts the task there before
+     * any agent can see it. If the user's code throws, nothing has changed.
      */
     protected abstract void add(Task task);
 
@@ -80,12 +81,15 @@ public abstract class SchedulingAlgorithm {
         return false;
     }
 
-    /** Takes the place of {@link #add}. What it throws is a task's failure. */
+    /** Runs the task on the submitter, instead of {@link #add}. An exception from here is the task's failure. */
     public void runInLine(Task task) {
         throw new AssertionError("only workers run this scheduler's tasks");
     }
 
-    /** Called before a submit that may wait. It can hold the submitter back for a moment, if that pays. */
+    /**
+     * Flow control, called before a submit that may block. It may delay the submitter briefly, if that is faster
+     * overall.
+     */
     public void pace() throws InterruptedException {}
 
     /** Runs at most one task or one batch of bookkeeping, and says whether it did anything. */
@@ -94,19 +98,19 @@ public abstract class SchedulingAlgorithm {
     /** Whether a step is worth trying. If not, the agent may sleep until it is woken. */
     protected abstract boolean hasWork(int agent);
 
-    /** How long an idle agent looks for work before it sleeps. */
+    /** How many times an idle agent polls for work before it sleeps. */
     public int spins() {
         return WorkerParking.SPINS;
     }
 
-    /** The same on every call. */
+    /** The algorithm's background tasks; the same on every call. */
     protected List<BackgroundTask> chores() {
         return List.of();
     }
 
     /**
-     * For cores whose agents share their work, to call just before running a task. The task may take long, so what else
-     * there is to do passes to another agent, which does the same in turn.
+     * Wakes another agent if more work is waiting. Algorithms whose agents share their work call this just before they
+     * run a task, since the task may take long. The woken agent does the same in turn.
      */
     protected final void shareRemainingWork(int agent) {
         if (parking.needsWaking() && hasWork(agent)) {

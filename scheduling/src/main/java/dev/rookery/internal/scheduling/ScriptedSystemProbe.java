@@ -5,11 +5,11 @@ import dev.rookery.internal.scheduling.auto.InlinePolicy;
 import java.util.function.BooleanSupplier;
 
 /**
- * A machine whose tasks seem cheap, costly and blocking by turns, whatever they do, so that a short simulated run meets
- * every choice of {@link AutoScheduling}. Time passes when it is read. For one thread.
+ * A fake clock and thread state by which tasks seem cheap, costly and blocking in turn, whatever they do, so that a
+ * short simulated run reaches every mode of {@link AutoScheduling}. Each reading advances the clock. Not thread-safe.
  */
 public final class ScriptedSystemProbe implements SystemProbe {
-    /** So impatient that a few tasks change its mind. */
+    /** Limits so low that a few tasks change the policy's decision. */
     public static final InlinePolicy.Limits LIMITS = new InlinePolicy.Limits(2, 2, 1_000, 2_000, 200, 20, 40);
 
     private static final int READINGS_PER_PHASE = 13;

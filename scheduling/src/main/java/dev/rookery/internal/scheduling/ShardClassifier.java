@@ -8,15 +8,17 @@ import dev.rookery.scheduling.Task;
 import java.util.stream.IntStream;
 
 /**
- * Request classes derived from footprints, as in section 4.1 of the paper: for each shard, one of reads and one of
- * writes.
+ * Derives request classes from footprints, as in section 4.1 of Burgos et al.: each shard has a class of reads and a
+ * class of writes.
  *
- * <p>A task on several shards is sequential, on the workers that it would get for each of them. So it shares a worker
- * with whatever conflicts with it in any shard, and the combinations of shards need no table.
+ * <p>A task on several shards is sequential, on the union of the workers that it would get for each shard. So it shares
+ * a worker with every task that conflicts with it in any shard, and the combinations of shards need no table.
  */
 final class ShardClassifier implements EarlyScheduling.Classifier {
     private final int shards;
-    /** The class of tasks without keys. Their one rival, writing everything, takes every worker. */
+    /**
+     * The class of tasks without keys. They conflict only with a task that writes everything, which takes every worker.
+     */
     private final int keyless;
 
     private final ClassMapping mapping;

@@ -1,6 +1,6 @@
 package dev.rookery.internal.scheduling;
 
-/** Spreads keys over shards. Replicas need not agree on it, since it never changes an outcome. */
+/** Hashes keys to shards. Replicas need not agree on the mapping, since it never changes an outcome. */
 public final class Sharding {
     private Sharding() {}
 

@@ -11,8 +11,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scheduler without threads, for one thread that decides which agent moves next. The same calls always have the same
- * effect. Where a threaded scheduler would wait, this one steps its agents in turn.
+ * A scheduler without threads, for one thread that decides which agent steps next. It is deterministic: the same calls
+ * always have the same effect. Where a threaded scheduler would block, this scheduler steps its agents in turn.
  */
 public final class SteppedScheduler implements Scheduler {
     /** So short that a scheduler which learns does so several times in a simulated run. */
@@ -34,7 +34,7 @@ public final class SteppedScheduler implements Scheduler {
                         : SchedulingAlgorithm.of(kind, workers, shards, capacity, WINDOW));
     }
 
-    /** The workers, and after them one for each chore. */
+    /** The number of agents: first the workers, then an agent for each {@link BackgroundTask}. */
     public int agents() {
         return algorithm.agents + algorithm.chores().size();
     }
@@ -44,8 +44,8 @@ public final class SteppedScheduler implements Scheduler {
     }
 
     /**
-     * Has the agent run at most one task or one batch of bookkeeping, and says whether it did anything. What a task
-     * throws stops the scheduler and comes out here.
+     * Has the agent run at most one task or one batch of bookkeeping, and returns whether it did anything. An exception
+     * from a task stops the scheduler and is rethrown here.
      */
     public boolean step(int agent) {
         checkIndex(agent, agents());
@@ -55,7 +55,7 @@ public final class SteppedScheduler implements Scheduler {
                         : algorithm.chores().get(agent - algorithm.agents).step());
     }
 
-    /** What a task that runs in line throws stops the scheduler and comes out here. */
+    /** An exception from a task that runs in line stops the scheduler and is rethrown here. */
     @Override
     public boolean trySubmit(Task task) {
         requireNonNull(task, "task");

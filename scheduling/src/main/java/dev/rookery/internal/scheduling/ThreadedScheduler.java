@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs each agent and each chore of a {@link SchedulingAlgorithm} on a thread of its own. */
+/** Runs each agent and each {@link BackgroundTask} of a {@link SchedulingAlgorithm} on a thread of its own. */
 public final class ThreadedScheduler implements Scheduler {
     /** Why the scheduler stopped: a task's failure, or none if it was closed. */
     private record Stop(@Nullable Throwable failure) {}
@@ -24,7 +24,10 @@ public final class ThreadedScheduler implements Scheduler {
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Stop> stop = new AtomicReference<>();
 
-    /** The id of the thread that runs a task in line. Others may read a stale one, but never their own. */
+    /**
+     * The id of the thread that is running a task in line. Not volatile: another thread may read a stale id, but never
+     * its own id.
+     */
     private long inLineThread = NOBODY;
 
     private ThreadedScheduler(SchedulingAlgorithm algorithm, String threadName, Consumer<Throwable> onFailure) {
@@ -57,7 +60,7 @@ public final class ThreadedScheduler implements Scheduler {
         if (!algorithm.backlog.hasRoom()) {
             return false;
         }
-        // An interrupt is the submitter's to keep, and must not reach a task.
+        // A pending interrupt belongs to the submitter, and must not reach a task.
         if (algorithm.favoursInLine(task) && !Thread.currentThread().isInterrupted()) {
             runInLine(task);
         } else {
@@ -79,7 +82,7 @@ public final class ThreadedScheduler implements Scheduler {
         if (isInLine() || threads.contains(Thread.currentThread())) {
             throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
         }
-        // A task that failed in line is in no backlog.
+        // A task that failed in line is not counted as pending.
         while (!algorithm.backlog.isEmpty() || hasFailed()) {
             checkRunning();
             algorithm.backlog.awaitAdded();
@@ -145,14 +148,15 @@ public final class ThreadedScheduler implements Scheduler {
     }
 
     private void fail(Throwable failure) {
-        // Only the first counts, and a task that close() interrupted has not failed.
+        // Only the first failure is reported, and a task that close() interrupted has not failed.
         if (stop(failure)) {
             onFailure.accept(failure);
         }
     }
 
     private boolean mayTakeStep() {
-        // One task's interrupt must not reach the next. Closing stops before it interrupts, so its own is never lost.
+        // One task's interrupt must not reach the next task. close() sets the stop before it interrupts, so clearing
+        // the interrupt here never hides a close.
         Thread.interrupted();
         return !isStopped();
     }

@@ -7,7 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /**
- * Parks idle agents and wakes them, without locks. Any thread may wake.
+ * Parks idle agents and wakes them, without locks. Any thread may wake an agent.
  *
  * <p>No wake-up is lost: a waker publishes its work and then reads the states, while an agent publishes its state and
  * then looks for work, so at least one of them sees the other.
@@ -15,9 +15,9 @@ import java.util.function.BooleanSupplier;
 public final class WorkerParking {
     /** Taking steps, and perhaps held up in a long task. */
     private static final int BUSY = 0;
-    /** Has nothing in hand, and will look for work again before it sleeps. */
+    /** Has no task, and will look for work again before it sleeps. */
     private static final int SEARCHING = 1;
-    /** Taking a last look. */
+    /** Checking for work a last time before it sleeps. */
     private static final int DROWSY = 2;
 
     private static final int ASLEEP = 3;
@@ -26,7 +26,7 @@ public final class WorkerParking {
     static final int SPINS = 64;
 
     private final AtomicIntegerArray states;
-    /** Each is written by its agent, before a state that lets others read it. */
+    /** Each agent writes its own element, before it sets a state in which other threads read the element. */
     private final Thread[] threads;
 
     private final AtomicLong wakeUps = new AtomicLong();
@@ -63,13 +63,13 @@ public final class WorkerParking {
         states.set(agent, BUSY);
     }
 
-    /** Has this agent look for work. */
+    /** Makes this agent look for work. */
     public void wake(int agent) {
         VarHandle.fullFence();
         rouse(agent);
     }
 
-    /** Has some agent look for work, unless all are busy. One that is searching already will do. */
+    /** Makes some agent look for work, unless all are busy. An agent that is already searching is enough. */
     public void wakeAny() {
         VarHandle.fullFence();
         if (needsWaking()) {
@@ -101,7 +101,7 @@ public final class WorkerParking {
                 return false;
             }
         }
-        // Otherwise an agent could wake one that was already counted, and fall asleep in time to be counted too.
+        // Otherwise an agent could wake an agent that was already counted, and fall asleep in time to be counted too.
         return wakeUps.get() == before;
     }
 

@@ -20,19 +20,22 @@ import org.jctools.queues.SpscArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Late scheduling that suits itself to the load, as its {@link InlinePolicy} says.
+ * The {@code auto} scheduler: late scheduling that adapts to the load, as its {@link InlinePolicy} decides.
  *
  * <ul>
- *   <li>The submitter may run a task in line, but only while no other is pending, so the order needs no graph.
- *   <li>Otherwise a worker does. It comes to the one {@link KeyGraph} to trade the batch that it has run for a new one.
- *   <li>As many workers hold a batch as there are processors, plus one for each that the watch finds blocked.
+ *   <li>The submitter may run a task in line, but only while no other task is pending, so ordering needs no graph.
+ *   <li>Otherwise workers run the tasks in batches. A worker locks the single {@link KeyGraph} once to remove its
+ *       finished batch and take a new batch.
+ *   <li>As many workers hold a batch as there are processors, plus one for each worker that is found blocked.
  * </ul>
  *
- * <p>The lock guards the graph, the nodes and the policy. While nothing is pending no worker touches those, and the
- * submitter uses them without it.
+ * <p>The lock guards the graph, the nodes and the policy. While no task is pending no worker touches them, and the
+ * submitter uses them without the lock.
  */
 public final class AutoScheduling extends SchedulingAlgorithm {
-    /** Ends a search for ready tasks, since others may need the lock. */
+    /**
+     * A worker stops looking for ready tasks after inserting this many that must wait, since others may need the lock.
+     */
     private static final int MAX_WAITS_PER_TRADE = 16;
     /** Some tens of microseconds. */
     private static final int PATIENT_SPINS = 512;
@@ -52,21 +55,21 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     private final Object lock = new Object();
     private final SpscArrayQueue<Task> arrivals;
     private final KeyGraph<Node> graph = new KeyGraph<>(0, 1, this::granted);
-    /** The backlog bounds these two. */
+    /** The scheduler's capacity bounds this queue and the next. */
     private final Deque<Node> ready = new ArrayDeque<>();
 
     private final Deque<Node> spare = new ArrayDeque<>();
 
-    /** The backlog at which the submitter of cheap tasks waits for the workers. */
+    /** The number of pending tasks at which a submitter of cheap tasks waits for the workers. */
     private int lead = MIN_LEAD_TASKS;
 
-    /** The tasks in the graph that wait for others. A stale reading does no harm. */
+    /** The number of tasks in the graph that wait for other tasks. A stale reading does no harm. */
     private int waiting;
 
     private volatile boolean anyReady;
-    /** The workers that hold a batch. */
+    /** The number of workers that hold a batch. */
     private volatile int active;
-    /** How many may. */
+    /** The number of workers that may hold a batch at once. */
     private volatile int width;
 
     public AutoScheduling(int workers, int capacity, SystemProbe probe, InlinePolicy.Limits limits) {
@@ -95,7 +98,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     protected void add(Task task) {
         requireNonNull(task.footprint(), "a task's footprint");
         if (inLine.outside) {
-            // The task that runs in line is the one that submits.
+            // The task that is running in line is itself submitting this task.
             synchronized (lock) {
                 inLine.enterGraph();
             }
@@ -106,7 +109,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         callForHelp();
     }
 
-    /** A submitter that stays ahead of the workers would never get to run a task in line. */
+    /** Lets the workers catch up, since a submitter that stays ahead of them could never run a task in line. */
     @Override
     public void pace() throws InterruptedException {
         int pending = backlog.pending();
@@ -137,7 +140,9 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         return workers[agent].size > 0 || (active < width && isWorkWaiting());
     }
 
-    /** Tasks that wait for running ones will often be ready before a sleeper could be woken. */
+    /**
+     * Spins longer while tasks wait for running tasks, since they are often ready before a parked worker could wake.
+     */
     @Override
     public int spins() {
         return waiting > 0 && active > 0 && active < processors ? PATIENT_SPINS : super.spins();
@@ -152,7 +157,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         return anyReady || !arrivals.isEmpty();
     }
 
-    /** To call after making work that this thread will not do. */
+    /** Wakes a worker, or the monitor of blocked workers. Called after making work that this thread will not do. */
     private void callForHelp() {
         if (active < width) {
             parking.wakeAny();
@@ -177,7 +182,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         Footprint footprint = task.footprint();
         node.footprint = footprint;
         InlinePolicy.TaskKindStats standing = policy.standingOf(task);
-        // Storing a reference in an old object costs the collector's barrier.
+        // Skip a redundant store: writing a reference into an old object runs the garbage collector's write barrier.
         if (node.standing != standing) {
             node.standing = standing;
         }
@@ -202,16 +207,16 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         return spare.isEmpty() ? new Node() : spare.pop();
     }
 
-    /** It serves one task after another. */
+    /** A task's node in the graph. Nodes are pooled, and reused for later tasks. */
     private final class Node extends ScheduledTask {
         @Nullable
         Footprint footprint;
 
         InlinePolicy.@Nullable TaskKindStats standing;
-        /** The grants that it waits for. */
+        /** The number of {@link KeyGraph} grants that the task still waits for. */
         int awaited;
 
-        /** Its task's longest run on a worker. */
+        /** The duration of the task's longest run on a worker. */
         long runNanos;
 
         boolean isTrusted() {
@@ -229,10 +234,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         }
     }
 
-    /** The submitter as a worker. Its task enters the graph only if it parks, or submits another. */
+    /** Runs tasks on the submitter. Such a task enters the graph only if it parks, or submits another task. */
     private final class InLine {
         private Node node = new Node();
-        /** Whether it has a task that neither the graph nor the backlog knows. */
+        /** Whether the current task is neither in the graph nor counted as pending. */
         boolean outside;
 
         final InlineTimer timer;
@@ -268,7 +273,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             }
         }
 
-        /** With the lock. For the submitter, or a thread that resumes the task and so may get here first. */
+        /**
+         * Puts the current task in the graph. The caller holds the lock, and is the submitter or a thread that resumes
+         * the task, which may get here first.
+         */
         void enterGraph() {
             if (outside) {
                 insert(node, requireNonNull(node.task()));
@@ -280,7 +288,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     }
 
     private final class Worker {
-        /** The nodes before {@code next} are done, or null if they parked. Those from {@code end} on go back unrun. */
+        /**
+         * The nodes before {@code next} are done, or null if they parked. The nodes from {@code end} on return to the
+         * ready queue without running.
+         */
         private final @Nullable Node[] batch = new Node[InlinePolicy.MAX_BATCH_TASKS];
 
         int size;
@@ -289,7 +300,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
 
         private long batchStart;
         private long lastEnd;
-        /** Set while it runs its batch. */
+        /** Tests whether this worker's thread is blocked. Non-null only while the worker runs a batch. */
         private volatile @Nullable BooleanSupplier watched;
 
         private @Nullable BooleanSupplier isWaiting;
@@ -305,7 +316,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             }
             lastEnd = now;
             next++;
-            // Tasks that have turned costly are better shared.
+            // The tasks have become costly, so end the batch and let other workers take the rest.
             if (now - batchStart > 2 * policy.limits.batchNanos()) {
                 end = next;
             }
@@ -359,7 +370,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             return retired;
         }
 
-        /** Or tasks that resume themselves at once could keep all later ones out of the graph. */
+        /**
+         * Admits one new task. Otherwise tasks that resume themselves at once could keep all later tasks out of the
+         * graph.
+         */
         private void letArrivalPass() {
             Task task = arrivals.poll();
             if (task != null) {
@@ -377,7 +391,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             }
         }
 
-        /** Looks no further ahead than it must, which keeps the graph small, and its nodes in this processor's cache. */
+        /**
+         * Admits only as many tasks as the batch needs, which keeps the graph small and its nodes in this processor's
+         * cache.
+         */
         private void takeArrivals() {
             int share = ready.isEmpty() ? shareOf(arrivals.size()) : 0;
             for (int waits = 0; waits < MAX_WAITS_PER_TRADE && size < share; ) {
@@ -402,7 +419,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             return Math.min(policy.batchTasks(), (tasks + sharers - 1) / sharers);
         }
 
-        /** A task that may be slow runs alone, so that it holds up no other. */
+        /** A task that may be slow gets a batch to itself, so that it delays no other task. */
         private boolean fits(Node node) {
             return size == 0 || (node.isTrusted() && requireNonNull(batch[0]).isTrusted());
         }
@@ -421,7 +438,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         }
     }
 
-    /** Sets the width while it matters. It looks less often while it finds nobody blocked. */
+    /**
+     * Counts the blocked workers, and adjusts how many workers may hold a batch. It runs only while that limit matters,
+     * and polls less often while it finds no worker blocked.
+     */
     private final class Watch extends BackgroundTask {
         private long pauseNanos = MIN_WATCH_NANOS;
 
@@ -447,9 +467,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             }
             pauseNanos = blocked > 0 ? MIN_WATCH_NANOS : Math.min(2 * pauseNanos, MAX_WATCH_NANOS);
             int before = width;
-            // If nearly all are blocked, the next ones will probably block too.
+            // If nearly all active workers are blocked, the added workers will probably block too.
             int needed = Math.min(agents, processors + (4 * blocked >= 3 * active ? 2 * blocked : blocked));
-            // A lull is no reason to narrow, but more workers computing than there are processors is.
+            // Lower the limit only when more workers compute than there are processors, not because the load has
+            // paused.
             width = active - blocked > processors ? needed : Math.max(before, needed);
             if (width > before) {
                 parking.wakeAny();

@@ -7,21 +7,25 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the cost and the conflicts of tasks, and tells {@link AutoScheduling} where to run them and how many at once.
- * For one thread at a time.
+ * Measures the cost and the conflicts of tasks, and tells {@link AutoScheduling} where to run tasks and how many to
+ * batch. Not thread-safe.
  *
- * <p>Running in line must be safe and must pay. It is safe for a kind of task whose latest runs were all short. It pays
- * while the tasks leave the submitter half its time, or cost less than handing them to a worker would.
+ * <p>Running in line must be both safe and faster. It is safe for a <i>trusted</i> kind of task, whose latest runs were
+ * all short. It is faster while the tasks take at most half of the submitter's time, or cost less than handing them to
+ * a worker would.
  */
 public final class InlinePolicy {
     /**
-     * @param trialRuns the short runs in a row after which a kind of task may run in line
-     * @param lapRuns the tiny tasks in line that are timed together
+     * The policy's thresholds.
+     *
+     * @param trialRuns the number of consecutive short runs after which a kind of task may run in line
+     * @param lapRuns the number of very short in-line tasks that are timed together
      * @param slowNanos a run that takes longer is not short
-     * @param windowNanos the work after which it decides anew, or a quarter of it while tasks are cheap. It also does when twice that time has passed.
-     * @param batchNanos the work that a worker takes at once
-     * @param handOffNanos what it costs to have a worker run a task
-     * @param conflictNanos what that costs besides, if the task conflicts with the one before
+     * @param windowNanos the policy decides again after this much work, or after twice this much elapsed time. The
+     *     window is a quarter as long while tasks are cheap.
+     * @param batchNanos the work that a worker takes in one batch
+     * @param handOffNanos the cost of having a worker run a task
+     * @param conflictNanos the additional cost if the task conflicts with the previous task
      */
     public record Limits(
             int trialRuns,
@@ -50,14 +54,17 @@ public final class InlinePolicy {
     static final int MAX_BATCH_TASKS = 128;
     static final int MAX_KINDS = 1024;
     private static final int MAX_TRIAL_RUNS = 1 << 16;
-    /** A prime, so that it does not fall in step with a pattern in the load. */
+    /**
+     * One pair of consecutive tasks in this many is checked for a conflict. A prime, so that the sampling does not
+     * align with a pattern in the load.
+     */
     private static final int TASKS_PER_PAIR = 31;
 
     private static final int PAIRS_REMEMBERED = 32;
 
     final Limits limits;
     private final Map<Object, TaskKindStats> standings = new HashMap<>();
-    /** For the tasks that have no kind. Its trial never ends. */
+    /** For the tasks that have no kind. They never become trusted. */
     private final TaskKindStats unknown = new TaskKindStats(1);
 
     private @Nullable Object lastKind;
@@ -65,7 +72,7 @@ public final class InlinePolicy {
 
     private int untilPair;
     private @Nullable Footprint firstOfPair;
-    /** The share of tasks that conflict with the one before. */
+    /** The share of tasks that conflict with the previous task, as a moving average. */
     private double conflicts;
 
     private long windowStart;
@@ -105,7 +112,7 @@ public final class InlinePolicy {
         return (cheap || !busy) && standingOf(task).isTrusted();
     }
 
-    /** Whether tasks run faster in line, however many there are. For any thread. */
+    /** Whether tasks run faster in line, however many there are. Any thread may call this. */
     boolean areTasksCheap() {
         return cheap;
     }
@@ -114,7 +121,7 @@ public final class InlinePolicy {
         return batchTasks;
     }
 
-    /** Hears of each task, in the order submitted. */
+    /** Called for each task, in the order submitted. */
     void arrived(Footprint footprint) {
         if (firstOfPair != null) {
             conflicts += ((footprint.conflictsWith(firstOfPair) ? 1 : 0) - conflicts) / PAIRS_REMEMBERED;
@@ -125,11 +132,13 @@ public final class InlinePolicy {
         }
     }
 
-    /** Hears how long some runs took together, of which only the last, which has that standing, can have been slow. */
+    /**
+     * Records the total time of some runs. Only the last run can have been slow, and the statistics are for its kind.
+     */
     @SuppressWarnings("ReferenceEquality")
     void ran(TaskKindStats standing, int runs, long nanos, long now) {
         if (nanos > limits.slowNanos) {
-            // The longer a kind could hold up the submitter, the longer it takes to be trusted again.
+            // The longer a kind of task could block the submitter, the longer it takes to be trusted again.
             long trial = Math.min(limits.trialRuns + nanos / limits.slowNanos, MAX_TRIAL_RUNS);
             standing.runsOnTrial = Math.max(standing.runsOnTrial, (int) trial);
         } else if (standing.runsOnTrial > 0 && standing != unknown) {
@@ -138,7 +147,7 @@ public final class InlinePolicy {
         // A pause of the JVM or the thread says little about the other tasks.
         windowWorkNanos += Math.min(nanos, limits.slowNanos);
         windowRuns += runs;
-        // Cheap tasks soon make a good sample, and costly ones that follow them should not stay in line for long.
+        // Cheap tasks soon make a good sample, and costly tasks that follow them should not stay in line for long.
         long windowNanos = cheap ? limits.windowNanos / 4 : limits.windowNanos;
         if (windowWorkNanos >= windowNanos || now - windowStart >= 2 * windowNanos) {
             decide(now);

@@ -4,10 +4,11 @@ import dev.rookery.internal.scheduling.BackgroundTask;
 import dev.rookery.internal.scheduling.SystemProbe;
 
 /**
- * Times the tasks that run in line, and tells the {@link InlinePolicy}. For the submitter.
+ * Times the tasks that run in line, and reports to the {@link InlinePolicy}. Only the submitter starts and stops it.
  *
- * <p>Reading the clock would be much of a tiny task's cost, so a stream of them is timed in laps. An alarm, which is the
- * chore, ends a lap after a millisecond, so that a slow task is still the last of its lap.
+ * <p>Reading the clock would be a large part of a very short task's cost, so consecutive short tasks are timed
+ * together, in a <i>lap</i>. The background thread ends a lap after a millisecond, so that a slow task is always the
+ * last of its lap.
  */
 final class InlineTimer extends BackgroundTask {
 
@@ -30,7 +31,7 @@ final class InlineTimer extends BackgroundTask {
 
     void start() {
         if (!streaming || !alarmSet) {
-            // The submitter may have paused, which is no task's fault.
+            // The submitter may have been idle, and that time must not count against a task.
             streaming = false;
             runs = 0;
             lapStart = probe.nanos();

@@ -5,7 +5,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Request classes, numbered from 0, and which of them conflict: section 4.1 of the paper. */
+/** Request classes, numbered from 0, and which of them conflict: section 4.1 of Burgos et al. */
 public final class ClassConflicts {
     private final List<String> names;
     private final BitSet[] conflicts;

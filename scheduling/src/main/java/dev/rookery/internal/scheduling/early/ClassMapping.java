@@ -4,14 +4,14 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * The classes-to-threads mapping of section 4.2 of the paper. One that breaks any of the rules R1 to R5 cannot be
- * made. Only the submitter uses it.
+ * The classes-to-threads mapping of section 4.2 of Burgos et al., which their Algorithm 4 reads. The constructor
+ * rejects a mapping that breaks any of the rules R1 to R5. Only the submitter uses the mapping.
  */
 public final class ClassMapping {
-    /** A class's mode and workers. Nobody changes the set. */
+    /** A class's mode and workers. The set must not be modified. */
     public record Assignment(boolean sequential, BitSet workers) {}
 
-    /** For each class, the parties that take turns at its requests. */
+    /** For each class, the sets of workers that take its requests round-robin. */
     private final int[][][] parties;
 
     private final int[] turns;
@@ -34,7 +34,7 @@ public final class ClassMapping {
         return new ClassMapping(classes, MappingPlanner.plan(classes, workers), workers);
     }
 
-    /** Algorithm 4: all the workers of a sequential class, or the next in turn of a concurrent one. */
+    /** Algorithm 4: all the workers of a sequential class, or the next worker, round-robin, of a concurrent class. */
     public int[] workersFor(int id) {
         int[][] choices = parties[id];
         int turn = turns[id];

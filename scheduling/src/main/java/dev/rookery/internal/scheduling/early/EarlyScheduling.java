@@ -10,17 +10,20 @@ import org.jctools.queues.SpscArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Early scheduling: Algorithms 4 and 5 of the paper. The submitter puts a task in the queue of each worker that its
- * class needs, and it runs when it heads them all.
+ * Early scheduling: Algorithms 4 and 5 of Burgos et al., "Exploiting Concurrency in Sharded Parallel State Machine
+ * Replication". The submitter puts a task in the queue of each worker that its class needs, and the task runs when it
+ * is at the head of all those queues.
  *
- * <p>The paper's two barriers are a counter here, and the last worker to arrive runs the task rather than the lowest,
- * which saves a hand-over. A task stays at the head of its queues until it is done, so one that parks holds up later
- * tasks only.
+ * <p>The paper's two barriers are a counter here, and the last worker to arrive runs the task rather than the
+ * lowest-numbered worker, which saves a hand-over. A task stays at the head of its queues until it is done, so a task
+ * that parks delays only later tasks.
  */
 public final class EarlyScheduling extends SchedulingAlgorithm {
-    /** The choice of Algorithm 4. Only the submitter calls it. */
+    /** The classifier of Algorithm 4, which chooses a task's workers. Only the submitter calls it. */
     public interface Classifier {
-        /** The distinct workers that must all reach the task before it runs. Nobody changes the array afterwards. */
+        /**
+         * The distinct workers that must all reach the task before it runs. The array must not be modified afterwards.
+         */
         int[] workersFor(Task task);
     }
 
@@ -66,7 +69,7 @@ public final class EarlyScheduling extends SchedulingAlgorithm {
 
     private final class Request extends ScheduledTask {
         final int[] party;
-        /** How many of the party have yet to arrive. The last one need not count itself off. */
+        /** How many of the task's workers have yet to reach it. The last worker need not decrement the count. */
         volatile int absent;
         /** The worker that arrived last. */
         int runner = -1;

@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Finds a mapping that follows the rules R1 to R5. The best one depends on the workload (section 4.2 of the paper);
- * this greedy one gives concurrent classes many workers and sequential classes few, and keeps unrelated classes apart.
+ * Finds a classes-to-threads mapping that follows the rules R1 to R5. The best mapping depends on the workload (section
+ * 4.2 of Burgos et al.). This greedy heuristic gives concurrent classes many workers and sequential classes few, and
+ * keeps unrelated classes on different workers.
  */
 final class MappingPlanner {
     private final ClassConflicts classes;
@@ -33,7 +34,7 @@ final class MappingPlanner {
     }
 
     private List<Assignment> plan() {
-        // Classes with few rivals choose first, and those with many fit around them.
+        // Classes with few conflicts choose first, and classes with many conflicts fit around them.
         int[] order = IntStream.range(0, classes.size())
                 .boxed()
                 .sorted(Comparator.comparingLong(id -> classes.rivalsOf(id).count()))
@@ -50,7 +51,10 @@ final class MappingPlanner {
                 .toList();
     }
 
-    /** R2 and R3. Also, R4 would put all its rivals on its workers, which is a loss unless they conflict anyway. */
+    /**
+     * Checks R2 and R3. Also, R4 would put all classes that conflict with this class on its workers, which loses
+     * parallelism unless they conflict with each other anyway.
+     */
     private boolean mayBeConcurrent(int id) {
         return !classes.between(id, id)
                 && classes.rivalsOf(id).allMatch(rival -> sequential[rival])
@@ -59,7 +63,10 @@ final class MappingPlanner {
                                 classes.rivalsOf(id).allMatch(other -> one == other || classes.between(one, other)));
     }
 
-    /** Those without rivals get every worker. The others divide the workers, since R4 drags their rivals along. */
+    /**
+     * A class without conflicts gets every worker. The other classes divide the workers among them, since R4 puts their
+     * conflicting classes on the same workers.
+     */
     private void assignConcurrent(int[] concurrent) {
         int groups = (int) Math.min(
                 workers, Arrays.stream(concurrent).filter(this::hasRivals).count());
@@ -75,7 +82,9 @@ final class MappingPlanner {
         }
     }
 
-    /** R4, R5 and R1. A sequential rival without workers comes later, and sees to R5 then. */
+    /**
+     * Satisfies R4, R5 and R1. A conflicting sequential class that has no workers yet satisfies R5 when it is assigned.
+     */
     private void assignSequential(int id) {
         classes.rivalsOf(id)
                 .filter(rival -> !sequential[rival])

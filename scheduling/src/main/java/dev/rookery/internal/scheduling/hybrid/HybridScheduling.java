@@ -16,15 +16,16 @@ import org.jctools.queues.SpmcArrayQueue;
 import org.jctools.queues.SpscArrayQueue;
 
 /**
- * Hybrid scheduling: Algorithms 6 to 10 of the paper, with a {@link KeyGraph} for each shard. The submitter is the
- * classifier. A task that spans shards enters the graph of each, and a counter tells when the last lets it go.
+ * Hybrid scheduling: Algorithms 6 to 10 of Burgos et al., "Exploiting Concurrency in Sharded Parallel State Machine
+ * Replication", with a {@link KeyGraph} for each shard. The submitter is the classifier. A task that spans shards
+ * enters the graph of each, and a counter tells when it is ready in all of them.
  *
  * <p>Two things differ from the paper. A shard's parallelizer is a role, not a thread: a worker that runs out of ready
- * tasks takes it for one batch, and one that finds it taken moves on. And workers belong to no shard but go round them
- * all, so a hot shard gets every worker that has nothing else to do.
+ * tasks takes the role for one batch, and a worker that finds the role taken moves on. And workers belong to no shard
+ * but visit all shards in turn, so a hot shard gets every worker that has nothing else to do.
  */
 public final class HybridScheduling extends SchedulingAlgorithm {
-    /** Enough to spread the cost of taking the role, and few enough to stay in the cache. */
+    /** Large enough to amortize taking the parallelizer's role, and small enough to stay in the cache. */
     private static final int BATCH_TASKS = 256;
     /** Keeps the workers' cursors on separate cache lines. */
     private static final int INTS_APART = 32;
@@ -80,7 +81,7 @@ public final class HybridScheduling extends SchedulingAlgorithm {
         return shardSets.takeChosen();
     }
 
-    /** A worker tries all other shards before it refills the one it has emptied, so none starves. */
+    /** A worker tries all other shards before it parallelizes the shard that it has emptied, so no shard starves. */
     @Override
     protected boolean step(int agent) {
         int shard = cursors[cursorOf(agent)];
@@ -135,8 +136,8 @@ public final class HybridScheduling extends SchedulingAlgorithm {
         final Footprint footprint;
         final int[] shardIds;
         /**
-         * Before it runs: the shards that have yet to insert it (the paper's {@code rem_s}), plus the grants that it
-         * waits for. Afterwards: the shards that have yet to remove it.
+         * Before the task runs: the number of shards that have yet to insert it (the paper's {@code rem_s}), plus the
+         * {@link KeyGraph} grants that it waits for. Afterwards: the number of shards that have yet to remove it.
          */
         volatile int awaited;
 
@@ -151,12 +152,12 @@ public final class HybridScheduling extends SchedulingAlgorithm {
             AWAITED.lazySet(this, shardIds.length);
         }
 
-        /** Changes the count, and says whether nothing is awaited any more. */
+        /** Adds to the count, and returns whether it has reached zero. */
         boolean settles(int change) {
             if (shardIds.length > 1) {
                 return AWAITED.addAndGet(this, change) == 0;
             }
-            // One parallelizer at a time comes here, so this need not be atomic (section 6.3).
+            // Only one parallelizer at a time updates a single-shard task, so this need not be atomic (section 6.3).
             int left = awaited + change;
             if (left != 0) {
                 AWAITED.lazySet(this, left);
@@ -171,7 +172,9 @@ public final class HybridScheduling extends SchedulingAlgorithm {
         }
     }
 
-    /** Only the holder of the role takes from {@code arrivals} and {@code returns}, or adds to {@code ready}. */
+    /**
+     * Only the shard's current parallelizer takes from {@code arrivals} and {@code returns}, or adds to {@code ready}.
+     */
     private final class Shard {
         final SpscArrayQueue<Node> arrivals;
         /** Nodes that are done, or have been resumed. */
@@ -188,7 +191,9 @@ public final class HybridScheduling extends SchedulingAlgorithm {
             graph = new KeyGraph<>(id, shards, node -> testReady(node, -1));
         }
 
-        /** False while the role is taken: its holder is awake, and looks again after giving it up. */
+        /**
+         * False while a worker is the parallelizer: that worker is awake, and checks again after it gives up the role.
+         */
         boolean needsParallelizer() {
             return !roleTaken.get() && !(returns.isEmpty() && arrivals.isEmpty());
         }

@@ -8,14 +8,15 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lock-free conflict-ordered set: Algorithms 2 and 3 of the paper. One thread at a time inserts, and only it changes
- * the list. Any thread may get and remove, which changes a node's state and nothing else.
+ * The lock-free conflict-ordered set (COS): Algorithms 2 and 3 of Burgos et al., "Exploiting Concurrency in Sharded
+ * Parallel State Machine Replication". One thread at a time inserts, and only that thread changes the list. Any thread
+ * may get and remove, which changes only a node's state.
  *
- * <p>A node drops its edges once they have served, and its link once it is bypassed, so that an old node keeps no
- * younger ones alive.
+ * <p>A node drops its edges once they have been used, and its link once it is unlinked, so that an old node keeps no
+ * younger nodes from being garbage collected.
  */
 public final class ConflictOrderedSet<C> {
-    // A node is starting, 0, until it has all its edges.
+    // A node's state is 0 (starting) until it has all its edges.
     private static final int WAITING = 1;
     private static final int READY = 2;
     private static final int EXECUTING = 3;
@@ -27,7 +28,7 @@ public final class ConflictOrderedSet<C> {
 
     private static final Node<?>[] NONE = {};
 
-    /** A command's place in the set. */
+    /** A command's node in the set. */
     public static final class Node<C> {
         private volatile @Nullable C command;
         private volatile int state;
@@ -39,7 +40,7 @@ public final class ConflictOrderedSet<C> {
             COMMAND.setRelease(this, command);
         }
 
-        /** Null once it has been removed. */
+        /** The command, or null once the node has been removed. */
         public @Nullable C command() {
             return command;
         }
@@ -48,7 +49,7 @@ public final class ConflictOrderedSet<C> {
     private record Edge(Node<?> to, @Nullable Edge next) {}
 
     private final BiPredicate<? super C, ? super C> conflict;
-    /** Stands before the oldest node, and holds no command. */
+    /** A sentinel before the oldest node. It holds no command. */
     private final Node<C> head = new Node<>(null);
 
     private final List<Node<C>> found = new ArrayList<>();
@@ -77,15 +78,16 @@ public final class ConflictOrderedSet<C> {
             earlier.dependents = new Edge(node, earlier.dependents);
         }
         NEXT.setRelease(last, node);
-        // A remover that missed its edge, or found the node still starting, is seen as removed by the test below.
+        // If a remover missed the new edge, or found this node still starting, the test below sees that removal.
         node.state = WAITING;
         return testReady(node);
     }
 
-    /** Takes the oldest ready node that it finds. The caller must know that there is one for it. */
+    /** Takes the oldest ready node that it finds. The caller must already have reserved a ready node. */
     public Node<C> get() {
         while (true) {
-            // A pass can fail: the node meant for us may become ready behind us, or the one we stand on be bypassed.
+            // A pass can fail: the reserved node may become ready behind the cursor, or the current node may be
+            // unlinked.
             for (Node<C> node = head.next; node != null; node = node.next) {
                 if (node.state == READY && STATE.compareAndSet(node, READY, EXECUTING)) {
                     return node;
@@ -94,7 +96,7 @@ public final class ConflictOrderedSet<C> {
         }
     }
 
-    /** Undoes {@link #get}: the node is ready again, in its old place. */
+    /** Undoes {@link #get}: the node is ready again, and keeps its order in the list. */
     public void putBack(Node<C> node) {
         node.state = READY;
     }

@@ -10,17 +10,18 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The dependency graph of one shard, indexed by key. It stands in for {@code calculateDependencies} of the paper's
- * Algorithm 3, which compares a new task with every pending one. For one thread at a time.
+ * The dependency graph of one shard, indexed by key. It replaces {@code calculateDependencies} in Algorithm 3 of Burgos
+ * et al., which compares a new task with every pending task. Not thread-safe.
  *
- * <p>The tasks that use a key stand in its line in the order of insertion, and those at the front hold it: one writer,
- * or a run of readers. A task is ready when it holds all its keys. So inserting and removing cost a constant for each
- * key, however many tasks are pending, and a task waits only for those that it conflicts with, directly or not.
+ * <p>Each key has a FIFO lock queue. The tasks at the front hold the key: one writer, or consecutive readers. A waiting
+ * task gets a <i>grant</i> when it comes to hold a key, and is ready when it holds all its keys. So inserting and
+ * removing take constant time for each key, however many tasks are pending, and a task waits only for tasks that it
+ * conflicts with, directly or transitively.
  *
- * @param <N> what the caller knows a task by
+ * @param <N> the caller's handle for a task
  */
 public final class KeyGraph<N> {
-    /** Tasks hold a line together if their mode is the same, and is not exclusive. */
+    /** Tasks hold a lock together if their mode is the same, and is not exclusive. */
     private enum Mode {
         EXCLUSIVE,
         SHARED,
@@ -28,16 +29,16 @@ public final class KeyGraph<N> {
         WRITES_SOME_KEY
     }
 
-    /** How many lines, and how many waiters, are kept for reuse. */
+    /** How many lock queues, and how many waiters, are kept for reuse. */
     private static final int MAX_SPARES = 1 << 14;
 
     private final int shard;
     private final int shards;
     private final Consumer<N> onGrant;
 
-    /** Every task stands here, so that one that writes everything can exclude them all. */
+    /** Every task takes this lock, so that a task that writes everything can exclude all others. */
     private final Line everyone = new Line();
-    /** Keeps tasks that read everything apart from tasks that write, and neither kind from its own. */
+    /** Makes tasks that read everything and tasks that write exclude each other. Tasks of the same kind share it. */
     private final Line scansAndWrites = new Line();
 
     /** Only keys with pending tasks. */
@@ -46,7 +47,7 @@ public final class KeyGraph<N> {
     private final Deque<Line> spareLines = new ArrayDeque<>();
     private final Deque<Waiter<N>> spareWaiters = new ArrayDeque<>();
 
-    /** Ignores the keys of other shards. {@code onGrant} hears of each wait that ends, during {@link #remove}. */
+    /** Ignores the keys of other shards. {@code onGrant} is called for each grant, during {@link #remove}. */
     public KeyGraph(int shard, int shards, Consumer<N> onGrant) {
         this.shard = shard;
         this.shards = shards;
@@ -58,7 +59,7 @@ public final class KeyGraph<N> {
         return insert(node, footprint, i -> owns(footprint.key(i)));
     }
 
-    /** Like the other, but heeds only the keys at the indexes that {@code heeded} accepts. */
+    /** Like {@link #insert(Object, Footprint)}, but locks only the keys whose indexes the predicate accepts. */
     public int insert(N node, Footprint footprint, IntPredicate heeded) {
         if (footprint.coversEverything() && !footprint.isReadOnly()) {
             return everyone.join(node, Mode.EXCLUSIVE);
@@ -77,7 +78,7 @@ public final class KeyGraph<N> {
         return waits;
     }
 
-    /** How many tasks it has, but for those behind one that writes everything. */
+    /** The number of tasks in the graph, not counting tasks that wait behind a task that writes everything. */
     public int size() {
         return everyone.holders;
     }
@@ -107,10 +108,10 @@ public final class KeyGraph<N> {
         remove(footprint, i -> owns(footprint.key(i)));
     }
 
-    /** For a task that was inserted with these keys heeded. */
+    /** Removes a task that was inserted with the same predicate. */
     public void remove(Footprint footprint, IntPredicate heeded) {
         everyone.leave();
-        // Those that read everything, and those that write something less than everything.
+        // True for a task that reads everything, and for a task that writes some keys but not everything.
         if (footprint.coversEverything() == footprint.isReadOnly()) {
             scansAndWrites.leave();
         }
@@ -146,7 +147,7 @@ public final class KeyGraph<N> {
         return shards == 1 || Sharding.shardOf(key, shards) == shard;
     }
 
-    /** A count of holders, and the tasks that wait behind them. With no holders, nobody waits. */
+    /** A FIFO lock: a count of holders, and the tasks that wait behind them. No task waits while there is no holder. */
     private final class Line extends KeyIndex.Entry<Line> {
         int holders;
         private Mode held = Mode.SHARED;

@@ -5,12 +5,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map from keys to entries that link themselves, so that adding one allocates nothing. What does not fit a short chain
- * goes to a {@link HashMap}, which stays fast when somebody picks keys that collide. For one thread at a time.
+ * An intrusive hash map: the entries hold the links, so adding an entry allocates nothing. Entries that would make a
+ * chain too long go to a {@link HashMap}, which stays fast when a client picks keys that collide. Not thread-safe.
  */
 final class KeyIndex<E extends KeyIndex.Entry<E>> {
     abstract static class Entry<E> {
-        /** Null while it is in no index. */
+        /** Null while the entry is in no index. */
         @Nullable
         String key;
 
@@ -76,7 +76,7 @@ final class KeyIndex<E extends KeyIndex.Entry<E>> {
                 return;
             }
         }
-        // A HashMap never gives back its table.
+        // A HashMap never shrinks its table, so drop the map when it is empty.
         if (overflow != null && overflow.remove(key) != null && overflow.isEmpty()) {
             overflow = null;
         }
@@ -99,7 +99,7 @@ final class KeyIndex<E extends KeyIndex.Entry<E>> {
         buckets[bucket] = entry;
     }
 
-    /** The high bits, since the keys of one shard may agree in the low ones. */
+    /** Uses the high bits, since the keys of one shard may agree in the low bits. */
     private int bucketOf(int hash) {
         return (hash * 0x85EBCA6B) >>> Integer.numberOfLeadingZeros(buckets.length - 1);
     }

@@ -11,8 +11,9 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Late scheduling for any conflict function: Algorithm 1 of the paper, over its {@link ConflictOrderedSet}. The
- * submitter is the parallelizer. For footprints, {@link HybridScheduling} with one shard does the same job faster.
+ * Late scheduling for any conflict function: Algorithm 1 of Burgos et al., "Exploiting Concurrency in Sharded Parallel
+ * State Machine Replication", over the paper's {@link ConflictOrderedSet}. The submitter is the parallelizer. For
+ * footprints, {@link LateScheduling} is faster.
  */
 public final class PairwiseLateScheduling extends SchedulingAlgorithm {
     private final ConflictOrderedSet<Command> set;
@@ -25,7 +26,8 @@ public final class PairwiseLateScheduling extends SchedulingAlgorithm {
         super(workers, capacity);
         this.set = new ConflictOrderedSet<>((earlier, later) -> {
             Task pending = earlier.task();
-            // One that has just finished cannot be asked. Waiting for its removal costs little, and shows its writes.
+            // A task that has just finished can no longer be tested, so assume a conflict. Waiting for its removal
+            // costs little, and makes its writes visible.
             return pending == null || conflict.test(pending, requireNonNull(later.task()));
         });
     }
@@ -78,7 +80,7 @@ public final class PairwiseLateScheduling extends SchedulingAlgorithm {
     }
 
     private final class Command extends ScheduledTask {
-        /** Known from its first run. */
+        /** Set when the task first runs. */
         ConflictOrderedSet.@Nullable Node<Command> node;
 
         Command(Task task) {

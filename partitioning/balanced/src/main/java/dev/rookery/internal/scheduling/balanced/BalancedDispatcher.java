@@ -8,15 +8,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The paper's scheduler (Algorithm 1): routes each task by the map, shows it to the tracker, and switches maps. For the
- * submitter.
+ * The scheduler of Algorithm 1 in Luiz and Mendizabal, "Lightweight Asynchronous Repartitioning for Local State
+ * Partitioned Systems": routes each task by the map, samples it for the tracker, and switches maps. Only the submitter
+ * calls it.
  *
- * <p>The paper has all workers meet at a switch. Here the tasks that come after it are routed by both maps, until those
- * that came before it are done. So any two pending tasks were routed by a common map, and share a lane if they conflict.
- * A task whose keys did not move has the same party throughout.
+ * <p>In the paper all workers meet at a barrier to switch. Here the tasks after a switch are routed by both maps, until
+ * the tasks before the switch are done. So any two pending tasks were routed by a common map, and share a lane if they
+ * conflict. A task whose keys did not move has the same lanes throughout.
  */
 final class BalancedDispatcher {
-    /** The tasks between two switches: how many there were, and a count of those that are done. */
+    /** An epoch, the tasks between two switches: how many were routed, and how many of them are done. */
     private record Era(long tasks, LongAdder done) {}
 
     private final MapSource source;
@@ -26,11 +27,11 @@ final class BalancedDispatcher {
     private KeyMap map;
     private LaneRouter router;
     private TaskSample sample;
-    /** Since the latest switch began. */
+    /** The number of tasks routed since the latest switch began. */
     private long tasks;
 
     private LongAdder done = new LongAdder();
-    /** During a switch, the era before it. */
+    /** The previous epoch during a switch, or else null. */
     private @Nullable Era ending;
 
     private long switches;

@@ -17,14 +17,21 @@ import org.jctools.queues.MpscArrayQueue;
 import org.jctools.queues.SpscArrayQueue;
 
 /**
- * The paper's execution model (section 3). Each worker has a lane, and a task goes to the lane of each owner of its keys.
- * Which those are is up to {@link BalancedDispatcher}; tasks that conflict always share a lane, which keeps them in order. A task
- * with one lane runs straight from it.
+ * The {@code balanced} scheduler: the execution model in section 3 of Luiz and Mendizabal, "Lightweight Asynchronous
+ * Repartitioning for Local State Partitioned Systems". Each worker has a queue, its <i>lane</i>, and
+ * {@link BalancedDispatcher} sends a task to the lane of each owner of its keys. Tasks that conflict always share a
+ * lane, which keeps them in order. A task with one lane runs directly from that lane.
  *
- * <p>Three things differ from the paper. No worker waits at a barrier: a task with several lanes is set aside in the
- * {@link KeyGraph} of each, like one that parks or that conflicts with one set aside, and once all have let it pass any
- * worker runs it. A worker with nothing in its own lane serves any other that is unattended, which saves waking the owner.
- * And a lane that is backed up while workers sleep sets tasks aside for them, which bridges the time until the next map.
+ * <p>Three things differ from the paper.
+ *
+ * <ul>
+ *   <li>No worker waits at a barrier. A task with several lanes is <i>set aside</i> in the {@link KeyGraph} of each, as
+ *       is a task that parks or that conflicts with a task in the graph. Once it is ready in all its lanes, any worker
+ *       runs it.
+ *   <li>A worker whose own lane is empty serves any lane that no worker is serving, which saves waking the owner.
+ *   <li>A lane that is backed up while workers sleep sets tasks aside for those workers, which evens out the load until
+ *       the next map.
+ * </ul>
  */
 public final class BalancedScheduling extends SchedulingAlgorithm {
     /** Makes {@link SchedulerKind#BALANCED} available. */
@@ -44,9 +51,12 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     private static final int BATCH_TASKS = 64;
     /** A lane with this many tasks is backed up. */
     private static final int BACKED_UP_TASKS = 16;
-    /** A lane that has set this many aside is ahead. It goes on only when others cannot, so its graph stays in the cache. */
+    /**
+     * A lane with this many tasks set aside is <i>ahead</i>. It takes more tasks only when no other lane has work, so
+     * that its graph stays in the cache.
+     */
     private static final int AHEAD_TASKS = 2 * BATCH_TASKS;
-    /** Once in this many steps a worker's own lane comes first whatever its state, so that none starves. */
+    /** Once in this many steps a worker serves its own lane first, even if it is ahead, so that no lane starves. */
     private static final int FAIR_STEPS = 256;
     /** Keeps the workers' counts of steps on separate cache lines. */
     private static final int INTS_APART = 32;
@@ -76,17 +86,17 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         Arrays.setAll(lanes, id -> new Lane(id, capacity));
     }
 
-    /** How many switches of the map have begun. For the submitter. */
+    /** How many switches of the map have begun. Only the submitter may call this. */
     public long switches() {
         return dispatcher.switches();
     }
 
-    /** Whether tasks are routed by two maps now. For the submitter. */
+    /** Whether tasks are routed by two maps now. Only the submitter may call this. */
     public boolean isSwitching() {
         return dispatcher.isSwitching();
     }
 
-    /** The lanes that a task would get now. For the submitter. */
+    /** The lanes that a task would get now. Only the submitter may call this. */
     int[] partyFor(Footprint footprint) {
         return dispatcher.routeOf(footprint).party;
     }
@@ -98,7 +108,8 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         for (int lane : request.route.party) {
             Queues.put(lanes[lane].arrivals, request);
         }
-        // Whoever attends a lane looks again after leaving it, so that either it sees the task or this sees it gone.
+        // A worker checks a lane again after it stops serving it. So either that worker sees the task, or this thread
+        // sees that no worker serves the lane.
         VarHandle.fullFence();
         for (int lane : request.route.party) {
             if (!lanes[lane].attended.get()) {
@@ -174,7 +185,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         }
     }
 
-    /** Only the worker that attends it takes from its queues, or touches its graph. */
+    /** Only the worker that is serving the lane takes from its queues, or touches its graph. */
     private final class Lane {
         final SpscArrayQueue<LaneTask> arrivals;
         /** Tasks that are done, and still hold their keys in this lane's graph. */
@@ -233,7 +244,8 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
             if (run(agent, request)) {
                 backlog.retire(1);
             } else {
-                // It may be done elsewhere by now, but this lane takes its release only after this.
+                // Another worker may have finished the parked task by now, but this lane handles its release only after
+                // this insert.
                 setAside.insert(request, request.footprint);
             }
         }

@@ -4,11 +4,14 @@ import dev.rookery.internal.scheduling.Sharding;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The paper's partition map. It lists only keys that are not where their hash would put them. Immutable. */
+/**
+ * The partition map of Luiz and Mendizabal, from keys to workers. It lists only keys whose worker is not the worker
+ * that their hash gives. Immutable.
+ */
 final class KeyMap {
 
     private final int workers;
-    /** A {@link HashMap} stays fast when somebody picks keys that collide. */
+    /** A {@link HashMap} stays fast when a client picks keys that collide. */
     private final Map<String, Integer> listed = new HashMap<>();
 
     KeyMap(int workers, Map<String, Integer> owners) {

@@ -20,17 +20,20 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The paper's partitioner (Algorithm 3): makes a map from a copy of the window. A key's weight is its accesses, and keys
- * that a task uses together are joined. The cut starts from the map in force, so that few keys move.
+ * The partitioner of Algorithm 3 in Luiz and Mendizabal, "Lightweight Asynchronous Repartitioning for Local State
+ * Partitioned Systems": computes a map from a copy of the window. A key's weight is its number of accesses, and keys
+ * that a task uses together are joined by edges. The graph cut starts from the current map, so that few keys move.
  */
 final class KeyMapPlanner extends BackgroundTask {
-    /** A key that was used once is as likely to return as any other, and stays with its hash. */
+    /** A key that was used only once is no likelier to be used again than any other, so its hash decides its worker. */
     private static final int MIN_ACCESSES = 2;
-    /** Only the busiest keys are placed, one for this many accesses. The others would add much work and little gain. */
+    /**
+     * Only the busiest keys are placed: one key for this many accesses. The others would add much work and little gain.
+     */
     private static final int ACCESSES_PER_PLACED_KEY = 16;
-    /** So many are always affordable. */
+    /** This many keys may be placed however few accesses the window has. */
     private static final int FEW_KEYS = 256;
-    /** A key must gain more than one edge by moving. */
+    /** A key moves only if that takes more than one edge out of the cut. */
     private static final int MOVE_COST = 1;
 
     /** Bounds the graph at about 100 MB, however large the window is. */
@@ -60,7 +63,7 @@ final class KeyMapPlanner extends BackgroundTask {
         super("planner");
     }
 
-    /** For the tracker, which takes each plan before it asks for the next. */
+    /** Asks for a plan. Only the tracker calls this, and it takes each plan before it asks for the next. */
     void request(List<TaskSample> window, KeyMap current) {
         order = new Order(window, current);
         wake();

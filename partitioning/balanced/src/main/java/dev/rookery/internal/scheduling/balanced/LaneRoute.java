@@ -3,11 +3,14 @@ package dev.rookery.internal.scheduling.balanced;
 import dev.rookery.scheduling.Footprint;
 import java.util.function.IntPredicate;
 
-/** Where a task goes. Nobody changes the arrays. */
+/** The lanes that a task goes to. The arrays must not be modified. */
 final class LaneRoute {
-    /** The distinct lanes that must all let it pass. */
+    /** The distinct lanes in all of which the task must be ready before it runs. */
     final int[] party;
-    /** The lane of each key under one map, and then under the next, if any. Unused if there is one lane. */
+    /**
+     * The lane of each key under the first map, followed by the same under the second map, if any. Unused if there is
+     * one lane.
+     */
     private final int[] owners;
 
     LaneRoute(int[] party, int... owners) {
@@ -15,7 +18,7 @@ final class LaneRoute {
         this.owners = owners;
     }
 
-    /** Accepts the indexes of the keys that a lane of the party keeps in order. */
+    /** Accepts the indexes of the keys that this lane orders. */
     IntPredicate keysOf(int lane, Footprint footprint) {
         int lastMap = owners.length - footprint.keyCount();
         return key -> party.length == 1 || owners[key] == lane || owners[lastMap + key] == lane;

@@ -5,8 +5,8 @@ import dev.rookery.scheduling.Footprint;
 import java.util.Arrays;
 
 /**
- * Sends each task to the lanes of its keys. Two tasks that conflict on a key meet in its lane if their routers share a map.
- * For one thread at a time.
+ * Sends each task to the lanes of its keys. Two tasks that conflict on a key both go to that key's lane if their
+ * routers share a map. Not thread-safe.
  */
 final class LaneRouter {
     private final KeyMap[] maps;
@@ -14,7 +14,7 @@ final class LaneRouter {
     private final LaneRoute[] singles;
     private int turn;
 
-    /** Takes one map or two. With two, a key has its lane under each. */
+    /** Takes one map, or two during a switch. With two maps, a task goes to its keys' lanes under both. */
     LaneRouter(KeyMap... maps) {
         IndexSets sets = new IndexSets(maps[0].workers());
         this.maps = maps;

@@ -8,21 +8,24 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
-/** A task on its way through the lanes of its party. */
+/** A task in the balanced scheduler, with its route. */
 final class LaneTask extends ScheduledTask {
     private static final AtomicIntegerFieldUpdater<LaneTask> AWAITED =
             AtomicIntegerFieldUpdater.newUpdater(LaneTask.class, "awaited");
 
     final Footprint footprint;
     final LaneRoute route;
-    /** Where it is counted after its last write, so that a switch can tell when the tasks before it are done. */
+    /**
+     * Counts the finished tasks of this task's epoch, so that a switch can tell when the tasks before it are done. It
+     * is incremented after the task's last write.
+     */
     final LongAdder eraDone;
 
     private final Consumer<LaneTask> onResume;
 
     /**
-     * Before it runs: the members that have yet to reach it, plus the grants that it waits for. Afterwards: the members
-     * that have yet to release its keys.
+     * Before the task runs: the number of lanes that have yet to reach it, plus the grants of keys that it waits for.
+     * Afterwards: the number of lanes that have yet to release its keys.
      */
     volatile int awaited;
 
@@ -43,7 +46,7 @@ final class LaneTask extends ScheduledTask {
         return route.keysOf(lane, footprint);
     }
 
-    /** Changes the count, and says whether nothing is awaited any more. */
+    /** Adds to the count, and returns whether it has reached zero. */
     boolean settles(int change) {
         return AWAITED.addAndGet(this, change) == 0;
     }

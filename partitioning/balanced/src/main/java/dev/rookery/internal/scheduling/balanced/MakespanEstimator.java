@@ -4,15 +4,16 @@ import dev.rookery.scheduling.Footprint;
 import java.util.Arrays;
 
 /**
- * Predicts how long some tasks keep the workers, from their parties alone. A task's work grows with its keys. If it has one
- * owner, that one does it. Otherwise any worker can, and each of the party pays for the meeting. It does not count
- * on the help that a backed-up lane gets, which is the costly way that a good map avoids.
+ * Predicts how long the workers need for some tasks, from the tasks' lanes alone. A task's work grows with its keys. A
+ * task with one lane is work for that lane's owner. Any worker can run a task with several lanes, and each of the lanes
+ * pays for the synchronization. The estimate ignores the help that a backed-up lane gets from other workers, since that
+ * help is costly and a good map avoids it.
  */
 final class MakespanEstimator {
-    /** A key's work, in units of what it costs a member of a meeting. */
+    /** A key's work, where 1 is what the key costs each lane in synchronization. */
     private static final int WORK_PER_KEY = 4;
 
-    /** What only that worker can do. */
+    /** For each worker, the work that only this worker can do. */
     private final long[] own;
 
     private long work;
@@ -48,7 +49,7 @@ final class MakespanEstimator {
         return tasks;
     }
 
-    /** The predicted time, over that with even shares and no meetings. At least 1. */
+    /** The predicted time, divided by the time with an even load and no synchronization. At least 1. */
     double slowdown() {
         long busiest = Arrays.stream(own).max().orElseThrow();
         return work == 0 ? 1 : (double) Math.max(busiest * own.length, work + meetings) / work;

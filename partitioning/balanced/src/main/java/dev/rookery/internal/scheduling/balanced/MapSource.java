@@ -3,13 +3,16 @@ package dev.rookery.internal.scheduling.balanced;
 import dev.rookery.internal.scheduling.BackgroundTask;
 import java.util.List;
 
-/** Says which map to use. Any answers are safe; they decide only the speed. The submitter calls it, so it never waits. */
+/**
+ * Decides which map to use. Any map is safe, and affects only speed. The submitter calls the methods, so they must not
+ * block.
+ */
 interface MapSource {
     void offer(TaskSample sample);
 
-    /** The map that should be in force. */
+    /** The map that the dispatcher should use. */
     KeyMap map();
 
-    /** What must run in the background for it. */
+    /** The background tasks that this source needs. */
     List<BackgroundTask> chores();
 }

@@ -5,16 +5,20 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A run of consecutive tasks that had one router. The submitter fills it, and then hands it over for good. */
+/**
+ * Consecutive tasks that had the same router. The submitter fills a sample, hands it over, and never touches it again.
+ */
 final class TaskSample {
-    /** A larger footprint is tallied but not kept: it would crowd out the others, and no map gives it one owner. */
+    /**
+     * A larger footprint is counted but not kept: it would crowd out the others, and no map gives it a single owner.
+     */
     private static final int MAX_ACCESSES = 256;
     /** Long keys and names count as several accesses, so that the window's bytes are bounded too. */
     private static final int CHARS_PER_ACCESS = 128;
 
-    /** The map in force, or null during a switch. */
+    /** The current map, or null during a switch. */
     final @Nullable KeyMap map;
-    /** How many tasks were pending when it began. */
+    /** How many tasks were pending when the sample began. */
     final int backlog;
 
     final List<Footprint> footprints = new ArrayList<>();

@@ -7,25 +7,26 @@ import java.util.Map;
 import org.jctools.queues.SpscArrayQueue;
 
 /**
- * The paper's workload tracker (Algorithm 2), with its sliding window. The window is the workload graph as a list of
- * hyperedges, which costs next to nothing to keep or to copy.
+ * The workload tracker of Algorithm 2 in Luiz and Mendizabal, "Lightweight Asynchronous Repartitioning for Local State
+ * Partitioned Systems", with its sliding window. The window is the workload graph as a list of hyperedges, which is
+ * very cheap to keep and to copy.
  *
- * <p>The paper plans without rest and adopts every plan. This asks for a plan when the load changes for the worse, and
- * otherwise ever more rarely. A plan is tried on tasks that it has not seen, since it always fits those that it has, and is
- * adopted only if it saves more over one window than the switch costs.
+ * <p>The paper plans continuously and adopts every plan. This tracker asks for a plan when the balance gets worse, and
+ * otherwise with exponential back-off. A plan is evaluated on later tasks than it was computed from, since it always
+ * fits those, and is adopted only if it saves more over one window than the switch costs.
  */
 final class WorkloadTracker extends BackgroundTask implements MapSource {
     static final int WINDOW_SAMPLES = 32;
 
-    /** The fewest samples that anything is concluded from. */
+    /** The minimum number of samples for any decision. */
     private static final int RECENT_SAMPLES = 2;
-    /** What a plan must win, as a factor. Less may be chance. */
+    /** The speed-up that a plan must predict. A smaller gain may be noise. */
     private static final double MIN_GAIN = 1.05;
     /** A smaller slowdown is not worth a plan. */
     private static final double TOLERATED = 1.1;
     /** A slowdown this much over the usual means that the load has changed. */
     private static final double SURPRISE = 1.2;
-    /** The rest before the next plan is as long as the window, and this much longer for each that was turned down. */
+    /** The pause before the next plan is as long as the window, times this factor for each plan that was rejected. */
     private static final int BACK_OFF = 4;
 
     private static final int MAX_REST_WINDOWS = 64;
@@ -38,9 +39,9 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
     private double usualSlowdown = 1;
     private int restWindows = 1;
     private int restSamples = RECENT_SAMPLES;
-    /** How many samples the plan that was asked for is to be tried on, or 0 if none was. */
+    /** How many samples the requested plan will be evaluated on, or 0 if no plan is requested. */
     private int trialSamples;
-    /** Samples under the map in force, since the last request or verdict. */
+    /** The number of samples under the current map since a plan was last requested, adopted or rejected. */
     private long freshSamples;
 
     WorkloadTracker(int workers) {
@@ -53,7 +54,7 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         return List.of(this, planner);
     }
 
-    /** A tracker that has fallen behind misses the sample. */
+    /** Drops the sample if the tracker has fallen behind. */
     @Override
     public void offer(TaskSample sample) {
         if (inbox.offer(sample)) {
@@ -61,7 +62,7 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         }
     }
 
-    /** It changes again only after a sample has shown it to be in force. */
+    /** The map changes again only after a sample has shown that the dispatcher uses it. */
     @Override
     public KeyMap map() {
         return map;
@@ -99,7 +100,7 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
             return;
         }
         if (slowdown > SURPRISE * usualSlowdown) {
-            // What came before the change would only mislead.
+            // Samples from before the load changed would mislead the planner.
             keepLatest(RECENT_SAMPLES);
             restWindows = 1;
         } else if (freshSamples < restSamples) {
@@ -124,7 +125,7 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         } else {
             restWindows = Math.min(BACK_OFF * restWindows, MAX_REST_WINDOWS);
         }
-        // If the load has got worse since the request, that is still to come as a surprise.
+        // If the balance has got worse since the request, the next check must still detect that as a change.
         usualSlowdown = Math.min(usualSlowdown, replay(RECENT_SAMPLES, map).slowdown());
         restSamples = restWindows * window.size();
         trialSamples = 0;
