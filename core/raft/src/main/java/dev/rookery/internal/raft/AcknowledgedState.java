@@ -12,13 +12,14 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /**
- * What a replica has promised its peers, kept apart from Ratis's files so that a start can tell whether those still hold it.
- * It is smaller than a sector, so it can be overwritten in place.
+ * The term, vote and log position that a replica has acknowledged to its peers. It is stored apart from Ratis's files,
+ * in the file {@code promises}, so that recovery can tell whether Ratis's files have lost any of it. The record is
+ * smaller than a sector, so it can be overwritten in place.
  *
  * @param votedFor the candidate's id, or empty
- * @param position up to which the replica has acknowledged entries; never beyond what is synced
- * @param repairTerm 0, unless the replica has lost something and waits for an entry of this term or a later one
- * @param lostPosition the {@code position} that it had before that loss
+ * @param position the position up to which the replica has acknowledged entries; never beyond what is fsynced
+ * @param repairTerm 0, unless the replica has lost acknowledged state and waits for an entry of this term or later
+ * @param lostPosition the {@code position} that the replica had before that loss
  */
 record AcknowledgedState(long term, String votedFor, long position, long repairTerm, long lostPosition) {
 

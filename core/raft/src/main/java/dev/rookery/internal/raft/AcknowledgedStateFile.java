@@ -7,11 +7,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 
 /**
- * The open file of a replica's {@link AcknowledgedState}. A change reaches the system at once, so it outlasts the process, and outlasts a
- * power cut after {@link #sync}. Thread-safe.
+ * The open file of a replica's {@link AcknowledgedState}. An update reaches the operating system at once, so it
+ * survives a crash of the process. It survives a power failure after {@link #sync}. Thread-safe.
  */
 final class AcknowledgedStateFile implements AutoCloseable {
-    /** Not a channel, which the interrupt of one thread would close for all. */
+    /** Not a FileChannel, which an interrupt of one thread would close for all threads. */
     private final RandomAccessFile file;
 
     private final Object syncing = new Object();
@@ -19,7 +19,7 @@ final class AcknowledgedStateFile implements AutoCloseable {
     private final AtomicLong writes = new AtomicLong();
     private long syncedWrites;
 
-    /** The file holds these promises, and is synced. */
+    /** The file must already hold this state, and be fsynced. */
     AcknowledgedStateFile(Path path, AcknowledgedState promises) throws IOException {
         this.file = new RandomAccessFile(path.toFile(), "rw");
         this.current = promises;
@@ -39,7 +39,7 @@ final class AcknowledgedStateFile implements AutoCloseable {
         }
     }
 
-    /** Updates go on meanwhile. */
+    /** Fsyncs the file if it has changed. This does not block updates. */
     void sync() throws IOException {
         synchronized (syncing) {
             long written = writes.get();
@@ -50,7 +50,7 @@ final class AcknowledgedStateFile implements AutoCloseable {
         }
     }
 
-    /** Later changes fail. */
+    /** Fsyncs and closes the file. Later updates fail. */
     @Override
     public synchronized void close() throws IOException {
         synchronized (syncing) {

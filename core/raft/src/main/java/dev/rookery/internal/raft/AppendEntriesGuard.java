@@ -9,7 +9,7 @@ import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.util.ProtoUtils;
 
-/** Gives a leader's request to Ratis, in a form that it cannot get wrong. */
+/** Passes a leader's AppendEntries request to Ratis, and rewrites the two kinds of request that Ratis mishandles. */
 final class AppendEntriesGuard {
     private AppendEntriesGuard() {}
 
@@ -18,7 +18,8 @@ final class AppendEntriesGuard {
         RaftServer.Division division = server.getDivision(
                 ProtoUtils.toRaftGroupId(request.getServerRequest().getRaftGroupId()));
         if (request.getEntriesCount() == 0) {
-            // Unless the log holds the entry that it names, Ratis could commit a deposed leader's in its place.
+            // Unless the log holds the heartbeat's previous entry, hide the commit index: Ratis could otherwise commit
+            // a deposed leader's entry at that index.
             boolean matches = request.hasPreviousLog() && holds(division, TermIndex.valueOf(request.getPreviousLog()));
             return server.appendEntriesAsync(
                     matches
@@ -28,7 +29,7 @@ final class AppendEntriesGuard {
                                     .build());
         }
         TermIndex last = TermIndex.valueOf(request.getEntries(request.getEntriesCount() - 1));
-        // A repeat has Ratis forget the members that a later entry names.
+        // A retransmitted entry makes Ratis forget the configuration of a later entry, so pass it as a heartbeat.
         return division.getRaftConf().getLogEntryIndex() > last.getIndex() && holds(division, last)
                 ? asHeartbeat(server, request, last)
                 : server.appendEntriesAsync(request);

@@ -15,9 +15,10 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets peers' requests reach a follower's log one at a time. Ratis checks entries against its log, and writes them later, on
- * another thread. Whatever came between would be judged by a log that is about to change: a vote, entries that overtake, or a longer
- * repeat, which Ratis acknowledges without writing it. So only entries that continue those under way pass at once.
+ * Lets peers' requests reach a follower's log one at a time. Ratis checks entries against its log, and writes them
+ * later, on another thread. A request that came in between would be checked against a log that is about to change: a
+ * vote request, entries that overtake, or a longer retransmission, which Ratis acknowledges without writing it. So only
+ * entries that directly follow the entries in flight pass without waiting.
  */
 final class AppendSerializer {
     private final long patienceMillis;
@@ -27,15 +28,17 @@ final class AppendSerializer {
     private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    /** Of the appends that may be under way. Written under the lock, like the next two. */
+    /** The term of the appends that may be in flight. Written under the lock, like the next two fields. */
     private volatile long term = -1;
 
     private long nextIndex = -1;
     private CompletableFuture<?> underWay = CompletableFuture.completedFuture(null);
 
     /**
-     * @param maxBytes of the entries under way. A leader goes on sending to a follower whose disk hangs.
-     * @param onStuck hears if the log will take no more entries
+     * The timeout limits each wait for earlier requests.
+     *
+     * @param maxBytes the limit on the entries in flight, since a leader keeps sending to a follower whose disk hangs
+     * @param onStuck called if the log will take no more entries
      */
     AppendSerializer(Duration patience, long maxBytes, Consumer<Throwable> onStuck) {
         this.maxBytes = maxBytes;
@@ -72,7 +75,7 @@ final class AppendSerializer {
         }
     }
 
-    /** For a vote, a notice of a snapshot, or the start. */
+    /** Runs a vote request, a snapshot notification or the server's start while no append is in flight. */
     <T extends @Nullable Object> T alone(Callable<T> proceed) throws Exception {
         enter();
         try {
@@ -97,7 +100,10 @@ final class AppendSerializer {
         }
     }
 
-    /** Ratis chains its appends, so after one has failed all others fail for the very same cause, while heartbeats succeed. */
+    /**
+     * Detects a stuck log. Ratis chains its appends, so after one append has failed, all later appends fail with the
+     * same exception object, while heartbeats succeed.
+     */
     @SuppressWarnings("ReferenceEquality")
     private Throwable note(Throwable failure) {
         Throwable cause = RatisServerFactory.rootOf(failure);

@@ -7,8 +7,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The host's calls into Ratis, on their way to the one thread that makes them. Ratis holds its locks while it waits for
- * the disk, so a host that called it directly would hang with the disk. Any thread may offer.
+ * Queues the host's calls into Ratis for the one thread that makes them. Ratis holds its locks while it waits for the
+ * disk, so a host that called Ratis directly would hang whenever the disk does. Any thread may offer.
  */
 final class CallQueue {
     /** Ratis refuses more proposals than this anyway. */
@@ -24,7 +24,7 @@ final class CallQueue {
         this.maxBytes = maxBytes;
     }
 
-    /** Returns false if the queue is full. The call holds so many bytes until it is made. */
+    /** Returns false if the queue is full. The bytes count against the queue's limit until the call is made. */
     boolean offer(int bytes, Runnable action) {
         if (queuedBytes.addAndGet(bytes) <= maxBytes && calls.offer(new Call(bytes, action))) {
             return true;
@@ -33,7 +33,7 @@ final class CallQueue {
         return false;
     }
 
-    /** Makes the next call, if there is one within that time. */
+    /** Makes the next call, if there is one within the timeout. */
     void runNext(Duration patience) throws InterruptedException {
         Call next = calls.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
         if (next != null) {

@@ -7,17 +7,18 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
 
 /**
- * Measures how long Ratis has been waiting for its disk, while its heartbeats go on as if all were well. It waits in three
- * places: the log's writer syncs entries, the vote file is written under the server's lock, and the thread that delivers
- * reads old segments and writes the file of members.
+ * Measures how long Ratis has been waiting for its disk, which its heartbeats do not show. Ratis waits in three places:
+ * the log's writer fsyncs entries, the vote file is written under the server's lock, and the thread that applies
+ * entries reads old segments and writes the configuration file.
  *
- * <p>One thread calls {@link #probe}, which can hang with the disk. Another calls {@link #tick}, which cannot. Any thread may ask.
+ * <p>One thread calls {@link #probe}, which can hang with the disk. Another thread calls {@link #tick}, which cannot.
+ * Any thread may call the queries.
  */
 final class DiskMonitor {
     /** A longer gap between two ticks is a pause of the whole process, and says nothing about the disk. */
     private static final long MAX_TICK_NANOS = Duration.ofMillis(100).toNanos();
 
-    /** Work that shows its progress by a number that changes. */
+    /** Measures how long pending work has gone without a change in its progress counter. */
     private static final class Progress {
         private final long limitNanos;
         private long done;
@@ -50,14 +51,14 @@ final class DiskMonitor {
     private long tickedNanos = System.nanoTime();
     private volatile long slowUntilNanos = tickedNanos;
 
-    /** @param waitsForHost whether it is the host that holds up the delivery */
+    /** {@code waitsForHost} tells whether the host, rather than the disk, is delaying the delivery of entries. */
     DiskMonitor(RaftServer.Division division, BooleanSupplier waitsForHost, Duration leaderTimeout) {
         this.division = division;
         this.log = division.getRaftLog();
         this.waitsForHost = waitsForHost;
         this.timeoutNanos = leaderTimeout.toNanos();
         this.syncing = new Progress(leaderTimeout);
-        // These two also wait for a processor, which takes long on a busy host while classes are loaded.
+        // Delivery and locking also wait for a processor, which takes long on a busy machine while classes are loaded.
         this.delivering = new Progress(leaderTimeout.multipliedBy(2));
         this.locking = new Progress(leaderTimeout.multipliedBy(4));
     }
@@ -95,8 +96,8 @@ final class DiskMonitor {
     }
 
     /**
-     * Whether it has waited for half as long at some time in the last leader timeout. Such a replica does not take over, or the
-     * leadership would go round a group in which all disks are slow.
+     * Whether a wait has reached half its limit at some time in the last leader timeout. Such a replica does not take
+     * over as leader, or the leadership would keep rotating in a group in which all disks are slow.
      */
     boolean isSlow() {
         return System.nanoTime() - slowUntilNanos < 0;

@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** Makes the gRPC server of a replica's engine port, and its channels to the peers. */
 final class EnginePort {
     /**
-     * It gets a stack trace for each connection that fails, and a peer that is set up wrongly tries many times a second.
-     * That peer reports the cause. The JDK keeps a level only while its logger is held.
+     * This logger gets a stack trace for each connection that fails, and a misconfigured peer retries many times a
+     * second. That peer reports the cause itself. The JDK keeps a logger's level only while the logger is referenced.
      */
     private static final Logger FAILED_CONNECTIONS =
             Logger.getLogger("org.apache.ratis.thirdparty.io.grpc.netty.NettyServerTransport.connections");
 
     private EnginePort() {}
 
-    /** Without credentials, in plain text. */
+    /** Uses TLS, or plain text if the credentials are null. */
     static GrpcServices services(@Nullable Credentials credentials, RaftServer server) {
         if (FAILED_CONNECTIONS.getLevel() == null) {
             FAILED_CONNECTIONS.setLevel(Level.WARNING);

@@ -14,8 +14,9 @@ import org.apache.ratis.thirdparty.io.netty.handler.ssl.JdkSslContext;
 import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslContext;
 
 /**
- * One side of TLS on the engine's port, by the JDK as on every other port. Ratis would use the BoringSSL that it bundles,
- * which fails with EdDSA and RSA-PSS keys, and would resume sessions without a look at their certificates.
+ * The client or server side of TLS on the engine's port, with the JDK's implementation as on every other port. Ratis
+ * would use the BoringSSL that it bundles, which fails with EdDSA and RSA-PSS keys, and would resume sessions without
+ * checking their certificates.
  */
 final class GrpcTls extends SslContext {
     private static final ApplicationProtocolConfig HTTP_2 = new ApplicationProtocolConfig(

@@ -15,8 +15,9 @@ import org.apache.ratis.thirdparty.io.grpc.StatusOr;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks up the hosts that gRPC's own resolver refuses. That one reads an address as a URI, so it takes no name with an
- * underscore or with a last label that starts with a digit, and takes the hosts {@code dns} and {@code unix} for schemes.
+ * Resolves the hosts that gRPC's own resolver refuses. gRPC parses an address as a URI, so it rejects a name with an
+ * underscore or with a last label that starts with a digit, and mistakes the hosts {@code dns} and {@code unix} for
+ * schemes.
  */
 final class HostResolver extends NameResolver {
     private static final String SCHEME = "rookery-host";
@@ -30,7 +31,7 @@ final class HostResolver extends NameResolver {
     private final String host;
     private final int port;
     private final Args args;
-    /** Used in the channel's synchronization context only, like the next. */
+    /** This field and the next are used only in the channel's synchronization context. */
     private @Nullable Listener2 listener;
 
     private boolean lookingUp;
@@ -41,7 +42,9 @@ final class HostResolver extends NameResolver {
         this.args = args;
     }
 
-    /** The target by which gRPC reaches {@code host:port}: that text itself, if gRPC reads it rightly. */
+    /**
+     * The gRPC target for {@code host:port}: the address itself if gRPC parses it correctly, or else with this scheme.
+     */
     static String targetOf(String address) {
         String host = address.substring(0, address.lastIndexOf(':'));
         boolean isScheme = NameResolverRegistry.getDefaultRegistry().getProviderForScheme(host) != null;

@@ -32,11 +32,11 @@ import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ratis's gRPC transport, with a look at what passes. Ratis makes it from its class name.
+ * Ratis's gRPC transport, with interceptors on its requests and replies. Ratis instantiates it by its class name.
  *
- * <p>It turns away requests that are meant for another member. Ratis answers those, so a replica that was wiped would vote
- * in the name of the one that had its address. It also turns away Ratis's clients, who could append entries or delete the
- * group.
+ * <p>It rejects requests that are addressed to another member. Ratis would answer them, so a replica that was wiped
+ * would vote in the name of the member that had its address before. It also rejects Ratis's clients, which could append
+ * entries or delete the group.
  */
 public final class InterceptingRpcType implements RpcType {
     private interface Interceptor {
@@ -65,7 +65,7 @@ public final class InterceptingRpcType implements RpcType {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The proxy's caller gets it under its own type.
+    @SuppressWarnings("FutureReturnValueIgnored") // The proxy's caller receives the future.
     public RpcFactory newFactory(Parameters parameters) {
         Credentials tls = parameters.get(CREDENTIALS, Credentials.class);
         ReadIndex readIndex = parameters.getNonNull(READ_INDEX, ReadIndex.class);
@@ -92,7 +92,7 @@ public final class InterceptingRpcType implements RpcType {
                             return proceed.call();
                         });
                     } else if (request instanceof StartLeaderElectionRequestProto && !stateMachine.isFitToLead()) {
-                        // A reply says no unless it says yes.
+                        // The default reply declines.
                         return StartLeaderElectionReplyProto.getDefaultInstance();
                     } else if (request instanceof RequestVoteRequestProto vote) {
                         return serializer.alone(() -> guard.vote(server, vote));
@@ -130,7 +130,7 @@ public final class InterceptingRpcType implements RpcType {
         }
     }
 
-    /** Ratis takes the members from any notice, also from that of a deposed leader. */
+    /** Ratis adopts the configuration of any snapshot notification, even from a deposed leader. */
     private static void checkTerm(RaftServer server, InstallSnapshotRequestProto notice) throws IOException {
         RaftServer.Division division = server.getDivision(
                 ProtoUtils.toRaftGroupId(notice.getServerRequest().getRaftGroupId()));

@@ -18,11 +18,13 @@ import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has a follower take over from a leader that is unfit (section 3.10 of Ongaro's thesis). The leader asks each follower
- * that has synced its whole log to start an election. An unfit one declines, so the leader stays if nobody can do better.
+ * Transfers the leadership away from a leader that is unfit to lead (section 3.10 of Ongaro's thesis, "Consensus:
+ * Bridging Theory and Practice"). The leader asks each follower that has fsynced the whole log to start an election. An
+ * unfit follower declines, so the leader stays if no replica can do better.
  *
  * <p>Ratis's own transfer needs a leader that has applied its first entry, which a blocked host prevents, and drops all
- * proposals until its time is up if the follower declines. This runs on the thread that proposes, so they only wait.
+ * proposals until its timeout if the follower declines. This transfer runs on the thread that proposes, so proposals
+ * are only delayed.
  */
 final class LeadershipTransfer {
     private static final long POLL_MILLIS = 2;
@@ -32,7 +34,7 @@ final class LeadershipTransfer {
     private final BooleanSupplier fit;
     private final Duration patience;
     private long nextAttemptNanos = System.nanoTime();
-    /** A follower that still lacks this entry is not waited for. */
+    /** An attempt does not wait for a follower that still lacks the entry at this index. */
     private long committedAtLastAttempt = RaftLog.INVALID_LOG_INDEX;
 
     LeadershipTransfer(
@@ -72,7 +74,7 @@ final class LeadershipTransfer {
                 || division.getRaftConf().getPeer(follower.getId()) == null);
         boolean accepted = false;
         long deadlineNanos = System.nanoTime() + patience.toNanos();
-        // Once a follower has accepted, a further entry would cost it the election.
+        // Keep blocking proposals after a follower has accepted, since a further entry would make it lose the election.
         while (isWanted() && (accepted || !candidates.isEmpty()) && System.nanoTime() - deadlineNanos < 0) {
             Optional<FollowerInfo> next = candidates.stream()
                     .filter(follower -> follower.getMatchIndex() >= last.getIndex())

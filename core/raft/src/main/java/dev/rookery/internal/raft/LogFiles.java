@@ -13,14 +13,14 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 
-/** Where the engine's files are. */
+/** The paths of the engine's files. */
 record LogFiles(Path root, UUID group) {
     static LogFiles of(DurableSettings settings) {
         return new LogFiles(
                 settings.directory(), UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
     }
 
-    /** Replaces a small file whole or not at all, also through a power cut. */
+    /** Replaces a small file atomically, even across a power failure. */
     static void replace(Path file, byte[] content) throws IOException {
         Path partial = Files.write(file.resolveSibling(file.getFileName() + ".tmp"), content);
         try (FileChannel channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
@@ -47,7 +47,7 @@ record LogFiles(Path root, UUID group) {
         return root.resolve("promises");
     }
 
-    /** Holds the segments behind a gap until the log is repaired, in case no peer has their entries any more. */
+    /** Holds the segments after a gap until the log is repaired, in case no peer has their entries any more. */
     Path damaged() {
         return root.resolve("damaged");
     }

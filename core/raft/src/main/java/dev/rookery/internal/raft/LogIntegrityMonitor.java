@@ -34,19 +34,22 @@ import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a running replica's {@link AcknowledgedState} true to its files. It notes each promise before anybody hears of it, syncs the
- * directory where Ratis does not, stops the replica if its files are deleted, and withholds its vote while it waits for the
- * repair that {@link LogRecovery} describes. Ratis's threads call it. A fault of the disk stops the replica, and is thrown unchecked.
+ * Keeps a running replica's {@link AcknowledgedState} consistent with its log files. It records each vote and
+ * acknowledgement before any peer or the host learns of it, fsyncs the directory where Ratis does not, stops the
+ * replica if its files are deleted, and withholds the replica's vote during the repair that {@link LogRecovery}
+ * describes. Ratis's threads call it. A disk error stops the replica, and is thrown unchecked.
  */
 final class LogIntegrityMonitor implements RaftStorageMetadataFile {
-    /** So a power cut leaves a position that is about this old at most. */
+    /** After a power failure, the stored position is at most about this old. */
     private static final long SYNC_INTERVAL_MILLIS = 1000;
 
     private interface DiskAction {
         void run() throws IOException;
     }
 
-    /** A file that is open for writing, and the system's key for it. */
+    /**
+     * A file that is open for writing, and its file key (the inode), which shows whether the file has been replaced.
+     */
     private record OpenFile(Path path, @Nullable Object key) {
         static OpenFile at(Path path) throws IOException {
             return new OpenFile(
@@ -70,12 +73,15 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     private final CountDownLatch closed = new CountDownLatch(1);
     private volatile RaftServer.@Nullable Division division;
 
-    /** Ratis's stream to the open segment, as last seen by the log's writer. Only that thread uses this and the next. */
+    /**
+     * Ratis's stream to the open segment, as last seen by the log's writer. Only that thread uses this field and the
+     * next.
+     */
     private @Nullable Object segmentStream;
 
     private @Nullable OpenFile segment;
 
-    /** Recovers the files, or makes them at the first start. */
+    /** Recovers the files, or creates them at the first start. */
     LogIntegrityMonitor(DurableSettings settings, EngineListener host, Consumer<Throwable> onFailure)
             throws IOException {
         LogRecovery.Result recovered = LogRecovery.run(settings);
@@ -98,7 +104,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         return closedUpTo;
     }
 
-    /** Before Ratis reads its term. From now on it keeps its term and its vote through this object. */
+    /** Makes Ratis read and store its term and vote through this object. Called before Ratis first reads its term. */
     @SuppressWarnings("unchecked") // Ratis uses what the reference holds only by this interface.
     void attach(RaftServer.Division server, RaftStorage storage) {
         division = server;
@@ -106,7 +112,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
                 .set(this);
     }
 
-    /** Once Ratis has opened the log, and before any leader can cut it back. */
+    /** Called once Ratis has opened the log, and before any leader can truncate the log. */
     void start(LogPosition snapshot) {
         advance(division().getRaftLog().getFlushIndex() + 1);
         committed(snapshot.term(), snapshot.position());
@@ -139,7 +145,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
             }
         }
         if (needsRepair() && vote.getVotedFor().equals(division().getId())) {
-            // Ratis then gives up the election before it has asked anybody, and waits to hear from a leader.
+            // Ratis then abandons the election before it has requested any vote, and waits to hear from a leader.
             throw new IOException("It cannot lead until its log is repaired.");
         }
     }
@@ -149,7 +155,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         if (!needsRepair()) {
             return server.requestVote(request);
         }
-        // Of two members, the other has all that is committed, and cannot be elected without this one.
+        // In a group of two, the other member has every committed entry, and cannot be elected without this vote.
         RaftConfiguration members = division().getRaftConf();
         if (members.getCurrentPeers().size() != 2
                 || !members.getPreviousPeers().isEmpty()
@@ -161,7 +167,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         return server.requestVote(request).toBuilder().clearLastEntry().build();
     }
 
-    /** Before a follower's reply leaves. */
+    /** Records the acknowledged position. Called before a follower's reply is sent. */
     AppendEntriesReplyProto acknowledging(AppendEntriesReplyProto reply) {
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
             advance(Math.min(reply.getMatchIndex(), division().getRaftLog().getFlushIndex()) + 1);
@@ -169,7 +175,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         return reply;
     }
 
-    /** Before the host gets an entry, or once it has a peer's snapshot on disk. */
+    /** Called before the host gets an entry, or once the host has a peer's snapshot on disk. */
     void committed(long term, long position) {
         advance(Math.max(position, committedPosition()));
         if (needsRepair() && term >= promises.get().repairTerm()) {
@@ -182,7 +188,10 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         }
     }
 
-    /** Before Ratis removes the entries from that index on, which a leader replaces. No reply that covers them is under way. */
+    /**
+     * Called before Ratis removes the entries from that index on, which a leader replaces. No reply that covers those
+     * entries is in flight.
+     */
     void truncating(long index) {
         onDisk(() -> {
             promises.update(before -> before.withPosition(Math.min(before.position(), index)));
@@ -190,7 +199,10 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         });
     }
 
-    /** On the log's writer, before it syncs entries. Their file must have a name that outlasts a power cut, and still have it. */
+    /**
+     * Called by the log's writer before it fsyncs entries. The segment's directory entry must survive a power failure,
+     * and the segment must not have been deleted or replaced.
+     */
     @SuppressWarnings("ReferenceEquality")
     void flushing() {
         onDisk(() -> {
@@ -204,12 +216,12 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         });
     }
 
-    /** After Ratis has replaced its file of members. */
+    /** Called after Ratis has replaced its configuration file. */
     void membersWritten() {
         onDisk(() -> Directories.sync(files.current()));
     }
 
-    /** Among those that are not open. */
+    /** Describes a missing segment, vote file or configuration file. Files that are open are checked elsewhere. */
     Optional<String> findMissingFile() throws IOException {
         // Committed entries are never truncated, and Ratis moves the log's start before it deletes segments.
         long committed = committedPosition();
@@ -240,7 +252,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
                 cause));
     }
 
-    /** Syncs the position, and acknowledges nothing further. It may be called again. */
+    /** Fsyncs the position, and acknowledges nothing further. Idempotent. */
     void close() throws IOException {
         boolean started = syncer.isAlive() && closed.getCount() > 0;
         closed.countDown();
@@ -258,7 +270,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     private void syncInIntervals() {
         try {
             while (!closed.await(SYNC_INTERVAL_MILLIS, TimeUnit.MILLISECONDS)) {
-                // The host may be slow to take what is committed.
+                // The host may be slow to take committed entries, so do not wait for their delivery.
                 advance(committedPosition());
                 onDisk(() -> {
                     promisesInPlace.requireInPlace();
@@ -276,7 +288,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         }
     }
 
-    /** Ratis commits no entry that it has not synced. */
+    /** Ratis commits no entry that it has not fsynced. */
     private long committedPosition() {
         return division().getRaftLog().getLastCommittedIndex() + 1;
     }

@@ -18,25 +18,26 @@ import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares Ratis's files with the replica's {@link AcknowledgedState}, and leaves files that Ratis can open. Whatever is missing
- * beyond the promises was never acknowledged, so its loss is no damage.
+ * Compares Ratis's files with the replica's {@link AcknowledgedState} at the start, and leaves files that Ratis can
+ * open. Missing entries beyond the acknowledged position were never acknowledged, so their loss is not damage.
  *
- * <p>A replica that has less than it promised moves to the next term, and casts no vote until it holds an entry of that term
- * or a later one. The leader that made that entry was elected without it, so by a majority that had all that was committed, and
- * the entries before it include those. The new term also makes the leader forget what this replica had acknowledged.
+ * <p>A replica that has lost acknowledged state moves to the next term, and casts no vote until it holds an entry of
+ * that term or a later term. The leader that created that entry was elected without this replica, so by a majority that
+ * had every committed entry, and the log before that entry includes all of them. The new term also makes the leader
+ * forget what this replica had acknowledged.
  */
 final class LogRecovery {
     /**
-     * What the replica starts with.
+     * The state that the replica starts with.
      *
      * @param closedUpTo see {@link LogSegments#align}
-     * @param damage what this start has found
+     * @param damage a description of the damage that this start has found
      */
     record Result(AcknowledgedState promises, long closedUpTo, Optional<String> damage) {}
 
     private final DurableSettings settings;
     private final LogFiles files;
-    /** The first that was found. */
+    /** The first damage that was found. */
     private @Nullable CorruptStorageException damage;
 
     private LogRecovery(DurableSettings settings) {
@@ -44,7 +45,11 @@ final class LogRecovery {
         this.files = LogFiles.of(settings);
     }
 
-    /** @throws CorruptStorageException if peers cannot repair what is wrong; no file has been changed then */
+    /**
+     * Recovers the log.
+     *
+     * @throws CorruptStorageException if peers cannot repair the damage; no file has been changed then
+     */
     static Result run(DurableSettings settings) throws IOException {
         return new LogRecovery(settings).recover();
     }
@@ -54,7 +59,7 @@ final class LogRecovery {
         VoteFile votes = first ? new VoteFile(0, "", false) : readVotes();
         AcknowledgedState promised = readPromises(votes);
         List<Member> members = readMembers();
-        // Without promises, a hole that a power cut has left cannot be told from one in acknowledged entries.
+        // Without the acknowledged state, a hole from a power failure looks like a hole in acknowledged entries.
         LogSegments segments = new LogSegments(files.current(), settings.snapshot(), promised != null);
         if (promised == null) {
             promised = inferPromises(votes, segments);
@@ -70,13 +75,13 @@ final class LogRecovery {
         if (damage != null) {
             segments.copyRestTo(files.damaged());
         }
-        // First the promises, so that a crash in what follows cannot hide a loss.
+        // Write the acknowledged state first, so that a crash in the following steps cannot hide a loss.
         LogFiles.replace(files.promises(), next.toBytes());
         VoteFile.write(files.votes(), next.term(), next.votedFor());
         return new Result(next, segments.align(), Optional.ofNullable(damage).map(Throwable::getMessage));
     }
 
-    /** Returns the promises that the replica goes on with. */
+    /** Records any loss as damage, and returns the acknowledged state that the replica continues with. */
     private AcknowledgedState compare(AcknowledgedState promised, @Nullable VoteFile votes, LogSegments segments) {
         AcknowledgedState next = promised.withPosition(Math.min(promised.position(), segments.position()));
         if (votes != null && votes.covers(promised)) {
@@ -102,7 +107,7 @@ final class LogRecovery {
                 term, "", next.position(), term, Math.max(promised.position(), promised.lostPosition()));
     }
 
-    /** From Ratis's files alone. Nothing can stand in for a term that is lost too. */
+    /** Infers the acknowledged state from Ratis's files alone. That fails if the term is lost too. */
     private AcknowledgedState inferPromises(@Nullable VoteFile votes, LogSegments segments)
             throws CorruptStorageException {
         if (votes == null) {
@@ -137,7 +142,10 @@ final class LogRecovery {
         return null;
     }
 
-    /** Once the log is shortened, that file is the only record of them. Without it Ratis would go back to the founders. */
+    /**
+     * Reads Ratis's configuration file. Once the log is compacted, that file is the only record of the members, and
+     * without it Ratis would revert to the initial members.
+     */
     private List<Member> readMembers() throws IOException {
         Path file = files.members();
         boolean needed = settings.snapshot().position() > 0;

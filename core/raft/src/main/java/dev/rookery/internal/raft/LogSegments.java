@@ -21,9 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The log's files as a start finds them, and the part of them that goes on from the snapshot without a gap. A crash in a
- * write, a truncation, a purge or a snapshot's installation leaves files beside that part, and so does damage. {@link
- * LogRecovery} tells which it was.
+ * The log's segment files as recovery finds them, and the chain of segments that continues from the snapshot without a
+ * gap. A crash during a write, a truncation, a purge or a snapshot's installation leaves files outside that chain, and
+ * so does damage. {@link LogRecovery} decides which it was.
  */
 final class LogSegments {
     static final String OPEN = "log_inprogress_";
@@ -33,13 +33,13 @@ final class LogSegments {
     private static final long NO_TERM = -1;
 
     /**
-     * One file.
+     * One segment file.
      *
      * @param start the index of its first entry
-     * @param end the index after its last sound entry
+     * @param end the index after its last valid entry
      * @param namedEnd the index up to which its name shows that the log once reached
      * @param bytes its size up to {@code end}
-     * @param termAtSnapshot of its entry at the snapshot's position, if it has that
+     * @param termAtSnapshot the term of its entry at the snapshot's position, if it has that entry
      */
     private record Segment(
             Path file,
@@ -59,7 +59,7 @@ final class LogSegments {
     /**
      * Reads the files, and changes none.
      *
-     * @param mayHaveHoles see {@link SegmentReader}; only the open segment can
+     * @param mayHaveHoles see {@link SegmentReader}; applies only to the open segment
      */
     LogSegments(Path directory, LogPosition snapshot, boolean mayHaveHoles) throws IOException {
         this.directory = directory;
@@ -71,7 +71,10 @@ final class LogSegments {
         this.kept = chainFromSnapshot();
     }
 
-    /** For each file, the index of its first entry and the one after its last, by its name. The open one has no end. */
+    /**
+     * For each file, the index of its first entry and the index after its last, by its name. The open segment has no
+     * end.
+     */
     static Map<Long, Long> namedRanges(Path directory) throws IOException {
         Map<Long, Long> ranges = new HashMap<>();
         for (Matcher name : names(directory)) {
@@ -94,7 +97,7 @@ final class LogSegments {
         return all.stream().mapToLong(Segment::lastTerm).max().orElse(NO_TERM);
     }
 
-    /** Whether a fetched snapshot shows that the log's later entries are a deposed leader's. */
+    /** Whether a fetched snapshot shows that the log's later entries are from a deposed leader. */
     boolean isSuperseded() {
         return kept.isEmpty()
                 && all.stream()
@@ -126,13 +129,13 @@ final class LogSegments {
     }
 
     /**
-     * Leaves only the log up to {@link #position}, synced and under the names that Ratis expects. After a crash in here, the
-     * next start finds the same position.
+     * Deletes everything but the log up to {@link #position}, fsyncs that, and gives its files the names that Ratis
+     * expects. After a crash in this method, the next start finds the same position.
      *
-     * @return the index before the last segment, up to which all are closed; or -1 if none is left
+     * @return the index before the last segment, up to which all segments are closed; or -1 if no segment is left
      */
     long align() throws IOException {
-        // The newest go first: a deposed leader's entries must not outlast the one that shows them to be so.
+        // Delete the newest first: a deposed leader's entries must not outlast the entry that shows them to be stale.
         for (int i = all.size() - 1; i >= 0; i--) {
             if (!kept.contains(all.get(i))) {
                 Files.delete(all.get(i).file());
@@ -143,7 +146,8 @@ final class LogSegments {
             boolean cut = Files.size(segment.file()) > segment.bytes();
             if (cut || segment.open()) {
                 try (FileChannel channel = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {
-                    // A killed process can leave records that were never synced, and Ratis counts all that it reads.
+                    // A killed process can leave records that were never fsynced, and Ratis takes all that it reads as
+                    // durable.
                     channel.truncate(segment.bytes()).force(true);
                 }
             }
@@ -186,7 +190,7 @@ final class LogSegments {
         long start = start(name);
         long namedEnd = namedEnd(name);
         SegmentReader reader = new SegmentReader(file, open && mayHaveHoles);
-        // Ratis does not sync a file that it has shortened and renamed.
+        // Ratis does not fsync a file that it has truncated and renamed, so ignore records beyond the end in the name.
         int count = (int) (open ? reader.records() : Math.min(reader.records(), Math.max(0, namedEnd - start)));
         if (count > 0 && reader.entry(0).getIndex() != start) {
             throw new CorruptStorageException(file, "its entries are not those that its name says");

@@ -22,9 +22,9 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
 import org.apache.ratis.util.ProtoUtils;
 import org.apache.ratis.util.SizeInBytes;
 
-/** Reads the files of a Ratis server that does not run, and changes none. */
+/** Reads the log of a Ratis server that is not running, and changes no file. */
 final class OfflineLogReader {
-    /** What a record takes besides its entry. */
+    /** An upper bound on a record's size besides its entry. */
     private static final int RECORD_BYTES = 1024;
 
     private final LogPosition snapshot;
@@ -69,7 +69,7 @@ final class OfflineLogReader {
 
     private static List<LogSegmentPath> segments(Path directory) throws IOException {
         try (Stream<Path> files = Files.list(directory)) {
-            // Ratis deletes an open segment that is empty when it matches its name.
+            // Skip empty files: Ratis deletes an empty open segment when it parses the file's name.
             return files.filter(file -> file.toFile().length() > 0)
                     .flatMap(file -> Stream.ofNullable(LogSegmentPath.matchLogSegment(file)))
                     .sorted(Comparator.comparing(LogSegmentPath::getStartEnd))
@@ -81,11 +81,11 @@ final class OfflineLogReader {
         try {
             members = LogEntryProto.parseFrom(Files.readAllBytes(file));
         } catch (NoSuchFileException | InvalidProtocolBufferException e) {
-            // The log may name them too.
+            // The log may have a configuration entry too.
         }
     }
 
-    /** Says whether the next segment can be of use. */
+    /** Returns whether to go on with the next segment. */
     private boolean readSegment(LogSegmentPath segment, int maxEntryBytes) {
         List<LogEntryProto> entries = new ArrayList<>();
         boolean sound = true;
@@ -111,11 +111,11 @@ final class OfflineLogReader {
         return true;
     }
 
-    /** Says whether the entry belongs to the log that the snapshot is of. */
+    /** Returns whether the entry belongs to the same log as the snapshot, with no gap before it. */
     private boolean take(LogEntryProto entry) {
         LogPosition at = new LogPosition(entry.getIndex() + 1, entry.getTerm());
         if (at.position() == snapshot.position() && at.term() != snapshot.term()) {
-            // A fetched snapshot has overtaken entries that were never committed.
+            // A fetched snapshot has superseded entries that were never committed.
             return false;
         }
         if (at.position() > snapshot.position()) {

@@ -19,13 +19,13 @@ import org.apache.ratis.util.JavaUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives up a channel that does not reach its peer, so that the next call looks up the name and dials anew. Ratis does
- * so only when a stream of entries breaks. A candidate would keep an old address and wait up to two minutes between
- * tries, and anyone would keep a connection to a host that has vanished. It also tells the host why a peer is not
- * reached, which Ratis says only in log lines of its own.
+ * Closes a channel that does not reach its peer, so that the next call resolves the name and connects again. Ratis does
+ * so only when a stream of entries breaks. Otherwise a candidate would keep an old address and wait up to two minutes
+ * between attempts, and any replica would keep a connection to a machine that has vanished. This class also tells the
+ * host why a peer is unreachable, which Ratis only logs.
  */
 final class PeerReconnector {
-    /** For a peer that is silent, and so may only be slow to finish a handshake. */
+    /** The minimum timeout for a peer that is silent, and so may only be slow to finish a handshake. */
     private static final Duration MIN_PATIENCE = Duration.ofSeconds(10);
 
     private final RaftServer.Division division;
@@ -43,8 +43,11 @@ final class PeerReconnector {
         this.patienceNanos = Math.max(MIN_PATIENCE.toNanos(), 4 * timeoutNanos);
     }
 
-    /** Once in a leader timeout, has each peer called that it misses. For one thread. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The action takes the failure.
+    /**
+     * Once in each leader timeout, calls each peer that this replica is not hearing from. Only one thread may call
+     * this.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback handles the failure.
     void tick(Function<RaftPeerId, CompletableFuture<?>> call) {
         if (System.nanoTime() - calledNanos >= timeoutNanos) {
             calledNanos = System.nanoTime();
@@ -60,7 +63,7 @@ final class PeerReconnector {
         if (!wasCutShort(status)) {
             report(peer, describe(failure));
         }
-        // With no cause, it is a channel that was being given up already.
+        // A status without a cause comes from a channel that was already being closed.
         boolean lost = status.getCode() == Status.Code.UNAVAILABLE && status.getCause() != null;
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             long now = System.nanoTime();
@@ -75,7 +78,7 @@ final class PeerReconnector {
         }
     }
 
-    /** Whether this end closed the channel under the call, which says nothing of the peer. */
+    /** Whether this replica closed the channel during the call, which says nothing about the peer. */
     private static boolean wasCutShort(Status status) {
         return status.getCode() == Status.Code.CANCELLED
                 || String.valueOf(status.getDescription()).startsWith("Channel shutdown");
@@ -90,7 +93,7 @@ final class PeerReconnector {
         host.linkChanged(RatisPeers.replica(peer), failure);
     }
 
-    /** Empty if the peer has answered, if only that it does not lead. */
+    /** Describes the failure. Empty if the peer has answered, even if only that it is not the leader. */
     private static String describe(@Nullable Throwable failure) {
         if (failure == null || !(JavaUtils.unwrapCompletionException(failure) instanceof StatusRuntimeException call)) {
             return "";

@@ -45,11 +45,12 @@ import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Ratis server with one group, and three threads. One makes the host's calls into Ratis, and one probes its locks; both can
- * hang with the disk. The third cannot, and tells the host who leads, who belongs, and whether the disk answers.
+ * One Ratis server with one group, and three threads. The caller thread makes the host's calls into Ratis, and the
+ * prober thread probes Ratis's locks; both can hang with the disk. The watcher thread cannot, and tells the host the
+ * leader, the members, and whether the disk responds.
  */
 final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
-    /** Ratis reports few of its changes, so the rest are found by looking. */
+    /** Ratis reports few of its state changes, so the engine polls for the rest. */
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(20);
 
     private final DurableSettings settings;
@@ -108,7 +109,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                     "An entry must have 1 to " + settings.maxEntryBytes() + " bytes, but this one has " + entry.length);
         }
         long term = division.getInfo().getCurrentTerm();
-        // If there is no room, it is lost.
+        // If the queue is full, the proposal is dropped.
         calls.offer(entry.length, () -> {
             if (division.getInfo().getCurrentTerm() == term) {
                 submit(entry);
@@ -126,7 +127,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         return constructed.getCount() == 0 && hostIsFit && !disk.isSlow();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The entry may be lost.
+    @SuppressWarnings("FutureReturnValueIgnored") // A proposal may be lost.
     private void submit(byte[] entry) {
         try {
             // The server would hand the request to a pool's thread, and wait for that.
@@ -140,7 +141,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                             .setType(RaftClientRequest.writeRequestType())
                             .build());
         } catch (IOException notRunning) {
-            // So it is lost.
+            // The proposal is dropped.
         }
     }
 
@@ -306,7 +307,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                     host.leaderChanged(leader);
                 }
                 readIndex.tick();
-                // Any call will do, and this one changes nothing.
+                // Any call would test the connection, and a read index request changes nothing.
                 reconnector.tick(this::askForReadIndex);
                 LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
             }
@@ -326,14 +327,17 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         return serves ? RatisPeers.replica(requireNonNull(leader)) : EngineListener.NO_LEADER;
     }
 
-    /** Half way through a change, the old members' majority is needed too. Nobody may yet count on this one in their place. */
+    /**
+     * Whether this replica is a new member during joint consensus. A majority of the old members is still needed then,
+     * so this replica must not yet be counted on to replace one of them.
+     */
     private boolean isJoining() {
         Collection<RaftPeer> before = division.getRaftConf().getPreviousPeers();
         return !before.isEmpty()
                 && before.stream().noneMatch(peer -> peer.getId().equals(server.getId()));
     }
 
-    /** Ratis looks for its majority only when nothing has happened for a while, and each proposal is something. */
+    /** Ratis checks that a leader still has a majority only after an idle period, which proposals prevent. */
     private boolean leads() {
         return division.getInfo().isLeaderReady() && readIndex.hearsAMajority(division, settings.leaderTimeout());
     }
@@ -360,7 +364,10 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         return next;
     }
 
-    /** Ratis keeps the first address that it is given for a peer, and it is given the founders' first. */
+    /**
+     * Prefers the configured address to the logged address, as Ratis does: it keeps the first address that it gets for
+     * a peer, and gets the initial members' addresses first.
+     */
     private Member locate(RaftPeer peer) {
         Member logged = RatisPeers.member(peer);
         return Stream.concat(Stream.of(settings.self()), settings.founders().stream())

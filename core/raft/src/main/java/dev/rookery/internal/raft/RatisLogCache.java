@@ -9,8 +9,9 @@ final class RatisLogCache {
     private RatisLogCache() {}
 
     /**
-     * Until Ratis next closes a segment, it takes none after the snapshot to be safely on disk, and so keeps every one that
-     * it reads. Closed files must hold the log up to the index, and nobody may have cut it back since it was opened.
+     * Lets Ratis evict the segments up to the index. Until Ratis next closes a segment, it assumes that no segment
+     * after the snapshot is safely on disk, and so caches every segment that it reads. Closed files must hold the log
+     * up to the index, and the log must not have been truncated since it was opened.
      */
     static void allowEviction(RaftLog log, long index) {
         RaftLogIndex mark =
@@ -18,7 +19,10 @@ final class RatisLogCache {
         mark.updateToMax(index, change -> {});
     }
 
-    /** Before the log closes, which would wait for the evicting thread while it holds a lock that this thread needs. */
+    /**
+     * Stops the eviction thread. Call this before the log closes: closing would wait for that thread while holding a
+     * lock that the thread needs.
+     */
     static void endEviction(RaftLog log) {
         ((AwaitToRun) PrivateFields.get(log, "cacheEviction")).close();
     }

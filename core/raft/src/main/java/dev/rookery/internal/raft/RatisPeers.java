@@ -5,7 +5,9 @@ import java.util.HexFormat;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 
-/** Members as Ratis knows them. The log stores these forms. */
+/**
+ * Converts between members and Ratis's peers. The log stores the peers' ids and addresses, so their format is fixed.
+ */
 final class RatisPeers {
     private RatisPeers() {}
 

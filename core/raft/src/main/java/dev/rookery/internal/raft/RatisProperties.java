@@ -12,7 +12,7 @@ import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
-/** Where Ratis's defaults do not do. They do sync the log before they count an entry. */
+/** The Ratis settings that differ from its defaults. By default Ratis already fsyncs an entry before it counts it. */
 final class RatisProperties {
     private static final long MIN_SEGMENT_BYTES = 16 << 10;
     private static final long MAX_SEGMENT_BYTES = 8 << 20;
@@ -29,25 +29,25 @@ final class RatisProperties {
         time(properties, settings.leaderTimeout().toMillis());
         size(properties, settings);
 
-        // The host makes snapshots, and fetches them.
+        // The host takes and fetches snapshots itself.
         Log.Appender.setInstallSnapshotEnabled(properties, false);
         Log.setPurgeGap(properties, 1);
-        // An entry for each commit would double the syncs.
+        // A metadata entry for each commit would double the fsyncs.
         Log.setLogMetadataEnabled(properties, false);
         return properties;
     }
 
     /**
-     * Once the server has begun its first wait for a leader, which is short. Ratis would give every election that little
-     * time until one has been won, and over slow links none would be.
+     * Restores the normal election timeouts, once the server has begun its short first wait for a leader. Ratis would
+     * use the short timeouts for every election until a leader is elected, which over slow links would never happen.
      */
     static void started(RaftProperties properties) {
-        // In this order, since another thread may read both.
+        // Raise the maximum first, since another thread may read both.
         Rpc.setFirstElectionTimeoutMax(properties, Rpc.timeoutMax(properties));
         Rpc.setFirstElectionTimeoutMin(properties, Rpc.timeoutMin(properties));
     }
 
-    /** Of the entries that a leader has taken and not yet delivered. */
+    /** The limit on the bytes of entries that a leader has accepted and not yet delivered. */
     static long maxProposedBytes(DurableSettings settings) {
         return 4 * recordBytes(settings) + (4 << 20);
     }
@@ -57,7 +57,7 @@ final class RatisProperties {
     }
 
     private static void time(RaftProperties properties, long timeoutMillis) {
-        // A follower sleeps through its timeout before it looks, so it can take twice that to miss its leader.
+        // A follower sleeps through its timeout before it checks, so noticing a lost leader can take twice that.
         Rpc.setTimeoutMin(properties, millis(timeoutMillis * 2 / 5));
         Rpc.setTimeoutMax(properties, millis(timeoutMillis * 3 / 5));
         Rpc.setFirstElectionTimeoutMin(properties, millis(Math.min(150, timeoutMillis * 2 / 5)));
@@ -82,7 +82,7 @@ final class RatisProperties {
         // Ratis counts the entries of a message without their framing.
         GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(2 * recordBytes + (1 << 20)));
 
-        // The log goes a segment at a time.
+        // The log is purged a segment at a time.
         long segmentBytes = Math.max(MIN_SEGMENT_BYTES, Math.min(MAX_SEGMENT_BYTES, settings.minLogBytes() / 4));
         Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes));
         Log.setPreallocatedSize(properties, SizeInBytes.valueOf(Math.min(segmentBytes, 1 << 20)));

@@ -31,7 +31,7 @@ final class RatisServerFactory {
 
     private static RaftServer.Division startServer(
             DurableSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex) throws IOException {
-        // Or a port that is taken would end the JVM.
+        // Otherwise Ratis would exit the JVM if the port is taken.
         ExitUtils.disableSystemExit();
         FreePorts.requireFree(settings.self().host(), settings.self().enginePort());
         LogFiles files = LogFiles.of(settings);
@@ -49,7 +49,7 @@ final class RatisServerFactory {
                 .build();
         try {
             server.getServerRpc().addRaftPeers(founders);
-            // No leader cuts the log back meanwhile.
+            // No leader may truncate the log during the start.
             return stateMachine.serializer().alone(() -> {
                 server.start();
                 RatisProperties.started(server.getProperties());
@@ -69,7 +69,7 @@ final class RatisServerFactory {
         }
     }
 
-    /** Ratis wraps what the system says in words of its own. */
+    /** The root cause, since Ratis wraps the operating system's error in its own exceptions. */
     static Throwable rootOf(Throwable fault) {
         return fault.getCause() == null ? fault : rootOf(fault.getCause());
     }

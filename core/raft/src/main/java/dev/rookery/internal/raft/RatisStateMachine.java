@@ -44,11 +44,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What Ratis takes for the state machine. It brings the host up to the log, by entries or by a snapshot. A position is an
- * index plus one. Of a snapshot, Ratis knows only where it stands.
+ * The state machine that Ratis sees. It brings the host up to date, by delivering entries or by having it fetch a
+ * snapshot. A position is a Ratis index plus one. Ratis knows only a snapshot's term and index, not its content.
  */
 final class RatisStateMachine extends BaseStateMachine {
-    /** What the engine hears, on Ratis's threads. */
+    /** Callbacks to the engine, on Ratis's threads. */
     interface Observer {
         void roleChanged();
 
@@ -57,7 +57,10 @@ final class RatisStateMachine extends BaseStateMachine {
         /** Whether this replica should take over from a leader that asks it to. */
         boolean isFitToLead();
 
-        /** Tells the host of the members, since it must find the peer among them. Gives the peers to try in turn. */
+        /**
+         * Returns the peers to ask for a snapshot, in order. It first tells the host the members, since the host must
+         * look up the peer among them.
+         */
         List<Integer> donors() throws InterruptedException;
     }
 
@@ -76,7 +79,9 @@ final class RatisStateMachine extends BaseStateMachine {
 
     private final ReadWriteLock compaction = new ReentrantReadWriteLock();
     private final AtomicReference<LogPosition> snapshot;
-    /** The notice whose snapshot the host has, until Ratis has taken that in. */
+    /**
+     * The snapshot notification for which the host has fetched a snapshot, until Ratis has registered that snapshot.
+     */
     private final AtomicReference<@Nullable TermIndex> answeredNotice = new AtomicReference<>();
 
     private final Object interruption = new Object();
@@ -84,7 +89,7 @@ final class RatisStateMachine extends BaseStateMachine {
     private boolean stopped;
     private volatile long position;
     private volatile boolean hostHasEntries;
-    /** How far the group was when this replica first heard from a leader. */
+    /** The group's commit position when this replica first heard from a leader. */
     private volatile long groupsPosition = Long.MAX_VALUE;
 
     private volatile CompletableFuture<@Nullable TermIndex> restore = CompletableFuture.completedFuture(null);
@@ -117,16 +122,17 @@ final class RatisStateMachine extends BaseStateMachine {
         return serializer;
     }
 
-    /** While it is held, neither the log's start nor the latest snapshot moves. */
+    /** While this lock is held, neither the log's start nor the latest snapshot moves. */
     Lock logKeeper() {
         return compaction.readLock();
     }
 
     /**
-     * Keeps the log since the snapshot before, for a follower that lags a little or has just fetched that one. A fetched
-     * snapshot is left for Ratis to take in: a purge would tell it too early, and have it look for entries that it lacks.
+     * Purges the log up to the previous snapshot, and keeps the rest for a follower that lags a little or has just
+     * fetched that snapshot. Nothing is purged for a snapshot that is being fetched: Ratis would learn of it too early,
+     * and look for entries that it lacks.
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // Files that stay go with the next.
+    @SuppressWarnings("FutureReturnValueIgnored") // The next purge deletes any files that remain.
     void compact(RaftLog log, LogPosition next) {
         compaction.writeLock().lock();
         try {
@@ -139,7 +145,7 @@ final class RatisStateMachine extends BaseStateMachine {
         }
     }
 
-    /** Returns the one before it. */
+    /** Records a snapshot unless a newer one is known, and returns the previous snapshot. */
     private LogPosition stored(LogPosition next) {
         return snapshot.getAndUpdate(last -> next.position() > last.position() ? next : last);
     }
@@ -161,7 +167,7 @@ final class RatisStateMachine extends BaseStateMachine {
         return hostHasEntries || isRestoring() || answeredNotice.get() != null;
     }
 
-    /** Delivers no more, and frees a delivery that the host holds up. */
+    /** Stops delivering, and interrupts a delivery that is blocked in the host. */
     void stop() {
         synchronized (interruption) {
             stopped = true;
@@ -176,18 +182,18 @@ final class RatisStateMachine extends BaseStateMachine {
         restorer.awaitTermination(1, TimeUnit.MINUTES);
     }
 
-    /** A leader repeats its notice as fast as it is answered. */
+    /** Delays a snapshot notification during a fetch, since a leader repeats it as fast as it is answered. */
     void beforeNotice() throws InterruptedException {
         try {
             restore.get(pauseMillis, TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException stillToDo) {
-            // Ratis answers accordingly.
+            // Ratis's reply tells the leader that the fetch has failed or is still running.
         }
     }
 
     /**
-     * Ratis takes in a fetched snapshot at the next notice, and refuses entries until then. A new leader that has a longer
-     * log sends none, so this makes one up in its name.
+     * Ratis registers a fetched snapshot at the next snapshot notification, and refuses entries until then. A new
+     * leader that has a longer log sends no notification, so this method makes one in that leader's name.
      */
     void beforeAppend(RaftServer server, AppendEntriesRequestProto append) throws IOException {
         if (groupsPosition == Long.MAX_VALUE) {
@@ -246,7 +252,9 @@ final class RatisStateMachine extends BaseStateMachine {
         return DONE;
     }
 
-    /** An entry of Ratis's own. A read index can stand on it, so the host hears of it too. */
+    /**
+     * Called for Ratis's own entries. A read index can point at such an entry, so the host is told its position too.
+     */
     @Override
     public void notifyTermIndexUpdated(long term, long index) {
         deliver(term, index, List.of());
@@ -263,7 +271,7 @@ final class RatisStateMachine extends BaseStateMachine {
     @Override
     public CompletableFuture<@Nullable TermIndex> notifyInstallSnapshotFromLeader(
             RoleInfoProto role, TermIndex firstInLog) {
-        // Every new member gets a notice, also if the leader still has the whole log.
+        // Every new member gets a notification, even if the leader still has the whole log.
         if (firstInLog.getIndex() == 0) {
             return CompletableFuture.completedFuture(null);
         }
@@ -286,7 +294,7 @@ final class RatisStateMachine extends BaseStateMachine {
         answeredNotice.set(null);
     }
 
-    /** Ratis asks only to assert this, when it has had the state machine paused. */
+    /** Ratis calls this only to assert that the state machine is paused, after it has called {@link #pause}. */
     @Override
     public LifeCycle.State getLifeCycleState() {
         return LifeCycle.State.PAUSED;
@@ -358,7 +366,7 @@ final class RatisStateMachine extends BaseStateMachine {
         }
     }
 
-    /** The thread is Ratis's, and an interrupt would close the files that it reads. */
+    /** Clears any interrupt: the thread belongs to Ratis, and an interrupt would close the files that it reads. */
     private void leave() {
         synchronized (interruption) {
             delivering = null;

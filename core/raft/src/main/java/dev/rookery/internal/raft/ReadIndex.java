@@ -20,9 +20,10 @@ import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LogAppender;
 
 /**
- * A leader's read index (section 6.4 of Ongaro's thesis): its commit index, once a majority has answered a message sent
- * after the read began. Ratis's own skips that round while the commit index has not moved, which is just how a deposed
- * leader that hears nobody finds itself. Thread-safe.
+ * A leader's read index (section 6.4 of Ongaro's thesis, "Consensus: Bridging Theory and Practice"): its commit index,
+ * once a majority has answered a message sent after the read began. Ratis's own read index skips that round while the
+ * commit index has not moved, which is exactly the state of a deposed leader that is isolated from its peers.
+ * Thread-safe.
  */
 final class ReadIndex {
     private static final class Round {
@@ -51,7 +52,7 @@ final class ReadIndex {
         }
     }
 
-    /** Each replica asks for one at a time. */
+    /** Each replica asks for one read index at a time. */
     private static final int MAX_ROUNDS = 256;
 
     private final long timeoutNanos;
@@ -71,9 +72,9 @@ final class ReadIndex {
         awaited.keySet().retainAll(appenders.keySet());
     }
 
-    /** For that reader, which is the leader or one of its followers. */
+    /** Confirms a read index for the reader, which is the leader or one of its followers. */
     CompletableFuture<Long> confirm(RaftServer.Division leader, RaftPeerId reader) {
-        // The term first: if it then moves on, no answer matches it.
+        // Read the term first: if the term then changes, no reply matches the round.
         long term = leader.getInfo().getCurrentTerm();
         if (!leader.getInfo().isLeaderReady()) {
             return CompletableFuture.failedFuture(new IOException("It does not lead."));
@@ -141,7 +142,7 @@ final class ReadIndex {
         return round.isConfirmed();
     }
 
-    /** Those that this replica sends its log to, while it leads. */
+    /** The followers that this replica replicates its log to, while it is the leader. */
     synchronized List<FollowerInfo> followers() {
         return appenders.values().stream()
                 .filter(LogAppender::isRunning)
@@ -149,7 +150,7 @@ final class ReadIndex {
                 .toList();
     }
 
-    /** Gives up the rounds that have taken too long. */
+    /** Fails the rounds that have timed out. */
     void tick() {
         List<Round> late;
         synchronized (this) {

@@ -16,15 +16,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends a leader's log to one follower. Ratis's appender throws if the log is shortened under it, or starts exactly where
- * the follower's ends, and that follower then hears nothing for the rest of the term.
+ * Sends a leader's log to one follower. Ratis's appender throws if the log is purged while it reads, or if the leader's
+ * log starts exactly where the follower's log ends. That follower then receives nothing for the rest of the term.
  */
 final class SafeLogAppender extends GrpcLogAppender {
     private static final Logger OWN_LOG = LoggerFactory.getLogger(SafeLogAppender.class);
 
     private final Lock keepsLog;
 
-    /** @param keepsLog while it is held, the log is not shortened */
+    /** The log is not purged while the given lock is held. */
     SafeLogAppender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, Lock keepsLog) {
         super(server, leader, follower);
         this.keepsLog = keepsLog;
@@ -37,10 +37,10 @@ final class SafeLogAppender extends GrpcLogAppender {
         try {
             long next = getFollower().getNextIndex();
             long start = getRaftLog().getStartIndex();
-            // Entries go out with the term of the one before them.
+            // A request carries the term of the entry before its first entry.
             boolean lacksTerm = next == start && next > 0 && !endsASnapshot(next - 1);
             if (lacksTerm) {
-                // Which has it told to fetch a snapshot.
+                // A next index before the log's start makes Ratis tell the follower to fetch a snapshot.
                 getFollower().setNextIndex(next - 1);
             }
             return super.newAppendEntriesRequest(callId, heartbeat || lacksTerm || next < start);
@@ -49,9 +49,9 @@ final class SafeLogAppender extends GrpcLogAppender {
         }
     }
 
-    /** If it fails all the same, a new term gives the follower a new appender. */
+    /** If the appender fails anyway, the leader steps down, so that a new term gives the follower a new appender. */
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // It fails only if the term is over already.
+    @SuppressWarnings("FutureReturnValueIgnored") // The step-down fails only if the term is over already.
     public void run() throws IOException {
         try {
             super.run();

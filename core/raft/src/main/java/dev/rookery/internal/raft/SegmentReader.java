@@ -17,16 +17,16 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
 import org.apache.ratis.thirdparty.com.google.protobuf.WireFormat;
 
 /**
- * Finds the sound records at the start of one segment of the log. They end where bytes are missing; bytes that are wrong are
- * damage. Ratis refuses a last record that a crash has cut short if zeros follow it, drops committed records behind a damaged
- * length, and does not say which file is at fault.
+ * Finds the valid records at the start of one segment of the log. Missing bytes (a torn write) end the records; wrong
+ * bytes are damage. Ratis's own reader refuses a torn last record if zeros follow it, drops committed records after a
+ * damaged length, and does not say which file is at fault.
  *
- * <p>A segment is a header, then records, then zeros. A record is a length, an entry in Protocol Buffers, and a CRC-32C of
- * both.
+ * <p>A segment is a header, then records, then zeros. A record is a length, an entry in Protocol Buffers, and a CRC-32C
+ * of both.
  */
 final class SegmentReader {
     private static final byte[] HEADER = "RaftLog1".getBytes(StandardCharsets.US_ASCII);
-    /** The least that a disk writes whole or not at all. */
+    /** The unit that a disk writes atomically. */
     private static final int SECTOR_BYTES = 512;
 
     private static final int MAX_LENGTH_BYTES = 5;
@@ -36,12 +36,16 @@ final class SegmentReader {
     private static final int LAST_BODY_FIELD = 5;
 
     private final byte[] bytes;
-    /** Only zeros follow. */
+    /** The offset after which the file has only zeros. */
     private final int end;
-    /** Where each sound record starts, and then where the last one ends. */
+    /** The offset of each valid record, followed by the offset where the last record ends. */
     private final List<Integer> offsets = new ArrayList<>();
 
-    /** @param mayHaveHoles whether a power cut can have kept some sectors of a write and not others */
+    /**
+     * Reads and checks the file.
+     *
+     * @param mayHaveHoles whether a power failure can have kept some sectors of a write and not others
+     */
     SegmentReader(Path file, boolean mayHaveHoles) throws IOException {
         this.bytes = Files.readAllBytes(file);
         int last = bytes.length;
@@ -67,12 +71,12 @@ final class SegmentReader {
         return offsets.size() - 1;
     }
 
-    /** The size of a file with the header and so many of the records. */
+    /** The size of a file with the header and this many of the records. */
     int bytesOf(int records) {
         return offsets.get(records);
     }
 
-    /** Of the record with that number, counted from 0. */
+    /** The entry in the record with that number, counted from 0. */
     LogEntryProto entry(int number) throws IOException {
         int at = offsets.get(number);
         return LogEntryProto.parseDelimitedFrom(new ByteArrayInputStream(bytes, at, offsets.get(number + 1) - at));
@@ -95,7 +99,7 @@ final class SegmentReader {
         return false;
     }
 
-    /** Where the next record starts, or 0 if no sound one starts here. */
+    /** Where the next record starts, or 0 if no valid record starts here. */
     private int after(int at) throws IOException {
         long entryEnd = entryEnd(at);
         return entryEnd > 0
@@ -105,7 +109,7 @@ final class SegmentReader {
                 : 0;
     }
 
-    /** Whether all that follows is the start of one record. Its length is believed only if its entry bears it out. */
+    /** Whether the remaining bytes are the start of one torn record. Its length is trusted only if its entry agrees. */
     private boolean isCutShort(int at) throws IOException {
         long entryEnd = entryEnd(at);
         if (entryEnd > 0 && entryEnd < end) {
@@ -133,7 +137,7 @@ final class SegmentReader {
         }
     }
 
-    /** By the record's length, or 0 if it has none. */
+    /** Where the entry ends according to the record's length, or 0 if the length is invalid. */
     private long entryEnd(int at) throws IOException {
         CodedInputStream in = CodedInputStream.newInstance(bytes, at, Math.max(0, end - at));
         try {
@@ -144,7 +148,7 @@ final class SegmentReader {
         }
     }
 
-    /** Compares so many of the checksum's bytes. */
+    /** Compares the first {@code count} bytes of the checksum. */
     private boolean matchesChecksum(int at, int entryEnd, int count) {
         CRC32C crc = new CRC32C();
         crc.update(bytes, at, entryEnd - at);

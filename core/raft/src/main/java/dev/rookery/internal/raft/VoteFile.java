@@ -14,7 +14,8 @@ import java.util.Properties;
  * Ratis's file of the term and the vote, which has no checksum.
  *
  * @param votedFor the candidate's id, or empty
- * @param hasPromises whether its writer keeps a file of {@link AcknowledgedState}, which earlier releases did not
+ * @param hasPromises whether the release that wrote it also keeps an {@link AcknowledgedState} file, which earlier
+ *     releases did not
  */
 record VoteFile(long term, String votedFor, boolean hasPromises) {
     private static final String TERM = "term";
@@ -43,7 +44,10 @@ record VoteFile(long term, String votedFor, boolean hasPromises) {
                 (TERM + "=" + term + "\n" + VOTED_FOR + "=" + votedFor + "\n" + PROMISES + "=kept\n").getBytes(UTF_8));
     }
 
-    /** It is written before the promises are, so after a crash it can be ahead of them. */
+    /**
+     * Whether this term and vote are at least as new as the acknowledged state. This file is written first, so after a
+     * crash it can be ahead.
+     */
     boolean covers(AcknowledgedState promises) {
         return term > promises.term()
                 || (term == promises.term() && (promises.votedFor().isEmpty() || votedFor.equals(promises.votedFor())));

@@ -1,6 +1,6 @@
 package dev.rookery.internal.graph;
 
-/** A partition of one level while it is being improved. It knows its score, and what each move would gain. */
+/** A partition of one level while it is being refined. It keeps its score, and the gain of each move, up to date. */
 final class Assignment {
     static final int NOWHERE = -1;
 
@@ -15,11 +15,11 @@ final class Assignment {
     private long cost;
     private int away;
 
-    // What bestMove found. Fields spare the innermost loops an object.
+    // Results of the last bestMove call. They are fields so that the innermost loops allocate no object.
     private long bondHere;
     private long bondThere;
 
-    /** Takes over {@code parts}. */
+    /** Takes ownership of {@code parts}, and modifies the array. */
     Assignment(Level level, int[] parts, long[] limits, StepBudget budget) {
         this.level = level;
         this.parts = parts;
@@ -72,19 +72,21 @@ final class Assignment {
         return sizes[part];
     }
 
-    /** A new array with every vertex that could gain by a move, and some more. */
+    /** A new array with every vertex that could gain by a move, and possibly other vertices. */
     int[] candidates() {
         return borders.listed();
     }
 
-    /** What ties a vertex to a part: its edges into it, and the pull of its home. */
+    /**
+     * A vertex's affinity to a part: the weight of its edges into the part, plus its move cost if the part is its home.
+     */
     long bond(int v, int part) {
         return borders.weightInto(v, part) + level.pull(v, part);
     }
 
     /**
-     * The best part with room among those of the vertex's neighbours, its home and {@code fallback}, or else {@link
-     * #NOWHERE}. The last vertex of a part stays.
+     * The best part with room among the parts of the vertex's neighbours, its home and {@code fallback}, or else
+     * {@link #NOWHERE}. The last vertex of a part never moves.
      */
     int bestMove(int v, int fallback) {
         int own = parts[v];
@@ -120,12 +122,12 @@ final class Assignment {
         return sizes[own] == 1 ? NOWHERE : best;
     }
 
-    /** Of the move that {@link #bestMove} last found. */
+    /** The gain of the move that {@link #bestMove} last found. */
     long gain() {
         return bondThere - bondHere;
     }
 
-    /** The bond that this move would give up. */
+    /** The affinity to its current part that the vertex would lose by that move. */
     long stake() {
         return bondHere;
     }
@@ -143,7 +145,7 @@ final class Assignment {
         budget.spend(StepBudget.VISIT + 3L * graph.degree(v));
     }
 
-    /** Raises every part's limit, or lowers it. */
+    /** Raises every part's limit, or lowers it if the amount is negative. */
     void addRoom(long more) {
         for (int part = 0; part < room.length; part++) {
             addRoom(part, more);

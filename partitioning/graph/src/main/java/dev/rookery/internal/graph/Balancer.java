@@ -17,7 +17,7 @@ final class Balancer {
         }
     }
 
-    /** Moves vertices out of overloaded parts to where they fit, first those that lose least for their weight. */
+    /** Moves vertices from overloaded parts to parts with room, starting with the least loss per unit of weight. */
     static void shed(Assignment assignment) {
         if (assignment.overload() > 0) {
             new Balancer(assignment).shed();
@@ -69,7 +69,7 @@ final class Balancer {
         byRoom.put(to, (double) assignment.room(to));
     }
 
-    /** Gives each empty part the vertex that is least tied to a part with others in it. */
+    /** Gives each empty part the vertex with the least affinity to its own part, without emptying that part. */
     static void fillEmptyParts(Assignment assignment) {
         int[] empty = IntStream.range(0, assignment.partCount())
                 .filter(part -> assignment.size(part) == 0)

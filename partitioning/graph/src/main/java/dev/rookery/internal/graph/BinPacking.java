@@ -5,11 +5,14 @@ import java.util.Comparator;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Places vertices as a bin packer does, heaviest first. It is for those that single moves cannot place. */
+/** Places vertices by greedy bin packing, heaviest first. It handles the vertices that single moves cannot place. */
 final class BinPacking {
     private BinPacking() {}
 
-    /** Puts each unplaced vertex where its placed neighbours draw it, if there is room, or else in the emptiest part. */
+    /**
+     * Puts each unplaced vertex in the part with room to which it has the most edge weight, or else in the emptiest
+     * part.
+     */
     static int[] complete(Graph graph, int[] parts, long[] limits) {
         int nowhere = limits.length;
         int[] placed = Arrays.stream(parts)
@@ -39,10 +42,10 @@ final class BinPacking {
     }
 
     /**
-     * Places the bulky vertices again, as if the others were not there. Those others are light enough to fit into the
-     * emptiest part, however full the rest are, so the {@link Balancer} can then finish.
+     * Places the heavy vertices again, ignoring the light vertices. A light vertex always fits into the emptiest part,
+     * however full the other parts are, so the {@link Balancer} can then finish.
      *
-     * @param stay whether a vertex keeps its part if it fits there, which spares the cut but packs less tightly
+     * @param stay whether a vertex keeps its part if it fits there, which keeps the cut lower but packs less tightly
      */
     static int[] repack(Graph graph, int[] parts, long[] limits, boolean stay) {
         long slack = limits[0] - graph.totalWeight() / limits.length;

@@ -3,7 +3,7 @@ package dev.rookery.internal.graph;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The first partition of a small graph: cut it in two, and each half again. */
+/** The initial partition of the coarsest graph, by recursive bisection. */
 final class Bisection {
 
     private Bisection() {}
@@ -14,7 +14,7 @@ final class Bisection {
             return result;
         }
         int[] shares = {parts / 2, parts - parts / 2};
-        // Each level of the recursion may use an equal part of the slack that is left.
+        // Each level of the recursion may use an equal share of the remaining slack.
         int depth = Integer.SIZE - Integer.numberOfLeadingZeros(parts - 1);
         double mean = (double) graph.totalWeight() / parts;
         double allowed = mean + Math.max(0, (double) limit - mean) / depth;
@@ -36,10 +36,10 @@ final class Bisection {
     }
 
     /**
-     * Grows part 0 from a random vertex until it has its share.
+     * Greedy graph growing: grows part 0 from a random vertex until the part has its share of the weight.
      *
-     * @param byBond whether the next vertex is the one most tied to the part, which suits communities, or the one that adds
-     *     least to the cut, which suits meshes
+     * @param byBond true to take next the vertex with the most edge weight into the part, which suits communities;
+     *     false to take the vertex that adds least to the cut, which suits meshes
      */
     static int[] grow(Graph graph, long[] limits, boolean byBond, StepBudget budget) {
         int[] sides = new int[graph.vertices()];

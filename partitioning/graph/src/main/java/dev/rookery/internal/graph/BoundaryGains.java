@@ -3,11 +3,11 @@ package dev.rookery.internal.graph;
 import java.util.Arrays;
 
 /**
- * For each vertex at a border, the weight of its edges into each part. A vertex is listed when it first has a neighbour in
- * another part, so on a mesh the table follows the cut and not the graph.
+ * For each boundary vertex, the weight of its edges into each part. A vertex is listed when it first has a neighbour in
+ * another part, so on a mesh the table's size follows the cut and not the graph.
  */
 final class BoundaryGains {
-    /** The row of a vertex that is not listed. It is empty. */
+    /** The empty row that all unlisted vertices share. */
     static final int INLAND = 0;
 
     private final Graph graph;
@@ -22,7 +22,7 @@ final class BoundaryGains {
     private int[] cells = new int[64];
     private int cellsEnd = 1;
 
-    /** Reads {@code parts} whenever it lists a vertex. */
+    /** Keeps {@code parts}, and reads the array whenever it lists a vertex. */
     BoundaryGains(Graph graph, int[] parts, int partCount) {
         this.graph = graph;
         this.parts = parts;
@@ -52,7 +52,7 @@ final class BoundaryGains {
         return cells[row + 2 + 2 * index];
     }
 
-    /** Of any vertex, listed or not. */
+    /** The weight of a vertex's edges into a part. The vertex need not be listed. */
     int weightInto(int v, int part) {
         int row = rows[v];
         if (row == INLAND) {
@@ -87,7 +87,7 @@ final class BoundaryGains {
         rows[v] = row;
     }
 
-    /** To be called once {@code parts} shows the move. */
+    /** Updates the table after a move. {@code parts} must already hold the vertex's new part. */
     void moved(int v, int from) {
         list(v);
         for (int arc = graph.offsets[v], end = graph.offsets[v + 1]; arc < end; arc++) {

@@ -7,7 +7,7 @@ final class Clusters {
     private final int[] clusterOf;
     private final int count;
 
-    /** Takes over an array in which the members of a cluster have the same label, which is some vertex's number. */
+    /** Takes ownership of an array in which the members of a cluster have the same label, which is a vertex number. */
     Clusters(int[] labels) {
         // Numbering by first member keeps whatever locality the vertices have.
         int[] numbers = new int[labels.length];
@@ -30,7 +30,7 @@ final class Clusters {
         return clusterOf[vertex];
     }
 
-    /** For values on which the members of each cluster agree. */
+    /** Maps a value for each vertex to a value for each cluster. The members of a cluster must have equal values. */
     int[] coarsen(int[] fine) {
         int[] coarse = new int[count];
         for (int v = 0; v < fine.length; v++) {
@@ -59,7 +59,8 @@ final class Clusters {
         }
         int most = (int) Math.min(2L * fine.edges(), (long) count * count);
         int[] offsets = new int[count + 1];
-        // A mesh keeps about its mean degree. A graph that outgrows this guess has hardly any edges to lose.
+        // Estimate the size from the mean degree, which a mesh roughly keeps. A graph that exceeds the estimate loses
+        // hardly any edges by contraction, so the arrays then grow straight to the maximum.
         int[] targets = new int[(int) Math.min(most, 4L * fine.edges() * count / clusterOf.length)];
         int[] arcWeights = new int[targets.length];
         EdgeWeightAccumulator tally = new EdgeWeightAccumulator(count);

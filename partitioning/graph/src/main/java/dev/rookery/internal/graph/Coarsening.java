@@ -6,8 +6,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Finds small, well-knit clusters in one pass: a vertex that is still alone joins the neighbouring cluster that draws it
- * most and has room. If that leaves many alone, as around a hub, those that wanted the same cluster are grouped instead.
+ * The coarsening phase: finds small, densely connected clusters in one pass. A vertex that is still a singleton joins
+ * the neighbouring cluster with room to which it has the most edge weight. If that leaves many singletons, as around a
+ * hub, singletons that preferred the same cluster are grouped together (two-hop clustering).
  */
 final class Coarsening {
     private static final int MAX_MEMBERS = 6;
@@ -21,7 +22,7 @@ final class Coarsening {
     private final StepBudget budget;
     private final EdgeWeightAccumulator tally;
 
-    // A cluster has the number of the vertex that it began with.
+    // A cluster's label is the number of its first vertex.
     private final int[] labels;
     private final long[] weights;
     private final byte[] members;
@@ -56,7 +57,10 @@ final class Coarsening {
         return new Clusters(clustering.labels);
     }
 
-    /** Leaves choose before hubs. The order is rough, and is shuffled only within blocks, for the processor's cache. */
+    /**
+     * Orders the vertices roughly by degree, so that leaves choose before hubs. It shuffles only within blocks, for
+     * cache locality.
+     */
     private int[] byRisingDegree() {
         int[] starts = new int[Integer.SIZE + 1];
         for (int v = 0; v < labels.length; v++) {
@@ -92,7 +96,7 @@ final class Coarsening {
         int favourite = NONE;
         int favouriteDraw = 0;
         int size = tally.size();
-        // Ties go to the first, so start anywhere.
+        // The first of equal clusters wins, so start at a random index.
         for (int i = 0, at = budget.randomBelow(size); i < size; i++, at = at + 1 == size ? 0 : at + 1) {
             int cluster = tally.label(at);
             int draw = tally.weightOf(cluster);
@@ -109,7 +113,8 @@ final class Coarsening {
         }
         tally.clear();
         favourites[v] = favourite;
-        // Better alone than tied to a cluster from which a good cut would part it.
+        // Stay a singleton rather than join a weakly connected cluster, from which a good cut would separate the
+        // vertex.
         if (best != NONE && 2L * bestDraw >= favouriteDraw) {
             join(v, best);
         }

@@ -1,6 +1,8 @@
 package dev.rookery.internal.graph;
 
-/** Sums the weights of some edges by a label of their far ends. Clearing takes time only for the labels that were met. */
+/**
+ * Sums edge weights by a label of each edge's target vertex. Clearing takes time only for the labels that were used.
+ */
 final class EdgeWeightAccumulator {
     private final int[] weights;
     private final int[] met;
@@ -16,7 +18,7 @@ final class EdgeWeightAccumulator {
         for (int arc = graph.offsets[vertex], end = graph.offsets[vertex + 1]; arc < end; arc++) {
             int label = labels[graph.targets[arc]];
             int before = weights[label];
-            // Keeps the label if it is new, without a branch that no processor could predict.
+            // Appends the label only if it is new, without a branch, which the processor could not predict.
             met[count] = label;
             count += (before - 1) >>> 31;
             weights[label] = before + graph.arcWeights[arc];

@@ -3,9 +3,10 @@ package dev.rookery.internal.graph;
 import static dev.rookery.internal.graph.Assignment.NOWHERE;
 
 /**
- * Lowers an assignment's cost in the manner of Fiduccia and Mattheyses: make the best move even if it loses, move no vertex
- * twice, and go back to the best state seen. Each search starts at one vertex and spreads to the neighbours of what it
- * moves, so it climbs out of one local minimum at a time. It never overloads a part.
+ * Fiduccia-Mattheyses (FM) refinement, which lowers an assignment's cost: make the best move even if its gain is
+ * negative, move no vertex twice, and roll back to the best state seen. Each search starts at one vertex and spreads to
+ * the neighbours of the vertices that it moves, so it climbs out of one local minimum at a time. It never overloads a
+ * part.
  */
 final class FmRefinement {
     private static final int MAX_ROUNDS = 6;
@@ -33,7 +34,10 @@ final class FmRefinement {
         origins = new int[graph.vertices()];
     }
 
-    /** Once the steps are spent, it finishes its round with moves that do not lose. So 0 gives one greedy round. */
+    /**
+     * Once the steps are spent, the current round ends with moves of non-negative gain only. So 0 gives one greedy
+     * round.
+     */
     void run(long steps) {
         long deadline = budget.steps() + steps;
         for (int i = 0; i < MAX_ROUNDS; i++) {
@@ -44,7 +48,7 @@ final class FmRefinement {
             for (int v : starts) {
                 if (canMove(v)) {
                     boolean climb = budget.steps() < deadline;
-                    // A vertex that is twice as tied to its own part as to any other is a hopeless start.
+                    // Do not start at a vertex with over twice as much affinity to its own part as to any other.
                     if (-assignment.gain() <= (climb ? assignment.stake() / 2 : 0)) {
                         search(v, climb);
                     }
@@ -71,7 +75,7 @@ final class FmRefinement {
             if (to == NOWHERE) {
                 heap.remove(v);
             } else if (assignment.gain() < heap.topKey()) {
-                // A key goes stale when a part fills up, or when a neighbour joins the vertex.
+                // A heap key goes stale when a part fills up, or when a neighbour moves into the vertex's part.
                 heap.put(v, (double) assignment.gain());
             } else if (assignment.cost() - assignment.gain() > best.cost() + (climb ? assignment.stake() : 0)) {
                 // The loss so far is more than a move of this size could win back.

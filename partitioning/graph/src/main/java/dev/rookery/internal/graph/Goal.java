@@ -4,11 +4,11 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 
 /**
- * What is asked of a partition.
+ * The requirements for a partition.
  *
- * @param parts how many; there may be more than vertices
+ * @param parts the number of parts, which may exceed the number of vertices
  * @param imbalance how far a part's weight may exceed the mean: 0.03 allows 3%
- * @param seed fixes the result
+ * @param seed the random seed, which determines the result
  */
 public record Goal(int parts, double imbalance, long seed) {
     public static final int MAX_PARTS = 1 << 20;

@@ -9,7 +9,8 @@ public final class Graph {
     public static final int MAX_EDGES = 1 << 28;
     public static final long MAX_TOTAL_WEIGHT = 1L << 60;
 
-    // An edge is two arcs. Those of vertex v are offsets[v] to offsets[v + 1], exclusive.
+    // Compressed sparse rows. An edge is two arcs, and the arcs of vertex v are offsets[v] to offsets[v + 1],
+    // exclusive.
     final int[] offsets;
     final int[] targets;
     final int[] arcWeights;
@@ -44,7 +45,7 @@ public final class Graph {
         return weights[vertex];
     }
 
-    /** Of the vertices. */
+    /** The sum of the vertices' weights. */
     public long totalWeight() {
         return totalWeight;
     }
@@ -61,17 +62,17 @@ public final class Graph {
         return targets[offsets[vertex] + Objects.checkIndex(index, degree(vertex))];
     }
 
-    /** Of the edge to {@link #neighbor}. */
+    /** The weight of the edge to {@link #neighbor}. */
     public int edgeWeight(int vertex, int index) {
         return arcWeights[offsets[vertex] + Objects.checkIndex(index, degree(vertex))];
     }
 
-    /** The steps of one pass over it. */
+    /** The cost of one pass over the graph, in {@link StepBudget} steps. */
     long size() {
         return vertices() + 2L * edges();
     }
 
-    /** Only for a graph whose edges' weights add up to an int. */
+    /** The total weight of a vertex's edges. The graph's edge weights must add up to an int. */
     int weightOfEdges(int vertex) {
         int sum = 0;
         for (int arc = offsets[vertex], end = offsets[vertex + 1]; arc < end; arc++) {
@@ -90,7 +91,7 @@ public final class Graph {
         return sum;
     }
 
-    /** Some of the vertices, numbered in the given order, with the edges among them. */
+    /** The subgraph that these vertices induce, numbered in the given order. */
     Graph subgraph(int[] vertices) {
         int[] renamed = new int[vertices()];
         Arrays.fill(renamed, -1);

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * Gathers a graph in any order, for one thread. Weights add up, so a workload can be told command by command. It keeps 12
- * bytes for each call that adds an edge.
+ * Builds a graph from vertices and edges in any order. Repeated weights add up, so a workload can be added command by
+ * command. It keeps 12 bytes for each call that adds an edge. Not thread-safe.
  */
 public final class GraphBuilder {
     private static final int MAX_CLIQUE = 8;
@@ -24,7 +24,7 @@ public final class GraphBuilder {
         return vertices;
     }
 
-    /** Returns its number: 0 for the first, and so on. */
+    /** Returns the new vertex's number: 0 for the first, and so on. */
     public int addVertex(long weight) {
         require(vertices < Graph.MAX_VERTICES, "A graph has at most " + Graph.MAX_VERTICES + " vertices.");
         count(weight);
@@ -49,7 +49,7 @@ public final class GraphBuilder {
         return this;
     }
 
-    /** Adds to an edge's weight, which stops at {@link Integer#MAX_VALUE}. Loops and weights of 0 change nothing. */
+    /** Adds to an edge's weight, which saturates at {@link Integer#MAX_VALUE}. Loops and weights of 0 are ignored. */
     public GraphBuilder addEdge(int u, int v, int weight) {
         Objects.checkIndex(u, vertices);
         Objects.checkIndex(v, vertices);
@@ -70,8 +70,8 @@ public final class GraphBuilder {
     }
 
     /**
-     * Joins vertices that are used together, such as a command's keys. Up to eight get an edge for each pair. Of more, each
-     * is joined to the seven before it, so that the edges grow with the group and not with its square.
+     * Joins vertices that are used together, such as a command's keys. A group of up to eight gets an edge for each
+     * pair. In a larger group each vertex is joined to the seven before it, so that the number of edges grows linearly.
      */
     public GraphBuilder addGroup(int[] group, int weight) {
         for (int i = 1; i < group.length; i++) {

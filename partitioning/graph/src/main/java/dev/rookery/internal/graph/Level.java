@@ -1,13 +1,16 @@
 package dev.rookery.internal.graph;
 
-/** The problem at one degree of coarseness: a graph, and when repartitioning, what it costs each vertex to leave home. */
+/**
+ * One level of the multilevel hierarchy: a graph, and when repartitioning, each vertex's <i>home</i> (its part before
+ * the repartitioning) and the cost of moving it from there.
+ */
 final class Level {
     final Graph graph;
     final boolean coarse;
     private final int[] homes;
     private final long[] moveCosts;
 
-    /** No vertex has a home. */
+    /** A level in which no vertex has a home. */
     Level(Graph graph) {
         this(graph, new int[0], new long[0]);
     }
@@ -31,7 +34,9 @@ final class Level {
         return home(vertex) != Partitioner.UNPLACED && home(vertex) != part;
     }
 
-    /** What a vertex saves by lying in a part. It acts like an edge to something that never leaves the vertex's home. */
+    /**
+     * The move cost that a vertex saves by being in a part. It acts like an edge to a vertex that is fixed in the home.
+     */
     long pull(int vertex, int part) {
         return home(vertex) == part ? moveCosts[vertex] : 0;
     }

@@ -3,13 +3,16 @@ package dev.rookery.internal.graph;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The multilevel scheme: shrink the graph step by step, cut the smallest, and improve the cut on the way back. */
+/**
+ * Multilevel partitioning: coarsen the graph level by level, partition the coarsest graph, and refine the partition at
+ * each level on the way back.
+ */
 final class Multilevel {
     private static final int COARSEST_VERTICES_PER_PART = 30;
     private static final int COARSEST_VERTICES_OF_BISECTION = 24;
     private static final int GROWING_TRIES = 4;
     private static final int MAX_ATTEMPTS = 32;
-    /** What two attempts cost at least, in passes over the graph. */
+    /** The minimum cost of two attempts, in passes over the graph. */
     private static final int PASSES_OF_TWO_ATTEMPTS = 80;
 
     private static final int[] ANY_PARTS = {};
@@ -44,7 +47,10 @@ final class Multilevel {
         return refine(level, clusters.project(partition(level.contract(clusters, budget), spareSteps).parts));
     }
 
-    /** Completes a partition, and improves it. Clusters stay within its parts, so that it carries over to every level. */
+    /**
+     * Completes a given partition, and refines it. No cluster spans parts, so the partition carries over to every
+     * level.
+     */
     Assignment improve(Level level, int[] parts) {
         Clusters clusters = cluster(level, parts);
         if (clusters == null) {
@@ -58,7 +64,10 @@ final class Multilevel {
         return Refinement.of(level, parts, limitsAt(level), budget);
     }
 
-    /** Coarse vertices cannot meet a tight bound but by luck, so there a part may exceed its share by half of one. */
+    /**
+     * Coarse vertices rarely meet a tight limit, so on a coarse level a part may exceed its share by half a mean
+     * vertex.
+     */
     private long[] limitsAt(Level level) {
         if (!level.coarse) {
             return limits;

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
-/** Checks a call, and hands it to a {@link PartitionRun}. */
+/** Validates the arguments of a call, and hands them to a {@link PartitionRun}. */
 final class MultilevelPartitioner implements Partitioner {
 
     @Override

@@ -7,11 +7,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Renames the parts of a fresh partition so that as much as possible stays at home. */
+/** Renumbers the parts of a new partition so that as many vertices as possible keep their current part. */
 final class PartRemapping {
     private PartRemapping() {}
 
-    /** Greedy: the part and the home that share most are paired first. */
+    /** Greedy: the new part and the current part with the largest overlap are paired first. */
     static int[] towardHomes(Level level, int[] parts, int count) {
         Map<Long, Long> shared = new HashMap<>();
         for (int v = 0; v < parts.length; v++) {

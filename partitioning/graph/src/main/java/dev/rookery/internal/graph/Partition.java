@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 import java.util.stream.IntStream;
 
-/** A part for each vertex of a graph, and how good that is. Immutable. */
+/** A part for each vertex of a graph, with the resulting cut and balance. Immutable. */
 public final class Partition {
     private final int[] parts;
     private final long[] weights;
@@ -60,8 +60,8 @@ public final class Partition {
     }
 
     /**
-     * Whether every part is within {@link Goal#maxPartWeight}, or has all its weight in one vertex. A partitioner can miss
-     * that only when vertices are so heavy that it has a hard packing problem, or one with no solution.
+     * Whether every part is within {@link Goal#maxPartWeight}, or has all its weight in one vertex. A partitioner fails
+     * to achieve this only when vertices are so heavy that the packing problem is hard or has no solution.
      */
     public boolean balanced() {
         return balanced;

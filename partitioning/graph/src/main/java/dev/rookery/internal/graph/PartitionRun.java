@@ -3,10 +3,12 @@ package dev.rookery.internal.graph;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** One call. It brings the graph into the form that {@link Multilevel} needs, and keeps the {@link Partitioner}'s promises. */
+/**
+ * One call of the partitioner. It scales the graph's weights for {@link Multilevel}, and provides the guarantees that
+ * {@link Partitioner} documents.
+ */
 final class PartitionRun {
-    // The budget for further attempts: some passes over the graph, and for the sake of small graphs, steps for each
-    // part.
+    // The budget for further attempts: some passes over the graph, plus steps for each part, which help small graphs.
     private static final int SPARE_PASSES = 4;
     private static final long SPARE_STEPS_PER_PART = 40_000;
     private static final long MAX_SPARE_STEPS_FOR_PARTS = 1_000_000;
@@ -54,8 +56,9 @@ final class PartitionRun {
     }
 
     /**
-     * Takes the best of three. Moving single vertices can do no harm; moving clusters follows a graph that has drifted; and
-     * only a fresh start finds the way when the current placement has little to do with the graph.
+     * Repartitions, and takes the best of three results. Moving single vertices is never worse than the current
+     * placement. Moving clusters follows a graph that has drifted. Only partitioning from scratch helps when the
+     * current placement has little to do with the graph.
      */
     int[] from(int[] homes, int[] moveCosts) {
         Level level = new Level(
@@ -69,7 +72,7 @@ final class PartitionRun {
         return Multilevel.better(best, packed(multilevel.improve(level, renamed))).parts;
     }
 
-    /** If a part is still overloaded, then by vertices that fit nowhere until others make way. */
+    /** Repacks if a part is still overloaded, which means that its vertices fit nowhere until other vertices move. */
     private Assignment packed(Assignment assignment) {
         Assignment best = assignment;
         for (boolean stay : new boolean[] {true, false}) {

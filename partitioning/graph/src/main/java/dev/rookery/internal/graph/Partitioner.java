@@ -1,8 +1,8 @@
 package dev.rookery.internal.graph;
 
 /**
- * Cuts graphs. Equal arguments give equal results, on every machine. A call runs on the caller's thread, ends soon after
- * an interrupt, and changes none of its arguments; any number of threads may call at once.
+ * Partitions graphs. Equal arguments give equal results, on every machine. A call runs on the caller's thread, ends
+ * soon after an interrupt, and changes none of its arguments; any number of threads may call at once.
  */
 public interface Partitioner {
     /** The current part of a vertex that has none. */

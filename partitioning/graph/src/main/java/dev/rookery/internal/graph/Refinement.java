@@ -1,15 +1,16 @@
 package dev.rookery.internal.graph;
 
 /**
- * Improves one level's partition. Local search stalls when the parts that draw vertices are full, and around hubs that is
- * nearly always. So it also runs with raised limits, after which the parts shed the vertices that they can best spare.
+ * Refines one level's partition. Local search stalls when the parts that vertices would move to are full, which around
+ * hubs is nearly always. So the search also runs with raised limits, after which the {@link Balancer} moves the
+ * cheapest vertices out of the overloaded parts.
  */
 final class Refinement {
     // Budgets, in passes over the level's graph.
     private static final int SEARCH_PASSES = 4;
     private static final int OVERFILL_PASSES = 5;
 
-    /** How far the limits are raised, as shares of a limit. Each is used until it stops paying. */
+    /** How far the limits are raised, as shares of a limit. Each share is used until it stops lowering the cost. */
     private static final double[] OVERFILLS = {0.25, 0.06, 0.015};
 
     private final Assignment assignment;
@@ -20,7 +21,7 @@ final class Refinement {
         search = new FmRefinement(assignment, budget);
     }
 
-    /** Takes over {@code parts}. The result's score is no worse. */
+    /** Takes ownership of {@code parts}. The result's score is no worse than the input's. */
     static Assignment of(Level level, int[] parts, long[] limits, StepBudget budget) {
         Assignment assignment = new Assignment(level, parts, limits, budget);
         Refinement refinement = new Refinement(assignment, budget);
@@ -34,7 +35,7 @@ final class Refinement {
                 break;
             }
             long gain = before - assignment.cost();
-            // While a dense core is collapsing into one part, the gains are worth more than the budget.
+            // Large gains, as when a dense core is collapsing into one part, justify exceeding the budget.
             thriving = gain > before / 50;
             if (gain <= before / 1000) {
                 i++;
@@ -43,7 +44,7 @@ final class Refinement {
         return assignment;
     }
 
-    /** False if the search had no use for the extra room. */
+    /** Searches with raised limits, and rebalances. Returns false if the search did not use the extra room. */
     private boolean overfill(long extra) {
         Score before = assignment.score();
         int[] saved = assignment.parts.clone();

@@ -1,11 +1,11 @@
 package dev.rookery.internal.graph;
 
 /**
- * How good an assignment is. Lower is better, and each measure counts only when those before it are equal.
+ * The quality of an assignment. Lower is better, and the components are compared in order.
  *
  * @param overload the weight by which parts exceed their limits
- * @param cost the cut, and the costs of the vertices that are away from home
- * @param away how many those are, so that nothing moves for no gain
+ * @param cost the cut, plus the move costs of the vertices that are not in their home part
+ * @param away the number of those vertices, so that no vertex moves without a gain
  */
 record Score(long overload, long cost, int away) {
     boolean beats(Score other) {

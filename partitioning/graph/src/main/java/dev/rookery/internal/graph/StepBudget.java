@@ -2,9 +2,11 @@ package dev.rookery.internal.graph;
 
 import java.util.concurrent.CancellationException;
 
-/** One call's source of chance, and its count of steps. Budgets are in steps and not in time, so results repeat. */
+/**
+ * The random generator and the step counter of one call. Budgets are in steps, not time, so results are deterministic.
+ */
 final class StepBudget {
-    /** A step is about a look at one arc. This is what a vertex costs besides its arcs. */
+    /** The steps that visiting a vertex costs besides its arcs. One step is about the cost of reading one arc. */
     static final int VISIT = 8;
 
     private static final int STEPS_BETWEEN_CHECKS = 1 << 16;
@@ -32,7 +34,9 @@ final class StepBudget {
         }
     }
 
-    /** A linear congruential generator. Of the JDK's, only the slow {@code Random} promises its sequence. */
+    /**
+     * A linear congruential generator. Of the JDK's generators, only the slow {@code Random} specifies its sequence.
+     */
     int randomBelow(int bound) {
         state = state * 6364136223846793005L + 1442695040888963407L;
         return (int) (((state >>> 32) * bound) >>> 32);

@@ -14,7 +14,7 @@ final class EdgeListReader {
     private static final Pattern CELL_SEPARATOR = Pattern.compile("[,;\\t]");
     private static final Pattern SPACES = Pattern.compile(" +");
 
-    /** A number, or what programs write where they have none. */
+    /** A number, or a placeholder that programs write for a missing number. */
     private static final Pattern VALUE = Pattern.compile(
             "(?i)[-+]?\\d[-+.\\de]*|#[^ ]+|(nan|na|n/a|<na>|null|none|nil|undefined|-?inf|-?infinity|err:\\d+)( .*)?");
 
@@ -61,7 +61,10 @@ final class EdgeListReader {
         return build(ends.build().toArray(), weights.build().toArray());
     }
 
-    /** The titles on this line; none if it is a row of data, however bad. Columns go by position, so titles must not say otherwise. */
+    /**
+     * The column titles on this line, or none if it is a row of data, even a malformed row. Columns are read by
+     * position, so titles that suggest another order are an error.
+     */
     private static List<String> titles(NumberScanner fields) throws IOException, BadGraphException {
         String line = fields.restOfLine().replace("\"", "");
         List<String> cells = (CELL_SEPARATOR.matcher(line).find() ? CELL_SEPARATOR : SPACES)
@@ -90,9 +93,11 @@ final class EdgeListReader {
     }
 
     /**
-     * @param ids of all vertices, in rising order
+     * Builds the graph of a list of edges.
+     *
+     * @param ids the ids of all vertices, in ascending order
      * @param ends two ids for each edge
-     * @param weights one for each edge, or none
+     * @param weights a weight for each edge, or an empty array
      */
     static GraphFile build(GraphFormat format, long[] ids, long[] ends, int[] weights) {
         long[] pairs = new long[ends.length / 2];

@@ -20,7 +20,7 @@ public final class GraphFile {
         this.ids = ids;
     }
 
-    /** Reads the file once, so it may be a pipe. With no format, it goes by the file's name and first lines. */
+    /** Reads the file once, so it may be a pipe. A null format is guessed from the file's name and first lines. */
     public static GraphFile read(Path file, @Nullable GraphFormat format) throws BadGraphException {
         try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
             GraphFormat chosen = format != null ? format : GraphFormat.guess(file, in);

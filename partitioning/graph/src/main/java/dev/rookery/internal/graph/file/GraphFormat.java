@@ -32,8 +32,8 @@ public enum GraphFormat {
     }
 
     /**
-     * Leaves the stream where it was. Almost any lines of two numbers are an edge list, and almost none are valid for METIS.
-     * So a doubt goes to METIS, whose reader then fails rather than misreads.
+     * Guesses the format, and resets the stream. Almost any lines of two numbers are a valid edge list, and almost none
+     * are valid for METIS. So an ambiguous file is taken for METIS, whose reader then fails rather than misreads it.
      */
     static GraphFormat guess(Path file, InputStream in) throws IOException {
 
@@ -65,7 +65,7 @@ public enum GraphFormat {
         }
     }
 
-    /** As only a header can. */
+    /** Only a METIS header can have four numbers; a line of an edge list cannot. */
     private static boolean startsWithFourNumbers(byte[] sample, int end) throws IOException {
         NumberScanner fields = new NumberScanner(new ByteArrayInputStream(sample, 0, end), METIS, "");
         try {
@@ -79,7 +79,10 @@ public enum GraphFormat {
         }
     }
 
-    /** Whether the lines are alike, as edges are, and fit the header neither in their count nor in their numbers. */
+    /**
+     * Whether the lines all have as many fields as the first, as in an edge list, and match the supposed header neither
+     * in their count nor in their vertex numbers.
+     */
     private static boolean contradicts(MetisReader.Header header, NumberScanner fields)
             throws IOException, BadGraphException {
         long lines = 0;

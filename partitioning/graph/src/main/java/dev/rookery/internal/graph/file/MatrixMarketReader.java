@@ -14,7 +14,9 @@ final class MatrixMarketReader {
             "%%?matrixmarket\\h+matrix\\h+coordinate\\h+(pattern|integer|real|double|complex)\\h+(general|symmetric|skew-symmetric|hermitian)");
     private static final String STRUCTURE_ALONE = "to use the structure alone, make the banner say \"pattern\"";
 
-    /** A row without entries takes no room in the file, so these two keep memory in step with the file's size. */
+    /**
+     * An empty row takes no space in the file, so this limit and the next keep memory proportional to the file's size.
+     */
     private static final int FREE_ROWS = 1 << 16;
 
     private static final int MAX_ROWS_PER_ENTRY = 64;

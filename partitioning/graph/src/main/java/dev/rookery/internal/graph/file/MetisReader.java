@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** Reads METIS's format. Memory follows what the file holds, not what its header claims. */
+/** Reads METIS's format. Memory use depends on what the file holds, not on what its header claims. */
 final class MetisReader {
     record Header(
             long line, int fields, int vertices, int edges, boolean sizes, boolean weights, boolean edgeWeights) {}
@@ -116,11 +116,11 @@ final class MetisReader {
         }
     }
 
-    /** Each edge has to stand at both its ends, with one weight. */
+    /** Each edge must be listed at both its ends, with the same weight. */
     private void addEdges(int v) throws BadGraphException {
         for (int arc = offsets[v]; arc < offsets[v + 1]; arc++) {
             int u = neighbor(arc);
-            // No weight is 0, so the search misses, and ends just before the arc back.
+            // No weight is 0, so the search misses, and its insertion point is the reverse arc.
             int back = -1 - Arrays.binarySearch(arcs, offsets[u], offsets[u + 1], (long) v << 32);
             if (back == offsets[u + 1] || neighbor(back) != v) {
                 throw fields.bad(

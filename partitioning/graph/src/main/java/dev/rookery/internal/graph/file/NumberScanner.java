@@ -8,7 +8,10 @@ import java.math.BigDecimal;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
 
-/** The whole numbers of a text, line by line, without its comment lines. It holds no line, so a line may be of any length. */
+/**
+ * Scans the integers of a text line by line, and skips comment lines. It never buffers a whole line, so a line may be
+ * of any length.
+ */
 final class NumberScanner {
     private static final int END = -1;
     private static final int MAX_FIELD_BYTES = 40;
@@ -41,7 +44,7 @@ final class NumberScanner {
         return line;
     }
 
-    /** Drops what is left of this line. False at the end of the text. */
+    /** Skips the rest of this line. Returns false at the end of the text. */
     boolean nextLine() throws IOException {
         do {
             if (line > 0) {
@@ -72,7 +75,7 @@ final class NumberScanner {
         return !endsLine(peek());
     }
 
-    /** What is left of this line, which stays unread; of a long one, only the start. */
+    /** Returns the rest of this line without consuming it, or only the start if the rest is long. */
     String restOfLine() throws IOException {
         if (filled - position < LOOK_AHEAD_BYTES) {
             System.arraycopy(buffer, position, buffer, 0, filled - position);
@@ -87,7 +90,10 @@ final class NumberScanner {
         return new String(buffer, position, end - position, UTF_8);
     }
 
-    /** Reads a weight in any decimal notation, such as {@code 3.000e+00}. Empty if it is not a whole number that an edge can weigh. */
+    /**
+     * Reads a weight in any decimal notation, such as {@code 3.000e+00}. Empty if it is not an integer in the range of
+     * edge weights.
+     */
     OptionalInt nextDecimalWeight() throws IOException {
         int length = hasNext() ? readField() : 0;
         try {
@@ -98,7 +104,7 @@ final class NumberScanner {
         }
     }
 
-    /** Reads a field, which the errors call {@code what}. */
+    /** Reads an integer field. {@code what} names the field in error messages. */
     long next(String what, long min, long max) throws IOException, BadGraphException {
         if (!hasNext()) {
             throw bad(what + " is missing");
