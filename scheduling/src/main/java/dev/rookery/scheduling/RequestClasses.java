@@ -77,7 +77,7 @@ public final class RequestClasses<C> {
     private RequestClasses<C> map(C name, boolean sequential, int[] workers) {
         BitSet set = new BitSet();
         for (int worker : workers) {
-            if (worker < 0 || worker >= Schedulers.MAX_WORKERS) {
+            if (worker < 0 || worker >= SchedulerKind.MAX_WORKERS) {
                 throw new IllegalArgumentException(
                         "there is no worker " + worker + " for class " + name + "; workers are numbered from 0");
             }

@@ -21,6 +21,7 @@ public enum SchedulerKind {
      */
     BALANCED;
 
+    static final int MAX_WORKERS = 1024;
     private static final int MIN_AUTO_WORKERS = 32;
 
     /**
@@ -28,7 +29,7 @@ public enum SchedulerKind {
      * blocked.
      */
     public int defaultWorkers() {
-        int processors = Math.min(Runtime.getRuntime().availableProcessors(), Schedulers.MAX_WORKERS);
+        int processors = Math.min(Runtime.getRuntime().availableProcessors(), MAX_WORKERS);
         return this == AUTO ? Math.max(processors, MIN_AUTO_WORKERS) : processors;
     }
 }

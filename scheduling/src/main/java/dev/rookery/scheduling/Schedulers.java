@@ -1,4 +1,5 @@
 package dev.rookery.scheduling;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,7 +22,7 @@ import java.util.function.Function;
  * }</pre>
  */
 public final class Schedulers {
-    static final int MAX_WORKERS = 1024;
+    
 
     private Schedulers() {}
 
@@ -52,7 +53,7 @@ public final class Schedulers {
 
         /** The threads that run tasks; by default {@link SchedulerKind#defaultWorkers()}. The sequential scheduler always has one. */
         public Builder workers(int workers) {
-            this.workers = inRange("workers", workers, MAX_WORKERS);
+            this.workers = inRange("workers", workers, SchedulerKind.MAX_WORKERS);
             return this;
         }
 
@@ -100,7 +101,7 @@ public final class Schedulers {
         public Scheduler start(SchedulerKind kind) {
             int threads = workersFor(kind);
             int fallback = kind == SchedulerKind.BALANCED ? balancedCapacity(threads) : DEFAULT_CAPACITY;
-            return launch(SchedulingAlgorithm.of(
+            return launch(SchedulerFactory.algorithm(
                     kind, threads, shards == UNSET ? threads : shards, capacityOr(fallback), window));
         }
 

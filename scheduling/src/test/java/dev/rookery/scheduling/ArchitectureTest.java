@@ -1,4 +1,9 @@
 package dev.rookery.scheduling;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.core.domain.JavaClass;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
@@ -14,6 +19,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final String API = "dev.rookery.scheduling";
     private static final String INTERNAL = "dev.rookery.internal.scheduling";
+    private static final String ALL_INTERNAL = INTERNAL + "..";
     private static final JavaClasses MAIN = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.rookery");
@@ -23,8 +29,13 @@ class ArchitectureTest {
         classes()
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage(API, INTERNAL, "java.lang..", "java.util..", "org.jctools.queues", "org.jspecify..")
+                .resideInAnyPackage(API, ALL_INTERNAL, "java.lang..", "java.util..", "org.jctools.queues", "org.jspecify..")
                 .check(MAIN);
+    }
+
+    @Test
+    void thePackagesHaveNoCyclesBelowTheFacade() {
+        slices().assignedFrom(new PackagesAndFacade()).should().beFreeOfCycles().check(MAIN);
     }
 
     @Test
@@ -35,14 +46,14 @@ class ArchitectureTest {
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(member -> member.getAllInvolvedRawTypes().stream()))
                 .isNotEmpty()
-                .noneMatch(type -> type.getPackageName().equals(INTERNAL));
+                .noneMatch(type -> type.getPackageName().startsWith(INTERNAL));
     }
 
     @Test
-    void onlyTheSystemsSensesReadAClockAndNothingDrawsRandomNumbers() {
+    void onlyTheRealSystemProbeReadsAClockAndNothingDrawsRandomNumbers() {
         noClasses()
                 .that()
-                .haveNameNotMatching(".*\\.SystemSenses")
+                .haveNameNotMatching(".*\\.RealSystemProbe")
                 .should()
                 .callMethod(System.class, "nanoTime")
                 .orShould()
@@ -57,9 +68,9 @@ class ArchitectureTest {
     void onlyTheThreadedDriverKnowsOfThreads() {
         noClasses()
                 .that()
-                .resideInAPackage(INTERNAL)
+                .resideInAPackage(ALL_INTERNAL)
                 .and()
-                .haveNameNotMatching(".*\\.(ThreadedScheduler|Sleepers|SystemSenses)")
+                .haveNameNotMatching(".*\\.(ThreadedScheduler|WorkerParking|RealSystemProbe)")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Thread.class)
@@ -69,5 +80,24 @@ class ArchitectureTest {
     @Test
     void everyStaticFieldIsFinal() {
         fields().that().areStatic().should().beFinal().check(MAIN);
+    }
+
+
+    /** A slice for each package, and one for {@link Schedulers} and its argument {@link RequestClasses}. */
+    private static final class PackagesAndFacade implements SliceAssignment {
+        @Override
+        public SliceIdentifier getIdentifierOf(JavaClass type) {
+            if (belongToAnyOf(Schedulers.class, RequestClasses.class).test(type)) {
+                return SliceIdentifier.of("facade");
+            }
+            return type.getPackageName().startsWith("dev.rookery")
+                    ? SliceIdentifier.of(type.getPackageName())
+                    : SliceIdentifier.ignore();
+        }
+
+        @Override
+        public String getDescription() {
+            return "the packages and the facade";
+        }
     }
 }

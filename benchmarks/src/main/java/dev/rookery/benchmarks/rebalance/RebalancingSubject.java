@@ -3,6 +3,7 @@ package dev.rookery.benchmarks.rebalance;
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.ThreadedScheduler;
 import dev.rookery.internal.scheduling.balanced.BalancedScheduling;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.SchedulerKind;
 
@@ -22,7 +23,7 @@ class RebalancingSubject implements AutoCloseable {
     }
 
     static RebalancingSubject of(SchedulerKind kind, int workers) {
-        return new RebalancingSubject(SchedulingAlgorithm.of(kind, workers, workers, CAPACITY, DEFAULT_WINDOW));
+        return new RebalancingSubject(SchedulerFactory.algorithm(kind, workers, workers, CAPACITY, DEFAULT_WINDOW));
     }
 
     static RebalancingSubject balanced(int workers) {

@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks.schedulers;
 
-import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.SteppedScheduler;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.scheduling.SchedulerKind;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -22,7 +22,7 @@ public class SchedulerBenchmark extends StructureBenchmark {
 
     @Setup
     public void start() {
-        scheduler = new SteppedScheduler(SchedulingAlgorithm.of(kind, 2, 2, BATCH_COMMANDS, DEFAULT_WINDOW));
+        scheduler = new SteppedScheduler(SchedulerFactory.algorithm(kind, 2, 2, BATCH_COMMANDS, DEFAULT_WINDOW));
     }
 
     @Benchmark

@@ -21,7 +21,7 @@ public final class Queues {
 
     public static <T> void put(Queue<T> queue, T element) {
         if (!queue.offer(element)) {
-            throw new AssertionError("a queue holds more tasks than the backlog admitted");
+            throw new AssertionError("a queue holds more tasks than the scheduler's capacity");
         }
     }
 }

@@ -1,9 +1,5 @@
 package dev.rookery.internal.scheduling;
 
-import dev.rookery.internal.scheduling.auto.AutoScheduling;
-import dev.rookery.internal.scheduling.auto.InlinePolicy;
-import dev.rookery.internal.scheduling.early.EarlyScheduling;
-import dev.rookery.internal.scheduling.hybrid.HybridScheduling;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
 import java.util.List;
@@ -37,31 +33,7 @@ public abstract class SchedulingAlgorithm {
         this.parking = new WorkerParking(agents);
     }
 
-    public static SchedulingAlgorithm of(SchedulerKind kind, int workers, int shards, int capacity, int window) {
-        if (workers < 1 || shards < 1 || capacity < 1 || window < 1) {
-            throw new IllegalArgumentException("workers, shards, capacity and window must be at least 1");
-        }
-        return switch (kind) {
-            case AUTO -> new AutoScheduling(workers, capacity, new RealSystemProbe(), InlinePolicy.Limits.REAL);
-            case SEQUENTIAL -> EarlyScheduling.sequential(capacity);
-            case EARLY -> new EarlyScheduling(workers, capacity, new ShardClassifier(workers, shards));
-            // With one shard, hybrid scheduling is late scheduling (section 6.4).
-            case LATE -> new HybridScheduling(workers, 1, capacity);
-            case HYBRID -> new HybridScheduling(workers, shards, capacity);
-            case BALANCED -> providerOf(kind).create(workers, capacity, window);
-        };
-    }
-
-    private static Provider providerOf(SchedulerKind kind) {
-        for (Provider provider : ServiceLoader.load(Provider.class, SchedulingAlgorithm.class.getClassLoader())) {
-            if (provider.kind() == kind) {
-                return provider;
-            }
-        }
-        String name = kind.name().toLowerCase(Locale.ROOT);
-        throw new IllegalArgumentException(
-                "the " + name + " scheduler is not on the class path; depend on dev.rookery:rookery-" + name);
-    }
+    
 
     /** The exception for callers of a scheduler that has been closed, or in which a task has failed. */
     static IllegalStateException stopped(@Nullable Throwable failure) {

@@ -3,7 +3,6 @@ package dev.rookery.internal.scheduling;
 import static java.util.Objects.checkIndex;
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.scheduling.auto.AutoScheduling;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  * always have the same effect. Where a threaded scheduler would block, this scheduler steps its agents in turn.
  */
 public final class SteppedScheduler implements Scheduler {
-    /** So short that a scheduler which learns does so several times in a simulated run. */
-    private static final int WINDOW = 160;
+    
 
     private final SchedulingAlgorithm algorithm;
     private boolean stepping;
@@ -27,12 +25,7 @@ public final class SteppedScheduler implements Scheduler {
         this.algorithm = algorithm;
     }
 
-    public static SteppedScheduler of(SchedulerKind kind, int workers, int shards, int capacity) {
-        return new SteppedScheduler(
-                kind == SchedulerKind.AUTO
-                        ? new AutoScheduling(workers, capacity, new ScriptedSystemProbe(), ScriptedSystemProbe.LIMITS)
-                        : SchedulingAlgorithm.of(kind, workers, shards, capacity, WINDOW));
-    }
+    
 
     /** The number of agents: first the workers, then an agent for each {@link BackgroundTask}. */
     public int agents() {

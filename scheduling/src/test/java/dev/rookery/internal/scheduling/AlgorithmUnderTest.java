@@ -1,10 +1,12 @@
 package dev.rookery.internal.scheduling;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
+import dev.rookery.internal.scheduling.auto.ScriptedSystemProbe;
 
 import dev.rookery.internal.scheduling.auto.AutoScheduling;
 import dev.rookery.internal.scheduling.late.PairwiseLateScheduling;
 import dev.rookery.scheduling.SchedulerKind;
 
-/** Every core, as a parameter for tests. */
+/** Every scheduling algorithm, as a parameter for tests. */
 enum AlgorithmUnderTest {
     AUTO,
     SEQUENTIAL,
@@ -20,7 +22,7 @@ enum AlgorithmUnderTest {
         return this == PAIRWISE
                 ? new PairwiseLateScheduling(
                         workers, capacity, (one, other) -> one.footprint().conflictsWith(other.footprint()))
-                : SchedulingAlgorithm.of(SchedulerKind.valueOf(name()), workers, shards, capacity, 1);
+                : SchedulerFactory.algorithm(SchedulerKind.valueOf(name()), workers, shards, capacity, 1);
     }
 
     boolean keepsAGraph() {

@@ -81,14 +81,14 @@ class InterleavingsTest {
     void aResumeThatRacesWithParkingRequeuesTheJobOnce() {
         explore(() -> {
             AtomicInteger requeues = new AtomicInteger();
-            ScheduledTask job = new ScheduledTask(new Waiting(Footprint.everything())) {
+            ScheduledTask task = new ScheduledTask(new Waiting(Footprint.everything())) {
                 @Override
                 protected void requeue() {
                     requeues.incrementAndGet();
                 }
             };
-            race(job::run, job::resume, job::resume);
-            require(requeues.get() == 1, "the job was not requeued exactly once");
+            race(task::run, task::resume, task::resume);
+            require(requeues.get() == 1, "the task was not requeued exactly once");
         });
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.scheduling;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,7 +41,7 @@ class SteppedSchedulerTest {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void waitingForAParkedTaskFailsInsteadOfHanging(SchedulerKind kind) throws Exception {
-        SteppedScheduler scheduler = SteppedScheduler.of(kind, 2, 2, 1);
+        SteppedScheduler scheduler = SchedulerFactory.stepped(kind, 2, 2, 1);
         ParkedTask gate = new ParkedTask(Footprint.everything());
         scheduler.submit(gate);
         assertThatIllegalStateException().isThrownBy(scheduler::awaitDone).withMessageContaining("parked");
@@ -53,7 +54,7 @@ class SteppedSchedulerTest {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void whatATaskThrowsComesOutOfTheStepAndStopsTheScheduler(SchedulerKind kind) {
-        SteppedScheduler scheduler = SteppedScheduler.of(kind, 2, 2, 4);
+        SteppedScheduler scheduler = SchedulerFactory.stepped(kind, 2, 2, 4);
         RuntimeException failure = new ArithmeticException();
         Task failing = Task.of(Footprint.everything(), () -> {
             throw failure;
@@ -71,7 +72,7 @@ class SteppedSchedulerTest {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BALANCED")
     void itIsNotStalledWhileATaskRuns(SchedulerKind kind) {
-        SteppedScheduler scheduler = SteppedScheduler.of(kind, 2, 2, 4);
+        SteppedScheduler scheduler = SchedulerFactory.stepped(kind, 2, 2, 4);
         AtomicBoolean stalled = new AtomicBoolean(true);
         scheduler.submit(Task.of(Footprint.writes("a"), () -> stalled.set(scheduler.isStalled())));
         scheduler.awaitDone();
@@ -80,7 +81,7 @@ class SteppedSchedulerTest {
 
     @Test
     void aHybridWorkerDoesNotStarveAShardWhileAnotherStaysBusy() {
-        SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.HYBRID, 1, 2, 1024);
+        SteppedScheduler scheduler = SchedulerFactory.stepped(SchedulerKind.HYBRID, 1, 2, 1024);
         Task busy = Task.of(Footprint.reads(keyIn(0)), () -> {});
         AtomicBoolean ran = new AtomicBoolean();
         for (int step = 0; step < 500; step++) {
@@ -92,7 +93,7 @@ class SteppedSchedulerTest {
 
     @Test
     void anEarlyTaskThatReadsManyKeysOfAShardTakesOneWorker() {
-        SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.EARLY, 2, 1, 4);
+        SteppedScheduler scheduler = SchedulerFactory.stepped(SchedulerKind.EARLY, 2, 1, 4);
         Footprint keys = Footprint.reads("a", "b", "c");
         AtomicBoolean passed = new AtomicBoolean();
         scheduler.submit(new ParkedTask(keys));
@@ -106,9 +107,9 @@ class SteppedSchedulerTest {
 
     @Test
     void settingsBelowOneAreRefused() {
-        assertThatIllegalArgumentException().isThrownBy(() -> SteppedScheduler.of(SchedulerKind.LATE, 0, 1, 1));
-        assertThatIllegalArgumentException().isThrownBy(() -> SteppedScheduler.of(SchedulerKind.HYBRID, 1, 0, 1));
-        assertThatIllegalArgumentException().isThrownBy(() -> SteppedScheduler.of(SchedulerKind.EARLY, 1, 1, 0));
+        assertThatIllegalArgumentException().isThrownBy(() -> SchedulerFactory.stepped(SchedulerKind.LATE, 0, 1, 1));
+        assertThatIllegalArgumentException().isThrownBy(() -> SchedulerFactory.stepped(SchedulerKind.HYBRID, 1, 0, 1));
+        assertThatIllegalArgumentException().isThrownBy(() -> SchedulerFactory.stepped(SchedulerKind.EARLY, 1, 1, 0));
     }
 
     private static List<Integer> run(AlgorithmUnderTest algorithm, SplittableRandom random) {

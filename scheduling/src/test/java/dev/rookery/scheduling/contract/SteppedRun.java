@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Submits a random program to a core, steps and resumes at random, and checks every claim to be stalled or not. */
+/** Submits a random program to an algorithm, steps and resumes at random, and checks every answer of isStalled. */
 public final class SteppedRun {
     private final SteppedScheduler scheduler;
     private final int capacity;

@@ -6,6 +6,7 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.scheduling.SteppedScheduler;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.internal.server.ReplicaServer;
 import dev.rookery.internal.server.Threads;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -74,7 +75,7 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     /** One in which a command that waits for good holds up only those that conflict with it. */
     @Override
     public Scheduler startScheduler() {
-        SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.LATE, 1, 1, capacity());
+        SteppedScheduler scheduler = SchedulerFactory.stepped(SchedulerKind.LATE, 1, 1, capacity());
         schedulers.add(scheduler);
         return scheduler;
     }

@@ -126,7 +126,7 @@ public final class InterceptingRpcType implements RpcType {
         }
         RaftRpcRequestProto header = headerOf(request);
         if (header != null && !header.getReplyId().equals(server.getId().toByteString())) {
-            throw new IOException("This is " + server.getId() + ", another member.");
+            throw new IOException("The request is addressed to another member; this is " + server.getId() + ".");
         }
     }
 

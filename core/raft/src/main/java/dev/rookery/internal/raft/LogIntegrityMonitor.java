@@ -146,7 +146,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         }
         if (needsRepair() && vote.getVotedFor().equals(division().getId())) {
             // Ratis then abandons the election before it has requested any vote, and waits to hear from a leader.
-            throw new IOException("It cannot lead until its log is repaired.");
+            throw new IOException("This replica cannot lead until its log is repaired.");
         }
     }
 
@@ -161,7 +161,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
                 || !members.getPreviousPeers().isEmpty()
                 || request.getCandidateLastEntry().getIndex() + 1
                         < promises.get().lostPosition()) {
-            throw new IOException("It does not vote until its log is repaired.");
+            throw new IOException("This replica does not vote until its log is repaired.");
         }
         // Ratis does not count the vote of a replica that says that its log is empty.
         return server.requestVote(request).toBuilder().clearLastEntry().build();

@@ -388,7 +388,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                             .build())
                     .thenCompose(reply -> reply.getServerReply().getSuccess()
                             ? CompletableFuture.completedFuture(reply.getReadIndex())
-                            : CompletableFuture.failedFuture(new IOException("The leader gives no read index.")));
+                            : CompletableFuture.failedFuture(new IOException("The leader could not confirm a read index.")));
         } catch (IOException | RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -404,7 +404,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
             }
         });
         if (!queued || stopped.get()) {
-            made.completeExceptionally(new IOException("Its log takes no requests."));
+            made.completeExceptionally(new IOException("The Raft engine has stopped, or its queue of requests is full."));
         }
         return made.thenCompose(reply -> reply).thenAccept(reply -> {
             if (!reply.isSuccess()) {

@@ -77,7 +77,7 @@ final class ReadIndex {
         // Read the term first: if the term then changes, no reply matches the round.
         long term = leader.getInfo().getCurrentTerm();
         if (!leader.getInfo().isLeaderReady()) {
-            return CompletableFuture.failedFuture(new IOException("It does not lead."));
+            return CompletableFuture.failedFuture(new IOException("This replica is not the leader."));
         }
         Round round = new Round(term, leader);
         if (round.isConfirmed()) {
@@ -85,7 +85,7 @@ final class ReadIndex {
         }
         synchronized (this) {
             if (rounds.size() >= MAX_ROUNDS) {
-                return CompletableFuture.failedFuture(new IOException("Too many reads wait."));
+                return CompletableFuture.failedFuture(new IOException("Too many reads are waiting for a read index."));
             }
             rounds.add(round);
             appenders.values().forEach(appender -> round.firstCallIds.put(appender, appender.getCallId()));
@@ -159,6 +159,6 @@ final class ReadIndex {
                     .toList();
             rounds.removeAll(late);
         }
-        late.forEach(round -> round.confirmed.completeExceptionally(new IOException("No majority answers.")));
+        late.forEach(round -> round.confirmed.completeExceptionally(new IOException("No majority confirmed the read index in time.")));
     }
 }

@@ -3,6 +3,7 @@ package dev.rookery.internal.simulator;
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.scheduling.SteppedScheduler;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Task;
@@ -33,7 +34,7 @@ final class SimulatedWorkers implements Scheduler {
         this.process = process;
         this.commandMicros = scenario.pace().commandMicros();
         this.scheduler =
-                SteppedScheduler.of(config.scheduler(), config.workers(), config.workers(), scenario.capacity());
+                SchedulerFactory.stepped(config.scheduler(), config.workers(), config.workers(), scenario.capacity());
         this.onPlaced = onPlaced;
         this.onDone = onDone;
         this.hang = hang;

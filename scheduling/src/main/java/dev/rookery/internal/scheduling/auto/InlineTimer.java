@@ -1,7 +1,6 @@
 package dev.rookery.internal.scheduling.auto;
 
 import dev.rookery.internal.scheduling.BackgroundTask;
-import dev.rookery.internal.scheduling.SystemProbe;
 
 /**
  * Times the tasks that run in line, and reports to the {@link InlinePolicy}. Only the submitter starts and stops it.

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * lowest-numbered worker, which saves a hand-over. A task stays at the head of its queues until it is done, so a task
  * that parks delays only later tasks.
  */
-public final class EarlyScheduling extends SchedulingAlgorithm {
+public class EarlyScheduling extends SchedulingAlgorithm {
     /** The classifier of Algorithm 4, which chooses a task's workers. Only the submitter calls it. */
     public interface Classifier {
         /**
@@ -41,14 +41,10 @@ public final class EarlyScheduling extends SchedulingAlgorithm {
         Arrays.setAll(this.workers, id -> new Worker(id, capacity));
     }
 
-    /** Sequential execution is the case of one class and one worker. */
-    public static EarlyScheduling sequential(int capacity) {
-        int[] only = {0};
-        return new EarlyScheduling(1, capacity, task -> only);
-    }
+    
 
     @Override
-    protected void add(Task task) {
+    protected final void add(Task task) {
         Request request = new Request(task, classifier.workersFor(task));
         backlog.add();
         for (int worker : request.party) {
@@ -58,12 +54,12 @@ public final class EarlyScheduling extends SchedulingAlgorithm {
     }
 
     @Override
-    protected boolean step(int agent) {
+    protected final boolean step(int agent) {
         return workers[agent].step();
     }
 
     @Override
-    protected boolean hasWork(int agent) {
+    protected final boolean hasWork(int agent) {
         return workers[agent].hasWork();
     }
 

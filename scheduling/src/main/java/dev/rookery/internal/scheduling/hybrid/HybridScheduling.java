@@ -5,7 +5,7 @@ import dev.rookery.internal.scheduling.Queues;
 import dev.rookery.internal.scheduling.ScheduledTask;
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.Sharding;
-import dev.rookery.internal.scheduling.late.KeyGraph;
+import dev.rookery.internal.scheduling.keygraph.KeyGraph;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ import org.jctools.queues.SpscArrayQueue;
  * tasks takes the role for one batch, and a worker that finds the role taken moves on. And workers belong to no shard
  * but visit all shards in turn, so a hot shard gets every worker that has nothing else to do.
  */
-public final class HybridScheduling extends SchedulingAlgorithm {
+public class HybridScheduling extends SchedulingAlgorithm {
     /** Large enough to amortize taking the parallelizer's role, and small enough to stay in the cache. */
     private static final int BATCH_TASKS = 256;
     /** Keeps the workers' cursors on separate cache lines. */
@@ -54,7 +54,7 @@ public final class HybridScheduling extends SchedulingAlgorithm {
 
     /** Algorithm 7. */
     @Override
-    protected void add(Task task) {
+    protected final void add(Task task) {
         Footprint footprint = task.footprint();
         Node node = new Node(task, footprint, shardsOf(footprint));
         backlog.add();
@@ -83,7 +83,7 @@ public final class HybridScheduling extends SchedulingAlgorithm {
 
     /** A worker tries all other shards before it parallelizes the shard that it has emptied, so no shard starves. */
     @Override
-    protected boolean step(int agent) {
+    protected final boolean step(int agent) {
         int shard = cursors[cursorOf(agent)];
         if (runReady(agent, shards[shard])) {
             return true;
@@ -99,7 +99,7 @@ public final class HybridScheduling extends SchedulingAlgorithm {
     }
 
     @Override
-    protected boolean hasWork(int agent) {
+    protected final boolean hasWork(int agent) {
         for (Shard shard : shards) {
             if (!shard.ready.isEmpty() || shard.needsParallelizer()) {
                 return true;

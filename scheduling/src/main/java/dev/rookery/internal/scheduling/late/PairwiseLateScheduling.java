@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.scheduling.ScheduledTask;
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
-import dev.rookery.internal.scheduling.hybrid.HybridScheduling;
 import dev.rookery.scheduling.Task;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;

@@ -1,13 +1,11 @@
 package dev.rookery.internal.scheduling.auto;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.rookery.internal.scheduling.RealSystemProbe;
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
-import dev.rookery.internal.scheduling.ScriptedSystemProbe;
 import dev.rookery.internal.scheduling.SteppedScheduler;
-import dev.rookery.internal.scheduling.SystemProbe;
 import dev.rookery.internal.scheduling.ThreadedScheduler;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
@@ -104,7 +102,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
 
     @Test
     void theSteppedFormRunsTasksInLineAndOnWorkersByTurns() {
-        SteppedScheduler scheduler = SteppedScheduler.of(SchedulerKind.AUTO, 2, 1, 16);
+        SteppedScheduler scheduler = SchedulerFactory.stepped(SchedulerKind.AUTO, 2, 1, 16);
         StringBuilder places = new StringBuilder();
         for (int i = 0; i < 200; i++) {
             scheduler.submit(Task.of(A, () -> {}));

@@ -3,7 +3,7 @@ package dev.rookery.internal.scheduling.balanced;
 import dev.rookery.internal.scheduling.BackgroundTask;
 import dev.rookery.internal.scheduling.Queues;
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
-import dev.rookery.internal.scheduling.late.KeyGraph;
+import dev.rookery.internal.scheduling.keygraph.KeyGraph;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;

@@ -17,7 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.Test;
 
-/** Holds it to the contract of all schedulers, with a window so short that it plans within each program. */
+/** Runs the scheduler contract on the balanced scheduler, with a window so short that it plans in each program. */
 class BalancedContractTest extends ParallelSchedulerContract {
     @Override
     protected Scheduler start(Settings settings) {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 
-/** Asks for another map at every chance, over the keys of the shared suite's programs. */
+/** Supplies a new random map as often as it can, over the keys of the shared suite's programs. */
 final class RandomMaps implements MapSource {
     private static final int KEYS = 10;
 

@@ -1,4 +1,4 @@
-package dev.rookery.internal.scheduling.late;
+package dev.rookery.internal.scheduling.keygraph;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -1,4 +1,4 @@
-package dev.rookery.internal.scheduling;
+package dev.rookery.internal.scheduling.auto;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;

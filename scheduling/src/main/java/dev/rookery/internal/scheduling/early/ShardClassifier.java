@@ -1,8 +1,7 @@
-package dev.rookery.internal.scheduling;
+package dev.rookery.internal.scheduling.early;
+import dev.rookery.internal.scheduling.Sharding;
+import dev.rookery.internal.scheduling.IndexSets;
 
-import dev.rookery.internal.scheduling.early.ClassConflicts;
-import dev.rookery.internal.scheduling.early.ClassMapping;
-import dev.rookery.internal.scheduling.early.EarlyScheduling;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.stream.IntStream;
@@ -14,7 +13,7 @@ import java.util.stream.IntStream;
  * <p>A task on several shards is sequential, on the union of the workers that it would get for each shard. So it shares
  * a worker with every task that conflicts with it in any shard, and the combinations of shards need no table.
  */
-final class ShardClassifier implements EarlyScheduling.Classifier {
+public final class ShardClassifier implements EarlyScheduling.Classifier {
     private final int shards;
     /**
      * The class of tasks without keys. They conflict only with a task that writes everything, which takes every worker.
@@ -25,7 +24,7 @@ final class ShardClassifier implements EarlyScheduling.Classifier {
     private final IndexSets touched;
     private final IndexSets parties;
 
-    ShardClassifier(int workers, int shards) {
+    public ShardClassifier(int workers, int shards) {
         this.shards = shards;
         this.keyless = 2 * shards;
         ClassConflicts classes = new ClassConflicts(

@@ -1,6 +1,5 @@
-package dev.rookery.internal.scheduling;
+package dev.rookery.internal.scheduling.auto;
 
-import dev.rookery.internal.scheduling.auto.AutoScheduling;
 import java.util.function.BooleanSupplier;
 
 /**

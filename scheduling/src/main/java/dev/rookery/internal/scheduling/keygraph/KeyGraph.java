@@ -1,4 +1,4 @@
-package dev.rookery.internal.scheduling.late;
+package dev.rookery.internal.scheduling.keygraph;
 
 import dev.rookery.internal.scheduling.Sharding;
 import dev.rookery.scheduling.Footprint;

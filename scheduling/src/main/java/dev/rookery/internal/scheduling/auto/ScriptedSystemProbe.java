@@ -1,7 +1,5 @@
-package dev.rookery.internal.scheduling;
+package dev.rookery.internal.scheduling.auto;
 
-import dev.rookery.internal.scheduling.auto.AutoScheduling;
-import dev.rookery.internal.scheduling.auto.InlinePolicy;
 import java.util.function.BooleanSupplier;
 
 /**

@@ -1,4 +1,4 @@
-package dev.rookery.internal.scheduling.late;
+package dev.rookery.internal.scheduling.keygraph;
 
 import java.util.HashMap;
 import java.util.Map;
