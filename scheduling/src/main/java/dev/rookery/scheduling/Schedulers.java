@@ -1,11 +1,11 @@
 package dev.rookery.scheduling;
-import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.ThreadedScheduler;
 import dev.rookery.internal.scheduling.early.EarlyScheduling;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.internal.scheduling.late.PairwiseLateScheduling;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -22,7 +22,6 @@ import java.util.function.Function;
  * }</pre>
  */
 public final class Schedulers {
-    
 
     private Schedulers() {}
 

@@ -1,19 +1,19 @@
 package dev.rookery.scheduling;
-import com.tngtech.archunit.library.dependencies.SliceIdentifier;
-import com.tngtech.archunit.library.dependencies.SliceAssignment;
-import com.tngtech.archunit.core.domain.JavaClass;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -29,7 +29,8 @@ class ArchitectureTest {
         classes()
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage(API, ALL_INTERNAL, "java.lang..", "java.util..", "org.jctools.queues", "org.jspecify..")
+                .resideInAnyPackage(
+                        API, ALL_INTERNAL, "java.lang..", "java.util..", "org.jctools.queues", "org.jspecify..")
                 .check(MAIN);
     }
 
@@ -81,7 +82,6 @@ class ArchitectureTest {
     void everyStaticFieldIsFinal() {
         fields().that().areStatic().should().beFinal().check(MAIN);
     }
-
 
     /** A slice for each package, and one for {@link Schedulers} and its argument {@link RequestClasses}. */
     private static final class PackagesAndFacade implements SliceAssignment {

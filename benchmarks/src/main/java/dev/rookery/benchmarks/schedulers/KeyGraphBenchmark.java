@@ -1,6 +1,5 @@
 package dev.rookery.benchmarks.schedulers;
 
-import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.internal.scheduling.keygraph.KeyGraph;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;

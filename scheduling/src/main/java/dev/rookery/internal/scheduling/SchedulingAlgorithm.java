@@ -3,7 +3,6 @@ package dev.rookery.internal.scheduling;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
 import java.util.List;
-import java.util.Locale;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +31,6 @@ public abstract class SchedulingAlgorithm {
         this.backlog = new PendingCounter(capacity);
         this.parking = new WorkerParking(agents);
     }
-
-    
 
     /** The exception for callers of a scheduler that has been closed, or in which a task has failed. */
     static IllegalStateException stopped(@Nullable Throwable failure) {

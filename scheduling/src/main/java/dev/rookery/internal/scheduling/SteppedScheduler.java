@@ -4,7 +4,6 @@ import static java.util.Objects.checkIndex;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.scheduling.Scheduler;
-import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * always have the same effect. Where a threaded scheduler would block, this scheduler steps its agents in turn.
  */
 public final class SteppedScheduler implements Scheduler {
-    
 
     private final SchedulingAlgorithm algorithm;
     private boolean stepping;
@@ -24,8 +22,6 @@ public final class SteppedScheduler implements Scheduler {
     public SteppedScheduler(SchedulingAlgorithm algorithm) {
         this.algorithm = algorithm;
     }
-
-    
 
     /** The number of agents: first the workers, then an agent for each {@link BackgroundTask}. */
     public int agents() {

@@ -1,8 +1,8 @@
 package dev.rookery.internal.scheduling;
-import dev.rookery.internal.scheduling.factory.SchedulerFactory;
-import dev.rookery.internal.scheduling.auto.ScriptedSystemProbe;
 
 import dev.rookery.internal.scheduling.auto.AutoScheduling;
+import dev.rookery.internal.scheduling.auto.ScriptedSystemProbe;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.internal.scheduling.late.PairwiseLateScheduling;
 import dev.rookery.scheduling.SchedulerKind;
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.scheduling;
-import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;

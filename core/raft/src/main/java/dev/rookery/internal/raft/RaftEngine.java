@@ -388,7 +388,8 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                             .build())
                     .thenCompose(reply -> reply.getServerReply().getSuccess()
                             ? CompletableFuture.completedFuture(reply.getReadIndex())
-                            : CompletableFuture.failedFuture(new IOException("The leader could not confirm a read index.")));
+                            : CompletableFuture.failedFuture(
+                                    new IOException("The leader could not confirm a read index.")));
         } catch (IOException | RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -404,7 +405,8 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
             }
         });
         if (!queued || stopped.get()) {
-            made.completeExceptionally(new IOException("The Raft engine has stopped, or its queue of requests is full."));
+            made.completeExceptionally(
+                    new IOException("The Raft engine has stopped, or its queue of requests is full."));
         }
         return made.thenCompose(reply -> reply).thenAccept(reply -> {
             if (!reply.isSuccess()) {

@@ -159,6 +159,7 @@ final class ReadIndex {
                     .toList();
             rounds.removeAll(late);
         }
-        late.forEach(round -> round.confirmed.completeExceptionally(new IOException("No majority confirmed the read index in time.")));
+        late.forEach(round -> round.confirmed.completeExceptionally(
+                new IOException("No majority confirmed the read index in time.")));
     }
 }

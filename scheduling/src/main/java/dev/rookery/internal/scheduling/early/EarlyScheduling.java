@@ -41,8 +41,6 @@ public class EarlyScheduling extends SchedulingAlgorithm {
         Arrays.setAll(this.workers, id -> new Worker(id, capacity));
     }
 
-    
-
     @Override
     protected final void add(Task task) {
         Request request = new Request(task, classifier.workersFor(task));

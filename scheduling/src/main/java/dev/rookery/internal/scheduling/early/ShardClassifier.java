@@ -1,7 +1,7 @@
 package dev.rookery.internal.scheduling.early;
-import dev.rookery.internal.scheduling.Sharding;
-import dev.rookery.internal.scheduling.IndexSets;
 
+import dev.rookery.internal.scheduling.IndexSets;
+import dev.rookery.internal.scheduling.Sharding;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.stream.IntStream;
