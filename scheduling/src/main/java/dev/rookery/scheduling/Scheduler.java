@@ -7,7 +7,10 @@ package dev.rookery.scheduling;
  * stopped or been closed, submitting throws {@link IllegalStateException}, and so does waiting for unfinished tasks.
  */
 public interface Scheduler extends AutoCloseable {
-    /** Adds the task, or returns false at once if the scheduler is full. {@link SchedulerKind#AUTO} may run it before it returns. */
+    /**
+     * Adds the task, or returns false at once if the scheduler is full. {@link SchedulerKind#AUTO} may run it before it
+     * returns.
+     */
     boolean trySubmit(Task task);
 
     /**

@@ -50,7 +50,10 @@ public final class Schedulers {
 
         private Builder() {}
 
-        /** The threads that run tasks; by default {@link SchedulerKind#defaultWorkers()}. The sequential scheduler always has one. */
+        /**
+         * The threads that run tasks; by default {@link SchedulerKind#defaultWorkers()}. The sequential scheduler
+         * always has one.
+         */
         public Builder workers(int workers) {
             this.workers = inRange("workers", workers, SchedulerKind.MAX_WORKERS);
             return this;
@@ -63,8 +66,8 @@ public final class Schedulers {
         }
 
         /**
-         * The most tasks that may be pending at once, parked ones included; by default 16,384. The balanced scheduler has
-         * 128 for each worker, within 1,024 and 16,384, since a new map takes effect only behind the pending tasks.
+         * The most tasks that may be pending at once, parked ones included; by default 16,384. The balanced scheduler
+         * has 128 for each worker, within 1,024 and 16,384, since a new map takes effect only behind the pending tasks.
          */
         public Builder capacity(int capacity) {
             this.capacity = inRange("capacity", capacity, MAX_CAPACITY);

@@ -58,8 +58,8 @@ public interface Task {
     }
 
     /**
-     * Runs on a worker or the submitter, after every earlier task that conflicts with this one is done, and sees their writes. Runs of
-     * one task never overlap, and each sees the writes of the one before.
+     * Runs on a worker or the submitter, after every earlier task that conflicts with this one is done, and sees their
+     * writes. Runs of one task never overlap, and each sees the writes of the one before.
      */
     Status run(Resumer resumer);
 }

@@ -25,7 +25,10 @@ final class Multilevel {
         this.budget = budget;
     }
 
-    /** Spends up to about {@code spareSteps} on repeated attempts, from the first level that is small enough for several. */
+    /**
+     * Spends up to about {@code spareSteps} on repeated attempts, from the first level that is small enough for
+     * several.
+     */
     Assignment partition(Level level, long spareSteps) {
         if (spareSteps < PASSES_OF_TWO_ATTEMPTS * level.graph.size() && !isSmall(level)) {
             return attempt(level, spareSteps);

@@ -16,8 +16,8 @@ public interface Partitioner {
     Partition partition(Graph graph, Goal goal) throws InterruptedException;
 
     /**
-     * Seeks the smallest sum of the cut and the costs of the vertices that move, within the goal's bound. If the current
-     * placement is complete and within the bound, the result is no worse.
+     * Seeks the smallest sum of the cut and the costs of the vertices that move, within the goal's bound. If the
+     * current placement is complete and within the bound, the result is no worse.
      *
      * @param current each vertex's part. One that is {@link #UNPLACED}, or in a part that the goal does not have, goes
      *     anywhere for free.

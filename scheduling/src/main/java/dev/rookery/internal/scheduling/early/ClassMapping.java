@@ -16,7 +16,9 @@ public final class ClassMapping {
 
     private final int[] turns;
 
-    /** Takes an assignment for each class, and throws {@link IllegalArgumentException} naming a rule that they break. */
+    /**
+     * Takes an assignment for each class, and throws {@link IllegalArgumentException} naming a rule that they break.
+     */
     public ClassMapping(ClassConflicts classes, List<Assignment> assignments, int workers) {
         for (int id = 0; id < classes.size(); id++) {
             checkAlone(classes, id, assignments.get(id), workers);

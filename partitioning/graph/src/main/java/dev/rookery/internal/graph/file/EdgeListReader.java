@@ -9,7 +9,9 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Reads lines of two ids, or of two ids and a weight. Weights of one pair add up; without weights, a pair counts once. */
+/**
+ * Reads lines of two ids, or of two ids and a weight. Weights of one pair add up; without weights, a pair counts once.
+ */
 final class EdgeListReader {
     private static final Pattern CELL_SEPARATOR = Pattern.compile("[,;\\t]");
     private static final Pattern SPACES = Pattern.compile(" +");

@@ -8,7 +8,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Reads a square matrix in Matrix Market's coordinate format: a vertex for each row, and an edge for each entry off the diagonal. */
+/**
+ * Reads a square matrix in Matrix Market's coordinate format: a vertex for each row, and an edge for each entry off the
+ * diagonal.
+ */
 final class MatrixMarketReader {
     private static final Pattern BANNER = Pattern.compile(
             "%%?matrixmarket\\h+matrix\\h+coordinate\\h+(pattern|integer|real|double|complex)\\h+(general|symmetric|skew-symmetric|hermitian)");

@@ -17,7 +17,10 @@ final class NumberScanner {
     private static final int MAX_FIELD_BYTES = 40;
     private static final int LOOK_AHEAD_BYTES = 1024;
 
-    /** A row that starts with a spreadsheet's error value, in any language, such as {@code #N/A,2} or {@code #REF!;#REF!}. */
+    /**
+     * A row that starts with a spreadsheet's error value, in any language, such as {@code #N/A,2} or
+     * {@code #REF!;#REF!}.
+     */
     private static final Pattern ERROR_ROW = Pattern.compile(
             "#(\\p{Lu}+/[\\p{Lu}0]!?|[¡¿]?[\\p{Lu}_.]{3,}[!?]|NV|##+(?=[\\t,;]\\d))([\\h,;\"]+([-#\\d].*)?)?");
 
