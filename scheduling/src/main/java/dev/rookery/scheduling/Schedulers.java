@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.ThreadedScheduler;
 import dev.rookery.internal.scheduling.early.EarlyScheduling;
+import dev.rookery.internal.scheduling.factory.SchedulerFactory;
 import dev.rookery.internal.scheduling.late.PairwiseLateScheduling;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -21,7 +22,6 @@ import java.util.function.Function;
  * }</pre>
  */
 public final class Schedulers {
-    static final int MAX_WORKERS = 1024;
 
     private Schedulers() {}
 
@@ -50,9 +50,12 @@ public final class Schedulers {
 
         private Builder() {}
 
-        /** The threads that run tasks; by default {@link SchedulerKind#defaultWorkers()}. The sequential scheduler always has one. */
+        /**
+         * The threads that run tasks; by default {@link SchedulerKind#defaultWorkers()}. The sequential scheduler
+         * always has one.
+         */
         public Builder workers(int workers) {
-            this.workers = inRange("workers", workers, MAX_WORKERS);
+            this.workers = inRange("workers", workers, SchedulerKind.MAX_WORKERS);
             return this;
         }
 
@@ -63,8 +66,8 @@ public final class Schedulers {
         }
 
         /**
-         * The most tasks that may be pending at once, parked ones included; by default 16,384. The balanced scheduler has
-         * 128 for each worker, within 1,024 and 16,384, since a new map takes effect only behind the pending tasks.
+         * The most tasks that may be pending at once, parked ones included; by default 16,384. The balanced scheduler
+         * has 128 for each worker, within 1,024 and 16,384, since a new map takes effect only behind the pending tasks.
          */
         public Builder capacity(int capacity) {
             this.capacity = inRange("capacity", capacity, MAX_CAPACITY);
@@ -77,15 +80,15 @@ public final class Schedulers {
             return this;
         }
 
-        /** The name of the threads, to which each adds a dash and its number or its job. */
+        /** The prefix of the threads' names. Each thread adds a dash and its number or its role. */
         public Builder threadName(String threadName) {
             this.threadName = requireNonNull(threadName, "threadName");
             return this;
         }
 
         /**
-         * Hears what the first failing task threw, on that task's thread, once the scheduler has stopped starting tasks.
-         * By default it goes to the thread's handler for uncaught exceptions.
+         * Receives the exception of the first task that fails, on that task's thread, once the scheduler has stopped
+         * starting tasks. By default the exception goes to the thread's handler for uncaught exceptions.
          */
         public Builder onFailure(Consumer<Throwable> onFailure) {
             this.onFailure = requireNonNull(onFailure, "onFailure");
@@ -100,7 +103,7 @@ public final class Schedulers {
         public Scheduler start(SchedulerKind kind) {
             int threads = workersFor(kind);
             int fallback = kind == SchedulerKind.BALANCED ? balancedCapacity(threads) : DEFAULT_CAPACITY;
-            return launch(SchedulingAlgorithm.of(
+            return launch(SchedulerFactory.algorithm(
                     kind, threads, shards == UNSET ? threads : shards, capacityOr(fallback), window));
         }
 

@@ -1,8 +1,8 @@
 package dev.rookery.internal.graph;
 
 /**
- * Cuts graphs. Equal arguments give equal results, on every machine. A call runs on the caller's thread, ends soon after
- * an interrupt, and changes none of its arguments; any number of threads may call at once.
+ * Partitions graphs. Equal arguments give equal results, on every machine. A call runs on the caller's thread, ends
+ * soon after an interrupt, and changes none of its arguments; any number of threads may call at once.
  */
 public interface Partitioner {
     /** The current part of a vertex that has none. */
@@ -16,8 +16,8 @@ public interface Partitioner {
     Partition partition(Graph graph, Goal goal) throws InterruptedException;
 
     /**
-     * Seeks the smallest sum of the cut and the costs of the vertices that move, within the goal's bound. If the current
-     * placement is complete and within the bound, the result is no worse.
+     * Seeks the smallest sum of the cut and the costs of the vertices that move, within the goal's bound. If the
+     * current placement is complete and within the bound, the result is no worse.
      *
      * @param current each vertex's part. One that is {@link #UNPLACED}, or in a part that the goal does not have, goes
      *     anywhere for free.
