@@ -1,4 +1,5 @@
 package dev.rookery.fuzz;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
@@ -109,7 +110,7 @@ final class FuzzService extends StateMachine {
             ChunkedObject.write(out, "0", "big", 1, true, new ByteSlice(object.array(), 3, object.length() - 3));
         });
         PlacementChange.Move move = PlacementChange.Move.ofKeys(new TreeMap<>(Map.of("0", 1)));
-        Envelope subscribe = new Envelope(CommandExecutor.SUBSCRIBE, Footprint.reads("0"), ByteSlice.EMPTY);
+        Envelope subscribe = new Envelope(SystemCommand.Subscription.SUBSCRIBE, Footprint.reads("0"), ByteSlice.EMPTY);
         return List.of(
                 List.of(subscribe, of(both), of(new Follow("0")), of(new Each(List.of("0", "1", "2")))),
                 List.of(of(new Remind(2, both)), of(new Remind(9000, new Append(List.of("2", "*"), "n", "é")))),

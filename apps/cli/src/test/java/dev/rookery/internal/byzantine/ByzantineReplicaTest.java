@@ -108,8 +108,7 @@ class ByzantineReplicaTest {
                     new ProofVerifier(CONFIG, 0, solo, () -> ByteSlice.EMPTY));
             // As in a snapshot: the channel to partition 1 keeps the signal of command 0.
             Encoder kept = new Encoder().number(3).number(1).flag(true);
-            port.routing().router()
-                    .load(new Decoder(kept.number(3)
+            port.routing().snapshotSection().load(new Decoder(kept.number(3)
                             .number(0)
                             .number(0)
                             .bytes(ByteSlice.EMPTY)

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -157,8 +158,8 @@ class TlsTest {
         try (RawConnection client = new RawConnection(as("client"), leader(), new Frame.Attach(Frame.Attach.NEW))) {
             assertThat(client.next()).isInstanceOf(Frame.Accepted.class);
             List<String> types = List.of(
-                    CommandExecutor.CHANGE,
-                    CommandExecutor.SURVEY,
+                    SystemCommand.Placement.CHANGE.wireName(),
+                    SystemCommand.Placement.PROBE.wireName(),
                     "rookery.Mark",
                     "rookery.BeginRestore",
                     "rookery.Load",

@@ -1,4 +1,5 @@
 package dev.rookery.internal.backup;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.placement.CurrentPlacement;
@@ -39,20 +40,6 @@ public final class BackupParticipant {
         this.snapshots = snapshots;
     }
 
-    /** Why a client's command is refused, as things stand with a restore; or null. */
-    public static @Nullable String refusal(Envelope command, long restoring) {
-        BackupCommandType step = BackupCommandType.of(command.type());
-        if (step == BackupCommandType.LOAD || step == BackupCommandType.END_RESTORE) {
-            return restoring != BackupCommandType.NONE && restoring == BackupCommandType.token(command)
-                    ? null
-                    : "That backup is not being restored.";
-        }
-        boolean served = restoring == BackupCommandType.NONE
-                || step == BackupCommandType.BEGIN_RESTORE
-                || command.type().equals(CommandType.of(ListKeys.class).name());
-        return served ? null : "The cluster is being restored from a backup; wait for that, or run the restore again.";
-    }
-
     public void serve(Connection connection, long token) {
         // A key that every partition holds is saved by one.
         SnapshotSender donation = SnapshotSender.ofCut(context.environment(), connection, 0, () -> {
@@ -82,7 +69,7 @@ public final class BackupParticipant {
     }
 
     public void placing(Envelope command) {
-        BackupCommandType step = BackupCommandType.of(command.type());
+        SystemCommand step = command.system();
         if (step == BackupCommandType.MARK) {
             SnapshotSender donation = awaitingMark.remove(BackupCommandType.token(command));
             if (donation != null && mayServe.getAsBoolean()) {

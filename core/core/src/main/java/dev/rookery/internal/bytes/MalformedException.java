@@ -20,7 +20,7 @@ public final class MalformedException extends RuntimeException {
         }
     }
 
-    public static MalformedException unexpected(Frame frame) {
+    public static MalformedException unexpected(Object frame) {
         return new MalformedException("an unexpected " + frame.getClass().getSimpleName());
     }
 }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.dispatch;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.environment.MetricsListener;
 import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
@@ -34,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A command that has its place in the partition's order. Its outcome and events leave when nothing holds it any more. */
-public abstract class CommandTask implements Task {
+public abstract class CommandTask implements Task, MetricsListener.Command {
     /** How the next run goes. The {@link AbortTable} decides. */
     enum Mode {
         NORMAL,
@@ -66,11 +68,11 @@ public abstract class CommandTask implements Task {
     final @Nullable ReplySlot slot;
     final List<Event> events = new ArrayList<>(0);
     /** These six are set on the loop, before the job reaches a worker. */
-    public long place;
+    long place;
 
-    public long rank;
+    long rank;
 @Nullable Consumer<CommandTask> onReleased;
-    public ExecutionDigest.@Nullable Span span;
+    @Nullable DigestSpan span;
 
     @Nullable
     CopyOnWriteSnapshot capture;
@@ -81,7 +83,7 @@ public abstract class CommandTask implements Task {
     Outcome outcome;
 
     /** A hash of what it did, once its last run has ended. */
-    public long effect;
+    long effect;
 
     /** These four are the loop's: the dispatcher's list, and the stall detector's counts. */
     @Nullable
@@ -127,13 +129,13 @@ public abstract class CommandTask implements Task {
         return new CommandTask(context, placement, invocation, slot) {
             @Override
             protected Status attempt(Resumer resumer) {
-                boolean atomic = context.executor().way(invocation.envelope().type()) == CommandType.Way.ATOMIC;
+                boolean atomic = context.executor().way(invocation.envelope()) == CommandType.Way.ATOMIC;
                 return finish(atomic ? execute(localView()) : executeSteps(key -> true));
             }
         };
     }
 
-    public final Invocation invocation() {
+    @Override public final Invocation invocation() {
         return invocation;
     }
 
@@ -142,7 +144,7 @@ public abstract class CommandTask implements Task {
     }
 
     /** Whether it has other destinations. */
-    public boolean isShared() {
+    @Override public boolean isShared() {
         return false;
     }
 
@@ -151,17 +153,17 @@ public abstract class CommandTask implements Task {
      * Later writes still settle after it, which keeps the cuts of several partitions consistent.
      */
     public final boolean isBackupMark() {
-        return BackupCommandType.of(invocation.envelope().type()) == BackupCommandType.MARK;
+        return invocation.envelope().system() == BackupCommandType.MARK;
     }
 
-    public final boolean isAnsweredHere() {
+    @Override public final boolean isAnsweredHere() {
         return slot != null;
     }
 
     /** Whether it is work for the service, and not a try that will be repeated with more keys. After its last run. */
-    public final boolean isLoad() {
+    @Override public final boolean isLoad() {
         return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS
-                && !CommandExecutor.isUpkeep(invocation.envelope().type());
+                && !invocation.envelope().runsNoHandler();
     }
 
     /** After its last run. */
@@ -192,11 +194,13 @@ public abstract class CommandTask implements Task {
     @Override
     public final @Nullable Object kind() {
         String type = invocation.envelope().type();
-        return CommandExecutor.hasAnyCost(type) || !context.mayRunOnLoop(type) ? null : type;
+        // The type of a system command says nothing of its cost: a timer runs any command, and a migration moves any number of objects.
+boolean hasAnyCost = type.startsWith(SystemCommand.PREFIX) && invocation.envelope().system() != SystemCommand.Subscription.SUBSCRIBE;
+return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
     }
 
     /** Null until the last run has ended. */
-    public final @Nullable Outcome outcome() {
+    @Override public final @Nullable Outcome outcome() {
         return outcome;
     }
 
@@ -467,3 +471,4 @@ public abstract class CommandTask implements Task {
         }
     }
 }
+

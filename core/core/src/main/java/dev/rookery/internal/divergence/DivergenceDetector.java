@@ -1,4 +1,5 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.dispatch.DigestSpan;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
@@ -47,7 +48,7 @@ public final class DivergenceDetector {
     }
 
     public void retired(CommandTask task) {
-        effects.retired(task);
+        DigestSpan.retired(task);
     }
 
     public void positionRead() {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.dispatch.DigestSpan;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.execution.CommandExecutor;
 
@@ -15,20 +16,15 @@ import org.jspecify.annotations.Nullable;
  * is made by its worker, so the cost follows the writes and not the size of the state.
  */
 public final class ExecutionDigest implements DigestComparator.Subject {
-    /** The commands that took their places at one position. */
-    public static final class Span {
-        private long end;
-        private long sum;
-        private int unfinished;
-    }
+    
 
     private static final int MAX_SPANS = 32_768;
 
     private final CommandExecutor executor; private final SessionTable sessions;
     /** By the first place. */
-    private final NavigableMap<Long, Span> spans = new TreeMap<>();
+    private final NavigableMap<Long, DigestSpan> spans = new TreeMap<>();
 
-    private @Nullable Span current;
+    private @Nullable DigestSpan current;
     private long compared;
 
     ExecutionDigest(CommandExecutor executor, SessionTable sessions) {
@@ -37,37 +33,30 @@ public final class ExecutionDigest implements DigestComparator.Subject {
 
     void placing(CommandTask task) {
         if (current == null) {
-            current = new Span();
-            spans.put(task.place, current);
+            current = new DigestSpan();
+            spans.put(task.place(), current);
             if (spans.size() > MAX_SPANS) {
                 spans.pollFirstEntry();
             }
         }
-        current.end = task.place + 1;
-        current.unfinished++;
-        task.span = current;
+        current.add(task);
     }
 
     void positionRead() {
         current = null;
     }
 
-    void retired(CommandTask task) {
-        if (task.span != null) {
-            task.span.sum += task.effect;
-            task.span.unfinished--;
-        }
-    }
+    
 
     @Override
     public AdminFrame.@Nullable AskDigest next() {
         long from = Objects.requireNonNullElse(spans.ceilingKey(compared), compared);
         compared = from;
-        for (Span span : spans.tailMap(from).values()) {
-            if (span.unfinished > 0) {
+        for (DigestSpan span : spans.tailMap(from).values()) {
+            if (!span.isComplete()) {
                 break;
             }
-            compared = span.end;
+            compared = span.end();
         }
         return compared == from
                 ? null
@@ -82,11 +71,11 @@ public final class ExecutionDigest implements DigestComparator.Subject {
         if (question.from() >= question.to() || !spans.containsKey(question.from())) {
             return AdminFrame.Digest.NONE;
         }
-        Collection<Span> range = spans.subMap(question.from(), question.to()).values();
-        return range.stream().anyMatch(span -> span.unfinished > 0)
+        Collection<DigestSpan> range = spans.subMap(question.from(), question.to()).values();
+        return range.stream().anyMatch(span -> !span.isComplete())
                 ? AdminFrame.Digest.PENDING
                 : AdminFrame.Digest.of(
-                        range.stream().mapToLong(span -> span.sum).sum());
+                        range.stream().mapToLong(span -> span.sum()).sum());
     }
 
     @Override

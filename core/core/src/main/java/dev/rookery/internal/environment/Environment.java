@@ -1,6 +1,5 @@
 package dev.rookery.internal.environment;
 
-import dev.rookery.internal.dispatch.MetricsListener;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.scheduling.Scheduler;
@@ -68,3 +67,4 @@ public interface Environment {
     @Nullable
     DurableStorage storage();
 }
+

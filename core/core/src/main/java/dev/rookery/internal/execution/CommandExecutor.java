@@ -1,4 +1,6 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.store.Timer;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -33,13 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a user's {@link StateMachine} on bytes. Thread-safe. */
 public final class CommandExecutor {
-    /** The type of a command that does nothing but take its place, from which on its session hears its key's events. */
-    public static final String SUBSCRIBE = "rookery.Subscribe";
-
-    /** The types of the location oracle's commands to partitions. */
-    public static final String CHANGE = "rookery.Change";
-
-    public static final String SURVEY = "rookery.Survey";
+    
 
     private final StateMachineBase machine;
     private final TypeRegistry declarations;
@@ -75,23 +71,7 @@ public final class CommandExecutor {
         return transaction;
     }
 
-    /** Whether commands of this type are the library's own, and run no handler. */
-    public static boolean isUpkeep(String commandType) {
-        return commandType.startsWith("rookery.")
-                && (commandType.equals(SUBSCRIBE)
-                        || isSteering(commandType)
-                        || BackupCommandType.of(commandType) != null);
-    }
-
-    /** Whether the type says nothing of a command's cost: a timer runs any command, and a move takes any number of objects. */
-    public static boolean hasAnyCost(String commandType) {
-        return commandType.startsWith("rookery.") && !commandType.equals(SUBSCRIBE);
-    }
-
-    /** Whether they are the location oracle's, which a partition's crossing runs. */
-    public static boolean isSteering(String commandType) {
-        return commandType.equals(CHANGE) || commandType.equals(SURVEY);
-    }
+    
 
     /** Whether the operator has every replica refuse the command with that id. */
     public boolean isSkipped(long command) {
@@ -100,52 +80,34 @@ public final class CommandExecutor {
 
     /** Whether a client may send a command of this type. */
     public boolean knows(String commandType) {
-        return declarations.command(commandType) != null || isUpkeep(commandType);
-    }
+        return declarations.command(commandType) != null || SystemCommand.runsNoHandler(SystemCommand.named(commandType)); }
 
     /** Differs between two versions of a service if they say so, or one has a command, class or field that the other lacks. */
     public long schema() {
         return Hashes.of(machine.serviceVersion(), declarations.schema());
     }
 
-    public CommandType.Way way(String commandType) {
-        return isUpkeep(commandType) || commandType.equals(Timer.FIRE)
-                ? CommandType.Way.ATOMIC
-                : typeOf(commandType).way();
-    }
+    public CommandType.Way way(Envelope command) { return command.system() != null ? CommandType.Way.ATOMIC : typeOf(command.type()).way(); }
 
     /** Runs an atomic command: unless the outcome is a result, the view is as it was. */
     public Outcome execute(Invocation invocation, TransactionView view) {
-        BackupCommandType step = BackupCommandType.of(invocation.envelope().type());
-        if (step != null) {
-            return step == BackupCommandType.LOAD
-                    ? ChunkedObject.load(this, invocation.envelope(), view)
-                    : Outcome.NOTHING;
-        }
-        return switch (invocation.envelope().type()) {
-            case SUBSCRIBE -> Outcome.NOTHING;
-
-            case Timer.FIRE -> Timer.run(this, invocation, view, command -> execute(command, view));
-            default ->
-                withCommand(
-                        invocation,
-                        (type, command) -> run(
-                                type,
-                                new Transaction(this, invocation, view, key -> true),
-                                () -> machine.executeCommand(command)));
-        };
-    }
+        SystemCommand system = invocation.envelope().system();
+if (system == null) {
+return withCommand(invocation, (type, command) -> run(type, new Transaction(this, invocation, view, key -> true), () -> machine.executeCommand(command)));
+} else if (system == SystemCommand.Timer.FIRE) {
+return TimerFiring.run(limits, invocation, view, command -> execute(command, view));
+}
+return system == BackupCommandType.LOAD ? ChunkedObject.load(this, invocation.envelope(), view) : Outcome.NOTHING; }
 
     /** In place of {@link #execute}: the command fails so, as if its handler had thrown at once. */
     public Outcome abort(Invocation invocation, TransactionView view, Failure failure) {
-        return invocation.envelope().type().equals(Timer.FIRE)
-                ? Timer.run(this, invocation, view, command -> Outcome.failed(failure))
+        return invocation.envelope().system() == SystemCommand.Timer.FIRE ? TimerFiring.run(limits, invocation, view, command -> Outcome.failed(failure))
                 : Outcome.failed(failure);
     }
 
     /** In place of {@link #executeSteps}: each step of this partition fails so. */
     public Outcome abortSteps(Invocation invocation, Predicate<String> share, Failure failure) {
-        Stream<String> keys = way(invocation.envelope().type()) == CommandType.Way.PER_PARTITION
+        Stream<String> keys = way(invocation.envelope()) == CommandType.Way.PER_PARTITION
                 ? Stream.of("")
                 : invocation.steps(share).stream()
                         .map(step -> step.envelope().footprint().key(0));
@@ -229,7 +191,7 @@ public final class CommandExecutor {
             PRObject object = decode(bytes, source);
             // Or replicas of one version could hold different bytes for one value, and seem to differ.
             if (object instanceof Timer timer) {
-                return timer.recoded(this);
+                return timer.withPayload(recode(timer.command()));
             }
             if (!(object instanceof EncodedObject packed)) {
                 return object;
@@ -253,7 +215,7 @@ public final class CommandExecutor {
 
     /** Why this version cannot decode a client's command of a type that it knows, or null. */
     public @Nullable String whyUndecodable(Envelope command) {
-        if (isUpkeep(command.type())) {
+        if (command.runsNoHandler()) {
             return null;
         }
         CommandType type = typeOf(command.type());
@@ -414,3 +376,4 @@ public final class CommandExecutor {
                 null);
     }
 }
+

@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.store.Timer;
 
 import dev.rookery.LocalMethodCall;
 import dev.rookery.PRObject;
@@ -110,3 +111,4 @@ final class LinkedClasses {
         return Stream.iterate(type, part -> part != PRObject.class && part != StateMachine.class, Class::getSuperclass);
     }
 }
+

@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.store.Timer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -340,3 +341,4 @@ public final class Transaction {
                 + (name == null || name.isEmpty() ? "" : " under the name " + MessageText.quote(name));
     }
 }
+

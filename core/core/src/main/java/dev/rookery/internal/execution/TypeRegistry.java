@@ -1,4 +1,6 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.store.Timer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -180,7 +182,7 @@ public final class TypeRegistry {
 
     private CommandType declare(Class<?> command) {
         CommandType type = CommandType.of(command);
-        if (type.name().startsWith("rookery.") && command != ListKeys.class) {
+        if (type.name().startsWith(SystemCommand.PREFIX) && command != ListKeys.class) {
             throw new IllegalArgumentException(
                     command.getName() + " has a wire name that is the library's; choose another.");
         }
@@ -201,3 +203,4 @@ public final class TypeRegistry {
                         || overridesGetDiff(type.getSuperclass()));
     }
 }
+

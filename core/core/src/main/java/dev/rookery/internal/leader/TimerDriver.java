@@ -5,7 +5,7 @@ import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.bytes.MessageText;
-import dev.rookery.internal.execution.Timer;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.monitor.StallDetector;

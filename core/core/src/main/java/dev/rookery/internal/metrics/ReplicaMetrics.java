@@ -4,7 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.dispatch.MetricsListener;
+import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.Outcome;
@@ -175,8 +175,8 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     @Override
-    public @Nullable Trace placed(CommandTask task) {
-        if (CommandExecutor.isUpkeep(task.invocation().envelope().type())) {
+    public @Nullable Trace placed(Command task) {
+        if (task.invocation().envelope().runsNoHandler()) {
             return null;
         }
         Footprint footprint = task.footprint();
@@ -191,7 +191,7 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     @Override
-    public void retired(CommandTask task) {
+    public void retired(Command task) {
         if (task.isLoad()) {
             (!task.isShared() ? alone : task.isAnsweredHere() ? coordinated : joined).increment();
             if (Objects.requireNonNull(task.outcome()).kind() == Outcome.Kind.FAILED) {
@@ -337,3 +337,4 @@ public final class ReplicaMetrics implements MetricsListener {
         }
     }
 }
+

@@ -1,4 +1,5 @@
 package dev.rookery.internal.monitor;
+import java.util.function.LongSupplier;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -15,16 +16,16 @@ import java.util.stream.Stream;
 public final class ProgressReporter implements PeerMonitor.Subject {
     private final ReplicaContext context; private final SessionTable sessions; private final Dispatcher dispatcher; private final AbortTable aborts; private final long instance;
     private final StallDetector stalls;
-    private final ReadGrant grant;
+    private final LongSupplier readTicket;
     private final BooleanSupplier isRestoring;
     private final Runnable onPeersChanged;
 
     public ProgressReporter(
-            ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, AbortTable aborts, long instance, StallDetector stalls, ReadGrant grant, BooleanSupplier isRestoring, Runnable onPeersChanged) {
+            ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, AbortTable aborts, long instance, StallDetector stalls, LongSupplier readTicket, BooleanSupplier isRestoring, Runnable onPeersChanged) {
         this.isRestoring = isRestoring;
         this.context = context; this.sessions = sessions; this.dispatcher = dispatcher; this.aborts = aborts; this.instance = instance;
         this.stalls = stalls;
-        this.grant = grant;
+        this.readTicket = readTicket;
         this.onPeersChanged = onPeersChanged;
     }
 
@@ -38,7 +39,7 @@ public final class ProgressReporter implements PeerMonitor.Subject {
         return new PollFrame.Report(
                 instance,
                 context.environment().wallMillis(),
-                grant.ticket(),
+                readTicket.getAsLong(),
                 questions.stream().map(this::stateOf).toList(),
                 idsOf(undecided()));
     }

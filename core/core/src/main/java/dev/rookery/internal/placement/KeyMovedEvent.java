@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -29,7 +30,7 @@ public record KeyMovedEvent(long epoch, int partition) {
 
     public Envelope subscription(String key) {
         return new Envelope(
-                CommandExecutor.SUBSCRIBE,
+                SystemCommand.Subscription.SUBSCRIBE,
                 Footprint.reads(key),
                 new Encoder().number(epoch).done());
     }

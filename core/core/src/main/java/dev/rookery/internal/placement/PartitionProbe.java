@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -69,7 +70,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
 
     public Envelope envelope() {
         return new Envelope(
-                CommandExecutor.SURVEY,
+                SystemCommand.Placement.PROBE,
                 footprint,
                 new Encoder()
                         .list(slots, (slot, out) -> out.number(slot))

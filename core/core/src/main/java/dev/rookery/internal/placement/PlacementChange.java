@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
@@ -31,7 +32,7 @@ public sealed interface PlacementChange {
     default Envelope envelope(long epoch) {
         Encoder out = new Encoder().number(epoch);
         write(out);
-        return new Envelope(CommandExecutor.CHANGE, Footprint.readsEverything(), out.done());
+        return new Envelope(SystemCommand.Placement.CHANGE, Footprint.readsEverything(), out.done());
     }
 
     static long epochOf(Envelope command) {

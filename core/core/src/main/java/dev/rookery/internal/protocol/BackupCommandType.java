@@ -8,7 +8,7 @@ import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
 /** The library's commands for backups. The payload of each starts with a token that names the backup. */
-public enum BackupCommandType {
+public enum BackupCommandType implements SystemCommand {
     /** Goes to every partition and does nothing. Its place in their orders is one consistent cut. */
     MARK("rookery.Mark"),
     /** From here on, every partition takes only the steps of this restore, and fires no timer. */
@@ -26,19 +26,9 @@ public enum BackupCommandType {
         this.type = type;
     }
 
-    /** Null if commands of that type are no step. */
-    public static @Nullable BackupCommandType of(String type) {
-        if (type.startsWith("rookery.")) {
-            for (BackupCommandType step : values()) {
-                if (step.type.equals(type)) {
-                    return step;
-                }
-            }
-        }
-        return null;
-    }
+    @Override public String wireName() { return type; }
 
-    public static long token(Envelope step) {
+public static long token(Envelope step) {
         try {
             return new Decoder(step.payload()).number();
         } catch (MalformedException e) {
@@ -52,7 +42,6 @@ public enum BackupCommandType {
     }
 
     public Envelope envelope(long token, Footprint footprint, ByteSlice content) {
-        return new Envelope(
-                type, footprint, new Encoder().number(token).raw(content).done());
+        return new Envelope(this, footprint, new Encoder().number(token).raw(content).done());
     }
 }

@@ -1,19 +1,30 @@
 package dev.rookery.internal.protocol;
+import org.jspecify.annotations.Nullable;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.scheduling.Footprint;
 
-/** An encoded command with its footprint beside it, so that it can be routed and scheduled without being decoded. */
-public record Envelope(String type, Footprint footprint, ByteSlice payload) {
+/** An encoded command with its footprint beside it, so that it can be routed and scheduled without being decoded.
+ *
+ * @param system the type, if it is one of the library's; otherwise null
+ */
+public record Envelope(String type, @Nullable SystemCommand system, Footprint footprint, ByteSlice payload) {
     private static final int LISTED = 0;
     private static final int READS_EVERYTHING = 1;
     private static final int WRITES_EVERYTHING = 2;
     private static final int WRITES = 1;
     private static final int NAMED = 2;
 
-    /** The footprint and the payload. The type travels apart, once for many commands. */
+    public Envelope(String type, Footprint footprint, ByteSlice payload) { this(type, SystemCommand.named(type), footprint, payload); }
+
+public Envelope(SystemCommand type, Footprint footprint, ByteSlice payload) { this(type.wireName(), type, footprint, payload); }
+
+/** Whether it is a system command that runs none of the service's handlers. */
+public boolean runsNoHandler() { return SystemCommand.runsNoHandler(system); }
+
+/** The footprint and the payload. The type travels apart, once for many commands. */
     public ByteSlice body() {
         Encoder out = new Encoder(payload.length() + 64);
         if (footprint.coversEverything()) {
@@ -25,7 +36,7 @@ public record Envelope(String type, Footprint footprint, ByteSlice payload) {
     }
 
     public Envelope widen(Footprint more) {
-        return new Envelope(type, footprint.and(more), payload);
+        return new Envelope(type, system, footprint.and(more), payload);
     }
 
     /** About what it takes in memory. */

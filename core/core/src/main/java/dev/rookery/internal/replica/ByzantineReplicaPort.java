@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.sequencer.CommandCheck;
@@ -60,7 +61,7 @@ public ReplicatedState state() { return state; }
         long unknown = 0;
         for (int i = 0; i < requests.types().size(); i++) {
             String type = requests.types().get(i);
-            unknown |= state.executor().knows(type) && !CommandExecutor.isUpkeep(type) ? 0 : 1L << i;
+            unknown |= state.executor().knows(type) && SystemCommand.named(type) == null ? 0 : 1L << i;
         }
         LogRecord.Submit submit = new LogRecord.Submit(session, unknown, requests);
         try {

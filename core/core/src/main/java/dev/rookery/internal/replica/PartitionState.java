@@ -91,7 +91,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.snapshots = new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint);
         this.stalls = new StallDetector(context, state.dispatcher(), peers);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
-        this.reporter = new ProgressReporter(context, state.sessions(), state.dispatcher(), state.aborts(), state.instance(), stalls, grant, isRestoring, this::peersChanged);
+        this.reporter = new ProgressReporter(context, state.sessions(), state.dispatcher(), state.aborts(), state.instance(), stalls, grant::ticket, isRestoring, this::peersChanged);
         this.backups = new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
         this.divergence = new DivergenceDetector(context, state.executor(), state.store(), state.sessions(), snapshots, () -> leads, this::doubted);
         DurableStorage storage = context.environment().storage();

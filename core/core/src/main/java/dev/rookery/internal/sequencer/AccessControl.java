@@ -1,4 +1,5 @@
 package dev.rookery.internal.sequencer;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.MessageText;
@@ -26,13 +27,8 @@ public final class AccessControl {
         return allowed ? null : denial(peer);
     }
 
-    /** Why a command of that type does not run for this caller, or null. */
-    static @Nullable String refusal(PeerIdentity peer, String commandType) {
-        boolean allowed = switch (peer.role()) {
-            case UNKNOWN, REPLICA -> true;
-            case ADMIN -> !CommandExecutor.isSteering(commandType);
-            case CLIENT -> !CommandExecutor.isUpkeep(commandType) || commandType.equals(CommandExecutor.SUBSCRIBE);
-        };
+    /** Why this caller may not send a command of that type, or null. The type is null for a command of the service. */
+    static @Nullable String refusal(PeerIdentity peer, @Nullable SystemCommand type) { boolean allowed = switch (peer.role()) { case UNKNOWN, REPLICA -> true; case ADMIN -> !(type instanceof SystemCommand.Placement); case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE; };
         return allowed ? null : denial(peer);
     }
 

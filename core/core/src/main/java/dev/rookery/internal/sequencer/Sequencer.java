@@ -1,4 +1,8 @@
 package dev.rookery.internal.sequencer;
+import dev.rookery.ListKeys;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -12,7 +16,7 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.execution.Timer;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
@@ -102,7 +106,7 @@ public final class Sequencer {
             withSession(cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
         } else if (record instanceof LogRecord.Fire fire) {
             Invocation invocation = invocation(
-                    Envelope.read(Timer.FIRE, fire.body().copy()),
+                    Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy()),
                     Frame.Attach.NEW,
                     sessions.nextFiring(),
                     Invocation.NOBODY);
@@ -195,7 +199,7 @@ public final class Sequencer {
     public void sequenceRead(
             ReplySlot slot, String type, ByteSlice body, String caller, Predicate<Footprint> isBlocked) {
         if (!state.executor().knows(type)
-                || CommandExecutor.isUpkeep(type)
+                || SystemCommand.named(type) != null
                 || !state.dispatcher().hasRoom()) {
             slot.answer(Outcome.BUSY);
             return;
@@ -232,7 +236,7 @@ public final class Sequencer {
             slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
             return null;
         }
-        refusal = BackupParticipant.refusal(envelope, sessions.restoring());
+        refusal = refusalDuringRestore(envelope, sessions.restoring());
         refusal = refusal == null ? refusal(envelope) : refusal;
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));
@@ -242,7 +246,7 @@ public final class Sequencer {
     }
 
     private void sequence(SessionState session, ReplySlot slot, String type, ByteSlice body) {
-        String denial = AccessControl.refusal(session.owner(), type);
+        String denial = AccessControl.refusal(session.owner(), SystemCommand.named(type));
         if (denial != null) {
             slot.answer(Outcome.refused(denial));
             return;
@@ -257,23 +261,37 @@ public final class Sequencer {
                 slot);
         if (slot.place() != ReplySlot.NOWHERE) {
             session.tookItsTurn(slot.number());
-            if (type.equals(CommandExecutor.SUBSCRIBE)) {
+            if (envelope.system() == SystemCommand.Subscription.SUBSCRIBE) {
                 sessions.subscriptions()
                         .add(session, slot.number(), envelope.footprint().key(0), slot.place());
             }
         }
     }
 
-    /** Why the footprint does not suit the kind of command, or null. */
+        /** Why a client's command is refused, as things stand with a restore; or null. */
+    private static @Nullable String refusalDuringRestore(Envelope command, long restoring) {
+        SystemCommand step = command.system();
+        if (step == BackupCommandType.LOAD || step == BackupCommandType.END_RESTORE) {
+            return restoring != BackupCommandType.NONE && restoring == BackupCommandType.token(command)
+                    ? null
+                    : "That backup is not being restored.";
+        }
+        boolean served = restoring == BackupCommandType.NONE
+                || step == BackupCommandType.BEGIN_RESTORE
+                || command.type().equals(CommandType.of(ListKeys.class).name());
+        return served ? null : "The cluster is being restored from a backup; wait for that, or run the restore again.";
+    }
+
+/** Why the footprint does not suit the kind of command, or null. */
     private @Nullable String refusal(Envelope envelope) {
         Footprint footprint = envelope.footprint();
-        if (CommandExecutor.isSteering(envelope.type())
+        if (envelope.system() instanceof SystemCommand.Placement
                 && (!state.placement().isDynamic() || context.self().partition() == Node.ORACLE)) {
             return "The command is for a partition with dynamic placement.";
         }
-        return switch (state.executor().way(envelope.type())) {
+        return switch (state.executor().way(envelope)) {
             case ATOMIC ->
-                envelope.type().equals(CommandExecutor.SUBSCRIBE)
+                envelope.system() == SystemCommand.Subscription.SUBSCRIBE
                         ? sessions.subscriptions().refusal(footprint)
                         : null;
             case PER_PARTITION ->

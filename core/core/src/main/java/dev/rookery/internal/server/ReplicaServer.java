@@ -16,7 +16,7 @@ import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.dispatch.MetricsListener;
+import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
@@ -568,3 +568,4 @@ public final class ReplicaServer {
         }
     }
 }
+

@@ -5,7 +5,7 @@ import dev.rookery.Health;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.connection.OneShotRpc;
-import dev.rookery.internal.dispatch.MetricsListener;
+import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.metrics.ReplicaMetrics;
@@ -215,3 +215,4 @@ public final class ServerControl {
         return future.isDone();
     }
 }
+

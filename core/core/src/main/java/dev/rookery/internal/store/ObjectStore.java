@@ -1,7 +1,6 @@
 package dev.rookery.internal.store;
 
 import dev.rookery.PRObject;
-import dev.rookery.internal.execution.Timer;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;

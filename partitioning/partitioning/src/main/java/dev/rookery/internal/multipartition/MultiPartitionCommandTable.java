@@ -265,7 +265,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
             currentPlacement.enter(task.after());
             return task;
         }
-        if (BackupCommandType.of(command.envelope().type()) == BackupCommandType.MARK) {
+        if (command.envelope().system() == BackupCommandType.MARK) {
             return new MultiPartitionTask(tasks, placement, command, slot, inbox, this) {
                 @Override
                 protected Status attempt(Resumer resumer) {
@@ -273,13 +273,13 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
                 }
             };
         }
-        if (tasks.executor().way(command.envelope().type()) != CommandType.Way.ATOMIC) {
+        if (tasks.executor().way(command.envelope()) != CommandType.Way.ATOMIC) {
             return new GenepiIndependentTask(tasks, placement, command, slot, inbox, this);
         }
         // A restore brings its objects to every destination, and one that is placed everywhere may not fit a
         // completion.
         if (context.config().execution() == Execution.EXCHANGE
-                || CommandExecutor.isUpkeep(command.envelope().type())) {
+                || command.envelope().runsNoHandler()) {
             return new SsmrExchangeTask(tasks, placement, command, slot, inbox, this, caches.claim(command));
         }
         return command.coordinator() == context.self().partition()

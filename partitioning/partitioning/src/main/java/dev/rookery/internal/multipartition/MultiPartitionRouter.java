@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.routing.LeadershipListener;
@@ -211,7 +212,7 @@ this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, c
     /** Decides what to do, and changes nothing yet. It fails as the service's oracle does. */
     private Runnable route(Invocation invocation, ReplySlot slot) {
         Envelope command = invocation.envelope();
-        if (command.type().equals(CommandExecutor.SURVEY)) {
+        if (command.system() == SystemCommand.Placement.PROBE) {
             return here(placementChanges.survey(dispatcher.taskContext(), invocation, slot), slot);
         }
         if (PlacementChangeCoordinator.isStep(command)) {
@@ -228,7 +229,7 @@ this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, c
         if (destinations.cardinality() > 1) {
             return () -> coordinate(invocation, destinations, slot);
         }
-        boolean goesOn = command.type().equals(CommandExecutor.SUBSCRIBE)
+        boolean goesOn = command.system() == SystemCommand.Subscription.SUBSCRIBE
                 && command.payload().length() > 0;
         return here(goesOn ? movedKeyEvents.resume(dispatcher.taskContext(), currentPlacement.get(), invocation, slot) : CommandTask.local(dispatcher.taskContext(), currentPlacement.get(), invocation, slot), slot);
     }
@@ -241,7 +242,7 @@ this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, c
         boolean borrows = context.config().execution() == Execution.BORROW
                 && destinations.cardinality() > 1
                 && slot.sessionId() != Frame.Attach.NEW
-                && dispatcher.taskContext().executor().way(command.type()) == CommandType.Way.ATOMIC;
+                && dispatcher.taskContext().executor().way(command) == CommandType.Way.ATOMIC;
         return destinations.get(self) && (!borrows || currentPlacement.get().hasMost(self, command.footprint()));
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.placement.CurrentPlacement;
@@ -42,7 +43,7 @@ public final class PlacementChangeCoordinator {
     }
 
     public static boolean isStep(Envelope command) {
-        return command.type().equals(CommandExecutor.CHANGE);
+        return command.system() == SystemCommand.Placement.CHANGE;
     }
 
     /** Why this partition does not coordinate that step now, or null. It may fail as the service's oracle or the decoding does. */

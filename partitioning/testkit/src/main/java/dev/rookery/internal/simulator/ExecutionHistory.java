@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
@@ -49,14 +50,14 @@ final class ExecutionHistory {
             this.node = node;
             this.invocation = task.invocation();
             this.placement = task.placement();
-            this.footprint = CommandExecutor.isSteering(invocation.envelope().type())
+            this.footprint = invocation.envelope().system() instanceof SystemCommand.Placement
                     ? task.footprint()
                     : invocation.envelope().footprint();
         }
 
         /** What a footprint of everything means here. A survey runs on one partition alone, and sees no other's keys. */
         Collection<String> keysAmong(Collection<String> keys) {
-            return invocation.envelope().type().equals(CommandExecutor.SURVEY)
+            return invocation.envelope().system() == SystemCommand.Placement.PROBE
                     ? keys.stream()
                             .filter(key -> key.isEmpty() || placement.holds(node.partition(), key))
                             .toList()

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
@@ -127,7 +128,7 @@ final class SequentialReplay {
     }
 
     private static boolean isSteering(Invocation invocation) {
-        return CommandExecutor.isSteering(invocation.envelope().type());
+        return invocation.envelope().system() instanceof SystemCommand.Placement;
     }
 
     private Outcome execute(Invocation invocation, List<Event> events) {
@@ -213,7 +214,7 @@ final class SequentialReplay {
     }
 
     private CommandType.Way wayOf(Invocation invocation) {
-        return executor.way(invocation.envelope().type());
+        return executor.way(invocation.envelope());
     }
 
     private static void require(boolean condition, Object subject, String otherwise) {

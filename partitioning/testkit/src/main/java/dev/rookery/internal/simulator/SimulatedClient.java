@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Command;
 import dev.rookery.PartitioningOracle;
@@ -91,7 +92,7 @@ final class SimulatedClient {
         SimulatedCall request = new SimulatedCall(
                 this,
                 null,
-                new Envelope(CommandExecutor.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY),
+                new Envelope(SystemCommand.Subscription.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY),
                 ended -> {});
         subscriptions.add(request);
         return start(request);

@@ -13,7 +13,7 @@ import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.execution.Timer;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.client.runtime;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import static java.util.Objects.requireNonNull;
 
@@ -169,7 +170,7 @@ public final class ClientRuntime {
         try {
             Outcome outcome = waitFor(new OpenCall(
                     Subscription.class,
-                    new Envelope(CommandExecutor.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY),
+                    new Envelope(SystemCommand.Subscription.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY),
                     null,
                     feed));
             if (outcome.kind() != Outcome.Kind.DONE) {

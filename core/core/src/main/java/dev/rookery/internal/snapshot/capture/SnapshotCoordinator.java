@@ -116,7 +116,7 @@ public final class SnapshotCoordinator {
     }
 
     public void retired(CommandTask task) {
-        if (current != null && task.rank < current.rank && --current.unfinished == 0) {
+        if (current != null && task.rank() < current.rank && --current.unfinished == 0) {
             current.walk();
         }
     }

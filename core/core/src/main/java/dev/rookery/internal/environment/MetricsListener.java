@@ -1,4 +1,7 @@
-package dev.rookery.internal.dispatch;
+package dev.rookery.internal.environment;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.scheduling.Footprint;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -6,6 +9,21 @@ import org.jspecify.annotations.Nullable;
 /** What a replica tells of its work, on its loop. It reads no clock for that, and nothing here has an effect on it. */
 public interface MetricsListener {
     MetricsListener NONE = new MetricsListener() {};
+
+/** What the metrics read of a task. */
+interface Command {
+Invocation invocation();
+
+Footprint footprint();
+
+boolean isShared();
+
+boolean isAnsweredHere();
+
+boolean isLoad();
+
+@Nullable Outcome outcome();
+}
 
     /** Follows one job. The first two are called by its worker. */
     interface Trace {
@@ -26,11 +44,11 @@ public interface MetricsListener {
     default void read(long stampMillis) {}
 
     /** A job is being handed to the scheduler. Most are not followed. */
-    default @Nullable Trace placed(CommandTask task) {
+    default @Nullable Trace placed(Command task) {
         return null;
     }
 
-    default void retired(CommandTask task) {}
+    default void retired(Command task) {}
 
     /** The types of the commands that do not end, one for each. */
     default void stuck(List<String> types) {}
@@ -44,3 +62,4 @@ public interface MetricsListener {
     /** Keys have left for another partition. */
     default void keysMoved(int keys) {}
 }
+

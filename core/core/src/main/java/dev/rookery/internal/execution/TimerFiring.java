@@ -1,0 +1,46 @@
+package dev.rookery.internal.execution;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.Envelope;
+import java.util.function.Function;
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.store.Timer;
+
+/** Runs the system command that fires a {@link Timer}. */
+final class TimerFiring {
+private TimerFiring() {}
+
+    /** The timer is gone afterwards, also if its command fails. */
+    static Outcome run(
+            SizeLimits limits, Invocation fire, TransactionView view, Function<Invocation, Outcome> runner) {
+        Decoder in = new Decoder(fire.envelope().payload());
+        String key = in.text();
+        String name = in.text();
+        PRObject stored;
+        try {
+            stored = view.get(key, name);
+        } catch (RuntimeException e) {
+            return Outcome.failed(e);
+        }
+        if (!(stored instanceof Timer timer)
+                || timer.dueMillis > fire.nowMillis()
+                || !timer.fire(key, name).equals(fire.envelope())) {
+            return Outcome.NOTHING;
+        }
+        Envelope command = timer.command();
+        // First, since the command may set the same timer again.
+        view.set(key, name, null);
+        Outcome outcome = runner.apply(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NOBODY));
+        if (outcome.kind() != Outcome.Kind.DONE) {
+            Envelope wider = outcome.kind() == Outcome.Kind.NEEDS ? command.widen(outcome.needed()) : null;
+            boolean again = wider != null
+                    && timer.widenings < SizeLimits.MAX_WIDENINGS
+                    && limits.refusal(wider.body().length()) == null;
+            view.set(key, name, wider != null && again ? new Timer(timer.dueMillis, timer.widenings + 1, wider) : null);
+            return again ? Outcome.NOTHING : outcome;
+        }
+        return Outcome.NOTHING;
+    }
+}
+

@@ -1,0 +1,57 @@
+package dev.rookery.internal.protocol;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A type of command that the library defines. An {@link Envelope} resolves its type once. The wire names are part of the log's format. */
+public sealed interface SystemCommand permits SystemCommand.Subscription, SystemCommand.Timer, SystemCommand.Placement, BackupCommandType {
+    /** Users' wire names cannot start with it. */
+    String PREFIX = "rookery.";
+
+    String wireName();
+
+    /** Returns null for a command that the service handles. */
+    static @Nullable SystemCommand named(String type) {
+        if (!type.startsWith(PREFIX)) {
+            return null;
+        }
+        return Stream.<SystemCommand[]>of(Subscription.values(), Timer.values(), Placement.values(), BackupCommandType.values())
+                .flatMap(Stream::of)
+                .filter(command -> command.wireName().equals(type))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Whether commands of that type run none of the service's handlers. A timer runs one. */
+    static boolean runsNoHandler(@Nullable SystemCommand type) {
+        return type != null && type != Timer.FIRE;
+    }
+
+    enum Subscription implements SystemCommand {
+        /** Only takes a sequence number. From there on, its session gets the events of its key. */
+        SUBSCRIBE;
+
+        @Override
+        public String wireName() { return "rookery.Subscribe"; }
+    }
+
+    enum Timer implements SystemCommand {
+        /** A leader logs it when a timer is due; no client may send it. Running it twice, or too early, does nothing. */
+        FIRE;
+
+        @Override
+        public String wireName() { return "rookery.Fire"; }
+    }
+
+    /** The location oracle's commands to partitions, which the router runs. */
+    enum Placement implements SystemCommand {
+        CHANGE("rookery.Change"),
+        PROBE("rookery.Survey");
+
+        private final String wireName;
+
+        Placement(String wireName) { this.wireName = wireName; }
+
+        @Override
+        public String wireName() { return wireName; }
+    }
+}

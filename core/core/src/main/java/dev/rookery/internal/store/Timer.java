@@ -1,0 +1,53 @@
+package dev.rookery.internal.store;
+import dev.rookery.internal.protocol.SystemCommand;
+
+import dev.rookery.PRObject;
+import dev.rookery.WireName;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.scheduling.Footprint;
+import java.util.function.Function;
+
+/**
+ * A command that waits for its time. It is an object under its key, so it is undone, saved and digested like any other.
+ * Its name starts with a character that users' names cannot, and sorts after them. Nobody changes it once it is stored.
+ */
+@WireName("rookery.Timer")
+public final class Timer extends PRObject {
+    
+
+    public static final String PREFIX = "\uFFFF";
+
+    public long dueMillis;
+    public int widenings;
+    private String type = "";
+    private byte[] body = {};
+
+    Timer() {}
+
+    public Timer(long dueMillis, int widenings, Envelope command) {
+        this.dueMillis = dueMillis;
+        this.widenings = widenings;
+        this.type = command.type();
+        this.body = command.body().toArray();
+    }
+
+    /** The command that fires this timer, which is stored at that place. */
+    public Envelope fire(String key, String name) {
+        return new Envelope(SystemCommand.Timer.FIRE,
+                command().footprint().and(Footprint.writesObject(key, name)),
+                new Encoder().text(key).text(name).done());
+    }
+
+    public Envelope command() {
+        return Envelope.read(type, ByteSlice.of(body));
+    }
+
+    /** The same timer, with another encoding of its command. */
+public Timer withPayload(ByteSlice payload) { return new Timer(dueMillis, widenings, new Envelope(type, command().footprint(), payload)); }
+
+}
