@@ -22,7 +22,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The bundled services, by the names that the {@code rookery} command knows them by. */
+/** The bundled services, under the names that the {@code rookery} command uses. */
 public enum App {
     LIST,
     KV,

@@ -22,10 +22,10 @@ public final class Identity {
         return new Identity(keys);
     }
 
-    /** An identity that anyone can make again from its name: for workloads and tests, never for secrets. */
+    /** An identity derived from its name, which anyone can recreate. Use it only for workloads and tests. */
     public static Identity forTesting(String name) {
         try {
-            // This generator, if seeded before its first use, draws on nothing but the seed.
+            // SHA1PRNG is deterministic if it is seeded before its first use.
             SecureRandom seeded = SecureRandom.getInstance("SHA1PRNG");
             seeded.setSeed(("identity " + name).getBytes(StandardCharsets.UTF_8));
             KeyPairGenerator generator = KeyPairGenerator.getInstance("Ed25519");

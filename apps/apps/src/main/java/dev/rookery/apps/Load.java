@@ -13,13 +13,13 @@ import java.util.stream.IntStream;
 
 /**
  * Drives a workload through a client, in a closed loop: each user sends its next command when its last one has ended.
- * One thread of its own plays all users. A command without a result ends the load, since the client has retried it.
+ * One dedicated thread runs all users. A command that fails ends the load, because the client has already retried it.
  */
 public final class Load implements AutoCloseable {
     private record Turn(Workload.User user, CompletableFuture<?> call) {}
 
     private final Client client;
-    /** Has room for every user, and each has one call at a time. */
+    /** Never fills up: it has room for every user, and each user has one call in flight. */
     private final BlockingQueue<Turn> ended;
 
     private final AtomicLong commands = new AtomicLong();
@@ -48,13 +48,13 @@ public final class Load implements AutoCloseable {
         return commands.get();
     }
 
-    /** Whether the load goes on. If it has ended early, {@link #close()} tells why. */
+    /** Whether the load is still running. If it has ended early, {@link #close()} throws the cause. */
     public boolean running() {
         return !done.isDone();
     }
 
     /**
-     * Sends no more, and waits for the open calls.
+     * Stops sending, and waits for the calls in flight.
      *
      * @throws IllegalStateException if a command had no result, or a user found a result wrong
      */

@@ -6,7 +6,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /**
- * How commands spread over shards, with the knobs of "Exploiting Concurrency in Sharded Parallel State Machine
+ * How commands spread over shards, with the parameters of "Exploiting Concurrency in Sharded Parallel State Machine
  * Replication" (sections 6.5 and 6.6). A workload puts shard {@code s} on partition {@code s % partitions}, provided
  * that the number of shards is a multiple of the number of partitions.
  *

@@ -15,8 +15,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Speaks ZooKeeper's protocol in front of a cluster that runs {@link Volery}. It keeps nothing that a client would miss, so run any
- * number, and give clients several in their connect string.
+ * Speaks ZooKeeper's protocol in front of a cluster that runs {@link Volery}. A gateway keeps no durable state, so you
+ * can run any number of them and list several in a client's connect string.
  */
 public final class Gateway implements AutoCloseable {
     public static final Duration DEFAULT_MIN_TIMEOUT = Duration.ofSeconds(4);
@@ -31,7 +31,7 @@ public final class Gateway implements AutoCloseable {
 
     public static Builder of(ClusterConfig config) {
         if (config.faults() == Faults.BYZANTINE) {
-            throw new IllegalArgumentException("Byzantine mode does not protect Volery's gateways, and so has none.");
+            throw new IllegalArgumentException("Byzantine mode does not protect Volery's gateways, so it cannot run them.");
         }
         return new Builder(config);
     }
@@ -40,13 +40,13 @@ public final class Gateway implements AutoCloseable {
         return server.address();
     }
 
-    /** Its address as ZooKeeper's clients take it, such as {@code 127.0.0.1:2181}. */
+    /** The gateway's address in the form that ZooKeeper's clients take, such as {@code 127.0.0.1:2181}. */
     public String connectString() {
         return NetUtil.toSocketAddressString(
                 address().getAddress().getHostAddress(), address().getPort());
     }
 
-    /** Drops its connections. Their sessions live on, for their timeouts. */
+    /** Closes all connections. Their sessions stay alive until they time out. */
     @Override
     public void close() {
         server.close();
@@ -68,7 +68,7 @@ public final class Gateway implements AutoCloseable {
             this.config = config;
         }
 
-        /** Where it listens. Default: loopback, on a port that the system picks. */
+        /** The address to listen on. Default: loopback, on a port that the system picks. */
         public Builder address(InetSocketAddress address) {
             if (address.isUnresolved()) {
                 throw new IllegalArgumentException("The gateway's host is unknown; give an address of this machine.");
@@ -77,32 +77,35 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        /** Has its port speak TLS, with the certificate and the key in this PEM file. Default: plain text. */
+        /** Enables TLS, with the certificate and the key in this PEM file. Default: plain text. */
         public Builder tls(Path certificateAndKey) {
             this.certificate = requireNonNull(certificateAndKey);
             return this;
         }
 
-        /** With {@link #tls}, takes only clients whose certificates an authority in this PEM file has issued. */
+        /** With {@link #tls}, accepts only clients with a certificate issued by an authority in this PEM file. */
         public Builder requireClientsOf(Path authority) {
             this.clientAuthority = requireNonNull(authority);
             return this;
         }
 
-        /** The range into which the timeouts that clients ask for are brought. Default: 4 to 40 seconds, as in ZooKeeper. */
+        /**
+         * The range to which the session timeouts that clients request are clamped. Default: 4 to 40 seconds, as in
+         * ZooKeeper.
+         */
         public Builder sessionTimeouts(Duration min, Duration max) {
             if (min.compareTo(Duration.ofMillis(100)) < 0
                     || min.compareTo(max) > 0
                     || max.compareTo(Duration.ofDays(1)) > 0) {
                 throw new IllegalArgumentException(
-                        "Session timeouts must be between 100 ms and a day, and the least comes first.");
+                        "Session timeouts must be between 100 ms and a day, with the minimum first.");
             }
             this.minTimeout = min;
             this.maxTimeout = max;
             return this;
         }
 
-        /** Further ones are closed at once. Default: 4,096. */
+        /** The most open connections. Further connections are closed at once. Default: 4,096. */
         public Builder maxConnections(int maxConnections) {
             if (maxConnections < 1 || maxConnections > 65_536) {
                 throw new IllegalArgumentException(
@@ -113,8 +116,9 @@ public final class Gateway implements AutoCloseable {
         }
 
         /**
-         * What all connections may hold in calls, unread replies, watches and events. Beyond it, those that hold the most are closed.
-         * Default: 256 MiB, or a quarter of the heap if that is less.
+         * The memory that all connections together may use for calls, unread replies, watches and events. Above this
+         * limit, the connections that use the most are closed. Default: 256 MiB, or a quarter of the heap if that is
+         * less.
          */
         public Builder maxHeldBytes(long maxHeldBytes) {
             if (maxHeldBytes < 4 << 20) {
@@ -125,9 +129,10 @@ public final class Gateway implements AutoCloseable {
         }
 
         /**
-         * Listens, and returns. The cluster need not be up yet.
-         * @throws IllegalArgumentException if a certificate cannot be used, or it would listen beyond loopback in plain
-         *     text and the cluster's settings do not allow that
+         * Starts listening, and returns the gateway. The cluster need not be up yet.
+         *
+         * @throws IllegalArgumentException if a certificate cannot be used, or the gateway would listen beyond loopback
+         *     in plain text and the cluster's settings do not allow that
          * @throws java.io.UncheckedIOException if the address cannot be bound
          */
         public Gateway start() {
@@ -146,7 +151,7 @@ public final class Gateway implements AutoCloseable {
             if (certificate == null) {
                 if (clientAuthority != null) {
                     throw new IllegalArgumentException(
-                            "A gateway can check its clients' certificates only over TLS; give it one of its own.");
+                            "A gateway can check its clients' certificates only over TLS; give the gateway a certificate too.");
                 }
                 if (!address.getAddress().isLoopbackAddress() && !config.allowPlaintext()) {
                     throw new IllegalArgumentException("The gateway would listen on "

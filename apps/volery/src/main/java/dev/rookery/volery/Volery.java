@@ -26,11 +26,11 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ZooKeeper's tree and sessions as a partitioned service, after Volery in Bezerra, Pedone and van Renesse's Scalable State Machine
- * Replication. Clients reach it through a {@link Gateway}.
+ * ZooKeeper's tree and sessions as a partitioned service, after Volery in Bezerra, Pedone and van Renesse's Scalable
+ * State Machine Replication. Clients reach it through a {@link Gateway}.
  *
- * <p>In the paper, every create and delete goes to all partitions. Here they go to those of the node, its parent and, for an ephemeral
- * node, its session.
+ * <p>In the paper, every create and delete goes to all partitions. Here they go only to the partitions of the node, its
+ * parent and, for an ephemeral node, its session.
  */
 public final class Volery extends StateMachine {
     /** The {@linkplain ClusterConfig#maxCommandBytes limit on commands} that leaves room for ZooKeeper's largest request. */
@@ -44,13 +44,13 @@ public final class Volery extends StateMachine {
         StateAccess state = new Access();
         on(CallBatch.class, batch -> batch.run(state));
         onVoid(AdvanceClock.class, advance -> advance.run(state));
-        onVoid(ExpireNode.class, sweep -> sweep.run(state));
-        onEachKey(CountNodes.class, (census, key) -> census.step(state, key));
+        onVoid(ExpireNode.class, expire -> expire.run(state));
+        onEachKey(CountNodes.class, (count, key) -> count.step(state, key));
         onEachKey(CountDescendants.class, (descendants, key) -> descendants.step(state, key));
 
         on(SessionCommands.Attach.class, attach -> attach.run(state));
         on(SessionCommands.Renew.class, renew -> renew.run(state));
-        onVoid(SessionCommands.MarkSuspect.class, doubt -> doubt.run(state));
+        onVoid(SessionCommands.MarkSuspect.class, suspect -> suspect.run(state));
         on(SessionCommands.End.class, end -> end.run(state));
     }
 
@@ -59,7 +59,7 @@ public final class Volery extends StateMachine {
         return new Shards();
     }
 
-    /** Lends this service's protected methods to the classes that hold its rules. */
+    /** Exposes this service's protected methods to the classes that implement its commands. */
     private final class Access implements StateAccess {
         @Override
         public <T extends PRObject> @Nullable T get(Class<T> type, String key, String name) {

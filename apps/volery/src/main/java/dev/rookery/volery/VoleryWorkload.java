@@ -35,8 +35,9 @@ import org.apache.zookeeper.proto.MultiHeader;
 import org.apache.zookeeper.proto.SetDataRequest;
 
 /**
- * What gateways would send for a few busy sessions, some of which are left to expire. A token moves among directories by multis. The
- * invariant is that there is one token, and that each directory lists exactly the nodes that exist in it.
+ * The commands that gateways would send for a few busy sessions, some of which are left to expire. A token moves among
+ * directories by multis. The invariant is that there is one token, and that each directory lists exactly the nodes that
+ * exist in it.
  */
 public final class VoleryWorkload {
     private static final List<String> DIRECTORIES = List.of("/east", "/north", "/south", "/west");
@@ -167,7 +168,7 @@ public final class VoleryWorkload {
         return DIRECTORIES.get(random.nextInt(DIRECTORIES.size()));
     }
 
-    /** Any but the token. */
+    /** A random node other than the token. */
     private static String node(RandomGenerator random) {
         return directory(random) + "/" + NAMES.get(random.nextInt(1, NAMES.size()));
     }

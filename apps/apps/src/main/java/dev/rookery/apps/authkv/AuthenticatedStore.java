@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * The authenticated key-value store of "Exploiting Concurrency in Sharded Parallel State Machine Replication" (section
  * 6.8).
  *
- * <p>Each identity has keys of its own, so nobody can take a key first. An entry has a version, which starts at 0 and
- * which each write raises by one. A request signs the version that it is meant for, and is void at any other. So a
- * copied write has no second effect, and a copied read never shows a later value. A request that its owner did not sign
- * fails with a {@link SecurityException}.
+ * <p>Each identity has its own key space, so nobody can claim another's key. An entry has a version, which starts at 0
+ * and which each write raises by one. A request signs the version that it is meant for, and has no effect at any other.
+ * So a replayed write is not applied twice, and a replayed read never shows a later value. A request that its owner did
+ * not sign fails with a {@link SecurityException}.
  */
 public final class AuthenticatedStore extends StateMachine {
     /**
-     * What a request met.
+     * The result of a request.
      *
      * @param done false if the request was for another version; sign it again for {@code version}
      * @param version the entry's version after the request
@@ -53,7 +53,7 @@ public final class AuthenticatedStore extends StateMachine {
         }
     }
 
-    /** Replaces an entry at a version. A null value deletes it; its version stays, or old writes would count again. */
+    /** Replaces an entry at a version. A null value deletes it; its version stays, or old writes could be replayed. */
     public record Put(
             String owner,
             String key,
@@ -93,7 +93,7 @@ public final class AuthenticatedStore extends StateMachine {
         on(Put.class, this::replace);
     }
 
-    /** The replicated key of an entry. Addresses have one length, so no two owners share one. */
+    /** The replicated key of an entry. All addresses have the same length, so no two owners share a key. */
     static String place(String owner, String key) {
         return owner + "/" + key;
     }

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Signed reads and writes. Each user has an identity and a key in each shard, and checks every answer: versions never
- * go back, and a read gives what was written for its version. A request has one key, so of the shards that the mix
- * draws it takes the first.
+ * go back, and a read gives what was written for its version. A request has one key, so it uses the first of the shards
+ * that the mix draws.
  */
 public record AuthenticatedWorkload(Mix mix, int users) implements Workload {
     public AuthenticatedWorkload {

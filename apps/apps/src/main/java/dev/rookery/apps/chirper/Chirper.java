@@ -23,11 +23,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The social network of "DynaStar: Optimized Dynamic Partitioning for Scalable State Machine Replication" (section V-D).
+ * The social network of "DynaStar: Optimized Dynamic Partitioning for Scalable State Machine Replication" (section
+ * V-D).
  *
- * <p>A user is a number from 0, and has one key. The key's own object is three counters. Under it are the user's followers,
- * followees, and timeline, which is a ring with an object for each place. A post reads a follower's counters to learn the
- * next place and overwrites that unseen, so no timeline ever crosses between partitions.
+ * <p>A user is a number from 0, and has one key. The key's own object is three counters. Under it are the user's
+ * followers, followees, and timeline, which is a ring buffer with one object per entry. A post reads a follower's
+ * counters to find the next entry and overwrites that entry without reading it, so no timeline is ever sent between
+ * partitions.
  */
 public final class Chirper extends StateMachine {
     /** The longest post, in code points. */
@@ -61,9 +63,9 @@ public final class Chirper extends StateMachine {
      *
      * @param followers the length of all lists of followers
      * @param followees the length of all lists of followees
-     * @param mismatch the hashes of the follows in the former lists, less those in the latter
+     * @param mismatch the sum of the follows' hashes in the follower lists, minus the same sum in the followee lists
      * @param sent how many timelines the authors have written to
-     * @param received how many posts the timelines have taken
+     * @param received how many posts the timelines have received
      */
     public record Totals(long followers, long followees, long mismatch, long sent, long received) {
         private static final Totals NONE = new Totals(0, 0, 0, 0, 0);
@@ -83,7 +85,7 @@ public final class Chirper extends StateMachine {
         }
     }
 
-    /** Has the followee's later posts go to the follower. Gives whether that is new. */
+    /** Delivers the followee's future posts to the follower. Returns whether the follow is new. */
     public record Follow(int follower, int followee) implements Command<Boolean> {
         public Follow {
             requirePair(follower, followee);
@@ -107,7 +109,7 @@ public final class Chirper extends StateMachine {
         }
     }
 
-    /** Writes a text to the timeline of each of the author's followers, and gives how many those are. */
+    /** Writes a text to the timeline of each of the author's followers, and returns the number of followers. */
     public record Post(int author, String text) implements DataDependent<Integer> {
         public Post {
             requireUser(author);
@@ -118,7 +120,7 @@ public final class Chirper extends StateMachine {
             }
         }
 
-        /** The first run only learns who follows. As a read of one key, it can skip the log. */
+        /** The first run only reads the list of followers. As a read of one key, it can skip the log. */
         @Override
         public Footprint footprint() {
             return Footprint.readsObject(key(author), FOLLOWERS);
@@ -149,7 +151,7 @@ public final class Chirper extends StateMachine {
         }
     }
 
-    /** Replaces the ties of many users, to load a graph. The sender sees to it that both ends of each follow get it. */
+    /** Replaces the ties of many users, to load a graph. The sender must list each follow at both of its ends. */
     public record Import(SortedMap<Integer, Ties> users) implements Independent<@Nullable Void, @Nullable Void> {
         public Import {
             Require.that(!users.isEmpty(), "An import needs a user.");
@@ -167,7 +169,7 @@ public final class Chirper extends StateMachine {
         }
 
         @Override
-        @SuppressWarnings("NullAway") // It does not see that the result type is nullable.
+        @SuppressWarnings("NullAway") // NullAway does not see that the result type is nullable.
         public @Nullable Void combine(SortedMap<String, @Nullable Void> parts) {
             return null;
         }
@@ -181,7 +183,7 @@ public final class Chirper extends StateMachine {
         }
     }
 
-    // Stored objects are replaced, never changed, which spares each write a copy for undo.
+    // Stored objects are replaced, never modified, so a write needs no copy for rollback.
 
     static final class Counters extends PRObject {
         private long posts;
@@ -270,7 +272,8 @@ public final class Chirper extends StateMachine {
         List<String> followers = IntStream.of(users(post.author(), FOLLOWERS))
                 .mapToObj(Chirper::key)
                 .toList();
-        // A whole key sends only its own object ahead, and allows the write to a place that is not known yet.
+        // Declaring a whole key sends only the key's own object ahead, and allows the write to a timeline entry that is
+        // not known yet.
         need(Footprint.writes(followers).and(Footprint.writesObject(author, "")));
         Counters own = counters(author).plus(1, followers.size(), 0);
         put(author, own);

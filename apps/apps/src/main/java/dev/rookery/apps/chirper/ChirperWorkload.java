@@ -40,7 +40,7 @@ public final class ChirperWorkload implements Workload {
     private final int postPercent;
     private final int followPercent;
 
-    /** For each user, the weight of all users before it; and then of all. */
+    /** Cumulative weights: for each user, the sum over all lower-numbered users. The last element is the total. */
     private final double[] weightBefore;
 
     private final AtomicReference<@Nullable Celebrity> celebrity = new AtomicReference<>();
@@ -54,8 +54,8 @@ public final class ChirperWorkload implements Workload {
      * Commands that are neither posts nor follows read a timeline.
      *
      * @param followPercent the share that end one of the graph's follows or renew it, so the graph keeps its shape
-     * @param zipfExponent the user of rank {@code r} is active in proportion to {@code r} to the minus this; so 0 makes all
-     *     equal. Ranks are dealt by chance.
+     * @param zipfExponent the user of rank {@code r} is active in proportion to {@code r} to the minus this; so 0 makes
+     *     all equal. Ranks are assigned at random.
      */
     public ChirperWorkload(
             SocialGraph graph, int connections, int postPercent, int followPercent, double zipfExponent) {
@@ -86,8 +86,9 @@ public final class ChirperWorkload implements Workload {
     }
 
     /**
-     * Brings in the paper's new celebrity, once, from any thread and while the load runs. A tenth of all commands then have
-     * users from all over the graph follow the celebrity. When the last of them has, the celebrity starts to post.
+     * Adds the paper's new celebrity. May be called once, from any thread, while the load runs. A tenth of all commands
+     * then have users from all over the graph follow the celebrity. When the last of them has, the celebrity starts to
+     * post.
      *
      * @param postShare the share of all commands that are then the celebrity's posts, from 0 to 1
      * @return the new user, whose number follows those of the graph
@@ -136,7 +137,7 @@ public final class ChirperWorkload implements Workload {
         return new Visitor(RandomKeys.random(seed, Objects.checkIndex(index, connections)));
     }
 
-    /** Followers and followees agree, and the timelines have taken as many posts as their authors sent. */
+    /** Followers and followees agree, and the timelines have received as many posts as their authors sent. */
     @Override
     public void check(Caller service) {
         Chirper.Totals totals = service.call(new Chirper.Count());
@@ -202,7 +203,10 @@ public final class ChirperWorkload implements Workload {
             }
         }
 
-        /** Posts wait for the follows to end: one that finds new followers on every try is given up. */
+        /**
+         * The celebrity posts only after all follows have ended, because a post that finds new followers on every
+         * attempt eventually fails.
+         */
         private @Nullable Command<?> forCelebrity(Celebrity star) {
             if (followedCelebrity) {
                 followedCelebrity = false;
@@ -222,7 +226,8 @@ public final class ChirperWorkload implements Workload {
                 toRenew = null;
                 return renewal;
             }
-            // Not by activity: the busiest authors would gain followers faster than their posts can name them.
+            // Drawn uniformly, not by activity: the busiest authors would gain followers faster than their posts can
+            // declare them.
             int user = random.nextInt(graph.users());
             int[] followees = graph.followees(user);
             if (followees.length == 0) {

@@ -34,7 +34,7 @@ final class EdgeList {
             "#(\\p{Lu}+/[\\p{Lu}0]!?|[¡¿]?[\\p{Lu}_.]{3,}[!?]|NV|##+(?=[\\t,]\\d))([\\h,]+([-#\\d].*)?)?");
 
     private final Path file;
-    /** Numbers the ids as they come. Some published ones do not fit in a {@code long}. */
+    /** Numbers the ids in order of appearance. Some published ids do not fit in a {@code long}. */
     private final Map<BigInteger, Integer> seen = new HashMap<>();
 
     private final Pairs pairs = new Pairs();
@@ -65,7 +65,7 @@ final class EdgeList {
         return list.graph(edges);
     }
 
-    /** By character, since {@code readLine} would hold a line of any length. */
+    /** Reads by character, because {@code readLine} would buffer a line of any length. */
     private void readLines(Reader in) throws IOException {
         StringBuilder text = new StringBuilder();
         boolean comment = false;

@@ -50,7 +50,7 @@ public final class SocialGraph {
     private final Lists followers;
     private final Lists followees;
 
-    /** Takes over the pairs, of which the first follows the second. */
+    /** Takes ownership of the pairs. In each pair, the first user follows the second. */
     SocialGraph(int users, Pairs pairs, Edges edges) {
         if (edges == Edges.UNDIRECTED) {
             for (int pair = pairs.size() - 1; pair >= 0; pair--) {
@@ -63,8 +63,8 @@ public final class SocialGraph {
     }
 
     /**
-     * Makes friends, who follow each other, in communities of equal size. Users are dealt to those by chance, so a number
-     * says nothing of its community.
+     * Generates a graph of friends, who follow each other, in communities of equal size. Users are assigned to
+     * communities at random, so a user's number does not reveal the community.
      *
      * @param friends how many a user has on average; at most half a community
      * @param leavingShare the share of friendships that are between two communities, from 0 to 1
@@ -81,7 +81,7 @@ public final class SocialGraph {
         Require.that(friendships <= Pairs.MAX_SIZE, "A graph has at most " + Pairs.MAX_SIZE + " edges.");
 
         RandomGenerator random = new SplittableRandom(seed);
-        // The user at place p is in community p % communities.
+        // The user at index p is in community p % communities.
         int[] dealt = RandomKeys.permutation(users, random);
         IntUnaryOperator inside = place -> {
             int community = place % communities;
@@ -108,7 +108,7 @@ public final class SocialGraph {
         return EdgeList.read(file, requireNonNull(edges, "edges"));
     }
 
-    /** From each user's followers. */
+    /** Builds a graph from each user's followers. */
     public static SocialGraph of(int users, IntFunction<int[]> followers) {
         Require.that(users >= 1, "A graph needs a user.");
         Pairs pairs = new Pairs();

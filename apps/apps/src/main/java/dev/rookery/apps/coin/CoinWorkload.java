@@ -33,7 +33,7 @@ public final class CoinWorkload implements Workload {
     private final int shards;
 
     /**
-     * Deals the users out to the shards in turn.
+     * Assigns the users to the shards round-robin.
      *
      * @param localPercent the share of transfers within the sender's shard; the paper has 70
      */
@@ -44,7 +44,7 @@ public final class CoinWorkload implements Workload {
         Require.that(localPercent >= 0 && localPercent <= 100, "A share must be between 0 and 100 percent.");
         this.shards = shards;
         this.localPercent = localPercent;
-        // An address decides its shard, so identities are drawn until each shard has its part.
+        // An address decides its shard, so identities are drawn until each shard has enough.
         Map<Integer, Deque<Identity>> drawn = new HashMap<>();
         int number = 0;
         while (identities.size() < users) {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * <p>An account is a key, and its unspent coins are the named objects under it, so two commands conflict when they
  * share an account. A coin is named after the hash of the request that made it. No request succeeds twice, since an
- * issue uses up its serial number and a transfer its inputs; so no name comes back, and nothing can be replayed.
+ * issue uses up its serial number and a transfer its inputs; so no name is reused, and nothing can be replayed.
  *
  * <p>The supply fits in a {@code long}, and so does every sum of distinct coins. A refused command throws.
  */
@@ -86,7 +86,7 @@ public final class Ledger extends StateMachine {
             return new Transfer(from.address(), inputs, to, amount, from.sign(statement));
         }
 
-        /** Names each coin, so that only those cross between partitions, however many the accounts hold. */
+        /** Names each coin, so that only those coins are sent between partitions, however many the accounts hold. */
         @Override
         public Footprint footprint() {
             List<String> outputs = newIds(statement(), 2);
@@ -114,7 +114,10 @@ public final class Ledger extends StateMachine {
         }
     }
 
-    /** Gives up to {@code limit} coins of an account, by id, from the id {@code from}; the empty one starts at the top. */
+    /**
+     * Gives up to {@code limit} coins of an account, by id, from the id {@code from}; an empty id starts at the first
+     * coin.
+     */
     public record Coins(String owner, String from, int limit) implements Command<List<Coin>> {
         public Coins {
             SignedPayload.requireAddress(owner);
@@ -137,7 +140,7 @@ public final class Ledger extends StateMachine {
         }
     }
 
-    /** Counts every coin. Each partition sums its own accounts, so no coin travels. */
+    /** Counts every coin. Each partition sums its own accounts, so no coin is sent between partitions. */
     public record CountSupply() implements Audit<Totals, Totals> {
         @Override
         public Totals combine(List<Totals> parts) {
@@ -203,7 +206,7 @@ public final class Ledger extends StateMachine {
                 throw new IllegalArgumentException("The sender has no unspent coin " + input + ".");
             }
             total += coin.amount;
-            // At once, so that a coin listed twice is missing the second time.
+            // Deleted at once, so that a coin listed twice is missing the second time.
             delete(transfer.from(), input);
         }
         Require.that(total >= transfer.amount(), "The inputs are worth only " + total + ".");

@@ -107,7 +107,7 @@ public final class KeyValueStore extends StateMachine {
         }
 
         @Override
-        @SuppressWarnings("NullAway") // It does not see that the result type is nullable.
+        @SuppressWarnings("NullAway") // NullAway does not see that the result type is nullable.
         public @Nullable Void combine(SortedMap<String, @Nullable Void> parts) {
             return null;
         }
@@ -149,7 +149,7 @@ public final class KeyValueStore extends StateMachine {
 
     /**
      * Gives the first {@code limit} rows from the name {@code from} up to, but without, the name {@code to}. An empty
-     * {@code from} starts at the top, and a null {@code to} goes to the end.
+     * {@code from} starts at the first row, and a null {@code to} goes to the end.
      */
     public record Scan(String key, String from, @Nullable String to, int limit)
             implements Command<SortedMap<String, String>> {

@@ -58,7 +58,7 @@ final class IntList extends PRObject {
         return values;
     }
 
-    /** Cutting off what was appended takes constant time, where the default would copy the list. */
+    /** Rolls back by dropping the appended links, in constant time. The default would copy the list. */
     @Override
     protected Runnable prepareUndo() {
         Link lastBefore = last;

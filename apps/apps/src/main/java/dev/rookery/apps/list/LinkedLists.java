@@ -78,7 +78,7 @@ public final class LinkedLists extends StateMachine {
     @Override
     public PartitioningOracle oracle() {
         return key -> {
-            // A client can name any key in a footprint, so this must not fail on one that is no list's.
+            // A client can name any key in a footprint, so this must not fail on a key that is not a list's.
             int slot = 0;
             for (int i = KEY_PREFIX.length(); i < key.length(); i++) {
                 slot = Math.floorMod(10 * slot + key.charAt(i) - '0', PartitioningOracle.SLOTS);

@@ -27,7 +27,7 @@ import java.util.TreeSet;
  * client adds up the partitions. So it does not matter where keys live.
  */
 final class Consistency {
-    /** The specification's, in its order; and then ours. */
+    /** The specification's conditions in its order, followed by two extra ones. */
     enum Condition {
         WAREHOUSE_TOTAL("1, W_YTD = sum(D_YTD)"),
         NEXT_ORDER("2, D_NEXT_O_ID - 1 = max(O_ID) = max(NO_O_ID)"),
@@ -39,12 +39,12 @@ final class Consistency {
         WAREHOUSE_HISTORY("8, W_YTD = sum(H_AMOUNT)"),
         DISTRICT_HISTORY("9, D_YTD = sum(H_AMOUNT)"),
         BALANCE("10, C_BALANCE = delivered sum(OL_AMOUNT) - sum(H_AMOUNT)"),
-        /** As specified, without the deliveries, it holds only until the first one. */
+        /** The specification's form omits the deliveries, and so holds only until the first delivery. */
         DELIVERED_ORDERS("11, orders - new orders = those loaded as delivered + sum(C_DELIVERY_CNT)"),
         PAYMENTS("12, C_BALANCE + C_YTD_PAYMENT = delivered sum(OL_AMOUNT)"),
         /** None of the twelve would notice an order that missed its remote stock. */
         STOCK("on stock, sum(S_YTD) = sum(OL_QUANTITY) since loading"),
-        /** The others all hold in an empty database. */
+        /** All other conditions also hold in an empty database. */
         SIZE("on size, no warehouse, district, customer or stock is missing");
 
         private final String text;
@@ -54,7 +54,10 @@ final class Consistency {
         }
     }
 
-    /** By how much a condition is off under one key. For one on single rows, it is how many break it. */
+    /**
+     * By how much a condition is off under one key. For a condition on single rows, the amount is the number of rows
+     * that violate it.
+     */
     record Difference(Condition condition, String key, long amount) {
         @Override
         public String toString() {

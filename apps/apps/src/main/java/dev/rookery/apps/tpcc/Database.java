@@ -31,7 +31,7 @@ interface Database {
 
     void delete(Row<?> row);
 
-    /** The first rows of one table, from one up to but without another. */
+    /** The first {@code limit} rows of one table, from {@code from} (inclusive) to {@code to} (exclusive). */
     <T extends PRObject> Collection<T> scan(Row<T> from, Row<T> to, int limit);
 
     void need(Footprint more);

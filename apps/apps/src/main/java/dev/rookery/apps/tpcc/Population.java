@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The first state of the database (clause 4.3.3). A command names a piece, and its handler makes the rows: under 1 MiB of
- * them, and the same in every database but for their dates.
+ * The initial state of the database (clause 4.3.3). Each command names a piece, and its handler generates the rows. A
+ * piece is under 1 MiB, and is the same in every database except for its dates.
  */
 final class Population {
     private static final int ITEMS_PER_PIECE = 4000;
@@ -178,7 +178,7 @@ final class Population {
         branch.yearToDate = customers * FIRST_PAYMENT;
     }
 
-    /** The dice of the piece that starts with this row. */
+    /** Checks that the piece that starts with this row is not loaded yet, and returns its random generator. */
     private TpccRandom begin(Database.Row<?> first) {
         Require.that(database.find(first) == null, "This part of the database has been loaded already.");
         return new TpccRandom(

@@ -24,7 +24,7 @@ public record Scale(int warehouses, int districts, int customers, int items) {
         return new Scale(warehouses, MAX_DISTRICTS, 3000, 100_000);
     }
 
-    /** One that loads at once, for tests and simulations. */
+    /** A scale that loads quickly, for tests and simulations. */
     public static Scale small(int warehouses) {
         return new Scale(warehouses, 3, 10, 100);
     }

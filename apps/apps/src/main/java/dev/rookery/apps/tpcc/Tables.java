@@ -119,7 +119,7 @@ final class Tables {
         List<String> districtInfo = List.of();
         String data = "";
 
-        /** The row that is changed most, and its texts never are. */
+        /** Saves only the numbers, because stock is the most often changed row and its texts never change. */
         @Override
         protected Runnable prepareUndo() {
             int oldQuantity = quantity;

@@ -40,7 +40,7 @@ public class Tpcc extends StateMachine {
             return new Who(warehouse, district, id, null);
         }
 
-        /** The middle one of those with that last name, by first name. */
+        /** The middle customer, in order of first name, among those with that last name. */
         public static Who byLastName(int warehouse, int district, String lastName) {
             return new Who(warehouse, district, 0, lastName);
         }
@@ -66,7 +66,7 @@ public class Tpcc extends StateMachine {
             lines = List.copyOf(lines);
         }
 
-        /** It holds the whole district, since the new rows are named after the district's next order number. */
+        /** Declares the whole district, since the new rows are named after the district's next order number. */
         @Override
         public Footprint footprint() {
             String key = Tables.key(warehouse, district);
@@ -118,7 +118,7 @@ public class Tpcc extends StateMachine {
             Require.that(amount >= 1_00 && amount <= 5000_00, "A payment must be between 100 and 500000 cents.");
         }
 
-        /** It holds the customer's whole district, since the row of history is named after what is found there. */
+        /** Declares the customer's whole district, since the history row's name depends on the customer's row. */
         @Override
         public Footprint footprint() {
             String lastName = customer.lastName();
@@ -166,8 +166,8 @@ public class Tpcc extends StateMachine {
             Line line, long amount, @Nullable Instant delivered) {}
 
     /**
-     * Delivers the oldest new order of each of a warehouse's districts (clause 2.7). Gives each district's order in turn,
-     * or 0 if it had none. No district needs another, so no row travels.
+     * Delivers the oldest new order of each of a warehouse's districts (clause 2.7). Gives each district's order in
+     * turn, or 0 if it had none. No district needs another, so no row is sent between partitions.
      */
     public record Delivery(int warehouse, int districts, int carrier) implements Independent<Integer, List<Integer>> {
         public Delivery {
@@ -240,7 +240,7 @@ public class Tpcc extends StateMachine {
                 "Warehouses are numbered from 1, and their districts from 1 to 10.");
     }
 
-    /** Lends the handlers in other files this service's access to its objects. */
+    /** Exposes this service's objects to the handlers in other classes. */
     private final class Rows implements Database {
         @Override
         public <T extends PRObject> @Nullable T find(Row<T> row) {

@@ -21,8 +21,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Terminals that send the five transactions with the specification's inputs, and never pause: 45% New-Order, 43% Payment,
- * and 4% each of Order-Status, Delivery and Stock-Level. Terminals are dealt to their home warehouses in turn.
+ * Terminals that send the five transactions with the specification's inputs, and never pause: 45% New-Order, 43%
+ * Payment, and 4% each of Order-Status, Delivery and Stock-Level. Terminals are assigned to home warehouses
+ * round-robin.
  */
 public final class TpccWorkload implements Workload {
     private static final int MAX_SHOWN_DIFFERENCES = 5;
@@ -55,7 +56,7 @@ public final class TpccWorkload implements Workload {
                 new TpccRandom(RandomKeys.random(seed, index).nextLong()));
     }
 
-    /** The specification's consistency conditions hold. All writers wait while it passes over the rows. */
+    /** Checks the specification's consistency conditions. All writers wait while the check reads the rows. */
     @Override
     public void check(Caller service) {
         List<Consistency.Difference> differences = service.call(new Consistency.Check(scale));
@@ -133,7 +134,7 @@ public final class TpccWorkload implements Workload {
             return dice.between(1, scale.districts());
         }
 
-        /** The home warehouse; or with that chance another, if there is one. */
+        /** The home warehouse or, with the given probability, another warehouse if there is one. */
         private int warehouse(int remotePercent) {
             int count = scale.warehouses();
             return count > 1 && dice.percent(remotePercent)

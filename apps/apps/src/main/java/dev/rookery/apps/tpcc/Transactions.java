@@ -132,8 +132,8 @@ final class Transactions {
                         .map(line -> Tables.stock(command.warehouse(), line.item))
                         .distinct()
                         .toList();
-        // The named rows travel together. The whole key covers the items of orders that come before the next run;
-        // without it, a busy district would have every run ask for more.
+        // The named rows are fetched together. The whole key covers the items of orders that arrive before the next
+        // run; without it, every run on a busy district would need more rows.
         database.need(Footprint.of(stock.stream().map(Database.Row::read).toArray(Footprint.Entry[]::new))
                 .and(Footprint.reads(Tables.key(command.warehouse()))));
         return (int) stock.stream()
@@ -141,7 +141,7 @@ final class Transactions {
                 .count();
     }
 
-    /** Stores an order, but for its lines. */
+    /** Stores an order, without its lines. */
     static void enter(Database database, String key, Order order) {
         database.insert(Tables.order(key, order.id), order);
         LatestOrder latest = new LatestOrder();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
-/** The chance and the keys that workloads draw on. */
+/** Random numbers and key helpers for workloads. */
 public final class RandomKeys {
     private RandomKeys() {}
 

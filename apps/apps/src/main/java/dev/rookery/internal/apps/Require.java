@@ -4,7 +4,7 @@ package dev.rookery.internal.apps;
 public final class Require {
     private Require() {}
 
-    /** Throws an {@link IllegalArgumentException} with that sentence unless the condition holds. */
+    /** Throws an {@link IllegalArgumentException} with the given message unless the condition holds. */
     public static void that(boolean condition, String otherwise) {
         if (!condition) {
             throw new IllegalArgumentException(otherwise);

@@ -32,8 +32,9 @@ public final class SignedPayload {
     private SignedPayload() {}
 
     /**
-     * Each part's text in UTF-8, after its length in four bytes, so that no two requests have the same bytes. The
-     * purpose names the service, the format's version and the command, so that a signature serves no other.
+     * Encodes each part's text in UTF-8, after its length in four bytes, so that no two requests have the same bytes.
+     * The purpose names the service, the format's version and the command, so that a signature is valid for no other
+     * purpose.
      */
     public static byte[] of(String purpose, Object... parts) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -50,7 +51,7 @@ public final class SignedPayload {
         return out.toByteArray();
     }
 
-    /** The SHA-256 of a statement, in hexadecimal. */
+    /** The SHA-256 of a payload, in hexadecimal. */
     public static String hash(byte[] statement) {
         try {
             return HEX.formatHex(MessageDigest.getInstance("SHA-256").digest(statement));
@@ -80,7 +81,7 @@ public final class SignedPayload {
         }
     }
 
-    /** Throws a {@link SecurityException} unless the holder of that address signed the statement. */
+    /** Throws a {@link SecurityException} unless the holder of that address signed the payload. */
     public static void verify(String address, byte[] statement, String signature) {
         if (!SIGNATURE.matcher(signature).matches() || !verifies(address, statement, HEX.parseHex(signature))) {
             throw new SecurityException("The request was not signed by " + address + ".");

@@ -1,4 +1,4 @@
-/** What the bundled services share and users need not see. Like the services, it uses only the public API. */
+/** Internal helpers of the bundled services. Like the services, they use only the public API. */
 @NullMarked
 package dev.rookery.internal.apps;
 

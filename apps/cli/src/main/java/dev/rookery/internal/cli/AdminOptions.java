@@ -11,7 +11,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** What the commands share that operate on a running cluster. */
+/** The options and helpers of the commands that administer a running cluster. */
 final class AdminOptions {
     @Spec(Spec.Target.MIXEE)
     CommandSpec spec;
@@ -52,7 +52,7 @@ final class AdminOptions {
         spec.commandLine().getErr().println(sentence);
     }
 
-    /** Returns the exit status. */
+    /** Prints the report as JSON or as text, and returns the exit status. */
     int print(Object report, String text) {
         spec.commandLine().getOut().println(json ? Json.write(report) : text);
         return 0;

@@ -5,11 +5,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 
-/** Where the library's refusal of a value becomes a wrong call. */
+/** Turns the library's rejection of a value into a {@link UsageException}. */
 public final class ArgumentChecks {
     private ArgumentChecks() {}
 
-    /** Runs a step that takes in what the user gave, and whose exceptions carry a sentence about it. */
+    /**
+     * Runs an action on user input, and rethrows its {@link IllegalArgumentException} as a usage error with the same
+     * message.
+     */
     static <T> T checked(Supplier<T> step) {
         try {
             return step.get();

@@ -8,7 +8,7 @@ import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(
         name = "backup",
-        description = "Saves one consistent cut of all partitions, while the cluster serves.",
+        description = "Saves a consistent snapshot of all partitions while the cluster keeps serving.",
         sortOptions = false)
 final class BackupCommand implements Callable<Integer> {
     record Report(String file, long objects) {}

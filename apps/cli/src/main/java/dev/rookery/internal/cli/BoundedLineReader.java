@@ -6,13 +6,13 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Splits a stream into lines of bounded length, and returns each as soon as it has ended. For one thread. */
+/** Splits a stream into lines of bounded length, and returns each as soon as it has ended. Not thread-safe. */
 final class BoundedLineReader {
     /**
-     * A line, without its end.
+     * A line, without its line feed.
      *
      * @param number counted from 1
-     * @param cut whether it was over the bound, and {@code bytes} is only its start
+     * @param cut whether the line was too long, in which case {@code bytes} is only its start
      */
     record Line(long number, ByteBuffer bytes, boolean cut) {}
 
@@ -45,12 +45,15 @@ final class BoundedLineReader {
             cut |= position - start > room;
             line.write(buffer, start, Math.min(position - start, room));
         } while (position == end && fill());
-        // Past the line's end, if it has one.
+        // Skip the line feed, if there is one.
         position++;
         return new Line(++number, ByteBuffer.wrap(line.toByteArray()), cut);
     }
 
-    /** Whether there is a byte to read. It never reads past the end, where a terminal would wait for more. */
+    /**
+     * Whether there is a byte to read. Never reads again after the end of the stream, where a terminal would wait for
+     * more.
+     */
     private boolean fill() throws IOException {
         if (position >= end && end >= 0) {
             position = 0;

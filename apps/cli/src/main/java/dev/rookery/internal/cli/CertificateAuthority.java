@@ -63,7 +63,9 @@ final class CertificateAuthority {
         }
     }
 
-    /** Beside the settings, and not among the files that go to other machines. */
+    /**
+     * The authority's key file. It lies beside cluster.yaml, outside the directory that is copied to other machines.
+     */
     static final String FILE = "authority.pem";
 
     static final Duration DEFAULT_LIFETIME = Duration.ofDays(825);
@@ -83,7 +85,7 @@ final class CertificateAuthority {
         this.key = key;
     }
 
-    /** Writes its key to the file, and its certificate also to the directory. */
+    /** Creates an authority. Writes its key and certificate to the file, and the certificate alone to the directory. */
     static CertificateAuthority create(String cluster, Path file, Path directory) {
         try {
             KeyPair keys = newKeys();
@@ -149,7 +151,7 @@ final class CertificateAuthority {
         }
     }
 
-    @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes no other.
+    @SuppressWarnings("JavaUtilDate") // Bouncy Castle accepts only Date.
     private static X509v3CertificateBuilder draft(X500Name issuer, X500Name subject, KeyPair keys, Duration lifetime)
             throws IOException, GeneralSecurityException {
         Instant now = Instant.now();

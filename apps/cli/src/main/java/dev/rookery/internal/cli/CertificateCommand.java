@@ -18,7 +18,7 @@ import picocli.CommandLine.Spec;
 
 @CommandLine.Command(
         name = "certificate",
-        description = "Has the cluster's authority issue a certificate, as NAME.pem in the directory of \"tls\".",
+        description = "Issues a certificate from the cluster's authority, as NAME.pem in the \"tls\" directory.",
         sortOptions = false)
 final class CertificateCommand implements Callable<Integer> {
     @Spec
@@ -27,7 +27,7 @@ final class CertificateCommand implements Callable<Integer> {
     @Option(names = "--config", required = true, paramLabel = "FILE", description = "The cluster's cluster.yaml.")
     Path file;
 
-    @Parameters(paramLabel = "NAME", description = "A node's name, or the one that the service sees as the caller.")
+    @Parameters(paramLabel = "NAME", description = "A node's name, or the caller's name as the service will see it.")
     String name;
 
     @Option(
@@ -48,7 +48,7 @@ final class CertificateCommand implements Callable<Integer> {
     @Option(
             names = "--authority",
             paramLabel = "FILE",
-            description = "Its key. Default: " + CertificateAuthority.FILE + ", beside the settings.")
+            description = "The authority's key file. Default: " + CertificateAuthority.FILE + ", beside cluster.yaml.")
     @Nullable
     Path authority;
 
@@ -57,7 +57,7 @@ final class CertificateCommand implements Callable<Integer> {
         ClusterConfig config = ArgumentChecks.config(file);
         Path directory = config.tls()
                 .orElseThrow(() -> new UsageException(
-                        file + " has no setting \"tls\"; \"rookery init --tls\" makes a cluster that has."));
+                        file + " has no setting \"tls\"; \"rookery init --tls\" creates a cluster with TLS."));
         CertificateAuthority.Role role =
                 ArgumentChecks.checked(() -> EnumNames.constant("role", roleName, CertificateAuthority.Role.class));
         ArgumentChecks.checked(() -> role == CertificateAuthority.Role.REPLICA
@@ -65,7 +65,7 @@ final class CertificateCommand implements Callable<Integer> {
                 : ClusterConfig.builder().identity(name));
         hosts.forEach(host -> ArgumentChecks.checked(() -> ClusterFile.host(host)));
         if (hosts.isEmpty() == (role == CertificateAuthority.Role.GATEWAY)) {
-            throw new UsageException("A gateway's certificate needs --host, and no other takes it.");
+            throw new UsageException("A gateway's certificate needs --host, and other roles do not take it.");
         }
         if (role != CertificateAuthority.Role.REPLICA && name.matches("(o|p\\d+r)\\d+")) {
             throw new UsageException(name + " is a node's name; add --role replica, or choose another.");

@@ -26,7 +26,7 @@ final class ClusterFileEditor {
                 + "}";
     }
 
-    /** Lists the node, in place of one of its name. */
+    /** Adds the node to the file, replacing any node of the same name. */
     static void put(Path file, Node node) {
         ClusterConfig before = ArgumentChecks.config(file);
         if (!before.nodes().contains(node)) {
@@ -48,7 +48,7 @@ final class ClusterFileEditor {
         }
     }
 
-    /** Lists the nodes of a new partition. */
+    /** Adds the nodes of a new partition to the file. */
     static void add(Path file, List<Node> nodes) {
         ClusterConfig before = ArgumentChecks.config(file);
         Node neighbour = before.nodes().stream()
@@ -87,7 +87,10 @@ final class ClusterFileEditor {
         return config.nodes().stream().filter(node -> !node.name().equals(name)).toList();
     }
 
-    /** A node's entry is its line and those that are indented further. The result must read back as intended. */
+    /**
+     * Rewrites a node's entry: its line and the following lines that are indented further. The file is replaced only if
+     * the result parses to the wanted nodes.
+     */
     private static void edit(
             Path file, String name, Function<MatchResult, String> change, ClusterConfig wanted, String cure) {
         Pattern entry = Pattern.compile("(?mi)^( +)[\"']?" + name + "[\"']? *:.*(?:\\R|\\z)(?:\\1 +.*(?:\\R|\\z))*");

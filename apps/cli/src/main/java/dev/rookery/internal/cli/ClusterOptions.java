@@ -14,13 +14,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that shape a new cluster. */
+/** The options that configure a new cluster. */
 public final class ClusterOptions {
     @Option(
             names = "--engine",
             paramLabel = "NAME",
             description =
-                    "What orders commands: raft, which keeps data on disk, or bft-smart, which keeps it in memory only."
+                    "The consensus engine: raft, which keeps data on disk, or bft-smart, which keeps it in memory only."
                             + " Default: raft for init, and otherwise bft-smart.")
     @Nullable
     String engine;
@@ -52,7 +52,7 @@ public final class ClusterOptions {
     @Option(
             names = "--execution",
             paramLabel = "WAY",
-            description = "Who runs a command across partitions: exchange or borrow. Default: exchange.")
+            description = "How a multi-partition command runs: exchange or borrow. Default: exchange.")
     @Nullable
     String execution;
 
@@ -74,7 +74,7 @@ public final class ClusterOptions {
     @Option(
             names = "--ordering",
             paramLabel = "NAME",
-            description = "How partitions order shared commands: timestamps or rounds. Default: timestamps.")
+            description = "How partitions order multi-partition commands: timestamps or rounds. Default: timestamps.")
     @Nullable
     String ordering;
 
@@ -85,28 +85,28 @@ public final class ClusterOptions {
     @Option(
             names = "--rounds-ahead",
             paramLabel = "N",
-            description = "With rounds: how far ahead a shared command is placed. Default: 2.")
+            description = "With rounds: how far ahead a multi-partition command is scheduled. Default: 2.")
     @Nullable
     String roundsAhead;
 
     @Option(
             names = "--settling",
             paramLabel = "NAME",
-            description = "delayed-reply or delayed-execution. Default: delayed-reply.")
+            description = "What waits for other partitions' signals: delayed-reply or delayed-execution. Default: delayed-reply.")
     @Nullable
     String settling;
 
     @Option(
             names = "--caching",
             paramLabel = "NAME",
-            description = "Of other partitions' objects: off, conservative or speculative. Default: off.")
+            description = "Caching of other partitions' objects: off, conservative or speculative. Default: off.")
     @Nullable
     String caching;
 
     @Option(
             names = "--cached-objects",
             paramLabel = "N",
-            description = "With caching: how many of each other partition. Default: 64.")
+            description = "With caching: how many objects to keep for each other partition. Default: 64.")
     @Nullable
     String cachedObjects;
 
@@ -150,7 +150,7 @@ public final class ClusterOptions {
         });
     }
 
-    /** The settings for one partition, so that options which do not go together are refused before anything starts. */
+    /** Builds the settings for one partition, so that incompatible options are refused before anything starts. */
     public ClusterConfig check() {
         if (isByzantine()) {
             throw new UsageException(
@@ -159,7 +159,7 @@ public final class ClusterOptions {
         return checkWithTls();
     }
 
-    /** The same, for a command that makes the certificates which they need. */
+    /** Like {@link #check}, for a command that creates the certificates that Byzantine mode needs. */
     ClusterConfig checkWithTls() {
         ClusterConfig.Builder builder = applyTo(ClusterConfig.builder().tls(Path.of("tls")));
         List<Node> nodes = IntStream.range(0, replicas())

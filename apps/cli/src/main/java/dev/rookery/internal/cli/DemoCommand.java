@@ -37,7 +37,7 @@ final class DemoCommand implements Callable<Integer> {
     private static final Duration POLL = Duration.ofMillis(50);
 
     /**
-     * What happened.
+     * The demo's result.
      *
      * @param seconds how long the load ran, with the failover
      * @param crashed the node, or null if the partition could not spare one
@@ -184,7 +184,10 @@ final class DemoCommand implements Callable<Integer> {
         }
     }
 
-    /** Asks until each partition's replicas give digests of one position, since followers may still be catching up. */
+    /**
+     * Polls until each partition's replicas report digests at the same position, since followers may still be catching
+     * up.
+     */
     private static boolean replicasAgree(LocalCluster cluster) throws InterruptedException {
         long startNanos = System.nanoTime();
         ClusterStatus status = cluster.status();
@@ -232,7 +235,7 @@ final class DemoCommand implements Callable<Integer> {
                 report.commandsPerSecond(),
                 report.crashed() == null
                         ? ""
-                        : report.crashed() + " crashed and was refilled by its peers" + System.lineSeparator(),
+                        : report.crashed() + " crashed and recovered its state from its peers" + System.lineSeparator(),
                 report.replicasAgree() ? "The replicas agree." : "The replicas DIFFER.");
     }
 

@@ -19,33 +19,33 @@ final class GatewayOptions {
     @Option(
             names = "--min-session-timeout",
             paramLabel = "TIME",
-            description = "The least that the gateway grants. Default: 4s.")
+            description = "The shortest session timeout that the gateway grants. Default: 4s.")
     Duration minTimeout = Gateway.DEFAULT_MIN_TIMEOUT;
 
     @Option(
             names = "--max-session-timeout",
             paramLabel = "TIME",
-            description = "The most that the gateway grants. Default: 40s.")
+            description = "The longest session timeout that the gateway grants. Default: 40s.")
     Duration maxTimeout = Gateway.DEFAULT_MAX_TIMEOUT;
 
-    @Option(names = "--max-connections", paramLabel = "N", description = "To the gateway. Default: ${DEFAULT-VALUE}.")
+    @Option(names = "--max-connections", paramLabel = "N", description = "The most connections to the gateway. Default: ${DEFAULT-VALUE}.")
     int maxConnections = Gateway.DEFAULT_MAX_CONNECTIONS;
 
     @Option(
             names = "--tls-certificate",
             paramLabel = "FILE",
-            description = "Has the gateway speak TLS, with the certificate and key in this PEM file.")
+            description = "Enables TLS on the gateway, with the certificate and key in this PEM file.")
     @Nullable
     Path certificate;
 
     @Option(
             names = "--tls-clients",
             paramLabel = "FILE",
-            description = "Has it take only clients whose certificates an authority in this PEM file has issued.")
+            description = "Accepts only clients with a certificate issued by an authority in this PEM file.")
     @Nullable
     Path clientAuthority;
 
-    /** Starts a gateway, and says where it listens. */
+    /** Starts a gateway, and prints its address. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
             throw new UsageException(

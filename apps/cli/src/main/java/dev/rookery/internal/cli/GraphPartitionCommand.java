@@ -53,7 +53,7 @@ final class GraphPartitionCommand implements Callable<Integer> {
             description = "How far a part may exceed the mean weight. Default: 0.03.")
     double imbalance = Goal.DEFAULT_IMBALANCE;
 
-    @Option(names = "--seed", paramLabel = "N", description = "Fixes the result. Default: 1.")
+    @Option(names = "--seed", paramLabel = "N", description = "The same seed gives the same result. Default: 1.")
     long seed = 1;
 
     @Option(
@@ -63,7 +63,7 @@ final class GraphPartitionCommand implements Callable<Integer> {
     @Nullable
     String format;
 
-    @Option(names = "--output", paramLabel = "FILE", description = "Takes the part numbers. Default: standard output.")
+    @Option(names = "--output", paramLabel = "FILE", description = "Where to write the part numbers. Default: standard output.")
     @Nullable
     Path output;
 

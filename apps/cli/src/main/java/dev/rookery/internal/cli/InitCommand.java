@@ -76,7 +76,7 @@ final class InitCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         requireNonNull(apps.service(app));
-        // A name of its own keeps out the clients and nodes of another cluster that was given the same ports.
+        // A unique name keeps out the clients and nodes of another cluster that was given the same ports.
         String name = "rookery-" + UUID.randomUUID().toString().substring(0, 8);
         ClusterConfig.Builder defaults = ClusterConfig.builder().engine("raft");
         if (cluster.isByzantine()) {
@@ -96,7 +96,7 @@ final class InitCommand implements Callable<Integer> {
                 .build();
         Path file = directory.resolve("cluster.yaml");
         if (tls) {
-            // Before anything is written: these belong to a cluster of another name.
+            // Checked before anything is written: existing certificates belong to a cluster of another name.
             requireAbsent(directory.resolve(CertificateAuthority.FILE));
             requireAbsent(directory.resolve(TLS_DIRECTORY));
         }
@@ -171,7 +171,7 @@ final class InitCommand implements Callable<Integer> {
                 # The service: a bundled app, or the name of a class on the server's --classpath.
                 app: %s
 
-                # What orders each partition's commands.
+                # The consensus engine, which orders each partition's commands.
                 %s
                 engine: %s
 
@@ -190,7 +190,7 @@ final class InitCommand implements Callable<Integer> {
                 data: %s
                 snapshot-after: %sMiB
 
-                # How a replica runs commands side by side: auto, sequential, early, late, hybrid or balanced.
+                # How a replica runs commands in parallel: auto, sequential, early, late, hybrid or balanced.
                 scheduler: %s
 
                 # The threads that run commands in each replica. Default: one for each processor; for auto, at least 32.
@@ -232,7 +232,7 @@ final class InitCommand implements Callable<Integer> {
                         nodes);
     }
 
-    /** Details that would have no effect are shown as comments. */
+    /** Settings that would have no effect are written as comments. */
     private static String acrossPartitions(ClusterConfig config) {
         boolean inRounds = config.ordering().roundsAhead() > 0;
         Ordering rounds = inRounds ? config.ordering() : CrossPartitionSettings.ROUNDS;
@@ -241,13 +241,13 @@ final class InitCommand implements Callable<Integer> {
         String forRounds = inRounds ? "" : "# ";
         String forCache = cache.mode() == Caching.Mode.OFF ? "# " : "";
         return """
-                # How partitions order the commands that they share: timestamps, or rounds of 1ms to 1s,
-                # with each command placed 1 to 1000 rounds ahead.
+                # How partitions order multi-partition commands: timestamps, or rounds of 1ms to 1s,
+                # with each command scheduled 1 to 1000 rounds ahead.
                 ordering: %s
                 %sround-length: %sms
                 %srounds-ahead: %s
 
-                # What waits for a shared command's other partitions: delayed-reply or delayed-execution.
+                # What waits for a multi-partition command's other partitions: delayed-reply or delayed-execution.
                 settling: %s
 
                 # Whether a partition keeps objects of the others: off, conservative or speculative.
@@ -283,11 +283,11 @@ final class InitCommand implements Callable<Integer> {
         return String.format(
                 Locale.ROOT,
                 """
-                # Who runs a command across partitions: all of them (exchange), or one (borrow).
+                # Which partitions run a multi-partition command: all of them (exchange), or one (borrow).
                 execution: %s
 
                 # static, or dynamic: a location oracle (the nodes o0, o1, ...) moves keys to where they are used.
-                # It plans after so many commands across partitions, or on the timer, and takes a plan that saves
+                # It plans after plan-after multi-partition commands or every plan-every, and adopts a plan that saves
                 # min-gain of that work. Keep initial-partitions as it is when partitions are added or removed.
                 placement: %s
                 """ + (config.placement() == PlacementKind.DYNAMIC ? details : details.replaceAll("(?m)^", "# ")),
@@ -324,7 +324,7 @@ final class InitCommand implements Callable<Integer> {
         }
     }
 
-    /** So that the printed commands can be pasted, whatever a path holds. */
+    /** Quotes the text for a shell, so that printed commands can be pasted whatever a path contains. */
     static String shellWord(String text) {
         return text.matches("[\\w./:-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }

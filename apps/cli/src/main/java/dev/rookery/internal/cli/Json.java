@@ -23,7 +23,10 @@ import java.time.Instant;
 
 /** JSON as the commands read and write it. */
 final class Json {
-    /** The bound on a line limits strings and names, and numbers are kept exactly, since an id may be one. */
+    /**
+     * The limit on a line's length already bounds strings and names. Numbers are kept exact, because a request's id may
+     * be a number.
+     */
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(100)
@@ -36,7 +39,7 @@ final class Json {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-            // Then any string survives the way out, even half a surrogate pair.
+            // With escapes, any string can be written, even half a surrogate pair.
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
             .addModule(new SimpleModule()
                     .addSerializer(Path.class, ToStringSerializer.instance)
@@ -49,7 +52,7 @@ final class Json {
         return MAPPER.readTree(text);
     }
 
-    /** A field of an object of which only the start is at hand, or the null node if it is not in that part. */
+    /** Reads a field from the start of a truncated object. Returns the null node if the field is not in that part. */
     static JsonNode fieldAtStart(byte[] start, String name) {
         try (JsonParser parser = MAPPER.createParser(new String(start, UTF_8))) {
             parser.nextToken();
@@ -63,12 +66,12 @@ final class Json {
                 parser.skipChildren();
             }
             return NullNode.getInstance();
-        } catch (IOException reachedTheCut) {
+        } catch (IOException truncated) {
             return NullNode.getInstance();
         }
     }
 
-    /** A record or a tree, on one line. */
+    /** Writes a record or a JSON tree on one line. */
     static String write(Object value) {
         try {
             return MAPPER.writeValueAsString(value);

@@ -172,7 +172,7 @@ final class KvCommand {
 
     /** Prints the result, and returns it. */
     private @Nullable Object call(Supplier<Command<?>> request) {
-        // What the JVM leaves of bytes that it cannot decode. Storing it would lose the value without a word.
+        // The JVM replaces bytes that it cannot decode with U+FFFD. Storing that would silently corrupt the value.
         if (spec.commandLine().getParseResult().originalArgs().stream()
                 .anyMatch(argument -> argument.indexOf('\uFFFD') >= 0)) {
             throw new UsageException(

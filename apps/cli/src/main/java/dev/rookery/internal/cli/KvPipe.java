@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@code kv pipe}: sends each request as it is read, and writes each answer as it comes. Every line that is not blank
- * gets one answer, and a bad line harms no other.
+ * gets one answer, and a bad line does not affect the others.
  */
 final class KvPipe {
     /** A request is open until its answer is written, so a slow reader of the answers holds back the input. */
@@ -45,7 +45,9 @@ final class KvPipe {
     private long badLines;
     private String firstBadLine = "";
 
-    /** @param cluster completes each future on the executor, and waits while that has too many bytes of results before it */
+    /**
+     * @param cluster completes each future on the executor, and waits while too many bytes of results are queued there
+     */
     KvPipe(BiFunction<Command<?>, Executor, CompletableFuture<?>> cluster, int maxCommandBytes, PrintWriter out) {
         this.cluster = cluster;
         this.maxLineBytes = LINE_BYTES_PER_COMMAND_BYTE * maxCommandBytes;
@@ -53,7 +55,9 @@ final class KvPipe {
         this.out = new PrintWriter(out, false);
     }
 
-    /** Returns once all is answered, and throws unless all went well. */
+    /**
+     * Returns when every request is answered. Throws if a line was invalid, a request failed, or the output was closed.
+     */
     void run(InputStream in) {
         BoundedLineReader lines = new BoundedLineReader(in, maxLineBytes);
         try {
@@ -107,7 +111,7 @@ final class KvPipe {
         });
     }
 
-    /** Never throws, or the request would keep its room for ever. */
+    /** Never throws, or the request's permit would never be released. */
     private CompletableFuture<?> submit(Command<?> command) {
         try {
             return cluster.apply(command, writer);
@@ -137,7 +141,7 @@ final class KvPipe {
         }
     }
 
-    /** A result is written in the task that has decoded it, so that only one is held in that form. */
+    /** A result is written by the task that decoded it, so that only one decoded result is in memory at a time. */
     private void write(KvResponse answer) {
         if (!Thread.currentThread().equals(writerThread)) {
             writer.execute(() -> write(answer));
@@ -156,7 +160,7 @@ final class KvPipe {
 
     private void flush() {
         flushQueued = false;
-        // Asking for errors flushes.
+        // checkError() also flushes.
         outputClosed = out.checkError();
     }
 

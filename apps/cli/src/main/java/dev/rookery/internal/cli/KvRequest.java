@@ -30,7 +30,8 @@ final class KvRequest {
         }
         KvRequest request = new KvRequest(fields);
         Command<?> command = request.command();
-        // A field that is ignored may have been meant as a condition. A null one is how many encoders leave it out.
+        // Reject unused fields, which may have been meant as conditions. Null is allowed, because many encoders write
+        // it for an absent field.
         for (Map.Entry<String, JsonNode> field : fields.properties()) {
             if (!request.used.contains(field.getKey()) && !field.getValue().isNull()) {
                 throw new IllegalArgumentException(

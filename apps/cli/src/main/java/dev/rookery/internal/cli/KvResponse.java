@@ -20,7 +20,7 @@ sealed interface KvResponse {
         return new Failed(id, false, error, false);
     }
 
-    /** Only the client can vouch that a command did not run. */
+    /** Reports that the command may have run, unless the client's exception says that it did not. */
     static Failed failed(JsonNode id, Throwable failure) {
         Throwable cause = failure instanceof CompletionException
                 ? Objects.requireNonNullElse(failure.getCause(), failure)

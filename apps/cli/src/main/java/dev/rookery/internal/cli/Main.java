@@ -20,7 +20,10 @@ import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Parses the call, runs its command, and turns what it throws into one sentence and an exit status. */
+/**
+ * Parses the command line, runs its command, and turns an expected exception into a one-line message and an exit
+ * status.
+ */
 @CommandLine.Command(
         name = "rookery",
         description = "Runs and calls replicated, partitioned services.",
@@ -71,9 +74,9 @@ public final class Main {
         ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);
         int status = rookery.setOut(out)
                 .setErr(err)
-                // Or a value that starts with "@" would be replaced by the content of a file.
+                // Otherwise a value that starts with "@" would be replaced by the content of a file.
                 .setExpandAtFiles(false)
-                // Or a value such as "-hello" would ask for help, and the call would succeed without storing it.
+                // Otherwise a value such as "-hello" would ask for help, and the call would succeed without storing it.
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setUsageHelpWidth(100)
                 .registerConverter(Duration.class, Main::duration)
@@ -124,7 +127,7 @@ public final class Main {
         return e instanceof UsageException ? 2 : 1;
     }
 
-    /** What the user typed to start this, for commands that are printed. */
+    /** The launcher as the user typed it, for use in printed commands. */
     static String launcher() {
         return InitCommand.shellWord(System.getProperty("rookery.launcher", "rookery"));
     }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Each change is made in the cluster and in the file, and can be run again if it breaks off. */
+/** Each change is made in the cluster and in cluster.yaml, and can be run again if it is interrupted. */
 @CommandLine.Command(
         name = "member",
         description = "Lists and changes the replicas of a running cluster on raft.",
@@ -73,11 +73,11 @@ final class MemberCommand {
     }
 
     static final class Direction {
-        @Option(names = "--from", paramLabel = "NODE", description = "Has another replica lead, if this one does.")
+        @Option(names = "--from", paramLabel = "NODE", description = "Moves leadership away from this replica, if it leads.")
         @Nullable
         String from;
 
-        @Option(names = "--to", paramLabel = "NODE", description = "Has this replica lead.")
+        @Option(names = "--to", paramLabel = "NODE", description = "Makes this replica the leader.")
         @Nullable
         String to;
     }
@@ -95,7 +95,7 @@ final class MemberCommand {
 
     @CommandLine.Command(
             name = "add",
-            description = "Lists a node in the file, waits for you to start it, and makes it a member.",
+            description = "Adds a node to the file, waits for you to start it, and makes it a member.",
             sortOptions = false)
     int add(
             @Parameters(paramLabel = "NODE", description = "Its name, such as p0r3.") String name,
@@ -122,10 +122,10 @@ final class MemberCommand {
 
     @CommandLine.Command(
             name = "replace",
-            description = "Lists a new node in the file, waits for you to start it, and puts it in a member's place.",
+            description = "Adds a new node to the file, waits for you to start it, and puts it in a member's place.",
             sortOptions = false)
     int replace(
-            @Parameters(paramLabel = "NODE", description = "The member that goes, such as p0r1.") String name,
+            @Parameters(paramLabel = "NODE", description = "The member to replace, such as p0r1.") String name,
             @Mixin AdminOptions cluster,
             @Option(names = "--with", paramLabel = "NAME", description = "The new node's name. Default: the same.")
                     @Nullable
@@ -188,7 +188,7 @@ final class MemberCommand {
         return numbers;
     }
 
-    /** To the cluster, or at least to the file. */
+    /** Finds the node among the cluster's members or, failing that, in the file. */
     private static Node known(AdminOptions cluster, String name) {
         ClusterConfig config = changeable(cluster);
         return members(cluster, numbers(name, config).partition()).stream()

@@ -29,7 +29,7 @@ final class MetricsHttpServer implements AutoCloseable {
     private static final String TEXT = "text/plain; charset=utf-8";
     private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
 
-    /** Each has a thread while it is read or answered. */
+    /** Each connection takes a thread while it is read or answered. */
     private static final int MAX_CONNECTIONS = 64;
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -38,7 +38,7 @@ final class MetricsHttpServer implements AutoCloseable {
             Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-http", true));
     private final HttpServer http;
 
-    /** Null while it loads its snapshot, which is no reason to restart it. */
+    /** Null while the server loads its snapshot. The process counts as live meanwhile, so that it is not restarted. */
     private volatile @Nullable Server server;
 
     MetricsHttpServer(String host, int port) {

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Each change is made in the cluster and in the file, and can be run again if it breaks off. */
+/** Each change is made in the cluster and in cluster.yaml, and can be run again if it is interrupted. */
 @CommandLine.Command(
         name = "partitions",
         description = "Adds and removes partitions of a running cluster with dynamic placement.",
@@ -25,13 +25,13 @@ final class PartitionsCommand {
             description = "Waits for you to start a new partition's nodes, and gives it its share of the keys.",
             sortOptions = false)
     int add(
-            @Parameters(paramLabel = "N", description = "A number that the cluster has not had.") int partition,
+            @Parameters(paramLabel = "N", description = "A partition number that the cluster has never used.") int partition,
             @Mixin AdminOptions cluster,
             @Option(
                             names = "--base-port",
                             paramLabel = "N",
                             description =
-                                    "Lists its nodes in the file, on the oracle's hosts, with two ports each from this one. Without it, list them yourself.")
+                                    "Adds the partition's nodes to the file, on the oracle's hosts, with two ports each starting at N. Without this option, add them yourself.")
                     @Nullable
                     Integer basePort) {
         ArgumentChecks.inRange("The partition's number", partition, 0, SizeLimits.MAX_PARTITIONS - 1);

@@ -23,7 +23,7 @@ import picocli.CommandLine.Spec;
 @CommandLine.Command(
         name = "recover",
         description =
-                "Makes a backup from the data directories that are left of a stopped cluster. Without --confirm, it only reports what may be missing.",
+                "Makes a backup from the surviving data directories of a stopped cluster. Without --confirm, it only reports what may be missing.",
         sortOptions = false)
 final class RecoverCommand implements Callable<Integer> {
     /** The backup is null if nothing was changed. */
@@ -45,7 +45,7 @@ final class RecoverCommand implements Callable<Integer> {
             names = "--from",
             paramLabel = "DIR",
             description =
-                    "A node's data directory, or a directory of such. It can be repeated. Default: the settings' data.")
+                    "A node's data directory, or a directory that holds several. Can be repeated. Default: \"data\" in cluster.yaml.")
     List<Path> from = new ArrayList<>();
 
     @Option(names = "--confirm", description = "Fences the directories for good, and writes the backup.")

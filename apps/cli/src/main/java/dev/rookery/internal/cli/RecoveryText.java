@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A recovery's report, as an operator reads it. */
+/** Formats a recovery report for an operator. */
 final class RecoveryText {
-    /** Of each list. The JSON has all. */
+    /** The most items shown of each list. The JSON output has all of them. */
     private static final int MAX_SHOWN = 50;
 
     private final RecoveryReport report;

@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 
 @CommandLine.Command(
         name = "repartition",
-        description = "Has the location oracle plan now, waits until the plan is in force, and says what moved.",
+        description = "Makes the location oracle plan a placement now, waits until it is applied, and reports what moved.",
         sortOptions = false)
 final class RepartitionCommand implements Callable<Integer> {
     @Mixin

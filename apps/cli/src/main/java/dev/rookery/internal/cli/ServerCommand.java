@@ -25,10 +25,13 @@ import picocli.CommandLine.Spec;
 
 @CommandLine.Command(
         name = "server",
-        description = "Runs one replica. On SIGTERM it drains, hands over and stops.",
+        description = "Runs one replica. On SIGTERM it drains, hands over leadership and stops.",
         sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
-    /** Ratis's gRPC logs a stack trace for each stray connection. The JDK keeps a level only while its logger is held. */
+    /**
+     * Ratis's gRPC logs a stack trace for each unexpected connection. The JDK keeps a level only while its logger is
+     * held.
+     */
     private final java.util.logging.Logger grpcLog = java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty");
 
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.rookery";
@@ -52,7 +55,7 @@ final class ServerCommand implements Callable<Integer> {
     @Option(
             names = "--metrics-bind",
             paramLabel = "HOST",
-            description = "The address for those. Beyond loopback it needs allow-plaintext. Default: ${DEFAULT-VALUE}.")
+            description = "The address for --metrics-port. Beyond loopback it needs allow-plaintext. Default: ${DEFAULT-VALUE}.")
     String metricsHost = ClusterFile.DEFAULT_HOST;
 
     @Option(
@@ -122,8 +125,9 @@ final class ServerCommand implements Callable<Integer> {
     }
 
     /**
-     * The JVM's own option to exit when memory runs out would also end it for one handler's allocation, which only fails that command.
-     * But a library's thread that dies so leaves the server half alive.
+     * Halts the JVM if a thread dies of an {@link OutOfMemoryError}, which would leave the server half working. The
+     * JVM's own option to exit on that error is too broad: it would also exit when one handler's allocation fails,
+     * which should only fail that command.
      */
     private static void threadDied(Thread thread, Throwable cause) {
         try {

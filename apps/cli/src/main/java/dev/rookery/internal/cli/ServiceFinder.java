@@ -39,7 +39,10 @@ public final class ServiceFinder {
     /** Stays open, since a service loads classes for as long as it runs. */
     private @Nullable ClassLoader loader;
 
-    /** Makes instances of the service. It tries one at once, so that a service that cannot start is a wrong call. */
+    /**
+     * Returns a factory for the service. Creates one instance at once, so that a service that cannot start is a usage
+     * error.
+     */
     public Supplier<StateMachine> service(String name) {
         Supplier<StateMachine> service = App.named(name)
                 .<Supplier<StateMachine>>map(app -> app::newService)
@@ -47,7 +50,7 @@ public final class ServiceFinder {
                         name,
                         StateMachine.class,
                         "use " + bundled()
-                                + ", or name your own class with its package, and give its place with --classpath"));
+                                + ", or name your own class with its package, and give its location with --classpath"));
         requireNonNull(service.get());
         return service;
     }
@@ -68,7 +71,7 @@ public final class ServiceFinder {
                                             + Workload.class.getName() + " with --workload."))::workload;
         }
         IntFunction<Workload> own = partitions ->
-                create(className, Workload.class, "name the class in full, and give its place with --classpath");
+                create(className, Workload.class, "name the class in full, and give its location with --classpath");
         requireNonNull(own.apply(1));
         return own;
     }

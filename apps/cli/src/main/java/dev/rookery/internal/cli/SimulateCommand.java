@@ -90,7 +90,7 @@ final class SimulateCommand implements Callable<Integer> {
     public Integer call() {
         int count = Objects.requireNonNullElse(runs, isGiven("--seed") ? 1 : 100);
         ArgumentChecks.inRange("--runs", count, 1, Integer.MAX_VALUE);
-        // Replicas log the very faults that a run brings about.
+        // Replicas would log every fault that the simulation injects.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.rookery.internal", "off");
         Simulation simulation = simulation();
         Totals totals = new Totals();
@@ -166,7 +166,7 @@ final class SimulateCommand implements Callable<Integer> {
         private long resizes;
         private long trace;
 
-        /** On every processor, up to the first seed that fails. */
+        /** Runs the seeds in parallel, up to the first seed that fails. */
         void run(Simulation simulation, long firstSeed, int count) {
             Simulation.Report[] reports = new Simulation.Report[count];
             SimulationFailure[] failures = new SimulationFailure[count];

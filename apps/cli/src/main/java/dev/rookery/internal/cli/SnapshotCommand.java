@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 
 @CommandLine.Command(
         name = "snapshot",
-        description = "Has every replica write a snapshot now, and waits.",
+        description = "Makes every replica write a snapshot now, and waits.",
         sortOptions = false)
 final class SnapshotCommand implements Callable<Integer> {
     record Saved(String name, long position) {}

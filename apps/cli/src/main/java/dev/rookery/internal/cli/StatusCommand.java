@@ -19,7 +19,7 @@ import picocli.CommandLine.Spec;
 
 @CommandLine.Command(
         name = "status",
-        description = "Asks every node. Exits with 0 if every partition can serve.",
+        description = "Shows the status of every node. Exits with 0 if every partition can serve.",
         sortOptions = false)
 final class StatusCommand implements Callable<Integer> {
     private static final long WATCH_MILLIS = 1000;
@@ -47,7 +47,7 @@ final class StatusCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Prints one JSON object.")
     boolean json;
 
-    @Option(names = "--watch", description = "Asks again each second, without digests, until it gets a signal.")
+    @Option(names = "--watch", description = "Refreshes each second, without digests, until it gets a signal.")
     boolean watch;
 
     @Override
@@ -125,7 +125,7 @@ final class StatusCommand implements Callable<Integer> {
                         + (node.problem() == null ? "" : " " + node.problem())));
     }
 
-    /** Speaks of the first partition that cannot serve. */
+    /** Explains why the first unavailable partition cannot serve. */
     private static String whyNot(ClusterStatus status) {
         int partition = status.partitions().stream()
                 .filter(member -> !status.canServe(member))

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 
-/** An authority, and certificates for a local cluster's nodes and for a client, that go when it is closed. */
+/** A temporary authority, with certificates for a local cluster's nodes and a client. Closing deletes the files. */
 final class TemporaryCertificates implements AutoCloseable {
     private final String cluster = "local-" + UUID.randomUUID();
     private final Path directory;

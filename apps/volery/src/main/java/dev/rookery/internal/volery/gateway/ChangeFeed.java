@@ -18,21 +18,22 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The changes of the shards on which this gateway's sessions have had watches. It hands each change to those whom it may concern, and
- * knows for each shard the zxid through which it has heard all. If a session waits for a quiet shard, it has that one's clock advanced.
+ * Subscribes to the shards on which this gateway's sessions have had watches, and passes each change to the listeners
+ * that watch its path. For each shard, the feed knows the zxid up to which it has received every change. If a session
+ * waits for an idle shard, the feed sends {@link AdvanceClock} to that shard.
  */
 final class ChangeFeed {
     interface Listener {
         void heard(Change change);
 
-        /** What it {@linkplain #await awaited} may have come about. */
+        /** Called when a subscription or a zxid that the listener {@linkplain #await waits for} may have arrived. */
         void wake();
 
-        /** Changes of that shard may have been missed. */
+        /** Called when the shard's subscription has failed, so its changes may have been missed. */
         void lost(int shard, Throwable cause);
     }
 
-    /** While the loop has this many events before it, the client keeps the rest, within its own limit. */
+    /** The most events queued on the event loop. The client buffers further events, up to its own limit. */
     private static final int MAX_POSTED = 1024;
 
     private static final long MAX_POST_SECONDS = 10;
@@ -61,7 +62,7 @@ final class ChangeFeed {
         this.locality = locality;
     }
 
-    /** Says whether it hears these shards. If not, it sees to that, and wakes the listener. */
+    /** Returns whether the feed is subscribed to these shards. If not, it subscribes and then wakes the listener. */
     boolean hears(long shards, Listener listener) {
         listeners.add(listener);
         if ((shards & ~subscribed) == 0) {
@@ -72,7 +73,7 @@ final class ChangeFeed {
         return false;
     }
 
-    /** The zxid through which all changes of these shards have been heard. */
+    /** The zxid up to which every change of these shards has been received. */
     long through(long shards) {
         long least = Long.MAX_VALUE;
         for (long rest = shards; rest != 0; rest &= rest - 1) {
@@ -82,9 +83,10 @@ final class ChangeFeed {
     }
 
     /**
-     * Says whether these shards have been heard through the zxid. If not, it sees to that, and wakes the listener.
+     * Returns whether every change of these shards up to the zxid has been received. If not, advances the clocks of the
+     * lagging shards and wakes the listener later.
      *
-     * @param coming the shards whose news of that zxid is known to be on its way
+     * @param coming the shards that are known to have published that zxid already, and so need no advancing
      */
     boolean await(long shards, long zxid, long coming, Listener listener) {
         long behind = behind(shards, zxid);
@@ -98,7 +100,7 @@ final class ChangeFeed {
         return false;
     }
 
-    /** Says whether the listener wants the changes of the path, or with {@code below} those of its whole subtree. */
+    /** Sets whether the listener receives the changes of the path or, with {@code below}, of its whole subtree. */
     void route(String path, boolean below, Listener listener, boolean wanted) {
         Map<String, Set<Listener>> index = below ? byAncestor : byPath;
         if (wanted) {
@@ -109,7 +111,7 @@ final class ChangeFeed {
         }
     }
 
-    /** For one that has no routes left. */
+    /** Removes a listener. The caller must have removed its routes. */
     void forget(Listener listener) {
         listeners.remove(listener);
         waiting.remove(listener);
@@ -123,7 +125,10 @@ final class ChangeFeed {
         return behind;
     }
 
-    /** One command at a time for each partition, so that one that is down holds up no other. Those who still wait after it ask again. */
+    /**
+     * Keeps at most one {@link AdvanceClock} in flight per partition, so a partition that is down delays no other.
+     * Listeners that still wait when the command ends call {@link #await} again.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // The task does not fail.
     private void advance() {
         while ((lagging & ~advancing) != 0) {
@@ -141,7 +146,7 @@ final class ChangeFeed {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // It fails only once the loop has stopped.
+    @SuppressWarnings("FutureReturnValueIgnored") // The future fails only after the loop has stopped.
     private void subscribe(int shard) {
         subscribing |= Shards.only(shard);
         backend.start(
@@ -162,7 +167,7 @@ final class ChangeFeed {
         List.copyOf(listeners).forEach(listener -> listener.lost(shard, cause));
     }
 
-    /** On a thread of the client. */
+    /** Hands an event to the event loop. Called on a thread of the client. */
     private void post(int shard, ShardChanges changes) {
         try {
             if (!room.tryAcquire(MAX_POST_SECONDS, TimeUnit.SECONDS)) {
@@ -194,7 +199,7 @@ final class ChangeFeed {
         }
     }
 
-    /** After the events that the loop has before it, so that one look serves them all. */
+    /** Wakes the waiting listeners after the events already queued on the loop, so one wake-up covers them all. */
     private void wakeSoon() {
         if (!wakeDue && !waiting.isEmpty()) {
             wakeDue = true;

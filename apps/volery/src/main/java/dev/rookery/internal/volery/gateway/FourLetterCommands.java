@@ -3,12 +3,15 @@ package dev.rookery.internal.volery.gateway;
 import dev.rookery.internal.volery.tree.CountNodes;
 import java.util.function.Consumer;
 
-/** The four-letter words. The counts of nodes and the zxid are the cluster's, and the rest is this gateway's. */
+/**
+ * Answers ZooKeeper's four-letter commands. The node counts and the zxid describe the cluster; the other figures
+ * describe this gateway.
+ */
 final class FourLetterCommands {
     /** Tools read the protocol's version from this. */
     private static final String VERSION = "3.9.0-volery";
 
-    /** A gateway has no role in an election, and tools take this mode for one that serves. */
+    /** A gateway takes no part in elections. Monitoring tools treat this mode as a healthy server. */
     private static final String MODE = "standalone";
 
     private FourLetterCommands() {}

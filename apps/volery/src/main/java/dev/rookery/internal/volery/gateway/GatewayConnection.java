@@ -28,14 +28,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A client's socket. It is not read while the client has too many calls open, and no call is started while too many replies are
- * unread. Whatever goes wrong closes it, which the client knows as a lost connection.
+ * A ZooKeeper client's connection, with flow control in both directions: the socket is not read while too many calls
+ * are pending, and no call starts while too many replies are unread. Any failure closes the connection, which the
+ * client sees as a connection loss.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A write that fails reaches exceptionCaught.
 final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayConnection.class);
 
-    /** How long a connection may take to show what it is for, or to take its last bytes. */
+    /** The timeout for a connection to finish its handshake, or to read its last bytes before it is closed. */
     private static final int PATIENCE_MILLIS = 10_000;
 
     private static final int EVENT_XID = -1;
@@ -49,7 +50,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private final InetSocketAddress address;
     private final ZooKeeperFrameDecoder frames = new ZooKeeperFrameDecoder();
 
-    /** What came behind the first frame, before there was a session. The socket is not read meanwhile. */
+    /** Frames that arrived before the handshake finished. The socket is not read while there are any. */
     private final List<byte[]> early = new ArrayList<>();
 
     private @Nullable SessionLease lease;
@@ -60,7 +61,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private long unsentBytes;
     private long pings;
 
-    /** What is to be sent when the current step ends. */
+    /** The bytes to write at the next flush. */
     private @Nullable ByteBuf out;
 
     GatewayConnection(GatewayServer server, Channel channel) {
@@ -107,7 +108,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (channel.isWritable()) {
-            // Later, since this can be called within a write.
+            // Deferred, because Netty can call this method from within a write.
             channel.eventLoop().execute(this::resume);
         }
     }
@@ -126,7 +127,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** The handshake has succeeded. */
+    /** Starts serving calls, after a successful handshake. */
     void begin(SessionLease granted, long seenZxid) {
         if (!open) {
             return;
@@ -148,13 +149,13 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** Does all that can be done now. */
+    /** Answers pings, sends the replies and events that are ready, and starts queued calls. */
     void resume() {
         if (!open || lease == null || pipeline == null || !lease.isSafe()) {
             return;
         }
         try {
-            // Ahead of the open calls, so that a client stays while a partition chooses a leader.
+            // Pings overtake pending calls, so that the client stays connected while a partition elects a leader.
             for (; pings > 0 && takesMore(); pings--) {
                 reply(PING_XID, pipeline.zxid(), ErrorCode.OK, new byte[0]);
             }
@@ -184,7 +185,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         return Optional.ofNullable(pipeline);
     }
 
-    /** About what it holds in memory. */
+    /** An estimate of the memory that this connection uses. */
     long bytes() {
         return frames.bytes()
                 + unsentBytes
@@ -192,7 +193,10 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
                 + (pipeline == null ? 0 : pipeline.bytes());
     }
 
-    /** Closes it if the client has been silent for too long. One that is held back by its open calls cannot be heard, and counts as alive. */
+    /**
+     * Closes the connection if the client has been silent for too long. A client whose socket is not being read because
+     * of its pending calls counts as alive.
+     */
     void look(long nowMillis) {
         if (lease != null && pipeline != null && pipeline.isFull() && takesMore()) {
             heardMillis = nowMillis;
@@ -224,7 +228,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
                 Jute.bytes(new WatcherEvent(change.type().number, CONNECTED, change.path())));
     }
 
-    /** Closes it when all has been sent. */
+    /** Closes the connection after all pending bytes have been sent. */
     void finish() {
         flush();
         end();
@@ -249,7 +253,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         channel.close();
     }
 
-    /** A failure's message can quote a client's path. */
+    /** Masks control characters, because a failure's message can quote a client's path. */
     static String printable(Throwable cause) {
         return String.valueOf(cause.getMessage()).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
     }

@@ -29,14 +29,17 @@ import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running gateway: its port, its connections, and what they share. */
-@SuppressWarnings("FutureReturnValueIgnored") // Closing and looking do not fail.
+/** A running gateway: its listening socket, its connections, and the state that they share. */
+@SuppressWarnings("FutureReturnValueIgnored") // Closing and the periodic check do not fail.
 public final class GatewayServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayServer.class);
     private static final long LOOK_MILLIS = 100;
     private static final int UPKEEP_THREADS = 8;
 
-    /** A connection has a command and a renewal open at most; but those of closed ones may still wait. */
+    /**
+     * A connection has at most one command and one renewal in flight, but those of closed connections may still be
+     * queued.
+     */
     private static final int WAITING_PER_CONNECTION = 4;
 
     final GatewaySettings settings;
@@ -44,10 +47,10 @@ public final class GatewayServer implements AutoCloseable {
     final ChangeFeed feed;
     final SecureRandom random = new SecureRandom();
 
-    /** For clients' calls. It never subscribes, so its reads can skip the log. */
+    /** Sends the clients' calls. This client never subscribes, so its reads can skip the log. */
     final NonBlockingClient calls;
 
-    /** For sessions and the feed, which must not wait behind calls. */
+    /** Sends session commands and serves the change feed, which must not queue behind calls. */
     final NonBlockingClient upkeep;
 
     long received;
@@ -108,7 +111,10 @@ public final class GatewayServer implements AutoCloseable {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
-    /** The highest that any connection has seen. Writes go above it, so they are in real-time order whatever the servers' clocks say. */
+    /**
+     * The highest zxid that any connection has seen. New writes get higher zxids, so they are in real-time order even
+     * if the servers' clocks differ.
+     */
     long zxid() {
         return zxid;
     }
@@ -117,7 +123,10 @@ public final class GatewayServer implements AutoCloseable {
         zxid = Math.max(zxid, seen);
     }
 
-    /** A connection that the session had at another gateway finds out at its next write or renewal. */
+    /**
+     * Closes the session's previous connection at this gateway. A connection at another gateway learns of the move at
+     * its next write or renewal.
+     */
     void attached(SessionLease lease, GatewayConnection connection) {
         GatewayConnection other = bySession.put(lease.session, connection);
         if (other != null) {
@@ -157,7 +166,7 @@ public final class GatewayServer implements AutoCloseable {
         }
     }
 
-    /** Why it takes no connection now, or empty. */
+    /** The reason why the gateway refuses new connections now, or an empty string if it accepts them. */
     private String refusal() {
         if (connections.size() >= settings.maxConnections()) {
             return "It has " + connections.size() + "; raise its limit, or start another.";
@@ -165,7 +174,10 @@ public final class GatewayServer implements AutoCloseable {
         return settings.tls() == null ? "" : settings.tls().refusal().orElse("");
     }
 
-    /** Closes the connections that are silent, and the largest while all together hold too much. */
+    /**
+     * Closes connections that have timed out. Then, while the total memory is over the limit, closes the largest
+     * connection.
+     */
     private void look() {
         long nowMillis = millis();
         List.copyOf(connections).forEach(connection -> connection.look(nowMillis));

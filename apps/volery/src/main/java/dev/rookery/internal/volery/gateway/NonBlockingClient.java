@@ -18,7 +18,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** A client of the cluster that the loop can use: a client waits when it has no room, so other threads do the waiting. */
+/**
+ * A cluster client that is safe to call from the event loop. {@link Client} blocks when too many commands are in
+ * flight, so commands are submitted on other threads.
+ */
 final class NonBlockingClient implements AutoCloseable {
     final Client client;
 
@@ -37,13 +40,13 @@ final class NonBlockingClient implements AutoCloseable {
                 new DefaultThreadFactory("volery-sender", true));
     }
 
-    /** One of the two callbacks runs later, on the loop. */
+    /** Sends the command. One of the two callbacks runs later, on the event loop. */
     <R> void send(Command<R> command, Consumer<R> onResult, Consumer<Throwable> onFailure) {
         start(() -> client.submit(command), onResult, onFailure);
     }
 
-    /** As {@link #send}, for any step that may block. */
-    @SuppressWarnings("FutureReturnValueIgnored") // It fails only once the loop has stopped.
+    /** Like {@link #send}, for any action that may block. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The future fails only after the loop has stopped.
     <R> void start(Supplier<CompletableFuture<R>> step, Consumer<R> onResult, Consumer<Throwable> onFailure) {
         CompletableFuture<R> result;
         try {

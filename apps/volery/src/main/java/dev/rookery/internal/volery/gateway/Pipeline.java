@@ -28,12 +28,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One connection's calls, in order, merged with its events by zxid.
+ * Runs one connection's calls in order, and merges their replies with its watch events by zxid.
  *
- * <p>It has one command open at a time, with all the calls that have come meanwhile and need no other partition than the first. The
- * invariant behind the watches: <b>when the client is told a zxid, it has been told every change up to there that fires one of its
- * watches, and no such change can come about any more.</b> So a reply waits until the {@link ChangeFeed} has heard the watched shards through
- * its zxid. That also makes the last zxid that a client saw enough to restore its watches anywhere.
+ * <p>One command is in flight at a time. It batches the queued calls that need no partition beyond those of the first
+ * call. The invariant for watches is: <b>when the client is sent a zxid, it has been sent every change up to that zxid
+ * that fires one of its watches, and no further such change can occur.</b> So a reply waits until the
+ * {@link ChangeFeed} has received the watched shards' changes up to the reply's zxid. As a result, the last zxid that a
+ * client saw is enough to restore its watches at any gateway.
  */
 final class Pipeline implements ChangeFeed.Listener {
     static final int MAX_CALLS = 1000;
@@ -47,14 +48,14 @@ final class Pipeline implements ChangeFeed.Listener {
 
     private record Pending(int xid, CallBatch.Call call, ZooKeeperRequest request) {}
 
-    /** The command that is open, for the first calls of the queue. */
+    /** The command in flight, which carries the first calls of the queue. */
     private static final class Flight {
         int calls;
 
-        /** The shards on which they set watches. */
+        /** The shards on which the calls set watches. */
         long watched;
 
-        /** The shards whose clocks it sets. */
+        /** The shards whose clocks the command advances. */
         long written;
 
         @Nullable
@@ -70,13 +71,13 @@ final class Pipeline implements ChangeFeed.Listener {
     private long queuedBytes;
     private @Nullable Flight flight;
 
-    /** The highest that the client has been told. */
+    /** The highest zxid that the client has been sent. */
     private long zxid;
 
-    /** How many of the next calls go one by one, since they failed together. */
+    /** How many of the next calls are sent alone, because their batch failed. */
     private int singles;
 
-    /** The shards that the next calls wait to have heard. */
+    /** The shards whose subscriptions the next calls are waiting for. */
     private long wanted;
 
     Pipeline(GatewayServer server, GatewayConnection connection, SessionLease lease, AuthInfo address, long seenZxid) {
@@ -109,7 +110,7 @@ final class Pipeline implements ChangeFeed.Listener {
         return zxid;
     }
 
-    /** A call is held both encoded and decoded. */
+    /** An estimate of the memory in use. A call counts twice, because it is kept both encoded and decoded. */
     long bytes() {
         Stream<Reply> replies = flight == null || flight.replies == null ? Stream.empty() : flight.replies.stream();
         return 2 * queuedBytes
@@ -117,12 +118,12 @@ final class Pipeline implements ChangeFeed.Listener {
                 + replies.mapToLong(reply -> reply.body().length).sum();
     }
 
-    /** Does all that can be done now. */
+    /** Delivers the replies and events that are ready, and sends the next calls. */
     void run() {
         if (flight != null && !land(flight)) {
             return;
         }
-        // Not while a command is open: its replies may have to come before these changes.
+        // Events are not released while a command is in flight, because its replies may have to precede them.
         if (watches.hasGathered()) {
             watches.release(server.feed.through(watches.shards()), this::tell);
             if (watches.hasGathered()) {
@@ -160,10 +161,10 @@ final class Pipeline implements ChangeFeed.Listener {
         }
     }
 
-    /** Sends the first calls, or says that they must wait. */
+    /** Sends the first queued calls as one command. Returns false if they must wait for a subscription. */
     private boolean launch() {
         Pending first = queue.element();
-        // Changes that have been heard come before the replies, as they would on one server.
+        // Changes already received are ordered before the replies, as they would be on a single server.
         long floor = Math.max(zxid, watches.highestZxid());
         if (first.request() instanceof ZooKeeperRequest.CountDescendants count) {
             send(new Flight(), 1, new CountDescendants(count.path(), List.copyOf(identities), floor));
@@ -205,12 +206,12 @@ final class Pipeline implements ChangeFeed.Listener {
         next.watched = reach.watched();
         long shards = shardsOf(reach);
         long watched = watches.shards() | next.watched;
-        // What is read from a watched shard must be as of the reply's zxid. So that shard's clock is set, unless it is
-        // known to be the highest.
+        // A read of a watched shard must be as of the reply's zxid. So the command advances that shard's clock, unless
+        // the clock is known to be the highest.
         boolean mereRead = !reach.writes()
                 && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && server.feed.through(shards) >= floor));
         if (!mereRead) {
-            // These would have to be advanced afterwards.
+            // Include the watched shards of the same partitions, which would otherwise need an AdvanceClock afterwards.
             next.written = shards | (watched & server.locality.around(shards));
         }
         send(
@@ -243,7 +244,7 @@ final class Pipeline implements ChangeFeed.Listener {
 
     private void arrived(Flight open, List<Reply> replies) {
         if (replies.isEmpty()) {
-            // The session has ended or moved. The client finds out which when it comes back.
+            // The session has ended or moved. The client learns which when it reconnects.
             connection.close();
         } else {
             open.replies = replies;
@@ -251,7 +252,10 @@ final class Pipeline implements ChangeFeed.Listener {
         }
     }
 
-    /** A command fails, and is undone, if what it returns or sends across partitions is too large. */
+    /**
+     * Handles a failed command. A command fails, and is rolled back, if its result or the data that it sends between
+     * partitions is too large; the calls of such a batch are retried one by one.
+     */
     private void failed(Flight open, Throwable failure) {
         if (!(failure instanceof CommandFailedException)) {
             connection.fail(failure);
@@ -262,13 +266,13 @@ final class Pipeline implements ChangeFeed.Listener {
             connection.resume();
         } else {
             LOG.warn("A call of {} failed: {}", connection, GatewayConnection.printable(failure));
-            // No news of its shards is on its way.
+            // The command was rolled back, so its shards have published nothing.
             open.written = 0;
             arrived(open, List.of(new Reply(zxid, ErrorCode.MARSHALLING_ERROR)));
         }
     }
 
-    /** Passes on the replies with the events before each, or says that they must wait. */
+    /** Sends the replies, each after the events that precede it. Returns false if the replies must wait. */
     private boolean land(Flight open) {
         List<Reply> replies = open.replies;
         if (replies == null

@@ -10,7 +10,10 @@ import java.util.Objects;
 import org.apache.zookeeper.proto.ConnectRequest;
 import org.apache.zookeeper.proto.ConnectResponse;
 
-/** Answers a connection's first frame with a new session, the session that it names, or the news that that has expired. */
+/**
+ * Answers a connection's first frame: creates a session, resumes the session that the frame names, or reports that the
+ * session has expired.
+ */
 final class SessionHandshake {
     private static final int PASSWORD_BYTES = 16;
 
@@ -20,7 +23,9 @@ final class SessionHandshake {
     private final byte[] password;
     private final SessionCommands.Attach attach;
 
-    /** Some clients leave out the last field, a flag, and expect none in return. */
+    /**
+     * Whether the request has the last field, the read-only flag. Clients that omit it expect no flag in the response.
+     */
     private final boolean hasFlag;
 
     SessionHandshake(GatewayServer server, GatewayConnection connection, byte[] frame) throws ErrorCodeException {
@@ -48,7 +53,8 @@ final class SessionHandshake {
         if (attach.fresh()) {
             checkZxid();
         } else {
-            // Attaching takes every partition. This keeps the session alive while any but its own is down.
+            // Attach needs every partition, and Renew only the session's own. Renewing first keeps the session alive
+            // while another partition is down.
             server.upkeep.send(
                     new SessionCommands.Renew(attach.session(), attach.secret()),
                     epoch -> {
@@ -62,7 +68,7 @@ final class SessionHandshake {
         }
     }
 
-    /** A client's zxid becomes a floor for the cluster's clocks, so it must be one that the cluster has reached. */
+    /** A client's zxid becomes a floor for the cluster's clocks, so the cluster must already have reached that zxid. */
     private void checkZxid() {
         if (seenZxid <= server.zxid()) {
             attach();

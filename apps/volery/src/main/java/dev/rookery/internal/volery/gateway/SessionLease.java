@@ -3,10 +3,10 @@ package dev.rookery.internal.volery.gateway;
 import dev.rookery.internal.volery.tree.SessionCommands;
 
 /**
- * A connection's hold on its session. It is renewed while the client is heard.
+ * A connection's lease on its session, renewed as long as the client sends something.
  *
- * <p>A client takes its session for alive until it has heard nothing for two thirds of the timeout. So it is told something only while the
- * session is sure to live that long.
+ * <p>A client assumes that its session is alive until it has received nothing for two thirds of the timeout. So the
+ * gateway sends to the client only while the session is certain to live that much longer.
  */
 final class SessionLease {
     final long session;
@@ -17,7 +17,7 @@ final class SessionLease {
     private final GatewayConnection connection;
     private final String secret;
 
-    /** When the last renewal that has come back was sent. */
+    /** The send time of the last renewal that succeeded. */
     private long renewedMillis;
 
     private boolean renewing;
@@ -39,12 +39,18 @@ final class SessionLease {
         this.renewedMillis = sentMillis;
     }
 
-    /** Whether the client may be told something. If not, its next ping renews the lease, which resumes the connection. */
+    /**
+     * Whether the gateway may send to the client. If not, the client's next ping renews the lease and resumes the
+     * connection.
+     */
     boolean isSafe() {
         return overdueMillis() < timeoutMillis / 3;
     }
 
-    /** The client has been heard. Nothing else renews it, or events would keep a frozen client's session alive. */
+    /**
+     * Renews the lease if a renewal is due. Called only on activity of the client; otherwise events would keep a frozen
+     * client's session alive.
+     */
     void keep() {
         if (renewing) {
             heardMeanwhile = true;
@@ -59,7 +65,7 @@ final class SessionLease {
         }
     }
 
-    /** The session is being closed, so it is no news that it has gone. */
+    /** Stops renewing, because the session is being closed. A renewal that then finds no session is not an error. */
     void release() {
         released = true;
     }

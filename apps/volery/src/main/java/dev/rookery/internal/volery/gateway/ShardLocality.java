@@ -4,7 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.PlacementKind;
 import dev.rookery.internal.volery.tree.Shards;
 
-/** Which shards share a partition. Under dynamic placement that is a guess, so only speed may depend on it. */
+/** Knows which shards share a partition. Under dynamic placement this is a guess, so it may affect only performance. */
 final class ShardLocality {
     private final long[] byPartition;
     private final boolean certain;
@@ -17,7 +17,7 @@ final class ShardLocality {
         }
     }
 
-    /** All the shards on the partitions of these. */
+    /** All shards that share a partition with any of the given shards. */
     long around(long shards) {
         long around = 0;
         for (long group : byPartition) {
@@ -26,7 +26,7 @@ final class ShardLocality {
         return around;
     }
 
-    /** All the shards on the partition of the lowest of these. */
+    /** All shards that share a partition with the lowest of the given shards. */
     long aroundFirst(long shards) {
         return around(Long.lowestOneBit(shards));
     }

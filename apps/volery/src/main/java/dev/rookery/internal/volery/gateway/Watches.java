@@ -16,26 +16,27 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * One connection's watches, and the changes that may fire them. Changes come in any order, and before or after the reply that sets a
- * watch. So they are gathered from when that call is sent, and matched only when they are {@linkplain #release released}, by zxid.
+ * One connection's watches, and the changes that may fire them. Changes arrive in any order, and before or after the
+ * reply that sets a watch. So changes are buffered from the time the call is sent, and are matched against the watches
+ * only when they are {@linkplain #release released} in zxid order.
  */
 final class Watches {
     static final int MAX_WATCHES = 262_144;
 
-    /** About what a watch or a change takes in memory, without its path. */
+    /** The approximate memory of a watch or a change, without its path. */
     private static final int BYTES_EACH = 256;
 
     private final ChangeFeed feed;
     private final ChangeFeed.Listener listener;
     private final Set<Watch> set = new HashSet<>();
 
-    /** Those of the calls that are open. */
+    /** The watches that the calls in flight may set. */
     private final Set<Watch> expected = new HashSet<>();
 
     private final Queue<Change> gathered =
             new PriorityQueue<>(Comparator.comparingLong(Change::zxid).thenComparingInt(Change::index));
 
-    /** How many watches each shard has, recursive ones apart. */
+    /** The number of non-recursive watches on each shard. */
     private final int[] counts = new int[Shards.COUNT];
 
     private int recursive;
@@ -48,12 +49,12 @@ final class Watches {
         this.listener = listener;
     }
 
-    /** The shards whose changes can fire one. */
+    /** The shards whose changes can fire a watch. */
     long shards() {
         return recursive > 0 ? Shards.ALL : shards;
     }
 
-    /** The highest zxid of a change that has been gathered. */
+    /** The highest zxid of any change buffered so far. */
     long highestZxid() {
         return highestZxid;
     }
@@ -70,7 +71,7 @@ final class Watches {
         return bytes;
     }
 
-    /** Starts to gather for these, or says that they would be too many. */
+    /** Starts buffering changes for these watches. Returns false if they would exceed the limit on watches. */
     boolean expect(List<Watch> watches) {
         if (set.size()
                         + expected.size()
@@ -83,14 +84,14 @@ final class Watches {
         return true;
     }
 
-    /** The open calls have ended. */
+    /** Forgets the expected watches, when the calls in flight have ended. */
     void expectNone() {
         List<Watch> ended = List.copyOf(expected);
         expected.clear();
         ended.forEach(this::route);
     }
 
-    /** It must have been expected. */
+    /** Sets a watch, which must have been passed to {@link #expect}. */
     void add(Watch watch) {
         if (set.add(watch)) {
             count(watch, 1);
@@ -116,7 +117,9 @@ final class Watches {
         bytes += weight(change);
     }
 
-    /** Passes on the changes through the zxid that fire a watch. All those must have been gathered. */
+    /**
+     * Passes on the buffered changes up to the zxid that fire a watch. All changes up to the zxid must have arrived.
+     */
     void release(long zxid, Consumer<Change> fired) {
         while (!gathered.isEmpty() && gathered.element().zxid() <= zxid) {
             Change change = gathered.remove();

@@ -9,12 +9,15 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.CorruptedFrameException;
 import java.util.List;
 
-/** Cuts a client's bytes into frames, each a byte array. Four letters in place of the first length become a string. */
+/**
+ * Splits a client's bytes into frames, each a byte array. A four-letter command in place of the first length is decoded
+ * as a string.
+ */
 final class ZooKeeperFrameDecoder extends ByteToMessageDecoder {
     private boolean first = true;
     private boolean ended;
 
-    /** What it holds of a frame that is not whole yet. */
+    /** The buffered bytes of an incomplete frame. */
     int bytes() {
         return actualReadableBytes();
     }

@@ -11,7 +11,10 @@ import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
 import org.apache.zookeeper.proto.SetACLRequest;
 
-/** Access control lists. A stored one is the protocol's request to set it; or empty, if anyone may do all. */
+/**
+ * Access control lists. An ACL is stored as an encoded {@code SetACLRequest}, or as no bytes if it allows everything to
+ * anyone.
+ */
 public final class Acls {
     public static final int READ = 1;
     static final int WRITE = 2;
@@ -36,7 +39,7 @@ public final class Acls {
                                         || identities.stream().anyMatch(own -> own.isWithin(identity(entry)))));
     }
 
-    /** Checks a client's list, and spells out the scheme {@code auth}. */
+    /** Validates a client's ACL, and expands the scheme {@code auth} to the client's digest identities. */
     static byte[] resolve(List<ACL> asked, List<AuthInfo> identities) throws ErrorCodeException {
         ErrorCode.INVALID_ACL.unless(!asked.isEmpty() && asked.size() <= MAX_BYTES / Integer.BYTES);
         for (ACL entry : asked) {
@@ -64,7 +67,7 @@ public final class Acls {
         return acl;
     }
 
-    /** The list as these identities may see it: only one who can change it sees the digests. */
+    /** The ACL as these identities may see it. Digests are masked unless the caller has the admin permission. */
     static List<ACL> shown(byte[] acl, List<AuthInfo> identities) {
         List<ACL> entries = entries(acl);
         if (!allows(acl, ADMIN, identities)) {

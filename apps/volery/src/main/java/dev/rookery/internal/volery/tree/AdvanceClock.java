@@ -4,7 +4,10 @@ import dev.rookery.Command;
 import dev.rookery.WireName;
 import dev.rookery.scheduling.Footprint;
 
-/** Brings the shards' clocks up to a zxid, and tells their subscribers, who then know that they have heard all up to there. */
+/**
+ * Advances the shards' clocks to a zxid and emits an event, from which subscribers know that they have received every
+ * change up to that zxid.
+ */
 @WireName("Advance")
 public record AdvanceClock(long shards, long zxid) implements Command<Void> {
     @Override

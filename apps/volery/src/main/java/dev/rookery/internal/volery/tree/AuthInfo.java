@@ -10,7 +10,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** Who a connection has shown itself to be, in the scheme {@code ip} or {@code digest}. */
+/** An authenticated identity of a connection, in the scheme {@code ip} or {@code digest}. */
 public record AuthInfo(String scheme, String id) {
     public static final String IP = "ip";
     public static final String DIGEST = "digest";
@@ -35,12 +35,15 @@ public record AuthInfo(String scheme, String id) {
         }
     }
 
-    /** The id without what would help to guess a password. */
+    /** The id without its password digest. */
     public String user() {
         return scheme.equals(DIGEST) ? user(id) : id;
     }
 
-    /** Whether an ACL can name this. For {@code ip} that is an address, with or without the length of a prefix. */
+    /**
+     * Whether an ACL may contain this identity. For {@code ip}, the id must be an address with an optional prefix
+     * length.
+     */
     boolean isValid() {
         return switch (scheme) {
             case DIGEST -> id.matches("[^:]*:[^:]+");
@@ -63,7 +66,9 @@ public record AuthInfo(String scheme, String id) {
     }
 
     private record Network(BigInteger address, int addressBits, int prefixBits) {
-        /** Never looks up a name. */
+        /**
+         * Parses an address with an optional prefix length, without a DNS lookup. Returns null if the text is invalid.
+         */
         static @Nullable Network parse(String text) {
             String[] parts = text.split("/", 2);
             byte[] address = NetUtil.createByteArrayFromIpAddressString(parts[0]);

@@ -21,14 +21,15 @@ import java.util.Set;
 import org.apache.jute.Record;
 
 /**
- * Calls that a session sent one after another. They run as one command, and a session has one open at a time, which keeps its order.
- * Each call succeeds or fails alone. The replies may be fewer than the calls, if they grow large, and then the rest have not run. There
- * are none if the session has ended or moved.
+ * Consecutive calls of one session, run as one command. A session has one batch in flight at a time, which preserves
+ * the order of its calls. Each call succeeds or fails on its own. If the replies grow large, there are fewer replies
+ * than calls, and the remaining calls have not run. There are no replies if the session has ended or moved.
  *
- * @param epoch that of the connection, or 0 if the command only reads. Otherwise it leaves all its shards' clocks at its last zxid.
- * @param shards at least those of the calls' {@link RequestFootprint}
- * @param floor no reply has a lower zxid
- * @param crosses whether it may have several partitions, so that its footprint should name objects
+ * @param epoch the connection's session epoch, or 0 if the command only reads. With an epoch, the command advances the
+ *     clocks of all its shards to its last zxid.
+ * @param shards at least the shards of the calls' {@link RequestFootprint}
+ * @param floor the lowest zxid that a reply may have
+ * @param crosses whether the command may span partitions, in which case its footprint names the objects to send ahead
  */
 @Encoded(CallBatch.Format.class)
 @WireName("Batch")
@@ -37,7 +38,7 @@ public record CallBatch(
         implements DataDependent<Replies> {
     private static final int ENOUGH_REPLY_BYTES = 512 << 10;
 
-    /** A request as it came from the client, without its number. */
+    /** A request as it came from the client, without its xid. */
     @SuppressWarnings("ArrayRecordComponent") // Calls are never compared.
     public record Call(int op, byte[] body) {
         public ZooKeeperRequest parse() {
@@ -101,7 +102,10 @@ public record CallBatch(
         return new Reply(journal.zxid(), code, Jute.bytes(records), reads.watches, reads.missed);
     }
 
-    /** Only a node knows the session that lists it. */
+    /**
+     * Adds the home keys of the sessions that own the nodes to be deleted. The owner is known only once the node has
+     * been read.
+     */
     private static void needOwners(StateAccess state, List<ZooKeeperRequest> requests) {
         Set<String> homes = new HashSet<>();
         for (ZooKeeperRequest request : requests) {
@@ -117,7 +121,7 @@ public record CallBatch(
         }
     }
 
-    /** Spares the most common calls a second decoding. */
+    /** Lets {@link #footprint} skip decoding the most common calls. */
     private static boolean mayNeedHome(int op) {
         return op != OpCode.GET_DATA && op != OpCode.SET_DATA;
     }

@@ -9,7 +9,9 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What the codecs of this package are made of. Each format starts with its version, and lengths and counts take four bytes. */
+/**
+ * Helpers for the codecs of this package. Each format starts with its version, and lengths and counts take four bytes.
+ */
 final class CodecSupport {
     interface Writer<T> {
         void write(T item) throws IOException;
@@ -37,7 +39,7 @@ final class CodecSupport {
 
     static byte[] readBytes(DataInput in) throws IOException {
         int length = in.readInt();
-        // A codec reads from memory, so all that is left is available.
+        // A codec reads from memory, so available() is the exact number of bytes left.
         if (length < 0 || length > ((InputStream) in).available()) {
             throw new IOException("No field has " + length + " bytes.");
         }

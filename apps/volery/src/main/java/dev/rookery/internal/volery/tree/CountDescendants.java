@@ -11,7 +11,10 @@ import java.util.Objects;
 import java.util.SortedMap;
 import org.apache.zookeeper.proto.GetAllChildrenNumberResponse;
 
-/** The call {@code getAllChildrenNumber}. Each shard counts its own, and the node's shard checks the caller. */
+/**
+ * The call {@code getAllChildrenNumber}. Each shard counts the descendants that it stores, and the node's shard checks
+ * the ACL.
+ */
 @WireName("Descendants")
 public record CountDescendants(String path, List<AuthInfo> identities, long floor)
         implements Independent<CountDescendants.Part, Replies> {

@@ -5,10 +5,10 @@ import dev.rookery.WireName;
 import dev.rookery.scheduling.Footprint;
 import java.util.SortedMap;
 
-/** Sums up the shards' tallies. */
+/** Sums the {@link ShardStats} of all shards. */
 @WireName("Census")
 public record CountNodes() implements Independent<CountNodes.Totals, CountNodes.Totals> {
-    /** No client has seen a higher zxid. */
+    /** The cluster's totals. No client has seen a zxid higher than {@code zxid}. */
     public record Totals(long zxid, long nodes, long ephemerals) {}
 
     @Override

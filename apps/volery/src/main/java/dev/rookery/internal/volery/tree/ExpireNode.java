@@ -5,7 +5,10 @@ import dev.rookery.WireName;
 import dev.rookery.internal.volery.wire.ZnodePaths;
 import dev.rookery.scheduling.Footprint;
 
-/** The timer of an idle container, or of a node whose time to live runs out. Each change that leaves the node idle sets it anew. */
+/**
+ * The timer command that deletes an empty container, or a node whose time to live has run out. Each change that leaves
+ * the node {@linkplain Znode#isIdle idle} resets the timer.
+ */
 @WireName("Sweep")
 public record ExpireNode(String path) implements Command<Void> {
     @Override

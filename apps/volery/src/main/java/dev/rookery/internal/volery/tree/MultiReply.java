@@ -8,7 +8,7 @@ import org.apache.jute.Record;
 import org.apache.zookeeper.proto.ErrorResponse;
 import org.apache.zookeeper.proto.MultiHeader;
 
-/** Gathers the records of a multi's reply. */
+/** Builds the records of the reply to a multi. */
 final class MultiReply {
     private final List<Record> records = new ArrayList<>();
 

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The changes of one zxid. It sees its own, and stores none before {@link #commit}; so a multi that fails leaves nothing behind. */
+/**
+ * The uncommitted changes of one zxid. Reads see these changes, but nothing is stored before {@link #commit}, so a
+ * multi that fails has no effect.
+ */
 final class PendingTxn {
     /** How long an emptied container stays, in case it gets another child. */
     private static final long CONTAINER_GRACE_MILLIS = 5000;
@@ -98,7 +101,7 @@ final class PendingTxn {
         nodes.put(path, node);
     }
 
-    /** Adds a node to the lists of its parent and its session, or takes it off them. */
+    /** Adds a node to the lists of its parent and its session, or removes it from them. */
     private void list(String path, Znode node, boolean listed) {
         String parentPath = ZnodePaths.parent(path);
         Znode parent = Objects.requireNonNull(find(parentPath)).copy();

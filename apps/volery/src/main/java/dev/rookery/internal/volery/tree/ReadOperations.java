@@ -19,9 +19,12 @@ import org.apache.zookeeper.proto.GetDataResponse;
 import org.apache.zookeeper.proto.GetEphemeralsResponse;
 import org.apache.zookeeper.proto.SyncResponse;
 
-/** ZooKeeper's rules for one call that changes nothing. It notes the watches that the call sets, and the events that it is owed. */
+/**
+ * ZooKeeper's rules for one call that changes nothing. Collects the watches that the call sets, and the events that the
+ * client has missed.
+ */
 final class ReadOperations {
-    /** No result may be larger, and a multi-read can name one large node any number of times. */
+    /** Bounds the data in a multi-read's result, because the call can name one large node any number of times. */
     private static final int MAX_DATA_BYTES = 4 << 20;
 
     final List<Watch> watches = new ArrayList<>(0);
@@ -57,7 +60,7 @@ final class ReadOperations {
             restore(set);
             return List.of();
         }
-        // The gateway answers this one. It only needs its place in the order.
+        // The gateway answers FindWatches itself. The call comes here only to get a zxid.
         ErrorCode.UNIMPLEMENTED.unless(request instanceof ZooKeeperRequest.FindWatches);
         return List.of();
     }

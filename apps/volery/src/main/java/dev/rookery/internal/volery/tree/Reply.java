@@ -6,8 +6,8 @@ import dev.rookery.internal.volery.wire.Watch;
 import java.util.List;
 
 /**
- * A call's result, in the protocol's encoding. It shows all changes up to its zxid and none after, and its watches wait for those
- * after. The events of {@code missed} go out before it.
+ * A call's result, in the protocol's encoding. The result reflects all changes up to its zxid and no later ones; its
+ * watches fire on later changes. The events in {@code missed} are sent before the reply.
  */
 @SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
 public record Reply(long zxid, ErrorCode code, byte[] body, List<Watch> watches, List<Change> missed) {

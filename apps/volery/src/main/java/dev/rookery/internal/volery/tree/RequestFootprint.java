@@ -12,9 +12,12 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** What some calls can touch, as far as their paths tell. */
+/** The shards and objects that a group of calls can access, as far as the paths in the requests show. */
 public final class RequestFootprint {
-    /** Objects beyond these are fetched one by one as they are touched, so that a footprint fits beside the largest request. */
+    /**
+     * Bounds the object names in a footprint, so that it fits in a command with the largest request. Further objects
+     * are fetched one by one on access.
+     */
     private static final int MAX_AHEAD_BYTES = 768 << 10;
 
     private static final int BYTES_PER_ENTRY = 8;
@@ -51,12 +54,14 @@ public final class RequestFootprint {
         return shards;
     }
 
-    /** With the one that the session's home lies beside, if they need that or nothing else. */
+    /**
+     * The calls' shards, plus the shard of the session's home key if the calls need that key or have no other shard.
+     */
     public long shards(long session) {
         return home || shards == 0 ? shards | Shards.only(Shards.of(session)) : shards;
     }
 
-    /** The shards on which they set watches. */
+    /** The shards on which the calls set watches. */
     public long watched() {
         return watched;
     }
@@ -69,7 +74,7 @@ public final class RequestFootprint {
         return home;
     }
 
-    /** Whether one of them must come after the events of all changes so far. */
+    /** Whether the reply to one of the calls must follow the events of all earlier changes. */
     public boolean isBarrier() {
         return barrier;
     }
@@ -80,7 +85,7 @@ public final class RequestFootprint {
         return this;
     }
 
-    /** The objects that partitions should send each other ahead. */
+    /** The objects that the partitions should send each other before the command runs. */
     Footprint ahead() {
         List<Footprint.Entry> entries = Stream.concat(entries(nodes, Shards::nodeName), entries(data, Shards::dataName))
                 .toList();

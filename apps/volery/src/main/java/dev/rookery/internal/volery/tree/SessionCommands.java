@@ -10,16 +10,19 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of a session, by the log's time.
+ * The commands that create, renew and end sessions. Timeouts are measured in the log's time.
  *
- * <p>Its timeout runs in two halves, each a timer. When a partition comes back from an outage, one of them is overdue, and not both; so
- * sessions that nobody could renew meanwhile survive.
+ * <p>A timeout runs in two halves, each with its own timer. When a partition recovers from an outage, only one of the
+ * two timers is overdue, so a session that could not be renewed during the outage survives.
  */
 public final class SessionCommands {
-    /** In place of an epoch: there is no such session, or not for this caller. */
+    /** Returned in place of an epoch if the session does not exist or the caller may not use it. */
     public static final long GONE = 0;
 
-    /** The ephemerals that one command removes. With the limits on paths and ACLs, that keeps it within those of the library. */
+    /**
+     * The most ephemerals that one command removes. With the limits on paths and ACLs, this keeps the command within
+     * Rookery's size limits.
+     */
     static final int MAX_REMOVED = 128;
 
     private static final int MAX_RENEWAL_MILLIS = 2000;
@@ -32,7 +35,7 @@ public final class SessionCommands {
         return Math.min(MAX_RENEWAL_MILLIS, timeoutMillis / 4);
     }
 
-    /** Starts a session, or takes it from the connection that had it. Returns the new epoch, or {@link #GONE}. */
+    /** Starts a session, or takes it over from its previous connection. Returns the new epoch, or {@link #GONE}. */
     public record Attach(long session, String secret, int timeoutMillis, boolean fresh) implements Command<Long> {
         @Override
         public Footprint footprint() {
@@ -54,7 +57,7 @@ public final class SessionCommands {
         }
     }
 
-    /** Starts the timeout afresh. Returns the current epoch, or {@link #GONE}. */
+    /** Restarts the session's timeout. Returns the current epoch, or {@link #GONE}. */
     public record Renew(long session, String secret) implements Command<Long> {
         @Override
         public Footprint footprint() {
@@ -71,7 +74,10 @@ public final class SessionCommands {
         }
     }
 
-    /** The end of the first half. However late it comes, that is added to the second, up to a whole timeout. */
+    /**
+     * Runs when the first half of the timeout ends, and starts the second. If the timer fires late, the second half is
+     * extended by the delay, to at most a full timeout.
+     */
     @WireName("Doubt")
     public record MarkSuspect(long session, long dueMillis) implements Command<Void> {
         @Override
@@ -88,9 +94,10 @@ public final class SessionCommands {
     }
 
     /**
-     * Ends a session, and removes ephemerals. If some remain it says so, and sets a timer to go on.
+     * Ends a session and removes its ephemerals. If some may remain, returns {@link Ending#UNFINISHED} and sets a timer
+     * to continue.
      *
-     * @param epoch that of the connection that closes it, or {@link #GONE} for a timer
+     * @param epoch the epoch of the connection that closes the session, or {@link #GONE} if a timer does
      */
     public record End(long session, long epoch) implements DataDependent<Ending> {
         @Override
@@ -119,8 +126,8 @@ public final class SessionCommands {
         private static void remove(StateAccess state, List<String> paths) {
             RequestFootprint reach = new RequestFootprint();
             paths.forEach(path -> reach.node(path).node(ZnodePaths.parent(path)));
-            // It goes to every partition anyway. With all shards, it never has to ask twice, and follows all that the
-            // session did.
+            // The command runs on every partition anyway. Declaring all shards avoids a second need(), and orders the
+            // removal after all of the session's writes.
             state.need(Footprint.writes(Shards.keys(Shards.ALL)).and(reach.ahead()));
             ZxidClock journal = new ZxidClock(state, Shards.ALL, 0);
             PendingTxn txn = new PendingTxn(state, journal);

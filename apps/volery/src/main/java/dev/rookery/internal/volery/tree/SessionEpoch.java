@@ -9,6 +9,6 @@ public final class SessionEpoch extends PRObject {
     long epoch;
     int timeoutMillis;
 
-    /** A digest of its password. */
+    /** A digest of the session's password. */
     String secret = "";
 }

@@ -9,14 +9,17 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 
-/** The event of a shard: what one command changed in it. All later changes there have a zxid above {@code through}. */
+/**
+ * The event that lists one command's changes to a shard. All later changes to that shard have a zxid above
+ * {@code through}.
+ */
 @Encoded(ShardChanges.Format.class)
 @WireName("Changes")
 public record ShardChanges(long through, List<Change> changes) {
-    /** The index orders the changes that share a zxid. The ACL says who may hear of it. */
+    /** One change. The index orders changes that share a zxid. The ACL decides who may be notified. */
     @SuppressWarnings("ArrayRecordComponent") // Changes are never compared.
     public record Change(long zxid, int index, EventType type, String path, byte[] acl) {
-        /** For one that is only known to have happened. */
+        /** The zxid of a missed change, whose real zxid is unknown. */
         public static final long NO_ZXID = -1;
 
         void write(DataOutput out) throws IOException {

@@ -12,7 +12,7 @@ import java.io.IOException;
 @Encoded(ShardStats.Format.class)
 @WireName("Tally")
 public final class ShardStats extends PRObject {
-    /** Every later change in the shard gets a higher one. */
+    /** The shard's clock. Every later change in the shard gets a higher zxid. */
     long zxid;
 
     long nodes;

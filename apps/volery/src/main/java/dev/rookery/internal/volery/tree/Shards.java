@@ -9,11 +9,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Where things are. The nodes are spread over 64 shards by a hash of their paths, so a set of shards is a {@code long}. A shard is
- * one key, with a {@link ShardStats} as its own object, and named objects for each node's {@link Znode}, data and children.
+ * The key layout. Nodes are spread over 64 shards by a hash of their paths, so a set of shards is a {@code long}. A
+ * shard is one key, with a {@link ShardStats} as its own object, and named objects for each node's {@link Znode}, data
+ * and children.
  *
- * <p>A session has two keys. Its <em>home</em> holds its timer and lists its ephemerals. Its {@link SessionEpoch} is on every partition, so
- * that each write can check it without leaving its own.
+ * <p>A session has two keys. Its <em>home</em> key holds its timer and lists its ephemerals. Its <em>fence</em> key
+ * holds its {@link SessionEpoch} and is on every partition, so a write can check the epoch without involving another
+ * partition.
  */
 public final class Shards implements PartitioningOracle {
     public static final int COUNT = Long.SIZE;
@@ -36,12 +38,12 @@ public final class Shards implements PartitioningOracle {
         return key.startsWith("f");
     }
 
-    /** A sequential node's counter is left out, so its shard is known before its name. */
+    /** The shard of a path. The hash ignores a sequential node's counter, so the shard is known before the name. */
     public static int of(String path) {
         return HASH.slot(ZnodePaths.stem(path)) % COUNT;
     }
 
-    /** The shard that the session's home lies beside. */
+    /** The shard in the same slot as the session's home key. */
     static int of(long session) {
         return HASH.slot(home(session)) % COUNT;
     }
@@ -50,7 +52,7 @@ public final class Shards implements PartitioningOracle {
         return 1L << shard;
     }
 
-    /** The members of a set, in rising order. */
+    /** The shards in a set, in ascending order. */
     public static int[] in(long shards) {
         int[] members = new int[Long.bitCount(shards)];
         long rest = shards;
@@ -88,12 +90,12 @@ public final class Shards implements PartitioningOracle {
         return "d" + path;
     }
 
-    /** No path has a NUL, so a node's children are side by side. */
+    /** No path contains a NUL, so the entries of a node's children are adjacent in name order. */
     static String childName(String parent, String child) {
         return "c" + parent + '\0' + child;
     }
 
-    /** The first name after all that start with the prefix. */
+    /** An upper bound for all names that start with the prefix. */
     static String after(String prefix) {
         return prefix + Character.MAX_VALUE;
     }

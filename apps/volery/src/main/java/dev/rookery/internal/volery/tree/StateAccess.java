@@ -6,7 +6,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a handler can do, as {@link dev.rookery.StateMachine} describes it. A null object is an absent one. */
+/** The {@link dev.rookery.StateMachine} operations that Volery's commands use. Null stands for an absent object. */
 public interface StateAccess {
     <T extends PRObject> @Nullable T get(Class<T> type, String key, String name);
 

@@ -9,13 +9,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes as they are stored, with the three that ZooKeeper is born with. Those are stored only once they have changed. */
+/** Reads the stored nodes, and ZooKeeper's built-in nodes. A built-in node is stored only after it has been changed. */
 record Tree(StateAccess state) {
     static final String SYSTEM = "/zookeeper";
     static final String CONFIG = "/zookeeper/config";
     static final String QUOTA = "/zookeeper/quota";
 
-    /** Each with its children. */
+    /** The built-in nodes, each with its children. */
     static final Map<String, List<String>> BUILT_IN = Map.of(
             ZnodePaths.ROOT,
             List.of(ZnodePaths.name(SYSTEM)),
@@ -31,7 +31,7 @@ record Tree(StateAccess state) {
 
     private static final int PAGE = 4096;
 
-    /** Nobody may change it. */
+    /** Returns the node, or null if there is none. The caller must not modify it. */
     @Nullable
     Znode find(String path) {
         Znode stored = state.get(Znode.class, Shards.key(path), Shards.nodeName(path));

@@ -10,19 +10,24 @@ import org.apache.jute.Record;
 import org.apache.zookeeper.proto.Create2Response;
 import org.apache.zookeeper.proto.CreateResponse;
 
-/** ZooKeeper's rules for changes. The order of the checks decides which error a client sees, and is ZooKeeper's. */
+/**
+ * ZooKeeper's rules for writes. The checks run in ZooKeeper's order, because the order decides which error a client
+ * sees.
+ */
 record WriteOperations(PendingTxn txn, long session, List<AuthInfo> identities) {
     private static final int ANY_VERSION = -1;
     private static final long MAX_TTL_MILLIS = (1L << 40) - 1;
 
-    /** Returns the reply's records. */
+    /** Applies and commits a single write, and returns the reply's records. */
     List<Record> alone(ZooKeeperRequest.Write write) throws ErrorCodeException {
         List<Record> reply = apply(write);
         txn.commit();
         return reply;
     }
 
-    /** All or none. A failure is told part by part, in a reply that has no error of its own. */
+    /**
+     * Applies the writes of a multi atomically. A failure is reported per operation, in a reply whose own code is OK.
+     */
     List<Record> together(List<ZooKeeperRequest.Write> writes) {
         MultiReply reply = new MultiReply();
         for (int i = 0; i < writes.size(); i++) {

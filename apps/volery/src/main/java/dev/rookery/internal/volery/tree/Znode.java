@@ -9,13 +9,16 @@ import java.io.IOException;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
-/** A node. Large {@link LargeData} is kept apart, so that it need not cross partitions with it. A stored one is replaced, and never changed. */
+/**
+ * A node. Large data is stored apart, as {@link LargeData}, so that it is not sent between partitions with the node. A
+ * stored node is replaced, never modified.
+ */
 @Encoded(Znode.Format.class)
 public final class Znode extends PRObject {
-    /** As {@link #dataLength}: the data is null, which clients tell from empty. */
+    /** The {@link #dataLength} of null data, which clients distinguish from empty data. */
     static final int NO_DATA = -1;
 
-    /** As {@link #ttlMillis}. */
+    /** The {@link #ttlMillis} of a container. */
     static final long CONTAINER = -1;
 
     static final int MAX_SMALL_BYTES = 2048;
@@ -30,13 +33,13 @@ public final class Znode extends PRObject {
     int dataLength;
     int children;
 
-    /** How many children it has ever been given, which numbers the sequential ones. */
+    /** The number of children ever created under this node, which is the counter for sequential children. */
     int births;
 
     /** The session of an ephemeral node, or 0. */
     long owner;
 
-    /** 0 for a node that stays when it has no children. */
+    /** The time to live, {@link #CONTAINER}, or 0 for a node that never expires. */
     long ttlMillis;
 
     byte[] acl = Acls.OPEN;
@@ -88,7 +91,7 @@ public final class Znode extends PRObject {
                 pzxid);
     }
 
-    /** Whether it is to be swept away if nothing happens to it. A container must have had a child. */
+    /** Whether the node expires unless it is changed. A container expires only after it has had a child. */
     boolean isIdle() {
         return children == 0 && (ttlMillis > 0 || (ttlMillis == CONTAINER && births != 0));
     }

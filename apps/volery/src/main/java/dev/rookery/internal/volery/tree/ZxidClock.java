@@ -8,10 +8,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One command's clock, and its record of changes.
+ * Assigns the zxids of one command, and records its changes.
  *
- * <p>Zxids are a hybrid logical clock. A new one is above the clocks of the command's shards, above what its session has seen, and
- * above the log's time in milliseconds, shifted. Its low bits name one of those shards, whose clock only rises, so none is given twice.
+ * <p>Zxids are a hybrid logical clock. A new zxid is higher than the clocks of the command's shards, than any zxid that
+ * the session has seen, and than the log's time in milliseconds, shifted left. Its low bits name one of the command's
+ * shards, whose clock only rises, so no zxid is assigned twice.
  */
 final class ZxidClock {
     private static final int BITS_BELOW_MILLIS = 20;
@@ -33,12 +34,12 @@ final class ZxidClock {
         }
     }
 
-    /** The point that the command has come to. */
+    /** The command's current zxid. */
     long zxid() {
         return zxid;
     }
 
-    /** The zxid for a write, which {@link #advanceTo} takes if it succeeds. */
+    /** The zxid for the next write. If the write succeeds, the caller passes it to {@link #advanceTo}. */
     long next() {
         long above = Math.max(zxid, state.nowMillis() << BITS_BELOW_MILLIS);
         return (above / Shards.COUNT + 1) * Shards.COUNT + shards[0];
@@ -57,7 +58,7 @@ final class ZxidClock {
                 .add(new Change(zxid, count++, type, path, node.acl));
     }
 
-    /** Brings all its shards to the point that it has come to, and tells their subscribers. */
+    /** Advances the clocks of all the command's shards to the current zxid, and emits each shard's changes. */
     void publish() {
         for (int shard : shards) {
             tallies[shard].zxid = zxid;

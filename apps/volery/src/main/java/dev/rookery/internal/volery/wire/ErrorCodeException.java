@@ -1,6 +1,6 @@
 package dev.rookery.internal.volery.wire;
 
-/** A call ends with an error code. That is an ordinary answer, so it has no stack trace. */
+/** Ends a call with an error code. This is a normal outcome, so the exception has no stack trace. */
 public final class ErrorCodeException extends Exception {
     public final ErrorCode code;
 

@@ -19,7 +19,7 @@ public final class Jute {
 
     private final BinaryInputArchive in;
 
-    /** A reader of these bytes, which allocates no more for a field than they hold. */
+    /** A reader of these bytes, which never allocates more than their length for a field. */
     public Jute(byte[] bytes) {
         in = new BinaryInputArchive(new DataInputStream(new ByteArrayInputStream(bytes)), bytes.length, 0);
     }

@@ -60,7 +60,7 @@ public final class RequestParser {
         in = new Jute(body);
     }
 
-    /** Any bytes give a request, if only a {@link Refused} one. */
+    /** Decodes a request. Malformed or unsupported input gives {@link Refused} rather than an exception. */
     public static ZooKeeperRequest parse(int op, byte[] body) {
         try {
             ErrorCode.UNIMPLEMENTED.unless(op != OpCode.CHECK);
@@ -153,7 +153,7 @@ public final class RequestParser {
         return parts;
     }
 
-    /** Of a request that has no other field. */
+    /** Reads a request whose only field is a path. */
     private String path() throws ErrorCodeException {
         return text(in.read(new SyncRequest()).getPath());
     }

@@ -34,7 +34,7 @@ public final class ZnodePaths {
         return true;
     }
 
-    /** The root is its own. */
+    /** The parent's path. The parent of the root is the root. */
     public static String parent(String path) {
         int slash = path.lastIndexOf('/');
         return slash <= 0 ? ROOT : path.substring(0, slash);
@@ -60,7 +60,7 @@ public final class ZnodePaths {
         return prefix + "0".repeat(COUNTER_DIGITS - digits.length()) + digits;
     }
 
-    /** The path without the counter that it ends in, if it does. */
+    /** The path without its trailing sequential counter, if it has one. */
     public static String stem(String path) {
         int start = path.length() - COUNTER_DIGITS;
         for (int i = path.length() - 1; i >= start; i--) {

@@ -6,20 +6,20 @@ import java.util.stream.Stream;
 import org.apache.zookeeper.data.ACL;
 import org.jspecify.annotations.Nullable;
 
-/** A call, decoded. Its paths are as the client sent them, and may break the rules. */
+/** A decoded call. Its paths are as the client sent them, and may be invalid. */
 @SuppressWarnings("ArrayRecordComponent") // Requests are never compared.
 public sealed interface ZooKeeperRequest {
-    /** The watches that it sets if it succeeds. */
+    /** The watches that the call sets if it succeeds. */
     default List<Watch> watches() {
         return List.of();
     }
 
-    /** The changes that it asks for. */
+    /** The writes that the call requests. */
     default List<Write> writes() {
         return List.of();
     }
 
-    /** What a multi can hold. */
+    /** An operation that can be part of a multi. */
     sealed interface Write extends ZooKeeperRequest {
         String path();
 
@@ -121,8 +121,8 @@ public sealed interface ZooKeeperRequest {
     record FindWatches(String path, Set<Watch.Kind> kinds, boolean remove) implements ZooKeeperRequest {}
 
     /**
-     * The watches of a client that has reconnected, and has heard all up to {@code seenZxid}. It knew the nodes of {@code present} to
-     * exist, and those of {@code absent} not to.
+     * The watches of a client that has reconnected, and has seen all changes up to {@code seenZxid}. As far as the
+     * client knows, the nodes of {@code present} exist and the nodes of {@code absent} do not.
      */
     record SetWatches(long seenZxid, List<Watch> present, List<Watch> absent, List<Watch> lasting)
             implements ZooKeeperRequest {
@@ -132,7 +132,7 @@ public sealed interface ZooKeeperRequest {
         }
     }
 
-    /** What the tree has no part in. */
+    /** A request that the gateway handles without a call on the tree. */
     sealed interface Local extends ZooKeeperRequest {}
 
     record Auth(String scheme, byte[] credential) implements Local {}
@@ -141,6 +141,6 @@ public sealed interface ZooKeeperRequest {
 
     record Close() implements Local {}
 
-    /** One that is unknown or malformed, or beyond a limit. */
+    /** A request that is unknown, malformed or over a limit. */
     record Refused(ErrorCode code) implements Local {}
 }
