@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>rookery-volery</artifactId>
-  <description>A partitioned coordination service that speaks ZooKeeper's protocol.</description>
+  <description>A partitioned, ZooKeeper-compatible coordination service.</description>
 
   <properties>
     <module.name>dev.rookery.volery</module.name>

@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 public final class BenchCommand implements Subcommand {
 
-    @Parameters(paramLabel = "SUITE", description = "The suites to run. Default: those that --list marks so.")
+    @Parameters(paramLabel = "SUITE", description = "The suites to run. Default: those that --list marks as default.")
     private List<String> suiteNames = new ArrayList<>();
 
     @Option(names = "--case", paramLabel = "CASE", description = "Runs only this case. May be given more than once.")
@@ -50,7 +50,7 @@ public final class BenchCommand implements Subcommand {
     @Option(
             names = "--graph",
             paramLabel = "FILE",
-            description = "Takes the place of generated graphs: a file in METIS's format, or an edge list.")
+            description = "Replaces the generated graphs: a file in METIS's format, or an edge list.")
     private @Nullable Path graphFile;
 
     @Option(names = "--json", description = "Prints one JSON object.")
@@ -89,7 +89,7 @@ public final class BenchCommand implements Subcommand {
         Optional<Suite> own = app.suite();
         if (own.isPresent() && (list || graphFile != null || !suiteNames.isEmpty() || !caseNames.isEmpty())) {
             throw new UsageException(
-                    "--app and --config take the place of the suites; leave out SUITE, --case, --graph and --list.");
+                    "--app and --config replace the suites; leave out SUITE, --case, --graph and --list.");
         }
         List<Suite> chosen = own.map(List::of).orElseGet(() -> choose(suites));
         if (list) {
@@ -107,7 +107,7 @@ public final class BenchCommand implements Subcommand {
             for (Step step : steps) {
                 findings =
                         findings.and(run(step, graph, "[" + (findings.cases().size() + 1) + "/" + steps.size() + "] "));
-                // After each case, so that a run that is stopped leaves what it has found.
+                // After each case, so that a run that is stopped keeps its results so far.
                 files.write(findings);
             }
         } finally {

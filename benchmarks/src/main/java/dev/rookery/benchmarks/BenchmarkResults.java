@@ -9,14 +9,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one call of {@code rookery bench} has found so far.
+ * The results so far of one run of {@code rookery bench}.
  *
- * @param command as a shell would take it
- * @param cases those that have ended, in that order
+ * @param command the command line, quoted for a shell
+ * @param cases the finished cases, in order
  */
 record BenchmarkResults(String command, boolean quick, Instant started, MachineDescription machine, List<Case> cases) {
     /**
-     * What one case found.
+     * The results of one case.
      *
      * @param failure why it failed, if it did
      */

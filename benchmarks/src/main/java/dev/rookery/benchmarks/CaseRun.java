@@ -68,7 +68,7 @@ public final class CaseRun {
         return List.copyOf(plots);
     }
 
-    /** Tells the waiting user one line. */
+    /** Prints one line of progress. */
     public void progress(String line) {
         progress.accept(suite + " " + caseName + ": " + line);
     }

@@ -12,7 +12,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** The findings as one HTML page, which has no script and loads nothing. A case's figures of one unit make a bar chart. */
+/**
+ * The results as one HTML page, which has no script and loads nothing. A case's figures of one unit make a bar chart.
+ */
 final class HtmlReport {
     private final Markup html = new Markup();
 

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Where the figures were taken. */
+/** The machine on which the figures were measured. */
 record MachineDescription(String processor, int cores, long memoryBytes, String system, String java) {
     private static final Path CPU_INFO = Path.of("/proc/cpuinfo");
 

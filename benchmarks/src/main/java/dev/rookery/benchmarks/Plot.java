@@ -13,7 +13,7 @@ public final class Plot {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared or changed.
     public record Line(double[] values, BitSet marks) {}
 
-    /** With its own paper, so that it is as legible alone as within a page. */
+    /** The plot has its own background, so that it is as legible alone as within a page. */
     private static final String STYLE = """
             <style>
             .plot { color: #1c1f23; --paper: #fff; --rule: #d9dde2; --0: #0072b2; --1: #c85200; --2: #00805e; --3: #6b6b6b; }

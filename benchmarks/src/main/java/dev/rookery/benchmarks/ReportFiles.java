@@ -17,7 +17,10 @@ final class ReportFiles {
         this.directory = directory;
     }
 
-    /** Writes them at once, since a run takes minutes. Without a directory, it makes a temporary one. */
+    /**
+     * Writes the files at once, so that an unwritable directory is found before a long run. Without a directory,
+     * creates a temporary one.
+     */
     static ReportFiles create(@Nullable Path directory, BenchmarkResults findings) {
         try {
             ReportFiles files = new ReportFiles(
@@ -54,7 +57,7 @@ final class ReportFiles {
         }
     }
 
-    /** Unlike {@link Files#writeString}, it takes a message with half a surrogate pair. */
+    /** Unlike {@link Files#writeString}, accepts text with half a surrogate pair. */
     private static void write(Path file, String text) throws IOException {
         Files.write(file, text.getBytes(UTF_8));
     }

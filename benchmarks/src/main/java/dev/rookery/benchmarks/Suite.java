@@ -13,7 +13,7 @@ public interface Suite {
     /** The names of the cases, in the order in which they run. */
     List<String> cases();
 
-    /** Those that a quick run takes when none is named. Together they must take less than ten minutes. */
+    /** The cases of a quick run when none is named. Together they must take less than ten minutes. */
     default List<String> quickCases() {
         return cases();
     }

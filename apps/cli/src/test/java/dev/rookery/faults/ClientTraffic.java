@@ -17,7 +17,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** A light load on two partitions, with bursts. It fills a {@link History}, and the logs, so that snapshots keep coming. */
+/**
+ * A light load on two partitions, with bursts. It records a {@link History}, and fills the logs so that replicas keep
+ * taking snapshots.
+ */
 final class ClientTraffic implements AutoCloseable {
     private static final List<String> KEYS = List.of("0a", "0b", "1a", "1b", "*a");
     private static final int CALLERS = 4;

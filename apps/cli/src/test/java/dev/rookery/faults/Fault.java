@@ -19,7 +19,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** What can befall a cluster. Each ends with all nodes started and all links whole. */
+/** The faults that can be injected into a cluster. Each ends with all nodes started and all links restored. */
 enum Fault {
     KILL_LEADER(Kind.CRASH, 3) {
         @Override

@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 
-/** One cluster's life: a row of faults under load, and then the checks. The seed makes all choices but the timing. */
+/**
+ * One run on one cluster: a series of faults under load, and then the checks. The seed decides everything except the
+ * timing.
+ */
 final class FaultTrial {
     private static final int PARTITIONS = 2;
 

@@ -27,7 +27,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Partitions of three server processes that run {@link Registers}, each with a file that leads through {@link ProxiedLinks}. */
+/**
+ * Partitions of three server processes that run {@link Registers}, each with a cluster.yaml that routes its connections
+ * through {@link ProxiedLinks}.
+ */
 final class FaultyCluster implements AutoCloseable {
     private static final int REPLICAS = 3;
     private static final int ENDED_BY_SIGTERM = 128 + 15;

@@ -57,7 +57,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** What clients meet at two gateways of three partitions. Each test has paths of its own. */
+/** The behaviour that clients see at two gateways in front of three partitions. Each test uses its own paths. */
 @Execution(ExecutionMode.CONCURRENT)
 class GatewayTest {
     private static final Duration PATIENCE = Duration.ofMinutes(1);

@@ -34,8 +34,8 @@ import org.apache.zookeeper.data.Stat;
 import org.apache.zookeeper.server.auth.DigestAuthenticationProvider;
 
 /**
- * Makes seeded calls through ZooKeeper's own client, and writes down all that comes back. In each step one of a few sessions sends a
- * burst without waiting, and then all of them sync. Which calls it makes depends on the seed alone.
+ * Makes seeded calls through ZooKeeper's own client, and records every reply and event. In each step one of a few
+ * sessions sends a burst without waiting, and then all of them sync. Which calls it makes depends on the seed alone.
  */
 final class RandomCalls {
     private static final int SESSIONS = 3;

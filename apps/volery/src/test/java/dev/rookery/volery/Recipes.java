@@ -28,7 +28,7 @@ import org.apache.curator.framework.state.ConnectionState;
 import org.apache.curator.retry.RetryForever;
 import org.apache.zookeeper.data.Stat;
 
-/** Three stock Curator clients at work, while gateways and leaders are stopped and started again by turns. */
+/** Runs Curator's recipes on three clients, while gateways and leaders are stopped and restarted in turn. */
 final class Recipes {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final int CLIENTS = 3;

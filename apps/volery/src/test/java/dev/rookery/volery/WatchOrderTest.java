@@ -17,7 +17,10 @@ import org.apache.zookeeper.proto.SetDataRequest;
 import org.apache.zookeeper.proto.SetWatches;
 import org.junit.jupiter.api.Test;
 
-/** A writer goes round nodes on three partitions without waiting, so each state of the tree is a prefix of its writes. */
+/**
+ * A writer cycles through nodes on three partitions without waiting, so each state of the tree is a prefix of its
+ * writes.
+ */
 class WatchOrderTest {
     private static final int NODES = 7;
     private static final int TIMEOUT_MILLIS = 60_000;

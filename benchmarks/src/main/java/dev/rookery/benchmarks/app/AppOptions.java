@@ -66,7 +66,7 @@ public final class AppOptions {
     @Spec(Spec.Target.MIXEE)
     private @Nullable CommandSpec command;
 
-    /** The suite that they ask for, if any. */
+    /** The suite that the options ask for, if any. */
     public Optional<Suite> suite() {
         CommandSpec own = requireNonNull(spec);
         if (seconds != null) {

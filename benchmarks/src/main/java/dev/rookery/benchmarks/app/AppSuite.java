@@ -73,7 +73,7 @@ final class AppSuite implements Suite {
                 });
     }
 
-    /** It compares no digests, since others may be writing too. */
+    /** Compares no digests, since other clients may be writing too. */
     static Suite onRunningCluster(Trial trial, ClusterConfig config) {
         String description = "A closed loop of the workload's users, on the running cluster " + config.name()
                 + ". The hardware above is that of the client.";

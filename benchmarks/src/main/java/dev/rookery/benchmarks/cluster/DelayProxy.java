@@ -21,8 +21,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Stands in for the network between partitions: passes TCP connections on, counts their bytes, and delays them each way.
- * The partitions' credit bounds what it holds.
+ * Simulates the network between partitions: forwards TCP connections, counts their bytes, and delays them in each
+ * direction. Flow control between the partitions bounds the buffered bytes.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes both connections.
 final class DelayProxy implements AutoCloseable {
@@ -51,7 +51,7 @@ final class DelayProxy implements AutoCloseable {
                 .syncUninterruptibly();
     }
 
-    /** All that has come so far, both ways. */
+    /** The bytes received so far, in both directions. */
     long bytes() {
         return bytes.get();
     }

@@ -24,7 +24,10 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** The key-value store or another app, with a server process for each replica. They end with the lab. */
+/**
+ * The key-value store or another app, with a server process for each replica. The processes end with their
+ * {@link ChildProcessGroup}.
+ */
 public final class ServerCluster {
     /** What a suite calls a cluster on BFT-SMaRt in its results. */
     public static final String SUBJECT = "rookery-bft-smart";
@@ -68,7 +71,7 @@ public final class ServerCluster {
         return start(children, App.KV, engine, LoopbackNodes.nodes(1, REPLICAS), List.of(), List.of());
     }
 
-    /** The same with one partition on {@code raft}, which keeps its data in the lab. */
+    /** The same with one partition on {@code raft}, which keeps its data in the process group's directory. */
     public static ServerCluster startOnDisk(
             ChildProcessGroup children, int replicas, List<String> settings, List<String> jvmOptions)
             throws IOException, InterruptedException {
@@ -136,13 +139,13 @@ public final class ServerCluster {
         requireNonNull(servers.remove(node)).kill();
     }
 
-    /** Starts a killed node, and waits until its peers have refilled it. */
+    /** Starts a killed node, and waits until it has recovered its state from its peers. */
     public void restart(String node) throws IOException, InterruptedException {
         launch(node);
         awaitReady();
     }
 
-    /** Has each server collect its garbage, one at a time, and gives what is left, by node. */
+    /** Runs a garbage collection in each server, one at a time, and returns the live heap by node. */
     public Map<String, Long> liveHeapBytes() throws InterruptedException {
         Map<String, Long> heaps = new TreeMap<>();
         for (Map.Entry<String, ChildJvm> server : servers.entrySet()) {
@@ -151,12 +154,15 @@ public final class ServerCluster {
         return heaps;
     }
 
-    /** What the running servers have used so far, together. */
+    /** The total processor time of the running servers so far. */
     public Duration processorTime() {
         return servers.values().stream().map(ChildJvm::processorTime).reduce(Duration.ZERO, Duration::plus);
     }
 
-    /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */
+    /**
+     * Once the load has ended, waits until the replicas of each partition are at the same position, and compares their
+     * digests.
+     */
     public void requireEqualDigests() throws InterruptedException {
         await("the replicas to reach one position", () -> agree(ClusterStatus.fetchWithDigests(config)));
     }

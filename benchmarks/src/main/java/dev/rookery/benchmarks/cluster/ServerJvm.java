@@ -8,7 +8,10 @@ import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
 import java.util.Objects;
 
-/** The {@code rookery} command as a child that ends with its parent. Asked anything, it tells its live heap in bytes. */
+/**
+ * Runs the {@code rookery} command in a child JVM that ends with its parent. Answers any question with its live heap in
+ * bytes.
+ */
 public final class ServerJvm {
     private ServerJvm() {}
 
@@ -17,7 +20,7 @@ public final class ServerJvm {
         Main.main(arguments);
     }
 
-    /** As the collector left it, so that what the load has allocated since does not count. */
+    /** Measured right after a collection, so that what the load has allocated since does not count. */
     private static long liveHeapBytes() {
         System.gc();
         return ManagementFactory.getMemoryPoolMXBeans().stream()

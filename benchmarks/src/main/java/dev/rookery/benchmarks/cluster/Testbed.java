@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Clusters in this JVM, for the length of one experiment: real replicas, engines and sockets. */
 public final class Testbed implements AutoCloseable {
-    /** Places the keys that {@link #key} makes. Replicas ask it at each access, so it must cost next to nothing. */
+    /** Places the keys that {@link #key} makes. Replicas call it on each access, so it must be very cheap. */
     public static final PartitioningOracle ORACLE = key -> key.charAt(0) - 'a';
 
     private static final long POLL_MILLIS = 20;
@@ -55,10 +55,10 @@ public final class Testbed implements AutoCloseable {
             return load;
         }
 
-        /** So far, both ways, without TCP's own. */
+        /** The bytes so far in both directions, without TCP's headers. */
         public long bytesBetweenPartitions() {
             if (relay == null) {
-                throw new IllegalStateException("Only a relay counts bytes; start the cluster with a delay.");
+                throw new IllegalStateException("Only a DelayProxy counts bytes; start the cluster with a delay.");
             }
             return relay.bytes();
         }
@@ -82,12 +82,13 @@ public final class Testbed implements AutoCloseable {
      * Starts a cluster that keeps its data in memory, and waits until all its nodes are ready.
      *
      * @param service whose oracle is {@link #ORACLE}
-     * @param delay null for direct links between partitions; otherwise they pass a relay that adds this much each way
+     * @param delay null for direct links between partitions; otherwise they pass through a {@link DelayProxy} that adds
+     *     this much each way
      */
     public Cluster start(
             Supplier<StateMachine> service, int partitions, ClusterConfig.Builder settings, @Nullable Duration delay)
             throws InterruptedException {
-        // The second half is for the relay. One call, so that no port comes twice.
+        // The second half is for the proxy. A single call, so that no port is chosen twice.
         List<Node> places = LoopbackNodes.nodes(2 * partitions, replicas);
         List<Node> nodes = places.subList(0, partitions * replicas);
         ClusterConfig config = settings.name("bench-" + UUID.randomUUID())
@@ -117,7 +118,10 @@ public final class Testbed implements AutoCloseable {
         return cluster;
     }
 
-    /** Once the load has ended, waits until the replicas of each partition are level, and compares their digests. */
+    /**
+     * Once the load has ended, waits until the replicas of each partition are at the same position, and compares their
+     * digests.
+     */
     public void requireEqualDigests() throws InterruptedException {
         for (Cluster cluster : clusters) {
             await(
@@ -129,7 +133,7 @@ public final class Testbed implements AutoCloseable {
     @Override
     public void close() {
         clusters.forEach(cluster -> cluster.client.close());
-        // Side by side, since each server waits for its own threads.
+        // In parallel, since each server waits for its own threads.
         List<CompletableFuture<Void>> closing = servers.stream()
                 .map(server -> CompletableFuture.runAsync(server::close, task -> new Thread(task, "close").start()))
                 .toList();

@@ -10,7 +10,7 @@ import dev.rookery.benchmarks.load.WorkloadLoad;
 import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.testkit.Workload;
 
-/** A client that plays one workload to a running cluster, wherever that is, and checks the outcome. */
+/** A client that runs one workload against a running cluster, and checks the outcome. */
 public final class WorkloadDriver implements AutoCloseable {
     private static final long POLL_MILLIS = 100;
 
@@ -51,7 +51,10 @@ public final class WorkloadDriver implements AutoCloseable {
         }
     }
 
-    /** Once all load has ended, waits until the replicas of each partition are level, and compares their digests. */
+    /**
+     * Once all load has ended, waits until the replicas of each partition are at the same position, and compares their
+     * digests.
+     */
     public void requireEqualDigests() throws InterruptedException {
         long startNanos = System.nanoTime();
         while (!ServerCluster.agree(ClusterStatus.fetchWithDigests(config))) {

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster of {@link CounterService} with all its keys in place. It knows what they must add up to. */
+/** A cluster of {@link CounterService} with all its keys in place. Tracks the sum that the counters must reach. */
 final class CounterCluster {
     private static final int KEYS_PER_FILL = 500;
 

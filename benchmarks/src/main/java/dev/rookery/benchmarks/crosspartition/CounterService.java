@@ -22,7 +22,7 @@ final class CounterService extends StateMachine {
         long seen;
     }
 
-    /** Dependent: what it writes to each key rests on all of them. */
+    /** A dependent command: what it writes to each key depends on all its keys. */
     record Update(List<String> keys) implements Command<Long> {
         @Override
         public Footprint footprint() {

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * How large everything is, and how long it takes.
+ * The sizes and durations of a run.
  *
  * @param spans the numbers of partitions that a command may have, ascending; the last is the size of the cluster
  * @param replicas of each partition

@@ -59,7 +59,7 @@ final class LargeObjects {
                     () -> objects.readMicros(plan.turn().dividedBy(2)));
             traffic.add("bytes, " + subject.label(), () -> objects.bytesPerRead(plan.rounds() * CYCLES_PER_ROUND));
         }
-        // Bytes first: all subjects are then at the same place in the same sequence of commands.
+        // Bytes first: all subjects are then at the same point in the same sequence of commands.
         reportSavings(run, "bytes", traffic.measure(0, 1));
         reportSavings(run, "latency", plan.measure(latency));
     }

@@ -40,7 +40,7 @@ public final class IdleSuite implements Suite {
             }
             Comparison comparison = new Comparison(run, "% of a core");
             comparison.add(new RookerySubject(run.caseName()).name(), () -> percentOfACore(cluster, turn));
-            // Quiet code is called rarely, so the JIT compiler takes minutes over it.
+            // An idle server's code runs rarely, so the JIT compiler takes minutes to compile it.
             comparison.measure(9, 3);
         });
     }

@@ -29,6 +29,12 @@ public final class LatencySuite implements Suite {
     private static final PeerComparison.Plan FULL = new PeerComparison.Plan(Duration.ofSeconds(3), 5, 1, 5);
     private static final PeerComparison.Plan QUICK = new PeerComparison.Plan(Duration.ofSeconds(2), 4, 1, 5);
 
+    /** Offers writes to a subject at a given rate, and returns their latency. */
+    @FunctionalInterface
+    interface OpenLoop {
+        Latency measure(ArrivalProcess arrivals, double perSecond, Duration duration) throws InterruptedException;
+    }
+
     @Override
     public String name() {
         return "latency";
@@ -82,26 +88,24 @@ public final class LatencySuite implements Suite {
         ChildProcessGroup.run(children -> {
             run.progress("starting " + rookery.name());
             SubjectJvm jvm = SubjectJvm.start(children, rookery, VALUE_BYTES);
-            String peak = rookery.name() + ", peak";
-            double perSecond = new PeerComparison(run, plan)
-                            .enter(peak, RookerySubject.WINDOWS, jvm::writesPerSecond)
-                            .hold()
-                            .of(peak)
-                    / 2;
-            run.report(rookery.name() + ", offered", perSecond, "commands/s");
-
-            // Smaller batches take other paths, so the open loop has a warm-up of its own.
-            int warmUps = plan.warmUpSweeps();
-            List<Latency> turns = new ArrayList<>();
-            while (turns.size() < warmUps + plan.rounds()) {
-                Latency turn = jvm.latency(ArrivalProcess.POISSON, perSecond, plan.turn());
-                turns.add(turn);
-                run.progress(
-                        Comparison.label(turns.size() - 1, warmUps, plan.rounds()) + ", half load: " + turn.inWords());
-            }
-            Latency latency = Latency.medianOf(turns.subList(warmUps, turns.size()));
-            latency.report(run, rookery.name());
-            run.report("p99 over p50", latency.p99Micros() / latency.medianMicros(), "x");
+            measureAtHalfLoad(run, plan, rookery.name(), jvm::writesPerSecond, jvm::latency);
         });
+    }
+
+    static void measureAtHalfLoad(CaseRun run, PeerComparison.Plan plan, String subject, PeerComparison.Contestant closedLoop, OpenLoop openLoop) throws Exception {
+        String peak = subject + ", peak";
+        double perSecond = new PeerComparison(run, plan).enter(peak, RookerySubject.WINDOWS, closedLoop).hold().of(peak) / 2;
+        run.report(subject + ", offered", perSecond, "commands/s");
+        // Smaller batches take other paths, so the open loop has a warm-up of its own.
+        int warmUps = plan.warmUpSweeps();
+        List<Latency> turns = new ArrayList<>();
+        while (turns.size() < warmUps + plan.rounds()) {
+            Latency turn = openLoop.measure(ArrivalProcess.POISSON, perSecond, plan.turn());
+            turns.add(turn);
+            run.progress(Comparison.label(turns.size() - 1, warmUps, plan.rounds()) + ", half load: " + turn.inWords());
+        }
+        Latency latency = Latency.medianOf(turns.subList(warmUps, turns.size()));
+        latency.report(run, subject);
+        run.report("p99 over p50", latency.p99Micros() / latency.medianMicros(), "x");
     }
 }

@@ -68,8 +68,8 @@ public final class CommandLoad<C> {
     }
 
     /**
-     * An open loop. Gives the latency of the commands that are {@code timed}, from when each was due: a sender that is
-     * held up hides nothing.
+     * An open loop. Returns the latency of the {@code timed} commands, measured from when each was due, which avoids
+     * coordinated omission.
      */
     public Latency latency(
             Supplier<C> commands, Predicate<C> timed, ArrivalProcess arrivals, double perSecond, Duration turn)

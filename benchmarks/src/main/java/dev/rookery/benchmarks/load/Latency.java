@@ -9,7 +9,7 @@ import org.HdrHistogram.AbstractHistogram;
 
 /** How long the commands of one turn took. */
 public record Latency(double medianMicros, double p99Micros, double p999Micros) {
-    /** These two bound a histogram of nanoseconds. */
+    /** The range and precision of a histogram of nanoseconds. */
     static final long LONGEST_NANOS = Duration.ofDays(1).toNanos();
 
     static final int DIGITS = 3;

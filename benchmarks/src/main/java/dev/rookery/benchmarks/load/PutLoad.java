@@ -35,9 +35,9 @@ public final class PutLoad {
     }
 
     /**
-     * A closed loop, in which each client has a thread and an equal share of the outstanding requests. It sends for that
-     * long, waits for the last answer, and returns the writes per second from the first request to the last answer. So no
-     * work is left over for whoever is measured next, and a long queue earns nothing.
+     * A closed loop, in which each client has a thread and an equal share of the outstanding requests. It sends for
+     * that long, waits for the last answer, and returns the writes per second from the first request to the last
+     * answer. So no work is left over for whoever is measured next, and a long queue does not inflate the rate.
      *
      * @throws BenchmarkFailedException if a write fails, hangs, or gives a value of the wrong size
      */
@@ -77,7 +77,7 @@ public final class PutLoad {
                 .latency(() -> keys.get(random.nextInt(KEYS)), all -> true, arrivals, perSecond, duration);
     }
 
-    /** Shows that the store keeps what it is given, which the load alone cannot tell. */
+    /** Checks that the store keeps a written value, which the load alone cannot tell. */
     public void requireWritesToLast() throws InterruptedException {
         String value = letters();
         putAndWait(clients.get(0), value);

@@ -12,7 +12,7 @@ public interface StoreSubject {
 
     String name();
 
-    /** What its constructor takes. */
+    /** The arguments of the subject's constructor. */
     default List<String> arguments() {
         return List.of();
     }
@@ -22,7 +22,7 @@ public interface StoreSubject {
         return List.of();
     }
 
-    /** What its JVM needs in order to work. Heap and collector are the same for all, and are not set here. */
+    /** The options that the subject's JVM needs. Heap and collector are the same for all, and are not set here. */
     default List<String> jvmOptions() {
         return List.of();
     }

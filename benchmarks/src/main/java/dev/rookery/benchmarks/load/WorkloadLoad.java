@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A workload's users in a closed loop, in the background, timed lap by lap. One thread at a time may call it. */
 public final class WorkloadLoad implements AutoCloseable {
-    /** What the users got in a stretch of time. */
+    /** The throughput and latency of one interval. */
     public record Lap(double commandsPerSecond, Latency latency) {}
 
     private final Recorder nanos = new Recorder(Latency.LONGEST_NANOS, Latency.DIGITS);

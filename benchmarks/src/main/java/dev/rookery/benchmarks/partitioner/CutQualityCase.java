@@ -94,7 +94,7 @@ final class CutQualityCase {
         }
         if (gpmetis != null) {
             Figures peer = report(name + " gpmetis", theirs);
-            // Its clock counts whole milliseconds.
+            // gpmetis reports whole milliseconds.
             timeRatios.add(own.millis() / Math.max(1, peer.millis()));
             double cut = peer.balanced()
                     ? own.cut()
@@ -106,7 +106,7 @@ final class CutQualityCase {
         }
     }
 
-    /** A cut that breaks the bound says nothing about one that keeps it, so Rookery gets the slack that gpmetis took. */
+    /** Cuts are comparable only at the same balance, so Rookery is allowed the imbalance that gpmetis ended with. */
     private static List<TimedPartition> asUnbalanced(Graph graph, int parts, List<TimedPartition> theirs)
             throws InterruptedException {
         List<TimedPartition> ours = new ArrayList<>();

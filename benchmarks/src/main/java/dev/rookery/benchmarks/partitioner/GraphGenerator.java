@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.stream.IntStream;
 
-/** Kinds of graph that are hard in different ways. A family and a size always give the same graph. */
+/** Kinds of graph that are hard in different ways. A kind and a size always give the same graph. */
 enum GraphGenerator {
     /** A square of squares. */
     GRID {
@@ -132,7 +132,7 @@ enum GraphGenerator {
             }
         }
     },
-    /** Watts and Strogatz's: a ring with ten neighbours for each, and one edge in ten gone astray. */
+    /** Watts and Strogatz's: a ring with ten neighbours for each, and one edge in ten rewired at random. */
     SMALL_WORLD {
         @Override
         void fill(GraphBuilder graph, int n, Random random) {
@@ -205,7 +205,7 @@ enum GraphGenerator {
 
     abstract void fill(GraphBuilder graph, int n, Random random);
 
-    /** With about so many vertices. An edge that is drawn twice weighs 2. */
+    /** Generates a graph with about that many vertices. An edge that is drawn twice weighs 2. */
     Graph generate(int vertices) {
         GraphBuilder graph = Graph.builder();
         fill(graph, vertices, new Random(1));
@@ -226,7 +226,7 @@ enum GraphGenerator {
         }
     }
 
-    /** Of as many dimensions as it takes to have that many points. */
+    /** The edges of a lattice with as many dimensions as it takes to have that many points. */
     private static void lattice(int side, int points, Pairs pairs) {
         for (int v = 0; v < points; v++) {
             for (int stride = 1; stride < points; stride *= side) {

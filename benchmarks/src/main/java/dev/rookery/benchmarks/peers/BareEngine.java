@@ -99,7 +99,7 @@ public record BareEngine(String engine) implements StoreSubject {
         private final List<Host> group;
         private final long compactAfterBytes;
 
-        /** The load's window bounds it. */
+        /** The writes in flight, bounded by the load's window. */
         private final Map<Long, CompletableFuture<@Nullable String>> open = new ConcurrentHashMap<>();
 
         private volatile LogPosition reached = LogPosition.START;

@@ -6,7 +6,10 @@ import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.util.List;
 
-/** How much of what an engine can order is left to Rookery's users: the bytes of their values, over those of large entries. */
+/**
+ * The share of an engine's throughput that reaches Rookery's users: the bytes per second of their values, over the
+ * engine's bytes per second with large entries.
+ */
 final class EngineLimitCase {
     private static final String PREFIX = "limit-";
 

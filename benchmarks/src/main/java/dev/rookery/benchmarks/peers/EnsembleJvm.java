@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** A JVM that holds ZooKeeper or Volery, their clients and a {@link ZnodeLoad}; and the parent's handle on it. */
 public final class EnsembleJvm {
-    /** In place of a number of partitions. */
+    /** The number of partitions that stands for ZooKeeper. */
     static final int ZOOKEEPER = 0;
 
     private final ChildJvm child;

@@ -27,7 +27,7 @@ public final class PeerComparison {
     }
 
     /**
-     * How long everything takes.
+     * The durations of a comparison.
      *
      * @param turn the length of one measurement
      * @param warmUpSweeps passes over all windows whose figures are dropped
@@ -47,7 +47,10 @@ public final class PeerComparison {
         this.plan = plan;
     }
 
-    /** Each subject has as many windows, or numbers of outstanding requests to try, and so as long a warm-up. */
+    /**
+     * Adds a subject with its windows, the numbers of outstanding requests to try. Every subject must have equally
+     * many, so that the warm-ups are equally long.
+     */
     public PeerComparison enter(String name, List<Integer> windows, Contestant contestant) {
         if (!entries.isEmpty() && windows.size() != entries.get(0).windows().size()) {
             throw new IllegalArgumentException(name + " would not have the same warm-up as the others.");
@@ -65,7 +68,7 @@ public final class PeerComparison {
         warmUp();
         Map<String, Map<Integer, Double>> totals = sweep("sweep", plan.sweeps());
 
-        // The figures are taken afresh: the best of many noisy ones would flatter its subject.
+        // Measure again, because the best of many noisy figures is biased upwards.
         Comparison comparison = new Comparison(run, UNIT);
         for (Entry entry : entries) {
             int best = Collections.max(

@@ -87,7 +87,7 @@ public final class PlainRatis implements StoreSubject {
         }
     }
 
-    /** It syncs its log before it counts an entry, which is its default. */
+    /** Ratis fsyncs its log before it counts an entry, which is its default. */
     private static RaftProperties settings(Node node) throws IOException {
         RaftProperties settings = new RaftProperties();
         RaftConfigKeys.Rpc.setType(settings, SupportedRpcType.NETTY);
@@ -100,9 +100,9 @@ public final class PlainRatis implements StoreSubject {
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(settings, TimeDuration.valueOf(150, TimeUnit.MILLISECONDS));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(settings, TimeDuration.valueOf(300, TimeUnit.MILLISECONDS));
         RaftServerConfigKeys.Log.setLogMetadataEnabled(settings, false);
-        // By default one sync covers at most 128 entries.
+        // By default one fsync covers at most 128 entries.
         RaftServerConfigKeys.Log.setForceSyncNum(settings, 4096);
-        // Or the cached entries and the log's index fill the heap within a minute, and the collector takes over.
+        // Otherwise the cached entries and the log's index fill the heap within a minute, and the collector takes over.
         RaftServerConfigKeys.Log.setSegmentSizeMax(settings, SizeInBytes.valueOf("8MB"));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(settings, 1);
         RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(settings, true);

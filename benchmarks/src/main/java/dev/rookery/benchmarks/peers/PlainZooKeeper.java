@@ -46,7 +46,10 @@ public final class PlainZooKeeper implements StoreSubject {
         return "zookeeper";
     }
 
-    /** It takes these settings only as properties. It syncs its log before it acknowledges, which is its default. */
+    /**
+     * ZooKeeper takes these settings only as system properties. It fsyncs its log before it acknowledges, which is its
+     * default.
+     */
     @Override
     public List<String> jvmOptions() {
         return List.of(
@@ -135,7 +138,7 @@ public final class PlainZooKeeper implements StoreSubject {
     }
 
     private record Session(ZooKeeper client) implements StoreClient {
-        /** It gives no value before, which is less work than the other subjects do. */
+        /** Returns no previous value, which is less work than the other subjects do. */
         @Override
         public CompletableFuture<@Nullable String> put(String key, String value) {
             CompletableFuture<@Nullable String> done = new CompletableFuture<>();

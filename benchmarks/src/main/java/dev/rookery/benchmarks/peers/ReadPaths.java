@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 final class ReadPaths {
     private static final int OUTSTANDING = 4096;
 
-    /** Each picks a replica by chance, so it takes several to be all but sure of followers. */
+    /** Each client picks a replica at random, so it takes several to be nearly sure of reaching followers. */
     private static final int SPREAD_CLIENTS = 8;
 
     private ReadPaths() {}

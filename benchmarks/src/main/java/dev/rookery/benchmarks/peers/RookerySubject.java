@@ -12,7 +12,7 @@ import java.util.List;
 public record RookerySubject(String engine) implements StoreSubject {
     public static final List<String> ENGINES = List.of("bft-smart", "raft");
 
-    /** The numbers of outstanding small writes among which it does best. */
+    /** The numbers of outstanding small writes to try when searching for the peak. */
     public static final List<Integer> WINDOWS = List.of(1024, 4096, CommandLoad.MAX_OUTSTANDING);
 
     @Override

@@ -94,7 +94,7 @@ final class ChirperCase {
         void goOn(Map<String, PlacementSubject> subjects) throws Exception;
     }
 
-    /** Each has been through its first phase. */
+    /** Runs the experiment on subjects that have finished their first phase. */
     private void withSubjects(Experiment experiment) throws Exception {
         run.progress(
                 String.format(Locale.ROOT, "%,d users with %,d follows; warming up", graph.users(), graph.follows()));
@@ -133,7 +133,9 @@ final class ChirperCase {
         return new ChirperWorkload(graph, plan.connections(), POST_PERCENT, 0, zipf);
     }
 
-    /** It knows the whole graph and each user's activity, and has the same bound on the balance as the oracle. */
+    /**
+     * Partitions offline, knowing the whole graph and each user's activity, with the same balance bound as the oracle.
+     */
     private PartitioningOracle cutInAdvance() throws InterruptedException {
         ChirperWorkload activity = newWorkload();
         GraphBuilder weighted = Graph.builder();

@@ -33,7 +33,7 @@ final class PlacementSubject implements AutoCloseable {
     /** A move is compared with so many seconds before it. */
     private static final int SECONDS_BEFORE = 3;
 
-    /** @param moving whether the placement took a step */
+    /** @param moving whether the placement changed */
     private record Second(double rate, double share, boolean moving) {}
 
     private final LocalCluster cluster;
@@ -72,12 +72,12 @@ final class PlacementSubject implements AutoCloseable {
         seconds.addAll(run(count, () -> {}));
     }
 
-    /** Runs the load off the record, and gives its commands/s. */
+    /** Runs the load without recording it, and returns its commands/s. */
     double rate(int count) throws InterruptedException {
         return run(count, () -> {}).stream().mapToDouble(Second::rate).average().orElseThrow();
     }
 
-    /** Runs the load off the record, while a leader of each partition is crashed and restarted. */
+    /** Runs the load without recording it, while a leader of each partition is crashed and restarted. */
     void suffer() throws InterruptedException {
         run(
                 1,
@@ -95,7 +95,10 @@ final class PlacementSubject implements AutoCloseable {
         return last(count).mapToDouble(Second::rate).average().orElseThrow();
     }
 
-    /** As a percentage of the rate before the steps began; none if no step was taken. */
+    /**
+     * The worst second's rate, as a percentage of the rate before the placement changes began. Empty if there was no
+     * change.
+     */
     OptionalDouble worstSecondOfAMove() {
         DoubleStream.Builder shares = DoubleStream.builder();
         double before = 0;
@@ -157,7 +160,7 @@ final class PlacementSubject implements AutoCloseable {
             first.run();
             load.lap(Duration.ZERO);
             while (seen.size() < count) {
-                // Asking takes time too, so it begins a little early.
+                // Fetching the status takes time too, so it starts a little early.
                 Thread.sleep(800);
                 ClusterStatus status = status();
                 seen.add(new Second(

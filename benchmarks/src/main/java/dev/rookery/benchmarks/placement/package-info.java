@@ -1,4 +1,6 @@
-/** DynaStar's experiments: a placement by hash, one cut in advance, and one that starts from the hash and learns. */
+/**
+ * DynaStar's experiments: placement by hash, by an offline graph cut, and dynamic placement that starts from the hash.
+ */
 @NullMarked
 package dev.rookery.benchmarks.placement;
 

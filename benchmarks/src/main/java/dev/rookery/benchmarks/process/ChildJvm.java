@@ -25,13 +25,13 @@ public final class ChildJvm {
     ChildJvm(String name, Process process) {
         this.name = name;
         this.process = process;
-        // It hides a broken pipe, which shows as the child's death instead.
+        // PrintWriter hides a broken pipe, which shows as the child's death instead.
         questions = new PrintWriter(process.outputWriter(UTF_8), true);
         answers = process.inputReader(UTF_8);
     }
 
     /**
-     * Gives its answer.
+     * Sends a question to the child, and returns the answer.
      *
      * @throws BenchmarkFailedException if it dies, fails or stays silent
      */
@@ -40,7 +40,7 @@ public final class ChildJvm {
             tell(question);
             return answers.readLine();
         });
-        // A read from a pipe has no timeout and ignores interrupts. It ends when the lab kills the child.
+        // A read from a pipe has no timeout and ignores interrupts. It ends when the process group kills the child.
         new Thread(exchange, "ask-" + name).start();
         String line;
         try {
@@ -59,7 +59,7 @@ public final class ChildJvm {
         return line.substring(ParentConnection.ANSWER.length());
     }
 
-    /** Says something and leaves the answer unread, so nothing may be asked afterwards. */
+    /** Sends a line and leaves the answer unread, so nothing may be asked afterwards. */
     public void tell(String line) {
         questions.println(line);
     }
@@ -71,7 +71,7 @@ public final class ChildJvm {
         }
     }
 
-    /** What all its threads have used so far, as the system counts it. */
+    /** The child's processor time so far, as the operating system reports it. */
     public Duration processorTime() {
         requireAlive();
         return process.info()

@@ -19,7 +19,7 @@ public final class ChildProcessGroup {
     private static final List<String> COMMON_OPTIONS = List.of(
             "-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+ExitOnOutOfMemoryError");
 
-    /** What happens in a lab. */
+    /** The work to do with a process group. */
     @FunctionalInterface
     public interface Experiment {
         void runIn(ChildProcessGroup lab) throws Exception;
@@ -62,7 +62,7 @@ public final class ChildProcessGroup {
         return start(name, List.of(), jvmOptions, main, arguments);
     }
 
-    /** The same, with jars whose classes take the place of this JVM's. */
+    /** The same, with jars whose classes override this JVM's. */
     public synchronized ChildJvm start(
             String name, List<Path> jars, List<String> jvmOptions, Class<?> main, List<String> arguments)
             throws IOException {
@@ -109,7 +109,7 @@ public final class ChildProcessGroup {
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException shuttingDown) {
-            // The hook has started, and finds the lab closed.
+            // The hook has started, and finds the group closed.
         }
     }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import org.slf4j.LoggerFactory;
 
-/** A {@link ChildJvm}'s end of the line to the JVM that started it. */
+/** A {@link ChildJvm}'s end of the pipe to the JVM that started it. */
 public final class ParentConnection {
     static final String ANSWER = "answer ";
     static final String FAILURE = "failure ";
@@ -27,7 +27,7 @@ public final class ParentConnection {
 
     /**
      * Takes over standard input and output to answer questions in the background, and halts this JVM when the input
-     * ends. The system ends it however the parent dies, {@code kill -9} included.
+     * ends. The operating system closes the input however the parent dies, {@code kill -9} included.
      */
     public static void serve(Responder responder) {
         PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);

@@ -10,7 +10,7 @@ import dev.rookery.scheduling.SchedulerKind;
 class RebalancingSubject implements AutoCloseable {
     static final int CAPACITY = 16_384;
 
-    /** Its default for up to eight workers, and about the paper's shortest queues. */
+    /** The balanced scheduler's default for up to eight workers, and about the paper's shortest queues. */
     private static final int BALANCED_CAPACITY = 1024;
 
     private static final int DEFAULT_WINDOW = 65_536;
@@ -29,7 +29,7 @@ class RebalancingSubject implements AutoCloseable {
         return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, DEFAULT_WINDOW));
     }
 
-    /** With a window that no run fills, it keeps its first map. That shows what is owed to learning. */
+    /** With a window that no run fills, the scheduler keeps its first map. The difference shows what learning gains. */
     static RebalancingSubject balancedWithoutLearning(int workers) {
         return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, Integer.MAX_VALUE));
     }

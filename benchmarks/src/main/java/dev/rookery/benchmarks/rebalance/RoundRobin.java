@@ -35,7 +35,7 @@ final class RoundRobin implements EarlyScheduling.Classifier {
         return numbers.size();
     }
 
-    /** Overrides the turns of the keys seen so far. */
+    /** Overrides the round-robin owners of the keys seen so far. */
     void assign(int[] owners) {
         this.owners = owners;
     }

@@ -17,7 +17,7 @@ import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Has all subjects play one trace in turns, and reports how they compare. */
+/** Runs one trace on all subjects in turn, and reports how they compare. */
 final class SchedulerComparison {
     private static final String BALANCED = "balanced";
     private static final String FIXED_MAP = "balanced, first map kept";

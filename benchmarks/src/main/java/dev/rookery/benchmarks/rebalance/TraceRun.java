@@ -19,7 +19,7 @@ final class TraceRun {
     /** When a switch began, and the first command after it. */
     private record Switch(long beganNanos, int nextCommand) {}
 
-    /** An operation at its place in the trace. */
+    /** An operation with its index in the trace. */
     final class Job implements Task {
         private final Operation operation;
         private final int number;
@@ -136,7 +136,7 @@ final class TraceRun {
         return System.nanoTime() - startNanos;
     }
 
-    /** Parking can end early, for one on a wake-up that the scheduler meant for an idle worker. */
+    /** Parking can end early, for example on a wake-up that the scheduler meant for an idle worker. */
     private void pause() {
         long endNanos = System.nanoTime() + waitNanos;
         for (long left = waitNanos; left > 0; left = endNanos - System.nanoTime()) {

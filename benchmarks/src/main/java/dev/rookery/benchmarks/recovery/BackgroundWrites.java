@@ -15,7 +15,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Writes to keys drawn evenly, in the background, and when each was answered. */
+/** Writes to uniformly drawn keys in the background, and records when each write was answered. */
 final class BackgroundWrites implements AutoCloseable {
     private interface Loop {
         double run(CommandLoad<Command<?>> load, Supplier<Command<?>> writes) throws InterruptedException;
@@ -57,7 +57,7 @@ final class BackgroundWrites implements AutoCloseable {
         new Thread(load, "traffic").start();
     }
 
-    /** Since it began. */
+    /** The milliseconds since the writes began. */
     int nowMillis() {
         return (int) TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
     }
@@ -71,7 +71,7 @@ final class BackgroundWrites implements AutoCloseable {
                         || answers.perSecond(ThroughputTimeline.span(from, Math.max(from, nowMillis()))) > 0);
     }
 
-    /** Stops it, and fails the benchmark if it had stopped by itself. */
+    /** Stops the writes, and fails the benchmark if they had already stopped. */
     @Override
     public void close() throws InterruptedException {
         try (client) {

@@ -69,7 +69,7 @@ record Dataset(ServerCluster cluster, int keys) {
         return cluster.config().dataDirectory().orElseThrow().resolve(node);
     }
 
-    /** Whether that node is writing a snapshot, which has a temporary name until it is whole. */
+    /** Whether that node is writing a snapshot, which has a temporary name until it is complete. */
     boolean isSnapshotting(String node) {
         String[] names = directory(node).toFile().list();
         return names != null && Arrays.stream(names).anyMatch(name -> name.endsWith(".partial"));

@@ -54,7 +54,7 @@ final class RecoveryScenario {
         cluster.requireEqualDigests();
     }
 
-    /** Gives the rate while no replica writes one. */
+    /** Returns the throughput while no replica is writing a snapshot. */
     private double watchSnapshots(Duration steady) throws InterruptedException {
         try (BackgroundWrites traffic = BackgroundWrites.full(data)) {
             run.progress("warming up");
@@ -148,7 +148,10 @@ final class RecoveryScenario {
         report("new leader, slowest", Arrays.stream(seconds).max().orElseThrow(), "s");
     }
 
-    /** Starts a killed node. It has joined when it is ready, and has come to where the others were at the look before. */
+    /**
+     * Starts a killed node. The node has joined when it is ready and has reached the position that the others had at
+     * the previous poll.
+     */
     private double secondsToJoin(String node) throws IOException, InterruptedException {
         long startNanos = System.nanoTime();
         cluster.launch(node);

@@ -4,7 +4,7 @@ import dev.rookery.benchmarks.BenchmarkFailedException;
 import java.util.BitSet;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
-/** How many answers came in each millisecond. A set of milliseconds picks the time to look at. Thread-safe. */
+/** How many answers came in each millisecond. Queries select their time as a set of milliseconds. Thread-safe. */
 final class ThroughputTimeline {
     private final AtomicIntegerArray counts;
 
@@ -28,7 +28,7 @@ final class ThroughputTimeline {
         return when.stream().mapToLong(counts::get).sum() * 1e3 / when.cardinality();
     }
 
-    /** The longest time between two answers, of those that touch the set. */
+    /** The longest time between two answers, among the gaps that overlap the set. */
     int longestStallMillis(BitSet when) {
         int longest = 0;
         int last = 0;

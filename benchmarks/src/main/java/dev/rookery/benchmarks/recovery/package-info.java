@@ -1,4 +1,7 @@
-/** What snapshots, restarts, elections and refills cost on {@code raft}, seen from outside real server processes. */
+/**
+ * What snapshots, restarts, elections and state transfers cost on {@code raft}, seen from outside real server
+ * processes.
+ */
 @NullMarked
 package dev.rookery.benchmarks.recovery;
 

@@ -20,7 +20,7 @@ final class RealPartitions {
     private static final int OUTSTANDING_PER_PARTITION = 128;
 
     /**
-     * How large everything is, and how long it takes.
+     * The sizes and durations of a run.
      *
      * @param partitions the sizes of the clusters: 1, 2 and any larger ones
      * @param turn the length of one measurement
@@ -76,7 +76,7 @@ final class RealPartitions {
         return new Costs(workerMicros, latencies.of(idleLabel(1)), latencies.of(idleLabel(2)));
     }
 
-    /** Deals commands to the partitions in turn, each with one key on each of {@code span} partitions. */
+    /** Assigns commands to the partitions round-robin, each with one key on each of {@code span} partitions. */
     private static Supplier<Command<?>> commands(int partitions, int span) {
         PrimitiveIterator.OfInt numbers =
                 IntStream.iterate(0, n -> (n + 1) % (partitions * KEYS)).iterator();

@@ -44,7 +44,7 @@ final class SleepingService extends StateMachine {
 
     private void block(Block command) {
         command.keys().forEach(key -> write(Counter.class, key).count++);
-        // Parking can end early, for one on a wake-up that the scheduler meant for an idle worker.
+        // Parking can end early, for example on a wake-up that the scheduler meant for an idle worker.
         long endNanos = System.nanoTime() + time.toNanos();
         for (long left = time.toNanos(); left > 0; left = endNanos - System.nanoTime()) {
             LockSupport.parkNanos(left);

@@ -68,7 +68,7 @@ record SchedulerCase(String name, List<Phase> phases, List<Integer> workers, int
                 .orElseThrow(() -> new IllegalArgumentException("there is no case " + name));
     }
 
-    /** That of the first phase. */
+    /** The workload of the first phase. */
     SyntheticWorkload workload() {
         return phases.get(0).workload();
     }

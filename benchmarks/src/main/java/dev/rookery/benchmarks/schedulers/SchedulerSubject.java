@@ -22,7 +22,10 @@ enum SchedulerSubject {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** The capacity is for the others: comparing each command with more than the paper's entries is only slower. */
+    /**
+     * {@code late-paper} ignores the capacity, because comparing each command with more than the paper's entries is
+     * only slower.
+     */
     Scheduler start(int workers, int shards, int capacity) {
         Schedulers.Builder builder = Schedulers.builder().shards(shards).threadName(label());
         if (workers != SchedulerCase.DEFAULT) {

@@ -25,7 +25,7 @@ record Work(double roundsPerMicro) {
         return Math.round(micros * roundsPerMicro);
     }
 
-    /** A stray permit must not cut it short. */
+    /** Sleeps for the full time, even if a leftover unpark wakes the thread early. */
     static void sleep(long nanos) {
         long end = System.nanoTime() + nanos;
         for (long left = nanos; left > 0; left = end - System.nanoTime()) {

@@ -1,6 +1,6 @@
 /**
- * Measures the schedulers alone, without replication: whole on their threads in the suite {@code schedulers}, and their
- * data structures under JMH.
+ * Measures the schedulers alone, without replication: complete schedulers on their threads in the suite
+ * {@code schedulers}, and their data structures under JMH.
  */
 @NullMarked
 package dev.rookery.benchmarks.schedulers;

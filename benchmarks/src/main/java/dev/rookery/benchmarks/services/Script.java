@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A workload's commands, made and signed in advance, with the results that they gave when run one after another. Each
- * performance is on a new replica, through a client that keeps their order, so it must give those results again.
+ * replay is on a new replica, through a client that keeps their order, so it must give those results again.
  */
 final class Script {
     private record Step(Command<?> command, @Nullable Object result) {}

@@ -126,7 +126,7 @@ public final class RookeryBinding extends DB {
         return table + "/" + key;
     }
 
-    /** Never tries again: riding out a fault is the client's job, and what is being tested. */
+    /** Never retries: surviving a fault is up to the client, and is what this suite tests. */
     private static Status attempt(Supplier<Status> operation) {
         try {
             return operation.get();

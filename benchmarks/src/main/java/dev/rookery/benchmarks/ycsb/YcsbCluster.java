@@ -80,7 +80,7 @@ final class YcsbCluster {
         run.report("slowest-operation", measured.slowestMillis(), "ms");
     }
 
-    /** Waits until the client is seen to get on, and then for a phase. */
+    /** Waits until the client has made progress, and then for a phase. */
     private void letWork(ChildJvm client) throws InterruptedException {
         long goal = operations(client) + plan.threads() + PROOF_OPERATIONS;
         servers.await("YCSB's operations to go on", () -> operations(client) >= goal);

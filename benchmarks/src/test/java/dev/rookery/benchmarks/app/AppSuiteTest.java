@@ -121,7 +121,7 @@ class AppSuiteTest {
             --app kv --seconds 0              | between 1 and
             --app kv --scheduler quick        | --scheduler
             --app kv --skip-set-up            | needs the set-up
-            --app kv peers                    | take the place of the suites
+            --app kv peers                    | replace the suites
             --config /no/such.yaml            | such.yaml
             --config any.yaml --partitions 2  | --partitions shapes a new cluster
             peers --workers 2                 | --workers has no effect

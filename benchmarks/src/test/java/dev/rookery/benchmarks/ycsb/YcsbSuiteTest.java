@@ -15,7 +15,10 @@ import org.junit.jupiter.api.Timeout;
 class YcsbSuiteTest {
     private static final List<String> QUICK_START = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
-    /** One cluster serves both, so the second also kills a leader beside a replica that was refilled. */
+    /**
+     * One cluster serves both, so the second also kills a leader beside a replica that recovered its state from its
+     * peers.
+     */
     @Test
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
     void workloadsRideOutAKilledLeaderWithNoFailedOperationAndEqualDigests() throws Exception {

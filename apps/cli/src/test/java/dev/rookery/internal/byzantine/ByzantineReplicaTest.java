@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** What a liar can do with time, and with what others have really signed. */
+/** What a Byzantine replica can do with timestamps, and with messages that other replicas have really signed. */
 class ByzantineReplicaTest {
     private static final long TIMEOUT_MILLIS = CONFIG.leaderTimeout().toMillis();
     private static final long LIFETIME_MILLIS = CONFIG.sessionLifetime().toMillis();

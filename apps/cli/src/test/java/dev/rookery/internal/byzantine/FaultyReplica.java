@@ -35,7 +35,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 
-/** A real replica with its own certificate, whose frames and entries pass through a test's hands. */
+/** A real replica with its own certificate, whose frames and entries a test can intercept and change. */
 final class FaultyReplica implements Environment, AutoCloseable {
     /** What it sends in place of a frame, on a link on which it has heard that name for the log. */
     interface Mouth {

@@ -49,7 +49,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Real servers and clients, with one liar in each partition. */
+/** Real servers and clients, with one Byzantine replica in each partition. */
 @Execution(CONCURRENT)
 class FaultyReplicaTest {
     private static ClusterConfig settings;

@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One honest follower, p0r1, on a virtual clock. The test is its leader and its engine, and every seal is good. */
+/**
+ * One honest follower, p0r1, on a virtual clock. The test acts as its leader and its engine, and every seal counts as
+ * valid.
+ */
 final class SingleByzantineReplica implements Environment, ByzantineConsensus, Signer, AutoCloseable {
     private final Problems problems = new Problems("replica");
 

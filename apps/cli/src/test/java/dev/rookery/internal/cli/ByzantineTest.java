@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Byzantine mode where nobody lies. */
+/** Byzantine mode with no faulty replica. */
 class ByzantineTest {
     @Test
     void theDemoMakesItsOwnCertificatesAndRefillsALeader() {

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Calls that end before they reach any cluster. */
+/** Command lines that end before they reach any cluster. */
 class CallsTest {
     @TempDir
     Path directory;

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The pipe's reading and writing, with the test in the cluster's place. */
+/** The pipe's reading and writing, against a fake cluster. */
 class KvPipeTest {
     private static final String GET = "{\"id\":7,\"op\":\"get\",\"key\":\"k\"}";
     private static final int MAX_COMMAND_BYTES = 20_000;

@@ -89,7 +89,10 @@ final class BftSmartGroup {
                 new View(0, ids, (ids.length - 1) / 2, addresses.toArray(InetSocketAddress[]::new)));
     }
 
-    /** The client port opens after the replica port, and unlike that one it takes a silent visitor well. */
+    /**
+     * Probes the client port, which opens after the replica port and, unlike that port, tolerates a connection that
+     * sends nothing.
+     */
     private static void awaitListening(InetSocketAddress address, Future<?> start)
             throws IOException, InterruptedException {
         while (!start.isDone()) {
