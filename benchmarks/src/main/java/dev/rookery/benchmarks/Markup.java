@@ -4,12 +4,12 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Builds HTML or SVG. Every value that is put into it is escaped. */
-final class Markup {
+public final class Markup {
     private final StringBuilder text = new StringBuilder();
 
     /** Adds a line, as {@link String#format} does. */
     @SuppressWarnings("AnnotateFormatMethod") // The annotation is not among the dependencies.
-    void add(String format, Object... values) {
+    public void add(String format, Object... values) {
         Object[] escaped = Stream.of(values)
                 .map(value -> value instanceof Number ? value : escape(value.toString()))
                 .toArray();
@@ -17,7 +17,7 @@ final class Markup {
     }
 
     /** Adds what is markup already. */
-    void addVerbatim(String markup) {
+    public void addVerbatim(String markup) {
         text.append(markup).append('\n');
     }
 

@@ -31,7 +31,8 @@ public final class Gateway implements AutoCloseable {
 
     public static Builder of(ClusterConfig config) {
         if (config.faults() == Faults.BYZANTINE) {
-            throw new IllegalArgumentException("Byzantine mode does not protect Volery's gateways, so it cannot run them.");
+            throw new IllegalArgumentException(
+                    "Byzantine mode does not protect Volery's gateways, so it cannot run them.");
         }
         return new Builder(config);
     }

@@ -92,9 +92,19 @@ public final class LatencySuite implements Suite {
         });
     }
 
-    static void measureAtHalfLoad(CaseRun run, PeerComparison.Plan plan, String subject, PeerComparison.Contestant closedLoop, OpenLoop openLoop) throws Exception {
+    static void measureAtHalfLoad(
+            CaseRun run,
+            PeerComparison.Plan plan,
+            String subject,
+            PeerComparison.Contestant closedLoop,
+            OpenLoop openLoop)
+            throws Exception {
         String peak = subject + ", peak";
-        double perSecond = new PeerComparison(run, plan).enter(peak, RookerySubject.WINDOWS, closedLoop).hold().of(peak) / 2;
+        double perSecond = new PeerComparison(run, plan)
+                        .enter(peak, RookerySubject.WINDOWS, closedLoop)
+                        .hold()
+                        .of(peak)
+                / 2;
         run.report(subject + ", offered", perSecond, "commands/s");
         // Smaller batches take other paths, so the open loop has a warm-up of its own.
         int warmUps = plan.warmUpSweeps();

@@ -10,7 +10,7 @@ import dev.rookery.Node;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.App;
-import dev.rookery.benchmarks.BenchCommand;
+import dev.rookery.benchmarks.command.BenchCommand;
 import dev.rookery.internal.cli.UsageException;
 import dev.rookery.testkit.Workload;
 import java.io.PrintWriter;

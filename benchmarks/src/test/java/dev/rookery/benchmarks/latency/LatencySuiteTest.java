@@ -77,6 +77,7 @@ class LatencySuiteTest {
                         "rookery-bft-smart, p99",
                         "rookery-bft-smart, p99.9",
                         "p99 over p50")
-                .allSatisfy((name, value) -> assertThat(value).as(name).isFinite().isPositive());
+                .allSatisfy(
+                        (name, value) -> assertThat(value).as(name).isFinite().isPositive());
     }
 }

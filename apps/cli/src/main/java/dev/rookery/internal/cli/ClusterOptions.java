@@ -92,7 +92,8 @@ public final class ClusterOptions {
     @Option(
             names = "--settling",
             paramLabel = "NAME",
-            description = "What waits for other partitions' signals: delayed-reply or delayed-execution. Default: delayed-reply.")
+            description =
+                    "What waits for other partitions' signals: delayed-reply or delayed-execution. Default: delayed-reply.")
     @Nullable
     String settling;
 

@@ -28,7 +28,10 @@ final class GatewayOptions {
             description = "The longest session timeout that the gateway grants. Default: 40s.")
     Duration maxTimeout = Gateway.DEFAULT_MAX_TIMEOUT;
 
-    @Option(names = "--max-connections", paramLabel = "N", description = "The most connections to the gateway. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--max-connections",
+            paramLabel = "N",
+            description = "The most connections to the gateway. Default: ${DEFAULT-VALUE}.")
     int maxConnections = Gateway.DEFAULT_MAX_CONNECTIONS;
 
     @Option(

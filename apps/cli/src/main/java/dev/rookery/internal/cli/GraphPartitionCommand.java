@@ -63,7 +63,10 @@ final class GraphPartitionCommand implements Callable<Integer> {
     @Nullable
     String format;
 
-    @Option(names = "--output", paramLabel = "FILE", description = "Where to write the part numbers. Default: standard output.")
+    @Option(
+            names = "--output",
+            paramLabel = "FILE",
+            description = "Where to write the part numbers. Default: standard output.")
     @Nullable
     Path output;
 

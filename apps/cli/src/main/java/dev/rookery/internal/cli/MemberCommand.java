@@ -73,7 +73,10 @@ final class MemberCommand {
     }
 
     static final class Direction {
-        @Option(names = "--from", paramLabel = "NODE", description = "Moves leadership away from this replica, if it leads.")
+        @Option(
+                names = "--from",
+                paramLabel = "NODE",
+                description = "Moves leadership away from this replica, if it leads.")
         @Nullable
         String from;
 

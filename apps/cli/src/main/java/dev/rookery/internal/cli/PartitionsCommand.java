@@ -25,7 +25,8 @@ final class PartitionsCommand {
             description = "Waits for you to start a new partition's nodes, and gives it its share of the keys.",
             sortOptions = false)
     int add(
-            @Parameters(paramLabel = "N", description = "A partition number that the cluster has never used.") int partition,
+            @Parameters(paramLabel = "N", description = "A partition number that the cluster has never used.")
+                    int partition,
             @Mixin AdminOptions cluster,
             @Option(
                             names = "--base-port",

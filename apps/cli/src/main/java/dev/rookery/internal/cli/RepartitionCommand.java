@@ -8,7 +8,8 @@ import picocli.CommandLine.Mixin;
 
 @CommandLine.Command(
         name = "repartition",
-        description = "Makes the location oracle plan a placement now, waits until it is applied, and reports what moved.",
+        description =
+                "Makes the location oracle plan a placement now, waits until it is applied, and reports what moved.",
         sortOptions = false)
 final class RepartitionCommand implements Callable<Integer> {
     @Mixin

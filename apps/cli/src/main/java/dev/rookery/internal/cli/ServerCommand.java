@@ -55,7 +55,8 @@ final class ServerCommand implements Callable<Integer> {
     @Option(
             names = "--metrics-bind",
             paramLabel = "HOST",
-            description = "The address for --metrics-port. Beyond loopback it needs allow-plaintext. Default: ${DEFAULT-VALUE}.")
+            description =
+                    "The address for --metrics-port. Beyond loopback it needs allow-plaintext. Default: ${DEFAULT-VALUE}.")
     String metricsHost = ClusterFile.DEFAULT_HOST;
 
     @Option(

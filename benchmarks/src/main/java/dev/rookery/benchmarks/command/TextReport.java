@@ -1,8 +1,10 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.Suite;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

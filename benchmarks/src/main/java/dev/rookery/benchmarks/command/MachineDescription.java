@@ -1,4 +1,4 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;

@@ -1,8 +1,12 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.RookeryException;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.app.AppOptions;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.cli.Subcommand;

@@ -1,5 +1,8 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.Plot;
+import dev.rookery.benchmarks.Suite;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

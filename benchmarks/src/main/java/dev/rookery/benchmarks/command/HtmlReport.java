@@ -1,8 +1,11 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.Markup;
+import dev.rookery.benchmarks.Suite;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;

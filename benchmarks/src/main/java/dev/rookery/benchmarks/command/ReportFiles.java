@@ -1,4 +1,4 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.Plot;
+import dev.rookery.benchmarks.Suite;
 import dev.rookery.internal.cli.Subcommand;
 import dev.rookery.internal.cli.UsageException;
 import java.io.IOException;
