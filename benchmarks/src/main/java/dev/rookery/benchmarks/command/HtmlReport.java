@@ -1,8 +1,11 @@
-package dev.rookery.benchmarks;
+package dev.rookery.benchmarks.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.Markup;
+import dev.rookery.benchmarks.Suite;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
@@ -12,7 +15,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** The findings as one HTML page, which has no script and loads nothing. A case's figures of one unit make a bar chart. */
+/**
+ * The results as one HTML page, which has no script and loads nothing. A case's figures of one unit make a bar chart.
+ */
 final class HtmlReport {
     private final Markup html = new Markup();
 
