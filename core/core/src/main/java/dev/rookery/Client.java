@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.client.runtime.BulkLoad;
 import dev.rookery.internal.client.runtime.ClientRuntime;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.config.SizeLimits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

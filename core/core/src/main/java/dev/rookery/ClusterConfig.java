@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.ClusterFile;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.scheduling.SchedulerKind;
 import java.nio.file.Path;
 import java.time.Duration;

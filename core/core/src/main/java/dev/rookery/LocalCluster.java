@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.netty.LoopbackNodes;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.storage.DurableFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;

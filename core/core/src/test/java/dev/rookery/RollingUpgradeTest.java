@@ -7,12 +7,12 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;

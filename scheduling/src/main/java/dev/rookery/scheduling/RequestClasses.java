@@ -2,7 +2,7 @@ package dev.rookery.scheduling;
 
 import dev.rookery.internal.scheduling.early.ClassConflicts;
 import dev.rookery.internal.scheduling.early.ClassMapping;
-import dev.rookery.internal.scheduling.early.ClassMapping.Assignment;
+import dev.rookery.internal.scheduling.early.ClassMapping.ClassAssignment;
 import dev.rookery.internal.scheduling.early.EarlyScheduling;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,12 +24,12 @@ import java.util.function.Function;
  * @param <C> what names a class, such as an enum or a string
  */
 public final class RequestClasses<C> {
-    private static final Assignment UNMAPPED = new Assignment(true, new BitSet());
+    private static final ClassAssignment UNMAPPED = new ClassAssignment(true, new BitSet());
 
     private final List<C> classes;
     private final Map<C, Integer> ids = new HashMap<>();
     private final ClassConflicts conflicts;
-    private final List<Assignment> assignments;
+    private final List<ClassAssignment> assignments;
     private boolean mapped;
 
     private RequestClasses(List<C> classes) {
@@ -83,7 +83,7 @@ public final class RequestClasses<C> {
             }
             set.set(worker);
         }
-        assignments.set(idOf(name), new Assignment(sequential, set));
+        assignments.set(idOf(name), new ClassAssignment(sequential, set));
         mapped = true;
         return this;
     }

@@ -10,7 +10,7 @@ import dev.rookery.Node;
 import dev.rookery.Seeds;
 import dev.rookery.internal.cli.CliCall;
 import dev.rookery.internal.netty.LoopbackNodes;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import dev.rookery.partitioning.History;
 import dev.rookery.partitioning.Registers;
 import java.io.IOException;

@@ -1,5 +1,4 @@
 package dev.rookery.fuzz;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
@@ -13,12 +12,12 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.execution.ChunkedObject;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.placement.KeyMovedEvent;
 import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;

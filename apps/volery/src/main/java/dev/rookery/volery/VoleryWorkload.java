@@ -150,10 +150,10 @@ public final class VoleryWorkload {
     }
 
     private static CallBatch batch(long session, List<CallBatch.Call> calls) {
-        RequestFootprint reach = new RequestFootprint();
-        calls.forEach(call -> reach.add(call.parse()));
+        RequestFootprint accessed = new RequestFootprint();
+        calls.forEach(call -> accessed.add(call.parse()));
         return new CallBatch(
-                session, reach.writes() ? FIRST_EPOCH : 0, List.of(), reach.shards(session), 0, true, calls);
+                session, accessed.writes() ? FIRST_EPOCH : 0, List.of(), accessed.shards(session), 0, true, calls);
     }
 
     private static CallBatch.Call call(int op, Record... records) {

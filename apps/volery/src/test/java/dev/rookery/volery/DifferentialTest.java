@@ -17,17 +17,17 @@ class DifferentialTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void voleryAnswersAsZooKeeperDoes(int partitions, @TempDir Path directory) throws Exception {
-        try (VoleryCluster site = new VoleryCluster(partitions, 1)) {
-            compare(site, directory, Long.getLong("rookery.seed", partitions), Integer.getInteger("volery.steps", 100));
+        try (VoleryCluster volery = new VoleryCluster(partitions, 1)) {
+            compare(volery, directory, Long.getLong("rookery.seed", partitions), Integer.getInteger("volery.steps", 100));
         }
     }
 
-    static void compare(VoleryCluster site, Path directory, long seed, int steps) throws Exception {
+    static void compare(VoleryCluster volery, Path directory, long seed, int steps) throws Exception {
         List<String> expected;
         try (RealZooKeeper real = new RealZooKeeper(directory)) {
             expected = RandomCalls.transcript(real.connectString(), seed, steps);
         }
-        List<String> actual = RandomCalls.transcript(site.gateway().connectString(), seed, steps);
+        List<String> actual = RandomCalls.transcript(volery.gateway().connectString(), seed, steps);
 
         assertThat(expected)
                 .anyMatch(line -> line.contains("event NodeDeleted"))

@@ -64,28 +64,28 @@ class GatewayTest {
     private static final int LONG = 60_000;
     private static final byte[] EMPTY = {};
 
-    private static VoleryCluster site;
+    private static VoleryCluster volery;
     private static Gateway one;
     private static Gateway other;
     private static ZooKeeper zk;
 
     @BeforeAll
     static void start() throws IOException {
-        site = new VoleryCluster(3, 1);
-        one = site.gateway();
-        other = site.gateway();
-        zk = site.client(other);
+        volery = new VoleryCluster(3, 1);
+        one = volery.gateway();
+        other = volery.gateway();
+        zk = volery.client(other);
     }
 
     @AfterAll
     static void stop() throws Exception {
-        site.close();
+        volery.close();
     }
 
     @Test
     void anEmptiedContainerGoesAwayAndSoDoesANodeWhoseTimeIsUp() throws Exception {
         CuratorFramework curator =
-                site.own(CuratorFrameworkFactory.newClient(one.connectString(), new RetryOneTime(1)));
+                volery.own(CuratorFrameworkFactory.newClient(one.connectString(), new RetryOneTime(1)));
         curator.start();
         curator.create().withMode(CONTAINER).forPath("/unused");
         curator.create()
@@ -135,24 +135,24 @@ class GatewayTest {
     @Test
     void aSilentSessionExpiresWithAllItsEphemeralsAndStaysExpired() throws Exception {
         zk.create("/many", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
-        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
             List<Record> multi = new ArrayList<>();
             for (int i = 0; i < 300; i++) {
                 multi.add(new MultiHeader(OpCode.CREATE, false, -1));
                 multi.add(new CreateRequest("/many/" + i, EMPTY, OPEN_ACL_UNSAFE, EPHEMERAL.toFlag()));
             }
             multi.add(new MultiHeader(-1, true, -1));
-            wire.call(OpCode.MULTI, multi.toArray(Record[]::new));
+            connection.call(OpCode.MULTI, multi.toArray(Record[]::new));
             assertThat(zk.getAllChildrenNumber("/many")).isEqualTo(300);
 
-            wire.session.setTimeOut(1);
-            try (RawZooKeeperConnection silent = wire.moveTo(one)) {
+            connection.session.setTimeOut(1);
+            try (RawZooKeeperConnection silent = connection.moveTo(one)) {
                 assertThat(silent.session.getTimeOut()).isEqualTo(500);
                 await().atMost(PATIENCE)
                         .until(() -> zk.getChildren("/many", false).isEmpty());
                 assertThat(silent.ends()).isTrue();
             }
-            try (RawZooKeeperConnection late = wire.moveTo(other)) {
+            try (RawZooKeeperConnection late = connection.moveTo(other)) {
                 assertThat(late.session.getTimeOut()).isZero();
                 assertThat(late.ends()).isTrue();
             }
@@ -224,13 +224,13 @@ class GatewayTest {
                 IntStream.range(0, 4000).mapToObj(i -> "/crowd/member-" + i).toList();
         zk.create("/crowd", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
         zk.multi(paths.stream().map(path -> creation(path)).toList());
-        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
-            assertThat(wire.call(OpCode.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
+            assertThat(connection.call(OpCode.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
                             .error())
                     .isZero();
             zk.multi(paths.stream().map(path -> delete(path, -1)).toList());
-            wire.call(OpCode.SYNC, new SyncRequest("/"));
-            assertThat(wire.events)
+            connection.call(OpCode.SYNC, new SyncRequest("/"));
+            assertThat(connection.events)
                     .isEqualTo(paths.stream().map(path -> "DELETED " + path).toList());
         }
     }
@@ -243,8 +243,8 @@ class GatewayTest {
             reads.addAll(List.of(new MultiHeader(OpCode.GET_DATA, false, -1), new GetDataRequest("/wide", false)));
         }
         reads.add(new MultiHeader(-1, true, -1));
-        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
-            assertThat(wire.call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
+            assertThat(connection.call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
                             .error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
             for (int first = 0; first < 1100; first += 220) {
@@ -252,10 +252,10 @@ class GatewayTest {
                         .mapToObj(i -> creation("/wide/" + i + "x".repeat(4000)))
                         .toList());
             }
-            assertThat(wire.call(OpCode.GET_CHILDREN, new GetChildrenRequest("/wide", true))
+            assertThat(connection.call(OpCode.GET_CHILDREN, new GetChildrenRequest("/wide", true))
                             .error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
-            assertThat(wire.call(OpCode.EXISTS, new ExistsRequest("/wide", false))
+            assertThat(connection.call(OpCode.EXISTS, new ExistsRequest("/wide", false))
                             .as(new ExistsResponse())
                             .getStat()
                             .getNumChildren())
@@ -265,68 +265,68 @@ class GatewayTest {
 
     @Test
     void whatIsUnknownOrMalformedIsRefusedWithNoEffect() throws Exception {
-        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
             int reconfig = 16;
             int sasl = 102;
             for (int op : new int[] {reconfig, sasl, 999}) {
-                assertThat(wire.call(op).error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
+                assertThat(connection.call(op).error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
             }
-            RawZooKeeperConnection.Answer multi = wire.call(
+            RawZooKeeperConnection.Answer multi = connection.call(
                     OpCode.MULTI,
                     new MultiHeader(OpCode.CREATE, false, -1),
                     new CreateRequest("/half", EMPTY, OPEN_ACL_UNSAFE, 0),
                     new MultiHeader(999, false, -1),
                     new MultiHeader(-1, true, -1));
             assertThat(multi.error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
-            assertThat(wire.call(OpCode.EXISTS, new ExistsRequest("/half", false))
+            assertThat(connection.call(OpCode.EXISTS, new ExistsRequest("/half", false))
                             .error())
                     .isEqualTo(ErrorCode.NO_NODE.number);
-            assertThat(wire.create("/zookeeper/quota/half", PERSISTENT).error())
+            assertThat(connection.create("/zookeeper/quota/half", PERSISTENT).error())
                     .isEqualTo(ErrorCode.UNIMPLEMENTED.number);
-            assertThat(wire.call(OpCode.SET_DATA, new SyncRequest("/")).error())
+            assertThat(connection.call(OpCode.SET_DATA, new SyncRequest("/")).error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
             for (String path :
                     List.of("", "relative", "/a//b", "/a/", "/..", "/\0", "/" + "x".repeat(ZnodePaths.MAX_BYTES))) {
-                assertThat(wire.create(path, PERSISTENT).error()).isEqualTo(ErrorCode.BAD_ARGUMENTS.number);
-                assertThat(wire.call(OpCode.GET_DATA, new GetDataRequest(path, true))
+                assertThat(connection.create(path, PERSISTENT).error()).isEqualTo(ErrorCode.BAD_ARGUMENTS.number);
+                assertThat(connection.call(OpCode.GET_DATA, new GetDataRequest(path, true))
                                 .error())
                         .isEqualTo(ErrorCode.NO_NODE.number);
             }
-            assertThat(wire.call(OpCode.AUTH, new AuthPacket(0, "kerberos", EMPTY))
+            assertThat(connection.call(OpCode.AUTH, new AuthPacket(0, "kerberos", EMPTY))
                             .error())
                     .isEqualTo(ErrorCode.AUTH_FAILED.number);
-            assertThat(wire.ends()).isTrue();
+            assertThat(connection.ends()).isTrue();
         }
     }
 
     @Test
     void theLargestFrameIsTakenAndALargerOneEndsTheConnection() throws Exception {
-        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
             int count = 7;
             byte[] data = new byte
                     [Jute.MAX_FRAME_BYTES
                             - Jute.bytes(new RequestHeader(), new SetDataRequest("/big0", EMPTY, -1)).length];
             for (int i = 0; i < count; i++) {
-                wire.create("/big" + i, PERSISTENT);
-                assertThat(wire.call(OpCode.SET_DATA, new SetDataRequest("/big" + i, data, -1))
+                connection.create("/big" + i, PERSISTENT);
+                assertThat(connection.call(OpCode.SET_DATA, new SetDataRequest("/big" + i, data, -1))
                                 .error())
                         .isZero();
             }
             // Together, these are more than a command can return.
             for (int i = 0; i < count; i++) {
-                wire.send(OpCode.GET_DATA, new GetDataRequest("/big" + i, false));
+                connection.send(OpCode.GET_DATA, new GetDataRequest("/big" + i, false));
             }
             for (int i = 0; i < count; i++) {
-                assertThat(wire.answer().as(new GetDataResponse()).getData()).hasSameSizeAs(data);
+                assertThat(connection.answer().as(new GetDataResponse()).getData()).hasSameSizeAs(data);
             }
-            wire.write(ByteBuffer.allocate(4).putInt(Jute.MAX_FRAME_BYTES + 1).array());
-            assertThat(wire.ends()).isTrue();
+            connection.write(ByteBuffer.allocate(4).putInt(Jute.MAX_FRAME_BYTES + 1).array());
+            assertThat(connection.ends()).isTrue();
         }
     }
 
     @Test
     void aClientThatReadsNothingIsDroppedAndOthersAreServed() throws Exception {
-        Gateway small = site.gateway(builder -> builder.maxHeldBytes(4 << 20).maxConnections(2));
+        Gateway small = volery.gateway(builder -> builder.maxHeldBytes(4 << 20).maxConnections(2));
         String path = "/" + "loud".repeat(1000);
         zk.create(path, EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
         try (RawZooKeeperConnection deaf = RawZooKeeperConnection.open(small, LONG);
@@ -352,18 +352,18 @@ class GatewayTest {
 
     @Test
     void moreCallsThanMayBeOpenAreAnsweredInOrder() throws Exception {
-        try (RawZooKeeperConnection wire = RawZooKeeperConnection.open(one, LONG)) {
-            wire.create("/counter", PERSISTENT);
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
+            connection.create("/counter", PERSISTENT);
             int calls = 3000;
             FutureTask<Void> sending = new FutureTask<>(() -> {
                 for (int version = 0; version < calls; version++) {
-                    wire.send(OpCode.SET_DATA, new SetDataRequest("/counter", new byte[100], version));
+                    connection.send(OpCode.SET_DATA, new SetDataRequest("/counter", new byte[100], version));
                 }
                 return null;
             });
             new Thread(sending).start();
             for (int version = 1; version <= calls; version++) {
-                assertThat(wire.answer().as(new SetDataResponse()).getStat().getVersion())
+                assertThat(connection.answer().as(new SetDataResponse()).getStat().getVersion())
                         .isEqualTo(version);
             }
             sending.get();

@@ -58,9 +58,9 @@ final class RawZooKeeperConnection implements AutoCloseable {
     }
 
     static String word(Gateway gateway, String word) throws IOException {
-        try (RawZooKeeperConnection wire = new RawZooKeeperConnection(gateway)) {
-            wire.write(word.getBytes(US_ASCII));
-            return new String(wire.in.readAllBytes(), US_ASCII);
+        try (RawZooKeeperConnection connection = new RawZooKeeperConnection(gateway)) {
+            connection.write(word.getBytes(US_ASCII));
+            return new String(connection.in.readAllBytes(), US_ASCII);
         }
     }
 

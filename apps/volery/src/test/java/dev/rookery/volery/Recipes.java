@@ -36,7 +36,7 @@ final class Recipes {
 
     private static final String LOCK = "/lock";
 
-    private final VoleryCluster site;
+    private final VoleryCluster volery;
     private final List<Gateway> gateways = new ArrayList<>();
     private final List<CuratorFramework> clients = new ArrayList<>();
     private final List<LeaderLatch> latches = new ArrayList<>();
@@ -47,22 +47,22 @@ final class Recipes {
     private final Set<Long> tickets = ConcurrentHashMap.newKeySet();
     private volatile boolean enough;
 
-    private Recipes(VoleryCluster site) {
-        this.site = site;
+    private Recipes(VoleryCluster volery) {
+        this.volery = volery;
     }
 
     static void survive(int faults) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (VoleryCluster site =
+        try (VoleryCluster volery =
                 new VoleryCluster(PARTITIONS, 3, settings -> settings.leaderTimeout(Duration.ofSeconds(1)))) {
-            new Recipes(site).run(faults, threads);
+            new Recipes(volery).run(faults, threads);
         } finally {
             threads.shutdownNow();
         }
     }
 
     private void run(int faults, ExecutorService threads) throws Exception {
-        gateways.addAll(List.of(site.gateway(), site.gateway()));
+        gateways.addAll(List.of(volery.gateway(), volery.gateway()));
         for (int i = 0; i < CLIENTS; i++) {
             clients.add(connect());
             latches.add(new LeaderLatch(clients.get(i), "/latch"));
@@ -105,21 +105,21 @@ final class Recipes {
             latches.remove(leader);
         }
         cache.close();
-        await().atMost(PATIENCE).until(site.cluster::status, ClusterStatus::replicasAgree);
+        await().atMost(PATIENCE).until(volery.cluster::status, ClusterStatus::replicasAgree);
     }
 
     private void inflict(int fault) {
         if (fault % 3 == 2) {
-            site.cluster.restart(site.cluster.leader(fault / 3 % PARTITIONS));
+            volery.cluster.restart(volery.cluster.leader(fault / 3 % PARTITIONS));
         } else {
             Gateway old = gateways.get(fault % 3);
             old.close();
-            gateways.set(fault % 3, site.gateway(builder -> builder.address(old.address())));
+            gateways.set(fault % 3, volery.gateway(builder -> builder.address(old.address())));
         }
     }
 
     private CuratorFramework connect() {
-        CuratorFramework client = site.own(CuratorFrameworkFactory.builder()
+        CuratorFramework client = volery.own(CuratorFrameworkFactory.builder()
                 .connectString(gateways.stream().map(Gateway::connectString).collect(Collectors.joining(",")))
                 .retryPolicy(new RetryForever(50))
                 .build());

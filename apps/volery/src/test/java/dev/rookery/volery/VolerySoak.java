@@ -25,9 +25,9 @@ class VolerySoak {
     void voleryAnswersAsZooKeeperDoes(long seed, @TempDir Path directory) throws Exception {
         Consumer<ClusterConfig.Builder> dynamic =
                 settings -> settings.placement(PlacementKind.DYNAMIC).execution(Execution.BORROW);
-        try (VoleryCluster site =
+        try (VoleryCluster volery =
                 seed % 4 == 3 ? new VoleryCluster(3, 1, dynamic) : new VoleryCluster(seed % 2 == 0 ? 1 : 3, 1)) {
-            DifferentialTest.compare(site, directory, seed, 1000);
+            DifferentialTest.compare(volery, directory, seed, 1000);
         }
     }
 

@@ -29,10 +29,10 @@ class WatchOrderTest {
     @Test
     void readersSeeTheWritesInOrderAndEachEventBeforeItsData() throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (VoleryCluster site = new VoleryCluster(3, 1)) {
-            List<Gateway> gateways = List.of(site.gateway(), site.gateway());
-            RawZooKeeperConnection writer = site.own(RawZooKeeperConnection.open(gateways.get(0), TIMEOUT_MILLIS));
-            RawZooKeeperConnection hearsAll = site.own(RawZooKeeperConnection.open(gateways.get(1), TIMEOUT_MILLIS));
+        try (VoleryCluster volery = new VoleryCluster(3, 1)) {
+            List<Gateway> gateways = List.of(volery.gateway(), volery.gateway());
+            RawZooKeeperConnection writer = volery.own(RawZooKeeperConnection.open(gateways.get(0), TIMEOUT_MILLIS));
+            RawZooKeeperConnection hearsAll = volery.own(RawZooKeeperConnection.open(gateways.get(1), TIMEOUT_MILLIS));
             for (int node = 0; node < NODES; node++) {
                 writer.create(path(node), CreateMode.PERSISTENT);
             }
@@ -41,8 +41,8 @@ class WatchOrderTest {
             List<Future<Void>> readers = List.of(
                     threads.submit(() -> readAhead(hearsAll, true)),
                     threads.submit(() ->
-                            readAhead(site.own(RawZooKeeperConnection.open(gateways.get(1), TIMEOUT_MILLIS)), false)),
-                    threads.submit(() -> watchOnTheMove(site, gateways)));
+                            readAhead(volery.own(RawZooKeeperConnection.open(gateways.get(1), TIMEOUT_MILLIS)), false)),
+                    threads.submit(() -> watchOnTheMove(volery, gateways)));
             for (int round = 0; round < ROUNDS; round++) {
                 for (int node = 0; node < NODES; node++) {
                     writer.send(OpCode.SET_DATA, new SetDataRequest(path(node), new byte[0], round));
@@ -64,16 +64,16 @@ class WatchOrderTest {
     }
 
     /** Reads against the writer's direction, pipelined. With a watch on all, each reply shows exactly the events before it. */
-    private static Void readAhead(RawZooKeeperConnection wire, boolean watching) throws Exception {
+    private static Void readAhead(RawZooKeeperConnection connection, boolean watching) throws Exception {
         for (int seen = 0; seen < ROUNDS * NODES; ) {
             for (int node = NODES - 1; node >= 0; node--) {
-                wire.send(OpCode.GET_DATA, new GetDataRequest(path(node), false));
+                connection.send(OpCode.GET_DATA, new GetDataRequest(path(node), false));
             }
             for (int node = NODES - 1; node >= 0; node--) {
-                int version = wire.answer().as(new GetDataResponse()).getStat().getVersion();
+                int version = connection.answer().as(new GetDataResponse()).getStat().getVersion();
                 assertThat(version).isGreaterThanOrEqualTo(versionAfter(seen, node));
                 if (watching) {
-                    assertThat(version).isEqualTo(versionAfter(wire.events.size(), node));
+                    assertThat(version).isEqualTo(versionAfter(connection.events.size(), node));
                 }
                 seen = Math.max(seen, writesBefore(node, version));
             }
@@ -82,38 +82,38 @@ class WatchOrderTest {
     }
 
     /** Watches one node, reads another, and changes gateways. The watch has fired by the time that anything later shows, and only if it changed. */
-    private static Void watchOnTheMove(VoleryCluster site, List<Gateway> gateways) throws Exception {
-        RawZooKeeperConnection wire = site.own(RawZooKeeperConnection.open(gateways.get(0), TIMEOUT_MILLIS));
+    private static Void watchOnTheMove(VoleryCluster volery, List<Gateway> gateways) throws Exception {
+        RawZooKeeperConnection connection = volery.own(RawZooKeeperConnection.open(gateways.get(0), TIMEOUT_MILLIS));
         Random random = new Random(1);
         while (true) {
             int watched = random.nextInt(NODES);
-            int version = version(wire, watched, true);
+            int version = version(connection, watched, true);
             if (version == ROUNDS) {
                 return null;
             }
-            wire.events.clear();
-            while (wire.events.isEmpty()) {
+            connection.events.clear();
+            while (connection.events.isEmpty()) {
                 int node = random.nextInt(NODES);
-                int seen = writesBefore(node, version(wire, node, false));
-                if (wire.events.isEmpty()) {
+                int seen = writesBefore(node, version(connection, node, false));
+                if (connection.events.isEmpty()) {
                     assertThat(versionAfter(seen, watched)).isLessThanOrEqualTo(version);
                 }
-                if (wire.events.isEmpty() && random.nextBoolean()) {
-                    try (RawZooKeeperConnection old = wire) {
-                        wire = site.own(old.moveTo(gateways.get(random.nextInt(2))));
-                        wire.call(
+                if (connection.events.isEmpty() && random.nextBoolean()) {
+                    try (RawZooKeeperConnection old = connection) {
+                        connection = volery.own(old.moveTo(gateways.get(random.nextInt(2))));
+                        connection.call(
                                 OpCode.SET_WATCHES,
                                 new SetWatches(old.zxid, List.of(path(watched)), List.of(), List.of()));
                     }
                 }
             }
-            assertThat(version(wire, watched, false)).isGreaterThan(version);
-            assertThat(wire.events).containsExactly("DATA_CHANGED " + path(watched));
+            assertThat(version(connection, watched, false)).isGreaterThan(version);
+            assertThat(connection.events).containsExactly("DATA_CHANGED " + path(watched));
         }
     }
 
-    private static int version(RawZooKeeperConnection wire, int node, boolean watch) throws Exception {
-        return wire.call(OpCode.GET_DATA, new GetDataRequest(path(node), watch))
+    private static int version(RawZooKeeperConnection connection, int node, boolean watch) throws Exception {
+        return connection.call(OpCode.GET_DATA, new GetDataRequest(path(node), watch))
                 .as(new GetDataResponse())
                 .getStat()
                 .getVersion();

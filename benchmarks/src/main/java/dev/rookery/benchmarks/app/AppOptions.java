@@ -43,7 +43,7 @@ public final class AppOptions {
     private @Nullable Path file;
 
     @Mixin
-    private final ServiceFinder apps = new ServiceFinder();
+    private final ServiceFinder services = new ServiceFinder();
 
     @Mixin
     private final WorkloadOption workloadOption = new WorkloadOption();
@@ -90,7 +90,7 @@ public final class AppOptions {
 
     private Suite local(String name) {
         requireNonNull(shape.check());
-        Supplier<StateMachine> service = apps.service(name);
+        Supplier<StateMachine> service = services.service(name);
         LocalCluster.Builder cluster = LocalCluster.of(service)
                 .configure(shape::applyTo)
                 .partitions(shape.partitions)
@@ -108,11 +108,11 @@ public final class AppOptions {
                     "The cluster of " + settings + " runs " + name + ", not " + app + "; leave out --app.");
         }
         return AppSuite.onRunningCluster(
-                trial(name, apps.service(name).get().oracle(), config.partitionBound()), config);
+                trial(name, services.service(name).get().oracle(), config.partitionBound()), config);
     }
 
     private AppSuite.Trial trial(String name, PartitioningOracle oracle, int partitions) {
-        Workload workload = apps.workloads(name, workloadOption.className).apply(partitions);
+        Workload workload = services.workloads(name, workloadOption.className).apply(partitions);
         int users = usersOf(workload);
         if (users < 1 || users > CommandLoad.MAX_OUTSTANDING) {
             throw new UsageException(

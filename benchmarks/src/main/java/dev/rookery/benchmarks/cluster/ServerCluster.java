@@ -193,7 +193,7 @@ public final class ServerCluster {
             if (holds) {
                 return;
             }
-            if (System.nanoTime() - startNanos > ChildJvm.PATIENCE.toNanos()) {
+            if (System.nanoTime() - startNanos > ChildJvm.TIMEOUT.toNanos()) {
                 throw new BenchmarkFailedException("Gave up waiting for " + what + ": "
                         + ClusterStatus.fetchWithDigests(config).nodes() + ".");
             }

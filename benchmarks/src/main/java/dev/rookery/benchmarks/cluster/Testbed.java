@@ -35,11 +35,11 @@ public final class Testbed implements AutoCloseable {
         private final Client client;
         private final CommandLoad<Command<?>> load;
         private final ClusterConfig config;
-        private final @Nullable DelayProxy relay;
+        private final @Nullable DelayProxy proxy;
 
-        private Cluster(ClusterConfig config, @Nullable DelayProxy relay) {
+        private Cluster(ClusterConfig config, @Nullable DelayProxy proxy) {
             this.config = config;
-            this.relay = relay;
+            this.proxy = proxy;
             this.client = Client.builder(config)
                     .oracle(ORACLE)
                     .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
@@ -57,10 +57,10 @@ public final class Testbed implements AutoCloseable {
 
         /** The bytes so far in both directions, without TCP's headers. */
         public long bytesBetweenPartitions() {
-            if (relay == null) {
+            if (proxy == null) {
                 throw new IllegalStateException("Only a DelayProxy counts bytes; start the cluster with a delay.");
             }
-            return relay.bytes();
+            return proxy.bytes();
         }
     }
 
@@ -89,21 +89,21 @@ public final class Testbed implements AutoCloseable {
             Supplier<StateMachine> service, int partitions, ClusterConfig.Builder settings, @Nullable Duration delay)
             throws InterruptedException {
         // The second half is for the proxy. A single call, so that no port is chosen twice.
-        List<Node> places = LoopbackNodes.nodes(2 * partitions, replicas);
-        List<Node> nodes = places.subList(0, partitions * replicas);
+        List<Node> addresses = LoopbackNodes.nodes(2 * partitions, replicas);
+        List<Node> nodes = addresses.subList(0, partitions * replicas);
         ClusterConfig config = settings.name("bench-" + UUID.randomUUID())
                 .engine("bft-smart")
                 .nodes(nodes)
                 .build();
-        DelayProxy relay = delay == null ? null : new DelayProxy(delay);
-        Cluster cluster = new Cluster(config, relay);
+        DelayProxy proxy = delay == null ? null : new DelayProxy(delay);
+        Cluster cluster = new Cluster(config, proxy);
         clusters.add(cluster);
         List<Node> fromOutside = new ArrayList<>(nodes);
-        for (int i = 0; relay != null && i < nodes.size(); i++) {
+        for (int i = 0; proxy != null && i < nodes.size(); i++) {
             Node node = nodes.get(i);
-            int port = places.get(nodes.size() + i).port();
+            int port = addresses.get(nodes.size() + i).port();
             fromOutside.set(i, new Node(node.partition(), node.replica(), node.host(), port, node.enginePort()));
-            relay.open(fromOutside.get(i), node);
+            proxy.open(fromOutside.get(i), node);
         }
         for (Node node : nodes) {
             List<Node> view = new ArrayList<>(config.nodes(node.partition()));
@@ -139,8 +139,8 @@ public final class Testbed implements AutoCloseable {
                 .toList();
         closing.forEach(CompletableFuture::join);
         for (Cluster cluster : clusters) {
-            if (cluster.relay != null) {
-                cluster.relay.close();
+            if (cluster.proxy != null) {
+                cluster.proxy.close();
             }
         }
     }
@@ -151,7 +151,7 @@ public final class Testbed implements AutoCloseable {
             if (servers.stream().anyMatch(server -> server.stopped().isDone())) {
                 throw new BenchmarkFailedException("A replica stopped; its log is above.");
             }
-            if (System.nanoTime() - startNanos > ChildJvm.PATIENCE.toNanos()) {
+            if (System.nanoTime() - startNanos > ChildJvm.TIMEOUT.toNanos()) {
                 throw new BenchmarkFailedException("Gave up waiting for " + what + ".");
             }
             Thread.sleep(POLL_MILLIS);

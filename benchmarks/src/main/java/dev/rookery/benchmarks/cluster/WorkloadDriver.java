@@ -58,7 +58,7 @@ public final class WorkloadDriver implements AutoCloseable {
     public void requireEqualDigests() throws InterruptedException {
         long startNanos = System.nanoTime();
         while (!ServerCluster.agree(ClusterStatus.fetchWithDigests(config))) {
-            if (System.nanoTime() - startNanos > ChildJvm.PATIENCE.toNanos()) {
+            if (System.nanoTime() - startNanos > ChildJvm.TIMEOUT.toNanos()) {
                 throw new BenchmarkFailedException("The replicas did not reach one position.");
             }
             Thread.sleep(POLL_MILLIS);

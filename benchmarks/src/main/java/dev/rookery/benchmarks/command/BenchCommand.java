@@ -104,22 +104,22 @@ public final class BenchCommand implements Subcommand {
         Graph graph = readGraph();
         List<String> command = new ArrayList<>(List.of(spec.root().name()));
         command.addAll(spec.commandLine().getParseResult().originalArgs());
-        BenchmarkResults findings = BenchmarkResults.begin(command, quick);
-        ReportFiles files = ReportFiles.create(output, findings);
+        BenchmarkResults benchmarkResults = BenchmarkResults.begin(command, quick);
+        ReportFiles files = ReportFiles.create(output, benchmarkResults);
         List<Step> steps = steps(chosen);
         try {
             for (Step step : steps) {
-                findings =
-                        findings.and(run(step, graph, "[" + (findings.cases().size() + 1) + "/" + steps.size() + "] "));
+                benchmarkResults =
+                        benchmarkResults.and(run(step, graph, "[" + (benchmarkResults.cases().size() + 1) + "/" + steps.size() + "] "));
                 // After each case, so that a run that is stopped keeps its results so far.
-                files.write(findings);
+                files.write(benchmarkResults);
             }
         } finally {
-            out.print(json ? TextReport.asJson(findings) : TextReport.results(findings.results()));
+            out.print(json ? TextReport.asJson(benchmarkResults) : TextReport.results(benchmarkResults.results()));
             out.flush();
         }
         tell("The report is " + files.page() + ", and its figures are in " + files.json() + ".");
-        return findings.failed().isEmpty() ? 0 : 1;
+        return benchmarkResults.failed().isEmpty() ? 0 : 1;
     }
 
     /** Checks every name before anything runs, since a run takes minutes. */

@@ -23,11 +23,11 @@ final class HtmlReport {
 
     private HtmlReport() {}
 
-    static String of(BenchmarkResults findings) throws IOException {
-        Map<Suite, List<BenchmarkResults.Case>> suites = group(findings.cases(), BenchmarkResults.Case::suite);
+    static String of(BenchmarkResults benchmarkResults) throws IOException {
+        Map<Suite, List<BenchmarkResults.Case>> suites = group(benchmarkResults.cases(), BenchmarkResults.Case::suite);
         HtmlReport page = new HtmlReport();
         page.addHead();
-        page.addSummary(findings, suites.keySet());
+        page.addSummary(benchmarkResults, suites.keySet());
         suites.forEach(page::addSuite);
         page.html.add("</body></html>");
         return page.html.toString();
@@ -45,20 +45,20 @@ final class HtmlReport {
         }
     }
 
-    private void addSummary(BenchmarkResults findings, Set<Suite> suites) {
-        MachineDescription machine = findings.machine();
+    private void addSummary(BenchmarkResults benchmarkResults, Set<Suite> suites) {
+        MachineDescription machine = benchmarkResults.machine();
         html.add("<h1>Rookery benchmarks</h1><dl>");
-        html.add("<dt>Command</dt><dd><code>%s</code></dd>", findings.command());
+        html.add("<dt>Command</dt><dd><code>%s</code></dd>", benchmarkResults.command());
         html.add("<dt>Run on</dt><dd>%s</dd>", machine.hardware());
         html.add("<dt>Software</dt><dd>%s; %s</dd>", machine.system(), machine.java());
-        html.add("<dt>Started</dt><dd>%s</dd></dl>", findings.started());
-        if (findings.quick()) {
+        html.add("<dt>Started</dt><dd>%s</dd></dl>", benchmarkResults.started());
+        if (benchmarkResults.quick()) {
             html.add("<p>This is a quick run, so its figures are noisier than those of a full one.</p>");
         }
-        if (!findings.failed().isEmpty()) {
+        if (!benchmarkResults.failed().isEmpty()) {
             html.add(
                     "<p class='failed'>Cases that failed: %d of %d.</p>",
-                    findings.failed().size(), findings.cases().size());
+                    benchmarkResults.failed().size(), benchmarkResults.cases().size());
         }
         if (suites.size() > 1) {
             html.add("<nav>");

@@ -21,13 +21,13 @@ final class ReportFiles {
      * Writes the files at once, so that an unwritable directory is found before a long run. Without a directory,
      * creates a temporary one.
      */
-    static ReportFiles create(@Nullable Path directory, BenchmarkResults findings) {
+    static ReportFiles create(@Nullable Path directory, BenchmarkResults benchmarkResults) {
         try {
             ReportFiles files = new ReportFiles(
                     directory == null
                             ? Files.createTempDirectory("rookery-report-")
                             : Files.createDirectories(directory));
-            files.write(findings);
+            files.write(benchmarkResults);
             return files;
         } catch (IOException e) {
             throw new UsageException("Cannot write the report in "
@@ -44,10 +44,10 @@ final class ReportFiles {
         return directory.resolve("results.json");
     }
 
-    void write(BenchmarkResults findings) throws IOException {
-        write(json(), TextReport.asJson(findings));
-        write(page(), HtmlReport.of(findings));
-        for (BenchmarkResults.Case each : findings.cases()) {
+    void write(BenchmarkResults benchmarkResults) throws IOException {
+        write(json(), TextReport.asJson(benchmarkResults));
+        write(page(), HtmlReport.of(benchmarkResults));
+        for (BenchmarkResults.Case each : benchmarkResults.cases()) {
             for (int i = 0; i < each.plots().size(); i++) {
                 String name = (each.suite().name() + "-" + each.name()).replaceAll("\\W", "-");
                 write(

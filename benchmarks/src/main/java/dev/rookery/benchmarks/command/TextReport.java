@@ -30,10 +30,10 @@ final class TextReport {
         return table(rows, rows.get(0).indexOf("VALUE"));
     }
 
-    static String asJson(BenchmarkResults findings) {
+    static String asJson(BenchmarkResults benchmarkResults) {
         ObjectNode report = JsonNodeFactory.instance.objectNode();
         ArrayNode rows = report.putArray("results");
-        for (BenchmarkResult result : findings.results()) {
+        for (BenchmarkResult result : benchmarkResults.results()) {
             rows.addObject()
                     .put("suite", result.suite())
                     .put("case", result.caseName())
@@ -42,15 +42,15 @@ final class TextReport {
                     .put("unit", result.unit());
         }
         ArrayNode failures = report.putArray("failures");
-        for (BenchmarkResults.Case failed : findings.failed()) {
+        for (BenchmarkResults.Case failed : benchmarkResults.failed()) {
             failures.addObject()
                     .put("suite", failed.suite().name())
                     .put("case", failed.name())
                     .put("reason", failed.failure());
         }
-        MachineDescription machine = findings.machine();
-        report.put("command", findings.command())
-                .put("started", findings.started().toString())
+        MachineDescription machine = benchmarkResults.machine();
+        report.put("command", benchmarkResults.command())
+                .put("started", benchmarkResults.started().toString())
                 .putObject("machine")
                 .put("processor", machine.processor())
                 .put("cores", machine.cores())

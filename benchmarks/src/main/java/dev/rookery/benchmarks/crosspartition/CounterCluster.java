@@ -16,23 +16,23 @@ import org.jspecify.annotations.Nullable;
 final class CounterCluster {
     private static final int KEYS_PER_FILL = 500;
 
-    private final CrossPartitionSizes plan;
+    private final CrossPartitionSizes sizes;
     private final Testbed.Cluster cluster;
     private final SplittableRandom random = new SplittableRandom(1);
     private long updates;
 
-    CounterCluster(Testbed testbed, CrossPartitionSizes plan, ClusterConfig.Builder settings, @Nullable Duration delay)
+    CounterCluster(Testbed testbed, CrossPartitionSizes sizes, ClusterConfig.Builder settings, @Nullable Duration delay)
             throws InterruptedException {
-        this.plan = plan;
+        this.sizes = sizes;
         // The replicas outnumber the cores, so more workers would only take turns.
-        this.cluster = testbed.start(CounterService::new, plan.partitions(), settings.workers(1), delay);
-        for (int first = 0; first < plan.keys(); first += KEYS_PER_FILL) {
-            fill(first, Math.min(plan.keys(), first + KEYS_PER_FILL));
+        this.cluster = testbed.start(CounterService::new, sizes.partitions(), settings.workers(1), delay);
+        for (int first = 0; first < sizes.keys(); first += KEYS_PER_FILL) {
+            fill(first, Math.min(sizes.keys(), first + KEYS_PER_FILL));
         }
     }
 
     double rate(GenepiWorkload mix) throws InterruptedException {
-        return cluster.load().rate(commands(mix), plan.outstanding(), plan.turn());
+        return cluster.load().rate(commands(mix), sizes.outstanding(), sizes.turn());
     }
 
     double singlePartitionMicros(GenepiWorkload mix, double perSecond) throws InterruptedException {
@@ -42,7 +42,7 @@ final class CounterCluster {
                         command -> !GenepiWorkload.crosses(command),
                         ArrivalProcess.POISSON,
                         perSecond,
-                        plan.turn())
+                        sizes.turn())
                 .medianMicros();
     }
 
@@ -58,7 +58,7 @@ final class CounterCluster {
     }
 
     private void fill(int first, int end) {
-        List<CounterService.Update> commands = IntStream.range(0, plan.partitions())
+        List<CounterService.Update> commands = IntStream.range(0, sizes.partitions())
                 .mapToObj(partition -> new CounterService.Update(IntStream.range(first, end)
                         .mapToObj(number -> Testbed.key(partition, number))
                         .toList()))
@@ -69,7 +69,7 @@ final class CounterCluster {
     private Supplier<Command<?>> commands(GenepiWorkload mix) {
         return () -> {
             updates += GenepiWorkload.KEYS;
-            return mix.draw(random, plan.partitions(), plan.keys());
+            return mix.draw(random, sizes.partitions(), sizes.keys());
         };
     }
 }

@@ -49,36 +49,36 @@ public final class CrossPartitionSuite implements Suite {
         run(run, run.quick() ? QUICK : FULL);
     }
 
-    void run(CaseRun run, CrossPartitionSizes plan) throws Exception {
+    void run(CaseRun run, CrossPartitionSizes sizes) throws Exception {
         try {
-            if (!warm && !plan.jitWarmUp().isZero()) {
-                run.progress("warming up for " + plan.jitWarmUp().toSeconds() + " s");
-                try (Testbed testbed = new Testbed(plan.replicas())) {
-                    new GenepiMicrobenchmark(run, plan, testbed).warmUp();
+            if (!warm && !sizes.jitWarmUp().isZero()) {
+                run.progress("warming up for " + sizes.jitWarmUp().toSeconds() + " s");
+                try (Testbed testbed = new Testbed(sizes.replicas())) {
+                    new GenepiMicrobenchmark(run, sizes, testbed).warmUp();
                 }
                 warm = true;
             }
-            measure(run, plan);
+            measure(run, sizes);
         } catch (RookeryException e) {
             throw new BenchmarkFailedException("A request failed: " + e, e);
         }
     }
 
-    private static void measure(CaseRun run, CrossPartitionSizes plan) throws Exception {
-        try (Testbed testbed = new Testbed(plan.replicas())) {
-            GenepiMicrobenchmark tenKeys = new GenepiMicrobenchmark(run, plan, testbed);
+    private static void measure(CaseRun run, CrossPartitionSizes sizes) throws Exception {
+        try (Testbed testbed = new Testbed(sizes.replicas())) {
+            GenepiMicrobenchmark microbenchmark = new GenepiMicrobenchmark(run, sizes, testbed);
             switch (run.caseName()) {
-                case "independent" -> tenKeys.shares(true);
-                case "dependent" -> tenKeys.shares(false);
-                case "settling" -> tenKeys.settling(null);
-                case "settling-3ms-links" -> tenKeys.settling(DELAY);
-                case "latency" -> tenKeys.latency();
-                case "ordering" -> tenKeys.ordering();
-                case "caching" -> LargeObjects.compare(run, plan, testbed, Duration.ZERO);
-                case "caching-3ms-links" -> LargeObjects.compare(run, plan, testbed, DELAY);
+                case "independent" -> microbenchmark.shares(true);
+                case "dependent" -> microbenchmark.shares(false);
+                case "settling" -> microbenchmark.settling(null);
+                case "settling-3ms-links" -> microbenchmark.settling(DELAY);
+                case "latency" -> microbenchmark.latency();
+                case "ordering" -> microbenchmark.ordering();
+                case "caching" -> LargeObjects.compare(run, sizes, testbed, Duration.ZERO);
+                case "caching-3ms-links" -> LargeObjects.compare(run, sizes, testbed, DELAY);
                 default -> throw new IllegalArgumentException("There is no case " + run.caseName() + ".");
             }
-            tenKeys.requireEachUpdateOnce();
+            microbenchmark.requireEachUpdateOnce();
             testbed.requireEqualDigests();
         }
     }

@@ -22,13 +22,13 @@ final class GenepiMicrobenchmark {
     private static final Ordering ROUNDS = Ordering.rounds(Duration.ofMillis(5), 2);
 
     private final CaseRun run;
-    private final CrossPartitionSizes plan;
+    private final CrossPartitionSizes sizes;
     private final Testbed testbed;
     private final List<CounterCluster> clusters = new ArrayList<>();
 
-    GenepiMicrobenchmark(CaseRun run, CrossPartitionSizes plan, Testbed testbed) {
+    GenepiMicrobenchmark(CaseRun run, CrossPartitionSizes sizes, Testbed testbed) {
         this.run = run;
-        this.plan = plan;
+        this.sizes = sizes;
         this.testbed = testbed;
     }
 
@@ -39,11 +39,11 @@ final class GenepiMicrobenchmark {
     void warmUp() throws InterruptedException {
         CounterCluster cluster = start(ClusterConfig.builder(), null);
         long startNanos = System.nanoTime();
-        for (int turn = 0; System.nanoTime() - startNanos < plan.jitWarmUp().toNanos(); turn++) {
+        for (int turn = 0; System.nanoTime() - startNanos < sizes.jitWarmUp().toNanos(); turn++) {
             GenepiWorkload mix = new GenepiWorkload(
-                    turn % 2 == 0, 10, plan.spans().get(turn / 2 % plan.spans().size()));
+                    turn % 2 == 0, 10, sizes.spans().get(turn / 2 % sizes.spans().size()));
             cluster.rate(mix);
-            cluster.idleMicros(mix, plan.turn().multipliedBy(2));
+            cluster.idleMicros(mix, sizes.turn().multipliedBy(2));
         }
     }
 
@@ -51,14 +51,14 @@ final class GenepiMicrobenchmark {
     void shares(boolean independent) throws Exception {
         CounterCluster cluster = start(ClusterConfig.builder(), null);
         Comparison comparison = new Comparison(run, RATE);
-        for (int span : plan.spans()) {
+        for (int span : sizes.spans()) {
             for (int percent : PERCENTS) {
                 GenepiWorkload mix = new GenepiWorkload(independent, percent, span);
                 comparison.add(mix.label(), () -> cluster.rate(mix));
             }
         }
-        Comparison.Medians rates = plan.measure(comparison);
-        for (int span : plan.spans()) {
+        Comparison.Medians rates = sizes.measure(comparison);
+        for (int span : sizes.spans()) {
             double kept = rates.ratio(
                     new GenepiWorkload(independent, 10, span).label(),
                     new GenepiWorkload(independent, 1, span).label());
@@ -74,18 +74,18 @@ final class GenepiMicrobenchmark {
         Comparison comparison = new Comparison(run, RATE);
         comparison.add("delayed reply", () -> reply.rate(mix));
         comparison.add("delayed execution", () -> execution.rate(mix));
-        run.report("reply / execution", plan.measure(comparison).ratio("delayed reply", "delayed execution"), RATIO);
+        run.report("reply / execution", sizes.measure(comparison).ratio("delayed reply", "delayed execution"), RATIO);
     }
 
     /** What multi-partition commands do to the latency of the others. Both sides of a ratio get the same rate. */
     void latency() throws Exception {
         CounterCluster cluster = start(ClusterConfig.builder(), null);
-        List<GenepiWorkload> mixes = plan.spans().stream()
+        List<GenepiWorkload> mixes = sizes.spans().stream()
                 .map(span -> new GenepiWorkload(true, 10, span))
                 .toList();
         Comparison peaks = new Comparison(run, RATE);
         mixes.forEach(mix -> peaks.add("full load, " + mix.label(), () -> cluster.rate(mix)));
-        Comparison.Medians full = peaks.measure(plan.warmUpRounds(), Math.min(3, plan.rounds()));
+        Comparison.Medians full = peaks.measure(sizes.warmUpRounds(), Math.min(3, sizes.rounds()));
 
         Comparison comparison = new Comparison(run, MICROS);
         for (GenepiWorkload mix : mixes) {
@@ -94,7 +94,7 @@ final class GenepiMicrobenchmark {
             comparison.add(baseline(mix), () -> cluster.singlePartitionMicros(none, half));
             comparison.add(mix.label(), () -> cluster.singlePartitionMicros(mix, half));
         }
-        Comparison.Medians latencies = plan.measure(comparison);
+        Comparison.Medians latencies = sizes.measure(comparison);
         for (GenepiWorkload mix : mixes) {
             double ratio = latencies.ratio(mix.label(), baseline(mix));
             run.report("rise from 0% to " + mix.label(), 100 * (ratio - 1), "%");
@@ -110,7 +110,7 @@ final class GenepiMicrobenchmark {
             compareOrderings(what, RATE, () -> timestamps.rate(mix), () -> rounds.rate(mix));
         }
         GenepiWorkload all = new GenepiWorkload(true, 100, 2);
-        Duration turn = plan.turn().dividedBy(2);
+        Duration turn = sizes.turn().dividedBy(2);
         compareOrderings(
                 "idle latency", MICROS, () -> timestamps.idleMicros(all, turn), () -> rounds.idleMicros(all, turn));
     }
@@ -124,12 +124,12 @@ final class GenepiMicrobenchmark {
         Comparison comparison = new Comparison(run, unit);
         comparison.add(what + ", timestamps", timestamps);
         comparison.add(what + ", rounds", rounds);
-        double ratio = plan.measure(comparison).ratio(what + ", rounds", what + ", timestamps");
+        double ratio = sizes.measure(comparison).ratio(what + ", rounds", what + ", timestamps");
         run.report(what + ", rounds / timestamps", ratio, RATIO);
     }
 
     private CounterCluster start(ClusterConfig.Builder settings, @Nullable Duration delay) throws InterruptedException {
-        CounterCluster cluster = new CounterCluster(testbed, plan, settings, delay);
+        CounterCluster cluster = new CounterCluster(testbed, sizes, settings, delay);
         clusters.add(cluster);
         return cluster;
     }

@@ -49,19 +49,19 @@ final class LargeObjects {
         }
     }
 
-    static void compare(CaseRun run, CrossPartitionSizes plan, Testbed testbed, Duration delay) throws Exception {
+    static void compare(CaseRun run, CrossPartitionSizes sizes, Testbed testbed, Duration delay) throws Exception {
         Comparison latency = new Comparison(run, "us");
         Comparison traffic = new Comparison(run, "bytes/read");
         for (Subject subject : SUBJECTS) {
             LargeObjects objects = new LargeObjects(testbed, subject, delay);
             latency.add(
                     "latency, " + subject.label(),
-                    () -> objects.readMicros(plan.turn().dividedBy(2)));
-            traffic.add("bytes, " + subject.label(), () -> objects.bytesPerRead(plan.rounds() * CYCLES_PER_ROUND));
+                    () -> objects.readMicros(sizes.turn().dividedBy(2)));
+            traffic.add("bytes, " + subject.label(), () -> objects.bytesPerRead(sizes.rounds() * CYCLES_PER_ROUND));
         }
         // Bytes first: all subjects are then at the same point in the same sequence of commands.
         reportSavings(run, "bytes", traffic.measure(0, 1));
-        reportSavings(run, "latency", plan.measure(latency));
+        reportSavings(run, "latency", sizes.measure(latency));
     }
 
     private static void reportSavings(CaseRun run, String what, Comparison.Medians medians) {

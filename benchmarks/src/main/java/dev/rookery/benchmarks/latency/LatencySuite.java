@@ -71,7 +71,7 @@ public final class LatencySuite implements Suite {
             for (StoreSubject subject : List.of(rookery, bare)) {
                 run.progress("starting " + subject.name());
                 SubjectJvm jvm = SubjectJvm.start(children, subject, VALUE_BYTES);
-                warmUp.enter(subject.name(), IDLE_WARM_UP_WINDOWS, jvm::writesPerSecond);
+                warmUp.addSubject(subject.name(), IDLE_WARM_UP_WINDOWS, jvm::writesPerSecond);
                 comparison.add(
                         subject.name(),
                         () -> jvm.latency(ArrivalProcess.EVEN, IDLE_PER_SECOND, plan.turn())
@@ -96,13 +96,13 @@ public final class LatencySuite implements Suite {
             CaseRun run,
             PeerComparison.Plan plan,
             String subject,
-            PeerComparison.Contestant closedLoop,
+            PeerComparison.ClosedLoop closedLoop,
             OpenLoop openLoop)
             throws Exception {
         String peak = subject + ", peak";
         double perSecond = new PeerComparison(run, plan)
-                        .enter(peak, RookerySubject.WINDOWS, closedLoop)
-                        .hold()
+                        .addSubject(peak, RookerySubject.WINDOWS, closedLoop)
+                        .compare()
                         .of(peak)
                 / 2;
         run.report(subject + ", offered", perSecond, "commands/s");

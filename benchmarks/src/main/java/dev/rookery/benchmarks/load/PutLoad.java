@@ -107,7 +107,7 @@ public final class PutLoad {
 
     private @Nullable String putAndWait(StoreClient client, String value) throws InterruptedException {
         try {
-            return client.exchange(keys.get(0), value).get(RequestWindow.PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+            return client.exchange(keys.get(0), value).get(RequestWindow.TIMEOUT.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException | TimeoutException e) {
             throw RequestWindow.failed(e);
         }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Bounds one thread's outstanding requests, and fails the benchmark at the first that fails or hangs. */
 final class RequestWindow {
-    static final Duration PATIENCE = Duration.ofMinutes(1);
+    static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private final int size;
     private final Semaphore room;
@@ -53,8 +53,8 @@ final class RequestWindow {
     }
 
     private void acquire(int permits) throws InterruptedException {
-        if (!room.tryAcquire(permits, PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
-            throw new BenchmarkFailedException("No answer came in " + PATIENCE.toSeconds() + " s.");
+        if (!room.tryAcquire(permits, TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
+            throw new BenchmarkFailedException("No answer came in " + TIMEOUT.toSeconds() + " s.");
         }
         Throwable error = failure.get();
         if (error != null) {

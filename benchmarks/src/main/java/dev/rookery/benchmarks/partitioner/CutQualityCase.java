@@ -69,8 +69,8 @@ final class CutQualityCase {
     }
 
     private void warmUp() throws InterruptedException {
-        for (GraphGenerator family : GraphGenerator.values()) {
-            Graph graph = family.generate(run.quick() ? 500 : 10_000);
+        for (GraphGenerator generator : GraphGenerator.values()) {
+            Graph graph = generator.generate(run.quick() ? 500 : 10_000);
             for (int parts : run.quick() ? new int[] {4} : PARTS) {
                 TimedPartition.ofRookery(graph, new Goal(parts, Goal.DEFAULT_IMBALANCE, 0));
             }

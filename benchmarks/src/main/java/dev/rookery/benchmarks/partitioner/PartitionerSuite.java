@@ -46,8 +46,8 @@ public final class PartitionerSuite implements Suite {
             return Map.of("file", run.graph().get());
         }
         Map<String, Graph> graphs = new LinkedHashMap<>();
-        for (GraphGenerator family : GraphGenerator.values()) {
-            graphs.put(family.caseName(), family.generate(run.quick() ? 10_000 : 100_000));
+        for (GraphGenerator generator : GraphGenerator.values()) {
+            graphs.put(generator.caseName(), generator.generate(run.quick() ? 10_000 : 100_000));
         }
         return graphs;
     }

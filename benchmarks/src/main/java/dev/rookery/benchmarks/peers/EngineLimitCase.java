@@ -37,15 +37,15 @@ final class EngineLimitCase {
                 new Load(new RookerySubject(engine), "100 B", 100, RookerySubject.WINDOWS),
                 new Load(new RookerySubject(engine), "4 KB", 4 << 10, List.of(256, 1024, 4096)));
         ChildProcessGroup.run(children -> {
-            PeerComparison contest = new PeerComparison(run, plan);
+            PeerComparison peers = new PeerComparison(run, plan);
             for (Load load : loads) {
                 run.progress("starting " + load.name());
-                contest.enter(
+                peers.addSubject(
                         load.name(),
                         load.windows(),
                         SubjectJvm.start(children, load.subject(), load.bytes())::writesPerSecond);
             }
-            Comparison.Medians rates = contest.hold();
+            Comparison.Medians rates = peers.compare();
             loads.forEach(load -> run.report(load.name(), load.megabytesPerSecond(rates), "MB/s"));
             for (Load load : loads.subList(1, loads.size())) {
                 run.report(

@@ -22,7 +22,7 @@ public final class PeerComparison {
 
     /** Puts a subject under load, and gives its rate. */
     @FunctionalInterface
-    public interface Contestant {
+    public interface ClosedLoop {
         double measure(int outstanding, Duration duration) throws InterruptedException;
     }
 
@@ -36,7 +36,7 @@ public final class PeerComparison {
      */
     public record Plan(Duration turn, int warmUpSweeps, int sweeps, int rounds) {}
 
-    private record Entry(String name, List<Integer> windows, Contestant contestant) {}
+    private record Entry(String name, List<Integer> windows, ClosedLoop contestant) {}
 
     private final CaseRun run;
     private final Plan plan;
@@ -51,7 +51,7 @@ public final class PeerComparison {
      * Adds a subject with its windows, the numbers of outstanding requests to try. Every subject must have equally
      * many, so that the warm-ups are equally long.
      */
-    public PeerComparison enter(String name, List<Integer> windows, Contestant contestant) {
+    public PeerComparison addSubject(String name, List<Integer> windows, ClosedLoop contestant) {
         if (!entries.isEmpty() && windows.size() != entries.get(0).windows().size()) {
             throw new IllegalArgumentException(name + " would not have the same warm-up as the others.");
         }
@@ -59,12 +59,12 @@ public final class PeerComparison {
         return this;
     }
 
-    /** The first part of {@link #hold()}. */
+    /** The first part of {@link #compare()}. */
     public void warmUp() throws InterruptedException {
         sweep("warm-up", plan.warmUpSweeps());
     }
 
-    public Comparison.Medians hold() throws Exception {
+    public Comparison.Medians compare() throws Exception {
         warmUp();
         Map<String, Map<Integer, Double>> totals = sweep("sweep", plan.sweeps());
 

@@ -83,14 +83,14 @@ public final class PeersSuite implements Suite {
 
         ChildProcessGroup.run(children -> {
             List<SubjectJvm> jvms = new ArrayList<>();
-            PeerComparison contest = new PeerComparison(run, plan);
+            PeerComparison peers = new PeerComparison(run, plan);
             for (StoreSubject subject : subjects) {
                 run.progress("starting " + subject.name());
                 SubjectJvm jvm = SubjectJvm.start(children, subject, VALUE_BYTES);
                 jvms.add(jvm);
-                contest.enter(subject.name(), windows, jvm::writesPerSecond);
+                peers.addSubject(subject.name(), windows, jvm::writesPerSecond);
             }
-            contest.hold();
+            peers.compare();
             for (SubjectJvm jvm : jvms) {
                 jvm.check();
             }

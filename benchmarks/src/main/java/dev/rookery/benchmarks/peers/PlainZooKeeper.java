@@ -37,7 +37,7 @@ public final class PlainZooKeeper implements StoreSubject {
 
     private static final int ANY_CONNECTIONS = 0;
     private static final int TICK_MILLIS = 2000;
-    private static final int PATIENCE_TICKS = 20;
+    private static final int TIMEOUT_TICKS = 20;
     private static final int FAST_LEADER_ELECTION = 3;
     private static final int ANY_VERSION = -1;
 
@@ -73,38 +73,38 @@ public final class PlainZooKeeper implements StoreSubject {
     static Node startEnsemble(int replicas) throws IOException, InterruptedException {
         ServerMetrics.metricsProviderInitialized(new NullMetricsProvider());
         // The second half is for elections.
-        List<Node> places = LoopbackNodes.nodes(2, replicas);
+        List<Node> addresses = LoopbackNodes.nodes(2, replicas);
         List<QuorumPeer> servers = new ArrayList<>();
         for (int id = 0; id < replicas; id++) {
-            servers.add(startServer(id, places));
+            servers.add(startServer(id, addresses));
         }
         while (true) {
             for (int id = 0; id < replicas; id++) {
                 QuorumPeer server = servers.get(id);
                 if (server.getPeerState() == QuorumPeer.ServerState.LEADING
                         && server.getZabState() == QuorumPeer.ZabState.BROADCAST) {
-                    return places.get(id);
+                    return addresses.get(id);
                 }
             }
             Thread.sleep(10);
         }
     }
 
-    private static QuorumPeer startServer(int id, List<Node> places) throws IOException {
-        int replicas = places.size() / 2;
+    private static QuorumPeer startServer(int id, List<Node> addresses) throws IOException {
+        int replicas = addresses.size() / 2;
         Map<Long, QuorumServer> ensemble = new HashMap<>();
         for (int other = 0; other < replicas; other++) {
-            Node node = places.get(other);
+            Node node = addresses.get(other);
             ensemble.put(
                     (long) other,
                     new QuorumServer(
                             other,
                             new InetSocketAddress(node.host(), node.enginePort()),
                             new InetSocketAddress(
-                                    node.host(), places.get(replicas + other).port()),
+                                    node.host(), addresses.get(replicas + other).port()),
                             new InetSocketAddress(node.host(), node.port())));
         }
-        Node self = places.get(id);
+        Node self = addresses.get(id);
         File directory = Files.createTempDirectory("zookeeper-").toFile();
         QuorumPeer server = new QuorumPeer(
                 ensemble,
@@ -113,9 +113,9 @@ public final class PlainZooKeeper implements StoreSubject {
                 FAST_LEADER_ELECTION,
                 id,
                 TICK_MILLIS,
-                PATIENCE_TICKS,
-                PATIENCE_TICKS,
-                PATIENCE_TICKS,
+                TIMEOUT_TICKS,
+                TIMEOUT_TICKS,
+                TIMEOUT_TICKS,
                 ServerCnxnFactory.createFactory(new InetSocketAddress(self.host(), self.port()), ANY_CONNECTIONS));
         server.initialize();
         server.start();
@@ -127,7 +127,7 @@ public final class PlainZooKeeper implements StoreSubject {
         CountDownLatch connected = new CountDownLatch(CLIENTS);
         for (int i = 0; i < CLIENTS; i++) {
             clients.add(new Session(
-                    new ZooKeeper(leader.host() + ":" + leader.port(), PATIENCE_TICKS * TICK_MILLIS, event -> {
+                    new ZooKeeper(leader.host() + ":" + leader.port(), TIMEOUT_TICKS * TICK_MILLIS, event -> {
                         if (event.getState() == KeeperState.SyncConnected) {
                             connected.countDown();
                         }
@@ -176,11 +176,11 @@ public final class PlainZooKeeper implements StoreSubject {
                     null);
         }
 
-        private static void end(int code, CompletableFuture<@Nullable String> done, Code curable, Runnable cure) {
+        private static void end(int code, CompletableFuture<@Nullable String> done, Code recoverable, Runnable recovery) {
             if (code == Code.OK.intValue()) {
                 done.complete(null);
-            } else if (code == curable.intValue()) {
-                cure.run();
+            } else if (code == recoverable.intValue()) {
+                recovery.run();
             } else {
                 done.completeExceptionally(KeeperException.create(Code.get(code)));
             }

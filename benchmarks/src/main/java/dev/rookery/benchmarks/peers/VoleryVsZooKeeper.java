@@ -31,17 +31,17 @@ final class VoleryVsZooKeeper {
         boolean reads = run.caseName().startsWith("getData");
         int valueBytes = Integer.parseInt(run.caseName().replaceAll("\\D", ""));
         ChildProcessGroup.run(children -> {
-            PeerComparison contest = new PeerComparison(run, plan);
+            PeerComparison peers = new PeerComparison(run, plan);
             for (int partitions : List.of(1, EnsembleJvm.ZOOKEEPER)) {
                 String name = partitions == EnsembleJvm.ZOOKEEPER ? "zookeeper" : "volery";
                 run.progress("starting " + name);
                 EnsembleJvm jvm = EnsembleJvm.start(children, name, partitions, valueBytes);
-                contest.enter(
+                peers.addSubject(
                         name,
                         WINDOWS,
                         (outstanding, turn) -> jvm.callsPerSecond(outstanding / ZnodeLoad.OUTSTANDING, turn, reads, 0));
             }
-            contest.hold();
+            peers.compare();
         });
     }
 

@@ -35,20 +35,20 @@ final class ChirperCase {
     private static final double CELEBRITY_SHARE = 0.002;
 
     private final CaseRun run;
-    private final PlacementSizes plan;
+    private final PlacementSizes sizes;
     private final double zipf;
     private final SocialGraph graph;
     private final List<ChirperWorkload> workloads = new ArrayList<>();
 
-    ChirperCase(CaseRun run, PlacementSizes plan, double zipf) {
+    ChirperCase(CaseRun run, PlacementSizes sizes, double zipf) {
         this.run = run;
-        this.plan = plan;
+        this.sizes = sizes;
         this.zipf = zipf;
         this.graph = run.graph()
                 .map(ChirperCase::friendships)
                 .orElseGet(() -> SocialGraph.generate(
-                        plan.users(),
-                        Math.max(PlacementSizes.PARTITIONS, plan.users() / USERS_PER_COMMUNITY),
+                        sizes.users(),
+                        Math.max(PlacementSizes.PARTITIONS, sizes.users() / USERS_PER_COMMUNITY),
                         FRIENDS,
                         LEAVING_SHARE,
                         1));
@@ -57,21 +57,21 @@ final class ChirperCase {
     void compareThroughput() throws Exception {
         withSubjects(subjects -> {
             Comparison comparison = new Comparison(run, "commands/s");
-            subjects.forEach((name, subject) -> comparison.add(name, () -> subject.rate(plan.turnSeconds())));
-            Comparison.Medians rates = comparison.measure(0, plan.rounds());
+            subjects.forEach((name, subject) -> comparison.add(name, () -> subject.rate(sizes.turnSeconds())));
+            Comparison.Medians rates = comparison.measure(0, sizes.rounds());
             run.report(
                     "dynamic over offline", rates.ratio(PlacementSubject.DYNAMIC, PlacementSubject.OFFLINE), "times");
             run.report("dynamic over hash", rates.ratio(PlacementSubject.DYNAMIC, PlacementSubject.HASH), "times");
             subjects.forEach((name, subject) ->
-                    run.report(name + ", across partitions", subject.lastShare(plan.lastSeconds()), "% of commands"));
+                    run.report(name + ", across partitions", subject.lastShare(sizes.lastSeconds()), "% of commands"));
             workloads.forEach(
                     workload -> workload.addCelebrity(Math.max(1, graph.users() / USERS_PER_FAN), CELEBRITY_SHARE));
             recordAll(subjects, "with the celebrity");
             subjects.forEach((name, subject) -> {
-                run.report(name + ", with the celebrity", subject.lastRate(plan.lastSeconds()), "commands/s");
+                run.report(name + ", with the celebrity", subject.lastRate(sizes.lastSeconds()), "commands/s");
                 run.report(
                         name + ", with the celebrity, across partitions",
-                        subject.lastShare(plan.lastSeconds()),
+                        subject.lastShare(sizes.lastSeconds()),
                         "% of commands");
             });
             requireNonNull(subjects.get(PlacementSubject.DYNAMIC))
@@ -85,7 +85,7 @@ final class ChirperCase {
     void comparePosts() throws Exception {
         withSubjects(subjects -> {
             subjects.forEach((name, subject) -> run.report(
-                    name, subject.lastShare(plan.lastSeconds()) * 100 / POST_PERCENT, "% of posts span partitions"));
+                    name, subject.lastShare(sizes.lastSeconds()) * 100 / POST_PERCENT, "% of posts span partitions"));
             PlacementSubject.plot(run, "", subjects);
         });
     }
@@ -99,7 +99,7 @@ final class ChirperCase {
         run.progress(
                 String.format(Locale.ROOT, "%,d users with %,d follows; warming up", graph.users(), graph.follows()));
         try (PlacementSubject warmUp = start(PartitioningOracle.byHash(), PlacementKind.DYNAMIC)) {
-            warmUp.record(plan.seconds() * 3 / 4);
+            warmUp.record(sizes.seconds() * 3 / 4);
         }
         try (PlacementSubject hash = start(PartitioningOracle.byHash(), PlacementKind.STATIC);
                 PlacementSubject offline = start(cutInAdvance(), PlacementKind.STATIC);
@@ -118,19 +118,19 @@ final class ChirperCase {
 
     private void recordAll(Map<String, PlacementSubject> subjects, String phase) throws InterruptedException {
         for (Map.Entry<String, PlacementSubject> subject : subjects.entrySet()) {
-            run.progress(subject.getKey() + ", " + plan.seconds() + " s " + phase);
-            subject.getValue().record(plan.seconds());
+            run.progress(subject.getKey() + ", " + sizes.seconds() + " s " + phase);
+            subject.getValue().record(sizes.seconds());
         }
     }
 
     private PlacementSubject start(PartitioningOracle oracle, PlacementKind placement) {
         ChirperWorkload workload = newWorkload();
         workloads.add(workload);
-        return new PlacementSubject(plan, () -> new Chirper(oracle), placement, Execution.BORROW, workload);
+        return new PlacementSubject(sizes, () -> new Chirper(oracle), placement, Execution.BORROW, workload);
     }
 
     private ChirperWorkload newWorkload() {
-        return new ChirperWorkload(graph, plan.connections(), POST_PERCENT, 0, zipf);
+        return new ChirperWorkload(graph, sizes.connections(), POST_PERCENT, 0, zipf);
     }
 
     /**

@@ -41,7 +41,7 @@ final class PlacementSubject implements AutoCloseable {
     private final List<Second> seconds = new ArrayList<>();
 
     PlacementSubject(
-            PlacementSizes plan,
+            PlacementSizes sizes,
             Supplier<StateMachine> service,
             PlacementKind placement,
             Execution execution,
@@ -50,7 +50,7 @@ final class PlacementSubject implements AutoCloseable {
         // The replicas outnumber the cores, so more workers would only take turns.
         this.cluster = LocalCluster.of(service)
                 .partitions(PlacementSizes.PARTITIONS)
-                .replicas(plan.replicas())
+                .replicas(sizes.replicas())
                 .configure(settings -> settings.workers(1)
                         .placement(placement)
                         .execution(execution)
@@ -78,7 +78,7 @@ final class PlacementSubject implements AutoCloseable {
     }
 
     /** Runs the load without recording it, while a leader of each partition is crashed and restarted. */
-    void suffer() throws InterruptedException {
+    void runThroughLeaderRestarts() throws InterruptedException {
         run(
                 1,
                 () -> IntStream.range(0, PlacementSizes.PARTITIONS)

@@ -27,11 +27,11 @@ public final class PlacementSuite implements Suite {
 
     @Override
     public void run(CaseRun run) throws Exception {
-        PlacementSizes plan = run.quick() ? PlacementSizes.QUICK : PlacementSizes.FULL;
+        PlacementSizes sizes = run.quick() ? PlacementSizes.QUICK : PlacementSizes.FULL;
         switch (run.caseName()) {
-            case CHIRPER -> new ChirperCase(run, plan, 0.95).compareThroughput();
-            case EQUAL_USERS -> new ChirperCase(run, plan, 0).comparePosts();
-            default -> TpccCase.compare(run, plan);
+            case CHIRPER -> new ChirperCase(run, sizes, 0.95).compareThroughput();
+            case EQUAL_USERS -> new ChirperCase(run, sizes, 0).comparePosts();
+            default -> TpccCase.compare(run, sizes);
         }
     }
 }

@@ -17,16 +17,16 @@ final class TpccCase {
 
     private TpccCase() {}
 
-    static void compare(CaseRun run, PlacementSizes plan) throws InterruptedException {
+    static void compare(CaseRun run, PlacementSizes sizes) throws InterruptedException {
         Map<String, PlacementSubject> subjects = new LinkedHashMap<>();
         subjects.put(
                 PlacementSubject.HASH,
-                measure(run, plan, PlacementSubject.HASH, Layout.SCATTERED, PlacementKind.STATIC, Execution.BORROW));
+                measure(run, sizes, PlacementSubject.HASH, Layout.SCATTERED, PlacementKind.STATIC, Execution.BORROW));
         subjects.put(
                 PlacementSubject.OFFLINE,
                 measure(
                         run,
-                        plan,
+                        sizes,
                         PlacementSubject.OFFLINE,
                         Layout.BY_WAREHOUSE,
                         PlacementKind.STATIC,
@@ -35,29 +35,29 @@ final class TpccCase {
                 PlacementSubject.DYNAMIC,
                 measure(
                         run,
-                        plan,
+                        sizes,
                         PlacementSubject.DYNAMIC,
                         Layout.SCATTERED,
                         PlacementKind.DYNAMIC,
                         Execution.BORROW));
         subjects.put(
                 "dynamic by exchange",
-                measure(run, plan, "dynamic by exchange", Layout.SCATTERED, PlacementKind.DYNAMIC, Execution.EXCHANGE));
+                measure(run, sizes, "dynamic by exchange", Layout.SCATTERED, PlacementKind.DYNAMIC, Execution.EXCHANGE));
         PlacementSubject.plot(run, "", subjects);
     }
 
     /** The consistency conditions are checked after each partition has lost a leader under load. */
     private static PlacementSubject measure(
-            CaseRun run, PlacementSizes plan, String name, Layout layout, PlacementKind placement, Execution execution)
+            CaseRun run, PlacementSizes sizes, String name, Layout layout, PlacementKind placement, Execution execution)
             throws InterruptedException {
-        run.progress(name + ", " + plan.seconds() + " s");
+        run.progress(name + ", " + sizes.seconds() + " s");
         try (PlacementSubject subject = new PlacementSubject(
-                plan, () -> new Tpcc(layout), placement, execution, new TpccWorkload(SCALE, TERMINALS))) {
-            subject.record(plan.seconds());
-            run.report(name, subject.lastRate(plan.lastSeconds()), "commands/s");
-            run.report(name + ", across partitions", subject.lastShare(plan.lastSeconds()), "% of commands");
-            if (plan.replicas() >= 3) {
-                subject.suffer();
+                sizes, () -> new Tpcc(layout), placement, execution, new TpccWorkload(SCALE, TERMINALS))) {
+            subject.record(sizes.seconds());
+            run.report(name, subject.lastRate(sizes.lastSeconds()), "commands/s");
+            run.report(name + ", across partitions", subject.lastShare(sizes.lastSeconds()), "% of commands");
+            if (sizes.replicas() >= 3) {
+                subject.runThroughLeaderRestarts();
             }
             subject.check();
             return subject;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A JVM that a {@link ChildProcessGroup} started. Its main class calls {@link ParentConnection#serve}. One thread at a time may ask it. */
 public final class ChildJvm {
     /** Far more than any child needs to start or answer, even on a loaded machine. */
-    public static final Duration PATIENCE = Duration.ofMinutes(2);
+    public static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private final String name;
     private final Process process;
@@ -44,7 +44,7 @@ public final class ChildJvm {
         new Thread(exchange, "ask-" + name).start();
         String line;
         try {
-            line = exchange.get(PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+            line = exchange.get(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
             line = null;
         } catch (TimeoutException e) {
@@ -82,7 +82,7 @@ public final class ChildJvm {
 
     /** Waits for it to end by itself, and returns its exit status. */
     public int awaitExit() throws InterruptedException {
-        if (!process.waitFor(PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
+        if (!process.waitFor(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
             throw new BenchmarkFailedException(name + " did not end in time.");
         }
         return process.exitValue();

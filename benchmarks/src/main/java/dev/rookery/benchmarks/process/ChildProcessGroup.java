@@ -22,7 +22,7 @@ public final class ChildProcessGroup {
     /** The work to do with a process group. */
     @FunctionalInterface
     public interface Experiment {
-        void runIn(ChildProcessGroup lab) throws Exception;
+        void runIn(ChildProcessGroup group) throws Exception;
     }
 
     private final Path directory;
@@ -38,16 +38,16 @@ public final class ChildProcessGroup {
      * {@link BenchmarkFailedException}, which then says where the logs are.
      */
     public static void run(Experiment experiment) throws Exception {
-        ChildProcessGroup lab = new ChildProcessGroup(Files.createTempDirectory("rookery-bench-"));
-        Thread onSignal = new Thread(() -> lab.close(false), "close-lab");
+        ChildProcessGroup group = new ChildProcessGroup(Files.createTempDirectory("rookery-bench-"));
+        Thread onSignal = new Thread(() -> group.close(false), "close-lab");
         Runtime.getRuntime().addShutdownHook(onSignal);
         try {
-            experiment.runIn(lab);
+            experiment.runIn(group);
         } catch (BenchmarkFailedException e) {
-            lab.close(true);
-            throw new BenchmarkFailedException(e.getMessage() + " The logs are in " + lab.directory + ".", e);
+            group.close(true);
+            throw new BenchmarkFailedException(e.getMessage() + " The logs are in " + group.directory + ".", e);
         } finally {
-            lab.close(false);
+            group.close(false);
             forget(onSignal);
         }
     }

@@ -44,8 +44,8 @@ class RebalancingSubject implements AutoCloseable {
         };
     }
 
-    void submit(TraceRun.Job job) throws InterruptedException {
-        scheduler.submit(job);
+    void submit(TraceRun.TraceTask task) throws InterruptedException {
+        scheduler.submit(task);
     }
 
     /** Whether the next task is part of a change of map. */

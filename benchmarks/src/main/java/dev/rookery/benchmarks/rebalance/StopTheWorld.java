@@ -41,7 +41,7 @@ final class StopTheWorld extends RebalancingSubject {
     }
 
     @Override
-    void submit(TraceRun.Job job) throws InterruptedException {
+    void submit(TraceRun.TraceTask task) throws InterruptedException {
         if (isSwitching()) {
             Goal goal = new Goal(workers, Goal.DEFAULT_IMBALANCE, 0);
             map.assign(Partitioner.multilevel().partition(graph(), goal).toArray());
@@ -49,8 +49,8 @@ final class StopTheWorld extends RebalancingSubject {
             sinceCut = 0;
         }
         sinceCut++;
-        track(job.operation());
-        scheduler.submit(job);
+        track(task.operation());
+        scheduler.submit(task);
     }
 
     private void track(Operation operation) {

@@ -20,11 +20,11 @@ final class TraceRun {
     private record Switch(long beganNanos, int nextCommand) {}
 
     /** An operation with its index in the trace. */
-    final class Job implements Task {
+    final class TraceTask implements Task {
         private final Operation operation;
         private final int number;
 
-        private Job(Operation operation, int number) {
+        private TraceTask(Operation operation, int number) {
             this.operation = operation;
             this.number = number;
         }
@@ -91,7 +91,7 @@ final class TraceRun {
                 switches.add(new Switch(beganNanos, submitted));
                 beganNanos = -1;
             }
-            subject.submit(new Job(operations.get(submitted), submitted));
+            subject.submit(new TraceTask(operations.get(submitted), submitted));
         }
         if (beganNanos >= 0) {
             switches.add(new Switch(beganNanos, submitted));

@@ -24,7 +24,7 @@ final class BackgroundWrites implements AutoCloseable {
     private static final int OUTSTANDING = 1024;
     private static final Duration LONGEST = Duration.ofMinutes(20);
 
-    final ThroughputTimeline answers = new ThroughputTimeline((int) LONGEST.toMillis());
+    final ThroughputTimeline timeline = new ThroughputTimeline((int) LONGEST.toMillis());
 
     private final long startNanos = System.nanoTime();
     private final ServerCluster cluster;
@@ -51,7 +51,7 @@ final class BackgroundWrites implements AutoCloseable {
         CommandLoad<Command<?>> writes =
                 new CommandLoad<>(put -> client.submit(put).thenAccept(before -> {
                     Dataset.requireKept(before);
-                    answers.add(nowMillis());
+                    timeline.add(nowMillis());
                 }));
         load = new FutureTask<>(() -> loop.run(writes, () -> data.put(random.nextInt(data.keys()))));
         new Thread(load, "traffic").start();
@@ -68,7 +68,7 @@ final class BackgroundWrites implements AutoCloseable {
         cluster.await(
                 "an answer",
                 () -> load.isDone()
-                        || answers.perSecond(ThroughputTimeline.span(from, Math.max(from, nowMillis()))) > 0);
+                        || timeline.perSecond(ThroughputTimeline.span(from, Math.max(from, nowMillis()))) > 0);
     }
 
     /** Stops the writes, and fails the benchmark if they had already stopped. */

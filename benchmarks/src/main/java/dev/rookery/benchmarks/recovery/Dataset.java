@@ -29,7 +29,7 @@ record Dataset(ServerCluster cluster, int keys) {
     }
 
     Client connect() {
-        return Client.builder(cluster.config()).timeout(ChildJvm.PATIENCE).connect();
+        return Client.builder(cluster.config()).timeout(ChildJvm.TIMEOUT).connect();
     }
 
     KeyValueStore.Put put(int number) {

@@ -22,7 +22,7 @@ final class RecoveryScenario {
     static final List<String> JVM_OPTIONS =
             List.of("-Xms1500m", "-Xmx1500m", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20");
 
-    private static final int LOOK_MILLIS = 10;
+    private static final int POLL_MILLIS = 10;
 
     /** A snapshot begins before its file is there, and the old one and the log are deleted after it has its name. */
     private static final int MARGIN_MILLIS = 100;
@@ -45,7 +45,7 @@ final class RecoveryScenario {
         run.progress(String.format(Locale.ROOT, "writing %,d keys", data.keys()));
         data.fill();
         double fullRate = watchSnapshots(steady);
-        refill(fullRate / 2);
+        rebuildEmptyReplica(fullRate / 2);
         restartOne();
         nodes.forEach(cluster::kill);
         report("restart of all three at once", data.restartSeconds(), "s");
@@ -56,22 +56,22 @@ final class RecoveryScenario {
 
     /** Returns the throughput while no replica is writing a snapshot. */
     private double watchSnapshots(Duration steady) throws InterruptedException {
-        try (BackgroundWrites traffic = BackgroundWrites.full(data)) {
+        try (BackgroundWrites writes = BackgroundWrites.full(data)) {
             run.progress("warming up");
             Thread.sleep(steady.toMillis() / 3);
             run.progress("watching snapshots");
-            return watchSnapshots(traffic, steady);
+            return watchSnapshots(writes, steady);
         }
     }
 
-    private double watchSnapshots(BackgroundWrites traffic, Duration steady) throws InterruptedException {
+    private double watchSnapshots(BackgroundWrites writes, Duration steady) throws InterruptedException {
         String leader = cluster.leader(0);
         BitSet atLeader = new BitSet();
         BitSet anywhere = new BitSet();
-        int from = traffic.nowMillis();
+        int from = writes.nowMillis();
         for (int last = from; last - from < steady.toMillis(); ) {
-            Thread.sleep(LOOK_MILLIS);
-            int now = traffic.nowMillis();
+            Thread.sleep(POLL_MILLIS);
+            int now = writes.nowMillis();
             for (String node : nodes) {
                 if (data.isSnapshotting(node)) {
                     anywhere.set(last - MARGIN_MILLIS, now + MARGIN_MILLIS);
@@ -82,36 +82,36 @@ final class RecoveryScenario {
             }
             last = now;
         }
-        BitSet nowhere = ThroughputTimeline.span(from, traffic.nowMillis());
+        BitSet nowhere = ThroughputTimeline.span(from, writes.nowMillis());
         nowhere.andNot(anywhere);
         if (atLeader.isEmpty() || nowhere.isEmpty()) {
             throw new BenchmarkFailedException("There was no time " + (atLeader.isEmpty() ? "with" : "without")
                     + " a snapshot to compare; use a quieter machine.");
         }
         Thread.sleep(MARGIN_MILLIS);
-        traffic.awaitAnswer();
-        ThroughputTimeline answers = traffic.answers;
-        double usualRate = answers.perSecond(nowhere);
+        writes.awaitAnswer();
+        ThroughputTimeline timeline = writes.timeline;
+        double usualRate = timeline.perSecond(nowhere);
         report("throughput outside snapshots", usualRate, "commands/s");
-        report("throughput kept, a snapshot anywhere", 100 * answers.perSecond(anywhere) / usualRate, "%");
-        report("throughput kept, a snapshot at the leader", 100 * answers.perSecond(atLeader) / usualRate, "%");
-        report("longest stall during snapshots", answers.longestStallMillis(anywhere), "ms");
-        report("longest stall outside snapshots", answers.longestStallMillis(nowhere), "ms");
+        report("throughput kept, a snapshot anywhere", 100 * timeline.perSecond(anywhere) / usualRate, "%");
+        report("throughput kept, a snapshot at the leader", 100 * timeline.perSecond(atLeader) / usualRate, "%");
+        report("longest stall during snapshots", timeline.longestStallMillis(anywhere), "ms");
+        report("longest stall outside snapshots", timeline.longestStallMillis(nowhere), "ms");
         report("time with a snapshot anywhere", anywhere.cardinality() / 1e3, "s");
         report("time outside snapshots", nowhere.cardinality() / 1e3, "s");
         return usualRate;
     }
 
-    private void refill(double perSecond) throws IOException, InterruptedException {
+    private void rebuildEmptyReplica(double perSecond) throws IOException, InterruptedException {
         String node = follower();
         run.progress("emptying " + node);
         cluster.kill(node);
         Files.move(data.directory(node), data.directory(node + "-lost"));
-        try (BackgroundWrites traffic = BackgroundWrites.at(perSecond, data)) {
+        try (BackgroundWrites writes = BackgroundWrites.at(perSecond, data)) {
             report("an empty replica catches up at half load", secondsToJoin(node), "s");
             report(
                     "throughput meanwhile",
-                    traffic.answers.perSecond(ThroughputTimeline.span(0, traffic.nowMillis())),
+                    writes.timeline.perSecond(ThroughputTimeline.span(0, writes.nowMillis())),
                     "commands/s");
         }
     }
@@ -119,7 +119,7 @@ final class RecoveryScenario {
     private void restartOne() throws IOException, InterruptedException {
         String node = follower();
         run.progress("waiting until " + node + " has its longest log");
-        try (BackgroundWrites traffic = BackgroundWrites.full(data)) {
+        try (BackgroundWrites writes = BackgroundWrites.full(data)) {
             data.awaitSnapshotting(node, false);
             data.awaitSnapshotting(node, true);
             cluster.kill(node);
@@ -131,15 +131,15 @@ final class RecoveryScenario {
         double[] seconds = new double[ELECTIONS];
         for (int i = 0; i < ELECTIONS; i++) {
             String killed;
-            try (BackgroundWrites traffic = BackgroundWrites.full(data)) {
+            try (BackgroundWrites writes = BackgroundWrites.full(data)) {
                 Thread.sleep(2000);
                 killed = cluster.leader(0);
-                int from = traffic.nowMillis();
+                int from = writes.nowMillis();
                 cluster.kill(killed);
                 cluster.leader(0);
-                BitSet election = ThroughputTimeline.span(from, traffic.nowMillis());
-                traffic.awaitAnswer();
-                seconds[i] = traffic.answers.longestStallMillis(election) / 1e3;
+                BitSet election = ThroughputTimeline.span(from, writes.nowMillis());
+                writes.awaitAnswer();
+                seconds[i] = writes.timeline.longestStallMillis(election) / 1e3;
                 run.progress(String.format(Locale.ROOT, "without %s, no answer for %.2f s", killed, seconds[i]));
             }
             secondsToJoin(killed);

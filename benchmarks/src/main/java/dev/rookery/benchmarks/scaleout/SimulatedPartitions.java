@@ -16,7 +16,7 @@ import java.util.random.RandomGenerator;
 
 /** Throughput in the simulator's time, where every replica has a machine of its own and nothing fails. */
 final class SimulatedPartitions {
-    private static final List<Integer> SHARED_PERCENTS = List.of(0, 1, 5, 10);
+    private static final List<Integer> MULTI_PARTITION_PERCENTS = List.of(0, 1, 5, 10);
     private static final int KEYS = 1000;
     private static final int USERS_PER_PARTITION = 32;
     private static final int CAPACITY = 16_384;
@@ -28,7 +28,7 @@ final class SimulatedPartitions {
         Scenario.Pace pace = paceOf(costs);
         double base = rate(pace, sizes.get(0), 0, commandsPerPartition);
         run.report("simulated " + sizes.get(0) + " partition", base, "commands/s");
-        for (int percent : SHARED_PERCENTS) {
+        for (int percent : MULTI_PARTITION_PERCENTS) {
             for (int partitions : sizes.subList(1, sizes.size())) {
                 run.report(
                         "simulated speed-up at " + partitions + ", " + percent + "% over 2",

@@ -46,7 +46,7 @@ final class Script {
     }
 
     /** Gives the commands per second, with as many outstanding as the workload has users. */
-    double perform(SchedulerKind scheduler) throws InterruptedException {
+    double replay(SchedulerKind scheduler) throws InterruptedException {
         try (LocalCluster replica = start(scheduler);
                 Client client = setUp(replica)) {
             return new CommandLoad<Step>(step -> client.submit(step.command()).thenAccept(result -> {

@@ -50,7 +50,7 @@ public final class ServicesSuite implements Suite {
         run.progress("making the commands");
         Script script = script(App.named(run.caseName()).orElseThrow());
         Comparison comparison = new Comparison(run, "commands/s");
-        schedulers.forEach(scheduler -> comparison.add(EnumNames.of(scheduler), () -> script.perform(scheduler)));
+        schedulers.forEach(scheduler -> comparison.add(EnumNames.of(scheduler), () -> script.replay(scheduler)));
         Comparison.Medians rates = run.quick() ? comparison.measure(2, 3) : comparison.measure(4, 5);
         for (SchedulerKind scheduler : schedulers) {
             if (scheduler != SchedulerKind.SEQUENTIAL) {

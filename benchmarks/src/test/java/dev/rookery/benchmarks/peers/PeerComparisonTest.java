@@ -21,17 +21,17 @@ class PeerComparisonTest {
     void eachSubjectIsMeasuredAtItsOwnBestWindowAfterTheSameWarmUp() throws Exception {
         List<Integer> askedOfNarrow = new ArrayList<>();
         List<Integer> askedOfWide = new ArrayList<>();
-        PeerComparison contest = new PeerComparison(run, PLAN);
-        contest.enter("narrow", WINDOWS, (window, duration) -> {
+        PeerComparison peers = new PeerComparison(run, PLAN);
+        peers.addSubject("narrow", WINDOWS, (window, duration) -> {
             askedOfNarrow.add(window);
             return window == 2 ? 50 : 10;
         });
-        contest.enter("wide", List.of(10, 20, 40), (window, duration) -> {
+        peers.addSubject("wide", List.of(10, 20, 40), (window, duration) -> {
             askedOfWide.add(window);
             return 10.0 * window;
         });
 
-        contest.hold();
+        peers.compare();
 
         assertThat(askedOfNarrow).containsExactly(1, 2, 4, 1, 2, 4, 1, 2, 4, 2, 2, 2);
         assertThat(askedOfWide).containsExactly(10, 20, 40, 10, 20, 40, 10, 20, 40, 40, 40, 40);
@@ -46,12 +46,12 @@ class PeerComparisonTest {
         Iterator<Integer> rates =
                 List.of(9000, 1, 1, 9000, 1, 1, 10, 800, 10, 21, 23, 22).iterator();
         List<Integer> asked = new ArrayList<>();
-        PeerComparison.Contestant noisy = (window, duration) -> {
+        PeerComparison.ClosedLoop noisy = (window, duration) -> {
             asked.add(window);
             return rates.next();
         };
 
-        new PeerComparison(run, PLAN).enter("noisy", WINDOWS, noisy).hold();
+        new PeerComparison(run, PLAN).addSubject("noisy", WINDOWS, noisy).compare();
 
         assertThat(asked).endsWith(2, 2, 2);
         assertThat(results).extracting(BenchmarkResult::value).containsExactly(22.0);

@@ -99,7 +99,7 @@ class ChildProcessGroupTest {
             parent.kill();
 
             // Not isAlive(), which also holds for a process that has ended and that nobody reaps.
-            await().atMost(ChildJvm.PATIENCE)
+            await().atMost(ChildJvm.TIMEOUT)
                     .until(() -> orphan.info().command().isEmpty());
         });
     }

@@ -46,10 +46,10 @@ class RebalanceTest {
         Table table = new Table(2);
         long[] expected = TraceRun.expectedSums(trace, table);
         try (RebalancingSubject swapper = new RebalancingSubject(new RoundRobin(1, List.of()).algorithm()) {
-            private TraceRun.Job held;
+            private TraceRun.TraceTask held;
 
             @Override
-            void submit(TraceRun.Job job) throws InterruptedException {
+            void submit(TraceRun.TraceTask job) throws InterruptedException {
                 if (held == null) {
                     held = job;
                 } else {

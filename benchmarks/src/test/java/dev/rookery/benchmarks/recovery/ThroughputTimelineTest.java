@@ -9,7 +9,7 @@ import java.util.BitSet;
 import org.junit.jupiter.api.Test;
 
 class ThroughputTimelineTest {
-    private final ThroughputTimeline answers = new ThroughputTimeline(1000);
+    private final ThroughputTimeline timeline = new ThroughputTimeline(1000);
 
     @Test
     void aRateCountsOnlyTheChosenMilliseconds() {
@@ -17,20 +17,20 @@ class ThroughputTimelineTest {
         BitSet chosen = ThroughputTimeline.span(10, 20);
         chosen.set(90, 100);
 
-        assertThat(answers.perSecond(chosen)).isEqualTo(200);
+        assertThat(timeline.perSecond(chosen)).isEqualTo(200);
     }
 
     @Test
     void aStallCountsInFullIfAnyPartOfItIsInTheChosenTime() {
         answerAt(1, 2, 102, 103, 133, 134, 135, 900);
 
-        assertThat(answers.longestStallMillis(ThroughputTimeline.span(100, 134)))
+        assertThat(timeline.longestStallMillis(ThroughputTimeline.span(100, 134)))
                 .isEqualTo(100);
-        assertThat(answers.longestStallMillis(ThroughputTimeline.span(103, 105)))
+        assertThat(timeline.longestStallMillis(ThroughputTimeline.span(103, 105)))
                 .isEqualTo(30);
-        assertThat(answers.longestStallMillis(ThroughputTimeline.span(110, 111)))
+        assertThat(timeline.longestStallMillis(ThroughputTimeline.span(110, 111)))
                 .isEqualTo(30);
-        assertThat(answers.longestStallMillis(ThroughputTimeline.span(134, 136)))
+        assertThat(timeline.longestStallMillis(ThroughputTimeline.span(134, 136)))
                 .isEqualTo(1);
     }
 
@@ -38,11 +38,11 @@ class ThroughputTimelineTest {
     void aStallThatNeverEndsFailsTheBenchmark() {
         answerAt(1, 2);
 
-        assertThatThrownBy(() -> answers.longestStallMillis(ThroughputTimeline.span(0, 10)))
+        assertThatThrownBy(() -> timeline.longestStallMillis(ThroughputTimeline.span(0, 10)))
                 .isInstanceOf(BenchmarkFailedException.class);
     }
 
     private void answerAt(int... millis) {
-        Arrays.stream(millis).forEach(answers::add);
+        Arrays.stream(millis).forEach(timeline::add);
     }
 }

@@ -26,7 +26,7 @@ class ScriptTest {
     void transfersThatWereSignedInAdvanceSucceedAgainOnANewReplica() throws Exception {
         Script script = new Script(App.COIN::newService, new CoinWorkload(2, 2, 50), 40);
 
-        assertThat(script.perform(ServicesSuite.defaultScheduler())).isPositive();
+        assertThat(script.replay(ServicesSuite.defaultScheduler())).isPositive();
     }
 
     @Test
@@ -35,7 +35,7 @@ class ScriptTest {
         Script script = new Script(() -> new Answering(answer.get()), Workload.of(random -> new Ask()), 1);
         answer.set(1);
 
-        assertThatThrownBy(() -> script.perform(SchedulerKind.LATE))
+        assertThatThrownBy(() -> script.replay(SchedulerKind.LATE))
                 .isInstanceOf(BenchmarkFailedException.class)
                 .hasMessageContaining("another result");
     }

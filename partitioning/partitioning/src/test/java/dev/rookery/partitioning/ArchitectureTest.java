@@ -5,7 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import dev.rookery.Architecture;
-import dev.rookery.internal.multipartition.MultiPartitionProvider;
+import dev.rookery.internal.multipartition.provider.MultiPartitionProvider;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {

@@ -1,5 +1,4 @@
 package dev.rookery.testkit;
-import dev.rookery.scheduling.Task;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

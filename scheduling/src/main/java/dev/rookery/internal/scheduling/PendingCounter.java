@@ -17,7 +17,7 @@ public final class PendingCounter {
     /** The lowest count of retired tasks that a thread waits for. */
     private static final int AWAITED = RETIRED + 1;
 
-    private static final long PATIENCE_MILLIS = 1;
+    private static final long SHORT_WAIT_MILLIS = 1;
     private static final long FOREVER = 0;
 
     private final AtomicLongArray counts = new AtomicLongArray(3 * LONGS_APART);
@@ -66,16 +66,16 @@ public final class PendingCounter {
      */
     void awaitRoom() throws InterruptedException {
         long added = counts.getPlain(ADDED);
-        awaitRetired(added - capacity / 2, PATIENCE_MILLIS);
+        awaitRetired(added - capacity / 2, SHORT_WAIT_MILLIS);
         awaitRetired(added - capacity + 1, FOREVER);
     }
 
     /** Waits until all tasks are retired, or none has been for a millisecond. Only the submitter may call this. */
-    public void awaitLull() throws InterruptedException {
+    public void awaitDrainedOrStalled() throws InterruptedException {
         int before;
         do {
             before = pending();
-            awaitRetired(counts.getPlain(ADDED), PATIENCE_MILLIS);
+            awaitRetired(counts.getPlain(ADDED), SHORT_WAIT_MILLIS);
         } while (pending() < before);
     }
 

@@ -23,12 +23,12 @@ public abstract class SchedulingAlgorithm {
     }
 
     public final int agents;
-    protected final PendingCounter backlog;
+    protected final PendingCounter pendingTasks;
     protected final WorkerParking parking;
 
     protected SchedulingAlgorithm(int agents, int capacity) {
         this.agents = agents;
-        this.backlog = new PendingCounter(capacity);
+        this.pendingTasks = new PendingCounter(capacity);
         this.parking = new WorkerParking(agents);
     }
 
@@ -40,7 +40,7 @@ public abstract class SchedulingAlgorithm {
     }
 
     /**
-     * Adds a task. The caller has checked that {@link #backlog} has room, and this method counts the task there before
+     * Adds a task. The caller has checked that {@link #pendingTasks} has room, and this method counts the task there before
      * any agent can see it. If the user's code throws, nothing has changed.
      */
     protected abstract void add(Task task);
@@ -73,7 +73,7 @@ public abstract class SchedulingAlgorithm {
     }
 
     /** The algorithm's background tasks; the same on every call. */
-    protected List<BackgroundTask> chores() {
+    protected List<BackgroundTask> backgroundTasks() {
         return List.of();
     }
 

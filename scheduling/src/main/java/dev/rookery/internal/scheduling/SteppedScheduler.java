@@ -25,7 +25,7 @@ public final class SteppedScheduler implements Scheduler {
 
     /** The number of agents: first the workers, then an agent for each {@link BackgroundTask}. */
     public int agents() {
-        return algorithm.agents + algorithm.chores().size();
+        return algorithm.agents + algorithm.backgroundTasks().size();
     }
 
     public int workers() {
@@ -41,7 +41,7 @@ public final class SteppedScheduler implements Scheduler {
         return !stopped
                 && move(() -> agent < algorithm.agents
                         ? algorithm.step(agent)
-                        : algorithm.chores().get(agent - algorithm.agents).step());
+                        : algorithm.backgroundTasks().get(agent - algorithm.agents).step());
     }
 
     /** An exception from a task that runs in line stops the scheduler and is rethrown here. */
@@ -49,7 +49,7 @@ public final class SteppedScheduler implements Scheduler {
     public boolean trySubmit(Task task) {
         requireNonNull(task, "task");
         checkRunning();
-        if (!algorithm.backlog.hasRoom()) {
+        if (!algorithm.pendingTasks.hasRoom()) {
             return false;
         }
         if (algorithm.favoursInLine(task)) {
@@ -71,7 +71,7 @@ public final class SteppedScheduler implements Scheduler {
 
     @Override
     public void awaitDone() {
-        while (!algorithm.backlog.isEmpty() || failure != null) {
+        while (!algorithm.pendingTasks.isEmpty() || failure != null) {
             checkRunning();
             stepAll();
         }

@@ -17,7 +17,7 @@ public final class ThreadedScheduler implements Scheduler {
     /** Why the scheduler stopped: a task's failure, or none if it was closed. */
     private record Stop(@Nullable Throwable failure) {}
 
-    private static final long NOBODY = 0;
+    private static final long NO_THREAD = 0;
 
     private final SchedulingAlgorithm algorithm;
     private final Consumer<Throwable> onFailure;
@@ -28,17 +28,17 @@ public final class ThreadedScheduler implements Scheduler {
      * The id of the thread that is running a task in line. Not volatile: another thread may read a stale id, but never
      * its own id.
      */
-    private long inLineThread = NOBODY;
+    private long inLineThread = NO_THREAD;
 
     private ThreadedScheduler(SchedulingAlgorithm algorithm, String threadName, Consumer<Throwable> onFailure) {
         this.algorithm = algorithm;
         this.onFailure = onFailure;
         for (int id = 0; id < algorithm.agents; id++) {
             int agent = id;
-            threads.add(new Thread(() -> guard(() -> work(agent)), threadName + "-" + agent));
+            threads.add(new Thread(() -> runReportingFailure(() -> work(agent)), threadName + "-" + agent));
         }
-        for (BackgroundTask backgroundTask : algorithm.chores()) {
-            threads.add(new Thread(() -> guard(() -> attend(backgroundTask)), threadName + "-" + backgroundTask.name));
+        for (BackgroundTask backgroundTask : algorithm.backgroundTasks()) {
+            threads.add(new Thread(() -> runReportingFailure(() -> runBackgroundTask(backgroundTask)), threadName + "-" + backgroundTask.name));
         }
     }
 
@@ -57,7 +57,7 @@ public final class ThreadedScheduler implements Scheduler {
     public boolean trySubmit(Task task) {
         requireNonNull(task, "task");
         checkRunning();
-        if (!algorithm.backlog.hasRoom()) {
+        if (!algorithm.pendingTasks.hasRoom()) {
             return false;
         }
         // A pending interrupt belongs to the submitter, and must not reach a task.
@@ -73,7 +73,7 @@ public final class ThreadedScheduler implements Scheduler {
     public void submit(Task task) throws InterruptedException {
         algorithm.pace();
         while (!trySubmit(task)) {
-            algorithm.backlog.awaitRoom();
+            algorithm.pendingTasks.awaitRoom();
         }
     }
 
@@ -83,9 +83,9 @@ public final class ThreadedScheduler implements Scheduler {
             throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
         }
         // A task that failed in line is not counted as pending.
-        while (!algorithm.backlog.isEmpty() || hasFailed()) {
+        while (!algorithm.pendingTasks.isEmpty() || hasFailed()) {
             checkRunning();
-            algorithm.backlog.awaitAdded();
+            algorithm.pendingTasks.awaitAdded();
         }
     }
 
@@ -112,7 +112,7 @@ public final class ThreadedScheduler implements Scheduler {
         } catch (Throwable failure) {
             fail(failure);
         } finally {
-            inLineThread = NOBODY;
+            inLineThread = NO_THREAD;
         }
     }
 
@@ -129,7 +129,7 @@ public final class ThreadedScheduler implements Scheduler {
         }
     }
 
-    private void attend(BackgroundTask backgroundTask) {
+    private void runBackgroundTask(BackgroundTask backgroundTask) {
         BooleanSupplier reasonToWake = () -> backgroundTask.hasWork() || isStopped();
         while (mayTakeStep()) {
             LockSupport.parkNanos(backgroundTask.pauseNanos());
@@ -139,7 +139,7 @@ public final class ThreadedScheduler implements Scheduler {
         }
     }
 
-    private void guard(Runnable loop) {
+    private void runReportingFailure(Runnable loop) {
         try {
             loop.run();
         } catch (Throwable failure) {
@@ -163,11 +163,11 @@ public final class ThreadedScheduler implements Scheduler {
 
     private boolean stop(@Nullable Throwable failure) {
         boolean first = stop.compareAndSet(null, new Stop(failure));
-        algorithm.backlog.abandon();
+        algorithm.pendingTasks.abandon();
         for (int agent = 0; agent < algorithm.agents; agent++) {
             algorithm.parking.wake(agent);
         }
-        algorithm.chores().forEach(BackgroundTask::wake);
+        algorithm.backgroundTasks().forEach(BackgroundTask::wake);
         return first;
     }
 

@@ -18,7 +18,7 @@ public final class WorkerParking {
     /** Has no task, and will look for work again before it sleeps. */
     private static final int SEARCHING = 1;
     /** Checking for work a last time before it sleeps. */
-    private static final int DROWSY = 2;
+    private static final int ABOUT_TO_SLEEP = 2;
 
     private static final int ASLEEP = 3;
 
@@ -52,8 +52,8 @@ public final class WorkerParking {
     /** Like {@link #idle}, without spinning first. */
     void sleep(int agent, BooleanSupplier hasWork) {
         threads[agent] = Thread.currentThread();
-        states.set(agent, DROWSY);
-        if (!hasWork.getAsBoolean() && states.compareAndSet(agent, DROWSY, ASLEEP)) {
+        states.set(agent, ABOUT_TO_SLEEP);
+        if (!hasWork.getAsBoolean() && states.compareAndSet(agent, ABOUT_TO_SLEEP, ASLEEP)) {
             while (states.get(agent) == ASLEEP) {
                 // A pending interrupt would turn parking into spinning.
                 Thread.interrupted();
@@ -66,7 +66,7 @@ public final class WorkerParking {
     /** Makes this agent look for work. */
     public void wake(int agent) {
         VarHandle.fullFence();
-        rouse(agent);
+        tryWake(agent);
     }
 
     /** Makes some agent look for work, unless all are busy. An agent that is already searching is enough. */
@@ -74,7 +74,7 @@ public final class WorkerParking {
         VarHandle.fullFence();
         if (needsWaking()) {
             int agent = 0;
-            while (agent < threads.length && !rouse(agent)) {
+            while (agent < threads.length && !tryWake(agent)) {
                 agent++;
             }
         }
@@ -106,10 +106,10 @@ public final class WorkerParking {
     }
 
     /** Returns false if the agent is busy. */
-    private boolean rouse(int agent) {
+    private boolean tryWake(int agent) {
         while (true) {
             int state = states.get(agent);
-            if (state < DROWSY) {
+            if (state < ABOUT_TO_SLEEP) {
                 return state == SEARCHING;
             }
             if (states.compareAndSet(agent, state, SEARCHING)) {

@@ -15,7 +15,7 @@ enum AlgorithmUnderTest {
     LATE,
     HYBRID;
 
-    SchedulingAlgorithm core(int workers, int shards, int capacity) {
+    SchedulingAlgorithm create(int workers, int shards, int capacity) {
         if (this == AUTO) {
             return new AutoScheduling(workers, capacity, new ScriptedSystemProbe(), ScriptedSystemProbe.LIMITS);
         }

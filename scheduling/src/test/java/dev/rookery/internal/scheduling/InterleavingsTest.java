@@ -108,10 +108,10 @@ class InterleavingsTest {
     @ParameterizedTest
     @EnumSource(names = {"EARLY", "PAIRWISE", "HYBRID"})
     void aTaskAddedWhileACrossShardTaskRunsComesAfterIt(AlgorithmUnderTest algorithm) {
-        exploreCore(algorithm, (core, first, second) -> {
-            core.add(first);
-            race(() -> work(core, 0), () -> work(core, 1), () -> {
-                core.add(second);
+        exploreAlgorithm(algorithm, (scheduling, first, second) -> {
+            scheduling.add(first);
+            race(() -> work(scheduling, 0), () -> work(scheduling, 1), () -> {
+                scheduling.add(second);
                 first.deliver();
             });
         });
@@ -120,13 +120,13 @@ class InterleavingsTest {
     @ParameterizedTest
     @EnumSource(names = {"EARLY", "PAIRWISE", "HYBRID"})
     void aResumeReachesAgentsThatAreFallingAsleep(AlgorithmUnderTest algorithm) {
-        exploreCore(algorithm, (core, first, second) -> {
-            core.add(first);
-            core.add(second);
-            while (core.hasWork(0) || core.hasWork(1)) {
-                core.step(core.hasWork(0) ? 0 : 1);
+        exploreAlgorithm(algorithm, (scheduling, first, second) -> {
+            scheduling.add(first);
+            scheduling.add(second);
+            while (scheduling.hasWork(0) || scheduling.hasWork(1)) {
+                scheduling.step(scheduling.hasWork(0) ? 0 : 1);
             }
-            race(() -> work(core, 0), () -> work(core, 1), first::deliver);
+            race(() -> work(scheduling, 0), () -> work(scheduling, 1), first::deliver);
         });
     }
 
@@ -135,19 +135,19 @@ class InterleavingsTest {
         void run(SchedulingAlgorithm algorithm, Waiting first, Task second);
     }
 
-    private static void exploreCore(AlgorithmUnderTest algorithm, CoreScenario scenario) {
+    private static void exploreAlgorithm(AlgorithmUnderTest algorithm, CoreScenario scenario) {
         Footprint both = Footprint.writes("a", "c");
         Footprint one = Footprint.reads("c");
         require(Sharding.shardOf("a", 2) != Sharding.shardOf("c", 2), "the keys share a shard");
         // Each of these runs costs several of the others.
         Lincheck.runConcurrentTest(INTERLEAVINGS / 5, () -> {
             // Planning a mapping under the checker takes far longer than the race.
-            SchedulingAlgorithm core = algorithm == AlgorithmUnderTest.EARLY
+            SchedulingAlgorithm scheduling = algorithm == AlgorithmUnderTest.EARLY
                     ? new EarlyScheduling(2, 2, task -> task instanceof Waiting ? new int[] {0, 1} : new int[] {1})
-                    : algorithm.core(2, 2, 2);
+                    : algorithm.create(2, 2, 2);
             Waiting first = new Waiting(both);
             AtomicInteger seconds = new AtomicInteger();
-            scenario.run(core, first, Task.of(one, () -> {
+            scenario.run(scheduling, first, Task.of(one, () -> {
                 require(first.done, "the second task overtook the first");
                 seconds.incrementAndGet();
             }));
@@ -157,9 +157,9 @@ class InterleavingsTest {
 
     /** The threaded driver's loop without its spinning, so a lost wake-up hangs it. */
     private static void work(SchedulingAlgorithm algorithm, int agent) {
-        while (!algorithm.backlog.isEmpty()) {
+        while (!algorithm.pendingTasks.isEmpty()) {
             if (!algorithm.step(agent)) {
-                algorithm.parking.sleep(agent, () -> algorithm.hasWork(agent) || algorithm.backlog.isEmpty());
+                algorithm.parking.sleep(agent, () -> algorithm.hasWork(agent) || algorithm.pendingTasks.isEmpty());
             }
         }
         algorithm.parking.wake(1 - agent);

@@ -115,8 +115,8 @@ class SteppedSchedulerTest {
     private static List<Integer> run(AlgorithmUnderTest algorithm, SplittableRandom random) {
         int tasks = 80;
         int capacity = oneOf(random, 1, 2, 5, 16, tasks);
-        SchedulingAlgorithm core = algorithm.core(random.nextInt(1, 6), oneOf(random, 1, 2, 3, 70), capacity);
-        return new SteppedRun(core, capacity, algorithm.keepsAGraph(), tasks, random).run();
+        SchedulingAlgorithm scheduling = algorithm.create(random.nextInt(1, 6), oneOf(random, 1, 2, 3, 70), capacity);
+        return new SteppedRun(scheduling, capacity, algorithm.keepsAGraph(), tasks, random).run();
     }
 
     private static String keyIn(int shard) {

@@ -45,7 +45,7 @@ public final class AuthenticatedStore extends StateMachine {
 
         @Override
         public Footprint footprint() {
-            return Footprint.reads(place(owner, key));
+            return Footprint.reads(replicatedKey(owner, key));
         }
 
         private byte[] statement() {
@@ -72,7 +72,7 @@ public final class AuthenticatedStore extends StateMachine {
 
         @Override
         public Footprint footprint() {
-            return Footprint.writes(place(owner, key));
+            return Footprint.writes(replicatedKey(owner, key));
         }
 
         private byte[] statement() {
@@ -94,7 +94,7 @@ public final class AuthenticatedStore extends StateMachine {
     }
 
     /** The replicated key of an entry. All addresses have the same length, so no two owners share a key. */
-    static String place(String owner, String key) {
+    static String replicatedKey(String owner, String key) {
         return owner + "/" + key;
     }
 
@@ -114,11 +114,11 @@ public final class AuthenticatedStore extends StateMachine {
         Entry next = new Entry();
         next.version = version + 1;
         next.value = put.value();
-        put(place(put.owner(), put.key()), next);
+        put(replicatedKey(put.owner(), put.key()), next);
         return new Answer(true, next.version, null);
     }
 
     private Entry entry(String owner, String key) {
-        return Objects.requireNonNullElseGet(read(Entry.class, place(owner, key)), Entry::new);
+        return Objects.requireNonNullElseGet(read(Entry.class, replicatedKey(owner, key)), Entry::new);
     }
 }

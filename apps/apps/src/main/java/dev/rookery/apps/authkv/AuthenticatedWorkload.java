@@ -85,7 +85,7 @@ public record AuthenticatedWorkload(Mix mix, int users) implements Workload {
             return IntStream.iterate(0, number -> number + 1)
                     .mapToObj(number -> "k" + number)
                     .filter(key ->
-                            RandomKeys.shard(AuthenticatedStore.place(identity.address(), key), mix.shards()) == wanted)
+                            RandomKeys.shard(AuthenticatedStore.replicatedKey(identity.address(), key), mix.shards()) == wanted)
                     .findFirst()
                     .orElseThrow();
         }

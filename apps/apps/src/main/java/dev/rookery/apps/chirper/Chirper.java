@@ -44,7 +44,7 @@ public final class Chirper extends StateMachine {
     private static final String KEY_PREFIX = "u";
     private static final String FOLLOWERS = "followers";
     private static final String FOLLOWEES = "followees";
-    private static final List<String> PLACES =
+    private static final List<String> TIMELINE_ENTRIES =
             IntStream.range(0, TIMELINE_LENGTH).mapToObj(place -> "t" + place).toList();
 
     /** A post in a timeline. Each author's are numbered from 1. */
@@ -280,7 +280,7 @@ public final class Chirper extends StateMachine {
         Chirp chirp = new Chirp(post.author(), own.posts, post.text());
         for (String follower : followers) {
             Counters counters = counters(follower);
-            put(follower, place(counters.received), Received.of(chirp));
+            put(follower, timelineEntry(counters.received), Received.of(chirp));
             put(follower, counters.plus(0, 0, 1));
         }
         return followers.size();
@@ -290,7 +290,7 @@ public final class Chirper extends StateMachine {
         long received = counters(key).received;
         List<Chirp> chirps = new ArrayList<>(TIMELINE_LENGTH);
         for (long index = received - 1; index >= Math.max(0, received - TIMELINE_LENGTH); index--) {
-            chirps.add(requireNonNull(requireNonNull(read(Received.class, key, place(index))).chirp));
+            chirps.add(requireNonNull(requireNonNull(read(Received.class, key, timelineEntry(index))).chirp));
         }
         return chirps;
     }
@@ -355,8 +355,8 @@ public final class Chirper extends StateMachine {
         return Objects.requireNonNullElseGet(read(Counters.class, key), Counters::new);
     }
 
-    private static String place(long index) {
-        return PLACES.get((int) (index % TIMELINE_LENGTH));
+    private static String timelineEntry(long index) {
+        return TIMELINE_ENTRIES.get((int) (index % TIMELINE_LENGTH));
     }
 
     /** Not linear, or two follows that swapped their ends would leave the sum as it is. */

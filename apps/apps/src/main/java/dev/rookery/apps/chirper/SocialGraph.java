@@ -82,18 +82,18 @@ public final class SocialGraph {
 
         RandomGenerator random = new SplittableRandom(seed);
         // The user at index p is in community p % communities.
-        int[] dealt = RandomKeys.permutation(users, random);
-        IntUnaryOperator inside = place -> {
-            int community = place % communities;
+        int[] shuffled = RandomKeys.permutation(users, random);
+        IntUnaryOperator inside = position -> {
+            int community = position % communities;
             return community + communities * random.nextInt((users - community + communities - 1) / communities);
         };
-        IntUnaryOperator outside = place -> random.ints(0, users)
-                .filter(other -> other % communities != place % communities)
+        IntUnaryOperator outside = position -> random.ints(0, users)
+                .filter(other -> other % communities != position % communities)
                 .findFirst()
                 .orElseThrow();
         Pairs pairs = new Pairs();
-        befriend(pairs, friendships - Math.round(friendships * leavingShare), dealt, inside, random);
-        befriend(pairs, friendships, dealt, outside, random);
+        befriend(pairs, friendships - Math.round(friendships * leavingShare), shuffled, inside, random);
+        befriend(pairs, friendships, shuffled, outside, random);
         return new SocialGraph(users, pairs, Edges.UNDIRECTED);
     }
 
@@ -145,11 +145,11 @@ public final class SocialGraph {
 
     /** Draws friendships until there are {@code total} different ones. */
     private static void befriend(
-            Pairs pairs, long total, int[] dealt, IntUnaryOperator partner, RandomGenerator random) {
+            Pairs pairs, long total, int[] shuffled, IntUnaryOperator partner, RandomGenerator random) {
         while (pairs.size() < total) {
-            int place = random.nextInt(dealt.length);
-            int one = dealt[place];
-            int other = dealt[partner.applyAsInt(place)];
+            int position = random.nextInt(shuffled.length);
+            int one = shuffled[position];
+            int other = shuffled[partner.applyAsInt(position)];
             if (one != other) {
                 pairs.add(Math.min(one, other), Math.max(one, other));
             }

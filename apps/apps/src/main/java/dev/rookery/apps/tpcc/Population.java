@@ -75,30 +75,30 @@ final class Population {
     }
 
     void loadItems(LoadItems load) {
-        TpccRandom dice = begin(Tables.item(load.first()));
+        TpccRandom random = begin(Tables.item(load.first()));
         for (int id : piece(load.first(), ITEMS_PER_PIECE, load.scale().items())) {
             Item item = new Item();
-            item.image = dice.between(1, 10_000);
-            item.name = dice.text(14, 24);
-            item.price = dice.between(1_00, 100_00);
-            item.data = dice.description();
+            item.image = random.between(1, 10_000);
+            item.name = random.text(14, 24);
+            item.price = random.between(1_00, 100_00);
+            item.data = random.description();
             database.insert(Tables.item(id), item);
         }
     }
 
     void loadWarehouse(LoadWarehouse load) {
         Scale scale = load.scale();
-        TpccRandom dice = begin(Tables.stock(load.warehouse(), load.first()));
+        TpccRandom random = begin(Tables.stock(load.warehouse(), load.first()));
         if (load.first() == 1) {
-            open(database.upsert(Tables.warehouse(load.warehouse())), scale.districts() * scale.customers(), dice);
+            open(database.upsert(Tables.warehouse(load.warehouse())), scale.districts() * scale.customers(), random);
         }
         for (int item : piece(load.first(), STOCK_PER_PIECE, scale.items())) {
             Stock stock = new Stock();
-            stock.quantity = dice.between(10, 100);
-            stock.districtInfo = Stream.generate(() -> dice.text(24, 24))
+            stock.quantity = random.between(10, 100);
+            stock.districtInfo = Stream.generate(() -> random.text(24, 24))
                     .limit(scale.districts())
                     .toList();
-            stock.data = dice.description();
+            stock.data = random.description();
             database.insert(Tables.stock(load.warehouse(), item), stock);
         }
     }
@@ -106,36 +106,36 @@ final class Population {
     void loadDistrict(LoadDistrict load) {
         int customers = load.scale().customers();
         String key = Tables.key(load.warehouse(), load.district());
-        TpccRandom dice = begin(Tables.customer(key, load.first()));
+        TpccRandom random = begin(Tables.customer(key, load.first()));
         if (load.first() == 1) {
             District district = database.upsert(Tables.district(key));
-            open(district, customers, dice);
+            open(district, customers, random);
             district.nextOrder = customers + 1;
         }
         int[] buyers = new TpccRandom(key.hashCode()).permutation(customers);
         for (int id : piece(load.first(), CUSTOMERS_PER_PIECE, customers)) {
-            addCustomer(load, key, id, dice);
-            addOrder(load, key, id, buyers[id - 1] + 1, dice);
+            addCustomer(load, key, id, random);
+            addOrder(load, key, id, buyers[id - 1] + 1, random);
         }
     }
 
-    private void addCustomer(LoadDistrict load, String key, int id, TpccRandom dice) {
+    private void addCustomer(LoadDistrict load, String key, int id, TpccRandom random) {
         Customer customer = new Customer();
         customer.id = id;
-        customer.first = dice.text(8, 16);
+        customer.first = random.text(8, 16);
         customer.middle = "OE";
         customer.last =
-                id <= load.scale().lastNames() ? TpccRandom.lastName(id - 1) : dice.loadedLastName(load.scale());
-        customer.address = dice.address();
-        customer.phone = dice.digits(16);
+                id <= load.scale().lastNames() ? TpccRandom.lastName(id - 1) : random.loadedLastName(load.scale());
+        customer.address = random.address();
+        customer.phone = random.digits(16);
         customer.since = database.now();
-        customer.badCredit = dice.percent(10);
+        customer.badCredit = random.percent(10);
         customer.creditLimit = 50_000_00;
-        customer.discount = dice.between(0, 5000);
+        customer.discount = random.between(0, 5000);
         customer.balance = -FIRST_PAYMENT;
         customer.yearToDate = FIRST_PAYMENT;
         customer.payments = 1;
-        customer.data = dice.text(300, 500);
+        customer.data = random.text(300, 500);
         database.insert(Tables.customer(key, id), customer);
         database.upsert(Tables.namesakes(key, customer.last)).ids.put(customer.first + " " + id, id);
 
@@ -145,36 +145,36 @@ final class Population {
         payment.district = load.district();
         payment.date = customer.since;
         payment.amount = FIRST_PAYMENT;
-        payment.data = dice.text(12, 24);
+        payment.data = random.text(12, 24);
         database.insert(Tables.history(key, id, customer.payments), payment);
     }
 
-    private void addOrder(LoadDistrict load, String key, int id, int customer, TpccRandom dice) {
+    private void addOrder(LoadDistrict load, String key, int id, int customer, TpccRandom random) {
         boolean delivered = id <= load.scale().deliveredOrders();
         Order order = new Order();
         order.id = id;
         order.customer = customer;
         order.entered = database.now();
-        order.carrier = delivered ? dice.between(1, 10) : Tables.NO_CARRIER;
-        order.lines = dice.between(5, 15);
+        order.carrier = delivered ? random.between(1, 10) : Tables.NO_CARRIER;
+        order.lines = random.between(5, 15);
         order.allLocal = true;
         Transactions.enter(database, key, order);
         for (int number = 1; number <= order.lines; number++) {
             OrderLine line = new OrderLine();
-            line.item = dice.between(1, load.scale().items());
+            line.item = random.between(1, load.scale().items());
             line.supplier = load.warehouse();
             line.delivered = delivered ? order.entered : null;
             line.quantity = 5;
-            line.amount = delivered ? 0 : dice.between(1, 9999_99);
-            line.districtInfo = dice.text(24, 24);
+            line.amount = delivered ? 0 : random.between(1, 9999_99);
+            line.districtInfo = random.text(24, 24);
             database.insert(Tables.line(key, id, number), line);
         }
     }
 
-    private static void open(Branch branch, int customers, TpccRandom dice) {
-        branch.name = dice.text(6, 10);
-        branch.address = dice.address();
-        branch.tax = dice.between(0, 2000);
+    private static void open(Branch branch, int customers, TpccRandom random) {
+        branch.name = random.text(6, 10);
+        branch.address = random.address();
+        branch.tax = random.between(0, 2000);
         branch.yearToDate = customers * FIRST_PAYMENT;
     }
 

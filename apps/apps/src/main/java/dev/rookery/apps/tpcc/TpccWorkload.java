@@ -75,18 +75,18 @@ public final class TpccWorkload implements Workload {
         /** For Stock-Level alone; the other transactions draw their district. */
         private final int ownDistrict;
 
-        private final TpccRandom dice;
+        private final TpccRandom random;
         private boolean askedForUnusedItem;
 
-        Terminal(int index, TpccRandom dice) {
+        Terminal(int index, TpccRandom random) {
             this.home = 1 + index % scale.warehouses();
             this.ownDistrict = 1 + index / scale.warehouses() % scale.districts();
-            this.dice = dice;
+            this.random = random;
         }
 
         @Override
         public Command<?> next() {
-            int percent = dice.between(1, 100);
+            int percent = random.between(1, 100);
             if (percent <= 45) {
                 return newOrder();
             } else if (percent <= 88) {
@@ -94,9 +94,9 @@ public final class TpccWorkload implements Workload {
             } else if (percent <= 92) {
                 return new OrderStatus(customer(home, district()));
             } else if (percent <= 96) {
-                return new Delivery(home, scale.districts(), dice.between(1, 10));
+                return new Delivery(home, scale.districts(), random.between(1, 10));
             }
-            return new StockLevel(home, ownDistrict, dice.between(10, 20));
+            return new StockLevel(home, ownDistrict, random.between(10, 20));
         }
 
         @Override
@@ -108,37 +108,37 @@ public final class TpccWorkload implements Workload {
         }
 
         private NewOrder newOrder() {
-            askedForUnusedItem = dice.percent(1);
+            askedForUnusedItem = random.percent(1);
             List<Line> lines = new ArrayList<>();
-            for (int left = dice.between(5, 15); left > 0; left--) {
-                int item = askedForUnusedItem && left == 1 ? scale.items() + 1 : dice.item(scale);
-                lines.add(new Line(item, warehouse(1), dice.between(1, 10)));
+            for (int left = random.between(5, 15); left > 0; left--) {
+                int item = askedForUnusedItem && left == 1 ? scale.items() + 1 : random.item(scale);
+                lines.add(new Line(item, warehouse(1), random.between(1, 10)));
             }
-            return new NewOrder(home, district(), dice.customer(scale), lines);
+            return new NewOrder(home, district(), random.customer(scale), lines);
         }
 
         private Payment payment() {
             int district = district();
             int warehouse = warehouse(15);
             Who customer = customer(warehouse, warehouse == home ? district : district());
-            return new Payment(home, district, customer, dice.between(1_00, 5000_00));
+            return new Payment(home, district, customer, random.between(1_00, 5000_00));
         }
 
         private Who customer(int warehouse, int district) {
-            return dice.percent(60)
-                    ? Who.byLastName(warehouse, district, dice.askedLastName(scale))
-                    : Who.byId(warehouse, district, dice.customer(scale));
+            return random.percent(60)
+                    ? Who.byLastName(warehouse, district, random.askedLastName(scale))
+                    : Who.byId(warehouse, district, random.customer(scale));
         }
 
         private int district() {
-            return dice.between(1, scale.districts());
+            return random.between(1, scale.districts());
         }
 
         /** The home warehouse or, with the given probability, another warehouse if there is one. */
         private int warehouse(int remotePercent) {
             int count = scale.warehouses();
-            return count > 1 && dice.percent(remotePercent)
-                    ? 1 + (home - 1 + dice.between(1, count - 1)) % count
+            return count > 1 && random.percent(remotePercent)
+                    ? 1 + (home - 1 + random.between(1, count - 1)) % count
                     : home;
         }
     }

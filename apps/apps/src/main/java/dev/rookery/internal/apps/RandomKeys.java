@@ -27,9 +27,9 @@ public final class RandomKeys {
     public static int[] permutation(int size, RandomGenerator random) {
         int[] shuffled = new int[size];
         for (int next = 0; next < size; next++) {
-            int place = random.nextInt(next + 1);
-            shuffled[next] = shuffled[place];
-            shuffled[place] = next;
+            int index = random.nextInt(next + 1);
+            shuffled[next] = shuffled[index];
+            shuffled[index] = next;
         }
         return shuffled;
     }

@@ -52,9 +52,9 @@ public final class SignedPayload {
     }
 
     /** The SHA-256 of a payload, in hexadecimal. */
-    public static String hash(byte[] statement) {
+    public static String hash(byte[] payload) {
         try {
-            return HEX.formatHex(MessageDigest.getInstance("SHA-256").digest(statement));
+            return HEX.formatHex(MessageDigest.getInstance("SHA-256").digest(payload));
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every JVM has SHA-256.", e);
         }
@@ -70,11 +70,11 @@ public final class SignedPayload {
         Require.that(ADDRESS.matcher(address).matches(), "An address is 64 hexadecimal digits in lower case.");
     }
 
-    public static String sign(PrivateKey key, byte[] statement) {
+    public static String sign(PrivateKey key, byte[] payload) {
         try {
             Signature signer = Signature.getInstance(ALGORITHM);
             signer.initSign(key);
-            signer.update(statement);
+            signer.update(payload);
             return HEX.formatHex(signer.sign());
         } catch (GeneralSecurityException e) {
             throw new IllegalArgumentException("The private key cannot sign with Ed25519.", e);
@@ -82,18 +82,18 @@ public final class SignedPayload {
     }
 
     /** Throws a {@link SecurityException} unless the holder of that address signed the payload. */
-    public static void verify(String address, byte[] statement, String signature) {
-        if (!SIGNATURE.matcher(signature).matches() || !verifies(address, statement, HEX.parseHex(signature))) {
+    public static void verify(String address, byte[] payload, String signature) {
+        if (!SIGNATURE.matcher(signature).matches() || !verifies(address, payload, HEX.parseHex(signature))) {
             throw new SecurityException("The request was not signed by " + address + ".");
         }
     }
 
-    private static boolean verifies(String address, byte[] statement, byte[] signature) {
+    private static boolean verifies(String address, byte[] payload, byte[] signature) {
         try {
             Signature verifier = Signature.getInstance(ALGORITHM);
             verifier.initVerify(KeyFactory.getInstance(ALGORITHM)
                     .generatePublic(new X509EncodedKeySpec(HEX.parseHex(X509_PREFIX + address))));
-            verifier.update(statement);
+            verifier.update(payload);
             return verifier.verify(signature);
         } catch (InvalidKeyException | InvalidKeySpecException | SignatureException notOnTheCurve) {
             return false;

@@ -41,7 +41,7 @@ final class AdminOptions {
         }
     }
 
-    void order(Consumer<Admin> call) {
+    void execute(Consumer<Admin> call) {
         ask(admin -> {
             call.accept(admin);
             return admin;

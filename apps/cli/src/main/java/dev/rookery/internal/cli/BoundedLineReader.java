@@ -12,9 +12,9 @@ final class BoundedLineReader {
      * A line, without its line feed.
      *
      * @param number counted from 1
-     * @param cut whether the line was too long, in which case {@code bytes} is only its start
+     * @param truncated whether the line was too long, in which case {@code bytes} is only its start
      */
-    record Line(long number, ByteBuffer bytes, boolean cut) {}
+    record Line(long number, ByteBuffer bytes, boolean truncated) {}
 
     private final InputStream in;
     private final int maxBytes;
@@ -35,19 +35,19 @@ final class BoundedLineReader {
             return null;
         }
         ByteArrayOutputStream line = new ByteArrayOutputStream(128);
-        boolean cut = false;
+        boolean truncated = false;
         do {
             int start = position;
             while (position < end && buffer[position] != '\n') {
                 position++;
             }
             int room = maxBytes - line.size();
-            cut |= position - start > room;
+            truncated |= position - start > room;
             line.write(buffer, start, Math.min(position - start, room));
         } while (position == end && fill());
         // Skip the line feed, if there is one.
         position++;
-        return new Line(++number, ByteBuffer.wrap(line.toByteArray()), cut);
+        return new Line(++number, ByteBuffer.wrap(line.toByteArray()), truncated);
     }
 
     /**

@@ -92,7 +92,7 @@ final class ClusterFileEditor {
      * the result parses to the wanted nodes.
      */
     private static void edit(
-            Path file, String name, Function<MatchResult, String> change, ClusterConfig wanted, String cure) {
+            Path file, String name, Function<MatchResult, String> change, ClusterConfig wanted, String advice) {
         Pattern entry = Pattern.compile("(?mi)^( +)[\"']?" + name + "[\"']? *:.*(?:\\R|\\z)(?:\\1 +.*(?:\\R|\\z))*");
         try {
             Path real = file.toRealPath();
@@ -106,16 +106,16 @@ final class ClusterFileEditor {
                         StandardOpenOption.TRUNCATE_EXISTING,
                         StandardOpenOption.SYNC);
                 if (!ClusterConfig.load(draft).nodes().equals(wanted.nodes())) {
-                    throw new CliException("The nodes in " + file + " are not one to a line; " + cure + ".");
+                    throw new CliException("The nodes in " + file + " are not one to a line; " + advice + ".");
                 }
                 Files.move(draft, real, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(draft);
             }
         } catch (IOException e) {
-            throw new CliException("Cannot change " + file + " (" + DurableFiles.reason(e) + "); " + cure + ".");
+            throw new CliException("Cannot change " + file + " (" + DurableFiles.reason(e) + "); " + advice + ".");
         } catch (IllegalArgumentException e) {
-            throw new CliException("Cannot change " + file + " (" + e.getMessage() + "); " + cure + ".");
+            throw new CliException("Cannot change " + file + " (" + e.getMessage() + "); " + advice + ".");
         }
     }
 }

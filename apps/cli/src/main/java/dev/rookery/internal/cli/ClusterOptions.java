@@ -6,7 +6,7 @@ import dev.rookery.Node;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.EnumNames;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;

@@ -9,7 +9,7 @@ import dev.rookery.apps.App;
 import dev.rookery.apps.Load;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.EnumNames;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import dev.rookery.testkit.Workload;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
                 "Loads a cluster in this process, crashes a leader half way, brings it back, and compares the replicas.",
         sortOptions = false)
 final class DemoCommand implements Callable<Integer> {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(1);
     private static final Duration POLL = Duration.ofMillis(50);
 
     /**
@@ -72,7 +72,7 @@ final class DemoCommand implements Callable<Integer> {
     String app = App.KV.id();
 
     @Mixin
-    final ServiceFinder apps = new ServiceFinder();
+    final ServiceFinder services = new ServiceFinder();
 
     @Mixin
     final WorkloadOption workloadOption = new WorkloadOption();
@@ -100,13 +100,13 @@ final class DemoCommand implements Callable<Integer> {
         ArgumentChecks.inRange("--seconds", seconds, 1, 86_400);
         ClusterConfig checked = options.checkWithTls();
         String engine = Objects.requireNonNullElse(options.engine, "bft-smart");
-        LocalCluster.Builder builder = LocalCluster.of(apps.service(app))
+        LocalCluster.Builder builder = LocalCluster.of(services.service(app))
                 .configure(settings -> options.applyTo(settings.engine(engine)))
                 .partitions(options.partitions)
                 .replicas(options.replicas());
         Workload workload = graphOption
                 .workload(app, workloadOption)
-                .orElseGet(() -> apps.workloads(app, workloadOption.className).apply(options.partitions));
+                .orElseGet(() -> services.workloads(app, workloadOption.className).apply(options.partitions));
         progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas(), "replica")
                 + ". " + Engines.promise(checked));
         Report report;
@@ -136,9 +136,9 @@ final class DemoCommand implements Callable<Integer> {
         long startNanos = System.nanoTime();
         String crashed;
         try (load) {
-            keepUp(load, startNanos + lengthNanos / 2);
+            runUntil(load, startNanos + lengthNanos / 2);
             crashed = load.running() ? crashAndRestart(cluster) : null;
-            keepUp(load, startNanos + lengthNanos);
+            runUntil(load, startNanos + lengthNanos);
         }
         double elapsedSeconds = Duration.ofNanos(System.nanoTime() - startNanos).toMillis() / 1000.0;
         ClusterStatus loaded = cluster.status();
@@ -178,7 +178,7 @@ final class DemoCommand implements Callable<Integer> {
         return leader;
     }
 
-    private static void keepUp(Load load, long deadlineNanos) throws InterruptedException {
+    private static void runUntil(Load load, long deadlineNanos) throws InterruptedException {
         while (load.running() && System.nanoTime() - deadlineNanos < 0) {
             Thread.sleep(POLL.toMillis());
         }
@@ -192,7 +192,7 @@ final class DemoCommand implements Callable<Integer> {
         long startNanos = System.nanoTime();
         ClusterStatus status = cluster.status();
         while (!comparable(status)) {
-            if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
+            if (System.nanoTime() - startNanos > CATCH_UP_TIMEOUT.toNanos()) {
                 throw new CliException("The replicas did not reach one position within a minute: " + status.nodes());
             }
             Thread.sleep(POLL.toMillis());

@@ -12,7 +12,7 @@ import dev.rookery.apps.App;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.EnumNames;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import dev.rookery.volery.Volery;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -59,7 +59,7 @@ final class InitCommand implements Callable<Integer> {
     String app;
 
     @Mixin
-    final ServiceFinder apps = new ServiceFinder();
+    final ServiceFinder services = new ServiceFinder();
 
     @Mixin
     final ClusterOptions cluster = new ClusterOptions();
@@ -75,7 +75,7 @@ final class InitCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        requireNonNull(apps.service(app));
+        requireNonNull(services.service(app));
         // A unique name keeps out the clients and nodes of another cluster that was given the same ports.
         String name = "rookery-" + UUID.randomUUID().toString().substring(0, 8);
         ClusterConfig.Builder defaults = ClusterConfig.builder().engine("raft");
@@ -108,7 +108,7 @@ final class InitCommand implements Callable<Integer> {
                     + directory.resolve(CertificateAuthority.FILE) + " off the servers: it can issue more.");
         }
         out.println("Wrote " + file + ". Start every node, each in a process of its own:");
-        String classpath = apps.classpath.isEmpty() ? "" : " --classpath " + shellWord(apps.classpath);
+        String classpath = services.classpath.isEmpty() ? "" : " --classpath " + shellWord(services.classpath);
         for (Node node : config.nodes()) {
             out.println("  " + Main.launcher() + " server --config " + shellWord(file.toString()) + " --node "
                     + node.name() + classpath);

@@ -34,7 +34,7 @@ final class KvPipe {
     private final BiFunction<Command<?>, Executor, CompletableFuture<?>> cluster;
     private final int maxLineBytes;
     private final PrintWriter out;
-    private final Semaphore room = new Semaphore(MAX_OPEN_REQUESTS);
+    private final Semaphore permits = new Semaphore(MAX_OPEN_REQUESTS);
     private final ExecutorService writer = Executors.newSingleThreadExecutor(this::newWriterThread);
     private final AtomicLong failedRequests = new AtomicLong();
     private volatile boolean outputClosed;
@@ -67,7 +67,7 @@ final class KvPipe {
         } catch (IOException e) {
             throw new CliException("Cannot read standard input (" + e.getMessage() + "); give it a file or a pipe.");
         } finally {
-            room.acquireUninterruptibly(MAX_OPEN_REQUESTS);
+            permits.acquireUninterruptibly(MAX_OPEN_REQUESTS);
             writer.shutdown();
         }
         if (out.checkError()) {
@@ -97,12 +97,12 @@ final class KvPipe {
         } catch (IllegalArgumentException e) {
             String error = "line " + line.number() + ": " + e.getMessage();
             firstBadLine = badLines++ == 0 ? error : firstBadLine;
-            room.acquireUninterruptibly();
-            write(KvResponse.refused(line.cut() ? Json.fieldAtStart(line.bytes().array(), "id") : id, error));
+            permits.acquireUninterruptibly();
+            write(KvResponse.refused(line.truncated() ? Json.fieldAtStart(line.bytes().array(), "id") : id, error));
             return;
         }
         JsonNode known = id;
-        room.acquireUninterruptibly();
+        permits.acquireUninterruptibly();
         submit(command).whenComplete((value, failure) -> {
             if (failure != null) {
                 failedRequests.incrementAndGet();
@@ -122,7 +122,7 @@ final class KvPipe {
 
     /** A blank line gives the missing node. */
     private JsonNode parse(BoundedLineReader.Line line) {
-        if (line.cut()) {
+        if (line.truncated()) {
             throw new IllegalArgumentException("The line is over " + maxLineBytes
                     + " bytes; split the request, or raise the cluster's max-command-size.");
         }
@@ -142,19 +142,19 @@ final class KvPipe {
     }
 
     /** A result is written by the task that decoded it, so that only one decoded result is in memory at a time. */
-    private void write(KvResponse answer) {
+    private void write(KvResponse response) {
         if (!Thread.currentThread().equals(writerThread)) {
-            writer.execute(() -> write(answer));
+            writer.execute(() -> write(response));
             return;
         }
         try {
-            out.println(Json.write(answer));
+            out.println(Json.write(response));
             if (!flushQueued) {
                 flushQueued = true;
                 writer.execute(this::flush);
             }
         } finally {
-            room.release();
+            permits.release();
         }
     }
 

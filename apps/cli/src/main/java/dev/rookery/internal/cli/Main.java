@@ -80,7 +80,7 @@ public final class Main {
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setUsageHelpWidth(100)
                 .registerConverter(Duration.class, Main::duration)
-                .setParameterExceptionHandler(Main::wrongCall)
+                .setParameterExceptionHandler(Main::usageError)
                 .setExecutionExceptionHandler(Main::failed)
                 .execute(args);
         if (out.checkError() && status == 0) {
@@ -98,24 +98,24 @@ public final class Main {
         }
     }
 
-    private static int wrongCall(ParameterException e, String[] args) {
+    private static int usageError(ParameterException e, String[] args) {
         CommandLine command = e.getCommandLine();
         List<String> choices = List.copyOf(command.getSubcommands().keySet());
         String name = command.getCommandSpec().qualifiedName();
         String cause = MessageText.cut(String.valueOf(e.getMessage()), 300).replaceFirst("\\.$", "");
-        String cure = "see \"" + name + " --help\"";
+        String advice = "see \"" + name + " --help\"";
         if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !choices.isEmpty()) {
             cause = "This release has no command "
                     + MessageText.quote(name + " " + unmatched.getUnmatched().get(0));
-            cure = "use " + EnumNames.either(choices);
+            advice = "use " + EnumNames.either(choices);
         } else if (e instanceof CommandLine.MissingParameterException
                 && !command.getUnmatchedArguments().isEmpty()) {
-            cure = "put -- before an argument that starts with a dash, or " + cure;
+            advice = "put -- before an argument that starts with a dash, or " + advice;
         } else if (cause.equals("Missing required subcommand")) {
             cause = "A command is missing";
-            cure = "use " + EnumNames.either(choices) + ", or " + cure;
+            advice = "use " + EnumNames.either(choices) + ", or " + advice;
         }
-        command.getErr().println(MessageText.line(cause + "; " + cure + "."));
+        command.getErr().println(MessageText.line(cause + "; " + advice + "."));
         return 2;
     }
 

@@ -7,7 +7,7 @@ import dev.rookery.Node;
 import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -105,9 +105,9 @@ final class MemberCommand {
             @Mixin AdminOptions cluster,
             @Mixin Address address) {
         Node node = address.of(name, changeable(cluster));
-        requireNoNamesake(cluster, node);
-        enlist(cluster, node);
-        cluster.order(admin -> admin.add(node));
+        requireNameUnused(cluster, node);
+        addToFile(cluster, node);
+        cluster.execute(admin -> admin.add(node));
         return print(cluster, members(cluster, node.partition()));
     }
 
@@ -118,7 +118,7 @@ final class MemberCommand {
     int remove(
             @Parameters(paramLabel = "NODE", description = "Such as p0r1.") String name, @Mixin AdminOptions cluster) {
         Node member = known(cluster, name);
-        cluster.order(admin -> admin.remove(member));
+        cluster.execute(admin -> admin.remove(member));
         ClusterFileEditor.remove(cluster.file, name);
         return print(cluster, members(cluster, member.partition()));
     }
@@ -145,10 +145,10 @@ final class MemberCommand {
                     + " has fewer than three members, so add the new node first, and then remove the old.");
         }
         if (!successor.name().equals(name)) {
-            requireNoNamesake(cluster, successor);
+            requireNameUnused(cluster, successor);
         }
-        enlist(cluster, successor);
-        cluster.order(admin -> admin.replace(member, successor));
+        addToFile(cluster, successor);
+        cluster.execute(admin -> admin.replace(member, successor));
         if (!successor.name().equals(name)) {
             ClusterFileEditor.remove(cluster.file, name);
         }
@@ -162,7 +162,7 @@ final class MemberCommand {
     int transfer(@Mixin AdminOptions cluster, @ArgGroup(multiplicity = "1") Direction direction) {
         Node node = known(cluster, direction.to == null ? requireNonNull(direction.from) : direction.to);
         Node successor = direction.to == null ? otherThan(cluster, node) : node;
-        cluster.order(admin -> admin.transferLeadership(successor));
+        cluster.execute(admin -> admin.transferLeadership(successor));
         return cluster.print(
                 new Lead(successor.name()), successor.name() + " leads " + NodeName.ofGroup(node.partition()) + ".");
     }
@@ -200,7 +200,7 @@ final class MemberCommand {
                 .orElseGet(() -> ArgumentChecks.checked(() -> config.node(name)));
     }
 
-    private static void requireNoNamesake(AdminOptions cluster, Node node) {
+    private static void requireNameUnused(AdminOptions cluster, Node node) {
         if (members(cluster, node.partition()).stream()
                 .anyMatch(member -> member.replica() == node.replica() && !member.equals(node))) {
             throw new UsageException(
@@ -208,7 +208,7 @@ final class MemberCommand {
         }
     }
 
-    private static void enlist(AdminOptions cluster, Node node) {
+    private static void addToFile(AdminOptions cluster, Node node) {
         ClusterFileEditor.put(cluster.file, node);
         cluster.progress("Waiting for " + node.name()
                 + ". Unless it runs, start it with this file and no data: " + Main.launcher() + " server --config "

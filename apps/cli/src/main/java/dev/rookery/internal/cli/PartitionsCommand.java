@@ -3,7 +3,7 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.config.SizeLimits;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +58,7 @@ final class PartitionsCommand {
         nodes.forEach(node -> cluster.progress("  " + Main.launcher() + " server --config "
                 + InitCommand.shellWord(cluster.file.toString()) + " --node " + node));
         try {
-            cluster.order(admin -> admin.addPartition(partition));
+            cluster.execute(admin -> admin.addPartition(partition));
         } catch (UsageException refused) {
             nodes.stream().filter(node -> unlisted).forEach(node -> ClusterFileEditor.remove(cluster.file, node));
             throw refused;
@@ -74,7 +74,7 @@ final class PartitionsCommand {
             @Parameters(paramLabel = "N", description = "The partition.") int partition, @Mixin AdminOptions cluster) {
         List<String> nodes =
                 dynamic(cluster).nodes(partition).stream().map(Node::name).toList();
-        cluster.order(admin -> admin.removePartition(partition));
+        cluster.execute(admin -> admin.removePartition(partition));
         nodes.forEach(node -> ClusterFileEditor.remove(cluster.file, node));
         return cluster.print(
                 new Report(partition, nodes),

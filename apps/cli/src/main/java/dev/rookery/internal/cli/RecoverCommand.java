@@ -60,7 +60,7 @@ final class RecoverCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
-    final ServiceFinder apps = new ServiceFinder();
+    final ServiceFinder services = new ServiceFinder();
 
     @Override
     public Integer call() {
@@ -74,7 +74,7 @@ final class RecoverCommand implements Callable<Integer> {
             throw new UsageException(
                     "--confirm needs the name of the backup to write; add one, such as recovered.backup.");
         }
-        StateMachine service = apps.serviceOf(config, file);
+        StateMachine service = services.serviceOf(config, file);
         RecoveryReport report =
                 checked(() -> target == null ? recovery.plan(service) : recovery.recover(target, service));
         return print(new Report(target, report), RecoveryText.of(report, target));

@@ -16,14 +16,14 @@ final class RestoreCommand implements Callable<Integer> {
     final AdminOptions cluster = new AdminOptions();
 
     @Mixin
-    final ServiceFinder apps = new ServiceFinder();
+    final ServiceFinder services = new ServiceFinder();
 
     @Parameters(paramLabel = "BACKUP", description = "A file that \"rookery backup\" wrote.")
     Path backup;
 
     @Override
     public Integer call() {
-        StateMachine service = apps.serviceOf(cluster.config(), cluster.file);
+        StateMachine service = services.serviceOf(cluster.config(), cluster.file);
         long objects = cluster.ask(admin -> admin.restore(backup, service));
         return cluster.print(
                 new BackupCommand.Report(backup.toString(), objects),

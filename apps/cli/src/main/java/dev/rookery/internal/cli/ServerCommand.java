@@ -43,7 +43,7 @@ final class ServerCommand implements Callable<Integer> {
     String nodeName;
 
     @Mixin
-    final ServiceFinder apps = new ServiceFinder();
+    final ServiceFinder services = new ServiceFinder();
 
     @Option(
             names = "--metrics-port",
@@ -80,7 +80,7 @@ final class ServerCommand implements Callable<Integer> {
         Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
         ClusterConfig config = ArgumentChecks.config(file);
         Node node = ArgumentChecks.checked(() -> config.node(nodeName));
-        StateMachine service = apps.serviceOf(config, file);
+        StateMachine service = services.serviceOf(config, file);
 
         if (metricsPort != null && !BindPolicy.allowsPlaintext(config, metricsHost)) {
             throw new UsageException("The metrics would show the hottest keys to anyone who reaches "
@@ -90,7 +90,7 @@ final class ServerCommand implements Callable<Integer> {
         ClusterConfig asGateway = config.toBuilder()
                 .identity(config.identity().orElse(node.name()))
                 .build();
-        try (MetricsHttpServer endpoint = metricsPort == null
+        try (MetricsHttpServer metricsServer = metricsPort == null
                         ? null
                         : new MetricsHttpServer(
                                 metricsHost, ArgumentChecks.inRange("--metrics-port", metricsPort, 1, 65_535));
@@ -100,8 +100,8 @@ final class ServerCommand implements Callable<Integer> {
                                 asGateway, file, voleryPort, spec.commandLine().getErr());
                 Server server = ArgumentChecks.checked(() -> Server.start(config, node.name(), service))) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "rookery-shutdown"));
-            if (endpoint != null) {
-                endpoint.watch(server);
+            if (metricsServer != null) {
+                metricsServer.watch(server);
             }
             server.stopped().join();
             return 0;

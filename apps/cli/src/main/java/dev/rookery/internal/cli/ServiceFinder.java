@@ -80,7 +80,7 @@ public final class ServiceFinder {
         return Arrays.stream(App.values()).map(App::id).collect(Collectors.joining(", "));
     }
 
-    private <T> T create(String className, Class<T> kind, String cure) {
+    private <T> T create(String className, Class<T> kind, String advice) {
         try {
             Class<?> type = Class.forName(className, false, loader());
             if (!kind.isAssignableFrom(type)) {
@@ -90,7 +90,7 @@ public final class ServiceFinder {
             constructor.setAccessible(true);
             return constructor.newInstance();
         } catch (ClassNotFoundException e) {
-            throw new UsageException("Cannot find " + MessageText.quote(className) + "; " + cure + ".");
+            throw new UsageException("Cannot find " + MessageText.quote(className) + "; " + advice + ".");
         } catch (InvocationTargetException | ExceptionInInitializerError e) {
             throw new UsageException("Cannot create " + className + ": " + e.getCause());
         } catch (ReflectiveOperationException e) {

@@ -61,7 +61,7 @@ final class SimulateCommand implements Callable<Integer> {
     String app = "";
 
     @Mixin
-    final ServiceFinder apps = new ServiceFinder();
+    final ServiceFinder services = new ServiceFinder();
 
     @Mixin
     final WorkloadOption workloadOption = new WorkloadOption();
@@ -116,7 +116,7 @@ final class SimulateCommand implements Callable<Integer> {
         requireNonNull(options.check());
         Simulation simulation = app.equalsIgnoreCase(MEDLEY) && workloadOption.className == null
                 ? Simulation.of(AllFeaturesService::new, AllFeaturesWorkload::new)
-                : Simulation.of(apps.service(app), apps.workloads(app, workloadOption.className));
+                : Simulation.of(services.service(app), services.workloads(app, workloadOption.className));
         simulation = simulation.withSettings(options::applyTo);
         simulation = isGiven("--partitions") ? simulation.withPartitions(options.partitions) : simulation;
         simulation = isGiven("--replicas") ? simulation.withReplicas(options.replicas()) : simulation;

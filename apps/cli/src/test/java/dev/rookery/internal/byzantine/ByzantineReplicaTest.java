@@ -33,60 +33,60 @@ class ByzantineReplicaTest {
     private static final long LIFETIME_MILLIS = CONFIG.sessionLifetime().toMillis();
     private static final ClientRequest.Open OPEN = new ClientRequest.Open(0, 0);
 
-    private final SingleByzantineReplica solo = new SingleByzantineReplica();
+    private final SingleByzantineReplica follower = new SingleByzantineReplica();
 
     @AfterEach
     void close() {
-        solo.close();
+        follower.close();
     }
 
     @Test
     void aSessionExpiresThoughItsRequestsAreLoggedAgainAndAgain() {
-        solo.log(OPEN);
-        assertThat(solo.sessions()).isOne();
+        follower.log(OPEN);
+        assertThat(follower.sessions()).isOne();
         for (int i = 0; i < 10; i++) {
-            solo.log(OPEN, signOfLife(0), command(0, 1));
-            solo.loop.pass(LIFETIME_MILLIS / 4);
+            follower.log(OPEN, signOfLife(0), command(0, 1));
+            follower.loop.pass(LIFETIME_MILLIS / 4);
         }
-        assertThat(solo.sessions()).isZero();
+        assertThat(follower.sessions()).isZero();
     }
 
     @Test
     void aSessionLastsOnSignsOfLifeAndOnNewCommandsWhateverTheirTime() {
-        solo.log(OPEN);
+        follower.log(OPEN);
         for (int i = 1; i <= 20; i++) {
-            solo.log(i <= 10 ? signOfLife(solo.wallMillis() - LIFETIME_MILLIS / 2) : command(0, i));
-            solo.loop.pass(LIFETIME_MILLIS / 4);
+            follower.log(i <= 10 ? signOfLife(follower.wallMillis() - LIFETIME_MILLIS / 2) : command(0, i));
+            follower.loop.pass(LIFETIME_MILLIS / 4);
         }
-        assertThat(solo.sessions()).isOne();
+        assertThat(follower.sessions()).isOne();
     }
 
     @Test
     void aLeaderThatLogsEachRequestJustInTimeIsSuspectedWhenTheirWaitsAddUp() {
         List<ClientRequest> requests = sendOpenings(10);
         for (ClientRequest request : requests.subList(0, 2)) {
-            solo.loop.pass(TIMEOUT_MILLIS * 3 / 2);
-            solo.log(request);
+            follower.loop.pass(TIMEOUT_MILLIS * 3 / 2);
+            follower.log(request);
         }
-        assertThat(solo.suspects).isFalse();
-        solo.loop.pass(TIMEOUT_MILLIS * 3 / 2);
-        assertThat(solo.suspects).isTrue();
+        assertThat(follower.suspects).isFalse();
+        follower.loop.pass(TIMEOUT_MILLIS * 3 / 2);
+        assertThat(follower.suspects).isTrue();
     }
 
     /** Its certificate may have expired before the others saw it, and then they refuse every entry that has it. */
     @Test
     void aRequestThatIsNeverLoggedDoesNotSpoilItsProposalsForEver() {
         sendOpenings(1);
-        solo.loop.pass(11 * TIMEOUT_MILLIS);
-        assertThat(solo.proposal().requests()).hasSize(1);
-        solo.loop.pass(2 * TIMEOUT_MILLIS);
-        assertThat(solo.proposal().requests()).isEmpty();
+        follower.loop.pass(11 * TIMEOUT_MILLIS);
+        assertThat(follower.proposal().requests()).hasSize(1);
+        follower.loop.pass(2 * TIMEOUT_MILLIS);
+        assertThat(follower.proposal().requests()).isEmpty();
     }
 
     @Test
     void aReceiptIsNotLostBehindOldOnesThatAreLoggedAgainDuringACut() {
         List<ByzantineReplicaPort> ports = new ArrayList<>();
-        Replica replica = new Replica(CONFIG, CONFIG.node("p0r2"), new NoteService(), solo, new ByzantineFrontEnd() {
+        Replica replica = new Replica(CONFIG, CONFIG.node("p0r2"), new NoteService(), follower, new ByzantineFrontEnd() {
             @Override
             public void guard(ByzantineReplicaPort port) {
                 ports.add(port);
@@ -105,7 +105,7 @@ class ByzantineReplicaTest {
             ByzantineLogApplier applier = new ByzantineLogApplier(
                     port,
                     port.routing().leadership().attachByzantineSender((to, message, atOnce) -> {}),
-                    new ProofVerifier(CONFIG, 0, solo, () -> ByteSlice.EMPTY));
+                    new ProofVerifier(CONFIG, 0, follower, () -> ByteSlice.EMPTY));
             // As in a snapshot: the channel to partition 1 keeps the signal of command 0.
             Encoder kept = new Encoder().number(3).number(1).flag(true);
             port.routing().snapshotSection().load(new Decoder(kept.number(3)
@@ -131,10 +131,10 @@ class ByzantineReplicaTest {
         Map<Integer, Link.Listener> replicas = new TreeMap<>();
         VirtualLoop loop = new VirtualLoop((node, listener) -> {
             replicas.put(node.replica(), listener);
-            return solo.loop.linkTo(frame -> {});
+            return follower.loop.linkTo(frame -> {});
         });
         List<Frame> heard = new ArrayList<>();
-        new QuorumLoop(loop, CONFIG, solo, solo::wallMillis, solo::nonce)
+        new QuorumLoop(loop, CONFIG, follower, follower::wallMillis, follower::nonce)
                 .connect(CONFIG.node("p0r0"), heard::add)
                 .send(new Frame.Attach(Frame.Attach.NEW));
         loop.pass(0);
@@ -157,7 +157,7 @@ class ByzantineReplicaTest {
         List<ClientRequest> requests = IntStream.range(0, count)
                 .<ClientRequest>mapToObj(nonce -> new ClientRequest.Open(0, nonce))
                 .toList();
-        solo.send(
+        follower.send(
                 new ByzantineFrame.Consult(OPEN.session(CLIENT)),
                 new SignedBatch(
                                 requests.stream()

@@ -11,10 +11,10 @@ import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.server.Engines;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
@@ -44,7 +44,7 @@ final class FaultyReplica implements Environment, AutoCloseable {
 
     private final Problems problems = new Problems("replica");
 
-    final Signer notary;
+    final Signer ownSigner;
 
     /** The entries that its group has decided. */
     final List<ByzantineEntry> decided = new CopyOnWriteArrayList<>();
@@ -62,7 +62,7 @@ final class FaultyReplica implements Environment, AutoCloseable {
     FaultyReplica(ClusterConfig settings, Node self) throws IOException {
         config = settings.toBuilder().identity(self.name()).build();
         Tls tls = Tls.of(config);
-        notary = tls.signer();
+        ownSigner = tls.signer();
         real = new NettyLoop("liar-" + self.name(), true, tls, failure::set);
         replica = ByzantineReplica.start(
                 config, self, new NoteService(), this, tls.signer(), new Engine(), (peer, failure) -> {});

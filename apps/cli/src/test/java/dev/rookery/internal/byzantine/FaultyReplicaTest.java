@@ -19,11 +19,11 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.byzantine.NoteService.Append;
 import dev.rookery.internal.byzantine.NoteService.Copy;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -62,8 +62,8 @@ class FaultyReplicaTest {
     @Test
     void falseResultsAreNotBelievedAndCommandsThatTheLeaderLogsAgainRunOnce() throws IOException {
         try (FaultyReplicaCluster cluster = new FaultyReplicaCluster(settings, 1)) {
-            FaultyReplica liar = cluster.liars.get(0);
-            liar.mouth = (frame, logId) -> {
+            FaultyReplica faulty = cluster.liars.get(0);
+            faulty.mouth = (frame, logId) -> {
                 if (frame instanceof Frame.Replies replies) {
                     return List.of(new Frame.Replies(falsified(replies.outcomes())), new Frame.Expired());
                 }
@@ -74,11 +74,11 @@ class FaultyReplicaTest {
                         ? List.of(frame, new Frame.Replies(early.done()))
                         : List.of(frame);
             };
-            liar.pen = entry -> {
+            faulty.pen = entry -> {
                 List<SignedMessage> requests = new ArrayList<>(entry.bundle().requests());
                 Collections.reverse(requests);
                 if (!requests.isEmpty()) {
-                    liar.decided.stream()
+                    faulty.decided.stream()
                             .flatMap(old -> old.bundle().requests().stream())
                             .distinct()
                             .limit(20)
@@ -123,12 +123,12 @@ class FaultyReplicaTest {
     @EnumSource
     void aLeaderIsReplacedThat(Treachery treachery) throws IOException {
         try (FaultyReplicaCluster cluster = new FaultyReplicaCluster(settings, 1)) {
-            FaultyReplica liar = cluster.liars.get(0);
+            FaultyReplica faulty = cluster.liars.get(0);
             assertThat(cluster.client.call(new Append("a0", "true"))).isEqualTo("true");
 
             switch (treachery) {
                 case FORGES_A_COMMAND ->
-                    liar.pen = entry -> new ByzantineEntry(
+                    faulty.pen = entry -> new ByzantineEntry(
                             entry.stampMillis(),
                             new SignedBatch(
                                     entry.bundle().requests().stream()
@@ -138,9 +138,9 @@ class FaultyReplicaTest {
                                     List.of(),
                                     List.of()));
                 case LEAVES_COMMANDS_OUT ->
-                    liar.pen = entry -> new ByzantineEntry(entry.stampMillis(), SignedBatch.EMPTY);
+                    faulty.pen = entry -> new ByzantineEntry(entry.stampMillis(), SignedBatch.EMPTY);
                 case STAYS_SILENT ->
-                    liar.mouth =
+                    faulty.mouth =
                             (frame, logId) -> frame instanceof Frame.Heartbeat || frame instanceof AdminFrame.Status
                                     ? List.of(frame)
                                     : List.of();
@@ -182,9 +182,9 @@ class FaultyReplicaTest {
                                 Stream.of(signal))
                         .toList();
                 said.stream().filter(fact -> !facts.contains(fact)).forEach(lies::add);
-                SignedMessage voucher = SignedMessage.by(sender.notary, 0, logId, AttestedMessage.voucher(said));
+                SignedMessage voucher = SignedMessage.by(sender.ownSigner, 0, logId, AttestedMessage.voucher(said));
                 told.set(new SignedBatch(
-                        List.of(), List.of(voucher, SignedMessage.by(sender.notary, 0, logId, voucher.body())), said));
+                        List.of(), List.of(voucher, SignedMessage.by(sender.ownSigner, 0, logId, voucher.body())), said));
                 return List.of(told.get().frame(), told.get().frame());
             };
 

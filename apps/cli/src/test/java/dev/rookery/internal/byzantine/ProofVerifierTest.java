@@ -76,8 +76,8 @@ class ProofVerifierTest {
                 new SignedMessage(real.signer(), OPEN, ByteSlice.EMPTY),
                 new SignedMessage(real.signer(), OPEN, new Encoder().bytes(OPEN).done()),
                 SignedMessage.by(Tls.of(stranger).signer(), 0, LOG, OPEN),
-                SignedMessage.by(notary("client"), 1, LOG, OPEN),
-                SignedMessage.by(notary("client"), 0, Sha256.of(LOG), OPEN))) {
+                SignedMessage.by(signerOf("client"), 1, LOG, OPEN),
+                SignedMessage.by(signerOf("client"), 0, Sha256.of(LOG), OPEN))) {
             // Beside the real one, which is then remembered.
             refuses(new SignedBatch(List.of(real, forged), List.of(), List.of()), "false signature");
         }
@@ -88,7 +88,7 @@ class ProofVerifierTest {
         ByteSlice nested = ByteSlice.of(HexFormat.of().parseHex("3080".repeat(8000)));
         ByteSlice seal = new Encoder().bytes(new Encoder().bytes(nested).done()).done();
         FutureTask<Boolean> check = new FutureTask<>(
-                () -> notary("p0r0").isSigned(new PeerIdentity(PeerIdentity.Role.CLIENT, "client"), OPEN, seal));
+                () -> signerOf("p0r0").isSigned(new PeerIdentity(PeerIdentity.Role.CLIENT, "client"), OPEN, seal));
 
         new Thread(null, check, "small stack", 256 << 10).start();
 
@@ -115,12 +115,12 @@ class ProofVerifierTest {
         refuses(
                 with(
                         voucher("p1r0"),
-                        SignedMessage.by(notary("p1r1"), 2, LOG, AttestedMessage.voucher(List.of(MESSAGE)))),
+                        SignedMessage.by(signerOf("p1r1"), 2, LOG, AttestedMessage.voucher(List.of(MESSAGE)))),
                 "false signature");
         refuses(
                 with(
                         voucher("p1r0"),
-                        SignedMessage.by(notary("p1r1"), 0, Sha256.of(LOG), AttestedMessage.voucher(List.of(MESSAGE)))),
+                        SignedMessage.by(signerOf("p1r1"), 0, Sha256.of(LOG), AttestedMessage.voucher(List.of(MESSAGE)))),
                 "false signature");
     }
 
@@ -133,7 +133,7 @@ class ProofVerifierTest {
                         new SignedBatch(
                                 List.of(), List.of(signed("p0r0", voucher), signed("p0r2", voucher)), List.of(timer)))
                 .toBytes();
-        ProofVerifier verifier = new ProofVerifier(settings, 0, notary("p0r1"), () -> LOG);
+        ProofVerifier verifier = new ProofVerifier(settings, 0, signerOf("p0r1"), () -> LOG);
         verifier.checkEntry(fires, NOW, false);
         verifier.checkEntry(new ByzantineEntry(NOW, with(voucher("p1r0"), voucher("p1r1"))).toBytes(), NOW, true);
         assertThatThrownBy(() -> verifier.checkEntry(fires, NOW, true)).hasMessageContaining("no room");
@@ -202,21 +202,21 @@ class ProofVerifierTest {
     }
 
     private static SignedMessage signed(String signer, ByteSlice body) {
-        return SignedMessage.by(notary(signer), 0, LOG, body);
+        return SignedMessage.by(signerOf(signer), 0, LOG, body);
     }
 
-    private static Signer notary(String identity) {
+    private static Signer signerOf(String identity) {
         return Tls.of(settings.toBuilder().identity(identity).build()).signer();
     }
 
-    private static void refuses(SignedBatch bundle, String why) {
-        assertThatThrownBy(() -> check(NOW, bundle))
+    private static void refuses(SignedBatch batch, String why) {
+        assertThatThrownBy(() -> check(NOW, batch))
                 .isInstanceOf(MalformedException.class)
                 .hasMessageContaining(why);
     }
 
-    private static void check(long stampMillis, SignedBatch bundle) {
-        new ProofVerifier(settings, 0, notary("p0r1"), () -> LOG)
-                .checkEntry(new ByzantineEntry(stampMillis, bundle).toBytes(), NOW, false);
+    private static void check(long stampMillis, SignedBatch batch) {
+        new ProofVerifier(settings, 0, signerOf("p0r1"), () -> LOG)
+                .checkEntry(new ByzantineEntry(stampMillis, batch).toBytes(), NOW, false);
     }
 }

@@ -67,9 +67,9 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
     }
 
     void log(ClientRequest... requests) {
-        SignedBatch bundle = new SignedBatch(
+        SignedBatch batch = new SignedBatch(
                 Stream.of(requests).map(SingleByzantineReplica::signed).toList(), List.of(), List.of());
-        host.deliver(++position, new ByzantineEntry(wallMillis(), bundle).toBytes());
+        host.deliver(++position, new ByzantineEntry(wallMillis(), batch).toBytes());
     }
 
     /** What it would propose if it led. */

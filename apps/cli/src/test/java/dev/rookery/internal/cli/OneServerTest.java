@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.apps.App;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

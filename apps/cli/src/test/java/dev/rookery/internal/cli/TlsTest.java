@@ -1,5 +1,4 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,7 +22,6 @@ import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.Credentials;
 import dev.rookery.internal.consensus.FreePorts;
 import dev.rookery.internal.consensus.GroupConfiguration;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
@@ -31,6 +29,7 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.tls.PemFile;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.Link;
@@ -457,8 +456,8 @@ class TlsTest {
     }
 
     private static Object answer(ClusterConfig config, Node node, Frame purpose) throws InterruptedException {
-        try (RawConnection probe = new RawConnection(config, node, purpose)) {
-            return probe.next();
+        try (RawConnection connection = new RawConnection(config, node, purpose)) {
+            return connection.next();
         }
     }
 }

@@ -1,17 +1,15 @@
 package dev.rookery.internal.backup;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.placement.CurrentPlacement;
 
-import dev.rookery.ListKeys;
-import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
 import java.util.LinkedHashMap;

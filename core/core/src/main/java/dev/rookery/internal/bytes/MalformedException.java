@@ -1,6 +1,5 @@
 package dev.rookery.internal.bytes;
 
-import dev.rookery.internal.protocol.Frame;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

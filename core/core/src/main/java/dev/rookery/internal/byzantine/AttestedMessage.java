@@ -5,8 +5,8 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.bytes.Sha256;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.internal.protocol.SizeLimits;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,16 +1,16 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotHash;
 import dev.rookery.internal.transport.Link;

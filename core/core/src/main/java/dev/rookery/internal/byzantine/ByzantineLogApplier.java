@@ -1,11 +1,11 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.routing.ChannelStateView;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
+import dev.rookery.internal.routing.ChannelStateView;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.PeerIdentity;

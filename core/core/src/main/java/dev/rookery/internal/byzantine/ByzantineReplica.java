@@ -1,7 +1,4 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
-import dev.rookery.internal.routing.ChannelStateView;
-import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,9 +9,11 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.LogPosition;
@@ -22,10 +21,11 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.ByzantineFrontEnd;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
 import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.routing.ChannelStateView;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;

@@ -1,12 +1,12 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Signer;
 import java.util.ArrayList;

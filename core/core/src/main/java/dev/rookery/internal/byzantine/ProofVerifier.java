@@ -7,7 +7,7 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.bytes.Sha256;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
 import java.util.HashMap;

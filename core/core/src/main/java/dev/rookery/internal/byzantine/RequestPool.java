@@ -1,14 +1,14 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.routing.ChannelStateView;
-import dev.rookery.internal.bytes.MalformedException;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
+import dev.rookery.internal.routing.ChannelStateView;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.routing.ChannelStateView;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.Sha256;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
+import dev.rookery.internal.routing.ChannelStateView;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.util.Map;

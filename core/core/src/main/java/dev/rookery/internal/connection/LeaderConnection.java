@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
 import java.util.List;

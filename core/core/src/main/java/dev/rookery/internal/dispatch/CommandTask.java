@@ -1,7 +1,4 @@
 package dev.rookery.internal.dispatch;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.environment.MetricsListener;
-import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,8 +7,9 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.divergence.ExecutionDigest;
+import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
@@ -22,13 +20,14 @@ import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,13 @@
 package dev.rookery.internal.dispatch;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.execution.CommandExecutor;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Mailbox;

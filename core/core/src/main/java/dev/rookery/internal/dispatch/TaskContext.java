@@ -1,12 +1,13 @@
 package dev.rookery.internal.dispatch;
-import dev.rookery.internal.transport.Mailbox;
+
 import dev.rookery.ClusterConfig;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.store.ObjectStore;
-import java.util.function.Supplier;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.Node;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.transport.Mailbox;
+import java.util.function.Supplier;
 
 /** All that a {@link CommandTask} may reach while it runs on a worker. Thread-safe; it gives no access to the event loop's state. */
 public final class TaskContext {

@@ -1,9 +1,9 @@
 package dev.rookery.internal.divergence;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.Node;
 import dev.rookery.internal.connection.OneShotRpc;
 import dev.rookery.internal.environment.DivergedException;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.Collections;

@@ -1,13 +1,13 @@
 package dev.rookery.internal.divergence;
-import dev.rookery.internal.dispatch.DigestSpan;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.execution.CommandExecutor;
 
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.DigestSpan;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.store.ObjectStore;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.divergence;
-import dev.rookery.internal.dispatch.DigestSpan;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.execution.CommandExecutor;
 
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.DigestSpan;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.session.SessionTable;
 import java.util.Collection;
 import java.util.NavigableMap;
 import java.util.Objects;

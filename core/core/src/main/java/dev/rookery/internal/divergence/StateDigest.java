@@ -1,14 +1,14 @@
 package dev.rookery.internal.divergence;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.execution.CommandExecutor;
 
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.store.ObjectStore;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;

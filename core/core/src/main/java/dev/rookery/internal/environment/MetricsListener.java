@@ -1,8 +1,8 @@
 package dev.rookery.internal.environment;
+
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.scheduling.Footprint;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,11 @@
 package dev.rookery.internal.environment;
+
 import dev.rookery.ClusterConfig;
-import dev.rookery.PlacementKind;
 import dev.rookery.Node;
-import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.PlacementKind;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.transport.EventLoop;
 
 /**
  * What is fixed for the whole life of a replica. It holds no replicated state. For the event loop only: tasks, which run on

@@ -1,6 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.store.Timer;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -15,12 +13,14 @@ import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.scheduling.Footprint;
 import java.lang.annotation.Target;
 import java.util.ArrayList;

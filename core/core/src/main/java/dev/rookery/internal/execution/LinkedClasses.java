@@ -1,11 +1,11 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.store.Timer;
 
 import dev.rookery.LocalMethodCall;
 import dev.rookery.PRObject;
 import dev.rookery.ReadOnly;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.store.Timer;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;

@@ -4,7 +4,6 @@ import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.CodecException;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.Collections;

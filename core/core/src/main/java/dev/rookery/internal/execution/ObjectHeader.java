@@ -1,7 +1,6 @@
 package dev.rookery.internal.execution;
 
 import dev.rookery.PRObject;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /** The library's side of a {@link PRObject}, kept out of the users' sight. */

@@ -1,11 +1,12 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.Envelope;
-import java.util.function.Function;
+
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.Timer;
+import java.util.function.Function;
 
 /** Runs the system command that fires a {@link Timer}. */
 final class TimerFiring {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.store.Timer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,10 +8,11 @@ import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.NoSuchElementException;

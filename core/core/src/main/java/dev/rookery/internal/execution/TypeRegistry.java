@@ -1,6 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.store.Timer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +13,8 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.Instantiator;
 import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.store.Timer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

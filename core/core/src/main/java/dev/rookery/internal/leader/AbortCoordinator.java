@@ -1,16 +1,16 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.Dispatcher;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.routing.CommandRouter;
 
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.session.SessionTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,13 +1,13 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.session.SessionTable;
 
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
 import java.util.ArrayDeque;

@@ -1,16 +1,16 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.log.PartitionIdentity;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.session.ReplyBuffer;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;

@@ -1,14 +1,13 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.routing.RouterLoad;
-import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.sequencer.CommandCheck;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.sequencer.CommandCheck;
 import org.jspecify.annotations.Nullable;
 
 /**

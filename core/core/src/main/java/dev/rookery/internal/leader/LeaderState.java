@@ -1,20 +1,20 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.sequencer.CommandCheck;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.routing.LeadershipListener;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.sequencer.CommandCheck;
 import dev.rookery.internal.session.SessionState;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
 import java.util.HashMap;

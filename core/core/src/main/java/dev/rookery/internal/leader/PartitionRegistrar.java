@@ -1,7 +1,4 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.routing.CommandRouter;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,10 +7,13 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.LeaderConnection;
 import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.routing.CommandRouter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,19 +1,19 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.routing.RouterLoad;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.bytes.MessageText;
-import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;

@@ -1,15 +1,14 @@
 package dev.rookery.internal.monitor;
-import java.util.function.LongSupplier;
-import dev.rookery.internal.dispatch.AbortTable;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.Dispatcher;
-import dev.rookery.internal.session.SessionTable;
 
+import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.PollFrame;
-import dev.rookery.internal.read.ReadGrant;
+import dev.rookery.internal.session.SessionTable;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** What one copy of a partition asks its peers, and what it answers them. */

@@ -1,10 +1,10 @@
 package dev.rookery.internal.monitor;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.Dispatcher;
 
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.PollFrame;

@@ -1,13 +1,12 @@
 package dev.rookery.internal.placement;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,17 +1,16 @@
 package dev.rookery.internal.placement;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.PartitionSet;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
 import java.util.Collections;
 import java.util.List;

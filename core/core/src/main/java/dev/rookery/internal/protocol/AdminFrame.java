@@ -6,6 +6,7 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.Member;
 import java.util.stream.DoubleStream;

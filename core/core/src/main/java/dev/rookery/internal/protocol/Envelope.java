@@ -1,10 +1,10 @@
 package dev.rookery.internal.protocol;
-import org.jspecify.annotations.Nullable;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.scheduling.Footprint;
+import org.jspecify.annotations.Nullable;
 
 /** An encoded command with its footprint beside it, so that it can be routed and scheduled without being decoded.
  *

@@ -5,6 +5,7 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 
 /**
  * One message on a connection to a replica. The caller sends a {@link Hello}, and then one frame that says what it

@@ -5,6 +5,7 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Comparator;

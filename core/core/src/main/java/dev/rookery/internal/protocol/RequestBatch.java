@@ -4,6 +4,7 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import java.util.List;
 
 /**

@@ -1,4 +1,5 @@
 package dev.rookery.internal.protocol;
+
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.rookery.internal.read;
-import dev.rookery.internal.environment.ReplicaContext;
 
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.PeerMonitor;

@@ -1,17 +1,17 @@
 package dev.rookery.internal.read;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.log.PartitionIdentity;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.ByteBudget;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.recovery;
-import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.storage.SnapshotFile;
 import dev.rookery.internal.store.ObjectStore;

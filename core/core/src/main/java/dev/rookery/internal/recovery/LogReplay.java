@@ -1,5 +1,4 @@
 package dev.rookery.internal.recovery;
-import dev.rookery.internal.state.ReplicatedState;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -23,6 +22,7 @@ import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.state.ReplicatedState;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -8,7 +8,7 @@ import dev.rookery.RecoveryReport;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.Member;
-import dev.rookery.internal.server.Engines;
+import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.storage.Fencing;
 import java.io.IOException;
 import java.nio.file.Files;

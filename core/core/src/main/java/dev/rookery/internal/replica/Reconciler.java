@@ -1,11 +1,11 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.RecoveryReport;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.List;
 import java.util.function.Consumer;

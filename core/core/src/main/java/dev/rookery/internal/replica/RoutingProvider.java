@@ -1,10 +1,11 @@
 package dev.rookery.internal.replica;
-import java.util.ServiceLoader;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.environment.Environment;
+
 import dev.rookery.StateMachine;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
+import java.util.ServiceLoader;
 
 /** What a cluster needs that has several partitions, or may get more. Found with {@link ServiceLoader}. */
 public interface RoutingProvider {

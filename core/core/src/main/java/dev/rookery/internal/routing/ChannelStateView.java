@@ -1,4 +1,5 @@
 package dev.rookery.internal.routing;
+
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.stream.Stream;
 

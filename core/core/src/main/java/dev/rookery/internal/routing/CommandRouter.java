@@ -1,9 +1,10 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.dispatch.AbortTable;
-import dev.rookery.internal.protocol.Failure;
-import dev.rookery.internal.dispatch.CommandTask;
+
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.session.ReplySlot;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,8 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.transport.Link;
+
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.transport.Link;
 import org.jspecify.annotations.Nullable;
 
 /** Hears when this replica starts and stops sending its partition's messages to other partitions. For the event loop only. */

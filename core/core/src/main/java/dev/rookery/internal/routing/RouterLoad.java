@@ -1,4 +1,5 @@
 package dev.rookery.internal.routing;
+
 import dev.rookery.scheduling.Footprint;
 
 /** How much work waits for other partitions. Flow control and the metrics read it. For the event loop only. */

@@ -1,9 +1,10 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.dispatch.Dispatcher;
+
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.session.ReplySlot;
 
 /** Gives each command its sequence number where it is logged. */
 public final class SinglePartitionRouter implements CommandRouter {

@@ -1,8 +1,9 @@
 package dev.rookery.internal.routing;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import java.util.function.Supplier;
 import dev.rookery.internal.bytes.Decoder;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The router's part of a snapshot: the commands and messages that are on their way between partitions. For the event loop only. */
 public interface SnapshotSection {

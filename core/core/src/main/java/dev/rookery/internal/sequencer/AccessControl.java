@@ -1,14 +1,13 @@
 package dev.rookery.internal.sequencer;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.transport.PeerIdentity;
 import org.jspecify.annotations.Nullable;
 

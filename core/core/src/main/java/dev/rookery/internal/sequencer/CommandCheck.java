@@ -1,11 +1,12 @@
 package dev.rookery.internal.sequencer;
-import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.protocol.Envelope;
+
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.execution.CommandExecutor;
-import org.jspecify.annotations.Nullable;
 import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.scheduling.Footprint;
+import org.jspecify.annotations.Nullable;
 
 /** Tries the service's own code on a command, outside the sequencer: its decoding, and its oracle's placement of the keys. */
 public final class CommandCheck {

@@ -1,7 +1,7 @@
 package dev.rookery.internal.session;
 
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.scheduling.Task;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package dev.rookery.internal.session;
-import dev.rookery.internal.transport.EventLoop;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.EventLoop;
 import java.util.function.Consumer;
 
 /** Packs one client's replies and events into frames, and drops a client that leaves too much unread. */

@@ -1,19 +1,20 @@
 package dev.rookery.internal.state;
-import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.Dispatcher;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.bytes.Decoder;
+
 import dev.rookery.Node;
-import dev.rookery.internal.placement.CurrentPlacement;
-import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.log.ServingHistory;
-import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.store.ObjectStore;
 
 /**
  * One replica's copy of everything that its partition's log determines. The sequencer changes it, and a snapshot saves it.

@@ -1,6 +1,7 @@
 package dev.rookery.internal.store;
 
 import dev.rookery.PRObject;
+import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;

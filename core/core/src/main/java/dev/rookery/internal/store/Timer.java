@@ -1,14 +1,11 @@
 package dev.rookery.internal.store;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
 import java.util.function.Function;
 

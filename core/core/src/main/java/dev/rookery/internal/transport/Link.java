@@ -1,8 +1,8 @@
 package dev.rookery.internal.transport;
 
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.SizeLimits;
 
 /** A connection that carries frames in order until it breaks. For its loop's thread only. */
 public interface Link {

@@ -1,14 +1,14 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.state.ReplicatedState;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Counters;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.scheduling.Footprint;
 import org.junit.jupiter.api.Test;
 

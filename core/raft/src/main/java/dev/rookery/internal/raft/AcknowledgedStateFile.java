@@ -20,9 +20,9 @@ final class AcknowledgedStateFile implements AutoCloseable {
     private long syncedWrites;
 
     /** The file must already hold this state, and be fsynced. */
-    AcknowledgedStateFile(Path path, AcknowledgedState promises) throws IOException {
+    AcknowledgedStateFile(Path path, AcknowledgedState state) throws IOException {
         this.file = new RandomAccessFile(path.toFile(), "rw");
-        this.current = promises;
+        this.current = state;
     }
 
     AcknowledgedState get() {

@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * entries that directly follow the entries in flight pass without waiting.
  */
 final class AppendSerializer {
-    private final long patienceMillis;
+    private final long timeoutMillis;
     private final long maxBytes;
     private final Consumer<Throwable> onStuck;
-    private final AtomicLong bytesUnderWay = new AtomicLong();
+    private final AtomicLong bytesInFlight = new AtomicLong();
     private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
     private final ReentrantLock lock = new ReentrantLock(true);
 
@@ -32,7 +32,7 @@ final class AppendSerializer {
     private volatile long term = -1;
 
     private long nextIndex = -1;
-    private CompletableFuture<?> underWay = CompletableFuture.completedFuture(null);
+    private CompletableFuture<?> inFlight = CompletableFuture.completedFuture(null);
 
     /**
      * The timeout limits each wait for earlier requests.
@@ -40,9 +40,9 @@ final class AppendSerializer {
      * @param maxBytes the limit on the entries in flight, since a leader keeps sending to a follower whose disk hangs
      * @param onStuck called if the log will take no more entries
      */
-    AppendSerializer(Duration patience, long maxBytes, Consumer<Throwable> onStuck) {
+    AppendSerializer(Duration timeout, long maxBytes, Consumer<Throwable> onStuck) {
         this.maxBytes = maxBytes;
-        this.patienceMillis = patience.toMillis();
+        this.timeoutMillis = timeout.toMillis();
         this.onStuck = onStuck;
     }
 
@@ -55,7 +55,7 @@ final class AppendSerializer {
         enter();
         try {
             long first = count == 0 ? -1 : request.getEntries(0).getIndex();
-            if (request.getLeaderTerm() != term || first != nextIndex || bytesUnderWay.get() > maxBytes) {
+            if (request.getLeaderTerm() != term || first != nextIndex || bytesInFlight.get() > maxBytes) {
                 drain();
             }
             term = request.getLeaderTerm();
@@ -63,10 +63,10 @@ final class AppendSerializer {
             T reply = proceed.call();
             if (count > 0 && reply instanceof CompletableFuture<?> written) {
                 long bytes = request.getSerializedSize();
-                bytesUnderWay.addAndGet(bytes);
-                underWay = CompletableFuture.allOf(underWay, written.handle((done, failure) -> {
-                    bytesUnderWay.addAndGet(-bytes);
-                    return failure == null ? done : note(failure);
+                bytesInFlight.addAndGet(bytes);
+                inFlight = CompletableFuture.allOf(inFlight, written.handle((done, failure) -> {
+                    bytesInFlight.addAndGet(-bytes);
+                    return failure == null ? done : recordFailure(failure);
                 }));
             }
             return reply;
@@ -76,7 +76,7 @@ final class AppendSerializer {
     }
 
     /** Runs a vote request, a snapshot notification or the server's start while no append is in flight. */
-    <T extends @Nullable Object> T alone(Callable<T> proceed) throws Exception {
+    <T extends @Nullable Object> T runExclusively(Callable<T> proceed) throws Exception {
         enter();
         try {
             drain();
@@ -87,14 +87,14 @@ final class AppendSerializer {
     }
 
     private void enter() throws InterruptedException, IOException {
-        if (!lock.tryLock(patienceMillis, TimeUnit.MILLISECONDS)) {
+        if (!lock.tryLock(timeoutMillis, TimeUnit.MILLISECONDS)) {
             throw new IOException("The log is busy with an earlier request.");
         }
     }
 
     private void drain() throws InterruptedException, ExecutionException, IOException {
         try {
-            underWay.get(patienceMillis, TimeUnit.MILLISECONDS);
+            inFlight.get(timeoutMillis, TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
             throw new IOException("The log is busy with earlier entries.", e);
         }
@@ -105,7 +105,7 @@ final class AppendSerializer {
      * same exception object, while heartbeats succeed.
      */
     @SuppressWarnings("ReferenceEquality")
-    private Throwable note(Throwable failure) {
+    private Throwable recordFailure(Throwable failure) {
         Throwable cause = RatisServerFactory.rootOf(failure);
         if (lastFailure.getAndSet(cause) == cause) {
             onStuck.accept(cause);

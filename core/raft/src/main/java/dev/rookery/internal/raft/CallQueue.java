@@ -34,8 +34,8 @@ final class CallQueue {
     }
 
     /** Makes the next call, if there is one within the timeout. */
-    void runNext(Duration patience) throws InterruptedException {
-        Call next = calls.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
+    void runNext(Duration timeout) throws InterruptedException {
+        Call next = calls.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
         if (next != null) {
             queuedBytes.addAndGet(-next.bytes());
             next.action().run();

@@ -46,7 +46,7 @@ public final class InterceptingRpcType implements RpcType {
 
     private static final String CREDENTIALS = "rookery.credentials";
     private static final String READ_INDEX = "rookery.read-index";
-    private static final String DELIVERY = "rookery.delivery";
+    private static final String STATE_MACHINE = "rookery.delivery";
 
     static Parameters parameters(
             ReadIndex readIndex, RatisStateMachine stateMachine, @Nullable Credentials credentials) {
@@ -55,7 +55,7 @@ public final class InterceptingRpcType implements RpcType {
             parameters.put(CREDENTIALS, credentials, Credentials.class);
         }
         parameters.put(READ_INDEX, readIndex, ReadIndex.class);
-        parameters.put(DELIVERY, stateMachine, RatisStateMachine.class);
+        parameters.put(STATE_MACHINE, stateMachine, RatisStateMachine.class);
         return parameters;
     }
 
@@ -69,9 +69,9 @@ public final class InterceptingRpcType implements RpcType {
     public RpcFactory newFactory(Parameters parameters) {
         Credentials tls = parameters.get(CREDENTIALS, Credentials.class);
         ReadIndex readIndex = parameters.getNonNull(READ_INDEX, ReadIndex.class);
-        RatisStateMachine stateMachine = parameters.getNonNull(DELIVERY, RatisStateMachine.class);
+        RatisStateMachine stateMachine = parameters.getNonNull(STATE_MACHINE, RatisStateMachine.class);
         AppendSerializer serializer = stateMachine.serializer();
-        LogIntegrityMonitor guard = stateMachine.guard();
+        LogIntegrityMonitor integrityMonitor = stateMachine.integrityMonitor();
         return new GrpcFactory(parameters) {
             @Override
             public GrpcServices newRaftServerRpc(RaftServer server) {
@@ -84,10 +84,10 @@ public final class InterceptingRpcType implements RpcType {
                         stateMachine.beforeAppend(server, append);
                         return serializer.append(
                                 append,
-                                () -> AppendEntriesGuard.pass(server, append).thenApply(guard::acknowledging));
+                                () -> AppendEntriesGuard.pass(server, append).thenApply(integrityMonitor::acknowledging));
                     } else if (request instanceof InstallSnapshotRequestProto notice) {
-                        stateMachine.beforeNotice();
-                        return serializer.alone(() -> {
+                        stateMachine.beforeSnapshotNotification();
+                        return serializer.runExclusively(() -> {
                             checkTerm(server, notice);
                             return proceed.call();
                         });
@@ -95,9 +95,9 @@ public final class InterceptingRpcType implements RpcType {
                         // The default reply declines.
                         return StartLeaderElectionReplyProto.getDefaultInstance();
                     } else if (request instanceof RequestVoteRequestProto vote) {
-                        return serializer.alone(() -> guard.vote(server, vote));
+                        return serializer.runExclusively(() -> integrityMonitor.vote(server, vote));
                     } else if (request instanceof StartLeaderElectionRequestProto) {
-                        return serializer.alone(proceed);
+                        return serializer.runExclusively(proceed);
                     }
                     return proceed.call();
                 }));
@@ -113,7 +113,7 @@ public final class InterceptingRpcType implements RpcType {
                     }
                     return proceed.call();
                 });
-                LogAppender appender = new SafeLogAppender(server, watched, follower, stateMachine.logKeeper());
+                LogAppender appender = new SafeLogAppender(server, watched, follower, stateMachine.compactionReadLock());
                 readIndex.appenderMade(appender);
                 return appender;
             }

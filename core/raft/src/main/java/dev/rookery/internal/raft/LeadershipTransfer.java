@@ -32,7 +32,7 @@ final class LeadershipTransfer {
     private final RaftServer.Division division;
     private final Supplier<List<FollowerInfo>> followers;
     private final BooleanSupplier fit;
-    private final Duration patience;
+    private final Duration timeout;
     private long nextAttemptNanos = System.nanoTime();
     /** An attempt does not wait for a follower that still lacks the entry at this index. */
     private long committedAtLastAttempt = RaftLog.INVALID_LOG_INDEX;
@@ -45,7 +45,7 @@ final class LeadershipTransfer {
         this.division = division;
         this.followers = followers;
         this.fit = fit;
-        this.patience = leaderTimeout.dividedBy(2);
+        this.timeout = leaderTimeout.dividedBy(2);
     }
 
     /** Makes an attempt, if one is due. */
@@ -53,7 +53,7 @@ final class LeadershipTransfer {
         if (isWanted() && System.nanoTime() - nextAttemptNanos >= 0) {
             attempt();
             committedAtLastAttempt = division.getRaftLog().getLastCommittedIndex();
-            nextAttemptNanos = System.nanoTime() + patience.toNanos();
+            nextAttemptNanos = System.nanoTime() + timeout.toNanos();
         }
     }
 
@@ -70,10 +70,10 @@ final class LeadershipTransfer {
         }
         List<FollowerInfo> candidates = new ArrayList<>(followers.get());
         candidates.removeIf(follower -> follower.getMatchIndex() < committedAtLastAttempt
-                || follower.getLastRpcResponseTime().elapsedTimeMs() > 2 * patience.toMillis()
+                || follower.getLastRpcResponseTime().elapsedTimeMs() > 2 * timeout.toMillis()
                 || division.getRaftConf().getPeer(follower.getId()) == null);
         boolean accepted = false;
-        long deadlineNanos = System.nanoTime() + patience.toNanos();
+        long deadlineNanos = System.nanoTime() + timeout.toNanos();
         // Keep blocking proposals after a follower has accepted, since a further entry would make it lose the election.
         while (isWanted() && (accepted || !candidates.isEmpty()) && System.nanoTime() - deadlineNanos < 0) {
             Optional<FollowerInfo> next = candidates.stream()
@@ -81,8 +81,8 @@ final class LeadershipTransfer {
                     .findFirst();
             if (!accepted && next.isPresent()) {
                 candidates.remove(next.get());
-                accepted = askToStand(next.get(), last);
-                deadlineNanos = System.nanoTime() + patience.toNanos();
+                accepted = askToStartElection(next.get(), last);
+                deadlineNanos = System.nanoTime() + timeout.toNanos();
             } else {
                 Thread.sleep(POLL_MILLIS);
             }
@@ -98,7 +98,7 @@ final class LeadershipTransfer {
         }
     }
 
-    private boolean askToStand(FollowerInfo follower, TermIndex last) {
+    private boolean askToStartElection(FollowerInfo follower, TermIndex last) {
         try {
             return division.getRaftServer()
                     .getServerRpc()

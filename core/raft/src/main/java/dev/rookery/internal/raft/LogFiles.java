@@ -43,7 +43,7 @@ record LogFiles(Path root, UUID group) {
         return current().resolve("raft-meta.conf");
     }
 
-    Path promises() {
+    Path acknowledgedState() {
         return root.resolve("promises");
     }
 

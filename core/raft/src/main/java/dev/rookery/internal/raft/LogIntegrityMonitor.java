@@ -66,8 +66,8 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     private final LogFiles files;
     private final EngineListener host;
     private final Consumer<Throwable> onFailure;
-    private final AcknowledgedStateFile promises;
-    private final OpenFile promisesInPlace;
+    private final AcknowledgedStateFile acknowledged;
+    private final OpenFile acknowledgedFile;
     private final long closedUpTo;
     private final Thread syncer;
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -89,8 +89,8 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         this.host = host;
         this.onFailure = onFailure;
         this.closedUpTo = recovered.closedUpTo();
-        this.promisesInPlace = OpenFile.at(files.promises());
-        this.promises = new AcknowledgedStateFile(files.promises(), recovered.promises());
+        this.acknowledgedFile = OpenFile.at(files.acknowledgedState());
+        this.acknowledged = new AcknowledgedStateFile(files.acknowledgedState(), recovered.acknowledged());
         this.syncer = new Thread(
                 this::syncInIntervals, "rookery-raft-sync-" + settings.self().replica());
         if (needsRepair()) {
@@ -120,12 +120,12 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     }
 
     boolean needsRepair() {
-        return promises.get().needsRepair();
+        return acknowledged.get().needsRepair();
     }
 
     @Override
     public RaftStorageMetadata getMetadata() {
-        AcknowledgedState current = promises.get();
+        AcknowledgedState current = acknowledged.get();
         return RaftStorageMetadata.valueOf(current.term(), RaftPeerId.valueOf(current.votedFor()));
     }
 
@@ -137,8 +137,8 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
             try {
                 onDisk(() -> {
                     VoteFile.write(files.votes(), vote.getTerm(), candidate);
-                    promises.update(before -> before.withVote(vote.getTerm(), candidate));
-                    promises.sync();
+                    acknowledged.update(before -> before.withVote(vote.getTerm(), candidate));
+                    acknowledged.sync();
                 });
             } catch (UncheckedIOException e) {
                 throw requireNonNull(e.getCause());
@@ -160,7 +160,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         if (members.getCurrentPeers().size() != 2
                 || !members.getPreviousPeers().isEmpty()
                 || request.getCandidateLastEntry().getIndex() + 1
-                        < promises.get().lostPosition()) {
+                        < acknowledged.get().lostPosition()) {
             throw new IOException("This replica does not vote until its log is repaired.");
         }
         // Ratis does not count the vote of a replica that says that its log is empty.
@@ -178,11 +178,11 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     /** Called before the host gets an entry, or once the host has a peer's snapshot on disk. */
     void committed(long term, long position) {
         advance(Math.max(position, committedPosition()));
-        if (needsRepair() && term >= promises.get().repairTerm()) {
+        if (needsRepair() && term >= acknowledged.get().repairTerm()) {
             onDisk(() -> {
                 FileUtils.deleteFully(files.damaged());
-                promises.update(AcknowledgedState::repaired);
-                promises.sync();
+                acknowledged.update(AcknowledgedState::repaired);
+                acknowledged.sync();
             });
             host.problemChanged("");
         }
@@ -194,8 +194,8 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
      */
     void truncating(long index) {
         onDisk(() -> {
-            promises.update(before -> before.withPosition(Math.min(before.position(), index)));
-            promises.sync();
+            acknowledged.update(before -> before.withPosition(Math.min(before.position(), index)));
+            acknowledged.sync();
         });
     }
 
@@ -256,11 +256,11 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     void close() throws IOException {
         boolean started = syncer.isAlive() && closed.getCount() > 0;
         closed.countDown();
-        try (promises) {
+        try (acknowledged) {
             if (started) {
                 syncer.join();
                 long position = committedPosition();
-                promises.update(before -> before.withPosition(Math.max(before.position(), position)));
+                acknowledged.update(before -> before.withPosition(Math.max(before.position(), position)));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -273,8 +273,8 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
                 // The host may be slow to take committed entries, so do not wait for their delivery.
                 advance(committedPosition());
                 onDisk(() -> {
-                    promisesInPlace.requireInPlace();
-                    promises.sync();
+                    acknowledgedFile.requireInPlace();
+                    acknowledged.sync();
                 });
             }
         } catch (InterruptedException | RuntimeException | Error e) {
@@ -283,8 +283,8 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     }
 
     private void advance(long position) {
-        if (position > promises.get().position()) {
-            onDisk(() -> promises.update(before -> before.withPosition(Math.max(before.position(), position))));
+        if (position > acknowledged.get().position()) {
+            onDisk(() -> acknowledged.update(before -> before.withPosition(Math.max(before.position(), position))));
         }
     }
 

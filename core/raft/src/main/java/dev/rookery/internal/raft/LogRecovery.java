@@ -33,7 +33,7 @@ final class LogRecovery {
      * @param closedUpTo see {@link LogSegments#align}
      * @param damage a description of the damage that this start has found
      */
-    record Result(AcknowledgedState promises, long closedUpTo, Optional<String> damage) {}
+    record Result(AcknowledgedState acknowledged, long closedUpTo, Optional<String> damage) {}
 
     private final DurableSettings settings;
     private final LogFiles files;
@@ -57,14 +57,14 @@ final class LogRecovery {
     private Result recover() throws IOException {
         boolean first = !Files.exists(files.root());
         VoteFile votes = first ? new VoteFile(0, "", false) : readVotes();
-        AcknowledgedState promised = readPromises(votes);
+        AcknowledgedState acknowledged = readAcknowledgedState(votes);
         List<Member> members = readMembers();
         // Without the acknowledged state, a hole from a power failure looks like a hole in acknowledged entries.
-        LogSegments segments = new LogSegments(files.current(), settings.snapshot(), promised != null);
-        if (promised == null) {
-            promised = inferPromises(votes, segments);
+        LogSegments segments = new LogSegments(files.current(), settings.snapshot(), acknowledged != null);
+        if (acknowledged == null) {
+            acknowledged = inferAcknowledgedState(votes, segments);
         }
-        AcknowledgedState next = compare(promised, votes, segments);
+        AcknowledgedState next = compare(acknowledged, votes, segments);
         if (damage != null
                 && members.size() == 1
                 && members.get(0).incarnation() == settings.self().incarnation()) {
@@ -76,39 +76,39 @@ final class LogRecovery {
             segments.copyRestTo(files.damaged());
         }
         // Write the acknowledged state first, so that a crash in the following steps cannot hide a loss.
-        LogFiles.replace(files.promises(), next.toBytes());
+        LogFiles.replace(files.acknowledgedState(), next.toBytes());
         VoteFile.write(files.votes(), next.term(), next.votedFor());
         return new Result(next, segments.align(), Optional.ofNullable(damage).map(Throwable::getMessage));
     }
 
     /** Records any loss as damage, and returns the acknowledged state that the replica continues with. */
-    private AcknowledgedState compare(AcknowledgedState promised, @Nullable VoteFile votes, LogSegments segments) {
-        AcknowledgedState next = promised.withPosition(Math.min(promised.position(), segments.position()));
-        if (votes != null && votes.covers(promised)) {
+    private AcknowledgedState compare(AcknowledgedState acknowledged, @Nullable VoteFile votes, LogSegments segments) {
+        AcknowledgedState next = acknowledged.withPosition(Math.min(acknowledged.position(), segments.position()));
+        if (votes != null && votes.covers(acknowledged)) {
             next = next.withVote(votes.term(), votes.votedFor());
         } else if (votes != null) {
             found(new CorruptStorageException(
                     files.votes(),
-                    votes.term() < promised.term()
-                            ? "it has term " + votes.term() + ", and the replica had reached term " + promised.term()
-                            : "it lacks the vote that the replica cast in term " + promised.term()));
+                    votes.term() < acknowledged.term()
+                            ? "it has term " + votes.term() + ", and the replica had reached term " + acknowledged.term()
+                            : "it lacks the vote that the replica cast in term " + acknowledged.term()));
         }
-        if (segments.position() < promised.position() && !segments.isSuperseded()) {
+        if (segments.position() < acknowledged.position() && !segments.isSuperseded()) {
             found(new CorruptStorageException(
-                    segments.placeOfGap(),
+                    segments.pathOfGap(),
                     "the snapshot and the log reach position " + segments.position()
-                            + ", and the replica had acknowledged position " + promised.position()));
+                            + ", and the replica had acknowledged position " + acknowledged.position()));
         }
         if (damage == null) {
             return next;
         }
         long term = Math.max(next.term(), segments.lastTerm()) + 1;
         return new AcknowledgedState(
-                term, "", next.position(), term, Math.max(promised.position(), promised.lostPosition()));
+                term, "", next.position(), term, Math.max(acknowledged.position(), acknowledged.lostPosition()));
     }
 
     /** Infers the acknowledged state from Ratis's files alone. That fails if the term is lost too. */
-    private AcknowledgedState inferPromises(@Nullable VoteFile votes, LogSegments segments)
+    private AcknowledgedState inferAcknowledgedState(@Nullable VoteFile votes, LogSegments segments)
             throws CorruptStorageException {
         if (votes == null) {
             throw requireNonNull(damage);
@@ -129,12 +129,12 @@ final class LogRecovery {
         }
     }
 
-    private @Nullable AcknowledgedState readPromises(@Nullable VoteFile votes) throws IOException {
+    private @Nullable AcknowledgedState readAcknowledgedState(@Nullable VoteFile votes) throws IOException {
         try {
-            return AcknowledgedState.read(files.promises());
+            return AcknowledgedState.read(files.acknowledgedState());
         } catch (NoSuchFileException e) {
-            if (votes != null && votes.hasPromises()) {
-                found(new CorruptStorageException(files.promises(), "it is missing"));
+            if (votes != null && votes.hasAcknowledgedState()) {
+                found(new CorruptStorageException(files.acknowledgedState(), "it is missing"));
             }
         } catch (CorruptStorageException e) {
             found(e);

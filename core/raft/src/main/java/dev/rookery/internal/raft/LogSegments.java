@@ -106,7 +106,7 @@ final class LogSegments {
     }
 
     /** The file that ends too early, or the directory if a whole file is missing. */
-    Path placeOfGap() {
+    Path pathOfGap() {
         return all.stream()
                 .filter(segment ->
                         segment.end() == position() && (segment.open() || segment.end() < segment.namedEnd()))
@@ -143,8 +143,8 @@ final class LogSegments {
             }
         }
         for (Segment segment : kept) {
-            boolean cut = Files.size(segment.file()) > segment.bytes();
-            if (cut || segment.open()) {
+            boolean truncate = Files.size(segment.file()) > segment.bytes();
+            if (truncate || segment.open()) {
                 try (FileChannel channel = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {
                     // A killed process can leave records that were never fsynced, and Ratis takes all that it reads as
                     // durable.

@@ -88,7 +88,7 @@ final class OfflineLogReader {
     /** Returns whether to go on with the next segment. */
     private boolean readSegment(LogSegmentPath segment, int maxEntryBytes) {
         List<LogEntryProto> entries = new ArrayList<>();
-        boolean sound = true;
+        boolean valid = true;
         try {
             LogSegment.readSegmentFile(
                     segment.getPath().toFile(),
@@ -98,14 +98,14 @@ final class OfflineLogReader {
                     null,
                     entries::add);
         } catch (IOException | RuntimeException e) {
-            sound = false;
+            valid = false;
         }
         for (LogEntryProto entry : entries) {
             if (!take(entry)) {
                 return false;
             }
         }
-        if (!sound) {
+        if (!valid) {
             damage = "its log's file " + segment.getPath().getFileName() + " has a record that cannot be read";
         }
         return true;

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class PeerReconnector {
     /** The minimum timeout for a peer that is silent, and so may only be slow to finish a handshake. */
-    private static final Duration MIN_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration MIN_SILENCE_TIMEOUT = Duration.ofSeconds(10);
 
     private final RaftServer.Division division;
     private final long timeoutNanos;
-    private final long patienceNanos;
+    private final long silenceTimeoutNanos;
     private final Map<RaftPeerId, Long> silentSince = new ConcurrentHashMap<>();
     private final Set<RaftPeerId> failing = ConcurrentHashMap.newKeySet();
     private final EngineListener host;
@@ -40,7 +40,7 @@ final class PeerReconnector {
         this.host = host;
         this.division = division;
         this.timeoutNanos = leaderTimeout.toNanos();
-        this.patienceNanos = Math.max(MIN_PATIENCE.toNanos(), 4 * timeoutNanos);
+        this.silenceTimeoutNanos = Math.max(MIN_SILENCE_TIMEOUT.toNanos(), 4 * timeoutNanos);
     }
 
     /**
@@ -51,7 +51,7 @@ final class PeerReconnector {
     void tick(Function<RaftPeerId, CompletableFuture<?>> call) {
         if (System.nanoTime() - calledNanos >= timeoutNanos) {
             calledNanos = System.nanoTime();
-            List<RaftPeerId> missed = missed();
+            List<RaftPeerId> missed = unresponsivePeers();
             silentSince.keySet().retainAll(missed);
             failing.stream().filter(peer -> !missed.contains(peer)).forEach(peer -> report(peer, ""));
             missed.forEach(peer -> call.apply(peer).whenComplete((answer, failure) -> ended(peer, failure)));
@@ -60,14 +60,14 @@ final class PeerReconnector {
 
     private void ended(RaftPeerId peer, @Nullable Throwable failure) {
         Status status = failure == null ? Status.OK : Status.fromThrowable(failure);
-        if (!wasCutShort(status)) {
+        if (!wasCancelledLocally(status)) {
             report(peer, describe(failure));
         }
         // A status without a cause comes from a channel that was already being closed.
         boolean lost = status.getCode() == Status.Code.UNAVAILABLE && status.getCause() != null;
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             long now = System.nanoTime();
-            if (now - silentSince.computeIfAbsent(peer, unused -> now) < patienceNanos) {
+            if (now - silentSince.computeIfAbsent(peer, unused -> now) < silenceTimeoutNanos) {
                 return;
             }
             lost = true;
@@ -79,7 +79,7 @@ final class PeerReconnector {
     }
 
     /** Whether this replica closed the channel during the call, which says nothing about the peer. */
-    private static boolean wasCutShort(Status status) {
+    private static boolean wasCancelledLocally(Status status) {
         return status.getCode() == Status.Code.CANCELLED
                 || String.valueOf(status.getDescription()).startsWith("Channel shutdown");
     }
@@ -109,7 +109,7 @@ final class PeerReconnector {
         return "what answers there is not that replica's engine";
     }
 
-    private List<RaftPeerId> missed() {
+    private List<RaftPeerId> unresponsivePeers() {
         if (division.getInfo().getLeaderId() == null) {
             return division.getRaftConf().getCurrentPeers().stream()
                     .map(RaftPeer::getId)

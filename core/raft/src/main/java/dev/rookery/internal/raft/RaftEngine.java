@@ -51,7 +51,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     /** Ratis reports few of its state changes, so the engine polls for the rest. */
-    private static final Duration LOOK_INTERVAL = Duration.ofMillis(20);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
     private final DurableSettings settings;
     private final EngineListener host;
@@ -76,7 +76,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     static DurableEngine start(DurableSettings settings, EngineListener host) throws IOException {
         RaftEngine engine = new RaftEngine(settings, host);
         engine.constructed.countDown();
-        engine.tellMembers();
+        engine.reportMembers();
         engine.watcher.start();
         engine.caller.start();
         engine.prober.start();
@@ -152,7 +152,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
 
     @Override
     public Optional<String> findMissingFile() throws IOException {
-        return stateMachine.guard().findMissingFile();
+        return stateMachine.integrityMonitor().findMissingFile();
     }
 
     @Override
@@ -194,7 +194,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                                 .setListenersInCurrentConf(List.of())
                                 .setServersInNewConf(next)
                                 .build())))
-                .thenRun(this::tellMembers);
+                .thenRun(this::reportMembers);
     }
 
     @Override
@@ -250,27 +250,27 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     }
 
     @Override
-    public List<Integer> donors() throws InterruptedException {
+    public List<Integer> snapshotSources() throws InterruptedException {
         constructed.await();
         RaftPeerId leader = division.getInfo().getLeaderId();
         return Stream.concat(
                         Stream.ofNullable(leader).map(RatisPeers::replica),
-                        tellMembers().members().stream().map(Member::replica))
+                        reportMembers().members().stream().map(Member::replica))
                 .filter(replica -> replica != settings.self().replica())
                 .distinct()
                 .toList();
     }
 
     private void makeCalls() {
-        LeadershipTransfer handover = new LeadershipTransfer(
+        LeadershipTransfer transfer = new LeadershipTransfer(
                 division,
                 readIndex::followers,
                 () -> stopped.get() || (hostIsFit && !disk.isStalled()),
                 settings.leaderTimeout());
         try {
             while (!stopped.get()) {
-                handover.tick();
-                calls.runNext(LOOK_INTERVAL);
+                transfer.tick();
+                calls.runNext(POLL_INTERVAL);
             }
         } catch (Throwable e) {
             failed(e);
@@ -281,7 +281,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         try {
             while (!stopped.get()) {
                 disk.probe();
-                LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
+                LockSupport.parkNanos(POLL_INTERVAL.toNanos());
             }
         } catch (Throwable e) {
             failed(e);
@@ -301,7 +301,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                     stalled = !stalled;
                     host.diskStallChanged(stalled);
                 }
-                int leader = leader(tellMembers());
+                int leader = leader(reportMembers());
                 if (leader != told) {
                     told = leader;
                     host.leaderChanged(leader);
@@ -309,7 +309,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                 readIndex.tick();
                 // Any call would test the connection, and a read index request changes nothing.
                 reconnector.tick(this::askForReadIndex);
-                LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
+                LockSupport.parkNanos(POLL_INTERVAL.toNanos());
             }
         } catch (Throwable e) {
             failed(e);
@@ -343,12 +343,12 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     }
 
     private String whyClosed() {
-        return tellMembers().has(settings.self().incarnation())
+        return reportMembers().has(settings.self().incarnation())
                 ? "It has been removed from its partition while it was away, or Ratis has met a fault that its log lines name."
                 : "It has been removed from its partition.";
     }
 
-    private synchronized GroupConfiguration tellMembers() {
+    private synchronized GroupConfiguration reportMembers() {
         RaftConfiguration members = division.getRaftConf();
         long version = members.getLogEntryIndex() + 1;
         GroupConfiguration next = new GroupConfiguration(

@@ -21,7 +21,7 @@ final class RatisServerFactory {
             return startServer(settings, stateMachine, readIndex);
         } catch (IOException | RuntimeException e) {
             try {
-                stateMachine.guard().close();
+                stateMachine.integrityMonitor().close();
             } catch (IOException also) {
                 e.addSuppressed(also);
             }
@@ -37,26 +37,26 @@ final class RatisServerFactory {
         LogFiles files = LogFiles.of(settings);
         RaftGroupId group = RaftGroupId.valueOf(files.group());
         RaftPeer self = RatisPeers.peer(settings.self());
-        List<RaftPeer> founders =
+        List<RaftPeer> initialMembers =
                 settings.founders().stream().map(RatisPeers::peer).toList();
         RaftServer server = RaftServer.newBuilder()
                 .setServerId(self.getId())
-                .setGroup(RaftGroup.valueOf(group, founders.contains(self) ? founders : List.of()))
+                .setGroup(RaftGroup.valueOf(group, initialMembers.contains(self) ? initialMembers : List.of()))
                 .setProperties(RatisProperties.of(settings))
                 .setParameters(InterceptingRpcType.parameters(readIndex, stateMachine, settings.credentials()))
                 .setStateMachine(stateMachine)
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
         try {
-            server.getServerRpc().addRaftPeers(founders);
+            server.getServerRpc().addRaftPeers(initialMembers);
             // No leader may truncate the log during the start.
-            return stateMachine.serializer().alone(() -> {
+            return stateMachine.serializer().runExclusively(() -> {
                 server.start();
                 RatisProperties.started(server.getProperties());
                 RaftServer.Division division = server.getDivision(group);
                 RatisLogCache.allowEviction(
-                        division.getRaftLog(), stateMachine.guard().closedUpTo());
-                stateMachine.guard().start(settings.snapshot());
+                        division.getRaftLog(), stateMachine.integrityMonitor().closedUpTo());
+                stateMachine.integrityMonitor().start(settings.snapshot());
                 return division;
             });
         } catch (Exception e) {

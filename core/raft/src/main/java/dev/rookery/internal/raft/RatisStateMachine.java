@@ -61,28 +61,28 @@ final class RatisStateMachine extends BaseStateMachine {
          * Returns the peers to ask for a snapshot, in order. It first tells the host the members, since the host must
          * look up the peer among them.
          */
-        List<Integer> donors() throws InterruptedException;
+        List<Integer> snapshotSources() throws InterruptedException;
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(RatisStateMachine.class);
     private static final CompletableFuture<Message> DONE = CompletableFuture.completedFuture(Message.EMPTY);
 
     private final String name;
-    private final LogIntegrityMonitor guard;
+    private final LogIntegrityMonitor integrityMonitor;
     private final EngineListener host;
     private final Observer observer;
     private final long pauseMillis;
     private final ExecutorService restorer;
     private final AppendSerializer serializer;
     /** Held while the host is given entries or a snapshot. */
-    private final ReentrantLock turn = new ReentrantLock(true);
+    private final ReentrantLock deliveryLock = new ReentrantLock(true);
 
     private final ReadWriteLock compaction = new ReentrantReadWriteLock();
     private final AtomicReference<LogPosition> snapshot;
     /**
      * The snapshot notification for which the host has fetched a snapshot, until Ratis has registered that snapshot.
      */
-    private final AtomicReference<@Nullable TermIndex> answeredNotice = new AtomicReference<>();
+    private final AtomicReference<@Nullable TermIndex> answeredNotification = new AtomicReference<>();
 
     private final Object interruption = new Object();
     private @Nullable Thread delivering;
@@ -98,7 +98,7 @@ final class RatisStateMachine extends BaseStateMachine {
     RatisStateMachine(String name, DurableSettings settings, EngineListener host, Observer observer)
             throws IOException {
         this.name = name;
-        this.guard = new LogIntegrityMonitor(settings, host, observer::failed);
+        this.integrityMonitor = new LogIntegrityMonitor(settings, host, observer::failed);
         this.host = host;
         this.observer = observer;
         this.pauseMillis = settings.leaderTimeout().toMillis() / 10;
@@ -114,8 +114,8 @@ final class RatisStateMachine extends BaseStateMachine {
         setLastAppliedTermIndex(termIndex(settings.snapshot()));
     }
 
-    LogIntegrityMonitor guard() {
-        return guard;
+    LogIntegrityMonitor integrityMonitor() {
+        return integrityMonitor;
     }
 
     AppendSerializer serializer() {
@@ -123,7 +123,7 @@ final class RatisStateMachine extends BaseStateMachine {
     }
 
     /** While this lock is held, neither the log's start nor the latest snapshot moves. */
-    Lock logKeeper() {
+    Lock compactionReadLock() {
         return compaction.readLock();
     }
 
@@ -151,11 +151,11 @@ final class RatisStateMachine extends BaseStateMachine {
     }
 
     boolean isFitToLead() {
-        return observer.isFitToLead() && !guard.needsRepair();
+        return observer.isFitToLead() && !integrityMonitor.needsRepair();
     }
 
     boolean hasCaughtUp() {
-        return position >= groupsPosition && !guard.needsRepair();
+        return position >= groupsPosition && !integrityMonitor.needsRepair();
     }
 
     boolean isRestoring() {
@@ -164,7 +164,7 @@ final class RatisStateMachine extends BaseStateMachine {
 
     /** Whether the host is being given entries or a snapshot. */
     boolean waitsForHost() {
-        return hostHasEntries || isRestoring() || answeredNotice.get() != null;
+        return hostHasEntries || isRestoring() || answeredNotification.get() != null;
     }
 
     /** Stops delivering, and interrupts a delivery that is blocked in the host. */
@@ -183,7 +183,7 @@ final class RatisStateMachine extends BaseStateMachine {
     }
 
     /** Delays a snapshot notification during a fetch, since a leader repeats it as fast as it is answered. */
-    void beforeNotice() throws InterruptedException {
+    void beforeSnapshotNotification() throws InterruptedException {
         try {
             restore.get(pauseMillis, TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException stillToDo) {
@@ -203,7 +203,7 @@ final class RatisStateMachine extends BaseStateMachine {
                             .max()
                             .orElse(0);
         }
-        TermIndex notice = answeredNotice.get();
+        TermIndex notice = answeredNotification.get();
         if (notice != null) {
             server.installSnapshot(InstallSnapshotRequestProto.newBuilder()
                     .setServerRequest(append.getServerRequest())
@@ -217,13 +217,13 @@ final class RatisStateMachine extends BaseStateMachine {
     @Override
     public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
         super.initialize(server, group, storage);
-        guard.attach(server.getDivision(group), storage);
+        integrityMonitor.attach(server.getDivision(group), storage);
     }
 
     @Override
     public CompletableFuture<Void> flush(long index) {
         try {
-            guard.flushing();
+            integrityMonitor.flushing();
             return CompletableFuture.allOf();
         } catch (UncheckedIOException e) {
             // Ratis then fails this write and all later ones.
@@ -233,13 +233,13 @@ final class RatisStateMachine extends BaseStateMachine {
 
     @Override
     public CompletableFuture<Void> truncate(long index) {
-        guard.truncating(index);
+        integrityMonitor.truncating(index);
         return CompletableFuture.allOf();
     }
 
     @Override
     public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto members) {
-        guard.membersWritten();
+        integrityMonitor.membersWritten();
     }
 
     @Override
@@ -280,7 +280,7 @@ final class RatisStateMachine extends BaseStateMachine {
         restorer.execute(() -> {
             try {
                 TermIndex restored = termIndex(fetch(firstInLog.getIndex()));
-                answeredNotice.set(firstInLog);
+                answeredNotification.set(firstInLog);
                 next.complete(restored);
             } catch (InterruptedException | ExecutionException | RuntimeException e) {
                 next.completeExceptionally(e);
@@ -291,7 +291,7 @@ final class RatisStateMachine extends BaseStateMachine {
 
     @Override
     public void pause() {
-        answeredNotice.set(null);
+        answeredNotification.set(null);
     }
 
     /** Ratis calls this only to assert that the state machine is paused, after it has called {@link #pause}. */
@@ -323,20 +323,20 @@ final class RatisStateMachine extends BaseStateMachine {
 
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
-        guard.failed(cause);
+        integrityMonitor.failed(cause);
     }
 
     /** Ratis calls it just before it closes the log, also when it closes by itself. */
     @Override
     public void close() throws IOException {
         RatisLogCache.endEviction(getServer().join().getDivision(getGroupId()).getRaftLog());
-        guard.close();
+        integrityMonitor.close();
     }
 
     private void deliver(long term, long index, List<byte[]> entries) {
-        turn.lock();
+        deliveryLock.lock();
         try {
-            guard.committed(term, index + 1);
+            integrityMonitor.committed(term, index + 1);
             if (index >= position && enter()) {
                 giveToHost(index + 1, term, entries);
                 position = index + 1;
@@ -345,7 +345,7 @@ final class RatisStateMachine extends BaseStateMachine {
             observer.failed(e);
         } finally {
             leave();
-            turn.unlock();
+            deliveryLock.unlock();
         }
         setLastAppliedTermIndex(TermIndex.valueOf(term, index));
     }
@@ -375,15 +375,15 @@ final class RatisStateMachine extends BaseStateMachine {
     }
 
     private LogPosition fetch(long minPosition) throws InterruptedException, ExecutionException {
-        turn.lockInterruptibly();
+        deliveryLock.lockInterruptibly();
         try {
-            List<Integer> donors = observer.donors();
-            LogPosition restored = host.restore(donors.get(failures % donors.size()), Math.max(minPosition, position))
+            List<Integer> sources = observer.snapshotSources();
+            LogPosition restored = host.restore(sources.get(failures % sources.size()), Math.max(minPosition, position))
                     .get();
             failures = 0;
             position = restored.position();
             stored(restored);
-            guard.committed(restored.term(), restored.position());
+            integrityMonitor.committed(restored.term(), restored.position());
             return restored;
         } catch (ExecutionException e) {
             failures++;
@@ -391,7 +391,7 @@ final class RatisStateMachine extends BaseStateMachine {
             Thread.sleep(pauseMillis * Math.min(failures, 10));
             throw e;
         } finally {
-            turn.unlock();
+            deliveryLock.unlock();
         }
     }
 

@@ -22,18 +22,18 @@ import org.slf4j.LoggerFactory;
 final class SafeLogAppender extends GrpcLogAppender {
     private static final Logger OWN_LOG = LoggerFactory.getLogger(SafeLogAppender.class);
 
-    private final Lock keepsLog;
+    private final Lock compactionReadLock;
 
     /** The log is not purged while the given lock is held. */
-    SafeLogAppender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, Lock keepsLog) {
+    SafeLogAppender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, Lock compactionReadLock) {
         super(server, leader, follower);
-        this.keepsLog = keepsLog;
+        this.compactionReadLock = compactionReadLock;
     }
 
     @Override
     public @Nullable AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat)
             throws RaftLogIOException {
-        keepsLog.lock();
+        compactionReadLock.lock();
         try {
             long next = getFollower().getNextIndex();
             long start = getRaftLog().getStartIndex();
@@ -45,7 +45,7 @@ final class SafeLogAppender extends GrpcLogAppender {
             }
             return super.newAppendEntriesRequest(callId, heartbeat || lacksTerm || next < start);
         } finally {
-            keepsLog.unlock();
+            compactionReadLock.unlock();
         }
     }
 

@@ -62,7 +62,7 @@ final class SegmentReader {
             at = next;
             offsets.add(at);
         }
-        if (at < end && !isCutShort(at) && !(mayHaveHoles && hasHole(at))) {
+        if (at < end && !isTorn(at) && !(mayHaveHoles && hasHole(at))) {
             throw new CorruptStorageException(file, "the record at byte " + at + " fails its checksum");
         }
     }
@@ -110,7 +110,7 @@ final class SegmentReader {
     }
 
     /** Whether the remaining bytes are the start of one torn record. Its length is trusted only if its entry agrees. */
-    private boolean isCutShort(int at) throws IOException {
+    private boolean isTorn(int at) throws IOException {
         long entryEnd = entryEnd(at);
         if (entryEnd > 0 && entryEnd < end) {
             return end < entryEnd + Integer.BYTES && matchesChecksum(at, (int) entryEnd, end - (int) entryEnd);

@@ -14,10 +14,10 @@ import java.util.Properties;
  * Ratis's file of the term and the vote, which has no checksum.
  *
  * @param votedFor the candidate's id, or empty
- * @param hasPromises whether the release that wrote it also keeps an {@link AcknowledgedState} file, which earlier
+ * @param hasAcknowledgedState whether the release that wrote it also keeps an {@link AcknowledgedState} file, which earlier
  *     releases did not
  */
-record VoteFile(long term, String votedFor, boolean hasPromises) {
+record VoteFile(long term, String votedFor, boolean hasAcknowledgedState) {
     private static final String TERM = "term";
     private static final String VOTED_FOR = "votedFor";
     private static final String PROMISES = "promises";
@@ -48,8 +48,8 @@ record VoteFile(long term, String votedFor, boolean hasPromises) {
      * Whether this term and vote are at least as new as the acknowledged state. This file is written first, so after a
      * crash it can be ahead.
      */
-    boolean covers(AcknowledgedState promises) {
-        return term > promises.term()
-                || (term == promises.term() && (promises.votedFor().isEmpty() || votedFor.equals(promises.votedFor())));
+    boolean covers(AcknowledgedState acknowledged) {
+        return term > acknowledged.term()
+                || (term == acknowledged.term() && (acknowledged.votedFor().isEmpty() || votedFor.equals(acknowledged.votedFor())));
     }
 }

@@ -33,10 +33,10 @@ class AppendSerializerTest {
         assertThatIOException().as("entries that overtake").isThrownBy(() -> append(5, 20, 1));
         assertThatIOException().as("another leader's entries").isThrownBy(() -> append(6, 14, 1));
         assertThatIOException().as("another leader's heartbeat").isThrownBy(() -> append(6, 0, 0));
-        assertThatIOException().as("a vote").isThrownBy(() -> serializer.alone(() -> "granted"));
+        assertThatIOException().as("a vote").isThrownBy(() -> serializer.runExclusively(() -> "granted"));
 
         first.complete("written");
-        assertThat(serializer.alone(() -> "granted")).isEqualTo("granted");
+        assertThat(serializer.runExclusively(() -> "granted")).isEqualTo("granted");
         assertThat(append(6, 10, 6)).isNotDone();
     }
 

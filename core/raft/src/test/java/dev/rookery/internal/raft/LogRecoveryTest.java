@@ -83,13 +83,13 @@ class LogRecoveryTest {
                     .toList();
         }
         open = segments.get(segments.size() - 1);
-        promised = AcknowledgedState.read(files.promises());
+        promised = AcknowledgedState.read(files.acknowledgedState());
     }
 
     @Test
     void aStopLeavesExactlyHowFarTheLogReached() throws IOException {
         assertThat(promised.position()).isEqualTo(position);
-        assertThat(recover().promises()).isEqualTo(promised);
+        assertThat(recover().acknowledged()).isEqualTo(promised);
     }
 
     @ParameterizedTest
@@ -101,10 +101,10 @@ class LogRecoveryTest {
         LogRecovery.Result second = recover();
 
         assertThat(first.damage().orElseThrow()).contains(directory.toString(), "is damaged");
-        assertThat(first.promises().repairTerm())
-                .isEqualTo(first.promises().term())
+        assertThat(first.acknowledged().repairTerm())
+                .isEqualTo(first.acknowledged().term())
                 .isEqualTo(promised.term() + 1);
-        assertThat(second.promises()).isEqualTo(first.promises());
+        assertThat(second.acknowledged()).isEqualTo(first.acknowledged());
     }
 
     @Test
@@ -112,7 +112,7 @@ class LogRecoveryTest {
         byte[] content = Files.readAllBytes(open);
         inflict(Loss.INNER_SEGMENT_MISSING);
 
-        assertThat(recover().promises().position()).isEqualTo(start(segments.get(1)));
+        assertThat(recover().acknowledged().position()).isEqualTo(start(segments.get(1)));
 
         assertThat(open).doesNotExist();
         assertThat(files.damaged().resolve(open.getFileName())).hasBinaryContent(content);
@@ -124,7 +124,7 @@ class LogRecoveryTest {
 
         LogRecovery.Result result = recover(new LogPosition(start(segments.get(2)), promised.term()));
 
-        assertThat(result.promises()).isEqualTo(promised);
+        assertThat(result.acknowledged()).isEqualTo(promised);
         assertThat(segments.get(0)).doesNotExist();
     }
 
@@ -132,7 +132,7 @@ class LogRecoveryTest {
     void aTailThatAFetchedSnapshotContradictsIsNoLoss() throws IOException {
         LogRecovery.Result result = recover(new LogPosition(2, promised.term() + 1));
 
-        assertThat(result.promises()).isEqualTo(promised.withPosition(2));
+        assertThat(result.acknowledged()).isEqualTo(promised.withPosition(2));
         assertThat(segments).noneMatch(Files::exists);
     }
 
@@ -143,7 +143,7 @@ class LogRecoveryTest {
         promise(start(open));
         zero(open, Math.max("RaftLog1".length(), page * PAGE_BYTES), (page + 1) * PAGE_BYTES);
 
-        assertThat(recover().promises()).isEqualTo(promised);
+        assertThat(recover().acknowledged()).isEqualTo(promised);
         assertThat(new LogSegments(files.current(), LogPosition.START, false).position())
                 .isEqualTo(start(open) + page * PAGE_BYTES / ENTRY_BYTES);
     }
@@ -167,7 +167,7 @@ class LogRecoveryTest {
             Files.move(cut, cut.resolveSibling("log_" + start(cut) + "-" + start(cut)));
         }
 
-        assertThat(recover().promises()).isEqualTo(promised);
+        assertThat(recover().acknowledged()).isEqualTo(promised);
 
         LogSegments left = new LogSegments(files.current(), LogPosition.START, false);
         assertThat(left.namedPosition()).isLessThanOrEqualTo(left.position());
@@ -187,7 +187,7 @@ class LogRecoveryTest {
         asAnEarlierReleaseLeftThem(promised.term());
         inflict(Loss.INNER_SEGMENT_SHORTENED);
 
-        assertThat(recover().promises().needsRepair()).isTrue();
+        assertThat(recover().acknowledged().needsRepair()).isTrue();
     }
 
     @Test
@@ -214,13 +214,13 @@ class LogRecoveryTest {
             case VOTE_FORGOTTEN -> VoteFile.write(files.votes(), promised.term(), "");
             case VOTE_FILE_EMPTIED -> shorten(files.votes(), 0);
             case VOTE_FILE_MISSING -> Files.delete(files.votes());
-            case PROMISES_EMPTIED -> shorten(files.promises(), 0);
-            case PROMISES_MISSING -> Files.delete(files.promises());
+            case PROMISES_EMPTIED -> shorten(files.acknowledgedState(), 0);
+            case PROMISES_MISSING -> Files.delete(files.acknowledgedState());
         }
     }
 
     private void asAnEarlierReleaseLeftThem(long term) throws IOException {
-        Files.delete(files.promises());
+        Files.delete(files.acknowledgedState());
         Files.writeString(
                 files.votes(),
                 "#\n#Mon Jan 05 10:00:00 UTC 2026\nvotedFor=" + promised.votedFor() + "\nterm=" + term + "\n");
@@ -228,7 +228,7 @@ class LogRecoveryTest {
 
     private void promise(long upTo) throws IOException {
         promised = promised.withPosition(upTo);
-        Files.write(files.promises(), promised.toBytes());
+        Files.write(files.acknowledgedState(), promised.toBytes());
     }
 
     private LogRecovery.Result recover() throws IOException {

@@ -112,7 +112,7 @@ class RaftFollowerTest {
 
     @Test
     void whatItHasAcknowledgedIsOnRecordBeforeTheReplyAndUntilALeaderCutsItOff() throws IOException {
-        Path promises = LogFiles.of(settings).promises();
+        Path promises = LogFiles.of(settings).acknowledgedState();
         send(firstEntries(1, 500));
         assertThat(AcknowledgedState.read(promises)).isEqualTo(new AcknowledgedState(1, "", 500, 0, 0));
 
@@ -230,7 +230,7 @@ class RaftFollowerTest {
         }
 
         @Override
-        public List<Integer> donors() {
+        public List<Integer> snapshotSources() {
             return List.of();
         }
     }

@@ -8,7 +8,7 @@ final class Assignment {
     final Graph graph;
     final int[] parts;
     private final StepBudget budget;
-    private final BoundaryGains borders;
+    private final BoundaryGains boundary;
     private final long[] room;
     private final int[] sizes;
     private long overload;
@@ -16,8 +16,8 @@ final class Assignment {
     private int away;
 
     // Results of the last bestMove call. They are fields so that the innermost loops allocate no object.
-    private long bondHere;
-    private long bondThere;
+    private long sourceAffinity;
+    private long targetAffinity;
 
     /** Takes ownership of {@code parts}, and modifies the array. */
     Assignment(Level level, int[] parts, long[] limits, StepBudget budget) {
@@ -25,7 +25,7 @@ final class Assignment {
         this.parts = parts;
         this.budget = budget;
         graph = level.graph;
-        borders = new BoundaryGains(graph, parts, limits.length);
+        boundary = new BoundaryGains(graph, parts, limits.length);
         room = limits.clone();
         sizes = new int[limits.length];
         long cutArcs = 0;
@@ -34,12 +34,12 @@ final class Assignment {
             sizes[parts[v]]++;
             long outside = graph.cutAt(v, parts);
             if (outside > 0) {
-                borders.list(v);
+                boundary.list(v);
                 cutArcs += outside;
             }
             if (level.isAway(v, parts[v])) {
-                borders.list(v);
-                cost += level.pull(v, level.home(v));
+                boundary.list(v);
+                cost += level.homeAffinity(v, level.home(v));
                 away++;
             }
             budget.spend(1 + graph.degree(v));
@@ -74,14 +74,14 @@ final class Assignment {
 
     /** A new array with every vertex that could gain by a move, and possibly other vertices. */
     int[] candidates() {
-        return borders.listed();
+        return boundary.listed();
     }
 
     /**
      * A vertex's affinity to a part: the weight of its edges into the part, plus its move cost if the part is its home.
      */
-    long bond(int v, int part) {
-        return borders.weightInto(v, part) + level.pull(v, part);
+    long affinity(int v, int part) {
+        return boundary.weightInto(v, part) + level.homeAffinity(v, part);
     }
 
     /**
@@ -91,57 +91,57 @@ final class Assignment {
     int bestMove(int v, int fallback) {
         int own = parts[v];
         long weight = graph.weights[v];
-        int row = borders.row(v);
+        int row = boundary.row(v);
         int best = NOWHERE;
-        long here = row == BoundaryGains.INLAND ? bond(v, own) : 0;
+        long here = row == BoundaryGains.INTERIOR ? affinity(v, own) : 0;
         long there = -1;
         if (level.isAway(v, own) && room[level.home(v)] >= weight) {
             best = level.home(v);
-            there = level.pull(v, best);
-        } else if (row != BoundaryGains.INLAND) {
-            here = level.pull(v, own);
+            there = level.homeAffinity(v, best);
+        } else if (row != BoundaryGains.INTERIOR) {
+            here = level.homeAffinity(v, own);
         }
-        int size = borders.size(row);
+        int size = boundary.size(row);
         for (int i = 0; i < size; i++) {
-            int part = borders.part(row, i);
-            long bond = borders.weight(row, i) + level.pull(v, part);
+            int part = boundary.part(row, i);
+            long affinity = boundary.weight(row, i) + level.homeAffinity(v, part);
             if (part == own) {
-                here = bond;
-            } else if (bond >= there && room[part] >= weight && (bond > there || room[part] > room[best])) {
+                here = affinity;
+            } else if (affinity >= there && room[part] >= weight && (affinity > there || room[part] > room[best])) {
                 best = part;
-                there = bond;
+                there = affinity;
             }
         }
         if (best == NOWHERE && fallback != NOWHERE && fallback != own && room[fallback] >= weight) {
             best = fallback;
             there = 0;
         }
-        bondHere = here;
-        bondThere = there;
+        sourceAffinity = here;
+        targetAffinity = there;
         budget.spend(1 + size);
         return sizes[own] == 1 ? NOWHERE : best;
     }
 
     /** The gain of the move that {@link #bestMove} last found. */
     long gain() {
-        return bondThere - bondHere;
+        return targetAffinity - sourceAffinity;
     }
 
     /** The affinity to its current part that the vertex would lose by that move. */
-    long stake() {
-        return bondHere;
+    long affinityLost() {
+        return sourceAffinity;
     }
 
     void move(int v, int to) {
         int from = parts[v];
-        cost += bond(v, from) - bond(v, to);
+        cost += affinity(v, from) - affinity(v, to);
         away += (level.isAway(v, to) ? 1 : 0) - (level.isAway(v, from) ? 1 : 0);
         parts[v] = to;
         sizes[from]--;
         sizes[to]++;
         addRoom(from, graph.weights[v]);
         addRoom(to, -graph.weights[v]);
-        borders.moved(v, from);
+        boundary.moved(v, from);
         budget.spend(StepBudget.VISIT + 3L * graph.degree(v));
     }
 

@@ -18,37 +18,37 @@ final class Balancer {
     }
 
     /** Moves vertices from overloaded parts to parts with room, starting with the least loss per unit of weight. */
-    static void shed(Assignment assignment) {
+    static void rebalance(Assignment assignment) {
         if (assignment.overload() > 0) {
-            new Balancer(assignment).shed();
+            new Balancer(assignment).rebalance();
         }
     }
 
-    private void shed() {
-        IndexedMaxHeap leavers = new IndexedMaxHeap(graph.vertices());
+    private void rebalance() {
+        IndexedMaxHeap candidates = new IndexedMaxHeap(graph.vertices());
         for (int v = 0; v < graph.vertices(); v++) {
-            offer(v, leavers);
+            offer(v, candidates);
         }
-        while (assignment.overload() > 0 && !leavers.isEmpty()) {
-            int v = leavers.top();
+        while (assignment.overload() > 0 && !candidates.isEmpty()) {
+            int v = candidates.top();
             int to = destination(v);
             if (to == Assignment.NOWHERE) {
-                leavers.remove(v);
-            } else if (priority(v) < leavers.topKey()) {
-                leavers.put(v, priority(v));
+                candidates.remove(v);
+            } else if (priority(v) < candidates.topKey()) {
+                candidates.put(v, priority(v));
             } else {
-                leavers.remove(v);
+                candidates.remove(v);
                 move(v, to);
                 for (int arc = graph.offsets[v]; arc < graph.offsets[v + 1]; arc++) {
-                    offer(graph.targets[arc], leavers);
+                    offer(graph.targets[arc], candidates);
                 }
             }
         }
     }
 
-    private void offer(int v, IndexedMaxHeap leavers) {
+    private void offer(int v, IndexedMaxHeap candidates) {
         if (destination(v) != Assignment.NOWHERE) {
-            leavers.put(v, priority(v));
+            candidates.put(v, priority(v));
         }
     }
 
@@ -79,7 +79,7 @@ final class Balancer {
         }
         IndexedMaxHeap loosest = new IndexedMaxHeap(assignment.parts.length);
         for (int v = 0; v < assignment.parts.length; v++) {
-            loosest.put(v, (double) -assignment.bond(v, assignment.parts[v]));
+            loosest.put(v, (double) -assignment.affinity(v, assignment.parts[v]));
         }
         for (int filled = 0; filled < empty.length && !loosest.isEmpty(); ) {
             int v = loosest.top();

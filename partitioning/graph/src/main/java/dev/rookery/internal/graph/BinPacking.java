@@ -23,17 +23,17 @@ final class BinPacking {
             room[placed[v]] -= graph.weights[v];
         }
         IndexedMaxHeap byRoom = byRoom(room, limits.length);
-        EdgeWeightAccumulator tally = new EdgeWeightAccumulator(nowhere + 1);
+        EdgeWeightAccumulator edgeWeights = new EdgeWeightAccumulator(nowhere + 1);
         for (int v : heaviestFirst(graph, u -> placed[u] == nowhere)) {
-            tally.addNeighbors(graph, v, placed);
+            edgeWeights.addNeighbors(graph, v, placed);
             int best = byRoom.top();
-            for (int i = 0; i < tally.size(); i++) {
-                int part = tally.label(i);
-                if (part != nowhere && room[part] >= graph.weights[v] && tally.weightOf(part) > tally.weightOf(best)) {
+            for (int i = 0; i < edgeWeights.size(); i++) {
+                int part = edgeWeights.label(i);
+                if (part != nowhere && room[part] >= graph.weights[v] && edgeWeights.weightOf(part) > edgeWeights.weightOf(best)) {
                     best = part;
                 }
             }
-            tally.clear();
+            edgeWeights.clear();
             placed[v] = best;
             room[best] -= graph.weights[v];
             byRoom.put(best, (double) room[best]);

@@ -38,14 +38,14 @@ final class Bisection {
     /**
      * Greedy graph growing: grows part 0 from a random vertex until the part has its share of the weight.
      *
-     * @param byBond true to take next the vertex with the most edge weight into the part, which suits communities;
+     * @param byAffinity true to take next the vertex with the most edge weight into the part, which suits communities;
      *     false to take the vertex that adds least to the cut, which suits meshes
      */
-    static int[] grow(Graph graph, long[] limits, boolean byBond, StepBudget budget) {
+    static int[] grow(Graph graph, long[] limits, boolean byAffinity, StepBudget budget) {
         int[] sides = new int[graph.vertices()];
         Arrays.fill(sides, 1);
         long[] gains = new long[sides.length];
-        Arrays.setAll(gains, v -> byBond ? 0 : -graph.weightOfEdges(v));
+        Arrays.setAll(gains, v -> byAffinity ? 0 : -graph.weightOfEdges(v));
         int[] starts = IntStream.range(0, sides.length).toArray();
         budget.shuffle(starts, 0, starts.length);
         IndexedMaxHeap frontier = new IndexedMaxHeap(sides.length);

@@ -8,12 +8,12 @@ import java.util.Arrays;
  */
 final class BoundaryGains {
     /** The empty row that all unlisted vertices share. */
-    static final int INLAND = 0;
+    static final int INTERIOR = 0;
 
     private final Graph graph;
     private final int[] parts;
     private final int partCount;
-    private final EdgeWeightAccumulator tally;
+    private final EdgeWeightAccumulator edgeWeights;
     private final int[] rows;
     private final int[] listed;
     private int listedCount;
@@ -27,7 +27,7 @@ final class BoundaryGains {
         this.graph = graph;
         this.parts = parts;
         this.partCount = partCount;
-        tally = new EdgeWeightAccumulator(partCount);
+        edgeWeights = new EdgeWeightAccumulator(partCount);
         rows = new int[parts.length];
         listed = new int[parts.length];
     }
@@ -55,7 +55,7 @@ final class BoundaryGains {
     /** The weight of a vertex's edges into a part. The vertex need not be listed. */
     int weightInto(int v, int part) {
         int row = rows[v];
-        if (row == INLAND) {
+        if (row == INTERIOR) {
             return part == parts[v] ? graph.weightOfEdges(v) : 0;
         }
         for (int i = 0; i < size(row); i++) {
@@ -67,7 +67,7 @@ final class BoundaryGains {
     }
 
     void list(int v) {
-        if (rows[v] != INLAND) {
+        if (rows[v] != INTERIOR) {
             return;
         }
         int row = cellsEnd;
@@ -76,13 +76,13 @@ final class BoundaryGains {
             long most = 1 + parts.length + 2 * Math.min(2L * graph.edges(), (long) parts.length * partCount);
             cells = Arrays.copyOf(cells, (int) Math.min(most, 4L * cellsEnd));
         }
-        tally.addNeighbors(graph, v, parts);
-        cells[row] = tally.size();
-        for (int i = 0; i < tally.size(); i++) {
-            cells[row + 1 + 2 * i] = tally.label(i);
-            cells[row + 2 + 2 * i] = tally.weightOf(tally.label(i));
+        edgeWeights.addNeighbors(graph, v, parts);
+        cells[row] = edgeWeights.size();
+        for (int i = 0; i < edgeWeights.size(); i++) {
+            cells[row + 1 + 2 * i] = edgeWeights.label(i);
+            cells[row + 2 + 2 * i] = edgeWeights.weightOf(edgeWeights.label(i));
         }
-        tally.clear();
+        edgeWeights.clear();
         listed[listedCount++] = v;
         rows[v] = row;
     }
@@ -92,7 +92,7 @@ final class BoundaryGains {
         list(v);
         for (int arc = graph.offsets[v], end = graph.offsets[v + 1]; arc < end; arc++) {
             int neighbor = graph.targets[arc];
-            if (rows[neighbor] == INLAND) {
+            if (rows[neighbor] == INTERIOR) {
                 list(neighbor);
             } else {
                 shift(rows[neighbor], from, parts[v], graph.arcWeights[arc]);

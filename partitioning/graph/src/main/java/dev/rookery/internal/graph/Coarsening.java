@@ -20,7 +20,7 @@ final class Coarsening {
     private final int[] parts;
     private final long maxWeight;
     private final StepBudget budget;
-    private final EdgeWeightAccumulator tally;
+    private final EdgeWeightAccumulator edgeWeights;
 
     // A cluster's label is the number of its first vertex.
     private final int[] labels;
@@ -36,7 +36,7 @@ final class Coarsening {
         this.budget = budget;
         graph = level.graph;
         count = graph.vertices();
-        tally = new EdgeWeightAccumulator(count);
+        edgeWeights = new EdgeWeightAccumulator(count);
         labels = IntStream.range(0, count).toArray();
         weights = graph.weights.clone();
         members = new byte[count];
@@ -46,15 +46,15 @@ final class Coarsening {
 
     /** Unless {@code parts} is empty, the members of a cluster have the same part and the same home. */
     static Clusters of(Level level, int[] parts, long maxWeight, StepBudget budget) {
-        Coarsening clustering = new Coarsening(level, parts, maxWeight, budget);
-        int[] order = clustering.byRisingDegree();
+        Coarsening coarsening = new Coarsening(level, parts, maxWeight, budget);
+        int[] order = coarsening.byRisingDegree();
         for (int v : order) {
-            if (clustering.isAlone(v)) {
-                clustering.choose(v);
+            if (coarsening.isSingleton(v)) {
+                coarsening.choose(v);
             }
         }
-        clustering.groupLoners();
-        return new Clusters(clustering.labels);
+        coarsening.groupSingletons();
+        return new Clusters(coarsening.labels);
     }
 
     /**
@@ -89,39 +89,39 @@ final class Coarsening {
     }
 
     private void choose(int v) {
-        tally.addNeighbors(graph, v, labels);
+        edgeWeights.addNeighbors(graph, v, labels);
         budget.spend(StepBudget.VISIT + graph.degree(v));
         int best = NONE;
-        int bestDraw = 0;
+        int bestEdgeWeight = 0;
         int favourite = NONE;
-        int favouriteDraw = 0;
-        int size = tally.size();
+        int favouriteEdgeWeight = 0;
+        int size = edgeWeights.size();
         // The first of equal clusters wins, so start at a random index.
         for (int i = 0, at = budget.randomBelow(size); i < size; i++, at = at + 1 == size ? 0 : at + 1) {
-            int cluster = tally.label(at);
-            int draw = tally.weightOf(cluster);
-            if (draw > bestDraw && kind(cluster) == kind(v)) {
-                if (draw > favouriteDraw) {
+            int cluster = edgeWeights.label(at);
+            int edgeWeight = edgeWeights.weightOf(cluster);
+            if (edgeWeight > bestEdgeWeight && kind(cluster) == kind(v)) {
+                if (edgeWeight > favouriteEdgeWeight) {
                     favourite = cluster;
-                    favouriteDraw = draw;
+                    favouriteEdgeWeight = edgeWeight;
                 }
                 if (hasRoom(cluster, v)) {
                     best = cluster;
-                    bestDraw = draw;
+                    bestEdgeWeight = edgeWeight;
                 }
             }
         }
-        tally.clear();
+        edgeWeights.clear();
         favourites[v] = favourite;
         // Stay a singleton rather than join a weakly connected cluster, from which a good cut would separate the
         // vertex.
-        if (best != NONE && 2L * bestDraw >= favouriteDraw) {
+        if (best != NONE && 2L * bestEdgeWeight >= favouriteEdgeWeight) {
             join(v, best);
         }
     }
 
     /** Vertices with no edges are always grouped, since that cannot harm the cut. */
-    private void groupLoners() {
+    private void groupSingletons() {
         boolean stalled = count > labels.length / 2;
         int[] openByFavourite = new int[stalled ? labels.length : 0];
         Arrays.fill(openByFavourite, NONE);
@@ -129,7 +129,7 @@ final class Coarsening {
         for (int v = 0; v < labels.length; v++) {
             if (graph.degree(v) == 0) {
                 openByKind.put(kind(v), joinOrOpen(v, openByKind.getOrDefault(kind(v), NONE)));
-            } else if (stalled && isAlone(v) && favourites[v] != NONE) {
+            } else if (stalled && isSingleton(v) && favourites[v] != NONE) {
                 openByFavourite[favourites[v]] = joinOrOpen(v, openByFavourite[favourites[v]]);
             }
         }
@@ -146,7 +146,7 @@ final class Coarsening {
         return parts.length == 0 ? 0 : parts[v] * (Goal.MAX_PARTS + 1L) + level.home(v);
     }
 
-    private boolean isAlone(int v) {
+    private boolean isSingleton(int v) {
         return members[labels[v]] == 1;
     }
 

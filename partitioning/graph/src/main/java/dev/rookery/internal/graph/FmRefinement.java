@@ -49,7 +49,7 @@ final class FmRefinement {
                 if (canMove(v)) {
                     boolean climb = budget.steps() < deadline;
                     // Do not start at a vertex with over twice as much affinity to its own part as to any other.
-                    if (-assignment.gain() <= (climb ? assignment.stake() / 2 : 0)) {
+                    if (-assignment.gain() <= (climb ? assignment.affinityLost() / 2 : 0)) {
                         search(v, climb);
                     }
                 }
@@ -77,7 +77,7 @@ final class FmRefinement {
             } else if (assignment.gain() < heap.topKey()) {
                 // A heap key goes stale when a part fills up, or when a neighbour moves into the vertex's part.
                 heap.put(v, (double) assignment.gain());
-            } else if (assignment.cost() - assignment.gain() > best.cost() + (climb ? assignment.stake() : 0)) {
+            } else if (assignment.cost() - assignment.gain() > best.cost() + (climb ? assignment.affinityLost() : 0)) {
                 // The loss so far is more than a move of this size could win back.
                 break;
             } else {

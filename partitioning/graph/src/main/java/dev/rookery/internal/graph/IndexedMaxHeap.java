@@ -32,7 +32,7 @@ final class IndexedMaxHeap {
 
     /** Adds the item, or changes its key. */
     void put(int item, double key) {
-        settle(contains(item) ? positions[item] : ++size, item, key);
+        sift(contains(item) ? positions[item] : ++size, item, key);
     }
 
     void remove(int item) {
@@ -41,7 +41,7 @@ final class IndexedMaxHeap {
             positions[item] = 0;
             int last = size--;
             if (hole != last) {
-                settle(hole, items[last], keys[last]);
+                sift(hole, items[last], keys[last]);
             }
         }
     }
@@ -52,7 +52,7 @@ final class IndexedMaxHeap {
         }
     }
 
-    private void settle(int start, int item, double key) {
+    private void sift(int start, int item, double key) {
         int hole = start;
         while (hole > 1 && keys[hole / 2] <= key) {
             set(hole, items[hole / 2], keys[hole / 2]);

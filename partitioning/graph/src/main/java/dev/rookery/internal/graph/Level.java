@@ -37,7 +37,7 @@ final class Level {
     /**
      * The move cost that a vertex saves by being in a part. It acts like an edge to a vertex that is fixed in the home.
      */
-    long pull(int vertex, int part) {
+    long homeAffinity(int vertex, int part) {
         return home(vertex) == part ? moveCosts[vertex] : 0;
     }
 

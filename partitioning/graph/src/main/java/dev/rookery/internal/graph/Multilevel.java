@@ -110,8 +110,8 @@ final class Multilevel {
         return best;
     }
 
-    private Assignment grown(Level level, boolean byBond) {
-        return refine(level, Bisection.grow(level.graph, limitsAt(level), byBond, budget));
+    private Assignment grown(Level level, boolean byAffinity) {
+        return refine(level, Bisection.grow(level.graph, limitsAt(level), byAffinity, budget));
     }
 
     static Assignment better(Assignment first, Assignment second) {

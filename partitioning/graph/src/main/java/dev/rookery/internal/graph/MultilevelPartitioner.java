@@ -9,7 +9,7 @@ final class MultilevelPartitioner implements Partitioner {
 
     @Override
     public Partition partition(Graph graph, Goal goal) throws InterruptedException {
-        return run(graph, goal, PartitionRun::fresh);
+        return run(graph, goal, PartitionRun::partition);
     }
 
     @Override
@@ -23,7 +23,7 @@ final class MultilevelPartitioner implements Partitioner {
         int[] homes = Arrays.stream(current)
                 .map(part -> part < goal.parts() ? part : UNPLACED)
                 .toArray();
-        return run(graph, goal, task -> task.from(homes, moveCosts));
+        return run(graph, goal, partitionRun -> partitionRun.repartition(homes, moveCosts));
     }
 
     private static Partition run(Graph graph, Goal goal, Function<PartitionRun, int[]> work)

@@ -17,7 +17,7 @@ final class PartRemapping {
         for (int v = 0; v < parts.length; v++) {
             int home = level.home(v);
             if (home != Partitioner.UNPLACED) {
-                shared.merge((long) parts[v] * count + home, 1 + level.pull(v, home), Long::sum);
+                shared.merge((long) parts[v] * count + home, 1 + level.homeAffinity(v, home), Long::sum);
             }
         }
         List<Map.Entry<Long, Long>> pairs = new ArrayList<>(shared.entrySet());

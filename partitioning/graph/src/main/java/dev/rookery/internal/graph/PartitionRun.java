@@ -41,7 +41,7 @@ final class PartitionRun {
         return (int) ((weight + divisor - 1) / divisor);
     }
 
-    int[] fresh() {
+    int[] partition() {
         if (limits.length == 1) {
             return new int[graph.vertices()];
         }
@@ -60,7 +60,7 @@ final class PartitionRun {
      * placement. Moving clusters follows a graph that has drifted. Only partitioning from scratch helps when the
      * current placement has little to do with the graph.
      */
-    int[] from(int[] homes, int[] moveCosts) {
+    int[] repartition(int[] homes, int[] moveCosts) {
         Level level = new Level(
                 graph, homes, Arrays.stream(moveCosts).mapToLong(this::scaled).toArray());
         Assignment best = multilevel.refine(level, BinPacking.complete(graph, homes, limits));
@@ -68,7 +68,7 @@ final class PartitionRun {
             return best.parts;
         }
         best = Multilevel.better(best, packed(multilevel.improve(level, homes)));
-        int[] renamed = PartRemapping.towardHomes(level, fresh(), limits.length);
+        int[] renamed = PartRemapping.towardHomes(level, partition(), limits.length);
         return Multilevel.better(best, packed(multilevel.improve(level, renamed))).parts;
     }
 

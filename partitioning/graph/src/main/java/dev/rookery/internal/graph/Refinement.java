@@ -25,18 +25,18 @@ final class Refinement {
     static Assignment of(Level level, int[] parts, long[] limits, StepBudget budget) {
         Assignment assignment = new Assignment(level, parts, limits, budget);
         Refinement refinement = new Refinement(assignment, budget);
-        Balancer.shed(assignment);
+        Balancer.rebalance(assignment);
         refinement.search.run(SEARCH_PASSES * level.graph.size());
         long deadline = budget.steps() + OVERFILL_PASSES * level.graph.size();
-        boolean thriving = false;
-        for (int i = 0; i < OVERFILLS.length && (thriving || budget.steps() < deadline); ) {
+        boolean largeGain = false;
+        for (int i = 0; i < OVERFILLS.length && (largeGain || budget.steps() < deadline); ) {
             long before = assignment.cost();
             if (!refinement.overfill((long) Math.ceil(OVERFILLS[i] * (double) limits[0]))) {
                 break;
             }
             long gain = before - assignment.cost();
             // Large gains, as when a dense core is collapsing into one part, justify exceeding the budget.
-            thriving = gain > before / 50;
+            largeGain = gain > before / 50;
             if (gain <= before / 1000) {
                 i++;
             }
@@ -53,7 +53,7 @@ final class Refinement {
         assignment.addRoom(-extra);
         boolean used = assignment.overload() > before.overload();
         if (used) {
-            Balancer.shed(assignment);
+            Balancer.rebalance(assignment);
             search.run(0);
         }
         if (before.beats(assignment.score())) {

@@ -1,11 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.Dispatcher;
-import dev.rookery.internal.routing.LeadershipListener;
-import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.dispatch.TaskContext;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,7 +7,9 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.dispatch.TaskContext;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.multipartition.borrow.DynaStarBorrowTask;
 import dev.rookery.internal.multipartition.borrow.DynaStarLendTask;
 import dev.rookery.internal.multipartition.channel.ReliableChannels;
@@ -28,11 +23,15 @@ import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.migration.MigrationTask;
 import dev.rookery.internal.multipartition.migration.MovedKeyEventBuffer;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.Mailbox;
 import java.util.HashMap;
 import java.util.HashSet;

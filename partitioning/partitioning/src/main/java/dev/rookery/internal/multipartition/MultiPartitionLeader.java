@@ -1,19 +1,20 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.multipartition.channel.ReliableChannel;
-import dev.rookery.internal.oracle.WorkloadSampler;
-import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
-import dev.rookery.internal.environment.ReplicaContext;
-import java.util.function.BiFunction;
-import dev.rookery.internal.multipartition.channel.ReliableChannels;
-import dev.rookery.internal.routing.LeadershipListener;
-import dev.rookery.internal.connection.Connection;
+
 import dev.rookery.Node;
-import dev.rookery.internal.multipartition.channel.ChannelTransport;
-import dev.rookery.internal.transport.CoalescingTask;
-import dev.rookery.internal.routing.ChannelStateView;
-import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
-import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.multipartition.channel.ByzantineChannelTransport;
+import dev.rookery.internal.multipartition.channel.ChannelTransport;
+import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
+import dev.rookery.internal.multipartition.channel.ReliableChannel;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
+import dev.rookery.internal.oracle.WorkloadSampler;
+import dev.rookery.internal.routing.ChannelStateView;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.transport.CoalescingTask;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving for the rounds. */

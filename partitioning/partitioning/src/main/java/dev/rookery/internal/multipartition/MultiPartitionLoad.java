@@ -1,10 +1,11 @@
 package dev.rookery.internal.multipartition;
+
 import dev.rookery.internal.multipartition.channel.ReliableChannel;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.scheduling.Footprint;
 
 /** Reports how much work waits for other partitions. */
 final class MultiPartitionLoad implements RouterLoad {

@@ -1,28 +1,15 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.Dispatcher;
-import dev.rookery.internal.routing.LeadershipListener;
-import dev.rookery.internal.routing.CommandRouter;
-import dev.rookery.internal.routing.SnapshotSection;
-import dev.rookery.internal.placement.CurrentPlacement;
-import dev.rookery.internal.dispatch.AbortTable;
-import dev.rookery.internal.routing.RouterLoad;
-import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.state.ReplicatedState;
 
 import dev.rookery.Execution;
-import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.multipartition.channel.ByzantineChannelTransport;
 import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
 import dev.rookery.internal.multipartition.channel.ReliableChannel;
 import dev.rookery.internal.multipartition.channel.ReliableChannels;
@@ -34,17 +21,22 @@ import dev.rookery.internal.multipartition.multicast.CreditFlowControl;
 import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
 import dev.rookery.internal.oracle.WorkloadSampler;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.placement.WrongPartitionReply;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.routing.SnapshotSection;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.internal.transport.CoalescingTask;
-import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.state.ReplicatedState;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -82,7 +74,7 @@ private final CreditFlowControl credit; private final SettleRule settleRule; pri
 private final MultiPartitionLeader leader; private final RouterLoad load; private final SnapshotSection snapshotSection;
 private @Nullable Observer observer;
 
-MultiPartitionRouter(ReplicaContext context, ReplicatedState state) {
+public MultiPartitionRouter(ReplicaContext context, ReplicatedState state) {
 this.context = context; this.self = context.self().partition(); this.currentPlacement = state.currentPlacement(); this.dispatcher = state.dispatcher(); this.aborts = state.aborts();
 this.movedKeyEvents = new MovedKeyEventBuffer(context); this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
 this.multicast = new SkeenMulticast(self, context.config().ordering(), this);

@@ -1,26 +1,27 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.multipartition.channel.ReliableChannel;
-import dev.rookery.internal.multipartition.multicast.CreditFlowControl;
-import dev.rookery.internal.multipartition.channel.ReliableChannels;
-import dev.rookery.internal.routing.SnapshotSection;
-import java.util.Set;
-import java.util.List;
-import dev.rookery.internal.placement.CurrentPlacement;
-import dev.rookery.internal.placement.PlacementChange;
-import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
-import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
-import java.util.function.Consumer;
-import dev.rookery.internal.multipartition.message.PartitionMessage;
-import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
-import java.util.HashSet;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.placement.Placement;
-import java.util.stream.Collectors;
-import java.util.function.Supplier;
 import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.multipartition.channel.ReliableChannel;
+import dev.rookery.internal.multipartition.channel.ReliableChannels;
+import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.multicast.CreditFlowControl;
+import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.routing.SnapshotSection;
 import java.util.ArrayList;
 import java.util.Comparator;
-import dev.rookery.internal.bytes.Encoder;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Saves and loads the state of the multi-partition protocol, as tagged records. */
 final class MultiPartitionSnapshot implements SnapshotSection {

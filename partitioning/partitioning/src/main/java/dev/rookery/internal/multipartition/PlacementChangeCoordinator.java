@@ -1,22 +1,21 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.TaskContext;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.dispatch.TaskContext;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.migration.PartitionProbeTask;
 import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.session.ReplySlot;
 import java.util.BitSet;
 import java.util.List;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PlacementPolicy;
 import dev.rookery.Repartitioning;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.graph.Goal;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.GraphBuilder;
 import dev.rookery.internal.graph.Partition;
 import dev.rookery.internal.graph.Partitioner;
-import dev.rookery.internal.protocol.SizeLimits;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;

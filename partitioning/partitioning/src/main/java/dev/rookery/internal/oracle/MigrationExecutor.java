@@ -1,8 +1,8 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;

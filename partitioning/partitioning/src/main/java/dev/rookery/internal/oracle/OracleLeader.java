@@ -1,15 +1,15 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.log.PartitionIdentity;
-import dev.rookery.internal.store.ObjectStore;
 
 import dev.rookery.Command;
 import dev.rookery.Node;
 import dev.rookery.Repartitioned;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,15 +1,12 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.routing.SinglePartitionRouter;
-import dev.rookery.internal.routing.LeadershipListener;
-import dev.rookery.internal.routing.CommandRouter;
 
 import dev.rookery.StateMachine;
-import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.routing.SinglePartitionRouter;
+import dev.rookery.internal.state.ReplicatedState;
 import org.jspecify.annotations.Nullable;
 
 /** A replica of the location oracle runs its commands as a lone partition does, and has a {@link OracleLeader} while it leads. */

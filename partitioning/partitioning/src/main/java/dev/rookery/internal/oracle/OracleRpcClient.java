@@ -1,5 +1,4 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.Command;
 import dev.rookery.Node;
@@ -7,6 +6,7 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;

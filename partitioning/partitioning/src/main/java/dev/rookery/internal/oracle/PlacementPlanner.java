@@ -1,12 +1,12 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.store.ObjectStore;
 
 import dev.rookery.Command;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.Repartitioning;
 import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -1,15 +1,15 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.replica.Replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Counters;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.replica.ThreeReplicas;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;

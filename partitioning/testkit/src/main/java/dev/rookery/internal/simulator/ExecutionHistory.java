@@ -1,6 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +9,8 @@ import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;

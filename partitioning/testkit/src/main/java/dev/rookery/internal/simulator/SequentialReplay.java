@@ -1,6 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +10,9 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
@@ -20,8 +20,8 @@ import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SizeLimits;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Workload;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.Command;
 import dev.rookery.PartitioningOracle;
@@ -8,9 +7,9 @@ import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;

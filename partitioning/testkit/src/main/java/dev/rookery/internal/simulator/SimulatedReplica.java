@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,11 +12,12 @@ import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.scheduling.Scheduler;
 import java.io.IOException;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.state.ReplicatedState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;

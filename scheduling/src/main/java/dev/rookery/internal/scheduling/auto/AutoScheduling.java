@@ -35,9 +35,9 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     /**
      * A worker stops looking for ready tasks after inserting this many that must wait, since others may need the lock.
      */
-    private static final int MAX_WAITS_PER_TRADE = 16;
+    private static final int MAX_WAITING_PER_EXCHANGE = 16;
     /** Some tens of microseconds. */
-    private static final int PATIENT_SPINS = 512;
+    private static final int LONG_SPINS = 512;
 
     private static final int MIN_LEAD_TASKS = 128;
 
@@ -48,8 +48,8 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     private final InlinePolicy policy;
     private final int processors;
     private final Worker[] workers;
-    private final Watch watch = new Watch();
-    private final InLine inLine;
+    private final BlockedWorkerMonitor blockedWorkerMonitor = new BlockedWorkerMonitor();
+    private final InlineRunner inLine;
 
     private final Object lock = new Object();
     private final SpscArrayQueue<Task> arrivals;
@@ -69,15 +69,15 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     /** The number of workers that hold a batch. */
     private volatile int active;
     /** The number of workers that may hold a batch at once. */
-    private volatile int width;
+    private volatile int maxActive;
 
     public AutoScheduling(int workers, int capacity, SystemProbe probe, InlinePolicy.Limits limits) {
         super(workers, capacity);
         this.probe = probe;
         this.policy = new InlinePolicy(limits, probe.nanos());
-        this.inLine = new InLine(new InlineTimer(probe, policy));
+        this.inLine = new InlineRunner(new InlineTimer(probe, policy));
         this.processors = Math.min(probe.processors(), workers);
-        this.width = processors;
+        this.maxActive = processors;
         this.arrivals = new SpscArrayQueue<>(capacity);
         this.workers = new Worker[workers];
         Arrays.setAll(this.workers, id -> new Worker());
@@ -85,7 +85,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
 
     @Override
     public boolean favoursInLine(Task task) {
-        return backlog.pending() == 0 && !inLine.outside && task.footprint() != null && policy.favoursInLine(task);
+        return pendingTasks.pending() == 0 && !inLine.outsideGraph && task.footprint() != null && policy.favoursInLine(task);
     }
 
     @Override
@@ -96,28 +96,28 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     @Override
     protected void add(Task task) {
         requireNonNull(task.footprint(), "a task's footprint");
-        if (inLine.outside) {
+        if (inLine.outsideGraph) {
             // The task that is running in line is itself submitting this task.
             synchronized (lock) {
                 inLine.enterGraph();
             }
         }
-        backlog.add();
+        pendingTasks.add();
         Queues.put(arrivals, task);
         VarHandle.fullFence();
-        callForHelp();
+        wakeWorkerOrMonitor();
     }
 
     /** Lets the workers catch up, since a submitter that stays ahead of them could never run a task in line. */
     @Override
     public void pace() throws InterruptedException {
-        int pending = backlog.pending();
+        int pending = pendingTasks.pending();
         if (pending == 0) {
             lead = MIN_LEAD_TASKS;
         } else if (pending >= lead && policy.areTasksCheap()) {
-            backlog.awaitLull();
+            pendingTasks.awaitDrainedOrStalled();
             // If tasks are left, they are parked or slow, and it is no use waiting for them again soon.
-            lead = Math.min(2 * pending, backlog.capacity);
+            lead = Math.min(2 * pending, pendingTasks.capacity);
         }
     }
 
@@ -127,7 +127,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         if (worker.next < worker.end) {
             worker.runNext();
         } else if (hasWork(agent)) {
-            worker.trade();
+            worker.exchangeBatch();
         } else {
             return false;
         }
@@ -136,7 +136,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
 
     @Override
     protected boolean hasWork(int agent) {
-        return workers[agent].size > 0 || (active < width && isWorkWaiting());
+        return workers[agent].size > 0 || (active < maxActive && isWorkWaiting());
     }
 
     /**
@@ -144,12 +144,12 @@ public final class AutoScheduling extends SchedulingAlgorithm {
      */
     @Override
     public int spins() {
-        return waiting > 0 && active > 0 && active < processors ? PATIENT_SPINS : super.spins();
+        return waiting > 0 && active > 0 && active < processors ? LONG_SPINS : super.spins();
     }
 
     @Override
-    protected List<BackgroundTask> chores() {
-        return List.of(watch, inLine.timer);
+    protected List<BackgroundTask> backgroundTasks() {
+        return List.of(blockedWorkerMonitor, inLine.timer);
     }
 
     private boolean isWorkWaiting() {
@@ -157,12 +157,12 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     }
 
     /** Wakes a worker, or the monitor of blocked workers. Called after making work that this thread will not do. */
-    private void callForHelp() {
-        if (active < width) {
+    private void wakeWorkerOrMonitor() {
+        if (active < maxActive) {
             parking.wakeAny();
         }
         if (active >= processors && processors < agents) {
-            watch.wake();
+            blockedWorkerMonitor.wake();
         }
     }
 
@@ -180,10 +180,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     private void insert(Node node, Task task) {
         Footprint footprint = task.footprint();
         node.footprint = footprint;
-        InlinePolicy.TaskKindStats standing = policy.standingOf(task);
+        InlinePolicy.TaskKindStats kindStats = policy.statsOf(task);
         // Skip a redundant store: writing a reference into an old object runs the garbage collector's write barrier.
-        if (node.standing != standing) {
-            node.standing = standing;
+        if (node.kindStats != kindStats) {
+            node.kindStats = kindStats;
         }
         node.awaited = graph.insert(node, footprint, index -> true);
     }
@@ -211,7 +211,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         @Nullable
         Footprint footprint;
 
-        InlinePolicy.@Nullable TaskKindStats standing;
+        InlinePolicy.@Nullable TaskKindStats kindStats;
         /** The number of {@link KeyGraph} grants that the task still waits for. */
         int awaited;
 
@@ -219,7 +219,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         long runNanos;
 
         boolean isTrusted() {
-            return requireNonNull(standing).isTrusted();
+            return requireNonNull(kindStats).isTrusted();
         }
 
         @Override
@@ -229,46 +229,46 @@ public final class AutoScheduling extends SchedulingAlgorithm {
                 ready.add(this);
                 anyReady = true;
             }
-            callForHelp();
+            wakeWorkerOrMonitor();
         }
     }
 
     /** Runs tasks on the submitter. Such a task enters the graph only if it parks, or submits another task. */
-    private final class InLine {
+    private final class InlineRunner {
         private Node node = new Node();
         /** Whether the current task is neither in the graph nor counted as pending. */
-        boolean outside;
+        boolean outsideGraph;
 
         final InlineTimer timer;
 
-        InLine(InlineTimer timer) {
+        InlineRunner(InlineTimer timer) {
             this.timer = timer;
         }
 
         void run(Task task) {
             Node running = node;
-            InlinePolicy.TaskKindStats standing = policy.standingOf(task);
+            InlinePolicy.TaskKindStats kindStats = policy.statsOf(task);
             policy.arrived(task.footprint());
             running.begin(task);
-            outside = true;
+            outsideGraph = true;
             timer.start();
             boolean done = running.run();
-            if (done && outside) {
-                outside = false;
-                timer.stop(standing);
+            if (done && outsideGraph) {
+                outsideGraph = false;
+                timer.stop(kindStats);
                 return;
             }
             synchronized (lock) {
                 enterGraph();
-                timer.stop(standing);
+                timer.stop(kindStats);
                 if (done) {
                     remove(running);
                     anyReady = !ready.isEmpty();
                 }
             }
             if (done) {
-                backlog.retire(1);
-                callForHelp();
+                pendingTasks.retire(1);
+                wakeWorkerOrMonitor();
             }
         }
 
@@ -277,11 +277,11 @@ public final class AutoScheduling extends SchedulingAlgorithm {
          * the task, which may get here first.
          */
         void enterGraph() {
-            if (outside) {
+            if (outsideGraph) {
                 insert(node, requireNonNull(node.task()));
-                backlog.add();
+                pendingTasks.add();
                 node = spareNode();
-                outside = false;
+                outsideGraph = false;
             }
         }
     }
@@ -321,13 +321,13 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             }
         }
 
-        void trade() {
+        void exchangeBatch() {
             watched = null;
             int retired;
             synchronized (lock) {
                 int others = size > 0 ? active - 1 : active;
-                retired = handIn();
-                if (others < width) {
+                retired = returnBatch();
+                if (others < maxActive) {
                     takeShare();
                     takeArrivals();
                 }
@@ -335,7 +335,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
                 active = size > 0 ? others + 1 : others;
             }
             if (retired > 0) {
-                backlog.retire(retired);
+                pendingTasks.retire(retired);
             }
             if (size > 0) {
                 begin();
@@ -347,7 +347,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             return test != null && test.getAsBoolean();
         }
 
-        private int handIn() {
+        private int returnBatch() {
             int retired = 0;
             for (int i = size - 1; i >= next; i--) {
                 ready.push(requireNonNull(batch[i]));
@@ -355,11 +355,11 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             for (int i = 0; i < next; i++) {
                 Node node = batch[i];
                 if (node != null) {
-                    policy.ran(requireNonNull(node.standing), 1, node.runNanos, lastEnd);
+                    policy.ran(requireNonNull(node.kindStats), 1, node.runNanos, lastEnd);
                     remove(node);
                     retired++;
                 } else {
-                    letArrivalPass();
+                    admitOneArrival();
                 }
             }
             Arrays.fill(batch, 0, size, null);
@@ -373,7 +373,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
          * Admits one new task. Otherwise tasks that resume themselves at once could keep all later tasks out of the
          * graph.
          */
-        private void letArrivalPass() {
+        private void admitOneArrival() {
             Task task = arrivals.poll();
             if (task != null) {
                 Node node = admit(task);
@@ -396,7 +396,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
          */
         private void takeArrivals() {
             int share = ready.isEmpty() ? shareOf(arrivals.size()) : 0;
-            for (int waits = 0; waits < MAX_WAITS_PER_TRADE && size < share; ) {
+            for (int waits = 0; waits < MAX_WAITING_PER_EXCHANGE && size < share; ) {
                 Task task = arrivals.poll();
                 if (task == null) {
                     return;
@@ -414,7 +414,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         }
 
         private int shareOf(int tasks) {
-            int sharers = width;
+            int sharers = maxActive;
             return Math.min(policy.batchTasks(), (tasks + sharers - 1) / sharers);
         }
 
@@ -426,7 +426,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         private void begin() {
             end = size;
             if (isWorkWaiting()) {
-                callForHelp();
+                wakeWorkerOrMonitor();
             }
             if (isWaiting == null) {
                 isWaiting = probe.watchCaller();
@@ -441,10 +441,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
      * Counts the blocked workers, and adjusts how many workers may hold a batch. It runs only while that limit matters,
      * and polls less often while it finds no worker blocked.
      */
-    private final class Watch extends BackgroundTask {
+    private final class BlockedWorkerMonitor extends BackgroundTask {
         private long pauseNanos = MIN_WATCH_NANOS;
 
-        Watch() {
+        BlockedWorkerMonitor() {
             super("watch");
         }
 
@@ -465,16 +465,16 @@ public final class AutoScheduling extends SchedulingAlgorithm {
                 blocked += worker.isBlocked() ? 1 : 0;
             }
             pauseNanos = blocked > 0 ? MIN_WATCH_NANOS : Math.min(2 * pauseNanos, MAX_WATCH_NANOS);
-            int before = width;
+            int before = maxActive;
             // If nearly all active workers are blocked, the added workers will probably block too.
             int needed = Math.min(agents, processors + (4 * blocked >= 3 * active ? 2 * blocked : blocked));
             // Lower the limit only when more workers compute than there are processors, not because the load has
             // paused.
-            width = active - blocked > processors ? needed : Math.max(before, needed);
-            if (width > before) {
+            maxActive = active - blocked > processors ? needed : Math.max(before, needed);
+            if (maxActive > before) {
                 parking.wakeAny();
             }
-            return width != before;
+            return maxActive != before;
         }
     }
 }

@@ -63,12 +63,12 @@ public final class InlinePolicy {
     private static final int PAIRS_REMEMBERED = 32;
 
     final Limits limits;
-    private final Map<Object, TaskKindStats> standings = new HashMap<>();
+    private final Map<Object, TaskKindStats> statsByKind = new HashMap<>();
     /** For the tasks that have no kind. They never become trusted. */
     private final TaskKindStats unknown = new TaskKindStats(1);
 
     private @Nullable Object lastKind;
-    private TaskKindStats lastStanding = unknown;
+    private TaskKindStats lastStats = unknown;
 
     private int untilPair;
     private @Nullable Footprint firstOfPair;
@@ -88,28 +88,28 @@ public final class InlinePolicy {
         this.windowStart = now;
     }
 
-    TaskKindStats standingOf(Task task) {
+    TaskKindStats statsOf(Task task) {
         Object kind = task.kind();
         if (kind == null) {
             return unknown;
         }
         if (!kind.equals(lastKind)) {
-            TaskKindStats standing = standings.get(kind);
-            if (standing == null) {
-                if (standings.size() == MAX_KINDS) {
-                    standings.clear();
+            TaskKindStats stats = statsByKind.get(kind);
+            if (stats == null) {
+                if (statsByKind.size() == MAX_KINDS) {
+                    statsByKind.clear();
                 }
-                standing = new TaskKindStats(limits.trialRuns);
-                standings.put(kind, standing);
+                stats = new TaskKindStats(limits.trialRuns);
+                statsByKind.put(kind, stats);
             }
             lastKind = kind;
-            lastStanding = standing;
+            lastStats = stats;
         }
-        return lastStanding;
+        return lastStats;
     }
 
     boolean favoursInLine(Task task) {
-        return (cheap || !busy) && standingOf(task).isTrusted();
+        return (cheap || !busy) && statsOf(task).isTrusted();
     }
 
     /** Whether tasks run faster in line, however many there are. Any thread may call this. */
@@ -136,13 +136,13 @@ public final class InlinePolicy {
      * Records the total time of some runs. Only the last run can have been slow, and the statistics are for its kind.
      */
     @SuppressWarnings("ReferenceEquality")
-    void ran(TaskKindStats standing, int runs, long nanos, long now) {
+    void ran(TaskKindStats stats, int runs, long nanos, long now) {
         if (nanos > limits.slowNanos) {
             // The longer a kind of task could block the submitter, the longer it takes to be trusted again.
             long trial = Math.min(limits.trialRuns + nanos / limits.slowNanos, MAX_TRIAL_RUNS);
-            standing.runsOnTrial = Math.max(standing.runsOnTrial, (int) trial);
-        } else if (standing.runsOnTrial > 0 && standing != unknown) {
-            standing.runsOnTrial--;
+            stats.runsOnTrial = Math.max(stats.runsOnTrial, (int) trial);
+        } else if (stats.runsOnTrial > 0 && stats != unknown) {
+            stats.runsOnTrial--;
         }
         // A pause of the JVM or the thread says little about the other tasks.
         windowWorkNanos += Math.min(nanos, limits.slowNanos);

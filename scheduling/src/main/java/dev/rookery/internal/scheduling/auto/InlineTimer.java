@@ -37,12 +37,12 @@ final class InlineTimer extends BackgroundTask {
         }
     }
 
-    void stop(InlinePolicy.TaskKindStats standing) {
+    void stop(InlinePolicy.TaskKindStats stats) {
         if (++runs < policy.limits.lapRuns() && streaming && alarmSet) {
             return;
         }
         long now = probe.nanos();
-        policy.ran(standing, runs, now - lapStart, now);
+        policy.ran(stats, runs, now - lapStart, now);
         streaming = now - lastEnd < runs * policy.limits.handOffNanos();
         runs = 0;
         lapStart = now;

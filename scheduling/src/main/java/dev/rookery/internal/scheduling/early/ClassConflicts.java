@@ -36,7 +36,7 @@ public final class ClassConflicts {
     }
 
     /** The other classes that this one conflicts with. */
-    IntStream rivalsOf(int id) {
+    IntStream conflictsOf(int id) {
         return conflicts[id].stream().filter(other -> other != id);
     }
 }

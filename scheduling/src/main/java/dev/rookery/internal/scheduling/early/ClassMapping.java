@@ -9,27 +9,27 @@ import java.util.List;
  */
 public final class ClassMapping {
     /** A class's mode and workers. The set must not be modified. */
-    public record Assignment(boolean sequential, BitSet workers) {}
+    public record ClassAssignment(boolean sequential, BitSet workers) {}
 
     /** For each class, the sets of workers that take its requests round-robin. */
-    private final int[][][] parties;
+    private final int[][][] workerSets;
 
     private final int[] turns;
 
     /**
      * Takes an assignment for each class, and throws {@link IllegalArgumentException} naming a rule that they break.
      */
-    public ClassMapping(ClassConflicts classes, List<Assignment> assignments, int workers) {
+    public ClassMapping(ClassConflicts classes, List<ClassAssignment> assignments, int workers) {
         for (int id = 0; id < classes.size(); id++) {
             checkAlone(classes, id, assignments.get(id), workers);
         }
         for (int id = 0; id < classes.size(); id++) {
-            for (int rival : classes.rivalsOf(id).toArray()) {
-                checkPair(classes.name(id), assignments.get(id), classes.name(rival), assignments.get(rival));
+            for (int conflicting : classes.conflictsOf(id).toArray()) {
+                checkPair(classes.name(id), assignments.get(id), classes.name(conflicting), assignments.get(conflicting));
             }
         }
-        parties = assignments.stream().map(ClassMapping::partiesOf).toArray(int[][][]::new);
-        turns = new int[parties.length];
+        workerSets = assignments.stream().map(ClassMapping::workerSetsOf).toArray(int[][][]::new);
+        turns = new int[workerSets.length];
     }
 
     public static ClassMapping computed(ClassConflicts classes, int workers) {
@@ -38,19 +38,19 @@ public final class ClassMapping {
 
     /** Algorithm 4: all the workers of a sequential class, or the next worker, round-robin, of a concurrent class. */
     public int[] workersFor(int id) {
-        int[][] choices = parties[id];
+        int[][] choices = workerSets[id];
         int turn = turns[id];
         turns[id] = turn + 1 == choices.length ? 0 : turn + 1;
         return choices[turn];
     }
 
-    private static int[][] partiesOf(Assignment assignment) {
+    private static int[][] workerSetsOf(ClassAssignment assignment) {
         return assignment.sequential()
                 ? new int[][] {assignment.workers().stream().toArray()}
                 : assignment.workers().stream().mapToObj(id -> new int[] {id}).toArray(int[][]::new);
     }
 
-    private static void checkAlone(ClassConflicts classes, int id, Assignment assignment, int workers) {
+    private static void checkAlone(ClassConflicts classes, int id, ClassAssignment assignment, int workers) {
         String name = classes.name(id);
         if (assignment.workers().isEmpty()) {
             throw broken("R1", "class " + name + " has no worker; give it at least one");
@@ -65,7 +65,7 @@ public final class ClassMapping {
     }
 
     /** Called for both orders of a pair. */
-    private static void checkPair(String name, Assignment one, String otherName, Assignment other) {
+    private static void checkPair(String name, ClassAssignment one, String otherName, ClassAssignment other) {
         String pair = "classes " + name + " and " + otherName + " conflict";
         if (!one.sequential() && !other.sequential()) {
             throw broken("R3", pair + "; make at least one of them sequential");

@@ -44,8 +44,8 @@ public class EarlyScheduling extends SchedulingAlgorithm {
     @Override
     protected final void add(Task task) {
         Request request = new Request(task, classifier.workersFor(task));
-        backlog.add();
-        for (int worker : request.party) {
+        pendingTasks.add();
+        for (int worker : request.workerIds) {
             Queues.put(workers[worker].queue, request);
             parking.wake(worker);
         }
@@ -62,7 +62,7 @@ public class EarlyScheduling extends SchedulingAlgorithm {
     }
 
     private final class Request extends ScheduledTask {
-        final int[] party;
+        final int[] workerIds;
         /** How many of the task's workers have yet to reach it. The last worker need not decrement the count. */
         volatile int absent;
         /** The worker that arrived last. */
@@ -70,10 +70,10 @@ public class EarlyScheduling extends SchedulingAlgorithm {
 
         volatile boolean resumed;
 
-        Request(Task task, int[] party) {
+        Request(Task task, int[] workerIds) {
             super(task);
-            this.party = party;
-            ABSENT.lazySet(this, party.length);
+            this.workerIds = workerIds;
+            ABSENT.lazySet(this, workerIds.length);
         }
 
         @Override
@@ -141,12 +141,12 @@ public class EarlyScheduling extends SchedulingAlgorithm {
                 held = request;
                 return;
             }
-            for (int worker : request.party) {
+            for (int worker : request.workerIds) {
                 if (worker != id) {
                     parking.wake(worker);
                 }
             }
-            backlog.retire(1);
+            pendingTasks.retire(1);
         }
     }
 }

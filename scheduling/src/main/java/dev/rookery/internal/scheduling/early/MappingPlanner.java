@@ -1,6 +1,6 @@
 package dev.rookery.internal.scheduling.early;
 
-import dev.rookery.internal.scheduling.early.ClassMapping.Assignment;
+import dev.rookery.internal.scheduling.early.ClassMapping.ClassAssignment;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -29,15 +29,15 @@ final class MappingPlanner {
         Arrays.setAll(assigned, id -> new BitSet());
     }
 
-    static List<Assignment> plan(ClassConflicts classes, int workers) {
+    static List<ClassAssignment> plan(ClassConflicts classes, int workers) {
         return new MappingPlanner(classes, workers).plan();
     }
 
-    private List<Assignment> plan() {
+    private List<ClassAssignment> plan() {
         // Classes with few conflicts choose first, and classes with many conflicts fit around them.
         int[] order = IntStream.range(0, classes.size())
                 .boxed()
-                .sorted(Comparator.comparingLong(id -> classes.rivalsOf(id).count()))
+                .sorted(Comparator.comparingLong(id -> classes.conflictsOf(id).count()))
                 .mapToInt(Integer::intValue)
                 .toArray();
         Arrays.fill(sequential, true);
@@ -47,7 +47,7 @@ final class MappingPlanner {
         assignConcurrent(Arrays.stream(order).filter(id -> !sequential[id]).toArray());
         Arrays.stream(order).filter(id -> sequential[id]).forEach(this::assignSequential);
         return IntStream.range(0, classes.size())
-                .mapToObj(id -> new Assignment(sequential[id], assigned[id]))
+                .mapToObj(id -> new ClassAssignment(sequential[id], assigned[id]))
                 .toList();
     }
 
@@ -57,10 +57,10 @@ final class MappingPlanner {
      */
     private boolean mayBeConcurrent(int id) {
         return !classes.between(id, id)
-                && classes.rivalsOf(id).allMatch(rival -> sequential[rival])
-                && classes.rivalsOf(id)
+                && classes.conflictsOf(id).allMatch(conflicting -> sequential[conflicting])
+                && classes.conflictsOf(id)
                         .allMatch(one ->
-                                classes.rivalsOf(id).allMatch(other -> one == other || classes.between(one, other)));
+                                classes.conflictsOf(id).allMatch(other -> one == other || classes.between(one, other)));
     }
 
     /**
@@ -69,10 +69,10 @@ final class MappingPlanner {
      */
     private void assignConcurrent(int[] concurrent) {
         int groups = (int) Math.min(
-                workers, Arrays.stream(concurrent).filter(this::hasRivals).count());
+                workers, Arrays.stream(concurrent).filter(this::hasConflicts).count());
         int group = 0;
         for (int id : concurrent) {
-            if (hasRivals(id)) {
+            if (hasConflicts(id)) {
                 for (int worker = group++ % groups; worker < workers; worker += groups) {
                     assign(id, worker);
                 }
@@ -86,13 +86,13 @@ final class MappingPlanner {
      * Satisfies R4, R5 and R1. A conflicting sequential class that has no workers yet satisfies R5 when it is assigned.
      */
     private void assignSequential(int id) {
-        classes.rivalsOf(id)
-                .filter(rival -> !sequential[rival])
-                .flatMap(rival -> assigned[rival].stream())
+        classes.conflictsOf(id)
+                .filter(conflicting -> !sequential[conflicting])
+                .flatMap(conflicting -> assigned[conflicting].stream())
                 .forEach(worker -> assign(id, worker));
-        for (int rival : classes.rivalsOf(id).toArray()) {
-            if (!assigned[rival].isEmpty() && !assigned[rival].intersects(assigned[id])) {
-                assign(id, leastLoaded(assigned[rival].stream()));
+        for (int conflicting : classes.conflictsOf(id).toArray()) {
+            if (!assigned[conflicting].isEmpty() && !assigned[conflicting].intersects(assigned[id])) {
+                assign(id, leastLoaded(assigned[conflicting].stream()));
             }
         }
         if (assigned[id].isEmpty()) {
@@ -100,8 +100,8 @@ final class MappingPlanner {
         }
     }
 
-    private boolean hasRivals(int id) {
-        return classes.rivalsOf(id).findAny().isPresent();
+    private boolean hasConflicts(int id) {
+        return classes.conflictsOf(id).findAny().isPresent();
     }
 
     private int leastLoaded(IntStream candidates) {

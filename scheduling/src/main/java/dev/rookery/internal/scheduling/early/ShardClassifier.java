@@ -22,7 +22,7 @@ public final class ShardClassifier implements EarlyScheduling.Classifier {
 
     private final ClassMapping mapping;
     private final IndexSets touched;
-    private final IndexSets parties;
+    private final IndexSets workerSets;
 
     public ShardClassifier(int workers, int shards) {
         this.shards = shards;
@@ -35,14 +35,14 @@ public final class ShardClassifier implements EarlyScheduling.Classifier {
         }
         this.mapping = ClassMapping.computed(classes, workers);
         this.touched = new IndexSets(keyless);
-        this.parties = new IndexSets(workers);
+        this.workerSets = new IndexSets(workers);
     }
 
     @Override
     public int[] workersFor(Task task) {
         Footprint footprint = task.footprint();
         if (footprint.coversEverything()) {
-            return footprint.isReadOnly() ? aReaderOfEachShard() : parties.all();
+            return footprint.isReadOnly() ? aReaderOfEachShard() : workerSets.all();
         }
         if (footprint.keyCount() <= 1) {
             return mapping.workersFor(footprint.keyCount() == 0 ? keyless : classOf(footprint, 0));
@@ -54,19 +54,19 @@ public final class ShardClassifier implements EarlyScheduling.Classifier {
         for (int requestClass : touched.takeChosen()) {
             choose(requestClass);
         }
-        return parties.takeChosen();
+        return workerSets.takeChosen();
     }
 
     private int[] aReaderOfEachShard() {
         for (int shard = 0; shard < shards; shard++) {
             choose(classOf(shard, false));
         }
-        return parties.takeChosen();
+        return workerSets.takeChosen();
     }
 
     private void choose(int requestClass) {
         for (int worker : mapping.workersFor(requestClass)) {
-            parties.choose(worker);
+            workerSets.choose(worker);
         }
     }
 

@@ -57,7 +57,7 @@ public class HybridScheduling extends SchedulingAlgorithm {
     protected final void add(Task task) {
         Footprint footprint = task.footprint();
         Node node = new Node(task, footprint, shardsOf(footprint));
-        backlog.add();
+        pendingTasks.add();
         for (int shard : node.shardIds) {
             Queues.put(shards[shard].arrivals, node);
         }
@@ -153,7 +153,7 @@ public class HybridScheduling extends SchedulingAlgorithm {
         }
 
         /** Adds to the count, and returns whether it has reached zero. */
-        boolean settles(int change) {
+        boolean addAndTestZero(int change) {
             if (shardIds.length > 1) {
                 return AWAITED.addAndGet(this, change) == 0;
             }
@@ -214,13 +214,13 @@ public class HybridScheduling extends SchedulingAlgorithm {
             for (Node node; taken < 2 * BATCH_TASKS && (node = returns.relaxedPoll()) != null; taken++) {
                 if (node.isDone()) {
                     graph.remove(node.footprint);
-                    retired += node.settles(-1) ? 1 : 0;
+                    retired += node.addAndTestZero(-1) ? 1 : 0;
                 } else {
                     Queues.put(ready, node);
                 }
             }
             if (retired > 0) {
-                backlog.retire(retired);
+                pendingTasks.retire(retired);
             }
             return taken;
         }
@@ -234,7 +234,7 @@ public class HybridScheduling extends SchedulingAlgorithm {
         }
 
         private void testReady(Node node, int change) {
-            if (node.settles(change)) {
+            if (node.addAndTestZero(change)) {
                 Queues.put(ready, node);
             }
         }

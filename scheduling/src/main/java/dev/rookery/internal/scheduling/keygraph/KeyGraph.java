@@ -37,14 +37,14 @@ public final class KeyGraph<N> {
     private final Consumer<N> onGrant;
 
     /** Every task takes this lock, so that a task that writes everything can exclude all others. */
-    private final Line everyone = new Line();
+    private final LockQueue globalLock = new LockQueue();
     /** Makes tasks that read everything and tasks that write exclude each other. Tasks of the same kind share it. */
-    private final Line scansAndWrites = new Line();
+    private final LockQueue scansAndWrites = new LockQueue();
 
     /** Only keys with pending tasks. */
-    private final KeyIndex<Line> lines = new KeyIndex<>();
+    private final KeyIndex<LockQueue> locks = new KeyIndex<>();
 
-    private final Deque<Line> spareLines = new ArrayDeque<>();
+    private final Deque<LockQueue> spareLocks = new ArrayDeque<>();
     private final Deque<Waiter<N>> spareWaiters = new ArrayDeque<>();
 
     /** Ignores the keys of other shards. {@code onGrant} is called for each grant, during {@link #remove}. */
@@ -60,19 +60,19 @@ public final class KeyGraph<N> {
     }
 
     /** Like {@link #insert(Object, Footprint)}, but locks only the keys whose indexes the predicate accepts. */
-    public int insert(N node, Footprint footprint, IntPredicate heeded) {
+    public int insert(N node, Footprint footprint, IntPredicate includesKey) {
         if (footprint.coversEverything() && !footprint.isReadOnly()) {
-            return everyone.join(node, Mode.EXCLUSIVE);
+            return globalLock.join(node, Mode.EXCLUSIVE);
         }
-        int waits = everyone.join(node, Mode.SHARED);
+        int waits = globalLock.join(node, Mode.SHARED);
         if (footprint.coversEverything()) {
             waits += scansAndWrites.join(node, Mode.READS_EVERY_KEY);
         } else if (!footprint.isReadOnly()) {
             waits += scansAndWrites.join(node, Mode.WRITES_SOME_KEY);
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            if (heeded.test(i)) {
-                waits += lineOf(footprint.key(i)).join(node, footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED);
+            if (includesKey.test(i)) {
+                waits += lockOf(footprint.key(i)).join(node, footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED);
             }
         }
         return waits;
@@ -80,23 +80,23 @@ public final class KeyGraph<N> {
 
     /** The number of tasks in the graph, not counting tasks that wait behind a task that writes everything. */
     public int size() {
-        return everyone.holders;
+        return globalLock.holders;
     }
 
     /** Whether {@link #insert} would return 0. It changes nothing. */
     public boolean isClearFor(Footprint footprint) {
-        if (everyone.holders == 0) {
+        if (globalLock.holders == 0) {
             return true;
         }
-        if (!everyone.admits(Mode.SHARED)) {
+        if (!globalLock.admits(Mode.SHARED)) {
             return false;
         }
         if (footprint.coversEverything()) {
             return footprint.isReadOnly() && scansAndWrites.admits(Mode.READS_EVERY_KEY);
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            Line line = lines.get(footprint.key(i));
-            if (line != null && !line.admits(footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED)) {
+            LockQueue lock = locks.get(footprint.key(i));
+            if (lock != null && !lock.admits(footprint.writesKey(i) ? Mode.EXCLUSIVE : Mode.SHARED)) {
                 return false;
             }
         }
@@ -109,32 +109,32 @@ public final class KeyGraph<N> {
     }
 
     /** Removes a task that was inserted with the same predicate. */
-    public void remove(Footprint footprint, IntPredicate heeded) {
-        everyone.leave();
+    public void remove(Footprint footprint, IntPredicate includesKey) {
+        globalLock.leave();
         // True for a task that reads everything, and for a task that writes some keys but not everything.
         if (footprint.coversEverything() == footprint.isReadOnly()) {
             scansAndWrites.leave();
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            if (heeded.test(i)) {
-                Line line = Objects.requireNonNull(lines.get(footprint.key(i)));
-                line.leave();
-                if (line.holders == 0) {
-                    lines.remove(line);
+            if (includesKey.test(i)) {
+                LockQueue lock = Objects.requireNonNull(locks.get(footprint.key(i)));
+                lock.leave();
+                if (lock.holders == 0) {
+                    locks.remove(lock);
 
-                    keep(spareLines, line);
+                    keep(spareLocks, lock);
                 }
             }
         }
     }
 
-    private Line lineOf(String key) {
-        Line line = lines.get(key);
-        if (line == null) {
-            line = spareLines.isEmpty() ? new Line() : spareLines.pop();
-            lines.add(key, line);
+    private LockQueue lockOf(String key) {
+        LockQueue lock = locks.get(key);
+        if (lock == null) {
+            lock = spareLocks.isEmpty() ? new LockQueue() : spareLocks.pop();
+            locks.add(key, lock);
         }
-        return line;
+        return lock;
     }
 
     private static <T> void keep(Deque<T> spares, T spare) {
@@ -148,7 +148,7 @@ public final class KeyGraph<N> {
     }
 
     /** A FIFO lock: a count of holders, and the tasks that wait behind them. No task waits while there is no holder. */
-    private final class Line extends KeyIndex.Entry<Line> {
+    private final class LockQueue extends KeyIndex.Entry<LockQueue> {
         int holders;
         private Mode held = Mode.SHARED;
         private @Nullable Waiter<N> first;

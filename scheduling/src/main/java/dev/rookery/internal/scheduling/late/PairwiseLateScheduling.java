@@ -19,7 +19,7 @@ public final class PairwiseLateScheduling extends SchedulingAlgorithm {
     /** The paper's {@code ready} semaphore: nodes that are ready, and that no worker is yet looking for. */
     private final AtomicInteger ready = new AtomicInteger();
 
-    private final Runnable countTask = backlog::add;
+    private final Runnable countTask = pendingTasks::add;
 
     public PairwiseLateScheduling(int workers, int capacity, BiPredicate<? super Task, ? super Task> conflict) {
         super(workers, capacity);
@@ -52,7 +52,7 @@ public final class PairwiseLateScheduling extends SchedulingAlgorithm {
             if (freed > 0) {
                 ready.addAndGet(freed);
             }
-            backlog.retire(1);
+            pendingTasks.retire(1);
         }
         return true;
     }

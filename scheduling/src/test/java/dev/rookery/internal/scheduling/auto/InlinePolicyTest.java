@@ -102,7 +102,7 @@ class InlinePolicyTest {
         for (int i = 0; i < times; i++) {
             now += nanos + gapNanos;
             policy.arrived(task.footprint());
-            policy.ran(policy.standingOf(task), 1, nanos, now);
+            policy.ran(policy.statsOf(task), 1, nanos, now);
         }
     }
 }

@@ -24,13 +24,13 @@ import java.util.concurrent.TimeUnit;
  */
 final class ChangeFeed {
     interface Listener {
-        void heard(Change change);
+        void onChange(Change change);
 
         /** Called when a subscription or a zxid that the listener {@linkplain #await waits for} may have arrived. */
         void wake();
 
         /** Called when the shard's subscription has failed, so its changes may have been missed. */
-        void lost(int shard, Throwable cause);
+        void onSubscriptionLost(int shard, Throwable cause);
     }
 
     /** The most events queued on the event loop. The client buffers further events, up to its own limit. */
@@ -39,10 +39,10 @@ final class ChangeFeed {
     private static final long MAX_POST_SECONDS = 10;
     private static final long RETRY_MILLIS = 100;
 
-    private final NonBlockingClient backend;
+    private final NonBlockingClient cluster;
     private final EventLoop loop;
     private final ShardLocality locality;
-    private final Semaphore room = new Semaphore(MAX_POSTED);
+    private final Semaphore postPermits = new Semaphore(MAX_POSTED);
 
     private final Map<String, Set<Listener>> byPath = new HashMap<>();
     private final Map<String, Set<Listener>> byAncestor = new HashMap<>();
@@ -56,14 +56,14 @@ final class ChangeFeed {
     private long wantedZxid;
     private boolean wakeDue;
 
-    ChangeFeed(NonBlockingClient backend, EventLoop loop, ShardLocality locality) {
-        this.backend = backend;
+    ChangeFeed(NonBlockingClient cluster, EventLoop loop, ShardLocality locality) {
+        this.cluster = cluster;
         this.loop = loop;
         this.locality = locality;
     }
 
     /** Returns whether the feed is subscribed to these shards. If not, it subscribes and then wakes the listener. */
-    boolean hears(long shards, Listener listener) {
+    boolean ensureSubscribed(long shards, Listener listener) {
         listeners.add(listener);
         if ((shards & ~subscribed) == 0) {
             return true;
@@ -74,7 +74,7 @@ final class ChangeFeed {
     }
 
     /** The zxid up to which every change of these shards has been received. */
-    long through(long shards) {
+    long receivedThrough(long shards) {
         long least = Long.MAX_VALUE;
         for (long rest = shards; rest != 0; rest &= rest - 1) {
             least = Math.min(least, through[Long.numberOfTrailingZeros(rest)]);
@@ -112,7 +112,7 @@ final class ChangeFeed {
     }
 
     /** Removes a listener. The caller must have removed its routes. */
-    void forget(Listener listener) {
+    void removeListener(Listener listener) {
         listeners.remove(listener);
         waiting.remove(listener);
     }
@@ -132,7 +132,7 @@ final class ChangeFeed {
     @SuppressWarnings("FutureReturnValueIgnored") // The task does not fail.
     private void advance() {
         while ((lagging & ~advancing) != 0) {
-            long partition = locality.aroundFirst(lagging & ~advancing);
+            long partition = locality.colocatedWithLowest(lagging & ~advancing);
             AdvanceClock command = new AdvanceClock(lagging & partition, wantedZxid);
             lagging &= ~partition;
             advancing |= partition;
@@ -141,7 +141,7 @@ final class ChangeFeed {
                 lagging &= ~partition;
                 wakeSoon();
             };
-            backend.send(
+            cluster.send(
                     command, none -> done.run(), failure -> loop.schedule(done, RETRY_MILLIS, TimeUnit.MILLISECONDS));
         }
     }
@@ -149,28 +149,28 @@ final class ChangeFeed {
     @SuppressWarnings("FutureReturnValueIgnored") // The future fails only after the loop has stopped.
     private void subscribe(int shard) {
         subscribing |= Shards.only(shard);
-        backend.start(
-                () -> CompletableFuture.completedFuture(backend.client.subscribe(
+        cluster.start(
+                () -> CompletableFuture.completedFuture(cluster.client.subscribe(
                         Shards.key(shard), ShardChanges.class, changes -> post(shard, changes))),
                 subscription -> {
                     subscribed |= Shards.only(shard);
-                    subscription.ended().whenCompleteAsync((none, cause) -> lose(shard, cause), loop);
+                    subscription.ended().whenCompleteAsync((none, cause) -> failSubscription(shard, cause), loop);
                     wakeSoon();
                 },
-                cause -> lose(shard, cause));
+                cause -> failSubscription(shard, cause));
     }
 
-    private void lose(int shard, Throwable cause) {
+    private void failSubscription(int shard, Throwable cause) {
         subscribing &= ~Shards.only(shard);
         subscribed &= ~Shards.only(shard);
         through[shard] = 0;
-        List.copyOf(listeners).forEach(listener -> listener.lost(shard, cause));
+        List.copyOf(listeners).forEach(listener -> listener.onSubscriptionLost(shard, cause));
     }
 
     /** Hands an event to the event loop. Called on a thread of the client. */
     private void post(int shard, ShardChanges changes) {
         try {
-            if (!room.tryAcquire(MAX_POST_SECONDS, TimeUnit.SECONDS)) {
+            if (!postPermits.tryAcquire(MAX_POST_SECONDS, TimeUnit.SECONDS)) {
                 throw new IllegalStateException("The gateway is too slow for the changes.");
             }
         } catch (InterruptedException e) {
@@ -178,7 +178,7 @@ final class ChangeFeed {
             throw new IllegalStateException("The gateway is closing.", e);
         }
         loop.execute(() -> {
-            room.release();
+            postPermits.release();
             changes.changes().forEach(this::dispatch);
             through[shard] = changes.through();
             wakeSoon();
@@ -194,7 +194,7 @@ final class ChangeFeed {
             }
         }
         for (Listener listener : concerned) {
-            listener.heard(change);
+            listener.onChange(change);
             waiting.add(listener);
         }
     }

@@ -22,7 +22,7 @@ final class FourLetterCommands {
             case "isro" -> answer.accept("rw");
             case "envi" -> answer.accept("Environment:\nzookeeper.version=" + VERSION + "\n");
             case "srvr", "mntr" ->
-                server.calls.send(
+                server.callClient.send(
                         new CountNodes(),
                         totals -> answer.accept(word.equals("srvr") ? srvr(server, totals) : mntr(server, totals)),
                         failure -> answer.accept("This ZooKeeper instance is not currently serving requests\n"));

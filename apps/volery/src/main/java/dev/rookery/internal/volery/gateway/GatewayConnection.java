@@ -37,7 +37,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayConnection.class);
 
     /** The timeout for a connection to finish its handshake, or to read its last bytes before it is closed. */
-    private static final int PATIENCE_MILLIS = 10_000;
+    private static final int HANDSHAKE_AND_CLOSE_TIMEOUT_MILLIS = 10_000;
 
     private static final int EVENT_XID = -1;
     private static final int PING_XID = -2;
@@ -48,16 +48,16 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private final GatewayServer server;
     private final Channel channel;
     private final InetSocketAddress address;
-    private final ZooKeeperFrameDecoder frames = new ZooKeeperFrameDecoder();
+    private final ZooKeeperFrameDecoder decoder = new ZooKeeperFrameDecoder();
 
     /** Frames that arrived before the handshake finished. The socket is not read while there are any. */
-    private final List<byte[]> early = new ArrayList<>();
+    private final List<byte[]> earlyFrames = new ArrayList<>();
 
     private @Nullable SessionLease lease;
     private @Nullable Pipeline pipeline;
-    private boolean greeted;
+    private boolean handshakeStarted;
     private boolean open = true;
-    private long heardMillis = GatewayServer.millis();
+    private long lastActivityMillis = GatewayServer.millis();
     private long unsentBytes;
     private long pings;
 
@@ -71,7 +71,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         if (server.settings.tls() != null) {
             channel.pipeline().addLast(server.settings.tls().newHandler());
         }
-        channel.pipeline().addLast(frames, this);
+        channel.pipeline().addLast(decoder, this);
     }
 
     @Override
@@ -79,20 +79,20 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         if (!open) {
             return;
         }
-        heardMillis = GatewayServer.millis();
+        lastActivityMillis = GatewayServer.millis();
         server.received++;
         if (message instanceof String word) {
             FourLetterCommands.answer(server, word, text -> {
                 out().writeCharSequence(text, US_ASCII);
-                finish();
+                closeAfterFlush();
             });
         } else if (pipeline != null) {
-            take(pipeline, (byte[]) message);
-        } else if (greeted) {
-            early.add((byte[]) message);
+            enqueue(pipeline, (byte[]) message);
+        } else if (handshakeStarted) {
+            earlyFrames.add((byte[]) message);
             channel.config().setAutoRead(false);
         } else {
-            greeted = true;
+            handshakeStarted = true;
             new SessionHandshake(server, this, (byte[]) message).start();
         }
     }
@@ -100,7 +100,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         if (open && lease != null) {
-            lease.keep();
+            lease.renewIfDue();
             resume();
         }
     }
@@ -135,14 +135,14 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         Pipeline made = new Pipeline(server, this, granted, AuthInfo.of(address.getAddress()), seenZxid);
         lease = granted;
         pipeline = made;
-        heardMillis = GatewayServer.millis();
+        lastActivityMillis = GatewayServer.millis();
         server.attached(granted, this);
         try {
-            for (byte[] frame : early) {
-                take(made, frame);
+            for (byte[] frame : earlyFrames) {
+                enqueue(made, frame);
             }
-            early.clear();
-            granted.keep();
+            earlyFrames.clear();
+            granted.renewIfDue();
             resume();
         } catch (ErrorCodeException e) {
             fail(e);
@@ -156,7 +156,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         }
         try {
             // Pings overtake pending calls, so that the client stays connected while a partition elects a leader.
-            for (; pings > 0 && takesMore(); pings--) {
+            for (; pings > 0 && isWritable(); pings--) {
                 reply(PING_XID, pipeline.zxid(), ErrorCode.OK, new byte[0]);
             }
             pipeline.run();
@@ -172,7 +172,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         return open;
     }
 
-    boolean takesMore() {
+    boolean isWritable() {
         return open && channel.isWritable();
     }
 
@@ -187,9 +187,9 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
 
     /** An estimate of the memory that this connection uses. */
     long bytes() {
-        return frames.bytes()
+        return decoder.bytes()
                 + unsentBytes
-                + early.stream().mapToLong(frame -> frame.length).sum()
+                + earlyFrames.stream().mapToLong(frame -> frame.length).sum()
                 + (pipeline == null ? 0 : pipeline.bytes());
     }
 
@@ -197,11 +197,11 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
      * Closes the connection if the client has been silent for too long. A client whose socket is not being read because
      * of its pending calls counts as alive.
      */
-    void look(long nowMillis) {
-        if (lease != null && pipeline != null && pipeline.isFull() && takesMore()) {
-            heardMillis = nowMillis;
-            lease.keep();
-        } else if (nowMillis - heardMillis > (open && lease != null ? lease.timeoutMillis : PATIENCE_MILLIS)) {
+    void checkTimeout(long nowMillis) {
+        if (lease != null && pipeline != null && pipeline.isFull() && isWritable()) {
+            lastActivityMillis = nowMillis;
+            lease.renewIfDue();
+        } else if (nowMillis - lastActivityMillis > (open && lease != null ? lease.timeoutMillis : HANDSHAKE_AND_CLOSE_TIMEOUT_MILLIS)) {
             close();
         }
     }
@@ -229,10 +229,10 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     }
 
     /** Closes the connection after all pending bytes have been sent. */
-    void finish() {
+    void closeAfterFlush() {
         flush();
         end();
-        heardMillis = GatewayServer.millis();
+        lastActivityMillis = GatewayServer.millis();
         channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
     }
 
@@ -263,7 +263,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         return "the connection from " + address.getAddress().getHostAddress() + ":" + address.getPort();
     }
 
-    private void take(Pipeline calls, byte[] frame) throws ErrorCodeException {
+    private void enqueue(Pipeline calls, byte[] frame) throws ErrorCodeException {
         ErrorCode.MARSHALLING_ERROR.unless(frame.length >= REQUEST_HEADER_BYTES);
         ByteBuffer header = ByteBuffer.wrap(frame);
         int xid = header.getInt();
@@ -297,7 +297,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
 
     private void end() {
         open = false;
-        early.clear();
+        earlyFrames.clear();
         if (pipeline != null) {
             pipeline.close();
         }

@@ -33,8 +33,8 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // Closing and the periodic check do not fail.
 public final class GatewayServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayServer.class);
-    private static final long LOOK_MILLIS = 100;
-    private static final int UPKEEP_THREADS = 8;
+    private static final long CHECK_INTERVAL_MILLIS = 100;
+    private static final int SESSION_CLIENT_THREADS = 8;
 
     /**
      * A connection has at most one command and one renewal in flight, but those of closed connections may still be
@@ -48,10 +48,10 @@ public final class GatewayServer implements AutoCloseable {
     final SecureRandom random = new SecureRandom();
 
     /** Sends the clients' calls. This client never subscribes, so its reads can skip the log. */
-    final NonBlockingClient calls;
+    final NonBlockingClient callClient;
 
     /** Sends session commands and serves the change feed, which must not queue behind calls. */
-    final NonBlockingClient upkeep;
+    final NonBlockingClient sessionClient;
 
     long received;
     long sent;
@@ -69,9 +69,9 @@ public final class GatewayServer implements AutoCloseable {
         int maxWaiting = WAITING_PER_CONNECTION * settings.maxConnections() + 2 * Shards.COUNT;
         this.settings = settings;
         this.locality = new ShardLocality(config);
-        this.calls = new NonBlockingClient(config, loop, 1, maxWaiting);
-        this.upkeep = new NonBlockingClient(config, loop, UPKEEP_THREADS, maxWaiting);
-        this.feed = new ChangeFeed(upkeep, loop, locality);
+        this.callClient = new NonBlockingClient(config, loop, 1, maxWaiting);
+        this.sessionClient = new NonBlockingClient(config, loop, SESSION_CLIENT_THREADS, maxWaiting);
+        this.feed = new ChangeFeed(sessionClient, loop, locality);
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)
@@ -93,7 +93,7 @@ public final class GatewayServer implements AutoCloseable {
                     new IOException(bound.cause()));
         }
         this.address = (InetSocketAddress) bound.channel().localAddress();
-        loop.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        loop.scheduleWithFixedDelay(this::checkConnections, CHECK_INTERVAL_MILLIS, CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     public InetSocketAddress address() {
@@ -103,8 +103,8 @@ public final class GatewayServer implements AutoCloseable {
     @Override
     public void close() {
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
-        calls.close();
-        upkeep.close();
+        callClient.close();
+        sessionClient.close();
     }
 
     static long millis() {
@@ -119,7 +119,7 @@ public final class GatewayServer implements AutoCloseable {
         return zxid;
     }
 
-    void saw(long seen) {
+    void observeZxid(long seen) {
         zxid = Math.max(zxid, seen);
     }
 
@@ -178,9 +178,9 @@ public final class GatewayServer implements AutoCloseable {
      * Closes connections that have timed out. Then, while the total memory is over the limit, closes the largest
      * connection.
      */
-    private void look() {
+    private void checkConnections() {
         long nowMillis = millis();
-        List.copyOf(connections).forEach(connection -> connection.look(nowMillis));
+        List.copyOf(connections).forEach(connection -> connection.checkTimeout(nowMillis));
         long heldBytes =
                 connections.stream().mapToLong(GatewayConnection::bytes).sum();
         while (heldBytes > settings.maxHeldBytes()) {

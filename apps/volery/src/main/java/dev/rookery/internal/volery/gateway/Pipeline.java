@@ -49,7 +49,7 @@ final class Pipeline implements ChangeFeed.Listener {
     private record Pending(int xid, CallBatch.Call call, ZooKeeperRequest request) {}
 
     /** The command in flight, which carries the first calls of the queue. */
-    private static final class Flight {
+    private static final class InFlightCommand {
         int calls;
 
         /** The shards on which the calls set watches. */
@@ -69,16 +69,16 @@ final class Pipeline implements ChangeFeed.Listener {
     private final List<AuthInfo> identities = new ArrayList<>();
     private final Queue<Pending> queue = new ArrayDeque<>();
     private long queuedBytes;
-    private @Nullable Flight flight;
+    private @Nullable InFlightCommand inFlight;
 
     /** The highest zxid that the client has been sent. */
     private long zxid;
 
     /** How many of the next calls are sent alone, because their batch failed. */
-    private int singles;
+    private int unbatchedCalls;
 
     /** The shards whose subscriptions the next calls are waiting for. */
-    private long wanted;
+    private long awaitedShards;
 
     Pipeline(GatewayServer server, GatewayConnection connection, SessionLease lease, AuthInfo address, long seenZxid) {
         this.server = server;
@@ -112,7 +112,7 @@ final class Pipeline implements ChangeFeed.Listener {
 
     /** An estimate of the memory in use. A call counts twice, because it is kept both encoded and decoded. */
     long bytes() {
-        Stream<Reply> replies = flight == null || flight.replies == null ? Stream.empty() : flight.replies.stream();
+        Stream<Reply> replies = inFlight == null || inFlight.replies == null ? Stream.empty() : inFlight.replies.stream();
         return 2 * queuedBytes
                 + watches.bytes()
                 + replies.mapToLong(reply -> reply.body().length).sum();
@@ -120,20 +120,20 @@ final class Pipeline implements ChangeFeed.Listener {
 
     /** Delivers the replies and events that are ready, and sends the next calls. */
     void run() {
-        if (flight != null && !land(flight)) {
+        if (inFlight != null && !deliverReplies(inFlight)) {
             return;
         }
         // Events are not released while a command is in flight, because its replies may have to precede them.
-        if (watches.hasGathered()) {
-            watches.release(server.feed.through(watches.shards()), this::tell);
-            if (watches.hasGathered()) {
+        if (watches.hasBuffered()) {
+            watches.release(server.feed.receivedThrough(watches.shards()), this::sendEvent);
+            if (watches.hasBuffered()) {
                 server.feed.await(watches.shards(), watches.highestZxid(), 0, this);
             }
         }
-        while (flight == null && !queue.isEmpty() && connection.takesMore()) {
+        while (inFlight == null && !queue.isEmpty() && connection.isWritable()) {
             if (queue.element().request() instanceof ZooKeeperRequest.Local local) {
                 answer(local);
-            } else if (!launch()) {
+            } else if (!sendBatch()) {
                 return;
             }
         }
@@ -145,8 +145,8 @@ final class Pipeline implements ChangeFeed.Listener {
     }
 
     @Override
-    public void heard(Change change) {
-        watches.gather(change);
+    public void onChange(Change change) {
+        watches.buffer(change);
     }
 
     @Override
@@ -155,28 +155,28 @@ final class Pipeline implements ChangeFeed.Listener {
     }
 
     @Override
-    public void lost(int shard, Throwable cause) {
-        if (((watches.shards() | wanted | (flight == null ? 0 : flight.watched)) & Shards.only(shard)) != 0) {
+    public void onSubscriptionLost(int shard, Throwable cause) {
+        if (((watches.shards() | awaitedShards | (inFlight == null ? 0 : inFlight.watched)) & Shards.only(shard)) != 0) {
             connection.fail(cause);
         }
     }
 
     /** Sends the first queued calls as one command. Returns false if they must wait for a subscription. */
-    private boolean launch() {
+    private boolean sendBatch() {
         Pending first = queue.element();
         // Changes already received are ordered before the replies, as they would be on a single server.
         long floor = Math.max(zxid, watches.highestZxid());
         if (first.request() instanceof ZooKeeperRequest.CountDescendants count) {
-            send(new Flight(), 1, new CountDescendants(count.path(), List.copyOf(identities), floor));
+            send(new InFlightCommand(), 1, new CountDescendants(count.path(), List.copyOf(identities), floor));
             return true;
         }
         List<Pending> calls = new ArrayList<>();
-        RequestFootprint reach = new RequestFootprint();
-        long within = server.locality.around(shardsOf(new RequestFootprint().add(first.request())));
+        RequestFootprint footprint = new RequestFootprint();
+        long within = server.locality.colocatedWith(shardsOf(new RequestFootprint().add(first.request())));
         long bytes = 0;
         for (Pending next : queue) {
             bytes += next.call().body().length;
-            boolean full = singles > 0 || calls.size() == MAX_BATCH_CALLS || bytes > MAX_BATCH_BYTES;
+            boolean full = unbatchedCalls > 0 || calls.size() == MAX_BATCH_CALLS || bytes > MAX_BATCH_BYTES;
             if (!calls.isEmpty() && (full || !fits(next.request(), within))) {
                 break;
             }
@@ -185,45 +185,45 @@ final class Pipeline implements ChangeFeed.Listener {
                 break;
             }
             calls.add(next);
-            reach.add(next.request());
+            footprint.add(next.request());
         }
         if (calls.isEmpty()) {
             answer(new ZooKeeperRequest.Refused(ErrorCode.QUOTA_EXCEEDED));
             return true;
         }
-        wanted = reach.watched();
-        if (wanted != 0 && !server.feed.hears(wanted, this)) {
+        awaitedShards = footprint.watched();
+        if (awaitedShards != 0 && !server.feed.ensureSubscribed(awaitedShards, this)) {
             watches.expectNone();
             return false;
         }
-        wanted = 0;
-        launch(calls, reach, floor);
+        awaitedShards = 0;
+        sendBatch(calls, footprint, floor);
         return true;
     }
 
-    private void launch(List<Pending> calls, RequestFootprint reach, long floor) {
-        Flight next = new Flight();
-        next.watched = reach.watched();
-        long shards = shardsOf(reach);
+    private void sendBatch(List<Pending> calls, RequestFootprint footprint, long floor) {
+        InFlightCommand next = new InFlightCommand();
+        next.watched = footprint.watched();
+        long shards = shardsOf(footprint);
         long watched = watches.shards() | next.watched;
         // A read of a watched shard must be as of the reply's zxid. So the command advances that shard's clock, unless
         // the clock is known to be the highest.
-        boolean mereRead = !reach.writes()
-                && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && server.feed.through(shards) >= floor));
-        if (!mereRead) {
+        boolean readOnly = !footprint.writes()
+                && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && server.feed.receivedThrough(shards) >= floor));
+        if (!readOnly) {
             // Include the watched shards of the same partitions, which would otherwise need an AdvanceClock afterwards.
-            next.written = shards | (watched & server.locality.around(shards));
+            next.written = shards | (watched & server.locality.colocatedWith(shards));
         }
         send(
                 next,
                 calls.size(),
                 new CallBatch(
                         lease.session,
-                        mereRead ? 0 : lease.epoch,
+                        readOnly ? 0 : lease.epoch,
                         List.copyOf(identities),
                         shards | next.written,
-                        mereRead ? floor : Math.max(floor, server.zxid()),
-                        server.locality.mayCross(shards),
+                        readOnly ? floor : Math.max(floor, server.zxid()),
+                        server.locality.maySpanPartitions(shards),
                         calls.stream().map(Pending::call).toList()));
     }
 
@@ -232,17 +232,17 @@ final class Pipeline implements ChangeFeed.Listener {
                 && (within == Shards.ALL || (shardsOf(new RequestFootprint().add(request)) & ~within) == 0);
     }
 
-    private long shardsOf(RequestFootprint reach) {
-        return reach.shards(lease.session) | (reach.isBarrier() ? watches.shards() : 0);
+    private long shardsOf(RequestFootprint footprint) {
+        return footprint.shards(lease.session) | (footprint.isBarrier() ? watches.shards() : 0);
     }
 
-    private void send(Flight next, int calls, Command<Replies> command) {
-        flight = next;
+    private void send(InFlightCommand next, int calls, Command<Replies> command) {
+        inFlight = next;
         next.calls = calls;
-        server.calls.send(command, replies -> arrived(next, replies.list()), failure -> failed(next, failure));
+        server.callClient.send(command, replies -> arrived(next, replies.list()), failure -> failed(next, failure));
     }
 
-    private void arrived(Flight open, List<Reply> replies) {
+    private void arrived(InFlightCommand open, List<Reply> replies) {
         if (replies.isEmpty()) {
             // The session has ended or moved. The client learns which when it reconnects.
             connection.close();
@@ -256,12 +256,12 @@ final class Pipeline implements ChangeFeed.Listener {
      * Handles a failed command. A command fails, and is rolled back, if its result or the data that it sends between
      * partitions is too large; the calls of such a batch are retried one by one.
      */
-    private void failed(Flight open, Throwable failure) {
+    private void failed(InFlightCommand open, Throwable failure) {
         if (!(failure instanceof CommandFailedException)) {
             connection.fail(failure);
         } else if (open.calls > 1) {
-            singles = open.calls;
-            flight = null;
+            unbatchedCalls = open.calls;
+            inFlight = null;
             watches.expectNone();
             connection.resume();
         } else {
@@ -273,7 +273,7 @@ final class Pipeline implements ChangeFeed.Listener {
     }
 
     /** Sends the replies, each after the events that precede it. Returns false if the replies must wait. */
-    private boolean land(Flight open) {
+    private boolean deliverReplies(InFlightCommand open) {
         List<Reply> replies = open.replies;
         if (replies == null
                 || !server.feed.await(
@@ -284,17 +284,17 @@ final class Pipeline implements ChangeFeed.Listener {
             return false;
         }
         for (Reply reply : replies) {
-            watches.release(reply.zxid(), this::tell);
-            reply.missed().forEach(this::tell);
+            watches.release(reply.zxid(), this::sendEvent);
+            reply.missed().forEach(this::sendEvent);
             reply.watches().forEach(watches::add);
             zxid = Math.max(zxid, reply.zxid());
             reply(
                     queue.element().request() instanceof ZooKeeperRequest.FindWatches find ? find(find) : reply.code(),
                     reply.body());
         }
-        flight = null;
+        inFlight = null;
         watches.expectNone();
-        server.saw(zxid);
+        server.observeZxid(zxid);
         return true;
     }
 
@@ -322,10 +322,10 @@ final class Pipeline implements ChangeFeed.Listener {
             boolean accepted = authenticate(auth);
             reply(accepted ? ErrorCode.OK : ErrorCode.AUTH_FAILED);
             if (!accepted) {
-                connection.finish();
+                connection.closeAfterFlush();
             }
         } else {
-            flight = new Flight();
+            inFlight = new InFlightCommand();
             lease.release();
             end();
         }
@@ -340,7 +340,7 @@ final class Pipeline implements ChangeFeed.Listener {
     }
 
     private void end() {
-        server.calls.send(
+        server.callClient.send(
                 new SessionCommands.End(lease.session, lease.epoch),
                 ending -> {
                     if (ending == SessionCommands.Ending.UNFINISHED) {
@@ -350,7 +350,7 @@ final class Pipeline implements ChangeFeed.Listener {
                     if (ending == SessionCommands.Ending.DONE && !queue.isEmpty()) {
                         reply(ErrorCode.OK);
                     }
-                    connection.finish();
+                    connection.closeAfterFlush();
                 },
                 connection::fail);
     }
@@ -362,11 +362,11 @@ final class Pipeline implements ChangeFeed.Listener {
     private void reply(ErrorCode code, byte[] body) {
         Pending answered = queue.remove();
         queuedBytes -= answered.call().body().length;
-        singles = Math.max(0, singles - 1);
+        unbatchedCalls = Math.max(0, unbatchedCalls - 1);
         connection.reply(answered.xid(), zxid, code, body);
     }
 
-    private void tell(Change change) {
+    private void sendEvent(Change change) {
         zxid = Math.max(zxid, change.zxid());
         if (Acls.allows(change.acl(), Acls.READ, identities)) {
             connection.event(change);

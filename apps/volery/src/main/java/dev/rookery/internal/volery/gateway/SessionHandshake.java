@@ -55,7 +55,7 @@ final class SessionHandshake {
         } else {
             // Attach needs every partition, and Renew only the session's own. Renewing first keeps the session alive
             // while another partition is down.
-            server.upkeep.send(
+            server.sessionClient.send(
                     new SessionCommands.Renew(attach.session(), attach.secret()),
                     epoch -> {
                         if (epoch == SessionCommands.GONE) {
@@ -74,10 +74,10 @@ final class SessionHandshake {
             attach();
             return;
         }
-        server.calls.send(
+        server.callClient.send(
                 new CountNodes(),
                 totals -> {
-                    server.saw(totals.zxid());
+                    server.observeZxid(totals.zxid());
                     if (seenZxid <= totals.zxid()) {
                         attach();
                     } else {
@@ -93,7 +93,7 @@ final class SessionHandshake {
             return;
         }
         long sentMillis = GatewayServer.millis();
-        server.upkeep.send(
+        server.sessionClient.send(
                 attach,
                 epoch -> {
                     if (epoch != SessionCommands.GONE) {
@@ -108,7 +108,7 @@ final class SessionHandshake {
 
     private void expired() {
         respond(0, 0, new byte[PASSWORD_BYTES]);
-        connection.finish();
+        connection.closeAfterFlush();
     }
 
     private void respond(int timeoutMillis, long session, byte[] sessionPassword) {

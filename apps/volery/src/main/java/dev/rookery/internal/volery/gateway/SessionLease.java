@@ -21,7 +21,7 @@ final class SessionLease {
     private long renewedMillis;
 
     private boolean renewing;
-    private boolean heardMeanwhile;
+    private boolean activeDuringRenewal;
     private boolean released;
 
     SessionLease(
@@ -51,14 +51,14 @@ final class SessionLease {
      * Renews the lease if a renewal is due. Called only on activity of the client; otherwise events would keep a frozen
      * client's session alive.
      */
-    void keep() {
+    void renewIfDue() {
         if (renewing) {
-            heardMeanwhile = true;
+            activeDuringRenewal = true;
         } else if (overdueMillis() >= 0 && !released) {
             renewing = true;
-            heardMeanwhile = false;
+            activeDuringRenewal = false;
             long sentMillis = GatewayServer.millis();
-            server.upkeep.send(
+            server.sessionClient.send(
                     new SessionCommands.Renew(session, secret),
                     current -> renewed(current, sentMillis),
                     connection::fail);
@@ -78,8 +78,8 @@ final class SessionLease {
         renewing = false;
         if (currentEpoch == epoch) {
             renewedMillis = sentMillis;
-            if (heardMeanwhile && connection.isOpen()) {
-                keep();
+            if (activeDuringRenewal && connection.isOpen()) {
+                renewIfDue();
             }
             connection.resume();
         } else if (!released) {

@@ -18,7 +18,7 @@ final class ShardLocality {
     }
 
     /** All shards that share a partition with any of the given shards. */
-    long around(long shards) {
+    long colocatedWith(long shards) {
         long around = 0;
         for (long group : byPartition) {
             around |= (group & shards) == 0 ? 0 : group;
@@ -27,11 +27,11 @@ final class ShardLocality {
     }
 
     /** All shards that share a partition with the lowest of the given shards. */
-    long aroundFirst(long shards) {
-        return around(Long.lowestOneBit(shards));
+    long colocatedWithLowest(long shards) {
+        return colocatedWith(Long.lowestOneBit(shards));
     }
 
-    boolean mayCross(long shards) {
-        return !certain || (shards & ~aroundFirst(shards)) != 0;
+    boolean maySpanPartitions(long shards) {
+        return !certain || (shards & ~colocatedWithLowest(shards)) != 0;
     }
 }

@@ -33,7 +33,7 @@ final class Watches {
     /** The watches that the calls in flight may set. */
     private final Set<Watch> expected = new HashSet<>();
 
-    private final Queue<Change> gathered =
+    private final Queue<Change> buffered =
             new PriorityQueue<>(Comparator.comparingLong(Change::zxid).thenComparingInt(Change::index));
 
     /** The number of non-recursive watches on each shard. */
@@ -59,8 +59,8 @@ final class Watches {
         return highestZxid;
     }
 
-    boolean hasGathered() {
-        return !gathered.isEmpty();
+    boolean hasBuffered() {
+        return !buffered.isEmpty();
     }
 
     int size() {
@@ -111,8 +111,8 @@ final class Watches {
         return had;
     }
 
-    void gather(Change change) {
-        gathered.add(change);
+    void buffer(Change change) {
+        buffered.add(change);
         highestZxid = Math.max(highestZxid, change.zxid());
         bytes += weight(change);
     }
@@ -121,8 +121,8 @@ final class Watches {
      * Passes on the buffered changes up to the zxid that fire a watch. All changes up to the zxid must have arrived.
      */
     void release(long zxid, Consumer<Change> fired) {
-        while (!gathered.isEmpty() && gathered.element().zxid() <= zxid) {
-            Change change = gathered.remove();
+        while (!buffered.isEmpty() && buffered.element().zxid() <= zxid) {
+            Change change = buffered.remove();
             bytes -= weight(change);
             if (fire(change.type(), change.path())) {
                 fired.accept(change);
@@ -133,8 +133,8 @@ final class Watches {
     void close() {
         expectNone();
         List.copyOf(set).forEach(this::remove);
-        gathered.clear();
-        feed.forget(listener);
+        buffered.clear();
+        feed.removeListener(listener);
     }
 
     private boolean fire(EventType type, String path) {

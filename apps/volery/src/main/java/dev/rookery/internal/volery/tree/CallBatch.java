@@ -48,13 +48,13 @@ public record CallBatch(
 
     @Override
     public Footprint footprint() {
-        RequestFootprint reach = new RequestFootprint();
-        calls.stream().filter(call -> crosses || mayNeedHome(call.op())).forEach(call -> reach.add(call.parse()));
-        List<Footprint.Entry> entries = new ArrayList<>(crosses ? reach.ahead().entries() : List.of());
+        RequestFootprint accessed = new RequestFootprint();
+        calls.stream().filter(call -> crosses || mayNeedHome(call.op())).forEach(call -> accessed.add(call.parse()));
+        List<Footprint.Entry> entries = new ArrayList<>(crosses ? accessed.ahead().entries() : List.of());
         for (int shard : Shards.in(shards)) {
             entries.add(new Footprint.Entry(Shards.key(shard), null, epoch != 0));
         }
-        if (reach.needsHome()) {
+        if (accessed.needsHome()) {
             entries.add(new Footprint.Entry(Shards.home(session), null, epoch != 0));
         }
         if (epoch != 0) {
@@ -69,37 +69,37 @@ public record CallBatch(
         }
         List<ZooKeeperRequest> requests = calls.stream().map(Call::parse).toList();
         needOwners(state, requests);
-        ZxidClock journal = new ZxidClock(state, shards, floor);
+        ZxidClock clock = new ZxidClock(state, shards, floor);
         List<Reply> replies = new ArrayList<>();
         for (int i = 0, bytes = 0; i < requests.size() && bytes < ENOUGH_REPLY_BYTES; i++) {
-            replies.add(answer(state, journal, requests.get(i)));
+            replies.add(answer(state, clock, requests.get(i)));
             bytes += replies.get(i).body().length;
         }
         if (epoch != 0) {
-            journal.publish();
+            clock.publish();
         }
         return new Replies(replies);
     }
 
-    private Reply answer(StateAccess state, ZxidClock journal, ZooKeeperRequest request) {
+    private Reply answer(StateAccess state, ZxidClock clock, ZooKeeperRequest request) {
         ReadOperations reads = new ReadOperations(new Tree(state), session, identities);
         List<Record> records = List.of();
         ErrorCode code = ErrorCode.OK;
         try {
             if (request instanceof ZooKeeperRequest.Write write) {
-                records = new WriteOperations(new PendingTxn(state, journal), session, identities).alone(write);
+                records = new WriteOperations(new PendingTxn(state, clock), session, identities).applySingle(write);
             } else if (request instanceof ZooKeeperRequest.Multi multi) {
                 records = multi.writes().isEmpty()
                         ? new MultiReply().done()
-                        : new WriteOperations(new PendingTxn(state, journal), session, identities)
-                                .together(multi.writes());
+                        : new WriteOperations(new PendingTxn(state, clock), session, identities)
+                                .applyMulti(multi.writes());
             } else {
                 records = reads.answer(request);
             }
         } catch (ErrorCodeException e) {
             code = e.code;
         }
-        return new Reply(journal.zxid(), code, Jute.bytes(records), reads.watches, reads.missed);
+        return new Reply(clock.zxid(), code, Jute.bytes(records), reads.watches, reads.missed);
     }
 
     /**

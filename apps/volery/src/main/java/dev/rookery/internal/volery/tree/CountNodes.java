@@ -17,8 +17,8 @@ public record CountNodes() implements Independent<CountNodes.Totals, CountNodes.
     }
 
     public Totals step(StateAccess state, String key) {
-        ShardStats tally = ShardStats.of(state, key);
-        return new Totals(tally.zxid, tally.nodes, tally.ephemerals);
+        ShardStats stats = ShardStats.of(state, key);
+        return new Totals(stats.zxid, stats.nodes, stats.ephemerals);
     }
 
     @Override

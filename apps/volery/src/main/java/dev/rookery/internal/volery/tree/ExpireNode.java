@@ -13,21 +13,21 @@ import dev.rookery.scheduling.Footprint;
 public record ExpireNode(String path) implements Command<Void> {
     @Override
     public Footprint footprint() {
-        return Footprint.writes(Shards.keys(reach().shards())).and(reach().ahead());
+        return Footprint.writes(Shards.keys(accessed().shards())).and(accessed().ahead());
     }
 
     public void run(StateAccess state) {
-        ZxidClock journal = new ZxidClock(state, reach().shards(), 0);
-        PendingTxn txn = new PendingTxn(state, journal);
+        ZxidClock clock = new ZxidClock(state, accessed().shards(), 0);
+        PendingTxn txn = new PendingTxn(state, clock);
         Znode node = txn.find(path);
         if (node != null && node.isIdle()) {
             txn.delete(path, node);
             txn.commit();
-            journal.publish();
+            clock.publish();
         }
     }
 
-    private RequestFootprint reach() {
+    private RequestFootprint accessed() {
         return new RequestFootprint().node(path).node(ZnodePaths.parent(path));
     }
 }

@@ -19,7 +19,7 @@ final class PendingTxn {
     private static final long CONTAINER_GRACE_MILLIS = 5000;
 
     private final StateAccess state;
-    private final ZxidClock journal;
+    private final ZxidClock clock;
     private final long zxid;
 
     /** Null stands for a deleted node. */
@@ -27,10 +27,10 @@ final class PendingTxn {
 
     private final List<Runnable> effects = new ArrayList<>();
 
-    PendingTxn(StateAccess state, ZxidClock journal) {
+    PendingTxn(StateAccess state, ZxidClock clock) {
         this.state = state;
-        this.journal = journal;
-        this.zxid = journal.next();
+        this.clock = clock;
+        this.zxid = clock.next();
     }
 
     @Nullable
@@ -43,15 +43,15 @@ final class PendingTxn {
         node.czxid = zxid;
         node.pzxid = zxid;
         node.ctime = state.nowMillis();
-        fill(path, node, data);
+        storeData(path, node, data);
         record(EventType.CREATED, path, node);
-        list(path, node, true);
+        updateIndexes(path, node, true);
     }
 
     Znode setData(String path, Znode old, byte @Nullable [] data) {
         Znode node = old.copy();
         node.version++;
-        fill(path, node, data);
+        storeData(path, node, data);
         record(EventType.DATA_CHANGED, path, node);
         return node;
     }
@@ -73,11 +73,11 @@ final class PendingTxn {
             effects.add(() -> state.cancel(Shards.key(path), path));
         }
         record(EventType.DELETED, path, node);
-        list(path, node, false);
+        updateIndexes(path, node, false);
     }
 
     void commit() {
-        journal.advanceTo(zxid);
+        clock.advanceTo(zxid);
         effects.forEach(Runnable::run);
         nodes.forEach((path, node) -> {
             state.set(Shards.key(path), Shards.nodeName(path), node);
@@ -89,7 +89,7 @@ final class PendingTxn {
         });
     }
 
-    private void fill(String path, Znode node, byte @Nullable [] data) {
+    private void storeData(String path, Znode node, byte @Nullable [] data) {
         if (data != null && data.length > Znode.MAX_SMALL_BYTES) {
             set(Shards.key(path), Shards.dataName(path), LargeData.of(data));
         } else if (node.isLarge()) {
@@ -102,7 +102,7 @@ final class PendingTxn {
     }
 
     /** Adds a node to the lists of its parent and its session, or removes it from them. */
-    private void list(String path, Znode node, boolean listed) {
+    private void updateIndexes(String path, Znode node, boolean listed) {
         String parentPath = ZnodePaths.parent(path);
         Znode parent = Objects.requireNonNull(find(parentPath)).copy();
         parent.children += listed ? 1 : -1;
@@ -124,6 +124,6 @@ final class PendingTxn {
     }
 
     private void record(EventType type, String path, Znode node) {
-        effects.add(() -> journal.record(type, path, node));
+        effects.add(() -> clock.record(type, path, node));
     }
 }

@@ -124,16 +124,16 @@ public final class SessionCommands {
         }
 
         private static void remove(StateAccess state, List<String> paths) {
-            RequestFootprint reach = new RequestFootprint();
-            paths.forEach(path -> reach.node(path).node(ZnodePaths.parent(path)));
+            RequestFootprint accessed = new RequestFootprint();
+            paths.forEach(path -> accessed.node(path).node(ZnodePaths.parent(path)));
             // The command runs on every partition anyway. Declaring all shards avoids a second need(), and orders the
             // removal after all of the session's writes.
-            state.need(Footprint.writes(Shards.keys(Shards.ALL)).and(reach.ahead()));
-            ZxidClock journal = new ZxidClock(state, Shards.ALL, 0);
-            PendingTxn txn = new PendingTxn(state, journal);
+            state.need(Footprint.writes(Shards.keys(Shards.ALL)).and(accessed.ahead()));
+            ZxidClock clock = new ZxidClock(state, Shards.ALL, 0);
+            PendingTxn txn = new PendingTxn(state, clock);
             paths.forEach(path -> txn.delete(path, Objects.requireNonNull(txn.find(path))));
             txn.commit();
-            journal.publish();
+            clock.publish();
         }
     }
 

@@ -34,21 +34,21 @@ public final class ShardStats extends PRObject {
         private static final int VERSION = 1;
 
         @Override
-        public void write(ShardStats tally, DataOutput out) throws IOException {
+        public void write(ShardStats stats, DataOutput out) throws IOException {
             out.writeByte(VERSION);
-            out.writeLong(tally.zxid);
-            out.writeLong(tally.nodes);
-            out.writeLong(tally.ephemerals);
+            out.writeLong(stats.zxid);
+            out.writeLong(stats.nodes);
+            out.writeLong(stats.ephemerals);
         }
 
         @Override
         public ShardStats read(DataInput in) throws IOException {
             CodecSupport.expectVersion(in, VERSION);
-            ShardStats tally = new ShardStats();
-            tally.zxid = in.readLong();
-            tally.nodes = in.readLong();
-            tally.ephemerals = in.readLong();
-            return tally;
+            ShardStats stats = new ShardStats();
+            stats.zxid = in.readLong();
+            stats.nodes = in.readLong();
+            stats.ephemerals = in.readLong();
+            return stats;
         }
     }
 }

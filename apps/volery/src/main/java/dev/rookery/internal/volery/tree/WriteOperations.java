@@ -19,7 +19,7 @@ record WriteOperations(PendingTxn txn, long session, List<AuthInfo> identities) 
     private static final long MAX_TTL_MILLIS = (1L << 40) - 1;
 
     /** Applies and commits a single write, and returns the reply's records. */
-    List<Record> alone(ZooKeeperRequest.Write write) throws ErrorCodeException {
+    List<Record> applySingle(ZooKeeperRequest.Write write) throws ErrorCodeException {
         List<Record> reply = apply(write);
         txn.commit();
         return reply;
@@ -28,7 +28,7 @@ record WriteOperations(PendingTxn txn, long session, List<AuthInfo> identities) 
     /**
      * Applies the writes of a multi atomically. A failure is reported per operation, in a reply whose own code is OK.
      */
-    List<Record> together(List<ZooKeeperRequest.Write> writes) {
+    List<Record> applyMulti(List<ZooKeeperRequest.Write> writes) {
         MultiReply reply = new MultiReply();
         for (int i = 0; i < writes.size(); i++) {
             try {
@@ -41,10 +41,10 @@ record WriteOperations(PendingTxn txn, long session, List<AuthInfo> identities) 
         return reply.done();
     }
 
-    private static List<Record> failed(int parts, int culprit, ErrorCode code) {
+    private static List<Record> failed(int parts, int failedIndex, ErrorCode code) {
         MultiReply reply = new MultiReply();
         for (int i = 0; i < parts; i++) {
-            reply.add(i < culprit ? ErrorCode.OK : i == culprit ? code : ErrorCode.RUNTIME_INCONSISTENCY);
+            reply.add(i < failedIndex ? ErrorCode.OK : i == failedIndex ? code : ErrorCode.RUNTIME_INCONSISTENCY);
         }
         return reply.done();
     }

@@ -19,7 +19,7 @@ final class ZxidClock {
 
     private final StateAccess state;
     private final int[] shards;
-    private final ShardStats[] tallies = new ShardStats[Shards.COUNT];
+    private final ShardStats[] stats = new ShardStats[Shards.COUNT];
     private final Map<Integer, List<Change>> changes = new HashMap<>();
     private long zxid;
     private int count;
@@ -29,8 +29,8 @@ final class ZxidClock {
         this.shards = Shards.in(shards);
         this.zxid = floor;
         for (int shard : this.shards) {
-            tallies[shard] = ShardStats.of(state, Shards.key(shard));
-            zxid = Math.max(zxid, tallies[shard].zxid);
+            stats[shard] = ShardStats.of(state, Shards.key(shard));
+            zxid = Math.max(zxid, stats[shard].zxid);
         }
     }
 
@@ -52,8 +52,8 @@ final class ZxidClock {
     void record(EventType type, String path, Znode node) {
         int shard = Shards.of(path);
         int growth = type == EventType.CREATED ? 1 : type == EventType.DELETED ? -1 : 0;
-        tallies[shard].nodes += growth;
-        tallies[shard].ephemerals += node.owner == 0 ? 0 : growth;
+        stats[shard].nodes += growth;
+        stats[shard].ephemerals += node.owner == 0 ? 0 : growth;
         changes.computeIfAbsent(shard, unused -> new ArrayList<>())
                 .add(new Change(zxid, count++, type, path, node.acl));
     }
@@ -61,8 +61,8 @@ final class ZxidClock {
     /** Advances the clocks of all the command's shards to the current zxid, and emits each shard's changes. */
     void publish() {
         for (int shard : shards) {
-            tallies[shard].zxid = zxid;
-            state.set(Shards.key(shard), "", tallies[shard]);
+            stats[shard].zxid = zxid;
+            state.set(Shards.key(shard), "", stats[shard]);
             state.emit(Shards.key(shard), new ShardChanges(zxid, changes.getOrDefault(shard, List.of())));
         }
     }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.client.runtime;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,12 +17,12 @@ import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Mailbox;

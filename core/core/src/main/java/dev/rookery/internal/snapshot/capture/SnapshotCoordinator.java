@@ -1,7 +1,4 @@
 package dev.rookery.internal.snapshot.capture;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.routing.SnapshotSection;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -9,9 +6,12 @@ import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CopyOnWriteSnapshot;
+import dev.rookery.internal.routing.SnapshotSection;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.SnapshotSink;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.state.ReplicatedState;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.snapshot.capture;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.SnapshotWriter;

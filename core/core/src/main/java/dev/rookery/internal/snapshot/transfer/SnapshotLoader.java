@@ -1,15 +1,13 @@
 package dev.rookery.internal.snapshot.transfer;
-import java.util.function.BiConsumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.execution.EncodingOrigin;
-import dev.rookery.internal.replica.PartitionState;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Fills an empty partition from a spool, a block at a time, so that the loop stays awake. A failure stops the replica. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BalancedDispatcher {
     /** An epoch, the tasks between two switches: how many were routed, and how many of them are done. */
-    private record Era(long tasks, LongAdder done) {}
+    private record MapEpoch(long tasks, LongAdder done) {}
 
     private final MapSource source;
     private final PendingCounter pending;
@@ -32,7 +32,7 @@ final class BalancedDispatcher {
 
     private LongAdder done = new LongAdder();
     /** The previous epoch during a switch, or else null. */
-    private @Nullable Era ending;
+    private @Nullable MapEpoch previousEpoch;
 
     private long switches;
 
@@ -48,14 +48,14 @@ final class BalancedDispatcher {
     LaneTask route(Task task, Consumer<LaneTask> onResume) {
         Footprint footprint = task.footprint();
         LaneRoute route = routeOf(footprint);
-        LaneTask request = new LaneTask(task, footprint, route, done, onResume);
+        LaneTask laneTask = new LaneTask(task, footprint, route, done, onResume);
         tasks++;
-        if (sample.add(footprint, route.party) >= sampleAccesses) {
+        if (sample.add(footprint, route.lanes) >= sampleAccesses) {
             source.offer(sample);
             followSource();
             sample = new TaskSample(map.workers(), isSwitching() ? null : map, pending.pending());
         }
-        return request;
+        return laneTask;
     }
 
     LaneRoute routeOf(Footprint footprint) {
@@ -67,21 +67,21 @@ final class BalancedDispatcher {
     }
 
     boolean isSwitching() {
-        return ending != null;
+        return previousEpoch != null;
     }
 
     private void followSource() {
         KeyMap next = source.map();
-        if (ending == null && next != map) {
+        if (previousEpoch == null && next != map) {
             router = new LaneRouter(map, next);
             map = next;
-            ending = new Era(tasks, done);
+            previousEpoch = new MapEpoch(tasks, done);
             tasks = 0;
             done = new LongAdder();
             switches++;
-        } else if (ending != null && ending.done().sum() == ending.tasks()) {
+        } else if (previousEpoch != null && previousEpoch.done().sum() == previousEpoch.tasks()) {
             router = new LaneRouter(map);
-            ending = null;
+            previousEpoch = null;
         }
     }
 }

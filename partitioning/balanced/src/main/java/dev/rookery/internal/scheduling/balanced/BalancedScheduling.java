@@ -78,8 +78,8 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     BalancedScheduling(int workers, int capacity, MapSource source, int sampleAccesses) {
         super(workers, capacity);
         Queues.checkAffordable(workers, "workers", capacity);
-        this.backgroundTasks = source.chores();
-        this.dispatcher = new BalancedDispatcher(source, backlog, sampleAccesses);
+        this.backgroundTasks = source.backgroundTasks();
+        this.dispatcher = new BalancedDispatcher(source, pendingTasks, sampleAccesses);
         this.ready = new MpmcArrayQueue<>(Math.max(2, capacity));
         this.steps = new int[(workers + 1) * INTS_APART];
         this.lanes = new Lane[workers];
@@ -97,21 +97,21 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     }
 
     /** The lanes that a task would get now. Only the submitter may call this. */
-    int[] partyFor(Footprint footprint) {
-        return dispatcher.routeOf(footprint).party;
+    int[] lanesFor(Footprint footprint) {
+        return dispatcher.routeOf(footprint).lanes;
     }
 
     @Override
     protected void add(Task task) {
-        LaneTask request = dispatcher.route(task, onResume);
-        backlog.add();
-        for (int lane : request.route.party) {
-            Queues.put(lanes[lane].arrivals, request);
+        LaneTask laneTask = dispatcher.route(task, onResume);
+        pendingTasks.add();
+        for (int lane : laneTask.route.lanes) {
+            Queues.put(lanes[lane].arrivals, laneTask);
         }
         // A worker checks a lane again after it stops serving it. So either that worker sees the task, or this thread
         // sees that no worker serves the lane.
         VarHandle.fullFence();
-        for (int lane : request.route.party) {
+        for (int lane : laneTask.route.lanes) {
             if (!lanes[lane].attended.get()) {
                 parking.wakeAny();
                 return;
@@ -147,41 +147,41 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     }
 
     @Override
-    protected List<BackgroundTask> chores() {
+    protected List<BackgroundTask> backgroundTasks() {
         return backgroundTasks;
     }
 
     private boolean runReady(int agent) {
-        LaneTask request = ready.relaxedPoll();
-        if (request == null) {
+        LaneTask laneTask = ready.relaxedPoll();
+        if (laneTask == null) {
             return false;
         }
-        if (run(agent, request)) {
-            request.awaitParty();
-            for (int lane : request.route.party) {
-                Queues.put(lanes[lane].releases, request);
+        if (run(agent, laneTask)) {
+            laneTask.awaitEveryLane();
+            for (int lane : laneTask.route.lanes) {
+                Queues.put(lanes[lane].releases, laneTask);
             }
         }
         return true;
     }
 
-    private boolean run(int agent, LaneTask request) {
+    private boolean run(int agent, LaneTask laneTask) {
         shareRemainingWork(agent);
-        boolean done = request.run();
+        boolean done = laneTask.run();
         if (done) {
-            request.eraDone.increment();
+            laneTask.doneInEpoch.increment();
         }
         return done;
     }
 
-    private void resumed(LaneTask request) {
-        Queues.put(ready, request);
+    private void resumed(LaneTask laneTask) {
+        Queues.put(ready, laneTask);
         parking.wakeAny();
     }
 
-    private void testReady(LaneTask request, int change) {
-        if (request.settles(change)) {
-            Queues.put(ready, request);
+    private void testReady(LaneTask laneTask, int change) {
+        if (laneTask.addAndTestZero(change)) {
+            Queues.put(ready, laneTask);
         }
     }
 
@@ -193,7 +193,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
         final AtomicBoolean attended = new AtomicBoolean();
         private final int id;
-        private final KeyGraph<LaneTask> setAside = new KeyGraph<>(0, 1, request -> testReady(request, -1));
+        private final KeyGraph<LaneTask> setAside = new KeyGraph<>(0, 1, laneTask -> testReady(laneTask, -1));
 
         Lane(int id, int capacity) {
             this.id = id;
@@ -217,12 +217,12 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         private boolean takeReleases() {
             int taken = 0;
             int retired = 0;
-            for (LaneTask request; taken < BATCH_TASKS && (request = releases.relaxedPoll()) != null; taken++) {
-                setAside.remove(request.footprint, request.keysOf(id));
-                retired += request.settles(-1) ? 1 : 0;
+            for (LaneTask laneTask; taken < BATCH_TASKS && (laneTask = releases.relaxedPoll()) != null; taken++) {
+                setAside.remove(laneTask.footprint, laneTask.keysOf(id));
+                retired += laneTask.addAndTestZero(-1) ? 1 : 0;
             }
             if (retired > 0) {
-                backlog.retire(retired);
+                pendingTasks.retire(retired);
             }
             return taken > 0;
         }
@@ -230,23 +230,23 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         private boolean takeArrivals(int agent) {
             boolean lending = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS;
             int taken = 0;
-            for (LaneTask request; taken < BATCH_TASKS && (request = arrivals.poll()) != null; taken++) {
-                if (!lending && request.route.party.length == 1 && setAside.isClearFor(request.footprint)) {
-                    runAtOnce(agent, request);
+            for (LaneTask laneTask; taken < BATCH_TASKS && (laneTask = arrivals.poll()) != null; taken++) {
+                if (!lending && laneTask.route.lanes.length == 1 && setAside.isClearFor(laneTask.footprint)) {
+                    runAtOnce(agent, laneTask);
                     return true;
                 }
-                testReady(request, setAside.insert(request, request.footprint, request.keysOf(id)) - 1);
+                testReady(laneTask, setAside.insert(laneTask, laneTask.footprint, laneTask.keysOf(id)) - 1);
             }
             return taken > 0;
         }
 
-        private void runAtOnce(int agent, LaneTask request) {
-            if (run(agent, request)) {
-                backlog.retire(1);
+        private void runAtOnce(int agent, LaneTask laneTask) {
+            if (run(agent, laneTask)) {
+                pendingTasks.retire(1);
             } else {
                 // Another worker may have finished the parked task by now, but this lane handles its release only after
                 // this insert.
-                setAside.insert(request, request.footprint);
+                setAside.insert(laneTask, laneTask.footprint);
             }
         }
     }

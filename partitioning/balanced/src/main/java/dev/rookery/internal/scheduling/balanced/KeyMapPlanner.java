@@ -41,7 +41,7 @@ final class KeyMapPlanner extends BackgroundTask {
 
     private static final int NO_VERTEX = -1;
 
-    private record Order(List<TaskSample> window, KeyMap current) {}
+    private record PlanRequest(List<TaskSample> window, KeyMap current) {}
 
     private static final class Usage {
         final String key;
@@ -56,7 +56,7 @@ final class KeyMapPlanner extends BackgroundTask {
 
     private final Partitioner partitioner = Partitioner.multilevel();
     private final AtomicReference<@Nullable KeyMap> plan = new AtomicReference<>();
-    private volatile @Nullable Order order;
+    private volatile @Nullable PlanRequest planRequest;
     private long seed;
 
     KeyMapPlanner() {
@@ -65,7 +65,7 @@ final class KeyMapPlanner extends BackgroundTask {
 
     /** Asks for a plan. Only the tracker calls this, and it takes each plan before it asks for the next. */
     void request(List<TaskSample> window, KeyMap current) {
-        order = new Order(window, current);
+        planRequest = new PlanRequest(window, current);
         wake();
     }
 
@@ -75,12 +75,12 @@ final class KeyMapPlanner extends BackgroundTask {
 
     @Override
     protected boolean hasWork() {
-        return order != null;
+        return planRequest != null;
     }
 
     @Override
     protected boolean step() {
-        Order taken = order;
+        PlanRequest taken = planRequest;
         if (taken == null) {
             return false;
         }
@@ -89,7 +89,7 @@ final class KeyMapPlanner extends BackgroundTask {
                 .toList();
         try {
             KeyMap made = plan(tasks, taken.current());
-            order = null;
+            planRequest = null;
             plan.set(made);
         } catch (InterruptedException closing) {
             Thread.currentThread().interrupt();

@@ -10,7 +10,7 @@ import java.util.Arrays;
  */
 final class LaneRouter {
     private final KeyMap[] maps;
-    private final IndexSets parties;
+    private final IndexSets laneSets;
     private final LaneRoute[] singles;
     private int turn;
 
@@ -18,7 +18,7 @@ final class LaneRouter {
     LaneRouter(KeyMap... maps) {
         IndexSets sets = new IndexSets(maps[0].workers());
         this.maps = maps;
-        this.parties = sets;
+        this.laneSets = sets;
         this.singles = new LaneRoute[maps[0].workers()];
         Arrays.setAll(singles, lane -> new LaneRoute(sets.only(lane)));
     }
@@ -30,16 +30,16 @@ final class LaneRouter {
         }
         if (keys == 0) {
             turn = (turn + 1) % singles.length;
-            return footprint.coversEverything() ? new LaneRoute(parties.all()) : singles[turn];
+            return footprint.coversEverything() ? new LaneRoute(laneSets.all()) : singles[turn];
         }
         int[] owners = new int[maps.length * keys];
         for (int map = 0, next = 0; map < maps.length; map++) {
             for (int key = 0; key < keys; key++, next++) {
                 owners[next] = maps[map].ownerOf(footprint.key(key));
-                parties.choose(owners[next]);
+                laneSets.choose(owners[next]);
             }
         }
-        int[] party = parties.takeChosen();
-        return party.length == 1 ? singles[party[0]] : new LaneRoute(party, owners);
+        int[] lanes = laneSets.takeChosen();
+        return lanes.length == 1 ? singles[lanes[0]] : new LaneRoute(lanes, owners);
     }
 }

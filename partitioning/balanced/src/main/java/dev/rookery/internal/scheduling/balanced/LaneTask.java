@@ -19,7 +19,7 @@ final class LaneTask extends ScheduledTask {
      * Counts the finished tasks of this task's epoch, so that a switch can tell when the tasks before it are done. It
      * is incremented after the task's last write.
      */
-    final LongAdder eraDone;
+    final LongAdder doneInEpoch;
 
     private final Consumer<LaneTask> onResume;
 
@@ -29,17 +29,17 @@ final class LaneTask extends ScheduledTask {
      */
     volatile int awaited;
 
-    LaneTask(Task task, Footprint footprint, LaneRoute route, LongAdder eraDone, Consumer<LaneTask> onResume) {
+    LaneTask(Task task, Footprint footprint, LaneRoute route, LongAdder doneInEpoch, Consumer<LaneTask> onResume) {
         super(task);
         this.footprint = footprint;
         this.route = route;
-        this.eraDone = eraDone;
+        this.doneInEpoch = doneInEpoch;
         this.onResume = onResume;
-        awaitParty();
+        awaitEveryLane();
     }
 
-    void awaitParty() {
-        AWAITED.lazySet(this, route.party.length);
+    void awaitEveryLane() {
+        AWAITED.lazySet(this, route.lanes.length);
     }
 
     IntPredicate keysOf(int lane) {
@@ -47,7 +47,7 @@ final class LaneTask extends ScheduledTask {
     }
 
     /** Adds to the count, and returns whether it has reached zero. */
-    boolean settles(int change) {
+    boolean addAndTestZero(int change) {
         return AWAITED.addAndGet(this, change) == 0;
     }
 

@@ -17,31 +17,31 @@ final class MakespanEstimator {
     private final long[] own;
 
     private long work;
-    private long meetings;
+    private long synchronizationWork;
     private int tasks;
 
     MakespanEstimator(int workers) {
         own = new long[workers];
     }
 
-    void add(Footprint footprint, int[] party) {
+    void add(Footprint footprint, int[] lanes) {
         long keys = Math.max(1, footprint.keyCount());
         tasks++;
         work += WORK_PER_KEY * keys;
-        if (party.length == 1) {
-            own[party[0]] += WORK_PER_KEY * keys;
+        if (lanes.length == 1) {
+            own[lanes[0]] += WORK_PER_KEY * keys;
             return;
         }
-        for (int worker : party) {
+        for (int worker : lanes) {
             own[worker] += keys;
         }
-        meetings += keys * party.length;
+        synchronizationWork += keys * lanes.length;
     }
 
     void add(MakespanEstimator other) {
         Arrays.setAll(own, worker -> own[worker] + other.own[worker]);
         work += other.work;
-        meetings += other.meetings;
+        synchronizationWork += other.synchronizationWork;
         tasks += other.tasks;
     }
 
@@ -52,6 +52,6 @@ final class MakespanEstimator {
     /** The predicted time, divided by the time with an even load and no synchronization. At least 1. */
     double slowdown() {
         long busiest = Arrays.stream(own).max().orElseThrow();
-        return work == 0 ? 1 : (double) Math.max(busiest * own.length, work + meetings) / work;
+        return work == 0 ? 1 : (double) Math.max(busiest * own.length, work + synchronizationWork) / work;
     }
 }

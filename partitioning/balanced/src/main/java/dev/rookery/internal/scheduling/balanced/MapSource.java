@@ -14,5 +14,5 @@ interface MapSource {
     KeyMap map();
 
     /** The background tasks that this source needs. */
-    List<BackgroundTask> chores();
+    List<BackgroundTask> backgroundTasks();
 }

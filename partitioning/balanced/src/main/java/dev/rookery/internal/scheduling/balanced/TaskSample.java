@@ -19,20 +19,20 @@ final class TaskSample {
     /** The current map, or null during a switch. */
     final @Nullable KeyMap map;
     /** How many tasks were pending when the sample began. */
-    final int backlog;
+    final int pendingTasks;
 
     final List<Footprint> footprints = new ArrayList<>();
     final MakespanEstimator estimator;
     private int accesses;
 
-    TaskSample(int workers, @Nullable KeyMap map, int backlog) {
+    TaskSample(int workers, @Nullable KeyMap map, int pendingTasks) {
         this.map = map;
-        this.backlog = backlog;
+        this.pendingTasks = pendingTasks;
         this.estimator = new MakespanEstimator(workers);
     }
 
     /** Returns the accesses so far. */
-    int add(Footprint footprint, int[] party) {
+    int add(Footprint footprint, int[] lanes) {
         int size = 0;
         for (Footprint.Entry entry : footprint.entries()) {
             String name = entry.name();
@@ -41,7 +41,7 @@ final class TaskSample {
         if (size <= MAX_ACCESSES) {
             footprints.add(footprint);
         }
-        estimator.add(footprint, party);
+        estimator.add(footprint, lanes);
         accesses += Math.max(1, Math.min(size, MAX_ACCESSES));
         return accesses;
     }

@@ -25,11 +25,11 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
     /** A smaller slowdown is not worth a plan. */
     private static final double TOLERATED = 1.1;
     /** A slowdown this much over the usual means that the load has changed. */
-    private static final double SURPRISE = 1.2;
+    private static final double LOAD_CHANGE_FACTOR = 1.2;
     /** The pause before the next plan is as long as the window, times this factor for each plan that was rejected. */
     private static final int BACK_OFF = 4;
 
-    private static final int MAX_REST_WINDOWS = 64;
+    private static final int MAX_PAUSE_WINDOWS = 64;
 
     private final SpscArrayQueue<TaskSample> inbox = new SpscArrayQueue<>(WINDOW_SAMPLES);
     private final List<TaskSample> window = new ArrayList<>();
@@ -37,8 +37,8 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
 
     private volatile KeyMap map;
     private double usualSlowdown = 1;
-    private int restWindows = 1;
-    private int restSamples = RECENT_SAMPLES;
+    private int pauseWindows = 1;
+    private int pauseSamples = RECENT_SAMPLES;
     /** How many samples the requested plan will be evaluated on, or 0 if no plan is requested. */
     private int trialSamples;
     /** The number of samples under the current map since a plan was last requested, adopted or rejected. */
@@ -50,7 +50,7 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
     }
 
     @Override
-    public List<BackgroundTask> chores() {
+    public List<BackgroundTask> backgroundTasks() {
         return List.of(this, planner);
     }
 
@@ -83,15 +83,15 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         keepLatest(WINDOW_SAMPLES);
         if (sample.map == map && ++freshSamples >= Math.max(RECENT_SAMPLES, trialSamples)) {
             if (trialSamples == 0) {
-                watch();
+                requestPlanIfDue();
             } else {
-                planner.takePlan().ifPresent(plan -> judge(plan, sample.backlog));
+                planner.takePlan().ifPresent(plan -> evaluatePlan(plan, sample.pendingTasks));
             }
         }
         return true;
     }
 
-    private void watch() {
+    private void requestPlanIfDue() {
         MakespanEstimator recent = new MakespanEstimator(map.workers());
         latest(RECENT_SAMPLES).forEach(sample -> recent.add(sample.estimator));
         double slowdown = recent.slowdown();
@@ -99,11 +99,11 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
             usualSlowdown = slowdown;
             return;
         }
-        if (slowdown > SURPRISE * usualSlowdown) {
+        if (slowdown > LOAD_CHANGE_FACTOR * usualSlowdown) {
             // Samples from before the load changed would mislead the planner.
             keepLatest(RECENT_SAMPLES);
-            restWindows = 1;
-        } else if (freshSamples < restSamples) {
+            pauseWindows = 1;
+        } else if (freshSamples < pauseSamples) {
             return;
         }
         usualSlowdown = slowdown;
@@ -112,22 +112,22 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         freshSamples = 0;
     }
 
-    private void judge(KeyMap plan, int backlog) {
+    private void evaluatePlan(KeyMap plan, int pendingTasks) {
         MakespanEstimator kept = replay(trialSamples, map);
         double before = kept.slowdown();
         double after = replay(trialSamples, plan).slowdown();
         // A switch lasts for as many tasks as are pending when it begins.
-        double cost = (replay(trialSamples, map, plan).slowdown() - after) * backlog;
+        double cost = (replay(trialSamples, map, plan).slowdown() - after) * pendingTasks;
         double gain = (before - after) * kept.tasks() * WINDOW_SAMPLES / trialSamples;
         if (before > MIN_GAIN * after && gain > cost) {
             map = plan;
-            restWindows = 1;
+            pauseWindows = 1;
         } else {
-            restWindows = Math.min(BACK_OFF * restWindows, MAX_REST_WINDOWS);
+            pauseWindows = Math.min(BACK_OFF * pauseWindows, MAX_PAUSE_WINDOWS);
         }
         // If the balance has got worse since the request, the next check must still detect that as a change.
         usualSlowdown = Math.min(usualSlowdown, replay(RECENT_SAMPLES, map).slowdown());
-        restSamples = restWindows * window.size();
+        pauseSamples = pauseWindows * window.size();
         trialSamples = 0;
         freshSamples = 0;
     }
@@ -136,7 +136,7 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         LaneRouter router = new LaneRouter(maps);
         MakespanEstimator estimator = new MakespanEstimator(map.workers());
         for (TaskSample sample : latest(samples)) {
-            sample.footprints.forEach(footprint -> estimator.add(footprint, router.routeOf(footprint).party));
+            sample.footprints.forEach(footprint -> estimator.add(footprint, router.routeOf(footprint).lanes));
         }
         return estimator;
     }

@@ -35,7 +35,7 @@ class BalancedContractTest extends ParallelSchedulerContract {
         Seeds.forEach(30, random -> {
             Program program = new Program(random, 300, ForkJoinPool.commonPool()::execute);
             BalancedScheduling algorithm =
-                    RandomMaps.core(random.nextInt(2, 5), Program.oneOf(random, 5, 16, 150), random);
+                    RandomMaps.algorithm(random.nextInt(2, 5), Program.oneOf(random, 5, 16, 150), random);
             try (Scheduler scheduler = ThreadedScheduler.start(algorithm, "random", failure -> {})) {
                 for (Task task : program.steps()) {
                     scheduler.submit(task);

@@ -16,7 +16,7 @@ class BalancedInterleavingTest {
     void anyOrderOfStepsResumesAndSwitchesGivesTheSequentialOutcome() {
         Seeds.forEach(300, random -> {
             int capacity = oneOf(random, 1, 2, 5, 16, TASKS);
-            BalancedScheduling algorithm = RandomMaps.core(random.nextInt(1, 6), capacity, random);
+            BalancedScheduling algorithm = RandomMaps.algorithm(random.nextInt(1, 6), capacity, random);
             new SteppedRun(algorithm, capacity, true, TASKS, random).run();
             assertThat(algorithm.switches()).isPositive();
         });

@@ -18,7 +18,7 @@ final class RandomMaps implements MapSource {
         this.random = random;
     }
 
-    static BalancedScheduling core(int workers, int capacity, SplittableRandom random) {
+    static BalancedScheduling algorithm(int workers, int capacity, SplittableRandom random) {
         return new BalancedScheduling(workers, capacity, new RandomMaps(workers, random.split()), random.nextInt(1, 6));
     }
 
@@ -35,7 +35,7 @@ final class RandomMaps implements MapSource {
     }
 
     @Override
-    public List<BackgroundTask> chores() {
+    public List<BackgroundTask> backgroundTasks() {
         return List.of();
     }
 }

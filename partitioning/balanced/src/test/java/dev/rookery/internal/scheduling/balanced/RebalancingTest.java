@@ -62,8 +62,8 @@ class RebalancingTest {
         IntStream.range(0, WINDOW).forEach(unused -> play(others.get()));
         Footprint unmoved = Footprint.writes(keysOf(1, 1));
         assertThat(algorithm.isSwitching()).isTrue();
-        assertThat(algorithm.partyFor(unmoved)).containsExactly(1);
-        assertThat(crowded).anyMatch(key -> algorithm.partyFor(key).length == 2);
+        assertThat(algorithm.lanesFor(unmoved)).containsExactly(1);
+        assertThat(crowded).anyMatch(key -> algorithm.lanesFor(key).length == 2);
 
         List<Footprint> ran = new ArrayList<>();
         Stream.concat(crowded.stream(), Stream.of(unmoved))
@@ -73,7 +73,7 @@ class RebalancingTest {
         earlier.open();
         play(1, others);
         assertThat(ran).containsAll(crowded);
-        assertThat(crowded).allMatch(key -> algorithm.partyFor(key).length == 1);
+        assertThat(crowded).allMatch(key -> algorithm.lanesFor(key).length == 1);
     }
 
     @Test
@@ -164,7 +164,7 @@ class RebalancingTest {
             TaskSample sample = new TaskSample(WORKERS, byHash, backlog);
             Stream.generate(() -> group("g" + random.nextInt(40)))
                     .limit(200)
-                    .forEach(footprint -> sample.add(footprint, router.routeOf(footprint).party));
+                    .forEach(footprint -> sample.add(footprint, router.routeOf(footprint).lanes));
             tracker.offer(sample);
             tracker.step();
             tracker.planner.step();
@@ -178,7 +178,7 @@ class RebalancingTest {
         double[] shares = new double[WORKERS];
         Stream.generate(load)
                 .limit(tasks)
-                .map(algorithm::partyFor)
+                .map(algorithm::lanesFor)
                 .filter(party -> party.length == 1)
                 .forEach(party -> shares[party[0]] += 1.0 / tasks);
         return Arrays.stream(shares);

@@ -24,42 +24,42 @@ final class EdgeListReader {
 
     private EdgeListReader() {}
 
-    static GraphFile read(NumberScanner fields) throws IOException, BadGraphException {
-        boolean more = fields.nextFilledLine();
-        List<String> titles = more ? titles(fields) : List.of();
+    static GraphFile read(NumberScanner scanner) throws IOException, BadGraphException {
+        boolean more = scanner.nextFilledLine();
+        List<String> titles = more ? titles(scanner) : List.of();
         if (!titles.isEmpty()) {
-            more = fields.nextFilledLine();
+            more = scanner.nextFilledLine();
         }
         if (!more) {
-            throw fields.bad("the file has no edges");
+            throw scanner.bad("the file has no edges");
         }
-        long firstLine = fields.line();
+        long firstLine = scanner.line();
         LongStream.Builder ends = LongStream.builder();
         IntStream.Builder weights = IntStream.builder();
         boolean weighted = false;
         int edges = 0;
         do {
             if (++edges > Graph.MAX_VERTICES / 2) {
-                throw fields.bad("there are more than " + Graph.MAX_VERTICES / 2 + " edges");
+                throw scanner.bad("there are more than " + Graph.MAX_VERTICES / 2 + " edges");
             }
-            ends.add(fields.next("the first vertex", 0, Long.MAX_VALUE));
-            ends.add(fields.next("the second vertex", 0, Long.MAX_VALUE));
-            weighted |= edges == 1 && fields.hasNext();
+            ends.add(scanner.next("the first vertex", 0, Long.MAX_VALUE));
+            ends.add(scanner.next("the second vertex", 0, Long.MAX_VALUE));
+            weighted |= edges == 1 && scanner.hasNext();
             if (weighted && titles.size() == 2) {
-                throw fields.bad(
+                throw scanner.bad(
                         "there are three columns and two titles; give the weights a title, or remove the row numbers");
             }
             if (weighted) {
-                weights.add((int) fields.next("the edge's weight", 0, Integer.MAX_VALUE));
+                weights.add((int) scanner.next("the edge's weight", 0, Integer.MAX_VALUE));
             }
-            if (fields.hasNext()) {
-                throw fields.bad(
+            if (scanner.hasNext()) {
+                throw scanner.bad(
                         weighted
                                 ? "there is more than two vertices and a weight"
                                 : "there is more than two vertices, but the edge on line " + firstLine
                                         + " has no weight");
             }
-        } while (fields.nextFilledLine());
+        } while (scanner.nextFilledLine());
         return build(ends.build().toArray(), weights.build().toArray());
     }
 
@@ -67,8 +67,8 @@ final class EdgeListReader {
      * The column titles on this line, or none if it is a row of data, even a malformed row. Columns are read by
      * position, so titles that suggest another order are an error.
      */
-    private static List<String> titles(NumberScanner fields) throws IOException, BadGraphException {
-        String line = fields.restOfLine().replace("\"", "");
+    private static List<String> titles(NumberScanner scanner) throws IOException, BadGraphException {
+        String line = scanner.restOfLine().replace("\"", "");
         List<String> cells = (CELL_SEPARATOR.matcher(line).find() ? CELL_SEPARATOR : SPACES)
                 .splitAsStream(line)
                 .map(String::strip)
@@ -80,10 +80,10 @@ final class EdgeListReader {
             return List.of();
         }
         if (cells.stream().limit(2).anyMatch("weight"::equalsIgnoreCase)) {
-            throw fields.bad("the weight must be the third column, after the two vertices");
+            throw scanner.bad("the weight must be the third column, after the two vertices");
         }
         if (cells.size() == 3 && VERTEX_TITLE.matcher(cells.get(2)).matches()) {
-            throw fields.bad(
+            throw scanner.bad(
                     "the two vertices must be the first two columns, and the third is \"" + cells.get(2) + "\"");
         }
         return cells;

@@ -24,11 +24,11 @@ public final class GraphFile {
     public static GraphFile read(Path file, @Nullable GraphFormat format) throws BadGraphException {
         try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
             GraphFormat chosen = format != null ? format : GraphFormat.guess(file, in);
-            NumberScanner fields = new NumberScanner(in, chosen, file.toString());
+            NumberScanner scanner = new NumberScanner(in, chosen, file.toString());
             return switch (chosen) {
-                case METIS -> MetisReader.read(fields);
-                case EDGES -> EdgeListReader.read(fields);
-                case MATRIX_MARKET -> MatrixMarketReader.read(fields);
+                case METIS -> MetisReader.read(scanner);
+                case EDGES -> EdgeListReader.read(scanner);
+                case MATRIX_MARKET -> MatrixMarketReader.read(scanner);
             };
         } catch (IOException e) {
             // The JDK's message has the name and the cause.

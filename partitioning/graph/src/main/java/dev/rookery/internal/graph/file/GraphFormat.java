@@ -51,15 +51,15 @@ public enum GraphFormat {
         while (sample.length == SAMPLE_BYTES && end > 0 && sample[end - 1] != '\n' && sample[end - 1] != '\r') {
             end--;
         }
-        NumberScanner fields = new NumberScanner(new ByteArrayInputStream(sample, 0, end), METIS, "");
+        NumberScanner scanner = new NumberScanner(new ByteArrayInputStream(sample, 0, end), METIS, "");
         MetisReader.Header header;
         try {
-            header = MetisReader.header(fields);
+            header = MetisReader.header(scanner);
         } catch (BadGraphException noHeader) {
             return (sample.length == SAMPLE_BYTES && end == 0) || startsWithFourNumbers(sample, end) ? METIS : EDGES;
         }
         try {
-            return contradicts(header, fields) ? EDGES : METIS;
+            return contradicts(header, scanner) ? EDGES : METIS;
         } catch (BadGraphException neither) {
             return METIS;
         }
@@ -67,11 +67,11 @@ public enum GraphFormat {
 
     /** Only a METIS header can have four numbers; a line of an edge list cannot. */
     private static boolean startsWithFourNumbers(byte[] sample, int end) throws IOException {
-        NumberScanner fields = new NumberScanner(new ByteArrayInputStream(sample, 0, end), METIS, "");
+        NumberScanner scanner = new NumberScanner(new ByteArrayInputStream(sample, 0, end), METIS, "");
         try {
             int count = 0;
-            for (boolean filled = fields.nextFilledLine(); filled && fields.hasNext(); count++) {
-                fields.next("a number", 0, Long.MAX_VALUE);
+            for (boolean filled = scanner.nextFilledLine(); filled && scanner.hasNext(); count++) {
+                scanner.next("a number", 0, Long.MAX_VALUE);
             }
             return count == 4;
         } catch (BadGraphException noNumber) {
@@ -83,23 +83,23 @@ public enum GraphFormat {
      * Whether the lines all have as many fields as the first, as in an edge list, and match the supposed header neither
      * in their count nor in their vertex numbers.
      */
-    private static boolean contradicts(MetisReader.Header header, NumberScanner fields)
+    private static boolean contradicts(MetisReader.Header header, NumberScanner scanner)
             throws IOException, BadGraphException {
         long lines = 0;
-        boolean strangers = false;
+        boolean unknownVertices = false;
         int firstNeighbor = (header.sizes() ? 1 : 0) + (header.weights() ? 1 : 0);
-        while (fields.nextFilledLine()) {
+        while (scanner.nextFilledLine()) {
             int count = 0;
-            for (; fields.hasNext(); count++) {
-                long number = fields.next("a number", 0, Long.MAX_VALUE);
+            for (; scanner.hasNext(); count++) {
+                long number = scanner.next("a number", 0, Long.MAX_VALUE);
                 boolean neighbor = count == firstNeighbor || (count > firstNeighbor && !header.edgeWeights());
-                strangers |= neighbor && (number == 0 || number > header.vertices());
+                unknownVertices |= neighbor && (number == 0 || number > header.vertices());
             }
             if (count != header.fields()) {
                 return false;
             }
             lines++;
         }
-        return strangers && lines != header.vertices();
+        return unknownVertices && lines != header.vertices();
     }
 }

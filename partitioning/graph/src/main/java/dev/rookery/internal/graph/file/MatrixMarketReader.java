@@ -26,38 +26,38 @@ final class MatrixMarketReader {
 
     private MatrixMarketReader() {}
 
-    static GraphFile read(NumberScanner fields) throws IOException, BadGraphException {
-        boolean weighted = hasWeights(fields);
-        if (!fields.nextFilledLine()) {
-            throw fields.bad("the line with the numbers of rows, columns and entries is missing");
+    static GraphFile read(NumberScanner scanner) throws IOException, BadGraphException {
+        boolean weighted = hasWeights(scanner);
+        if (!scanner.nextFilledLine()) {
+            throw scanner.bad("the line with the numbers of rows, columns and entries is missing");
         }
-        long rows = fields.next("the number of rows", 0, Graph.MAX_VERTICES);
-        long columns = fields.next("the number of columns", 0, Graph.MAX_VERTICES);
-        long entries = fields.next("the number of entries", 0, Graph.MAX_VERTICES / 2);
+        long rows = scanner.next("the number of rows", 0, Graph.MAX_VERTICES);
+        long columns = scanner.next("the number of columns", 0, Graph.MAX_VERTICES);
+        long entries = scanner.next("the number of entries", 0, Graph.MAX_VERTICES / 2);
         if (rows != columns) {
-            throw fields.bad(
+            throw scanner.bad(
                     "a graph's matrix is square, and this one has " + rows + " rows and " + columns + " columns");
         }
         if (rows > FREE_ROWS + MAX_ROWS_PER_ENTRY * entries) {
-            throw fields.bad("nearly all of the " + rows + " rows are empty; give the entries as an edge list");
+            throw scanner.bad("nearly all of the " + rows + " rows are empty; give the entries as an edge list");
         }
         LongStream.Builder ends = LongStream.builder();
         IntStream.Builder weights = IntStream.builder();
         for (long entry = 0; entry < entries; entry++) {
-            if (!fields.nextFilledLine()) {
-                throw fields.bad("the file ends after " + entry + " of its " + entries + " entries");
+            if (!scanner.nextFilledLine()) {
+                throw scanner.bad("the file ends after " + entry + " of its " + entries + " entries");
             }
-            long row = fields.next("the row", 1, rows);
-            long column = fields.next("the column", 1, rows);
+            long row = scanner.next("the row", 1, rows);
+            long column = scanner.next("the column", 1, rows);
             if (row != column) {
                 ends.add(row).add(column);
                 if (weighted) {
-                    weights.add(weight(fields));
+                    weights.add(weight(scanner));
                 }
             }
         }
-        if (fields.nextFilledLine()) {
-            throw fields.bad("there are more than the " + entries + " entries that the file announces");
+        if (scanner.nextFilledLine()) {
+            throw scanner.bad("there are more than the " + entries + " entries that the file announces");
         }
         return EdgeListReader.build(
                 GraphFormat.MATRIX_MARKET,
@@ -67,25 +67,25 @@ final class MatrixMarketReader {
     }
 
     /** Leaves the banner unread, to be passed over as a comment. */
-    private static boolean hasWeights(NumberScanner fields) throws IOException, BadGraphException {
-        Matcher banner = BANNER.matcher(fields.restOfLine().strip().toLowerCase(Locale.ROOT));
+    private static boolean hasWeights(NumberScanner scanner) throws IOException, BadGraphException {
+        Matcher banner = BANNER.matcher(scanner.restOfLine().strip().toLowerCase(Locale.ROOT));
         if (!banner.matches()) {
-            throw fields.bad("the first line must be a banner such as \"%%MatrixMarket matrix coordinate pattern"
+            throw scanner.bad("the first line must be a banner such as \"%%MatrixMarket matrix coordinate pattern"
                     + " symmetric\"; dense arrays are not supported");
         }
         if (banner.group(1).equals("complex")) {
-            throw fields.bad("an edge cannot have a complex weight; " + STRUCTURE_ALONE);
+            throw scanner.bad("an edge cannot have a complex weight; " + STRUCTURE_ALONE);
         }
         return !banner.group(1).equals("pattern");
     }
 
-    private static int weight(NumberScanner fields) throws IOException, BadGraphException {
-        int weight = fields.nextDecimalWeight()
+    private static int weight(NumberScanner scanner) throws IOException, BadGraphException {
+        int weight = scanner.nextDecimalWeight()
                 .orElseThrow(() ->
-                        fields.bad("the value is an edge's weight, and must be a whole number from 0 to 2^31 - 1; "
+                        scanner.bad("the value is an edge's weight, and must be a whole number from 0 to 2^31 - 1; "
                                 + STRUCTURE_ALONE));
-        if (fields.hasNext()) {
-            throw fields.bad("there is more than a row, a column and a value");
+        if (scanner.hasNext()) {
+            throw scanner.bad("there is more than a row, a column and a value");
         }
         return weight;
     }

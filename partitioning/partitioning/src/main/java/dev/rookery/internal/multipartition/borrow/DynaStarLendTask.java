@@ -1,14 +1,14 @@
 package dev.rookery.internal.multipartition.borrow;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.multipartition.channel;
-import dev.rookery.internal.routing.ChannelStateView;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.routing.ChannelStateView;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

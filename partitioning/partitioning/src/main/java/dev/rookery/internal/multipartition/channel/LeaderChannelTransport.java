@@ -1,19 +1,19 @@
 package dev.rookery.internal.multipartition.channel;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.routing.LeadershipListener;
-import dev.rookery.internal.log.PartitionIdentity;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.connection.LeaderConnection;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.SizeLimits;
+import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
 import java.util.LinkedHashSet;

@@ -1,11 +1,11 @@
 package dev.rookery.internal.multipartition.exchange;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;

@@ -1,9 +1,8 @@
 package dev.rookery.internal.multipartition.exchange;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.Caching;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.multipartition.execution.ObjectId;
@@ -12,6 +11,7 @@ import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
 import dev.rookery.internal.multipartition.execution.StackGuard;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import java.util.Arrays;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.multipartition.execution;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;

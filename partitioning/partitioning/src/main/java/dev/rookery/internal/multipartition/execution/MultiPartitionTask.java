@@ -1,12 +1,12 @@
 package dev.rookery.internal.multipartition.execution;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.execution;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package dev.rookery.internal.multipartition.execution;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.Caching;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import java.util.LinkedHashMap;
 import java.util.Map;

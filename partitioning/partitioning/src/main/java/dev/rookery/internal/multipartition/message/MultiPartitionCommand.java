@@ -3,9 +3,9 @@ package dev.rookery.internal.multipartition.message;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.internal.protocol.SizeLimits;
 import java.util.BitSet;
 
 /**

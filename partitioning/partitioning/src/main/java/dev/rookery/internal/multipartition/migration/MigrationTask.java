@@ -1,6 +1,6 @@
 package dev.rookery.internal.multipartition.migration;
-import dev.rookery.internal.dispatch.TaskContext;
 
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.multipartition.migration;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.TaskContext;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.KeyMovedEvent;

@@ -1,11 +1,11 @@
 package dev.rookery.internal.multipartition.migration;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.dispatch.TaskContext;
 
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.PartitionProbe;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;

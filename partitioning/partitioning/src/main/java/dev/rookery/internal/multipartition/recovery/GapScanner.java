@@ -1,9 +1,9 @@
 package dev.rookery.internal.multipartition.recovery;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.Reconciler;
 import java.util.ArrayList;
 import java.util.BitSet;

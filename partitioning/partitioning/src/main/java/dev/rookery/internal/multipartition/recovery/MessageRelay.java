@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.recovery;
-import dev.rookery.internal.state.ReplicatedState;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -11,6 +10,7 @@ import dev.rookery.internal.multipartition.channel.ReliableChannel;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.state.ReplicatedState;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -1,13 +1,11 @@
 package dev.rookery.internal.multipartition.recovery;
-import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Caching;
 import dev.rookery.RecoveryReport;
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.MultiPartitionRouter;
 import dev.rookery.internal.multipartition.PlacementChangeCoordinator;
@@ -16,6 +14,8 @@ import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.replica.Reconciler;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,14 +1,14 @@
 package dev.rookery.internal.multipartition.recovery;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.environment.ReplicaContext;
 
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.MultiPartitionRouter;
 import dev.rookery.internal.multipartition.channel.ReliableChannel;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.state.ReplicatedState;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -1,11 +1,10 @@
-package dev.rookery.internal.store;
+package dev.rookery.internal.execution;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.BackgroundLoad;
 import dev.rookery.CommandFailedException;
 import dev.rookery.Seeds;
-import dev.rookery.internal.execution.ExecutorFixture;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.Map;

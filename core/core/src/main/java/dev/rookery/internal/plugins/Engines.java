@@ -1,4 +1,4 @@
-package dev.rookery.internal.server;
+package dev.rookery.internal.plugins;
 
 import static java.util.Objects.requireNonNull;
 

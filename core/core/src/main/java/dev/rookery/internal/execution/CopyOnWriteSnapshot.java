@@ -1,7 +1,7 @@
-package dev.rookery.internal.store;
+package dev.rookery.internal.execution;
 
 import dev.rookery.PRObject;
-import dev.rookery.internal.execution.ObjectHeader;
+import dev.rookery.internal.store.ObjectStore;
 import org.jspecify.annotations.Nullable;
 
 /**

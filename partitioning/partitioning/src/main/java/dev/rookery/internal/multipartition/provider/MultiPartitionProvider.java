@@ -1,15 +1,16 @@
-package dev.rookery.internal.multipartition;
-import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.replica.RoutingProvider;
+package dev.rookery.internal.multipartition.provider;
 
 import dev.rookery.StateMachine;
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.multipartition.MultiPartitionRouter;
 import dev.rookery.internal.multipartition.recovery.PartitionReconciler;
 import dev.rookery.internal.oracle.DynaStarOracle;
 import dev.rookery.internal.oracle.OracleLeaderLifecycle;
 import dev.rookery.internal.replica.Reconciler;
+import dev.rookery.internal.replica.RoutingProvider;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.state.ReplicatedState;
 
 /** What {@link java.util.ServiceLoader} finds. */
 public final class MultiPartitionProvider implements RoutingProvider {

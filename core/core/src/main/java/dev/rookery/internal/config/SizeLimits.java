@@ -1,4 +1,4 @@
-package dev.rookery.internal.protocol;
+package dev.rookery.internal.config;
 
 import org.jspecify.annotations.Nullable;
 
