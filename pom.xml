@@ -20,6 +20,7 @@
   <modules>
     <module>scheduling</module>
     <module>core/engine</module>
+    <module>core/transport</module>
     <module>core/bft-smart</module>
     <module>core/raft</module>
     <module>core/core</module>

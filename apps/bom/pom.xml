@@ -29,6 +29,11 @@
       </dependency>
       <dependency>
         <groupId>dev.rookery</groupId>
+        <artifactId>rookery-transport</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
         <artifactId>rookery-bft-smart</artifactId>
         <version>${project.version}</version>
       </dependency>

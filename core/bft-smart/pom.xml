@@ -23,6 +23,10 @@
       <artifactId>rookery-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-transport</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

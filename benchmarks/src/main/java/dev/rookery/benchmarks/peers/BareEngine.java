@@ -7,10 +7,8 @@ import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.consensus.DurableEngine;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.Engine;
 import dev.rookery.internal.consensus.EngineListener;
-import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
@@ -19,7 +17,6 @@ import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.server.Engines;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.List;
@@ -66,28 +63,21 @@ public record BareEngine(String engine) implements StoreSubject {
 
     private Engine start(ClusterConfig config, Host host) throws IOException {
         int maxEntryBytes = new SizeLimits(config.maxCommandBytes()).maxEntryBytes();
-        EngineProvider provider = Engines.named(engine);
-        if (provider instanceof EngineProvider.InMemory inMemory) {
-            List<InetSocketAddress> members = config.nodes().stream()
-                    .map(node -> new InetSocketAddress(node.host(), node.enginePort()))
-                    .toList();
-            return inMemory.start(
-                    new EngineSettings(name(), host.replica, members, maxEntryBytes, config.leaderTimeout()), host);
-        }
+
         List<Member> members = config.nodes().stream()
                 .map(node -> AddressBook.member(node, node.replica() + 1L))
                 .toList();
-        DurableSettings settings = new DurableSettings(
+        EngineSettings settings = new EngineSettings(
                 name(),
                 members.get(host.replica),
                 members,
                 maxEntryBytes,
                 config.leaderTimeout(),
-                Files.createTempDirectory(name()).resolve("log"),
+                Engines.isDurable(engine) ? Files.createTempDirectory(name()).resolve("log") : null,
                 LogPosition.START,
                 config.snapshotAfterBytes(),
                 null);
-        return ((EngineProvider.Durable) provider).start(settings, host);
+        return Engines.named(engine).start(settings, host);
     }
 
     /** A replica that keeps only the last entry, and so needs no snapshot to shorten its log. An entry starts with its number. */

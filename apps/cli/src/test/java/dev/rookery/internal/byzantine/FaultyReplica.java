@@ -6,7 +6,9 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
@@ -239,6 +241,11 @@ final class FaultyReplica implements Environment, AutoCloseable {
         @Override
         public String promise() {
             return "None.";
+        }
+
+        @Override
+        public dev.rookery.internal.consensus.Engine start(EngineSettings settings, EngineListener host) {
+            throw new AssertionError("A Byzantine replica starts no crash-mode engine.");
         }
 
         @Override

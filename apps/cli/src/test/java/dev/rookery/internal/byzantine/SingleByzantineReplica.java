@@ -5,7 +5,9 @@ import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.consensus.ByzantineConsensus;
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
@@ -199,6 +201,11 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
         @Override
         public String promise() {
             return "None.";
+        }
+
+        @Override
+        public dev.rookery.internal.consensus.Engine start(EngineSettings settings, EngineListener host) {
+            throw new AssertionError("A Byzantine replica starts no crash-mode engine.");
         }
 
         @Override

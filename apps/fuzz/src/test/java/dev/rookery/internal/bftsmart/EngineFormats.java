@@ -3,7 +3,7 @@ package dev.rookery.internal.bftsmart;
 import dev.rookery.fuzz.FuzzedParser;
 import dev.rookery.internal.bytes.ByteSlice;
 import java.net.ProtocolException;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 public final class EngineFormats {
     private EngineFormats() {}
 
-    /** An input is a head, and then the body, whatever length the head gives it. */
+    /** An input is one frame, without its length. */
     public static FuzzedParser<?> frames() {
         PeerMessage.RegencyStatus stance =
                 new PeerMessage.RegencyStatus(1, List.of(1L, 2L), true, 0, 3, 4, true, false, true, 5, true);
@@ -29,11 +29,7 @@ public final class EngineFormats {
     }
 
     private static PeerMessage read(ByteSlice input) throws ProtocolException {
-        byte[] all = Arrays.copyOf(input.toArray(), Math.max(ConsensusFrame.HEAD_BYTES, input.length()));
-        return new ConsensusFrame(
-                        Arrays.copyOf(all, ConsensusFrame.HEAD_BYTES),
-                        Arrays.copyOfRange(all, ConsensusFrame.HEAD_BYTES, all.length))
-                .message();
+        return ConsensusFrame.read(ByteBuffer.wrap(input.toArray())).message();
     }
 
     private static ByteSlice write(PeerMessage message) {

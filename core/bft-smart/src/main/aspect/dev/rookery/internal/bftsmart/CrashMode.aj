@@ -13,11 +13,11 @@ import bftsmart.tom.leaderchange.LCManager;
 import java.util.Arrays;
 import java.util.HashSet;
 
-/** Mends BFT-SMaRt's crash mode where it can lose a decision, hang or grow without bound. */
+/** Fixes BFT-SMaRt's crash mode where it can lose a decision, hang or grow without bound. */
 privileged aspect CrashMode {
     /**
-     * A vote bears its regency. The original takes proposals in epoch 0 only, whoever leads, so that a leader change
-     * cannot tell a deposed leader's value from the one that its successor had decided. {@code ModSmart} has checked
+     * A vote carries its regency. The original accepts proposals in epoch 0 only, whoever leads, so a leader change
+     * cannot tell a deposed leader's value from the value that its successor had decided. {@code ModSmart} has checked
      * the sender and the regency.
      */
     void around(Acceptor acceptor, Epoch epoch, ConsensusMessage proposal):
@@ -63,7 +63,7 @@ privileged aspect CrashMode {
                 : collects.size() > manager.SVController.getQuorum();
     }
 
-    /** It needs only a replica's latest vote, which bounds the messages of a leader change. */
+    /** That rule needs only a replica's latest vote, which bounds the size of leader change messages. */
     before(Consensus consensus): execution(void Consensus.addWritten(..)) && this(consensus) {
         consensus.writeSet.clear();
     }
@@ -74,8 +74,8 @@ privileged aspect CrashMode {
     }
 
     /**
-     * A regency opens after its leader's last decision. The leader takes a report only once it has the sender's
-     * decisions, so that is the highest; the original would compare ids, which go round.
+     * A regency opens after its leader's last decision. The leader accepts a report only once it has the sender's
+     * decisions, so its own last decision is the highest; the original would compare ids, which wrap around.
      */
     CertifiedDecision around(LCManager manager): execution(* LCManager.getHighestLastCID(..)) && this(manager) {
         return new CertifiedDecision(manager.currentLeader, manager.tomLayer.getLastExec(), null, null);

@@ -24,8 +24,8 @@ import java.util.zip.CRC32C;
 import org.slf4j.LoggerFactory;
 
 /**
- * Leaves of BFT-SMaRt its consensus and its leader change, as plain objects that {@code ModSmart} calls from one thread.
- * They open no socket, start no thread, print nothing and queue nothing.
+ * Reduces BFT-SMaRt to its consensus and its leader change, as plain objects that {@code ModSmart} calls from one
+ * thread. They open no socket, start no thread, print nothing and queue nothing.
  */
 aspect Embedding {
     // Sockets, threads and timers.
@@ -70,8 +70,8 @@ aspect Embedding {
     }
 
     /**
-     * An instance has one value per regency, so agreement does not rest on the digest, and MD5 would be wasted. Where
-     * replicas may lie, the value is a SHA-256 already.
+     * An instance has one value per regency, so agreement does not depend on the digest, and MD5 would be wasted. In
+     * Byzantine mode, the value is already a SHA-256 hash.
      */
     byte[] around(TOMLayer tom, byte[] value): execution(* TOMLayer.computeHash(..)) && this(tom) && args(value) {
         if (tom.controller.getStaticConf().isBFT()) {
@@ -109,7 +109,7 @@ aspect Embedding {
         LoggerFactory.getLogger("bftsmart").debug("{}", line);
     }
 
-    /** The library prints an exception and goes on in a state that nobody has thought about. Stop instead. */
+    /** The library prints an exception and continues in an undefined state. Stop instead. */
     void around(Throwable cause): within(bftsmart..*) && call(void Throwable+.printStackTrace(..)) && target(cause) {
         throw new IllegalStateException("BFT-SMaRt failed", cause);
     }

@@ -3,63 +3,85 @@ package dev.rookery.internal.bftsmart;
 import dev.rookery.internal.consensus.Engine;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineSettings;
+import dev.rookery.internal.consensus.FreePorts;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.socket.SocketLoop;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a {@link ConsensusNode} and its {@link PeerTransport} on one thread, and its {@link DecisionApplier} on another. */
+/** Runs a {@link ConsensusNode} and its {@link PeerTransport} on an event loop, and a {@link DecisionApplier} on a thread. */
 final class BftSmartEngine implements Engine {
     private static final Logger LOG = LoggerFactory.getLogger(BftSmartEngine.class);
-    private static final long FIRST_REDIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    private static final long FIRST_REDIAL_MILLIS = 5;
 
     private final String name;
     private final int maxEntryBytes;
-    private final long tickNanos;
+    private final long tickMillis;
     private final EngineListener host;
     private final EntryQueue entries;
     private final ConsensusNode node;
-    private final PeerTransport mesh;
+    private final PeerTransport transport;
     private final DecisionApplier applier;
-    private final Thread ordering;
+    private final SocketLoop loop;
     private final Thread delivering;
     private final AtomicBoolean stopped = new AtomicBoolean();
-    private volatile boolean wakeOnDelivery;
+    private final AtomicBoolean stepRequested = new AtomicBoolean();
+    private volatile boolean stepOnDelivery;
     private volatile boolean fitToLead = true;
+    private int leader = EngineListener.NO_LEADER;
 
     static Engine start(EngineSettings settings, EngineListener host) throws IOException {
+        List<Member> members = settings.founders();
+        if (IntStream.range(0, members.size()).anyMatch(i -> members.get(i).replica() != i)) {
+            throw new IllegalArgumentException(
+                    "The engine bft-smart has fixed members; number the replicas of a partition from 0, without gaps.");
+        }
+        // Checked first, so that the usual failure starts no thread.
+        FreePorts.requireFree(settings.self().host(), settings.self().enginePort());
         BftSmartEngine engine = new BftSmartEngine(settings, host);
+        try {
+            engine.transport.bind();
+        } catch (IOException e) {
+            engine.close();
+            throw e;
+        }
         engine.delivering.start();
-        engine.ordering.start();
+        engine.loop.execute(() -> {
+            engine.dial(FIRST_REDIAL_MILLIS);
+            engine.loop.schedule(engine.tickMillis, engine::tick);
+        });
+        engine.requestStep();
         return engine;
     }
 
-    private BftSmartEngine(EngineSettings settings, EngineListener host) throws IOException {
+    private BftSmartEngine(EngineSettings settings, EngineListener host) {
         this.host = host;
-        name = "Replica " + settings.self() + " of " + settings.group();
+        int self = settings.self().replica();
+        name = "Replica " + self + " of " + settings.group();
         maxEntryBytes = settings.maxEntryBytes();
         EngineLimits limits = EngineLimits.of(settings);
-        tickNanos = limits.tick().toNanos();
-        PeerStatuses peers =
-                new PeerStatuses(settings.self(), settings.members().size());
+        tickMillis = limits.tick().toMillis();
+        PeerStatuses peers = new PeerStatuses(self, settings.founders().size());
         DecisionLog log = new DecisionLog(limits.logBytes());
         entries = new EntryQueue(limits.queueBytes());
         node = new ConsensusNode(this::warn, limits, peers, log, entries, this::send, new SecureRandom().nextLong());
         applier = new DecisionApplier(name, limits, peers, log, host);
-        ordering = new Thread(this::order, "rookery-bft-smart-" + settings.self());
-        delivering = new Thread(this::deliver, "rookery-bft-smart-delivery-" + settings.self());
-        mesh = new PeerTransport(settings, limits, name, node, host);
+        delivering = new Thread(this::deliver, "rookery-bft-smart-delivery-" + self);
+        loop = new SocketLoop("rookery-bft-smart-" + self, false, PeerHello.BYTES, this::fail);
+        transport = new PeerTransport(loop, settings, limits, name, node, host, this::requestStep);
     }
 
-    private void warn(String predicament) {
-        LOG.warn("{} {}.", name, predicament);
+    private void warn(String warning) {
+        LOG.warn("{} {}.", name, warning);
     }
 
     private boolean send(int peer, PeerMessage message) {
-        return mesh.send(peer, message);
+        return transport.send(peer, message);
     }
 
     @Override
@@ -69,50 +91,51 @@ final class BftSmartEngine implements Engine {
                     "An entry must have 1 to " + maxEntryBytes + " bytes, but this one has " + entry.length);
         }
         entries.offer(entry);
-        mesh.wake();
+        requestStep();
     }
 
     @Override
     public void setFitToLead(boolean fit) {
         fitToLead = fit;
-        mesh.wake();
+        requestStep();
     }
 
-    private void order() {
-        try (mesh) {
-            int leader = EngineListener.NO_LEADER;
-            long nextTick = System.nanoTime() + tickNanos;
-            long nextDial = System.nanoTime();
-            long redialNanos = FIRST_REDIAL_NANOS;
-            while (!stopped.get()) {
-                long now = System.nanoTime();
-                // Ticks that were missed are not made up for: a pause of this process is not the peers' silence.
-                if (now - nextTick >= 0) {
-                    nextTick = now + tickNanos;
-                    mesh.tick();
-                    node.tick();
-                    host.obstacleChanged(node.obstacle());
-                }
-                if (now - nextDial >= 0) {
-                    redialNanos = mesh.dial() ? Math.min(2 * redialNanos, tickNanos) : tickNanos;
-                    nextDial = now + redialNanos;
-                }
-                // Raised before the step, so that no delivery slips between the step and the wait.
-                wakeOnDelivery = node.waitsForHost();
-                node.setFitToLead(fitToLead);
-                node.step();
-                if (leader != node.leader()) {
-                    leader = node.leader();
-                    LOG.debug("{} takes {} for the leader", name, leader);
-                    host.leaderChanged(leader);
-                }
-                if (!wakeOnDelivery && node.waitsForHost()) {
-                    continue;
-                }
-                mesh.poll(TimeUnit.NANOSECONDS.toMillis(Math.min(nextTick - now, nextDial - now)) + 1);
-            }
-        } catch (Throwable e) {
-            fail(e);
+    /** Missed ticks are not made up for, so that a pause of this process does not count as the peers' silence. */
+    private void tick() {
+        loop.schedule(tickMillis, this::tick);
+        transport.tick();
+        node.tick();
+        host.obstacleChanged(node.obstacle());
+        requestStep();
+    }
+
+    /** While a peer is missing, the delay between attempts doubles, up to one tick. */
+    private void dial(long lastDelayMillis) {
+        long delayMillis = transport.dial() ? Math.min(2 * lastDelayMillis, tickMillis) : tickMillis;
+        loop.schedule(delayMillis, () -> dial(delayMillis));
+    }
+
+    /** Any thread may call it. One step serves all requests that were made before it began. */
+    private void requestStep() {
+        if (stepRequested.compareAndSet(false, true)) {
+            loop.execute(this::step);
+        }
+    }
+
+    private void step() {
+        stepRequested.set(false);
+        // Set before the node's step, so that a delivery during that step is not missed.
+        stepOnDelivery = node.waitsForHost();
+        node.setFitToLead(fitToLead);
+        node.step();
+        if (leader != node.leader()) {
+            leader = node.leader();
+            LOG.debug("{} sees the leader change to {}", name, leader);
+            host.leaderChanged(leader);
+        }
+        transport.flush();
+        if (!stepOnDelivery && node.waitsForHost()) {
+            requestStep();
         }
     }
 
@@ -120,8 +143,8 @@ final class BftSmartEngine implements Engine {
         try {
             while (!stopped.get()) {
                 applier.step();
-                if (wakeOnDelivery) {
-                    mesh.wake();
+                if (stepOnDelivery) {
+                    requestStep();
                 }
             }
         } catch (Throwable e) {
@@ -140,7 +163,7 @@ final class BftSmartEngine implements Engine {
         if (stopped.getAndSet(true)) {
             return false;
         }
-        mesh.wake();
+        loop.shutDown();
         if (Thread.currentThread() != delivering) {
             delivering.interrupt();
         }
@@ -150,14 +173,13 @@ final class BftSmartEngine implements Engine {
     @Override
     public void close() {
         stop();
+        loop.close();
         boolean interrupted = false;
-        for (Thread thread : List.of(ordering, delivering)) {
-            while (thread != Thread.currentThread() && thread.isAlive()) {
-                try {
-                    thread.join();
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
+        while (delivering != Thread.currentThread() && delivering.isAlive()) {
+            try {
+                delivering.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
             }
         }
         if (interrupted) {

@@ -9,7 +9,7 @@ import dev.rookery.internal.consensus.EngineSettings;
 import java.io.IOException;
 
 /** The engine {@code bft-smart}. */
-public final class BftSmartProvider implements EngineProvider.InMemory, EngineProvider.Byzantine {
+public final class BftSmartProvider implements EngineProvider.Byzantine {
     @Override
     public String name() {
         return "bft-smart";
@@ -18,7 +18,7 @@ public final class BftSmartProvider implements EngineProvider.InMemory, EnginePr
     @Override
     public String promise() {
         return "Data is kept in memory only, and lasts while a majority of the replicas stays up; a replica that returns"
-                + " is refilled by its peers. Without TLS, keep the links between replicas on a private network.";
+                + " gets the data from its peers. Without TLS, keep the links between replicas on a private network.";
     }
 
     @Override

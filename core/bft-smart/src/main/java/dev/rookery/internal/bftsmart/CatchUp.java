@@ -7,9 +7,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when and where to ask for decisions that a replica has missed, one request at a time. It asks only for what
- * is not on its way already: a leader's status follows its proposals on the same link, so a proposal that has not come
- * before it will not come at all.
+ * Decides when and from which peer to fetch decisions that this replica has missed, one request at a time. It fetches
+ * only what is not already in flight: a leader's status follows its proposals on the same link, so a proposal that has
+ * not arrived before the status will not arrive at all.
  */
 final class CatchUp {
     private static final int NOBODY = -1;
@@ -43,8 +43,8 @@ final class CatchUp {
     }
 
     /**
-     * Whether to record a decision that a peer has sent. Only the start of an answer may leave a gap. A later gap is a
-     * decision that found the log full, and to skip it would cost a snapshot.
+     * Whether to record a decision that a peer has sent. Only the first decision of an answer may leave a gap. A later
+     * gap means that a decision was dropped because the log was full, and skipping it would cost a snapshot.
      */
     boolean accepts(int peer, long position) {
         if (peer != source || position <= consensus.last()) {
@@ -70,7 +70,7 @@ final class CatchUp {
             return null;
         }
         long next = consensus.last() + 1;
-        // A snapshot has taken the host past the log, so the decisions in between are of no use.
+        // A snapshot has put the host ahead of the log, so the decisions in between are not needed.
         long delivered = log.delivered();
         Request shortcut = delivered > next ? fromAnyone(delivered) : null;
         if (shortcut != null) {
@@ -92,7 +92,9 @@ final class CatchUp {
         return fromAnyone(next);
     }
 
-    /** Skipping costs a snapshot, so it comes last, and needs a peer whose host can give one. */
+    /**
+     * Skipping decisions costs a snapshot, so it is the last resort, and needs a peer whose host can serve a snapshot.
+     */
     private @Nullable Request fromAnyone(long next) {
         int holder = NOBODY;
         int furthest = NOBODY;

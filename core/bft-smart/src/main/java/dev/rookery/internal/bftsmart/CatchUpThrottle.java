@@ -5,11 +5,11 @@ import java.time.Duration;
 
 /**
  * Slows the leader down while a replica installs a snapshot. Under heavy load the log would otherwise move past every
- * snapshot before it is in place.
+ * snapshot before it is installed.
  *
- * <p>That replica asks for a time of grace. Once it lags by half the leader's log, the leader makes the other half last
- * so long. A replica that has had its grace does not ask again for a while, so one that is simply too slow for the load
- * holds the group back for a tenth of the time at most.
+ * <p>The installing replica asks for a grace period. Once it lags by half the leader's log, the leader limits its rate
+ * so that the other half lasts for that period. A replica that has had a grace period does not ask again for a while,
+ * so a replica that is simply too slow for the load holds the group back for at most a tenth of the time.
  */
 final class CatchUpThrottle {
     private static final Duration MIN_GRACE = Duration.ofSeconds(10);
@@ -35,12 +35,12 @@ final class CatchUpThrottle {
         this.limits = limits;
     }
 
-    /** The grace that this replica asks for now, or 0. */
+    /** The grace period that this replica asks for now, or 0. */
     int graceTicks() {
         return graceTicks;
     }
 
-    /** Notices that this replica's need of a snapshot has begun or ended. */
+    /** Notices when this replica starts or stops needing a snapshot. */
     void update() {
         if (restoring == log.needsSnapshot()) {
             return;
@@ -53,7 +53,7 @@ final class CatchUpThrottle {
             return;
         }
         lastRestoreTicks = ticks - restoreBeganAt;
-        // A grace that proved too short may be followed at once by a longer one.
+        // A grace period that was too short may be followed at once by a longer one.
         if (graceTicks >= Math.min(lastRestoreTicks, limits.ticksIn(MAX_GRACE))) {
             restEndsAt = Math.max(restEndsAt, ticks + REST_FACTOR * lastRestoreTicks);
         }
@@ -79,7 +79,7 @@ final class CatchUpThrottle {
         return true;
     }
 
-    /** The longest grace of any peer that the log is about to leave behind, but has not yet. */
+    /** The longest grace period of any peer that lags by more than half the log, but can still catch up from it. */
     private int graceDue() {
         int grace = 0;
         for (Status peer : peers.all().values()) {

@@ -17,13 +17,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A message on the wire: a head of kind, position, regency and the body's length, then the body. An entry is the body
- * as it stands, so it is copied only into and out of the socket. {@link PeerHello} carries the format's version.
+ * A message on the wire: a head with its kind, position and regency, and then the body. An entry is the body, unchanged, so
+ * it is copied only into and out of the socket's buffers. {@link PeerHello} carries the format's version.
  */
 // The arrays are never compared.
 @SuppressWarnings("ArrayRecordComponent")
 record ConsensusFrame(byte[] head, byte[] body) {
-    static final int HEAD_BYTES = 17;
+    static final int HEAD_BYTES = 13;
 
     private static final byte PROPOSE = 1;
     private static final byte ACCEPT = 2;
@@ -56,12 +56,18 @@ record ConsensusFrame(byte[] head, byte[] body) {
 
     private static ConsensusFrame of(byte kind, long position, int regency, byte[] body) {
         ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES);
-        head.put(kind).putLong(position).putInt(regency).putInt(body.length);
+        head.put(kind).putLong(position).putInt(regency);
         return new ConsensusFrame(head.array(), body);
     }
 
-    static int bodyBytes(byte[] head) {
-        return ByteBuffer.wrap(head).getInt(HEAD_BYTES - Integer.BYTES);
+    static ConsensusFrame read(ByteBuffer frame) throws ProtocolException {
+        if (frame.remaining() < HEAD_BYTES) {
+            throw new ProtocolException("it sent a truncated message");
+        }
+        byte[] head = new byte[HEAD_BYTES];
+        byte[] body = new byte[frame.remaining() - HEAD_BYTES];
+        frame.get(head).get(body);
+        return new ConsensusFrame(head, body);
     }
 
     PeerMessage message() throws ProtocolException {
@@ -86,7 +92,7 @@ record ConsensusFrame(byte[] head, byte[] body) {
         }
     }
 
-    /** The founders follow the fixed fields. One more byte after them says that the replica is unfit to lead. */
+    /** The initial members follow the fixed fields. One more byte after them says that the replica is unfit to lead. */
     private static byte[] encode(RegencyStatus stance, Progress progress) {
         ByteBuffer out = ByteBuffer.allocate(
                 STATUS_BYTES + Long.BYTES * stance.founders().size() + (stance.fit() ? 0 : 1));

@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One replica's part in the group: messages, ticks and entries in; messages and decisions out. One thread calls it, and
- * calls {@link #step} after anything has happened.
+ * One replica's consensus state machine: messages, ticks and entries go in; messages and decisions come out. One thread
+ * calls it, and calls {@link #step} after every event.
  */
 final class ConsensusNode implements MessageSender.Listener {
     private static final Duration REMINDER_INTERVAL = Duration.ofSeconds(30);
@@ -66,14 +66,14 @@ final class ConsensusNode implements MessageSender.Listener {
         early = new EarlyProposals(limits.queueBytes());
     }
 
-    /** The leader to tell the host of. */
+    /** The leader to report to the host. */
     int leader() {
         return eligibility.back() ? election.leader() : EngineListener.NO_LEADER;
     }
 
     /**
-     * A replica votes only while its host has a state that the log fits onto. So a majority can rebuild each decision,
-     * and none rests on a snapshot that is still on its way.
+     * A replica votes only while its log has room and continues its host's state without a gap. So a majority can
+     * rebuild each decision, and no decision depends on a snapshot that is still being transferred.
      */
     private boolean mayVote() {
         return !log.full() && !log.needsSnapshot();
@@ -94,7 +94,7 @@ final class ConsensusNode implements MessageSender.Listener {
         return eligibility.back() ? "" : eligibility.obstacle();
     }
 
-    /** Whether a delivery may let this replica go on. */
+    /** Whether this replica's progress may depend on a delivery to the host. */
     boolean waitsForHost() {
         return !eligibility.back() || !mayVote();
     }
@@ -173,7 +173,8 @@ final class ConsensusNode implements MessageSender.Listener {
             broadcast(vote);
         }
         broadcast(status());
-        // What every replica has is of use only to one that restarts, and that one can take a snapshot.
+        // Decisions that every replica has are useful only to a replica that restarts, which can take a snapshot
+        // instead.
         if (peers.all().size() == peers.size - 1) {
             long common = consensus.last();
             for (Status peer : peers.all().values()) {
@@ -188,7 +189,7 @@ final class ConsensusNode implements MessageSender.Listener {
                 == 2 * EngineLimits.TICKS_PER_TIMEOUT;
     }
 
-    /** Does all that has become possible. */
+    /** Does all the work that the events since the last step have made possible. */
     void step() {
         throttle.update();
         updateRole();
@@ -243,7 +244,7 @@ final class ConsensusNode implements MessageSender.Listener {
         consensus.advance(position);
         log.add(position, value);
         if (value.length == 0 && consensus.leads() && eligibility.member()) {
-            // Somebody is waiting for this no-op, and would otherwise hear of it a tick later.
+            // A rejoining replica waits for this no-op, and would otherwise learn of it only at the next tick.
             announced = null;
         }
     }
@@ -277,11 +278,14 @@ final class ConsensusNode implements MessageSender.Listener {
         return awaited > consensus.last();
     }
 
-    /** Sends some decisions. If they are the last, the open proposal follows, and the peer is back in the stream. */
+    /**
+     * Answers a fetch with a bounded run of decisions. If the run reaches the end of the log, the undecided proposal
+     * follows, and the peer gets new proposals again.
+     */
     private void answer(int peer, Fetch fetch) {
         long position = fetch.position();
         if (position < log.first() && fetch.maySkip() && !log.needsSnapshot()) {
-            // This replica's host can give a snapshot that the rest of the log fits onto.
+            // This replica's host can serve a snapshot that the rest of the log continues.
             position = Math.min(log.delivered() + 1, consensus.last());
         }
         for (long bytes = 0; bytes < limits.queueBytes() / 2; position++) {
@@ -302,7 +306,7 @@ final class ConsensusNode implements MessageSender.Listener {
         network.send(peer, new Fetched());
     }
 
-    /** Passes on a message of the library's. {@link Election} relies on the status ahead of a leader change's. */
+    /** Sends a message of the library's. {@link Election} relies on a status preceding each leader change message. */
     private void relay(int peer, PeerMessage message) {
         if (message instanceof Accept || network.send(peer, status())) {
             network.send(peer, message);

@@ -9,7 +9,9 @@ import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Brings the host up to the log, by decisions or by a snapshot. It has its own thread, since the host may block. */
+/**
+ * Delivers decisions to the host, or has it restore a snapshot. It runs on its own thread, since the host may block.
+ */
 final class DecisionApplier {
     private static final Logger LOG = LoggerFactory.getLogger(DecisionApplier.class);
     private static final int MAX_DOUBLINGS = 4;
@@ -31,7 +33,7 @@ final class DecisionApplier {
         donor = peers.self;
     }
 
-    /** Waits for something to do, and does it. */
+    /** Delivers the next decision or attempts one restore, and blocks until either is due. */
     void step() throws InterruptedException {
         Decided next = log.awaitNext();
         if (next != null) {
@@ -64,7 +66,7 @@ final class DecisionApplier {
         }
     }
 
-    /** Takes the peers in turn, so that one that keeps failing does not stand in the way. */
+    /** Tries the peers in turn, so that a peer that keeps failing does not block the restore. */
     private boolean nextDonor(long minPosition) {
         for (int tried = 0; tried < peers.size; tried++) {
             donor = (donor + 1) % peers.size;

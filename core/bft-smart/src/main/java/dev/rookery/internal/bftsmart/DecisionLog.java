@@ -5,9 +5,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest decisions, without gaps: the queue before delivery, and what peers catch up from. The engine's thread adds
- * and the delivery thread takes. A decision stays at least until the host has it; while such decisions fill the log,
- * the replica takes no more, and so a slow host pushes back.
+ * The latest decisions, without gaps. They are the queue for delivery, and peers catch up from them. The engine's
+ * thread adds and the delivery thread takes. A decision stays at least until it is delivered; while undelivered
+ * decisions fill the log, the replica accepts no more, so a slow host causes back pressure.
  */
 final class DecisionLog {
     // The array is never compared.
@@ -26,7 +26,7 @@ final class DecisionLog {
         this.capacityBytes = capacityBytes;
     }
 
-    /** A position past the next one starts the log afresh, which leaves the host in need of a snapshot. */
+    /** A position beyond the next one restarts the log there, and the host then needs a snapshot. */
     synchronized void add(long position, byte[] value) {
         if (position != last + 1) {
             slots.clear();
@@ -39,7 +39,10 @@ final class DecisionLog {
         notifyAll();
     }
 
-    /** Drops delivered decisions up to a position while more than so many bytes are held. The last one stays. */
+    /**
+     * Drops delivered decisions up to a position while the log holds more than {@code keepBytes}. The last decision
+     * stays.
+     */
     synchronized void trim(long position, long keepBytes) {
         while (first <= Math.min(position, delivered) && first < last && bytesAfter(first - 1) > keepBytes) {
             slots.remove(first++);
@@ -68,12 +71,12 @@ final class DecisionLog {
         return hostLost || delivered < first - 1;
     }
 
-    /** The earliest position from which the host could go on. */
+    /** The earliest position of a snapshot that this log can continue. */
     synchronized long snapshotPosition() {
         return Math.max(delivered, first - 1);
     }
 
-    /** Where the host stands, or 0 if it needs a snapshot. */
+    /** The last position delivered to the host, or 0 if the host needs a snapshot. */
     synchronized long delivered() {
         return needsSnapshot() ? 0 : delivered;
     }
@@ -83,7 +86,7 @@ final class DecisionLog {
         hostLost = false;
     }
 
-    /** A restore has begun, and may take the host's state with it. */
+    /** A restore has begun, which may discard the host's state. */
     synchronized void hostLost() {
         hostLost = true;
     }

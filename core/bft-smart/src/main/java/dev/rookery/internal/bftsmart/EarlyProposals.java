@@ -5,7 +5,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
-/** Proposals, in the order of their arrival, that wait until a follower has decided the one before and has room. */
+/**
+ * Proposals, in arrival order, that wait until this follower has decided the previous position and has room in its log.
+ */
 final class EarlyProposals {
     private final long capacityBytes;
     private final Deque<Propose> proposals = new ArrayDeque<>();
@@ -15,7 +17,7 @@ final class EarlyProposals {
         this.capacityBytes = capacityBytes;
     }
 
-    /** When full, it gives up the oldest: those are decided by now, and can be fetched. */
+    /** When the buffer is full, drops the oldest proposals: they are decided by now, and can be fetched. */
     void add(Propose proposal) {
         while (bytes >= capacityBytes) {
             remove();
@@ -24,7 +26,7 @@ final class EarlyProposals {
         bytes += EngineLimits.weight(proposal.value());
     }
 
-    /** Takes the proposal for a position in a regency, and drops those that are overtaken. */
+    /** Removes and returns the proposal for a position in a regency, and drops obsolete proposals on the way. */
     @Nullable
     Propose take(long position, int regency) {
         while (!proposals.isEmpty()) {

@@ -9,15 +9,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Decides when a member starts the library's leader change, and sees it through lost messages.
+ * Decides when a member starts the library's leader change, and completes that change despite lost messages.
  *
- * <p>In crash mode one STOP deposes a leader. So a member first only says that it is suspicious, and stops when a quorum
- * is: a replica that was paused or cut off disturbs nobody. Suspicion rests on heartbeats alone, never on how fast
- * entries are decided. A leader whose host is unfit stops its own regency, if a peer is fit.
+ * <p>In crash mode one STOP deposes a leader. So a member at first only announces that it suspects the leader, and
+ * sends STOP when a quorum does: a replica that was paused or cut off cannot depose a leader alone. Suspicion depends
+ * only on heartbeats, never on how fast entries are decided. A leader whose host is unfit ends its own regency, if a
+ * peer is fit.
  */
 final class Election {
     private static final int MAX_DOUBLINGS = 3;
-    /** If no fit peer could open a regency, an unfit replica leads for so long before it tries again. */
+    /** If no fit peer could open a regency, an unfit replica leads for this long before it resigns again. */
     private static final int RESIGNATION_PAUSE_TICKS = EngineLimits.TICKS_PER_TIMEOUT << MAX_DOUBLINGS;
 
     private final PeerStatuses peers;
@@ -61,14 +62,14 @@ final class Election {
         return leaderGone() || outOfPatience();
     }
 
-    /** Its link has broken or timed out, or it has come back without memory. */
+    /** The leader's link has broken or timed out, or the leader has restarted and lost its state. */
     private boolean leaderGone() {
         Status leader = peers.get(consensus.leader());
         return consensus.leader() != peers.self
                 && (leader == null || !leader.stance().member());
     }
 
-    /** Each regency that runs out of time gives the next one more, in case the group is merely slow. */
+    /** Each regency that times out doubles the timeout of the next, in case the group is merely slow. */
     private boolean outOfPatience() {
         return leaderlessTicks > EngineLimits.TICKS_PER_TIMEOUT << failedRegencies;
     }
@@ -112,7 +113,9 @@ final class Election {
         reports.entrySet().removeIf(report -> useUp(report.getKey(), report.getValue()));
     }
 
-    /** Leaders take turns, so each unfit one on the way to a fit one resigns too, without opening its regency. */
+    /**
+     * Leadership rotates, so each unfit replica that comes before a fit one resigns too, without opening its regency.
+     */
     private void resignIfUnfit() {
         int current = consensus.regency();
         Status leader = peers.get(leader());
@@ -157,7 +160,10 @@ final class Election {
         }
     }
 
-    /** Returns false for a report that must wait: for its regency, or for this replica to catch up with its sender. */
+    /**
+     * Processes or discards a report. Returns false if the report must wait for its regency, or for this replica to
+     * catch up with its sender.
+     */
     private boolean useUp(int peer, StopData report) {
         if (report.regency() != consensus.regency() || !consensus.collecting()) {
             return report.regency() <= consensus.regency();
@@ -169,7 +175,7 @@ final class Election {
         return true;
     }
 
-    /** A status goes ahead of each message of a leader change, so it covers the decisions that the message names. */
+    /** A status precedes each leader change message, so it covers the decisions that the message names. */
     private boolean hasDecisionsOf(int peer) {
         Status status = peers.get(peer);
         return status != null && status.progress().last() <= consensus.last();

@@ -19,16 +19,18 @@ record EngineLimits(long logBytes, long queueBytes, int frameBytes, Duration tic
 
     static EngineLimits of(EngineSettings settings) {
         long entryBytes = settings.maxEntryBytes();
-        long frameBytes = (settings.members().size() / 2 + 1) * (entryBytes + 4096);
+        long frameBytes = (settings.founders().size() / 2 + 1) * (entryBytes + 4096);
         long tickMillis = Math.max(1, settings.leaderTimeout().toMillis() / TICKS_PER_TIMEOUT);
         return new EngineLimits(
                 Math.max(32 * MIB, 4 * entryBytes),
                 8 * MIB,
-                (int) Math.min(frameBytes, Integer.MAX_VALUE - 8),
+                (int) Math.min(frameBytes, Integer.MAX_VALUE - OVERHEAD_BYTES),
                 Duration.ofMillis(tickMillis));
     }
 
-    /** What an array counts against a bound, so that a bound on bytes is also one on items. */
+    /**
+     * What an array counts against a bound. The overhead makes a bound on bytes also a bound on the number of items.
+     */
     static long weight(byte[] bytes) {
         return bytes.length + OVERHEAD_BYTES;
     }

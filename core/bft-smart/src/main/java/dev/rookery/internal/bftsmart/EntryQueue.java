@@ -14,7 +14,7 @@ final class EntryQueue {
         this.capacityBytes = capacityBytes;
     }
 
-    /** Drops the entry if the queue is full, or if it is a retry of the one that waits last. */
+    /** Drops the entry if the queue is full, or if it is a retry of the last entry in the queue. */
     synchronized void offer(byte[] entry) {
         if (bytes < capacityBytes && entries.peekLast() != entry) {
             entries.add(entry);

@@ -1,17 +1,20 @@
 package dev.rookery.internal.bftsmart;
 
-/** The way to the other replicas. */
+/** Sends messages to the other replicas. */
 interface MessageSender {
-    /** Queues a message without waiting. Returns false if it was dropped: the peer is away, or far behind in reading. */
+    /**
+     * Queues a message without blocking. Returns false if it was dropped, because the peer has no link or its send
+     * queue is full.
+     */
     boolean send(int peer, PeerMessage message);
 
-    /** Hears from a network. */
+    /** Gets the network's events. */
     interface Listener {
         void connected(int peer);
 
         void received(int peer, PeerMessage message);
 
-        /** The link broke or fell silent. Nothing more arrives from it. */
+        /** The link broke or timed out. No more messages arrive on it. */
         void disconnected(int peer);
     }
 }

@@ -39,9 +39,11 @@ final class ModSmart {
     static final byte[] NO_OP = {};
 
     private static final int EARLY_POSITIONS = 256;
-    /** The library numbers instances with an int, which a busy group would use up within days. So the ids go round. */
+    /**
+     * The library numbers instances with an int, which a busy group would exhaust within days. So the ids wrap around.
+     */
     private static final int IDS = 1 << 30;
-    /** They first do so this early, lest it be something that no test has seen. */
+    /** The ids first wrap around at this early position, so that every test exercises the wrap-around. */
     private static final int FIRST_LAP = 16;
 
     /** Takes the library's messages. */
@@ -164,7 +166,7 @@ final class ModSmart {
         return epoch == null ? null : new Propose(last + 1, regency(), epoch.propValue);
     }
 
-    /** Its vote for that proposal. */
+    /** This replica's vote for the undecided proposal. */
     @Nullable
     Accept vote() {
         Epoch epoch = votedEpoch();
@@ -213,7 +215,7 @@ final class ModSmart {
         synchronize(() -> tom.getSynchronizer().triggerTimeout(new ArrayList<>()));
     }
 
-    /** Counts a peer's wish for a regency, and joins it. */
+    /** Counts a peer's request for a regency, and joins that leader change. */
     void receiveStop(int peer, int regency) {
         if (regency > regency() + 1) {
             skipTo(regency - 1);
@@ -237,7 +239,10 @@ final class ModSmart {
         synchronize(() -> tom.getSynchronizer().deliverTimeoutRequest(new LCMessage(peer, type, regency, payload)));
     }
 
-    /** The library insists on reporting the last decision. A blank will do, since replicas fetch what they lack. */
+    /**
+     * Runs a step of the leader change. The library requires a last decision to report; an empty one is enough, since
+     * replicas fetch what they lack.
+     */
     private void synchronize(Runnable step) {
         Consensus previous = instances.getConsensus(tom.getLastExec());
         Epoch blank = previous.createEpoch(0, view);
@@ -248,7 +253,10 @@ final class ModSmart {
         forgetEarlierRegencies();
     }
 
-    /** Enters a regency without its leader change. That only rules out votes, and this replica will not lead it. */
+    /**
+     * Enters a regency without running its leader change. That only rules out votes in earlier regencies, and this
+     * replica will not lead it.
+     */
     void skipTo(int regency) {
         instances.stop();
         skippedTo = regency;

@@ -11,8 +11,8 @@ import java.security.Signature;
 import java.security.SignedObject;
 
 /**
- * The empty signature. A leader change passes its reports around as signed objects; where replicas do not lie, these
- * need no keys.
+ * A signature that is always empty. A leader change passes its reports around as signed objects, which need no keys
+ * when no replica is Byzantine.
  */
 final class NoOpSignature extends Signature {
     private InputStream content = InputStream.nullInputStream();
@@ -29,7 +29,7 @@ final class NoOpSignature extends Signature {
         }
     }
 
-    /** A signed object shows its bytes only to a signature that verifies it. */
+    /** A {@code SignedObject} reveals its bytes only to a signature that verifies it. */
     public static InputStream contentOf(SignedObject signed) throws IOException {
         NoOpSignature reader = new NoOpSignature();
         try {

@@ -9,14 +9,14 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 
-/** The first bytes from each end of a link. Their number is fixed, so a stranger cannot make a replica allocate. */
+/** The first frame from each end of a link. Its size is fixed, so an unknown caller cannot make a replica allocate. */
 final class PeerHello {
     static final int BYTES = 56;
 
     private static final int MAGIC = 0x526b4253;
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
-    /** What a greeting says of its sender. */
+    /** What a hello says about its sender. */
     record Sender(int replica, Duration leaderTimeout) {}
 
     private final EngineSettings settings;
@@ -36,16 +36,15 @@ final class PeerHello {
         return ByteBuffer.allocate(BYTES)
                 .putInt(MAGIC)
                 .putInt(VERSION)
-                .putInt(settings.members().size())
-                .putInt(settings.self())
+                .putInt(settings.founders().size())
+                .putInt(settings.self().replica())
                 .putLong(settings.leaderTimeout().toMillis())
                 .put(groupDigest)
                 .array();
     }
 
-    Sender check(byte[] greeting) throws ProtocolException {
-        ByteBuffer in = ByteBuffer.wrap(greeting);
-        if (in.getInt() != MAGIC) {
+    Sender check(ByteBuffer in) throws ProtocolException {
+        if (in.remaining() != BYTES || in.getInt() != MAGIC) {
             throw new ProtocolException("it is not a bft-smart engine; check who uses this port");
         }
         int version = in.getInt();
@@ -60,7 +59,7 @@ final class PeerHello {
             throw new ProtocolException(
                     "it belongs to another group; check the cluster's name, settings and addresses");
         }
-        if (size != settings.members().size() || sender < 0 || sender >= size) {
+        if (size != settings.founders().size() || sender < 0 || sender >= size) {
             throw new ProtocolException(
                     "it is replica " + sender + " of " + size + "; give all replicas the same list of members");
         }

@@ -2,7 +2,7 @@ package dev.rookery.internal.bftsmart;
 
 import java.util.List;
 
-/** What replicas tell each other. Any message may be lost; those that arrive on one link keep their order. */
+/** A message between replicas. Any message may be lost; the messages that arrive on one link keep their order. */
 // Arrays are shared, never copied or compared: they are the entries themselves.
 @SuppressWarnings("ArrayRecordComponent")
 sealed interface PeerMessage {
@@ -18,7 +18,10 @@ sealed interface PeerMessage {
     /** The library's SYNC, with which a new leader opens its regency. */
     record Sync(int regency, byte[] payload) implements PeerMessage {}
 
-    /** Asks for decisions from a position on or, if that one is gone and the asker may skip, for later ones. */
+    /**
+     * Asks for the decisions from a position on. If that position has been discarded and {@code maySkip} is set, asks
+     * for later ones.
+     */
     record Fetch(long position, boolean maySkip) implements PeerMessage {}
 
     record Decided(long position, byte[] value) implements PeerMessage {}
@@ -26,22 +29,24 @@ sealed interface PeerMessage {
     /** Ends the answer to a {@link Fetch}. */
     record Fetched() implements PeerMessage {}
 
-    /** The heartbeat, also sent at once when the stance changes. */
+    /** The heartbeat. It is also sent at once when the {@link RegencyStatus} changes. */
     record Status(RegencyStatus stance, Progress progress) implements PeerMessage {}
 
     /**
-     * A replica's part in the group.
+     * A replica's role in the group.
      *
-     * @param incarnation tells this start of the replica from its others
-     * @param founders the incarnations that began the log; empty if this one knows of no log
-     * @param member whether it may vote
+     * @param incarnation distinguishes this start of the replica from its other starts
+     * @param founders the incarnations of the log's initial members; empty if this replica knows of no log
+     * @param member whether the replica may vote
      * @param awaited the position that it must see decided to become a member, or 0
-     * @param regency the latest that it has entered; it votes in no earlier one
-     * @param nextRegency the one that it asks for, if higher. This stands for the library's STOP, and is never lost
-     * @param synced whether the leader of its regency has opened it
-     * @param leading whether it is that leader, with a quorum behind it
-     * @param suspicious whether it would have that leader replaced
-     * @param graceTicks how long it asks the leader to keep the log from outrunning its snapshot, or 0
+     * @param regency the latest regency that it has entered; it votes in no earlier one
+     * @param nextRegency the regency that it asks for, if higher. This replaces the library's STOP, and cannot be lost
+     *     since every heartbeat repeats it
+     * @param synced whether the leader of its regency has opened that regency with a SYNC
+     * @param leading whether it is that leader, and a quorum is in its regency
+     * @param suspicious whether it wants that leader replaced
+     * @param graceTicks for how long it asks the leader to retain the log after the snapshot that it is installing, or
+     *     0
      * @param fit whether it could do a leader's work
      */
     record RegencyStatus(
@@ -58,11 +63,11 @@ sealed interface PeerMessage {
             boolean fit) {}
 
     /**
-     * How far a replica has come.
+     * How far a replica's log reaches.
      *
-     * @param first the oldest decision that it can pass on
+     * @param first the oldest decision that it can send to a peer
      * @param last its latest decision, or 0
-     * @param delivered where its host stands, or 0 while that needs a snapshot
+     * @param delivered the last position delivered to its host, or 0 while the host needs a snapshot
      * @param voted whether it has voted on the position after {@code last}, in its regency
      */
     record Progress(long first, long last, long delivered, boolean voted) {}

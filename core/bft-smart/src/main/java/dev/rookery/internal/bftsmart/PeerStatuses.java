@@ -36,7 +36,7 @@ final class PeerStatuses {
         return statuses.get(peer);
     }
 
-    /** In the order of their indexes. */
+    /** The statuses, in the order of the peers' indexes. */
     Map<Integer, Status> all() {
         return statuses;
     }

@@ -4,269 +4,232 @@ import dev.rookery.internal.consensus.Credentials;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LinkFailures;
-import dev.rookery.internal.consensus.WarningLimiter;
-import java.io.Closeable;
-import java.io.IOException;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.socket.FrameSocket;
+import dev.rookery.internal.socket.SocketLoop;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
-import java.net.SocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.channels.SocketChannel;
-import java.nio.channels.UnresolvedAddressException;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLException;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A link to every peer that is alive; the replica with the higher index dials. A link that is silent for the leader
- * timeout is closed, so having a link is the one sign of life. Only {@link #wake} may be called by other threads.
+ * Keeps a link to every live peer; the replica with the higher index dials. A link that is silent for the leader timeout
+ * is closed, so a peer counts as alive exactly while it has a link. Except for {@link #bind}, for the loop's thread only.
  */
-final class PeerTransport implements MessageSender, PeerSocket.Reader, Closeable {
+final class PeerTransport implements MessageSender {
     private static final Logger LOG = LoggerFactory.getLogger(PeerTransport.class);
-    private static final int MAX_STRANGERS = 32;
-    private static final int SCRATCH_BYTES = 256 << 10;
+    private static final int MAX_UNIDENTIFIED_LINKS = 32;
+    private static final int UNKNOWN = -1;
 
+    private final SocketLoop loop;
     private final EngineSettings settings;
+    private final int self;
     private final EngineLimits limits;
     private final String name;
-    private final PeerHello greeting;
-    private final PeerResolver addresses;
-    private final @Nullable Credentials tls;
-    private final Selector selector;
-    private final ServerSocketChannel server;
-    private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
-    /** Oldest first. */
-    private final List<PeerSocket> links = new ArrayList<>();
-
-    private final @Nullable PeerSocket[] byPeer;
-    private final WarningLimiter complaints = new WarningLimiter();
+    private final PeerHello hello;
     private final Listener listener;
     private final EngineListener host;
-    /** Why it last refused a caller that it could not tell for a peer. */
+    private final Runnable requestStep;
+    /** All open links, oldest first. */
+    private final List<PeerLink> links = new ArrayList<>();
+    /** The links on which a valid hello has arrived. */
+    private final @Nullable PeerLink[] byPeer;
+    /** Why the last unidentified caller was refused. */
     private String lastRefusal = "";
 
-    /** Binds this replica's address. */
-    PeerTransport(EngineSettings settings, EngineLimits limits, String name, Listener listener, EngineListener host)
-            throws IOException {
-        this.host = host;
+    /** @param requestStep runs after each call to the listener */
+    PeerTransport(
+            SocketLoop loop,
+            EngineSettings settings,
+            EngineLimits limits,
+            String name,
+            Listener listener,
+            EngineListener host,
+            Runnable requestStep) {
+        this.loop = loop;
         this.settings = settings;
         this.limits = limits;
         this.name = name;
         this.listener = listener;
-        greeting = new PeerHello(settings);
-        addresses = new PeerResolver(settings.members());
-        tls = settings.credentials();
-        byPeer = new PeerSocket[settings.members().size()];
-        selector = Selector.open();
-        try {
-            server = listen(settings.members().get(settings.self()), selector);
-        } catch (IOException e) {
-            selector.close();
-            throw e;
-        }
+        this.host = host;
+        this.requestStep = requestStep;
+        self = settings.self().replica();
+        hello = new PeerHello(settings);
+        byPeer = new PeerLink[settings.founders().size()];
     }
 
-    private static ServerSocketChannel listen(InetSocketAddress address, Selector selector) throws IOException {
-        ServerSocketChannel server = ServerSocketChannel.open();
-        try {
-            server.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(PeerResolver.resolve(address));
-            server.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
-            return server;
-        } catch (IOException | UnresolvedAddressException e) {
-            server.close();
-            BindException failure = new BindException("The engine cannot listen on " + address.getHostString() + ":"
-                    + address.getPort() + " (" + e + "). Free that port, or configure another address.");
-            failure.initCause(e);
-            throw failure;
-        }
+    /** Listens on this replica's engine port. */
+    void bind() throws BindException {
+        SocketLoop.Endpoint endpoint = new SocketLoop.Endpoint(loop, tls(false), socket -> open(socket, UNKNOWN));
+        loop.bind(new InetSocketAddress(settings.self().host(), settings.self().enginePort()), () -> endpoint);
     }
 
+    /** The message waits for {@link #flush}. */
     @Override
     public boolean send(int peer, PeerMessage message) {
-        PeerSocket link = byPeer[peer];
-        return link != null && link.offer(ConsensusFrame.of(message));
+        PeerLink link = byPeer[peer];
+        if (link == null) {
+            return false;
+        }
+        ConsensusFrame frame = ConsensusFrame.of(message);
+        if (!link.sendLimit.admits(link.socket.queuedBytes(), frame.body().length)) {
+            return false;
+        }
+        link.socket.write(frame.head(), frame.body(), 0, frame.body().length);
+        return true;
     }
 
-    /** Writes what was sent, then waits for something to read, a {@link #wake} or the timeout. */
-    void poll(long timeoutMillis) throws IOException {
-        boolean dropped = false;
-        for (int i = links.size() - 1; i >= 0; i--) {
-            try {
-                links.get(i).flush(scratch);
-            } catch (IOException e) {
-                drop(links.get(i), e);
-                dropped = true;
-            }
-        }
-        if (dropped) {
-            return;
-        }
-        selector.select(timeoutMillis);
-        for (SelectionKey key : selector.selectedKeys()) {
-            if (key.isValid() && key.attachment() instanceof PeerSocket link) {
-                try {
-                    link.ready(scratch, this);
-                } catch (IOException e) {
-                    drop(link, e);
-                }
-            } else if (key.isValid()) {
-                accept();
-            }
-        }
-        selector.selectedKeys().clear();
+    void flush() {
+        links.forEach(link -> link.socket.flush());
     }
 
-    void wake() {
-        selector.wakeup();
-    }
-
+    /** Reports the peers that have not dialled, and closes silent links. */
     void tick() {
-        for (int peer = settings.self() + 1; peer < byPeer.length; peer++) {
+        for (int peer = self + 1; peer < byPeer.length; peer++) {
             if (byPeer[peer] == null) {
-                host.linkChanged(peer, awaited());
+                host.linkChanged(peer, whyNotConnected());
             }
         }
-        for (PeerSocket link : List.copyOf(links)) {
-            if (++link.silentTicks > link.patienceTicks) {
-                drop(link, new IOException(LinkFailures.SILENT));
-            }
-        }
-        server.keyFor(selector).interestOps(SelectionKey.OP_ACCEPT);
+        List.copyOf(links).forEach(PeerLink::tick);
     }
 
-    /** Dials the peers that are this replica's to dial and have no link. Returns whether there were any. */
+    /** Dials each peer with a lower index that has no link. Returns whether any of those peers is not connected yet. */
     boolean dial() {
         boolean missing = false;
-        for (int i = 0; i < settings.self(); i++) {
-            int peer = i;
+        for (Member member : settings.founders().subList(0, self)) {
+            int peer = member.replica();
             missing |= byPeer[peer] == null;
-            InetSocketAddress address =
-                    links.stream().anyMatch(link -> link.peer == peer) ? null : addresses.next(peer);
-            if (address != null) {
-                try {
-                    open(SocketChannel.open(), address, peer);
-                } catch (IOException | UnresolvedAddressException e) {
-                    host.linkChanged(peer, LinkFailures.describe(e));
-                }
+            if (links.stream().noneMatch(link -> link.peer == peer)) {
+                loop.dial(member.host(), member.enginePort(), tls(true), socket -> open(socket, peer));
             }
         }
         return missing;
     }
 
-    private void accept() {
-        try {
-            SocketChannel channel = server.accept();
-            if (channel != null) {
-                open(channel, channel.socket().getRemoteSocketAddress(), PeerSocket.UNKNOWN);
-            }
-        } catch (IOException e) {
-            // Out of descriptors, probably. Trying again at once would spin.
-            server.keyFor(selector).interestOps(0);
-            complain("cannot accept a connection", e);
-        }
-        List<PeerSocket> strangers =
-                links.stream().filter(link -> link.peer == PeerSocket.UNKNOWN).toList();
-        if (strangers.size() > MAX_STRANGERS) {
-            drop(strangers.get(0), new IOException("too many connections have yet to greet"));
-        }
+    private @Nullable Supplier<SSLEngine> tls(boolean client) {
+        Credentials credentials = settings.credentials();
+        return credentials == null
+                ? null
+                : () -> Credentials.newEngine(credentials.own(), credentials.peers(), client, null);
     }
 
-    private void open(SocketChannel channel, SocketAddress remote, int peer) throws IOException {
-        try {
-            channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
-            // Or this end of the link could, by chance, hold the port that a replica is about to listen on.
-            channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-            boolean connected = channel.isConnected() || channel.connect(remote);
-            SelectionKey key = channel.register(selector, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT);
-            PlainChannel wire =
-                    tls == null ? new PlainChannel(channel) : new TlsChannel(channel, tls, peer != PeerSocket.UNKNOWN);
-            PeerSocket link = new PeerSocket(key, wire, remote, peer, limits, greeting.bytes());
-            key.attach(link);
-            links.add(link);
-        } catch (IOException | RuntimeException e) {
-            channel.close();
-            throw e;
+    private PeerLink open(FrameSocket socket, int peer) {
+        PeerLink opened = new PeerLink(socket, peer);
+        links.add(opened);
+        socket.write(hello.bytes(), 0, PeerHello.BYTES);
+        socket.flush();
+        List<PeerLink> unidentified =
+                links.stream().filter(link -> link.peer == UNKNOWN).toList();
+        if (unidentified.size() > MAX_UNIDENTIFIED_LINKS) {
+            unidentified.get(0).close("too many connections have not sent their hello");
         }
+        return opened;
     }
 
-    @Override
-    public void greeted(PeerSocket link, byte[] bytes) throws ProtocolException {
-        PeerHello.Sender sender = greeting.check(bytes);
-        int peer = sender.replica();
-        if (link.peer == PeerSocket.UNKNOWN ? peer <= settings.self() : peer != link.peer) {
-            throw new ProtocolException(
-                    "it claims to be replica " + peer + "; give all replicas the same list of members");
-        }
-        if (!link.mayBe(peer)) {
-            throw new ProtocolException("it claims to be replica " + peer + ", with the certificate of another");
-        }
-        PeerSocket old = byPeer[peer];
-        if (old != null) {
-            drop(old, new IOException("it has dialled again"));
-        }
-        link.peer = peer;
-        // A peer's heartbeats follow its own timeout, which differs while that setting is being changed.
-        link.patienceTicks = Math.max(link.patienceTicks, limits.ticksIn(sender.leaderTimeout()));
-        byPeer[peer] = link;
-        host.linkChanged(peer, "");
-        lastRefusal = peer > settings.self() ? "" : lastRefusal;
-        listener.connected(peer);
-    }
-
-    @Override
-    public void received(PeerSocket link, PeerMessage message) {
-        listener.received(link.peer, message);
-    }
-
-    private void drop(PeerSocket link, IOException cause) {
-        links.remove(link);
-        try {
-            link.close();
-        } catch (IOException e) {
-            cause.addSuppressed(e);
-        }
-        if (cause instanceof ProtocolException || cause instanceof SSLException) {
-            complain("refuses " + link.remote, cause);
-            lastRefusal = link.peer == PeerSocket.UNKNOWN ? LinkFailures.describe(cause) : lastRefusal;
-        }
-        if (link.peer != PeerSocket.UNKNOWN) {
-            host.linkChanged(link.peer, LinkFailures.describe(cause));
-        }
-        if (link.greeted()) {
-            LOG.info("{} lost replica {}: {}", name, link.peer, cause.toString());
-            byPeer[link.peer] = null;
-            listener.disconnected(link.peer);
-        }
-    }
-
-    /** Why a peer that dials has no link, as far as this end can tell. */
-    private String awaited() {
-        InetSocketAddress own = settings.members().get(settings.self());
-        return "it has not connected to this replica's engine port, " + own.getHostString() + ":" + own.getPort()
+    /** Why a peer that should dial this replica has no link, as far as this end can tell. */
+    private String whyNotConnected() {
+        return "it has not connected to this replica's engine port, "
+                + settings.self().host() + ":"
+                + settings.self().enginePort()
                 + (lastRefusal.isEmpty() ? "" : ", where the last caller was refused: " + lastRefusal);
     }
 
-    private void complain(String what, IOException cause) {
-        if (complaints.allows(String.valueOf(cause.getMessage()), TimeUnit.NANOSECONDS.toMillis(System.nanoTime()))) {
-            LOG.warn("{} {}: {}", name, what, cause.getMessage());
-        }
-    }
+    /** One connection: a {@link PeerHello} from each end, and then {@link ConsensusFrame}s. */
+    private final class PeerLink implements FrameSocket.Listener {
+        final FrameSocket socket;
+        final SendQueueLimit sendLimit = new SendQueueLimit(limits.queueBytes());
+        /** The replica that was dialled or that has sent its hello, or {@code UNKNOWN}. */
+        int peer;
 
-    @Override
-    public void close() throws IOException {
-        try (selector;
-                server) {
-            for (PeerSocket link : links) {
-                link.close();
+        private boolean established;
+        private long readCountAtTick;
+        /** Ticks since the last byte or, until the hello has arrived, since the link was opened. */
+        private int silentTicks;
+
+        private int timeoutTicks = EngineLimits.TICKS_PER_TIMEOUT;
+
+        PeerLink(FrameSocket socket, int peer) {
+            this.socket = socket;
+            this.peer = peer;
+        }
+
+        @Override
+        public void received(ByteBuffer frame) {
+            try {
+                if (established) {
+                    listener.received(peer, ConsensusFrame.read(frame).message());
+                } else {
+                    establish(hello.check(frame));
+                }
+                requestStep.run();
+            } catch (ProtocolException e) {
+                socket.refuse(String.valueOf(e.getMessage()));
+            }
+        }
+
+        private void establish(PeerHello.Sender sender) throws ProtocolException {
+            int claimed = sender.replica();
+            if (peer == UNKNOWN ? claimed <= self : claimed != peer) {
+                throw new ProtocolException(
+                        "it claims to be replica " + claimed + "; give all replicas the same list of members");
+            }
+            Credentials credentials = settings.credentials();
+            X509Certificate certificate = socket.peerCertificate();
+            if (credentials != null
+                    && (certificate == null || credentials.replicaOf().applyAsInt(certificate) != claimed)) {
+                throw new ProtocolException("it claims to be replica " + claimed + ", with the certificate of another");
+            }
+            PeerLink old = byPeer[claimed];
+            if (old != null) {
+                old.close("it has dialled again");
+            }
+            peer = claimed;
+            established = true;
+            // A peer's heartbeats follow its own timeout, which differs while that setting is being changed.
+            timeoutTicks = Math.max(timeoutTicks, limits.ticksIn(sender.leaderTimeout()));
+            socket.allowFrames(ConsensusFrame.HEAD_BYTES + limits.frameBytes());
+            byPeer[peer] = this;
+            host.linkChanged(peer, "");
+            lastRefusal = peer > self ? "" : lastRefusal;
+            listener.connected(peer);
+        }
+
+        void tick() {
+            if (established && readCountAtTick != socket.readCount()) {
+                readCountAtTick = socket.readCount();
+                silentTicks = 0;
+            }
+            if (++silentTicks > timeoutTicks) {
+                close(LinkFailures.SILENT);
+            }
+        }
+
+        void close(String cause) {
+            socket.close();
+            broken(cause);
+        }
+
+        @Override
+        public void broken(String cause) {
+            links.remove(this);
+            if (peer != UNKNOWN) {
+                host.linkChanged(peer, cause);
+            } else if (socket.isRefused()) {
+                lastRefusal = cause;
+            }
+            if (established) {
+                LOG.info("{} lost replica {}: {}", name, peer, cause);
+                byPeer[peer] = null;
+                listener.disconnected(peer);
+                requestStep.run();
             }
         }
     }

@@ -5,19 +5,20 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Decides when a replica may vote. It starts without memory, and cannot tell by itself whether it has voted before.
+ * Decides when a replica may vote. A replica starts without state, and cannot tell by itself whether it has voted
+ * before.
  *
- * <p><b>First start.</b> When replica 0 sees that no replica knows of a log, it begins one, and names the incarnations
- * that it saw as founders. They have never voted, so they are members at once.
+ * <p><b>First start.</b> When replica 0 sees that no replica knows of a log, it begins a log, and names the
+ * incarnations that it saw as the initial members. They have never voted, so they are members at once.
  *
- * <p><b>Return.</b> Any other incarnation hears from a quorum of members, whose latest decision is at some position h.
- * A replica votes on a position only when it has decided the one before, so nothing past h + 1 is decided yet, and no
- * forgotten vote is past h + 2. Nor can it have entered a regency that none of them has asked for. So it is a member
- * once it has delivered h + 2, from the latest such regency on.
+ * <p><b>Rejoining.</b> Any other incarnation hears from a quorum of members, whose latest decision is at some position
+ * h. A replica votes on a position only when it has decided the previous one, so nothing past h + 1 is decided yet, and
+ * no forgotten vote is past h + 2. Nor can the replica have entered a regency that none of those members has asked for.
+ * So it is a member once it has delivered h + 2, from the latest such regency on.
  *
- * <p>Of two replicas, the other decides nothing alone. But it is in every quorum, so it knows of every vote that counts.
- * The one that returns is a member from h on, and is back once h + 1 is decided: until then, that value may be held by
- * the other alone.
+ * <p>In a group of two, the surviving replica decides nothing alone. But it is in every quorum, so it knows of every
+ * vote that counts. The rejoining replica is a member from h on, and has fully rejoined once h + 1 is decided: until
+ * then, the survivor may be the only holder of that value.
  */
 final class VotingEligibility {
     private final PeerStatuses peers;
@@ -47,7 +48,7 @@ final class VotingEligibility {
         return member;
     }
 
-    /** Whether the group can lose another replica as it could before this one left. */
+    /** Whether this replica has fully joined, so that the group tolerates as many failures as before it left. */
     boolean back() {
         return back;
     }
@@ -61,7 +62,10 @@ final class VotingEligibility {
         return !founders.isEmpty();
     }
 
-    /** Whether a peer holds a log other than this replica's: one of the two has outlived a restart of all others. */
+    /**
+     * Whether a peer holds a different log. That happens when one of the two replicas has outlived a restart of all
+     * others.
+     */
     boolean foreign(Status status) {
         List<Long> theirs = status.stance().founders();
         return knowsLog() && !theirs.isEmpty() && !theirs.equals(founders);
@@ -71,7 +75,7 @@ final class VotingEligibility {
         if (!knowsLog()) {
             findLog();
         }
-        // A snapshot may take the host past the log, and it is the log's position that this replica votes from.
+        // A snapshot may put the host ahead of the log, but this replica votes from the log's position.
         long reached = Math.min(delivered, consensus.last());
         if (!member && knowsLog() && reached >= (peers.size == 2 ? awaited - 1 : awaited)) {
             consensus.skipTo(minRegency);
@@ -124,7 +128,7 @@ final class VotingEligibility {
         return Math.min(peers.quorum(), peers.size - 1);
     }
 
-    /** Why this replica is not back yet, in sentences that stay the same while the cause does. */
+    /** Why this replica has not joined yet. The text stays the same while the cause does. */
     String obstacle() {
         if (knowsLog()) {
             return "It must catch up to position " + awaited + ", which takes a majority of members.";
@@ -133,7 +137,7 @@ final class VotingEligibility {
                 .filter(peer -> !peer.stance().founders().isEmpty())
                 .count();
         if (holders == 0) {
-            return "It has no data and reaches no replica that has, and waits for the other founders: a partition's"
+            return "It has no data and reaches no replica that has, and waits for the other initial members: a partition's"
                     + " first start needs all its " + peers.size + " replicas.";
         }
         return "It started without data and must hear from " + witnesses() + " members, but reaches " + holders

@@ -2,13 +2,7 @@ package dev.rookery.internal.bftsmart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.internal.bftsmart.PeerMessage.Fetched;
 import dev.rookery.internal.bftsmart.PeerMessage.Propose;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.nio.channels.Selector;
-import java.nio.channels.SocketChannel;
-import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,27 +56,25 @@ final class EngineLimitsTest {
 
     @ParameterizedTest
     @CsvSource({"10000, 10", "1000000, 1"})
-    void aLinkThatIsFullOfEntriesStillTakesSmallMessagesUpToABound(int entryBytes, int room) throws IOException {
-        EngineLimits limits = new EngineLimits(CAPACITY_BYTES, CAPACITY_BYTES, CAPACITY_BYTES, Duration.ofSeconds(1));
-        try (var selector = Selector.open();
-                var channel = SocketChannel.open()) {
-            channel.configureBlocking(false);
-            PeerSocket link = new PeerSocket(
-                    channel.register(selector, 0),
-                    new PlainChannel(channel),
-                    new InetSocketAddress(0),
-                    1,
-                    limits,
-                    new byte[0]);
-            assertThat(accepted(link, new Propose(1, 0, new byte[entryBytes]), 100))
-                    .isEqualTo(room);
-            assertThat(accepted(link, new Fetched(), 10_000)).isBetween(100L, 1_000L);
-        }
+    void aLinkThatIsFullOfEntriesStillTakesSmallMessagesUpToABound(int entryBytes, int room) {
+        SendQueueLimit limit = new SendQueueLimit(10 * 10_000);
+        assertThat(accepted(limit, 0, entryBytes)).isEqualTo(room);
+        assertThat(accepted(limit, (long) room * entryBytes, 100)).isEqualTo(1_000);
     }
 
-    private static long accepted(PeerSocket link, PeerMessage message, int offered) {
-        return IntStream.range(0, offered)
-                .filter(i -> link.offer(ConsensusFrame.of(message)))
-                .count();
+    @Test
+    void aLinkThatHasSentItsEntriesGivesSmallMessagesOnlyTheirOwnRoom() {
+        SendQueueLimit limit = new SendQueueLimit(10 * 10_000);
+        assertThat(accepted(limit, 0, 1_000_000)).isEqualTo(1);
+        assertThat(accepted(limit, 0, 100)).isEqualTo(1_000);
+    }
+
+    /** How many of 10,000 messages join a queue that starts at that size and does not drain. */
+    private static int accepted(SendQueueLimit limit, long queuedBytes, int messageBytes) {
+        int count = 0;
+        while (count < 10_000 && limit.admits(queuedBytes + (long) count * messageBytes, messageBytes)) {
+            count++;
+        }
+        return count;
     }
 }

@@ -7,7 +7,8 @@ import dev.rookery.internal.bftsmart.PeerMessage.Propose;
 import dev.rookery.internal.bftsmart.PeerMessage.StopData;
 import dev.rookery.internal.bftsmart.PeerMessage.Sync;
 import dev.rookery.internal.consensus.EngineSettings;
-import java.net.InetSocketAddress;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -94,9 +95,17 @@ final class ModSmartTest {
             }
         }
 
-        var members = Collections.nCopies(size, new InetSocketAddress(0));
-        EngineLimits limits =
-                EngineLimits.of(new EngineSettings("test", 0, members, entry.length, Duration.ofSeconds(1)));
+        Member self = new Member(0, 0, "localhost", 1, 2);
+        EngineLimits limits = EngineLimits.of(new EngineSettings(
+                "test",
+                self,
+                Collections.nCopies(size, self),
+                entry.length,
+                Duration.ofSeconds(1),
+                null,
+                LogPosition.START,
+                0,
+                null));
         assertThat(first(Sync.class).payload().length).isBetween(entry.length, limits.frameBytes());
     }
 

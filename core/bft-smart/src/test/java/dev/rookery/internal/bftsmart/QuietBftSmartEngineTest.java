@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.consensus.AppliedEntries;
-import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.QuietEngineSuite;
 import dev.rookery.internal.consensus.TestListener;
 import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.InetAddress;
@@ -92,11 +92,11 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     @Test
     void membersMayBeGivenByName() throws IOException {
         newGroup(2);
-        List<InetSocketAddress> names = group.settings(0).members().stream()
+        List<InetSocketAddress> names = group.addresses().stream()
                 .map(address -> InetSocketAddress.createUnresolved("localhost", address.getPort()))
                 .toList();
         for (int replica = 0; replica < 2; replica++) {
-            group.start(new EngineSettings("test", replica, names, 100, LEADER_TIMEOUT), group.newHost(replica));
+            group.start(group.settings("test", replica, names, LEADER_TIMEOUT), group.newHost(replica));
         }
         group.write(1, 100);
         group.awaitAgreement();
@@ -105,10 +105,9 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     /** As while the setting is changed, one restart at a time. */
     @Test
     void aPeerWithALongerTimeoutKeepsItsLinkBetweenItsHeartbeats() throws IOException {
-        List<InetSocketAddress> members = newGroup(2).settings(0).members();
-        TestListener hasty =
-                group.start(new EngineSettings("test", 0, members, 100, Duration.ofMillis(200)), group.newHost(0));
-        group.start(new EngineSettings("test", 1, members, 100, Duration.ofSeconds(10)), group.newHost(1));
+        List<InetSocketAddress> members = newGroup(2).addresses();
+        TestListener hasty = group.start(group.settings("test", 0, members, Duration.ofMillis(200)), group.newHost(0));
+        group.start(group.settings("test", 1, members, Duration.ofSeconds(10)), group.newHost(1));
         group.write(1, 100);
         int changes = hasty.leaderChanges();
         assertThat(group.within(Duration.ofSeconds(1), () -> hasty.leaderChanges() != changes))
@@ -138,13 +137,10 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     void aFrameOverTheLimitEndsTheLinkAndNothingElse() throws IOException {
         newGroup(2).start(0);
         try (Socket peer = greetAs("test")) {
-            ByteBuffer head = ByteBuffer.allocate(ConsensusFrame.HEAD_BYTES);
-            peer.getOutputStream()
-                    .write(head.putInt(ConsensusFrame.HEAD_BYTES - Integer.BYTES, Integer.MAX_VALUE)
-                            .array());
+            new DataOutputStream(peer.getOutputStream()).writeInt(Integer.MAX_VALUE);
             awaitHangUp(peer);
         }
-        awaitLogLine("it sent a message of " + Integer.MAX_VALUE + " bytes");
+        awaitLogLine("a frame of " + Integer.MAX_VALUE + " bytes");
         group.start(1);
         group.write(1, 100);
         group.awaitAgreement();
@@ -154,17 +150,21 @@ final class QuietBftSmartEngineTest extends QuietEngineSuite {
     void aPeerThatFallsSilentLosesItsLink() throws IOException {
         newGroup(2).start(0);
         try (Socket peer = greetAs("test")) {
-            assertThat(awaitHangUp(peer)).hasSizeBetween(PeerHello.BYTES + 1, 100 * EngineLimits.TICKS_PER_TIMEOUT * 3);
+            assertThat(awaitHangUp(peer))
+                    .hasSizeBetween(Integer.BYTES + PeerHello.BYTES + 1, 100 * EngineLimits.TICKS_PER_TIMEOUT * 3);
         }
     }
 
     /** Poses as replica 1 to replica 0. */
     private Socket greetAs(String groupName) throws IOException {
-        EngineSettings own = group.settings(1);
+        byte[] hello = new PeerHello(group.settings(groupName, 1, group.addresses(), LEADER_TIMEOUT)).bytes();
         Socket socket =
                 new Socket(group.address(0).getAddress(), group.address(0).getPort());
         socket.getOutputStream()
-                .write(new PeerHello(new EngineSettings(groupName, 1, own.members(), 100, LEADER_TIMEOUT)).bytes());
+                .write(ByteBuffer.allocate(Integer.BYTES + hello.length)
+                        .putInt(hello.length)
+                        .put(hello)
+                        .array());
         return socket;
     }
 

@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Lays out a cluster on this machine. */
+/** Makes the nodes of a cluster on the loopback address. */
 public final class LoopbackNodes {
     private LoopbackNodes() {}
 
@@ -15,7 +15,7 @@ public final class LoopbackNodes {
         return nodes(0, partitions, replicas);
     }
 
-    /** For the partitions from one, which may be {@link Node#ORACLE}, up to but without another. */
+    /** Nodes for the partitions from {@code from}, which may be {@link Node#ORACLE}, up to but excluding {@code to}. */
     public static List<Node> nodes(int from, int to, int replicas) {
         String host = InetAddress.getLoopbackAddress().getHostAddress();
         return IntStream.range(0, (to - from) * replicas)

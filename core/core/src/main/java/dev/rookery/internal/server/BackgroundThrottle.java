@@ -3,12 +3,12 @@ package dev.rookery.internal.server;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
-/** Holds slow work to a fifth of one core while the replica has commands to run. For one thread at a time. */
+/** Limits background work to a fifth of one core while the replica has commands to run. For one thread at a time. */
 final class BackgroundThrottle implements Runnable {
     private static final int STEPS_PER_LOOK = 64;
     private static final long WORK_NANOS = 1_000_000;
     private static final long REST_NANOS = 4 * WORK_NANOS;
-    /** A replica counts as busy for so long after an entry. */
+    /** A replica counts as busy for this long after it has been delivered an entry. */
     private static final long BUSY_NANOS = 50_000_000;
 
     private final LongSupplier lastEntryNanos;

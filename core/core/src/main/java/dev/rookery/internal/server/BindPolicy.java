@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class BindPolicy {
     private BindPolicy() {}
 
-    /** The node's side of TLS, or null. An {@link IllegalArgumentException} says why it must not start, and an {@link UncheckedIOException} why it cannot. */
+    /**
+     * Returns the node's TLS setup, or null. Throws {@link IllegalArgumentException} if the settings or certificates
+     * forbid a start, and {@link UncheckedIOException} if the node's host name does not resolve.
+     */
     static @Nullable Tls check(ClusterConfig config, Node self) {
         Tls tls = Tls.of(config);
         if (tls != null && !tls.self().equals(new PeerIdentity(PeerIdentity.Role.REPLICA, self.name()))) {
@@ -29,7 +32,7 @@ public final class BindPolicy {
         if (new InetSocketAddress(self.host(), 0).isUnresolved()) {
             throw new UncheckedIOException(
                     self.name() + " cannot listen on " + MessageText.quote(self.host())
-                            + ", since that name does not resolve here; mend its host, or the name service.",
+                            + ", since that name does not resolve here; correct its host, or the name service.",
                     new UnknownHostException(self.host()));
         }
         if (tls == null && !allowsPlaintext(config, self.host())) {
@@ -39,12 +42,18 @@ public final class BindPolicy {
         return tls;
     }
 
-    /** Whether a port without TLS may listen there. A name that is not known now may be by the time that it is bound. */
+    /**
+     * Whether a port without TLS may listen on that host. A name that does not resolve now is not taken for loopback,
+     * since it may resolve by the time that the port is bound.
+     */
     public static boolean allowsPlaintext(ClusterConfig config, String host) {
         return config.allowPlaintext() || isLoopback(host);
     }
 
-    /** Whether it would listen on loopback while another node is elsewhere, as when its own name stands for 127.0.1.1. */
+    /**
+     * Whether the node would listen on loopback while another node is elsewhere, as when its host name resolves to
+     * 127.0.1.1.
+     */
     static boolean isOutOfReach(ClusterConfig config, Node self) {
         return isLoopback(self.host())
                 && !config.nodes().stream().map(Node::host).distinct().allMatch(BindPolicy::isLoopback);

@@ -20,14 +20,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How a replica with an empty directory comes to be a member. It cannot tell a first start from a wiped disk, so it asks:
- * it founds a group only if all the others are empty too, and otherwise joins as a new member. So it never votes on a
- * memory that it has lost.
+ * Makes a replica with an empty data directory a member. The replica cannot tell a first start from a wiped disk, so it
+ * asks its peers: it starts a new group only if they are all empty too, and otherwise joins as a new member. So it
+ * never votes as a member whose log and votes it has lost.
  */
 final class ClusterBootstrap {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterBootstrap.class);
     private static final long POLL_MILLIS = 50;
-    /** After these it asks less often. */
+    /** After this many polls, the interval between polls grows. */
     private static final int QUICK_POLLS = 40;
 
     private final AdminClient adminClient;
@@ -46,7 +46,7 @@ final class ClusterBootstrap {
         this.incarnation = incarnation;
     }
 
-    /** Waits to learn the members of the group that exists, or of the one to found. */
+    /** Waits until it learns the members of the existing group, or the initial members of a new group. */
     List<Member> awaitFounders() {
         while (true) {
             Map<Node, AdminFrame.MemberStatus> standings = adminClient.survey(self.partition());
@@ -81,7 +81,10 @@ final class ClusterBootstrap {
         }
     }
 
-    /** Waits until it serves. If the group still counts on a member that was at this address, it takes that one's place. */
+    /**
+     * Waits until this replica is ready. If the group still has an earlier member at this address, this replica
+     * replaces it.
+     */
     void awaitMembership() {
         for (AdminFrame.MemberStatus own = adminClient.standingOf(self);
                 own == null || !own.ready();
@@ -97,7 +100,7 @@ final class ClusterBootstrap {
         host.obstacleChanged("");
     }
 
-    /** Returns what stands in the way, if anything. */
+    /** Tries to become a member. Returns what prevents that, or the empty string. */
     private String apply() {
         GroupConfiguration configuration = adminClient.group(self.partition()).configuration();
         if (configuration.has(incarnation)) {
@@ -130,7 +133,7 @@ final class ClusterBootstrap {
                 + NetUtil.toSocketAddressString(self.host(), self.enginePort()) + ".";
     }
 
-    /** The end of a sentence. The operator's messages are clauses or whole sentences. */
+    /** The failure as the end of a sentence. An {@code AdminClient}'s messages are either clauses or full sentences. */
     private static String cause(RuntimeException failure) {
         String message = String.valueOf(failure.getMessage());
         return message.endsWith(".") ? ". " + message : ", as " + message + ".";

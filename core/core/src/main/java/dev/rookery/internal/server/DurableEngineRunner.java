@@ -3,10 +3,8 @@ package dev.rookery.internal.server;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.admin.AdminClient;
-import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.consensus.DurableEngine;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.FreePorts;
@@ -17,7 +15,6 @@ import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.DataDirectory;
 import dev.rookery.internal.storage.MissingFileDetector;
@@ -34,19 +31,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a {@link DurableEngine} on a replica's data directory, from its admission to the group on. */
+/** Runs a {@link DurableEngine} on a replica's data directory, and gets the replica admitted to its group. */
 final class DurableEngineRunner implements DurableStorage {
     private static final Logger LOG = LoggerFactory.getLogger(DurableEngineRunner.class);
 
-    /** Complete once the engine has started. */
-    final CompletableFuture<DurableEngine> engine = new CompletableFuture<>();
+    final EngineRunner<DurableEngine> runner;
 
-    private final EngineProvider.Durable provider;
+    private final CompletableFuture<DurableEngine> engine;
     private final ClusterConfig config;
     private final Node self;
-    private final @Nullable Tls tls;
+
     private final DataDirectory directory;
-    /** Those that were opened for reading, so that none outlives the server. */
+    /** The snapshots that were opened for reading, so that none stays open after the server has stopped. */
     private final Set<SnapshotFile> snapshots = ConcurrentHashMap.newKeySet();
 
     private volatile List<Member> founders;
@@ -55,15 +51,16 @@ final class DurableEngineRunner implements DurableStorage {
     private @Nullable MissingFileDetector missingFiles;
 
     DurableEngineRunner(EngineProvider.Durable provider, ClusterConfig config, Node self, @Nullable Tls tls) {
-        this.tls = tls;
-        this.provider = provider;
+
         this.config = config;
         this.self = self;
         this.directory = DataDirectory.open(config, self);
+        this.runner = new EngineRunner<>(DurableEngine.class, provider, config, self, tls, directory);
+        this.engine = runner.engine;
         this.founders = located(directory.metadata().founders());
     }
 
-    /** Starts the engine: at once if it has a log, and otherwise when it has heard from the others. */
+    /** Starts the engine: at once if it has a log, and otherwise once the peers have said who the members are. */
     void start(NettyLoop loop, LogPosition snapshot, EngineListener host) {
         if (founders.isEmpty()) {
             try {
@@ -72,7 +69,7 @@ final class DurableEngineRunner implements DurableStorage {
                 throw ReplicaServer.portTaken(self, self.enginePort(), e);
             }
         } else {
-            startEngine(snapshot, host);
+            runner.start(founders, snapshot, host);
         }
         ClusterBootstrap applicant =
                 new ClusterBootstrap(new AdminClient(loop, config, loop::isStopped), config, self, incarnation(), host);
@@ -81,7 +78,7 @@ final class DurableEngineRunner implements DurableStorage {
                     try {
                         if (founders.isEmpty()) {
                             founders = located(applicant.awaitFounders());
-                            startEngine(snapshot, host);
+                            runner.start(founders, snapshot, host);
                         }
                         applicant.awaitMembership();
                     } catch (RuntimeException | Error e) {
@@ -97,7 +94,10 @@ final class DurableEngineRunner implements DurableStorage {
         missingFiles.start();
     }
 
-    /** See {@link Replica#membersChanged}. */
+    /**
+     * Gives version 0 to a configuration of initial members only, if this replica is one. See {@code
+     * Replica.membersChanged}.
+     */
     GroupConfiguration versioned(GroupConfiguration configuration) {
         GroupConfiguration first = new GroupConfiguration(0, founders);
         return first.has(incarnation())
@@ -106,7 +106,7 @@ final class DurableEngineRunner implements DurableStorage {
                 : configuration;
     }
 
-    /** For the snapshots that are opened from now on. */
+    /** Sets how the snapshots that are opened from now on access the disk. */
     void readThrough(SnapshotFile.Access next) {
         access = next;
     }
@@ -123,8 +123,8 @@ final class DurableEngineRunner implements DurableStorage {
         }
     }
 
-    /** Once the loop has stopped. */
-    void closeEngine() throws InterruptedException {
+    /** Ends the threads that start and watch the engine. Call it once the loop has stopped. */
+    void stopThreads() throws InterruptedException {
         if (missingFiles != null) {
             missingFiles.stop();
         }
@@ -132,12 +132,9 @@ final class DurableEngineRunner implements DurableStorage {
         if (admission != null) {
             admission.join();
         }
-        if (!engine.isCancelled()) {
-            engine.join().close();
-        }
     }
 
-    /** Once nothing writes any more. */
+    /** Closes the snapshots and the directory. Call it once nothing writes any more. */
     void closeDirectory() {
         snapshots.forEach(SnapshotFile::closeNow);
         directory.close();
@@ -197,42 +194,10 @@ final class DurableEngineRunner implements DurableStorage {
                 : CompletableFuture.failedFuture(new IOException("It does not lead."));
     }
 
-    private void startEngine(LogPosition snapshot, EngineListener host) {
-        DurableSettings settings = new DurableSettings(
-                NodeName.ofGroup(self.partition()) + " of " + config.name(),
-                AddressBook.member(self, incarnation()),
-                founders,
-                new SizeLimits(config.maxCommandBytes()).maxEntryBytes(),
-                config.leaderTimeout(),
-                directory.log(),
-                snapshot,
-                config.snapshotAfterBytes(),
-                tls == null ? null : tls.within(self.partition()));
-        DurableEngine started = null;
-        try {
-            started = provider.start(settings, host);
-            if (directory.metadata().founders().isEmpty()) {
-                directory.started(founders);
-            }
-            if (engine.complete(started)) {
-                started = null;
-            }
-        } catch (BindException e) {
-            throw ReplicaServer.portTaken(self, self.enginePort(), e);
-        } catch (IOException e) {
-            throw directory.refusal(e);
-        } finally {
-            if (started != null) {
-                // First, since the loop may be waiting for it.
-                engine.cancel(false);
-                started.close();
-            }
-        }
-    }
-
     /**
-     * A founder's settings say where the founders are now, so a partition can be moved while it is stopped. A replica that
-     * came later believes the group: a member may have been replaced since its settings were written.
+     * An initial member takes the initial members' addresses from its settings, so a partition can be moved while it is
+     * stopped. A replica that joined later keeps the group's addresses: a member may have been replaced since its
+     * settings were written.
      */
     private List<Member> located(List<Member> members) {
         if (!new GroupConfiguration(0, members).has(incarnation())) {

@@ -8,13 +8,8 @@ import dev.rookery.Node;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.byzantine.ByzantineReplica;
-import dev.rookery.internal.config.NodeName;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.Engine;
-import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
-import dev.rookery.internal.consensus.EngineSettings;
-import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.MetricsListener;
 import dev.rookery.internal.environment.DivergedException;
@@ -23,7 +18,6 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.protocol.SizeLimits;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.DataDirectory;
@@ -37,11 +31,9 @@ import dev.rookery.internal.watchdog.LeaderEligibility;
 import dev.rookery.internal.watchdog.LoopWatchdog;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Schedulers;
-import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
@@ -52,7 +44,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -66,16 +57,14 @@ import org.slf4j.LoggerFactory;
 public final class ReplicaServer {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaServer.class);
     public static final int CAPACITY = 16_384;
-    private static final int MAX_UNREAD_BYTES = 4 << 20;
-    /** What a delivery weighs besides its entries, so that empty ones are bounded too. */
-    private static final int DELIVERY_BYTES = 1024;
 
-    /** How long each step of stopping waits for a handler that may hang. */
+    /** How long each shutdown step waits for a handler that may hang. */
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
-    /** For the engine and the files: in case the disk hangs unnoticed, and if it is known to. */
+    /** How long to wait for the engine and the files to close, in case the disk hangs unnoticed. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
 
+    /** The same wait, if the disk is known to hang. */
     private static final Duration HUNG_DISK_CLOSE_TIMEOUT = Duration.ofSeconds(1);
 
     /** The system property with which an operator names logged commands that must not run. */
@@ -85,12 +74,13 @@ public final class ReplicaServer {
     private final Node self;
     private final NettyLoop loop;
     private final ExecutorService background;
-    private final Semaphore unreadRoom = new Semaphore(MAX_UNREAD_BYTES);
+
     private final Set<SnapshotFile> blockss = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Throwable> fault = new AtomicReference<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final CompletableFuture<LogPosition> recovered = new CompletableFuture<>();
-    private final CompletableFuture<Engine> inMemory = new CompletableFuture<>();
+    private final EngineRunner<?> runner;
+    private final ReplicaEngineListener engineListener;
     private final @Nullable DurableEngineRunner durable;
     private final Problems problems;
     private final JoinMonitor joinMonitor;
@@ -99,12 +89,16 @@ public final class ReplicaServer {
     private final HungCommands hungCommands;
     private final LoopWatchdog watchdog;
     private final DiskWatchdog diskWatchdog;
-    private volatile long lastEntryNanos;
+
     private volatile @Nullable Replica replica;
     private boolean closed;
 
-    private ReplicaServer(ClusterConfig config, Node self, @Nullable Tls tls, @Nullable DurableEngineRunner durable) {
-        this.durable = durable;
+    private ReplicaServer(ClusterConfig config, Node self, @Nullable Tls tls, EngineProvider provider) {
+        this.durable = provider instanceof EngineProvider.Durable kind
+                ? new DurableEngineRunner(kind, config, self, tls)
+                : null;
+        this.runner =
+                durable == null ? new EngineRunner<>(Engine.class, provider, config, self, tls, null) : durable.runner;
         this.config = config;
         this.self = self;
         this.problems = new Problems(self.name());
@@ -121,21 +115,17 @@ public final class ReplicaServer {
         this.control = new ServerControl(
                 config, self, loop, () -> requireNonNull(replica), durable, tls, problems, diskWatchdog);
         this.joinMonitor = new JoinMonitor(config, self, loop, problems, tls);
+        this.engineListener = new ReplicaEngineListener(
+                loop, () -> requireNonNull(replica), durable, problems, joinMonitor, diskWatchdog, this::fail);
         this.background =
-                Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-cuts", true));
+                Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-background", true));
     }
 
     public static ReplicaServer start(ClusterConfig settings, Node self, StateMachine machine) {
         ClusterConfig config = settings.toBuilder().identity(self.name()).build();
         EngineProvider provider = Engines.named(config.engine());
         Tls tls = BindPolicy.check(config, self);
-        ReplicaServer host = new ReplicaServer(
-                config,
-                self,
-                tls,
-                provider instanceof EngineProvider.Durable kind
-                        ? new DurableEngineRunner(kind, config, self, tls)
-                        : null);
+        ReplicaServer host = new ReplicaServer(config, self, tls, provider);
         try {
             host.open(provider, machine, tls);
             host.joinMonitor.start(requireNonNull(host.replica));
@@ -153,7 +143,7 @@ public final class ReplicaServer {
                 Engines.promise(config));
         if (BindPolicy.isOutOfReach(config, self)) {
             LOG.warn(
-                    "{} is loopback here, so nodes on other hosts cannot reach {}; mend its host, or /etc/hosts.",
+                    "{} is loopback here, so nodes on other hosts cannot reach {}; correct its host, or /etc/hosts.",
                     self.host(),
                     self.name());
         }
@@ -203,9 +193,9 @@ public final class ReplicaServer {
                 cause);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // An engine that does not start needs to hear nothing.
+    @SuppressWarnings("FutureReturnValueIgnored") // If the engine never starts, there is nothing to notify.
     private synchronized void open(EngineProvider provider, StateMachine machine, @Nullable Tls tls) {
-        engine().thenAccept(eligibility::started);
+        runner.engine.thenAccept(eligibility::started);
         if (config.faults() == Faults.BYZANTINE) {
             DataDirectory.requireNone(config, self);
             Replica guarded = ByzantineReplica.start(
@@ -225,11 +215,11 @@ public final class ReplicaServer {
         if (durable == null) {
             DataDirectory.requireNone(config, self);
             listen(opened);
-            startInMemory((EngineProvider.InMemory) provider, new EngineSide(opened), tls);
+            runner.start(runner.configuredMembers(), LogPosition.START, engineListener);
         } else {
             LogPosition snapshot = recover(opened);
             listen(opened);
-            durable.start(loop, snapshot, new EngineSide(opened));
+            durable.start(loop, snapshot, engineListener);
             durable.watchFiles(problems);
         }
     }
@@ -258,46 +248,14 @@ public final class ReplicaServer {
         }
     }
 
-    private void startInMemory(EngineProvider.InMemory provider, EngineListener host, @Nullable Tls tls) {
-        List<Node> nodes = config.nodes(self.partition());
-        if (nodes.get(nodes.size() - 1).replica() != nodes.size() - 1) {
-            throw new IllegalArgumentException("The engine " + provider.name()
-                    + " has fixed members; number the replicas of a partition from 0, without gaps.");
-        }
-        EngineSettings settings = new EngineSettings(
-                NodeName.ofGroup(self.partition()) + " of " + config.name() + " (" + Handshake.terms(config) + ")",
-                self.replica(),
-                nodes.stream().map(ReplicaServer::engineAddress).toList(),
-                new SizeLimits(config.maxCommandBytes()).maxEntryBytes(),
-                config.leaderTimeout(),
-                tls == null ? null : tls.within(self.partition()));
-        try {
-            inMemory.complete(provider.start(settings, host));
-        } catch (IOException e) {
-            throw portTaken(self, self.enginePort(), e);
-        }
-    }
-
-    /** A name is left for the engine, which looks it up each time that it dials. */
-    private static InetSocketAddress engineAddress(Node node) {
-        return NetUtil.createByteArrayFromIpAddressString(node.host()) == null
-                ? InetSocketAddress.createUnresolved(node.host(), node.enginePort())
-                : new InetSocketAddress(node.host(), node.enginePort());
-    }
-
-    private CompletableFuture<? extends Engine> engine() {
-        return durable == null ? inMemory : durable.engine;
-    }
-
     private synchronized void release() {
         if (closed) {
             return;
         }
         closed = true;
         loop.stop();
-        engine().cancel(false);
-        // Frees an engine that waits to deliver, and all its later deliveries.
-        unreadRoom.release(MAX_UNREAD_BYTES);
+        runner.engine.cancel(false);
+        engineListener.unblock();
         watchdog.close();
         Threads.runOrAbandon("rookery-" + self.name() + "-stop-loop", STOP_TIMEOUT, loop::close);
         control.close();
@@ -311,14 +269,16 @@ public final class ReplicaServer {
                 this::closeEngineAndFiles);
     }
 
-    /** If the disk hangs, this ends when the disk is back. The directory stays locked until then, since Ratis may still write to it. */
+    /**
+     * If the disk hangs, this returns when the disk recovers. The directory stays locked until then, since Ratis may
+     * still write to it.
+     */
     private void closeEngineAndFiles() {
         try {
             if (durable != null) {
-                durable.closeEngine();
-            } else if (!inMemory.isCancelled()) {
-                inMemory.join().close();
+                durable.stopThreads();
             }
+            runner.close();
             blockss.forEach(SnapshotFile::closeNow);
             background.shutdownNow();
             background.awaitTermination(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
@@ -335,7 +295,7 @@ public final class ReplicaServer {
         try {
             background.execute(task);
         } catch (RejectedExecutionException stopping) {
-            // Stopping closes all files itself.
+            // The shutdown closes all files itself.
         }
     }
 
@@ -366,7 +326,7 @@ public final class ReplicaServer {
         } else {
             LOG.error("{} stops: {}", self.name(), MessageText.line(String.valueOf(cause)), cause);
         }
-        // The thread that failed is one of those that closing waits for.
+        // Closing waits for the thread that failed, so it must run on another thread.
         new Thread(this::crash, "rookery-" + self.name() + "-stop").start();
     }
 
@@ -386,83 +346,6 @@ public final class ReplicaServer {
         }
     }
 
-    private final class EngineSide implements EngineListener {
-        private final Replica target;
-
-        EngineSide(Replica target) {
-            this.target = target;
-        }
-
-        @Override
-        public void deliver(long position, long term, List<byte[]> entries) throws InterruptedException {
-            if (loop.isStopped()) {
-                return;
-            }
-            int weight = (int) Math.min(
-                    MAX_UNREAD_BYTES,
-                    DELIVERY_BYTES
-                            + entries.stream().mapToLong(entry -> entry.length).sum());
-            unreadRoom.acquire(weight);
-            lastEntryNanos = System.nanoTime();
-            loop.execute(
-                    () -> target.deliver(new LogPosition(position, term), entries, () -> unreadRoom.release(weight)));
-        }
-
-        @Override
-        public void leaderChanged(int leader) {
-            loop.execute(() -> target.leaderChanged(leader));
-        }
-
-        @Override
-        @SuppressWarnings("FutureReturnValueIgnored") // The action completes the one that is returned.
-        public CompletableFuture<LogPosition> restore(int peer, long minPosition) {
-            CompletableFuture<LogPosition> restored = new CompletableFuture<>();
-            loop.execute(() -> target.restore(peer, minPosition).whenComplete((checkpoint, failure) -> {
-                Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-                if (cause == null) {
-                    restored.complete(checkpoint);
-                } else if (cause instanceof IOException) {
-                    restored.completeExceptionally(cause);
-                } else {
-                    // The replica may be half replaced.
-                    fail(cause);
-                }
-            }));
-            return restored;
-        }
-
-        @Override
-        public void membersChanged(GroupConfiguration configuration) {
-            GroupConfiguration versioned = requireNonNull(durable).versioned(configuration);
-            loop.execute(() -> target.membersChanged(versioned));
-        }
-
-        @Override
-        public void problemChanged(String problem) {
-            problems.set(Problems.Kind.ENGINE, problem);
-        }
-
-        @Override
-        public void obstacleChanged(String obstacle) {
-            joinMonitor.obstacleChanged(obstacle);
-        }
-
-        @Override
-        public void linkChanged(int peer, String failure) {
-            joinMonitor.linkChanged(peer, failure);
-        }
-
-        @Override
-        public void diskStallChanged(boolean stalled) {
-            diskWatchdog.setLogStalled(stalled);
-        }
-
-        @Override
-        public void failed(Throwable cause) {
-            fail(cause);
-        }
-    }
-
     private final class RealEnvironment implements Environment {
         private final SecureRandom random = new SecureRandom();
 
@@ -474,7 +357,7 @@ public final class ReplicaServer {
         @Override
         public void propose(byte[] entry) {
             // An engine can name its leader a moment before its start returns.
-            engine().join().propose(entry);
+            runner.engine.join().propose(entry);
         }
 
         @Override
@@ -559,7 +442,7 @@ public final class ReplicaServer {
 
         @Override
         public Runnable newPacer() {
-            return new BackgroundThrottle(() -> lastEntryNanos);
+            return new BackgroundThrottle(engineListener::lastEntryNanos);
         }
 
         @Override

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the process around a replica asks of it: its health, its meters, and to drain. Not for the loop's thread. */
+/** What the hosting process asks of a replica: its health, its meters, and to drain. Not for the loop's thread. */
 public final class ServerControl {
     private static final Logger LOG = LoggerFactory.getLogger(ServerControl.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -84,7 +84,7 @@ public final class ServerControl {
                 .orElse(Health.DOWN);
     }
 
-    /** Empty if there is none. */
+    /** The replica's current problems, or the empty string. */
     public String problems() {
         return problems.describe();
     }
@@ -138,7 +138,7 @@ public final class ServerControl {
         return published == null ? MetricsListener.NONE : published;
     }
 
-    /** Once the loop has stopped. */
+    /** Removes the meters. Call it once the loop has stopped. */
     void close() {
         ReplicaMetrics published = metrics;
         if (published != null) {
@@ -155,7 +155,7 @@ public final class ServerControl {
         LOG.info("{} hands over to {}", self.name(), successor.name());
         CompletableFuture<?> transfer = engine.transferLeadership(successor.replica());
         boolean done = await(transfer, config.leaderTimeout()) && !transfer.isCompletedExceptionally();
-        // So that the callers hear where to go.
+        // Waits until this replica knows the new leader, so that it can redirect its clients.
         waitUntil(
                 () -> ask(() -> replica.get().follows(), config.leaderTimeout()).orElse(true),
                 done ? config.leaderTimeout() : MOMENT);
@@ -165,7 +165,10 @@ public final class ServerControl {
         return ask(() -> replica.get().stats().leader(), config.leaderTimeout()).orElse(false);
     }
 
-    /** Among today's members, which the settings may lack. Clients wait meanwhile, so a silent one gets little time. */
+    /**
+     * Picks the next leader among the current members, which the settings may not list. Clients wait meanwhile, so a
+     * member that does not answer gets little time.
+     */
     private Optional<Node> successor() {
         List<Node> others = ask(() -> replica.get().site().book().members(self.partition()), config.leaderTimeout())
                 .orElse(List.of())
@@ -194,7 +197,10 @@ public final class ServerControl {
         }
     }
 
-    /** Empty if the loop has stopped, or does not come to it in time. What the question throws is thrown here. */
+    /**
+     * Runs the question on the loop, and rethrows what it throws. Empty if the loop has stopped or does not answer in
+     * time.
+     */
     private <T> Optional<T> ask(Supplier<T> question, Duration patience) {
         if (loop.isStopped()) {
             return Optional.empty();
@@ -203,14 +209,14 @@ public final class ServerControl {
         return await(answer, patience) ? Optional.of(answer.join()) : Optional.empty();
     }
 
-    /** Whether it ended in time, in whichever way. */
+    /** Whether the future completed in time, normally or not. */
     private static boolean await(CompletableFuture<?> future, Duration patience) {
         try {
             future.get(patience.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException toldByTheFuture) {
-            // See below.
+            // The result comes from isDone().
         }
         return future.isDone();
     }

@@ -9,16 +9,16 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a step on a thread of its own, and waits for it. */
+/** Runs an action on a new thread, and waits for it. */
 public final class Threads {
     private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
 
-    /** Frames that are interpreted take several times the room of compiled ones, and a worker has 1 or 2 MiB. */
+    /** Interpreted stack frames are several times as large as compiled ones, and a worker's stack has 1 or 2 MiB. */
     private static final long LARGE_STACK_BYTES = 64 << 20;
 
     private Threads() {}
 
-    /** What the action throws is thrown here. */
+    /** Rethrows what the action throws. */
     public static <T> T withLargeStack(String name, Supplier<T> action) {
         CompletableFuture<T> result =
                 CompletableFuture.supplyAsync(action, task -> start(new Thread(null, task, name, LARGE_STACK_BYTES)));
@@ -32,7 +32,10 @@ public final class Threads {
         }
     }
 
-    /** For a step of stopping that a hung handler or disk can hold up for ever. After that time, it is left behind. */
+    /**
+     * Runs a shutdown step that a hung handler or disk could block for ever. After the timeout, its thread is
+     * abandoned.
+     */
     static void runOrAbandon(String name, Duration timeout, Runnable step) {
         try {
             CompletableFuture.runAsync(step, task -> start(new Thread(task, name)))

@@ -1,4 +1,7 @@
-/** Runs the protocols of replica and client on real threads, sockets, clocks and files, for the public API. */
+/**
+ * Runs a replica and its engine on real threads, sockets, clocks and files, for the public API. It may use every other
+ * package; protocol code must not use it.
+ */
 @NullMarked
 package dev.rookery.internal.server;
 

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import javax.net.ssl.X509TrustManager;
 
-/** Signs with the key that TLS uses. What it signs begins with a purpose, and so is never what a handshake signs. */
+/**
+ * Signs with the key that TLS uses. Signed content begins with its purpose, so it never equals what a TLS handshake
+ * signs.
+ */
 final class CertificateSigner implements Signer {
     private static final int MAX_KNOWN_CHAINS = 1024;
     private static final int MAX_CHAIN_LENGTH = 4;
@@ -79,7 +82,8 @@ final class CertificateSigner implements Signer {
         try {
             Decoder in = new Decoder(seal);
             Holder holder = holderOf(in.bytes());
-            // Not the rest of the chain, to which a signer could add one that expires between two replicas' checks.
+            // Only the signer's own dates are checked each time. A signer could add to its chain a certificate that
+            // expires between two replicas' checks.
             holder.certificate().checkValidity();
             PublicKey publicKey = holder.certificate().getPublicKey();
             Signature signature = PrivateKeys.signatureFor(publicKey);

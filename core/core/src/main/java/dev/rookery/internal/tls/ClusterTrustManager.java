@@ -18,11 +18,11 @@ import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Accepts a certificate that the cluster's authority has issued, and whose subject is the one wanted. A subject is
- * {@code O=cluster, OU=role, CN=name}. Host names play no part, so a node can move.
+ * Accepts a certificate that the cluster's authority has issued, and whose subject is the expected one. A subject is
+ * {@code O=cluster, OU=role, CN=name}. Host names are not checked, so a node can move.
  */
 final class ClusterTrustManager extends X509ExtendedTrustManager {
-    /** Says whether a peer will do. The engine is there if the provider gives it. */
+    /** Decides whether a peer is the expected one. The engine is null if the TLS provider does not pass it. */
     interface Wish {
         boolean test(PeerIdentity peer, @Nullable SSLEngine engine);
     }
@@ -35,7 +35,10 @@ final class ClusterTrustManager extends X509ExtendedTrustManager {
     private final Supplier<Optional<String>> ownLapse;
     private final Wish wish;
 
-    /** @param ownLapse says if this end's certificate is no longer valid, of which a peer would tell it only by an alert */
+    /**
+     * @param ownLapse says if this end's own certificate is not valid now, which a peer would report only by a TLS
+     *     alert
+     */
     ClusterTrustManager(X509TrustManager authority, String cluster, Supplier<Optional<String>> ownLapse, Wish wish) {
         this.ownLapse = ownLapse;
         this.authority = authority;

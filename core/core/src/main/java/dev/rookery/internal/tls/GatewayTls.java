@@ -44,13 +44,13 @@ public final class GatewayTls {
         }
     }
 
-    /** A sentence, if the port must take no connection now. Not every client looks at a certificate's dates. */
+    /** Why the port must refuse all connections now, if it must. Not every client checks a certificate's dates. */
     public Optional<String> refusal() {
         return TrustedAuthorities.lapse(certificate)
                 .map(how -> own.sentence("The certificate " + how + "; " + Tls.RENEW));
     }
 
-    /** For one connection. */
+    /** A handler for one connection. */
     public SslHandler newHandler() {
         SSLEngine engine = Credentials.contextForOneConnection(keys, clients).createSSLEngine();
         engine.setUseClientMode(false);

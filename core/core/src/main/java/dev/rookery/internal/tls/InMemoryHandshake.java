@@ -5,9 +5,11 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 
-/** A TLS handshake in memory. Only the JDK knows all that it demands of a certificate, a key and their algorithms. */
+/**
+ * Runs a TLS handshake in memory. That is the only way to check all that the JDK requires of a certificate and its key.
+ */
 final class InMemoryHandshake {
-    /** Room for a flight with the longest chain that a file can hold. */
+    /** Large enough for the handshake messages with the longest chain that a PEM file can hold. */
     private static final int BUFFER_BYTES = 512 << 10;
 
     private InMemoryHandshake() {}

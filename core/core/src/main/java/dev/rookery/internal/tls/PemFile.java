@@ -49,7 +49,7 @@ public final class PemFile {
         this.text = text;
     }
 
-    /** The cure is for a file that is not there. */
+    /** Reads the file. The second argument is the advice that the error gives if the file does not exist. */
     public static PemFile read(Path file, String cure) {
         byte[] content;
         try (InputStream in = Files.newInputStream(file)) {
@@ -69,7 +69,7 @@ public final class PemFile {
         return new PemFile(file, new String(content, ISO_8859_1));
     }
 
-    /** At least one. */
+    /** The file's certificates, of which there is at least one. */
     public List<X509Certificate> certificates() {
         List<X509Certificate> certificates = new ArrayList<>();
         try {
@@ -88,7 +88,10 @@ public final class PemFile {
         return certificates;
     }
 
-    /** That of the first certificate. Whether the two are a pair is checked here, since otherwise only peers would notice. */
+    /**
+     * The private key of the first certificate. The pair is checked here, since otherwise only peers would notice a
+     * mismatch.
+     */
     public PrivateKey key() {
         PublicKey certified = certificates().get(0).getPublicKey();
         PrivateKey key = decodeKey(certified);
@@ -102,7 +105,7 @@ public final class PemFile {
         }
     }
 
-    /** Shows the file's certificates, and signs with its key. */
+    /** A key manager that presents the file's certificates and signs with its key. */
     KeyManager keyManager() {
         try {
             // PKCS12 would spend a tenth of a second on encrypting the key in memory.
@@ -117,7 +120,7 @@ public final class PemFile {
         }
     }
 
-    /** An {@link IllegalArgumentException} says that it is not in DER. */
+    /** Throws {@link IllegalArgumentException} if the bytes are not DER. */
     static X509Certificate certificate(byte[] encoded) throws CertificateException {
         return (X509Certificate)
                 CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der(encoded)));
@@ -132,7 +135,7 @@ public final class PemFile {
         return sentence(file, clause);
     }
 
-    /** For a message. */
+    /** The file's path, escaped for use in a message. */
     String name() {
         return MessageText.line(file.toString());
     }
@@ -163,7 +166,10 @@ public final class PemFile {
                 + " intermediates and its own key after it");
     }
 
-    /** A sequence with a length. The JDK also takes one without, and follows those within it until the stack runs out. */
+    /**
+     * Requires an ASN.1 sequence of definite length. The JDK also accepts indefinite lengths, and recurses into nested
+     * ones until the stack overflows.
+     */
     private static byte[] der(byte[] der) {
         if (der.length < 2 || der[0] != 0x30 || der[1] == (byte) 0x80) {
             throw new IllegalArgumentException("not DER");

@@ -16,12 +16,12 @@ import java.util.Map;
 
 /** The kinds of key that can sign in TLS 1.3, and their older encodings. */
 final class PrivateKeys {
-    /** For a message. */
+    /** The supported kinds of key, for error messages. */
     static final String KINDS = "an EC (P-256, P-384 or P-521), RSA, RSA-PSS, Ed25519 or Ed448 key";
 
     private static final String PSS = "RSASSA-PSS";
 
-    /** By the algorithm of a key. */
+    /** The signature algorithm for each key algorithm. */
     private static final Map<String, String> SIGNATURES =
             Map.of("EC", "SHA256withECDSA", "RSA", "SHA256withRSA", "EdDSA", "EdDSA", PSS, PSS);
 
@@ -31,7 +31,7 @@ final class PrivateKeys {
 
     private PrivateKeys() {}
 
-    /** The same for both keys of a pair. */
+    /** The signature algorithm for a key, which is the same for both keys of a pair. */
     static Signature signatureFor(Key key) throws GeneralSecurityException {
         String algorithm = SIGNATURES.get(key.getAlgorithm());
         if (algorithm == null) {
@@ -48,7 +48,7 @@ final class PrivateKeys {
         return signature;
     }
 
-    /** It throws if the private key cannot sign at all. */
+    /** Whether the two keys are a pair. Throws if the private key cannot sign at all. */
     static boolean arePair(PublicKey certified, PrivateKey key) throws GeneralSecurityException {
         Signature signer = signatureFor(key);
         signer.initSign(key);
@@ -80,7 +80,7 @@ final class PrivateKeys {
         return der(SEQUENCE, fields.toByteArray());
     }
 
-    /** Returns the length of the content. For DER that the JDK has written. */
+    /** Skips a tag and a length, and returns that length. Only for DER that the JDK has written. */
     private static int skipHeader(ByteBuffer der) {
         der.get();
         byte first = der.get();

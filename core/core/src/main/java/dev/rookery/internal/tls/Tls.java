@@ -1,14 +1,12 @@
 package dev.rookery.internal.tls;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.Node;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.consensus.Credentials;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
-import io.netty.handler.ssl.SslHandler;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
@@ -17,15 +15,14 @@ import java.util.Optional;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
-/** One process's side of mutual TLS 1.3: its own certificate, and the authority that vouches for the others. */
+/** One process's side of mutual TLS 1.3: its own certificate, and the certificate authority that it trusts. */
 public final class Tls {
-    /** The authority's certificate, in the directory that also has a file for each identity. */
+    /** The name of the authority's certificate file, in the directory that also has a file for each identity. */
     public static final String AUTHORITY = "ca";
 
-    /** The cure for a certificate that is not valid now. */
+    /** The advice for a certificate that is not valid now. */
     static final String RENEW = "renew it, or set this machine's clock";
 
     private final String cluster;
@@ -45,7 +42,7 @@ public final class Tls {
         authority = new TrustedAuthorities(trusted);
         self = checkOwn();
         expiry = authority.expiry(chain);
-        // A caller gives its engine the node's name for a host.
+        // A client sets the name of the node that it dials as its TLS engine's peer host.
         trust = trust((peer, engine) -> engine != null
                 && (!engine.getUseClientMode()
                         || peer.equals(new PeerIdentity(PeerIdentity.Role.REPLICA, engine.getPeerHost()))));
@@ -72,17 +69,22 @@ public final class Tls {
         return self;
     }
 
-    /** When its own certificate ends, or one that vouches for it if that is sooner. */
+    /** When this process's certificate expires, or an issuer's certificate if that is sooner. */
     public Instant expiry() {
         return expiry;
     }
 
-    /** A sentence with the file and the date, if its own certificate or one that vouches for it is no longer valid. */
+    /**
+     * A sentence with the file and the date, if this process's certificate or an issuer's certificate is not valid now.
+     */
     public Optional<String> lapse() {
         return ownLapse().map(clause -> clause + "; renew it, and restart the process.");
     }
 
-    /** For a replica. An {@link IllegalArgumentException} says that its peers could not connect to it, nor it to them. */
+    /**
+     * Checks that a replica's certificate works for both ends of a handshake. Throws {@link IllegalArgumentException}
+     * if not.
+     */
     public void requireHandshakeWithItself() {
         try {
             InMemoryHandshake.run(clientEngine(self.name()), serverEngine());
@@ -93,12 +95,12 @@ public final class Tls {
         }
     }
 
-    /** A new one, for one thread. */
+    /** A new signer, which is not thread-safe. */
     public Signer signer() {
         return new CertificateSigner(cluster, self, own, authority);
     }
 
-    /** For the engine of a partition, which talks to that partition's replicas only. */
+    /** The credentials for a partition's engine, which accept only that partition's replicas. */
     public Credentials within(int partition) {
         return new Credentials(
                 keys,
@@ -117,25 +119,29 @@ public final class Tls {
         }
     }
 
-    public SslHandler calling(Node node) {
-        return new SslHandler(clientEngine(node.name()));
+    /** For one connection to the replica of that name, which must show its own certificate. */
+    public SSLEngine clientEngine(String node) {
+        return Credentials.newEngine(keys, trust, true, node);
     }
 
-    public SslHandler answering() {
-        return new SslHandler(serverEngine());
+    /** For one incoming connection. */
+    public SSLEngine serverEngine() {
+        return Credentials.newEngine(keys, trust, false, null);
     }
 
-    /** Once the handshake is done. */
-    public PeerIdentity peerOf(SslHandler handler) {
+    /** The identity in the certificate that a peer has shown. A {@link MalformedException} says that there is none. */
+    public PeerIdentity peerOf(@Nullable X509Certificate certificate) {
+        if (certificate == null) {
+            throw new MalformedException("it has no certificate");
+        }
         try {
-            return ClusterTrustManager.subjectOf(
-                    (X509Certificate) handler.engine().getSession().getPeerCertificates()[0], cluster);
-        } catch (SSLPeerUnverifiedException | CertificateException e) {
+            return ClusterTrustManager.subjectOf(certificate, cluster);
+        } catch (CertificateException e) {
             throw new MalformedException("it has no valid certificate");
         }
     }
 
-    /** Its peers would refuse it for these, and only their logs would say why. */
+    /** Checks this process's own certificate. Peers would refuse a bad one, and only their logs would say why. */
     private PeerIdentity checkOwn() {
         try {
             authority.checkClientTrusted(chain, chain[0].getPublicKey().getAlgorithm());
@@ -165,20 +171,5 @@ public final class Tls {
 
     private ClusterTrustManager trust(ClusterTrustManager.Wish wish) {
         return new ClusterTrustManager(authority, cluster, this::ownLapse, wish);
-    }
-
-    private SSLEngine clientEngine(String node) {
-        SSLEngine engine = Credentials.contextForOneConnection(keys, trust).createSSLEngine(node, -1);
-        engine.setUseClientMode(true);
-        engine.setEnabledProtocols(new String[] {Credentials.PROTOCOL});
-        return engine;
-    }
-
-    private SSLEngine serverEngine() {
-        SSLEngine engine = Credentials.contextForOneConnection(keys, trust).createSSLEngine();
-        engine.setUseClientMode(false);
-        engine.setNeedClientAuth(true);
-        engine.setEnabledProtocols(new String[] {Credentials.PROTOCOL});
-        return engine;
     }
 }

@@ -28,7 +28,7 @@ final class TrustedAuthorities implements X509TrustManager {
 
     private final PemFile file;
     private final List<X509Certificate> all;
-    /** Those that were valid at the last check. */
+    /** The authorities that were valid at the last check. */
     private volatile @Nullable Anchors latest;
 
     TrustedAuthorities(PemFile file) {
@@ -51,7 +51,7 @@ final class TrustedAuthorities implements X509TrustManager {
     Optional<String> firstLapse(X509Certificate[] chain) {
         Stream<String> ofChain = Arrays.stream(chain)
                 .flatMap(link -> lapse(link).map(how -> "the certificate " + subject(link) + " " + how).stream());
-        // A renewed authority may stand in the file beside its old certificate.
+        // The file may hold a renewed authority beside its old certificate.
         Stream<String> ofIssuers = issuers(chain).anyMatch(TrustedAuthorities::isValid)
                 ? Stream.empty()
                 : issuers(chain)
@@ -82,7 +82,7 @@ final class TrustedAuthorities implements X509TrustManager {
         check(chain, manager -> manager.checkServerTrusted(chain, type));
     }
 
-    /** With those that have expired, so that a peer still shows its certificate, and the refusal can give the reason. */
+    /** Includes expired authorities, so that a peer still shows its certificate and the refusal can give the reason. */
     @Override
     public X509Certificate[] getAcceptedIssuers() {
         return all.toArray(X509Certificate[]::new);

@@ -1,6 +1,6 @@
 package dev.rookery.internal.transport;
 
-/** An action that runs once, a little later, however often it was requested meanwhile. That is what makes batches. */
+/** An action that runs once, a little later, however often it was requested meanwhile. Batching is built on this. */
 public final class CoalescingTask {
     private final EventLoop loop;
     private final long delayMillis;

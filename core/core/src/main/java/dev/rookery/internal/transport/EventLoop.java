@@ -11,9 +11,12 @@ public interface EventLoop extends Executor {
 
     void schedule(long delayMillis, Runnable task);
 
-    /** For measuring delays; it never goes back. */
+    /** A clock for measuring delays, which never goes back. */
     long monotonicMillis();
 
-    /** Opens a connection. Frames may be sent at once; if it cannot be made, the listener hears that it closed. */
+    /**
+     * Opens a connection. Frames may be sent at once; if the connection fails, the listener is told that the link
+     * broke.
+     */
     Link connect(Node node, Link.Listener listener);
 }

@@ -6,18 +6,21 @@ import dev.rookery.internal.protocol.SizeLimits;
 
 /** A connection that carries frames in order until it breaks. For its loop's thread only. */
 public interface Link {
-    /** Hears of one link, never from within a call to it. A {@link MalformedException} breaks the link. */
+    /**
+     * Gets the events of one link, never from within a call to that link. If it throws a {@link MalformedException},
+     * the link breaks.
+     */
     interface Listener {
         void received(Frame frame);
 
-        /** The link broke, or the other side closed it. Nothing follows. */
+        /** The link broke, or the other side closed it. No call follows. */
         default void broken(String cause) {}
     }
 
-    /** Keeps none of the frame's bytes, so the caller may write over them. */
+    /** Copies the frame's bytes, so the caller may overwrite them afterwards. */
     void send(Frame frame);
 
-    /** Who is at the other end, once a frame has come. */
+    /** The identity of the other end. It is known once a frame has arrived. */
     default PeerIdentity peer() {
         return PeerIdentity.UNKNOWN;
     }
@@ -28,14 +31,14 @@ public interface Link {
     /** Stops or resumes reading. Frames that were already read may still arrive. */
     void pause(boolean paused);
 
-    /** How far what the other side has not yet taken exceeds a small buffer. */
+    /** By how many bytes the send queue exceeds a small buffer. */
     long excessBytes();
 
-    /** Whether the other side has taken nearly all that was sent. */
+    /** Whether the send queue is nearly empty. */
     default boolean isWritable() {
         return excessBytes() == 0;
     }
 
-    /** Hangs up. The listener hears nothing more. */
+    /** Closes the link. The listener gets no more calls. */
     void close();
 }

@@ -6,7 +6,8 @@ import java.util.function.Consumer;
 import org.jctools.queues.MpscUnboundedArrayQueue;
 
 /**
- * Carries items from any thread to a loop, in order, with one wake-up for many. Its user bounds how many are on the way.
+ * Carries items from any thread to a loop, in order, with one wake-up for many items. The caller must bound the number
+ * in flight.
  */
 public final class Mailbox<T> {
     private static final int CHUNK = 1024;
@@ -29,7 +30,7 @@ public final class Mailbox<T> {
         }
     }
 
-    /** Hands over what has been posted. For the loop's thread. */
+    /** Passes the posted items to the receiver. For the loop's thread only. */
     public void drain() {
         // Cleared first, so that a sender that sees the flag set has its item taken by this pass.
         draining.set(false);

@@ -7,7 +7,7 @@ import dev.rookery.internal.bytes.Encoder;
 public record PeerIdentity(Role role, String name) {
     /** The order is part of the stored format. */
     public enum Role {
-        /** The cluster has no TLS, so whoever reaches it may do all. */
+        /** The cluster has no TLS, so anyone who can connect has every permission. */
         UNKNOWN,
         CLIENT,
         ADMIN,

@@ -2,15 +2,18 @@ package dev.rookery.internal.transport;
 
 import dev.rookery.internal.bytes.ByteSlice;
 
-/** Signs with this process's certificate, and tells who has signed. For one thread. */
+/** Signs with this process's certificate, and verifies the signatures of others. Not thread-safe. */
 public interface Signer {
     int MAX_SEAL_BYTES = 16 << 10;
 
     PeerIdentity self();
 
-    /** The seal: a signature, and the certificates that it rests on. */
+    /** Returns a signature together with the signer's certificate chain. */
     ByteSlice sign(ByteSlice content);
 
-    /** Whether the cluster's authority vouches for that signer, now, and the seal is its own for this content. */
+    /**
+     * Whether the seal is that signer's signature of this content, with a certificate of the cluster's authority that
+     * is valid now.
+     */
     boolean isSigned(PeerIdentity signer, ByteSlice content, ByteSlice seal);
 }

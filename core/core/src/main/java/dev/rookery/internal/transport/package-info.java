@@ -1,6 +1,6 @@
 /**
- * The thread, clock and connections that protocol code is handed, and what it builds on them. Nothing here does I/O or
- * reads a clock, so a simulator can stand in for all of it.
+ * The interfaces through which protocol code gets its thread, clock and connections, and small helpers on top of them.
+ * Nothing here does I/O or reads a clock, so a simulator can implement all of it.
  */
 @NullMarked
 package dev.rookery.internal.transport;

@@ -3,15 +3,15 @@ package dev.rookery.internal.consensus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One replica's end of an ordered log that holds while f of its 3f + 1 replicas lie. It has no thread, socket or clock.
- * Its host calls it from one thread, and calls {@link #step} after anything has happened.
+ * One replica's end of an ordered log that stays correct while up to f of its 3f + 1 replicas are Byzantine. It has no
+ * thread, socket or clock. Its host calls it from one thread, and calls {@link #step} after every event.
  */
 public interface ByzantineConsensus {
     int TICKS_PER_TIMEOUT = 10;
 
-    /** The replica, which also carries the messages. It does not call back from within a call. */
+    /** The replica, which also carries the messages. Its methods never call back into the consensus. */
     interface Host {
-        /** The message may be lost. Nobody changes it. */
+        /** The message may be lost. Neither side modifies the array afterwards. */
         void send(int peer, byte[] message);
 
         byte[] sign(byte[] content);
@@ -21,16 +21,19 @@ public interface ByzantineConsensus {
         /** For the leader: the next entry; or null if there is nothing to order, and none is {@code due}. */
         byte @Nullable [] proposal(boolean due);
 
-        /** Whether a follower may vote for it. Only entries that some honest replica has made or found valid are delivered. */
+        /**
+         * Whether a follower may vote for the entry. An entry is delivered only if a correct replica has proposed or
+         * validated it.
+         */
         boolean isValid(byte[] entry);
 
-        /** While it has none, nothing is delivered. */
+        /** Whether the host can take another entry. Nothing is delivered while it cannot. */
         boolean hasRoom();
 
         void deliver(long position, byte[] entry);
     }
 
-    /** No honest replica sends such a message. */
+    /** A message that no correct replica sends. */
     final class BadMessageException extends Exception {
         private static final long serialVersionUID = 1;
 
@@ -39,27 +42,30 @@ public interface ByzantineConsensus {
         }
     }
 
-    /** The host has made sure who sent it. A {@link BadMessageException} has changed nothing. */
+    /** The host has authenticated the sender. If a {@link BadMessageException} is thrown, no state has changed. */
     void received(int peer, byte[] message) throws BadMessageException;
 
-    /** {@link #TICKS_PER_TIMEOUT} times in each leader timeout. */
+    /** Called {@link #TICKS_PER_TIMEOUT} times in each leader timeout. */
     void tick();
 
-    /** Does all that has become possible. */
+    /** Does all the work that the events since the last step have made possible. */
     void step();
 
-    /** The leader leaves out what it should order. It is replaced once f + 1 replicas want that. */
+    /** Reports that the leader omits requests that it should order. It is replaced once f + 1 replicas suspect it. */
     void suspect();
 
     /** As {@link EngineListener#leaderChanged}. */
     int leader();
 
-    /** Tells this log from the group's earlier ones, so that what was signed for those is void. Empty until it is known. */
+    /**
+     * Distinguishes this log from the group's earlier logs, so that signatures made for those are invalid. Empty until
+     * it is known.
+     */
     byte[] logId();
 
     /** Whether the peers no longer have the entries that this replica lacks. */
     boolean needsSnapshot();
 
-    /** The host has taken the state at that position, which f + 1 replicas have vouched for. */
+    /** The host has installed a snapshot of that position, which f + 1 replicas have attested. */
     void skipTo(long position);
 }

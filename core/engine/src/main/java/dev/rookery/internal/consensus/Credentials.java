@@ -5,17 +5,32 @@ import java.security.cert.X509Certificate;
 import java.util.function.ToIntFunction;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /**
- * For mutual TLS within a group.
+ * The key and trust managers for mutual TLS within a group.
  *
- * @param peers accepts the group's replicas only, whatever their host names
- * @param replicaOf the number of the replica whose certificate that has accepted
+ * @param peers accepts only the group's replicas, whatever their host names
+ * @param replicaOf gives the replica's number for a certificate that {@code peers} has accepted
  */
 public record Credentials(KeyManager own, TrustManager peers, ToIntFunction<X509Certificate> replicaOf) {
     /** The only version that replicas and their clients speak. */
     public static final String PROTOCOL = "TLSv1.3";
+
+    /**
+     * A TLS engine for one connection, on which both ends must show a certificate.
+     *
+     * @param peerName what the trust manager will see as {@link SSLEngine#getPeerHost}
+     */
+    public static SSLEngine newEngine(KeyManager own, TrustManager peers, boolean client, @Nullable String peerName) {
+        SSLEngine engine = contextForOneConnection(own, peers).createSSLEngine(peerName, -1);
+        engine.setUseClientMode(client);
+        engine.setNeedClientAuth(true);
+        engine.setEnabledProtocols(new String[] {PROTOCOL});
+        return engine;
+    }
 
     /** See {@link #contextForOneConnection(KeyManager, TrustManager)}. */
     public SSLContext contextForOneConnection() {
@@ -23,8 +38,8 @@ public record Credentials(KeyManager own, TrustManager peers, ToIntFunction<X509
     }
 
     /**
-     * A context that knows no earlier session. The handshake that resumes a session shows no certificate, so with a shared
-     * context a certificate would go on making connections after it has expired.
+     * A context without cached sessions. A handshake that resumes a session shows no certificate, so with a shared
+     * context an expired certificate could go on making connections.
      */
     public static SSLContext contextForOneConnection(KeyManager own, TrustManager peers) {
         try {

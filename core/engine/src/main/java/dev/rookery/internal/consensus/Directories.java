@@ -14,13 +14,16 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
-/** Makes directories for a replica's data, and makes their entries outlast a power cut. */
+/** Creates directories for a replica's data, and fsyncs them so that their entries survive a power cut. */
 public final class Directories {
     private static final Set<PosixFilePermission> OWNER_ONLY = Set.copyOf(PosixFilePermissions.fromString("rwx------"));
 
     private Directories() {}
 
-    /** Makes the directory and its missing parents, for their owner only, and syncs their names. A link to a directory will do. */
+    /**
+     * Creates the directory and its missing parents, accessible to their owner only, and fsyncs their parents. A
+     * symbolic link to a directory is accepted.
+     */
     public static void create(Path directory) throws IOException {
         if (Files.isDirectory(directory)) {
             return;
@@ -38,7 +41,7 @@ public final class Directories {
                 Files.createDirectory(directory);
             }
         } catch (FileAlreadyExistsException e) {
-            // Another node can have made it meanwhile.
+            // Another node may have created the directory meanwhile.
             if (!Files.isDirectory(directory)) {
                 throw e;
             }
@@ -46,7 +49,7 @@ public final class Directories {
         sync(parent);
     }
 
-    /** Takes all permissions from the group and from others, where the file system has such. */
+    /** Removes all permissions of the group and of others, if the file system has POSIX permissions. */
     public static void restrictToOwner(Path directory) throws IOException {
         if (hasPermissions(directory)) {
             Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(directory);

@@ -2,8 +2,8 @@ package dev.rookery.internal.consensus;
 
 /**
  * One replica's end of an ordered log of opaque entries. The engine keeps a leader elected, also while nothing is
- * proposed, and tells its {@link EngineListener} what the group decides. It replaces a leader that needs a snapshot, since the
- * others may need further entries before they can give one.
+ * proposed, and tells its {@link EngineListener} what the group decides. It replaces a leader that needs a snapshot,
+ * since the other replicas may need further entries before they can serve a snapshot.
  */
 public interface Engine extends AutoCloseable {
     /**
@@ -13,8 +13,9 @@ public interface Engine extends AutoCloseable {
     void propose(byte[] entry);
 
     /**
-     * Says whether the host can do a leader's work, which at first it can. While it cannot, the engine hands the leadership to a
-     * peer if there is one that can take it, and still stores and votes. Any thread may call it, and it does not block.
+     * Says whether the host can do a leader's work; initially it can. While it cannot, the engine transfers the
+     * leadership to an eligible peer if there is one, and still stores entries and votes. Any thread may call this
+     * method, and it does not block.
      */
     void setFitToLead(boolean fit);
 

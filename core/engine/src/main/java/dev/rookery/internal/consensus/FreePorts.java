@@ -13,14 +13,14 @@ public final class FreePorts {
     private FreePorts() {}
 
     /**
-     * A free port of the loopback address, which the system offers nobody else for about a minute. A closed connection
-     * lingers on it, and that does not hinder a server that reuses addresses.
+     * A free port on the loopback address, which the system hands out to nobody else for about a minute. A closed
+     * connection stays in TIME_WAIT on the port, which does not hinder a server that sets SO_REUSEADDR.
      */
     public static int reserve() {
         InetAddress host = InetAddress.getLoopbackAddress();
         try (ServerSocket server = new ServerSocket(0, 1, host);
                 Socket caller = new Socket(host, server.getLocalPort())) {
-            // The end that closes first is the one that lingers.
+            // The end that closes first is the one that enters TIME_WAIT.
             server.accept().close();
             return caller.getPort();
         } catch (IOException e) {
@@ -28,7 +28,7 @@ public final class FreePorts {
         }
     }
 
-    /** The exception names the address. */
+    /** Checks that the port can be bound. The exception's message names the address. */
     public static void requireFree(String host, int port) throws BindException {
         try (ServerSocket socket = new ServerSocket()) {
             socket.setReuseAddress(true);

@@ -6,7 +6,7 @@ import java.util.Optional;
 /**
  * A group's members, as one replica knows them.
  *
- * @param version a later roster has a higher one
+ * @param version is higher in a later configuration
  */
 public record GroupConfiguration(long version, List<Member> members) {
     public static final GroupConfiguration EMPTY = new GroupConfiguration(0, List.of());

@@ -7,6 +7,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.UnresolvedAddressException;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
@@ -19,13 +20,14 @@ public final class LinkFailures {
     private static final int MAX_CAUSES = 16;
     private static final int MAX_CHARS = 400;
 
-    /** Which of these a peer's hanging up gives is a matter of timing. */
+    /** A peer that closes the connection causes either message, depending on timing. */
     private static final List<String> HANG_UPS = List.of("Connection reset", "Broken pipe");
 
-    /** What Netty and the JDK say of bytes that are not TLS. Netty goes on to list them. */
+    /** The messages of Netty and the JDK for bytes that are not TLS. Netty appends a dump of those bytes. */
     private static final List<String> NOT_TLS =
             List.of("not an SSL/TLS record", "Unrecognized SSL message", "Unsupported or unrecognized SSL message");
 
+    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
     private static final Pattern SYSTEM_CALL = Pattern.compile("^\\w+\\(\\.\\.\\) failed[^:]*: ");
 
     private LinkFailures() {}
@@ -44,7 +46,7 @@ public final class LinkFailures {
         }
         Throwable root = causes.get(causes.size() - 1);
         if (root instanceof ConnectException) {
-            // Netty adds the address, which the caller names, and its native transport the system call.
+            // Strips the address that Netty appends, and the system call that its native transport prepends.
             return SYSTEM_CALL.matcher(message(root)).replaceFirst("").split(": ", 2)[0];
         }
         boolean closed = root instanceof EOFException
@@ -62,8 +64,11 @@ public final class LinkFailures {
                 : message;
     }
 
+    /** Shortened, and with control characters escaped, since it can quote what a peer has sent. */
     private static String message(Throwable cause) {
         String message = Objects.toString(cause.getMessage(), cause.getClass().getSimpleName());
-        return message.substring(0, Math.min(message.length(), MAX_CHARS));
+        return CONTROL.matcher(message.substring(0, Math.min(message.length(), MAX_CHARS)))
+                .replaceAll(found -> Matcher.quoteReplacement(
+                        "\\u%04x".formatted((int) found.group().charAt(0))));
     }
 }

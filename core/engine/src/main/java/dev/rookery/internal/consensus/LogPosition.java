@@ -1,9 +1,9 @@
 package dev.rookery.internal.consensus;
 
 /**
- * The place in the log that a snapshot stands for.
+ * The position in the log up to which a snapshot reaches.
  *
- * @param term as it was delivered with that position
+ * @param term the term that was delivered with that position
  */
 public record LogPosition(long position, long term) {
     /** Before the first entry. */

@@ -1,4 +1,7 @@
-/** The seam between a replica and the consensus engine that orders its log. It touches nothing else of Rookery. */
+/**
+ * The contract between a replica and the consensus engine that orders its log, and the few helpers for files, ports and
+ * TLS that both sides use. It depends on nothing else in Rookery.
+ */
 @NullMarked
 package dev.rookery.internal.consensus;
 

@@ -229,10 +229,9 @@ public abstract class EngineSuite extends GroupFixture {
     void aReplicaOfAnotherGroupGetsNothing() throws IOException {
         int follower = (start(3) + 1) % 3;
         group.kill(follower);
-        EngineSettings own = group.settings(follower);
+
         TestListener stranger = group.start(
-                new EngineSettings("other", follower, own.members(), own.maxEntryBytes(), own.leaderTimeout()),
-                group.newHost(follower));
+                group.settings("other", follower, group.addresses(), LEADER_TIMEOUT), group.newHost(follower));
         group.write(10, 100);
         assertThat(group.within(LEADER_TIMEOUT, () -> stranger.leader() != NO_LEADER || stranger.position() > 0))
                 .isFalse();

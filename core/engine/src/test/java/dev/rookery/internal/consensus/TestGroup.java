@@ -69,7 +69,32 @@ public final class TestGroup implements AutoCloseable {
     }
 
     public EngineSettings settings(int replica) {
-        return new EngineSettings("test", replica, members, MAX_ENTRY_BYTES, LEADER_TIMEOUT);
+        return settings("test", replica, members, LEADER_TIMEOUT);
+    }
+
+    public EngineSettings settings(
+            String name, int replica, List<InetSocketAddress> addresses, Duration leaderTimeout) {
+        List<Member> founders = IntStream.range(0, addresses.size())
+                .mapToObj(i -> member(i, i, addresses.get(i)))
+                .toList();
+        return settings(name, founders.get(replica), founders, leaderTimeout);
+    }
+
+    private EngineSettings settings(String name, Member self, List<Member> founders, Duration leaderTimeout) {
+        return new EngineSettings(
+                name,
+                self,
+                founders,
+                MAX_ENTRY_BYTES,
+                leaderTimeout,
+                directory.resolve(name + "-" + self.incarnation()),
+                snapshots.getOrDefault(self.replica(), State.EMPTY).at(),
+                SNAPSHOT_BYTES,
+                null);
+    }
+
+    public List<InetSocketAddress> addresses() {
+        return members;
     }
 
     public InetSocketAddress address(int replica) {
@@ -88,41 +113,16 @@ public final class TestGroup implements AutoCloseable {
         return start(settings(replica), newHost(replica));
     }
 
-    /** A durable engine gets the like of these settings. */
     public TestListener start(EngineSettings settings, TestListener host) throws IOException {
-        List<Member> founders = IntStream.range(0, settings.members().size())
-                .mapToObj(replica -> member(replica, replica, settings.members().get(replica)))
-                .toList();
-        return provider instanceof EngineProvider.InMemory inMemory
-                ? run(settings.self(), host, inMemory.start(settings, host))
-                : startDurable(settings.group(), founders.get(settings.self()), founders, host);
+        running.put(settings.self().replica(), new Replica(host, provider.start(settings, host)));
+        changed();
+        return host;
     }
 
     /** Starts a durable engine with no past, beside the group. */
     public TestListener startNewcomer(Member self) throws IOException {
         snapshots.remove(self.replica());
-        return startDurable("test", self, List.of(), newHost(self.replica()));
-    }
-
-    private TestListener startDurable(String name, Member self, List<Member> founders, TestListener host)
-            throws IOException {
-        DurableSettings settings = new DurableSettings(
-                name,
-                self,
-                founders,
-                MAX_ENTRY_BYTES,
-                LEADER_TIMEOUT,
-                directory.resolve(name + "-" + self.incarnation()),
-                snapshots.getOrDefault(self.replica(), State.EMPTY).at(),
-                SNAPSHOT_BYTES,
-                null);
-        return run(self.replica(), host, ((EngineProvider.Durable) provider).start(settings, host));
-    }
-
-    private TestListener run(int replica, TestListener host, Engine engine) {
-        running.put(replica, new Replica(host, engine));
-        changed();
-        return host;
+        return start(settings("test", self, List.of(), LEADER_TIMEOUT), newHost(self.replica()));
     }
 
     public static Member member(int replica, long incarnation, InetSocketAddress address) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.Directories;
-import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineSettings;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -15,9 +15,10 @@ import java.util.UUID;
 
 /** Where the engine's files are. */
 record LogFiles(Path root, UUID group) {
-    static LogFiles of(DurableSettings settings) {
+    static LogFiles of(EngineSettings settings) {
         return new LogFiles(
-                settings.directory(), UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
+                requireNonNull(settings.directory()),
+                UUID.nameUUIDFromBytes(settings.group().getBytes(UTF_8)));
     }
 
     /** Replaces a small file whole or not at all, also through a power cut. */

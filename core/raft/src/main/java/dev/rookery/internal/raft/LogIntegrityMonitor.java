@@ -3,8 +3,8 @@ package dev.rookery.internal.raft;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.Directories;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LogPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -76,7 +76,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     private @Nullable OpenFile segment;
 
     /** Recovers the files, or makes them at the first start. */
-    LogIntegrityMonitor(DurableSettings settings, EngineListener host, Consumer<Throwable> onFailure)
+    LogIntegrityMonitor(EngineSettings settings, EngineListener host, Consumer<Throwable> onFailure)
             throws IOException {
         LogRecovery.Result recovered = LogRecovery.run(settings);
         this.files = LogFiles.of(settings);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.Directories;
-import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.Member;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,18 +34,18 @@ final class LogRecovery {
      */
     record Result(AcknowledgedState promises, long closedUpTo, Optional<String> damage) {}
 
-    private final DurableSettings settings;
+    private final EngineSettings settings;
     private final LogFiles files;
     /** The first that was found. */
     private @Nullable CorruptStorageException damage;
 
-    private LogRecovery(DurableSettings settings) {
+    private LogRecovery(EngineSettings settings) {
         this.settings = settings;
         this.files = LogFiles.of(settings);
     }
 
     /** @throws CorruptStorageException if peers cannot repair what is wrong; no file has been changed then */
-    static Result run(DurableSettings settings) throws IOException {
+    static Result run(EngineSettings settings) throws IOException {
         return new LogRecovery(settings).recover();
     }
 

@@ -3,8 +3,8 @@ package dev.rookery.internal.raft;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.DurableEngine;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
@@ -52,7 +52,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     /** Ratis reports few of its changes, so the rest are found by looking. */
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(20);
 
-    private final DurableSettings settings;
+    private final EngineSettings settings;
     private final EngineListener host;
     private final ReadIndex readIndex;
     private final RatisStateMachine stateMachine;
@@ -72,7 +72,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     private volatile boolean hostIsFit = true;
     private @Nullable GroupConfiguration configuration;
 
-    static DurableEngine start(DurableSettings settings, EngineListener host) throws IOException {
+    static DurableEngine start(EngineSettings settings, EngineListener host) throws IOException {
         RaftEngine engine = new RaftEngine(settings, host);
         engine.constructed.countDown();
         engine.tellMembers();
@@ -82,7 +82,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         return engine;
     }
 
-    private RaftEngine(DurableSettings settings, EngineListener host) throws IOException {
+    private RaftEngine(EngineSettings settings, EngineListener host) throws IOException {
         this.settings = settings;
         this.host = host;
         this.readIndex = new ReadIndex(settings.leaderTimeout().dividedBy(2));

@@ -1,9 +1,9 @@
 package dev.rookery.internal.raft;
 
 import dev.rookery.internal.consensus.DurableEngine;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.StoredLog;
 import java.io.IOException;
@@ -22,7 +22,7 @@ public final class RaftProvider implements EngineProvider.Durable {
     }
 
     @Override
-    public DurableEngine start(DurableSettings settings, EngineListener host) throws IOException {
+    public DurableEngine start(EngineSettings settings, EngineListener host) throws IOException {
         return RaftEngine.start(settings, host);
     }
 

@@ -1,6 +1,8 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.consensus.DurableSettings;
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.consensus.EngineSettings;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
@@ -19,13 +21,13 @@ final class RatisProperties {
 
     private RatisProperties() {}
 
-    static RaftProperties of(DurableSettings settings) {
+    static RaftProperties of(EngineSettings settings) {
         RaftProperties properties = new RaftProperties();
         RaftConfigKeys.Rpc.setType(properties, new InterceptingRpcType());
         GrpcConfigKeys.Server.setHost(properties, settings.self().host());
         GrpcConfigKeys.Server.setPort(properties, settings.self().enginePort());
         RaftServerConfigKeys.setStorageDir(
-                properties, List.of(settings.directory().toFile()));
+                properties, List.of(requireNonNull(settings.directory()).toFile()));
         time(properties, settings.leaderTimeout().toMillis());
         size(properties, settings);
 
@@ -48,11 +50,11 @@ final class RatisProperties {
     }
 
     /** Of the entries that a leader has taken and not yet delivered. */
-    static long maxProposedBytes(DurableSettings settings) {
+    static long maxProposedBytes(EngineSettings settings) {
         return 4 * recordBytes(settings) + (4 << 20);
     }
 
-    private static long recordBytes(DurableSettings settings) {
+    private static long recordBytes(EngineSettings settings) {
         return settings.maxEntryBytes() + 1024L;
     }
 
@@ -73,7 +75,7 @@ final class RatisProperties {
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.ONE_SECOND);
     }
 
-    private static void size(RaftProperties properties, DurableSettings settings) {
+    private static void size(RaftProperties properties, EngineSettings settings) {
         long recordBytes = recordBytes(settings);
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(recordBytes));
         Log.setWriteBufferSize(properties, SizeInBytes.valueOf(recordBytes + 8));

@@ -1,6 +1,6 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.FreePorts;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.apache.ratis.util.ExitUtils;
 final class RatisServerFactory {
     private RatisServerFactory() {}
 
-    static RaftServer.Division start(DurableSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex)
+    static RaftServer.Division start(EngineSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex)
             throws IOException {
         try {
             return startServer(settings, stateMachine, readIndex);
@@ -30,7 +30,7 @@ final class RatisServerFactory {
     }
 
     private static RaftServer.Division startServer(
-            DurableSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex) throws IOException {
+            EngineSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex) throws IOException {
         // Or a port that is taken would end the JVM.
         ExitUtils.disableSystemExit();
         FreePorts.requireFree(settings.self().host(), settings.self().enginePort());

@@ -2,8 +2,8 @@ package dev.rookery.internal.raft;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LogPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -90,8 +90,7 @@ final class RatisStateMachine extends BaseStateMachine {
     private volatile CompletableFuture<@Nullable TermIndex> restore = CompletableFuture.completedFuture(null);
     private int failures;
 
-    RatisStateMachine(String name, DurableSettings settings, EngineListener host, Observer observer)
-            throws IOException {
+    RatisStateMachine(String name, EngineSettings settings, EngineListener host, Observer observer) throws IOException {
         this.name = name;
         this.guard = new LogIntegrityMonitor(settings, host, observer::failed);
         this.host = host;

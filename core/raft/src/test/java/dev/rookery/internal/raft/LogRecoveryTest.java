@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.internal.consensus.CorruptStorageException;
-import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.consensus.TestGroup;
@@ -239,8 +239,8 @@ class LogRecoveryTest {
         return LogRecovery.run(settings(snapshot));
     }
 
-    private DurableSettings settings(LogPosition snapshot) {
-        return new DurableSettings(
+    private EngineSettings settings(LogPosition snapshot) {
+        return new EngineSettings(
                 "test", self, List.of(), 1 << 20, TestGroup.LEADER_TIMEOUT, directory, snapshot, 1 << 20, null);
     }
 

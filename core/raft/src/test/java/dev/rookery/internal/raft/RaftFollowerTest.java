@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.internal.consensus.AppliedEntries;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.Engine;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.consensus.TestGroup;
@@ -51,7 +51,7 @@ class RaftFollowerTest {
     private Member leader;
     private TestGroup group;
     private TestListener host;
-    private DurableSettings settings;
+    private EngineSettings settings;
     private Engine follower;
     private ManagedChannel channel;
 
@@ -187,7 +187,7 @@ class RaftFollowerTest {
     @Test
     void anInterruptedStartLeavesTheThreadInterrupted(@TempDir Path directory) {
         stop();
-        DurableSettings fresh = settings(directory);
+        EngineSettings fresh = settings(directory);
         Thread.currentThread().interrupt();
         try {
             assertThatThrownBy(() -> new RaftProvider().start(fresh, host)).isInstanceOf(IOException.class);
@@ -202,8 +202,8 @@ class RaftFollowerTest {
                 settings, new RatisStateMachine("test", settings, host, new Unobserved()), new ReadIndex(PATIENCE));
     }
 
-    private DurableSettings settings(Path directory) {
-        return new DurableSettings(
+    private EngineSettings settings(Path directory) {
+        return new EngineSettings(
                 "test",
                 self,
                 List.of(),

@@ -1,4 +1,4 @@
-package dev.rookery.internal.netty;
+package dev.rookery.internal.socket;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,12 +16,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 
-/** Looks up one loop's host names on the side, since a slow name server must not stop its other links. */
+/** Resolves host names on other threads, so that a slow name server does not block the event loop. */
 final class AsyncResolver extends AddressResolverGroup<InetSocketAddress> {
     private final Executor loop;
-    /** A name has one lookup at a time, and its result is not kept, so one that has moved is followed. */
+    /** Each name has one lookup at a time. Results are not cached, so a changed address is picked up. */
     private final Map<String, List<Promise<InetAddress>>> waiting = new HashMap<>();
 
     AsyncResolver(Executor loop) {
@@ -47,7 +48,7 @@ final class AsyncResolver extends AddressResolverGroup<InetSocketAddress> {
         }.asAddressResolver();
     }
 
-    /** A lookup cannot be interrupted, so it may outlast the loop, but does not keep the process alive. */
+    /** A lookup cannot be interrupted and may outlive the loop, so it runs on a daemon thread. */
     private List<Promise<InetAddress>> begin(String host) {
         Thread thread = new Thread(() -> lookUp(host), "rookery-lookup");
         thread.setDaemon(true);
@@ -65,6 +66,10 @@ final class AsyncResolver extends AddressResolverGroup<InetSocketAddress> {
     }
 
     private void end(String host, Consumer<Promise<InetAddress>> answer) {
-        loop.execute(() -> requireNonNull(waiting.remove(host)).forEach(answer));
+        try {
+            loop.execute(() -> requireNonNull(waiting.remove(host)).forEach(answer));
+        } catch (RejectedExecutionException afterClose) {
+            // The loop has closed the sockets that were waiting.
+        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.rookery.internal.consensus;
+package dev.rookery.internal.socket;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
