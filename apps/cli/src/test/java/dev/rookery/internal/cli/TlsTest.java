@@ -399,10 +399,10 @@ class TlsTest {
                 connect(config.node("p0r0").enginePort(), new KeyManager[] {credentials.own()}, new TrustManager[] {
                     credentials.peers()
                 })) {
-            byte[] greeting = new byte[56];
+            byte[] greeting = new byte[Integer.BYTES + 56];
             new DataInputStream(socket.getInputStream()).readFully(greeting);
             socket.getOutputStream()
-                    .write(ByteBuffer.wrap(greeting).putInt(12, 2).array());
+                    .write(ByteBuffer.wrap(greeting).putInt(16, 2).array());
             return socket.getInputStream().read() >= 0;
         } catch (IOException refused) {
             return false;
