@@ -2,10 +2,10 @@ package dev.rookery;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.SchedulerKind;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.rookery;
 
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.util.Collections;
 import java.util.SortedMap;
 import java.util.TreeMap;

@@ -14,6 +14,13 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.ArchRule;
+import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.state.ReplicatedState;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.util.regex.Pattern;
@@ -28,6 +35,19 @@ public final class Architecture {
             .should()
             .beFinal()
             .andShould(not(be(describe("a mutable holder", Architecture::isMutableHolder))));
+
+    /** Tasks run on workers. */
+    public static final ArchRule TASKS_HOLD_NO_LOOP_STATE = noClasses()
+            .that()
+            .areAssignableTo(CommandTask.class)
+            .should()
+            .dependOnClassesThat(belongToAnyOf(
+                    AbortTable.class,
+                    CurrentPlacement.class,
+                    Dispatcher.class,
+                    ReplicaContext.class,
+                    ReplicatedState.class,
+                    SessionTable.class));
 
     private static final Pattern WORLD = Pattern.compile("""
             io\\.netty\\..*|java\\.net\\..*|java\\.nio\\.(file|channels)\\..*|java\\.io\\.(File|RandomAccessFile).*\

@@ -11,56 +11,100 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.ArchRule;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.execution.Event;
 import java.io.ObjectInputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final JavaClasses CORE = Architecture.moduleOf(Client.class);
 
+    /** The packages that may use sockets, files, threads, clocks or randomness. All others run in the simulator. */
+    private static final String[] HOSTING = {
+        "..internal.admin..",
+        "..internal.client.runtime",
+        "..internal.metrics",
+        "..internal.netty",
+        "..internal.plugins",
+        "..internal.recovery",
+        "..internal.server",
+        "..internal.storage",
+        "..internal.tls",
+        "..internal.watchdog"
+    };
+
+    private static final Set<Class<?>> FACADES =
+            Set.of(Admin.class, Client.class, ClusterStatus.class, LocalCluster.class, Recovery.class, Server.class);
+    private static final Set<Class<?>> SERVICE_BASES = Set.of(PRObject.class, Ref.class, StateMachine.class);
+
     @Test
     void internalPackagesHaveNoCycles() {
-        slices().matching("dev.rookery.internal.(*)..")
+        slices().matching("dev.rookery.internal.(**)").should().beFreeOfCycles().check(CORE);
+    }
+
+    /** The public package has three layers. Its values and settings are at the bottom, and its facades on top. The classes that a service extends are in between, and are one unit with the code that runs them. */
+    @Test
+    void noCycleRunsThroughThePublicPackage() {
+        slices().assignedFrom(new SliceAssignment() {
+                    @Override
+                    public SliceIdentifier getIdentifierOf(JavaClass type) {
+                        return type.getPackageName().startsWith("dev.rookery")
+                                ? SliceIdentifier.of(layerOf(type))
+                                : SliceIdentifier.ignore();
+                    }
+
+                    @Override
+                    public String getDescription() {
+                        return "layers";
+                    }
+                })
                 .should()
                 .beFreeOfCycles()
                 .check(CORE);
     }
 
     @Test
-    void onlyTheHostsAndTheReaderOfSettingsTouchTheWorld() {
+    void onlyHostingCodeAndTheReaderOfSettingsDoIo() {
         Architecture.noSocketsFilesThreadsClocksOrChance(resideInAPackage("..internal..")
-                        .and(resideOutsideOfPackages("..internal.host", "..internal.netty", "..internal.config")))
+                        .and(resideOutsideOfPackages(HOSTING))
+                        .and(resideOutsideOfPackages("..internal.config")))
                 .check(CORE);
     }
 
     @Test
-    void protocolsKnowNothingOfWhatHostsThem() {
+    void protocolCodeKnowsNothingOfWhatHostsIt() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.rookery", "..internal.host", "..internal.netty", "..internal.config")
+                .resideOutsideOfPackages(HOSTING)
+                .and()
+                .resideOutsideOfPackages("dev.rookery")
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("..internal.host", "..internal.netty")
+                .dependOnClassesThat(resideInAnyPackage(HOSTING).or(resideInAPackage("..internal.socket")))
                 .check(CORE);
     }
 
     @Test
-    void stateKnowsNothingOfLogsSessionsOrConnections() {
+    void executionKnowsNothingOfLogsSessionsOrConnections() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..internal.state", "..internal.codec", "..internal.wire")
+                .resideInAnyPackage(
+                        "..internal.execution", "..internal.store", "..internal.codec", "..internal.protocol")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("..internal.session", "..internal.net", "..internal.replica")
+                .resideInAnyPackage(
+                        "..internal.session", "..internal.connection", "..internal.log", "..internal.dispatch")
                 .orShould()
-                .dependOnClassesThat(resideInAPackage("..internal.engine")
+                .dependOnClassesThat(resideInAPackage("..internal.consensus")
                         .and(not(belongToAnyOf(Member.class, GroupConfiguration.class))))
                 .check(CORE);
     }
@@ -69,11 +113,21 @@ class ArchitectureTest {
     void theClientsProtocolAndTheWireNeverDecodeAUsersType() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..internal.client", "..internal.wire", "..internal.net", "..internal.session")
+                .resideInAnyPackage(
+                        "..internal.client",
+                        "..internal.protocol",
+                        "..internal.transport",
+                        "..internal.connection",
+                        "..internal.session")
                 .should()
-                .dependOnClassesThat(resideInAnyPackage("..internal.codec", "..internal.state")
+                .dependOnClassesThat(resideInAnyPackage("..internal.codec", "..internal.execution")
                         .and(not(equivalentTo(Event.class))))
                 .check(CORE);
+    }
+
+    @Test
+    void tasksHoldNothingOfTheEventLoopsState() {
+        Architecture.TASKS_HOLD_NO_LOOP_STATE.check(CORE);
     }
 
     @Test
@@ -116,5 +170,21 @@ class ArchitectureTest {
 
     private static boolean breaks(Class<?> type, ArchRule rule) {
         return rule.evaluate(new ClassFileImporter().importClasses(type)).hasViolation();
+    }
+
+    private static String layerOf(JavaClass type) {
+        JavaClass outer = type.getBaseComponentType();
+        while (outer.getEnclosingClass().isPresent()) {
+            outer = outer.getEnclosingClass().get();
+        }
+        String name = outer.getPackageName();
+        if (FACADES.stream().anyMatch(outer::isEquivalentTo)) {
+            return "facades";
+        }
+        if (SERVICE_BASES.stream().anyMatch(outer::isEquivalentTo)
+                || name.matches(".*\\.internal\\.(execution|store|codec)")) {
+            return "service";
+        }
+        return name.equals("dev.rookery") || name.endsWith(".internal.config") ? "values and settings" : name;
     }
 }

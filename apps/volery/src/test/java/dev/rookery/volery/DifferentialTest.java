@@ -18,7 +18,11 @@ class DifferentialTest {
     @ValueSource(ints = {1, 3})
     void voleryAnswersAsZooKeeperDoes(int partitions, @TempDir Path directory) throws Exception {
         try (VoleryCluster volery = new VoleryCluster(partitions, 1)) {
-            compare(volery, directory, Long.getLong("rookery.seed", partitions), Integer.getInteger("volery.steps", 100));
+            compare(
+                    volery,
+                    directory,
+                    Long.getLong("rookery.seed", partitions),
+                    Integer.getInteger("volery.steps", 100));
         }
     }
 

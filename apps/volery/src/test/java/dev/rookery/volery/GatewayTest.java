@@ -225,7 +225,8 @@ class GatewayTest {
         zk.create("/crowd", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
         zk.multi(paths.stream().map(path -> creation(path)).toList());
         try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
-            assertThat(connection.call(OpCode.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
+            assertThat(connection
+                            .call(OpCode.SET_WATCHES, new SetWatches(Long.MAX_VALUE, paths, List.of(), List.of()))
                             .error())
                     .isZero();
             zk.multi(paths.stream().map(path -> delete(path, -1)).toList());
@@ -244,7 +245,8 @@ class GatewayTest {
         }
         reads.add(new MultiHeader(-1, true, -1));
         try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
-            assertThat(connection.call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
+            assertThat(connection
+                            .call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
                             .error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
             for (int first = 0; first < 1100; first += 220) {
@@ -252,10 +254,12 @@ class GatewayTest {
                         .mapToObj(i -> creation("/wide/" + i + "x".repeat(4000)))
                         .toList());
             }
-            assertThat(connection.call(OpCode.GET_CHILDREN, new GetChildrenRequest("/wide", true))
+            assertThat(connection
+                            .call(OpCode.GET_CHILDREN, new GetChildrenRequest("/wide", true))
                             .error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
-            assertThat(connection.call(OpCode.EXISTS, new ExistsRequest("/wide", false))
+            assertThat(connection
+                            .call(OpCode.EXISTS, new ExistsRequest("/wide", false))
                             .as(new ExistsResponse())
                             .getStat()
                             .getNumChildren())
@@ -278,7 +282,8 @@ class GatewayTest {
                     new MultiHeader(999, false, -1),
                     new MultiHeader(-1, true, -1));
             assertThat(multi.error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
-            assertThat(connection.call(OpCode.EXISTS, new ExistsRequest("/half", false))
+            assertThat(connection
+                            .call(OpCode.EXISTS, new ExistsRequest("/half", false))
                             .error())
                     .isEqualTo(ErrorCode.NO_NODE.number);
             assertThat(connection.create("/zookeeper/quota/half", PERSISTENT).error())
@@ -288,11 +293,13 @@ class GatewayTest {
             for (String path :
                     List.of("", "relative", "/a//b", "/a/", "/..", "/\0", "/" + "x".repeat(ZnodePaths.MAX_BYTES))) {
                 assertThat(connection.create(path, PERSISTENT).error()).isEqualTo(ErrorCode.BAD_ARGUMENTS.number);
-                assertThat(connection.call(OpCode.GET_DATA, new GetDataRequest(path, true))
+                assertThat(connection
+                                .call(OpCode.GET_DATA, new GetDataRequest(path, true))
                                 .error())
                         .isEqualTo(ErrorCode.NO_NODE.number);
             }
-            assertThat(connection.call(OpCode.AUTH, new AuthPacket(0, "kerberos", EMPTY))
+            assertThat(connection
+                            .call(OpCode.AUTH, new AuthPacket(0, "kerberos", EMPTY))
                             .error())
                     .isEqualTo(ErrorCode.AUTH_FAILED.number);
             assertThat(connection.ends()).isTrue();
@@ -308,7 +315,8 @@ class GatewayTest {
                             - Jute.bytes(new RequestHeader(), new SetDataRequest("/big0", EMPTY, -1)).length];
             for (int i = 0; i < count; i++) {
                 connection.create("/big" + i, PERSISTENT);
-                assertThat(connection.call(OpCode.SET_DATA, new SetDataRequest("/big" + i, data, -1))
+                assertThat(connection
+                                .call(OpCode.SET_DATA, new SetDataRequest("/big" + i, data, -1))
                                 .error())
                         .isZero();
             }
@@ -317,9 +325,11 @@ class GatewayTest {
                 connection.send(OpCode.GET_DATA, new GetDataRequest("/big" + i, false));
             }
             for (int i = 0; i < count; i++) {
-                assertThat(connection.answer().as(new GetDataResponse()).getData()).hasSameSizeAs(data);
+                assertThat(connection.answer().as(new GetDataResponse()).getData())
+                        .hasSameSizeAs(data);
             }
-            connection.write(ByteBuffer.allocate(4).putInt(Jute.MAX_FRAME_BYTES + 1).array());
+            connection.write(
+                    ByteBuffer.allocate(4).putInt(Jute.MAX_FRAME_BYTES + 1).array());
             assertThat(connection.ends()).isTrue();
         }
     }
@@ -363,7 +373,11 @@ class GatewayTest {
             });
             new Thread(sending).start();
             for (int version = 1; version <= calls; version++) {
-                assertThat(connection.answer().as(new SetDataResponse()).getStat().getVersion())
+                assertThat(connection
+                                .answer()
+                                .as(new SetDataResponse())
+                                .getStat()
+                                .getVersion())
                         .isEqualTo(version);
             }
             sending.get();

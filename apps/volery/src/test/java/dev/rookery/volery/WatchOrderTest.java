@@ -70,7 +70,8 @@ class WatchOrderTest {
                 connection.send(OpCode.GET_DATA, new GetDataRequest(path(node), false));
             }
             for (int node = NODES - 1; node >= 0; node--) {
-                int version = connection.answer().as(new GetDataResponse()).getStat().getVersion();
+                int version =
+                        connection.answer().as(new GetDataResponse()).getStat().getVersion();
                 assertThat(version).isGreaterThanOrEqualTo(versionAfter(seen, node));
                 if (watching) {
                     assertThat(version).isEqualTo(versionAfter(connection.events.size(), node));
@@ -113,7 +114,8 @@ class WatchOrderTest {
     }
 
     private static int version(RawZooKeeperConnection connection, int node, boolean watch) throws Exception {
-        return connection.call(OpCode.GET_DATA, new GetDataRequest(path(node), watch))
+        return connection
+                .call(OpCode.GET_DATA, new GetDataRequest(path(node), watch))
                 .as(new GetDataResponse())
                 .getStat()
                 .getVersion();

@@ -8,12 +8,12 @@ import dev.rookery.benchmarks.BenchmarkResult;
 import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.app.AppOptions;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.cli.Subcommand;
 import dev.rookery.internal.cli.UsageException;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.file.BadGraphException;
 import dev.rookery.internal.graph.file.GraphFile;
+import dev.rookery.internal.util.MessageText;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -109,8 +109,8 @@ public final class BenchCommand implements Subcommand {
         List<Step> steps = steps(chosen);
         try {
             for (Step step : steps) {
-                benchmarkResults =
-                        benchmarkResults.and(run(step, graph, "[" + (benchmarkResults.cases().size() + 1) + "/" + steps.size() + "] "));
+                benchmarkResults = benchmarkResults.and(
+                        run(step, graph, "[" + (benchmarkResults.cases().size() + 1) + "/" + steps.size() + "] "));
                 // After each case, so that a run that is stopped keeps its results so far.
                 files.write(benchmarkResults);
             }

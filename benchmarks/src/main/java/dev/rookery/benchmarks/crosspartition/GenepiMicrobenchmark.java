@@ -41,7 +41,9 @@ final class GenepiMicrobenchmark {
         long startNanos = System.nanoTime();
         for (int turn = 0; System.nanoTime() - startNanos < sizes.jitWarmUp().toNanos(); turn++) {
             GenepiWorkload mix = new GenepiWorkload(
-                    turn % 2 == 0, 10, sizes.spans().get(turn / 2 % sizes.spans().size()));
+                    turn % 2 == 0,
+                    10,
+                    sizes.spans().get(turn / 2 % sizes.spans().size()));
             cluster.rate(mix);
             cluster.idleMicros(mix, sizes.turn().multipliedBy(2));
         }

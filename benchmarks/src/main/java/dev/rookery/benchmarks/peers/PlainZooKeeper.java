@@ -176,7 +176,8 @@ public final class PlainZooKeeper implements StoreSubject {
                     null);
         }
 
-        private static void end(int code, CompletableFuture<@Nullable String> done, Code recoverable, Runnable recovery) {
+        private static void end(
+                int code, CompletableFuture<@Nullable String> done, Code recoverable, Runnable recovery) {
             if (code == Code.OK.intValue()) {
                 done.complete(null);
             } else if (code == recoverable.intValue()) {

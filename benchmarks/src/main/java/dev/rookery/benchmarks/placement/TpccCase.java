@@ -42,7 +42,13 @@ final class TpccCase {
                         Execution.BORROW));
         subjects.put(
                 "dynamic by exchange",
-                measure(run, sizes, "dynamic by exchange", Layout.SCATTERED, PlacementKind.DYNAMIC, Execution.EXCHANGE));
+                measure(
+                        run,
+                        sizes,
+                        "dynamic by exchange",
+                        Layout.SCATTERED,
+                        PlacementKind.DYNAMIC,
+                        Execution.EXCHANGE));
         PlacementSubject.plot(run, "", subjects);
     }
 

@@ -2,6 +2,7 @@ package dev.rookery.partitioning;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import dev.rookery.Architecture;
@@ -18,8 +19,18 @@ class ArchitectureTest {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("..internal.host", "..internal.netty", "..internal.engine", "com.fasterxml..")
+                .resideInAnyPackage("..internal.server", "..internal.netty", "..internal.consensus", "com.fasterxml..")
                 .check(PARTITIONING);
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("dev.rookery.internal.(**)").should().beFreeOfCycles().check(PARTITIONING);
+    }
+
+    @Test
+    void tasksHoldNothingOfTheEventLoopsState() {
+        Architecture.TASKS_HOLD_NO_LOOP_STATE.check(PARTITIONING);
     }
 
     @Test

@@ -9,7 +9,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Breaks one safety rule at a time in the production source, and has the simulator find a seed that shows it. */
 class MutationTest {
     private static final String CORE = "core/core/src/main/java/dev/rookery/internal/";
-    private static final String CROSSING = "partitioning/partitioning/src/main/java/dev/rookery/internal/crossing/";
+    private static final String MULTI_PARTITION =
+            "partitioning/partitioning/src/main/java/dev/rookery/internal/multipartition/";
 
     @TempDir
     Path directory;
@@ -21,8 +22,8 @@ class MutationTest {
                         directory,
                         3,
                         "STATIC",
-                        CROSSING + "Settlement.java",
-                        "add(node, job.isBackupMark() ? Set.of() : predecessors(job.footprint(), null));",
+                        MULTI_PARTITION + "settlement/SettleRule.java",
+                        "add(node, task.isBackupMark() ? Set.of() : predecessors(task.footprint(), null));",
                         "add(node, Set.of());"))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
     }
@@ -32,8 +33,8 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         2,
-                        CROSSING + "Settlement.java",
-                        "if (size > 0 && !job.isBackupMark()) {",
+                        MULTI_PARTITION + "settlement/SettleRule.java",
+                        "if (size > 0 && !task.isBackupMark()) {",
                         "if (size < 0) {"))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
     }
@@ -43,7 +44,7 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         1,
-                        CORE + "session/Session.java",
+                        CORE + "session/SessionState.java",
                         "if (number <= highestNumber) {",
                         "if (number < 0) {"))
                 .containsAnyOf("ran twice", "not linearizable");
@@ -52,11 +53,11 @@ class MutationTest {
     @Test
     void aWaitingCommandThatKeepsItsThreadIsCaught() throws Exception {
         String keepsItsThread = """
-                    core.add(new Task() {
+                    algorithm.add(new Task() {
                         public dev.rookery.scheduling.Footprint footprint() { return task.footprint(); }
 
                         public Status run(Resumer resumer) {
-                            if (!onThreads.contains(task) && onThreads.size() == core.agents) {
+                            if (!onThreads.contains(task) && onThreads.size() == algorithm.agents) {
                                 withoutThread.add(resumer);
                                 return Status.PARKED;
                             }
@@ -83,7 +84,7 @@ class MutationTest {
                         directory,
                         3,
                         "scheduling/src/main/java/dev/rookery/internal/scheduling/SteppedScheduler.java",
-                        "core.add(task);",
+                        "algorithm.add(task);",
                         keepsItsThread))
                 .contains("does not settle");
     }
@@ -94,9 +95,9 @@ class MutationTest {
                         directory,
                         1,
                         "BALANCED",
-                        "partitioning/balanced/src/main/java/dev/rookery/internal/balanced/Dispatch.java",
-                        "new Router(map, next)",
-                        "new Router(next)"))
+                        "partitioning/balanced/src/main/java/dev/rookery/internal/scheduling/balanced/BalancedDispatcher.java",
+                        "new LaneRouter(map, next)",
+                        "new LaneRouter(next)"))
                 .contains("differ");
     }
 
@@ -105,7 +106,7 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         1,
-                        CORE + "replica/Reads.java",
+                        CORE + "read/ReadIndexQueue.java",
                         "new Confirmed(index, reads)",
                         "new Confirmed(0, reads)"))
                 .contains("not linearizable");
@@ -114,14 +115,22 @@ class MutationTest {
     @Test
     void checkingARouteOnlyWhereTheCommandIsLoggedIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
-                        directory, 3, CROSSING + "PartitionedCrossing.java", "state.placement().epoch() == 0", "true"))
+                        directory,
+                        3,
+                        MULTI_PARTITION + "MultiPartitionRouter.java",
+                        "currentPlacement.get().epoch() == 0",
+                        "true"))
                 .contains("dynamic placement");
     }
 
     @Test
     void aMoveThatDoesNotHoldItsKeysIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
-                        directory, 2, CROSSING + "MoveJob.java", "Footprint.writes(keys)", "Footprint.of()"))
+                        directory,
+                        2,
+                        MULTI_PARTITION + "migration/MigrationTask.java",
+                        "Footprint.writes(keys)",
+                        "Footprint.of()"))
                 .contains("dynamic placement");
     }
 
@@ -130,7 +139,7 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         1,
-                        CORE + "replica/AbortTable.java",
+                        CORE + "dispatch/AbortTable.java",
                         "return writes ? history.serversOf(place) : List.of();",
                         "return List.of();"))
                 .isNotNull();
@@ -141,7 +150,7 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         1,
-                        CORE + "replica/MajorityClock.java",
+                        CORE + "monitor/MajorityClock.java",
                         "Math.abs(own - now) <= CLOSE_MILLIS ? own : now",
                         "own"))
                 .contains("ms ahead");
@@ -152,9 +161,9 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         2,
-                        CORE + "replica/Introducer.java",
-                        "unaware.isEmpty() && !founding.isConfirmed()",
-                        "!founding.isConfirmed()"))
+                        CORE + "leader/PartitionRegistrar.java",
+                        "unaware.isEmpty() && !identity.isConfirmed()",
+                        "!identity.isConfirmed()"))
                 .contains("without its data");
     }
 
@@ -163,7 +172,7 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         1,
-                        CORE + "replica/StallDetector.java",
+                        CORE + "monitor/StallDetector.java",
                         "setFitToLead(overtaken == null && !holdsUpPeer)",
                         "setFitToLead(true)"))
                 .contains("does not settle");
@@ -172,7 +181,7 @@ class MutationTest {
     @Test
     void aReplicaThatNeverPushesBackIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
-                        directory, 1, CORE + "replica/Dispatcher.java", "return unfinished < capacity &&", "return"))
+                        directory, 1, CORE + "dispatch/Dispatcher.java", "return unfinished < capacity &&", "return"))
                 .contains("over the bound");
     }
 }

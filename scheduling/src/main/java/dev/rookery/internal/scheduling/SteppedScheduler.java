@@ -41,7 +41,10 @@ public final class SteppedScheduler implements Scheduler {
         return !stopped
                 && move(() -> agent < algorithm.agents
                         ? algorithm.step(agent)
-                        : algorithm.backgroundTasks().get(agent - algorithm.agents).step());
+                        : algorithm
+                                .backgroundTasks()
+                                .get(agent - algorithm.agents)
+                                .step());
     }
 
     /** An exception from a task that runs in line stops the scheduler and is rethrown here. */

@@ -38,7 +38,9 @@ public final class ThreadedScheduler implements Scheduler {
             threads.add(new Thread(() -> runReportingFailure(() -> work(agent)), threadName + "-" + agent));
         }
         for (BackgroundTask backgroundTask : algorithm.backgroundTasks()) {
-            threads.add(new Thread(() -> runReportingFailure(() -> runBackgroundTask(backgroundTask)), threadName + "-" + backgroundTask.name));
+            threads.add(new Thread(
+                    () -> runReportingFailure(() -> runBackgroundTask(backgroundTask)),
+                    threadName + "-" + backgroundTask.name));
         }
     }
 

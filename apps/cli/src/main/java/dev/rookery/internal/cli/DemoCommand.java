@@ -106,9 +106,10 @@ final class DemoCommand implements Callable<Integer> {
                 .replicas(options.replicas());
         Workload workload = graphOption
                 .workload(app, workloadOption)
-                .orElseGet(() -> services.workloads(app, workloadOption.className).apply(options.partitions));
+                .orElseGet(
+                        () -> services.workloads(app, workloadOption.className).apply(options.partitions));
         progress("Starting " + count(options.partitions, "partition") + " of " + count(options.replicas(), "replica")
-                + ". " + Engines.promise(checked));
+                + ". " + Engines.guarantees(checked));
         Report report;
         try (TemporaryCertificates certificates = options.isByzantine()
                         ? new TemporaryCertificates(options.partitions, options.replicas())

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.graph.Goal;
 import dev.rookery.internal.graph.Partition;
@@ -12,6 +11,7 @@ import dev.rookery.internal.graph.Partitioner;
 import dev.rookery.internal.graph.file.BadGraphException;
 import dev.rookery.internal.graph.file.GraphFile;
 import dev.rookery.internal.graph.file.GraphFormat;
+import dev.rookery.internal.util.MessageText;
 import java.io.BufferedWriter;
 import java.io.FileWriter;
 import java.io.IOException;

@@ -117,7 +117,7 @@ final class InitCommand implements Callable<Integer> {
             out.println("Then start a gateway for ZooKeeper's clients:");
             out.println("  " + Main.launcher() + " volery --config " + shellWord(file.toString()) + " --port 2181");
         }
-        spec.commandLine().getErr().println(Engines.promise(config));
+        spec.commandLine().getErr().println(Engines.guarantees(config));
         return 0;
     }
 
@@ -215,7 +215,7 @@ final class InitCommand implements Callable<Integer> {
                         ClusterFile.VERSION,
                         config.name(),
                         config.app().orElseThrow(),
-                        comment(Engines.promise(config)),
+                        comment(Engines.guarantees(config)),
                         config.engine(),
                         EnumNames.of(config.faults()),
                         tls ? "" : "# ",

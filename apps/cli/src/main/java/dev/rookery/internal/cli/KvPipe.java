@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.rookery.Command;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -98,7 +98,8 @@ final class KvPipe {
             String error = "line " + line.number() + ": " + e.getMessage();
             firstBadLine = badLines++ == 0 ? error : firstBadLine;
             permits.acquireUninterruptibly();
-            write(KvResponse.refused(line.truncated() ? Json.fieldAtStart(line.bytes().array(), "id") : id, error));
+            write(KvResponse.refused(
+                    line.truncated() ? Json.fieldAtStart(line.bytes().array(), "id") : id, error));
             return;
         }
         JsonNode known = id;

@@ -2,9 +2,9 @@ package dev.rookery.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.config.Units;
+import dev.rookery.internal.util.MessageText;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;

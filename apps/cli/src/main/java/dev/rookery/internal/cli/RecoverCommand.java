@@ -5,7 +5,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Recovery;
 import dev.rookery.RecoveryReport;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

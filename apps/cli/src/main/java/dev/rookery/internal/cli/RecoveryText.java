@@ -1,7 +1,7 @@
 package dev.rookery.internal.cli;
 
 import dev.rookery.RecoveryReport;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

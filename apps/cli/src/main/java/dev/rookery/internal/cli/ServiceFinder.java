@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.StateMachine;
 import dev.rookery.apps.App;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.testkit.Workload;
 import java.io.File;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;

@@ -86,20 +86,21 @@ class ByzantineReplicaTest {
     @Test
     void aReceiptIsNotLostBehindOldOnesThatAreLoggedAgainDuringACut() {
         List<ByzantineReplicaPort> ports = new ArrayList<>();
-        Replica replica = new Replica(CONFIG, CONFIG.node("p0r2"), new NoteService(), follower, new ByzantineFrontEnd() {
-            @Override
-            public void guard(ByzantineReplicaPort port) {
-                ports.add(port);
-            }
+        Replica replica =
+                new Replica(CONFIG, CONFIG.node("p0r2"), new NoteService(), follower, new ByzantineFrontEnd() {
+                    @Override
+                    public void guard(ByzantineReplicaPort port) {
+                        ports.add(port);
+                    }
 
-            @Override
-            public void read(byte[] entry) {}
+                    @Override
+                    public void read(byte[] entry) {}
 
-            @Override
-            public boolean takes(Connection connection, Frame purpose) {
-                return false;
-            }
-        });
+                    @Override
+                    public boolean takes(Connection connection, Frame purpose) {
+                        return false;
+                    }
+                });
         try {
             ByzantineReplicaPort port = ports.get(0);
             ByzantineLogApplier applier = new ByzantineLogApplier(
@@ -108,7 +109,9 @@ class ByzantineReplicaTest {
                     new ProofVerifier(CONFIG, 0, follower, () -> ByteSlice.EMPTY));
             // As in a snapshot: the channel to partition 1 keeps the signal of command 0.
             Encoder kept = new Encoder().number(3).number(1).flag(true);
-            port.routing().snapshotSection().load(new Decoder(kept.number(3)
+            port.routing()
+                    .snapshotSection()
+                    .load(new Decoder(kept.number(3)
                             .number(0)
                             .number(0)
                             .bytes(ByteSlice.EMPTY)

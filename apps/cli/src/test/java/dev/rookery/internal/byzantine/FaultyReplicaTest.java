@@ -184,7 +184,9 @@ class FaultyReplicaTest {
                 said.stream().filter(fact -> !facts.contains(fact)).forEach(lies::add);
                 SignedMessage voucher = SignedMessage.by(sender.ownSigner, 0, logId, AttestedMessage.voucher(said));
                 told.set(new SignedBatch(
-                        List.of(), List.of(voucher, SignedMessage.by(sender.ownSigner, 0, logId, voucher.body())), said));
+                        List.of(),
+                        List.of(voucher, SignedMessage.by(sender.ownSigner, 0, logId, voucher.body())),
+                        said));
                 return List.of(told.get().frame(), told.get().frame());
             };
 

@@ -120,7 +120,8 @@ class ProofVerifierTest {
         refuses(
                 with(
                         voucher("p1r0"),
-                        SignedMessage.by(signerOf("p1r1"), 0, Sha256.of(LOG), AttestedMessage.voucher(List.of(MESSAGE)))),
+                        SignedMessage.by(
+                                signerOf("p1r1"), 0, Sha256.of(LOG), AttestedMessage.voucher(List.of(MESSAGE)))),
                 "false signature");
     }
 

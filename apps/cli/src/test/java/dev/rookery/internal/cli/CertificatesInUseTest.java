@@ -165,7 +165,7 @@ class CertificatesInUseTest {
 
     private static SSLContext caller(ClusterConfig config, String identity) {
         Credentials credentials =
-                Tls.of(config.toBuilder().identity(identity).build()).within(0);
+                Tls.of(config.toBuilder().identity(identity).build()).engineCredentials(0);
         return Credentials.contextForOneConnection(credentials.own(), new X509TrustManager() {
             @Override
             public void checkClientTrusted(X509Certificate[] chain, String type) {}

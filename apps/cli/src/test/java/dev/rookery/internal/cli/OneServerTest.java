@@ -71,7 +71,7 @@ class OneServerTest {
                     .untilAsserted(() -> assertThat(servers.log("unit").lines().limit(2))
                             .as("its first log lines")
                             .anyMatch(
-                                    line -> line.contains(Engines.named("raft").promise())));
+                                    line -> line.contains(Engines.named("raft").guarantees())));
             server.destroy();
             assertThat(server.waitFor()).asString().isEqualTo(setting(unit, "SuccessExitStatus"));
 

@@ -347,7 +347,7 @@ class TlsTest {
     void aGatewaySpeaksTlsUnderItsHostsNameAndCanDemandCertificates() throws Exception {
         CliCall.rookery("certificate", "--config", servers.file, "gate", "--role", "gateway", "--host", "127.0.0.1")
                 .lines();
-        KeyManager[] client = {Tls.of(servers.config()).within(0).own()};
+        KeyManager[] client = {Tls.of(servers.config()).engineCredentials(0).own()};
         try (Gateway open = Gateway.of(servers.config()).tls(file("gate")).start();
                 Gateway strict = Gateway.of(servers.config())
                         .tls(file("gate"))
@@ -377,7 +377,7 @@ class TlsTest {
 
     /** A server of HTTP/2 speaks first. */
     private static boolean enginePortAnswers(String identity) throws GeneralSecurityException {
-        Credentials credentials = Tls.of(as(identity)).within(0);
+        Credentials credentials = Tls.of(as(identity)).engineCredentials(0);
         try (SSLSocket socket = connect(
                 servers.config().node("p0r0").enginePort(),
                 new KeyManager[] {credentials.own()},
@@ -394,15 +394,15 @@ class TlsTest {
     /** Answers the greeting of p0r0's engine with the same, but for the sender. A member then gets heartbeats. */
     private static boolean staysAsReplica2(ClusterConfig config, String identity) {
         Credentials credentials =
-                Tls.of(config.toBuilder().identity(identity).build()).within(0);
+                Tls.of(config.toBuilder().identity(identity).build()).engineCredentials(0);
         try (SSLSocket socket =
                 connect(config.node("p0r0").enginePort(), new KeyManager[] {credentials.own()}, new TrustManager[] {
                     credentials.peers()
                 })) {
-            byte[] greeting = new byte[56];
+            byte[] greeting = new byte[Integer.BYTES + 56];
             new DataInputStream(socket.getInputStream()).readFully(greeting);
             socket.getOutputStream()
-                    .write(ByteBuffer.wrap(greeting).putInt(12, 2).array());
+                    .write(ByteBuffer.wrap(greeting).putInt(16, 2).array());
             return socket.getInputStream().read() >= 0;
         } catch (IOException refused) {
             return false;

@@ -5,16 +5,16 @@ import java.time.Duration;
 
 /**
  * Slows the leader down while a replica installs a snapshot. Under heavy load the log would otherwise move past every
- * snapshot before it is in place.
+ * snapshot before it is installed.
  *
- * <p>That replica asks for a time of grace. Once it lags by half the leader's log, the leader makes the other half last
- * so long. A replica that has had its grace does not ask again for a while, so one that is simply too slow for the load
- * holds the group back for a tenth of the time at most.
+ * <p>The installing replica asks for a grace period. Once it lags by half the leader's log, the leader limits its rate
+ * so that the other half lasts for that period. A replica that has had a grace period does not ask again for a while,
+ * so a replica that is simply too slow for the load holds the group back for at most a tenth of the time.
  */
 final class CatchUpThrottle {
     private static final Duration MIN_GRACE = Duration.ofSeconds(10);
     private static final Duration MAX_GRACE = Duration.ofMinutes(5);
-    private static final int REST_FACTOR = 9;
+    private static final int COOLDOWN_FACTOR = 9;
 
     private final PeerStatuses peers;
     private final DecisionLog log;
@@ -24,7 +24,7 @@ final class CatchUpThrottle {
     private boolean restoring;
     private long restoreBeganAt;
     private long lastRestoreTicks;
-    private long restEndsAt;
+    private long cooldownEndsAt;
     private int graceTicks;
 
     private long creditBytes;
@@ -35,12 +35,12 @@ final class CatchUpThrottle {
         this.limits = limits;
     }
 
-    /** The grace that this replica asks for now, or 0. */
+    /** The grace period that this replica asks for now, or 0. */
     int graceTicks() {
         return graceTicks;
     }
 
-    /** Notices that this replica's need of a snapshot has begun or ended. */
+    /** Notices when this replica starts or stops needing a snapshot. */
     void update() {
         if (restoring == log.needsSnapshot()) {
             return;
@@ -49,13 +49,13 @@ final class CatchUpThrottle {
         if (restoring) {
             restoreBeganAt = ticks;
             long wanted = Math.max(limits.ticksIn(MIN_GRACE), 2 * lastRestoreTicks);
-            graceTicks = ticks < restEndsAt ? 0 : (int) Math.min(wanted, limits.ticksIn(MAX_GRACE));
+            graceTicks = ticks < cooldownEndsAt ? 0 : (int) Math.min(wanted, limits.ticksIn(MAX_GRACE));
             return;
         }
         lastRestoreTicks = ticks - restoreBeganAt;
-        // A grace that proved too short may be followed at once by a longer one.
+        // A grace period that was too short may be followed at once by a longer one.
         if (graceTicks >= Math.min(lastRestoreTicks, limits.ticksIn(MAX_GRACE))) {
-            restEndsAt = Math.max(restEndsAt, ticks + REST_FACTOR * lastRestoreTicks);
+            cooldownEndsAt = Math.max(cooldownEndsAt, ticks + COOLDOWN_FACTOR * lastRestoreTicks);
         }
         graceTicks = 0;
     }
@@ -79,15 +79,15 @@ final class CatchUpThrottle {
         return true;
     }
 
-    /** The longest grace of any peer that the log is about to leave behind, but has not yet. */
+    /** The longest grace period of any peer that lags by more than half the log, but can still catch up from it. */
     private int graceDue() {
         int grace = 0;
         for (Status peer : peers.all().values()) {
             long last = peer.progress().last();
-            if (peer.stance().graceTicks() > grace
+            if (peer.regencyStatus().graceTicks() > grace
                     && last + 1 >= log.first()
                     && log.bytesAfter(last) > limits.logBytes() / 2) {
-                grace = peer.stance().graceTicks();
+                grace = peer.regencyStatus().graceTicks();
             }
         }
         return grace;

@@ -17,13 +17,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A message on the wire: a head of kind, position, regency and the body's length, then the body. An entry is the body
- * as it stands, so it is copied only into and out of the socket. {@link PeerHello} carries the format's version.
+ * A message on the wire: a head with its kind, position and regency, and then the body. An entry is the body, unchanged, so
+ * it is copied only into and out of the socket's buffers. {@link PeerHello} carries the format's version.
  */
 // The arrays are never compared.
 @SuppressWarnings("ArrayRecordComponent")
 record ConsensusFrame(byte[] head, byte[] body) {
-    static final int HEAD_BYTES = 17;
+    static final int HEAD_BYTES = 13;
 
     private static final byte PROPOSE = 1;
     private static final byte ACCEPT = 2;
@@ -49,19 +49,25 @@ record ConsensusFrame(byte[] head, byte[] body) {
         } else if (message instanceof Decided m) {
             return of(DECIDED, m.position(), 0, m.value());
         } else if (message instanceof Status m) {
-            return of(STATUS, 0, 0, encode(m.stance(), m.progress()));
+            return of(STATUS, 0, 0, encode(m.regencyStatus(), m.progress()));
         }
         return of(FETCHED, 0, 0, new byte[0]);
     }
 
     private static ConsensusFrame of(byte kind, long position, int regency, byte[] body) {
         ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES);
-        head.put(kind).putLong(position).putInt(regency).putInt(body.length);
+        head.put(kind).putLong(position).putInt(regency);
         return new ConsensusFrame(head.array(), body);
     }
 
-    static int bodyBytes(byte[] head) {
-        return ByteBuffer.wrap(head).getInt(HEAD_BYTES - Integer.BYTES);
+    static ConsensusFrame read(ByteBuffer frame) throws ProtocolException {
+        if (frame.remaining() < HEAD_BYTES) {
+            throw new ProtocolException("it sent a truncated message");
+        }
+        byte[] head = new byte[HEAD_BYTES];
+        byte[] body = new byte[frame.remaining() - HEAD_BYTES];
+        frame.get(head).get(body);
+        return new ConsensusFrame(head, body);
     }
 
     PeerMessage message() throws ProtocolException {
@@ -86,29 +92,33 @@ record ConsensusFrame(byte[] head, byte[] body) {
         }
     }
 
-    /** The founders follow the fixed fields. One more byte after them says that the replica is unfit to lead. */
-    private static byte[] encode(RegencyStatus stance, Progress progress) {
+    /** The initial members follow the fixed fields. One more byte after them says that the replica is unfit to lead. */
+    private static byte[] encode(RegencyStatus regencyStatus, Progress progress) {
         ByteBuffer out = ByteBuffer.allocate(
-                STATUS_BYTES + Long.BYTES * stance.founders().size() + (stance.fit() ? 0 : 1));
+                STATUS_BYTES + Long.BYTES * regencyStatus.initialMembers().size() + (regencyStatus.fit() ? 0 : 1));
         out.putLong(progress.first()).putLong(progress.last()).putLong(progress.delivered());
         out.put(flag(progress.voted()));
-        out.putLong(stance.incarnation()).put(flag(stance.member())).putLong(stance.awaited());
-        out.putInt(stance.regency()).putInt(stance.nextRegency());
-        out.put(flag(stance.synced())).put(flag(stance.leading())).put(flag(stance.suspicious()));
-        out.putInt(stance.graceTicks());
-        stance.founders().forEach(out::putLong);
+        out.putLong(regencyStatus.incarnation())
+                .put(flag(regencyStatus.member()))
+                .putLong(regencyStatus.awaited());
+        out.putInt(regencyStatus.regency()).putInt(regencyStatus.nextRegency());
+        out.put(flag(regencyStatus.synced()))
+                .put(flag(regencyStatus.leading()))
+                .put(flag(regencyStatus.suspectsLeader()));
+        out.putInt(regencyStatus.graceTicks());
+        regencyStatus.initialMembers().forEach(out::putLong);
         return out.array();
     }
 
     private static Status decodeStatus(ByteBuffer in) {
-        List<Long> founders = new ArrayList<>();
+        List<Long> initialMembers = new ArrayList<>();
         for (int at = STATUS_BYTES; at + Long.BYTES <= in.limit(); at += Long.BYTES) {
-            founders.add(in.getLong(at));
+            initialMembers.add(in.getLong(at));
         }
         Progress progress = new Progress(in.getLong(), in.getLong(), in.getLong(), flag(in));
-        RegencyStatus stance = new RegencyStatus(
+        RegencyStatus regencyStatus = new RegencyStatus(
                 in.getLong(),
-                founders,
+                initialMembers,
                 flag(in),
                 in.getLong(),
                 in.getInt(),
@@ -118,7 +128,7 @@ record ConsensusFrame(byte[] head, byte[] body) {
                 flag(in),
                 in.getInt(),
                 (in.limit() - STATUS_BYTES) % Long.BYTES == 0);
-        return new Status(stance, progress);
+        return new Status(regencyStatus, progress);
     }
 
     private static byte flag(boolean value) {

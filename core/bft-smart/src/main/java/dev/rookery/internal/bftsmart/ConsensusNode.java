@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One replica's part in the group: messages, ticks and entries in; messages and decisions out. One thread calls it, and
- * calls {@link #step} after anything has happened.
+ * One replica's consensus state machine: messages, ticks and entries go in; messages and decisions come out. One thread
+ * calls it, and calls {@link #step} after every event.
  */
 final class ConsensusNode implements MessageSender.Listener {
     private static final Duration REMINDER_INTERVAL = Duration.ofSeconds(30);
@@ -66,14 +66,14 @@ final class ConsensusNode implements MessageSender.Listener {
         early = new EarlyProposals(limits.queueBytes());
     }
 
-    /** The leader to tell the host of. */
+    /** The leader to report to the host. */
     int leader() {
-        return eligibility.back() ? election.leader() : EngineListener.NO_LEADER;
+        return eligibility.joined() ? election.leader() : EngineListener.NO_LEADER;
     }
 
     /**
-     * A replica votes only while its host has a state that the log fits onto. So a majority can rebuild each decision,
-     * and none rests on a snapshot that is still on its way.
+     * A replica votes only while its log has room and continues its host's state without a gap. So a majority can
+     * rebuild each decision, and no decision depends on a snapshot that is still being transferred.
      */
     private boolean mayVote() {
         return !log.full() && !log.needsSnapshot();
@@ -84,19 +84,19 @@ final class ConsensusNode implements MessageSender.Listener {
         election.setFit(fit);
     }
 
-    /** See {@link EngineListener#obstacleChanged}. */
-    String obstacle() {
+    /** See {@link EngineListener#joinBlockerChanged}. */
+    String joinBlocker() {
         if (!foreign.isEmpty()) {
             return "Replica " + foreign.nextSetBit(0)
                     + " holds another log, as one of the two has outlived a restart of"
                     + " all others; restart whichever is stale.";
         }
-        return eligibility.back() ? "" : eligibility.obstacle();
+        return eligibility.joined() ? "" : eligibility.joinBlocker();
     }
 
-    /** Whether a delivery may let this replica go on. */
+    /** Whether this replica's progress may depend on a delivery to the host. */
     boolean waitsForHost() {
-        return !eligibility.back() || !mayVote();
+        return !eligibility.joined() || !mayVote();
     }
 
     @Override
@@ -106,7 +106,7 @@ final class ConsensusNode implements MessageSender.Listener {
 
     @Override
     public void disconnected(int peer) {
-        peers.lost(peer);
+        peers.remove(peer);
         election.lost(peer);
         catchUp.done(peer);
         lagging.clear(peer);
@@ -116,11 +116,11 @@ final class ConsensusNode implements MessageSender.Listener {
     @Override
     public void received(int peer, PeerMessage message) {
         if (message instanceof Status status) {
-            heard(peer, status);
+            receiveStatus(peer, status);
         } else if (peers.get(peer) == null) {
             return;
         } else if (message instanceof Fetch fetch) {
-            answer(peer, fetch);
+            answerFetch(peer, fetch);
         } else if (message instanceof Decided decided) {
             if (catchUp.accepts(peer, decided.position())) {
                 record(decided.position(), decided.value());
@@ -128,28 +128,28 @@ final class ConsensusNode implements MessageSender.Listener {
         } else if (message instanceof Fetched) {
             catchUp.done(peer);
         } else if (eligibility.member()) {
-            takePart(peer, message);
+            receiveAsMember(peer, message);
         }
         decide();
     }
 
-    private void heard(int peer, Status status) {
-        if (eligibility.foreign(status)) {
+    private void receiveStatus(int peer, Status status) {
+        if (eligibility.holdsOtherLog(status)) {
             disconnected(peer);
             foreign.set(peer);
-            if (remind()) {
+            if (isReminderDue()) {
                 warnings.accept("ignores replica " + peer + ", which holds another log. Restart whichever is stale");
             }
             return;
         }
-        peers.heard(peer, status);
+        peers.put(peer, status);
         if (status.progress().last() >= consensus.last() && consensus.vote() == null) {
             lagging.clear(peer);
         }
         updateRole();
     }
 
-    private void takePart(int peer, PeerMessage message) {
+    private void receiveAsMember(int peer, PeerMessage message) {
         if (message instanceof Propose proposal) {
             early.add(proposal);
         } else if (message instanceof Accept vote) {
@@ -173,7 +173,8 @@ final class ConsensusNode implements MessageSender.Listener {
             broadcast(vote);
         }
         broadcast(status());
-        // What every replica has is of use only to one that restarts, and that one can take a snapshot.
+        // Decisions that every replica has are useful only to a replica that restarts, which can take a snapshot
+        // instead.
         if (peers.all().size() == peers.size - 1) {
             long common = consensus.last();
             for (Status peer : peers.all().values()) {
@@ -183,12 +184,12 @@ final class ConsensusNode implements MessageSender.Listener {
         }
     }
 
-    private boolean remind() {
+    private boolean isReminderDue() {
         return ticks % Math.max(limits.ticksIn(REMINDER_INTERVAL), 4 * EngineLimits.TICKS_PER_TIMEOUT)
                 == 2 * EngineLimits.TICKS_PER_TIMEOUT;
     }
 
-    /** Does all that has become possible. */
+    /** Does all the work that the events since the last step have made possible. */
     void step() {
         throttle.update();
         updateRole();
@@ -206,17 +207,17 @@ final class ConsensusNode implements MessageSender.Listener {
                 network.send(request.peer(), request.fetch());
             }
         }
-        RegencyStatus stance = stance();
-        if (!stance.equals(announced)) {
-            announced = stance;
+        RegencyStatus current = regencyStatus();
+        if (!current.equals(announced)) {
+            announced = current;
             broadcast(status());
         }
     }
 
     private void updateRole() {
-        if (!eligibility.back()) {
+        if (!eligibility.joined()) {
             eligibility.update(log.delivered());
-            peers.all().values().removeIf(eligibility::foreign);
+            peers.all().values().removeIf(eligibility::holdsOtherLog);
         }
         if (eligibility.member()) {
             election.update();
@@ -243,7 +244,7 @@ final class ConsensusNode implements MessageSender.Listener {
         consensus.advance(position);
         log.add(position, value);
         if (value.length == 0 && consensus.leads() && eligibility.member()) {
-            // Somebody is waiting for this no-op, and would otherwise hear of it a tick later.
+            // A rejoining replica waits for this no-op, and would otherwise learn of it only at the next tick.
             announced = null;
         }
     }
@@ -260,7 +261,7 @@ final class ConsensusNode implements MessageSender.Listener {
             }
             Propose proposal = new Propose(consensus.last() + 1, consensus.regency(), value);
             peers.all().forEach((peer, status) -> {
-                if (status.stance().member() && !lagging.get(peer)) {
+                if (status.regencyStatus().member() && !lagging.get(peer)) {
                     lagging.set(peer, !network.send(peer, proposal));
                 }
             });
@@ -272,16 +273,19 @@ final class ConsensusNode implements MessageSender.Listener {
     private boolean decisionAwaited() {
         long awaited = eligibility.awaited();
         for (Status peer : peers.all().values()) {
-            awaited = Math.max(awaited, peer.stance().awaited());
+            awaited = Math.max(awaited, peer.regencyStatus().awaited());
         }
         return awaited > consensus.last();
     }
 
-    /** Sends some decisions. If they are the last, the open proposal follows, and the peer is back in the stream. */
-    private void answer(int peer, Fetch fetch) {
+    /**
+     * Answers a fetch with a bounded run of decisions. If the run reaches the end of the log, the undecided proposal
+     * follows, and the peer gets new proposals again.
+     */
+    private void answerFetch(int peer, Fetch fetch) {
         long position = fetch.position();
         if (position < log.first() && fetch.maySkip() && !log.needsSnapshot()) {
-            // This replica's host can give a snapshot that the rest of the log fits onto.
+            // This replica's host can serve a snapshot that the rest of the log continues.
             position = Math.min(log.delivered() + 1, consensus.last());
         }
         for (long bytes = 0; bytes < limits.queueBytes() / 2; position++) {
@@ -302,7 +306,7 @@ final class ConsensusNode implements MessageSender.Listener {
         network.send(peer, new Fetched());
     }
 
-    /** Passes on a message of the library's. {@link Election} relies on the status ahead of a leader change's. */
+    /** Sends a message of the library's. {@link Election} relies on a status preceding each leader change message. */
     private void relay(int peer, PeerMessage message) {
         if (message instanceof Accept || network.send(peer, status())) {
             network.send(peer, message);
@@ -319,21 +323,21 @@ final class ConsensusNode implements MessageSender.Listener {
 
     private Status status() {
         boolean voted = consensus.vote() != null;
-        return new Status(stance(), new Progress(log.first(), consensus.last(), log.delivered(), voted));
+        return new Status(regencyStatus(), new Progress(log.first(), consensus.last(), log.delivered(), voted));
     }
 
-    private RegencyStatus stance() {
+    private RegencyStatus regencyStatus() {
         boolean member = eligibility.member();
         return new RegencyStatus(
                 eligibility.incarnation(),
-                eligibility.founders(),
+                eligibility.initialMembers(),
                 member,
                 eligibility.awaited(),
                 consensus.regency(),
                 consensus.nextRegency(),
                 consensus.synced(),
                 member && election.leader() == peers.self,
-                member && election.suspicious(),
+                member && election.suspectsLeader(),
                 throttle.graceTicks(),
                 election.fit() && mayVote());
     }

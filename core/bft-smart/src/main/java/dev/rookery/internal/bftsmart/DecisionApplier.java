@@ -9,7 +9,9 @@ import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Brings the host up to the log, by decisions or by a snapshot. It has its own thread, since the host may block. */
+/**
+ * Delivers decisions to the host, or has it restore a snapshot. It runs on its own thread, since the host may block.
+ */
 final class DecisionApplier {
     private static final Logger LOG = LoggerFactory.getLogger(DecisionApplier.class);
     private static final int MAX_DOUBLINGS = 4;
@@ -19,7 +21,7 @@ final class DecisionApplier {
     private final PeerStatuses peers;
     private final DecisionLog log;
     private final EngineListener host;
-    private int donor;
+    private int snapshotSource;
     private int failures;
 
     DecisionApplier(String name, EngineLimits limits, PeerStatuses peers, DecisionLog log, EngineListener host) {
@@ -28,10 +30,10 @@ final class DecisionApplier {
         this.peers = peers;
         this.log = log;
         this.host = host;
-        donor = peers.self;
+        snapshotSource = peers.self;
     }
 
-    /** Waits for something to do, and does it. */
+    /** Delivers the next decision or attempts one restore, and blocks until either is due. */
     void step() throws InterruptedException {
         Decided next = log.awaitNext();
         if (next != null) {
@@ -45,13 +47,13 @@ final class DecisionApplier {
     }
 
     private boolean restore(long minPosition) throws InterruptedException {
-        if (!nextDonor(minPosition)) {
+        if (!nextSnapshotSource(minPosition)) {
             return false;
         }
-        LOG.info("{} needs a snapshot at position {} or later, and asks replica {}", name, minPosition, donor);
-        log.hostLost();
+        LOG.info("{} needs a snapshot at position {} or later, and asks replica {}", name, minPosition, snapshotSource);
+        log.restoreStarted();
         try {
-            long position = host.restore(donor, minPosition).get().position();
+            long position = host.restore(snapshotSource, minPosition).get().position();
             if (position < minPosition) {
                 throw new IllegalStateException("Asked for a snapshot at " + minPosition + ", got " + position);
             }
@@ -59,16 +61,17 @@ final class DecisionApplier {
             return true;
         } catch (ExecutionException | CancellationException e) {
             failures = Math.min(failures + 1, MAX_DOUBLINGS);
-            LOG.warn("{} got no snapshot from replica {}, and will try again: {}", name, donor, e.getMessage());
+            LOG.warn(
+                    "{} got no snapshot from replica {}, and will try again: {}", name, snapshotSource, e.getMessage());
             return false;
         }
     }
 
-    /** Takes the peers in turn, so that one that keeps failing does not stand in the way. */
-    private boolean nextDonor(long minPosition) {
+    /** Tries the peers in turn, so that a peer that keeps failing does not block the restore. */
+    private boolean nextSnapshotSource(long minPosition) {
         for (int tried = 0; tried < peers.size; tried++) {
-            donor = (donor + 1) % peers.size;
-            Status status = peers.get(donor);
+            snapshotSource = (snapshotSource + 1) % peers.size;
+            Status status = peers.get(snapshotSource);
             if (status != null && status.progress().delivered() >= minPosition) {
                 return true;
             }

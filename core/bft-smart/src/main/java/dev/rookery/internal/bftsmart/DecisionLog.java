@@ -5,50 +5,53 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest decisions, without gaps: the queue before delivery, and what peers catch up from. The engine's thread adds
- * and the delivery thread takes. A decision stays at least until the host has it; while such decisions fill the log,
- * the replica takes no more, and so a slow host pushes back.
+ * The latest decisions, without gaps. They are the queue for delivery, and peers catch up from them. The engine's
+ * thread adds and the delivery thread takes. A decision stays at least until it is delivered; while undelivered
+ * decisions fill the log, the replica accepts no more, so a slow host causes back pressure.
  */
 final class DecisionLog {
     // The array is never compared.
     @SuppressWarnings("ArrayRecordComponent")
-    private record Slot(byte[] value, long bytesBefore) {}
+    private record Decision(byte[] value, long bytesBefore) {}
 
     private final long capacityBytes;
-    private final Map<Long, Slot> slots = new HashMap<>();
+    private final Map<Long, Decision> decisions = new HashMap<>();
     private long first = 1;
     private long last;
     private long totalBytes;
     private long delivered;
-    private boolean hostLost;
+    private boolean restoreStarted;
 
     DecisionLog(long capacityBytes) {
         this.capacityBytes = capacityBytes;
     }
 
-    /** A position past the next one starts the log afresh, which leaves the host in need of a snapshot. */
+    /** A position beyond the next one restarts the log there, and the host then needs a snapshot. */
     synchronized void add(long position, byte[] value) {
         if (position != last + 1) {
-            slots.clear();
+            decisions.clear();
             first = position;
         }
-        slots.put(position, new Slot(value, totalBytes));
+        decisions.put(position, new Decision(value, totalBytes));
         totalBytes += EngineLimits.weight(value);
         last = position;
         trim(last, capacityBytes);
         notifyAll();
     }
 
-    /** Drops delivered decisions up to a position while more than so many bytes are held. The last one stays. */
+    /**
+     * Drops delivered decisions up to a position while the log holds more than {@code keepBytes}. The last decision
+     * stays.
+     */
     synchronized void trim(long position, long keepBytes) {
         while (first <= Math.min(position, delivered) && first < last && bytesAfter(first - 1) > keepBytes) {
-            slots.remove(first++);
+            decisions.remove(first++);
         }
     }
 
     synchronized byte @Nullable [] get(long position) {
-        Slot slot = slots.get(position);
-        return slot == null ? null : slot.value();
+        Decision decision = decisions.get(position);
+        return decision == null ? null : decision.value();
     }
 
     synchronized long first() {
@@ -56,7 +59,7 @@ final class DecisionLog {
     }
 
     synchronized long bytesAfter(long position) {
-        Slot next = slots.get(Math.max(position + 1, first));
+        Decision next = decisions.get(Math.max(position + 1, first));
         return next == null ? 0 : totalBytes - next.bytesBefore();
     }
 
@@ -65,27 +68,27 @@ final class DecisionLog {
     }
 
     synchronized boolean needsSnapshot() {
-        return hostLost || delivered < first - 1;
+        return restoreStarted || delivered < first - 1;
     }
 
-    /** The earliest position from which the host could go on. */
+    /** The earliest position of a snapshot that this log can continue. */
     synchronized long snapshotPosition() {
         return Math.max(delivered, first - 1);
     }
 
-    /** Where the host stands, or 0 if it needs a snapshot. */
+    /** The last position delivered to the host, or 0 if the host needs a snapshot. */
     synchronized long delivered() {
         return needsSnapshot() ? 0 : delivered;
     }
 
     synchronized void delivered(long position) {
         delivered = position;
-        hostLost = false;
+        restoreStarted = false;
     }
 
-    /** A restore has begun, and may take the host's state with it. */
-    synchronized void hostLost() {
-        hostLost = true;
+    /** A restore has begun, which may discard the host's state. */
+    synchronized void restoreStarted() {
+        restoreStarted = true;
     }
 
     /** Waits for the decision that the host needs next. Null if it needs a snapshot instead. */

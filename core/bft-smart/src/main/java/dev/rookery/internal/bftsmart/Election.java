@@ -9,15 +9,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Decides when a member starts the library's leader change, and sees it through lost messages.
+ * Decides when a member starts the library's leader change, and completes that change despite lost messages.
  *
- * <p>In crash mode one STOP deposes a leader. So a member first only says that it is suspicious, and stops when a quorum
- * is: a replica that was paused or cut off disturbs nobody. Suspicion rests on heartbeats alone, never on how fast
- * entries are decided. A leader whose host is unfit stops its own regency, if a peer is fit.
+ * <p>In crash mode one STOP deposes a leader. So a member at first only announces that it suspects the leader, and
+ * sends STOP when a quorum does: a replica that was paused or cut off cannot depose a leader alone. Suspicion depends
+ * only on heartbeats, never on how fast entries are decided. A leader whose host is unfit ends its own regency, if a
+ * peer is fit.
  */
 final class Election {
     private static final int MAX_DOUBLINGS = 3;
-    /** If no fit peer could open a regency, an unfit replica leads for so long before it tries again. */
+    /** If no fit peer could open a regency, an unfit replica leads for this long before it resigns again. */
     private static final int RESIGNATION_PAUSE_TICKS = EngineLimits.TICKS_PER_TIMEOUT << MAX_DOUBLINGS;
 
     private final PeerStatuses peers;
@@ -45,7 +46,9 @@ final class Election {
         Status leader = peers.get(consensus.leader());
         boolean leading = consensus.leads()
                 ? !log.needsSnapshot() && peers.quorumWith(peer -> peer.regency() == current)
-                : leader != null && leader.stance().leading() && leader.stance().regency() == current;
+                : leader != null
+                        && leader.regencyStatus().leading()
+                        && leader.regencyStatus().regency() == current;
         return leading ? consensus.leader() : EngineListener.NO_LEADER;
     }
 
@@ -57,24 +60,24 @@ final class Election {
         this.fit = fit;
     }
 
-    boolean suspicious() {
-        return leaderGone() || outOfPatience();
+    boolean suspectsLeader() {
+        return leaderGone() || hasTimedOut();
     }
 
-    /** Its link has broken or timed out, or it has come back without memory. */
+    /** The leader's link has broken or timed out, or the leader has restarted and lost its state. */
     private boolean leaderGone() {
         Status leader = peers.get(consensus.leader());
         return consensus.leader() != peers.self
-                && (leader == null || !leader.stance().member());
+                && (leader == null || !leader.regencyStatus().member());
     }
 
-    /** Each regency that runs out of time gives the next one more, in case the group is merely slow. */
-    private boolean outOfPatience() {
+    /** Each regency that times out doubles the timeout of the next, in case the group is merely slow. */
+    private boolean hasTimedOut() {
         return leaderlessTicks > EngineLimits.TICKS_PER_TIMEOUT << failedRegencies;
     }
 
     void tick() {
-        if (leader() == EngineListener.NO_LEADER && !outOfPatience()) {
+        if (leader() == EngineListener.NO_LEADER && !hasTimedOut()) {
             leaderlessTicks++;
         }
         if (leader() == peers.self && ticksUntilResignation > 0) {
@@ -99,56 +102,58 @@ final class Election {
     }
 
     void update() {
-        peers.all().forEach((peer, status) -> heed(peer, status.stance()));
-        resetPatience();
+        peers.all().forEach((peer, status) -> applyPeerStatus(peer, status.regencyStatus()));
+        resetTimeout();
         int current = consensus.regency();
         if (consensus.nextRegency() == current
-                && suspicious()
-                && peers.quorumWith(peer -> peer.suspicious() && peer.regency() == current)) {
+                && suspectsLeader()
+                && peers.quorumWith(peer -> peer.suspectsLeader() && peer.regency() == current)) {
             consensus.stop();
-            resetPatience();
+            resetTimeout();
         }
         resignIfUnfit();
-        reports.entrySet().removeIf(report -> useUp(report.getKey(), report.getValue()));
+        reports.entrySet().removeIf(report -> consumeReport(report.getKey(), report.getValue()));
     }
 
-    /** Leaders take turns, so each unfit one on the way to a fit one resigns too, without opening its regency. */
+    /**
+     * Leadership rotates, so each unfit replica that comes before a fit one resigns too, without opening its regency.
+     */
     private void resignIfUnfit() {
         int current = consensus.regency();
         Status leader = peers.get(leader());
-        if (fit || (leader != null && leader.stance().fit())) {
+        if (fit || (leader != null && leader.regencyStatus().fit())) {
             ticksUntilResignation = 0;
         } else if (consensus.leader() == peers.self
                 && consensus.nextRegency() == current
                 && ticksUntilResignation == 0
                 && peers.quorumWith(peer -> peer.regency() == current)
                 && peers.all().values().stream()
-                        .anyMatch(
-                                peer -> peer.stance().member() && peer.stance().fit())) {
+                        .anyMatch(peer -> peer.regencyStatus().member()
+                                && peer.regencyStatus().fit())) {
             ticksUntilResignation = RESIGNATION_PAUSE_TICKS;
             consensus.stop();
-            resetPatience();
+            resetTimeout();
         }
     }
 
-    private void heed(int peer, RegencyStatus stance) {
-        if (!stance.member()) {
+    private void applyPeerStatus(int peer, RegencyStatus peerStatus) {
+        if (!peerStatus.member()) {
             return;
         }
-        boolean news = stance.regency() > consensus.regency()
-                || (stance.regency() == consensus.regency() && !consensus.synced());
-        if (news && stance.synced() && stance.regency() % peers.size == peer) {
-            consensus.follow(stance.regency());
+        boolean news = peerStatus.regency() > consensus.regency()
+                || (peerStatus.regency() == consensus.regency() && !consensus.synced());
+        if (news && peerStatus.synced() && peerStatus.regency() % peers.size == peer) {
+            consensus.follow(peerStatus.regency());
         }
-        if (stance.nextRegency() > consensus.regency()) {
-            consensus.receiveStop(peer, stance.nextRegency());
+        if (peerStatus.nextRegency() > consensus.regency()) {
+            consensus.receiveStop(peer, peerStatus.nextRegency());
         }
     }
 
-    private void resetPatience() {
+    private void resetTimeout() {
         if (regency != consensus.regency()) {
             regency = consensus.regency();
-            failedRegencies = Math.min(failedRegencies + (outOfPatience() ? 1 : 0), MAX_DOUBLINGS);
+            failedRegencies = Math.min(failedRegencies + (hasTimedOut() ? 1 : 0), MAX_DOUBLINGS);
             leaderlessTicks = 0;
         }
         if (leader() != EngineListener.NO_LEADER) {
@@ -157,8 +162,11 @@ final class Election {
         }
     }
 
-    /** Returns false for a report that must wait: for its regency, or for this replica to catch up with its sender. */
-    private boolean useUp(int peer, StopData report) {
+    /**
+     * Processes or discards a report. Returns false if the report must wait for its regency, or for this replica to
+     * catch up with its sender.
+     */
+    private boolean consumeReport(int peer, StopData report) {
         if (report.regency() != consensus.regency() || !consensus.collecting()) {
             return report.regency() <= consensus.regency();
         }
@@ -169,7 +177,7 @@ final class Election {
         return true;
     }
 
-    /** A status goes ahead of each message of a leader change, so it covers the decisions that the message names. */
+    /** A status precedes each leader change message, so it covers the decisions that the message names. */
     private boolean hasDecisionsOf(int peer) {
         Status status = peers.get(peer);
         return status != null && status.progress().last() <= consensus.last();

@@ -23,11 +23,11 @@ final class PeerStatuses {
         return size / 2 + 1;
     }
 
-    void heard(int peer, Status status) {
+    void put(int peer, Status status) {
         statuses.put(peer, status);
     }
 
-    void lost(int peer) {
+    void remove(int peer) {
         statuses.remove(peer);
     }
 
@@ -36,7 +36,7 @@ final class PeerStatuses {
         return statuses.get(peer);
     }
 
-    /** In the order of their indexes. */
+    /** The statuses, in the order of the peers' indexes. */
     Map<Integer, Status> all() {
         return statuses;
     }
@@ -45,7 +45,7 @@ final class PeerStatuses {
     boolean quorumWith(Predicate<RegencyStatus> condition) {
         int count = 1;
         for (Status status : statuses.values()) {
-            if (status.stance().member() && condition.test(status.stance())) {
+            if (status.regencyStatus().member() && condition.test(status.regencyStatus())) {
                 count++;
             }
         }

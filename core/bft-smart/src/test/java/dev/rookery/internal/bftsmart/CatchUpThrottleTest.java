@@ -56,7 +56,7 @@ final class CatchUpThrottleTest {
 
     private void peerAtTheStart(int graceTicks) {
         RegencyStatus stance = new RegencyStatus(1, List.of(), true, 0, 0, 0, true, false, false, graceTicks, true);
-        peers.heard(1, new Status(stance, new Progress(1, 0, 0, false)));
+        peers.put(1, new Status(stance, new Progress(1, 0, 0, false)));
     }
 
     private int orderUpTo(int count) {
@@ -70,7 +70,7 @@ final class CatchUpThrottleTest {
 
     /** Returns the grace that was asked for. */
     private int restoreFor(int ticks) {
-        log.hostLost();
+        log.restoreStarted();
         throttle.update();
         int grace = throttle.graceTicks();
         for (int i = 0; i < ticks; i++) {

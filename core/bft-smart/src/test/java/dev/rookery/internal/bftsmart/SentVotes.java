@@ -37,9 +37,12 @@ final class SentVotes {
             votedPosition = Math.max(votedPosition, vote.position());
         } else if (message instanceof StopData report) {
             reportedRegency = Math.max(reportedRegency, report.regency());
-        } else if (message instanceof Status status && status.stance().member() && size > 2) {
+        } else if (message instanceof Status status && status.regencyStatus().member() && size > 2) {
             check(status.progress().last() >= forgottenPosition, "takes part where it has forgotten a vote", message);
-            check(status.stance().regency() >= reportedRegency, "returns to a regency that it has left", message);
+            check(
+                    status.regencyStatus().regency() >= reportedRegency,
+                    "returns to a regency that it has left",
+                    message);
         }
     }
 

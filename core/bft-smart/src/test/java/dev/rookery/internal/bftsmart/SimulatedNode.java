@@ -144,7 +144,7 @@ final class SimulatedNode {
         long minPosition = log.snapshotPosition();
         Status status = donor == null ? null : peers.get(donor.id);
         if (status != null && status.progress().delivered() >= minPosition) {
-            log.hostLost();
+            log.restoreStarted();
             ledger = null;
             if (donor.ledger != null && donor.position >= minPosition) {
                 arriving = new Snapshot(donor.position, donor.ledger);

@@ -2,10 +2,10 @@ package dev.rookery.internal.admin;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.util.MessageText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** A partition's part in backups and restores. Each {@link BackupCommandType} acts where it takes its place. */
 public final class BackupParticipant {
@@ -25,16 +24,25 @@ public final class BackupParticipant {
 
     private static final long GRANT_POLL_MILLIS = 10;
 
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final SessionTable sessions;
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
+    private final SessionTable sessions;
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier mayServe;
     /** By token. The limit on donations bounds them. */
     private final Map<Long, SnapshotSender> awaitingMark = new LinkedHashMap<>();
 
     /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
-    public BackupParticipant(ReplicaContext context, CurrentPlacement currentPlacement, SessionTable sessions, SnapshotCoordinator snapshots, BooleanSupplier mayServe) {
+    public BackupParticipant(
+            ReplicaContext context,
+            CurrentPlacement currentPlacement,
+            SessionTable sessions,
+            SnapshotCoordinator snapshots,
+            BooleanSupplier mayServe) {
         this.mayServe = mayServe;
-        this.context = context; this.currentPlacement = currentPlacement; this.sessions = sessions;
+        this.context = context;
+        this.currentPlacement = currentPlacement;
+        this.sessions = sessions;
         this.snapshots = snapshots;
     }
 
@@ -77,8 +85,7 @@ public final class BackupParticipant {
             }
         } else if (step == BackupCommandType.BEGIN_RESTORE) {
             sessions.setRestoring(BackupCommandType.token(command));
-        } else if (step == BackupCommandType.END_RESTORE
-                && sessions.restoring() == BackupCommandType.token(command)) {
+        } else if (step == BackupCommandType.END_RESTORE && sessions.restoring() == BackupCommandType.token(command)) {
             sessions.setRestoring(BackupCommandType.NONE);
         }
     }

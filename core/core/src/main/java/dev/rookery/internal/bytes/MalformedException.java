@@ -1,5 +1,6 @@
 package dev.rookery.internal.bytes;
 
+import dev.rookery.internal.util.MessageText;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

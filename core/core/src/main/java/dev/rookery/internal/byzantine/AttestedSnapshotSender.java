@@ -2,7 +2,6 @@ package dev.rookery.internal.byzantine;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.LogPosition;
@@ -14,6 +13,7 @@ import dev.rookery.internal.snapshot.SnapshotHash;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.SnapshotWriter;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

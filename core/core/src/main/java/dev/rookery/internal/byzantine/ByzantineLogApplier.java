@@ -36,8 +36,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
 
     private @Nullable Set<AttestedMessage> heldReceipts;
 
-    ByzantineLogApplier(
-            ByzantineReplicaPort port, @Nullable ChannelStateView channelState, ProofVerifier verifier) {
+    ByzantineLogApplier(ByzantineReplicaPort port, @Nullable ChannelStateView channelState, ProofVerifier verifier) {
         this.port = port;
         this.channelState = channelState;
         this.sessions = port.state().sessions();

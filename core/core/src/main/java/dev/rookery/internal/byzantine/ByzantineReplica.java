@@ -8,7 +8,6 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
@@ -29,6 +28,7 @@ import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
+import dev.rookery.internal.util.MessageText;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -142,7 +142,9 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
             applier.close();
             List.copyOf(donors.values()).forEach(donor -> donor.connection.close());
         }
-        ChannelStateView channelState = port.routing().leadership().attachByzantineSender((to, message, atOnce) ->
+        ChannelStateView channelState = port.routing()
+                .leadership()
+                .attachByzantineSender((to, message, atOnce) ->
                         witness(to).say(new AttestedMessage(self.partition(), message), atOnce));
         applier = new ByzantineLogApplier(port, channelState, verifier);
     }
@@ -418,7 +420,8 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
     private MessageAttester witness(int partition) {
         return witnesses.computeIfAbsent(
                 partition,
-                unused -> new MessageAttester(applier().port.context(),
+                unused -> new MessageAttester(
+                        applier().port.context(),
                         partition,
                         notary,
                         new ByzantineFrame.Confer(terms()),

@@ -6,13 +6,13 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.util.MessageText;
 import org.jspecify.annotations.Nullable;
 
 /** A standing connection to one replica. Nothing that comes on it is believed by itself. */

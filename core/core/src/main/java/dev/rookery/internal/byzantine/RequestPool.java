@@ -73,8 +73,7 @@ final class RequestPool {
     private final Map<PeerIdentity, Long> used = new HashMap<>();
     private long ticks;
 
-    RequestPool(
-            ByzantineReplicaPort port, @Nullable ChannelStateView channelState, ProofVerifier verifier) {
+    RequestPool(ByzantineReplicaPort port, @Nullable ChannelStateView channelState, ProofVerifier verifier) {
         this.port = port;
         this.channelState = channelState;
         this.verifier = verifier;

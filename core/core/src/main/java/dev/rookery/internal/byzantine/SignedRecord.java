@@ -33,8 +33,7 @@ sealed interface SignedRecord {
     }
 
     /** Only for a fact that is proven, and so was made by an honest replica. */
-    static SignedRecord of(
-            AttestedMessage fact, ByzantineReplicaPort port, @Nullable ChannelStateView channelState) {
+    static SignedRecord of(AttestedMessage fact, ByzantineReplicaPort port, @Nullable ChannelStateView channelState) {
         if (fact.from() != port.state().self().partition()) {
             return new FromPartition(
                     fact.hash(), fact, requireNonNull(channelState).numberOf(fact.content()), channelState);
@@ -94,8 +93,7 @@ sealed interface SignedRecord {
     }
 
     /** The number is 0 unless the message is numbered. */
-    record FromPartition(
-            ByteSlice key, AttestedMessage message, long number, ChannelStateView channelState)
+    record FromPartition(ByteSlice key, AttestedMessage message, long number, ChannelStateView channelState)
             implements SignedRecord {
         @Override
         public boolean takeTurn(Map<Object, Long> marks) {

@@ -4,7 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

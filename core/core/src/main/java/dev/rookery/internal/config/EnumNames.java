@@ -1,6 +1,6 @@
 package dev.rookery.internal.config;
 
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.SchedulerKind;
 import java.util.Arrays;
 import java.util.Collections;

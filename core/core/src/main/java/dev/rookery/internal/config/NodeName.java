@@ -1,7 +1,7 @@
 package dev.rookery.internal.config;
 
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

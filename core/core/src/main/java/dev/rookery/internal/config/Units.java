@@ -1,6 +1,6 @@
 package dev.rookery.internal.config;
 
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.rookery.internal.config;
 
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;

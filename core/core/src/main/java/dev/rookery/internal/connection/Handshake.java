@@ -3,9 +3,9 @@ package dev.rookery.internal.connection;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.util.MessageText;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 

@@ -3,12 +3,12 @@ package dev.rookery.internal.connection;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.util.MessageText;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.leader.AbortCoordinator;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.util.Invariant;
+import dev.rookery.internal.util.MessageText;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -268,6 +269,7 @@ public final class AbortTable {
     }
 
     private void retry(long command, Entry entry) {
+        Invariant.check(entry.isOpen(), "the decision to abort or retry a command is final");
         inDoubt.remove(command);
         entry.phase = Phase.RETRIED;
         entry.failure = null;

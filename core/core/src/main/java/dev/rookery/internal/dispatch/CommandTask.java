@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Faults;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.execution.CommandExecutor;
@@ -23,6 +22,8 @@ import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.util.Invariant;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import java.util.ArrayList;
@@ -70,8 +71,12 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     long place;
 
     long rank;
-@Nullable Consumer<CommandTask> onReleased;
-    @Nullable DigestSpan span;
+
+    @Nullable
+    Consumer<CommandTask> onReleased;
+
+    @Nullable
+    DigestSpan span;
 
     @Nullable
     CopyOnWriteSnapshot capture;
@@ -134,7 +139,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         };
     }
 
-    @Override public final Invocation invocation() {
+    @Override
+    public final Invocation invocation() {
         return invocation;
     }
 
@@ -143,7 +149,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     }
 
     /** Whether it has other destinations. */
-    @Override public boolean isShared() {
+    @Override
+    public boolean isShared() {
         return false;
     }
 
@@ -155,12 +162,14 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return invocation.envelope().system() == BackupCommandType.MARK;
     }
 
-    @Override public final boolean isAnsweredHere() {
+    @Override
+    public final boolean isAnsweredHere() {
         return slot != null;
     }
 
     /** Whether it is work for the service, and not a try that will be repeated with more keys. After its last run. */
-    @Override public final boolean isLoad() {
+    @Override
+    public final boolean isLoad() {
         return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS
                 && !invocation.envelope().runsNoHandler();
     }
@@ -193,13 +202,16 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     @Override
     public final @Nullable Object kind() {
         String type = invocation.envelope().type();
-        // The type of a system command says nothing of its cost: a timer runs any command, and a migration moves any number of objects.
-boolean hasAnyCost = type.startsWith(SystemCommand.PREFIX) && invocation.envelope().system() != SystemCommand.Subscription.SUBSCRIBE;
-return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
+        // The type of a system command says nothing of its cost: a timer runs any command, and a migration moves any
+        // number of objects.
+        boolean hasAnyCost = type.startsWith(SystemCommand.PREFIX)
+                && invocation.envelope().system() != SystemCommand.Subscription.SUBSCRIBE;
+        return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
     }
 
     /** Null until the last run has ended. */
-    @Override public final @Nullable Outcome outcome() {
+    @Override
+    public final @Nullable Outcome outcome() {
         return outcome;
     }
 
@@ -224,9 +236,7 @@ return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
             if (!sessionHasRoom(resumer) || (room != null && !room.admits(rank, resumer))) {
                 return Status.PARKED;
             }
-            Status status = modeOfRun == Mode.RETRY
-                    ? context.withLargeStack(() -> attempt(resumer))
-                    : attempt(resumer);
+            Status status = modeOfRun == Mode.RETRY ? context.withLargeStack(() -> attempt(resumer)) : attempt(resumer);
             waits = status == Status.PARKED;
             return status;
         } catch (HandlerError e) {
@@ -305,7 +315,9 @@ return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
     }
 
     /** For the loop, after the last run. */
-    final boolean ranDespiteAbortVote() { return abortedWith != null && modeOfRun != Mode.ABORTED; }
+    final boolean ranDespiteAbortVote() {
+        return abortedWith != null && modeOfRun != Mode.ABORTED;
+    }
 
     /** Whether this run only fails the command. It needs nothing that the handler has asked for. */
     public final boolean isAborted() {
@@ -340,10 +352,12 @@ return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
     /** Keeps the outcome back until {@link #release()}. For the loop, before the job is handed over. */
     public final void hold(ByteBudget within) {
         room = within;
+        Invariant.check(onReleased == null, "a task is held only before it is dispatched");
         holds++;
     }
 
     public final void release() {
+        Invariant.check(holds > 0, "a task is released no more often than it is held");
         if (--holds == 0) {
             if (room != null) {
                 chargeSession();
@@ -423,6 +437,7 @@ return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
 
     /** Ends the last run. */
     protected final Status finish(Outcome result) {
+        Invariant.check(outcome == null, "a task finishes once");
         outcome = result;
         if (span != null) {
             effect = effectOf(result);
@@ -470,4 +485,3 @@ return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
         }
     }
 }
-

@@ -22,9 +22,15 @@ public final class DigestSpan {
     }
 
     /** One more than the last sequence number. */
-    public long end() { return end; }
+    public long end() {
+        return end;
+    }
 
-    public long sum() { return sum; }
+    public long sum() {
+        return sum;
+    }
 
-    public boolean isComplete() { return unfinished == 0; }
+    public boolean isComplete() {
+        return unfinished == 0;
+    }
 }

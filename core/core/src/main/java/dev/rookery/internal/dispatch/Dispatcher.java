@@ -11,6 +11,7 @@ import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Mailbox;
+import dev.rookery.internal.util.Invariant;
 import dev.rookery.scheduling.Scheduler;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -23,28 +24,30 @@ import org.jspecify.annotations.Nullable;
 /** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
 public final class Dispatcher {
     /** Hears of the stages of a task's life, on the event loop. */
-public interface Listener {
-/** A logged task is about to get its sequence number. */
-void placing(CommandTask task);
+    public interface Listener {
+        /** A logged task is about to get its sequence number. */
+        void placing(CommandTask task);
 
-/** A task has begun to wait for the log's decision to abort or retry it. */
-void held(CommandTask task);
+        /** A task has begun to wait for the log's decision to abort or retry it. */
+        void held(CommandTask task);
 
-/** A task has run to its end, though this partition's log has a vote to abort it. */
-void finishedDespiteVote(CommandTask task);
+        /** A task has run to its end, though this partition's log has a vote to abort it. */
+        void finishedDespiteVote(CommandTask task);
 
-/** A task's outcome and events have been sent. */
-void retired(CommandTask task);
-}
+        /** A task's outcome and events have been sent. */
+        void retired(CommandTask task);
+    }
 
-private static final long MAX_UNFINISHED_BYTES = 32 << 20;
+    private static final long MAX_UNFINISHED_BYTES = 32 << 20;
     /** Far beyond what a leader admits, with all the other partitions' credit. */
     private static final int OVERRUN_COMMANDS = 1 << 17;
 
     private static final long OVERRUN_BYTES = 8 * MAX_UNFINISHED_BYTES;
     private static final long REFILL_MILLIS = 1;
 
-    private final Mailbox<CommandTask> finished; private final TaskContext taskContext; private final Listener listener;
+    private final Mailbox<CommandTask> finished;
+    private final TaskContext taskContext;
+    private final Listener listener;
 
     private final Environment environment;
     private final SessionTable sessions;
@@ -72,19 +75,33 @@ private static final long MAX_UNFINISHED_BYTES = 32 << 20;
     private long unfinishedBytes;
     private boolean closed;
 
-    public Dispatcher(ReplicaContext context, CommandExecutor executor, ObjectStore store, SessionTable sessions, Listener listener) {
-this.sessions = sessions; this.environment = context.environment(); this.listener = listener;
+    public Dispatcher(
+            ReplicaContext context,
+            CommandExecutor executor,
+            ObjectStore store,
+            SessionTable sessions,
+            Listener listener) {
+        this.sessions = sessions;
+        this.environment = context.environment();
+        this.listener = listener;
         this.scheduler = environment.startScheduler();
         this.capacity = environment.capacity();
         this.finished = new Mailbox<>(environment.loop(), this::ran);
-        this.refill = new CoalescingTask(environment.loop(), REFILL_MILLIS, this::refill); this.taskContext = new TaskContext(context, executor, store, finished, new Mailbox<>(environment.loop(), this::held)); }
+        this.refill = new CoalescingTask(environment.loop(), REFILL_MILLIS, this::refill);
+        this.taskContext =
+                new TaskContext(context, executor, store, finished, new Mailbox<>(environment.loop(), this::held));
+    }
 
-/** For the tasks that are handed to this dispatcher. */
-public TaskContext taskContext() { return taskContext; }
+    /** For the tasks that are handed to this dispatcher. */
+    public TaskContext taskContext() {
+        return taskContext;
+    }
 
     /** Gives the job the next place in the partition's order. */
     public void handOver(CommandTask task) {
-        task.onReleased = retire; task.place = sessions.places();
+        Invariant.check(task.onReleased == null, "a task is dispatched once");
+        task.onReleased = retire;
+        task.place = sessions.places();
         if (task.isLogged()) {
             listener.placing(task);
             sessions.takePlace();
@@ -147,8 +164,6 @@ public TaskContext taskContext() { return taskContext; }
         CommandTask task = submitting;
         return task != null && task.isRunning() ? task : null;
     }
-
-    
 
     /** Whether the workers are busy, and have more than that many commands before them. */
     public boolean hasToRun(long commands) {
@@ -248,7 +263,9 @@ public TaskContext taskContext() { return taskContext; }
         if (!closed) {
             toRun--;
             unlink(task);
-            if (task.ranDespiteAbortVote()) { listener.finishedDespiteVote(task); }
+            if (task.ranDespiteAbortVote()) {
+                listener.finishedDespiteVote(task);
+            }
             task.ran();
             task.release();
         }
@@ -258,6 +275,9 @@ public TaskContext taskContext() { return taskContext; }
     private void retire(CommandTask task) {
         unfinished--;
         unfinishedBytes -= task.size();
+        Invariant.check(
+                unfinished >= toRun && toRun >= 0 && unfinishedBytes >= 0,
+                "a task is retired once, after its last run");
         if (!task.events.isEmpty()) {
             sessions.subscriptions().publish(task.place, task.events);
         }

@@ -19,7 +19,12 @@ public final class TaskContext {
     private final Mailbox<CommandTask> finished;
     private final Mailbox<CommandTask> held;
 
-    TaskContext(ReplicaContext replica, CommandExecutor executor, ObjectStore store, Mailbox<CommandTask> finished, Mailbox<CommandTask> held) {
+    TaskContext(
+            ReplicaContext replica,
+            CommandExecutor executor,
+            ObjectStore store,
+            Mailbox<CommandTask> finished,
+            Mailbox<CommandTask> held) {
         this.config = replica.config();
         this.self = replica.self();
         this.environment = replica.environment();
@@ -29,22 +34,38 @@ public final class TaskContext {
         this.held = held;
     }
 
-    public ClusterConfig config() { return config; }
+    public ClusterConfig config() {
+        return config;
+    }
 
-    public Node self() { return self; }
+    public Node self() {
+        return self;
+    }
 
-    public CommandExecutor executor() { return executor; }
+    public CommandExecutor executor() {
+        return executor;
+    }
 
     /** A task may touch only the keys of its footprint. */
-    public ObjectStore store() { return store; }
+    public ObjectStore store() {
+        return store;
+    }
 
-    boolean mayRunOnLoop(String commandType) { return environment.mayRunOnLoop(commandType); }
+    boolean mayRunOnLoop(String commandType) {
+        return environment.mayRunOnLoop(commandType);
+    }
 
-    <T> T withLargeStack(Supplier<T> action) { return environment.withLargeStack(action); }
+    <T> T withLargeStack(Supplier<T> action) {
+        return environment.withLargeStack(action);
+    }
 
     /** Tells the event loop that the task has ended its last run. */
-    void postFinished(CommandTask task) { finished.post(task); }
+    void postFinished(CommandTask task) {
+        finished.post(task);
+    }
 
     /** Tells the event loop that the task waits for the log's decision to abort or retry it. */
-    void postHeld(CommandTask task) { held.post(task); }
+    void postHeld(CommandTask task) {
+        held.post(task);
+    }
 }

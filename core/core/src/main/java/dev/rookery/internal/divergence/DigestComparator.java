@@ -58,8 +58,7 @@ final class DigestComparator {
         this.onDoubt = onDoubt;
         this.context = context;
         this.subject = subject;
-        this.round =
-                new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 2, this::round);
+        this.round = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 2, this::round);
         round.request();
     }
 

@@ -25,10 +25,18 @@ public final class DivergenceDetector {
     private String problem = "";
 
     /** @param onProblem hears when there comes to be a {@link #problem} */
-    public DivergenceDetector(ReplicaContext context, CommandExecutor executor, ObjectStore store, SessionTable sessions, SnapshotCoordinator snapshots, BooleanSupplier leads, Runnable onProblem) {
+    public DivergenceDetector(
+            ReplicaContext context,
+            CommandExecutor executor,
+            ObjectStore store,
+            SessionTable sessions,
+            SnapshotCoordinator snapshots,
+            BooleanSupplier leads,
+            Runnable onProblem) {
         this.schema = executor.schema();
         this.effects = new ExecutionDigest(executor, sessions);
-        this.stateDigest = new StateDigest(context, executor, store, sessions, snapshots, leads, () -> !problem.isEmpty());
+        this.stateDigest =
+                new StateDigest(context, executor, store, sessions, snapshots, leads, () -> !problem.isEmpty());
         Consumer<String> onDoubt = found -> {
             boolean first = problem.isEmpty();
             problem = found;

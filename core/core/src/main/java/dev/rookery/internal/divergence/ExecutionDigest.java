@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  * is made by its worker, so the cost follows the writes and not the size of the state.
  */
 public final class ExecutionDigest implements DigestComparator.Subject {
-    
 
     private static final int MAX_SPANS = 32_768;
 
-    private final CommandExecutor executor; private final SessionTable sessions;
+    private final CommandExecutor executor;
+    private final SessionTable sessions;
     /** By the first place. */
     private final NavigableMap<Long, DigestSpan> spans = new TreeMap<>();
 
@@ -28,7 +28,8 @@ public final class ExecutionDigest implements DigestComparator.Subject {
     private long compared;
 
     ExecutionDigest(CommandExecutor executor, SessionTable sessions) {
-        this.executor = executor; this.sessions = sessions;
+        this.executor = executor;
+        this.sessions = sessions;
     }
 
     void placing(CommandTask task) {
@@ -46,8 +47,6 @@ public final class ExecutionDigest implements DigestComparator.Subject {
         current = null;
     }
 
-    
-
     @Override
     public AdminFrame.@Nullable AskDigest next() {
         long from = Objects.requireNonNullElse(spans.ceilingKey(compared), compared);
@@ -58,9 +57,7 @@ public final class ExecutionDigest implements DigestComparator.Subject {
             }
             compared = span.end();
         }
-        return compared == from
-                ? null
-                : new AdminFrame.AskDigest(executor.schema(), false, from, compared);
+        return compared == from ? null : new AdminFrame.AskDigest(executor.schema(), false, from, compared);
     }
 
     @Override
@@ -71,7 +68,8 @@ public final class ExecutionDigest implements DigestComparator.Subject {
         if (question.from() >= question.to() || !spans.containsKey(question.from())) {
             return AdminFrame.Digest.NONE;
         }
-        Collection<DigestSpan> range = spans.subMap(question.from(), question.to()).values();
+        Collection<DigestSpan> range =
+                spans.subMap(question.from(), question.to()).values();
         return range.stream().anyMatch(span -> !span.isComplete())
                 ? AdminFrame.Digest.PENDING
                 : AdminFrame.Digest.of(

@@ -24,7 +24,10 @@ final class StateDigest implements DigestComparator.Subject {
     private static final int PAUSE_MILLIS_PER_KEY = 10;
     private static final int BYTES_PER_PAUSE_MILLI = 10;
 
-    private final ReplicaContext context; private final CommandExecutor executor; private final ObjectStore store; private final SessionTable sessions;
+    private final ReplicaContext context;
+    private final CommandExecutor executor;
+    private final ObjectStore store;
+    private final SessionTable sessions;
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier leads;
     private final BooleanSupplier inDoubt;
@@ -33,9 +36,19 @@ final class StateDigest implements DigestComparator.Subject {
     private long lastBytes;
     private long placesAtLastLook;
 
-    StateDigest(ReplicaContext context, CommandExecutor executor, ObjectStore store, SessionTable sessions, SnapshotCoordinator snapshots, BooleanSupplier leads, BooleanSupplier inDoubt) {
+    StateDigest(
+            ReplicaContext context,
+            CommandExecutor executor,
+            ObjectStore store,
+            SessionTable sessions,
+            SnapshotCoordinator snapshots,
+            BooleanSupplier leads,
+            BooleanSupplier inDoubt) {
         this.inDoubt = inDoubt;
-        this.context = context; this.executor = executor; this.store = store; this.sessions = sessions;
+        this.context = context;
+        this.executor = executor;
+        this.store = store;
+        this.sessions = sessions;
         this.snapshots = snapshots;
         this.leads = leads;
         this.lastMillis = context.loop().monotonicMillis();

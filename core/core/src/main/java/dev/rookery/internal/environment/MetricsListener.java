@@ -10,20 +10,21 @@ import org.jspecify.annotations.Nullable;
 public interface MetricsListener {
     MetricsListener NONE = new MetricsListener() {};
 
-/** What the metrics read of a task. */
-interface Command {
-Invocation invocation();
+    /** What the metrics read of a task. */
+    interface Command {
+        Invocation invocation();
 
-Footprint footprint();
+        Footprint footprint();
 
-boolean isShared();
+        boolean isShared();
 
-boolean isAnsweredHere();
+        boolean isAnsweredHere();
 
-boolean isLoad();
+        boolean isLoad();
 
-@Nullable Outcome outcome();
-}
+        @Nullable
+        Outcome outcome();
+    }
 
     /** Follows one job. The first two are called by its worker. */
     interface Trace {
@@ -62,4 +63,3 @@ boolean isLoad();
     /** Keys have left for another partition. */
     default void keysMoved(int keys) {}
 }
-

@@ -1,6 +1,6 @@
 package dev.rookery.internal.environment;
 
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.util.EnumMap;
 import java.util.Map;
 import org.slf4j.Logger;

@@ -12,12 +12,20 @@ import dev.rookery.internal.transport.EventLoop;
  * workers, get a context of their own.
  */
 public record ReplicaContext(ClusterConfig config, Node self, Environment environment, AddressBook book) {
-    public EventLoop loop() { return environment.loop(); }
+    public EventLoop loop() {
+        return environment.loop();
+    }
 
-    public SizeLimits limits() { return new SizeLimits(config.maxCommandBytes()); }
+    public SizeLimits limits() {
+        return new SizeLimits(config.maxCommandBytes());
+    }
 
-    public long leaderTimeoutMillis() { return config.leaderTimeout().toMillis(); }
+    public long leaderTimeoutMillis() {
+        return config.leaderTimeout().toMillis();
+    }
 
     /** Whether the cluster has several partitions, or may get more. */
-    public boolean isPartitioned() { return config.initialPartitions() > 1 || config.placement() == PlacementKind.DYNAMIC; }
+    public boolean isPartitioned() {
+        return config.initialPartitions() > 1 || config.placement() == PlacementKind.DYNAMIC;
+    }
 }

@@ -8,7 +8,6 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Hashes;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.ReferenceResolver;
@@ -21,6 +20,7 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.lang.annotation.Target;
 import java.util.ArrayList;
@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a user's {@link StateMachine} on bytes. Thread-safe. */
 public final class CommandExecutor {
-    
 
     private final StateMachineBase machine;
     private final TypeRegistry declarations;
@@ -71,8 +70,6 @@ public final class CommandExecutor {
         return transaction;
     }
 
-    
-
     /** Whether the operator has every replica refuse the command with that id. */
     public boolean isSkipped(long command) {
         return !skipped.isEmpty() && skipped.contains(HexFormat.of().toHexDigits(command));
@@ -80,28 +77,43 @@ public final class CommandExecutor {
 
     /** Whether a client may send a command of this type. */
     public boolean knows(String commandType) {
-        return declarations.command(commandType) != null || SystemCommand.runsNoHandler(SystemCommand.named(commandType)); }
+        return declarations.command(commandType) != null
+                || SystemCommand.runsNoHandler(SystemCommand.named(commandType));
+    }
 
     /** Differs between two versions of a service if they say so, or one has a command, class or field that the other lacks. */
     public long schema() {
         return Hashes.of(machine.serviceVersion(), declarations.schema());
     }
 
-    public CommandType.Way way(Envelope command) { return command.system() != null ? CommandType.Way.ATOMIC : typeOf(command.type()).way(); }
+    public CommandType.Way way(Envelope command) {
+        return command.system() != null
+                ? CommandType.Way.ATOMIC
+                : typeOf(command.type()).way();
+    }
 
     /** Runs an atomic command: unless the outcome is a result, the view is as it was. */
     public Outcome execute(Invocation invocation, TransactionView view) {
         SystemCommand system = invocation.envelope().system();
-if (system == null) {
-return withCommand(invocation, (type, command) -> run(type, new Transaction(this, invocation, view, key -> true), () -> machine.executeCommand(command)));
-} else if (system == SystemCommand.Timer.FIRE) {
-return TimerFiring.run(limits, invocation, view, command -> execute(command, view));
-}
-return system == BackupCommandType.LOAD ? ChunkedObject.load(this, invocation.envelope(), view) : Outcome.NOTHING; }
+        if (system == null) {
+            return withCommand(
+                    invocation,
+                    (type, command) -> run(
+                            type,
+                            new Transaction(this, invocation, view, key -> true),
+                            () -> machine.executeCommand(command)));
+        } else if (system == SystemCommand.Timer.FIRE) {
+            return TimerFiring.run(limits, invocation, view, command -> execute(command, view));
+        }
+        return system == BackupCommandType.LOAD
+                ? ChunkedObject.load(this, invocation.envelope(), view)
+                : Outcome.NOTHING;
+    }
 
     /** In place of {@link #execute}: the command fails so, as if its handler had thrown at once. */
     public Outcome abort(Invocation invocation, TransactionView view, Failure failure) {
-        return invocation.envelope().system() == SystemCommand.Timer.FIRE ? TimerFiring.run(limits, invocation, view, command -> Outcome.failed(failure))
+        return invocation.envelope().system() == SystemCommand.Timer.FIRE
+                ? TimerFiring.run(limits, invocation, view, command -> Outcome.failed(failure))
                 : Outcome.failed(failure);
     }
 
@@ -376,4 +388,3 @@ return system == BackupCommandType.LOAD ? ChunkedObject.load(this, invocation.en
                 null);
     }
 }
-

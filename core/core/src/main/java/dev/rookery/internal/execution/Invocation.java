@@ -2,8 +2,8 @@ package dev.rookery.internal.execution;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.HexFormat;

@@ -111,4 +111,3 @@ final class LinkedClasses {
         return Stream.iterate(type, part -> part != PRObject.class && part != StateMachine.class, Class::getSuperclass);
     }
 }
-

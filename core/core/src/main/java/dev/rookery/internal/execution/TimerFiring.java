@@ -10,11 +10,10 @@ import java.util.function.Function;
 
 /** Runs the system command that fires a {@link Timer}. */
 final class TimerFiring {
-private TimerFiring() {}
+    private TimerFiring() {}
 
     /** The timer is gone afterwards, also if its command fails. */
-    static Outcome run(
-            SizeLimits limits, Invocation fire, TransactionView view, Function<Invocation, Outcome> runner) {
+    static Outcome run(SizeLimits limits, Invocation fire, TransactionView view, Function<Invocation, Outcome> runner) {
         Decoder in = new Decoder(fire.envelope().payload());
         String key = in.text();
         String name = in.text();
@@ -44,4 +43,3 @@ private TimerFiring() {}
         return Outcome.NOTHING;
     }
 }
-

@@ -6,13 +6,13 @@ import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.NoSuchElementException;
@@ -341,4 +341,3 @@ public final class Transaction {
                 + (name == null || name.isEmpty() ? "" : " under the name " + MessageText.quote(name));
     }
 }
-

@@ -8,13 +8,13 @@ import dev.rookery.ListKeys;
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.Instantiator;
 import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.util.MessageText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -203,4 +203,3 @@ public final class TypeRegistry {
                         || overridesGetDiff(type.getSuperclass()));
     }
 }
-

@@ -28,7 +28,11 @@ public final class AbortCoordinator {
     /** A replica that is silent for so many leader timeouts has most likely ended, and would come back as another instance. */
     private static final int SILENT_TIMEOUTS = 5;
 
-    private final ReplicaContext context; private final SessionTable sessions; private final Dispatcher dispatcher; private final AbortTable aborts; private final long instance;
+    private final ReplicaContext context;
+    private final SessionTable sessions;
+    private final Dispatcher dispatcher;
+    private final AbortTable aborts;
+    private final long instance;
     private final CommandRouter router;
     private final PeerMonitor peers;
     private final Consumer<LogRecord> log;
@@ -39,8 +43,20 @@ public final class AbortCoordinator {
     /** Since when each command has been held here. */
     private final Map<Long, Long> heldSinceMillis = new HashMap<>();
 
-    AbortCoordinator(ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, AbortTable aborts, long instance, CommandRouter router, PeerMonitor peers, Consumer<LogRecord> log) {
-        this.context = context; this.sessions = sessions; this.dispatcher = dispatcher; this.aborts = aborts; this.instance = instance;
+    AbortCoordinator(
+            ReplicaContext context,
+            SessionTable sessions,
+            Dispatcher dispatcher,
+            AbortTable aborts,
+            long instance,
+            CommandRouter router,
+            PeerMonitor peers,
+            Consumer<LogRecord> log) {
+        this.context = context;
+        this.sessions = sessions;
+        this.dispatcher = dispatcher;
+        this.aborts = aborts;
+        this.instance = instance;
         this.router = router;
         this.peers = peers;
         this.log = log;
@@ -74,9 +90,7 @@ public final class AbortCoordinator {
     private @Nullable LogRecord decisionOn(long command, @Nullable Failure requested) {
         CommandTask task = dispatcher.findUnfinished(command);
         if (task == null) {
-            return router.isUnplaced(command)
-                    ? null
-                    : new LogRecord.Retry(command, sessions.places());
+            return router.isUnplaced(command) ? null : new LogRecord.Retry(command, sessions.places());
         }
         Failure failure = task.failure() == null ? requested : task.failure();
         if (task.state() != PollFrame.State.HELD || failure == null) {

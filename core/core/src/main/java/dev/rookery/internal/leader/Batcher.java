@@ -10,6 +10,7 @@ import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.util.Invariant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -84,7 +85,9 @@ public final class Batcher {
     final Lane urgent = new Lane();
 
     private final Environment environment;
-    private final ReplicaContext context; private final SessionTable sessions; private final long instance;
+    private final ReplicaContext context;
+    private final SessionTable sessions;
+    private final long instance;
     private final MajorityClock clock;
     private final Dispatcher dispatcher;
     private final UnaryOperator<LogRecord> screen;
@@ -106,8 +109,17 @@ public final class Batcher {
      * @param screen sees each record of new work as it goes into a batch
      * @param isBehind whether the replica has entries that it has not read, among which the batch may be
      */
-    Batcher(ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, long instance, MajorityClock clock, UnaryOperator<LogRecord> screen, BooleanSupplier isBehind) {
-        this.context = context; this.sessions = sessions; this.instance = instance;
+    Batcher(
+            ReplicaContext context,
+            SessionTable sessions,
+            Dispatcher dispatcher,
+            long instance,
+            MajorityClock clock,
+            UnaryOperator<LogRecord> screen,
+            BooleanSupplier isBehind) {
+        this.context = context;
+        this.sessions = sessions;
+        this.instance = instance;
         this.clock = clock;
         this.environment = context.environment();
         this.dispatcher = dispatcher;
@@ -120,11 +132,9 @@ public final class Batcher {
             commands.fallDue();
         });
         this.workers = context.config().workers();
-        this.resend = new CoalescingTask(
-                environment.loop(), context.leaderTimeoutMillis() / 2, this::resend);
+        this.resend = new CoalescingTask(environment.loop(), context.leaderTimeoutMillis() / 2, this::resend);
         this.id = environment.nonce();
-        this.clockDeadlineMillis =
-                context.loop().monotonicMillis() + context.leaderTimeoutMillis() / 2;
+        this.clockDeadlineMillis = context.loop().monotonicMillis() + context.leaderTimeoutMillis() / 2;
         // The first batch says who leads.
         tick();
     }
@@ -213,6 +223,7 @@ public final class Batcher {
     }
 
     private void propose(long stampMillis, List<LogRecord> records) {
+        Invariant.check(inFlight == null, "a leader has one batch in flight");
         owesTick = false;
         inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, records).toBytes();
         first = false;

@@ -36,7 +36,14 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
 
     private @Nullable SessionState session;
 
-    ClientConnection(ReplicaContext context, CommandExecutor executor, PartitionIdentity identity, Batcher batcher, Connection connection, long token, long wanted) {
+    ClientConnection(
+            ReplicaContext context,
+            CommandExecutor executor,
+            PartitionIdentity identity,
+            Batcher batcher,
+            Connection connection,
+            long token,
+            long wanted) {
         this.connection = connection;
         this.batcher = batcher;
         this.executor = executor;
@@ -46,8 +53,8 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         this.readsSkipLog = context.environment().storage() != null;
         this.founding = identity::publishedId;
         this.replyBuffer = new ReplyBuffer(context.loop(), context.limits(), connection);
-        this.keepAlive =
-                new CoalescingTask(context.loop(), context.config().sessionLifetime().toMillis() / 4, this::keepAlive);
+        this.keepAlive = new CoalescingTask(
+                context.loop(), context.config().sessionLifetime().toMillis() / 4, this::keepAlive);
 
         // Only the log can say whether a session lives: a new leader may not have read all of it.
         batcher.urgent.add(new LogRecord.Attach(token, wanted, connection.peer()), connection);

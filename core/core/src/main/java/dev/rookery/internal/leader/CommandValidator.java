@@ -8,16 +8,23 @@ import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.sequencer.CommandCheck;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A leader's verdicts on clients' commands as they go into a batch. Replicas could differ on each, so the leader decides and the log
  * records it.
  */
 final class CommandValidator {
-    private final SizeLimits limits; private final CommandCheck check; private final RouterLoad load; private final StallDetector stalls;
+    private final SizeLimits limits;
+    private final CommandCheck check;
+    private final RouterLoad load;
+    private final StallDetector stalls;
 
-CommandValidator(SizeLimits limits, CommandCheck check, RouterLoad load, StallDetector stalls) { this.limits = limits; this.check = check; this.load = load; this.stalls = stalls; }
+    CommandValidator(SizeLimits limits, CommandCheck check, RouterLoad load, StallDetector stalls) {
+        this.limits = limits;
+        this.check = check;
+        this.load = load;
+        this.stalls = stalls;
+    }
 
     /**
      * Marks the commands that cannot be decoded. It also marks those that would wait for a stuck command, or join many that wait for
@@ -27,8 +34,7 @@ CommandValidator(SizeLimits limits, CommandCheck check, RouterLoad load, StallDe
         if (record instanceof LogRecord.Submit submit) {
             try {
                 submit.requests().forEach((index, number, type, turn, body) -> {
-                    if ((submit.unknownTypes() & (1L << type)) == 0
-                            && limits.refusal(body.length()) == null) {
+                    if ((submit.unknownTypes() & (1L << type)) == 0 && limits.refusal(body.length()) == null) {
                         screen(submit, index, submit.requests().types().get(type), body);
                     }
                 });

@@ -37,7 +37,8 @@ public final class LeaderState {
     public final Batcher batcher;
     public final TimerDriver timerDriver;
 
-    private final ReplicaContext context; private final ReplicatedState state;
+    private final ReplicaContext context;
+    private final ReplicatedState state;
     private final Routing routing;
     private final PeerMonitor peers;
     private final Set<Connection> connections = new LinkedHashSet<>();
@@ -52,15 +53,40 @@ public final class LeaderState {
     private @Nullable AbortCoordinator aborts;
 
     public LeaderState(
-            ReplicaContext context, ReplicatedState state, Routing routing, PeerMonitor peers, StallDetector stalls, BooleanSupplier isBehind) {
-        this.context = context; this.state = state;
+            ReplicaContext context,
+            ReplicatedState state,
+            Routing routing,
+            PeerMonitor peers,
+            StallDetector stalls,
+            BooleanSupplier isBehind) {
+        this.context = context;
+        this.state = state;
         this.routing = routing;
-        this.peers = peers; CommandValidator validator = new CommandValidator(context.limits(), new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned()), routing.load(), stalls);
-        this.batcher = new Batcher(context, state.sessions(), state.dispatcher(), state.instance(), peers.clock, validator::screen, isBehind);
-        this.timerDriver = new TimerDriver(context, state.currentPlacement(), state.store(), state.sessions(), routing.load(), batcher, peers.clock, stalls);
+        this.peers = peers;
+        CommandValidator validator = new CommandValidator(
+                context.limits(),
+                new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned()),
+                routing.load(),
+                stalls);
+        this.batcher = new Batcher(
+                context,
+                state.sessions(),
+                state.dispatcher(),
+                state.instance(),
+                peers.clock,
+                validator::screen,
+                isBehind);
+        this.timerDriver = new TimerDriver(
+                context,
+                state.currentPlacement(),
+                state.store(),
+                state.sessions(),
+                routing.load(),
+                batcher,
+                peers.clock,
+                stalls);
         this.lastToken = context.environment().nonce();
-        this.watch = new CoalescingTask(
-                context.loop(), 2 * context.leaderTimeoutMillis(), this::endStuckSessions);
+        this.watch = new CoalescingTask(context.loop(), 2 * context.leaderTimeoutMillis(), this::endStuckSessions);
         watch.request();
     }
 
@@ -70,8 +96,17 @@ public final class LeaderState {
     }
 
     public void establish(BooleanSupplier layoutInDoubt) {
-        registrar = new PartitionRegistrar(context, state.currentPlacement(), state.identity(), routing.router(), layoutInDoubt, this::log);
-        aborts = new AbortCoordinator(context, state.sessions(), state.dispatcher(), state.aborts(), state.instance(), routing.router(), peers, this::log);
+        registrar = new PartitionRegistrar(
+                context, state.currentPlacement(), state.identity(), routing.router(), layoutInDoubt, this::log);
+        aborts = new AbortCoordinator(
+                context,
+                state.sessions(),
+                state.dispatcher(),
+                state.aborts(),
+                state.instance(),
+                routing.router(),
+                peers,
+                this::log);
         routing.leadership().lead(new LeadershipListener.LogAppender() {
             @Override
             public void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source) {
@@ -112,7 +147,8 @@ public final class LeaderState {
 
     public void serve(Connection connection, Frame.Attach attach) {
         long token = ++lastToken;
-        ClientConnection client = new ClientConnection(context, state.executor(), state.identity(), batcher, hold(connection), token, attach.session());
+        ClientConnection client = new ClientConnection(
+                context, state.executor(), state.identity(), batcher, hold(connection), token, attach.session());
         clients.put(token, client);
         connection.onEnd(() -> clients.remove(token));
         connection.listen(client);
@@ -121,8 +157,11 @@ public final class LeaderState {
     /** Only once it is established. */
     public void serve(Connection connection, Frame.Join join) {
         hold(connection).allowFrames(context.limits().maxFrameBytes());
-        connection.send(
-                new Frame.Accepted(Frame.Attach.NEW, context.limits().maxCommandBytes(), false, state.identity().publishedId()));
+        connection.send(new Frame.Accepted(
+                Frame.Attach.NEW,
+                context.limits().maxCommandBytes(),
+                false,
+                state.identity().publishedId()));
         routing.leadership().join(join.partition(), connection);
     }
 

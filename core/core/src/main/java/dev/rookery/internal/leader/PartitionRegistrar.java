@@ -23,8 +23,10 @@ import java.util.function.Consumer;
 
 /** A leader's part in the {@link PartitionIdentity}: it has the other partitions log its id, and logs theirs. */
 public final class PartitionRegistrar {
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final PartitionIdentity identity;
-    
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
+    private final PartitionIdentity identity;
+
     private final CommandRouter router;
     private final BooleanSupplier layoutInDoubt;
     private final Consumer<LogRecord> log;
@@ -38,9 +40,17 @@ public final class PartitionRegistrar {
     private boolean confirming;
 
     /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
-    PartitionRegistrar(ReplicaContext context, CurrentPlacement currentPlacement, PartitionIdentity identity, CommandRouter router, BooleanSupplier layoutInDoubt, Consumer<LogRecord> log) {
-        this.context = context; this.currentPlacement = currentPlacement; this.identity = identity;
-        
+    PartitionRegistrar(
+            ReplicaContext context,
+            CurrentPlacement currentPlacement,
+            PartitionIdentity identity,
+            CommandRouter router,
+            BooleanSupplier layoutInDoubt,
+            Consumer<LogRecord> log) {
+        this.context = context;
+        this.currentPlacement = currentPlacement;
+        this.identity = identity;
+
         this.router = router;
         this.layoutInDoubt = layoutInDoubt;
         this.log = log;
@@ -48,8 +58,14 @@ public final class PartitionRegistrar {
 
     /** The other partitions that have not logged this one's id. */
     public static List<Integer> unaware(ReplicaContext context, PartitionIdentity identity) {
-int self = context.self().partition();
-return self == Node.ORACLE ? List.of() : context.book().layout().stream().filter(partition -> partition != self && !identity.isKnownBy(partition)).boxed().toList(); }
+        int self = context.self().partition();
+        return self == Node.ORACLE
+                ? List.of()
+                : context.book().layout().stream()
+                        .filter(partition -> partition != self && !identity.isKnownBy(partition))
+                        .boxed()
+                        .toList();
+    }
 
     /** Does all that has become possible. */
     void advance() {
@@ -78,8 +94,8 @@ return self == Node.ORACLE ? List.of() : context.book().layout().stream().filter
         // One that is waiting to be added has nothing to lose.
         boolean replaces = !hasPast && currentPlacement.get().layout().isNew(partition);
         // A log of format 1 has no ids, but it may show that the other partition was there before.
-        boolean existed =
-                hasPast || (identity.isUpgraded() && partition < context.config().initialPartitions());
+        boolean existed = hasPast
+                || (identity.isUpgraded() && partition < context.config().initialPartitions());
         boolean stranger = known == PartitionIdentity.NONE
                 ? existed && !introduce.confirmed()
                 : known != introduce.founding() && !replaces;

@@ -1,6 +1,5 @@
 package dev.rookery.internal.leader;
 
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
@@ -15,6 +14,7 @@ import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,7 +36,10 @@ public final class TimerDriver {
 
     private static final long RETRY_MILLIS = 50;
 
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final ObjectStore store; private final SessionTable sessions;
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
+    private final ObjectStore store;
+    private final SessionTable sessions;
     private final Batcher batcher;
     private final RouterLoad load;
     private final MajorityClock clock;
@@ -54,12 +57,23 @@ public final class TimerDriver {
     private long sleeps;
     private boolean closed;
 
-    TimerDriver(ReplicaContext context, CurrentPlacement currentPlacement, ObjectStore store, SessionTable sessions, RouterLoad load, Batcher batcher, MajorityClock clock, StallDetector stalls) {
+    TimerDriver(
+            ReplicaContext context,
+            CurrentPlacement currentPlacement,
+            ObjectStore store,
+            SessionTable sessions,
+            RouterLoad load,
+            Batcher batcher,
+            MajorityClock clock,
+            StallDetector stalls) {
         this.clock = clock;
         this.stalls = stalls;
         this.load = load;
         this.startOver = new CoalescingTask(context.loop(), MAX_SLEEP_MILLIS, this::startOver);
-        this.context = context; this.currentPlacement = currentPlacement; this.store = store; this.sessions = sessions;
+        this.context = context;
+        this.currentPlacement = currentPlacement;
+        this.store = store;
+        this.sessions = sessions;
         this.batcher = batcher;
         this.look = new CoalescingTask(context.loop(), this::look);
         this.lastToken = context.environment().nonce();

@@ -1,6 +1,6 @@
 package dev.rookery.internal.metrics;
 
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -2,7 +2,6 @@ package dev.rookery.internal.metrics;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.protocol.Outcome;
@@ -10,6 +9,7 @@ import dev.rookery.internal.replica.ReplicaStats;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -335,4 +335,3 @@ public final class ReplicaMetrics implements MetricsListener {
         }
     }
 }
-

@@ -13,16 +13,32 @@ import java.util.stream.Stream;
 
 /** What one copy of a partition asks its peers, and what it answers them. */
 public final class ProgressReporter implements PeerMonitor.Subject {
-    private final ReplicaContext context; private final SessionTable sessions; private final Dispatcher dispatcher; private final AbortTable aborts; private final long instance;
+    private final ReplicaContext context;
+    private final SessionTable sessions;
+    private final Dispatcher dispatcher;
+    private final AbortTable aborts;
+    private final long instance;
     private final StallDetector stalls;
     private final LongSupplier readTicket;
     private final BooleanSupplier isRestoring;
     private final Runnable onPeersChanged;
 
     public ProgressReporter(
-            ReplicaContext context, SessionTable sessions, Dispatcher dispatcher, AbortTable aborts, long instance, StallDetector stalls, LongSupplier readTicket, BooleanSupplier isRestoring, Runnable onPeersChanged) {
+            ReplicaContext context,
+            SessionTable sessions,
+            Dispatcher dispatcher,
+            AbortTable aborts,
+            long instance,
+            StallDetector stalls,
+            LongSupplier readTicket,
+            BooleanSupplier isRestoring,
+            Runnable onPeersChanged) {
         this.isRestoring = isRestoring;
-        this.context = context; this.sessions = sessions; this.dispatcher = dispatcher; this.aborts = aborts; this.instance = instance;
+        this.context = context;
+        this.sessions = sessions;
+        this.dispatcher = dispatcher;
+        this.aborts = aborts;
+        this.instance = instance;
         this.stalls = stalls;
         this.readTicket = readTicket;
         this.onPeersChanged = onPeersChanged;

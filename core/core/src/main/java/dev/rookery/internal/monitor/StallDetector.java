@@ -1,6 +1,5 @@
 package dev.rookery.internal.monitor;
 
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.Problems;
@@ -9,6 +8,7 @@ import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,7 +24,8 @@ public final class StallDetector {
 
     private static final int TIMEOUTS_UNTIL_RESTART = 5;
 
-    private final ReplicaContext context; private final Dispatcher dispatcher;
+    private final ReplicaContext context;
+    private final Dispatcher dispatcher;
     private final PeerMonitor peers;
     private final CoalescingTask tick;
 
@@ -45,10 +46,10 @@ public final class StallDetector {
     private boolean closed;
 
     public StallDetector(ReplicaContext context, Dispatcher dispatcher, PeerMonitor peers) {
-        this.context = context; this.dispatcher = dispatcher;
+        this.context = context;
+        this.dispatcher = dispatcher;
         this.peers = peers;
-        this.tick = new CoalescingTask(
-                context.loop(), context.leaderTimeoutMillis() / TICKS_PER_TIMEOUT, this::tick);
+        this.tick = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / TICKS_PER_TIMEOUT, this::tick);
     }
 
     /** Ticks until no job is left. */
@@ -106,8 +107,7 @@ public final class StallDetector {
         for (CommandTask task : stuck) {
             int finishers = finishers(task);
             if (task.errorOfRetry() != null
-                    && (finishers >= peers.majority()
-                            || (finishers > 0 && !dispatcher.hasRoom()))) {
+                    && (finishers >= peers.majority() || (finishers > 0 && !dispatcher.hasRoom()))) {
                 throw cannotRun(task);
             }
         }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.byzantine.ByzantineReplica;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.util.MessageText;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.SortedMap;
@@ -30,10 +30,10 @@ public final class Engines {
     }
 
     /** What a cluster with these settings promises, in a sentence or two. */
-    public static String promise(ClusterConfig config) {
+    public static String guarantees(ClusterConfig config) {
         return config.faults() == Faults.BYZANTINE
                 ? ByzantineReplica.PROMISE
-                : named(config.engine()).promise();
+                : named(config.engine()).guarantees();
     }
 
     public static boolean isDurable(String name) {

@@ -5,7 +5,6 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.scheduling.Footprint;
-import org.jspecify.annotations.Nullable;
 
 /** The library's commands for backups. The payload of each starts with a token that names the backup. */
 public enum BackupCommandType implements SystemCommand {
@@ -26,9 +25,12 @@ public enum BackupCommandType implements SystemCommand {
         this.type = type;
     }
 
-    @Override public String wireName() { return type; }
+    @Override
+    public String wireName() {
+        return type;
+    }
 
-public static long token(Envelope step) {
+    public static long token(Envelope step) {
         try {
             return new Decoder(step.payload()).number();
         } catch (MalformedException e) {
@@ -42,6 +44,7 @@ public static long token(Envelope step) {
     }
 
     public Envelope envelope(long token, Footprint footprint, ByteSlice content) {
-        return new Envelope(this, footprint, new Encoder().number(token).raw(content).done());
+        return new Envelope(
+                this, footprint, new Encoder().number(token).raw(content).done());
     }
 }

@@ -17,14 +17,20 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
     private static final int WRITES = 1;
     private static final int NAMED = 2;
 
-    public Envelope(String type, Footprint footprint, ByteSlice payload) { this(type, SystemCommand.named(type), footprint, payload); }
+    public Envelope(String type, Footprint footprint, ByteSlice payload) {
+        this(type, SystemCommand.named(type), footprint, payload);
+    }
 
-public Envelope(SystemCommand type, Footprint footprint, ByteSlice payload) { this(type.wireName(), type, footprint, payload); }
+    public Envelope(SystemCommand type, Footprint footprint, ByteSlice payload) {
+        this(type.wireName(), type, footprint, payload);
+    }
 
-/** Whether it is a system command that runs none of the service's handlers. */
-public boolean runsNoHandler() { return SystemCommand.runsNoHandler(system); }
+    /** Whether it is a system command that runs none of the service's handlers. */
+    public boolean runsNoHandler() {
+        return SystemCommand.runsNoHandler(system);
+    }
 
-/** The footprint and the payload. The type travels apart, once for many commands. */
+    /** The footprint and the payload. The type travels apart, once for many commands. */
     public ByteSlice body() {
         Encoder out = new Encoder(payload.length() + 64);
         if (footprint.coversEverything()) {

@@ -3,7 +3,7 @@ package dev.rookery.internal.protocol;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

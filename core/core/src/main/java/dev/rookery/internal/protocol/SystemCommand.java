@@ -4,7 +4,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A type of command that the library defines. An {@link Envelope} resolves its type once. The wire names are part of the log's format. */
-public sealed interface SystemCommand permits SystemCommand.Subscription, SystemCommand.Timer, SystemCommand.Placement, BackupCommandType {
+public sealed interface SystemCommand
+        permits SystemCommand.Subscription, SystemCommand.Timer, SystemCommand.Placement, BackupCommandType {
     /** Users' wire names cannot start with it. */
     String PREFIX = "rookery.";
 
@@ -15,7 +16,8 @@ public sealed interface SystemCommand permits SystemCommand.Subscription, System
         if (!type.startsWith(PREFIX)) {
             return null;
         }
-        return Stream.<SystemCommand[]>of(Subscription.values(), Timer.values(), Placement.values(), BackupCommandType.values())
+        return Stream.<SystemCommand[]>of(
+                        Subscription.values(), Timer.values(), Placement.values(), BackupCommandType.values())
                 .flatMap(Stream::of)
                 .filter(command -> command.wireName().equals(type))
                 .findFirst()
@@ -32,7 +34,9 @@ public sealed interface SystemCommand permits SystemCommand.Subscription, System
         SUBSCRIBE;
 
         @Override
-        public String wireName() { return "rookery.Subscribe"; }
+        public String wireName() {
+            return "rookery.Subscribe";
+        }
     }
 
     enum Timer implements SystemCommand {
@@ -40,7 +44,9 @@ public sealed interface SystemCommand permits SystemCommand.Subscription, System
         FIRE;
 
         @Override
-        public String wireName() { return "rookery.Fire"; }
+        public String wireName() {
+            return "rookery.Fire";
+        }
     }
 
     /** The location oracle's commands to partitions, which the router runs. */
@@ -50,9 +56,13 @@ public sealed interface SystemCommand permits SystemCommand.Subscription, System
 
         private final String wireName;
 
-        Placement(String wireName) { this.wireName = wireName; }
+        Placement(String wireName) {
+            this.wireName = wireName;
+        }
 
         @Override
-        public String wireName() { return wireName; }
+        public String wireName() {
+            return wireName;
+        }
     }
 }

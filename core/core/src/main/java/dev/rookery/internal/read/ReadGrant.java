@@ -13,12 +13,16 @@ import java.util.TreeMap;
  * replica, so it is asked for only while it is needed. Each request has a ticket of its own, which the leader logs.
  */
 public final class ReadGrant {
-    private final ReplicaContext context; private final ServingHistory serving; private final long instance;
+    private final ReplicaContext context;
+    private final ServingHistory serving;
+    private final long instance;
     private final PeerMonitor peers;
     private long ticket;
 
     public ReadGrant(ReplicaContext context, ServingHistory serving, long instance, PeerMonitor peers) {
-        this.context = context; this.serving = serving; this.instance = instance;
+        this.context = context;
+        this.serving = serving;
+        this.instance = instance;
         this.peers = peers;
     }
 

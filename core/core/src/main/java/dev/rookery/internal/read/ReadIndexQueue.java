@@ -12,13 +12,13 @@ import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
-import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplyBuffer;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.util.Invariant;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -48,7 +48,8 @@ public final class ReadIndexQueue {
 
     private record Confirmed(long position, List<Read> reads) {}
 
-    private final ReplicaContext context; private final PartitionIdentity identity;
+    private final ReplicaContext context;
+    private final PartitionIdentity identity;
     private final DurableStorage storage;
     private final Sequencer sequencer;
     private final LongSupplier position;
@@ -68,7 +69,8 @@ public final class ReadIndexQueue {
 
     /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
     public ReadIndexQueue(
-            ReplicaContext context, PartitionIdentity identity,
+            ReplicaContext context,
+            PartitionIdentity identity,
             DurableStorage storage,
             Sequencer sequencer,
             LongSupplier position,
@@ -76,14 +78,14 @@ public final class ReadIndexQueue {
             StallDetector stalls) {
         this.mayServe = mayServe;
         this.stalls = stalls;
-        this.context = context; this.identity = identity;
+        this.context = context;
+        this.identity = identity;
         this.storage = storage;
         this.sequencer = sequencer;
         this.position = position;
         this.results = new ByteBudget((long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
         this.ask = new CoalescingTask(context.loop(), this::ask);
-        this.watch =
-                new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, this::watch);
+        this.watch = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, this::watch);
     }
 
     public void serve(Connection connection, Frame.Reads purpose) {
@@ -107,7 +109,7 @@ public final class ReadIndexQueue {
                 .forEach(reader -> reader.connection.finish(new Frame.Redirect(leader)));
     }
 
-    /** As {@link Replica#catchUp}. */
+    /** Completes when the replica has applied all that was committed before the call. It fails with an {@link IOException} after a leader timeout. */
     @SuppressWarnings("FutureReturnValueIgnored")
     public // The action only posts a task.
     CompletableFuture<Void> catchUp() {
@@ -170,6 +172,7 @@ public final class ReadIndexQueue {
     private void leave(Read read) {
         waiting--;
         waitingBytes -= read.body().length();
+        Invariant.check(waiting >= 0 && waitingBytes >= 0, "a read leaves the queue once");
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.

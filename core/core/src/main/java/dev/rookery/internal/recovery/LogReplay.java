@@ -6,7 +6,6 @@ import dev.rookery.PlacementKind;
 import dev.rookery.RecoveryReport;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -23,6 +22,7 @@ import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.util.MessageText;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -134,7 +134,8 @@ public final class LogReplay {
 
     /** Whether it was founded in the place of a log that was lost, and so has never served. */
     public boolean wasRejected() {
-        return !state().identity().isConfirmed() && !state().identity().refusal().isEmpty();
+        return !state().identity().isConfirmed()
+                && !state().identity().refusal().isEmpty();
     }
 
     /** Shows an entry from before the snapshot, and runs nothing. */

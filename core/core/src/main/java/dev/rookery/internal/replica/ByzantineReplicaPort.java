@@ -25,21 +25,34 @@ import org.jspecify.annotations.Nullable;
 
 /** What a {@link ByzantineFrontEnd} may do with one copy of a partition. */
 public final class ByzantineReplicaPort {
-    private final ReplicaContext context; private final ReplicatedState state;
+    private final ReplicaContext context;
+    private final ReplicatedState state;
     private final Sequencer sequencer;
-    private final Routing routing; private final CommandCheck check;
+    private final Routing routing;
+    private final CommandCheck check;
     private final SnapshotCoordinator snapshots;
 
-    ByzantineReplicaPort(ReplicaContext context, ReplicatedState state, Sequencer sequencer, Routing routing, SnapshotCoordinator snapshots) {
-        this.context = context; this.state = state;
+    ByzantineReplicaPort(
+            ReplicaContext context,
+            ReplicatedState state,
+            Sequencer sequencer,
+            Routing routing,
+            SnapshotCoordinator snapshots) {
+        this.context = context;
+        this.state = state;
         this.sequencer = sequencer;
-        this.routing = routing; this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
+        this.routing = routing;
+        this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
         this.snapshots = snapshots;
     }
 
-    public ReplicaContext context() { return context; }
+    public ReplicaContext context() {
+        return context;
+    }
 
-public ReplicatedState state() { return state; }
+    public ReplicatedState state() {
+        return state;
+    }
 
     public Routing routing() {
         return routing;
@@ -69,8 +82,7 @@ public ReplicatedState state() { return state; }
                             index,
                             (submit.unknownTypes() & (1L << type)) == 0
                                     && context.limits().refusal(body.length()) == null
-                                    && check.whyUnreadable( requests.types().get(type), body)
-                                            != null));
+                                    && check.whyUnreadable(requests.types().get(type), body) != null));
         } catch (MalformedException brokenClient) {
             // The sequencer ends its session at the same command.
         }

@@ -32,6 +32,7 @@ import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.util.Invariant;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -45,7 +46,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     private record Delivery(LogPosition at, List<byte[]> entries, Runnable onRead) {}
 
-    final ReplicatedState state; private final ReplicaContext context;
+    final ReplicatedState state;
+    private final ReplicaContext context;
     final SnapshotCoordinator snapshots;
     final BackupParticipant backups;
     final DivergenceDetector divergence;
@@ -57,7 +59,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     final @Nullable SnapshotScheduler snapshotScheduler;
 
-    final Routing routing; private final CommandRouter router; private final RouterLoad load;
+    final Routing routing;
+    private final CommandRouter router;
+    private final RouterLoad load;
     private final Sequencer sequencer;
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final PeerMonitor peers;
@@ -74,7 +78,11 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     private LogPosition checkpoint = LogPosition.START;
 
     /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
-    PartitionState(ReplicaContext context, CommandExecutor executor, CurrentPlacement placement, Function<ReplicatedState, Routing> routings,
+    PartitionState(
+            ReplicaContext context,
+            CommandExecutor executor,
+            CurrentPlacement placement,
+            Function<ReplicatedState, Routing> routings,
             PeerMonitor peers,
             BooleanSupplier layoutInDoubt,
             BooleanSupplier isRestoring,
@@ -82,24 +90,39 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.peers = peers;
         this.layoutInDoubt = layoutInDoubt;
         this.frontEnd = frontEnd;
-        this.context = context; this.state = new ReplicatedState(context, executor, placement, this);
+        this.context = context;
+        this.state = new ReplicatedState(context, executor, placement, this);
         this.meter = new RateMeter(context.loop());
-        this.routing = routings.apply(state); this.router = routing.router(); this.load = routing.load();
+        this.routing = routings.apply(state);
+        this.router = routing.router();
+        this.load = routing.load();
         this.sequencer = new Sequencer(context, state, routing, this);
         this.snapshots = new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint);
         this.stalls = new StallDetector(context, state.dispatcher(), peers);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
-        this.reporter = new ProgressReporter(context, state.sessions(), state.dispatcher(), state.aborts(), state.instance(), stalls, grant::ticket, isRestoring, this::peersChanged);
-        this.backups = new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
-        this.divergence = new DivergenceDetector(context, state.executor(), state.store(), state.sessions(), snapshots, () -> leads, this::doubted);
+        this.reporter = new ProgressReporter(
+                context,
+                state.sessions(),
+                state.dispatcher(),
+                state.aborts(),
+                state.instance(),
+                stalls,
+                grant::ticket,
+                isRestoring,
+                this::peersChanged);
+        this.backups =
+                new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
+        this.divergence = new DivergenceDetector(
+                context, state.executor(), state.store(), state.sessions(), snapshots, () -> leads, this::doubted);
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null
                 ? null
-                : new ReadIndexQueue(context, state.identity(), storage, sequencer, this::position, this::mayServe, stalls);
+                : new ReadIndexQueue(
+                        context, state.identity(), storage, sequencer, this::position, this::mayServe, stalls);
         this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, storage, snapshots);
-        
+
         this.readAgain = new CoalescingTask(context.loop(), CONGESTION_POLL_MILLIS, this::read);
-        
+
         state.aborts().connect(router::sendAbortVote, this::aborted);
         if (frontEnd != null || context.self().partition() == Node.ORACLE) {
             state.identity().confirm();
@@ -180,7 +203,12 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     /** Only for a partition that has read nothing. */
     public SnapshotReader snapshotReader(EncodingOrigin source) {
         return SnapshotReader.into(
-                state.executor(), source, state.store(), state.sessions(), routing.snapshotSection()::load, this::loadControl);
+                state.executor(),
+                source,
+                state.store(),
+                state.sessions(),
+                routing.snapshotSection()::load,
+                this::loadControl);
     }
 
     public void restoredTo(LogPosition snapshot, long snapshotBytes) {
@@ -292,8 +320,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
-    
-
     private void loadControl(Decoder in) {
         hasControlRecord = true;
         state.loadControl(in);
@@ -306,6 +332,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 return;
             }
             Delivery delivery = unread.remove();
+            Invariant.check(delivery.at().position() > checkpoint.position(), "log positions rise");
             delivery.entries().forEach(frontEnd == null ? sequencer::read : frontEnd::read);
             checkpoint = delivery.at();
             delivery.onRead().run();
@@ -324,18 +351,26 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
-    @Override public void held(CommandTask task) { peers.announce(); }
+    @Override
+    public void held(CommandTask task) {
+        peers.announce();
+    }
 
-@Override public void finishedDespiteVote(CommandTask task) { state.aborts().finishedDespiteVote(task); }
+    @Override
+    public void finishedDespiteVote(CommandTask task) {
+        state.aborts().finishedDespiteVote(task);
+    }
 
-@Override public void placing(CommandTask task) {
+    @Override
+    public void placing(CommandTask task) {
         divergence.placing(task);
         state.aborts().placing(task);
         stalls.placing();
         backups.placing(task.invocation().envelope());
     }
 
-    @Override public void retired(CommandTask task) {
+    @Override
+    public void retired(CommandTask task) {
         snapshots.retired(task);
         divergence.retired(task);
         meter.retired(task);

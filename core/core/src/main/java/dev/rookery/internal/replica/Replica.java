@@ -77,7 +77,8 @@ public final class Replica {
     private final CommandExecutor executor;
     private final Placement initial;
     private final Function<ReplicatedState, Routing> routings;
-    private final AddressBook book; private final ReplicaContext context;
+    private final AddressBook book;
+    private final ReplicaContext context;
     private final Membership membership;
     private final PeerMonitor peers;
     private final @Nullable ByzantineFrontEnd frontEnd;
@@ -113,7 +114,8 @@ public final class Replica {
         this.config = config;
         this.self = self;
         this.environment = environment;
-        this.book = new AddressBook(config); this.context = new ReplicaContext(config, self, environment, book);
+        this.book = new AddressBook(config);
+        this.context = new ReplicaContext(config, self, environment, book);
         this.membership = new Membership(config, self, environment, book);
         boolean isOracle = self.partition() == Node.ORACLE;
         StateMachine own = isOracle ? partitioning().newOracle() : machine;
@@ -226,10 +228,12 @@ public final class Replica {
         return load(snapshot, hasServed ? EncodingOrigin.PEER : EncodingOrigin.STORAGE, damage -> damage);
     }
 
-    public ReplicaContext context() { return context; }
+    public ReplicaContext context() {
+        return context;
+    }
 
-/** The present copy of the state. Installing a snapshot replaces it. */
-public ReplicatedState state() {
+    /** The present copy of the state. Installing a snapshot replaces it. */
+    public ReplicatedState state() {
         return partition.state;
     }
 
@@ -314,7 +318,12 @@ public ReplicatedState state() {
     }
 
     private PartitionState emptyPartition() {
-        return new PartitionState(context, executor, new CurrentPlacement(initial, book, membership::layoutChanged), routings, peers,
+        return new PartitionState(
+                context,
+                executor,
+                new CurrentPlacement(initial, book, membership::layoutChanged),
+                routings,
+                peers,
                 () -> membership.isInDoubt(state().placement()),
                 () -> !whole,
                 frontEnd);
@@ -326,11 +335,13 @@ public ReplicatedState state() {
         setWhole(false);
         partition.close();
         partition = emptyPartition();
-        return new SnapshotLoader(environment, partition.snapshotReader(source), partition::restoredTo, snapshot, damage).done.thenApply(checkpoint -> {
-            LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
-            setWhole(true);
-            return checkpoint;
-        });
+        return new SnapshotLoader(
+                        environment, partition.snapshotReader(source), partition::restoredTo, snapshot, damage)
+                .done.thenApply(checkpoint -> {
+                    LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
+                    setWhole(true);
+                    return checkpoint;
+                });
     }
 
     private void setWhole(boolean isWhole) {

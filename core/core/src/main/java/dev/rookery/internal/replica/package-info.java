@@ -1,7 +1,4 @@
-/**
- * A replica's protocol: admission, batching, the sequencer, dispatch, cuts and the transfer of snapshots. It runs on one
- * loop, but for jobs on the workers, and reaches the world only through its {@link dev.rookery.internal.replica.Environment}.
- */
+/** Wires one replica together, and routes its callers' requests. It does no I/O and reads no clock. For the event loop only. */
 @NullMarked
 package dev.rookery.internal.replica;
 

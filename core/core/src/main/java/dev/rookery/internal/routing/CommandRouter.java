@@ -23,10 +23,14 @@ public interface CommandRouter {
     default void retired(CommandTask task) {}
 
     /** Whether the command with that {@linkplain CommandTask#id id} still waits for its sequence number. */
-    default boolean isUnplaced(long command) { return false; }
+    default boolean isUnplaced(long command) {
+        return false;
+    }
 
     /** Whether the log has ever held a message from that partition's sequencer. */
-    default boolean hasHeardFrom(int partition) { return false; }
+    default boolean hasHeardFrom(int partition) {
+        return false;
+    }
 
     /** Sends a vote of the {@link AbortTable}, which the other partition passes to {@link AbortTable#voted}. */
     default void sendAbortVote(int partition, long command, @Nullable Failure failure) {}

@@ -31,5 +31,7 @@ public interface LeadershipListener {
      * Replaces {@link #lead} in Byzantine mode, where every replica sends all its partition's messages itself. Returns null if there
      * is no other partition.
      */
-    default @Nullable ChannelStateView attachByzantineSender(ChannelStateView.MessageSink sink) { return null; }
+    default @Nullable ChannelStateView attachByzantineSender(ChannelStateView.MessageSink sink) {
+        return null;
+    }
 }

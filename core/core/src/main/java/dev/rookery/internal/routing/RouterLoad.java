@@ -8,17 +8,27 @@ public interface RouterLoad {
     RouterLoad NONE = new RouterLoad() {};
 
     /** Whether so many commands wait for other partitions that no more should join them. */
-    default boolean isOverCommandLimit() { return false; }
+    default boolean isOverCommandLimit() {
+        return false;
+    }
 
     /** Whether a new command of that session would have to wait behind one that waits for another partition. */
-    default boolean wouldWait(Footprint footprint, long session) { return false; }
+    default boolean wouldWait(Footprint footprint, long session) {
+        return false;
+    }
 
     /** Whether commands that have not run hold so many logged bytes that the sequencer should pause for them. */
-    default boolean isOverByteLimit() { return false; }
+    default boolean isOverByteLimit() {
+        return false;
+    }
 
     /** How many commands wait for their sequence number. */
-    default int unplaced() { return 0; }
+    default int unplaced() {
+        return 0;
+    }
 
     /** How many sent messages wait for their acknowledgement. */
-    default int unacknowledged() { return 0; }
+    default int unacknowledged() {
+        return 0;
+    }
 }

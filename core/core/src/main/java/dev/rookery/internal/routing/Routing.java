@@ -4,9 +4,15 @@ package dev.rookery.internal.routing;
 public interface Routing {
     CommandRouter router();
 
-    default RouterLoad load() { return RouterLoad.NONE; }
+    default RouterLoad load() {
+        return RouterLoad.NONE;
+    }
 
-    default LeadershipListener leadership() { return LeadershipListener.NONE; }
+    default LeadershipListener leadership() {
+        return LeadershipListener.NONE;
+    }
 
-    default SnapshotSection snapshotSection() { return SnapshotSection.NONE; }
+    default SnapshotSection snapshotSection() {
+        return SnapshotSection.NONE;
+    }
 }

@@ -10,7 +10,9 @@ public interface SnapshotSection {
     SnapshotSection NONE = new SnapshotSection() {};
 
     /** Begins a snapshot. The result is called once, when every command that was dispatched before the snapshot has been released. */
-    default Supplier<List<ByteSlice>> begin() { return List::of; }
+    default Supplier<List<ByteSlice>> begin() {
+        return List::of;
+    }
 
     /** Loads one of those records. They come in their order, after the sessions. */
     default void load(Decoder record) {}

@@ -1,7 +1,6 @@
 package dev.rookery.internal.sequencer;
 
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.protocol.AdminFrame;
@@ -9,6 +8,7 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.util.MessageText;
 import org.jspecify.annotations.Nullable;
 
 /** What each kind of certificate may do. Whatever is not listed is for replicas alone. */
@@ -27,7 +27,12 @@ public final class AccessControl {
     }
 
     /** Why this caller may not send a command of that type, or null. The type is null for a command of the service. */
-    static @Nullable String refusal(PeerIdentity peer, @Nullable SystemCommand type) { boolean allowed = switch (peer.role()) { case UNKNOWN, REPLICA -> true; case ADMIN -> !(type instanceof SystemCommand.Placement); case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE; };
+    static @Nullable String refusal(PeerIdentity peer, @Nullable SystemCommand type) {
+        boolean allowed = switch (peer.role()) {
+            case UNKNOWN, REPLICA -> true;
+            case ADMIN -> !(type instanceof SystemCommand.Placement);
+            case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE;
+        };
         return allowed ? null : denial(peer);
     }
 

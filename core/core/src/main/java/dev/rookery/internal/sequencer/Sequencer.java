@@ -4,7 +4,6 @@ import dev.rookery.ListKeys;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -27,6 +26,7 @@ import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.Objects;
@@ -56,17 +56,23 @@ public final class Sequencer {
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
 
-    private final ReplicaContext context; private final ReplicatedState state;
+    private final ReplicaContext context;
+    private final ReplicatedState state;
     private final SessionTable sessions;
     private final SizeLimits limits;
-    private final CommandRouter router; private final RouterLoad load; private final CommandCheck check;
+    private final CommandRouter router;
+    private final RouterLoad load;
+    private final CommandCheck check;
     private final Observer observer;
 
     public Sequencer(ReplicaContext context, ReplicatedState state, Routing routing, Observer observer) {
-        this.context = context; this.state = state;
+        this.context = context;
+        this.state = state;
         this.sessions = state.sessions();
         this.limits = context.limits();
-        this.router = routing.router(); this.load = routing.load(); this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
+        this.router = routing.router();
+        this.load = routing.load();
+        this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
         this.observer = observer;
     }
 
@@ -103,7 +109,8 @@ public final class Sequencer {
             withSession(cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
         } else if (record instanceof LogRecord.Fire fire) {
             Invocation invocation = invocation(
-                    Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy()),
+                    Envelope.read(
+                            SystemCommand.Timer.FIRE.wireName(), fire.body().copy()),
                     Frame.Attach.NEW,
                     sessions.nextFiring(),
                     Invocation.NOBODY);
@@ -176,9 +183,7 @@ public final class Sequencer {
                 } else if (submit.unreadable().get(index)) {
                     slot.answer(Outcome.refused("The command "
                             + Objects.requireNonNullElse(
-                                    state.executor().knows(name)
-                                            ? check.whyUnreadable( name, body)
-                                            : null,
+                                    state.executor().knows(name) ? check.whyUnreadable(name, body) : null,
                                     MessageText.quote(name)
                                             + " cannot be decoded by the leader's version of the service.")));
                 } else if (submit.shed().get(index) || (turn == SessionOrdering.NEXT && !session.isTurnOf(number))) {
@@ -265,7 +270,7 @@ public final class Sequencer {
         }
     }
 
-        /** Why a client's command is refused, as things stand with a restore; or null. */
+    /** Why a client's command is refused, as things stand with a restore; or null. */
     private static @Nullable String refusalDuringRestore(Envelope command, long restoring) {
         SystemCommand step = command.system();
         if (step == BackupCommandType.LOAD || step == BackupCommandType.END_RESTORE) {
@@ -279,7 +284,7 @@ public final class Sequencer {
         return served ? null : "The cluster is being restored from a backup; wait for that, or run the restore again.";
     }
 
-/** Why the footprint does not suit the kind of command, or null. */
+    /** Why the footprint does not suit the kind of command, or null. */
     private @Nullable String refusal(Envelope envelope) {
         Footprint footprint = envelope.footprint();
         if (envelope.system() instanceof SystemCommand.Placement

@@ -20,14 +20,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How a replica with an empty directory comes to be a member. It cannot tell a first start from a wiped disk, so it asks:
- * it founds a group only if all the others are empty too, and otherwise joins as a new member. So it never votes on a
- * memory that it has lost.
+ * Makes a replica with an empty data directory a member. The replica cannot tell a first start from a wiped disk, so it
+ * asks its peers: it starts a new group only if they are all empty too, and otherwise joins as a new member. So it
+ * never votes as a member whose log and votes it has lost.
  */
 final class ClusterBootstrap {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterBootstrap.class);
     private static final long POLL_MILLIS = 50;
-    /** After these it asks less often. */
+    /** After this many polls, the interval between polls grows. */
     private static final int QUICK_POLLS = 40;
 
     private final AdminClient adminClient;
@@ -46,14 +46,14 @@ final class ClusterBootstrap {
         this.incarnation = incarnation;
     }
 
-    /** Waits to learn the members of the group that exists, or of the one to found. */
-    List<Member> awaitFounders() {
+    /** Waits until it learns the members of the existing group, or the initial members of a new group. */
+    List<Member> awaitInitialMembers() {
         while (true) {
-            Map<Node, AdminFrame.MemberStatus> standings = adminClient.survey(self.partition());
-            Optional<AdminFrame.MemberStatus> member = standings.values().stream()
-                    .filter(standing -> !standing.configuration().members().isEmpty())
+            Map<Node, AdminFrame.MemberStatus> statuses = adminClient.survey(self.partition());
+            Optional<AdminFrame.MemberStatus> member = statuses.values().stream()
+                    .filter(status -> !status.configuration().members().isEmpty())
                     .max(Comparator.comparingLong(
-                            standing -> standing.configuration().version()));
+                            status -> status.configuration().version()));
             if (member.isPresent()) {
                 if (member.get().terms().equals(Handshake.terms(config))) {
                     return member.get().configuration().members();
@@ -61,44 +61,47 @@ final class ClusterBootstrap {
                 waitBecause("It has no data, and cannot join a partition whose settings differ from its own.");
                 continue;
             }
-            List<Member> founders = new ArrayList<>();
+            List<Member> initialMembers = new ArrayList<>();
             List<String> missing = new ArrayList<>();
             for (Node node : config.nodes(self.partition())) {
-                AdminFrame.MemberStatus standing = standings.get(node);
-                if (standing != null
-                        && standing.founding().equals(Handshake.founding(config, self.partition()))
-                        && standing.terms().equals(Handshake.terms(config))) {
-                    founders.add(AddressBook.member(node, standing.incarnation()));
+                AdminFrame.MemberStatus status = statuses.get(node);
+                if (status != null
+                        && status.founding().equals(Handshake.founding(config, self.partition()))
+                        && status.terms().equals(Handshake.terms(config))) {
+                    initialMembers.add(AddressBook.member(node, status.incarnation()));
                 } else {
                     missing.add(node.name());
                 }
             }
             if (missing.isEmpty()) {
-                return founders;
+                return initialMembers;
             }
             waitBecause("It has no data, and waits for " + String.join(", ", missing)
                     + ": a partition's first start needs all its replicas, with the same settings.");
         }
     }
 
-    /** Waits until it serves. If the group still counts on a member that was at this address, it takes that one's place. */
+    /**
+     * Waits until this replica is ready. If the group still has an earlier member at this address, this replica
+     * replaces it.
+     */
     void awaitMembership() {
         for (AdminFrame.MemberStatus own = adminClient.standingOf(self);
                 own == null || !own.ready();
                 own = adminClient.standingOf(self)) {
             try {
-                waitBecause(own != null && own.configuration().has(incarnation) ? "" : apply());
+                waitBecause(own != null && own.configuration().has(incarnation) ? "" : tryToJoin());
             } catch (CancellationException e) {
                 throw e;
             } catch (IllegalStateException | IllegalArgumentException e) {
                 waitBecause("It is not a member yet" + cause(e) + " " + needsEnginePort());
             }
         }
-        host.obstacleChanged("");
+        host.joinBlockerChanged("");
     }
 
-    /** Returns what stands in the way, if anything. */
-    private String apply() {
+    /** Tries to become a member. Returns what prevents that, or the empty string. */
+    private String tryToJoin() {
         GroupConfiguration configuration = adminClient.group(self.partition()).configuration();
         if (configuration.has(incarnation)) {
             return "";
@@ -119,7 +122,7 @@ final class ClusterBootstrap {
         if (!rebuilding) {
             rebuilding = true;
             LOG.info("{} has lost its data, and is rebuilt from its peers", self.name());
-            host.obstacleChanged("It has lost its data, and waits to be rebuilt. " + needsEnginePort());
+            host.joinBlockerChanged("It has lost its data, and waits to be rebuilt. " + needsEnginePort());
         }
         adminClient.change(self.partition(), self.replica(), namesake, config.leaderTimeout());
         return "";
@@ -130,14 +133,14 @@ final class ClusterBootstrap {
                 + NetUtil.toSocketAddressString(self.host(), self.enginePort()) + ".";
     }
 
-    /** The end of a sentence. The operator's messages are clauses or whole sentences. */
+    /** The failure as the end of a sentence. An {@code AdminClient}'s messages are either clauses or full sentences. */
     private static String cause(RuntimeException failure) {
         String message = String.valueOf(failure.getMessage());
         return message.endsWith(".") ? ". " + message : ", as " + message + ".";
     }
 
-    private void waitBecause(String obstacle) {
-        host.obstacleChanged(obstacle);
+    private void waitBecause(String reason) {
+        host.joinBlockerChanged(reason);
         polls = Math.min(polls + 1, QUICK_POLLS);
         adminClient.pause(polls == QUICK_POLLS ? 5 * POLL_MILLIS : POLL_MILLIS);
     }

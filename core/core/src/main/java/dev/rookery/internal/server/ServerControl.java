@@ -3,7 +3,6 @@ package dev.rookery.internal.server;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Health;
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.connection.OneShotRpc;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.MetricsListener;
@@ -14,6 +13,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.tls.Tls;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.internal.watchdog.DiskWatchdog;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -35,12 +35,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the process around a replica asks of it: its health, its meters, and to drain. Not for the loop's thread. */
+/** What the hosting process asks of a replica: its health, its meters, and to drain. Not for the loop's thread. */
 public final class ServerControl {
     private static final Logger LOG = LoggerFactory.getLogger(ServerControl.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration LOOP_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration POLL = Duration.ofMillis(5);
-    private static final Duration MOMENT = Duration.ofMillis(100);
+    private static final Duration SHORT_TIMEOUT = Duration.ofMillis(100);
 
     private final ClusterConfig config;
     private final Node self;
@@ -80,11 +80,11 @@ public final class ServerControl {
                         () -> replica.get().needsRestart()
                                 ? Health.DOWN
                                 : replica.get().stats().ready() ? Health.READY : Health.NOT_READY,
-                        PATIENCE)
+                        LOOP_TIMEOUT)
                 .orElse(Health.DOWN);
     }
 
-    /** Empty if there is none. */
+    /** The replica's current problems, or the empty string. */
     public String problems() {
         return problems.describe();
     }
@@ -94,13 +94,15 @@ public final class ServerControl {
             throw new IllegalStateException(
                     "The server has a registry already; use a CompositeMeterRegistry for several.");
         }
-        ask(() -> metrics = new ReplicaMetrics(to, config, self, loop, replica.get()::stats, problems, tls), PATIENCE);
+        ask(
+                () -> metrics = new ReplicaMetrics(to, config, self, loop, replica.get()::stats, problems, tls),
+                LOOP_TIMEOUT);
     }
 
     public void drain() {
         finishCommands();
         if (storage != null && leads()) {
-            successor().ifPresent(successor -> handOver(storage, successor));
+            successor().ifPresent(successor -> transferLeadership(storage, successor));
         }
     }
 
@@ -114,7 +116,7 @@ public final class ServerControl {
         ask(() -> replica.get().catchUp(), config.leaderTimeout())
                 .ifPresent(caughtUp -> await(caughtUp, config.leaderTimeout()));
         beforeWriting.run();
-        CompletableFuture<String> failure = ask(() -> replica.get().saveSnapshot(), PATIENCE)
+        CompletableFuture<String> failure = ask(() -> replica.get().saveSnapshot(), LOOP_TIMEOUT)
                 .orElseGet(() -> CompletableFuture.failedFuture(new IOException("its protocol thread does not answer")))
                 .handle((position, cause) -> cause == null ? "" : String.valueOf(cause.getMessage()));
         long written = -1;
@@ -122,7 +124,7 @@ public final class ServerControl {
                 && !loop.isStopped()
                 && written != replica.get().snapshotProgress()) {
             written = replica.get().snapshotProgress();
-            await(failure, problems.has(Problems.Kind.STORAGE) ? MOMENT : PATIENCE);
+            await(failure, problems.has(Problems.Kind.STORAGE) ? SHORT_TIMEOUT : LOOP_TIMEOUT);
         }
         String why = failure.getNow("its disk does not answer");
         if (!why.isEmpty()) {
@@ -138,7 +140,7 @@ public final class ServerControl {
         return published == null ? MetricsListener.NONE : published;
     }
 
-    /** Once the loop has stopped. */
+    /** Removes the meters. Call it once the loop has stopped. */
     void close() {
         ReplicaMetrics published = metrics;
         if (published != null) {
@@ -147,25 +149,28 @@ public final class ServerControl {
     }
 
     private void finishCommands() {
-        Duration patience = config.leaderTimeout();
-        waitUntil(() -> ask(() -> replica.get().drain(), patience).orElse(true), patience);
+        Duration timeout = config.leaderTimeout();
+        waitUntil(() -> ask(() -> replica.get().drain(), timeout).orElse(true), timeout);
     }
 
-    private void handOver(DurableStorage engine, Node successor) {
+    private void transferLeadership(DurableStorage engine, Node successor) {
         LOG.info("{} hands over to {}", self.name(), successor.name());
         CompletableFuture<?> transfer = engine.transferLeadership(successor.replica());
         boolean done = await(transfer, config.leaderTimeout()) && !transfer.isCompletedExceptionally();
-        // So that the callers hear where to go.
+        // Waits until this replica knows the new leader, so that it can redirect its clients.
         waitUntil(
                 () -> ask(() -> replica.get().follows(), config.leaderTimeout()).orElse(true),
-                done ? config.leaderTimeout() : MOMENT);
+                done ? config.leaderTimeout() : SHORT_TIMEOUT);
     }
 
     private boolean leads() {
         return ask(() -> replica.get().stats().leader(), config.leaderTimeout()).orElse(false);
     }
 
-    /** Among today's members, which the settings may lack. Clients wait meanwhile, so a silent one gets little time. */
+    /**
+     * Picks the next leader among the current members, which the settings may not list. Clients wait meanwhile, so a
+     * member that does not answer gets little time.
+     */
     private Optional<Node> successor() {
         List<Node> others = ask(() -> replica.get().context().book().members(self.partition()), config.leaderTimeout())
                 .orElse(List.of())
@@ -176,7 +181,7 @@ public final class ServerControl {
         loop.execute(() -> others.forEach(node -> OneShotRpc.ask(
                 loop, config, node, new AdminFrame.AskStatus(false), answer -> answers.put(node, answer))));
         waitUntil(() -> answers.size() == others.size() || furthest(answers).isPresent(), config.leaderTimeout());
-        waitUntil(() -> answers.size() == others.size(), MOMENT);
+        waitUntil(() -> answers.size() == others.size(), SHORT_TIMEOUT);
         return furthest(answers);
     }
 
@@ -187,32 +192,34 @@ public final class ServerControl {
                 .map(Map.Entry::getKey);
     }
 
-    private static void waitUntil(BooleanSupplier condition, Duration patience) {
+    private static void waitUntil(BooleanSupplier condition, Duration timeout) {
         long startNanos = System.nanoTime();
-        while (!condition.getAsBoolean() && System.nanoTime() - startNanos < patience.toNanos()) {
+        while (!condition.getAsBoolean() && System.nanoTime() - startNanos < timeout.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
         }
     }
 
-    /** Empty if the loop has stopped, or does not come to it in time. What the question throws is thrown here. */
-    private <T> Optional<T> ask(Supplier<T> question, Duration patience) {
+    /**
+     * Runs the question on the loop, and rethrows what it throws. Empty if the loop has stopped or does not answer in
+     * time.
+     */
+    private <T> Optional<T> ask(Supplier<T> question, Duration timeout) {
         if (loop.isStopped()) {
             return Optional.empty();
         }
         CompletableFuture<T> answer = CompletableFuture.supplyAsync(question, loop);
-        return await(answer, patience) ? Optional.of(answer.join()) : Optional.empty();
+        return await(answer, timeout) ? Optional.of(answer.join()) : Optional.empty();
     }
 
-    /** Whether it ended in time, in whichever way. */
-    private static boolean await(CompletableFuture<?> future, Duration patience) {
+    /** Whether the future completed in time, normally or not. */
+    private static boolean await(CompletableFuture<?> future, Duration timeout) {
         try {
-            future.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+            future.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException toldByTheFuture) {
-            // See below.
+            // The result comes from isDone().
         }
         return future.isDone();
     }
 }
-

@@ -2,6 +2,7 @@ package dev.rookery.internal.session;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.util.Invariant;
 import dev.rookery.scheduling.Task;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,7 @@ public final class ByteBudget {
         List<Task.Resumer> freed;
         synchronized (this) {
             bytes = bytes - Objects.requireNonNullElse(charges.remove(place), 0L);
+            Invariant.check(bytes >= 0, "a budget frees only what was charged");
             SortedMap<Long, Task.Resumer> admitted = isSpent() ? waiting.headMap(lastAdmitted() + 1) : waiting;
             freed = List.copyOf(admitted.values());
             admitted.clear();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.util.Invariant;
 import dev.rookery.scheduling.Task;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +90,7 @@ public final class ReplySlot {
 
     /** The command has this place in the partition's order, so a cut from now on includes its outcome. */
     public void placeAt(long index) {
+        Invariant.check(place == NOWHERE, "a command gets one sequence number");
         place = index;
     }
 
@@ -110,6 +112,7 @@ public final class ReplySlot {
 
     /** Records the outcome, and tells the client if it is attached here. */
     public void answer(Outcome result) {
+        Invariant.check(outcome == null, "a command is answered once");
         outcome = result;
         onAnswer.accept(this);
     }

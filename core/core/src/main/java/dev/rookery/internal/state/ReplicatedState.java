@@ -35,13 +35,21 @@ public final class ReplicatedState {
     private final AbortTable aborts;
 
     /** Makes an empty state, and starts its scheduler. */
-    public ReplicatedState(ReplicaContext context, CommandExecutor executor, CurrentPlacement placement, Dispatcher.Listener listener) {
+    public ReplicatedState(
+            ReplicaContext context,
+            CommandExecutor executor,
+            CurrentPlacement placement,
+            Dispatcher.Listener listener) {
         Placement initial = placement.get();
         this.self = context.self();
         this.executor = executor;
         this.currentPlacement = placement;
-        this.store = initial.isDynamic() ? new ObjectStore(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf) : new ObjectStore();
-        this.sessions = new SessionTable(context.config().sessionLifetime(), (long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
+        this.store = initial.isDynamic()
+                ? new ObjectStore(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf)
+                : new ObjectStore();
+        this.sessions = new SessionTable(
+                context.config().sessionLifetime(),
+                (long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
         this.dispatcher = new Dispatcher(context, executor, store, sessions, listener);
         this.instance = context.environment().nonce() | 1;
         this.identity = new PartitionIdentity(context.book(), self.partition() == Node.ORACLE);
@@ -49,28 +57,50 @@ public final class ReplicatedState {
     }
 
     /** The replica that holds this copy. */
-    public Node self() { return self; }
+    public Node self() {
+        return self;
+    }
 
-    public CommandExecutor executor() { return executor; }
+    public CommandExecutor executor() {
+        return executor;
+    }
 
-    public CurrentPlacement currentPlacement() { return currentPlacement; }
+    public CurrentPlacement currentPlacement() {
+        return currentPlacement;
+    }
 
-    public Placement placement() { return currentPlacement.get(); }
+    public Placement placement() {
+        return currentPlacement.get();
+    }
 
-    public ObjectStore store() { return store; }
+    public ObjectStore store() {
+        return store;
+    }
 
-    public SessionTable sessions() { return sessions; }
+    public SessionTable sessions() {
+        return sessions;
+    }
 
-    public Dispatcher dispatcher() { return dispatcher; }
+    public Dispatcher dispatcher() {
+        return dispatcher;
+    }
 
     /** A random number that names this copy in the {@link ServingHistory}. */
-    public long instance() { return instance; }
+    public long instance() {
+        return instance;
+    }
 
-    public PartitionIdentity identity() { return identity; }
+    public PartitionIdentity identity() {
+        return identity;
+    }
 
-    public ServingHistory serving() { return serving; }
+    public ServingHistory serving() {
+        return serving;
+    }
 
-    public AbortTable aborts() { return aborts; }
+    public AbortTable aborts() {
+        return aborts;
+    }
 
     /** Encodes a snapshot's control record: the identity, the serving history and the abort decisions. */
     public ByteSlice saveControl() {

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.Directories;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

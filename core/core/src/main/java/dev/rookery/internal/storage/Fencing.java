@@ -3,7 +3,7 @@ package dev.rookery.internal.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

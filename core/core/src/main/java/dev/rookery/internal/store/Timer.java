@@ -7,7 +7,6 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
-import java.util.function.Function;
 
 /**
  * A command that waits for its time. It is an object under its key, so it is undone, saved and digested like any other.
@@ -15,7 +14,6 @@ import java.util.function.Function;
  */
 @WireName("rookery.Timer")
 public final class Timer extends PRObject {
-    
 
     public static final String PREFIX = "\uFFFF";
 
@@ -35,7 +33,8 @@ public final class Timer extends PRObject {
 
     /** The command that fires this timer, which is stored at that place. */
     public Envelope fire(String key, String name) {
-        return new Envelope(SystemCommand.Timer.FIRE,
+        return new Envelope(
+                SystemCommand.Timer.FIRE,
                 command().footprint().and(Footprint.writesObject(key, name)),
                 new Encoder().text(key).text(name).done());
     }
@@ -45,6 +44,7 @@ public final class Timer extends PRObject {
     }
 
     /** The same timer, with another encoding of its command. */
-public Timer withPayload(ByteSlice payload) { return new Timer(dueMillis, widenings, new Envelope(type, command().footprint(), payload)); }
-
+    public Timer withPayload(ByteSlice payload) {
+        return new Timer(dueMillis, widenings, new Envelope(type, command().footprint(), payload));
+    }
 }

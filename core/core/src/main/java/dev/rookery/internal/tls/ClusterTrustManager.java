@@ -1,9 +1,9 @@
 package dev.rookery.internal.tls;
 
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.util.MessageText;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
@@ -18,12 +18,12 @@ import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Accepts a certificate that the cluster's authority has issued, and whose subject is the one wanted. A subject is
- * {@code O=cluster, OU=role, CN=name}. Host names play no part, so a node can move.
+ * Accepts a certificate that the cluster's authority has issued, and whose subject is the expected one. A subject is
+ * {@code O=cluster, OU=role, CN=name}. Host names are not checked, so a node can move.
  */
 final class ClusterTrustManager extends X509ExtendedTrustManager {
-    /** Says whether a peer will do. The engine is there if the provider gives it. */
-    interface Wish {
+    /** Decides whether a peer is the expected one. The engine is null if the TLS provider does not pass it. */
+    interface PeerFilter {
         boolean test(PeerIdentity peer, @Nullable SSLEngine engine);
     }
 
@@ -32,15 +32,22 @@ final class ClusterTrustManager extends X509ExtendedTrustManager {
 
     private final X509TrustManager authority;
     private final String cluster;
-    private final Supplier<Optional<String>> ownLapse;
-    private final Wish wish;
+    private final Supplier<Optional<String>> ownValidityProblem;
+    private final PeerFilter peerFilter;
 
-    /** @param ownLapse says if this end's certificate is no longer valid, of which a peer would tell it only by an alert */
-    ClusterTrustManager(X509TrustManager authority, String cluster, Supplier<Optional<String>> ownLapse, Wish wish) {
-        this.ownLapse = ownLapse;
+    /**
+     * @param ownValidityProblem says if this end's own certificate is not valid now, which a peer would report only by a TLS
+     *     alert
+     */
+    ClusterTrustManager(
+            X509TrustManager authority,
+            String cluster,
+            Supplier<Optional<String>> ownValidityProblem,
+            PeerFilter peerFilter) {
+        this.ownValidityProblem = ownValidityProblem;
         this.authority = authority;
         this.cluster = cluster;
-        this.wish = wish;
+        this.peerFilter = peerFilter;
     }
 
     static PeerIdentity subjectOf(X509Certificate certificate, String cluster) throws CertificateException {
@@ -109,15 +116,15 @@ final class ClusterTrustManager extends X509ExtendedTrustManager {
     }
 
     private void checkOwn() throws CertificateException {
-        Optional<String> lapse = ownLapse.get();
-        if (lapse.isPresent()) {
-            throw new CertificateException(lapse.get());
+        Optional<String> problem = ownValidityProblem.get();
+        if (problem.isPresent()) {
+            throw new CertificateException(problem.get());
         }
     }
 
     private void checkSubject(X509Certificate certificate, @Nullable SSLEngine engine) throws CertificateException {
         PeerIdentity peer = subjectOf(certificate, cluster);
-        if (!wish.test(peer, engine)) {
+        if (!peerFilter.test(peer, engine)) {
             throw new CertificateException("the " + EnumNames.of(peer.role()) + " certificate of "
                     + MessageText.quote(peer.name()) + " is not the one expected here");
         }

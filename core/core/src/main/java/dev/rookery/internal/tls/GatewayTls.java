@@ -38,19 +38,20 @@ public final class GatewayTls {
             throw new IllegalArgumentException(why);
         });
         List<X509Certificate> authorities = trusted.certificates();
-        if (authorities.stream().allMatch(one -> TrustedAuthorities.lapse(one).isPresent())) {
+        if (authorities.stream()
+                .allMatch(one -> TrustedAuthorities.validityProblem(one).isPresent())) {
             throw trusted.refusal("The authority "
-                    + TrustedAuthorities.lapse(authorities.get(0)).orElseThrow() + "; " + Tls.RENEW);
+                    + TrustedAuthorities.validityProblem(authorities.get(0)).orElseThrow() + "; " + Tls.RENEW);
         }
     }
 
-    /** A sentence, if the port must take no connection now. Not every client looks at a certificate's dates. */
+    /** Why the port must refuse all connections now, if it must. Not every client checks a certificate's dates. */
     public Optional<String> refusal() {
-        return TrustedAuthorities.lapse(certificate)
+        return TrustedAuthorities.validityProblem(certificate)
                 .map(how -> own.sentence("The certificate " + how + "; " + Tls.RENEW));
     }
 
-    /** For one connection. */
+    /** A handler for one connection. */
     public SslHandler newHandler() {
         SSLEngine engine = Credentials.contextForOneConnection(keys, clients).createSSLEngine();
         engine.setUseClientMode(false);

@@ -1,6 +1,6 @@
 package dev.rookery.internal.tls;
 
-import dev.rookery.internal.bytes.MessageText;
+import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -28,7 +28,7 @@ final class TrustedAuthorities implements X509TrustManager {
 
     private final PemFile file;
     private final List<X509Certificate> all;
-    /** Those that were valid at the last check. */
+    /** The authorities that were valid at the last check. */
     private volatile @Nullable Anchors latest;
 
     TrustedAuthorities(PemFile file) {
@@ -37,7 +37,7 @@ final class TrustedAuthorities implements X509TrustManager {
     }
 
     /** Such as "expired on 2031-05-01T12:00:00Z"; empty while the certificate is valid. */
-    static Optional<String> lapse(X509Certificate certificate) {
+    static Optional<String> validityProblem(X509Certificate certificate) {
         Instant now = Instant.now();
         Instant start = certificate.getNotBefore().toInstant();
         Instant end = certificate.getNotAfter().toInstant();
@@ -48,14 +48,15 @@ final class TrustedAuthorities implements X509TrustManager {
     }
 
     /** A clause about the first certificate of the chain or of its authorities that is not valid now. */
-    Optional<String> firstLapse(X509Certificate[] chain) {
+    Optional<String> firstValidityProblem(X509Certificate[] chain) {
         Stream<String> ofChain = Arrays.stream(chain)
-                .flatMap(link -> lapse(link).map(how -> "the certificate " + subject(link) + " " + how).stream());
-        // A renewed authority may stand in the file beside its old certificate.
+                .flatMap(link ->
+                        validityProblem(link).map(how -> "the certificate " + subject(link) + " " + how).stream());
+        // The file may hold a renewed authority beside its old certificate.
         Stream<String> ofIssuers = issuers(chain).anyMatch(TrustedAuthorities::isValid)
                 ? Stream.empty()
                 : issuers(chain)
-                        .flatMap(issuer -> lapse(issuer)
+                        .flatMap(issuer -> validityProblem(issuer)
                                 .map(how -> "the authority " + subject(issuer) + " in " + file.name() + " " + how)
                                 .stream());
         return Stream.concat(ofChain, ofIssuers).findFirst();
@@ -82,7 +83,7 @@ final class TrustedAuthorities implements X509TrustManager {
         check(chain, manager -> manager.checkServerTrusted(chain, type));
     }
 
-    /** With those that have expired, so that a peer still shows its certificate, and the refusal can give the reason. */
+    /** Includes expired authorities, so that a peer still shows its certificate and the refusal can give the reason. */
     @Override
     public X509Certificate[] getAcceptedIssuers() {
         return all.toArray(X509Certificate[]::new);
@@ -94,7 +95,8 @@ final class TrustedAuthorities implements X509TrustManager {
         } catch (CertificateException e) {
             String unknown = "no authority in " + file.name() + " has issued the certificate " + subject(chain[0]);
             throw new CertificateException(
-                    firstLapse(chain).orElse(issuers(chain).findAny().isEmpty() ? unknown : e.getMessage()), e);
+                    firstValidityProblem(chain).orElse(issuers(chain).findAny().isEmpty() ? unknown : e.getMessage()),
+                    e);
         }
     }
 
@@ -134,7 +136,7 @@ final class TrustedAuthorities implements X509TrustManager {
     }
 
     private static boolean isValid(X509Certificate certificate) {
-        return lapse(certificate).isEmpty();
+        return validityProblem(certificate).isEmpty();
     }
 
     private static Instant end(X509Certificate certificate) {

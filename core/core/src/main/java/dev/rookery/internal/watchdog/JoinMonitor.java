@@ -60,7 +60,7 @@ public final class JoinMonitor {
         loop.execute(() -> round(replica));
     }
 
-    /** See {@link dev.rookery.internal.consensus.EngineListener#obstacleChanged}. */
+    /** See {@link dev.rookery.internal.consensus.EngineListener#joinBlockerChanged}. */
     public void obstacleChanged(String sentence) {
         obstacle = sentence;
     }
@@ -77,7 +77,7 @@ public final class JoinMonitor {
     private void round(Replica replica) {
         loop.schedule(ROUND_MILLIS, () -> round(replica));
         if (tls != null) {
-            problems.set(Problems.Kind.CERTIFICATE, tls.lapse().orElse(""));
+            problems.set(Problems.Kind.CERTIFICATE, tls.validityProblem().orElse(""));
         }
         boolean joined = replica.knowsLeader();
         boolean catchesUp = replica.position() > lastPosition;

@@ -22,12 +22,18 @@ class StallDetectorTest {
         for (int replica = 0; replica < 3; replica++) {
             boolean hasValue = replica == 0;
             ReplicatedState state = replicas.replica(replica).state();
-            state.dispatcher().handOver(new CommandTask(state.dispatcher().taskContext(), state.placement(), new Invocation(command, 0, 7, Invocation.NOBODY), null) {
-                @Override
-                protected Status attempt(Resumer resumer) {
-                    return hasValue ? finish(Outcome.NOTHING) : Status.PARKED;
-                }
-            });
+            state.dispatcher()
+                    .handOver(
+                            new CommandTask(
+                                    state.dispatcher().taskContext(),
+                                    state.placement(),
+                                    new Invocation(command, 0, 7, Invocation.NOBODY),
+                                    null) {
+                                @Override
+                                protected Status attempt(Resumer resumer) {
+                                    return hasValue ? finish(Outcome.NOTHING) : Status.PARKED;
+                                }
+                            });
         }
 
         replicas.pass(4);

@@ -98,7 +98,7 @@ public final class TestListener implements EngineListener {
     }
 
     @Override
-    public void obstacleChanged(String next) {
+    public void joinBlockerChanged(String next) {
         obstacle = next;
         group.changed();
     }

@@ -84,7 +84,8 @@ public final class InterceptingRpcType implements RpcType {
                         stateMachine.beforeAppend(server, append);
                         return serializer.append(
                                 append,
-                                () -> AppendEntriesGuard.pass(server, append).thenApply(integrityMonitor::acknowledging));
+                                () -> AppendEntriesGuard.pass(server, append)
+                                        .thenApply(integrityMonitor::acknowledging));
                     } else if (request instanceof InstallSnapshotRequestProto notice) {
                         stateMachine.beforeSnapshotNotification();
                         return serializer.runExclusively(() -> {
@@ -113,7 +114,8 @@ public final class InterceptingRpcType implements RpcType {
                     }
                     return proceed.call();
                 });
-                LogAppender appender = new SafeLogAppender(server, watched, follower, stateMachine.compactionReadLock());
+                LogAppender appender =
+                        new SafeLogAppender(server, watched, follower, stateMachine.compactionReadLock());
                 readIndex.appenderMade(appender);
                 return appender;
             }

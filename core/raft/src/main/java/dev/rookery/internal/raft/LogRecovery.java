@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.Directories;
-import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.Member;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,12 +35,12 @@ final class LogRecovery {
      */
     record Result(AcknowledgedState acknowledged, long closedUpTo, Optional<String> damage) {}
 
-    private final DurableSettings settings;
+    private final EngineSettings settings;
     private final LogFiles files;
     /** The first damage that was found. */
     private @Nullable CorruptStorageException damage;
 
-    private LogRecovery(DurableSettings settings) {
+    private LogRecovery(EngineSettings settings) {
         this.settings = settings;
         this.files = LogFiles.of(settings);
     }
@@ -50,7 +50,7 @@ final class LogRecovery {
      *
      * @throws CorruptStorageException if peers cannot repair the damage; no file has been changed then
      */
-    static Result run(DurableSettings settings) throws IOException {
+    static Result run(EngineSettings settings) throws IOException {
         return new LogRecovery(settings).recover();
     }
 
@@ -90,7 +90,8 @@ final class LogRecovery {
             found(new CorruptStorageException(
                     files.votes(),
                     votes.term() < acknowledged.term()
-                            ? "it has term " + votes.term() + ", and the replica had reached term " + acknowledged.term()
+                            ? "it has term " + votes.term() + ", and the replica had reached term "
+                                    + acknowledged.term()
                             : "it lacks the vote that the replica cast in term " + acknowledged.term()));
         }
         if (segments.position() < acknowledged.position() && !segments.isSuperseded()) {
@@ -169,7 +170,7 @@ final class LogRecovery {
         if (needed) {
             throw new CorruptStorageException(file, fault);
         }
-        return settings.founders();
+        return settings.initialMembers();
     }
 
     private void found(CorruptStorageException fault) {

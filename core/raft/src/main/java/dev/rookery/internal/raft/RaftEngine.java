@@ -3,8 +3,8 @@ package dev.rookery.internal.raft;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.consensus.DurableEngine;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
@@ -53,7 +53,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     /** Ratis reports few of its state changes, so the engine polls for the rest. */
     private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
-    private final DurableSettings settings;
+    private final EngineSettings settings;
     private final EngineListener host;
     private final ReadIndex readIndex;
     private final RatisStateMachine stateMachine;
@@ -73,7 +73,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     private volatile boolean hostIsFit = true;
     private @Nullable GroupConfiguration configuration;
 
-    static DurableEngine start(DurableSettings settings, EngineListener host) throws IOException {
+    static DurableEngine start(EngineSettings settings, EngineListener host) throws IOException {
         RaftEngine engine = new RaftEngine(settings, host);
         engine.constructed.countDown();
         engine.reportMembers();
@@ -83,7 +83,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         return engine;
     }
 
-    private RaftEngine(DurableSettings settings, EngineListener host) throws IOException {
+    private RaftEngine(EngineSettings settings, EngineListener host) throws IOException {
         this.settings = settings;
         this.host = host;
         this.readIndex = new ReadIndex(settings.leaderTimeout().dividedBy(2));
@@ -370,7 +370,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
      */
     private Member locate(RaftPeer peer) {
         Member logged = RatisPeers.member(peer);
-        return Stream.concat(Stream.of(settings.self()), settings.founders().stream())
+        return Stream.concat(Stream.of(settings.self()), settings.initialMembers().stream())
                 .filter(known -> known.incarnation() == logged.incarnation())
                 .findFirst()
                 .orElse(logged);

@@ -1,9 +1,9 @@
 package dev.rookery.internal.raft;
 
 import dev.rookery.internal.consensus.DurableEngine;
-import dev.rookery.internal.consensus.DurableSettings;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.StoredLog;
 import java.io.IOException;
@@ -17,12 +17,12 @@ public final class RaftProvider implements EngineProvider.Durable {
     }
 
     @Override
-    public String promise() {
+    public String guarantees() {
         return "Data is kept on disk, and a reply leaves only when a majority of the replicas has synced its command.";
     }
 
     @Override
-    public DurableEngine start(DurableSettings settings, EngineListener host) throws IOException {
+    public DurableEngine start(EngineSettings settings, EngineListener host) throws IOException {
         return RaftEngine.start(settings, host);
     }
 

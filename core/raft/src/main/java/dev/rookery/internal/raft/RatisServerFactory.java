@@ -1,6 +1,6 @@
 package dev.rookery.internal.raft;
 
-import dev.rookery.internal.consensus.DurableSettings;
+import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.FreePorts;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.apache.ratis.util.ExitUtils;
 final class RatisServerFactory {
     private RatisServerFactory() {}
 
-    static RaftServer.Division start(DurableSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex)
+    static RaftServer.Division start(EngineSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex)
             throws IOException {
         try {
             return startServer(settings, stateMachine, readIndex);
@@ -30,7 +30,7 @@ final class RatisServerFactory {
     }
 
     private static RaftServer.Division startServer(
-            DurableSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex) throws IOException {
+            EngineSettings settings, RatisStateMachine stateMachine, ReadIndex readIndex) throws IOException {
         // Otherwise Ratis would exit the JVM if the port is taken.
         ExitUtils.disableSystemExit();
         FreePorts.requireFree(settings.self().host(), settings.self().enginePort());
@@ -38,7 +38,7 @@ final class RatisServerFactory {
         RaftGroupId group = RaftGroupId.valueOf(files.group());
         RaftPeer self = RatisPeers.peer(settings.self());
         List<RaftPeer> initialMembers =
-                settings.founders().stream().map(RatisPeers::peer).toList();
+                settings.initialMembers().stream().map(RatisPeers::peer).toList();
         RaftServer server = RaftServer.newBuilder()
                 .setServerId(self.getId())
                 .setGroup(RaftGroup.valueOf(group, initialMembers.contains(self) ? initialMembers : List.of()))

@@ -50,6 +50,7 @@ record VoteFile(long term, String votedFor, boolean hasAcknowledgedState) {
      */
     boolean covers(AcknowledgedState acknowledged) {
         return term > acknowledged.term()
-                || (term == acknowledged.term() && (acknowledged.votedFor().isEmpty() || votedFor.equals(acknowledged.votedFor())));
+                || (term == acknowledged.term()
+                        && (acknowledged.votedFor().isEmpty() || votedFor.equals(acknowledged.votedFor())));
     }
 }

@@ -29,7 +29,9 @@ final class BinPacking {
             int best = byRoom.top();
             for (int i = 0; i < edgeWeights.size(); i++) {
                 int part = edgeWeights.label(i);
-                if (part != nowhere && room[part] >= graph.weights[v] && edgeWeights.weightOf(part) > edgeWeights.weightOf(best)) {
+                if (part != nowhere
+                        && room[part] >= graph.weights[v]
+                        && edgeWeights.weightOf(part) > edgeWeights.weightOf(best)) {
                     best = part;
                 }
             }

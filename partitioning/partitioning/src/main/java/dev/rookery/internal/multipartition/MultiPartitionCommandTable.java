@@ -33,6 +33,7 @@ import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.Mailbox;
+import dev.rookery.internal.util.Invariant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -69,7 +70,10 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         boolean ran;
     }
 
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final SessionTable sessions; private final Dispatcher dispatcher;
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
+    private final SessionTable sessions;
+    private final Dispatcher dispatcher;
     private final ReliableChannels channels;
     private final MovedKeyEventBuffer movedKeyEvents;
     private final SettleRule settleRule;
@@ -92,14 +96,20 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     private ObjIntConsumer<PartitionMessage.Value> onMade = (value, partition) -> {};
 
     MultiPartitionCommandTable(
-            ReplicaContext context, CurrentPlacement currentPlacement, SessionTable sessions, Dispatcher dispatcher,
+            ReplicaContext context,
+            CurrentPlacement currentPlacement,
+            SessionTable sessions,
+            Dispatcher dispatcher,
             ReliableChannels channels,
             SettleRule settleRule,
             RemoteObjectCache caches,
             MovedKeyEventBuffer movedKeyEvents,
             ByteBudget budget) {
         this.movedKeyEvents = movedKeyEvents;
-        this.context = context; this.currentPlacement = currentPlacement; this.sessions = sessions; this.dispatcher = dispatcher;
+        this.context = context;
+        this.currentPlacement = currentPlacement;
+        this.sessions = sessions;
+        this.dispatcher = dispatcher;
         this.channels = channels;
         this.settleRule = settleRule;
         this.caches = caches;
@@ -116,6 +126,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     void start(MultiPartitionCommand command) {
         Exchange exchange = requireNonNull(byCommand.get(command.id()));
         MultiPartitionTask task = jobFor(command, exchange.slot, exchange.inbox);
+        Invariant.check(exchange.task == null, "a multi-partition command starts once");
         exchange.task = task;
         exchange.node = settleRule.addShared(task, () -> signal(exchange, task));
         dispatcher.handOver(task);
@@ -258,9 +269,19 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         return isNew;
     }
 
-    private MultiPartitionTask jobFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) { TaskContext tasks = dispatcher.taskContext(); Placement placement = currentPlacement.get();
+    private MultiPartitionTask jobFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) {
+        TaskContext tasks = dispatcher.taskContext();
+        Placement placement = currentPlacement.get();
         if (PlacementChangeCoordinator.isStep(command.envelope())) {
-            MigrationTask task = new MigrationTask(tasks, placement, command, slot, inbox, this, sessions.subscriptions().keys(), this::migrated);
+            MigrationTask task = new MigrationTask(
+                    tasks,
+                    placement,
+                    command,
+                    slot,
+                    inbox,
+                    this,
+                    sessions.subscriptions().keys(),
+                    this::migrated);
             currentPlacement.enter(task.after());
             return task;
         }
@@ -287,10 +308,14 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     }
 
     private void migrated(Placement before, Placement after, boolean tookPart, int keysSent) {
-context.environment().metrics().keysMoved(keysSent);
-if (tookPart) { movedKeyEvents.stepped(before, after); } }
+        context.environment().metrics().keysMoved(keysSent);
+        if (tookPart) {
+            movedKeyEvents.stepped(before, after);
+        }
+    }
 
-private void signal(Exchange exchange, MultiPartitionTask task) {
+    private void signal(Exchange exchange, MultiPartitionTask task) {
+        Invariant.check(!exchange.signalled, "a partition signals a command once");
         exchange.signalled = true;
         post(
                 task.others,
@@ -315,6 +340,7 @@ private void signal(Exchange exchange, MultiPartitionTask task) {
                         .acknowledge(new PartitionMessage.MessageId(task.command.id(), key.subject()));
             });
             drain(exchange);
+            Invariant.check(loggedBytes >= 0, "a logged value is freed once");
             settleRule.settle(requireNonNull(exchange.node));
         }
     }

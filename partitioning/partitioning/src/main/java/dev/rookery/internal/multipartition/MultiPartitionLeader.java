@@ -19,16 +19,32 @@ import org.jspecify.annotations.Nullable;
 
 /** What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving for the rounds. */
 final class MultiPartitionLeader implements LeadershipListener {
-private final SkeenMulticast multicast;
-private final MultiPartitionCommandTable commandTable;
-private final ReliableChannels channels;
-private final PlacementChangeCoordinator placementChanges;
-private final WorkloadSampler sampler;
-private final BiFunction<ReliableChannel,LogAppender,ChannelTransport>	transports;
-private final CoalescingTask tick;
-private @Nullable LogAppender appender;
+    private final SkeenMulticast multicast;
+    private final MultiPartitionCommandTable commandTable;
+    private final ReliableChannels channels;
+    private final PlacementChangeCoordinator placementChanges;
+    private final WorkloadSampler sampler;
+    private final BiFunction<ReliableChannel, LogAppender, ChannelTransport> transports;
+    private final CoalescingTask tick;
+    private @Nullable LogAppender appender;
 
-MultiPartitionLeader(ReplicaContext context, SkeenMulticast multicast, MultiPartitionCommandTable commandTable, ReliableChannels channels, PlacementChangeCoordinator placementChanges, WorkloadSampler sampler, BiFunction<ReliableChannel,LogAppender,ChannelTransport>	transports) {this.multicast = multicast;this.commandTable = commandTable;this.channels = channels;this.placementChanges = placementChanges;this.sampler = sampler;this.transports = transports;this.tick = new CoalescingTask(context.loop(), context.config().ordering().roundLength().toMillis(), this::tick);}
+    MultiPartitionLeader(
+            ReplicaContext context,
+            SkeenMulticast multicast,
+            MultiPartitionCommandTable commandTable,
+            ReliableChannels channels,
+            PlacementChangeCoordinator placementChanges,
+            WorkloadSampler sampler,
+            BiFunction<ReliableChannel, LogAppender, ChannelTransport> transports) {
+        this.multicast = multicast;
+        this.commandTable = commandTable;
+        this.channels = channels;
+        this.placementChanges = placementChanges;
+        this.sampler = sampler;
+        this.transports = transports;
+        this.tick = new CoalescingTask(
+                context.loop(), context.config().ordering().roundLength().toMillis(), this::tick);
+    }
 
     @Override
     public void lead(LogAppender log) {
@@ -60,7 +76,7 @@ MultiPartitionLeader(ReplicaContext context, SkeenMulticast multicast, MultiPart
     }
 
     /** Has the log's time move on if a round waits to be closed. */
-void keepTime() {
+    void keepTime() {
         if (appender != null && multicast.needsTime()) {
             tick.request();
         }
@@ -71,5 +87,4 @@ void keepTime() {
             appender.tick();
         }
     }
-
 }

@@ -9,12 +9,21 @@ import dev.rookery.scheduling.Footprint;
 
 /** Reports how much work waits for other partitions. */
 final class MultiPartitionLoad implements RouterLoad {
-private final SkeenMulticast multicast;
-private final SettleRule settleRule;
-private final MultiPartitionCommandTable commandTable;
-private final ReliableChannels channels;
+    private final SkeenMulticast multicast;
+    private final SettleRule settleRule;
+    private final MultiPartitionCommandTable commandTable;
+    private final ReliableChannels channels;
 
-MultiPartitionLoad(SkeenMulticast multicast, SettleRule settleRule, MultiPartitionCommandTable commandTable, ReliableChannels channels) {this.multicast = multicast;this.settleRule = settleRule;this.commandTable = commandTable;this.channels = channels;}
+    MultiPartitionLoad(
+            SkeenMulticast multicast,
+            SettleRule settleRule,
+            MultiPartitionCommandTable commandTable,
+            ReliableChannels channels) {
+        this.multicast = multicast;
+        this.settleRule = settleRule;
+        this.commandTable = commandTable;
+        this.channels = channels;
+    }
 
     @Override
     public boolean isOverCommandLimit() {
@@ -40,5 +49,4 @@ MultiPartitionLoad(SkeenMulticast multicast, SettleRule settleRule, MultiPartiti
     public int unacknowledged() {
         return channels.all().stream().mapToInt(ReliableChannel::size).sum();
     }
-
 }

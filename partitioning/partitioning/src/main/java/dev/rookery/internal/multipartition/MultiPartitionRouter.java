@@ -37,16 +37,9 @@ import dev.rookery.internal.routing.SnapshotSection;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.state.ReplicatedState;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,39 +58,88 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         void logged(int from, PartitionMessage.Value value);
     }
 
-/** Multiplied by a replica's capacity, this is the memory for the values and results of unsettled commands: 16 MiB. */
-private static final int BYTES_PER_COMMAND = 1 << 10;
+    /** Multiplied by a replica's capacity, this is the memory for the values and results of unsettled commands: 16 MiB. */
+    private static final int BYTES_PER_COMMAND = 1 << 10;
 
-private final ReplicaContext context; private final int self; private final CurrentPlacement currentPlacement; private final Dispatcher dispatcher; private final AbortTable aborts;
-public final SkeenMulticast multicast; public final MultiPartitionCommandTable commandTable; public final ReliableChannels channels = new ReliableChannels();
-private final CreditFlowControl credit; private final SettleRule settleRule; private final PlacementChangeCoordinator placementChanges; private final MovedKeyEventBuffer movedKeyEvents; private final WorkloadSampler sampler;
-private final MultiPartitionLeader leader; private final RouterLoad load; private final SnapshotSection snapshotSection;
-private @Nullable Observer observer;
+    private final ReplicaContext context;
+    private final int self;
+    private final CurrentPlacement currentPlacement;
+    private final Dispatcher dispatcher;
+    private final AbortTable aborts;
+    public final SkeenMulticast multicast;
+    public final MultiPartitionCommandTable commandTable;
+    public final ReliableChannels channels = new ReliableChannels();
+    private final CreditFlowControl credit;
+    private final SettleRule settleRule;
+    private final PlacementChangeCoordinator placementChanges;
+    private final MovedKeyEventBuffer movedKeyEvents;
+    private final WorkloadSampler sampler;
+    private final MultiPartitionLeader leader;
+    private final RouterLoad load;
+    private final SnapshotSection snapshotSection;
+    private @Nullable Observer observer;
 
-public MultiPartitionRouter(ReplicaContext context, ReplicatedState state) {
-this.context = context; this.self = context.self().partition(); this.currentPlacement = state.currentPlacement(); this.dispatcher = state.dispatcher(); this.aborts = state.aborts();
-this.movedKeyEvents = new MovedKeyEventBuffer(context); this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
-this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
-// Together with the batch in flight, all that can wait for other partitions stays under the scheduler's capacity.
-int capacity = context.environment().capacity();
-this.credit = new CreditFlowControl(capacity / 4);
-ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
-this.settleRule = new SettleRule(capacity / 4, budget);
-RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
-this.commandTable = new MultiPartitionCommandTable(context, currentPlacement, state.sessions(), dispatcher, channels, settleRule, caches, movedKeyEvents, budget);
-this.placementChanges = new PlacementChangeCoordinator(context, currentPlacement, multicast, commandTable, channels);
-this.leader = new MultiPartitionLeader(context, multicast, commandTable, channels, placementChanges, sampler, (channel, appender) -> new LeaderChannelTransport(context, currentPlacement, state.identity(), channel, appender));
-this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);
-this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, credit, commandTable, caches, channels);
-}
+    public MultiPartitionRouter(ReplicaContext context, ReplicatedState state) {
+        this.context = context;
+        this.self = context.self().partition();
+        this.currentPlacement = state.currentPlacement();
+        this.dispatcher = state.dispatcher();
+        this.aborts = state.aborts();
+        this.movedKeyEvents = new MovedKeyEventBuffer(context);
+        this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
+        this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
+        // Together with the batch in flight, all that can wait for other partitions stays under the scheduler's
+        // capacity.
+        int capacity = context.environment().capacity();
+        this.credit = new CreditFlowControl(capacity / 4);
+        ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
+        this.settleRule = new SettleRule(capacity / 4, budget);
+        RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
+        this.commandTable = new MultiPartitionCommandTable(
+                context,
+                currentPlacement,
+                state.sessions(),
+                dispatcher,
+                channels,
+                settleRule,
+                caches,
+                movedKeyEvents,
+                budget);
+        this.placementChanges =
+                new PlacementChangeCoordinator(context, currentPlacement, multicast, commandTable, channels);
+        this.leader = new MultiPartitionLeader(
+                context,
+                multicast,
+                commandTable,
+                channels,
+                placementChanges,
+                sampler,
+                (channel, appender) ->
+                        new LeaderChannelTransport(context, currentPlacement, state.identity(), channel, appender));
+        this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);
+        this.snapshotSection =
+                new MultiPartitionSnapshot(currentPlacement, multicast, credit, commandTable, caches, channels);
+    }
 
-@Override public CommandRouter router() { return this; }
+    @Override
+    public CommandRouter router() {
+        return this;
+    }
 
-@Override public RouterLoad load() { return load; }
+    @Override
+    public RouterLoad load() {
+        return load;
+    }
 
-@Override public LeadershipListener leadership() { return leader; }
+    @Override
+    public LeadershipListener leadership() {
+        return leader;
+    }
 
-@Override public SnapshotSection snapshotSection() { return snapshotSection; }
+    @Override
+    public SnapshotSection snapshotSection() {
+        return snapshotSection;
+    }
 
     public void observe(Observer next) {
         observer = next;
@@ -223,7 +265,11 @@ this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, c
         }
         boolean goesOn = command.system() == SystemCommand.Subscription.SUBSCRIBE
                 && command.payload().length() > 0;
-        return here(goesOn ? movedKeyEvents.resume(dispatcher.taskContext(), currentPlacement.get(), invocation, slot) : CommandTask.local(dispatcher.taskContext(), currentPlacement.get(), invocation, slot), slot);
+        return here(
+                goesOn
+                        ? movedKeyEvents.resume(dispatcher.taskContext(), currentPlacement.get(), invocation, slot)
+                        : CommandTask.local(dispatcher.taskContext(), currentPlacement.get(), invocation, slot),
+                slot);
     }
 
     /** A timer has no client that could take it to the partition that would borrow least. */
@@ -240,7 +286,9 @@ this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, c
 
     private Outcome detour(Envelope command) {
         return WrongPartitionReply.of(
-                        command.footprint(), currentPlacement.get(), context.config().execution())
+                        command.footprint(),
+                        currentPlacement.get(),
+                        context.config().execution())
                 .outcome();
     }
 
@@ -265,5 +313,4 @@ this.snapshotSection = new MultiPartitionSnapshot(currentPlacement, multicast, c
             slot.answer(Outcome.BUSY);
         }
     }
-
 }

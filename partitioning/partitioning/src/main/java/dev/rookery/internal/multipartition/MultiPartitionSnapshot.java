@@ -34,14 +34,27 @@ final class MultiPartitionSnapshot implements SnapshotSection {
     private static final int CACHE = 5;
     private static final int PLACEMENT = 6;
 
-private final CurrentPlacement currentPlacement;
-private final SkeenMulticast multicast;
-private final CreditFlowControl credit;
-private final MultiPartitionCommandTable commandTable;
-private final RemoteObjectCache caches;
-private final ReliableChannels channels;
+    private final CurrentPlacement currentPlacement;
+    private final SkeenMulticast multicast;
+    private final CreditFlowControl credit;
+    private final MultiPartitionCommandTable commandTable;
+    private final RemoteObjectCache caches;
+    private final ReliableChannels channels;
 
-MultiPartitionSnapshot(CurrentPlacement currentPlacement, SkeenMulticast multicast, CreditFlowControl credit, MultiPartitionCommandTable commandTable, RemoteObjectCache caches, ReliableChannels channels) {this.currentPlacement = currentPlacement;this.multicast = multicast;this.credit = credit;this.commandTable = commandTable;this.caches = caches;this.channels = channels;}
+    MultiPartitionSnapshot(
+            CurrentPlacement currentPlacement,
+            SkeenMulticast multicast,
+            CreditFlowControl credit,
+            MultiPartitionCommandTable commandTable,
+            RemoteObjectCache caches,
+            ReliableChannels channels) {
+        this.currentPlacement = currentPlacement;
+        this.multicast = multicast;
+        this.credit = credit;
+        this.commandTable = commandTable;
+        this.caches = caches;
+        this.channels = channels;
+    }
 
     @Override
     public Supplier<List<ByteSlice>> begin() {

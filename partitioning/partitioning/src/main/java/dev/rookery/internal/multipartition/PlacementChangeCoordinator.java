@@ -28,14 +28,20 @@ import org.jspecify.annotations.Nullable;
  * it follows. So a step that is multicast is sound, and its destinations need not agree on that.
  */
 public final class PlacementChangeCoordinator {
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement;
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
     private final SkeenMulticast multicast;
     private final MultiPartitionCommandTable commandTable;
     private final ReliableChannels channels;
 
     PlacementChangeCoordinator(
-            ReplicaContext context, CurrentPlacement currentPlacement, SkeenMulticast multicast, MultiPartitionCommandTable commandTable, ReliableChannels channels) {
-        this.context = context; this.currentPlacement = currentPlacement;
+            ReplicaContext context,
+            CurrentPlacement currentPlacement,
+            SkeenMulticast multicast,
+            MultiPartitionCommandTable commandTable,
+            ReliableChannels channels) {
+        this.context = context;
+        this.currentPlacement = currentPlacement;
         this.multicast = multicast;
         this.commandTable = commandTable;
         this.channels = channels;
@@ -71,7 +77,8 @@ public final class PlacementChangeCoordinator {
     void brief(Envelope command) {
         introduce(command);
         joining(command)
-                .ifPresent(join -> currentPlacement.get()
+                .ifPresent(join -> currentPlacement
+                        .get()
                         .pages()
                         .forEach(page ->
                                 channels.with(join.partition()).send(new PartitionMessage.PlacementPage(page))));
@@ -91,7 +98,9 @@ public final class PlacementChangeCoordinator {
                         .anyMatch(command -> command.destinations().stream().anyMatch(layout::isRetired))
                 || channels.all().stream()
                         .anyMatch(channel -> channel.size() > 0 && (retired || layout.isRetired(channel.partition)));
-        return new PartitionProbeTask(taskContext, currentPlacement.get(),
+        return new PartitionProbeTask(
+                taskContext,
+                currentPlacement.get(),
                 invocation,
                 slot,
                 open.stream().map(MultiPartitionCommand::envelope).anyMatch(PlacementChangeCoordinator::isStep),

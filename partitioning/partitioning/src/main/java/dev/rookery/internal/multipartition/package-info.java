@@ -1,7 +1,4 @@
-/**
- * Commands that span partitions: atomic multicast orders them, and S-SMR's exchange executes them. It runs on a replica's
- * loop, but for the jobs, and does no I/O of its own.
- */
+/** Routes commands that span partitions, and wires their ordering, execution and settling together. It does no I/O. */
 @NullMarked
 package dev.rookery.internal.multipartition;
 

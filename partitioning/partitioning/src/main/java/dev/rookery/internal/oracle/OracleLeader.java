@@ -35,7 +35,8 @@ final class OracleLeader {
     private static final int MAX_EMPTY_STRAYS = 4096;
     private static final int RETRY_STUCK_TIMEOUTS = 5;
 
-    private final ReplicaContext context; private final ObjectStore store;
+    private final ReplicaContext context;
+    private final ObjectStore store;
     private final OracleRpcClient rpc;
     private final PartitionMonitor monitor;
     private final MigrationExecutor migrations;
@@ -55,7 +56,8 @@ final class OracleLeader {
     private boolean closed;
 
     OracleLeader(ReplicaContext context, ObjectStore store, PartitionIdentity identity, StateMachine service) {
-        this.context = context; this.store = store;
+        this.context = context;
+        this.store = store;
         this.rpc = new OracleRpcClient(context);
         this.monitor = new PartitionMonitor(context, identity, service.oracle(), this::hear);
         this.migrations = new MigrationExecutor(context, rpc, monitor, this::look);
@@ -63,9 +65,7 @@ final class OracleLeader {
         this.planner = new PlacementPlanner(context, store, service.placementPolicy(), this::tell);
         this.look = new CoalescingTask(context.loop(), WorkloadSampler.periodMillis(context.config()), this::look);
         this.retryStuck = new CoalescingTask(
-                context.loop(),
-                RETRY_STUCK_TIMEOUTS * context.leaderTimeoutMillis(),
-                resizer::retryStuck);
+                context.loop(), RETRY_STUCK_TIMEOUTS * context.leaderTimeoutMillis(), resizer::retryStuck);
         context.loop().execute(this::look);
     }
 
@@ -134,8 +134,8 @@ final class OracleLeader {
                         agenda.open.stream(), agenda.done.stream().filter(OracleAdminCommands.Resize::adds))
                 .toList();
         orders.stream()
-                .filter(order ->
-                        order.adds() || context.book().members(order.partition()).isEmpty())
+                .filter(order -> order.adds()
+                        || context.book().members(order.partition()).isEmpty())
                 .forEach(order -> context.book().introduce(order.nodes()));
         PartitionSet layout = context.book().layout();
         monitor.watch(Stream.of(

@@ -11,20 +11,27 @@ import org.jspecify.annotations.Nullable;
 
 /** A replica of the location oracle runs its commands as a lone partition does, and has a {@link OracleLeader} while it leads. */
 public final class OracleLeaderLifecycle implements Routing, LeadershipListener {
-    private final ReplicaContext context; private final ReplicatedState state;
+    private final ReplicaContext context;
+    private final ReplicatedState state;
     private final StateMachine service;
     private @Nullable OracleLeader leader;
 
     /** @param service what the partitions run */
     public OracleLeaderLifecycle(ReplicaContext context, ReplicatedState state, StateMachine service) {
-        this.context = context; this.state = state;
+        this.context = context;
+        this.state = state;
         this.service = service;
     }
 
     @Override
-    public CommandRouter router() { return new SinglePartitionRouter(state.dispatcher(), state.currentPlacement()); }
+    public CommandRouter router() {
+        return new SinglePartitionRouter(state.dispatcher(), state.currentPlacement());
+    }
 
-@Override public LeadershipListener leadership() { return this; }
+    @Override
+    public LeadershipListener leadership() {
+        return this;
+    }
 
     @Override
     public void lead(LogAppender appender) {

@@ -30,8 +30,8 @@ final class OracleRpcClient {
 
     OracleRpcClient(ReplicaContext context) {
         this.context = context;
-        this.router =
-                new RequestRouter(context.loop(), context.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
+        this.router = new RequestRouter(
+                context.loop(), context.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
     }
 
     /** The listener hears whether the command is known to have run. */
@@ -64,8 +64,7 @@ final class OracleRpcClient {
     }
 
     private void send(int partition, Envelope command, int leaderTimeouts, Consumer<Outcome> listener) {
-        long deadlineMillis = context.loop().monotonicMillis()
-                + leaderTimeouts * context.leaderTimeoutMillis();
+        long deadlineMillis = context.loop().monotonicMillis() + leaderTimeouts * context.leaderTimeoutMillis();
         Call call = new Call(command, false, deadlineMillis) {
             @Override
             protected void answered(Outcome outcome) {

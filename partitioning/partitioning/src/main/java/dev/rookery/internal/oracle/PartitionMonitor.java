@@ -22,13 +22,19 @@ import org.slf4j.LoggerFactory;
 final class PartitionMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionMonitor.class);
 
-    private final ReplicaContext context; private final PartitionIdentity identity;
+    private final ReplicaContext context;
+    private final PartitionIdentity identity;
     private final Consumer<WorkloadReport.Hints> listener;
     private final Map<Integer, Post> posts = new TreeMap<>();
     private Placement placement;
 
-    PartitionMonitor(ReplicaContext context, PartitionIdentity identity, PartitioningOracle oracle, Consumer<WorkloadReport.Hints> listener) {
-        this.context = context; this.identity = identity;
+    PartitionMonitor(
+            ReplicaContext context,
+            PartitionIdentity identity,
+            PartitioningOracle oracle,
+            Consumer<WorkloadReport.Hints> listener) {
+        this.context = context;
+        this.identity = identity;
         this.listener = listener;
         this.placement = Placement.initial(oracle, context.config());
     }
@@ -120,7 +126,8 @@ final class PartitionMonitor {
         public void refused(String reason) {
             if (!reason.equals(lastRefusal)) {
                 lastRefusal = reason;
-                LOG.error("Partition {} refuses {}: {}", partition, context.self().name(), reason);
+                LOG.error(
+                        "Partition {} refuses {}: {}", partition, context.self().name(), reason);
             }
         }
     }

@@ -3,10 +3,10 @@ package dev.rookery.internal.oracle;
 import dev.rookery.Command;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.Repartitioning;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.util.MessageText;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -27,7 +27,8 @@ final class PlacementPlanner {
     /** Unless it is asked, it rests so many times as long as it last planned. */
     private static final int REST_FACTOR = 4;
 
-    private final ReplicaContext context; private final ObjectStore store;
+    private final ReplicaContext context;
+    private final ObjectStore store;
     private final PlacementPolicy policy;
     private final Consumer<Command<Void>> log;
     private final Repartitioning settings;
@@ -45,7 +46,8 @@ final class PlacementPlanner {
     private boolean closed;
 
     PlacementPlanner(ReplicaContext context, ObjectStore store, PlacementPolicy policy, Consumer<Command<Void>> log) {
-        this.context = context; this.store = store;
+        this.context = context;
+        this.store = store;
         this.policy = policy;
         this.log = log;
         this.settings = context.config().repartitioning();
@@ -80,12 +82,7 @@ final class PlacementPlanner {
         lastMillis = context.loop().monotonicMillis();
         context.environment().inBackground(() -> {
             SampledUsage workload = new SampledUsage(
-                    DynaStarOracle.hintsIn(store),
-                    placement,
-                    staying,
-                    settings,
-                    agenda.resized,
-                    !requests.isEmpty());
+                    DynaStarOracle.hintsIn(store), placement, staying, settings, agenda.resized, !requests.isEmpty());
             DynaStarOracle.SetPlan plan = plan(agenda, requests, workload);
             context.loop().execute(() -> planned(plan));
         });

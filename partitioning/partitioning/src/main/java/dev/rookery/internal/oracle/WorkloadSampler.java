@@ -26,7 +26,9 @@ public final class WorkloadSampler {
     private static final int MAX_EMPTY_STRAYS = 256;
     private static final int STRAYS_PER_PERIOD = 4096;
 
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final ObjectStore store;
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
+    private final ObjectStore store;
     private final WorkloadSample sample;
     private final CoalescingTask report;
 
@@ -40,7 +42,9 @@ public final class WorkloadSampler {
     private int nextSlot;
 
     public WorkloadSampler(ReplicaContext context, CurrentPlacement currentPlacement, ObjectStore store) {
-        this.context = context; this.currentPlacement = currentPlacement; this.store = store;
+        this.context = context;
+        this.currentPlacement = currentPlacement;
+        this.store = store;
         this.sample = new WorkloadSample(new SplittableRandom(context.self().partition()));
         this.report = new CoalescingTask(context.loop(), periodMillis(context.config()), this::report);
     }
@@ -107,8 +111,7 @@ public final class WorkloadSampler {
             }
         });
         return seen.stream()
-                .filter(key -> placement.owner(key) == context.self().partition()
-                        && !store.has(key))
+                .filter(key -> placement.owner(key) == context.self().partition() && !store.has(key))
                 .limit(MAX_EMPTY_STRAYS)
                 .toList();
     }

@@ -21,8 +21,14 @@ class WorkloadSamplerTest {
     void aQuestionOnAFullConnectionIsAnsweredWhenThatHasRoom() {
         ThreeReplicas trio = new ThreeReplicas(replica -> new Counters());
         Replica replica = trio.replica(0);
-        Link.Listener inbound =
-                Connection.answer(replica.context().loop(), replica.context().config(), new SlowLink(), new WorkloadSampler(replica.context(), replica.state().currentPlacement(), replica.state().store())::serve);
+        Link.Listener inbound = Connection.answer(
+                replica.context().loop(),
+                replica.context().config(),
+                new SlowLink(),
+                new WorkloadSampler(
+                        replica.context(),
+                        replica.state().currentPlacement(),
+                        replica.state().store())::serve);
         inbound.received(WorkloadReport.ASK_PLACEMENT);
         assertThat(sent).isEmpty();
 

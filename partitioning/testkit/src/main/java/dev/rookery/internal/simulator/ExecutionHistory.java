@@ -3,7 +3,6 @@ package dev.rookery.internal.simulator;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;
@@ -12,6 +11,7 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.rookery.internal.simulator;
 
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,11 +2,11 @@ package dev.rookery.internal.simulator;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.util.MessageText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;

@@ -108,7 +108,10 @@ public final class SimulationRun {
                 replay.shared(),
                 faults.count(),
                 context.history().restores,
-                states.stream().mapToLong(state -> state.placement().epoch()).max().orElseThrow(),
+                states.stream()
+                        .mapToLong(state -> state.placement().epoch())
+                        .max()
+                        .orElseThrow(),
                 placementChanges.resizes(),
                 load,
                 events.trace());

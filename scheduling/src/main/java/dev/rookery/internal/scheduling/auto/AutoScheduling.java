@@ -85,7 +85,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
 
     @Override
     public boolean favoursInLine(Task task) {
-        return pendingTasks.pending() == 0 && !inLine.outsideGraph && task.footprint() != null && policy.favoursInLine(task);
+        return pendingTasks.pending() == 0
+                && !inLine.outsideGraph
+                && task.footprint() != null
+                && policy.favoursInLine(task);
     }
 
     @Override

@@ -25,7 +25,8 @@ public final class ClassMapping {
         }
         for (int id = 0; id < classes.size(); id++) {
             for (int conflicting : classes.conflictsOf(id).toArray()) {
-                checkPair(classes.name(id), assignments.get(id), classes.name(conflicting), assignments.get(conflicting));
+                checkPair(
+                        classes.name(id), assignments.get(id), classes.name(conflicting), assignments.get(conflicting));
             }
         }
         workerSets = assignments.stream().map(ClassMapping::workerSetsOf).toArray(int[][][]::new);

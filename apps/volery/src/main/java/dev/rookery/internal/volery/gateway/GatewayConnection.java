@@ -201,7 +201,8 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         if (lease != null && pipeline != null && pipeline.isFull() && isWritable()) {
             lastActivityMillis = nowMillis;
             lease.renewIfDue();
-        } else if (nowMillis - lastActivityMillis > (open && lease != null ? lease.timeoutMillis : HANDSHAKE_AND_CLOSE_TIMEOUT_MILLIS)) {
+        } else if (nowMillis - lastActivityMillis
+                > (open && lease != null ? lease.timeoutMillis : HANDSHAKE_AND_CLOSE_TIMEOUT_MILLIS)) {
             close();
         }
     }

@@ -93,7 +93,8 @@ public final class GatewayServer implements AutoCloseable {
                     new IOException(bound.cause()));
         }
         this.address = (InetSocketAddress) bound.channel().localAddress();
-        loop.scheduleWithFixedDelay(this::checkConnections, CHECK_INTERVAL_MILLIS, CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+        loop.scheduleWithFixedDelay(
+                this::checkConnections, CHECK_INTERVAL_MILLIS, CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     public InetSocketAddress address() {

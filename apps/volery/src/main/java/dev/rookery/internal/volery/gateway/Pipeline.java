@@ -112,7 +112,8 @@ final class Pipeline implements ChangeFeed.Listener {
 
     /** An estimate of the memory in use. A call counts twice, because it is kept both encoded and decoded. */
     long bytes() {
-        Stream<Reply> replies = inFlight == null || inFlight.replies == null ? Stream.empty() : inFlight.replies.stream();
+        Stream<Reply> replies =
+                inFlight == null || inFlight.replies == null ? Stream.empty() : inFlight.replies.stream();
         return 2 * queuedBytes
                 + watches.bytes()
                 + replies.mapToLong(reply -> reply.body().length).sum();
@@ -156,7 +157,8 @@ final class Pipeline implements ChangeFeed.Listener {
 
     @Override
     public void onSubscriptionLost(int shard, Throwable cause) {
-        if (((watches.shards() | awaitedShards | (inFlight == null ? 0 : inFlight.watched)) & Shards.only(shard)) != 0) {
+        if (((watches.shards() | awaitedShards | (inFlight == null ? 0 : inFlight.watched)) & Shards.only(shard))
+                != 0) {
             connection.fail(cause);
         }
     }
@@ -209,7 +211,8 @@ final class Pipeline implements ChangeFeed.Listener {
         // A read of a watched shard must be as of the reply's zxid. So the command advances that shard's clock, unless
         // the clock is known to be the highest.
         boolean readOnly = !footprint.writes()
-                && ((shards & watched) == 0 || (Long.bitCount(shards) == 1 && server.feed.receivedThrough(shards) >= floor));
+                && ((shards & watched) == 0
+                        || (Long.bitCount(shards) == 1 && server.feed.receivedThrough(shards) >= floor));
         if (!readOnly) {
             // Include the watched shards of the same partitions, which would otherwise need an AdvanceClock afterwards.
             next.written = shards | (watched & server.locality.colocatedWith(shards));

@@ -50,7 +50,8 @@ public record CallBatch(
     public Footprint footprint() {
         RequestFootprint accessed = new RequestFootprint();
         calls.stream().filter(call -> crosses || mayNeedHome(call.op())).forEach(call -> accessed.add(call.parse()));
-        List<Footprint.Entry> entries = new ArrayList<>(crosses ? accessed.ahead().entries() : List.of());
+        List<Footprint.Entry> entries =
+                new ArrayList<>(crosses ? accessed.ahead().entries() : List.of());
         for (int shard : Shards.in(shards)) {
             entries.add(new Footprint.Entry(Shards.key(shard), null, epoch != 0));
         }

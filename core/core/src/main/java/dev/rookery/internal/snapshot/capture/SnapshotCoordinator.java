@@ -2,7 +2,6 @@ package dev.rookery.internal.snapshot.capture;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -12,6 +11,8 @@ import dev.rookery.internal.routing.SnapshotSection;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.util.Invariant;
+import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,10 +49,11 @@ public final class SnapshotCoordinator {
 
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotCoordinator.class);
 
-    private final ReplicaContext context; private final ReplicatedState state;
+    private final ReplicaContext context;
+    private final ReplicatedState state;
     private final SnapshotSection section;
     private final Supplier<LogPosition> checkpoint;
-    
+
     private final long patienceMillis;
     /** Each has a connection, which bounds them. */
     private final List<SnapshotConsumer> waiting = new ArrayList<>();
@@ -60,8 +62,9 @@ public final class SnapshotCoordinator {
 
     public SnapshotCoordinator(
             ReplicaContext context, ReplicatedState state, SnapshotSection section, Supplier<LogPosition> checkpoint) {
-        
-        this.context = context; this.state = state;
+
+        this.context = context;
+        this.state = state;
         this.section = section;
         this.checkpoint = checkpoint;
         this.patienceMillis = context.leaderTimeoutMillis();
@@ -85,7 +88,8 @@ public final class SnapshotCoordinator {
         waiting.removeIf(consumer -> !consumer.isWaiting());
         for (int i = 0; i < waiting.size() && current == null && !state.aborts().isInDoubt(); i++) {
             if (waiting.get(i).minPosition() <= checkpoint.get().position()) {
-                current = new PendingSnapshot(waiting.remove(i), state.sessions().cut(), section.begin(), state.saveControl());
+                current = new PendingSnapshot(
+                        waiting.remove(i), state.sessions().cut(), section.begin(), state.saveControl());
                 current.start();
             }
         }
@@ -151,7 +155,8 @@ public final class SnapshotCoordinator {
             this.sessionRecords = sessionRecords;
             this.crossingRecords = crossingRecords;
             this.sink = consumer.begin(checkpoint.get());
-            this.capture = state.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
+            this.capture =
+                    state.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
         }
 
         /** An object that cannot be encoded spoils every cut until it goes, so the operator must hear which it is. */
@@ -189,6 +194,8 @@ public final class SnapshotCoordinator {
         }
 
         void walk() {
+            Invariant.check(
+                    unfinished == 0, "a snapshot reads the store only after all earlier commands have been released");
             SessionTable.Saved sessions = sessionRecords.get();
             List<ByteSlice> records = crossingRecords.get();
             context.environment().inBackground(() -> {

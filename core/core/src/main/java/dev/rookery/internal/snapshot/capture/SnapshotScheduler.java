@@ -97,7 +97,8 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void aborted() {
         if (!owesSnapshot) {
             owesSnapshot = true;
-            context.loop().schedule(Math.max(0, restsUntilMillis - context.loop().monotonicMillis()), this::beginIfDue);
+            context.loop()
+                    .schedule(Math.max(0, restsUntilMillis - context.loop().monotonicMillis()), this::beginIfDue);
         }
     }
 
@@ -115,7 +116,8 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     private void beginIfDue() {
-        boolean due = logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - restsUntilMillis >= 0);
+        boolean due =
+                logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - restsUntilMillis >= 0);
         if (!closed && !busy && (!waiting.isEmpty() || (due && !resting))) {
             busy = true;
             // The sequencer may be within an entry.
@@ -199,7 +201,8 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     private void kept(long bytes) {
-        LOG.info("{} wrote a snapshot of {} bytes at position {}", context.self().name(), bytes, checkpoint.position());
+        LOG.info(
+                "{} wrote a snapshot of {} bytes at position {}", context.self().name(), bytes, checkpoint.position());
         context.environment().metrics().snapshotKept(bytes);
         logBytes -= logBytesAtCut;
         lastWas(checkpoint.position(), bytes);

@@ -21,7 +21,9 @@ public final class SnapshotLoader {
     private final Function<MalformedException, RuntimeException> damage;
 
     public SnapshotLoader(
-            Environment environment, SnapshotReader reader, BiConsumer<LogPosition, Long> onLoaded,
+            Environment environment,
+            SnapshotReader reader,
+            BiConsumer<LogPosition, Long> onLoaded,
             SnapshotBlocks blocks,
             Function<MalformedException, RuntimeException> damage) {
         this.onLoaded = onLoaded;

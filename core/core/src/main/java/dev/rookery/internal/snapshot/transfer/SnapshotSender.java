@@ -2,7 +2,6 @@ package dev.rookery.internal.snapshot.transfer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.DurableStorage;
@@ -16,6 +15,7 @@ import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.SnapshotWriter;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Function;

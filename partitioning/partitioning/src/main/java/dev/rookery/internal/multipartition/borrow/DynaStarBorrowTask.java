@@ -32,7 +32,12 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
     private Inbox.@Nullable Key awaited;
 
     public DynaStarBorrowTask(
-            TaskContext context, Placement placement, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+            TaskContext context,
+            Placement placement,
+            MultiPartitionCommand command,
+            @Nullable ReplySlot slot,
+            Inbox inbox,
+            Port port) {
         super(context, placement, command, slot, inbox, port);
         this.held = ownPart();
     }
@@ -51,8 +56,8 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
             return Status.PARKED;
         }
         if (prefetched == null) {
-            prefetched =
-                    new PrefetchedObjects(context, placement(), command.envelope().footprint(), Map.of());
+            prefetched = new PrefetchedObjects(
+                    context, placement(), command.envelope().footprint(), Map.of());
             for (int lender : others) {
                 prefetched.unpack(
                         lender, requireNonNull(inbox.get(new Inbox.Key(lender, PartitionMessage.MessageId.SHARE))));

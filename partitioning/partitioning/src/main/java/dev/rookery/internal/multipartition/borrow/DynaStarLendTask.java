@@ -25,7 +25,8 @@ public final class DynaStarLendTask extends MultiPartitionTask {
     private @Nullable LocalView view;
     private int answered;
 
-    public DynaStarLendTask(TaskContext context, Placement placement, MultiPartitionCommand command, Inbox inbox, Port port) {
+    public DynaStarLendTask(
+            TaskContext context, Placement placement, MultiPartitionCommand command, Inbox inbox, Port port) {
         super(context, placement, command, null, inbox, port);
         this.borrower = command.coordinator();
         this.held = ownPart();

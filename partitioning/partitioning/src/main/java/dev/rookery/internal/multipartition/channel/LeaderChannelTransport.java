@@ -34,7 +34,9 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     /** An acknowledgement only frees memory, so many can share a frame. */
     private static final long ACKNOWLEDGE_MILLIS = 25;
 
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement; private final PartitionIdentity identity;
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
+    private final PartitionIdentity identity;
     private final ReliableChannel channel;
     private final LeadershipListener.LogAppender appender;
     private final CoalescingTask flush;
@@ -48,8 +50,15 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private @Nullable LeaderConnection link;
     private String lastRefusal = "";
 
-    public LeaderChannelTransport(ReplicaContext context, CurrentPlacement currentPlacement, PartitionIdentity identity, ReliableChannel channel, LeadershipListener.LogAppender appender) {
-        this.context = context; this.currentPlacement = currentPlacement; this.identity = identity;
+    public LeaderChannelTransport(
+            ReplicaContext context,
+            CurrentPlacement currentPlacement,
+            PartitionIdentity identity,
+            ReliableChannel channel,
+            LeadershipListener.LogAppender appender) {
+        this.context = context;
+        this.currentPlacement = currentPlacement;
+        this.identity = identity;
         this.channel = channel;
         this.appender = appender;
         this.flush = new CoalescingTask(context.loop(), messages::send);

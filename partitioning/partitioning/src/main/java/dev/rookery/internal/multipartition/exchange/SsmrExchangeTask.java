@@ -38,7 +38,8 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     private Inbox.@Nullable Key awaited;
 
     public SsmrExchangeTask(
-            TaskContext context, Placement placement,
+            TaskContext context,
+            Placement placement,
             MultiPartitionCommand command,
             @Nullable ReplySlot slot,
             Inbox inbox,

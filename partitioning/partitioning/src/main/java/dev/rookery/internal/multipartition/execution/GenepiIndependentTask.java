@@ -25,7 +25,12 @@ public final class GenepiIndependentTask extends MultiPartitionTask {
     private final Footprint held;
 
     public GenepiIndependentTask(
-            TaskContext context, Placement placement, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+            TaskContext context,
+            Placement placement,
+            MultiPartitionCommand command,
+            @Nullable ReplySlot slot,
+            Inbox inbox,
+            Port port) {
         super(context, placement, command, slot, inbox, port);
         this.self = context.self().partition();
         this.coordinator = command.coordinator();

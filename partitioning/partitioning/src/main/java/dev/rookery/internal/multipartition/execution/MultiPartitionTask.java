@@ -30,7 +30,12 @@ public abstract class MultiPartitionTask extends CommandTask {
     private final Port port;
 
     public MultiPartitionTask(
-            TaskContext context, Placement placement, MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, Port port) {
+            TaskContext context,
+            Placement placement,
+            MultiPartitionCommand command,
+            @Nullable ReplySlot slot,
+            Inbox inbox,
+            Port port) {
         super(context, placement, command.invocation(), slot);
         this.command = command;
         this.others = command.others(context.self().partition());

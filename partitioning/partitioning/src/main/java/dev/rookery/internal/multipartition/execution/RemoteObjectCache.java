@@ -34,14 +34,16 @@ public final class RemoteObjectCache {
 
     private record Pair(int owner, int keeper) {}
 
-    private final ReplicaContext context; private final CurrentPlacement currentPlacement;
+    private final ReplicaContext context;
+    private final CurrentPlacement currentPlacement;
     private final Caching settings;
     /** In each, the least recently used comes first. */
     private final Map<Pair, LinkedHashMap<ObjectId, CompletableFuture<Optional<ByteSlice>>>> byPair =
             new LinkedHashMap<>();
 
     public RemoteObjectCache(ReplicaContext context, CurrentPlacement currentPlacement) {
-        this.context = context; this.currentPlacement = currentPlacement;
+        this.context = context;
+        this.currentPlacement = currentPlacement;
         this.settings = context.config().caching();
     }
 

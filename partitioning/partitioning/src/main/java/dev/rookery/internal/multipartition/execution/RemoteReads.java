@@ -4,10 +4,10 @@ import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.bytes.MessageText;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.util.MessageText;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MigrationTask extends MultiPartitionTask {
     /** Called on the event loop when the task is released. */
-public interface Listener {
-/** @param tookPart whether this partition gave or received something */
-void migrated(Placement before, Placement after, boolean tookPart, int keysSent);
-}
+    public interface Listener {
+        /** @param tookPart whether this partition gave or received something */
+        void migrated(Placement before, Placement after, boolean tookPart, int keysSent);
+    }
 
-private final int self;
+    private final int self;
     private final Placement after;
     private final Listener listener;
     private final Set<Integer> targets = new TreeSet<>();
@@ -50,12 +50,14 @@ private final int self;
 
     /** It is made in the epoch before its step. */
     public MigrationTask(
-            TaskContext context, Placement placement,
+            TaskContext context,
+            Placement placement,
             MultiPartitionCommand command,
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port,
-            Set<String> subscribedKeys, Listener listener) {
+            Set<String> subscribedKeys,
+            Listener listener) {
         super(context, placement, command, slot, inbox, port);
         PlacementChange change = PlacementChange.of(command.envelope());
         Placement before = placement;
@@ -81,7 +83,7 @@ private final int self;
         }
         // The keys of a shelf cannot be listed in the sequencer.
         this.held = wholeShelves ? Footprint.everything() : Footprint.writes(keys);
-        
+
         this.farewells = (wholeShelves ? subscribedKeys.stream() : keys.stream().filter(subscribedKeys::contains))
                 .filter(key -> before.holds(self, key) && !after.holds(self, key))
                 .sorted()
@@ -142,7 +144,8 @@ private final int self;
                     .filter(key -> after.holds(target, key))
                     .forEach(key ->
                             store.forEachUnder(key, (same, name, object) -> objectIds.add(new ObjectId(key, name))));
-            MigrationPayload.pack(context.executor(), store, objectIds, (subject, value) -> send(target, subject, value));
+            MigrationPayload.pack(
+                    context.executor(), store, objectIds, (subject, value) -> send(target, subject, value));
             objectIds.stream()
                     .filter(objectId -> !after.holds(self, objectId.key()))
                     .forEach(objectId -> own.set(objectId.key(), objectId.name(), null));

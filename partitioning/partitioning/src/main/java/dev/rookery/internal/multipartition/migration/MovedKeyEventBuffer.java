@@ -123,8 +123,8 @@ public final class MovedKeyEventBuffer {
     }
 
     private void forgetOld() {
-        long sinceMillis =
-                context.loop().monotonicMillis() - context.config().sessionLifetime().toMillis();
+        long sinceMillis = context.loop().monotonicMillis()
+                - context.config().sessionLifetime().toMillis();
         while (!steps.isEmpty()
                 && (steps.size() > MAX_STEPS || bytes > MAX_BYTES || steps.getLast().millis < sinceMillis)) {
             bytes -= steps.removeLast().bytes;

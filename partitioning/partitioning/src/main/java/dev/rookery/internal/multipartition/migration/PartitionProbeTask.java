@@ -20,7 +20,13 @@ public final class PartitionProbeTask extends CommandTask {
     private final boolean bound;
 
     /** The flags are as in {@link PartitionProbe.Report}. */
-    public PartitionProbeTask(TaskContext context, Placement placement, Invocation invocation, ReplySlot slot, boolean moving, boolean bound) {
+    public PartitionProbeTask(
+            TaskContext context,
+            Placement placement,
+            Invocation invocation,
+            ReplySlot slot,
+            boolean moving,
+            boolean bound) {
         super(context, placement, invocation, slot);
         this.probe = PartitionProbe.of(invocation.envelope());
         this.moving = moving;

@@ -9,6 +9,7 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.util.Invariant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -72,6 +73,9 @@ public final class SkeenMulticast {
 
     private long lastMillis;
     private long coordinated;
+
+    /** Only for the invariant, so a snapshot does not hold it. */
+    private long lastDecided = Long.MIN_VALUE;
 
     public SkeenMulticast(int self, Ordering ordering, Output output) {
         this.self = self;
@@ -196,12 +200,14 @@ public final class SkeenMulticast {
         long closed = open.isEmpty() ? round : Math.min(round, open.first().round - 1);
         while (!agreed.isEmpty() && agreed.first().round <= closed) {
             long next = agreed.first().round;
+            Invariant.check(next > lastDecided, "decided rounds rise");
             List<MultiPartitionCommand> commands = new ArrayList<>();
             while (!agreed.isEmpty() && agreed.first().round == next) {
                 Ballot ballot = requireNonNull(agreed.pollFirst());
                 ballots.remove(ballot.id);
                 commands.add(requireNonNull(ballot.command));
             }
+            lastDecided = next;
             output.decide(next, commands);
         }
     }

@@ -31,7 +31,8 @@ final class ReplayedPartition {
     private record Addressed(int partition, long command) {}
 
     final int number;
-    final ReplicaContext context; final ReplicatedState state;
+    final ReplicaContext context;
+    final ReplicatedState state;
     final MultiPartitionRouter router;
     final Placement snapshotPlacement;
 
@@ -51,7 +52,8 @@ final class ReplayedPartition {
     /** The partition has loaded its snapshot, and read nothing since. */
     ReplayedPartition(ReplicaContext context, ReplicatedState state, MultiPartitionRouter router) {
         this.number = state.self().partition();
-        this.context = context; this.state = state;
+        this.context = context;
+        this.state = state;
         this.router = router;
         this.snapshotPlacement = state.placement();
         this.snapshotRound = router.multicast.round();

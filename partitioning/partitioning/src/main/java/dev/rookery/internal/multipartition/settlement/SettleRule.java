@@ -3,6 +3,7 @@ package dev.rookery.internal.multipartition.settlement;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.util.Invariant;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -106,6 +107,7 @@ public final class SettleRule {
         for (; !settling.isEmpty(); settling.remove()) {
             Node settled = settling.element();
             remove(settled);
+            Invariant.check(settled.unsettledPredecessors == 0, "a command settles only after its predecessors");
             settled.task.release();
             for (Node successor : settled.successors) {
                 if (--successor.unsettledPredecessors > 0) {
@@ -177,6 +179,7 @@ public final class SettleRule {
     private void remove(Node node) {
         size--;
         bytes -= node.task.size();
+        Invariant.check(size >= 0 && bytes >= 0, "a command settles once");
         lastOfSession.remove(node.session, node);
         Footprint footprint = node.task.footprint();
         (footprint.coversEverything() ? coveringEverything : listingKeys).remove(node);

@@ -1,4 +1,4 @@
-package dev.rookery.internal.bytes;
+package dev.rookery.internal.util;
 
 /** Makes text from outside fit for a message or a log line. */
 public final class MessageText {

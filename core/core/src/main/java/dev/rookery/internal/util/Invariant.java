@@ -1,0 +1,13 @@
+package dev.rookery.internal.util;
+
+/** Checks of the protocol's own invariants. They are always on: a replica that breaks one stops, so that it spreads no wrong state. */
+public final class Invariant {
+    private Invariant() {}
+
+    /** @param statement says what must hold */
+    public static void check(boolean holds, String statement) {
+        if (!holds) {
+            throw new AssertionError("Rookery has a bug. This invariant is broken: " + statement + ".");
+        }
+    }
+}
