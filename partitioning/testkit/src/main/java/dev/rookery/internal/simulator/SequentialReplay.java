@@ -137,6 +137,10 @@ final class SequentialReplay {
                 return requireNonNull(step.effect).outcome();
             }
         }
+        return runHandler(invocation, events);
+    }
+
+    private Outcome runHandler(Invocation invocation, List<Event> events) {
         List<MutationCheckingView> views = new ArrayList<>();
         Supplier<TransactionView> next = () -> {
             views.add(new MutationCheckingView(
@@ -193,6 +197,13 @@ final class SequentialReplay {
             boolean same = wayOf(invocation) == CommandType.Way.PER_PARTITION
                     ? Objects.deepEquals(combined(request, request.outcome), combined(request, outcome))
                     : request.outcome.comparable().equals(outcome.comparable());
+            // A command that writes nothing may be aborted after a replica with a larger stack has answered it.
+            same = same
+                    || (invocation.envelope().footprint().isReadOnly()
+                            && request.outcome
+                                    .comparable()
+                                    .equals(runHandler(invocation, new ArrayList<>())
+                                            .comparable()));
             require(same, request, "gave its client another result than " + NAME + " gives");
         }
         request.heard.forEach((feed, count) -> require(
