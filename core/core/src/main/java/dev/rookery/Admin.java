@@ -20,10 +20,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * An operator's calls to a running cluster, as {@code rookery member}, {@code partitions}, {@code repartition}, {@code snapshot}, {@code backup} and
- * {@code restore} make them.
- * Immutable. Each waits until it is done, and can be made again if it fails. An {@link IllegalArgumentException} says that
- * a call cannot work as it is, and an {@link IllegalStateException} that the cluster could not do it in time.
+ * Administers a running cluster, as the commands {@code rookery member}, {@code partitions}, {@code repartition},
+ * {@code snapshot}, {@code backup} and {@code restore} do. Immutable.
+ *
+ * <p>Each method blocks until its work is done, and can be called again if it fails. An
+ * {@link IllegalArgumentException} means that the request is invalid, and an {@link IllegalStateException} that the
+ * cluster could not carry it out in time.
  */
 public final class Admin {
     private final ClusterConfig config;
@@ -34,14 +36,19 @@ public final class Admin {
         this.timeout = timeout;
     }
 
-    /** The settings must name at least one present member of each partition concerned. With TLS, their identity must be an admin's. */
+    /**
+     * An admin for the given cluster. The settings must name at least one current member of each partition concerned.
+     * With TLS, their identity must be an admin's.
+     */
     public static Admin of(ClusterConfig config) {
         ByzantineSettings.refuse(config, "backups, restores, or changes of members, leaders and partitions");
         return new Admin(
                 config.toBuilder().identity(config.identity().orElse("admin")).build(), Duration.ofMinutes(1));
     }
 
-    /** One whose calls wait that long for a leader or a node. Copying data takes as long as it takes. Default: a minute. */
+    /**
+     * A copy whose methods wait this long for a leader or a node. Copying data has no time limit. Default: a minute.
+     */
     public Admin withTimeout(Duration timeout) {
         if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
             throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
@@ -49,22 +56,28 @@ public final class Admin {
         return new Admin(config, timeout);
     }
 
-    /** Those of a partition or of {@link Node#ORACLE}, as its leader has them. */
+    /** The members of a partition or of {@link Node#ORACLE}, according to its leader. */
     public List<Node> members(int partition) {
         return with((loop, adminClient) -> adminClient.members(existing(partition), timeout));
     }
 
-    /** Makes a node a member, once it runs and has caught up. Start it with an empty directory, and settings that list it. */
+    /**
+     * Makes a node a member, once it runs and has caught up. Start it with an empty directory, and settings that list
+     * it.
+     */
     public void add(Node node) {
         change(node.partition(), DurableEngine.NOBODY, node);
     }
 
-    /** Takes a member out, whether it runs or not, unless those that are up would then lack a majority. */
+    /** Removes a member, running or not, unless the running members would then lack a majority. */
     public void remove(Node member) {
         change(member.partition(), member.replica(), null);
     }
 
-    /** Removes one and adds the other in one step. They may have the same name. The partition needs three members or more. */
+    /**
+     * Removes a member and adds its successor in one change. They may have the same name. The partition needs three
+     * members or more.
+     */
     public void replace(Node member, Node successor) {
         if (member.partition() != successor.partition()) {
             throw new IllegalArgumentException(
@@ -73,7 +86,10 @@ public final class Admin {
         change(member.partition(), member.replica(), successor);
     }
 
-    /** Has that member lead its partition, so that the present leader can be stopped with no wait for an election. */
+    /**
+     * Makes the given member the leader of its partition, so that the current leader can be stopped without waiting for
+     * an election.
+     */
     public void transferLeadership(Node successor) {
         with((loop, adminClient) -> {
             adminClient.handOver(existing(successor.partition()), successor.replica(), timeout);
@@ -81,14 +97,17 @@ public final class Admin {
         });
     }
 
-    /** With dynamic placement, has the location oracle plan now, and waits until the plan is in force. */
+    /**
+     * With dynamic placement, makes the location oracle compute a plan now, and waits until the plan has been applied.
+     */
     public Repartitioned repartition() {
         return with((loop, adminClient) -> new PlacementAdminClient(config, adminClient, timeout).repartition());
     }
 
     /**
-     * With dynamic placement, makes a partition part of the cluster, and waits until it has its share of the slots. Start its nodes
-     * first, with no data, and with these settings, which must list them. The other nodes and the clients hear of it by themselves.
+     * With dynamic placement, makes a partition part of the cluster, and waits until it has its share of the slots.
+     * Start its nodes first, with no data, and with these settings, which must list them. The other nodes and the
+     * clients discover the new partition by themselves.
      */
     public void addPartition(int partition) {
         with((loop, adminClient) -> {
@@ -98,8 +117,8 @@ public final class Admin {
     }
 
     /**
-     * With dynamic placement, moves all of a partition's keys to the others, and retires it. Stop its nodes only once this has
-     * returned. Its number cannot be used again.
+     * With dynamic placement, moves all of a partition's keys to the others, and retires it. Stop its nodes only once
+     * this has returned. Its number cannot be used again.
      */
     public void removePartition(int partition) {
         with((loop, adminClient) -> {
@@ -109,19 +128,20 @@ public final class Admin {
     }
 
     /**
-     * Has every replica that is up write a snapshot of all that was acknowledged before the call, and waits for that. It needs {@code raft}.
+     * Makes every running replica write a snapshot that includes all commands acknowledged before the call, and waits
+     * until they are done. Requires the engine {@code raft}.
      *
-     * @return the position of each node's snapshot, by the node's name; a node that is down is missing
+     * @return the log position of each node's snapshot, by the node's name; nodes that are down are left out
      */
     public SortedMap<String, Long> snapshot() {
         return with((loop, adminClient) -> new SnapshotAdminClient(config, adminClient).run(timeout));
     }
 
     /**
-     * Writes all objects and timers, as they are at one point of the command order, to a new file. Commands go on. The file
-     * appears whole or not at all.
+     * Writes a consistent copy of all objects and timers to a new file, while the cluster keeps serving commands. The
+     * file is created atomically.
      *
-     * @return how many objects it holds
+     * @return the number of objects in the backup
      * @throws java.io.UncheckedIOException if the file cannot be written
      */
     public long backup(Path file) {
@@ -129,11 +149,11 @@ public final class Admin {
     }
 
     /**
-     * Loads a backup into this cluster, which must be empty, and may have any engine and number of partitions. From its
-     * beginning until it has been run to its end, the cluster refuses all other commands.
+     * Loads a backup into this cluster, which must be empty, and may have any engine and number of partitions. Once a
+     * restore has begun, the cluster refuses all other commands until a restore completes.
      *
-     * @param service an instance of what the cluster runs, which checks and places the objects
-     * @return how many objects it has loaded
+     * @param service an instance of the cluster's service, used to validate the objects and to find their partitions
+     * @return the number of objects loaded
      */
     public long restore(Path file, StateMachine service) {
         return BackupLoader.load(config, service, file, timeout);

@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A command that reads all keys at one point of the command order. Each partition folds its own, and holds up its
- * writers meanwhile. Declare the fold with {@link StateMachine#onEachPartition}.
+ * A command that reads all keys at one point of the command order. Each partition folds its own keys into a partial
+ * result, and its writes wait meanwhile. Declare the fold with {@link StateMachine#onEachPartition}.
  *
  * @param <P> the type of one partition's result
  */
@@ -17,6 +17,9 @@ public interface Audit<P extends @Nullable Object, R extends @Nullable Object> e
         return Footprint.readsEverything();
     }
 
-    /** Makes the result from each partition's, and must not depend on how keys are spread. It runs in the client. */
+    /**
+     * Combines the partitions' results, in the client. The combined result must not depend on how keys are spread over
+     * partitions.
+     */
     R combine(List<P> parts);
 }

@@ -5,20 +5,24 @@ import static java.util.Objects.requireNonNull;
 import java.util.Locale;
 
 /**
- * Whether a partition keeps other partitions' objects that footprints have named, so that only changes need to travel.
- * Both ends keep a copy: a replica holds at most {@code 2 * objects * maxObjectBytes} for each other partition.
+ * Whether a partition caches the objects of other partitions that footprints have named, so that only changes need to
+ * be sent. Sender and receiver both keep a copy: a replica holds at most {@code 2 * objects * maxObjectBytes} bytes for
+ * each other partition.
  *
- * @param objects how many of each other partition; the least recently used goes first
- * @param maxObjectBytes larger objects are not kept
+ * @param objects how many objects are cached for each other partition; the least recently used is evicted first
+ * @param maxObjectBytes larger objects are not cached
  */
 public record Caching(Mode mode, int objects, int maxObjectBytes) {
-    /** When a command runs on a kept object. */
+    /** When a command may run on a cached object. */
     public enum Mode {
-        /** Nothing is kept. */
+        /** Nothing is cached. */
         OFF,
-        /** Once its owner has said what changed. */
+        /** The command waits until the object's owner has reported what changed. */
         CONSERVATIVE,
-        /** At once, and again if its owner says that it changed. A handler may so see values that never stood together. */
+        /**
+         * The command runs at once, and runs again if the owner reports a change. A run that is later discarded may
+         * therefore see an inconsistent set of values.
+         */
         SPECULATIVE
     }
 
@@ -33,7 +37,7 @@ public record Caching(Mode mode, int objects, int maxObjectBytes) {
         }
     }
 
-    /** For 64 objects of up to 256 KiB. */
+    /** A cache of 64 objects of up to 256 KiB each. */
     public static Caching of(Mode mode) {
         return new Caching(mode, 64, 256 << 10);
     }

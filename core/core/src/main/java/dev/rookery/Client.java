@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Calls a cluster. Any number of threads may share one client, and their calls are pipelined. It finds each partition's
- * leader, follows failover, and sends again as needed; a command still runs at most once. Calls that are open at the
- * same time may take effect in any order, unless the client is {@linkplain Builder#ordered ordered}.
+ * leader, follows failover, and retries as needed. Retries are deduplicated, so a command runs at most once. Calls that
+ * are open at the same time may take effect in any order, unless the client is {@linkplain Builder#ordered ordered}.
  */
 public final class Client implements AutoCloseable {
     private final ClientRuntime host;
@@ -35,54 +35,65 @@ public final class Client implements AutoCloseable {
 
     /**
      * Runs a command and waits for its result. An interrupt ends the wait with an {@link OutcomeUnknownException}, and
-     * stays set.
+     * the thread's interrupt flag stays set.
      *
-     * @throws RookeryException if there is no result; it tells whether the command may have run
-     * @throws IllegalStateException in one of this client's {@linkplain #subscribe listeners}
+     * @throws RookeryException if there is no result; {@link RookeryException#mayHaveRun()} tells whether the command
+     *     may have run
+     * @throws IllegalStateException if called from one of this client's {@linkplain #subscribe listeners}
      */
     public <R extends @Nullable Object> R call(Command<R> command) {
         return host.call(command);
     }
 
     /**
-     * Sends a command, and waits only while too many calls are open. The future fails with a {@link RookeryException}
-     * if there is no result. Its callbacks may block, throw, or use this client. Cancelling it stops nothing.
+     * Sends a command, and blocks only while too many calls are open. The future fails with a {@link RookeryException}
+     * if there is no result. Its callbacks may block, throw, or use this client. Cancelling the future does not stop
+     * the command.
      */
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
         return host.submit(command);
     }
 
     /**
-     * Runs a stream of commands of any length, pipelined, and returns how many there were. They take effect in any order, unless the
-     * client is ordered. None is open any more when it returns or throws, but after an interrupt.
+     * Runs a stream of commands of any length, pipelined, and returns how many there were. They take effect in any
+     * order, unless the client is ordered. When this method returns or throws, none of the commands is still open,
+     * unless the thread was interrupted.
      *
-     * @throws LoadFailedException if a command has no result; it tells which of the later ones have run
+     * @throws LoadFailedException if a command has no result; the exception tells which of the later commands have run
      */
     public long load(Stream<? extends Command<?>> commands) {
         return load(commands, done -> {});
     }
 
-    /** As {@link #load(Stream)}. {@code progress} hears, on this thread, how many are done: after each thousand, and at the end. */
+    /**
+     * As {@link #load(Stream)}. {@code progress} is called on this thread with the number of completed commands: after
+     * each thousand, and at the end.
+     */
     public long load(Stream<? extends Command<?>> commands, LongConsumer progress) {
         return BulkLoad.run(host, commands.iterator(), progress);
     }
 
     /**
-     * Has the listener called with each event of that type that commands {@linkplain StateMachine#emit emit} for the key
-     * after this returns: once each, in order, through failovers and moves of the key. They are also in order with the results of this client's
-     * calls on the key, if those have no other partition: an event comes before any result that shows its command. With dynamic
-     * placement that holds for later calls that have no other key, and the subscription ends if its key moves again before the
-     * client has followed it.
+     * Calls the listener with each event of the given type that commands {@linkplain StateMachine#emit emit} for the
+     * key after this method returns. Each event is delivered once and in order, also across failovers and moves of the
+     * key.
      *
-     * <p>So listeners run one at a time, on a thread of the client, and its results wait meanwhile. One may {@link #submit}, but not wait for this client. If it throws, the subscription ends.
+     * <p>Events are also ordered with the results of this client's single-partition calls on the key: an event is
+     * delivered before any result that reflects the command that emitted it. With dynamic placement this holds for
+     * later calls that have no other key, and the subscription ends if its key moves again before the client has
+     * followed the previous move.
      *
-     * @throws RookeryException if there is no subscription
+     * <p>To keep that order, listeners run one at a time, on a thread of the client, and the client's results wait
+     * meanwhile. A listener may call {@link #submit}, but must not wait for a result of this client. If a listener
+     * throws, its subscription ends.
+     *
+     * @throws RookeryException if the subscription could not be made
      */
     public <E> Subscription subscribe(String key, Class<E> type, Consumer<? super E> listener) {
         return host.subscribe(key, type, listener);
     }
 
-    /** Fails the calls that are still open, and frees the client's sessions, threads and sockets. It may be repeated. */
+    /** Fails the calls that are still open, and frees the client's sessions, threads and sockets. Idempotent. */
     @Override
     public void close() {
         host.close();
@@ -101,7 +112,10 @@ public final class Client implements AutoCloseable {
             this.config = requireNonNull(config);
         }
 
-        /** The service's oracle, if it has its own. Without it calls still work, at the cost of a detour. */
+        /**
+         * The service's oracle, if it overrides the default. Without it calls still work, but may first go to the wrong
+         * partition.
+         */
         public Builder oracle(PartitioningOracle oracle) {
             this.oracle = requireNonNull(oracle);
             return this;
@@ -124,8 +138,9 @@ public final class Client implements AutoCloseable {
         }
 
         /**
-         * Has calls take effect in the order in which they were made, even if they are open together. They are still pipelined
-         * while they go to one partition alone. A call that ends as {@link OutcomeUnknownException} has lost its turn.
+         * Makes calls take effect in the order in which they were made, even if they are open at the same time. They
+         * are still pipelined as long as they all involve the same single partition. A call that ends with an
+         * {@link OutcomeUnknownException} is no longer ordered with later calls.
          */
         public Builder ordered(boolean ordered) {
             this.ordered = ordered;
@@ -133,8 +148,8 @@ public final class Client implements AutoCloseable {
         }
 
         /**
-         * Has reads that skip the log go to a replica picked by chance, not to the leader, so that many clients spread
-         * their load. They are linearizable all the same, and take a round trip longer. It has no effect with an engine
+         * Sends reads that skip the log to a randomly chosen replica instead of the leader, so that many clients spread
+         * their load. The reads are still linearizable, and take one more round trip. This has no effect with an engine
          * that logs every read, in ordered mode, or once the client has subscribed.
          */
         public Builder followerReads(boolean followerReads) {

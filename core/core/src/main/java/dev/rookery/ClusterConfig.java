@@ -23,12 +23,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster's nodes and settings. Immutable. All replicas must agree on the name, {@link #placement()}, {@link
- * #initialPartitions()}, {@link #execution()}, {@link #maxCommandBytes()}, {@link #sessionLifetime()}, {@link #ordering()} and
- * {@link #caching()}, and refuse each other otherwise.
+ * A cluster's nodes and settings. Immutable. All replicas must agree on the name, {@link #placement()},
+ * {@link #initialPartitions()}, {@link #execution()}, {@link #maxCommandBytes()}, {@link #sessionLifetime()},
+ * {@link #ordering()} and {@link #caching()}, and refuse each other otherwise.
  */
 public final class ClusterConfig {
-    /** The location oracle's hints and steps are commands too. */
+    /** Workload hints and placement changes are commands too, and must fit the limit. */
     private static final int MIN_DYNAMIC_COMMAND_BYTES = 256 << 10;
 
     private final String name;
@@ -103,8 +103,9 @@ public final class ClusterConfig {
         return new Builder();
     }
 
-    /** Reads a {@code cluster.yaml}, as {@code rookery init} writes it. A variable of the environment, such as {@code
-     * ROOKERY_LEADER_TIMEOUT} or {@code ROOKERY_NODES_P0R1_HOST}, overrides its setting.
+    /**
+     * Reads a {@code cluster.yaml}, as {@code rookery init} writes it. An environment variable, such as
+     * {@code ROOKERY_LEADER_TIMEOUT} or {@code ROOKERY_NODES_P0R1_HOST}, overrides its setting.
      *
      * @throws IllegalArgumentException if the file has a mistake; the message names the file and the line
      * @throws java.io.UncheckedIOException if the file cannot be read
@@ -113,7 +114,7 @@ public final class ClusterConfig {
         return load(file, System.getenv());
     }
 
-    /** As {@link #load(Path)}, with these variables in place of the environment's. */
+    /** As {@link #load(Path)}, with the given variables instead of the process's environment. */
     public static ClusterConfig load(Path file, Map<String, String> environment) {
         return ClusterFile.read(file, environment);
     }
@@ -207,7 +208,10 @@ public final class ClusterConfig {
         return initialPartitions;
     }
 
-    /** One more than the highest partition that has nodes here. Where partitions were removed, lower ones have none. */
+    /**
+     * One more than the highest partition number that has nodes in these settings. Lower numbers have no nodes if their
+     * partitions were removed.
+     */
     public int partitionBound() {
         return groups.lastKey() + 1;
     }
@@ -344,9 +348,10 @@ public final class ClusterConfig {
         }
 
         /**
-         * What orders each partition's log: {@code raft}, which keeps data on disk, or {@code bft-smart}, which keeps it in
-         * memory only. Default: {@code raft}, whose servers need a {@link #dataDirectory}; but {@code bft-smart} with
-         * {@link Faults#BYZANTINE}, and in a {@link LocalCluster} that has no data directory.
+         * The consensus engine that orders each partition's log: {@code raft}, which keeps data on disk, or
+         * {@code bft-smart}, which keeps it in memory only. Default: {@code raft}, whose servers need a
+         * {@link #dataDirectory}; but {@code bft-smart} with {@link Faults#BYZANTINE}, and in a {@link LocalCluster}
+         * that has no data directory.
          */
         public Builder engine(String engine) {
             this.engine = engine.toLowerCase(Locale.ROOT);
@@ -365,7 +370,7 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** The threads that run commands in each replica. Default: {@link SchedulerKind#defaultWorkers()}. */
+        /** The number of threads that run commands in each replica. Default: {@link SchedulerKind#defaultWorkers()}. */
         public Builder workers(int workers) {
             require(workers >= 1 && workers <= 1024, "A replica has 1 to 1024 workers, not " + workers + ".");
             this.workers = workers;
@@ -382,7 +387,7 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** How long a partition remembers a client that is not connected. Default: a minute. */
+        /** How long a partition keeps the session of a client that is not connected. Default: a minute. */
         public Builder sessionLifetime(Duration sessionLifetime) {
             require(
                     within(sessionLifetime, Duration.ofSeconds(1), Duration.ofDays(1)),
@@ -391,7 +396,7 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** How long a leader may be silent before replicas and clients turn to another. Default: 2 seconds. */
+        /** How long a leader may be silent before replicas and clients look for a new leader. Default: 2 seconds. */
         public Builder leaderTimeout(Duration leaderTimeout) {
             require(
                     within(leaderTimeout, Duration.ofMillis(100), Duration.ofMinutes(5)),
@@ -430,15 +435,16 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** With dynamic placement. Default: {@link Repartitioning#defaults()}. */
+        /** Applies to dynamic placement only. Default: {@link Repartitioning#defaults()}. */
         public Builder repartitioning(Repartitioning repartitioning) {
             this.repartitioning = requireNonNull(repartitioning);
             return this;
         }
 
         /**
-         * With dynamic placement, how many partitions the cluster had at its first start. It must be given once partitions have been
-         * added or removed; {@link ClusterConfig#toBuilder()} keeps it. Default: as many as have nodes.
+         * With dynamic placement, how many partitions the cluster had at its first start. It must be given once
+         * partitions have been added or removed; {@link ClusterConfig#toBuilder()} keeps it. Default: as many as have
+         * nodes.
          */
         public Builder initialPartitions(int count) {
             require(
@@ -448,15 +454,18 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** Where {@code raft} keeps its data: each node in a directory of its name under this one. It has no default, and only servers need it. */
+        /**
+         * Where {@code raft} keeps its data: each node in a directory of its name under this one. It has no default,
+         * and only servers need it.
+         */
         public Builder dataDirectory(Path dataDirectory) {
             this.dataDirectory = requireNonNull(dataDirectory);
             return this;
         }
 
         /**
-         * With {@code raft}, a replica writes a snapshot when its log has grown by this much, or by the size of its last
-         * snapshot if that is more. Default: 64 MiB.
+         * With {@code raft}, a replica writes a snapshot when its log has grown by this much, or by the size of its
+         * last snapshot if that is more. Default: 64 MiB.
          */
         public Builder snapshotAfterBytes(long bytes) {
             require(
@@ -467,8 +476,8 @@ public final class ClusterConfig {
         }
 
         /**
-         * Has all links use mutual TLS. The directory holds the authority's certificate in {@code ca.pem}, and this
-         * process's certificate and key in a file named after its {@link #identity}. Default: no TLS.
+         * Makes all connections use mutual TLS. The directory holds the authority's certificate in {@code ca.pem}, and
+         * this process's certificate and key in a file named after its {@link #identity}. Default: no TLS.
          */
         public Builder tls(Path directory) {
             this.tls = requireNonNull(directory);
@@ -476,8 +485,8 @@ public final class ClusterConfig {
         }
 
         /**
-         * With TLS, whose certificate this process shows: that in {@code NAME.pem}. A server always shows its node's.
-         * Default: {@code admin} for {@link Admin}, and otherwise {@code client}.
+         * With TLS, selects the certificate that this process presents: the one in {@code NAME.pem}. A server always
+         * presents its node's certificate. Default: {@code admin} for {@link Admin}, and otherwise {@code client}.
          */
         public Builder identity(String name) {
             require(
@@ -500,7 +509,7 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** For a {@link LocalCluster}, whose data ends with it unless it is given a directory. */
+        /** For a {@link LocalCluster}, which keeps its data in memory unless it is given a directory. */
         Builder inMemoryByDefault() {
             this.inMemoryByDefault = true;
             return this;

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** What every node of a cluster said of itself. */
+/** The status that each node of a cluster reported. */
 public record ClusterStatus(List<NodeStatus> nodes) {
     public ClusterStatus {
         nodes = List.copyOf(nodes);
@@ -15,12 +15,14 @@ public record ClusterStatus(List<NodeStatus> nodes) {
         }
     }
 
-    /** Asks all nodes at once, and waits up to 30 seconds. It is cheap, and gives no digests. */
+    /** Queries all nodes in parallel, and waits up to 30 seconds. This is cheap, and returns no digests. */
     public static ClusterStatus fetch(ClusterConfig config) {
         return new ClusterStatus(StatusProbe.ask(config, false));
     }
 
-    /** As {@link #fetch}, and has each node read its whole state for a digest, while commands go on. */
+    /**
+     * As {@link #fetch}, and each node also reads its whole state to compute a digest, while it keeps serving commands.
+     */
     public static ClusterStatus fetchWithDigests(ClusterConfig config) {
         return new ClusterStatus(StatusProbe.ask(config, true));
     }
@@ -30,7 +32,10 @@ public record ClusterStatus(List<NodeStatus> nodes) {
         return partitions().stream().allMatch(this::canServe);
     }
 
-    /** Whether the partition has a leader and a majority of its replicas ready. One that the settings lack was not asked, and has not. */
+    /**
+     * Whether the partition has a leader and a majority of its replicas ready. False for a partition that the settings
+     * do not list, since it was not queried.
+     */
     public boolean canServe(int partition) {
         List<NodeStatus> group =
                 nodes.stream().filter(node -> node.partition() == partition).toList();
@@ -38,7 +43,7 @@ public record ClusterStatus(List<NodeStatus> nodes) {
                 && group.stream().filter(NodeStatus::ready).count() > group.size() / 2;
     }
 
-    /** The cluster's partitions, by the node that is furthest; or if none is up, by the settings. */
+    /** The cluster's partitions, according to the node with the highest epoch, or to the settings if no node is up. */
     public List<Integer> partitions() {
         return nodes.stream()
                 .filter(node -> node.up() && node.partition() != Node.ORACLE)
@@ -52,8 +57,9 @@ public record ClusterStatus(List<NodeStatus> nodes) {
     }
 
     /**
-     * Whether, in each partition, all replicas are up, at one position, and have one digest. Under load they are at
-     * different positions, so ask again once the cluster is quiet. It needs {@link #fetchWithDigests}.
+     * Whether, in each partition, all replicas are up, are at the same log position, and have the same digest. Under
+     * load their positions differ, so ask again once the cluster is idle. Requires a status from
+     * {@link #fetchWithDigests}.
      */
     public boolean replicasAgree() {
         return groups().stream()
@@ -63,12 +69,15 @@ public record ClusterStatus(List<NodeStatus> nodes) {
                                 && node.position() == group.get(0).position()));
     }
 
-    /** How many steps the placement has taken. It stays 0 if that is static. */
+    /** The number of placement changes so far. Always 0 with static placement. */
     public long epoch() {
         return nodes.stream().mapToLong(NodeStatus::epoch).max().orElse(0);
     }
 
-    /** For each partition that has a replica up, the one that knows best: its leader, or else the one that is furthest. */
+    /**
+     * For each partition that has a replica up, the most current status: the leader's, or else that of the replica with
+     * the highest log position.
+     */
     public List<NodeStatus> byPartition() {
         List<Integer> present = partitions();
         return groups().stream()
@@ -80,7 +89,7 @@ public record ClusterStatus(List<NodeStatus> nodes) {
                 .toList();
     }
 
-    /** The share of the latest commands that had several partitions, from 0 to 1. */
+    /** The fraction of recent commands that were multi-partition commands, from 0 to 1. */
     public double multiPartitionShare() {
         List<Rates> all = byPartition().stream().map(NodeStatus::rates).toList();
         double coordinated = all.stream().mapToDouble(Rates::coordinated).sum();

@@ -4,15 +4,15 @@ import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request to a service, usually a record. It travels as CBOR under its simple class name; see {@link WireName} and
+ * A request to a service, usually a record. It is encoded as CBOR under its simple class name; see {@link WireName} and
  * {@link Encoded} to change either.
  *
  * @param <R> the type of its result, or {@link Void}
  */
 public interface Command<R extends @Nullable Object> {
     /**
-     * The keys that it may reach. The default is always correct, runs alone, and goes to every partition. A command
-     * that reaches outside its footprint fails.
+     * The keys that the command may read and write. The default covers all keys: it is always correct, but the command
+     * then runs alone and goes to every partition. A command that accesses a key outside its footprint fails.
      */
     default Footprint footprint() {
         return Footprint.everything();

@@ -1,8 +1,8 @@
 package dev.rookery;
 
 /**
- * The handler threw, or {@linkplain BrokenRuleException broke a rule}. Its writes were undone. The stack trace starts with the
- * line of the service at which that happened, if the replica knew it.
+ * The handler threw, or {@linkplain BrokenRuleException broke a rule}. Its writes were undone. The stack trace starts
+ * with the source location in the service where that happened, if the replica knew it.
  */
 public sealed class CommandFailedException extends RookeryException permits BrokenRuleException {
     private final String exceptionClass;
@@ -18,17 +18,17 @@ public sealed class CommandFailedException extends RookeryException permits Brok
         this.reason = reason;
     }
 
-    /** Whether the exception had exactly that class. */
+    /** Whether the handler's exception had exactly the given class. */
     public boolean is(Class<? extends Throwable> type) {
         return exceptionClass.equals(type.getName());
     }
 
-    /** The full name of the class of the exception. */
+    /** The fully qualified class name of the handler's exception. */
     public String exceptionClass() {
         return exceptionClass;
     }
 
-    /** The exception's message, cut to 1,000 characters; empty if it had none. */
+    /** The exception's message, truncated to 1,000 characters; empty if it had none. */
     public String reason() {
         return reason;
     }

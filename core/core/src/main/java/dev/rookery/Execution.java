@@ -1,12 +1,19 @@
 package dev.rookery;
 
-/** Who runs a plain command whose keys are on several partitions. Results are the same either way. */
+/**
+ * Which partitions run a multi-partition command that is neither {@link Independent} nor an {@link Audit}. Results are
+ * the same either way.
+ */
 public enum Execution {
-    /** Each of them does, and gets the others' objects, as in S-SMR. It takes one message delay. */
+    /**
+     * Every partition of the command runs it, and receives the other partitions' objects, as in S-SMR. This takes one
+     * message delay.
+     */
     EXCHANGE,
     /**
-     * The one that has most of its objects borrows the rest, runs it, and returns what it wrote, as in DynaStar. It takes two
-     * message delays, and spares the others the handler and each other's objects.
+     * The partition that has most of the command's objects borrows the rest, runs the command, and returns what it
+     * wrote, as in DynaStar. This takes two message delays, but the other partitions neither run the handler nor
+     * receive each other's objects.
      */
     BORROW
 }

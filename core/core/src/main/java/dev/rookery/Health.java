@@ -1,16 +1,19 @@
 package dev.rookery;
 
-/** How a {@link Server} stands. */
+/** The health of a {@link Server}, for liveness and readiness checks. */
 public enum Health {
-    /** It can serve: it has its state, and knows its partition's leader. */
+    /** The server can serve: it has loaded its state, and knows its partition's leader. */
     READY,
 
-    /** It runs, but starts, loads a snapshot, is cut off from a majority, has a disk or a command that hangs, or drains. */
+    /**
+     * The server is running, but is starting, loading a snapshot, draining or disconnected from a majority, or its disk
+     * or a command hangs.
+     */
     NOT_READY,
 
     /**
-     * It has stopped, its thread has not answered for ten seconds or its disk for over ten leader timeouts, or a handler hangs here alone. A
-     * restart can help.
+     * The server has stopped, its protocol thread has not responded for ten seconds, its disk has not responded for
+     * over ten leader timeouts, or a handler hangs at this replica only. A restart can help.
      */
     DOWN
 }

@@ -20,7 +20,7 @@ public record ListKeys(String from, int limit) implements Audit<List<String>, Li
         }
     }
 
-    /** The command for the page after this one's result, unless that was the last. */
+    /** The command for the page that follows {@code page}, this command's result; empty if that was the last page. */
     public Optional<ListKeys> after(List<String> page) {
         return page.size() < limit
                 ? Optional.empty()

@@ -5,8 +5,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * A {@linkplain Client#load bulk load} stopped, because a command has no result. Later commands were already on their way: of the
- * stream's first {@link #sent()} commands, all took effect but the {@link #failures()}. The rest were not sent.
+ * A {@linkplain Client#load bulk load} stopped, because a command has no result. Later commands had already been sent:
+ * of the stream's first {@link #sent()} commands, all took effect except the {@link #failures()}. The rest were not
+ * sent.
  */
 public final class LoadFailedException extends RookeryException {
     private final long sent;
@@ -22,7 +23,9 @@ public final class LoadFailedException extends RookeryException {
         this.failures = new TreeMap<>(failures);
     }
 
-    /** Of the first command without a result, counted from 0. The cause tells of this one. */
+    /**
+     * The index of the first command without a result, counted from 0. {@link #getCause()} is that command's failure.
+     */
     public long index() {
         return failures.firstKey();
     }
@@ -32,7 +35,10 @@ public final class LoadFailedException extends RookeryException {
         return sent;
     }
 
-    /** Why each command that was sent has no result, by its index. A {@link RookeryException} tells whether it may have run. */
+    /**
+     * Why each command that was sent has no result, by its index. A {@link RookeryException} tells whether it may have
+     * run.
+     */
     public SortedMap<Long, Throwable> failures() {
         return Collections.unmodifiableSortedMap(failures);
     }

@@ -25,9 +25,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. It keeps data
- * in memory, unless its settings name a data directory or the engine {@code raft}, which without a directory gets a
- * temporary one. Any thread may call it.
+ * A whole cluster in this JVM: real replicas, engines and sockets, on loopback ports that the system picks. It keeps
+ * data in memory, unless its settings name a data directory or the engine {@code raft}, which without a directory gets
+ * a temporary one. Any thread may call it.
  */
 public final class LocalCluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -41,7 +41,7 @@ public final class LocalCluster implements AutoCloseable {
     private final PartitioningOracle oracle;
     private final Map<String, Server> servers = new ConcurrentHashMap<>();
 
-    /** The data directory, if it was made for this cluster and goes with it. */
+    /** The data directory, if it was created for this cluster and is deleted with it. */
     private final @Nullable Path temporary;
 
     private LocalCluster(ClusterConfig settings, Supplier<? extends StateMachine> service) {
@@ -73,7 +73,7 @@ public final class LocalCluster implements AutoCloseable {
         return Client.builder(config).oracle(oracle);
     }
 
-    /** With digests. */
+    /** The status of all nodes, with digests. */
     public ClusterStatus status() {
         return ClusterStatus.fetchWithDigests(config);
     }
@@ -105,7 +105,9 @@ public final class LocalCluster implements AutoCloseable {
                 .build();
     }
 
-    /** The name of the node that leads a partition, or {@link Node#ORACLE}. Waits up to a minute for there to be one. */
+    /**
+     * The name of the node that leads a partition, or {@link Node#ORACLE}. Waits up to a minute for there to be one.
+     */
     public String leader(int partition) {
         if (config.nodes(partition).isEmpty()) {
             throw new IllegalArgumentException("The cluster has no partition " + partition + ".");
@@ -140,7 +142,7 @@ public final class LocalCluster implements AutoCloseable {
 
     @Override
     public void close() {
-        // Side by side, since each server waits for its own threads.
+        // In parallel, since each server waits for its own threads.
         List<CompletableFuture<Void>> closing = List.copyOf(servers.keySet()).stream()
                 .map(node -> CompletableFuture.runAsync(
                         () -> stop(node), task -> new Thread(task, "rookery-close-" + node).start()))
@@ -194,7 +196,7 @@ public final class LocalCluster implements AutoCloseable {
     /** A local cluster's shape and settings. */
     public static final class Builder {
         private final Supplier<? extends StateMachine> service;
-        // A name of its own keeps it apart from an earlier cluster whose ports the system hands out again.
+        // A unique name keeps this cluster apart from an earlier one whose ports the system hands out again.
         private final ClusterConfig.Builder settings =
                 ClusterConfig.builder().name("local-" + UUID.randomUUID()).inMemoryByDefault();
         private int partitions = 1;
@@ -210,7 +212,9 @@ public final class LocalCluster implements AutoCloseable {
             return this;
         }
 
-        /** For each partition, and for the location oracle if the placement is dynamic. Default: 3. */
+        /**
+         * The number of replicas of each partition, and of the location oracle if the placement is dynamic. Default: 3.
+         */
         public Builder replicas(int replicas) {
             this.replicas = inRange(replicas, 15, "replicas in a partition");
             return this;

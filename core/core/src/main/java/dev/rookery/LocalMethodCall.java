@@ -7,9 +7,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Marks a method of a {@link PRObject} that does not need the object's present value, such as one that assigns every
- * field. Calling it through a reference fetches nothing. The object is still fetched if the method reads a field that it has
- * not assigned, or leaves one unassigned, so a wrong mark does no harm. The class must be woven.
+ * Marks a method of a {@link PRObject} that does not need the object's current value, such as one that assigns every
+ * field. Calling it through a reference fetches nothing. The object is still fetched if the method reads a field that
+ * it has not assigned, or leaves one unassigned, so a wrong annotation does no harm. The class must be woven.
  */
 @Documented
 @Target(ElementType.METHOD)

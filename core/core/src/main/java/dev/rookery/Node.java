@@ -6,11 +6,11 @@ import dev.rookery.internal.config.NodeName;
  * One replica of one partition, and where it listens. It binds no other address than {@code host}.
  *
  * @param partition from 0, or {@link #ORACLE}
- * @param port for clients, other partitions and snapshots
- * @param enginePort for the engines of its own partition
+ * @param port the port for clients, other partitions and snapshots
+ * @param enginePort the port for consensus traffic within the partition
  */
 public record Node(int partition, int replica, String host, int port, int enginePort) {
-    /** In place of a partition, for the replicas of the location oracle. */
+    /** Stands in for the partition number in the replicas of the location oracle. */
     public static final int ORACLE = -1;
 
     public Node {

@@ -3,41 +3,47 @@ package dev.rookery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one node said of itself. Immutable. Only the library implements it. */
+/** The status that one node reported. Immutable. Only the library implements it. */
 public interface NodeStatus {
     String name();
 
-    /** {@link Node#ORACLE} for a replica of the location oracle. */
+    /** The node's partition, or {@link Node#ORACLE} for a replica of the location oracle. */
     int partition();
 
-    /** Whether it answered. */
+    /** Whether the node answered. */
     boolean up();
 
-    /** Whether it leads its partition. */
+    /** Whether the node leads its partition. */
     boolean leader();
 
-    /** Whether it knows a leader; not so while it starts, is refilled, or is cut off from a quorum. */
+    /**
+     * Whether the node can serve. False while it starts, installs a snapshot or is disconnected from a quorum, and
+     * while its disk or a command hangs.
+     */
     boolean ready();
 
-    /** How far it has read its partition's log. */
+    /** The position up to which the node has applied its partition's log. */
     long position();
 
-    /** Of its objects and sessions at that position; null if none was asked for, or earlier commands did not finish in time. */
+    /**
+     * A digest of the node's objects and sessions at {@link #position()}; null if none was requested, or earlier
+     * commands did not finish in time.
+     */
     @Nullable
     String digest();
 
-    /** Why it did not answer, or what is wrong with it; otherwise null. */
+    /** Why the node did not answer, or what is wrong with it; otherwise null. */
     @Nullable
     String problem();
 
-    /** How many steps the placement has taken, as far as it has read. */
+    /** The number of placement changes that the node has applied. */
     long epoch();
 
-    /** How many hold an object or a timer there. */
+    /** The number of keys that hold an object or a timer at the node. */
     long keys();
 
     Rates rates();
 
-    /** Those that the cluster has, as far as it knows. */
+    /** The cluster's partitions, as far as the node knows. */
     List<Integer> partitions();
 }

@@ -3,8 +3,8 @@ package dev.rookery;
 import java.time.Duration;
 
 /**
- * How partitions agree on the order of the commands that they share. Either way only a command's destinations take part,
- * and a command with one destination waits for none of it.
+ * How partitions agree on the order of multi-partition commands. With either algorithm only a command's destinations
+ * take part, and a single-partition command never waits for the agreement.
  *
  * @param roundsAhead how far ahead of its current round a partition votes; 0 for timestamps
  */
@@ -19,12 +19,12 @@ public record Ordering(Duration roundLength, int roundsAhead) {
         }
     }
 
-    /** Skeen's algorithm: a command takes its place as soon as all votes are in. */
+    /** Skeen's algorithm: a command is ordered as soon as all votes are in. */
     public static Ordering timestamps() {
         return new Ordering(Duration.ofMillis(1), 0);
     }
 
-    /** Genepi's Scraper: a command takes its place when the round that was voted for it has come. */
+    /** Genepi's Scraper: a command is ordered when the round that was voted for it is reached. */
     public static Ordering rounds(Duration length, int ahead) {
         if (ahead < 1) {
             throw new IllegalArgumentException("Rounds need at least one round ahead, not " + ahead + ".");

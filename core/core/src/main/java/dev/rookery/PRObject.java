@@ -10,17 +10,18 @@ import org.jspecify.annotations.Nullable;
  * <p>It needs a constructor without parameters. It refers to another {@code PRObject} by {@link Ref} or by key, and
  * shares no mutable value with one. Handlers must not keep it from one command to the next.
  *
- * <p>If it is woven with {@code rookery-weaving}, it may also hold plain references to others, which are stored as key and
- * name and followed across partitions. A class is <em>linked</em> if it holds such a reference, can be the target of one,
- * or has a {@link ReadOnly} or {@link LocalMethodCall} method. Each command gets its own copy of a linked object.
+ * <p>If it is woven with {@code rookery-weaving}, it may also hold plain references to others, which are stored as key
+ * and name and followed across partitions. A class is <em>linked</em> if it holds such a reference, can be the target
+ * of one, or has a {@link ReadOnly} or {@link LocalMethodCall} method. Each command gets its own copy of a linked
+ * object.
  */
 public abstract class PRObject extends ObjectHeader {
     protected PRObject() {}
 
     /**
-     * Called before a command first changes this object. Returns an action that puts it back as it is now, in case the
-     * command fails. The default is null, for which the library keeps an encoded copy; a large object can do better.
-     * A linked class needs no undo, and is never asked.
+     * Called before a command first changes this object. Returns an action that restores the object's current value, in
+     * case the command fails. The default returns null, and the library then keeps an encoded copy; a large object may
+     * have a cheaper way. This method is never called for a linked class, which needs no undo.
      */
     @Override
     protected @Nullable Runnable prepareUndo() {
@@ -28,16 +29,16 @@ public abstract class PRObject extends ObjectHeader {
     }
 
     /**
-     * What another partition needs to bring its {@linkplain Caching cached} copy, {@code older}, up to this object; or null
-     * to send all of it, which is the default. It must depend on the two objects alone, and change neither. A diff that does
-     * not give this object exactly is not used.
+     * Returns the diff that another partition needs to update its {@linkplain Caching cached} copy, {@code older}, to
+     * this object; or null to send the whole object, which is the default. The diff must depend on the two objects
+     * alone, and the method must change neither. A diff that does not reproduce this object exactly is not used.
      */
     @Override
     protected byte @Nullable [] getDiff(PRObject older) {
         return null;
     }
 
-    /** Applies what {@link #getDiff} gave. Override both or neither. */
+    /** Applies a diff from {@link #getDiff}. Override both methods or neither. */
     @Override
     protected void updateFromDiff(byte[] diff) {
         throw new IllegalStateException(getClass().getName() + " overrides getDiff, but not updateFromDiff.");

@@ -1,8 +1,8 @@
 package dev.rookery;
 
 /**
- * Maps each key to one of {@link #SLOTS} slots. With static placement, slot {@code s} lives on partition {@code s %
- * partitions}, so keys with the same slot are together. Dynamic placement starts so, and then
+ * Maps each key to one of {@link #SLOTS} slots. With static placement, slot {@code s} lives on partition
+ * {@code s % partitions}, so keys with the same slot are together. Dynamic placement starts the same way, and then
  * moves slots and single keys. The mapping must depend on the key alone, and never change. Many threads use it at once.
  */
 @FunctionalInterface
@@ -13,7 +13,10 @@ public interface PartitioningOracle {
     /** The key's slot. A number outside the range is taken modulo {@link #SLOTS}. */
     int slot(String key);
 
-    /** Whether every partition holds the key. Any one can then read it, and writing it takes all of them. */
+    /**
+     * Whether every partition holds a copy of the key. Any partition can then read it, and a write involves all
+     * partitions.
+     */
     default boolean isEverywhere(String key) {
         return false;
     }

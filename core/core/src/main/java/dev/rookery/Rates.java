@@ -1,10 +1,10 @@
 package dev.rookery;
 
 /**
- * A replica's work in the last few seconds, in commands a second.
+ * A replica's throughput over the last few seconds, in commands per second.
  *
- * @param commands all that it took part in
- * @param coordinated those that its partition answered; each command has one such partition
- * @param multiPartition those among the coordinated that had other partitions too
+ * @param commands all commands that the replica took part in
+ * @param coordinated the commands that its partition coordinated and answered; each command has one coordinator
+ * @param multiPartition the coordinated commands that involved other partitions too
  */
 public record Rates(double commands, double coordinated, double multiPartition) {}

@@ -5,10 +5,11 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Gets a cluster's data back from the data directories that are left, as {@code rookery recover} does. It works while the cluster is
- * stopped, and writes a backup, which {@link Admin#restore} loads into a cluster of another name. Immutable. An
- * {@link IllegalArgumentException} says that a call cannot work as it is, and an {@link java.io.UncheckedIOException} that a file
- * cannot be read or written. Each call can be made again.
+ * Recovers a cluster's data from the surviving data directories, as {@code rookery recover} does. It works while the
+ * cluster is stopped, and writes a backup, which {@link Admin#restore} loads into a cluster of another name. Immutable.
+ *
+ * <p>Each method can be called again. An {@link IllegalArgumentException} means that the request is invalid, and an
+ * {@link java.io.UncheckedIOException} that a file cannot be read or written.
  */
 public final class Recovery {
     private final ClusterConfig config;
@@ -19,36 +20,41 @@ public final class Recovery {
         this.directories = directories;
     }
 
-    /** For the cluster that had these settings. It looks for the nodes' directories in their data directory. */
+    /**
+     * A recovery of the cluster that had these settings. It looks for the nodes' directories in the settings' data
+     * directory.
+     */
     public static Recovery of(ClusterConfig config) {
         return new Recovery(
                 config.toBuilder().identity(config.identity().orElse("admin")).build(), List.of());
     }
 
-    /** One that uses these directories instead. Each is a node's, or holds nodes' directories. */
+    /** A copy that uses these directories instead. Each is a node's directory, or contains nodes' directories. */
     public Recovery from(List<Path> directories) {
         return new Recovery(config, List.copyOf(directories));
     }
 
     /**
-     * Says what {@link #recover} would get back, and changes nothing.
+     * Reports what {@link #recover} would recover, and changes nothing.
      *
-     * @param service an instance of what the cluster ran, which runs the logs again
+     * @param service an instance of the cluster's service, used to replay the logs
      */
     public RecoveryReport plan(StateMachine service) {
         return Recoverer.plan(config, directories, service);
     }
 
     /**
-     * Fences the directories for good, and writes their objects and timers to a new backup. No node of the cluster may be running. The
-     * backup appears only once all are fenced. Their snapshots and logs stay as they are.
+     * Fences the directories permanently, so that no node starts from them again, and writes their objects and timers
+     * to a new backup. No node of the cluster may be running. The backup appears only once all directories are fenced.
+     * Their snapshots and logs are not changed.
      */
     public RecoveryReport recover(Path backup, StateMachine service) {
         return Recoverer.recover(config, directories, service, backup);
     }
 
     /**
-     * Only fences: for the originals of directories that were copied for a recovery, and for those that turn up after it.
+     * Fences the directories without writing a backup. Use it for the originals of directories that were copied for a
+     * recovery, and for directories that are found later.
      *
      * @return the directories that are fenced
      */

@@ -1,9 +1,9 @@
 package dev.rookery;
 
 /**
- * A plan of the location oracle is in force.
+ * The result of {@link Admin#repartition}: a plan of the location oracle has been applied.
  *
- * @param epoch how many steps the cluster's placement has taken in all
+ * @param epoch the total number of placement changes in the cluster
  * @param movedKeys how many keys this plan moved; 0 if the oracle found nothing worth moving
  */
 public record Repartitioned(long epoch, int movedKeys) {}

@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** When the location oracle plans, what it aims at, and how fast it moves keys. Only the oracle's nodes read it. Immutable. */
+/**
+ * When the location oracle plans, what it aims at, and how fast it moves keys. Only the oracle's nodes read it.
+ * Immutable.
+ */
 public final class Repartitioning {
     private final double imbalance;
     private final double minGain;
@@ -34,7 +37,9 @@ public final class Repartitioning {
         this.moveBytesPerSecond = moveBytesPerSecond;
     }
 
-    /** 20% imbalance and 10% gain; a plan after 10,000 commands or a minute; a half-life of a minute; 16 MiB a second. */
+    /**
+     * 20% imbalance and 10% gain; a plan after 10,000 commands or a minute; a half-life of a minute; 16 MiB a second.
+     */
     public static Repartitioning defaults() {
         return new Repartitioning(0.2, 0.1, 10_000, Duration.ofMinutes(1), Duration.ofMinutes(1), 16 << 20);
     }
@@ -44,17 +49,20 @@ public final class Repartitioning {
         return imbalance;
     }
 
-    /** The share of the work across partitions that a plan must save, unless it mends the balance. */
+    /** The fraction of the multi-partition work that a plan must save, unless the plan restores the balance. */
     public double minGain() {
         return minGain;
     }
 
-    /** It plans once so many commands have spanned partitions; after plans that it dropped, up to 16 times as many. */
+    /**
+     * The oracle plans after this many multi-partition commands. After plans that it discarded, it waits for up to 16
+     * times as many.
+     */
     public long planAfter() {
         return planAfter;
     }
 
-    /** It also plans when this long has passed, if there were commands. */
+    /** The oracle also plans when this much time has passed, if there were any commands. */
     public Duration planEvery() {
         return planEvery;
     }
@@ -64,7 +72,7 @@ public final class Repartitioning {
         return halfLife;
     }
 
-    /** The limit on the objects that move. */
+    /** The limit on the rate at which objects are moved. */
     public long moveBytesPerSecond() {
         return moveBytesPerSecond;
     }

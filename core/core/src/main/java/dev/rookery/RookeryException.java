@@ -6,7 +6,10 @@ public abstract class RookeryException extends RuntimeException {
         super(message);
     }
 
-    /** Whether the command may have taken effect, or still might. If not, it never ran or was undone, and is safe to send again. */
+    /**
+     * Whether the command may have taken effect, or still might. If not, the command never ran or was undone, and is
+     * safe to send again.
+     */
     public final boolean mayHaveRun() {
         return !(this instanceof NotRunException || this instanceof CommandFailedException);
     }

@@ -15,12 +15,12 @@ public final class Server implements AutoCloseable {
     }
 
     /**
-     * Loads the node's latest snapshot if it has one, binds its ports and returns; it joins its partition in the background. A partition's first start waits for
-     * all its replicas.
+     * Loads the node's latest snapshot if it has one, binds its ports and returns; it joins its partition in the
+     * background. A partition's first start waits for all its replicas.
      *
      * @param service an instance that no other server uses
-     * @throws IllegalArgumentException if the node or the engine is unknown, or the data directory is not set, is in use or
-     *     contradicts the settings
+     * @throws IllegalArgumentException if the node or the engine is unknown, or the data directory is not set, is in
+     *     use or contradicts the settings
      * @throws UncheckedIOException if a port cannot be bound, or the data is damaged
      */
     public static Server start(ClusterConfig config, String node, StateMachine service) {
@@ -32,37 +32,41 @@ public final class Server implements AutoCloseable {
         return host.stopped();
     }
 
-    /** For checks of liveness and readiness. It asks the replica's thread, and waits. */
+    /** For liveness and readiness checks. It queries the replica's protocol thread, and waits for the answer. */
     public Health health() {
         return host.control().health();
     }
 
-    /** Says in sentences what is wrong with a server that still runs, such as a disk that does not answer. It does not wait. */
+    /**
+     * Describes what is wrong with a running server, such as a disk that does not respond; empty if nothing is. It does
+     * not block.
+     */
     public Optional<String> problem() {
         return Optional.of(host.control().problems()).filter(text -> !text.isEmpty());
     }
 
     /**
-     * Keeps meters named {@code rookery.*} in that registry, until the server stops.
+     * Publishes meters named {@code rookery.*} in the registry, until the server stops.
      *
-     * @throws IllegalStateException if it has one already
+     * @throws IllegalStateException if the server already publishes to a registry
      */
     public void publishMetrics(MeterRegistry registry) {
         host.control().publishMetrics(registry);
     }
 
     /**
-     * Prepares to {@link #close()}. A leader takes no more commands, answers those that it took, and with {@code raft}
-     * has another replica lead, so that clients need not wait for an election. It gives each step about one leader
-     * timeout, and skips what cannot be done.
+     * Prepares for {@link #close()}. A leader stops accepting commands, answers the commands that it has accepted, and
+     * with {@code raft} transfers leadership, so that clients need not wait for an election. Each of these phases gets
+     * about one leader timeout, and is skipped if it cannot be done.
      */
     public void drain() {
         host.control().drain();
     }
 
     /**
-     * Stops, and waits until its threads and ports are gone. With {@code raft} it first writes a snapshot, so that the next start runs no
-     * command again. A thread whose handler or disk hangs is left behind after some seconds, and the data directory then stays locked until the disk answers.
+     * Stops the server, and waits until its threads have ended and its ports are closed. With {@code raft} it first
+     * writes a snapshot, so that the next start replays no command. A thread whose handler or disk hangs is abandoned
+     * after some seconds, and the data directory then stays locked until the disk responds.
      */
     @Override
     public void close() {

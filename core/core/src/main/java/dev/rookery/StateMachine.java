@@ -34,10 +34,17 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Handlers run on many threads at once and on every replica, and one may be undone and run again. So they keep all
- * state in {@link PRObject}s, have no other effects, and take time and chance from {@link #now()} and {@link #random()}.
- * A handler that throws an exception changes nothing, and the caller gets a {@link CommandFailedException}. One that
- * throws an {@link Error} stops its replica.
+ * <p>Handlers run on many threads at once and on every replica, and a handler may be undone and run again. So handlers
+ * must keep all state in {@link PRObject}s, have no other side effects, and take the time and randomness from
+ * {@link #now()} and {@link #random()}. A handler that throws an exception changes nothing, and the caller gets a
+ * {@link CommandFailedException}.
+ *
+ * <p>An {@link Error}, such as a stack overflow, may happen at one replica and not at another. So a replica that meets
+ * one undoes the command, and waits for the leader to log one decision for all replicas. If the error happened at a
+ * majority and no replica can have answered, the command fails everywhere with a {@link CommandFailedException}.
+ * Otherwise the command runs again with a larger stack. A replica at which it fails again stops if a peer has finished
+ * the command, and else reports it as stuck. In Byzantine mode, an error stops its replica. The manual's page on
+ * failures has the details.
  *
  * <p>A key holds an object of its own, and any number of named objects, sorted by name.
  */
@@ -62,7 +69,7 @@ public abstract class StateMachine extends StateMachineBase {
         });
     }
 
-    /** Declares an independent command, and its step, which can reach the given key only. Only for the constructor. */
+    /** Declares an independent command, and its step, which can access the given key only. Only for the constructor. */
     protected final <C extends Independent<P, ?>, P extends @Nullable Object> void onEachKey(
             Class<C> type, BiFunction<C, String, P> step) {
         CommandExecutor.declarations(this).steps(type, (command, key) -> step.apply(type.cast(command), (String) key));
@@ -74,7 +81,10 @@ public abstract class StateMachine extends StateMachineBase {
         CommandExecutor.declarations(this).steps(type, (command, keys) -> fold.apply(type.cast(command), (Keys) keys));
     }
 
-    /** Declares a class of events that handlers {@link #emit}, or all that a sealed type permits. Only for the constructor. */
+    /**
+     * Declares a class of events that handlers {@link #emit}, or all that a sealed type permits. Only for the
+     * constructor.
+     */
     protected final void emits(Class<?> type) {
         CommandExecutor.declarations(this).emits(type);
     }
@@ -93,21 +103,21 @@ public abstract class StateMachine extends StateMachineBase {
         return CommandExecutor.declarations(this).dispatch(command);
     }
 
-    /** Says where keys live. The default spreads them by hash. */
+    /** Maps keys to slots, and so to partitions. The default spreads them by hash. */
     @Override
     public PartitioningOracle oracle() {
         return PartitioningOracle.byHash();
     }
 
-    /** Says where keys go under dynamic placement. The default is {@link PlacementPolicy.Usage#graphCut}. */
+    /** Decides where keys move under dynamic placement. The default is {@link PlacementPolicy.Usage#graphCut}. */
     public PlacementPolicy placementPolicy() {
         return PlacementPolicy.Usage::graphCut;
     }
 
     /**
-     * Replicas compare their digests only if they have the same commands, classes and fields, and the same number here.
-     * Raise it for a release that changes a result or a {@link Codec} and nothing else, or the first replica to run it is
-     * stopped for differing. Default: 0.
+     * The version of the service's behavior. Replicas compare their digests only if they have the same commands,
+     * classes, fields and version. Raise it for a release that changes a result or a {@link Codec} and nothing else;
+     * otherwise the first replica to run that release is stopped as diverged. Default: 0.
      */
     @Override
     protected int serviceVersion() {
@@ -180,14 +190,15 @@ public abstract class StateMachine extends StateMachineBase {
         transaction().delete(key, name);
     }
 
-    /** All named objects of a key. The footprint must hold the whole key. The caller must not change them. */
+    /** All named objects of a key. The footprint must cover the whole key. The caller must not change the objects. */
     protected final <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key) {
         return scan(type, key, "", null, Integer.MAX_VALUE);
     }
 
     /**
-     * The first {@code limit} named objects of a key, from the name {@code from} up to, but without, the name {@code
-     * to}; or to the end if that is null. The footprint must hold the whole key. The caller must not change them.
+     * The first {@code limit} named objects of a key, from the name {@code from} (inclusive) to the name {@code to}
+     * (exclusive), or to the end if {@code to} is null. The footprint must cover the whole key. The caller must not
+     * change the objects.
      */
     protected final <T extends PRObject> SortedMap<String, T> scan(
             Class<T> type, String key, String from, @Nullable String to, int limit) {
@@ -195,21 +206,25 @@ public abstract class StateMachine extends StateMachineBase {
     }
 
     /**
-     * Makes sure that the footprint of a {@link DataDependent} command covers {@code more}. If it does not, the handler is
-     * undone here, and runs again with the wider footprint, up to eight times.
+     * Makes sure that the footprint of a {@link DataDependent} command covers {@code more}. If it does not, the handler
+     * is undone here, and runs again with the wider footprint, up to eight times.
      */
     protected final void need(Footprint more) {
         transaction().need(more);
     }
 
-    /** Sends an event to the key's {@linkplain Client#subscribe subscribers} if the command succeeds. It must write the key. */
+    /**
+     * Sends an event to the key's {@linkplain Client#subscribe subscribers} if the command succeeds. The command's
+     * footprint must write the key.
+     */
     protected final void emit(String key, Object event) {
         transaction().emit(key, event);
     }
 
     /**
-     * Has a command run once, at or soon after {@code due}, unless the timer is cancelled or set again before. The timer
-     * belongs to the key, which this command must write. Nobody gets the command's result; a failure is logged.
+     * Schedules a command to run once, at or soon after {@code due}, unless the timer is cancelled or set again first.
+     * The timer belongs to the key, which the current command's footprint must write. The scheduled command's result is
+     * discarded; a failure is logged.
      */
     protected final void setTimer(String key, String timer, Instant due, Command<?> command) {
         transaction().setTimer(key, timer, due, command);
@@ -220,14 +235,17 @@ public abstract class StateMachine extends StateMachineBase {
         transaction().cancelTimer(key, timer);
     }
 
-    /** When the command was logged: the same on every replica. It can go back between commands of different partitions. */
+    /**
+     * When the command was logged: the same on every replica. The time can go backwards between commands of different
+     * partitions.
+     */
     protected final Instant now() {
         return transaction().now();
     }
 
     /**
-     * The command's own random numbers: the same on every replica, and predictable, so not for secrets. They and {@link #now}
-     * change when {@link #need} has the handler run again, so make no key from them.
+     * The command's own random numbers: the same on every replica, and predictable, so not for secrets. The numbers and
+     * {@link #now} change when {@link #need} runs the handler again, so do not derive keys from them.
      */
     protected final RandomGenerator random() {
         return transaction().random();

@@ -16,7 +16,10 @@ public final class StepFailedException extends RookeryException {
         this.reasons = new TreeMap<>(reasons);
     }
 
-    /** Why, by key. A step that threw was undone; one whose result was too large to return was not. */
+    /**
+     * The reason for each key whose step has no result. A step that threw was undone; a step whose result was too large
+     * to return was not.
+     */
     public SortedMap<String, String> reasons() {
         return Collections.unmodifiableSortedMap(reasons);
     }

@@ -5,8 +5,8 @@ import java.util.concurrent.CompletableFuture;
 /** A client's interest in the events of one key. See {@link Client#subscribe}. */
 public interface Subscription extends AutoCloseable {
     /**
-     * Completes when no more events come: normally after {@link #close()}, or with what the listener threw, or with a {@link
-     * SubscriptionLostException}. To go on then, subscribe anew and read the key.
+     * Completes when no more events come: normally after {@link #close()}, or with what the listener threw, or with a
+     * {@link SubscriptionLostException}. To continue after that, subscribe again and then read the key.
      */
     CompletableFuture<Void> ended();
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Box extends PRObject {
     record Label(String text, Box box) {}
 
-    /** Its hash rests on the object that it refers to. */
+    /** Its hash depends on the object that it refers to. */
     record Peek(Box box) {
         @Override
         public boolean equals(@Nullable Object other) {

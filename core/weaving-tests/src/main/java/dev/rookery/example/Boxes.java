@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** Tries one thing at a time on two keys: a near one on partition 0, whose box refers to a far one on partition 1. */
-@SuppressWarnings("ReferenceEquality") // Within a command, a place has one instance.
+/** Runs one action per command on two keys: a near key on partition 0, whose box refers to a far key on partition 1. */
+@SuppressWarnings("ReferenceEquality") // Within a command, each stored object has one instance.
 final class Boxes extends StateMachine {
     enum Act {
         SET_UP,

@@ -10,8 +10,11 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A sorted, doubly linked ring of numbers, written as for one machine. Each node has a key, and so a partition, of its own. */
-@SuppressWarnings("ReferenceEquality") // Within a command, a place has one instance.
+/**
+ * A sorted, doubly linked ring of numbers, written as for one machine. Each node has a key, and so a partition, of its
+ * own.
+ */
+@SuppressWarnings("ReferenceEquality") // Within a command, each stored object has one instance.
 public final class Ring extends StateMachine {
     /** Adds all the numbers, or fails if one is there already. */
     public record Add(List<Integer> numbers) implements Command<Void> {}

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class SimulationTest {
     private static final int SEEDS = Integer.getInteger("rookery.seeds", 8);
-    /** Without the act that starts a thread, and the one after which others would fail in a cast. */
+    /** Leaves out the action that starts a thread, and the action after which others would fail in a cast. */
     private static final List<Act> ACTS =
             List.copyOf(EnumSet.complementOf(EnumSet.of(Act.USE_ON_OTHER_THREAD, Act.STORE_TALLY)));
 

@@ -4,7 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A part of an array that nobody changes. It keeps the whole array alive, so what is held for long is a {@link #copy}. */
+/**
+ * A range of an array that is never changed. It keeps the whole array alive, so take a {@link #copy} of a slice that is
+ * held for long.
+ */
 public final class ByteSlice {
     public static final ByteSlice EMPTY = of(new byte[0]);
 

@@ -91,7 +91,10 @@ public final class Decoder {
         return list(end - at, reader);
     }
 
-    /** Refuses more than {@code most} items before it reads any, since one byte can become an object. */
+    /**
+     * Refuses more than {@code most} items before reading any, since each input byte could otherwise allocate an
+     * object.
+     */
     public <T> List<T> list(int most, Function<Decoder, T> reader) {
         List<T> items = new ArrayList<>();
         for (int left = upTo(most); left > 0; left--) {

@@ -19,7 +19,7 @@ public final class Encoder {
         array = new byte[expectedBytes];
     }
 
-    /** Seven bits to a byte, lowest first. */
+    /** A variable-length integer: seven bits to a byte, lowest first. */
     public Encoder number(long value) {
         reserve(MAX_NUMBER_BYTES);
         long rest = value;
@@ -42,7 +42,7 @@ public final class Encoder {
         return number(value ? 1 : 0);
     }
 
-    /** A count, then each UTF-16 unit as a number. Unlike UTF-8, this keeps apart any two strings that Java does. */
+    /** A count, then each UTF-16 unit as a number. Unlike UTF-8, this preserves unpaired surrogates. */
     public Encoder text(String text) {
         int length = text.length();
         number(length);
@@ -81,7 +81,7 @@ public final class Encoder {
         return size;
     }
 
-    /** Starts afresh, and overwrites what {@link #done} has given. */
+    /** Empties the encoder. Later writes overwrite the slices that {@link #done} has returned. */
     public Encoder clear() {
         size = 0;
         return this;

@@ -2,7 +2,10 @@ package dev.rookery.internal.bytes;
 
 import java.util.zip.CRC32C;
 
-/** Hashes that are summed, so that order does not matter. They find accidents; anyone who wants to can fool them. */
+/**
+ * Fast hashes that callers sum, so that order does not matter. They detect accidental differences, and are not
+ * cryptographic.
+ */
 public final class Hashes {
     private Hashes() {}
 
@@ -12,7 +15,7 @@ public final class Hashes {
         return of(seed, (long) bytes.length() << 32 | crc.getValue());
     }
 
-    /** Of an encoded object and its place. */
+    /** The hash of an encoded object with its key and name. */
     public static long of(String key, String name, ByteSlice encoded) {
         return of((long) key.hashCode() << 32 ^ name.hashCode(), encoded);
     }

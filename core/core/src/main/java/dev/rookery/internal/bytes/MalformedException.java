@@ -10,7 +10,10 @@ public final class MalformedException extends RuntimeException {
         super(message);
     }
 
-    /** Does something with keys that were read, for which the service's oracle may throw. */
+    /**
+     * Runs an action that passes decoded keys to the service's oracle. If the oracle throws, the input counts as
+     * malformed.
+     */
     public static <T extends @Nullable Object> T ifUnplaceable(Supplier<T> placing) {
         try {
             return placing.get();

@@ -3,13 +3,13 @@ package dev.rookery.internal.bytes;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 
-/** For hashes that must hold against a forger, as those of {@link Hashes} do not. */
+/** SHA-256, for hashes that must resist forgery. {@link Hashes} does not. */
 public final class Sha256 {
     public static final int BYTES = 32;
 
     private Sha256() {}
 
-    /** Of the parts, one after the other. */
+    /** The hash of the concatenated parts. */
     public static ByteSlice of(ByteSlice... parts) {
         MessageDigest digest = digest();
         for (ByteSlice part : parts) {

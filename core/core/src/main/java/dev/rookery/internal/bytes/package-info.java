@@ -1,4 +1,4 @@
-/** Byte slices, the primitives of every format, and hashes. It depends on nothing else in Rookery. */
+/** Byte slices, the primitives of every format, and hashes. Within Rookery it depends on {@code util} only. */
 @NullMarked
 package dev.rookery.internal.bytes;
 

@@ -7,7 +7,7 @@ import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
-/** One encoded command on its way. It ends exactly once, on the loop, in one of two ways. */
+/** One encoded command in flight. It ends exactly once, on the loop, with {@link #answered} or {@link #gaveUp}. */
 public abstract class Call {
     final long deadlineMillis;
     final boolean dataDependent;
@@ -15,29 +15,33 @@ public abstract class Call {
     ByteSlice body;
     int coordinator;
 
-    /** Whether it is for that partition, or the location oracle, whatever its keys. */
+    /** Whether the call must go to {@link #coordinator}, a partition or the location oracle, whatever its keys. */
     boolean pinned;
 
-    /** Whether it carries on a subscription whose key has moved. */
+    /** Whether the call continues a subscription whose key has moved. */
     boolean follows;
 
-    /** Whether it was last sent to where its key's subscriptions were, so as to come after their events. */
+    /**
+     * Whether the call was last sent to the partition that has its key's subscriptions, so that its result follows
+     * their events.
+     */
     boolean behindEvents;
 
-    /** The latest epoch in which it was refused as misrouted. */
+    /** The latest epoch in which the call was refused as misrouted. */
     long epoch;
 
     long serial;
     SessionOrdering turn = SessionOrdering.ANY;
-    /** Whether it is on its way as a read that skips the log, and whether it has come back from that way unserved. */
+    /** Whether the call was last sent as a read that skips the log. */
     boolean skipsLog;
 
+    /** Whether such a read has come back unserved, so that the call must go through the log. */
     boolean needsLog;
 
     int detours;
     int widenings;
 
-    /** How long it rested when it was last turned away, and until when. */
+    /** The length of the call's latest back-off, and when that back-off ends. */
     long restMillis;
 
     long restsUntilMillis;
@@ -49,7 +53,10 @@ public abstract class Call {
         this.deadlineMillis = deadlineMillis;
     }
 
-    /** Has it go to that partition, or to {@link dev.rookery.Node#ORACLE}. Before it is started. */
+    /**
+     * Sends the call to this partition, or to {@link dev.rookery.Node#ORACLE}, whatever its keys. Use it before the
+     * call is started.
+     */
     public final void pin(int partition) {
         pinned = true;
         coordinator = partition;
@@ -59,25 +66,25 @@ public abstract class Call {
         return body.length();
     }
 
-    /** With the keys that it has turned out to need. */
+    /** The footprint, including the keys that the command has turned out to need. */
     protected final Footprint footprint() {
         return envelope.footprint();
     }
 
-    /** Whether it makes a new subscription. */
+    /** Whether the call makes a new subscription. */
     final boolean subscribes() {
         return subscriber() != null && !follows;
     }
 
-    /** It is being sent for the first time under this number. */
+    /** Called when the command is first sent under this number. */
     protected void numbered(int partition, long session, long number) {}
 
-    /** Who hears the key's events once this call has been answered; null unless it is a subscription. */
+    /** Who gets the key's events once this call has been answered; null unless the call is a subscription. */
     protected @Nullable Subscriber subscriber() {
         return null;
     }
 
-    /** It ran, or was refused for good. */
+    /** Called when the command has run, or has been refused permanently. */
     protected abstract void answered(Outcome outcome);
 
     protected abstract void gaveUp(boolean mayHaveRun, String why);

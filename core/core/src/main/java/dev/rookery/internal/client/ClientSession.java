@@ -28,14 +28,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's session with one partition. A call gets its number when it is first sent, and is sent again under that
- * number on every new connection until it has an outcome. A call without a number cannot have run.
+ * A client's session with one partition. A call gets its number when it is first sent, and is resent under that number
+ * on every new connection until it has an outcome. The partition deduplicates these retries by their number. A call
+ * without a number cannot have run.
  *
- * <p>Reads that skip the log need no memory of the partition's: their session ends with its connection, and they start
- * afresh on the next.
+ * <p>Reads that skip the log need no deduplication: their session ends with its connection, and they are sent as new
+ * calls on the next.
  */
 final class ClientSession implements LeaderConnection.User {
-    /** Gets each call back. */
+    /** Is told how each call ends, and what happens to the session. */
     interface Owner {
         void connected(Frame.Accepted accepted);
 
@@ -53,7 +54,7 @@ final class ClientSession implements LeaderConnection.User {
     static final long TICK_MILLIS = 20;
 
     private static final int MAX_FRAME_COMMANDS = 1024;
-    /** Calls that time out free their room in the client's window, but not in the link's buffer. */
+    /** Calls that time out free their room in the client's window, but not in the connection's buffer. */
     private static final long MAX_EXCESS_BYTES = 4 << 20;
 
     private final EventLoop loop;
@@ -64,10 +65,10 @@ final class ClientSession implements LeaderConnection.User {
     private final SessionSubscriptions feeds;
     private final CoalescingTask flush;
     private final CoalescingTask tick;
-    /** The client's limit on open calls bounds both. */
+    /** The client's limit on open calls bounds this queue and {@link #sent}. */
     private final Deque<Call> unsent = new ArrayDeque<>();
 
-    /** In rising order. */
+    /** By command number, in ascending order. */
     private final LinkedHashMap<Long, Call> sent = new LinkedHashMap<>();
 
     private SizeLimits limits;
@@ -127,7 +128,7 @@ final class ClientSession implements LeaderConnection.User {
         return feeds.has(key);
     }
 
-    /** Gives back the calls that cannot have had an effect. */
+    /** Removes and returns the calls that cannot have had an effect. */
     List<Call> withdraw() {
         List<Call> calls = new ArrayList<>(unsent);
         unsent.clear();

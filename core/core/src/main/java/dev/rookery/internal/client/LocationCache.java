@@ -11,13 +11,16 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What a client has learned of the placement from refusals. It may be stale, which only costs a detour. For the loop. */
+/**
+ * What a client has learned of the placement from {@link WrongPartitionReply}s. It may be stale, which only costs a
+ * redirect. Only the loop may use it.
+ */
 final class LocationCache extends RoutingTable {
     private final Placement initial;
     private final AddressBook book;
     private final Map<Integer, Integer> bySlot = new HashMap<>();
 
-    /** Those that are not where their slot says. The least recently used comes first. */
+    /** The keys that are not on their slot's partition. The least recently used comes first. */
     private final LinkedHashMap<String, Integer> byKey = new LinkedHashMap<>(16, 0.75f, true);
 
     private long epoch;

@@ -8,7 +8,10 @@ import dev.rookery.internal.transport.EventLoop;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Asks the other partitions' replicas in turn which partitions there are, when one cannot be reached. */
+/**
+ * When a partition cannot be reached, asks the other partitions' replicas, one at a time, which partitions the cluster
+ * has.
+ */
 final class PartitionDiscovery {
     private final EventLoop loop;
     private final AddressBook book;

@@ -27,14 +27,15 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Takes each call to a partition that can answer it, and again after an outcome that says that it did not run yet. It
- * connects only to the partitions that it needs.
+ * Sends each call to a partition that can answer it, and sends it again after an outcome that says that it has not run.
+ * The router connects only to the partitions that it needs.
  *
- * <p>In ordered mode, calls overlap only where none can overtake another: when each has the same partition as its only
- * destination. If one of those comes back unrun, that partition sends back all behind it, and they go again in order.
+ * <p>In ordered mode, calls are pipelined only where none can overtake another: when all have the same partition as
+ * their only destination. If that partition rejects one of them without running it, it also rejects all later ones, and
+ * they are resent in order.
  *
- * <p>Reads skip the log where the engine allows, on a connection of their own. Not so in ordered mode, nor once the client
- * has subscribed, since only the log orders them with its other calls and its events.
+ * <p>Reads skip the log where the engine allows, on a separate connection. They do not in ordered mode or once the
+ * client has subscribed, since only the log orders them with the client's other calls and events.
  */
 public final class RequestRouter implements ClientSession.Owner {
     private static final int MAX_DETOURS = 8;
@@ -52,10 +53,13 @@ public final class RequestRouter implements ClientSession.Owner {
     private final OptionalInt follower;
     private final Map<Integer, ClientSession> sessions = new TreeMap<>();
     private final Map<Integer, ClientSession> readers = new TreeMap<>();
-    /** The calls that no session has. The client's limit on open calls bounds them. */
+    /** The calls that are waiting to be handed to a session. The client's limit on open calls bounds them. */
     private final TreeSet<Call> held = new TreeSet<>(Comparator.comparingLong(call -> call.serial));
 
-    /** The types of reads that have been refused outside the log, as are those that ask for the time. */
+    /**
+     * The types of read commands that were refused when they skipped the log, for example because they ask for the
+     * time.
+     */
     private final Set<String> refusedReads = new HashSet<>();
 
     /** A key's subscriptions are made one at a time, so that a move cannot leave them at different partitions. */
@@ -70,12 +74,15 @@ public final class RequestRouter implements ClientSession.Owner {
     private long firstSerial;
     private int atSessions;
 
-    /** How many calls may overlap in ordered mode. It starts afresh when one loses its turn, or each loss would resend them all. */
+    /**
+     * How many calls may be in flight in ordered mode. It drops to 1 when a pipelined call is rejected, or each
+     * rejection would resend all open calls.
+     */
     private int depth = SizeLimits.MAX_OPEN_CALLS;
-    /** The partition at which another call may follow those that sessions have. */
+    /** In ordered mode, the partition at which another call may be pipelined behind the calls in flight. */
     private int pipeline = NO_PIPELINE;
 
-    /** @param follower if reads may go to followers, any number, which picks the replica */
+    /** @param follower present if reads may go to followers; an arbitrary number that picks the replica */
     public RequestRouter(
             EventLoop loop, AddressBook book, PartitioningOracle oracle, boolean ordered, OptionalInt follower) {
         this.book = book;
@@ -107,7 +114,7 @@ public final class RequestRouter implements ClientSession.Owner {
         sessions.values().forEach(session -> session.cancel(subscriber));
     }
 
-    /** While paused, it takes in no results. Calls still time out. */
+    /** While paused, the client reads no results from its connections. Calls still time out. */
     public void pauseReading(boolean paused) {
         readingPaused = paused;
         sessions.values().forEach(session -> session.pauseReading(paused));
@@ -172,12 +179,12 @@ public final class RequestRouter implements ClientSession.Owner {
                 subscriber,
                 farewell,
                 loop.monotonicMillis() + config.sessionLifetime().toMillis());
-        // Ahead of the calls that may be waiting for it.
+        // Queue it ahead of the calls that may be waiting for the subscription.
         call.serial = --firstSerial;
         again(call);
     }
 
-    /** It may have been retired and shut down, and then its calls belong elsewhere. */
+    /** The partition may have been retired and shut down, and then its calls must be rerouted. */
     @Override
     public void unreachable(int partition) {
         if (book.layout().isRetired(partition)) {
@@ -206,7 +213,7 @@ public final class RequestRouter implements ClientSession.Owner {
         }
     }
 
-    /** Picks the coordinator, or gives the call up and says no. */
+    /** Picks the call's coordinator. If the service's oracle throws, gives the call up and returns false. */
     private boolean route(Call call) {
         try {
             call.coordinator = locations.coordinator(call.footprint(), config.execution());
@@ -217,7 +224,10 @@ public final class RequestRouter implements ClientSession.Owner {
         }
     }
 
-    /** Where a call on one key must go so as not to overtake that key's events, if anywhere. */
+    /**
+     * The partition that a single-key call must go to so as not to overtake that key's events; empty if there is no
+     * such constraint.
+     */
     private OptionalInt feedOf(Call call) {
         Footprint footprint = call.footprint();
         if (!subscribed || !placement.isDynamic() || call.follows || footprint.keyCount() != 1) {
@@ -233,7 +243,10 @@ public final class RequestRouter implements ClientSession.Owner {
                         .findFirst();
     }
 
-    /** A key can leave and come back while a call is on its way. The result then shows what its subscribers elsewhere have not heard. */
+    /**
+     * Ends the key's subscriptions at other partitions than the one that answered. A key can move away and back while a
+     * call is in flight, and the result then reflects commands whose events those subscriptions have not received.
+     */
     private void endOvertaken(String key, int answeredBy) {
         migrator.endUnlessBoundFor(key, answeredBy);
         sessions.forEach((partition, session) -> {
@@ -252,9 +265,12 @@ public final class RequestRouter implements ClientSession.Owner {
         }
     }
 
-    /** Each try goes through the log, so calls that wait for a partition that is down must not fill that of another. */
+    /**
+     * Retries after an exponential back-off. Each attempt goes through the log, so calls that wait for a partition that
+     * is down must not fill another partition's log.
+     */
     private void backOff(Call call) {
-        // One that followed another may only have lost its turn.
+        // A pipelined call may have been rejected only because its predecessor was, so it does not back off.
         if (call.turn != SessionOrdering.NEXT) {
             call.restMillis = Math.min(MAX_REST_MILLIS, Math.max(ClientSession.TICK_MILLIS / 2, 2 * call.restMillis));
             call.restsUntilMillis = loop.monotonicMillis() + call.restMillis;
@@ -275,12 +291,12 @@ public final class RequestRouter implements ClientSession.Owner {
         }
         call.detours = detour.epoch() > call.epoch ? 0 : call.detours;
         if (detour.epoch() < call.epoch || feedOf(call).orElse(detour.coordinator()) != detour.coordinator()) {
-            // That partition, or the key's subscription, has yet to come to a step.
+            // That partition, or the key's subscription, has not yet reached the latest placement change.
             if (route(call)) {
                 backOff(call);
             }
         } else if (++call.detours > MAX_DETOURS) {
-            call.gaveUp(false, "No partition takes the command; give every replica the same oracle.");
+            call.gaveUp(false, "No partition accepts the command; give every replica the same oracle.");
         } else {
             call.epoch = detour.epoch();
             call.turn = SessionOrdering.ANY;
@@ -289,7 +305,10 @@ public final class RequestRouter implements ClientSession.Owner {
         }
     }
 
-    /** A wider footprint keeps every destination that it had, so the coordinator can stay unless it would borrow more than another. */
+    /**
+     * A wider footprint keeps every destination that it had, so the coordinator can stay unless it would borrow more
+     * than another.
+     */
     private void widen(Call call, Footprint more) {
         if (++call.widenings > SizeLimits.MAX_WIDENINGS) {
             call.gaveUp(
@@ -330,7 +349,8 @@ public final class RequestRouter implements ClientSession.Owner {
                 }
                 continue;
             }
-            // The one ahead of it may have learned of a move; and a retired partition may be stopped at any moment.
+            // Route again: the preceding call may have learned of a move, and a retired partition may be stopped at any
+            // moment.
             boolean stale = (ordered && call.turn == SessionOrdering.NEXT)
                     || (!call.pinned && book.layout().isRetired(call.coordinator));
             if (stale && !route(call)) {
@@ -391,7 +411,7 @@ public final class RequestRouter implements ClientSession.Owner {
                 .filter(call -> call.deadlineMillis - nowMillis <= 0)
                 .toList()) {
             held.remove(late);
-            late.gaveUp(false, "The command found no turn in time; a partition is down or overloaded.");
+            late.gaveUp(false, "The command could not be sent in time; a partition is down or overloaded.");
         }
 
         release();

@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A session's subscriptions, as its client sees them. Events come again on each new connection, and count once. */
+/**
+ * A session's subscriptions, as its client sees them. Events are resent on each new connection, and are deduplicated by
+ * id.
+ */
 final class SessionSubscriptions {
     private static final class Feed {
         final String key;
@@ -95,7 +98,7 @@ final class SessionSubscriptions {
         lost.forEach(feed -> feed.subscriber.lost(why));
     }
 
-    /** Says whether more can come. */
+    /** Delivers an event, and returns whether the subscription continues at this partition. */
     private boolean deliver(Feed feed, long id, ByteSlice event) {
         if (event.length() == 0) {
             feed.subscriber.lost("The client was away for longer than its partition keeps events.");

@@ -11,13 +11,13 @@ import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /**
- * Has subscriptions follow their keys to other partitions. Meanwhile it holds back the results of calls on such a key, which could
- * show commands whose events have not been heard.
+ * Moves subscriptions to their keys' new partitions. Meanwhile it holds back the results of calls on such a key, since
+ * they could reflect commands whose events have not been delivered.
  */
 final class SubscriptionMigrator {
     static final String LOST = "The key moved, and the subscription could not follow it. ";
     static final String OVERTAKEN = "It has moved again.";
-    /** The subscriptions of one key that are on their way. */
+    /** The subscriptions of one key that are being moved. */
     private static final class Trail {
         int partition;
         int subscriptions;
@@ -34,7 +34,7 @@ final class SubscriptionMigrator {
         this.cancel = cancel;
     }
 
-    /** The call by which that subscriber goes on. */
+    /** The call that continues the subscription at the key's new partition. */
     Call follow(String key, Subscriber subscriber, KeyMovedEvent farewell, long deadlineMillis) {
         Trail trail = trails.computeIfAbsent(key, unused -> new Trail());
         trail.partition = farewell.partition();
@@ -54,7 +54,7 @@ final class SubscriptionMigrator {
                     backlog.events().forEach(event -> subscriber.event(event.copy()));
                     arrived(key, trail);
                 } else {
-                    gaveUp(false, "Its new partition no longer has the events since.");
+                    gaveUp(false, "Its new partition no longer has the events since the move.");
                 }
             }
 
@@ -70,7 +70,7 @@ final class SubscriptionMigrator {
         return call;
     }
 
-    /** Where that key's subscriptions are going, if they are. */
+    /** The partition that the key's subscriptions are moving to; empty if they are not moving. */
     OptionalInt destination(String key) {
         Trail trail = trails.get(key);
         return trail == null ? OptionalInt.empty() : OptionalInt.of(trail.partition);

@@ -1,4 +1,7 @@
-/** A client's protocol: sessions, retries and failover. It runs on one loop, and never decodes a user's type. */
+/**
+ * A client's protocol: routing, sessions, retries and subscriptions. It runs on one loop, and never decodes a user's
+ * type.
+ */
 @NullMarked
 package dev.rookery.internal.client;
 

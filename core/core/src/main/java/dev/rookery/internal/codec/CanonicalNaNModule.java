@@ -8,7 +8,10 @@ import com.fasterxml.jackson.databind.ser.std.StdScalarSerializer;
 import java.io.IOException;
 import java.util.OptionalDouble;
 
-/** Writes every NaN alike. CBOR keeps the bits, and those of {@code 0.0 / 0} depend on the processor. */
+/**
+ * Writes every NaN with the same bits. CBOR preserves the bits, and the bits of {@code 0.0 / 0} depend on the
+ * processor.
+ */
 final class CanonicalNaNModule {
     private interface Writer<T> {
         void write(T value, JsonGenerator out) throws IOException;

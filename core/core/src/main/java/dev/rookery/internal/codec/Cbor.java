@@ -28,15 +28,18 @@ import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;
 
-/** Jackson, set up so that a value has one encoding and comes back as it was. */
+/** Jackson, configured so that each value has one encoding and decodes to an equal value. */
 final class Cbor {
-    /** Low enough that no thread's stack runs out, which would stop a replica. */
+    /** Low enough that encoding and decoding never overflow a thread's stack. */
     static final int MAX_DEPTH = 200;
 
-    /** Of a number in a command, in bytes or as text. The time to convert between the two grows with the square. */
+    /** The longest number in a command, in bytes or in digits. Converting between the two takes quadratic time. */
     static final int MAX_NUMBER_LENGTH = 10_000;
 
-    /** For bytes that a client chose. What a handler has computed must come back, however long. */
+    /**
+     * Limits the length of numbers, for bytes that a client chose. Results and state have no such limit, since whatever
+     * a handler computed must decode.
+     */
     static final CBORFactory COMMANDS = factory(MAX_NUMBER_LENGTH);
 
     static final ObjectMapper MAPPER = CBORMapper.builder(factory(Integer.MAX_VALUE))
@@ -55,10 +58,10 @@ final class Cbor {
             // As numbers, these would lose their zones.
             .withConfigOverride(ZonedDateTime.class, Cbor::asText)
             .withConfigOverride(OffsetDateTime.class, Cbor::asText)
-            // UnknownFields decides about them.
+            // UnknownFields handles unknown properties.
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            // Or the few bytes of 1e99999 would become a BigInteger of that many digits.
+            // Otherwise the few bytes of 1e99999 would become a BigInteger of that many digits.
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .addModules(new JavaTimeModule(), new Jdk8Module())
             .addModules(
@@ -93,7 +96,7 @@ final class Cbor {
                 .build();
     }
 
-    /** Beyond four digits, the reader wants a sign that {@code toString} leaves out. */
+    /** Beyond four digits, Jackson's parser requires a sign that {@code toString} leaves out. */
     private static final class YearMonthKeys extends JsonSerializer<YearMonth> {
         private static final DateTimeFormatter SIGNED = DateTimeFormatter.ofPattern("uuuu-MM", Locale.ROOT);
 

@@ -17,7 +17,9 @@ final class CborPrimitives {
     static final int NULL = 0xf6;
     static final int END = 0xff;
 
-    /** Smaller numbers are in an item's first byte. This and the next three say that 1, 2, 4 or 8 bytes follow. */
+    /**
+     * Smaller numbers fit in an item's first byte. This value and the next three mean that 1, 2, 4 or 8 bytes follow.
+     */
     private static final int NUMBER_FOLLOWS = 24;
 
     private static final int TYPE_BITS = 0xe0;
@@ -53,7 +55,7 @@ final class CborPrimitives {
         return head(out, type, content.length()).raw(content);
     }
 
-    /** Takes that byte, if it is next. */
+    /** Consumes the next byte if it has the given value. */
     boolean skip(int octet) {
         boolean found = at < end && (array[at] & 0xff) == octet;
         at += found ? 1 : 0;
@@ -80,7 +82,7 @@ final class CborPrimitives {
         return take(length(type));
     }
 
-    /** No more than the bytes that are left. */
+    /** Reads a length, which must not exceed the remaining bytes. */
     int length(int type) {
         long length = head(type);
         FastPathMiss.unless(length <= end - at);
@@ -88,8 +90,8 @@ final class CborPrimitives {
     }
 
     /**
-     * Passes over all items, and refuses the tag that lets later ones stand for earlier strings. Jackson always honours it,
-     * so a small command could decode to gigabytes. Other faults are left for Jackson to explain.
+     * Scans all items, and refuses the tag that lets later items refer to earlier strings. Jackson always honours that
+     * tag, so a small command could decode to gigabytes. Other errors are left for Jackson to report.
      */
     void refuseAliases() throws IOException {
         while (at < end) {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one class of command is encoded and run.
  *
- * @param result for a command that goes in steps, the codec of a step's result
+ * @param result the codec of the result; for an independent command or an audit, that of a partial result
  */
 public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean isDataDependent) {
     /** How a command runs. */
@@ -62,7 +62,7 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
         return new Envelope(name(), requireNonNull(value.footprint(), "its footprint is null"), command.encode(value));
     }
 
-    /** The result of a command of this class, or else the {@link RookeryException} that its caller gets. */
+    /** Decodes the result of a command of this class, or throws the {@link RookeryException} that its caller gets. */
     @SuppressWarnings({"unchecked", "NullAway"}) // The codec was made for the command's own types.
     public <R extends @Nullable Object> R resultOf(Command<R> sent, Outcome outcome) {
         try {
@@ -77,7 +77,7 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
             if (sent instanceof Independent<?, R> independent) {
                 return combine((Independent<Object, R>) independent, stepValues(outcome));
             }
-            throw new MalformedException("the service runs it in steps");
+            throw new MalformedException("the service runs it as an independent command or an audit");
         } catch (CodecException | MalformedException e) {
             throw new OutcomeUnknownException("The answer to " + name() + " cannot be read: " + e.getMessage());
         }

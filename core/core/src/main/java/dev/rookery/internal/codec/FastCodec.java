@@ -5,8 +5,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Codes the usual values of a plain type to the very bytes that Jackson does, which for a small value costs less than
- * setting Jackson up. Jackson defines the format: whatever a shortcut fails at, it does afresh, and explains.
+ * A fast path that encodes and decodes the common values of a plain type, with exactly the bytes that Jackson uses. For
+ * a small value this costs less than setting Jackson up. Jackson defines the format: whenever the fast path fails,
+ * Jackson starts over and reports any error.
  */
 record FastCodec(Writer writer, Reader reader, boolean nullable) {
     interface Writer {

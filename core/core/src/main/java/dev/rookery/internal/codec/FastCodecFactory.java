@@ -24,23 +24,25 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the {@link FastCodec} of a plain type: text, bytes, a boolean, an int, a long, a final class with its own codec,
- * or a list, record or class of those that has no annotation of Jackson's.
+ * Makes the {@link FastCodec} of a plain type: text, bytes, a boolean, an int, a long, a final class with its own
+ * codec, or a list, record or class of plain types that has no Jackson annotation.
  */
 final class FastCodecFactory {
-    /** A field, and for a record its place in the constructor. */
+    /** A field, and for a record its index among the constructor's parameters. */
     private record Part(ByteSlice label, Field field, int position, FastCodec fastCodec) {}
 
     private final boolean isState;
 
-    /** The classes that hold the one in hand. One that holds itself needs Jackson's limit on depth. */
+    /**
+     * The classes that enclose the one being inspected. A recursive class is left to Jackson, which limits the depth.
+     */
     private final Set<Class<?>> holders = new HashSet<>();
 
     private FastCodecFactory(TypeValidator.Use use) {
         isState = use == TypeValidator.Use.STATE;
     }
 
-    /** For a type that has passed its {@link TypeValidator}; null unless it is plain. */
+    /** For a type that has passed its {@link TypeValidator}; null unless the type is plain. */
     static @Nullable FastCodec of(JavaType type, TypeValidator.Use use) {
         try {
             return new FastCodecFactory(use).of(type);
@@ -89,7 +91,7 @@ final class FastCodecFactory {
     private static String readText(CborPrimitives in) {
         ByteSlice utf8 = in.string(CborPrimitives.TEXT);
         String text = new String(utf8.array(), utf8.offset(), utf8.length(), StandardCharsets.UTF_8);
-        // It may stand for bytes that are not UTF-8.
+        // U+FFFD may have replaced bytes that are not valid UTF-8.
         FastPathMiss.unless(text.indexOf('\uFFFD') < 0);
         return text;
     }
@@ -213,7 +215,7 @@ final class FastCodecFactory {
         return object;
     }
 
-    /** It takes no lock, unlike a {@code ByteArrayOutputStream}. */
+    /** A stream that takes no lock, unlike a {@code ByteArrayOutputStream}. */
     private static OutputStream streamInto(Encoder out) {
         return new OutputStream() {
             @Override

@@ -13,7 +13,10 @@ import java.util.Arrays;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Tells the classes that Jackson codes field by field, with nothing of their own to say. */
+/**
+ * Decides whether Jackson encodes a class field by field with no customization, so that a {@link FastCodec} can match
+ * it.
+ */
 final class FastPathEligibility {
     private static final Set<Class<?>> HARMLESS =
             Set.of(Record.class, Comparable.class, Serializable.class, Cloneable.class);
@@ -31,7 +34,9 @@ final class FastPathEligibility {
                         .allMatch(FastPathEligibility::leavesJacksonAlone);
     }
 
-    /** A user's class steers Jackson by its annotations, and by the interfaces that Jackson looks for. */
+    /**
+     * A user's class can customize Jackson through its annotations, and through the interfaces that Jackson looks for.
+     */
     private static boolean leavesJacksonAlone(Class<?> type) {
         Stream<AnnotatedElement> members = Stream.of(
                         new Class<?>[] {type},

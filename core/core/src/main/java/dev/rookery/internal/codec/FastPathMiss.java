@@ -1,6 +1,9 @@
 package dev.rookery.internal.codec;
 
-/** A value or an encoding that a {@link FastCodec} leaves to Jackson. It has no stack trace, since it is no fault. */
+/**
+ * Signals a value or an encoding that a {@link FastCodec} leaves to Jackson. It is not an error, and so has no stack
+ * trace.
+ */
 final class FastPathMiss extends RuntimeException {
     private static final long serialVersionUID = 1;
 

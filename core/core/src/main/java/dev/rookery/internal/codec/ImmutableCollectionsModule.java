@@ -29,8 +29,8 @@ import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a collection that cannot grow, such as {@code List.of()}, that way in state, by a CBOR tag. Were it to come back
- * mutable, adding to it would fail at one replica and work at another.
+ * Marks a stored collection that cannot grow, such as {@code List.of()}, with a CBOR tag, so that it decodes to the
+ * same kind. If it decoded as mutable, adding to it would fail at one replica and succeed at a restored one.
  */
 final class ImmutableCollectionsModule {
     /** The order is part of the format. */
@@ -83,7 +83,7 @@ final class ImmutableCollectionsModule {
         return FIXED.get(type);
     }
 
-    /** It acts only in calls that have this class as an attribute. */
+    /** The module acts only in calls that have this class as an attribute. */
     static SimpleModule module() {
         return new SimpleModule("fixed collections")
                 .setSerializerModifier(new BeanSerializerModifier() {
@@ -131,7 +131,7 @@ final class ImmutableCollectionsModule {
                 .orElse(null);
     }
 
-    @SuppressWarnings("unchecked") // It gets the values that the plain one would.
+    @SuppressWarnings("unchecked") // The wrapper gets the same values as the plain serializer.
     private static JsonSerializer<?> tagging(JsonSerializer<?> plain, @Nullable Kind kind) {
         return kind == null ? plain : new Writer((JsonSerializer<Object>) plain, kind);
     }

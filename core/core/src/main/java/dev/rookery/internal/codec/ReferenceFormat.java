@@ -21,7 +21,10 @@ import dev.rookery.PRObject;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Where a call brings {@link ReferenceResolver}, a {@link PRObject} within another is an array of key, name and class. */
+/**
+ * If a call supplies a {@link ReferenceResolver}, a {@link PRObject} within another is encoded as an array of its key,
+ * name and class.
+ */
 final class ReferenceFormat {
     private ReferenceFormat() {}
 
@@ -43,7 +46,7 @@ final class ReferenceFormat {
                 });
     }
 
-    @SuppressWarnings("unchecked") // It was made for this type.
+    @SuppressWarnings("unchecked") // The serializer was made for this type.
     static JsonSerializer<?> around(JsonSerializer<?> whole, Class<?> type) {
         return PRObject.class.isAssignableFrom(type) ? new Writer((JsonSerializer<PRObject>) whole) : whole;
     }

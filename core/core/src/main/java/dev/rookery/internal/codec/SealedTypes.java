@@ -15,9 +15,9 @@ import java.lang.reflect.Modifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Has a value of an abstract sealed type written as a map of one entry, under the wire name of its class. */
+/** Encodes a value of an abstract sealed type as a map of one entry, under the wire name of its class. */
 final class SealedTypes extends NopAnnotationIntrospector {
-    /** None unless the type is written so: it is not if it has another way. */
+    /** The concrete subtypes; empty if the type is not an abstract sealed type, or is encoded in another way. */
     static List<Class<?>> subtypes(Class<?> type) {
         boolean applies = type.isSealed()
                 && Modifier.isAbstract(type.getModifiers())

@@ -24,11 +24,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes all text that Java can hold. CBOR's own cannot hold half a surrogate pair, as {@code substring} or {@code charAt}
- * may leave. Such a value goes as bytes, and such a map key, which must be text, as an escape and the same bytes in hex.
+ * Encodes every string that Java can hold. CBOR text cannot hold an unpaired surrogate, which {@code substring} or
+ * {@code charAt} may produce. Such a value is encoded as bytes. Such a map key, which must be text, is encoded as an
+ * escape followed by the same bytes in hex.
  */
 final class StringModule {
-    /** By itself it stands for the null key. */
+    /** The escape alone stands for the null key. */
     private static final String ESCAPE = "\uFFFF";
 
     static final JsonSerializer<Object> KEY_WRITER = new JsonSerializer<>() {
@@ -103,7 +104,7 @@ final class StringModule {
         public void serialize(T value, JsonGenerator out, SerializerProvider provider) throws IOException {
             String text = toText.apply(value);
             if (isWellFormed(text)) {
-                // Jackson would cut long text into chunks, a character at a time.
+                // Jackson would split long text into chunks, a character at a time.
                 byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
                 out.writeUTF8String(utf8, 0, utf8.length);
             } else {
@@ -128,7 +129,7 @@ final class StringModule {
                             : StringDeserializer.instance.deserialize(in, context));
         }
 
-        /** Also what a record gets for a component that it has gained. */
+        /** Also the value of a record component that older data lacks. */
         @Override
         public @Nullable T getNullValue(DeserializationContext context) {
             return handledType().isPrimitive() ? fromText.apply("\0") : null;

@@ -21,7 +21,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes the values of one type as CBOR. Thread-safe. Both ways fail only with a {@link CodecException}. */
+/**
+ * Encodes the values of one type as CBOR. Thread-safe. Encoding and decoding fail only with a {@link CodecException}.
+ */
 public final class TypeCodec {
     private static final ClassValue<TypeCodec> STORED = checked(TypeValidator.Use.STATE);
     private static final ClassValue<TypeCodec> EVENTS = checked(TypeValidator.Use.RESULT);
@@ -80,7 +82,10 @@ public final class TypeCodec {
         return name;
     }
 
-    /** The classes of {@link PRObject} that a value can hold, each with a field that does. In state they are references. */
+    /**
+     * The {@link PRObject} classes that a value can contain, each with the name of a field that has that type. In
+     * stored objects such fields are references.
+     */
     public Map<Class<?>, String> objectsWithin() {
         return objectsWithin;
     }
@@ -111,7 +116,7 @@ public final class TypeCodec {
         return decode(bytes, references, unknownFields);
     }
 
-    /** Whether the bytes are one value in CBOR, and not null. No version of any type can decode others. */
+    /** Whether the bytes are one value in CBOR, and not null. No version of any type can decode any other bytes. */
     public static boolean isWellFormed(ByteSlice bytes) {
         try {
             new CborPrimitives(bytes).refuseAliases();
@@ -134,7 +139,7 @@ public final class TypeCodec {
                 in.expectNoMore();
                 return value;
             } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
-                // It reads what else it can, and says what is wrong with the rest.
+                // Jackson decodes what the fast path cannot, or reports the error.
             }
         }
         try {
@@ -187,10 +192,10 @@ public final class TypeCodec {
                 Encoder out = new Encoder(FIRST_GUESS_BYTES).raw(prefix);
                 fastCodec.write(value, out);
                 ByteSlice written = out.done();
-                // Whoever keeps them counts only their length.
+                // Callers account for a slice by its length, so it must not pin a much larger array.
                 return written.array().length - written.length() > FIRST_GUESS_BYTES ? written.copy() : written;
             } catch (IOException | ReflectiveOperationException | RuntimeException leftToJackson) {
-                // As in decode.
+                // Jackson encodes what the fast path cannot, or reports the error.
             }
         }
         ByteSlice fields =
@@ -213,7 +218,10 @@ public final class TypeCodec {
         };
     }
 
-    /** Jackson wraps what a constructor throws. An {@link Error} says nothing of the value, since another replica may not meet it. */
+    /**
+     * Jackson wraps what a constructor throws. An {@link Error} must not become a codec failure, since it may not occur
+     * at other replicas.
+     */
     private static void rethrowErrorIn(Exception e) {
         for (Throwable cause : causesOf(e)) {
             if (cause instanceof Error error) {

@@ -44,11 +44,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses, at start-up and with the cure, a type whose values would not come back from their encoding as they were, or
- * would behave differently afterwards. Either would make a restored replica differ from its peers.
+ * Refuses, at start-up, a type whose values would change or behave differently after encoding and decoding. Either
+ * would make a restored replica diverge from its peers. Each refusal says how to fix the type.
  */
 final class TypeValidator {
-    /** What a type is for. Every replica decodes a command from the same bytes, so only its order needs no care. */
+    /**
+     * What a type is for. Every replica decodes a command from the same bytes, so a command alone may have collection
+     * types with no defined order.
+     */
     enum Use {
         COMMAND,
         RESULT,
@@ -169,7 +172,7 @@ final class TypeValidator {
                 && type.isTypeOrSubTypeOf(SortedSet.class)
                 && type.getContentType().isTypeOrSubTypeOf(PRObject.class)) {
             throw refusal(
-                    where, raw, "whose order would rest on other objects", "use a List, or a SortedMap by sort key");
+                    where, raw, "whose order would depend on other objects", "use a List, or a SortedMap by sort key");
         }
         visit(type.getContentType(), where);
     }

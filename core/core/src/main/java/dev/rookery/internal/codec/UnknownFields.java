@@ -15,21 +15,26 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Decides, for one decoding, about the fields that the code does not know. Jackson does not report those that a class names with
- * {@code @JsonAlias} or {@code @JsonIgnoreProperties}.
+ * Decides, for one decoding, whether to skip or to refuse the fields that the code does not know. Fields that a class
+ * names with {@code @JsonAlias} or {@code @JsonIgnoreProperties} count as known.
  *
- * <p>A field counts as added by a later version only if it comes with all the fields that its class has here. Otherwise it may be
- * one of those under another name, and that one would read as zero.
+ * <p>An unknown field counts as added by a later version only if all fields that this version's class has are present
+ * too. Otherwise it may be a known field that was renamed, and the known field would silently read as zero.
  */
 final class UnknownFields {
     enum Policy {
-        /** For what was stored. */
+        /** For stored objects, which would lose the field. */
         REFUSE,
-        /** For commands. A later version reads a missing field as null, zero or false, so passing over such a value loses nothing. */
+        /**
+         * For commands. A later version reads a missing field as null, zero or false, so skipping such a value loses
+         * nothing.
+         */
         SKIP_ADDED_IF_UNSET,
-        /** For objects from a running replica. This version would not have had the field, had it run the same commands. */
+        /**
+         * For objects from a running replica. This version would not have had the field, had it run the same commands.
+         */
         SKIP_ADDED,
-        /** For results and events, which nobody stores. */
+        /** For results and events, which are not part of the service's objects. */
         SKIP
     }
 
@@ -62,7 +67,7 @@ final class UnknownFields {
         }
     };
 
-    /** Each takes a search of the whole value. */
+    /** Checking a skipped field takes a search of the whole value. */
     private static final int MAX_SKIPPED = 64;
 
     private record Field(Class<?> owner, String name) {
@@ -81,7 +86,7 @@ final class UnknownFields {
         this.policy = policy;
     }
 
-    /** After the decoding of these bytes, fails unless all that was skipped counts as added. */
+    /** Call after decoding these bytes. Fails unless every skipped field counts as added by a later version. */
     void check(ByteSlice encoded) throws IOException {
         if (skipped.isEmpty()) {
             return;

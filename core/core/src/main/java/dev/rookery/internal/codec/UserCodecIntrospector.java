@@ -25,7 +25,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Has a type marked {@link Encoded} written by its own codec, as one CBOR byte string, wherever it appears. */
+/** Encodes a type marked {@link Encoded} with its own codec, as one CBOR byte string, wherever it appears. */
 final class UserCodecIntrospector extends NopAnnotationIntrospector {
     @Override
     public @Nullable Object findSerializer(Annotated annotated) {
@@ -74,7 +74,7 @@ final class UserCodecIntrospector extends NopAnnotationIntrospector {
                         annotated.getRawType());
     }
 
-    /** Where it is the declared type, it goes without the name that a supertype may ask for. */
+    /** Where such a type is the declared type, it is written without the type name that a supertype may ask for. */
     @Override
     public @Nullable TypeResolverBuilder<?> findTypeResolver(
             MapperConfig<?> config, AnnotatedClass annotated, JavaType type) {
@@ -83,7 +83,7 @@ final class UserCodecIntrospector extends NopAnnotationIntrospector {
                 : null;
     }
 
-    @SuppressWarnings("unchecked") // It is given only values of the class that names it.
+    @SuppressWarnings("unchecked") // The codec gets only values of the class that names it.
     static Codec<Object> create(Encoded encoded) {
         return (Codec<Object>) Instantiator.factory(encoded.value()).get();
     }

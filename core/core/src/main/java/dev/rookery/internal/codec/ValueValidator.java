@@ -36,8 +36,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses, with the cure, a value that would come back from its encoding as something else, although its declared type
- * has passed {@link TypeValidator}. It looks only at the parts of a type where that can happen. Thread-safe.
+ * Refuses a value that would decode to something else, although its declared type has passed {@link TypeValidator}. It
+ * checks only the parts of a type where that can happen. Each refusal says how to fix the value. Thread-safe.
  */
 final class ValueValidator {
     private interface Rule {
@@ -156,7 +156,7 @@ final class ValueValidator {
                 part.rule().check(part.field().getValue(value), part.where(), walk);
             }
         };
-        // Before its parts, since they may lead back to it.
+        // Register the rule before visiting the fields, since the type may be recursive.
         beans.put(type, rule);
         for (BeanPropertyDefinition property : fields) {
             AnnotatedField field = property.getField();
@@ -219,7 +219,7 @@ final class ValueValidator {
         }
     }
 
-    /** The map does not say, but its clone behaves like it. */
+    /** The map does not expose its ordering mode, so this probes a clone. */
     @SuppressWarnings({"unchecked", "NonApiType"}) // The clone is emptied first.
     private static boolean isAccessOrdered(LinkedHashMap<?, ?> map) {
         Map<Boolean, Boolean> probe = (Map<Boolean, Boolean>) map.clone();
@@ -234,7 +234,7 @@ final class ValueValidator {
         return new IllegalArgumentException(where + " holds " + what + "; " + cure + ".");
     }
 
-    /** The mutable values met so far. A flat object never needs the set. */
+    /** The mutable values seen so far. A flat object never needs the set. */
     private static final class Walk {
         private final @Nullable Object root;
         private @Nullable Set<Object> met;

@@ -9,7 +9,7 @@ import dev.rookery.PlacementKind;
 import java.time.Duration;
 import java.util.List;
 
-/** What Byzantine mode cannot protect, and so refuses with an {@link IllegalArgumentException}. */
+/** Refuses, with an {@link IllegalArgumentException}, the settings and calls that Byzantine mode cannot protect. */
 public final class ByzantineSettings {
     /** Well over the 10 s by which a leader can make the log's time jump. */
     private static final Duration MIN_SESSION_LIFETIME = Duration.ofSeconds(30);
@@ -19,7 +19,7 @@ public final class ByzantineSettings {
     public static void check(ClusterConfig config) {
         require(
                 config.engine().equals("bft-smart"),
-                "the engine bft-smart, since " + config.engine() + " believes its leader");
+                "the engine bft-smart, since " + config.engine() + " trusts its leader");
         require(
                 config.placement() == PlacementKind.STATIC,
                 "static placement, since the location oracle's leader acts alone");
@@ -44,10 +44,10 @@ public final class ByzantineSettings {
         }
     }
 
-    /** For a call that would rest on one replica's word. */
+    /** In Byzantine mode, refuses a call that would have to trust a single replica. */
     public static void refuse(ClusterConfig config, String what) {
         if (config.faults() == Faults.BYZANTINE) {
-            throw new IllegalArgumentException("Byzantine mode does not protect " + what + ", and so has none.");
+            throw new IllegalArgumentException("Byzantine mode does not protect " + what + ", and so refuses them.");
         }
     }
 

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 public final class ClusterFile {
     public static final int VERSION = 1;
     public static final String DEFAULT_HOST = "127.0.0.1";
-    /** Beside the file. */
+    /** Relative to the file's directory. */
     public static final String DEFAULT_DATA = "data";
     /** Room for over ten thousand nodes. */
     static final int MAX_BYTES = 1 << 20;
@@ -73,11 +73,11 @@ public final class ClusterFile {
 
     /** See {@link ClusterConfig#load}. */
     public static ClusterConfig read(Path file, Map<String, String> environment) {
-        // The file's format is no setting, and images often use that variable for the release.
+        // The format's version cannot be overridden, and container images often use this variable for the release.
         Map<String, String> overrides = new HashMap<>(environment);
         overrides.remove("ROOKERY_VERSION");
         YamlSection top = YamlSection.parse(file, content(file), overrides);
-        // First, since a later version's settings are unknown here.
+        // Check the version first, since a later version may have settings that are unknown here.
         top.ifGiven("version", ClusterFile::version);
         top.allow(KEYS);
         top.value("version", ClusterFile::version);
@@ -85,7 +85,7 @@ public final class ClusterFile {
         ClusterConfig.Builder builder = ClusterConfig.builder();
         top.value("name", builder::name);
         top.ifGiven("app", builder::app);
-        // Naming a directory asks for data on disk, so Byzantine mode refuses it rather than pass it over.
+        // Naming a directory asks for data on disk, so Byzantine mode must refuse the setting, not ignore it.
         top.ifGiven("data", text -> builder.engine("raft"));
         top.ifGiven("engine", builder::engine);
         top.ifGiven("faults", text -> builder.faults(EnumNames.constant("fault model", text, Faults.class)));
@@ -150,7 +150,7 @@ public final class ClusterFile {
         return VERSION;
     }
 
-    /** An {@link IllegalArgumentException} shows the right form. */
+    /** Returns the text if it is a valid host. Otherwise an {@link IllegalArgumentException} shows the right form. */
     public static String host(String text) {
         if (!HOST.matcher(text).matches()) {
             throw new IllegalArgumentException(MessageText.quote(text)
@@ -169,12 +169,12 @@ public final class ClusterFile {
     private static String certificates(String text) {
         if (YES.matcher(text).matches() || NO.matcher(text).matches()) {
             throw new IllegalArgumentException(
-                    "TLS is no switch; name the directory of the certificates, or leave the setting out.");
+                    "The setting tls is not true or false; name the directory of the certificates, or leave the setting out.");
         }
         return path(text);
     }
 
-    /** Nearly any text is a path, so a slip would put the data in a directory that nobody meant. */
+    /** Nearly any text is a valid path, so a typing mistake would put the data in an unintended directory. */
     private static String path(String text) {
         if (FOR_A_SHELL.matcher(text).find()) {
             throw new IllegalArgumentException(
@@ -206,7 +206,8 @@ public final class ClusterFile {
             throw new UncheckedIOException(MessageText.line(file + ": " + why), e);
         }
         if (content.length > MAX_BYTES) {
-            throw YamlSection.refusal(file, null, "The file is over 1 MiB, so it is no cluster's settings.");
+            throw YamlSection.refusal(
+                    file, null, "The file is over 1 MiB, which is too large for a cluster's settings.");
         }
         return content;
     }

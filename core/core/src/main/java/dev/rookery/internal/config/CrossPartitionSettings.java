@@ -11,8 +11,9 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The settings for several partitions from text, alike for the file and for options. Give a choice before its details. A
- * detail that the choice would ignore is refused, like any bad value, with an {@link IllegalArgumentException}.
+ * Parses the multi-partition settings, for both the cluster file and command-line options. Set a mode, such as the
+ * ordering, before its parameters. A parameter that the mode would ignore is refused, like any invalid value, with an
+ * {@link IllegalArgumentException}.
  */
 public final class CrossPartitionSettings {
     /** What {@code rounds} stands for, unless details are given. */
@@ -29,7 +30,7 @@ public final class CrossPartitionSettings {
         this.builder = builder;
     }
 
-    /** The word for it. */
+    /** The ordering's name in settings. */
     public static String nameOf(Ordering ordering) {
         return ordering.roundsAhead() == 0 ? "timestamps" : "rounds";
     }

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 
-/** The words by which settings and options make a choice. */
+/** The names of enum constants and other choices in settings and options. */
 public final class EnumNames {
     private EnumNames() {}
 
@@ -50,7 +50,7 @@ public final class EnumNames {
         return Collections.max(choices, Comparator.comparingDouble(choice -> likeness(lowerCase, choice)));
     }
 
-    /** The longest common subsequence, as a share of both lengths; so a part of a long name still finds it. */
+    /** The longest common subsequence, relative to both lengths, so that a part of a long name still matches it. */
     private static double likeness(String from, String to) {
         int[] common = new int[to.length() + 1];
         for (int i = 0; i < from.length(); i++) {

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 public record NodeName(int partition, int replica) {
     private static final Pattern FORM = Pattern.compile("(?:o|p(0|[1-9][0-9]{0,5})r)(0|[1-9][0-9]{0,5})");
 
-    /** An {@link IllegalArgumentException} shows the right form. */
+    /** Parses a node's name. If it is invalid, an {@link IllegalArgumentException} shows the right form. */
     public static NodeName parse(String name) {
         Matcher numbers = FORM.matcher(name);
         if (!numbers.matches()) {

@@ -32,7 +32,7 @@ public final class Units {
         return (int) bytes;
     }
 
-    /** From a percentage. */
+    /** Parses a percentage into a fraction. */
     static double share(String text) {
         if (!text.matches("[0-9]{1,4}(\\.[0-9]{1,6})? ?%")) {
             throw new IllegalArgumentException(

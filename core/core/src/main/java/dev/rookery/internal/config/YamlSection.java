@@ -28,9 +28,10 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** One mapping of a YAML file, whose refusals name the file and the line. Values stay text, so YAML's guesses at types
- * ({@code no}, {@code 010}) and its tags have no effect. Keys have any letter case. A variable of the environment that
- * is named after a key's path stands in for its value.
+/**
+ * One mapping of a YAML file, whose refusals name the file and the line. Values stay text, so YAML's guesses at types
+ * ({@code no}, {@code 010}) and its tags have no effect. Keys are case-insensitive. An environment variable that is
+ * named after a key's path overrides the key's value.
  */
 final class YamlSection {
     /** Room for any path. An alias repeats a value for a few bytes, so the file's size does not bound the work. */
@@ -63,7 +64,7 @@ final class YamlSection {
         }
     }
 
-    /** The top of a file. */
+    /** Parses a file, and returns its top-level mapping. */
     static YamlSection parse(Path file, byte[] content, Map<String, String> environment) {
         Node root;
         try {
@@ -79,7 +80,7 @@ final class YamlSection {
                     "This is not valid YAML: " + MessageText.line(MessageText.cut(e.getProblem(), 200)) + context
                             + ".");
         } catch (YAMLException | IllegalArgumentException e) {
-            // The second is what SnakeYAML throws at an escape beyond Unicode.
+            // SnakeYAML throws IllegalArgumentException for an escape beyond Unicode's range.
             throw refusal(
                     file,
                     null,
@@ -87,12 +88,15 @@ final class YamlSection {
                             + ".");
         }
         if (root == null) {
-            throw refusal(file, null, "The file has no settings; \"rookery init\" writes one that has.");
+            throw refusal(file, null, "The file has no settings; \"rookery init\" writes a complete file.");
         }
         return new YamlSection(file, root.getStartMark(), root, "The file", environment, "ROOKERY");
     }
 
-    /** Text pasted from a page can have no-break spaces, which look right but are no spaces to YAML. No value has one. */
+    /**
+     * Decodes the file, and replaces no-break spaces with plain ones. Text pasted from a web page can have them, and
+     * YAML does not treat them as spaces. No valid value contains one.
+     */
     private static String text(Path file, byte[] content) {
         StringWriter text = new StringWriter();
         try (Reader in = new UnicodeReader(new ByteArrayInputStream(content))) {
@@ -107,7 +111,7 @@ final class YamlSection {
         return entries.containsKey(key) || isOverridden(key);
     }
 
-    /** Those in the file. */
+    /** The keys in the file, without those that only the environment sets. */
     Set<String> keys() {
         return entries.keySet();
     }
@@ -161,7 +165,7 @@ final class YamlSection {
         }
     }
 
-    /** Runs a step, and lays an {@link IllegalArgumentException} from it at the line of that key. */
+    /** Runs an action, and reports an {@link IllegalArgumentException} from it at the line of the given key. */
     <T> T at(String key, Supplier<T> step) {
         try {
             return step.get();
@@ -185,7 +189,7 @@ final class YamlSection {
         return prefix + "_" + key.toUpperCase(Locale.ROOT).replace('-', '_');
     }
 
-    /** An empty variable counts as none, since templates leave those. */
+    /** An empty variable counts as unset, since templates often produce empty variables. */
     private String override(String key) {
         return environment.getOrDefault(variable(key), "").strip();
     }

@@ -1,4 +1,7 @@
-/** Reads {@code cluster.yaml} into a {@link dev.rookery.ClusterConfig}. It touches that file, and never the network. */
+/**
+ * Parses and validates settings, reads {@code cluster.yaml} into a {@link dev.rookery.ClusterConfig}, and defines the
+ * size limits. Its only I/O is reading that file.
+ */
 @NullMarked
 package dev.rookery.internal.config;
 

@@ -20,12 +20,15 @@ public final class ChunkedObject extends PRObject {
 
     ChunkedObject() {}
 
-    /** Adds one piece to the content of a {@link dev.rookery.internal.protocol.BackupCommandType#LOAD}. A small object is its own first and last piece. */
+    /**
+     * Adds one piece to the payload of a {@link BackupCommandType#LOAD} command. A small object is sent as a single
+     * piece.
+     */
     public static void write(Encoder out, String key, String name, int index, boolean last, ByteSlice piece) {
         out.text(key).text(name).number(index).flag(last).bytes(piece);
     }
 
-    /** Runs a {@link BackupStep#LOAD}. */
+    /** Runs a {@link BackupCommandType#LOAD} command. */
     static Outcome load(CommandExecutor executor, Envelope command, TransactionView view) {
         try {
             Decoder in = new Decoder(command.payload());
@@ -56,7 +59,7 @@ public final class ChunkedObject extends PRObject {
         if (stored instanceof ChunkedObject earlier && earlier.pieces.size() == index) {
             return earlier;
         }
-        throw new IllegalStateException("A piece of an object came out of turn.");
+        throw new IllegalStateException("A piece of an object came out of order.");
     }
 
     private PRObject join(CommandExecutor executor, String key, String name) {
@@ -66,8 +69,7 @@ public final class ChunkedObject extends PRObject {
             return executor.restore(key, name, whole.done(), EncodingOrigin.STORAGE);
         } catch (ReplicaFatalError e) {
             // A client chose these bytes, so they must not stop every replica. But another version of the service may
-            // have
-            // loaded them, so only the log can say that this fails.
+            // have loaded them, so only a logged decision can fail the command.
             throw new IOError(new IOException(e.getMessage(), e));
         }
     }

@@ -33,7 +33,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a user's {@link StateMachine} on bytes. Thread-safe. */
+/** Decodes commands, runs them on a user's {@link StateMachine}, and encodes results and objects. Thread-safe. */
 public final class CommandExecutor {
 
     private final StateMachineBase machine;
@@ -46,7 +46,10 @@ public final class CommandExecutor {
         this(machine, limits, Set.of());
     }
 
-    /** @param skipped the {@linkplain Invocation#id ids} of logged commands that the operator has every replica refuse */
+    /**
+     * @param skipped the {@linkplain Invocation#id ids} of logged commands that the operator has told every replica to
+     *     skip
+     */
     public CommandExecutor(StateMachineBase machine, SizeLimits limits, Set<String> skipped) {
         this.skipped = skipped;
         this.machine = machine;
@@ -60,7 +63,7 @@ public final class CommandExecutor {
         return machine.declarations;
     }
 
-    /** The run that this thread is in. */
+    /** The transaction of the handler that is running on this thread. */
     public static Transaction transaction(StateMachineBase machine) {
         Transaction transaction = machine.transaction.get();
         if (transaction == null) {
@@ -70,7 +73,7 @@ public final class CommandExecutor {
         return transaction;
     }
 
-    /** Whether the operator has every replica refuse the command with that id. */
+    /** Whether the operator has told every replica to skip the command with this id. */
     public boolean isSkipped(long command) {
         return !skipped.isEmpty() && skipped.contains(HexFormat.of().toHexDigits(command));
     }
@@ -81,7 +84,10 @@ public final class CommandExecutor {
                 || SystemCommand.runsNoHandler(SystemCommand.named(commandType));
     }
 
-    /** Differs between two versions of a service if they say so, or one has a command, class or field that the other lacks. */
+    /**
+     * A hash that differs between two versions of a service if their {@code serviceVersion()} differs, or if one has a
+     * command, class or field that the other lacks.
+     */
     public long schema() {
         return Hashes.of(machine.serviceVersion(), declarations.schema());
     }
@@ -92,7 +98,7 @@ public final class CommandExecutor {
                 : typeOf(command.type()).way();
     }
 
-    /** Runs an atomic command: unless the outcome is a result, the view is as it was. */
+    /** Runs an atomic command. Unless the command succeeds, its changes to the view are undone. */
     public Outcome execute(Invocation invocation, TransactionView view) {
         SystemCommand system = invocation.envelope().system();
         if (system == null) {
@@ -110,14 +116,14 @@ public final class CommandExecutor {
                 : Outcome.NOTHING;
     }
 
-    /** In place of {@link #execute}: the command fails so, as if its handler had thrown at once. */
+    /** Instead of {@link #execute}: fails the command with the given failure, as if its handler had thrown at once. */
     public Outcome abort(Invocation invocation, TransactionView view, Failure failure) {
         return invocation.envelope().system() == SystemCommand.Timer.FIRE
                 ? TimerFiring.run(limits, invocation, view, command -> Outcome.failed(failure))
                 : Outcome.failed(failure);
     }
 
-    /** In place of {@link #executeSteps}: each step of this partition fails so. */
+    /** Instead of {@link #executeSteps}: fails each of this partition's steps with the given failure. */
     public Outcome abortSteps(Invocation invocation, Predicate<String> share, Failure failure) {
         Stream<String> keys = way(invocation.envelope()) == CommandType.Way.PER_PARTITION
                 ? Stream.of("")
@@ -127,15 +133,16 @@ public final class CommandExecutor {
                 keys.map(key -> new Outcome.Part(key, Outcome.failed(failure))).toList(), maxValueBytes());
     }
 
-    /** What a client is told of an error that a handler threw. */
+    /** The failure that a client gets for an {@link Error} that a handler threw. */
     public static Failure failureOf(Error error) {
         return Failure.of(error.getClass(), error, UserStackFrame.placeOf(error));
     }
 
     /**
-     * Runs one partition's share of a command that goes in steps.
+     * Runs one partition's share of an independent command or an audit.
      *
-     * @param share the keys whose steps are for this partition
+     * @param share the keys whose steps this partition runs
+     * @param held the keys that this partition holds, and that a step may therefore read
      * @param views makes a view for each step
      */
     public Outcome executeSteps(
@@ -171,14 +178,16 @@ public final class CommandExecutor {
         });
     }
 
-    /** The object with the name of its class. */
+    /** Encodes the wire name of the object's class, then the object. */
     public ByteSlice encode(PRObject object) {
         return object instanceof EncodedObject packed
                 ? packed.bytes
                 : declarations.stored(object.getClass()).codec().encodeNamed(object);
     }
 
-    /** The reverse of {@link #encode}. A running replica made these bytes, so a failure is an {@link ReplicaFatalError}. */
+    /**
+     * The reverse of {@link #encode}. A running replica made these bytes, so a failure is a {@link ReplicaFatalError}.
+     */
     public PRObject decode(ByteSlice bytes) {
         try {
             return decode(bytes, EncodingOrigin.PEER);
@@ -197,11 +206,13 @@ public final class CommandExecutor {
         return object;
     }
 
-    /** As {@link #decode}, for an object that another version of the service may have stored, and that is to be kept. */
+    /**
+     * As {@link #decode}, for an object that another version of the service may have stored, and that is to be kept.
+     */
     public PRObject restore(String key, String name, ByteSlice bytes, EncodingOrigin source) {
         try {
             PRObject object = decode(bytes, source);
-            // Or replicas of one version could hold different bytes for one value, and seem to differ.
+            // Re-encode, or replicas of one version could hold different bytes for one value, and seem to diverge.
             if (object instanceof Timer timer) {
                 return timer.withPayload(recode(timer.command()));
             }
@@ -240,10 +251,13 @@ public final class CommandExecutor {
         }
     }
 
-    /** A linked object as this version of its class encodes it; an earlier one may have had other fields. */
+    /** Re-encodes a linked object with this version of its class; an earlier version may have had other fields. */
     ByteSlice recode(ReferenceResolver.Target place, ByteSlice original, EncodingOrigin source) {
         ReferenceResolver references = new IdentityMap.Detached(declarations) {
-            /** Only the object itself has no link, where a new field starts as {@code this}. */
+            /**
+             * Only the object being re-encoded has no handle. It is met here if a new field is initialized to
+             * {@code this}.
+             */
             @Override
             public Target targetOf(PRObject object) {
                 return ((ObjectHeader) object).link == null ? place : super.targetOf(object);
@@ -253,7 +267,7 @@ public final class CommandExecutor {
         return type.codec().encodeNamed(type.decode(original, references, source), references);
     }
 
-    /** As {@link #decode}, but gives the user's class also if that is linked. */
+    /** As {@link #decode}, but returns an instance of the user's class even if that class is linked. */
     PRObject unpack(ByteSlice bytes, ReferenceResolver references) {
         try {
             return declarations.known(new Decoder(bytes).text()).decode(bytes, references, EncodingOrigin.PEER);
@@ -262,7 +276,10 @@ public final class CommandExecutor {
         }
     }
 
-    /** What takes an object from one encoding to the other; null unless its class has a diff that is seen to work. */
+    /**
+     * The diff from the older encoding to the current one; null unless the class supplies a smaller diff that
+     * reproduces the current encoding.
+     */
     public @Nullable ByteSlice diff(ByteSlice older, ObjectHeader object, ByteSlice current) {
         if (!(object instanceof EncodedObject packed ? packed.type : declarations.stored(object.getClass()))
                 .hasDiffs()) {
@@ -307,12 +324,14 @@ public final class CommandExecutor {
         return value;
     }
 
-    /** Whether this thread is in that run. */
+    /** Whether this thread is running the given transaction. */
     boolean isRunning(Transaction transaction) {
         return transaction.equals(machine.transaction.get());
     }
 
-    /** Throws if the command is too large, or the oracle cannot place it. Left in a timer, it could never fire. */
+    /**
+     * Throws if the command is too large, or the oracle cannot place it. A timer with such a command could never fire.
+     */
     Envelope requireSendable(Envelope command) {
         String refusal = limits.refusal(command.body().length());
         if (refusal != null) {
@@ -339,7 +358,7 @@ public final class CommandExecutor {
 
     private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {
         if (isSkipped(invocation.seed())) {
-            return Outcome.refused("The operator has had the command skipped.");
+            return Outcome.refused("The command was skipped at the operator's request.");
         }
         CommandType type = typeOf(invocation.envelope().type());
         Object command;
@@ -354,8 +373,9 @@ public final class CommandExecutor {
     }
 
     /**
-     * A leader logs its refusal of what it cannot decode. So this command was accepted, and may have been acknowledged. Format 1 of the
-     * log has no such refusals: there, only bytes that are not CBOR are known to have been refused.
+     * Handles a command that this version cannot decode. A leader logs its refusal of commands that it cannot decode,
+     * so this command was accepted, and may have been acknowledged. Format 1 of the log has no such refusals: there,
+     * only bytes that are not CBOR are known to have been refused.
      */
     private Outcome undecodable(Invocation invocation, CodecException cause) {
         if (invocation.skipsLog()

@@ -5,11 +5,13 @@ import dev.rookery.internal.store.ObjectStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands over each object exactly once, as it was at one point of the command order, while later commands go on.
+ * Passes each object to a sink exactly once, as it was at one point of the command order, while later commands keep
+ * running.
  *
- * <p>Each command after that point knows this capture, and {@linkplain #preserve preserves} an object before it changes,
- * replaces or removes it. By then all earlier commands on that key are done, so the value is the right one. Once all
- * earlier commands are done, {@link #finish} walks over the rest. Nothing waits, and no second copy of the state is made.
+ * <p>Each command after that point has a reference to this snapshot, and {@linkplain #preserve preserves} an object
+ * before it changes, replaces or removes it. By then all earlier commands on that key are done, so the object has its
+ * value as of the snapshot. Once all earlier commands are done, {@link #finish} visits the remaining objects. No
+ * command waits for the snapshot to end, and the state is not copied.
  */
 public final class CopyOnWriteSnapshot {
     private final int number;
@@ -20,17 +22,23 @@ public final class CopyOnWriteSnapshot {
         this.sink = sink;
     }
 
-    /** For the commands before a store's first capture. */
+    /** For the commands before a store's first snapshot. */
     public static CopyOnWriteSnapshot none() {
         return new CopyOnWriteSnapshot(0, null);
     }
 
-    /** Begins the next capture, once this one is over or abandoned. The sink is called from many threads, and must not throw. */
+    /**
+     * Begins the next snapshot, once this one is finished or abandoned. The sink is called from many threads, and must
+     * not throw.
+     */
     public CopyOnWriteSnapshot next(ObjectStore.Visitor nextSink) {
         return new CopyOnWriteSnapshot(number + 1, nextSink);
     }
 
-    /** Hands over all that has not been preserved, and ends the capture. After each object it calls {@code breathe}, with no lock held. */
+    /**
+     * Passes every object that has not been preserved to the sink, and ends the snapshot. After each object it calls
+     * {@code afterEachObject}, with no lock held.
+     */
     public void finish(ObjectStore store, Runnable breathe) {
         store.forEach((key, name, object) -> {
             if (isOpen()) {
@@ -63,7 +71,7 @@ public final class CopyOnWriteSnapshot {
         }
     }
 
-    /** Marks an object that is stored after this capture's point, and so is no part of it. */
+    /** Marks an object that is stored after this snapshot's point, and so is not part of the snapshot. */
     public void exclude(ObjectHeader resident) {
         resident.capturedBy = number;
     }

@@ -3,10 +3,13 @@ package dev.rookery.internal.execution;
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 
-/** What stores and views hold for an object of a linked class: its encoding. Handlers get copies from a {@link IdentityMap}. */
+/**
+ * What stores and views hold for an object of a linked class: its encoding. Handlers get copies from an
+ * {@link IdentityMap}.
+ */
 final class EncodedObject extends PRObject {
     final TypeRegistry.StoredType type;
-    /** As {@link CommandExecutor#encode} gives it. */
+    /** In the format of {@link CommandExecutor#encode}. */
     final ByteSlice bytes;
 
     EncodedObject(TypeRegistry.StoredType type, ByteSlice bytes) {

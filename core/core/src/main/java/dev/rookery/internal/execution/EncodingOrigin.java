@@ -1,9 +1,15 @@
 package dev.rookery.internal.execution;
 
-/** Where an encoded object comes from. That decides about fields that this version of the service does not know. */
+/**
+ * Where an encoded object comes from. The origin decides how to treat fields that this version of the service does not
+ * know.
+ */
 public enum EncodingOrigin {
-    /** A backup, or the snapshot that a replica starts from. Every such field is refused, since it would be lost. */
+    /** A backup, or the snapshot that a replica starts from. Every unknown field is refused, since it would be lost. */
     STORAGE,
-    /** Another replica, while this one serves. It may have been upgraded first, so the fields that it has added are skipped. */
+    /**
+     * Another replica, while this one serves. The other replica may have been upgraded first, so the fields that its
+     * version has added are skipped.
+     */
     PEER
 }

@@ -2,5 +2,5 @@ package dev.rookery.internal.execution;
 
 import dev.rookery.internal.bytes.ByteSlice;
 
-/** What a command tells the subscribers of a key: the wire name of a type, and an encoded value. */
+/** An event that a command emitted for a key's subscribers: the wire name of a type, and an encoded value. */
 public record Event(String key, ByteSlice encoded) {}

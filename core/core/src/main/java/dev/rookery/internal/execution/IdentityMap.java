@@ -12,22 +12,24 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run's instances of linked classes: the interception of S-SMR's Eyrie (Bezerra, Pedone and van Renesse, section V).
+ * One transaction's instances of linked classes: the interception of S-SMR's Eyrie (Bezerra, Pedone and van Renesse,
+ * section V).
  *
- * <p>Such objects are stored {@link EncodedObject}, and each run decodes its own, one instance for each place. A reference
- * decodes to a hollow instance, which is filled when woven code first touches it. At the end, those whose encoding has
- * changed are stored again. So no instance outlives a run, and a run cannot tell whether an object is local or remote, or
- * whether its replica was restored, or has undone a command: it always starts from the same bytes.
+ * <p>Such objects are stored as {@link EncodedObject}s, and each transaction decodes its own instances, one for each
+ * key and name. A reference decodes to a hollow instance, which is loaded when woven code first touches it. At the end,
+ * the objects whose encoding has changed are stored again. So no instance outlives a transaction, and a handler cannot
+ * tell whether an object is local or remote, or whether its replica was restored or has undone a command: it always
+ * starts from the same bytes.
  */
 final class IdentityMap implements ReferenceResolver {
     private final Transaction transaction;
     private final CommandExecutor executor;
     private final TypeRegistry declarations;
     private final TransactionView view;
-    /** In the order met, which is the same at every destination. */
+    /** In the order of first use, which is the same at every destination. */
     private final Map<Target, ReferenceHandle> links = new LinkedHashMap<>();
 
-    /** Whether the handler is over, and the code that touches objects is their codecs'. */
+    /** Whether the handler has returned, so that only codecs touch the objects. */
     private boolean saving;
 
     IdentityMap(Transaction transaction, CommandExecutor executor, TransactionView view) {
@@ -47,7 +49,7 @@ final class IdentityMap implements ReferenceResolver {
         return linkAt(target).object;
     }
 
-    /** The run's instance of what the view has at a place. */
+    /** The transaction's instance of the object that the view has under this key and name. */
     PRObject open(String key, String name, EncodedObject packed) {
         ReferenceHandle link = linkAt(new Target(key, name, packed.type.codec().name()));
         if (link.state == ReferenceHandle.State.HOLLOW) {
@@ -62,7 +64,7 @@ final class IdentityMap implements ReferenceResolver {
         occupy(new ReferenceHandle(new Target(key, name, type), object, this));
     }
 
-    /** Ends the instances of a place whose object is deleted or replaced. */
+    /** Invalidates the instances for a key and name whose object is deleted or replaced. */
     void vacate(String key, String name) {
         for (Class<?> type : declarations.linked()) {
             ReferenceHandle link = links.remove(
@@ -100,7 +102,7 @@ final class IdentityMap implements ReferenceResolver {
         }
     }
 
-    /** Hands the view what the handler has changed. */
+    /** Writes the objects that the handler has changed to the view. */
     void save() {
         for (ReferenceHandle link : List.copyOf(links.values())) {
             if (!link.overwritten.isEmpty()) {
@@ -130,8 +132,9 @@ final class IdentityMap implements ReferenceResolver {
             return;
         }
         checkWritable(link, null);
-        // What no later command could decode fails this one. And a set that holds an object and its replacement has one
-        // element once decoded, so only the second encoding is the one that a restored replica has.
+        // Decode and encode once more, so that a value that no later command could decode fails this command. Also, a
+        // set that holds an object and its replacement has one element once decoded, so only the second encoding
+        // matches what a restored replica has.
         view.set(
                 link.target.key(),
                 link.target.name(),
@@ -143,7 +146,10 @@ final class IdentityMap implements ReferenceResolver {
                 target, unused -> new ReferenceHandle(target, declarations.create(target.type()), this));
     }
 
-    /** Gives a place to an object whose whole value this run makes. Until it is saved, the view knows only its class. */
+    /**
+     * Stores an object whose whole value this transaction creates. Until the object is saved, the view knows only its
+     * class.
+     */
     private void occupy(ReferenceHandle link) {
         Target target = link.target;
         vacate(target.key(), target.name());
@@ -192,7 +198,8 @@ final class IdentityMap implements ReferenceResolver {
         } catch (IllegalAccessException e) {
             throw new ReplicaFatalError("The fields of " + link + " cannot be set.", e);
         }
-        // In case its constructor has let it escape, say into a lambda: a change to it would be lost.
+        // The constructor may have let the temporary instance escape, say into a lambda. A change to that instance
+        // would be lost, so make any use of it fail.
         ((ObjectHeader) decoded).link = new ReferenceHandle(link.target, decoded, null);
         link.original = packed.bytes;
         link.state = ReferenceHandle.State.FULL;
@@ -214,7 +221,7 @@ final class IdentityMap implements ReferenceResolver {
         }
     }
 
-    /** For decoding outside a run: references keep their places, but cannot be followed. */
+    /** For decoding outside a transaction: references keep their targets, but cannot be followed. */
     static class Detached implements ReferenceResolver {
         private final TypeRegistry declarations;
         private final Map<Target, PRObject> objects = new LinkedHashMap<>();

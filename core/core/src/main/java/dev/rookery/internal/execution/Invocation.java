@@ -10,19 +10,21 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A logged command, with the time, the chance and the caller that belong to it on every replica of every destination. */
+/** A command, with the time, the random seed and the caller that are the same on every replica of every destination. */
 public record Invocation(Envelope envelope, long nowMillis, long seed, String caller) {
-    /** The caller of a timer's command, and of any in a cluster without TLS. */
+    /** The caller of a timer's command, and of every command in a cluster without TLS. */
     public static final String NOBODY = "";
-    /** The time of a read that has skipped the log. No clock would fit with the times of the writes around it. */
+    /**
+     * The time of a read that has skipped the log. No clock would be consistent with the times of the writes around it.
+     */
     public static final long NO_TIME = Long.MIN_VALUE;
 
-    /** Names it for people. */
+    /** The command's id, as operators see it. */
     public String id() {
         return HexFormat.of().toHexDigits(seed);
     }
 
-    /** Its type, keys and id, for a message. */
+    /** The command's type, keys and id, for a message. */
     public String describe() {
         return MessageText.quote(envelope.type()) + " "
                 + MessageText.line(MessageText.cut(envelope.footprint().toString(), 200)) + " (" + id() + ")";
@@ -40,17 +42,22 @@ public record Invocation(Envelope envelope, long nowMillis, long seed, String ca
                 .text(caller);
     }
 
-    /** The result has bytes of its own, since it may be kept while another partition is down. */
+    /** Copies the command's bytes, since the invocation may be kept for long while another partition is down. */
     public static Invocation read(Decoder in) {
         return new Invocation(Envelope.read(in.text(), in.bytes().copy()), in.number(), in.number(), in.text());
     }
 
-    /** The seed of a session's command, or with no session of a partition's timer. No two are likely to have the same. */
+    /**
+     * The seed of a session's command, or of a partition's timer if there is no session. Two commands are unlikely to
+     * have the same seed.
+     */
     public static long seedOf(int partition, long session, long number) {
         return (session * 0x9E3779B97F4A7C15L + number) * 1031 + partition;
     }
 
-    /** One for each key of the footprint that passes the filter, limited to that key, and with chance of its own. */
+    /**
+     * One invocation for each key of the footprint that passes the filter, limited to that key, and with its own seed.
+     */
     List<Invocation> steps(Predicate<String> filter) {
         List<Footprint.Entry> entries = envelope.footprint().entries();
         List<Invocation> steps = new ArrayList<>();

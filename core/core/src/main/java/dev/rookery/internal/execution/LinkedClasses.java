@@ -17,8 +17,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Finds the stored classes that are linked: those that hold plain references, can be their targets, or have marked
- * methods. That follows from the declarations alone, so a replica never behaves differently for being woven or not.
+ * Finds the stored classes that are linked: classes that hold plain references, can be the target of one, or have a
+ * {@link ReadOnly} or {@link LocalMethodCall} method. The answer follows from the declarations alone, so woven and
+ * unwoven replicas never behave differently.
  */
 final class LinkedClasses {
     private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
@@ -35,7 +36,7 @@ final class LinkedClasses {
 
     private LinkedClasses() {}
 
-    /** An {@link IllegalArgumentException} says why the service cannot have them. */
+    /** The service's linked classes. An {@link IllegalArgumentException} says why one of them is not allowed. */
     static Set<Class<?>> of(
             Class<?> service, Collection<TypeRegistry.StoredType> stored, Collection<TypeCodec> messages) {
         Map<Class<?>, String> reasons = new LinkedHashMap<>();
@@ -52,7 +53,7 @@ final class LinkedClasses {
         reasons.forEach((linked, reason) -> {
             messages.forEach(message -> refuseWithin(message, linked));
             if (Cloneable.class.isAssignableFrom(linked)) {
-                // A clone would share the original's place, and lack the fields that were not yet fetched.
+                // A clone would share the original's key and name, and lack the fields that were not yet fetched.
                 throw new IllegalArgumentException(
                         linked.getName() + " cannot be Cloneable, because " + reason + "; copy it with a constructor.");
             }

@@ -14,11 +14,11 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes a partition's own objects in place, and remembers how to take each change back. It does that before the
- * change, since a handler's stack can run out at any call.
+ * Changes a partition's own objects in place, and keeps an undo log. Each undo action is recorded before its change,
+ * since a handler's stack can overflow at any call.
  */
 public final class LocalView implements TransactionView {
-    /** One step to take back. It has no key if it does not count in the {@link #effect}. */
+    /** An entry of the undo log. The key is null if the change does not count in the {@link #effect}. */
     private record Change(@Nullable String key, String name, Runnable undo) {}
 
     private final CommandExecutor executor;
@@ -93,8 +93,8 @@ public final class LocalView implements TransactionView {
     }
 
     /**
-     * A hash of the objects that the run has left changed. Those that bring their own undo are left out: they do so to be
-     * spared an encoding for each write.
+     * A hash of the objects that the transaction has changed. Objects with their own undo are left out, since they have
+     * it to avoid an encoding on each write.
      */
     public long effect() {
         long sum = 0;
@@ -126,7 +126,8 @@ public final class LocalView implements TransactionView {
         try {
             return object.prepareUndo();
         } catch (RuntimeException e) {
-            // Only the object's owner calls it, so the command's other destinations would not fail with it.
+            // Only the partition that owns the object calls prepareUndo, so the command would not fail at its other
+            // destinations.
             throw new ReplicaFatalError(object.getClass().getName() + ".prepareUndo() failed.", e);
         }
     }

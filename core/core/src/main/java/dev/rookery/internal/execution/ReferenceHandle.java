@@ -9,29 +9,29 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties an instance of a linked class to its place and to the run that it belongs to. The static methods are what woven
- * code calls; they do nothing for any other object.
+ * Ties an instance of a linked class to its key and name, and to its transaction. Woven code calls the static
+ * {@code before} methods, which do nothing for objects of other classes.
  */
 public final class ReferenceHandle {
     enum State {
-        /** Only referred to so far: its fields are as its constructor left them. */
+        /** The object has not been loaded: its fields are as its constructor left them. */
         HOLLOW,
         FULL,
-        /** The run has deleted or replaced it. */
+        /** The transaction has deleted or replaced the object. */
         GONE
     }
 
     final ReferenceResolver.Target target;
     final PRObject object;
-    /** Null if the object was decoded outside a run. */
+    /** Null if the object was decoded outside a transaction. */
     final @Nullable IdentityMap identityMap;
 
     State state = State.HOLLOW;
     boolean mayWrite;
-    /** The encoding that it was filled from; null if the run has made its whole value. */
+    /** The encoding that the object was loaded from; null if the transaction has created its whole value. */
     @Nullable
     ByteSlice original;
-    /** The fields assigned while it was hollow. */
+    /** The fields assigned while the object was hollow. */
     Set<String> overwritten = Set.of();
 
     ReferenceHandle(ReferenceResolver.Target target, PRObject object, @Nullable IdentityMap identityMap) {
@@ -86,7 +86,7 @@ public final class ReferenceHandle {
             String name = object.getClass().getSimpleName();
             throw new IllegalStateException(
                     ObjectHeader.isPlaced(object)
-                            ? "This " + name + " does not know its place, as no plain reference can lead to its class;"
+                            ? "This " + name + " does not know its key, as no plain reference can lead to its class;"
                                     + " use Ref.to(key)."
                             : "A new " + name + " is referred to, but has no key; put(...) it in the same command.");
         }

@@ -3,8 +3,8 @@ package dev.rookery.internal.execution;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something went wrong at this replica that need not have at its peers. It must not become a command's result, so it is
- * an {@link Error}. Unlike a handler's errors, it stops the replica at once.
+ * A failure at this replica that may not have happened at its peers. It must not become a command's result, so it is an
+ * {@link Error}. Unlike an error that a handler throws, it stops the replica at once.
  */
 public final class ReplicaFatalError extends Error {
     public ReplicaFatalError(String message, @Nullable Throwable cause) {

@@ -5,7 +5,7 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import org.jspecify.annotations.Nullable;
 
-/** The library's side of a {@link StateMachine}, kept out of the users' sight. */
+/** The library's fields in a {@link StateMachine}, hidden from users. */
 public abstract class StateMachineBase {
     final TypeRegistry declarations = new TypeRegistry();
 

@@ -12,7 +12,10 @@ import java.util.function.Function;
 final class TimerFiring {
     private TimerFiring() {}
 
-    /** The timer is gone afterwards, also if its command fails. */
+    /**
+     * Removes the timer even if its command fails. If the command needs more keys, the timer is set again with the
+     * wider footprint.
+     */
     static Outcome run(SizeLimits limits, Invocation fire, TransactionView view, Function<Invocation, Outcome> runner) {
         Decoder in = new Decoder(fire.envelope().payload());
         String key = in.text();
@@ -29,7 +32,7 @@ final class TimerFiring {
             return Outcome.NOTHING;
         }
         Envelope command = timer.command();
-        // First, since the command may set the same timer again.
+        // Remove the timer first, since the command may set the same timer again.
         view.set(key, name, null);
         Outcome outcome = runner.apply(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NOBODY));
         if (outcome.kind() != Outcome.Kind.DONE) {

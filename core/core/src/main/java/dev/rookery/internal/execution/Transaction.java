@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** One run of one handler. It holds the handler to its footprint and to the declared classes. */
+/** One run of one handler. It restricts the handler to its footprint and to the declared classes. */
 public final class Transaction {
     static final Outcome NEEDS_THE_LOG = Outcome.refused("The command asks for the time, which only the log has.");
 
@@ -41,7 +41,7 @@ public final class Transaction {
     private int events;
     private long eventBytes;
     private @Nullable Footprint needed;
-    /** Kept, so that a handler cannot go on by catching it. */
+    /** The exception that has doomed this transaction. It is kept so that a handler cannot continue by catching it. */
     private @Nullable RuntimeException fatal;
 
     Transaction(CommandExecutor executor, Invocation invocation, TransactionView view, Predicate<String> reachable) {
@@ -76,7 +76,7 @@ public final class Transaction {
         }));
     }
 
-    /** As {@link #read} or {@link #write}. That the object is missing breaks no rule, so the handler may catch it. */
+    /** As {@link #read} or {@link #write}. A missing object breaks no rule, so the handler may catch the exception. */
     public <T extends PRObject> T existing(Class<T> type, String key, String name, boolean write) {
         T found = read(type, key, name);
         if (found == null) {
@@ -156,7 +156,7 @@ public final class Transaction {
             if (!type.equals(declarations.command(type.name())) || type.way() != CommandType.Way.ATOMIC) {
                 throw new IllegalArgumentException(
                         type.name()
-                                + " cannot be a timer's; it must be a command of this service, and neither Independent nor an Audit.");
+                                + " cannot be a timer's command; it must be a command of this service, and neither Independent nor an Audit.");
             }
             Envelope envelope = executor.requireSendable(type.envelope(command));
             String unreadable = executor.whyUndecodable(envelope);
@@ -189,7 +189,7 @@ public final class Transaction {
     public RandomGenerator random() {
         if (random == null) {
             // Random's algorithm is fixed by its specification, so replicas on different JVMs agree. Its first draws
-            // follow the seed closely, hence the stirring.
+            // follow the seed closely, so the seed is mixed first.
             long seed = invocation.seed() * 0x9E3779B97F4A7C15L;
             random = new Random(((seed ^ (seed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 16);
         }
@@ -202,7 +202,10 @@ public final class Transaction {
         }
     }
 
-    /** Ends a run whose handler has returned, and gives its result's encoding. It can still fail here. */
+    /**
+     * Ends a transaction whose handler has returned, and returns the encoded result. The transaction can still fail
+     * here.
+     */
     ByteSlice finish(CommandType type, @Nullable Object result) {
         return requireNonNull(guarded(() -> {
             ByteSlice encoded = executor.withinLimit(type.result().encode(result), "The result");
@@ -223,7 +226,7 @@ public final class Transaction {
         return footprint.allows(key, name, true) && reachable.test(key);
     }
 
-    /** Undoes the run, which ended with this exception. */
+    /** Undoes the transaction, which ended with this exception. */
     Outcome abort(Exception thrown) {
         view.undo();
         if (lackedTime) {

@@ -6,8 +6,8 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects as one run of one command sees them. The empty name stands for a key's own object. If a method throws,
- * the run fails, even if the handler catches the exception.
+ * The objects as one transaction sees them. The empty name stands for a key's own object. If a method throws, the
+ * transaction fails, even if the handler catches the exception.
  */
 public interface TransactionView {
     @Nullable
@@ -27,6 +27,6 @@ public interface TransactionView {
     /** The handler has returned, and made all its changes. */
     default void finish() {}
 
-    /** Takes back every change and event. */
+    /** Undoes every change and event. */
     void undo();
 }

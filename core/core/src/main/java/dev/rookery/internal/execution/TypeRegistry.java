@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
 public final class TypeRegistry {
     record StoredType(Class<?> type, TypeCodec codec, Supplier<? extends PRObject> factory, boolean hasDiffs) {
-        /** The reverse of {@link TypeCodec#encodeNamed(Object, References)}. */
+        /** The reverse of {@link TypeCodec#encodeNamed(Object, ReferenceResolver)}. */
         PRObject decode(ByteSlice named, @Nullable ReferenceResolver references, EncodingOrigin source) {
             Decoder in = new Decoder(named);
             in.text();
@@ -74,8 +74,8 @@ public final class TypeRegistry {
     public void accepts(Class<?> type) {
         for (Class<?> command : Instantiator.concrete(type)) {
             if (declare(command).way() != CommandType.Way.ATOMIC) {
-                throw new IllegalArgumentException(
-                        command.getName() + " goes in steps; declare it with onEachKey or onEachPartition.");
+                throw new IllegalArgumentException(command.getName()
+                        + " is Independent or an Audit; declare it with onEachKey or onEachPartition.");
             }
         }
     }
@@ -135,12 +135,12 @@ public final class TypeRegistry {
         return schema;
     }
 
-    /** The stored classes whose objects are kept {@link EncodedObject}. */
+    /** The stored classes whose objects are kept as {@link EncodedObject}s. */
     Set<Class<?>> linked() {
         return linked;
     }
 
-    /** A new object of a class that a replica has named. */
+    /** A new object of the stored class with this wire name. */
     PRObject create(String name) {
         return known(name).factory().get();
     }
@@ -160,7 +160,10 @@ public final class TypeRegistry {
         return stored;
     }
 
-    /** A replica has written this name, so a lack is an {@link ReplicaFatalError}. */
+    /**
+     * The stored class with this wire name. A replica has written the name, so a missing class is a
+     * {@link ReplicaFatalError}.
+     */
     StoredType known(String name) {
         StoredType stored = storedByClass.get(storedClasses.get(name));
         if (stored == null) {
@@ -175,7 +178,7 @@ public final class TypeRegistry {
         }
         Class<?> other = names.putIfAbsent(name, type);
         if (other != null && other != type) {
-            throw new IllegalArgumentException(other.getName() + " and " + type.getName() + " both travel as "
+            throw new IllegalArgumentException(other.getName() + " and " + type.getName() + " both have the wire name "
                     + MessageText.quote(name) + "; give one a @WireName.");
         }
     }
@@ -184,7 +187,7 @@ public final class TypeRegistry {
         CommandType type = CommandType.of(command);
         if (type.name().startsWith(SystemCommand.PREFIX) && command != ListKeys.class) {
             throw new IllegalArgumentException(
-                    command.getName() + " has a wire name that is the library's; choose another.");
+                    command.getName() + " has a wire name that is reserved for the library; choose another.");
         }
         claim(commandClasses, type.name(), command);
         return type;

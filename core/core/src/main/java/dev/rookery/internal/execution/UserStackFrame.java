@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the line of a service that an exception came from. */
+/** Finds the source location in a service that an exception came from. */
 final class UserStackFrame {
     private static final List<String> LIBRARIES = List.of(
             "java.",
@@ -17,7 +17,10 @@ final class UserStackFrame {
 
     private UserStackFrame() {}
 
-    /** The innermost one. What lies outside the handler's run does not count, since it differs between replicas. */
+    /**
+     * The innermost frame of the service's own code. Frames below the handler's call are ignored, since they differ
+     * between replicas.
+     */
     static @Nullable StackTraceElement placeOf(Throwable cause) {
         return Stream.of(cause.getStackTrace())
                 .takeWhile(frame -> !(frame.getClassName().equals(CommandExecutor.class.getName())

@@ -6,7 +6,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Put by the weaver on each stored class and service that it has seen. It is not inherited: each class needs weaving. */
+/**
+ * The weaver adds this annotation to each stored class and service that it has processed. It is not inherited: each
+ * class needs weaving.
+ */
 @Documented
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

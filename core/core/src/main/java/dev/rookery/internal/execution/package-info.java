@@ -1,4 +1,7 @@
-/** A partition's objects, and how a service's handlers reach them. It knows nothing of logs or connections. */
+/**
+ * Runs a service's handlers as transactions over a partition's objects: footprint checks, undo, timers, plain
+ * references and copy-on-write snapshots. It knows nothing of logs or connections.
+ */
 @NullMarked
 package dev.rookery.internal.execution;
 

@@ -2,13 +2,16 @@ package dev.rookery.internal.placement;
 
 import dev.rookery.internal.connection.AddressBook;
 
-/** The placement as far as a partition's sequencer has come. For the loop; a job has the one of its own place. */
+/**
+ * The placement that a partition's sequencer has reached. Only the loop may use it; a task keeps the placement that was
+ * current when it got its sequence number.
+ */
 public final class CurrentPlacement {
     private final AddressBook book;
     private final Runnable onLayout;
     private Placement placement;
 
-    /** @param onLayout hears when partitions have come or gone */
+    /** @param onLayout runs when partitions have been added or removed */
     public CurrentPlacement(Placement initial, AddressBook book, Runnable onLayout) {
         this.placement = initial;
         this.book = book;

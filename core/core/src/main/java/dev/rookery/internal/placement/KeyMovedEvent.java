@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last event that a partition has for a key which leaves it. The subscriber goes on at the other partition, with a subscription
- * that names the epoch, and whose {@link Backlog} holds the events since.
+ * The last event that a partition sends for a key that moves away. The subscriber continues at the new partition, with
+ * a subscription that names the epoch, and whose {@link Backlog} holds the events since the move.
  */
 public record KeyMovedEvent(long epoch, int partition) {
     /** Null for a service's event, whose type has a name. */
@@ -34,7 +34,10 @@ public record KeyMovedEvent(long epoch, int partition) {
                 new Encoder().number(epoch).done());
     }
 
-    /** What a subscription that goes on has missed. It is not whole if the key has moved again, or its events are no longer kept. */
+    /**
+     * The events that a continued subscription has missed. The backlog is incomplete if the key has moved again, or its
+     * events are no longer kept.
+     */
     public record Backlog(boolean whole, List<ByteSlice> events) {
         public static final Backlog LOST = new Backlog(false, List.of());
 

@@ -11,8 +11,8 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * The table of exceptions: the keys that live elsewhere than their slot. Immutable. It is kept by slot, so that a step copies only
- * the parts that it changes.
+ * The key overrides: keys that live on another partition than their slot. Immutable. They are grouped by slot, so that
+ * a placement change copies only the groups that it changes.
  */
 final class KeyOverrides {
     static final KeyOverrides NONE =
@@ -32,7 +32,7 @@ final class KeyOverrides {
         return size;
     }
 
-    /** Those that have any, in rising order. */
+    /** The slots that have overrides, in ascending order. */
     IntStream slots() {
         return used.stream();
     }
@@ -42,7 +42,10 @@ final class KeyOverrides {
         return bySlot.get(slot);
     }
 
-    /** With these keys added or changed, by slot. In the slots that are given, keys that are at home are dropped. */
+    /**
+     * A copy with these keys, grouped by slot, added or changed. In the given slots, overrides that point to the slot's
+     * own partition are dropped.
+     */
     KeyOverrides with(Map<Integer, Map<String, Integer>> changes, IntUnaryOperator homes) {
         List<Map<String, Integer>> next = new ArrayList<>(bySlot);
         BitSet nextUsed = (BitSet) used.clone();

@@ -7,11 +7,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's commands to the location oracle. Each is sent again until it says that it is done, so none can be lost. */
+/**
+ * An operator's commands to the location oracle. Each is resent until its result says that it is done, so none can be
+ * lost.
+ */
 public final class OracleAdminCommands {
     private OracleAdminCommands() {}
 
-    /** Asks for a plan. The result is null until that is in force; it fails if the policy has. */
+    /**
+     * Asks for a plan. The result is null until the plan has been applied; the command fails if the policy has thrown.
+     */
     public record Repartition(long token) implements Command<@Nullable Repartitioned> {}
 
     /**

@@ -10,30 +10,31 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 
 /**
- * The location oracle's question to one partition before a step: whether it is well, and how much some of its slots or keys hold. It
- * goes through that partition's log, so the answer shows that the partition can order commands, and is not a deposed leader's.
+ * The location oracle's query to one partition before a placement change: whether the partition is healthy, and how
+ * many bytes some of its slots or keys hold. The probe goes through that partition's log, so the answer shows that the
+ * partition can order commands, and cannot come from a deposed leader.
  *
- * @param slots to weigh; if there are none, the keys of the footprint are weighed
- * @param maxBytes weighing stops once this is reached
+ * @param slots the slots to measure; if there are none, the keys of the footprint are measured
+ * @param maxBytes measuring stops once this total is reached
  */
 public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBytes) {
 
-    /** Weighs nothing. */
+    /** Measures nothing. */
     public static final PartitionProbe HEALTH = new PartitionProbe(List.of(), Footprint.of(), 0);
 
-    /** Weighs the keys that are placed everywhere, as if they were one slot. */
+    /** Measures the keys that are placed everywhere, as if they were one slot. */
     public static final PartitionProbe EVERYWHERE =
             new PartitionProbe(List.of(Placement.EVERYWHERE_SHELF), Footprint.readsEverything(), 1);
 
-    /** In place of the size of what holds an object that cannot be encoded. */
+    /** Reported as the size of a slot or key that holds an object that cannot be encoded. */
     public static final long UNMOVABLE = -1;
 
     /**
-     * The answer.
+     * A partition's answer to a probe.
      *
-     * @param moving whether a step is unfinished there
-     * @param bound whether it has unfinished business with a retired partition, or is one and has any
-     * @param bytes the encoded size of each slot or key, in ascending order, as far as they were weighed
+     * @param moving whether a placement change is unfinished at the partition
+     * @param bound whether the partition has unfinished work with a retired partition, or is itself retired and has any
+     * @param bytes the encoded size of each slot or key that was measured, in ascending order of slots or keys
      */
     public record Report(long epoch, boolean moving, boolean bound, List<Long> bytes) {
         public static Report of(Outcome outcome) {
@@ -51,7 +52,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
         }
     }
 
-    /** For a move of slots, or one of keys. */
+    /** A probe that measures a move's slots, or its keys if it has no slots. */
     public static PartitionProbe of(PlacementChange.Move move, int maxBytes) {
         return move.slots().isEmpty()
                 ? new PartitionProbe(List.of(), Footprint.reads(move.keys().keySet()), maxBytes)
@@ -62,7 +63,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
         Decoder in = new Decoder(command.payload());
         List<Integer> slots = in.list(from -> from.upTo(Placement.EVERYWHERE_SHELF));
         if (!slots.isEmpty() && !command.footprint().coversEverything()) {
-            throw new MalformedException("slots are weighed only by a command that reads everything");
+            throw new MalformedException("slots are measured only by a command that reads everything");
         }
         return new PartitionProbe(slots, command.footprint(), in.integer());
     }

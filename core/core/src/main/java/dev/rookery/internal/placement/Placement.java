@@ -19,8 +19,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Where keys live in one epoch. The service's oracle maps a key to a slot, and this maps slots to partitions, at first in turn. It also
- * lists the strays: single keys that live elsewhere. Immutable, so a job keeps the one under which it took its place.
+ * Where keys live in one epoch. The service's oracle maps a key to a slot, and this class maps slots to partitions,
+ * initially round-robin. It also lists the key overrides: single keys that live on another partition than their slot.
+ * Immutable, so a task can keep the placement under which it got its sequence number.
  */
 public final class Placement extends RoutingTable {
     public static final int MAX_STRAYS = 262_144;
@@ -28,7 +29,7 @@ public final class Placement extends RoutingTable {
     /** A longer key stays with its slot. */
     public static final int MAX_STRAY_CHARS = 256;
 
-    /** The shelf of the keys that every partition holds. The others are on that of their slot. */
+    /** The store's bucket for the keys that every partition holds. Any other key's bucket is its slot. */
     public static final int EVERYWHERE_SHELF = PartitioningOracle.SLOTS;
 
     private static final int PAGE_BYTES = 128 << 10;
@@ -41,7 +42,7 @@ public final class Placement extends RoutingTable {
     private final KeyOverrides overrides;
     private final List<Node> newcomers;
 
-    /** Whether there is one partition for good, so that nobody need ask the oracle. */
+    /** Whether there is, and always will be, only one partition, so that the service's oracle need not be called. */
     private final boolean alone;
 
     private Placement(
@@ -62,7 +63,7 @@ public final class Placement extends RoutingTable {
         this.alone = !dynamic && layout.size() == 1;
     }
 
-    /** That of epoch 0. */
+    /** The placement of epoch 0. */
     public static Placement initial(PartitioningOracle oracle, ClusterConfig config) {
         short[] homes = new short[PartitioningOracle.SLOTS];
         for (int slot = 0; slot < homes.length; slot++) {
@@ -78,7 +79,7 @@ public final class Placement extends RoutingTable {
                 List.of());
     }
 
-    /** Why a command is refused for which the oracle threw. */
+    /** The reason for refusing a command when the service's oracle has thrown for one of its keys. */
     public static String failure(RuntimeException thrown) {
         return "The service's oracle cannot place a key of the command: " + thrown;
     }
@@ -96,7 +97,10 @@ public final class Placement extends RoutingTable {
         return layout;
     }
 
-    /** The nodes with which members joined after the start, since older settings lack them. */
+    /**
+     * The initial nodes of the partitions that were added after the cluster's first start, since older settings lack
+     * them.
+     */
     public List<Node> newcomers() {
         return newcomers;
     }
@@ -150,7 +154,7 @@ public final class Placement extends RoutingTable {
         return overrides.size();
     }
 
-    /** With their partitions. */
+    /** A slot's key overrides, each with its partition. */
     public Map<String, Integer> strays(int slot) {
         return overrides.in(slot);
     }
@@ -159,26 +163,27 @@ public final class Placement extends RoutingTable {
         return straySlots().boxed().flatMap(slot -> overrides.in(slot).entrySet().stream());
     }
 
-    /** The slots that have strays, in rising order. */
+    /** The slots that have key overrides, in ascending order. */
     public IntStream straySlots() {
         return overrides.slots();
     }
 
-    /** Whether it has neither a slot nor a stray. */
+    /** Whether the partition has neither a slot nor a key override. */
     public boolean isVacant(int partition) {
         return IntStream.range(0, homes.length).noneMatch(slot -> homes[slot] == partition)
                 && strays().noneMatch(stray -> stray.getValue() == partition);
     }
 
     /**
-     * Whether a command may skip the log. With several partitions it must read one key: a read of two can see one command and miss
-     * another, which puts them in an order, and only a read in the log makes the second wait for the first to settle.
+     * Whether a command may skip the log. With several partitions it must read only one key. A read of two keys can see
+     * one command and miss another, which orders those two commands, and only a logged read makes the second wait for
+     * the first to settle.
      */
     public boolean maySkipLog(Footprint footprint) {
         return footprint.isReadOnly() && (alone || (!footprint.coversEverything() && footprint.keyCount() == 1));
     }
 
-    /** The next epoch's, for a step that has no {@linkplain PlacementChange#refusal refusal}. */
+    /** The next epoch's placement, for a change that has no {@linkplain PlacementChange#refusal refusal}. */
     public Placement after(PlacementChange change) {
         if (change instanceof PlacementChange.Join join) {
             List<Node> nodes =
@@ -209,7 +214,7 @@ public final class Placement extends RoutingTable {
                 newcomers);
     }
 
-    /** All of it, in pieces that fit a message. */
+    /** Encodes the placement in pages that each fit in a message. */
     public List<ByteSlice> pages() {
         Encoder head = new Encoder().flag(false).number(epoch).list(newcomers, PlacementChange::writeNode);
         layout.write(head);
@@ -226,7 +231,10 @@ public final class Placement extends RoutingTable {
         return pages.stream().map(Encoder::done).toList();
     }
 
-    /** Takes the next of another placement's {@link #pages}. The first replaces this one. */
+    /**
+     * Returns this placement with the next of another placement's {@link #pages} applied. The first page replaces all
+     * of it.
+     */
     public Placement withPage(Decoder in) {
         if (in.flag()) {
             Map<String, Integer> keys = new LinkedHashMap<>();

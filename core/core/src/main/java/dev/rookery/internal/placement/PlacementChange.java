@@ -18,16 +18,18 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One step of dynamic placement. It is a command to all partitions, and starts a new epoch where it takes its place. */
+/**
+ * One change of a dynamic placement. It is a command to all partitions, and a new epoch starts at its sequence number.
+ */
 public sealed interface PlacementChange {
 
-    /** Why it cannot follow that placement, or null. */
+    /** Why this change cannot be applied to the given placement, or null if it can. */
     @Nullable
     String refusal(Placement before);
 
     void write(Encoder out);
 
-    /** The command that starts that epoch with it. */
+    /** The command that applies this change and starts the given epoch. */
     default Envelope envelope(long epoch) {
         Encoder out = new Encoder().number(epoch);
         write(out);
@@ -46,11 +48,13 @@ public sealed interface PlacementChange {
             case 1 -> Move.read(in);
             case 2 -> new Join(readPartition(in), in.list(PlacementChange::readNode));
             case 3 -> new Retire(readPartition(in));
-            default -> throw new MalformedException("unknown step " + tag);
+            default -> throw new MalformedException("unknown placement change " + tag);
         };
     }
 
-    /** Gives slots and single keys to other partitions. A stray stays where it is when its slot moves. */
+    /**
+     * Moves slots and single keys to other partitions. A key with an override stays where it is when its slot moves.
+     */
     record Move(SortedMap<Integer, Integer> slots, SortedMap<String, Integer> keys) implements PlacementChange {
         public static Move ofSlots(SortedMap<Integer, Integer> slots) {
             return new Move(slots, Collections.emptySortedMap());
@@ -76,9 +80,11 @@ public sealed interface PlacementChange {
                                     && before.mayStray(key.getKey())
                                     && before.owner(key.getKey()) != key.getValue());
             if (!sound) {
-                return "A step must move each of its slots and keys to another partition of the cluster.";
+                return "A placement change must move each of its slots and keys to another partition of the cluster.";
             }
-            return before.after(this).strayCount() > Placement.MAX_STRAYS ? "The table of exceptions is full." : null;
+            return before.after(this).strayCount() > Placement.MAX_STRAYS
+                    ? "The table of key overrides is full."
+                    : null;
         }
 
         @Override
@@ -126,7 +132,7 @@ public sealed interface PlacementChange {
         public @Nullable String refusal(Placement before) {
             return before.layout().has(partition) && before.isVacant(partition)
                     ? null
-                    : "Partition " + partition + " has keys, or is no member.";
+                    : "Partition " + partition + " has keys, or is not part of the cluster.";
         }
 
         @Override

@@ -8,20 +8,26 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Where commands go, by the true placement or by what a client has learned of it. The service's oracle may throw. */
+/**
+ * Routes commands to partitions, by the actual placement or by what a client has learned of it. Its methods pass on any
+ * exception from the service's oracle.
+ */
 public abstract class RoutingTable {
     /** The owner of a key that every partition holds. */
     public static final int EVERYWHERE = -2;
 
-    /** A partition, or {@link #EVERYWHERE}. */
+    /** The partition that holds the key, or {@link #EVERYWHERE}. */
     public abstract int owner(String key);
 
-    /** The one partition that acts for a key where only one must: its owner, or that of its slot if all hold it. */
+    /**
+     * The partition that is responsible for a key when exactly one must act: the key's owner, or its slot's partition
+     * if the key is placed everywhere.
+     */
     public abstract int actor(String key);
 
     public abstract PartitionSet layout();
 
-    /** The partitions that must run a command. None if any one can. */
+    /** The partitions that must run a command. Empty if any single partition can run it. */
     public final BitSet destinations(Footprint footprint) {
         BitSet destinations = footprint.coversEverything() ? layout().members() : new BitSet();
         for (int i = 0; i < footprint.keyCount(); i++) {

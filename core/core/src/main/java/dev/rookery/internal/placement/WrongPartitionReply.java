@@ -12,11 +12,14 @@ import java.util.stream.IntStream;
 /**
  * The refusal of a misrouted command, with the right locations.
  *
- * @param coordinator where to send it
- * @param locations one for each key of its footprint
+ * @param coordinator the partition to send the command to
+ * @param locations one for each key of the command's footprint
  */
 public record WrongPartitionReply(long epoch, int coordinator, List<Location> locations) {
-    /** The slot of a key whose owner does not follow from it. */
+    /**
+     * Reported as the slot of a key that has an override or is placed everywhere, so that its owner says nothing about
+     * its slot.
+     */
     public static final int NO_SLOT = -1;
 
     public record Location(int owner, int slot) {}

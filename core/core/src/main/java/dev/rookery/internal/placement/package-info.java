@@ -1,4 +1,7 @@
-/** Which partition holds which key. Clients and replicas share it. */
+/**
+ * Which partition holds which key, and the commands and replies that change or report the placement. Clients and
+ * replicas share this package.
+ */
 @NullMarked
 package dev.rookery.internal.placement;
 

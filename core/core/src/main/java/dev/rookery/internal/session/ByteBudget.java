@@ -11,13 +11,13 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Bounds the bytes that commands make and others have yet to take. Small commands can make large values, so admission
- * cannot. A command waits while those placed before it hold too much; those after it do not count, as they may be waiting
- * for it. Thread-safe.
+ * Flow control for the values that commands have produced and that their receivers have not yet acknowledged. Small
+ * commands can produce large values, so admission control cannot bound them. A command waits while commands with lower
+ * sequence numbers hold too many bytes. Later commands do not count, since they may be waiting for it. Thread-safe.
  */
 public final class ByteBudget {
     private final long maxBytes;
-    /** By place. The limits on unfinished commands bound both. */
+    /** By sequence number. The limits on unfinished commands bound this map and the next. */
     private final SortedMap<Long, Long> charges = new TreeMap<>();
 
     private final SortedMap<Long, Task.Resumer> waiting = new TreeMap<>();
@@ -31,12 +31,15 @@ public final class ByteBudget {
         return maxBytes;
     }
 
-    /** Smaller values need no counting, as all together stay within the bound again. */
+    /**
+     * Whether a value must be charged. Smaller values need not be, since those of all open calls together fit in one
+     * more budget.
+     */
     public boolean isLarge(ByteSlice value) {
         return value.length() > maxBytes / SizeLimits.MAX_OPEN_CALLS;
     }
 
-    /** Whether the command at that place may run. If not, it is resumed when it should ask again. */
+    /** Whether the command with this sequence number may run. If not, it is resumed when it should ask again. */
     public boolean admits(long place, Task.Resumer resumer) {
         if (!isSpent()) {
             return true;
@@ -55,7 +58,7 @@ public final class ByteBudget {
         bytes = bytes + value.length();
     }
 
-    /** Frees all that was charged for that place. */
+    /** Frees all that was charged for this sequence number. */
     public void release(long place) {
         if (bytes == 0) {
             return;

@@ -10,9 +10,9 @@ import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.EventLoop;
 import java.util.function.Consumer;
 
-/** Packs one client's replies and events into frames, and drops a client that leaves too much unread. */
+/** Packs one client's replies and events into frames, and disconnects a client that leaves too much unread. */
 public final class ReplyBuffer {
-    /** Over what a session can hold, with the events that are kept for it. */
+    /** More than the results and events that a session can hold. */
     private static final long MAX_UNREAD_BYTES = 80 << 20;
 
     private final Connection connection;
@@ -37,7 +37,7 @@ public final class ReplyBuffer {
         append(true, out -> out.number(subscription).number(id).bytes(event));
     }
 
-    /** Also gives up the buffer, which a quiet client does not need. */
+    /** Sends what is buffered, and releases the buffer, which an idle client does not need. */
     public void flush() {
         send();
         unsent = new Encoder();

@@ -10,9 +10,9 @@ import dev.rookery.scheduling.Task;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Where a session keeps one command's outcome until its client has it. */
+/** Holds one command's outcome until its client acknowledges it, so that a deduplicated retry gets the same outcome. */
 public final class ReplySlot {
-    /** The place of a command that has none in the partition's order. */
+    /** Marks a command that has no sequence number. */
     public static final long NOWHERE = -1;
 
     private final long sessionId;
@@ -47,9 +47,9 @@ public final class ReplySlot {
     }
 
     /**
-     * For a read that skips the log. Its result counts until the listener has had it.
+     * For a read that skips the log. Its result is charged to the budget until the listener has received it.
      *
-     * @param serial orders it among the reads that share the allowance
+     * @param serial orders the read among the reads that share the budget
      */
     public static ReplySlot ofRead(
             long session, long number, long serial, ByteBudget budget, Consumer<Outcome> listener) {
@@ -62,7 +62,7 @@ public final class ReplySlot {
         return read;
     }
 
-    /** Whether all replicas have its command. */
+    /** Whether the command is in the log, and so runs at all replicas. */
     public boolean isLogged() {
         return logged;
     }
@@ -75,7 +75,7 @@ public final class ReplySlot {
         return number;
     }
 
-    /** Whether its client is in ordered mode. */
+    /** Whether the command's client is in ordered mode. */
     public boolean isOrdered() {
         return turn != SessionOrdering.ANY;
     }
@@ -88,18 +88,21 @@ public final class ReplySlot {
         return outcome;
     }
 
-    /** The command has this place in the partition's order, so a cut from now on includes its outcome. */
+    /** Gives the command its sequence number, so every snapshot from now on includes its outcome. */
     public void placeAt(long index) {
         Invariant.check(place == NOWHERE, "a command gets one sequence number");
         place = index;
     }
 
-    /** Whether its session has room for another result. If not, the command is resumed when it may. For any thread. */
+    /**
+     * Whether the session's budget has room for another result. If not, the command is resumed when there may be. Any
+     * thread may call this.
+     */
     public boolean mayRun(Task.Resumer resumer) {
         return budget == null || budget.admits(place, resumer);
     }
 
-    /** The outcome has been made, and takes memory from now on. For any thread. */
+    /** Charges a new outcome to the session's budget. Any thread may call this. */
     public void charge(Outcome made) {
         if (budget != null && budget.isLarge(made.body())) {
             synchronized (this) {
@@ -117,7 +120,7 @@ public final class ReplySlot {
         onAnswer.accept(this);
     }
 
-    /** Its client is done with it. */
+    /** Frees the outcome's share of the budget, once the client no longer needs the outcome. */
     void forget() {
         synchronized (this) {
             forgotten = true;
@@ -125,7 +128,10 @@ public final class ReplySlot {
         requireNonNull(budget).release(place);
     }
 
-    /** This slot as a cut made now must show it, once all commands that have their place are done. */
+    /**
+     * This slot as a snapshot that begins now must save it. The snapshot reads the slot once all commands that now have
+     * a sequence number are done, and must not include the outcome of a later command.
+     */
     ReplySlot atCut() {
         return place != NOWHERE || outcome != null ? this : new ReplySlot(sessionId, number, turn, null, onAnswer);
     }

@@ -18,25 +18,32 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client, as a partition remembers it. A connection carries a client's open commands in rising order, and a leader
- * logs a prefix of what a connection carried. So a number at or below the highest one logged is a repeat, or was given up.
+ * One client's session at a partition. It deduplicates retries (see {@link #accept}), and keeps outcomes until the
+ * client acknowledges them.
+ *
+ * <p>A connection carries a client's open commands in ascending order of their numbers, and a leader logs a prefix of
+ * what a connection carried. So a command whose number is at or below the highest logged number is a retry, or was
+ * given up by the client.
  */
 public final class SessionState {
-    /** The connection on which the client is attached. It is no part of the replicated state. */
+    /** The connection on which the client is attached. It is not part of the replicated state. */
     public interface Recipient {
         void reply(long number, Outcome outcome);
 
-        /** With no bytes, it says that this event is lost to a client that does not have it. */
+        /**
+         * Sends an event. An empty event means that the event with this id is no longer kept, so a client that lacks it
+         * has lost it.
+         */
         void event(long subscription, long id, ByteSlice event);
 
-        /** The session is over. */
+        /** The session has ended. */
         void expired();
 
-        /** The client has come back on another connection. */
+        /** The client has reconnected on another connection. */
         void replaced();
     }
 
-    /** A session at a cut. The slots' outcomes are complete when the cut is. */
+    /** A session in a snapshot. The slots' outcomes are complete when the snapshot is. */
     public record Saved(long id, ByteSlice head, List<ReplySlot> slots) {}
 
     final Map<Long, Subscriptions.Entry> subscriptions = new LinkedHashMap<>();
@@ -49,7 +56,7 @@ public final class SessionState {
     private final ArrayDeque<ReplySlot> slots = new ArrayDeque<>();
     private final Consumer<ReplySlot> tell = this::tell;
     private long highestNumber;
-    /** The latest command that took its place where it was logged. */
+    /** The number of the client's latest command that got its sequence number as soon as it was logged. */
     private long lastInTurn;
 
     private @Nullable Recipient recipient;
@@ -81,13 +88,14 @@ public final class SessionState {
         return highestNumber;
     }
 
-    /** Who opened it. Nobody else can use it. */
+    /** Who opened the session. Nobody else can use it. */
     public PeerIdentity owner() {
         return owner;
     }
 
     /**
-     * The slot for a new command, or null for a repeat.
+     * Deduplicates a logged command by its number. Returns a reply slot for a new command, or null for a retry, which
+     * must not run again. The client gets a retry's outcome from the first attempt's slot (see {@link #attach}).
      *
      * @throws MalformedException if the client has more commands open than any client may
      */
@@ -102,7 +110,9 @@ public final class SessionState {
         return addSlot(number, turn);
     }
 
-    /** The command took its place where it was logged, so a later one cannot overtake it. */
+    /**
+     * Records that the command got its sequence number as soon as it was logged, so a later command cannot overtake it.
+     */
     public void tookItsTurn(long number) {
         lastInTurn = number;
     }
@@ -111,12 +121,12 @@ public final class SessionState {
         return lastInTurn == number - 1;
     }
 
-    /** Whether its commands wait to start until the client acknowledges results. */
+    /** Whether the session's commands wait to start until the client acknowledges results. */
     public boolean holdsTooMuch() {
         return budget.isSpent();
     }
 
-    /** Forgets the outcomes up to {@code highest}, but for those in {@code stillOpen}, which rises. */
+    /** Drops the outcomes up to {@code highest}, except those in {@code stillOpen}, which is in ascending order. */
     public void acknowledge(long highest, List<Long> stillOpen) {
         ArrayDeque<ReplySlot> kept = new ArrayDeque<>(stillOpen.size());
         int next = 0;
@@ -134,23 +144,25 @@ public final class SessionState {
         kept.forEach(slots::addFirst);
     }
 
-    /** Sends the outcomes and events that are kept, in the partition's order, and all that come, to this connection. */
+    /**
+     * Makes this connection the session's recipient, and resends the kept outcomes and events in the partition's order.
+     */
     public void attach(Recipient next) {
         if (recipient != null) {
             recipient.replaced();
         }
         recipient = next;
-        record Told(long place, Runnable send) {}
-        List<Told> past = new ArrayList<>();
-        all.keptFor(this).forEach(event -> past.add(new Told(event.place(), () -> tell(event))));
-        slots.forEach(slot -> past.add(new Told(slot.place(), () -> tell(slot))));
+        record Sent(long place, Runnable send) {}
+        List<Sent> past = new ArrayList<>();
+        all.keptFor(this).forEach(event -> past.add(new Sent(event.place(), () -> tell(event))));
+        slots.forEach(slot -> past.add(new Sent(slot.place(), () -> tell(slot))));
         subscriptions.values().stream()
                 .filter(entry -> entry.lostId > 0)
                 .forEach(entry ->
-                        past.add(new Told(entry.place, () -> next.event(entry.number, entry.lostId, ByteSlice.EMPTY))));
+                        past.add(new Sent(entry.place, () -> next.event(entry.number, entry.lostId, ByteSlice.EMPTY))));
         past.stream()
-                .sorted(Comparator.comparingLong(Told::place))
-                .forEach(told -> told.send().run());
+                .sorted(Comparator.comparingLong(Sent::place))
+                .forEach(sent -> sent.send().run());
     }
 
     public void detach(Recipient gone) {
@@ -159,7 +171,9 @@ public final class SessionState {
         }
     }
 
-    /** Whether commands wait for the client to take a result that it could have taken at the previous call. */
+    /**
+     * Whether commands are waiting for the client to acknowledge a result that was already there at the previous call.
+     */
     boolean isStuck() {
         ReplySlot before = untakenAtLastLook;
         untakenAtLastLook = budget.isHoldingBack()

@@ -14,19 +14,22 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A partition's sessions, and the log's time and counts, by which they go. Only the log changes them. */
+/**
+ * A partition's sessions, with the log's time, by which they expire, and the partition's counters. Only the log changes
+ * this state. Each {@link SessionState} deduplicates its client's retries.
+ */
 public final class SessionTable {
     public static final int MAX_SESSIONS = 65_536;
 
-    /** All sessions at a cut, their clock, and the events that are kept for them. */
+    /** All sessions in a snapshot, their clock, and the events that are kept for them. */
     public record Saved(ByteSlice clock, List<SessionState.Saved> sessions, List<ByteSlice> events) {
-        /** For a cut of the objects alone. */
+        /** For a snapshot of the objects alone. */
         public static final Saved NONE = new Saved(ByteSlice.EMPTY, List.of(), List.of());
     }
 
     private final long lifetimeMillis;
     private final long maxResultBytes;
-    /** The one that has been quiet longest comes first. */
+    /** The session that has been idle longest comes first. */
     private final LinkedHashMap<Long, SessionState> byId = new LinkedHashMap<>();
 
     private final Subscriptions subscriptions = new Subscriptions();
@@ -36,7 +39,7 @@ public final class SessionTable {
     private long lastId;
     private long lastStampMillis;
     private long nowMillis;
-    /** Time during which the log moved. A long gap, or a leader's clock that jumps, adds little to it. */
+    /** The time during which the log was advancing. A long gap, or a jump of a leader's clock, adds little to it. */
     private long activeMillis;
 
     /** A session's commands wait while its unacknowledged results take more than {@code maxResultBytes}. */
@@ -62,7 +65,7 @@ public final class SessionTable {
         return subscriptions;
     }
 
-    /** How many commands have taken a place in the partition's order. */
+    /** The sequence number of the next command, which is also the number of commands ordered so far. */
     public long places() {
         return places;
     }
@@ -71,7 +74,7 @@ public final class SessionTable {
         places++;
     }
 
-    /** The token of the backup that is being restored, during which sessions are served nothing else. */
+    /** The token of the backup that is being restored, during which all other commands are refused. */
     public long restoring() {
         return restoring;
     }
@@ -85,7 +88,10 @@ public final class SessionTable {
         return ++firings;
     }
 
-    /** Takes a batch's time. The first batch of a leader renews all sessions, whose clients had nobody to call. */
+    /**
+     * Advances the time to a batch's timestamp, and expires idle sessions. A leader's first batch renews all sessions,
+     * since their clients had no leader to call.
+     */
     public void advance(long stampMillis, boolean renew) {
         activeMillis += Math.max(0, Math.min(stampMillis - lastStampMillis, lifetimeMillis / 4));
         lastStampMillis = stampMillis;
@@ -102,7 +108,10 @@ public final class SessionTable {
         }
     }
 
-    /** Sets the log's time back to the latest stamp, if it still is the one that a majority of the clocks found wrong. */
+    /**
+     * Sets the log's time back to the latest timestamp, if it is still the time that a majority of the clocks found
+     * wrong.
+     */
     public boolean rewind(long wrongMillis) {
         boolean applies = nowMillis == wrongMillis;
         nowMillis = applies ? lastStampMillis : nowMillis;
@@ -114,13 +123,16 @@ public final class SessionTable {
         if (byId.size() >= MAX_SESSIONS) {
             return null;
         }
-        // Drawn from the time, so that a cluster that lost its memory does not take an old client for a new one.
+        // Ids derive from the time, so that a cluster that lost its state does not mistake an old client for a new one.
         lastId = Math.max(lastId + 1, nowMillis << 16);
         byId.put(lastId, new SessionState(lastId, owner, subscriptions, new ByteBudget(maxResultBytes)));
         return touch(lastId);
     }
 
-    /** The session that its client has named, which is opened if need be. Null if there are too many, or it is another's. */
+    /**
+     * The session with an id that its client chose, opened if necessary. Null if there are too many sessions, or if
+     * this one has another owner.
+     */
     public @Nullable SessionState open(long id, PeerIdentity owner) {
         if (byId.size() < MAX_SESSIONS && !byId.containsKey(id)) {
             byId.put(id, new SessionState(id, owner, subscriptions, new ByteBudget(maxResultBytes)));
@@ -134,12 +146,12 @@ public final class SessionTable {
         return session != null && session.owner().equals(caller) ? session : null;
     }
 
-    /** As {@link #touch}; but to anyone but its owner, a session is as if it were over. */
+    /** As {@link #touch}, but null unless the caller owns the session. */
     public @Nullable SessionState resume(long id, PeerIdentity caller) {
         return peek(id, caller) == null ? null : touch(id);
     }
 
-    /** Gives the session a new lifetime. Null if it is over. */
+    /** Renews the session's lifetime. Null if the session has ended. */
     public @Nullable SessionState touch(long id) {
         SessionState session = byId.remove(id);
         if (session != null) {
@@ -160,18 +172,18 @@ public final class SessionTable {
         List.copyOf(byId.keySet()).forEach(this::close);
     }
 
-    /** Those whose commands have waited since the previous call for a client that takes no results. */
+    /** The sessions whose commands have waited, since the previous call, for a client that acknowledges no results. */
     public List<SessionState> stuck() {
         return byId.values().stream().filter(SessionState::isStuck).toList();
     }
 
-    /** Null if its client is done with it. */
+    /** A command's reply slot; null if its client has acknowledged it, or its session has ended. */
     public @Nullable ReplySlot find(long sessionId, long number) {
         SessionState session = byId.get(sessionId);
         return session == null ? null : session.find(number);
     }
 
-    /** Begins a cut. The result is asked once every command that has its place now has been released. */
+    /** Begins a snapshot. Call the supplier once every command that now has a sequence number has been released. */
     public Supplier<Saved> cut() {
         ByteSlice clock = new Encoder()
                 .number(lastId)
@@ -212,12 +224,13 @@ public final class SessionTable {
         if (session == null) {
             throw new MalformedException("a command comes before its session");
         }
-        // Only commands that take their place where they are logged keep turns, and those are done in a cut.
+        // Session ordering matters only for commands that get their sequence number as soon as they are logged, and in
+        // a snapshot those are done.
         ReplySlot slot = session.addSlot(number, SessionOrdering.ANY);
         slot.placeAt(place);
         if (outcome != null) {
             if (outcome.kind() == Outcome.Kind.PARTS) {
-                // Or damage would show only in some later digest.
+                // Parse the parts now, or damage would show only in some later digest.
                 outcome.parts();
             }
             slot.charge(outcome);

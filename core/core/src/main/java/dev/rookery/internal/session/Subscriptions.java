@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which sessions hear the events of which keys. The log decides that. An event's id follows from its command's place,
- * so it is the same on every replica, and rises for each key. The latest events are kept for clients that come back; a
- * client tells repeats, and losses, by their ids.
+ * Which sessions subscribe to which keys. Only the log changes that. An event's id derives from its command's sequence
+ * number, so it is the same on every replica, and increases for each key. The latest events are kept for clients that
+ * reconnect; a client uses the ids to deduplicate events and to detect losses.
  */
 public final class Subscriptions {
     static final int MAX_SUBSCRIPTIONS = 262_144;
@@ -30,13 +30,16 @@ public final class Subscriptions {
     private static final long MAX_KEPT_BYTES = 16 << 20;
     private static final int BYTES_PER_EVENT = 64;
 
-    /** It is known by the number of the command that made it, and hears the commands after that one's place. */
+    /**
+     * One subscription. It is identified by the number of the command that made it, and gets the events of commands
+     * with higher sequence numbers.
+     */
     static final class Entry {
         final SessionState session;
         final long number;
         final String key;
         final long place;
-        /** The latest of its events that is no longer kept, or 0. */
+        /** The id of the latest of its events that is no longer kept, or 0. */
         long lostId;
 
         Entry(SessionState session, long number, String key, long place) {
@@ -77,7 +80,7 @@ public final class Subscriptions {
         size++;
     }
 
-    /** Those that have a subscriber. */
+    /** The keys that have a subscriber. */
     public Set<String> keys() {
         return Collections.unmodifiableSet(byKey.keySet());
     }
@@ -91,7 +94,7 @@ public final class Subscriptions {
         }
     }
 
-    /** Sends the events of the command at that place, which has settled. */
+    /** Sends the events of the command with this sequence number, which has settled. */
     public void publish(long place, List<Event> events) {
         // An independent command's steps have a limit each, so ids count within a key.
         Map<String, Integer> counts = new HashMap<>();
@@ -111,7 +114,10 @@ public final class Subscriptions {
                 : kept.stream().filter(event -> event.entry().session == session);
     }
 
-    /** The events of the commands before that place, and the losses. No digest covers them, as workers' speed decides them. */
+    /**
+     * Encodes the kept events of the commands before this sequence number, and the ids of lost events. No digest covers
+     * them, since they depend on the workers' timing.
+     */
     List<ByteSlice> saveEvents(long beforePlace) {
         List<ByteSlice> records = new ArrayList<>();
         byKey.values().stream()

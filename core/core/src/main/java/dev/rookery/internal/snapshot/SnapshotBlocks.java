@@ -5,20 +5,26 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a snapshot's blocks outside the heap, from when they are made until they are taken. Thread-safe. A fault of
- * the disk is an {@link UncheckedIOException}.
+ * A queue of a snapshot's blocks, kept outside the heap. Thread-safe. A disk failure is an
+ * {@link UncheckedIOException}.
  */
 public interface SnapshotBlocks extends AutoCloseable {
     void append(ByteSlice block);
 
-    /** The oldest block not yet taken, or null. It may fail with a {@link dev.rookery.internal.bytes.MalformedException}. */
+    /**
+     * The oldest block not yet taken, or null. It may fail with a
+     * {@link dev.rookery.internal.bytes.MalformedException}.
+     */
     @Nullable
     ByteSlice take();
 
-    /** How much has been appended. */
+    /** The total number of bytes appended. */
     long bytes();
 
-    /** Writes out what has gathered, if that is much: one large sync at the end would hold up the log's small ones. */
+    /**
+     * Fsyncs the appended blocks if many bytes are unsynced: one large fsync at the end would delay the log's small
+     * ones.
+     */
     default void trickle() {}
 
     /** Does not wait for the disk, so a loop may call it. */

@@ -12,7 +12,7 @@ import java.util.function.UnaryOperator;
 import java.util.zip.CRC32C;
 
 /**
- * A snapshot is a series of blocks. A block is its index, whole records (each after its length), and a CRC-32C. A
+ * A snapshot is a series of blocks. A block is its index, complete records (each after its length), and a CRC-32C. A
  * record starts with its tag.
  */
 final class SnapshotFormat {

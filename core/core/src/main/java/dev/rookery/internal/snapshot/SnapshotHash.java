@@ -13,8 +13,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Covers all that loading a snapshot would use, and holds against a forger. Replicas write their objects in different orders,
- * so it sorts a hash of each: a sum, as in {@link SnapshotDigest}, could be matched with made-up objects.
+ * A cryptographic hash of everything that loading a snapshot would use, for Byzantine mode. Replicas write their
+ * objects in different orders, so the objects' hashes are sorted. A sum, as in {@link SnapshotDigest}, could be matched
+ * with forged objects.
  */
 public final class SnapshotHash {
     private final List<byte[]> objects = new ArrayList<>();
@@ -37,7 +38,7 @@ public final class SnapshotHash {
         return reader.isComplete();
     }
 
-    /** Once, after the last block. */
+    /** Returns the hash and the snapshot's sizes. Call it once, after the last block. */
     public ByzantineFrame.Attest attest() {
         objects.sort(Arrays::compare);
         MessageDigest all = Sha256.digest();

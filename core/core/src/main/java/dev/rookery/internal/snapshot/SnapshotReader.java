@@ -31,7 +31,7 @@ public final class SnapshotReader {
         this.rest = rest;
     }
 
-    /** One that fills an empty partition. */
+    /** A reader that loads the snapshot into an empty partition. */
     public static SnapshotReader into(
             CommandExecutor executor,
             EncodingOrigin source,
@@ -65,12 +65,12 @@ public final class SnapshotReader {
                 });
     }
 
-    /** One that shows the objects, and passes over the rest. */
+    /** A reader that passes the objects to the sink, and skips all other records. */
     public static SnapshotReader ofObjects(SnapshotSink objects) {
         return new SnapshotReader(objects, (tag, in) -> {});
     }
 
-    /** One that only checks the blocks. */
+    /** A reader that only validates the blocks. */
     public static SnapshotReader checking() {
         return ofObjects((key, name, encoded) -> {});
     }
@@ -99,7 +99,7 @@ public final class SnapshotReader {
         return complete;
     }
 
-    /** Known from the first block on. */
+    /** The snapshot's log position, known once the first block has been read. */
     public LogPosition checkpoint() {
         return checkpoint;
     }
@@ -107,7 +107,7 @@ public final class SnapshotReader {
     private void load(Decoder in) {
         int tag = in.integer();
         if (complete || begun == (tag == SnapshotFormat.HEADER)) {
-            throw new MalformedException("the snapshot has a record " + tag + " out of place");
+            throw new MalformedException("the snapshot has a record " + tag + " out of order");
         }
         begun = true;
         switch (tag) {

@@ -7,7 +7,7 @@ import dev.rookery.internal.session.SessionTable;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Turns a cut into blocks, and holds no more than one of them. See {@link SnapshotFormat}. */
+/** Encodes a snapshot as blocks, and holds at most one block in memory. See {@link SnapshotFormat}. */
 public final class SnapshotWriter implements SnapshotSink {
     private static final int BLOCK_TARGET_BYTES = 256 << 10;
 

@@ -1,4 +1,8 @@
-/** A partition's state at one position of its log, as a digest or as a stream. It does I/O only through a spool. */
+/**
+ * The snapshot format: writes, reads and hashes a partition's state at one position of its log. This package does no
+ * I/O itself; it defines {@link dev.rookery.internal.snapshot.SnapshotBlocks} for that. Its subpackages take and
+ * transfer snapshots.
+ */
 @NullMarked
 package dev.rookery.internal.snapshot;
 

@@ -13,8 +13,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The named objects of one key. Reading or replacing one is a look-up by hash; only adding, removing and scanning search the sorted
- * names. It has one writer at a time, and may be walked meanwhile.
+ * The named objects of one key. Reading or replacing one is a look-up by hash; only adding, removing and scanning
+ * search the sorted names. It has one writer at a time, and may be iterated concurrently.
  */
 final class NamedObjects {
     private final Map<String, PRObject> byName = new ConcurrentHashMap<>(1);
@@ -25,7 +25,7 @@ final class NamedObjects {
         return byName.get(name);
     }
 
-    /** Stores an object, or with null removes one. Returns what was there. */
+    /** Stores an object, or with null removes one. Returns the previous object. */
     @Nullable
     PRObject set(String name, @Nullable PRObject object) {
         PRObject previous = object == null ? byName.remove(name) : byName.put(name, object);
@@ -41,7 +41,7 @@ final class NamedObjects {
         return byName.isEmpty();
     }
 
-    /** Nobody may write meanwhile. */
+    /** Must not run concurrently with a write. */
     SortedMap<String, PRObject> scan(String from, String to, int limit) {
         SortedMap<String, PRObject> found = new TreeMap<>();
         for (Iterator<String> range = names.subSet(from, to).iterator(); found.size() < limit && range.hasNext(); ) {
@@ -51,7 +51,10 @@ final class NamedObjects {
         return found;
     }
 
-    /** In the order of their names: at least those that stay in their place for the whole walk. */
+    /**
+     * Visits objects in the order of their names. It visits at least every object that stays stored during the whole
+     * iteration.
+     */
     void forEach(BiConsumer<String, PRObject> visitor) {
         for (String name : names) {
             PRObject object = byName.get(name);

@@ -22,20 +22,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A partition's objects. The scheduler lets one writer at a time reach a key; the maps are concurrent because different
- * keys are written at once, and a {@link CopyOnWriteSnapshot} walks them meanwhile.
+ * keys are written at once, and a {@link CopyOnWriteSnapshot} iterates over them concurrently.
  */
 public final class ObjectStore {
-    /** Takes one object and its place. */
+    /** Receives one object with its key and name. */
     public interface Visitor {
         void visit(String key, String name, PRObject object);
     }
 
-    /** When a timer is due, and its place. */
+    /** When a timer is due, and its key and name. */
     public record Due(long millis, String key, String name) {}
 
     private final ConcurrentNavigableMap<Due, Timer> timers = new ConcurrentSkipListMap<>(
             Comparator.comparingLong(Due::millis).thenComparing(Due::key).thenComparing(Due::name));
-    /** Keys that can be found without passing the others. */
+    /**
+     * The keys of one bucket, which can be listed without scanning the other buckets. With dynamic placement a bucket
+     * is a slot.
+     */
     private static final class SlotBucket {
         final ConcurrentMap<String, PRObject> own = new ConcurrentHashMap<>();
         final ConcurrentMap<String, NamedObjects> named = new ConcurrentHashMap<>();
@@ -73,7 +76,7 @@ public final class ObjectStore {
         return shelf.own.containsKey(key) || shelf.named.containsKey(key);
     }
 
-    /** Stores an object, or with null removes one. Returns what was there. */
+    /** Stores an object, or with null removes one. Returns the previous object. */
     public @Nullable PRObject set(String key, String name, @Nullable PRObject object) {
         SlotBucket shelf = shelf(key);
         if (name.isEmpty()) {
@@ -106,17 +109,23 @@ public final class ObjectStore {
         return keyCount.sum();
     }
 
-    /** The keys on one shelf, in no order. Nobody may write meanwhile. */
+    /** The keys in one bucket, in no order. Must not run concurrently with a write. */
     public Stream<String> keysOn(int shelf) {
         return Stream.ofNullable(shelves.get(shelf)).flatMap(SlotBucket::keys);
     }
 
-    /** The earliest comes first. Any thread may read it, and sees also the timers of commands that may yet be undone. */
+    /**
+     * All timers, the earliest first. Any thread may read the map, which includes the timers of commands that may yet
+     * be undone.
+     */
     public SortedMap<Due, Timer> timers() {
         return timers;
     }
 
-    /** The first {@code limit} keys, from {@code first} on, that pass the filter. Nobody may write meanwhile. */
+    /**
+     * The first {@code limit} keys, from {@code first} on, that pass the filter. Must not run concurrently with a
+     * write.
+     */
     public List<String> keys(String first, int limit, Predicate<String> filter) {
         TreeSet<String> lowest = new TreeSet<>();
         usedShelves.stream().flatMap(SlotBucket::keys).forEach(key -> {
@@ -138,7 +147,10 @@ public final class ObjectStore {
         return objects == null ? new TreeMap<>() : objects.scan(from, to, limit);
     }
 
-    /** Visits one key's objects in the order of their names: at least those that stay in their place for the whole walk. */
+    /**
+     * Visits one key's objects in the order of their names. It visits at least every object that stays stored during
+     * the whole iteration.
+     */
     public void forEachUnder(String key, Visitor visitor) {
         PRObject object = shelf(key).own.get(key);
         if (object != null) {
@@ -150,7 +162,7 @@ public final class ObjectStore {
         }
     }
 
-    /** Visits at least every object that stays in its place for the whole walk. */
+    /** Visits at least every object that stays stored during the whole iteration. */
     public void forEach(Visitor visitor) {
         for (SlotBucket shelf : usedShelves) {
             shelf.own.forEach((key, object) -> visitor.visit(key, "", object));
@@ -158,7 +170,7 @@ public final class ObjectStore {
         }
     }
 
-    /** Lets go of every object. Nobody may write meanwhile, and a walk that is under way may miss objects. */
+    /** Drops every object. Must not run concurrently with a write, and an iteration in progress may miss objects. */
     public void clear() {
         usedShelves.clear();
         for (int index = 0; index < shelves.length(); index++) {
@@ -178,7 +190,7 @@ public final class ObjectStore {
         SlotBucket shelf = shelves.get(index);
         if (shelf == null) {
             shelf = new SlotBucket();
-            // First, so that a walk finds whatever is stored on it.
+            // List the bucket before publishing it, so that an iteration finds whatever is stored in it.
             usedShelves.add(shelf);
             shelves.set(index, shelf);
         }

@@ -9,8 +9,9 @@ import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
 
 /**
- * A command that waits for its time. It is an object under its key, so it is undone, saved and digested like any other.
- * Its name starts with a character that users' names cannot, and sorts after them. Nobody changes it once it is stored.
+ * A command that is scheduled for a later time. A timer is an object under its key, so it is undone, saved and digested
+ * like any other. Its name starts with a character that users' names cannot start with, and sorts after them. A stored
+ * timer is never changed.
  */
 @WireName("rookery.Timer")
 public final class Timer extends PRObject {
@@ -31,7 +32,7 @@ public final class Timer extends PRObject {
         this.body = command.body().toArray();
     }
 
-    /** The command that fires this timer, which is stored at that place. */
+    /** The command that fires this timer, which is stored under the given key and name. */
     public Envelope fire(String key, String name) {
         return new Envelope(
                 SystemCommand.Timer.FIRE,

@@ -1,6 +1,9 @@
 package dev.rookery.internal.util;
 
-/** Checks of the protocol's own invariants. They are always on: a replica that breaks one stops, so that it spreads no wrong state. */
+/**
+ * Checks of the protocol's own invariants. They are always on: a replica that breaks one stops, so that it spreads no
+ * wrong state.
+ */
 public final class Invariant {
     private Invariant() {}
 

@@ -1,17 +1,17 @@
 package dev.rookery.internal.util;
 
-/** Makes text from outside fit for a message or a log line. */
+/** Makes untrusted text safe to include in a message or a log line. */
 public final class MessageText {
     private static final int MAX_QUOTED_CHARS = 120;
 
     private MessageText() {}
 
-    /** In quotes, on one line, and short. */
+    /** Quotes, escapes and truncates the text. */
     public static String quote(String text) {
         return '"' + line(cut(text, MAX_QUOTED_CHARS)) + '"';
     }
 
-    /** With control characters escaped. */
+    /** Escapes control characters, so that the text stays on one line. */
     public static String line(String text) {
         StringBuilder line = new StringBuilder();
         text.chars().forEach(c -> line.append(Character.isISOControl(c) ? "\\u%04x".formatted(c) : (char) c));

@@ -150,7 +150,7 @@ class SnapshotTest {
 
             assertThatExceptionOfType(MalformedException.class)
                     .isThrownBy(() -> new Target(executor).reader.read(block.done()))
-                    .withMessageMatching(".*(out of place|twice).*");
+                    .withMessageMatching(".*(out of order|twice).*");
         }
     }
 

@@ -9,15 +9,19 @@ import dev.rookery.internal.execution.Woven;
 import org.aspectj.lang.annotation.SuppressAjWarnings;
 
 /**
- * Tells the library before a user's code touches a {@link PRObject}. Fields are watched as well as methods, since Java lets
- * one object reach into another, and so the methods that are left out here are safe too.
+ * Notifies the library before a user's code touches a {@link PRObject}. Field accesses are intercepted as well as
+ * method calls, since Java lets one object access another's fields. This also covers the methods that are not
+ * intercepted here.
  */
 public aspect Interception {
     declare @type: (PRObject+ || StateMachine+) && !dev.rookery.* && !dev.rookery.internal..* : @Woven;
 
     pointcut usersCode(): !within(dev.rookery.*) && !within(dev.rookery.internal..*);
 
-    /** A private method serves whichever method calls it. Those of Object are taken to change nothing. */
+    /**
+     * Private methods are left out, since they run on behalf of their callers. The methods of Object are assumed to
+     * change nothing.
+     */
     pointcut method(PRObject object):
         execution(!private !static * PRObject+.*(..))
             && !execution(* Object.*(..))
@@ -39,7 +43,7 @@ public aspect Interception {
         ReferenceHandle.beforeCall(object, thisJoinPointStaticPart.getSignature().getName());
     }
 
-    // A transient field is no part of the state, so setting one needs no right to write.
+    // A transient field is not part of the state, so setting one needs no write access.
     @SuppressAjWarnings("adviceDidNotMatch")
     before(PRObject object):
             (get(!static * PRObject+.*) || set(!static transient * PRObject+.*)) && target(object) && usersCode() {

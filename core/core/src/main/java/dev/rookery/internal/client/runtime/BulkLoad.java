@@ -54,7 +54,10 @@ public final class BulkLoad {
         return load.ended;
     }
 
-    /** Waits for what is open after a failure, so that no command of this load overwrites what the caller does next. */
+    /**
+     * Waits for the commands that are still open after a failure, so that no command of this load overwrites what the
+     * caller does next.
+     */
     private Optional<LoadFailedException> finish() {
         while (!open.isEmpty()) {
             awaitOldest();
@@ -62,7 +65,10 @@ public final class BulkLoad {
         return failures.isEmpty() ? Optional.empty() : Optional.of(new LoadFailedException(ended, failures));
     }
 
-    /** Up to the first failure, counts the oldest commands while they are done, and waits for them while too many are open. */
+    /**
+     * Up to the first failure, counts the oldest commands while they are done, and waits for them while too many are
+     * open.
+     */
     private void collect(int mayStayOpen) {
         while (failures.isEmpty()
                 && !open.isEmpty()

@@ -10,16 +10,16 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes futures and calls listeners away from the client's loop, in order. One thread does it at a time. If it is
- * seen stuck in a future's callbacks, another takes over, so a callback that blocks holds up the rest for a moment only.
+ * Completes futures and calls listeners in order, off the client's loop. One thread does so at a time. If that thread
+ * is found blocked in a future's callbacks, another takes over, so a blocking callback delays the rest only briefly.
  */
 final class CallbackExecutor {
     /** One piece of work. */
     interface Item extends Runnable {
-        /** Whether later items may go on though this one still runs. */
+        /** Whether later items may start while this one is still running. */
         boolean canBePassed();
 
-        /** It is being passed all the same, as the client closes. */
+        /** Called when later items start although this one is still running, because the client is closing. */
         default void abandon() {}
     }
 
@@ -59,7 +59,10 @@ final class CallbackExecutor {
         start.request();
     }
 
-    /** Keeps the watch, once the loop has stopped, until all has run. It gives a listener that blocks a second. */
+    /**
+     * Once the loop has stopped, takes over the check for blocked threads until all items have run. A listener that
+     * blocks gets one second.
+     */
     synchronized void close() {
         boolean interrupted = Thread.interrupted();
         for (int looks = 0; !threads.isShutdown(); looks = running == runningAtLastLook ? looks + 1 : 0) {

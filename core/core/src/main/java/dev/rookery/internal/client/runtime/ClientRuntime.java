@@ -42,7 +42,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries calls from users' threads to a {@link RequestRouter} and back. Commands and results are coded on those threads. */
+/**
+ * Carries calls from users' threads to a {@link RequestRouter} and back. Commands and results are encoded and decoded
+ * on those threads.
+ */
 public final class ClientRuntime {
     private static final Logger LOG = LoggerFactory.getLogger(ClientRuntime.class);
 
@@ -59,7 +62,7 @@ public final class ClientRuntime {
     private final CompletableFuture<@Nullable Void> callsEnded = new CompletableFuture<>();
     /** Once a client has subscribed, a blocking call's result also waits for the events before it. */
     private volatile boolean subscribed;
-    /** Guarded by this, so that no call is posted after the last have been given up. */
+    /** Guarded by this, so that no call is posted after the open calls have been given up. */
     private boolean closed;
 
     public ClientRuntime(
@@ -90,7 +93,7 @@ public final class ClientRuntime {
         this.feeds = new SubscriptionQueue.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
     }
 
-    /** Returns it, if it can be a call's timeout. */
+    /** Returns the timeout if it is in the allowed range, and throws otherwise. */
     public static Duration checkedTimeout(Duration timeout) {
         if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(365)) > 0) {
             throw new IllegalArgumentException("A timeout must be between a millisecond and a year.");
@@ -108,8 +111,9 @@ public final class ClientRuntime {
     }
 
     /**
-     * As {@link #submit(Command)}, for a consumer that may be slower than the cluster. The result stays encoded until the consumer
-     * runs the task that completes the future. While the consumer is far behind, this waits, for however long.
+     * As {@link #submit(Command)}, for a consumer that may be slower than the cluster. The result stays encoded until
+     * the consumer runs the task that completes the future. While the consumer is far behind, this method blocks, with
+     * no timeout.
      */
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command, Executor consumer) {
         try {
@@ -153,7 +157,7 @@ public final class ClientRuntime {
         return CommandType.of(command.getClass()).resultOf(command, waitFor(call));
     }
 
-    /** Sends one of the library's own commands. The result waits for its outcome, or throws as {@link #call} does. */
+    /** Sends a system command. The returned supplier waits for its outcome, or throws as {@link #call} does. */
     public Supplier<Outcome> send(Envelope command) {
         OpenCall call = new OpenCall(Envelope.class, command, null, null);
         post(call);
@@ -283,7 +287,7 @@ public final class ClientRuntime {
         new Thread(this::close, "rookery-client-stop").start();
     }
 
-    /** It refuses to be waited for where it could never complete. */
+    /** A future that throws if a listener waits for it, since that wait could never end. */
     private final class Answer<R extends @Nullable Object> extends CompletableFuture<R> {
         @Override
         public R join() {
@@ -309,14 +313,14 @@ public final class ClientRuntime {
         }
     }
 
-    /** A future, without its type. */
+    /** Completes a future, and hides the type of its result. */
     private interface Completion {
         void complete(Supplier<Outcome> outcome);
 
         boolean isDone();
     }
 
-    /** A thread waits for it, unless it has a completion. */
+    /** A user's call. It has either a completion, or a thread that waits on {@link #ended}. */
     private final class OpenCall extends Call implements CallbackExecutor.Item {
         int weight;
         final @Nullable CountDownLatch ended;

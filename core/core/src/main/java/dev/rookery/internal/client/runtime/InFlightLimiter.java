@@ -4,12 +4,15 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Bounds a client's open calls by number and by size. A replica keeps each result until the client has it, so a call
- * weighs its command and the result to be expected from the latest ones of its class. Thread-safe.
+ * Bounds a client's open calls by number and by size. A replica keeps each result until the client has it, so a call's
+ * weight is the size of its command plus that of its expected result, estimated from recent results of its class.
+ * Thread-safe.
  */
 final class InFlightLimiter {
     private static final int MAX_OPEN_BYTES = 16 << 20;
-    /** Until a class of command has shown its results, a few dozen of it fill the window. */
+    /**
+     * The assumed result size until a class of command has returned results, so that a few dozen calls fill the window.
+     */
     private static final int UNKNOWN_RESULT_BYTES = 256 << 10;
 
     private final int permits;
@@ -31,7 +34,7 @@ final class InFlightLimiter {
         return weight((long) commandBytes + Math.max(estimate.guessedBytes, estimate.seenBytes));
     }
 
-    /** By the results that have been seen, with no guess. */
+    /** The weight by the observed results alone, without the initial guess. */
     int knownWeight(Class<?> type, int commandBytes) {
         return weight((long) commandBytes + results.get(type).seenBytes);
     }
@@ -40,7 +43,10 @@ final class InFlightLimiter {
         return (int) Math.min(permits, 1 + bytes * permits / MAX_OPEN_BYTES);
     }
 
-    /** For the thread that frees room, and so cannot wait for it. It may take as much again as there is. */
+    /**
+     * Takes permits without waiting, for a callback thread, which frees permits and so cannot wait for them. It may
+     * exceed the limit by a factor of two.
+     */
     synchronized boolean overdraw(int weight) {
         boolean allowed = free.availablePermits() - weight >= -permits;
         if (allowed) {
@@ -68,7 +74,7 @@ final class InFlightLimiter {
         return bytes - bytes / 16;
     }
 
-    /** Only the loop writes it. */
+    /** The expected result size of one class of command. Only the loop writes it. */
     private static final class Estimate {
         volatile int guessedBytes = UNKNOWN_RESULT_BYTES;
         volatile int seenBytes;

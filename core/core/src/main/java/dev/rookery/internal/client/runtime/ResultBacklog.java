@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * Bounds the results that a client has received and not yet handed over. The {@link InFlightLimiter} goes by earlier results, so thousands
- * of calls may be open when results turn large. Beyond the bound the client stops reading, and the replicas hold the rest.
+ * Bounds the results that a client has received and not yet handed over. The {@link InFlightLimiter} estimates sizes
+ * from earlier results, so thousands of calls may be open when results turn large. Beyond the bound the client stops
+ * reading, and the replicas hold the rest.
  */
 final class ResultBacklog {
     private static final long LOOK_MILLIS = 5;
@@ -43,7 +44,9 @@ final class ResultBacklog {
         }
     }
 
-    /** Waits until there is room for the results of a full window. Not for a thread that hands them over. */
+    /**
+     * Waits until there is room for the results of a full window. A thread that delivers results must not call this.
+     */
     synchronized void awaitRoom() throws InterruptedException {
         while (bytes.get() > roomyBytes) {
             wait();
