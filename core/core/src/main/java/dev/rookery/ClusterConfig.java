@@ -23,9 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster's nodes and settings. Immutable. All replicas must agree on the name, {@link #placement()}, {@link
- * #initialPartitions()}, {@link #execution()}, {@link #maxCommandBytes()}, {@link #sessionLifetime()}, {@link #ordering()} and
- * {@link #caching()}, and refuse each other otherwise.
+ * A cluster's nodes and settings. Immutable. Replicas refuse each other unless they agree on the name and on the
+ * settings that decide results, which the manual lists under "What replicas must share".
  */
 public final class ClusterConfig {
     /** The location oracle's hints and steps are commands too. */

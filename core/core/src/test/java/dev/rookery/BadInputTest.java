@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.config.SharedSettings;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -125,7 +126,7 @@ class BadInputTest {
     @Test
     void aPartitionThatDoesNotExistCannotJoin() throws IOException {
         assertThat(refusal(
-                        RawLink.hello(cluster.config(), node), new Frame.Join(1, Handshake.terms(cluster.config()), 0)))
+                        RawLink.hello(cluster.config(), node), new Frame.Join(1, SharedSettings.describe(cluster.config()), 0)))
                 .contains("no other partition 1");
     }
 

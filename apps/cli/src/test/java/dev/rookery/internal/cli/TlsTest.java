@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.config.SharedSettings;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -132,7 +133,7 @@ class TlsTest {
     @Test
     void aClientCanNeitherActAsAReplicaNorOperate() throws InterruptedException {
         List<Frame> forReplicas = List.of(
-                new Frame.Join(1, Handshake.terms(servers.config()), 0),
+                new Frame.Join(1, SharedSettings.describe(servers.config()), 0),
                 new AdminFrame.AskSnapshot(0),
                 new AdminFrame.AskDigest(0, true, 0, 1),
                 new AdminFrame.Members(1, GroupConfiguration.EMPTY));

@@ -1,4 +1,5 @@
 package dev.rookery.internal.admin;
+import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -55,7 +56,7 @@ public final class PlacementAdminClient {
                     "Partition " + partition + " has been retired, and a number is used once; choose another.");
         }
         adminClient.retry(patience, () -> {
-            String terms = Handshake.terms(config);
+            String terms = SharedSettings.describe(config);
             adminClient.group(partition).standings().forEach((node, standing) -> {
                 if (!standing.terms().equals(terms)) {
                     throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(standing.terms())

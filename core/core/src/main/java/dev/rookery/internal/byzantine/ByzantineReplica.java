@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -444,7 +445,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
         List<Integer> sizes = IntStream.range(0, config.partitionBound())
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
-        return Handshake.terms(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
+        return SharedSettings.describe(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
                 + Long.toHexString(applier().port.state().executor().schema());
     }
 

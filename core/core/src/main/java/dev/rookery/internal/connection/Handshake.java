@@ -1,4 +1,5 @@
 package dev.rookery.internal.connection;
+import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -26,7 +27,7 @@ public final class Handshake {
                     + MessageText.quote(hello.cluster()) + cure;
         }
         if (hello.partitions() != config.initialPartitions()) {
-            return where + " counts " + partitions(config) + ", not " + hello.partitions() + cure;
+            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions() + cure;
         }
         if (!hello.node().equals(self.name())) {
             return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + cure;
@@ -34,13 +35,7 @@ public final class Handshake {
         return null;
     }
 
-    /** The settings that decide results, on which all replicas must therefore agree. */
-    public static String terms(ClusterConfig config) {
-        return partitions(config) + ", " + EnumNames.of(config.execution()) + ", commands up to "
-                + config.maxCommandBytes()
-                + " bytes, sessions of " + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", "
-                + config.caching();
-    }
+    
 
     /** The nodes that would found a partition, on which they must agree. */
     public static String founding(ClusterConfig config, int partition) {
@@ -53,9 +48,10 @@ public final class Handshake {
         if (unknown != null) {
             return unknown;
         }
-        return join.terms().equals(terms(config))
+        String settings = SharedSettings.describe(config);
+return join.terms().equals(settings)
                 ? null
-                : self.name() + " is set to " + terms(config) + ", not "
+                : self.name() + " is set to " + settings + ", not "
                         + MessageText.line(MessageText.cut(join.terms(), 300))
                         + "; use the same settings on both sides.";
     }
@@ -69,8 +65,5 @@ public final class Handshake {
                 : self.name() + " has no other partition " + partition + ".";
     }
 
-    private static String partitions(ClusterConfig config) {
-        return config.initialPartitions()
-                + (config.placement() == PlacementKind.DYNAMIC ? " initial partitions" : " partitions");
-    }
+    
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -122,7 +123,7 @@ final class Membership {
         DurableStorage storage = environment.storage();
         return new AdminFrame.MemberStatus(
                 storage == null ? 0 : storage.incarnation(),
-                Handshake.terms(config),
+                SharedSettings.describe(config),
                 storage == null || storage.hasLog() ? "" : Handshake.founding(config, self.partition()),
                 leader,
                 ready,

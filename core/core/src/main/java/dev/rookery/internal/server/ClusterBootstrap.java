@@ -1,4 +1,5 @@
 package dev.rookery.internal.server;
+import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -55,7 +56,7 @@ final class ClusterBootstrap {
                     .max(Comparator.comparingLong(
                             status -> status.configuration().version()));
             if (member.isPresent()) {
-                if (member.get().terms().equals(Handshake.terms(config))) {
+                if (member.get().terms().equals(SharedSettings.describe(config))) {
                     return member.get().configuration().members();
                 }
                 waitBecause("It has no data, and cannot join a partition whose settings differ from its own.");
@@ -67,7 +68,7 @@ final class ClusterBootstrap {
                 AdminFrame.MemberStatus status = statuses.get(node);
                 if (status != null
                         && status.founding().equals(Handshake.founding(config, self.partition()))
-                        && status.terms().equals(Handshake.terms(config))) {
+                        && status.terms().equals(SharedSettings.describe(config))) {
                     initialMembers.add(AddressBook.member(node, status.incarnation()));
                 } else {
                     missing.add(node.name());

@@ -1,4 +1,5 @@
 package dev.rookery.internal.server;
+import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -60,7 +61,7 @@ final class EngineRunner<E extends Engine> {
         String group = NodeName.ofGroup(self.partition()) + " of " + config.name();
         EngineSettings settings = new EngineSettings(
                 // No data directory checks an in-memory replica's settings, so the group's name includes them.
-                directory == null ? group + " (" + Handshake.terms(config) + ")" : group,
+                directory == null ? group + " (" + SharedSettings.describe(config) + ")" : group,
                 AddressBook.member(
                         self, directory == null ? 0 : directory.metadata().incarnation()),
                 initialMembers,

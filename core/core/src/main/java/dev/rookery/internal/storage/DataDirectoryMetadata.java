@@ -1,4 +1,5 @@
 package dev.rookery.internal.storage;
+import dev.rookery.internal.config.SharedSettings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -108,29 +109,13 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
     }
 
     private static Map<String, String> settingsOf(ClusterConfig config, Node self) {
-        Ordering ordering = config.ordering();
-        Caching caching = config.caching();
+        
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("cluster", config.name());
         settings.put("node", self.name());
         settings.put("engine", config.engine());
-        settings.put("placement", EnumNames.of(config.placement()));
-        settings.put("partitions", Integer.toString(config.initialPartitions()));
-        settings.put("execution", EnumNames.of(config.execution()));
-        settings.put("max-command-size", config.maxCommandBytes() + "B");
-        settings.put("session-lifetime", config.sessionLifetime().toMillis() + "ms");
-        settings.put(
-                "ordering",
-                ordering.roundsAhead() == 0
-                        ? "timestamps"
-                        : ordering.roundsAhead() + " x "
-                                + ordering.roundLength().toMillis() + "ms");
-        settings.put(
-                "caching",
-                caching.mode() == Caching.Mode.OFF
-                        ? "off"
-                        : caching.objects() + " x " + caching.maxObjectBytes() + "B");
-        return settings;
+        SharedSettings.forEachStored(config, settings::put);
+return settings;
     }
 
     private static String sealed(String content) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
@@ -98,7 +99,7 @@ final class PartitionMonitor {
 
         @Override
         public Frame purpose() {
-            return new Frame.Join(Node.ORACLE, Handshake.terms(context.config()), identity.publishedId());
+            return new Frame.Join(Node.ORACLE, SharedSettings.describe(context.config()), identity.publishedId());
         }
 
         @Override

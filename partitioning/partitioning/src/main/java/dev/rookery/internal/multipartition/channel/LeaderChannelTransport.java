@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.channel;
+import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -113,7 +114,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
 
     @Override
     public Frame purpose() {
-        return new Frame.Join(context.self().partition(), Handshake.terms(context.config()), identity.publishedId());
+        return new Frame.Join(context.self().partition(), SharedSettings.describe(context.config()), identity.publishedId());
     }
 
     @Override
