@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -182,10 +183,10 @@ class MembersTest {
                     loop,
                     cluster.config(),
                     cluster.config().node("p0r0"),
-                    new AdminFrame.AskStanding(),
+                    new AdminFrame.AskStatus(false),
                     answer::complete));
 
-            assertThat(((AdminFrame.MemberStatus) answer.get()).founding()).isEmpty();
+            assertThat(((ReplicaStatus) answer.get()).requireMember().initialMembers()).isEmpty();
             opened.write(content, 1, 8);
         }
         assertThat(Clusters.failureOf(starting)).hasMessageContaining("damaged");

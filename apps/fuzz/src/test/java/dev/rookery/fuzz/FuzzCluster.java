@@ -1,4 +1,5 @@
 package dev.rookery.fuzz;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -80,7 +81,7 @@ final class FuzzCluster {
         hosts.forEach(host -> host.replica.leaderChanged(0));
         // The leaders wait for their absent peers' clocks, and then exchange their identities.
         pass(2 * config.leaderTimeout().toMillis());
-        assertThat(hosts).allMatch(host -> host.replica.standing().ready());
+        assertThat(hosts).allMatch(host -> host.replica.status().ready());
         return this;
     }
 
@@ -112,8 +113,8 @@ final class FuzzCluster {
     /** As {@link #snapshot}, so it may be empty. */
     String digest() {
         return call(PeerIdentity.UNKNOWN).say(hello(), new AdminFrame.AskStatus(true)).heard.stream()
-                .filter(AdminFrame.Status.class::isInstance)
-                .map(status -> ((AdminFrame.Status) status).digest())
+                .filter(ReplicaStatus.class::isInstance)
+                .map(status -> ((ReplicaStatus) status).digest())
                 .collect(Collectors.joining());
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.admin.SuccessorSelector;
 
 import static java.util.Objects.requireNonNull;
 
@@ -168,7 +169,7 @@ final class MemberCommand {
     }
 
     private static Node otherThan(AdminOptions cluster, Node node) {
-        return StatusProbe.successorOf(cluster.config(), node)
+        return SuccessorSelector.select(cluster.config(), node)
                 .orElseThrow(() -> new CliException(
                         "No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static dev.rookery.internal.byzantine.FaultyReplicaCluster.await;
 import static dev.rookery.internal.byzantine.FaultyReplicaCluster.falsified;
@@ -141,7 +142,7 @@ class FaultyReplicaTest {
                     faulty.pen = entry -> new ByzantineEntry(entry.stampMillis(), SignedBatch.EMPTY);
                 case STAYS_SILENT ->
                     faulty.mouth =
-                            (frame, logId) -> frame instanceof Frame.Heartbeat || frame instanceof AdminFrame.Status
+                            (frame, logId) -> frame instanceof Frame.Heartbeat || frame instanceof ReplicaStatus
                                     ? List.of(frame)
                                     : List.of();
             }

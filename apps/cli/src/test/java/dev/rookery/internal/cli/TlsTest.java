@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.config.SharedSettings;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -138,7 +139,7 @@ class TlsTest {
                 new AdminFrame.AskDigest(0, true, 0, 1),
                 new AdminFrame.Members(1, GroupConfiguration.EMPTY));
         List<Frame> forAdmins = List.of(
-                new AdminFrame.AskStanding(),
+                
                 new AdminFrame.AskBackup(1),
                 new AdminFrame.ChangeMembers(1, null),
                 new AdminFrame.HandOver(1));
@@ -151,6 +152,20 @@ class TlsTest {
         }
         assertDenied("client", "o0", new Frame.Attach(Frame.Attach.NEW));
         assertDenied("o0", "p0r0", forReplicas.get(0));
+    }
+
+    @Test
+    void onlyAnAdminLearnsMembershipAndLoadFromTheStatus() throws InterruptedException {
+        Node node = servers.config().node("p0r0");
+        Frame question = new AdminFrame.AskStatus(false);
+
+        ReplicaStatus ofAdmin = (ReplicaStatus) answer(as("admin"), node, question);
+        ReplicaStatus ofClient = (ReplicaStatus) answer(as("client"), node, question);
+
+        assertThat(ofAdmin.member()).isNotNull();
+        assertThat(ofAdmin.connections()).isPositive();
+        assertThat(ofClient.member()).isNull();
+        assertThat(ofClient.connections()).isZero();
     }
 
     @Test
@@ -203,7 +218,7 @@ class TlsTest {
                 forged.resolve("ca.pem"), Files.readString(forged.resolve("ca.pem")) + Files.readString(file("ca")));
         Frame question = new AdminFrame.AskStatus(false);
 
-        assertThat(answer(config, node, question)).isInstanceOf(AdminFrame.Status.class);
+        assertThat(answer(config, node, question)).isInstanceOf(ReplicaStatus.class);
         assertThat(answer(config.toBuilder().tls(forged).build(), node, question))
                 .isInstanceOf(RawConnection.Broken.class);
         assertThat(answer(plain(config).build(), node, question))

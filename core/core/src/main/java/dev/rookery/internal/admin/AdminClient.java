@@ -1,4 +1,5 @@
 package dev.rookery.internal.admin;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -51,8 +52,8 @@ public final class AdminClient {
     }
 
     /** Of those that answer, among the nodes of the settings and the members that these know of. */
-    public Map<Node, AdminFrame.MemberStatus> survey(int partition) {
-        Map<Node, AdminFrame.MemberStatus> standings = new LinkedHashMap<>();
+    public Map<Node, ReplicaStatus> survey(int partition) {
+        Map<Node, ReplicaStatus> standings = new LinkedHashMap<>();
         Set<Node> asked = new HashSet<>();
         for (List<Node> nodes = book.candidates(partition);
                 !asked.containsAll(nodes);
@@ -60,12 +61,14 @@ public final class AdminClient {
             Map<Node, CompletableFuture<Frame>> answers = new LinkedHashMap<>();
             nodes.stream()
                     .filter(asked::add)
-                    .forEach(node -> answers.put(node, ask(node, new AdminFrame.AskStanding())));
+                    .forEach(node -> answers.put(node, ask(node, new AdminFrame.AskStatus(false))));
             answers.forEach((node, answer) -> {
-                if (await(answer) instanceof AdminFrame.MemberStatus standing) {
-                    standings.put(node, standing);
-                    if (!standing.configuration().members().isEmpty()) {
-                        book.learn(partition, standing.configuration());
+                ReplicaStatus status = memberStatusIn(answer);
+                if (status != null) {
+                    standings.put(node, status);
+                    GroupConfiguration configuration = status.requireMember().configuration();
+                    if (!configuration.members().isEmpty()) {
+                        book.learn(partition, configuration);
                     }
                 }
             });
@@ -102,10 +105,12 @@ public final class AdminClient {
     }
 
     /** Null if it does not answer. */
-    public AdminFrame.@Nullable MemberStatus standingOf(Node node) {
-        return await(ask(node, new AdminFrame.AskStanding())) instanceof AdminFrame.MemberStatus standing
-                ? standing
-                : null;
+    public @Nullable ReplicaStatus standingOf(Node node) {
+        return memberStatusIn(ask(node, new AdminFrame.AskStatus(false)));
+    }
+
+    private @Nullable ReplicaStatus memberStatusIn(Future<Frame> answer) {
+        return await(answer) instanceof ReplicaStatus status && status.member() != null ? status : null;
     }
 
     /** As the partition's leader has them. */
@@ -146,7 +151,7 @@ public final class AdminClient {
         });
         if (joining != null) {
             retry(patience, () -> {
-                AdminFrame.MemberStatus standing = standingOf(joining);
+                ReplicaStatus standing = standingOf(joining);
                 require(standing != null && standing.ready(), joining.name() + " is a member, but has not caught up");
                 return true;
             });
@@ -216,12 +221,12 @@ public final class AdminClient {
 
     /** A partition that has a leader. */
     public Group group(int partition) {
-        Map<Node, AdminFrame.MemberStatus> standings = survey(partition);
+        Map<Node, ReplicaStatus> standings = survey(partition);
         return standings.entrySet().stream()
                 .filter(node -> node.getValue().leader())
                 .max(Comparator.comparingLong(
-                        node -> node.getValue().configuration().version()))
-                .map(leader -> new Group(leader.getKey(), leader.getValue().configuration(), standings))
+                        node -> node.getValue().requireMember().configuration().version()))
+                .map(leader -> new Group(leader.getKey(), leader.getValue().requireMember().configuration(), standings))
                 .orElseThrow(
                         () -> new IllegalStateException(NodeName.ofGroup(partition) + " has no leader that answers"));
     }
@@ -232,12 +237,12 @@ public final class AdminClient {
         }
     }
 
-    public record Group(Node leader, GroupConfiguration configuration, Map<Node, AdminFrame.MemberStatus> standings) {
+    public record Group(Node leader, GroupConfiguration configuration, Map<Node, ReplicaStatus> standings) {
         boolean isReady(int replica) {
             return standings.entrySet().stream()
                     .anyMatch(node -> node.getKey().replica() == replica
                             && node.getValue().ready()
-                            && configuration.has(node.getValue().incarnation()));
+                            && configuration.has(node.getValue().requireMember().incarnation()));
         }
     }
 
@@ -251,12 +256,12 @@ public final class AdminClient {
     }
 
     private Member applicant(Node node) {
-        AdminFrame.MemberStatus standing = standingOf(node);
-        if (standing == null || !standing.founding().isEmpty()) {
+        ReplicaStatus standing = standingOf(node);
+        if (standing == null || !standing.requireMember().initialMembers().isEmpty()) {
             throw new IllegalStateException(node.name() + " at " + node.host() + ":" + node.port()
                     + (standing == null ? " does not answer" : " has not found its partition"));
         }
-        return AddressBook.member(node, standing.incarnation());
+        return AddressBook.member(node, standing.requireMember().incarnation());
     }
 
     private void tryChange(Group group, int leaving, @Nullable Member joining) {

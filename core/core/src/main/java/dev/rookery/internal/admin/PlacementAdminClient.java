@@ -58,8 +58,9 @@ public final class PlacementAdminClient {
         adminClient.retry(patience, () -> {
             String terms = SharedSettings.describe(config);
             adminClient.group(partition).standings().forEach((node, standing) -> {
-                if (!standing.terms().equals(terms)) {
-                    throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(standing.terms())
+                String theirs = standing.requireMember().settings();
+if (!theirs.equals(terms)) {
+                    throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(theirs)
                             + ", not " + terms + "; use the same settings on every node.");
                 }
             });

@@ -1,4 +1,7 @@
 package dev.rookery.internal.admin;
+import dev.rookery.Node;
+import dev.rookery.internal.util.MessageText;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.NodeStatus;
 import dev.rookery.Rates;
@@ -19,4 +22,24 @@ public record ProbedStatus(
         long keys,
         Rates rates,
         List<Integer> partitions)
-        implements NodeStatus {}
+        implements NodeStatus {
+    static ProbedStatus of(Node node, ReplicaStatus status) {
+        return new ProbedStatus(
+                node.name(),
+                node.partition(),
+                true,
+                status.leader(),
+                status.ready(),
+                status.position(),
+                status.digest().isEmpty() ? null : MessageText.line(status.digest()),
+                status.problem().isEmpty() ? null : MessageText.line(status.problem()),
+                status.epoch(),
+                status.keys(),
+                status.rates(),
+                status.layout().stream().boxed().toList());
+    }
+
+    static ProbedStatus down(Node node, String cause) {
+        return new ProbedStatus(node.name(), node.partition(), false, false, false, 0, null, cause, 0, 0, new Rates(0, 0, 0), List.of());
+    }
+}

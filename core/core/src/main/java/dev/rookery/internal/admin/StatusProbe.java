@@ -1,4 +1,5 @@
 package dev.rookery.internal.admin;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -25,7 +26,7 @@ public final class StatusProbe implements Link.Listener {
     private final Node node;
     private final boolean withDigest;
     private final CompletableFuture<NodeStatus> answer;
-    private AdminFrame.@Nullable Status latest;
+    private @Nullable ReplicaStatus latest;
 
     private StatusProbe(Node node, boolean withDigest, CompletableFuture<NodeStatus> answer) {
         this.node = node;
@@ -35,25 +36,7 @@ public final class StatusProbe implements Link.Listener {
 
     /** Asks all nodes at once. */
     public static List<NodeStatus> ask(ClusterConfig config, boolean withDigest) {
-        return ask(config, config.nodes(), withDigest);
-    }
-
-    /** Who should lead in place of that node: the leader if that is another, or else the follower that is furthest. */
-    public static Optional<Node> successorOf(ClusterConfig config, Node node) {
-        return ask(
-                        config,
-                        config.nodes(node.partition()).stream()
-                                .filter(other -> other.replica() != node.replica())
-                                .toList(),
-                        false)
-                .stream()
-                .filter(NodeStatus::ready)
-                .max(Comparator.comparing(NodeStatus::leader).thenComparing(NodeStatus::position))
-                .map(other -> config.node(other.name()));
-    }
-
-    private static List<NodeStatus> ask(ClusterConfig config, List<Node> nodes, boolean withDigest) {
-        List<StatusProbe> probes = nodes.stream()
+        List<StatusProbe> probes = config.nodes().stream()
                 .map(node -> new StatusProbe(node, withDigest, new CompletableFuture<>()))
                 .toList();
         try (NettyLoop loop = new NettyLoop(
@@ -71,10 +54,10 @@ public final class StatusProbe implements Link.Listener {
 
     @Override
     public void received(Frame frame) {
-        if (frame instanceof AdminFrame.Status status) {
+        if (frame instanceof ReplicaStatus status) {
             latest = status;
             if (!withDigest || !status.digest().isEmpty()) {
-                complete(status);
+                answer.complete(ProbedStatus.of(node, status));
             }
         } else if (frame instanceof Frame.Refused refused) {
             broken(MessageText.line(refused.reason()));
@@ -85,39 +68,6 @@ public final class StatusProbe implements Link.Listener {
 
     @Override
     public void broken(String cause) {
-        if (latest == null) {
-            answer.complete(new ProbedStatus(
-                    node.name(),
-                    node.partition(),
-                    false,
-                    false,
-                    false,
-                    0,
-                    null,
-                    cause,
-                    0,
-                    0,
-                    new Rates(0, 0, 0),
-                    List.of()));
-        } else {
-            complete(latest);
-        }
-    }
-
-    private void complete(AdminFrame.Status status) {
-        String digest = status.digest().isEmpty() ? null : MessageText.line(status.digest());
-        answer.complete(new ProbedStatus(
-                node.name(),
-                node.partition(),
-                true,
-                status.leader(),
-                status.ready(),
-                status.position(),
-                digest,
-                status.problem().isEmpty() ? null : MessageText.line(status.problem()),
-                status.epoch(),
-                status.keys(),
-                status.rates(),
-                status.layout().stream().boxed().toList()));
-    }
+        answer.complete(latest == null ? ProbedStatus.down(node, cause) : ProbedStatus.of(node, latest));
+}
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.LogPosition;
@@ -14,11 +15,11 @@ public final class DigestRequest implements SnapshotCoordinator.SnapshotConsumer
     private static final Logger LOG = LoggerFactory.getLogger(DigestRequest.class);
 
     private final Connection connection;
-    private final AdminFrame.Status first;
+    private final ReplicaStatus first;
     private final SnapshotDigest digest = new SnapshotDigest();
     private long position;
 
-    public DigestRequest(Connection connection, AdminFrame.Status first) {
+    public DigestRequest(Connection connection, ReplicaStatus first) {
         this.connection = connection;
         this.first = first;
     }
@@ -36,16 +37,7 @@ public final class DigestRequest implements SnapshotCoordinator.SnapshotConsumer
 
     @Override
     public void taken() {
-        connection.finish(new AdminFrame.Status(
-                first.leader(),
-                first.ready(),
-                position,
-                digest.value(),
-                first.problem(),
-                first.epoch(),
-                first.keys(),
-                first.rates(),
-                first.layout()));
+        connection.finish(first.withDigest(position, digest.value()));
     }
 
     @Override

@@ -1,11 +1,13 @@
 package dev.rookery.internal.metrics;
+import dev.rookery.Command;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.replica.ReplicaStats;
+import dev.rookery.internal.protocol.ReplicaStatus.QueueDepths;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.EventLoop;
@@ -47,7 +49,7 @@ public final class ReplicaMetrics implements MetricsListener {
 
     private final MeterRegistry registry;
     private final Tags tags;
-    private final Supplier<ReplicaStats> source;
+    private final Supplier<ReplicaStatus> source;
     private final CoalescingTask refresh;
     private final Counter alone;
     private final Counter coordinated;
@@ -79,7 +81,7 @@ public final class ReplicaMetrics implements MetricsListener {
     private @Nullable Long snapshotNanos;
 
     /** These three are read by whoever publishes. */
-    private volatile ReplicaStats stats;
+    private volatile ReplicaStatus stats;
 
     private volatile long lagMillis;
     private volatile long snapshotBytes;
@@ -89,7 +91,7 @@ public final class ReplicaMetrics implements MetricsListener {
             ClusterConfig config,
             Node self,
             EventLoop loop,
-            Supplier<ReplicaStats> source,
+            Supplier<ReplicaStatus> source,
             Problems problems,
             @Nullable Tls tls) {
         this.registry = registry;
@@ -135,12 +137,12 @@ public final class ReplicaMetrics implements MetricsListener {
                 "problem",
                 "1 if its status names a problem",
                 now -> problems.describe().isEmpty() ? 0 : 1);
-        gauge("position", "How far it has read its log", ReplicaStats::position);
+        gauge("position", "How far it has read its log", ReplicaStatus::position);
         gauge("lag.seconds", "The age of the latest entry when it was read", now -> lagMillis / 1000.0);
-        gauge("epoch", "The steps that the placement has taken", ReplicaStats::epoch);
-        gauge("keys", "Keys that hold an object or a timer", ReplicaStats::keys);
-        gauge("sessions", "Clients that the partition remembers", ReplicaStats::sessions);
-        gauge("connections", "Open connections to this replica", ReplicaStats::connections);
+        gauge("epoch", "The steps that the placement has taken", ReplicaStatus::epoch);
+        gauge("keys", "Keys that hold an object or a timer", ReplicaStatus::keys);
+        gauge("sessions", "Clients that the partition remembers", ReplicaStatus::sessions);
+        gauge("connections", "Open connections to this replica", ReplicaStatus::connections);
         gauge("snapshot.bytes", "The size of the latest snapshot that it wrote", now -> snapshotBytes);
         if (tls != null) {
             gauge(
@@ -148,12 +150,12 @@ public final class ReplicaMetrics implements MetricsListener {
                     "How long its certificate is still valid",
                     now -> Instant.now().until(tls.expiry(), ChronoUnit.SECONDS));
         }
-        depth("admission", ReplicaStats::admitting);
-        depth("log", ReplicaStats::unread);
-        depth("votes", ReplicaStats::unplaced);
-        depth("scheduler", ReplicaStats::running);
-        depth("signals", ReplicaStats::settling);
-        depth("outgoing", ReplicaStats::outgoing);
+        depth("admission", QueueDepths::admitting);
+        depth("log", QueueDepths::unread);
+        depth("votes", QueueDepths::unordered);
+        depth("scheduler", QueueDepths::running);
+        depth("signals", QueueDepths::settling);
+        depth("outgoing", QueueDepths::outgoing);
         refresh.request();
     }
 
@@ -243,9 +245,9 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     private void refresh() {
-        ReplicaStats before = stats;
+        ReplicaStatus before = stats;
         stats = source.get();
-        if (stats.position() == before.position() && stats.unread() == 0) {
+        if (stats.position() == before.position() && stats.queues().unread() == 0) {
             lagMillis = 0;
         }
         period = (int) Math.max(1, (placed - placedAtRefresh) / SAMPLES_PER_REFRESH);
@@ -286,11 +288,11 @@ public final class ReplicaMetrics implements MetricsListener {
                 .register(registry);
     }
 
-    private void depth(String queueName, ToDoubleFunction<ReplicaStats> value) {
-        gauge("queue", "What waits in a queue", value, "queue", queueName);
+    private void depth(String queueName, ToDoubleFunction<QueueDepths> value) {
+        gauge("queue", "What waits in a queue", now -> value.applyAsDouble(now.queues()), "queue", queueName);
     }
 
-    private void gauge(String name, String description, ToDoubleFunction<ReplicaStats> value, String... more) {
+    private void gauge(String name, String description, ToDoubleFunction<ReplicaStatus> value, String... more) {
         Gauge.builder("rookery." + name, () -> value.applyAsDouble(stats))
                 .description(description)
                 .tags(tags.and(more))

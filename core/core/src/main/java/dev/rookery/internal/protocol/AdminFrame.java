@@ -14,27 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The frames that carry no commands: status, snapshots, members and digests. */
 public sealed interface AdminFrame extends Frame {
-    static AdminFrame read(int tag, Decoder in) {
+    static Frame read(int tag, Decoder in) {
         return switch (tag) {
             case 32 -> new AskStatus(in.flag());
-            case 33 ->
-                new Status(
-                        in.flag(),
-                        in.flag(),
-                        in.number(),
-                        in.text(),
-                        in.text(),
-                        in.number(),
-                        in.number(),
-                        readRates(in),
-                        PartitionSet.read(in));
+            case ReplicaStatus.TAG -> ReplicaStatus.read(in);
             case 34 -> new AskSnapshot(in.number());
             case 35 -> new AskBackup(in.number());
             case 36 -> new Chunk(in.rest());
             case 37 -> new NextChunk();
             case 38 -> new Members(in.upTo(SizeLimits.MAX_PARTITIONS) + Node.ORACLE, readRoster(in));
-            case 39 -> new AskStanding();
-            case 40 -> new MemberStatus(in.number(), in.text(), in.text(), in.flag(), in.flag(), readRoster(in));
+            
             case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
             case 42 -> new HandOver(in.integer());
             case 43 -> new Done();
@@ -48,38 +37,11 @@ public sealed interface AdminFrame extends Frame {
         };
     }
 
+    /** The replica answers at once with a {@link ReplicaStatus}, and again when it has computed a requested digest. */
     record AskStatus(boolean withDigest) implements AdminFrame {
         @Override
         public void write(Encoder out) {
             out.number(32).flag(withDigest);
-        }
-    }
-
-    /** The digest and the problem are empty if there is none. */
-    record Status(
-            boolean leader,
-            boolean ready,
-            long position,
-            String digest,
-            String problem,
-            long epoch,
-            long keys,
-            Rates rates,
-            PartitionSet layout)
-            implements AdminFrame {
-        @Override
-        public void write(Encoder out) {
-            out.number(33)
-                    .flag(leader)
-                    .flag(ready)
-                    .number(position)
-                    .text(digest)
-                    .text(problem)
-                    .number(epoch)
-                    .number(keys);
-            DoubleStream.of(rates.commands(), rates.coordinated(), rates.multiPartition())
-                    .forEach(rate -> out.number(Double.doubleToLongBits(rate)));
-            layout.write(out);
         }
     }
 
@@ -118,41 +80,6 @@ public sealed interface AdminFrame extends Frame {
         @Override
         public void write(Encoder out) {
             writeRoster(configuration, out.number(38).number((long) partition - Node.ORACLE));
-        }
-    }
-
-    record AskStanding() implements AdminFrame {
-        @Override
-        public void write(Encoder out) {
-            out.number(39);
-        }
-    }
-
-    /**
-     * How a replica stands in its group.
-     *
-     * @param terms the settings on which all replicas must agree
-     * @param founding if it has no log yet, the nodes with which it would found a group; otherwise empty
-     * @param configuration empty if its members are fixed, or it has no log yet
-     */
-    record MemberStatus(
-            long incarnation,
-            String terms,
-            String founding,
-            boolean leader,
-            boolean ready,
-            GroupConfiguration configuration)
-            implements AdminFrame {
-        @Override
-        public void write(Encoder out) {
-            writeRoster(
-                    configuration,
-                    out.number(40)
-                            .number(incarnation)
-                            .text(terms)
-                            .text(founding)
-                            .flag(leader)
-                            .flag(ready));
         }
     }
 
@@ -241,18 +168,11 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    private static Rates readRates(Decoder in) {
-        return new Rates(
-                Double.longBitsToDouble(in.number()),
-                Double.longBitsToDouble(in.number()),
-                Double.longBitsToDouble(in.number()));
-    }
-
-    private static void writeRoster(GroupConfiguration configuration, Encoder out) {
+    static void writeRoster(GroupConfiguration configuration, Encoder out) {
         out.number(configuration.version()).list(configuration.members(), AdminFrame::writeMember);
     }
 
-    private static GroupConfiguration readRoster(Decoder in) {
+    static GroupConfiguration readRoster(Decoder in) {
         return new GroupConfiguration(in.number(), in.list(SizeLimits.MAX_REPLICAS, AdminFrame::readMember));
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
@@ -119,14 +120,13 @@ final class Membership {
         connection.finish(new AdminFrame.Done());
     }
 
-    AdminFrame.MemberStatus standing(boolean leader, boolean ready) {
+    ReplicaStatus.MemberInfo memberInfo() {
         DurableStorage storage = environment.storage();
-        return new AdminFrame.MemberStatus(
+        return new ReplicaStatus.MemberInfo(
                 storage == null ? 0 : storage.incarnation(),
                 SharedSettings.describe(config),
                 storage == null || storage.hasLog() ? "" : Handshake.founding(config, self.partition()),
-                leader,
-                ready,
+                
                 configuration);
     }
 

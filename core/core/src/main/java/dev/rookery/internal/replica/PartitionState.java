@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
@@ -136,20 +137,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         return checkpoint.position();
     }
 
-    Replica.Backlog backlog() {
-        return new Replica.Backlog(state.dispatcher().unfinished() + load.unplaced(), load.unacknowledged());
-    }
-
-    ReplicaStats vitals(boolean ready, int connections) {
+    ReplicaStatus.QueueDepths queueDepths() {
         Dispatcher dispatcher = state.dispatcher();
-        return new ReplicaStats(
-                leads,
-                ready,
-                position(),
-                state.placement().epoch(),
-                state.store().size(),
-                state.sessions().count(),
-                connections,
+        return new ReplicaStatus.QueueDepths(
                 leaderState == null ? 0 : leaderState.batcher.waitingCommands(),
                 unread.size(),
                 load.unplaced(),
@@ -160,7 +150,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     /** As {@link Replica#drain}. */
     boolean drain() {
-        return leaderState == null || (leaderState.batcher.drain() && backlog().commands() == 0);
+        return leaderState == null || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0);
     }
 
     boolean leads() {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static java.util.Objects.requireNonNull;
 
@@ -57,13 +58,10 @@ import org.slf4j.LoggerFactory;
 
 /** One replica, as its engine and its callers see it. For its loop's thread only. */
 public final class Replica {
-    /** How many commands wait here for their place, to run or to settle, and how many messages to be acknowledged. */
-    public record Backlog(int commands, int messages) {}
+    
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-    private static final int MAX_CONNECTIONS = 8192;
-    /** One for each peer, and one for a backup. */
-    private static final int MAX_DONATIONS = 16;
+    
 
     private static final int QUIET_FOUNDING_ROUNDS = 4;
 
@@ -82,6 +80,7 @@ public final class Replica {
     private final Membership membership;
     private final PeerMonitor peers;
     private final @Nullable ByzantineFrontEnd frontEnd;
+    private final RequestHandler requests;
     /** Other threads read it only to see what hangs. */
     private volatile PartitionState partition;
     /** False while it fetches or loads a snapshot. */
@@ -93,8 +92,7 @@ public final class Replica {
     private boolean hasServed;
 
     private int leader = EngineListener.NO_LEADER;
-    private int connections;
-    private int donations;
+    
 
     public Replica(ClusterConfig config, Node self, StateMachine machine, Environment environment) {
         this(config, self, machine, environment, null);
@@ -130,7 +128,8 @@ public final class Replica {
             this.routings = state -> () -> new SinglePartitionRouter(state.dispatcher(), state.currentPlacement());
         }
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
-        this.partition = emptyPartition();
+        this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
+this.partition = emptyPartition();
         membership.askAround();
         if (frontEnd == null) {
             environment.loop().execute(peers::pollSoon);
@@ -140,15 +139,8 @@ public final class Replica {
 
     /** Takes a new link, and returns what must hear it. */
     public Link.Listener accept(Link link) {
-        return Connection.answer(environment.loop(), config, link, connection -> {
-            connections++;
-            connection.onEnd(() -> connections--);
-            connection.listen(hello -> greet(connection, hello));
-            if (connections > MAX_CONNECTIONS) {
-                connection.close();
-            }
-        });
-    }
+        return requests.accept(link);
+}
 
     /** As {@link EngineListener#deliver}, but it calls {@code onRead} in place of blocking. */
     public void deliver(LogPosition at, List<byte[]> entries, Runnable onRead) {
@@ -165,9 +157,7 @@ public final class Replica {
         return !whole;
     }
 
-    public AdminFrame.MemberStatus standing() {
-        return membership.standing(partition.leaderState() != null, isReady());
-    }
+    
 
     /** Whether it knows another replica to lead. */
     public boolean follows() {
@@ -242,12 +232,26 @@ public final class Replica {
         return partition.position();
     }
 
-    public Backlog backlog() {
-        return partition.backlog();
+    /** The part of the {@link #status} that is cheap enough to read after every log entry. */
+    public ReplicaStatus.QueueDepths queueDepths() {
+        return partition.queueDepths();
     }
 
-    public ReplicaStats stats() {
-        return partition.vitals(isReady(), connections);
+    public ReplicaStatus status() {
+        return new ReplicaStatus(
+                partition.leads(),
+                isReady(),
+                partition.position(),
+                "",
+                (partition.divergence.problem() + " " + environment.problems().describe()).strip(),
+                state().placement().epoch(),
+                state().store().size(),
+                partition.meter.read(),
+                book.layout(),
+                state().sessions().count(),
+                requests.connections(),
+                queueDepths(),
+                frontEnd == null ? membership.memberInfo() : null);
     }
 
     /**
@@ -317,6 +321,14 @@ public final class Replica {
                 "Several partitions, and dynamic placement, need dev.rookery:rookery-partitioning on the class path."));
     }
 
+    PartitionState partition() {
+        return partition;
+    }
+
+    int leader() {
+        return leader;
+    }
+
     private PartitionState emptyPartition() {
         return new PartitionState(
                 context,
@@ -365,7 +377,7 @@ public final class Replica {
                 && !diskHangs();
     }
 
-    private boolean diskHangs() {
+    boolean diskHangs() {
         return environment.problems().has(Problems.Kind.STORAGE);
     }
 
@@ -390,215 +402,5 @@ public final class Replica {
         int rounds =
                 founding.id() == PartitionIdentity.NONE ? 0 : Math.min(roundsWithLeader + 1, QUIET_FOUNDING_ROUNDS);
         environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> watchFounding(rounds));
-    }
-
-    private void greet(Connection connection, Frame frame) {
-        if (!(frame instanceof Frame.Hello hello)) {
-            throw MalformedException.unexpected(frame);
-        }
-        String refusal = Handshake.refusal(hello, config, self);
-        if (refusal == null) {
-            connection.keepPace(hello);
-            connection.listen(purpose -> serve(connection, purpose));
-        } else {
-            connection.finish(new Frame.Refused(refusal));
-        }
-    }
-
-    private void serve(Connection connection, Frame purpose) {
-        connection.listen(frame -> {
-            throw MalformedException.unexpected(frame);
-        });
-        if (frontEnd != null && frontEnd.takes(connection, purpose)) {
-            return;
-        }
-        String denial = purpose instanceof ByzantineFrame
-                ? "The cluster is not in Byzantine mode; use the same settings on both sides."
-                : AccessControl.refusal(connection.peer(), purpose, self);
-        boolean forCommands = AccessControl.carriesCommands(purpose);
-        if (denial != null) {
-            connection.finish(new Frame.Refused(denial));
-        } else if (forCommands && membership.isInDoubt(state().placement())) {
-            connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
-        } else if (forCommands && !membership.disgrace(state().placement()).isEmpty()) {
-            membership.keepPosted(connection);
-            connection.finish(new Frame.Refused(membership.disgrace(state().placement())));
-        } else if ((forCommands || purpose instanceof Frame.Join)
-                && !state().identity().isConfirmed()) {
-            membership.keepPosted(connection);
-            String refusal = state().identity().refusal();
-            connection.finish(refusal.isEmpty() ? redirection() : new Frame.Refused(refusal));
-        } else if (purpose instanceof Frame.Introduce introduce) {
-            ifEstablished(
-                    connection,
-                    Handshake.refusal(introduce.partition(), config, self),
-                    leaderState -> leaderState.serve(connection, introduce));
-        } else if (purpose instanceof PollFrame.Ask ask && frontEnd == null) {
-            peers.serve(connection, ask);
-        } else if (purpose instanceof Frame.Attach attach) {
-            ifLeading(connection, leaderState -> leaderState.serve(connection, attach));
-        } else if (purpose instanceof Frame.Join join) {
-            ifEstablished(connection, refusal(join), leaderState -> leaderState.serve(connection, join));
-        } else if (purpose instanceof Frame.Reads wish) {
-            membership.keepPosted(connection);
-            if (whole && partition.reads != null && partition.serves(wish, leader)) {
-                partition.reads.serve(connection, wish);
-            } else {
-                connection.finish(redirection());
-            }
-        } else {
-            keepUp(connection, purpose);
-        }
-    }
-
-    private void keepUp(Connection connection, Frame purpose) {
-        if (purpose instanceof AdminFrame.AskStatus ask) {
-            report(connection, ask.withDigest());
-        } else if (purpose instanceof AdminFrame.AskDigest ask) {
-            connection.finish(whole ? partition.divergence.answer(ask) : AdminFrame.Digest.NONE);
-        } else if (purpose instanceof AdminFrame.AskSnapshot ask) {
-            ifAbleToGive(connection, () -> donate(connection, ask.minPosition()));
-        } else if (purpose instanceof AdminFrame.AskBackup ask) {
-            ifAbleToGive(connection, () -> backUp(connection, ask.token()));
-        } else if (purpose instanceof AdminFrame.SaveSnapshot) {
-            saveSnapshot(connection);
-        } else if (purpose instanceof AdminFrame.AskStanding) {
-            connection.finish(standing());
-        } else if (purpose instanceof AdminFrame.AskPartitions) {
-            connection.finish(new AdminFrame.Partitions(book.layout()));
-        } else if (purpose instanceof AdminFrame.Members members) {
-            membership.hear(connection, members);
-        } else if (purpose instanceof AdminFrame.ChangeMembers change) {
-            membership.change(connection, engine -> engine.changeMembers(change.leaving(), change.joining()));
-        } else if (purpose instanceof AdminFrame.HandOver handOver) {
-            membership.change(connection, engine -> engine.transferLeadership(handOver.successor()));
-        } else {
-            throw MalformedException.unexpected(purpose);
-        }
-    }
-
-    private void ifLeading(Connection connection, Consumer<LeaderState> action) {
-        membership.keepPosted(connection);
-        LeaderState leaderState = partition.leaderState();
-        if (leaderState == null) {
-            connection.finish(redirection());
-        } else {
-            action.accept(leaderState);
-        }
-    }
-
-    private void ifEstablished(Connection connection, @Nullable String refusal, Consumer<LeaderState> action) {
-        if (refusal != null) {
-            connection.finish(new Frame.Refused(refusal));
-            return;
-        }
-        ifLeading(connection, leaderState -> {
-            if (leaderState.isEstablished()) {
-                action.accept(leaderState);
-            } else {
-                connection.finish(redirection());
-            }
-        });
-    }
-
-    private @Nullable String refusal(Frame.Join join) {
-        long known = state().identity().idOf(join.partition());
-        return known == PartitionIdentity.NONE || known == join.founding()
-                ? Handshake.refusal(join, config, self)
-                : self.name() + " knows another log of partition " + join.partition()
-                        + "; one of the two partitions has started without its data.";
-    }
-
-    private Frame redirection() {
-        return new Frame.Redirect(leader == self.replica() ? EngineListener.NO_LEADER : leader);
-    }
-
-    private void report(Connection connection, boolean withDigest) {
-        AdminFrame.Status status = new AdminFrame.Status(
-                partition.leads(),
-                isReady(),
-                partition.position(),
-                "",
-                (partition.divergence.problem() + " " + environment.problems().describe()).strip(),
-                state().placement().epoch(),
-                state().store().size(),
-                partition.meter.read(),
-                book.layout());
-        connection.send(status);
-        if (withDigest && whole) {
-            partition.snapshots.request(new DigestRequest(connection, status));
-        } else if (withDigest) {
-            connection.finish(status);
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // The action takes the failure.
-    private void saveSnapshot(Connection connection) {
-        catchUp()
-                .thenCompose(done -> saveSnapshot())
-                .whenComplete((position, failure) -> connection.finish(
-                        failure == null ? new AdminFrame.SnapshotSaved(position) : Membership.refusal(failure)));
-    }
-
-    private void ifAbleToGive(Connection connection, Runnable action) {
-        if (!whole || donations >= MAX_DONATIONS) {
-            connection.finish(new Frame.Refused(whole ? "it is giving too many snapshots" : "it is being restored"));
-            return;
-        }
-        donations++;
-        connection.onEnd(() -> donations--);
-        refuseOnceDiskHangs(connection);
-        if (!diskHangs()) {
-            action.run();
-        }
-    }
-
-    /** The connection's heartbeats would go on, and its peer would never ask another replica. */
-    private void refuseOnceDiskHangs(Connection connection) {
-        if (diskHangs()) {
-            connection.finish(new Frame.Refused("its disk does not answer"));
-        } else {
-            environment.loop().schedule(config.leaderTimeout().toMillis(), () -> {
-                if (connection.isOpen()) {
-                    refuseOnceDiskHangs(connection);
-                }
-            });
-        }
-    }
-
-    private void backUp(Connection connection, long token) {
-        if (partition.leaderState() == null && !partition.divergence.problem().isEmpty()) {
-            connection.finish(new Frame.Refused("it differs from its peers"));
-        } else {
-            partition.backups.serve(connection, token);
-        }
-    }
-
-    /** The one on disk, if it will do: a new cut can need entries that cannot be ordered until the peer has caught up. */
-    private void donate(Connection connection, long minPosition) {
-        DurableStorage storage = environment.storage();
-        if (storage == null) {
-            donate(connection, minPosition, null);
-            return;
-        }
-        environment.inBackground(() -> {
-            DurableStorage.Stored stored = storage.openSnapshot();
-            environment.loop().execute(() -> donate(connection, minPosition, stored));
-        });
-    }
-
-    private void donate(Connection connection, long minPosition, DurableStorage.@Nullable Stored stored) {
-        if (stored != null && stored.position() >= minPosition && connection.isOpen()) {
-            SnapshotSender.give(environment, connection, stored);
-            return;
-        }
-        if (stored != null) {
-            stored.blocks().close();
-        }
-        if (whole && connection.isOpen()) {
-            partition.snapshots.request(SnapshotSender.ofCut(environment, connection, minPosition, () -> key -> true));
-        } else {
-            connection.close();
-        }
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.sequencer;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.Node;
 import dev.rookery.internal.config.EnumNames;
@@ -36,6 +37,11 @@ public final class AccessControl {
         return allowed ? null : denial(peer);
     }
 
+    /** The part of the status that this caller may see. */
+    public static ReplicaStatus visibleTo(PeerIdentity peer, ReplicaStatus status) {
+        return peer.role() == PeerIdentity.Role.CLIENT ? status.forClient() : status;
+    }
+
     public static boolean carriesCommands(Frame purpose) {
         return purpose instanceof Frame.Attach || purpose instanceof Frame.Reads;
     }
@@ -57,8 +63,7 @@ public final class AccessControl {
     }
 
     private static boolean isForAdmins(Frame purpose) {
-        return purpose instanceof AdminFrame.AskStanding
-                || purpose instanceof AdminFrame.AskBackup
+        return  purpose instanceof AdminFrame.AskBackup
                 || purpose instanceof AdminFrame.ChangeMembers
                 || purpose instanceof AdminFrame.HandOver
                 || purpose instanceof AdminFrame.SaveSnapshot;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.server;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.ClusterConfig;
@@ -50,13 +51,13 @@ final class ClusterBootstrap {
     /** Waits until it learns the members of the existing group, or the initial members of a new group. */
     List<Member> awaitInitialMembers() {
         while (true) {
-            Map<Node, AdminFrame.MemberStatus> statuses = adminClient.survey(self.partition());
-            Optional<AdminFrame.MemberStatus> member = statuses.values().stream()
+            Map<Node, ReplicaStatus> statuses = adminClient.survey(self.partition());
+            Optional<ReplicaStatus.MemberInfo> member = statuses.values().stream().map(ReplicaStatus::requireMember)
                     .filter(status -> !status.configuration().members().isEmpty())
                     .max(Comparator.comparingLong(
                             status -> status.configuration().version()));
             if (member.isPresent()) {
-                if (member.get().terms().equals(SharedSettings.describe(config))) {
+                if (member.get().settings().equals(SharedSettings.describe(config))) {
                     return member.get().configuration().members();
                 }
                 waitBecause("It has no data, and cannot join a partition whose settings differ from its own.");
@@ -65,11 +66,11 @@ final class ClusterBootstrap {
             List<Member> initialMembers = new ArrayList<>();
             List<String> missing = new ArrayList<>();
             for (Node node : config.nodes(self.partition())) {
-                AdminFrame.MemberStatus status = statuses.get(node);
+                ReplicaStatus status = statuses.get(node);
                 if (status != null
-                        && status.founding().equals(Handshake.founding(config, self.partition()))
-                        && status.terms().equals(SharedSettings.describe(config))) {
-                    initialMembers.add(AddressBook.member(node, status.incarnation()));
+                        && status.requireMember().initialMembers().equals(Handshake.founding(config, self.partition()))
+                        && status.requireMember().settings().equals(SharedSettings.describe(config))) {
+                    initialMembers.add(AddressBook.member(node, status.requireMember().incarnation()));
                 } else {
                     missing.add(node.name());
                 }
@@ -87,11 +88,11 @@ final class ClusterBootstrap {
      * replaces it.
      */
     void awaitMembership() {
-        for (AdminFrame.MemberStatus own = adminClient.standingOf(self);
+        for (ReplicaStatus own = adminClient.standingOf(self);
                 own == null || !own.ready();
                 own = adminClient.standingOf(self)) {
             try {
-                waitBecause(own != null && own.configuration().has(incarnation) ? "" : tryToJoin());
+                waitBecause(own != null && own.requireMember().configuration().has(incarnation) ? "" : tryToJoin());
             } catch (CancellationException e) {
                 throw e;
             } catch (IllegalStateException | IllegalArgumentException e) {
@@ -115,8 +116,8 @@ final class ClusterBootstrap {
             return "It is not a member; to make it one, run \"rookery member add " + self.name() + "\". "
                     + needsEnginePort();
         }
-        AdminFrame.MemberStatus there = adminClient.standingOf(namesake);
-        if (there == null || there.incarnation() != incarnation) {
+        ReplicaStatus there = adminClient.standingOf(namesake);
+        if (there == null || there.requireMember().incarnation() != incarnation) {
             return "It is not the member of that name, which is at " + namesake.host() + ":" + namesake.port()
                     + "; to take its place, run \"rookery member replace " + self.name() + "\". " + needsEnginePort();
         }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.server;
+import dev.rookery.internal.admin.SuccessorSelector;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Health;
@@ -79,7 +80,7 @@ public final class ServerControl {
         return ask(
                         () -> replica.get().needsRestart()
                                 ? Health.DOWN
-                                : replica.get().stats().ready() ? Health.READY : Health.NOT_READY,
+                                : replica.get().status().ready() ? Health.READY : Health.NOT_READY,
                         LOOP_TIMEOUT)
                 .orElse(Health.DOWN);
     }
@@ -95,7 +96,7 @@ public final class ServerControl {
                     "The server has a registry already; use a CompositeMeterRegistry for several.");
         }
         ask(
-                () -> metrics = new ReplicaMetrics(to, config, self, loop, replica.get()::stats, problems, tls),
+                () -> metrics = new ReplicaMetrics(to, config, self, loop, replica.get()::status, problems, tls),
                 LOOP_TIMEOUT);
     }
 
@@ -164,7 +165,7 @@ public final class ServerControl {
     }
 
     private boolean leads() {
-        return ask(() -> replica.get().stats().leader(), config.leaderTimeout()).orElse(false);
+        return ask(() -> replica.get().status().leader(), config.leaderTimeout()).orElse(false);
     }
 
     /**
@@ -172,24 +173,13 @@ public final class ServerControl {
      * member that does not answer gets little time.
      */
     private Optional<Node> successor() {
-        List<Node> others = ask(() -> replica.get().context().book().members(self.partition()), config.leaderTimeout())
-                .orElse(List.of())
-                .stream()
-                .filter(node -> node.replica() != self.replica())
-                .toList();
-        Map<Node, Frame> answers = new ConcurrentHashMap<>();
-        loop.execute(() -> others.forEach(node -> OneShotRpc.ask(
-                loop, config, node, new AdminFrame.AskStatus(false), answer -> answers.put(node, answer))));
-        waitUntil(() -> answers.size() == others.size() || furthest(answers).isPresent(), config.leaderTimeout());
-        waitUntil(() -> answers.size() == others.size(), SHORT_TIMEOUT);
-        return furthest(answers);
-    }
-
-    private static Optional<Node> furthest(Map<Node, Frame> answers) {
-        return answers.entrySet().stream()
-                .filter(node -> node.getValue() instanceof AdminFrame.Status status && status.ready())
-                .max(Comparator.comparingLong(node -> ((AdminFrame.Status) node.getValue()).position()))
-                .map(Map.Entry::getKey);
+        CompletableFuture<Optional<Node>> result = new CompletableFuture<>();
+        loop.execute(() -> {
+            List<Node> members = replica.get().context().book().members(self.partition());
+            SuccessorSelector.select(loop, config, members, self, SHORT_TIMEOUT.toMillis(), result);
+        });
+        await(result, config.leaderTimeout().plus(SHORT_TIMEOUT));
+        return result.getNow(Optional.empty());
     }
 
     private static void waitUntil(BooleanSupplier condition, Duration timeout) {

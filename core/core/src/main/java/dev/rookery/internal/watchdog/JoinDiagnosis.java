@@ -1,4 +1,7 @@
 package dev.rookery.internal.watchdog;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.protocol.ReplicaStatus.MemberInfo;
 
 import static java.util.stream.Collectors.joining;
 
@@ -24,7 +27,7 @@ import java.util.stream.Stream;
 record JoinDiagnosis(
         ClusterConfig config,
         Node self,
-        AdminFrame.MemberStatus own,
+        @Nullable MemberInfo own,
         List<Node> peers,
         Map<Node, Frame> answers,
         Map<Integer, String> linkFailures) {
@@ -49,8 +52,7 @@ record JoinDiagnosis(
     String ofPeersThatAreUp() {
         return peers.stream()
                 .filter(peer -> answers.containsKey(peer) && !(answers.get(peer) instanceof Frame.Refused))
-                .filter(peer ->
-                        !(answers.get(peer) instanceof AdminFrame.MemberStatus standing && hasLostData(standing)))
+                .filter(peer -> !hasLostData(memberInfoOf(peer)))
                 .flatMap(peer -> faultOf(peer).stream())
                 .collect(joining(" "));
     }
@@ -74,43 +76,46 @@ record JoinDiagnosis(
             return Optional.of("It cannot reach " + peer.name() + " at " + address(peer.host(), peer.port()) + " ("
                     + clause(refused.reason()) + ").");
         }
-        Optional<String> difference =
-                answer instanceof AdminFrame.MemberStatus standing ? differenceFrom(standing) : Optional.empty();
-        return difference
+        return differenceFrom(memberInfoOf(peer))
                 .or(() -> Optional.ofNullable(linkFailures.get(peer.replica()))
                         .map(failure -> "is up, but this replica has no link to its engine at " + engineAddress(peer)
                                 + " (" + clause(failure) + ")"))
                 .map(predicate -> peer.name() + " " + predicate + ".");
     }
 
-    private Optional<String> differenceFrom(AdminFrame.MemberStatus theirs) {
+    private Optional<String> differenceFrom(@Nullable MemberInfo theirs) {
+        if (own == null || theirs == null) {
+            return Optional.empty();
+        }
         String cure = "; use the same settings on every node";
         if (isInMemory(theirs) != isInMemory(own)) {
             return Optional.of("has another engine than " + config.engine() + cure);
         }
-        if (!theirs.terms().equals(own.terms())) {
-            return Optional.of("has other settings (" + clause(without(theirs.terms(), own.terms()))
-                    + ", where this node has " + without(own.terms(), theirs.terms()) + ")" + cure);
+        if (!theirs.settings().equals(own.settings())) {
+            return Optional.of("has other settings (" + clause(without(theirs.settings(), own.settings()))
+                    + ", where this node has " + without(own.settings(), theirs.settings()) + ")" + cure);
         }
-        if (!own.founding().isEmpty()) {
-            return theirs.founding().isEmpty() || theirs.founding().equals(own.founding())
+        if (!own.initialMembers().isEmpty()) {
+            return theirs.initialMembers().isEmpty() || theirs.initialMembers().equals(own.initialMembers())
                     ? Optional.empty()
-                    : Optional.of("lists the nodes " + clause(theirs.founding()) + ", not " + own.founding() + cure);
+                    : Optional.of("lists the nodes " + clause(theirs.initialMembers()) + ", not " + own.initialMembers() + cure);
         }
         return hasLostData(theirs)
                 ? Optional.of("has lost its data, and counts again once a majority has rebuilt it")
                 : Optional.empty();
     }
 
-    private boolean hasLostData(AdminFrame.MemberStatus theirs) {
-        return own.configuration().has(own.incarnation())
+    private boolean hasLostData(@Nullable MemberInfo theirs) {
+return own != null && theirs != null && own.configuration().has(own.incarnation())
                 && !own.configuration().has(theirs.incarnation());
     }
 
     private boolean leads(Node peer) {
-        Frame answer = answers.get(peer);
-        return (answer instanceof AdminFrame.MemberStatus standing && standing.leader())
-                || (answer instanceof AdminFrame.Status status && status.leader());
+        return answers.get(peer) instanceof ReplicaStatus status && status.leader();
+    }
+
+    private @Nullable MemberInfo memberInfoOf(Node peer) {
+        return answers.get(peer) instanceof ReplicaStatus status ? status.member() : null;
     }
 
     private boolean isByzantine() {
@@ -122,8 +127,8 @@ record JoinDiagnosis(
     }
 
     /** Only a replica with a data directory has an incarnation. */
-    private static boolean isInMemory(AdminFrame.MemberStatus standing) {
-        return standing.incarnation() == 0;
+    private static boolean isInMemory(MemberInfo member) {
+        return member.incarnation() == 0;
     }
 
     private static String address(String host, int port) {

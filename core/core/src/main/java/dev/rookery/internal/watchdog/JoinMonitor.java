@@ -88,7 +88,7 @@ public final class JoinMonitor {
                 .filter(node -> !joined || failures.containsKey(node.replica()))
                 .toList();
         answers.keySet().retainAll(peers);
-        JoinDiagnosis diagnosis = new JoinDiagnosis(config, self, replica.standing(), peers, answers, failures);
+        JoinDiagnosis diagnosis = new JoinDiagnosis(config, self, replica.status().member(), peers, answers, failures);
         String own = joined || catchesUp ? "" : diagnosis.ofThisReplica(obstacle, replica.isRestoring());
         problems.set(Problems.Kind.JOINING, joining.next(own));
         problems.set(Problems.Kind.PEER, peer.next(joined ? diagnosis.ofPeersThatAreUp() : ""));
@@ -96,9 +96,8 @@ public final class JoinMonitor {
     }
 
     private void ask(Node node) {
-        Frame question =
-                config.faults() == Faults.BYZANTINE ? new AdminFrame.AskStatus(false) : new AdminFrame.AskStanding();
-        OneShotRpc.ask(loop, config, node, question, answer -> {
+        
+        OneShotRpc.ask(loop, config, node, new AdminFrame.AskStatus(false), answer -> {
             unanswered.remove(node);
             answers.put(node, answer);
         });

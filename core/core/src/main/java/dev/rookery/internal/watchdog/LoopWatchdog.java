@@ -1,4 +1,5 @@
 package dev.rookery.internal.watchdog;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -113,15 +114,7 @@ public final class LoopWatchdog implements AutoCloseable {
                     if (first instanceof Frame.Hello hello && Handshake.refusal(hello, config, self) == null) {
                         connection.listen(purpose -> connection.finish(
                                 purpose instanceof AdminFrame.AskStatus
-                                        ? new AdminFrame.Status(
-                                                false,
-                                                false,
-                                                0,
-                                                "",
-                                                problems.describe(),
-                                                0,
-                                                0,
-                                                new Rates(0, 0, 0),
+                                        ? ReplicaStatus.unavailable(problems.describe(),
                                                 PartitionSet.initial(config.initialPartitions()))
                                         : new Frame.Redirect(EngineListener.NO_LEADER)));
                     } else {

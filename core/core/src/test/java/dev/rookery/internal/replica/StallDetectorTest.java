@@ -38,8 +38,8 @@ class StallDetectorTest {
 
         replicas.pass(4);
 
-        assertThat(replicas.replica(0).backlog().commands()).isZero();
-        assertThat(replicas.replica(1).backlog().commands()).isOne();
+        assertThat(replicas.replica(0).queueDepths().unfinishedCommands()).isZero();
+        assertThat(replicas.replica(1).queueDepths().unfinishedCommands()).isOne();
         assertThat(replicas.problems()).containsExactly("", "", "");
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,7 +98,7 @@ public final class ThreeReplicas {
         laggard = -1;
         heldBack.forEach(Runnable::run);
         heldBack.clear();
-        return replica.backlog().commands();
+        return replica.queueDepths().unfinishedCommands();
     }
 
     public Replica replica(int replica) {
@@ -141,9 +142,9 @@ public final class ThreeReplicas {
     /** What each replica's status reports. */
     public List<String> problems() {
         return IntStream.range(0, 3)
-                .mapToObj(replica -> (AdminFrame.Status)
+                .mapToObj(replica -> (ReplicaStatus)
                         ask(replica, new AdminFrame.AskStatus(false)).get(0))
-                .map(AdminFrame.Status::problem)
+                .map(ReplicaStatus::problem)
                 .toList();
     }
 

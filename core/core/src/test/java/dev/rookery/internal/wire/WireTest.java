@@ -1,4 +1,5 @@
 package dev.rookery.internal.wire;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -193,7 +194,7 @@ public class WireTest {
                 new Frame.Join(random.nextInt(1024), text(random), number(random)),
                 new Frame.PartitionMessages(bytes(random)),
                 new AdminFrame.AskStatus(random.nextBoolean()),
-                new AdminFrame.Status(
+                new ReplicaStatus(
                         random.nextBoolean(),
                         random.nextBoolean(),
                         number(random),
@@ -202,7 +203,8 @@ public class WireTest {
                         number(random),
                         number(random),
                         new Rates(random.nextDouble(), 8, 0),
-                        PartitionSet.initial(3)),
+                        PartitionSet.initial(3), random.nextInt(1000), random.nextInt(1000), new ReplicaStatus.QueueDepths(1, 2, 3, 4, 5, random.nextInt(1000)),
+ random.nextBoolean() ? new ReplicaStatus.MemberInfo(number(random), text(random), text(random), roster(random)) : null),
                 new AdminFrame.AskPartitions(),
                 new AdminFrame.Partitions(
                         PartitionSet.initial(2).with(2 + random.nextInt(1000)).without(0)),
@@ -210,14 +212,7 @@ public class WireTest {
                 new AdminFrame.AskSnapshot(number(random)),
                 new AdminFrame.AskBackup(number(random)),
                 new AdminFrame.Members(random.nextInt(1024), roster(random)),
-                new AdminFrame.AskStanding(),
-                new AdminFrame.MemberStatus(
-                        number(random),
-                        text(random),
-                        text(random),
-                        random.nextBoolean(),
-                        random.nextBoolean(),
-                        roster(random)),
+                
                 new AdminFrame.ChangeMembers(random.nextInt(4) - 1, random.nextBoolean() ? member(random) : null),
                 new AdminFrame.HandOver(random.nextInt(100)),
                 new AdminFrame.Done(),

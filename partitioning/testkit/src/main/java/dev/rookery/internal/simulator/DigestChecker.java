@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.Node;
 import dev.rookery.internal.connection.Connection;
@@ -40,7 +41,7 @@ final class DigestChecker {
                 process, context.scenario().config(), node, new AdminFrame.AskStatus(true), new Link.Listener() {
                     @Override
                     public void received(Frame frame) {
-                        if (frame instanceof AdminFrame.Status status
+                        if (frame instanceof ReplicaStatus status
                                 && !status.digest().isEmpty()
                                 && counts.getAsBoolean()) {
                             compare(new Point(node.partition(), status.position()), new Answer(node, status.digest()));

@@ -118,7 +118,7 @@ final class SimulatedReplica implements Environment {
         if (!isWhole()) {
             return "is not restored";
         }
-        if (!replica.backlog().equals(new Replica.Backlog(0, 0))) {
+        if (replica.queueDepths().unfinishedCommands() > 0 || replica.queueDepths().outgoing() > 0) {
             return "has commands or messages that wait";
         }
         if (replica.position() < log.log.size()) {
@@ -274,7 +274,7 @@ final class SimulatedReplica implements Environment {
 
     /** A peer will finish the command, and nothing earlier can keep this replica from noticing. */
     private boolean mustGiveWay() {
-        return log.members.size() > 1 && replica.backlog().commands() == 1;
+        return log.members.size() > 1 && replica.queueDepths().unfinishedCommands() == 1;
     }
 
     /** Only a replica that has finished an aborted command may stop itself. */
@@ -304,7 +304,7 @@ final class SimulatedReplica implements Environment {
 
     /** A leader admits a client's frame whole, and cannot refuse what other partitions have credit for. */
     private void checkBound() {
-        int unfinished = replica.backlog().commands();
+        int unfinished = replica.queueDepths().unfinishedCommands();
         int bound = 2
                 * (capacity()
                         + context.network().mostCommandsInAFrame()

@@ -1,0 +1,143 @@
+package dev.rookery.internal.replica;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.environment.DurableStorage;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.divergence.DigestRequest;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.snapshot.transfer.SnapshotSender;
+import dev.rookery.internal.sequencer.AccessControl;
+import dev.rookery.internal.protocol.ReplicaStatus;
+
+/**
+ * Serves the {@link AdminFrame} requests that the {@link RequestHandler} has admitted: status, digests, snapshots,
+ * backups and membership changes. For the event loop only.
+ */
+final class AdminRequestHandler {
+    /** Enough for each peer and for a backup. */
+    private static final int MAX_TRANSFERS = 16;
+
+    private final Replica replica;
+    private final ReplicaContext context;
+    private final Environment environment;
+    private final Membership membership;
+    private int transfers;
+
+    AdminRequestHandler(Replica replica, ReplicaContext context, Membership membership) {
+        this.replica = replica;
+        this.context = context;
+        this.environment = context.environment();
+        this.membership = membership;
+    }
+
+    void serve(Connection connection, Frame request) {
+        if (request instanceof AdminFrame.AskStatus ask) {
+            sendStatus(connection, ask.withDigest());
+        } else if (request instanceof AdminFrame.AskDigest ask) {
+            connection.finish(replica.isRestoring() ? AdminFrame.Digest.NONE : replica.partition().divergence.answer(ask));
+        } else if (request instanceof AdminFrame.AskSnapshot ask) {
+            ifAbleToTransfer(connection, () -> sendSnapshot(connection, ask.minPosition()));
+        } else if (request instanceof AdminFrame.AskBackup ask) {
+            ifAbleToTransfer(connection, () -> sendBackup(connection, ask.token()));
+        } else if (request instanceof AdminFrame.SaveSnapshot) {
+            saveSnapshot(connection);
+        } else if (request instanceof AdminFrame.AskPartitions) {
+            connection.finish(new AdminFrame.Partitions(context.book().layout()));
+        } else if (request instanceof AdminFrame.Members members) {
+            membership.hear(connection, members);
+        } else if (request instanceof AdminFrame.ChangeMembers change) {
+            membership.change(connection, engine -> engine.changeMembers(change.leaving(), change.joining()));
+        } else if (request instanceof AdminFrame.HandOver handOver) {
+            membership.change(connection, engine -> engine.transferLeadership(handOver.successor()));
+        } else {
+            throw MalformedException.unexpected(request);
+        }
+    }
+
+    private void sendStatus(Connection connection, boolean withDigest) {
+        ReplicaStatus status = AccessControl.visibleTo(connection.peer(), replica.status());
+        connection.send(status);
+        if (withDigest && replica.isRestoring()) {
+            connection.finish(status);
+        } else if (withDigest) {
+            replica.partition().snapshots.request(new DigestRequest(connection, status));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action handles the failure.
+    private void saveSnapshot(Connection connection) {
+        replica.catchUp()
+                .thenCompose(done -> replica.saveSnapshot())
+                .whenComplete((position, failure) -> connection.finish(
+                        failure == null ? new AdminFrame.SnapshotSaved(position) : Membership.refusal(failure)));
+    }
+
+    private void ifAbleToTransfer(Connection connection, Runnable action) {
+        if (replica.isRestoring() || transfers >= MAX_TRANSFERS) {
+            connection.finish(new Frame.Refused(replica.isRestoring() ? "it is being restored" : "it is giving too many snapshots"));
+            return;
+        }
+        transfers++;
+        connection.onEnd(() -> transfers--);
+        refuseOnceDiskHangs(connection);
+        if (!replica.diskHangs()) {
+            action.run();
+        }
+    }
+
+    /** Without a refusal the connection's heartbeats would go on, and the caller would never ask another replica. */
+    private void refuseOnceDiskHangs(Connection connection) {
+        if (replica.diskHangs()) {
+            connection.finish(new Frame.Refused("its disk does not answer"));
+        } else {
+            environment.loop().schedule(context.config().leaderTimeout().toMillis(), () -> {
+                if (connection.isOpen()) {
+                    refuseOnceDiskHangs(connection);
+                }
+            });
+        }
+    }
+
+    private void sendBackup(Connection connection, long token) {
+        PartitionState partition = replica.partition();
+        if (partition.leaderState() == null && !partition.divergence.problem().isEmpty()) {
+            connection.finish(new Frame.Refused("it differs from its peers"));
+        } else {
+            partition.backups.serve(connection, token);
+        }
+    }
+
+    /**
+     * Prefers the snapshot on disk, if it is recent enough. A new snapshot can need log entries that cannot be ordered
+     * until the peer has caught up.
+     */
+    private void sendSnapshot(Connection connection, long minPosition) {
+        DurableStorage storage = environment.storage();
+        if (storage == null) {
+            sendSnapshot(connection, minPosition, null);
+            return;
+        }
+        environment.inBackground(() -> {
+            DurableStorage.Stored stored = storage.openSnapshot();
+            environment.loop().execute(() -> sendSnapshot(connection, minPosition, stored));
+        });
+    }
+
+    private void sendSnapshot(Connection connection, long minPosition, DurableStorage.@Nullable Stored stored) {
+        if (stored != null && stored.position() >= minPosition && connection.isOpen()) {
+            SnapshotSender.give(environment, connection, stored);
+            return;
+        }
+        if (stored != null) {
+            stored.blocks().close();
+        }
+        if (!replica.isRestoring() && connection.isOpen()) {
+            replica.partition().snapshots.request(SnapshotSender.ofCut(environment, connection, minPosition, () -> key -> true));
+        } else {
+            connection.close();
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.rookery.internal.replica;
+import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ByzantineFrame;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.transport.Link;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.environment.ReplicaContext;
+import java.util.function.Consumer;
+import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.sequencer.AccessControl;
+import dev.rookery.internal.leader.LeaderState;
+
+/**
+ * Serves a replica's incoming connections. It checks the handshake and the caller's permissions, and passes the
+ * connection to the component that serves its request. For the event loop only.
+ */
+final class RequestHandler {
+    private static final int MAX_CONNECTIONS = 8192;
+
+    private final Replica replica;
+    private final ReplicaContext context;
+    private final Membership membership;
+    private final PeerMonitor peers;
+    private final @Nullable ByzantineFrontEnd frontEnd;
+    private final AdminRequestHandler admin;
+    private int connections;
+
+    RequestHandler(Replica replica, ReplicaContext context, Membership membership, PeerMonitor peers, @Nullable ByzantineFrontEnd frontEnd) {
+        this.replica = replica;
+        this.context = context;
+        this.membership = membership;
+        this.peers = peers;
+        this.frontEnd = frontEnd;
+        this.admin = new AdminRequestHandler(replica, context, membership);
+    }
+
+    int connections() {
+        return connections;
+    }
+
+    Link.Listener accept(Link link) {
+        return Connection.answer(context.loop(), context.config(), link, connection -> {
+            connections++;
+            connection.onEnd(() -> connections--);
+            connection.listen(hello -> handshake(connection, hello));
+            if (connections > MAX_CONNECTIONS) {
+                connection.close();
+            }
+        });
+    }
+
+    private void handshake(Connection connection, Frame frame) {
+        if (!(frame instanceof Frame.Hello hello)) {
+            throw MalformedException.unexpected(frame);
+        }
+        String refusal = Handshake.refusal(hello, context.config(), context.self());
+        if (refusal == null) {
+            connection.keepPace(hello);
+            connection.listen(request -> admit(connection, request));
+        } else {
+            connection.finish(new Frame.Refused(refusal));
+        }
+    }
+
+    /** Serves the request, unless the caller may not make it or the partition may not serve it. */
+    private void admit(Connection connection, Frame request) {
+        connection.listen(frame -> {
+            throw MalformedException.unexpected(frame);
+        });
+        if (frontEnd != null && frontEnd.takes(connection, request)) {
+            return;
+        }
+        String denial = request instanceof ByzantineFrame
+                ? "The cluster is not in Byzantine mode; use the same settings on both sides."
+                : AccessControl.refusal(connection.peer(), request, context.self());
+        boolean forCommands = AccessControl.carriesCommands(request);
+        ReplicatedState state = replica.state();
+        String retirement = membership.disgrace(state.placement());
+        if (denial != null) {
+            connection.finish(new Frame.Refused(denial));
+        } else if (forCommands && membership.isInDoubt(state.placement())) {
+            connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
+        } else if (forCommands && !retirement.isEmpty()) {
+            membership.keepPosted(connection);
+            connection.finish(new Frame.Refused(retirement));
+        } else if ((forCommands || request instanceof Frame.Join) && !state.identity().isConfirmed()) {
+            membership.keepPosted(connection);
+            String refusal = state.identity().refusal();
+            connection.finish(refusal.isEmpty() ? redirection() : new Frame.Refused(refusal));
+        } else {
+            serve(connection, request);
+        }
+    }
+
+    private void serve(Connection connection, Frame request) {
+        if (request instanceof Frame.Introduce introduce) {
+            ifEstablished(
+                    connection,
+                    Handshake.refusal(introduce.partition(), context.config(), context.self()),
+                    leaderState -> leaderState.serve(connection, introduce));
+        } else if (request instanceof PollFrame.Ask ask && frontEnd == null) {
+            peers.serve(connection, ask);
+        } else if (request instanceof Frame.Attach attach) {
+            ifLeading(connection, leaderState -> leaderState.serve(connection, attach));
+        } else if (request instanceof Frame.Join join) {
+            ifEstablished(connection, refusal(join), leaderState -> leaderState.serve(connection, join));
+        } else if (request instanceof Frame.Reads reads) {
+            serveReads(connection, reads);
+        } else {
+            admin.serve(connection, request);
+        }
+    }
+
+    private void serveReads(Connection connection, Frame.Reads request) {
+        membership.keepPosted(connection);
+        PartitionState partition = replica.partition();
+        if (!replica.isRestoring() && partition.reads != null && partition.serves(request, replica.leader())) {
+            partition.reads.serve(connection, request);
+        } else {
+            connection.finish(redirection());
+        }
+    }
+
+    private void ifLeading(Connection connection, Consumer<LeaderState> action) {
+        membership.keepPosted(connection);
+        LeaderState leaderState = replica.partition().leaderState();
+        if (leaderState == null) {
+            connection.finish(redirection());
+        } else {
+            action.accept(leaderState);
+        }
+    }
+
+    private void ifEstablished(Connection connection, @Nullable String refusal, Consumer<LeaderState> action) {
+        if (refusal != null) {
+            connection.finish(new Frame.Refused(refusal));
+            return;
+        }
+        ifLeading(connection, leaderState -> {
+            if (leaderState.isEstablished()) {
+                action.accept(leaderState);
+            } else {
+                connection.finish(redirection());
+            }
+        });
+    }
+
+    private @Nullable String refusal(Frame.Join join) {
+        long known = replica.state().identity().idOf(join.partition());
+        return known == PartitionIdentity.NONE || known == join.founding()
+                ? Handshake.refusal(join, context.config(), context.self())
+                : context.self().name() + " knows another log of partition " + join.partition()
+                        + "; one of the two partitions has started without its data.";
+    }
+
+    private Frame redirection() {
+        return new Frame.Redirect(replica.follows() ? replica.leader() : EngineListener.NO_LEADER);
+    }
+}
