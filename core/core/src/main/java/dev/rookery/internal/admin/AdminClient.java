@@ -34,7 +34,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Asks a cluster's nodes how they stand, and changes its members. It waits, so it is for one thread other than its loop's. */
+/**
+ * Asks a cluster's nodes for their status, and changes its members. Its methods block, so it is for one thread other
+ * than the event loop's.
+ */
 public final class AdminClient {
     private static final long POLL_MILLIS = 50;
 
@@ -43,7 +46,7 @@ public final class AdminClient {
     private final AddressBook book;
     private final BooleanSupplier cancelled;
 
-    /** Once it is cancelled, whatever waits fails with a {@link CancellationException}. */
+    /** Once {@code cancelled} is true, every blocking call fails with a {@link CancellationException}. */
     public AdminClient(EventLoop loop, ClusterConfig config, BooleanSupplier cancelled) {
         this.loop = loop;
         this.config = config;
@@ -51,7 +54,10 @@ public final class AdminClient {
         this.cancelled = cancelled;
     }
 
-    /** Of those that answer, among the nodes of the settings and the members that these know of. */
+    /**
+     * The status of each node that answers with its {@link ReplicaStatus#member}. Asks the partition's nodes in the
+     * settings, and the members that they report.
+     */
     public Map<Node, ReplicaStatus> survey(int partition) {
         Map<Node, ReplicaStatus> standings = new LinkedHashMap<>();
         Set<Node> asked = new HashSet<>();
@@ -76,7 +82,7 @@ public final class AdminClient {
         return standings;
     }
 
-    /** The cluster's partitions, by all that its nodes know. */
+    /** The cluster's partitions, merged from the answers of its nodes. */
     public PartitionSet layout() {
         if (config.placement() == PlacementKind.DYNAMIC) {
             List<CompletableFuture<Frame>> questions = config.nodes().stream()
@@ -104,7 +110,7 @@ public final class AdminClient {
                 : Optional.empty();
     }
 
-    /** Null if it does not answer. */
+    /** Null unless the node answers with its {@link ReplicaStatus#member}. */
     public @Nullable ReplicaStatus standingOf(Node node) {
         return memberStatusIn(ask(node, new AdminFrame.AskStatus(false)));
     }
@@ -113,7 +119,7 @@ public final class AdminClient {
         return await(answer) instanceof ReplicaStatus status && status.member() != null ? status : null;
     }
 
-    /** As the partition's leader has them. */
+    /** The members that the partition's leader reports. */
     public List<Node> members(int partition, Duration patience) {
         return retry(patience, () -> {
             GroupConfiguration configuration = group(partition).configuration();
@@ -125,7 +131,10 @@ public final class AdminClient {
         });
     }
 
-    /** Takes the member with that number out, or that node in, or both. Afterwards the one that joins has caught up. */
+    /**
+     * Removes the member {@code leaving}, adds the node {@code joining}, or both. Returns once the new member has
+     * caught up.
+     */
     public void change(int partition, int leaving, @Nullable Node joining, Duration patience) {
         GroupConfiguration before = retry(patience, () -> changeable(partition)).configuration();
         int size = before.members().size();
@@ -158,7 +167,7 @@ public final class AdminClient {
         }
     }
 
-    /** Has that member lead. */
+    /** Transfers leadership to that member. */
     public void handOver(int partition, int successor, Duration patience) {
         retry(patience, () -> {
             Group group = changeable(partition);
@@ -168,7 +177,7 @@ public final class AdminClient {
             if (group.leader().replica() != successor) {
                 require(group.isReady(successor), name(partition, successor) + " is down, or has not caught up");
                 order(group.leader(), new AdminFrame.HandOver(successor));
-                require(group(partition).leader().replica() == successor, "another replica has taken the lead");
+                require(group(partition).leader().replica() == successor, "another replica has become the leader");
             }
             return true;
         });
@@ -185,7 +194,7 @@ public final class AdminClient {
             try {
                 return future.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
             } catch (TimeoutException notYet) {
-                // Only so as to look again.
+                // The timeout only serves to check for cancellation.
             } catch (ExecutionException e) {
                 throw new IllegalStateException(e.getCause());
             } catch (InterruptedException e) {
@@ -193,7 +202,7 @@ public final class AdminClient {
                 break;
             }
         }
-        throw new CancellationException("It was interrupted.");
+        throw new CancellationException("The operation was interrupted.");
     }
 
     public void pause(long millis) {
@@ -202,7 +211,7 @@ public final class AdminClient {
         await(over);
     }
 
-    /** Repeats a step that fails with an {@link IllegalStateException}, whose message is a clause. */
+    /** Retries an action that fails with an {@link IllegalStateException}, whose message is a clause. */
     public <T> T retry(Duration patience, Supplier<T> step) {
         long startMillis = loop.monotonicMillis();
         while (true) {
@@ -219,7 +228,7 @@ public final class AdminClient {
         }
     }
 
-    /** A partition that has a leader. */
+    /** Surveys a partition. Throws an {@link IllegalStateException} if no leader answers. */
     public Group group(int partition) {
         Map<Node, ReplicaStatus> standings = survey(partition);
         return standings.entrySet().stream()
@@ -259,7 +268,7 @@ public final class AdminClient {
         ReplicaStatus standing = standingOf(node);
         if (standing == null || !standing.requireMember().initialMembers().isEmpty()) {
             throw new IllegalStateException(node.name() + " at " + node.host() + ":" + node.port()
-                    + (standing == null ? " does not answer" : " has not found its partition"));
+                    + (standing == null ? " does not answer" : " has not yet learned the members of its partition"));
         }
         return AddressBook.member(node, standing.requireMember().incarnation());
     }
@@ -277,7 +286,7 @@ public final class AdminClient {
         }
         List<Integer> ready = staying.stream().filter(group::isReady).toList();
         int more = joining == null ? 0 : 1;
-        // The log would take such a change, and then never commit anything again.
+        // The log would accept such a change, and then never commit anything again.
         require(
                 ready.size() + more > (staying.size() + more) / 2,
                 "too few of the members that would remain are up to make a majority");

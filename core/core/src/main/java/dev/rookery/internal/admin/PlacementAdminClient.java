@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's orders to the location oracle, each repeated until it is done. */
+/** Sends an operator's commands to the location oracle, and repeats each until it is done. */
 public final class PlacementAdminClient {
     private static final long POLL_MILLIS = 100;
 
@@ -81,7 +81,7 @@ if (!theirs.equals(terms)) {
                 partition);
     }
 
-    /** Moves take as long as they take, but not while a partition that they need is down. */
+    /** Moving keys has no timeout, but the call fails if a partition that it needs stays without a leader. */
     private <R extends @Nullable Object> R order(Command<R> order, Predicate<R> isDone, int alsoNeeded) {
         ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), patience, 1, false, false);
         try {

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** Has the replicas of a running cluster write snapshots. */
+/** Asks the replicas of a running cluster to write snapshots. */
 public final class SnapshotAdminClient {
     private final ClusterConfig config;
     private final AdminClient adminClient;

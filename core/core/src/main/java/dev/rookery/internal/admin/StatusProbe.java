@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Asks one node how it is. The node answers at once, and again when it has its digest. */
+/** Asks one node for its status. The node answers at once, and again when it has its digest. */
 public final class StatusProbe implements Link.Listener {
     private static final long DIGEST_PATIENCE_MILLIS = 30_000;
 

@@ -16,7 +16,10 @@ import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Which partitions there are, and where their replicas: by the settings, and by what replicas have said since. For one thread. */
+/**
+ * The cluster's partitions and their replicas' addresses, from the settings and from what replicas have reported since.
+ * For one thread.
+ */
 public final class AddressBook {
 
     private final ClusterConfig config;
@@ -27,7 +30,7 @@ public final class AddressBook {
 
     private PartitionSet layout;
 
-    /** The id of each partition's log, as first heard. */
+    /** Each partition's identity, as first reported. */
     private final Map<Integer, Long> foundings = new HashMap<>();
 
     public AddressBook(ClusterConfig config) {
@@ -59,11 +62,11 @@ public final class AddressBook {
         layout = merged;
     }
 
-    /** Keeps the roster, unless it is older than the one known. */
+    /** Keeps the configuration, unless a newer one is known. */
     public void learn(int partition, GroupConfiguration configuration) {
         if ((config.placement() == PlacementKind.STATIC && !layout.has(partition))
                 || configuration.members().size() > SizeLimits.MAX_REPLICAS) {
-            throw new MalformedException("a roster does not fit this cluster");
+            throw new MalformedException("a group configuration does not fit this cluster");
         }
         if (!own.equals(OptionalInt.of(partition))) {
             learned.merge(partition, configuration, (known, next) -> next.version() >= known.version() ? next : known);
@@ -74,7 +77,10 @@ public final class AddressBook {
         foundings.put(partition, founding);
     }
 
-    /** Whether a partition's log is the one that it had before. One that has yet to be added may still change it. */
+    /**
+     * Whether a partition has the identity that it had before. A partition that has yet to be added may still change
+     * it.
+     */
     boolean recognizes(int partition, long founding) {
         // A log of format 1 has no id until this release has led it.
         return founding == 0
@@ -82,7 +88,7 @@ public final class AddressBook {
                 || foundings.computeIfAbsent(partition, unused -> founding) == founding;
     }
 
-    /** Takes the nodes with which partitions joined. */
+    /** Records the nodes that partitions had when they were added. */
     public void introduce(List<Node> nodes) {
         nodes.stream()
                 .collect(Collectors.groupingBy(
@@ -90,7 +96,7 @@ public final class AddressBook {
                 .forEach((partition, members) -> learn(partition, new GroupConfiguration(0, members)));
     }
 
-    /** For a replica's own partition, of which its engine knows best. */
+    /** For a replica's own partition, whose configuration only its engine may set. */
     public void replace(int partition, GroupConfiguration configuration) {
         own = OptionalInt.of(partition);
         learned.put(partition, configuration);

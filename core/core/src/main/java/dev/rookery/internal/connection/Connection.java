@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A link on which both ends send heartbeats, and which breaks when the other end falls silent. */
 public final class Connection implements Link {
-    /** A replica is more patient than a caller, who has others to turn to. */
+    /** A replica waits this many times longer than a caller, since a caller can turn to other replicas. */
     private static final int REPLICA_PATIENCE = 4;
 
     private static final int BEATS_PER_TIMEOUT = 4;
@@ -27,7 +27,7 @@ public final class Connection implements Link {
     private final Link link;
     private final List<Runnable> onEnd = new ArrayList<>();
     private Link.@Nullable Listener listener;
-    /** Counted in beats, not by the clock, so that a pause of this process is not taken for the other's silence. */
+    /** Counted in heartbeats, not by the clock, so that a pause of this process is not taken for the peer's silence. */
     private int silentBeats;
 
     private int beatMillis;
@@ -43,7 +43,7 @@ public final class Connection implements Link {
         beatAfter(beatMillis);
     }
 
-    /** Connects to a node, and says what for. */
+    /** Connects to a node, and sends the handshake and the request. */
     public static Connection call(
             EventLoop loop, ClusterConfig config, Node node, Frame purpose, Link.Listener listener) {
         Connection connection = new Connection(loop, config, 1, inbound -> loop.connect(node, inbound));
@@ -54,14 +54,14 @@ public final class Connection implements Link {
         return connection;
     }
 
-    /** Takes a caller's link, and returns what must hear that link. */
+    /** Accepts a caller's link, and returns the listener for that link. */
     public static Link.Listener answer(EventLoop loop, ClusterConfig config, Link link, Consumer<Connection> taker) {
         Connection connection = new Connection(loop, config, REPLICA_PATIENCE, inbound -> link);
         taker.accept(connection);
         return connection.inbound;
     }
 
-    /** Takes on the caller's pace, since the two ends may have different timeouts. */
+    /** Adopts the caller's heartbeat interval, since the two ends may have different timeouts. */
     public void keepPace(Frame.Hello hello) {
         if (hello.beatMillis() != beatMillis) {
             beatAfter(Math.max(MIN_BEAT_MILLIS, hello.beatMillis()));
@@ -111,7 +111,9 @@ public final class Connection implements Link {
         return link.excessBytes();
     }
 
-    /** Sends a last frame, and hangs up at the next beat: hanging up at once could reset the link and lose it. */
+    /**
+     * Sends a last frame, and closes at the next heartbeat: closing at once could reset the link and lose the frame.
+     */
     public void finish(Frame last) {
         send(last);
         end();

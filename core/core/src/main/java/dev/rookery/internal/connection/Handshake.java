@@ -10,7 +10,7 @@ import dev.rookery.internal.util.MessageText;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps apart the callers and replicas of different clusters, versions and settings. */
+/** Refuses callers that have another cluster, protocol version or settings. */
 public final class Handshake {
     private Handshake() {}
 
@@ -37,7 +37,7 @@ public final class Handshake {
 
     
 
-    /** The nodes that would found a partition, on which they must agree. */
+    /** The names of a partition's initial members. They must all have the same list. */
     public static String founding(ClusterConfig config, int partition) {
         return config.nodes(partition).stream().map(Node::name).collect(Collectors.joining(", "));
     }
@@ -56,7 +56,7 @@ return join.terms().equals(settings)
                         + "; use the same settings on both sides.";
     }
 
-    /** Why {@code self} has no dealings with that partition, or null. */
+    /** Why {@code self} does not accept connections from that partition, or null. */
     public static @Nullable String refusal(int partition, ClusterConfig config, Node self) {
         boolean known = config.placement() == PlacementKind.DYNAMIC
                 || !config.nodes(partition).isEmpty();

@@ -14,23 +14,24 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A standing connection to whichever replica leads a partition. It tries the replicas in turn, follows their hints, and leaves one that falls silent. It learns of new members and partitions from the replicas that it reaches.
+ * A lasting connection to whichever replica leads a partition. It tries the replicas in turn, follows their redirects,
+ * and leaves a replica that falls silent. It learns of new members and partitions from the replicas that it reaches.
  */
 public final class LeaderConnection {
-    /** The one who wants the connection. */
+    /** The owner of the connection. */
     public interface User {
         /** The frame that says what the next connection is for. */
         Frame purpose();
 
-        /** A leader took the connection. Whatever was sent on an earlier one may be lost. */
+        /** A leader has accepted the connection. Frames sent on an earlier connection may be lost. */
         void connected(Frame.Accepted accepted);
 
         void received(Frame frame);
 
-        /** Every replica that answered in a whole round has refused. The link goes on trying. */
+        /** Every replica that answered in a whole round has refused. The attempts continue. */
         void refused(String reason);
 
-        /** No replica has been reached in a whole round. The link goes on trying. */
+        /** No replica has been reached in a whole round. The attempts continue. */
         default void unreachable() {}
     }
 
@@ -79,7 +80,7 @@ public final class LeaderConnection {
         return requireNonNull(attempt).link;
     }
 
-    /** It holds for later connections too, once a leader has accepted them. */
+    /** The setting applies to later connections too, once a leader has accepted them. */
     public void pauseReading(boolean paused) {
         if (paused != readingPaused && isConnected()) {
             link().pause(paused);
@@ -149,8 +150,8 @@ public final class LeaderConnection {
                 book.learn(partitions.layout());
             } else if (frame instanceof Frame.Accepted welcome && !book.recognizes(partition, welcome.founding())) {
                 String reason = "Partition " + partition
-                        + " has started again without the data that it had. Put that back; or, to go on"
-                        + " without it, connect anew.";
+                        + " has started again without the data that it had. Restore that data; or, to go on"
+                        + " without it, connect a new client.";
                 fail(reason, next());
                 user.refused(reason);
             } else if (frame instanceof Frame.Accepted welcome) {

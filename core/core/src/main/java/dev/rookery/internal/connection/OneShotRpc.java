@@ -7,7 +7,7 @@ import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
 import java.util.function.Consumer;
 
-/** One question to one node, on a connection of its own. */
+/** One request to one node, on a connection of its own. */
 public final class OneShotRpc implements Link.Listener {
     private final Connection connection;
     private final Consumer<Frame> listener;

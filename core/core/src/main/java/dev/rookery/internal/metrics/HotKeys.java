@@ -7,15 +7,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The keys that most commands name, by the summary of Misra and Gries. Old commands fade. For one thread. */
+/** The keys that most commands name, estimated with the Misra-Gries summary. Old counts decay. For one thread. */
 final class HotKeys {
-    /** Its share of the commands is low by at most one part in {@link #COUNTERS} of the keys that they named. */
+    /**
+     * The share is an underestimate: the count is too low by at most the number of keys seen, divided by {@link
+     * #COUNTERS}.
+     */
     record Hot(String key, double share) {}
 
     private static final int COUNTERS = 512;
     private static final int SHOWN = 10;
 
-    /** Below these a key is not hot, so an even load makes no new time series. */
+    /** Below this share, or this count, a key is not hot, so an even load makes no new time series. */
     private static final double MIN_SHARE = 0.01;
 
     private static final int MIN_COUNT = 5;
@@ -34,7 +37,7 @@ final class HotKeys {
         }
     }
 
-    /** Keeps that share of what it has seen. */
+    /** Multiplies all counts by that factor. */
     void fade(double kept) {
         commands *= kept;
         counts.replaceAll((key, count) -> count * kept);

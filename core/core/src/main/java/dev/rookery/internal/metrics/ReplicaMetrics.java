@@ -1,5 +1,4 @@
 package dev.rookery.internal.metrics;
-import dev.rookery.Command;
 import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
@@ -39,7 +38,10 @@ public final class ReplicaMetrics implements MetricsListener {
     private static final int SAMPLES_PER_REFRESH = 1000;
     private static final double HEAT_KEPT_PER_REFRESH = 0.95;
 
-    /** How many commands before one are looked at for a conflict: about as many as could run beside it. */
+    /**
+     * How many preceding commands are checked for a conflict with a sampled command: about as many as could run in
+     * parallel.
+     */
     private static final int NEIGHBOURS = 16;
 
     private static final Duration[] BUCKETS = LongStream.of(10, 100, 1000, 10_000, 100_000, 1_000_000)
@@ -80,7 +82,7 @@ public final class ReplicaMetrics implements MetricsListener {
     private @Nullable Long proposedNanos;
     private @Nullable Long snapshotNanos;
 
-    /** These three are read by whoever publishes. */
+    /** These three fields are read by the registry's publishing thread. */
     private volatile ReplicaStatus stats;
 
     private volatile long lagMillis;
@@ -139,7 +141,7 @@ public final class ReplicaMetrics implements MetricsListener {
                 now -> problems.describe().isEmpty() ? 0 : 1);
         gauge("position", "How far it has read its log", ReplicaStatus::position);
         gauge("lag.seconds", "The age of the latest entry when it was read", now -> lagMillis / 1000.0);
-        gauge("epoch", "The steps that the placement has taken", ReplicaStatus::epoch);
+        gauge("epoch", "The number of placement changes so far", ReplicaStatus::epoch);
         gauge("keys", "Keys that hold an object or a timer", ReplicaStatus::keys);
         gauge("sessions", "Clients that the partition remembers", ReplicaStatus::sessions);
         gauge("connections", "Open connections to this replica", ReplicaStatus::connections);
@@ -266,7 +268,7 @@ public final class ReplicaMetrics implements MetricsListener {
         return Tags.of("cluster", config.name(), "partition", partition, "node", self.name());
     }
 
-    /** The start is null if it came before these meters. */
+    /** The start is null if the event began before these meters were registered. */
     private static void recordSince(@Nullable Long startNanos, Timer timer) {
         if (startNanos != null) {
             timer.record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
@@ -299,7 +301,7 @@ public final class ReplicaMetrics implements MetricsListener {
                 .register(registry);
     }
 
-    /** The scheduler and the mailbox of finished jobs order its calls. */
+    /** The scheduler and the mailbox of finished tasks order the calls to a sample, so it needs no lock. */
     private final class Sample implements Trace {
         private final boolean shared;
         private final int weight = period;

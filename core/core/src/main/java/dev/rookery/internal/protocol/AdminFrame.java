@@ -52,7 +52,10 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** Asks for the objects as they are where the mark with this token takes its place. {@link Done} says to send it. */
+    /**
+     * Asks for the objects as of the {@link BackupCommandType#MARK} with this token. The answer {@link Done} tells the
+     * caller to send the mark.
+     */
     record AskBackup(long token) implements AdminFrame {
         @Override
         public void write(Encoder out) {
@@ -83,7 +86,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** For a leader, which answers {@link Done} or refuses. Nobody leaves if the number is -1. */
+    /** For a leader, which answers {@link Done} or refuses. No member leaves if {@code leaving} is -1. */
     record ChangeMembers(int leaving, @Nullable Member joining) implements AdminFrame {
         @Override
         public void write(Encoder out) {
@@ -112,9 +115,10 @@ public sealed interface AdminFrame extends Frame {
     /**
      * Asks a peer for a digest to compare.
      *
-     * @param schema of the asker's service; digests of different ones do not compare
-     * @param ofState whether it is of all objects once {@code to} commands have their place, and {@code from} only names
-     *     the occasion; or else of what the commands from one place up to the other did
+     * @param schema of the caller's service; digests of different schemas cannot be compared
+     * @param ofState if true, the digest covers all objects once {@code to} commands have a sequence number, and {@code
+     *     from} only identifies the comparison; otherwise it covers the effects of the commands between the two
+     *     sequence numbers
      */
     record AskDigest(long schema, boolean ofState, long from, long to) implements AdminFrame {
         @Override
@@ -123,7 +127,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** One that is not known may be known later, if it is pending. */
+    /** A pending digest is not known yet, but may be known later. */
     record Digest(boolean known, boolean pending, long value) implements AdminFrame {
         public static final Digest NONE = new Digest(false, false, 0);
         public static final Digest PENDING = new Digest(false, true, 0);
@@ -145,7 +149,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** Replicas also tell their callers unasked, once partitions have come or gone. */
+    /** Replicas also send this to their callers unasked, when partitions are added or retired. */
     record Partitions(PartitionSet layout) implements AdminFrame {
         @Override
         public void write(Encoder out) {
@@ -153,7 +157,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** Has a replica write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */
+    /** Asks a replica to write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */
     record SaveSnapshot() implements AdminFrame {
         @Override
         public void write(Encoder out) {

@@ -8,9 +8,12 @@ import dev.rookery.scheduling.Footprint;
 
 /** The library's commands for backups. The payload of each starts with a token that names the backup. */
 public enum BackupCommandType implements SystemCommand {
-    /** Goes to every partition and does nothing. Its place in their orders is one consistent cut. */
+    /**
+     * Goes to every partition and does nothing. Its sequence numbers there define one consistent snapshot of the
+     * cluster.
+     */
     MARK("rookery.Mark"),
-    /** From here on, every partition takes only the steps of this restore, and fires no timer. */
+    /** From here on, every partition accepts only the commands of this restore, and fires no timer. */
     BEGIN_RESTORE("rookery.BeginRestore"),
     /** Stores objects, or pieces of one. */
     LOAD("rookery.Load"),

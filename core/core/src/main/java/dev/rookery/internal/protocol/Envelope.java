@@ -6,7 +6,8 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
-/** An encoded command with its footprint beside it, so that it can be routed and scheduled without being decoded.
+/**
+ * An encoded command with its footprint beside it, so that it can be routed and scheduled without being decoded.
  *
  * @param system the type, if it is one of the library's; otherwise null
  */
@@ -30,7 +31,7 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
         return SystemCommand.runsNoHandler(system);
     }
 
-    /** The footprint and the payload. The type travels apart, once for many commands. */
+    /** The footprint and the payload. The type is sent separately, once for many commands. */
     public ByteSlice body() {
         Encoder out = new Encoder(payload.length() + 64);
         if (footprint.coversEverything()) {
@@ -45,7 +46,7 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
         return new Envelope(type, system, footprint.and(more), payload);
     }
 
-    /** About what it takes in memory. */
+    /** The approximate size in memory, in bytes. */
     public int size() {
         return payload.array().length + 64 * footprint.keyCount();
     }

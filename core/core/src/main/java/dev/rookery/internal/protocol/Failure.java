@@ -8,9 +8,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What travels of an exception that ended a command.
+ * The part that is sent to the client of an exception that ended a command.
  *
- * @param place the line of the service's own code that it came from, if that is known
+ * @param place the line of the service's own code that threw the exception, if that is known
  */
 public record Failure(
         String exceptionClass, String message, @Nullable StackTraceElement place) {
@@ -20,7 +20,7 @@ public record Failure(
         return new Failure(kind.getName(), cut(cause.getMessage()), place);
     }
 
-    /** The body is empty where replicas gave different ones, or there was no room for it. */
+    /** The body is empty where replicas gave different failures, or there was no room for it. */
     public static Failure read(ByteSlice body) {
         if (body.length() == 0) {
             return new Failure(Exception.class.getName(), "", null);

@@ -44,8 +44,8 @@ public interface Frame {
     }
 
     /**
-     * Names the node that the caller means to reach, and how often both ends send a heartbeat. Its start, and {@link Refused},
-     * are the same in every version.
+     * Names the node that the caller means to reach, and how often both ends send a heartbeat. The first fields of this
+     * frame, and {@link Refused}, are the same in every version.
      */
     record Hello(int version, String cluster, int partitions, String node, int beatMillis) implements Frame {
         private static final long MAGIC = 0x526F6F6B657279L; // "Rookery"
@@ -73,7 +73,7 @@ public interface Frame {
         }
     }
 
-    /** The replica will not serve this caller, and hangs up. */
+    /** The replica will not serve this caller, and closes the connection. */
     record Refused(String reason) implements Frame {
         @Override
         public void write(Encoder out) {
@@ -81,7 +81,7 @@ public interface Frame {
         }
     }
 
-    /** The replica does not lead, and hangs up. It names the one that does, or -1. */
+    /** The replica does not lead, and closes the connection. The leader is -1 if unknown. */
     record Redirect(int leader) implements Frame {
         @Override
         public void write(Encoder out) {
@@ -115,10 +115,10 @@ public interface Frame {
     }
 
     /**
-     * A replica takes an {@link Attach}; or a {@link Join}, which has no session; or {@link Reads}, whose session lasts as
-     * long as the connection.
+     * A replica accepts an {@link Attach}; or a {@link Join}, which has no session; or {@link Reads}, whose session
+     * lasts as long as the connection.
      *
-     * @param founding the id of the partition's log, which the caller remembers; 0 if it has none
+     * @param founding the partition's identity, which the caller remembers; 0 if it has none
      */
     record Accepted(long session, int maxCommandBytes, boolean readsSkipLog, long founding) implements Frame {
         @Override
@@ -146,7 +146,10 @@ public interface Frame {
         }
     }
 
-    /** For each: its subscription's number, its id and its bytes. With no bytes, it is lost to a client that lacks it. */
+    /**
+     * For each event: its subscription's number, its id and its bytes. An event without bytes is lost, unless the
+     * client has it already.
+     */
     record Events(ByteSlice events) implements Frame {
         @Override
         public void write(Encoder out) {
@@ -178,7 +181,10 @@ public interface Frame {
         }
     }
 
-    /** The leader of another partition, or of the location oracle, opens its channel, and states the settings on which both must agree. */
+    /**
+     * The leader of another partition, or of the location oracle, opens its channel, and states the settings on which
+     * both must agree.
+     */
     record Join(int partition, String terms, long founding) implements Frame {
         @Override
         public void write(Encoder out) {
@@ -186,7 +192,10 @@ public interface Frame {
         }
     }
 
-    /** The leader of another partition asks this one to log the id of its log, and says whether that serves already. */
+    /**
+     * The leader of another partition asks this partition to log that partition's identity, and says whether the
+     * identity is already confirmed.
+     */
     record Introduce(int partition, long founding, boolean confirmed) implements Frame {
         @Override
         public void write(Encoder out) {
@@ -194,7 +203,7 @@ public interface Frame {
         }
     }
 
-    /** The id is in the log; or it is not accepted, since the partition had another log before. */
+    /** Accepted once the identity is logged. Not accepted if the calling partition had another identity before. */
     record Introduced(boolean accepted) implements Frame {
         @Override
         public void write(Encoder out) {

@@ -20,17 +20,19 @@ public record Outcome(Kind kind, ByteSlice body) {
         DONE,
         /** The handler threw and was undone. The body is a {@link Failure}. */
         FAILED,
-        /** It did not run, and would not if sent again. The body is the reason. */
+        /** The command did not run, and would not if sent again. The body is the reason. */
         REFUSED,
-        /** It did not run, as it would have had to wait and too many do. It may be sent again under a new number. */
+        /**
+         * The command did not run, as too many commands are waiting already. It may be sent again under a new number.
+         */
         BUSY,
-        /** It did not run, as it belongs elsewhere. The body has the right locations. */
+        /** The command did not run, as its keys are on other partitions. The body has the right locations. */
         MISROUTED,
-        /** It was undone, as it needs more keys. The body is their footprint. */
+        /** The command was undone, as it needs more keys. The body is their footprint. */
         NEEDS,
-        /** It ran in steps. The body is their {@link Part}s. */
+        /** An independent command ran in steps. The body is their {@link Part}s. */
         PARTS,
-        /** One of the library's commands ran. The body is what this replica knows, and so can differ from its peers'. */
+        /** A system command ran. The body is what this replica knows, and so can differ from its peers'. */
         REPORT
     }
 
@@ -41,7 +43,7 @@ public record Outcome(Kind kind, ByteSlice body) {
     public static final Outcome NOTHING = done(ByteSlice.EMPTY);
 
     private static final Kind[] KINDS = Kind.values();
-    /** In the place of a part's outcome that there was no room for. */
+    /** Replaces a part's outcome that does not fit. */
     private static final Outcome DROPPED = new Outcome(Kind.REFUSED, ByteSlice.EMPTY);
 
     public static Outcome done(ByteSlice result) {
@@ -73,8 +75,8 @@ public record Outcome(Kind kind, ByteSlice body) {
     }
 
     /**
-     * The parts in the order of their keys. Results that do not fit in {@code maxBytes} are dropped, and so are messages,
-     * which cannot change what becomes of a result.
+     * The parts in the order of their keys. Results that do not fit in {@code maxBytes} are dropped, and so are error
+     * messages over a separate limit, so that they cannot affect which results are kept.
      */
     public static Outcome of(List<Part> parts, int maxBytes) {
         List<Part> sorted =
@@ -113,7 +115,7 @@ public record Outcome(Kind kind, ByteSlice body) {
         return parts;
     }
 
-    /** One at a time, since a few bytes can become a part. */
+    /** One at a time, since a small body can decode to very many parts. */
     private void forEachPart(Consumer<Part> visitor) {
         for (Decoder in = new Decoder(body); in.hasMore(); ) {
             Part part = new Part(in.text(), read(in));

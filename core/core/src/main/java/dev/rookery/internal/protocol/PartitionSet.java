@@ -10,7 +10,10 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Which partitions a cluster has. A number is used once, so both sets only grow, and news can be merged in any order. Immutable. */
+/**
+ * Which partitions a cluster has. A number is used once, so both sets only grow, and updates can be merged in any
+ * order. Immutable.
+ */
 public final class PartitionSet {
     private final BitSet joined;
     private final BitSet retired;
@@ -34,7 +37,7 @@ public final class PartitionSet {
                 BitSet.valueOf(in.bytes().toArray()), BitSet.valueOf(in.bytes().toArray()));
         if (layout.members.isEmpty()
                 || Math.max(layout.joined.length(), layout.retired.length()) > SizeLimits.MAX_PARTITIONS) {
-            throw new MalformedException("a cluster cannot have those partitions");
+            throw new MalformedException("a set of partitions is empty, or has too high a number");
         }
         return layout;
     }
@@ -56,7 +59,7 @@ public final class PartitionSet {
         return members.cardinality();
     }
 
-    /** The member with the lowest number. It coordinates the steps. */
+    /** The member with the lowest number. It coordinates placement changes. */
     public int first() {
         return members.nextSetBit(0);
     }
@@ -69,7 +72,7 @@ public final class PartitionSet {
         return partition >= 0 && retired.get(partition);
     }
 
-    /** Whether it has never been a member. */
+    /** Whether the partition has never been a member. */
     public boolean isNew(int partition) {
         return partition >= 0 && !joined.get(partition);
     }

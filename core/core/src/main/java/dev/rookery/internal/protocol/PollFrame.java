@@ -9,10 +9,10 @@ public sealed interface PollFrame extends Frame {
     int ASK_TAG = 16;
     int REPORT_TAG = 17;
 
-    /** In one frame. The rest wait for their turn. */
+    /** The limit for one frame. Further commands wait for a later poll. */
     int MAX_COMMANDS = 128;
 
-    /** A logged command: its id, which is the same at all its partitions, and its place in this partition's order. */
+    /** A logged command: its id, which is the same at all its partitions, and its sequence number in this partition. */
     record CommandId(long id, long place) {
         void write(Encoder out) {
             out.number(id).number(place);
@@ -26,16 +26,16 @@ public sealed interface PollFrame extends Frame {
     /** How far a replica is with a command. The order is part of the wire format. */
     enum State {
         PENDING,
-        /** It has not run to its end, and will not until the log decides about it. */
+        /** The command has not run to its end, and will not until the log decides about it. */
         HELD,
         FINISHED,
-        /** It is pending, and the replica reads no more of its log until it has a peer's snapshot. */
+        /** The command is pending, and the replica reads no more of its log until it has a peer's snapshot. */
         RESTORING,
-        /** Its last run ended without an error, and it waits for another partition. */
+        /** The command's last run ended without an error, and it waits for another partition. */
         WAITING
     }
 
-    /** With news, the receiver should poll the sender now. */
+    /** If {@code hasNews} is set, the receiver should poll the sender now. */
     record Ask(boolean hasNews, List<CommandId> commands) implements PollFrame {
         @Override
         public void write(Encoder out) {
@@ -51,7 +51,7 @@ public sealed interface PollFrame extends Frame {
      * The answer to an {@link Ask}.
      *
      * @param instance names the replica's copy of the state; a restart or a restore makes another
-     * @param readTicket other than 0 if it wants to serve reads or a backup as a follower
+     * @param readTicket other than 0 if the replica wants to serve reads or a backup as a follower
      * @param states one for each command that was asked about
      * @param held the commands that wait there for the log's decision
      */

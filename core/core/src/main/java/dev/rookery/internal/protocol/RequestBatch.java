@@ -11,13 +11,14 @@ import java.util.List;
  * Some commands of one session, in rising order, and the client's acknowledgement of results. A leader logs these bytes
  * as they came, and looks only at this header.
  *
- * @param acknowledged the client is done with every number up to this one, but for those in {@code stillOpen}. So one
- *     command that waits for another partition does not pin the results that come after it.
+ * @param acknowledged the client is done with every number up to this one, except the numbers in {@code stillOpen}. So
+ *     one command that waits for another partition does not pin the results that come after it.
  * @param types the wire names that the commands refer to by index
- * @param commands for each of {@code count} commands: its number, its type's index with its {@link SessionOrdering}, and its {@link Envelope#body()}
+ * @param commands for each of {@code count} commands: its number, its type's index with its {@link SessionOrdering},
+ *     and its {@link Envelope#body()}
  */
 public record RequestBatch(long acknowledged, List<Long> stillOpen, List<String> types, int count, ByteSlice commands) {
-    /** So that one {@code long} can mark any of them. */
+    /** So that one {@code long} can hold a bit for each type. */
     public static final int MAX_TYPES = 63;
 
     private static final SessionOrdering[] TURNS = SessionOrdering.values();
@@ -56,7 +57,7 @@ public record RequestBatch(long acknowledged, List<Long> stillOpen, List<String>
         }
     }
 
-    /** About what it takes when written. */
+    /** The approximate encoded size, in bytes. */
     public int size() {
         return commands.length()
                 + Long.BYTES * stillOpen.size()

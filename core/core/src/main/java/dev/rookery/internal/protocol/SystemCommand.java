@@ -3,7 +3,10 @@ package dev.rookery.internal.protocol;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A type of command that the library defines. An {@link Envelope} resolves its type once. The wire names are part of the log's format. */
+/**
+ * A type of command that the library defines. An {@link Envelope} resolves its type once. The wire names are part of
+ * the log's format.
+ */
 public sealed interface SystemCommand
         permits SystemCommand.Subscription, SystemCommand.Timer, SystemCommand.Placement, BackupCommandType {
     /** Users' wire names cannot start with it. */

@@ -27,7 +27,7 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** The state of all of a cluster's partitions, made again in this process from one survivor of each. */
+/** The state of all of a cluster's partitions, rebuilt in this process from one surviving directory of each. */
 final class ClusterReplay implements AutoCloseable {
     private final ClusterConfig config;
     private final StateMachine machine;
@@ -38,7 +38,7 @@ final class ClusterReplay implements AutoCloseable {
 
     ClusterReplay(ClusterConfig config, StateMachine machine, SortedMap<Integer, SurvivingDirectory> chosen) {
         Caching caching = config.caching();
-        // A speculative run leaves its writes in place while it waits, which here may be for good.
+        // A speculative run leaves its writes in place while it waits, which here may be forever.
         this.config = caching.mode() == Caching.Mode.SPECULATIVE
                 ? config.toBuilder()
                         .caching(new Caching(Caching.Mode.CONSERVATIVE, caching.objects(), caching.maxObjectBytes()))
@@ -70,7 +70,10 @@ final class ClusterReplay implements AutoCloseable {
         }
     }
 
-    /** The survivors whose logs were begun in the place of lost ones. They have never served, and would pass for complete. */
+    /**
+     * The directories whose logs were started empty after their partition had lost its data. They have never served,
+     * and would be mistaken for complete.
+     */
     List<SurvivingDirectory> emptySuccessors() {
         List<SurvivingDirectory> successors = new ArrayList<>();
         replays.forEach((partition, replay) -> {
@@ -99,7 +102,7 @@ final class ClusterReplay implements AutoCloseable {
                 (partition, survivor) -> reconciler.nameGaps(partition, visitor -> showOlderLog(survivor, visitor)));
     }
 
-    /** Shows each object, and reports. */
+    /** Writes each object to the sink, and returns the report. */
     RecoveryReport save(SurvivingDirectories survivors, SnapshotSink objects) {
         ReplicatedState first = requireNonNull(replays.get(replays.firstKey())).state();
         LongAdder count = new LongAdder();

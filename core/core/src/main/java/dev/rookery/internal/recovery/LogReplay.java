@@ -41,7 +41,7 @@ public final class LogReplay {
         this.runUntilIdle = runUntilIdle;
     }
 
-    /** Null for a cluster that has one partition for good. */
+    /** Null for a cluster that can never have more than one partition. */
     public static @Nullable Reconciler newReconciler(ClusterConfig config, Environment environment) {
         return config.partitionBound() > 1 || config.placement() == PlacementKind.DYNAMIC
                 ? Replica.partitioning().newReconciler(environment)
@@ -52,7 +52,7 @@ public final class LogReplay {
         return replica.state();
     }
 
-    /** Before anything else. */
+    /** Call it before any entry is read. */
     public void load(SnapshotBlocks snapshot) {
         CompletableFuture<LogPosition> loaded = replica.restore(snapshot);
         runUntilIdle.run();
@@ -63,7 +63,9 @@ public final class LogReplay {
         reconciler.watch(replica.context(), state(), replica.routing());
     }
 
-    /** Commands run as late as they can, so that one which the log goes on to abort is not run to its end first. */
+    /**
+     * Commands run as late as they can, so that a command which the log goes on to abort is not run to its end first.
+     */
     public void read(LogPosition at, byte[] entry) {
         unread++;
         replica.deliver(at, List.of(entry), () -> unread--);
@@ -72,15 +74,15 @@ public final class LogReplay {
         }
     }
 
-    /** No client will take its results, so no command may wait for that. */
+    /** Closes all sessions: no client will acknowledge results, so no command may wait for that. */
     public void endOfLog() {
         state().sessions().closeAll();
         runUntilIdle.run();
     }
 
     /**
-     * Does the {@link AbortCoordinator}'s work for the commands that the log leaves undecided, and says whether there were any. One that
-     * throws an error again may have been acknowledged, so only the operator can give it up.
+     * Does the {@link AbortCoordinator}'s work for the commands that the log leaves undecided, and says whether there
+     * were any. A command that throws an error again may have been acknowledged, so only the operator can skip it.
      */
     public boolean decideHeldCommands() {
         for (CommandTask task : state().dispatcher().unfinishedJobs()) {
@@ -112,7 +114,7 @@ public final class LogReplay {
         return !held.isEmpty() || requests.keySet().stream().anyMatch(command -> !aborts.isUndecided(command));
     }
 
-    /** The commands of this partition alone that write, and that could not run. */
+    /** The single-partition commands that write, and that could not run. */
     public List<RecoveryReport.OpenCommand> droppedCommands() {
         List<Integer> here = List.of(state().self().partition());
         return state().dispatcher().unfinishedJobs().stream()
@@ -132,13 +134,13 @@ public final class LogReplay {
                 && other.state().placement().layout().has(partition);
     }
 
-    /** Whether it was founded in the place of a log that was lost, and so has never served. */
+    /** Whether this log was started in place of a lost log, and so has never served. */
     public boolean wasRejected() {
         return !state().identity().isConfirmed()
                 && !state().identity().refusal().isEmpty();
     }
 
-    /** Shows an entry from before the snapshot, and runs nothing. */
+    /** Passes the visitor an entry from before the snapshot, and runs nothing. */
     public void show(byte[] entry, Reconciler.OlderLog visitor) {
         Batch batch = Batch.read(entry);
         for (LogRecord record : batch.records()) {

@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Where replicas run with no network, no time and no threads, so that it is plain when they have done all that they can. */
+/** Runs replicas with no network, no passing time and no threads, so that the caller can tell when they are idle. */
 final class OfflineEnvironment implements Environment, AutoCloseable {
     /** A replica polls for room at this delay. What it schedules for later concerns peers and clients, and never runs here. */
     private static final long POLL_MILLIS = 1;
@@ -66,13 +66,13 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
         return random.nextLong();
     }
 
-    /** A server's, since the credit for commands across partitions follows from it. */
+    /** The same capacity as a server's, since the flow control credit for multi-partition commands follows from it. */
     @Override
     public int capacity() {
         return ReplicaServer.CAPACITY;
     }
 
-    /** One in which a command that waits for good holds up only those that conflict with it. */
+    /** A scheduler in which a command that waits forever holds up only the commands that conflict with it. */
     @Override
     public Scheduler startScheduler() {
         SteppedScheduler scheduler = SchedulerFactory.stepped(SchedulerKind.LATE, 1, 1, capacity());

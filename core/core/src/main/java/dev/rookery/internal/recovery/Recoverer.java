@@ -81,7 +81,7 @@ public final class Recoverer {
             return step.apply(survivors);
         } catch (IOException e) {
             throw new UncheckedIOException(
-                    "The recovery broke off, and can be run again: " + DurableFiles.reason(e) + ".", e);
+                    "The recovery failed, and can be run again: " + DurableFiles.reason(e) + ".", e);
         } catch (ReplicaFatalError | MalformedException e) {
             throw new IllegalArgumentException(
                     "The service cannot read or run what is stored: "
@@ -123,7 +123,10 @@ public final class Recoverer {
         }
     }
 
-    /** On older objects a handler can take another way than it once did, and then misread what the other partitions sent for it. */
+    /**
+     * On older objects a handler can take another branch than it first did, and then misread what the other partitions
+     * sent for its command.
+     */
     private static boolean tryToFinish(ClusterReplay replay, boolean mayRepeat) {
         try {
             replay.finishOpenCommands(mayRepeat);

@@ -33,7 +33,7 @@ final class SurvivingDirectories implements AutoCloseable {
         this.config = config;
     }
 
-    /** @param places nodes' directories, or directories that hold those; if there are none, the settings' data directory */
+    /** @param places nodes' directories, or their parents; if there are none, the settings' data directory */
     void open(List<Path> places) throws IOException {
         if (!(Engines.named(config.engine()) instanceof EngineProvider.Durable engine)) {
             throw new IllegalArgumentException(
@@ -61,7 +61,7 @@ final class SurvivingDirectories implements AutoCloseable {
         }
     }
 
-    /** For each partition that has one, the survivor that is furthest. */
+    /** For each partition that has a usable directory, the directory whose log is furthest. */
     SortedMap<Integer, SurvivingDirectory> choose() {
         SortedMap<Integer, SurvivingDirectory> chosen = new TreeMap<>();
         usable().forEach(survivor ->
@@ -123,7 +123,7 @@ final class SurvivingDirectories implements AutoCloseable {
         return all.stream().map(SurvivingDirectory::report).toList();
     }
 
-    /** Returns what it has fenced. */
+    /** Returns the fenced directories. */
     List<Path> fence() throws IOException {
         List<Path> fenced = new ArrayList<>();
         for (SurvivingDirectory survivor : all) {

@@ -33,14 +33,19 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The data directory of a stopped node, as a recovery finds it. While it is open, no server can start on it. Only fencing changes it. */
+/**
+ * The data directory of a stopped node, as a recovery finds it. While it is open, no server can start on it. Only
+ * fencing changes it.
+ */
 final class SurvivingDirectory implements AutoCloseable {
-    /** Raft's rule for which log is further. One that has diverged comes last, since its snapshot may be wrong. */
+    /**
+     * Raft's rule for which log is further. A replica that has diverged comes last, since its snapshot may be wrong.
+     */
     static final Comparator<SurvivingDirectory> PREFERENCE = Comparator.<SurvivingDirectory, Boolean>comparing(
                     survivor -> !survivor.diverged)
             .thenComparingLong(survivor -> survivor.log.end().term())
             .thenComparingLong(SurvivingDirectory::position)
-            // A longer replay names more of the commands across partitions, and can finish them.
+            // A longer replay names more of the multi-partition commands, and can finish them.
             .thenComparingLong(survivor -> -survivor.snapshot.position());
 
     final Path root;
@@ -108,12 +113,12 @@ final class SurvivingDirectory implements AutoCloseable {
         problem = String.join(", and ", problems);
     }
 
-    /** Whether it has data for its partition. */
+    /** Whether the directory has data for its partition. */
     boolean isUsable() {
         return position() > 0;
     }
 
-    /** Whether it is that member's, and holds all that the member has acknowledged. */
+    /** Whether the directory is that member's, and holds all that the member has acknowledged. */
     boolean speaksFor(Member member) {
         return isOf(member) && problem.isEmpty();
     }
@@ -131,7 +136,7 @@ final class SurvivingDirectory implements AutoCloseable {
         return node().partition();
     }
 
-    /** Its address is of no use offline, and the settings may no longer list it. */
+    /** The address is arbitrary: it is not used offline, and the settings may no longer list the node. */
     Node node() {
         NodeName name = NodeName.parse(name());
         Node any = config.nodes().get(0);
@@ -151,7 +156,9 @@ final class SurvivingDirectory implements AutoCloseable {
         return log.memberSets();
     }
 
-    /** Whether the two have ever known the same member, as those of one founding do. */
+    /**
+     * Whether both directories have ever known the same member, as directories with the same partition identity have.
+     */
     boolean sharesMemberWith(SurvivingDirectory other) {
         return !Collections.disjoint(knownIncarnations(), other.knownIncarnations());
     }
@@ -168,7 +175,7 @@ final class SurvivingDirectory implements AutoCloseable {
                 visitor);
     }
 
-    /** No server starts on a directory without a sound identity, so that one needs no fence. */
+    /** No server starts on a directory without a valid identity file, so such a directory needs no fence. */
     void fence() throws IOException {
         if (metadata != null && !Fencing.isFenced(metadata)) {
             DataDirectoryMetadata fenced = Fencing.fenced(metadata);
@@ -215,7 +222,7 @@ final class SurvivingDirectory implements AutoCloseable {
         } catch (NoSuchFileException noServerHasIt) {
             return;
         } catch (OverlappingFileLockException withinThisProcess) {
-            // As if another had it.
+            // Treated like a lock that another process holds.
         }
         throw new IllegalArgumentException(root + " is in use; stop every node of the cluster first.");
     }
@@ -231,7 +238,7 @@ final class SurvivingDirectory implements AutoCloseable {
                 reader.read(block);
             }
             if (reader.checkpoint().position() != position) {
-                throw new MalformedException("it is of another position");
+                throw new MalformedException("its position differs from its file name");
             }
             return reader.checkpoint();
         }

@@ -77,7 +77,7 @@ final class AdminRequestHandler {
 
     private void ifAbleToTransfer(Connection connection, Runnable action) {
         if (replica.isRestoring() || transfers >= MAX_TRANSFERS) {
-            connection.finish(new Frame.Refused(replica.isRestoring() ? "it is being restored" : "it is giving too many snapshots"));
+            connection.finish(new Frame.Refused(replica.isRestoring() ? "it is being restored" : "it is sending too many snapshots"));
             return;
         }
         transfers++;

@@ -27,13 +27,16 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** What a replica knows and tells of its group's members and the cluster's partitions, and an operator's way to change them. */
+/**
+ * Tracks the members of a replica's group and the cluster's partitions, tells callers when they change, and passes an
+ * operator's changes to the engine.
+ */
 final class Membership {
     private final ClusterConfig config;
     private final Node self;
     private final Environment environment;
     private final AddressBook book;
-    /** The limit on connections bounds them. */
+    /** The connections to notify of changes. The limit on connections bounds the set. */
     private final Set<Connection> callers = new LinkedHashSet<>();
 
     private GroupConfiguration configuration = GroupConfiguration.EMPTY;
@@ -47,7 +50,7 @@ final class Membership {
         this.book = book;
     }
 
-    /** A roster of version 0 has only those that the settings named at the start, and is no news to anyone. */
+    /** A configuration of version 0 has only the initial members, which callers already know from their settings. */
     void changed(GroupConfiguration next) {
         boolean news = next.version() > 0 && !next.members().equals(configuration.members());
         configuration = next;
@@ -57,7 +60,10 @@ final class Membership {
         }
     }
 
-    /** For a leader. The other partitions' followers have no link on which to hear it, and may come to lead. */
+    /**
+     * The leader sends a new configuration to every replica of the other partitions. Their followers have no connection
+     * on which to learn it, and may become leaders.
+     */
     void announce() {
         if (configuration.version() > announced) {
             announced = configuration.version();
@@ -69,7 +75,10 @@ final class Membership {
         }
     }
 
-    /** One of the first partitions that has no memory would take itself for a member, so it asks the others whether it still is. */
+    /**
+     * An initial partition that has lost its data cannot know that it was retired, so it asks the other partitions'
+     * nodes.
+     */
     void askAround() {
         if (config.placement() == PlacementKind.STATIC || !book.layout().has(self.partition())) {
             return;
@@ -79,19 +88,22 @@ final class Membership {
         environment.loop().execute(() -> others.forEach(node -> askLayout(node, () -> openInquiries--)));
     }
 
-    /** A partition that waits to be added must introduce itself to today's partitions, and the first ones may all be retired. */
+    /**
+     * A partition that waits to be added must register with the current partitions, and the initial ones may all be
+     * retired.
+     */
     void refreshLayout() {
         if (config.placement() == PlacementKind.DYNAMIC) {
             otherNodes().forEach(node -> askLayout(node, () -> {}));
         }
     }
 
-    /** Whether it must wait for those answers before it serves. */
+    /** Whether the replica must wait for the answers to {@link #askAround} before it serves. */
     boolean isInDoubt(Placement own) {
         return own.epoch() == 0 && openInquiries > 0;
     }
 
-    /** Why it must never serve, or empty. */
+    /** The reason to give callers if this partition has been retired; otherwise empty. */
     String disgrace(Placement own) {
         return own.epoch() == 0 && book.layout().isRetired(self.partition())
                 ? "Partition " + self.partition()
@@ -103,7 +115,7 @@ final class Membership {
         callers.forEach(this::tellLayout);
     }
 
-    /** Tells a caller of new members and partitions, now and for as long as it stays. */
+    /** Tells a caller of new members and partitions, now and until its connection ends. */
     void keepPosted(Connection connection) {
         callers.add(connection);
         connection.onEnd(() -> callers.remove(connection));
@@ -168,7 +180,7 @@ final class Membership {
         connection.send(members());
     }
 
-    /** It goes ahead of any refusal that names a new partition. */
+    /** The layout must reach a caller before any refusal that names a new partition. */
     private void tellLayout(Connection connection) {
         PartitionSet layout = book.layout();
         if (!layout.equals(PartitionSet.initial(config.initialPartitions()))) {

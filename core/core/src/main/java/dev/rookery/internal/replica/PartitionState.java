@@ -41,7 +41,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A replica's copy of its partition: the state, and all that feeds it. A restore replaces it whole. */
+/**
+ * A replica's copy of its partition: the replicated state, and the components that apply the log to it. Loading a
+ * snapshot replaces the entire object.
+ */
 public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener {
     private static final long CONGESTION_POLL_MILLIS = 1;
 
@@ -167,7 +170,10 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         read();
     }
 
-    /** Whether it serves a caller who wants reads, while that replica leads. Among replicas that differ, only the leader does. */
+    /**
+     * Whether this replica serves the request for reads, given the current leader. A follower that differs from its
+     * peers does not.
+     */
     boolean serves(Frame.Reads wish, int leader) {
         return leader == context.self().replica()
                 || (wish.fromFollowers()
@@ -204,7 +210,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     public void restoredTo(LogPosition snapshot, long snapshotBytes) {
         checkpoint = snapshot;
         if (!hasControlRecord) {
-            // It has format 1.
+            // The snapshot has format 1.
             state.identity().confirmAsUpgraded();
         }
         if (snapshotScheduler != null) {
@@ -225,7 +231,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         backups.close();
         snapshots.close();
         state.dispatcher().close();
-        // Last, when no command and no cut can see it. Pending timers and calls hold this copy for a while yet.
+        // Last, when no command and no snapshot can see the store. Pending timers and calls hold this copy for a while
+        // yet.
         state.store().clear();
     }
 
@@ -259,7 +266,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (own && !leaderState.isEstablished()) {
             leaderState.establish(layoutInDoubt);
         } else if (!own && leaderState.isEstablished()) {
-            // The engine may still name this replica, and be right. It then has to say so in the log again.
+            // The engine may still name this replica, and be right. The replica then has to log its leadership again.
             leaderState.resign(EngineListener.NO_LEADER);
             lead();
         }
@@ -283,7 +290,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         leaderState = new LeaderState(context, state, routing, peers, stalls, () -> !unread.isEmpty());
     }
 
-    /** Whether the {@link ServingHistory} lets this replica show its state now. */
+    /** Whether the {@link ServingHistory} lets this replica serve reads and backups now. */
     private boolean mayServe() {
         return (leaderState != null && leaderState.isEstablished()) || grant.acquire();
     }

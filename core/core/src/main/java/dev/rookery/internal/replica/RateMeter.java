@@ -5,7 +5,7 @@ import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.EventLoop;
 
-/** A replica's {@link Rates}. A command counts less with each moment, by a factor of e in a second. */
+/** A replica's {@link Rates}. A command's weight decays by a factor of e each second. */
 final class RateMeter {
     private static final long FOLD_MILLIS = 50;
 

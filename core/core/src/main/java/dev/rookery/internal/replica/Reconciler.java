@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Makes one state out of the replayed logs of a cluster's partitions, some of which may end earlier than others. For one thread, which
- * calls the methods in the order in which they stand here.
+ * Makes one state out of the replayed logs of a cluster's partitions, some of which may end earlier than others. For
+ * one thread, which calls the methods in the order of their declaration.
  */
 public interface Reconciler {
     /** Takes the records of a log's entries that are older than its snapshot. */
@@ -26,14 +26,16 @@ public interface Reconciler {
     void watch(ReplicaContext context, ReplicatedState state, Routing routing);
 
     /**
-     * Finishes the commands across partitions that the logs leave open, as far as that is possible.
+     * Finishes the multi-partition commands that the logs leave open, as far as that is possible.
      *
      * @param runJobs runs all partitions until none can do anything more
      * @param mayRepeat whether a partition may run a command again that it once ran in a part of its log that is lost
      */
     void reconcile(Runnable runJobs, boolean mayRepeat);
 
-    /** Names the commands of the {@link #gaps}, if {@code reader} can show what is left of that partition's older log. */
+    /**
+     * Names the commands of the {@link #gaps}, if {@code reader} can supply what is left of that partition's older log.
+     */
     void nameGaps(int partition, Consumer<OlderLog> reader);
 
     List<RecoveryReport.Gap> gaps();
@@ -42,6 +44,6 @@ public interface Reconciler {
 
     List<RecoveryReport.MissedMoves> missedMoves();
 
-    /** Shows the objects of each key's latest copy. */
+    /** Visits the objects of each key's latest copy. */
     void forEachObject(ObjectStore.Visitor visitor);
 }

@@ -56,7 +56,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One replica, as its engine and its callers see it. For its loop's thread only. */
+/**
+ * One replica's life cycle: it follows the engine's leader, and loads and replaces its {@link PartitionState}. A {@link
+ * RequestHandler} serves its connections. For the event loop only, unless a method says otherwise.
+ */
 public final class Replica {
     
 
@@ -81,14 +84,16 @@ public final class Replica {
     private final PeerMonitor peers;
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final RequestHandler requests;
-    /** Other threads read it only to see what hangs. */
+    /** Volatile, so that the watchdog's and the host's threads can inspect it. */
     private volatile PartitionState partition;
-    /** False while it fetches or loads a snapshot. */
+    /** False while the replica fetches or loads a snapshot. */
     private boolean whole = true;
 
     private boolean draining;
 
-    /** Whether it has been ready. From then on, a peer's snapshot holds nothing that it could not have computed itself. */
+    /**
+     * Whether the replica has ever been ready. From then on, it could have computed all that a peer's snapshot holds.
+     */
     private boolean hasServed;
 
     private int leader = EngineListener.NO_LEADER;
@@ -98,7 +103,7 @@ public final class Replica {
         this(config, self, machine, environment, null);
     }
 
-    /** It has a warden if, and only if, replicas may lie. */
+    /** @param frontEnd present in Byzantine mode, and only then */
     public Replica(
             ClusterConfig config,
             Node self,
@@ -137,7 +142,7 @@ this.partition = emptyPartition();
         }
     }
 
-    /** Takes a new link, and returns what must hear it. */
+    /** Accepts an incoming link, and returns the listener for its frames. */
     public Link.Listener accept(Link link) {
         return requests.accept(link);
 }
@@ -147,19 +152,19 @@ this.partition = emptyPartition();
         partition.deliver(at, entries, onRead);
     }
 
-    /** Whether it has joined its partition, as its engine last said. */
+    /** Whether the replica has joined its partition, as its engine last said. */
     public boolean knowsLeader() {
         return leader != EngineListener.NO_LEADER;
     }
 
-    /** Whether it fetches or loads a snapshot. */
+    /** Whether the replica is fetching or loading a snapshot. */
     public boolean isRestoring() {
         return !whole;
     }
 
     
 
-    /** Whether it knows another replica to lead. */
+    /** Whether another replica is known to be the leader. */
     public boolean follows() {
         return leader != EngineListener.NO_LEADER && leader != self.replica();
     }
@@ -184,13 +189,13 @@ this.partition = emptyPartition();
         followLeader();
     }
 
-    /** As {@link EngineListener#membersChanged}, but the version is 0 while the group has none but its founders. */
+    /** As {@link EngineListener#membersChanged}, but the version is 0 while the group has only its initial members. */
     public void membersChanged(GroupConfiguration configuration) {
         membership.changed(configuration);
         followLeader();
     }
 
-    /** Loads the snapshot on its own disk, if there is one. Before any delivery. */
+    /** Loads the snapshot on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
         DurableStorage.Stored stored = requireNonNull(environment.storage()).openSnapshot();
         return stored == null
@@ -213,7 +218,7 @@ this.partition = emptyPartition();
                 .thenCompose(this::restore);
     }
 
-    /** Replaces its state with a snapshot that the caller has checked. */
+    /** Replaces the state with a snapshot that the caller has checked. */
     public CompletableFuture<LogPosition> restore(SnapshotBlocks snapshot) {
         return load(snapshot, hasServed ? EncodingOrigin.PEER : EncodingOrigin.STORAGE, damage -> damage);
     }
@@ -227,7 +232,7 @@ this.partition = emptyPartition();
         return partition.state;
     }
 
-    /** How far it has read its log. */
+    /** The position of the last log entry that the sequencer has read. */
     public long position() {
         return partition.position();
     }
@@ -255,22 +260,28 @@ this.partition = emptyPartition();
     }
 
     /**
-     * Takes no more commands if it leads, and no longer counts as ready. Call it until it says that those it took have been
-     * answered. Clients send the rest to the next leader.
+     * Stops admitting commands if this replica leads, and marks it as not ready. Returns true once all admitted
+     * commands have been answered; poll until then. Clients send further commands to the next leader.
      */
     public boolean drain() {
         draining = true;
         return partition.drain();
     }
 
-    /** Completes when it has read all that was committed before the call. Within a leader timeout, it otherwise fails with an {@link IOException}. */
+    /**
+     * Completes when the replica has read all entries that were committed before the call. Fails with an {@link
+     * IOException} if that does not happen within a leader timeout.
+     */
     public CompletableFuture<Void> catchUp() {
         return whole && leader != EngineListener.NO_LEADER && partition.reads != null
                 ? partition.reads.catchUp()
                 : CompletableFuture.failedFuture(new IOException("it is not ready"));
     }
 
-    /** Gives the position of a snapshot on its disk that has all that it has read, or fails with an {@link IOException}. */
+    /**
+     * Completes with the position of a snapshot on disk that covers all entries read so far, or fails with an {@link
+     * IOException}.
+     */
     public CompletableFuture<Long> saveSnapshot() {
         SnapshotScheduler snapshotScheduler = partition.snapshotScheduler;
         if (snapshotScheduler == null) {
@@ -289,12 +300,12 @@ this.partition = emptyPartition();
         return snapshotScheduler == null ? 0 : snapshotScheduler.bytesWritten();
     }
 
-    /** Whether a command has hung here alone for so long that only a restart will help. */
+    /** Whether a command has hung on this replica, but not on its peers, for so long that only a restart will help. */
     public boolean needsRestart() {
         return partition.stalls.needsRestart();
     }
 
-    /** The job whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
+    /** The task whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
     public @Nullable CommandTask runningOnLoop() {
         return partition.state.dispatcher().runningOnLoop();
     }
@@ -341,7 +352,7 @@ this.partition = emptyPartition();
                 frontEnd);
     }
 
-    /** The old state goes first, so that the heap never holds two. */
+    /** The old state is dropped first, so that the heap never holds two copies. */
     private CompletableFuture<LogPosition> load(
             SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
         setWhole(false);
@@ -381,7 +392,10 @@ this.partition = emptyPartition();
         return environment.problems().has(Problems.Kind.STORAGE);
     }
 
-    /** Says why the partition does not serve, once it has had a leader for a while and is not confirmed. */
+    /**
+     * Reports why the partition does not serve: it is retired, its identity was refused, or it has had a leader for a
+     * while and its identity is still not confirmed.
+     */
     private void watchFounding(int roundsWithLeader) {
         PartitionIdentity founding = state().identity();
         String retired = membership.disgrace(state().placement());

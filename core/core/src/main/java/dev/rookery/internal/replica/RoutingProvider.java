@@ -7,7 +7,7 @@ import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.state.ReplicatedState;
 import java.util.ServiceLoader;
 
-/** What a cluster needs that has several partitions, or may get more. Found with {@link ServiceLoader}. */
+/** Provides routing for a cluster that has several partitions, or may get more. Found with {@link ServiceLoader}. */
 public interface RoutingProvider {
     Routing start(ReplicaContext context, ReplicatedState state);
 

@@ -43,11 +43,11 @@ public final class DataDirectory implements AutoCloseable {
     private volatile DataDirectoryMetadata metadata;
     private long snapshotPosition;
 
-    /** Takes the directory, which it makes if need be, and clears away what a crash has left. */
+    /** Locks the directory, creates it if need be, and deletes the files that a crash has left. */
     public static DataDirectory open(ClusterConfig config, Node self) {
         Fencing.checkName(config);
         Path root = rootOf(config, self)
-                .orElseThrow(() -> new IllegalArgumentException(self.name() + " has no place for its data; set"
+                .orElseThrow(() -> new IllegalArgumentException(self.name() + " has no data directory; set"
                         + " ClusterConfig.Builder.dataDirectory, or engine(\"bft-smart\") to keep it in memory only."));
         FileChannel lock = null;
         try {
@@ -70,7 +70,7 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    /** For an engine that keeps nothing: it must not pass over the data of one that did. */
+    /** For an in-memory engine, which must not start on a durable engine's data and ignore it. */
     public static void requireNone(ClusterConfig config, Node self) {
         rootOf(config, self)
                 .filter(root -> Files.exists(root.resolve(IDENTITY)))
@@ -88,8 +88,8 @@ public final class DataDirectory implements AutoCloseable {
         this.lock = lock;
         takeLock(root, lock);
         restrictToOwner(root);
-        // A killed process can leave names that were never synced, and what follows deletes older files on their
-        // account.
+        // A killed process can leave directory entries that were never fsynced, and the code below deletes older files
+        // because those entries exist.
         Directories.sync(root);
         Path file = root.resolve(IDENTITY);
         DataDirectoryMetadata found = Files.exists(file) ? DataDirectoryMetadata.read(file) : null;
@@ -105,7 +105,7 @@ public final class DataDirectory implements AutoCloseable {
                     MessageText.line(Files.readString(root.resolve(DIVERGED)).strip()));
         }
         if (found == null || (found.founders().isEmpty() && Files.exists(log()))) {
-            // A first start that broke off may have voted, so this one is another member.
+            // An interrupted first start may have voted, so this start is a new member with a new incarnation.
             found = DataDirectoryMetadata.draw(config, self);
             found.write(file);
             Directories.sync(requireNonNull(root.toRealPath().getParent()));
@@ -133,7 +133,7 @@ public final class DataDirectory implements AutoCloseable {
         return root.resolve(LOG_DIRECTORY);
     }
 
-    /** The engine has made its log. */
+    /** Records the initial members, once the engine has created its log. */
     public void started(List<Member> founders) throws IOException {
         DataDirectoryMetadata started =
                 new DataDirectoryMetadata(metadata.format(), metadata.settings(), metadata.incarnation(), founders);
@@ -141,7 +141,7 @@ public final class DataDirectory implements AutoCloseable {
         metadata = started;
     }
 
-    /** Names the identity or the snapshot, if it is gone. */
+    /** The path of the identity file or the snapshot, if one is missing. */
     Optional<String> findMissingFile() {
         long position;
         synchronized (this) {
@@ -174,7 +174,7 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    /** Makes it the snapshot, unless there is a later one. */
+    /** Commits the file as the current snapshot, unless there is a later one, and deletes older snapshots. */
     public void keep(SnapshotFile blocks, long position) {
         blocks.commit(snapshot(position));
         synchronized (this) {
@@ -191,12 +191,12 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    /** So that a restart does not serve the same state again. */
+    /** Leaves a marker file, so that a restart does not serve the same state again. */
     public void markDiverged(String why) throws IOException {
         DurableFiles.write(root.resolve(DIVERGED), (why + "\n").getBytes(UTF_8));
     }
 
-    /** With the cure. */
+    /** Wraps the failure in a message for the operator, which says how to repair a damaged directory. */
     public UncheckedIOException refusal(IOException cause) {
         return refusal(root, cause);
     }
@@ -223,7 +223,7 @@ public final class DataDirectory implements AutoCloseable {
                 cause);
     }
 
-    /** The files in it hold users' data, and Ratis makes its own with the process's default permissions. */
+    /** The directory's files hold users' data, and Ratis makes its own with the process's default permissions. */
     private static void restrictToOwner(Path root) {
         try {
             Directories.restrictToOwner(root);
@@ -244,7 +244,7 @@ public final class DataDirectory implements AutoCloseable {
                 return;
             }
         } catch (OverlappingFileLockException withinThisProcess) {
-            // As if another had it.
+            // Treated like a lock that another process holds.
         }
         ByteBuffer holder = ByteBuffer.allocate(20);
         lock.read(holder, 0);
@@ -261,7 +261,7 @@ public final class DataDirectory implements AutoCloseable {
         return snapshotsIn(root);
     }
 
-    /** Their positions. */
+    /** The positions of the snapshots in that directory. */
     public static List<Long> snapshotsIn(Path root) throws IOException {
         try (Stream<Path> files = Files.list(root)) {
             return files.map(file -> SNAPSHOT_NAME.matcher(file.getFileName().toString()))

@@ -26,11 +26,11 @@ import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 
 /**
- * The file that says whose a data directory is: lines of {@code name: value}, the last of which is a checksum.
+ * A data directory's identity file: lines of {@code name: value}, the last of which is a checksum.
  *
- * @param format that of the release which made the directory; it never changes
- * @param settings those that a log's results rest on, so that it cannot be read under others
- * @param founders the group's members when this replica's engine first started; none until then
+ * @param format the format of the release that created the directory; it never changes
+ * @param settings the settings on which the log's results depend, so that the log cannot be replayed under others
+ * @param founders the group's members when this replica's engine first started; empty until then
  */
 public record DataDirectoryMetadata(int format, Map<String, String> settings, long incarnation, List<Member> founders) {
     private static final String FORMAT = "rookery-data-format";
@@ -40,7 +40,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
     private static final String CHECKSUM = "checksum: ";
     private static final int MAX_BYTES = 64 << 10;
 
-    /** Of a replica that has no past. */
+    /** For a replica without data. The incarnation is random. */
     public static DataDirectoryMetadata draw(ClusterConfig config, Node self) {
         return new DataDirectoryMetadata(VERSION, settingsOf(config, self), new SecureRandom().nextLong(), List.of());
     }
@@ -74,7 +74,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
                     .toList();
             return new DataDirectoryMetadata(Integer.parseInt(version), lines, incarnation, founders);
         } catch (IllegalArgumentException e) {
-            throw new CorruptStorageException(file, "its incarnation or its founders cannot be read");
+            throw new CorruptStorageException(file, "its incarnation or its initial members cannot be read");
         }
     }
 
@@ -93,7 +93,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
         return new DataDirectoryMetadata(format, changed, incarnation, founders);
     }
 
-    /** Refuses settings that contradict it. */
+    /** Refuses settings that contradict the stored ones. */
     public void check(Path directory, ClusterConfig config, Node self) {
         Fencing.check(directory, this);
         settingsOf(config, self).forEach((name, wanted) -> {

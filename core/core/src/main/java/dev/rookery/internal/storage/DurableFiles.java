@@ -14,11 +14,11 @@ import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** What the JDK's file operations lack. */
+/** File operations that survive a crash, and helpers that the JDK lacks. */
 public final class DurableFiles {
     private DurableFiles() {}
 
-    /** Replaces the file whole or not at all, also through a power cut. */
+    /** Replaces the file atomically, even across a power failure. */
     public static void write(Path file, byte[] content) throws IOException {
         Path partial = file.resolveSibling(file.getFileName() + SnapshotFile.PARTIAL);
         try (FileOutputStream out = new FileOutputStream(partial.toFile())) {

@@ -10,11 +10,12 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * Keeps the nodes of a cluster that has been recovered from starting again. A node's directory is fenced in its identity, wherever it
- * is moved. A file in the data directory fences the cluster's name there, and so also the directories that come back, and empty ones.
+ * Keeps the nodes of a cluster that has been recovered from starting again. A node's directory is fenced in its
+ * identity file, so the fence holds wherever the directory is moved. A marker file in the data directory fences the
+ * cluster's name there, which also covers node directories that are put back later, and empty ones.
  */
 public final class Fencing {
-    /** No cluster's name can end so, which makes earlier releases refuse the directory too. */
+    /** No cluster's name can have this suffix, so earlier releases refuse the directory too. */
     private static final String SUFFIX = " (fenced by rookery recover)";
 
     private static final String CLUSTER = "cluster";
@@ -29,7 +30,7 @@ public final class Fencing {
         return metadata.with(CLUSTER, nameOf(metadata) + SUFFIX);
     }
 
-    /** As it was before it was fenced. */
+    /** The metadata as it was before it was fenced. */
     public static DataDirectoryMetadata unfenced(DataDirectoryMetadata metadata) {
         return metadata.with(CLUSTER, nameOf(metadata));
     }
@@ -53,7 +54,7 @@ public final class Fencing {
                 .ifPresent(marker -> {
                     throw new IllegalArgumentException(
                             "The cluster " + config.name() + " is fenced by " + marker
-                                    + ", since \"rookery recover\" has taken its data to a new cluster; start that one's nodes instead.");
+                                    + ", since \"rookery recover\" has taken its data to a new cluster; start the new cluster's nodes instead.");
                 });
     }
 
@@ -62,7 +63,7 @@ public final class Fencing {
             throw new IllegalArgumentException(directory
                     + " is fenced, since \"rookery recover\" has taken the data of the cluster "
                     + MessageText.line(nameOf(metadata))
-                    + " to a new one; give each node of that one an empty directory.");
+                    + " to a new cluster; give each node of the new cluster an empty directory.");
         }
     }
 

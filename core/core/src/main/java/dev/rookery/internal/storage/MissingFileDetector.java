@@ -9,8 +9,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Reports a file that is deleted while the replica runs, as by a job that clears away old files. The replica goes on, since it
- * has its state in memory and a stop could lose that. Its thread can hang with the disk.
+ * Reports a file that is deleted while the replica runs, as by a job that clears away old files. The replica goes on,
+ * since it has its state in memory and a stop could lose that. The detector has its own thread, since a check blocks if
+ * the disk hangs.
  */
 public final class MissingFileDetector {
     private final DataDirectory directory;
@@ -48,7 +49,7 @@ public final class MissingFileDetector {
             while (true) {
                 Thread.sleep(interval.toMillis());
                 String found = look();
-                // One look can miss a file that is being renamed.
+                // A single check can miss a file that is being renamed.
                 if (found.equals(before)) {
                     problems.set(Problems.Kind.FILES, found);
                 }

@@ -16,26 +16,26 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Blocks in a file, each after its length and the length's complement. A new one is made at its first block, only its
- * owner can read it, and it is gone when closed unless it has been given a name.
+ * A snapshot's blocks in a file, each after its length and the length's complement. A new file is created at its first
+ * block, only its owner can read it, and closing deletes it unless it has been committed.
  */
 public final class SnapshotFile implements SnapshotBlocks {
-    /** How a spool's reads, writes and syncs reach the disk. */
+    /** How the file's reads, writes and fsyncs reach the disk. */
     public interface Access {
         Access DIRECT = new Access() {};
 
-        /** On the caller's thread. */
+        /** Runs the action on the caller's thread. */
         default <T extends @Nullable Object> T call(Supplier<T> action) {
             return action.get();
         }
 
-        /** For what the caller need not wait for. */
+        /** Runs an action for which the caller need not wait. */
         default void runLater(Runnable action) {
             action.run();
         }
     }
 
-    /** Ends the names of files that are not complete. */
+    /** The suffix of files that are not complete. */
     static final String PARTIAL = ".partial";
 
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
@@ -43,9 +43,9 @@ public final class SnapshotFile implements SnapshotBlocks {
 
     private final Path directory;
     private final boolean mayBeNamed;
-    /** What to delete when it is closed. */
+    /** The file to delete on closing. */
     private @Nullable Path partial;
-    /** Not a channel, which the interrupt of one worker would close for all. */
+    /** Not a channel, which the interrupt of one worker would close for all threads. */
     private @Nullable RandomAccessFile file;
 
     private volatile long bytes;
@@ -53,7 +53,7 @@ public final class SnapshotFile implements SnapshotBlocks {
     private long takenBytes;
     private volatile boolean closed;
 
-    /** Set before the file is made, so that a spool that is closed unused needs no thread. */
+    /** Set before the file is made, so that a snapshot that is closed unused needs no thread. */
     private volatile boolean used;
 
     private volatile Access access = Access.DIRECT;
@@ -67,12 +67,12 @@ public final class SnapshotFile implements SnapshotBlocks {
         return new SnapshotFile(Path.of(System.getProperty("java.io.tmpdir")), false);
     }
 
-    /** One that can be {@linkplain #commit committed} to a name in that directory. */
+    /** A file that can be {@linkplain #commit committed} to a name in that directory. */
     public static SnapshotFile in(Path directory) {
         return new SnapshotFile(directory, true);
     }
 
-    /** For taking the blocks of one that was committed. */
+    /** Opens a committed file, to read its blocks. */
     public static SnapshotFile read(Path path) throws IOException {
         SnapshotFile blocks = new SnapshotFile(path, false);
         blocks.file = new RandomAccessFile(path.toFile(), "r");
@@ -147,7 +147,7 @@ public final class SnapshotFile implements SnapshotBlocks {
         }
     }
 
-    /** Gives it that name, whole or not at all, also through a power cut. */
+    /** Fsyncs the file and renames it atomically, even across a power failure. */
     public void commit(Path name) {
         run(this::sync);
         run(() -> rename(name));
@@ -163,7 +163,10 @@ public final class SnapshotFile implements SnapshotBlocks {
         }
     }
 
-    /** A replica's loop calls it, so with its {@link Access} it waits neither for the disk nor for a write under way. */
+    /**
+     * A replica's loop calls this method, so it goes through the {@link Access}, and waits neither for the disk nor for
+     * a write under way.
+     */
     @Override
     public void close() {
         closed = true;
@@ -211,7 +214,7 @@ public final class SnapshotFile implements SnapshotBlocks {
     private synchronized RandomAccessFile open() throws IOException {
         used = true;
         if (closed) {
-            throw new IOException("it has been given up");
+            throw new IOException("the snapshot file is closed");
         }
         if (file == null) {
             partial = Files.createTempFile(directory, "rookery-", PARTIAL);

@@ -11,14 +11,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reports a disk that does not answer: when the engine says so of its log, or when a read or write of a snapshot does not return.
- * Thread-safe.
+ * Reports a disk that does not answer: when the engine reports that its log is stalled, or when a read or write of a
+ * snapshot does not return. Thread-safe.
  */
 public final class DiskWatchdog implements SnapshotFile.Access {
     /** Time is counted in ticks, so that a pause of the whole process does not count. */
     private static final int TICKS_PER_TIMEOUT = 4;
 
-    /** A sync of a snapshot moves more bytes than one of the log, so it gets twice the time. */
+    /** An fsync of a snapshot writes more bytes than an fsync of the log, so it gets twice the time. */
     private static final int TICKS_UNTIL_STALLED = 2 * TICKS_PER_TIMEOUT;
 
     private static final int TICKS_UNTIL_DOWN = 10 * TICKS_PER_TIMEOUT;
@@ -33,13 +33,13 @@ public final class DiskWatchdog implements SnapshotFile.Access {
     private final Problems problems;
     private final LeaderEligibility eligibility;
 
-    /** Each holds a thread, which bounds them. */
+    /** Each operation blocks a thread, so the number of threads bounds the set. */
     private final Set<Operation> operations = ConcurrentHashMap.newKeySet();
 
     private volatile boolean logStalled;
     private volatile int stalledTicks;
 
-    /** @param loop one that never waits for the disk */
+    /** @param loop an event loop that never waits for the disk */
     public DiskWatchdog(
             EventLoop loop,
             Executor background,
@@ -77,12 +77,15 @@ public final class DiskWatchdog implements SnapshotFile.Access {
         logStalled = stalled;
     }
 
-    /** Whether a snapshot has waited for so long that it may be what holds up a handler, which saves objects as it changes them. */
+    /**
+     * Whether snapshot I/O has been stalled for long enough to explain a blocked handler. A handler writes an object to
+     * the snapshot before it changes the object.
+     */
     public boolean holdsUpSnapshot() {
         return longestWaitTicks() > TICKS_PER_TIMEOUT;
     }
 
-    /** Whether the disk has been reported for so long that the replica counts as down. */
+    /** Whether the disk has been stalled for so long that the replica counts as down. */
     public boolean hasTimedOut() {
         return stalledTicks >= TICKS_UNTIL_DOWN;
     }
@@ -97,7 +100,7 @@ public final class DiskWatchdog implements SnapshotFile.Access {
         boolean snapshotStalled = longestWaitTicks() > TICKS_UNTIL_STALLED;
         boolean stalled = logStalled || snapshotStalled;
         stalledTicks = stalled ? Math.min(stalledTicks + 1, TICKS_UNTIL_DOWN) : 0;
-        // First, since the problem is logged, perhaps to the same disk.
+        // Before the problem is set, since that logs it, perhaps to the same disk.
         eligibility.set(LeaderEligibility.Obstacle.STALLED_SNAPSHOT, snapshotStalled);
         problems.set(
                 Problems.Kind.STORAGE,

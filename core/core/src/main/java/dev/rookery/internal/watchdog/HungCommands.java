@@ -19,7 +19,7 @@ public final class HungCommands {
     private static final Logger LOG = LoggerFactory.getLogger(HungCommands.class);
     private static final String FILE = "hung-commands";
 
-    /** The service's types of command bound it. */
+    /** Bounded by the number of the service's command types. */
     private final Set<String> types = ConcurrentHashMap.newKeySet();
 
     private final @Nullable Path file;
@@ -32,7 +32,7 @@ public final class HungCommands {
                 types.addAll(Files.readAllLines(file));
             }
         } catch (IOException e) {
-            LOG.warn("{} cannot be read, and is passed over: {}", file, DurableFiles.reason(e));
+            LOG.warn("{} cannot be read, and is ignored: {}", file, DurableFiles.reason(e));
         }
     }
 

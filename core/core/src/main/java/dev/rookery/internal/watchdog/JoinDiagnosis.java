@@ -19,9 +19,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Puts into sentences what keeps replicas of a partition apart.
+ * Explains in sentences why replicas of a partition cannot work together.
  *
- * @param answers the latest of each peer, on its port for clients
+ * @param own null in Byzantine mode
+ * @param answers each peer's latest answer to a status request on its client port
  * @param linkFailures why the engine has no link, by the peer's number
  */
 record JoinDiagnosis(
@@ -34,7 +35,7 @@ record JoinDiagnosis(
     private static final int MAX_CAUSE_CHARS = 300;
 
     /**
-     * Why this replica knows no leader; empty if it only waits for a snapshot from peers that are well.
+     * Why this replica knows no leader; empty if it only waits for a snapshot from healthy peers.
      *
      * @param obstacle what its engine, or its admission to the group, waits for; or empty
      */
@@ -48,7 +49,10 @@ record JoinDiagnosis(
         return Stream.concat(Stream.of(summary), faults.stream()).collect(joining(" "));
     }
 
-    /** For a replica that has joined. A peer that is down is no problem of this one, and one without data speaks for itself. */
+    /**
+     * For a replica that has joined. A peer that is down is not this replica's problem, and a peer without data reports
+     * that itself.
+     */
     String ofPeersThatAreUp() {
         return peers.stream()
                 .filter(peer -> answers.containsKey(peer) && !(answers.get(peer) instanceof Frame.Refused))

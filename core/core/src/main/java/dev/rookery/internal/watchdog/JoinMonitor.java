@@ -19,9 +19,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out why a replica cannot join its partition, or a peer that is up cannot join it, and has the log and the status
- * say so. While the replica knows no leader, or its engine lacks a link, it asks the peers once a second how they stand.
- * It runs on the replica's loop; any thread may report to it.
+ * Finds out why a replica cannot join its partition, or why a running peer cannot, and reports that in the log and the
+ * status. While the replica knows no leader, or its engine lacks a link, the monitor asks the peers for their status
+ * once a second. It runs on the replica's loop; any thread may report to it.
  */
 public final class JoinMonitor {
     private static final long ROUND_MILLIS = 1000;

@@ -1,8 +1,8 @@
 package dev.rookery.internal.watchdog;
 
 /**
- * Turns what is found round after round into a problem worth a line in the log. Trouble that ends within a few rounds is
- * none, and the text does not follow a cause that goes back and forth. For one thread.
+ * Debounces a periodic check. A finding that ends within a few rounds is not reported, and the text stays the same
+ * while the cause alternates. For one thread.
  */
 final class LastingProblem {
     /** The text changes once it has not been found for this many rounds. */

@@ -5,7 +5,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the engine whether the replica is fit to lead, which it is while nothing speaks against that. Thread-safe. */
+/** Tells the engine whether the replica is fit to lead, which it is while there is no {@link Obstacle}. Thread-safe. */
 public final class LeaderEligibility {
     public enum Obstacle {
         /** A peer has finished a command that does not end here. */

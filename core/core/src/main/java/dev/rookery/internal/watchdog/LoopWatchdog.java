@@ -21,8 +21,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices that a replica's loop does not answer, as when a handler that runs there hangs. It has a thread of its own, which also
- * accepts the replica's connections, so that it can give the status while the loop cannot.
+ * Notices that a replica's loop does not answer, as when a handler that runs there hangs. It has a thread of its own,
+ * which also accepts the replica's connections, so that it can answer status requests while the loop cannot.
  */
 public final class LoopWatchdog implements AutoCloseable {
     /** Time is counted in ticks, so that a pause of the whole process does not count. */
@@ -30,7 +30,7 @@ public final class LoopWatchdog implements AutoCloseable {
 
     private static final long MIN_TICK_MILLIS = 125;
 
-    /** Hears, on the watchdog's thread, when a stall begins and ends. */
+    /** Called on the watchdog's thread when a stall begins and ends. */
     public interface Listener {
         /** The command type is that of the handler that hangs, or null if none does. */
         void stalled(@Nullable String commandType);
@@ -92,7 +92,7 @@ public final class LoopWatchdog implements AutoCloseable {
         } else if (++silentTicks == TICKS_UNTIL_STALLED) {
             CommandTask task = replica.runningOnLoop();
             stalled = true;
-            // First, since the problem is logged, and the loop may hang because the log's disk does.
+            // Before the problem is set, since that logs it, and the loop may hang because the log's disk does.
             listener.stalled(task == null ? null : task.invocation().envelope().type());
             problems.set(
                     Problems.Kind.LOOP,
