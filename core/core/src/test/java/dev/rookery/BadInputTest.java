@@ -1,5 +1,4 @@
 package dev.rookery;
-import dev.rookery.internal.config.SharedSettings;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,8 +9,8 @@ import dev.rookery.Counters.Fill;
 import dev.rookery.Counters.Get;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
@@ -126,7 +125,8 @@ class BadInputTest {
     @Test
     void aPartitionThatDoesNotExistCannotJoin() throws IOException {
         assertThat(refusal(
-                        RawLink.hello(cluster.config(), node), new Frame.Join(1, SharedSettings.describe(cluster.config()), 0)))
+                        RawLink.hello(cluster.config(), node),
+                        new Frame.Join(1, SharedSettings.describe(cluster.config()), 0)))
                 .contains("no other partition 1");
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.storage.DataDirectoryMetadata;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -166,6 +167,35 @@ class DataDirectoryTest {
             Files.delete(cluster.directory(NODE).resolve("identity"));
             eventually(() -> String.valueOf(cluster.status(NODE).problem()).contains("identity is gone"));
         }
+    }
+
+    @Test
+    void theIdentityFileKeepsTheFormatOfItsSettings() throws IOException {
+        ClusterConfig config = DurableCluster.settings(data, 1, 1)
+                .name("shop")
+                .engine("raft")
+                .execution(dev.rookery.Execution.BORROW)
+                .maxCommandBytes(500_000)
+                .sessionLifetime(Duration.ofMinutes(2))
+                .ordering(Ordering.rounds(Duration.ofMillis(5), 3))
+                .build();
+        Path file = data.resolve("identity");
+
+        DataDirectoryMetadata.draw(config, config.node(NODE)).write(file);
+
+        assertThat(Files.readAllLines(file))
+                .startsWith(
+                        "rookery-data-format: 2",
+                        "cluster: shop",
+                        "node: p0r0",
+                        "engine: raft",
+                        "placement: static",
+                        "partitions: 1",
+                        "execution: borrow",
+                        "max-command-size: 500000B",
+                        "session-lifetime: 120000ms",
+                        "ordering: 3 x 5ms",
+                        "caching: off");
     }
 
     @Test

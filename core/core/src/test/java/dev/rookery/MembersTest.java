@@ -1,5 +1,4 @@
 package dev.rookery;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -186,7 +186,8 @@ class MembersTest {
                     new AdminFrame.AskStatus(false),
                     answer::complete));
 
-            assertThat(((ReplicaStatus) answer.get()).requireMember().initialMembers()).isEmpty();
+            assertThat(((ReplicaStatus) answer.get()).requireMember().initialMembers())
+                    .isEmpty();
             opened.write(content, 1, 8);
         }
         assertThat(Clusters.failureOf(starting)).hasMessageContaining("damaged");

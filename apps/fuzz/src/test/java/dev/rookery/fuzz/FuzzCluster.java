@@ -1,5 +1,4 @@
 package dev.rookery.fuzz;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +18,7 @@ import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.replica.Replica;

@@ -1,11 +1,10 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.admin.SuccessorSelector;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.internal.admin.StatusProbe;
+import dev.rookery.internal.admin.SuccessorSelector;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.plugins.Engines;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static dev.rookery.internal.byzantine.FaultyReplicaCluster.await;
 import static dev.rookery.internal.byzantine.FaultyReplicaCluster.falsified;
@@ -25,6 +24,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -141,10 +141,9 @@ class FaultyReplicaTest {
                 case LEAVES_COMMANDS_OUT ->
                     faulty.pen = entry -> new ByzantineEntry(entry.stampMillis(), SignedBatch.EMPTY);
                 case STAYS_SILENT ->
-                    faulty.mouth =
-                            (frame, logId) -> frame instanceof Frame.Heartbeat || frame instanceof ReplicaStatus
-                                    ? List.of(frame)
-                                    : List.of();
+                    faulty.mouth = (frame, logId) -> frame instanceof Frame.Heartbeat || frame instanceof ReplicaStatus
+                            ? List.of(frame)
+                            : List.of();
             }
 
             assertThat(cluster.client.call(new Append("a0", "true"))).isEqualTo("truetrue");

@@ -1,6 +1,4 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.protocol.ReplicaStatus;
-import dev.rookery.internal.config.SharedSettings;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +18,7 @@ import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.consensus.Credentials;
 import dev.rookery.internal.consensus.FreePorts;
 import dev.rookery.internal.consensus.GroupConfiguration;
@@ -29,6 +27,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.protocol.SystemCommand;
@@ -138,11 +137,9 @@ class TlsTest {
                 new AdminFrame.AskSnapshot(0),
                 new AdminFrame.AskDigest(0, true, 0, 1),
                 new AdminFrame.Members(1, GroupConfiguration.EMPTY));
-        List<Frame> forAdmins = List.of(
-                
-                new AdminFrame.AskBackup(1),
-                new AdminFrame.ChangeMembers(1, null),
-                new AdminFrame.HandOver(1));
+        List<Frame> forAdmins =
+                List.of(new AdminFrame.AskBackup(1), new AdminFrame.ChangeMembers(1, null), new AdminFrame.HandOver(1));
+
         for (Frame purpose : forReplicas) {
             assertDenied("client", "p0r0", purpose);
             assertDenied("admin", "p0r0", purpose);

@@ -1,5 +1,4 @@
 package dev.rookery.internal.admin;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -14,6 +13,7 @@ import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.util.MessageText;
 import java.time.Duration;
@@ -235,7 +235,8 @@ public final class AdminClient {
                 .filter(node -> node.getValue().leader())
                 .max(Comparator.comparingLong(
                         node -> node.getValue().requireMember().configuration().version()))
-                .map(leader -> new Group(leader.getKey(), leader.getValue().requireMember().configuration(), standings))
+                .map(leader -> new Group(
+                        leader.getKey(), leader.getValue().requireMember().configuration(), standings))
                 .orElseThrow(
                         () -> new IllegalStateException(NodeName.ofGroup(partition) + " has no leader that answers"));
     }

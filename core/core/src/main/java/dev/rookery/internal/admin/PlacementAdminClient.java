@@ -1,5 +1,4 @@
 package dev.rookery.internal.admin;
-import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +11,7 @@ import dev.rookery.PlacementKind;
 import dev.rookery.Repartitioned;
 import dev.rookery.RookeryException;
 import dev.rookery.internal.client.runtime.ClientRuntime;
-import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.util.MessageText;
@@ -59,9 +58,9 @@ public final class PlacementAdminClient {
             String terms = SharedSettings.describe(config);
             adminClient.group(partition).standings().forEach((node, standing) -> {
                 String theirs = standing.requireMember().settings();
-if (!theirs.equals(terms)) {
-                    throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(theirs)
-                            + ", not " + terms + "; use the same settings on every node.");
+                if (!theirs.equals(terms)) {
+                    throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(theirs) + ", not "
+                            + terms + "; use the same settings on every node.");
                 }
             });
             return partition;

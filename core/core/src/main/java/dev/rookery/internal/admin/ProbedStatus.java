@@ -1,10 +1,10 @@
 package dev.rookery.internal.admin;
-import dev.rookery.Node;
-import dev.rookery.internal.util.MessageText;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
+import dev.rookery.Node;
 import dev.rookery.NodeStatus;
 import dev.rookery.Rates;
+import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.util.MessageText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +40,18 @@ public record ProbedStatus(
     }
 
     static ProbedStatus down(Node node, String cause) {
-        return new ProbedStatus(node.name(), node.partition(), false, false, false, 0, null, cause, 0, 0, new Rates(0, 0, 0), List.of());
+        return new ProbedStatus(
+                node.name(),
+                node.partition(),
+                false,
+                false,
+                false,
+                0,
+                null,
+                cause,
+                0,
+                0,
+                new Rates(0, 0, 0),
+                List.of());
     }
 }

@@ -1,21 +1,18 @@
 package dev.rookery.internal.admin;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.NodeStatus;
-import dev.rookery.Rates;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -69,5 +66,5 @@ public final class StatusProbe implements Link.Listener {
     @Override
     public void broken(String cause) {
         answer.complete(latest == null ? ProbedStatus.down(node, cause) : ProbedStatus.of(node, latest));
-}
+    }
 }

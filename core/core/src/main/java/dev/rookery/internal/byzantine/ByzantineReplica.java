@@ -1,5 +1,4 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,9 +8,9 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.ByzantineConsensus;
 import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.consensus.EngineListener;

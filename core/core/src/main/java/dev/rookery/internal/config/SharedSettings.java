@@ -1,11 +1,12 @@
 package dev.rookery.internal.config;
+
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
-import java.util.stream.Collectors;
 import dev.rookery.Ordering;
-import java.util.List;
 import dev.rookery.PlacementKind;
+import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /**
  * The settings that decide the results of commands. All replicas must agree on them, and a data directory refuses a

@@ -1,10 +1,9 @@
 package dev.rookery.internal.connection;
-import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
-import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.util.MessageText;
 import java.util.stream.Collectors;
@@ -27,15 +26,14 @@ public final class Handshake {
                     + MessageText.quote(hello.cluster()) + cure;
         }
         if (hello.partitions() != config.initialPartitions()) {
-            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions() + cure;
+            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions()
+                    + cure;
         }
         if (!hello.node().equals(self.name())) {
             return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + cure;
         }
         return null;
     }
-
-    
 
     /** The names of a partition's initial members. They must all have the same list. */
     public static String founding(ClusterConfig config, int partition) {
@@ -49,7 +47,7 @@ public final class Handshake {
             return unknown;
         }
         String settings = SharedSettings.describe(config);
-return join.terms().equals(settings)
+        return join.terms().equals(settings)
                 ? null
                 : self.name() + " is set to " + settings + ", not "
                         + MessageText.line(MessageText.cut(join.terms(), 300))
@@ -64,6 +62,4 @@ return join.terms().equals(settings)
                 ? null
                 : self.name() + " has no other partition " + partition + ".";
     }
-
-    
 }

@@ -1,9 +1,8 @@
 package dev.rookery.internal.divergence;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.snapshot.SnapshotDigest;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;

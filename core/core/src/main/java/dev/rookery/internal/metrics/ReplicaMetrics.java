@@ -1,11 +1,11 @@
 package dev.rookery.internal.metrics;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.ReplicaStatus.QueueDepths;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.CoalescingTask;

@@ -1,7 +1,6 @@
 package dev.rookery.internal.protocol;
 
 import dev.rookery.Node;
-import dev.rookery.Rates;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -9,7 +8,6 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.Member;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** The frames that carry no commands: status, snapshots, members and digests. */
@@ -23,7 +21,7 @@ public sealed interface AdminFrame extends Frame {
             case 36 -> new Chunk(in.rest());
             case 37 -> new NextChunk();
             case 38 -> new Members(in.upTo(SizeLimits.MAX_PARTITIONS) + Node.ORACLE, readRoster(in));
-            
+
             case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
             case 42 -> new HandOver(in.integer());
             case 43 -> new Done();

@@ -1,11 +1,13 @@
 package dev.rookery.internal.protocol;
-import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.Rates;
-import dev.rookery.internal.consensus.GroupConfiguration;
-import dev.rookery.internal.bytes.Encoder;
-import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
+
+import dev.rookery.Rates;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.consensus.GroupConfiguration;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A replica's state at one moment, and the answer to {@link AdminFrame.AskStatus}.
@@ -40,7 +42,8 @@ public record ReplicaStatus(
      * @param initialMembers if the replica has no log yet, the nodes with which it would start a group; otherwise empty
      * @param configuration empty if the group's members are fixed, or the replica has no log yet
      */
-    public record MemberInfo(long incarnation, String settings, String initialMembers, GroupConfiguration configuration) {}
+    public record MemberInfo(
+            long incarnation, String settings, String initialMembers, GroupConfiguration configuration) {}
 
     /**
      * @param admitting commands that wait at a leader for a batch
@@ -61,16 +64,19 @@ public record ReplicaStatus(
 
     /** The status of a replica of which only the problem is known. */
     public static ReplicaStatus unavailable(String problem, PartitionSet layout) {
-        return new ReplicaStatus(false, false, 0, "", problem, 0, 0, new Rates(0, 0, 0), layout, 0, 0, QueueDepths.NONE, null);
+        return new ReplicaStatus(
+                false, false, 0, "", problem, 0, 0, new Rates(0, 0, 0), layout, 0, 0, QueueDepths.NONE, null);
     }
 
     /** Leaves out what a client's certificate may not learn. */
     public ReplicaStatus forClient() {
-        return new ReplicaStatus(leader, ready, position, digest, problem, epoch, keys, rates, layout, 0, 0, QueueDepths.NONE, null);
+        return new ReplicaStatus(
+                leader, ready, position, digest, problem, epoch, keys, rates, layout, 0, 0, QueueDepths.NONE, null);
     }
 
     public ReplicaStatus withDigest(long at, String value) {
-        return new ReplicaStatus(leader, ready, at, value, problem, epoch, keys, rates, layout, sessions, connections, queues, member);
+        return new ReplicaStatus(
+                leader, ready, at, value, problem, epoch, keys, rates, layout, sessions, connections, queues, member);
     }
 
     /** For a status whose {@link #member} is known. */

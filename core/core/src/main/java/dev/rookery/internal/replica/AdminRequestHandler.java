@@ -1,16 +1,17 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.environment.DurableStorage;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.divergence.DigestRequest;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.environment.Environment;
+
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.snapshot.transfer.SnapshotSender;
-import dev.rookery.internal.sequencer.AccessControl;
+import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.divergence.DigestRequest;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.sequencer.AccessControl;
+import dev.rookery.internal.snapshot.transfer.SnapshotSender;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves the {@link AdminFrame} requests that the {@link RequestHandler} has admitted: status, digests, snapshots,
@@ -37,7 +38,10 @@ final class AdminRequestHandler {
         if (request instanceof AdminFrame.AskStatus ask) {
             sendStatus(connection, ask.withDigest());
         } else if (request instanceof AdminFrame.AskDigest ask) {
-            connection.finish(replica.isRestoring() ? AdminFrame.Digest.NONE : replica.partition().divergence.answer(ask));
+            connection.finish(
+                    replica.isRestoring()
+                            ? AdminFrame.Digest.NONE
+                            : replica.partition().divergence.answer(ask));
         } else if (request instanceof AdminFrame.AskSnapshot ask) {
             ifAbleToTransfer(connection, () -> sendSnapshot(connection, ask.minPosition()));
         } else if (request instanceof AdminFrame.AskBackup ask) {
@@ -77,7 +81,8 @@ final class AdminRequestHandler {
 
     private void ifAbleToTransfer(Connection connection, Runnable action) {
         if (replica.isRestoring() || transfers >= MAX_TRANSFERS) {
-            connection.finish(new Frame.Refused(replica.isRestoring() ? "it is being restored" : "it is sending too many snapshots"));
+            connection.finish(new Frame.Refused(
+                    replica.isRestoring() ? "it is being restored" : "it is sending too many snapshots"));
             return;
         }
         transfers++;
@@ -135,7 +140,9 @@ final class AdminRequestHandler {
             stored.blocks().close();
         }
         if (!replica.isRestoring() && connection.isOpen()) {
-            replica.partition().snapshots.request(SnapshotSender.ofCut(environment, connection, minPosition, () -> key -> true));
+            replica.partition()
+                    .snapshots
+                    .request(SnapshotSender.ofCut(environment, connection, minPosition, () -> key -> true));
         } else {
             connection.close();
         }

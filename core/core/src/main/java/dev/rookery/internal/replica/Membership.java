@@ -1,12 +1,11 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.protocol.ReplicaStatus;
-import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
@@ -18,6 +17,7 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.util.MessageText;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -138,7 +138,6 @@ final class Membership {
                 storage == null ? 0 : storage.incarnation(),
                 SharedSettings.describe(config),
                 storage == null || storage.hasLog() ? "" : Handshake.founding(config, self.partition()),
-                
                 configuration);
     }
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
@@ -21,6 +20,7 @@ import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
 import dev.rookery.internal.routing.CommandRouter;
@@ -153,7 +153,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     /** As {@link Replica#drain}. */
     boolean drain() {
-        return leaderState == null || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0);
+        return leaderState == null
+                || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0);
     }
 
     boolean leads() {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,37 +10,28 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
-import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.divergence.DigestRequest;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
-import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.leader.PartitionRegistrar;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.protocol.ByzantineFrame;
-import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.routing.SinglePartitionRouter;
-import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
 import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
-import dev.rookery.internal.snapshot.transfer.SnapshotSender;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.Link;
 import java.io.IOException;
@@ -49,7 +39,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -61,10 +50,8 @@ import org.slf4j.LoggerFactory;
  * RequestHandler} serves its connections. For the event loop only, unless a method says otherwise.
  */
 public final class Replica {
-    
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-    
 
     private static final int QUIET_FOUNDING_ROUNDS = 4;
 
@@ -97,7 +84,6 @@ public final class Replica {
     private boolean hasServed;
 
     private int leader = EngineListener.NO_LEADER;
-    
 
     public Replica(ClusterConfig config, Node self, StateMachine machine, Environment environment) {
         this(config, self, machine, environment, null);
@@ -134,7 +120,7 @@ public final class Replica {
         }
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
-this.partition = emptyPartition();
+        this.partition = emptyPartition();
         membership.askAround();
         if (frontEnd == null) {
             environment.loop().execute(peers::pollSoon);
@@ -145,7 +131,7 @@ this.partition = emptyPartition();
     /** Accepts an incoming link, and returns the listener for its frames. */
     public Link.Listener accept(Link link) {
         return requests.accept(link);
-}
+    }
 
     /** As {@link EngineListener#deliver}, but it calls {@code onRead} in place of blocking. */
     public void deliver(LogPosition at, List<byte[]> entries, Runnable onRead) {
@@ -161,8 +147,6 @@ this.partition = emptyPartition();
     public boolean isRestoring() {
         return !whole;
     }
-
-    
 
     /** Whether another replica is known to be the leader. */
     public boolean follows() {

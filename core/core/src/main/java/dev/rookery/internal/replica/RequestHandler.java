@@ -1,20 +1,21 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.monitor.PeerMonitor;
-import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.ByzantineFrame;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.log.PartitionIdentity;
+
+import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.transport.Link;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.environment.ReplicaContext;
-import java.util.function.Consumer;
-import dev.rookery.internal.connection.Handshake;
-import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.leader.LeaderState;
+import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.protocol.ByzantineFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.sequencer.AccessControl;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.transport.Link;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves a replica's incoming connections. It checks the handshake and the caller's permissions, and passes the
@@ -31,7 +32,12 @@ final class RequestHandler {
     private final AdminRequestHandler admin;
     private int connections;
 
-    RequestHandler(Replica replica, ReplicaContext context, Membership membership, PeerMonitor peers, @Nullable ByzantineFrontEnd frontEnd) {
+    RequestHandler(
+            Replica replica,
+            ReplicaContext context,
+            Membership membership,
+            PeerMonitor peers,
+            @Nullable ByzantineFrontEnd frontEnd) {
         this.replica = replica;
         this.context = context;
         this.membership = membership;
@@ -89,7 +95,8 @@ final class RequestHandler {
         } else if (forCommands && !retirement.isEmpty()) {
             membership.keepPosted(connection);
             connection.finish(new Frame.Refused(retirement));
-        } else if ((forCommands || request instanceof Frame.Join) && !state.identity().isConfirmed()) {
+        } else if ((forCommands || request instanceof Frame.Join)
+                && !state.identity().isConfirmed()) {
             membership.keepPosted(connection);
             String refusal = state.identity().refusal();
             connection.finish(refusal.isEmpty() ? redirection() : new Frame.Refused(refusal));

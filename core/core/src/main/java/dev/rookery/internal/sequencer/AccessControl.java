@@ -1,5 +1,4 @@
 package dev.rookery.internal.sequencer;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.Node;
 import dev.rookery.internal.config.EnumNames;
@@ -7,6 +6,7 @@ import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.util.MessageText;
@@ -63,7 +63,7 @@ public final class AccessControl {
     }
 
     private static boolean isForAdmins(Frame purpose) {
-        return  purpose instanceof AdminFrame.AskBackup
+        return purpose instanceof AdminFrame.AskBackup
                 || purpose instanceof AdminFrame.ChangeMembers
                 || purpose instanceof AdminFrame.HandOver
                 || purpose instanceof AdminFrame.SaveSnapshot;

@@ -1,16 +1,15 @@
 package dev.rookery.internal.server;
-import dev.rookery.internal.protocol.ReplicaStatus;
-import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.admin.AdminClient;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.Member;
-import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import io.netty.util.NetUtil;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -52,7 +51,8 @@ final class ClusterBootstrap {
     List<Member> awaitInitialMembers() {
         while (true) {
             Map<Node, ReplicaStatus> statuses = adminClient.survey(self.partition());
-            Optional<ReplicaStatus.MemberInfo> member = statuses.values().stream().map(ReplicaStatus::requireMember)
+            Optional<ReplicaStatus.MemberInfo> member = statuses.values().stream()
+                    .map(ReplicaStatus::requireMember)
                     .filter(status -> !status.configuration().members().isEmpty())
                     .max(Comparator.comparingLong(
                             status -> status.configuration().version()));
@@ -70,7 +70,8 @@ final class ClusterBootstrap {
                 if (status != null
                         && status.requireMember().initialMembers().equals(Handshake.founding(config, self.partition()))
                         && status.requireMember().settings().equals(SharedSettings.describe(config))) {
-                    initialMembers.add(AddressBook.member(node, status.requireMember().incarnation()));
+                    initialMembers.add(
+                            AddressBook.member(node, status.requireMember().incarnation()));
                 } else {
                     missing.add(node.name());
                 }

@@ -1,12 +1,11 @@
 package dev.rookery.internal.server;
-import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.Engine;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;

@@ -1,17 +1,14 @@
 package dev.rookery.internal.server;
-import dev.rookery.internal.admin.SuccessorSelector;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Health;
 import dev.rookery.Node;
-import dev.rookery.internal.connection.OneShotRpc;
+import dev.rookery.internal.admin.SuccessorSelector;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.metrics.ReplicaMetrics;
 import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.util.MessageText;
@@ -19,12 +16,9 @@ import dev.rookery.internal.watchdog.DiskWatchdog;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -165,7 +159,8 @@ public final class ServerControl {
     }
 
     private boolean leads() {
-        return ask(() -> replica.get().status().leader(), config.leaderTimeout()).orElse(false);
+        return ask(() -> replica.get().status().leader(), config.leaderTimeout())
+                .orElse(false);
     }
 
     /**

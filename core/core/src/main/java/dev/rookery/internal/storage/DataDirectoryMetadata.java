@@ -1,13 +1,10 @@
 package dev.rookery.internal.storage;
-import dev.rookery.internal.config.SharedSettings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.Ordering;
-import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.util.MessageText;
@@ -109,13 +106,13 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
     }
 
     private static Map<String, String> settingsOf(ClusterConfig config, Node self) {
-        
+
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("cluster", config.name());
         settings.put("node", self.name());
         settings.put("engine", config.engine());
         SharedSettings.forEachStored(config, settings::put);
-return settings;
+        return settings;
     }
 
     private static String sealed(String content) {

@@ -1,7 +1,4 @@
 package dev.rookery.internal.watchdog;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.protocol.ReplicaStatus;
-import dev.rookery.internal.protocol.ReplicaStatus.MemberInfo;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,14 +6,16 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.consensus.LinkFailures;
-import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.protocol.ReplicaStatus.MemberInfo;
 import dev.rookery.internal.util.MessageText;
 import io.netty.util.NetUtil;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Explains in sentences why replicas of a partition cannot work together.
@@ -102,7 +101,8 @@ record JoinDiagnosis(
         if (!own.initialMembers().isEmpty()) {
             return theirs.initialMembers().isEmpty() || theirs.initialMembers().equals(own.initialMembers())
                     ? Optional.empty()
-                    : Optional.of("lists the nodes " + clause(theirs.initialMembers()) + ", not " + own.initialMembers() + cure);
+                    : Optional.of("lists the nodes " + clause(theirs.initialMembers()) + ", not " + own.initialMembers()
+                            + cure);
         }
         return hasLostData(theirs)
                 ? Optional.of("has lost its data, and counts again once a majority has rebuilt it")
@@ -110,7 +110,9 @@ record JoinDiagnosis(
     }
 
     private boolean hasLostData(@Nullable MemberInfo theirs) {
-return own != null && theirs != null && own.configuration().has(own.incarnation())
+        return own != null
+                && theirs != null
+                && own.configuration().has(own.incarnation())
                 && !own.configuration().has(theirs.incarnation());
     }
 

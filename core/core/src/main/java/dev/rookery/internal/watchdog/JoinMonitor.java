@@ -1,7 +1,6 @@
 package dev.rookery.internal.watchdog;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.connection.OneShotRpc;
 import dev.rookery.internal.environment.Problems;
@@ -88,7 +87,8 @@ public final class JoinMonitor {
                 .filter(node -> !joined || failures.containsKey(node.replica()))
                 .toList();
         answers.keySet().retainAll(peers);
-        JoinDiagnosis diagnosis = new JoinDiagnosis(config, self, replica.status().member(), peers, answers, failures);
+        JoinDiagnosis diagnosis =
+                new JoinDiagnosis(config, self, replica.status().member(), peers, answers, failures);
         String own = joined || catchesUp ? "" : diagnosis.ofThisReplica(obstacle, replica.isRestoring());
         problems.set(Problems.Kind.JOINING, joining.next(own));
         problems.set(Problems.Kind.PEER, peer.next(joined ? diagnosis.ofPeersThatAreUp() : ""));
@@ -96,7 +96,7 @@ public final class JoinMonitor {
     }
 
     private void ask(Node node) {
-        
+
         OneShotRpc.ask(loop, config, node, new AdminFrame.AskStatus(false), answer -> {
             unanswered.remove(node);
             answers.put(node, answer);

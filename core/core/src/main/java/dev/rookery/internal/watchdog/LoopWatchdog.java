@@ -1,9 +1,7 @@
 package dev.rookery.internal.watchdog;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.Rates;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.EngineListener;
@@ -13,6 +11,7 @@ import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.transport.Link;
 import java.io.IOException;
@@ -114,8 +113,8 @@ public final class LoopWatchdog implements AutoCloseable {
                     if (first instanceof Frame.Hello hello && Handshake.refusal(hello, config, self) == null) {
                         connection.listen(purpose -> connection.finish(
                                 purpose instanceof AdminFrame.AskStatus
-                                        ? ReplicaStatus.unavailable(problems.describe(),
-                                                PartitionSet.initial(config.initialPartitions()))
+                                        ? ReplicaStatus.unavailable(
+                                                problems.describe(), PartitionSet.initial(config.initialPartitions()))
                                         : new Frame.Redirect(EngineListener.NO_LEADER)));
                     } else {
                         connection.close();

@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +20,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.transport.EventLoop;

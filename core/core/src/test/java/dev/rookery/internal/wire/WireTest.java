@@ -1,5 +1,4 @@
 package dev.rookery.internal.wire;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -19,6 +18,7 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.util.MessageText;
@@ -203,8 +203,14 @@ public class WireTest {
                         number(random),
                         number(random),
                         new Rates(random.nextDouble(), 8, 0),
-                        PartitionSet.initial(3), random.nextInt(1000), random.nextInt(1000), new ReplicaStatus.QueueDepths(1, 2, 3, 4, 5, random.nextInt(1000)),
- random.nextBoolean() ? new ReplicaStatus.MemberInfo(number(random), text(random), text(random), roster(random)) : null),
+                        PartitionSet.initial(3),
+                        random.nextInt(1000),
+                        random.nextInt(1000),
+                        new ReplicaStatus.QueueDepths(1, 2, 3, 4, 5, random.nextInt(1000)),
+                        random.nextBoolean()
+                                ? new ReplicaStatus.MemberInfo(
+                                        number(random), text(random), text(random), roster(random))
+                                : null),
                 new AdminFrame.AskPartitions(),
                 new AdminFrame.Partitions(
                         PartitionSet.initial(2).with(2 + random.nextInt(1000)).without(0)),
@@ -212,7 +218,6 @@ public class WireTest {
                 new AdminFrame.AskSnapshot(number(random)),
                 new AdminFrame.AskBackup(number(random)),
                 new AdminFrame.Members(random.nextInt(1024), roster(random)),
-                
                 new AdminFrame.ChangeMembers(random.nextInt(4) - 1, random.nextBoolean() ? member(random) : null),
                 new AdminFrame.HandOver(random.nextInt(100)),
                 new AdminFrame.Done(),

@@ -1,10 +1,9 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.config.SharedSettings;
 
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.connection.LeaderConnection;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.PartitionIdentity;

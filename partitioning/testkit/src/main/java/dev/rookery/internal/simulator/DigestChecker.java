@@ -1,10 +1,10 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.protocol.ReplicaStatus;
 
 import dev.rookery.Node;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.transport.Link;
 import java.util.HashMap;
 import java.util.HashSet;

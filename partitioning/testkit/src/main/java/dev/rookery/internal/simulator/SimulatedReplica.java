@@ -118,7 +118,8 @@ final class SimulatedReplica implements Environment {
         if (!isWhole()) {
             return "is not restored";
         }
-        if (replica.queueDepths().unfinishedCommands() > 0 || replica.queueDepths().outgoing() > 0) {
+        if (replica.queueDepths().unfinishedCommands() > 0
+                || replica.queueDepths().outgoing() > 0) {
             return "has commands or messages that wait";
         }
         if (replica.position() < log.log.size()) {

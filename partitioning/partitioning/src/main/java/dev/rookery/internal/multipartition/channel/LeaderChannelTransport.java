@@ -1,13 +1,12 @@
 package dev.rookery.internal.multipartition.channel;
-import dev.rookery.internal.config.SharedSettings;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.connection.LeaderConnection;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.PartitionIdentity;
@@ -114,7 +113,8 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
 
     @Override
     public Frame purpose() {
-        return new Frame.Join(context.self().partition(), SharedSettings.describe(context.config()), identity.publishedId());
+        return new Frame.Join(
+                context.self().partition(), SharedSettings.describe(context.config()), identity.publishedId());
     }
 
     @Override
