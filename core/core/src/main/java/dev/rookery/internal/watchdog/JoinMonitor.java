@@ -96,7 +96,6 @@ public final class JoinMonitor {
     }
 
     private void ask(Node node) {
-
         OneShotRpc.ask(loop, config, node, new AdminFrame.AskStatus(false), answer -> {
             unanswered.remove(node);
             answers.put(node, answer);

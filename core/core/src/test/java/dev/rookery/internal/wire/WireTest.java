@@ -50,9 +50,10 @@ public class WireTest {
 
     @Test
     void everyKindOfFrameComesBackAsItWas() {
+        Stream<Class<?>> nested = Stream.of(Frame.class, AdminFrame.class, PollFrame.class)
+                .flatMap(family -> Arrays.stream(family.getDeclaredClasses()));
         assertThat(frames(new Random(0)).stream().<Class<?>>map(Frame::getClass).distinct())
-                .containsExactlyInAnyOrder(Stream.of(Frame.class, AdminFrame.class, PollFrame.class)
-                        .flatMap(family -> Arrays.stream(family.getDeclaredClasses()))
+                .containsExactlyInAnyOrder(Stream.concat(nested, Stream.of(ReplicaStatus.class))
                         .filter(Frame.class::isAssignableFrom)
                         .toArray(Class<?>[]::new));
         Seeds.forAll(
