@@ -11,6 +11,7 @@ import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -182,10 +183,11 @@ class MembersTest {
                     loop,
                     cluster.config(),
                     cluster.config().node("p0r0"),
-                    new AdminFrame.AskStanding(),
+                    new AdminFrame.AskStatus(false),
                     answer::complete));
 
-            assertThat(((AdminFrame.MemberStatus) answer.get()).founding()).isEmpty();
+            assertThat(((ReplicaStatus) answer.get()).requireMember().initialMembers())
+                    .isEmpty();
             opened.write(content, 1, 8);
         }
         assertThat(Clusters.failureOf(starting)).hasMessageContaining("damaged");

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.internal.admin.StatusProbe;
+import dev.rookery.internal.admin.SuccessorSelector;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.plugins.Engines;
@@ -168,7 +168,7 @@ final class MemberCommand {
     }
 
     private static Node otherThan(AdminOptions cluster, Node node) {
-        return StatusProbe.successorOf(cluster.config(), node)
+        return SuccessorSelector.select(cluster.config(), node)
                 .orElseThrow(() -> new CliException(
                         "No other replica of " + NodeName.ofGroup(node.partition()) + " is ready to lead."));
     }

@@ -18,7 +18,7 @@ import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.consensus.Credentials;
 import dev.rookery.internal.consensus.FreePorts;
 import dev.rookery.internal.consensus.GroupConfiguration;
@@ -27,6 +27,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.protocol.SystemCommand;
@@ -132,15 +133,13 @@ class TlsTest {
     @Test
     void aClientCanNeitherActAsAReplicaNorOperate() throws InterruptedException {
         List<Frame> forReplicas = List.of(
-                new Frame.Join(1, Handshake.terms(servers.config()), 0),
+                new Frame.Join(1, SharedSettings.describe(servers.config()), 0),
                 new AdminFrame.AskSnapshot(0),
                 new AdminFrame.AskDigest(0, true, 0, 1),
                 new AdminFrame.Members(1, GroupConfiguration.EMPTY));
-        List<Frame> forAdmins = List.of(
-                new AdminFrame.AskStanding(),
-                new AdminFrame.AskBackup(1),
-                new AdminFrame.ChangeMembers(1, null),
-                new AdminFrame.HandOver(1));
+        List<Frame> forAdmins =
+                List.of(new AdminFrame.AskBackup(1), new AdminFrame.ChangeMembers(1, null), new AdminFrame.HandOver(1));
+
         for (Frame purpose : forReplicas) {
             assertDenied("client", "p0r0", purpose);
             assertDenied("admin", "p0r0", purpose);
@@ -150,6 +149,20 @@ class TlsTest {
         }
         assertDenied("client", "o0", new Frame.Attach(Frame.Attach.NEW));
         assertDenied("o0", "p0r0", forReplicas.get(0));
+    }
+
+    @Test
+    void onlyAnAdminLearnsMembershipAndLoadFromTheStatus() throws InterruptedException {
+        Node node = servers.config().node("p0r0");
+        Frame question = new AdminFrame.AskStatus(false);
+
+        ReplicaStatus ofAdmin = (ReplicaStatus) answer(as("admin"), node, question);
+        ReplicaStatus ofClient = (ReplicaStatus) answer(as("client"), node, question);
+
+        assertThat(ofAdmin.member()).isNotNull();
+        assertThat(ofAdmin.connections()).isPositive();
+        assertThat(ofClient.member()).isNull();
+        assertThat(ofClient.connections()).isZero();
     }
 
     @Test
@@ -202,7 +215,7 @@ class TlsTest {
                 forged.resolve("ca.pem"), Files.readString(forged.resolve("ca.pem")) + Files.readString(file("ca")));
         Frame question = new AdminFrame.AskStatus(false);
 
-        assertThat(answer(config, node, question)).isInstanceOf(AdminFrame.Status.class);
+        assertThat(answer(config, node, question)).isInstanceOf(ReplicaStatus.class);
         assertThat(answer(config.toBuilder().tls(forged).build(), node, question))
                 .isInstanceOf(RawConnection.Broken.class);
         assertThat(answer(plain(config).build(), node, question))

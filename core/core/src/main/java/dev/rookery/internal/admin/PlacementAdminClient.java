@@ -11,7 +11,7 @@ import dev.rookery.PlacementKind;
 import dev.rookery.Repartitioned;
 import dev.rookery.RookeryException;
 import dev.rookery.internal.client.runtime.ClientRuntime;
-import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.util.MessageText;
@@ -22,7 +22,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's orders to the location oracle, each repeated until it is done. */
+/** Sends an operator's commands to the location oracle, and repeats each until it is done. */
 public final class PlacementAdminClient {
     private static final long POLL_MILLIS = 100;
 
@@ -55,11 +55,12 @@ public final class PlacementAdminClient {
                     "Partition " + partition + " has been retired, and a number is used once; choose another.");
         }
         adminClient.retry(patience, () -> {
-            String terms = Handshake.terms(config);
+            String terms = SharedSettings.describe(config);
             adminClient.group(partition).standings().forEach((node, standing) -> {
-                if (!standing.terms().equals(terms)) {
-                    throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(standing.terms())
-                            + ", not " + terms + "; use the same settings on every node.");
+                String theirs = standing.requireMember().settings();
+                if (!theirs.equals(terms)) {
+                    throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(theirs) + ", not "
+                            + terms + "; use the same settings on every node.");
                 }
             });
             return partition;
@@ -79,7 +80,7 @@ public final class PlacementAdminClient {
                 partition);
     }
 
-    /** Moves take as long as they take, but not while a partition that they need is down. */
+    /** Moving keys has no timeout, but the call fails if a partition that it needs stays without a leader. */
     private <R extends @Nullable Object> R order(Command<R> order, Predicate<R> isDone, int alsoNeeded) {
         ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), patience, 1, false, false);
         try {

@@ -8,9 +8,9 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.ByzantineConsensus;
 import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.consensus.EngineListener;
@@ -444,7 +444,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
         List<Integer> sizes = IntStream.range(0, config.partitionBound())
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
-        return Handshake.terms(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
+        return SharedSettings.describe(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
                 + Long.toHexString(applier().port.state().executor().schema());
     }
 

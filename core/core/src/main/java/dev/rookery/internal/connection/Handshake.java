@@ -3,13 +3,13 @@ package dev.rookery.internal.connection;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
-import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.util.MessageText;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps apart the callers and replicas of different clusters, versions and settings. */
+/** Refuses callers that have another cluster, protocol version or settings. */
 public final class Handshake {
     private Handshake() {}
 
@@ -26,7 +26,8 @@ public final class Handshake {
                     + MessageText.quote(hello.cluster()) + cure;
         }
         if (hello.partitions() != config.initialPartitions()) {
-            return where + " counts " + partitions(config) + ", not " + hello.partitions() + cure;
+            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions()
+                    + cure;
         }
         if (!hello.node().equals(self.name())) {
             return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + cure;
@@ -34,15 +35,7 @@ public final class Handshake {
         return null;
     }
 
-    /** The settings that decide results, on which all replicas must therefore agree. */
-    public static String terms(ClusterConfig config) {
-        return partitions(config) + ", " + EnumNames.of(config.execution()) + ", commands up to "
-                + config.maxCommandBytes()
-                + " bytes, sessions of " + config.sessionLifetime().toMillis() + " ms, " + config.ordering() + ", "
-                + config.caching();
-    }
-
-    /** The nodes that would found a partition, on which they must agree. */
+    /** The names of a partition's initial members. They must all have the same list. */
     public static String founding(ClusterConfig config, int partition) {
         return config.nodes(partition).stream().map(Node::name).collect(Collectors.joining(", "));
     }
@@ -53,24 +46,20 @@ public final class Handshake {
         if (unknown != null) {
             return unknown;
         }
-        return join.terms().equals(terms(config))
+        String settings = SharedSettings.describe(config);
+        return join.terms().equals(settings)
                 ? null
-                : self.name() + " is set to " + terms(config) + ", not "
+                : self.name() + " is set to " + settings + ", not "
                         + MessageText.line(MessageText.cut(join.terms(), 300))
                         + "; use the same settings on both sides.";
     }
 
-    /** Why {@code self} has no dealings with that partition, or null. */
+    /** Why {@code self} does not accept connections from that partition, or null. */
     public static @Nullable String refusal(int partition, ClusterConfig config, Node self) {
         boolean known = config.placement() == PlacementKind.DYNAMIC
                 || !config.nodes(partition).isEmpty();
         return known && partition != self.partition() && self.partition() != Node.ORACLE
                 ? null
                 : self.name() + " has no other partition " + partition + ".";
-    }
-
-    private static String partitions(ClusterConfig config) {
-        return config.initialPartitions()
-                + (config.placement() == PlacementKind.DYNAMIC ? " initial partitions" : " partitions");
     }
 }

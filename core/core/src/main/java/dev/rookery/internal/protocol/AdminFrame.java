@@ -1,7 +1,6 @@
 package dev.rookery.internal.protocol;
 
 import dev.rookery.Node;
-import dev.rookery.Rates;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -9,32 +8,20 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.Member;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** The frames that carry no commands: status, snapshots, members and digests. */
 public sealed interface AdminFrame extends Frame {
-    static AdminFrame read(int tag, Decoder in) {
+    static Frame read(int tag, Decoder in) {
         return switch (tag) {
             case 32 -> new AskStatus(in.flag());
-            case 33 ->
-                new Status(
-                        in.flag(),
-                        in.flag(),
-                        in.number(),
-                        in.text(),
-                        in.text(),
-                        in.number(),
-                        in.number(),
-                        readRates(in),
-                        PartitionSet.read(in));
+            case ReplicaStatus.TAG -> ReplicaStatus.read(in);
             case 34 -> new AskSnapshot(in.number());
             case 35 -> new AskBackup(in.number());
             case 36 -> new Chunk(in.rest());
             case 37 -> new NextChunk();
             case 38 -> new Members(in.upTo(SizeLimits.MAX_PARTITIONS) + Node.ORACLE, readRoster(in));
-            case 39 -> new AskStanding();
-            case 40 -> new MemberStatus(in.number(), in.text(), in.text(), in.flag(), in.flag(), readRoster(in));
+
             case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
             case 42 -> new HandOver(in.integer());
             case 43 -> new Done();
@@ -48,38 +35,11 @@ public sealed interface AdminFrame extends Frame {
         };
     }
 
+    /** The replica answers at once with a {@link ReplicaStatus}, and again when it has computed a requested digest. */
     record AskStatus(boolean withDigest) implements AdminFrame {
         @Override
         public void write(Encoder out) {
             out.number(32).flag(withDigest);
-        }
-    }
-
-    /** The digest and the problem are empty if there is none. */
-    record Status(
-            boolean leader,
-            boolean ready,
-            long position,
-            String digest,
-            String problem,
-            long epoch,
-            long keys,
-            Rates rates,
-            PartitionSet layout)
-            implements AdminFrame {
-        @Override
-        public void write(Encoder out) {
-            out.number(33)
-                    .flag(leader)
-                    .flag(ready)
-                    .number(position)
-                    .text(digest)
-                    .text(problem)
-                    .number(epoch)
-                    .number(keys);
-            DoubleStream.of(rates.commands(), rates.coordinated(), rates.multiPartition())
-                    .forEach(rate -> out.number(Double.doubleToLongBits(rate)));
-            layout.write(out);
         }
     }
 
@@ -90,7 +50,10 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** Asks for the objects as they are where the mark with this token takes its place. {@link Done} says to send it. */
+    /**
+     * Asks for the objects as of the {@link BackupCommandType#MARK} with this token. The answer {@link Done} tells the
+     * caller to send the mark.
+     */
     record AskBackup(long token) implements AdminFrame {
         @Override
         public void write(Encoder out) {
@@ -121,42 +84,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    record AskStanding() implements AdminFrame {
-        @Override
-        public void write(Encoder out) {
-            out.number(39);
-        }
-    }
-
-    /**
-     * How a replica stands in its group.
-     *
-     * @param terms the settings on which all replicas must agree
-     * @param founding if it has no log yet, the nodes with which it would found a group; otherwise empty
-     * @param configuration empty if its members are fixed, or it has no log yet
-     */
-    record MemberStatus(
-            long incarnation,
-            String terms,
-            String founding,
-            boolean leader,
-            boolean ready,
-            GroupConfiguration configuration)
-            implements AdminFrame {
-        @Override
-        public void write(Encoder out) {
-            writeRoster(
-                    configuration,
-                    out.number(40)
-                            .number(incarnation)
-                            .text(terms)
-                            .text(founding)
-                            .flag(leader)
-                            .flag(ready));
-        }
-    }
-
-    /** For a leader, which answers {@link Done} or refuses. Nobody leaves if the number is -1. */
+    /** For a leader, which answers {@link Done} or refuses. No member leaves if {@code leaving} is -1. */
     record ChangeMembers(int leaving, @Nullable Member joining) implements AdminFrame {
         @Override
         public void write(Encoder out) {
@@ -185,9 +113,10 @@ public sealed interface AdminFrame extends Frame {
     /**
      * Asks a peer for a digest to compare.
      *
-     * @param schema of the asker's service; digests of different ones do not compare
-     * @param ofState whether it is of all objects once {@code to} commands have their place, and {@code from} only names
-     *     the occasion; or else of what the commands from one place up to the other did
+     * @param schema of the caller's service; digests of different schemas cannot be compared
+     * @param ofState if true, the digest covers all objects once {@code to} commands have a sequence number, and {@code
+     *     from} only identifies the comparison; otherwise it covers the effects of the commands between the two
+     *     sequence numbers
      */
     record AskDigest(long schema, boolean ofState, long from, long to) implements AdminFrame {
         @Override
@@ -196,7 +125,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** One that is not known may be known later, if it is pending. */
+    /** A pending digest is not known yet, but may be known later. */
     record Digest(boolean known, boolean pending, long value) implements AdminFrame {
         public static final Digest NONE = new Digest(false, false, 0);
         public static final Digest PENDING = new Digest(false, true, 0);
@@ -218,7 +147,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** Replicas also tell their callers unasked, once partitions have come or gone. */
+    /** Replicas also send this to their callers unasked, when partitions are added or retired. */
     record Partitions(PartitionSet layout) implements AdminFrame {
         @Override
         public void write(Encoder out) {
@@ -226,7 +155,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** Has a replica write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */
+    /** Asks a replica to write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */
     record SaveSnapshot() implements AdminFrame {
         @Override
         public void write(Encoder out) {
@@ -241,18 +170,11 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    private static Rates readRates(Decoder in) {
-        return new Rates(
-                Double.longBitsToDouble(in.number()),
-                Double.longBitsToDouble(in.number()),
-                Double.longBitsToDouble(in.number()));
-    }
-
-    private static void writeRoster(GroupConfiguration configuration, Encoder out) {
+    static void writeRoster(GroupConfiguration configuration, Encoder out) {
         out.number(configuration.version()).list(configuration.members(), AdminFrame::writeMember);
     }
 
-    private static GroupConfiguration readRoster(Decoder in) {
+    static GroupConfiguration readRoster(Decoder in) {
         return new GroupConfiguration(in.number(), in.list(SizeLimits.MAX_REPLICAS, AdminFrame::readMember));
     }
 

@@ -10,37 +10,28 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
-import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.divergence.DigestRequest;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
-import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.leader.PartitionRegistrar;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.protocol.ByzantineFrame;
-import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.routing.SinglePartitionRouter;
-import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
 import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
-import dev.rookery.internal.snapshot.transfer.SnapshotSender;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.Link;
 import java.io.IOException;
@@ -48,22 +39,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One replica, as its engine and its callers see it. For its loop's thread only. */
+/**
+ * One replica's life cycle: it follows the engine's leader, and loads and replaces its {@link PartitionState}. A {@link
+ * RequestHandler} serves its connections. For the event loop only, unless a method says otherwise.
+ */
 public final class Replica {
-    /** How many commands wait here for their place, to run or to settle, and how many messages to be acknowledged. */
-    public record Backlog(int commands, int messages) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-    private static final int MAX_CONNECTIONS = 8192;
-    /** One for each peer, and one for a backup. */
-    private static final int MAX_DONATIONS = 16;
 
     private static final int QUIET_FOUNDING_ROUNDS = 4;
 
@@ -82,25 +70,26 @@ public final class Replica {
     private final Membership membership;
     private final PeerMonitor peers;
     private final @Nullable ByzantineFrontEnd frontEnd;
-    /** Other threads read it only to see what hangs. */
+    private final RequestHandler requests;
+    /** Volatile, so that the watchdog's and the host's threads can inspect it. */
     private volatile PartitionState partition;
-    /** False while it fetches or loads a snapshot. */
+    /** False while the replica fetches or loads a snapshot. */
     private boolean whole = true;
 
     private boolean draining;
 
-    /** Whether it has been ready. From then on, a peer's snapshot holds nothing that it could not have computed itself. */
+    /**
+     * Whether the replica has ever been ready. From then on, it could have computed all that a peer's snapshot holds.
+     */
     private boolean hasServed;
 
     private int leader = EngineListener.NO_LEADER;
-    private int connections;
-    private int donations;
 
     public Replica(ClusterConfig config, Node self, StateMachine machine, Environment environment) {
         this(config, self, machine, environment, null);
     }
 
-    /** It has a warden if, and only if, replicas may lie. */
+    /** @param frontEnd present in Byzantine mode, and only then */
     public Replica(
             ClusterConfig config,
             Node self,
@@ -130,6 +119,7 @@ public final class Replica {
             this.routings = state -> () -> new SinglePartitionRouter(state.dispatcher(), state.currentPlacement());
         }
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
+        this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
         this.partition = emptyPartition();
         membership.askAround();
         if (frontEnd == null) {
@@ -138,16 +128,9 @@ public final class Replica {
         }
     }
 
-    /** Takes a new link, and returns what must hear it. */
+    /** Accepts an incoming link, and returns the listener for its frames. */
     public Link.Listener accept(Link link) {
-        return Connection.answer(environment.loop(), config, link, connection -> {
-            connections++;
-            connection.onEnd(() -> connections--);
-            connection.listen(hello -> greet(connection, hello));
-            if (connections > MAX_CONNECTIONS) {
-                connection.close();
-            }
-        });
+        return requests.accept(link);
     }
 
     /** As {@link EngineListener#deliver}, but it calls {@code onRead} in place of blocking. */
@@ -155,21 +138,17 @@ public final class Replica {
         partition.deliver(at, entries, onRead);
     }
 
-    /** Whether it has joined its partition, as its engine last said. */
+    /** Whether the replica has joined its partition, as its engine last said. */
     public boolean knowsLeader() {
         return leader != EngineListener.NO_LEADER;
     }
 
-    /** Whether it fetches or loads a snapshot. */
+    /** Whether the replica is fetching or loading a snapshot. */
     public boolean isRestoring() {
         return !whole;
     }
 
-    public AdminFrame.MemberStatus standing() {
-        return membership.standing(partition.leaderState() != null, isReady());
-    }
-
-    /** Whether it knows another replica to lead. */
+    /** Whether another replica is known to be the leader. */
     public boolean follows() {
         return leader != EngineListener.NO_LEADER && leader != self.replica();
     }
@@ -194,13 +173,13 @@ public final class Replica {
         followLeader();
     }
 
-    /** As {@link EngineListener#membersChanged}, but the version is 0 while the group has none but its founders. */
+    /** As {@link EngineListener#membersChanged}, but the version is 0 while the group has only its initial members. */
     public void membersChanged(GroupConfiguration configuration) {
         membership.changed(configuration);
         followLeader();
     }
 
-    /** Loads the snapshot on its own disk, if there is one. Before any delivery. */
+    /** Loads the snapshot on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
         DurableStorage.Stored stored = requireNonNull(environment.storage()).openSnapshot();
         return stored == null
@@ -223,7 +202,7 @@ public final class Replica {
                 .thenCompose(this::restore);
     }
 
-    /** Replaces its state with a snapshot that the caller has checked. */
+    /** Replaces the state with a snapshot that the caller has checked. */
     public CompletableFuture<LogPosition> restore(SnapshotBlocks snapshot) {
         return load(snapshot, hasServed ? EncodingOrigin.PEER : EncodingOrigin.STORAGE, damage -> damage);
     }
@@ -237,36 +216,56 @@ public final class Replica {
         return partition.state;
     }
 
-    /** How far it has read its log. */
+    /** The position of the last log entry that the sequencer has read. */
     public long position() {
         return partition.position();
     }
 
-    public Backlog backlog() {
-        return partition.backlog();
+    /** The part of the {@link #status} that is cheap enough to read after every log entry. */
+    public ReplicaStatus.QueueDepths queueDepths() {
+        return partition.queueDepths();
     }
 
-    public ReplicaStats stats() {
-        return partition.vitals(isReady(), connections);
+    public ReplicaStatus status() {
+        return new ReplicaStatus(
+                partition.leads(),
+                isReady(),
+                partition.position(),
+                "",
+                (partition.divergence.problem() + " " + environment.problems().describe()).strip(),
+                state().placement().epoch(),
+                state().store().size(),
+                partition.meter.read(),
+                book.layout(),
+                state().sessions().count(),
+                requests.connections(),
+                queueDepths(),
+                frontEnd == null ? membership.memberInfo() : null);
     }
 
     /**
-     * Takes no more commands if it leads, and no longer counts as ready. Call it until it says that those it took have been
-     * answered. Clients send the rest to the next leader.
+     * Stops admitting commands if this replica leads, and marks it as not ready. Returns true once all admitted
+     * commands have been answered; poll until then. Clients send further commands to the next leader.
      */
     public boolean drain() {
         draining = true;
         return partition.drain();
     }
 
-    /** Completes when it has read all that was committed before the call. Within a leader timeout, it otherwise fails with an {@link IOException}. */
+    /**
+     * Completes when the replica has read all entries that were committed before the call. Fails with an {@link
+     * IOException} if that does not happen within a leader timeout.
+     */
     public CompletableFuture<Void> catchUp() {
         return whole && leader != EngineListener.NO_LEADER && partition.reads != null
                 ? partition.reads.catchUp()
                 : CompletableFuture.failedFuture(new IOException("it is not ready"));
     }
 
-    /** Gives the position of a snapshot on its disk that has all that it has read, or fails with an {@link IOException}. */
+    /**
+     * Completes with the position of a snapshot on disk that covers all entries read so far, or fails with an {@link
+     * IOException}.
+     */
     public CompletableFuture<Long> saveSnapshot() {
         SnapshotScheduler snapshotScheduler = partition.snapshotScheduler;
         if (snapshotScheduler == null) {
@@ -285,12 +284,12 @@ public final class Replica {
         return snapshotScheduler == null ? 0 : snapshotScheduler.bytesWritten();
     }
 
-    /** Whether a command has hung here alone for so long that only a restart will help. */
+    /** Whether a command has hung on this replica, but not on its peers, for so long that only a restart will help. */
     public boolean needsRestart() {
         return partition.stalls.needsRestart();
     }
 
-    /** The job whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
+    /** The task whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
     public @Nullable CommandTask runningOnLoop() {
         return partition.state.dispatcher().runningOnLoop();
     }
@@ -317,6 +316,14 @@ public final class Replica {
                 "Several partitions, and dynamic placement, need dev.rookery:rookery-partitioning on the class path."));
     }
 
+    PartitionState partition() {
+        return partition;
+    }
+
+    int leader() {
+        return leader;
+    }
+
     private PartitionState emptyPartition() {
         return new PartitionState(
                 context,
@@ -329,7 +336,7 @@ public final class Replica {
                 frontEnd);
     }
 
-    /** The old state goes first, so that the heap never holds two. */
+    /** The old state is dropped first, so that the heap never holds two copies. */
     private CompletableFuture<LogPosition> load(
             SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
         setWhole(false);
@@ -365,11 +372,14 @@ public final class Replica {
                 && !diskHangs();
     }
 
-    private boolean diskHangs() {
+    boolean diskHangs() {
         return environment.problems().has(Problems.Kind.STORAGE);
     }
 
-    /** Says why the partition does not serve, once it has had a leader for a while and is not confirmed. */
+    /**
+     * Reports why the partition does not serve: it is retired, its identity was refused, or it has had a leader for a
+     * while and its identity is still not confirmed.
+     */
     private void watchFounding(int roundsWithLeader) {
         PartitionIdentity founding = state().identity();
         String retired = membership.disgrace(state().placement());
@@ -390,215 +400,5 @@ public final class Replica {
         int rounds =
                 founding.id() == PartitionIdentity.NONE ? 0 : Math.min(roundsWithLeader + 1, QUIET_FOUNDING_ROUNDS);
         environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> watchFounding(rounds));
-    }
-
-    private void greet(Connection connection, Frame frame) {
-        if (!(frame instanceof Frame.Hello hello)) {
-            throw MalformedException.unexpected(frame);
-        }
-        String refusal = Handshake.refusal(hello, config, self);
-        if (refusal == null) {
-            connection.keepPace(hello);
-            connection.listen(purpose -> serve(connection, purpose));
-        } else {
-            connection.finish(new Frame.Refused(refusal));
-        }
-    }
-
-    private void serve(Connection connection, Frame purpose) {
-        connection.listen(frame -> {
-            throw MalformedException.unexpected(frame);
-        });
-        if (frontEnd != null && frontEnd.takes(connection, purpose)) {
-            return;
-        }
-        String denial = purpose instanceof ByzantineFrame
-                ? "The cluster is not in Byzantine mode; use the same settings on both sides."
-                : AccessControl.refusal(connection.peer(), purpose, self);
-        boolean forCommands = AccessControl.carriesCommands(purpose);
-        if (denial != null) {
-            connection.finish(new Frame.Refused(denial));
-        } else if (forCommands && membership.isInDoubt(state().placement())) {
-            connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
-        } else if (forCommands && !membership.disgrace(state().placement()).isEmpty()) {
-            membership.keepPosted(connection);
-            connection.finish(new Frame.Refused(membership.disgrace(state().placement())));
-        } else if ((forCommands || purpose instanceof Frame.Join)
-                && !state().identity().isConfirmed()) {
-            membership.keepPosted(connection);
-            String refusal = state().identity().refusal();
-            connection.finish(refusal.isEmpty() ? redirection() : new Frame.Refused(refusal));
-        } else if (purpose instanceof Frame.Introduce introduce) {
-            ifEstablished(
-                    connection,
-                    Handshake.refusal(introduce.partition(), config, self),
-                    leaderState -> leaderState.serve(connection, introduce));
-        } else if (purpose instanceof PollFrame.Ask ask && frontEnd == null) {
-            peers.serve(connection, ask);
-        } else if (purpose instanceof Frame.Attach attach) {
-            ifLeading(connection, leaderState -> leaderState.serve(connection, attach));
-        } else if (purpose instanceof Frame.Join join) {
-            ifEstablished(connection, refusal(join), leaderState -> leaderState.serve(connection, join));
-        } else if (purpose instanceof Frame.Reads wish) {
-            membership.keepPosted(connection);
-            if (whole && partition.reads != null && partition.serves(wish, leader)) {
-                partition.reads.serve(connection, wish);
-            } else {
-                connection.finish(redirection());
-            }
-        } else {
-            keepUp(connection, purpose);
-        }
-    }
-
-    private void keepUp(Connection connection, Frame purpose) {
-        if (purpose instanceof AdminFrame.AskStatus ask) {
-            report(connection, ask.withDigest());
-        } else if (purpose instanceof AdminFrame.AskDigest ask) {
-            connection.finish(whole ? partition.divergence.answer(ask) : AdminFrame.Digest.NONE);
-        } else if (purpose instanceof AdminFrame.AskSnapshot ask) {
-            ifAbleToGive(connection, () -> donate(connection, ask.minPosition()));
-        } else if (purpose instanceof AdminFrame.AskBackup ask) {
-            ifAbleToGive(connection, () -> backUp(connection, ask.token()));
-        } else if (purpose instanceof AdminFrame.SaveSnapshot) {
-            saveSnapshot(connection);
-        } else if (purpose instanceof AdminFrame.AskStanding) {
-            connection.finish(standing());
-        } else if (purpose instanceof AdminFrame.AskPartitions) {
-            connection.finish(new AdminFrame.Partitions(book.layout()));
-        } else if (purpose instanceof AdminFrame.Members members) {
-            membership.hear(connection, members);
-        } else if (purpose instanceof AdminFrame.ChangeMembers change) {
-            membership.change(connection, engine -> engine.changeMembers(change.leaving(), change.joining()));
-        } else if (purpose instanceof AdminFrame.HandOver handOver) {
-            membership.change(connection, engine -> engine.transferLeadership(handOver.successor()));
-        } else {
-            throw MalformedException.unexpected(purpose);
-        }
-    }
-
-    private void ifLeading(Connection connection, Consumer<LeaderState> action) {
-        membership.keepPosted(connection);
-        LeaderState leaderState = partition.leaderState();
-        if (leaderState == null) {
-            connection.finish(redirection());
-        } else {
-            action.accept(leaderState);
-        }
-    }
-
-    private void ifEstablished(Connection connection, @Nullable String refusal, Consumer<LeaderState> action) {
-        if (refusal != null) {
-            connection.finish(new Frame.Refused(refusal));
-            return;
-        }
-        ifLeading(connection, leaderState -> {
-            if (leaderState.isEstablished()) {
-                action.accept(leaderState);
-            } else {
-                connection.finish(redirection());
-            }
-        });
-    }
-
-    private @Nullable String refusal(Frame.Join join) {
-        long known = state().identity().idOf(join.partition());
-        return known == PartitionIdentity.NONE || known == join.founding()
-                ? Handshake.refusal(join, config, self)
-                : self.name() + " knows another log of partition " + join.partition()
-                        + "; one of the two partitions has started without its data.";
-    }
-
-    private Frame redirection() {
-        return new Frame.Redirect(leader == self.replica() ? EngineListener.NO_LEADER : leader);
-    }
-
-    private void report(Connection connection, boolean withDigest) {
-        AdminFrame.Status status = new AdminFrame.Status(
-                partition.leads(),
-                isReady(),
-                partition.position(),
-                "",
-                (partition.divergence.problem() + " " + environment.problems().describe()).strip(),
-                state().placement().epoch(),
-                state().store().size(),
-                partition.meter.read(),
-                book.layout());
-        connection.send(status);
-        if (withDigest && whole) {
-            partition.snapshots.request(new DigestRequest(connection, status));
-        } else if (withDigest) {
-            connection.finish(status);
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // The action takes the failure.
-    private void saveSnapshot(Connection connection) {
-        catchUp()
-                .thenCompose(done -> saveSnapshot())
-                .whenComplete((position, failure) -> connection.finish(
-                        failure == null ? new AdminFrame.SnapshotSaved(position) : Membership.refusal(failure)));
-    }
-
-    private void ifAbleToGive(Connection connection, Runnable action) {
-        if (!whole || donations >= MAX_DONATIONS) {
-            connection.finish(new Frame.Refused(whole ? "it is giving too many snapshots" : "it is being restored"));
-            return;
-        }
-        donations++;
-        connection.onEnd(() -> donations--);
-        refuseOnceDiskHangs(connection);
-        if (!diskHangs()) {
-            action.run();
-        }
-    }
-
-    /** The connection's heartbeats would go on, and its peer would never ask another replica. */
-    private void refuseOnceDiskHangs(Connection connection) {
-        if (diskHangs()) {
-            connection.finish(new Frame.Refused("its disk does not answer"));
-        } else {
-            environment.loop().schedule(config.leaderTimeout().toMillis(), () -> {
-                if (connection.isOpen()) {
-                    refuseOnceDiskHangs(connection);
-                }
-            });
-        }
-    }
-
-    private void backUp(Connection connection, long token) {
-        if (partition.leaderState() == null && !partition.divergence.problem().isEmpty()) {
-            connection.finish(new Frame.Refused("it differs from its peers"));
-        } else {
-            partition.backups.serve(connection, token);
-        }
-    }
-
-    /** The one on disk, if it will do: a new cut can need entries that cannot be ordered until the peer has caught up. */
-    private void donate(Connection connection, long minPosition) {
-        DurableStorage storage = environment.storage();
-        if (storage == null) {
-            donate(connection, minPosition, null);
-            return;
-        }
-        environment.inBackground(() -> {
-            DurableStorage.Stored stored = storage.openSnapshot();
-            environment.loop().execute(() -> donate(connection, minPosition, stored));
-        });
-    }
-
-    private void donate(Connection connection, long minPosition, DurableStorage.@Nullable Stored stored) {
-        if (stored != null && stored.position() >= minPosition && connection.isOpen()) {
-            SnapshotSender.give(environment, connection, stored);
-            return;
-        }
-        if (stored != null) {
-            stored.blocks().close();
-        }
-        if (whole && connection.isOpen()) {
-            partition.snapshots.request(SnapshotSender.ofCut(environment, connection, minPosition, () -> key -> true));
-        } else {
-            connection.close();
-        }
     }
 }

@@ -2,11 +2,9 @@ package dev.rookery.internal.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.Ordering;
-import dev.rookery.internal.config.EnumNames;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.util.MessageText;
@@ -25,11 +23,11 @@ import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 
 /**
- * The file that says whose a data directory is: lines of {@code name: value}, the last of which is a checksum.
+ * A data directory's identity file: lines of {@code name: value}, the last of which is a checksum.
  *
- * @param format that of the release which made the directory; it never changes
- * @param settings those that a log's results rest on, so that it cannot be read under others
- * @param founders the group's members when this replica's engine first started; none until then
+ * @param format the format of the release that created the directory; it never changes
+ * @param settings the settings on which the log's results depend, so that the log cannot be replayed under others
+ * @param founders the group's members when this replica's engine first started; empty until then
  */
 public record DataDirectoryMetadata(int format, Map<String, String> settings, long incarnation, List<Member> founders) {
     private static final String FORMAT = "rookery-data-format";
@@ -39,7 +37,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
     private static final String CHECKSUM = "checksum: ";
     private static final int MAX_BYTES = 64 << 10;
 
-    /** Of a replica that has no past. */
+    /** For a replica without data. The incarnation is random. */
     public static DataDirectoryMetadata draw(ClusterConfig config, Node self) {
         return new DataDirectoryMetadata(VERSION, settingsOf(config, self), new SecureRandom().nextLong(), List.of());
     }
@@ -73,7 +71,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
                     .toList();
             return new DataDirectoryMetadata(Integer.parseInt(version), lines, incarnation, founders);
         } catch (IllegalArgumentException e) {
-            throw new CorruptStorageException(file, "its incarnation or its founders cannot be read");
+            throw new CorruptStorageException(file, "its incarnation or its initial members cannot be read");
         }
     }
 
@@ -92,7 +90,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
         return new DataDirectoryMetadata(format, changed, incarnation, founders);
     }
 
-    /** Refuses settings that contradict it. */
+    /** Refuses settings that contradict the stored ones. */
     public void check(Path directory, ClusterConfig config, Node self) {
         Fencing.check(directory, this);
         settingsOf(config, self).forEach((name, wanted) -> {
@@ -108,28 +106,12 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
     }
 
     private static Map<String, String> settingsOf(ClusterConfig config, Node self) {
-        Ordering ordering = config.ordering();
-        Caching caching = config.caching();
+
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("cluster", config.name());
         settings.put("node", self.name());
         settings.put("engine", config.engine());
-        settings.put("placement", EnumNames.of(config.placement()));
-        settings.put("partitions", Integer.toString(config.initialPartitions()));
-        settings.put("execution", EnumNames.of(config.execution()));
-        settings.put("max-command-size", config.maxCommandBytes() + "B");
-        settings.put("session-lifetime", config.sessionLifetime().toMillis() + "ms");
-        settings.put(
-                "ordering",
-                ordering.roundsAhead() == 0
-                        ? "timestamps"
-                        : ordering.roundsAhead() + " x "
-                                + ordering.roundLength().toMillis() + "ms");
-        settings.put(
-                "caching",
-                caching.mode() == Caching.Mode.OFF
-                        ? "off"
-                        : caching.objects() + " x " + caching.maxObjectBytes() + "B");
+        SharedSettings.forEachStored(config, settings::put);
         return settings;
     }
 

@@ -6,32 +6,35 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.consensus.LinkFailures;
-import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.protocol.ReplicaStatus.MemberInfo;
 import dev.rookery.internal.util.MessageText;
 import io.netty.util.NetUtil;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Puts into sentences what keeps replicas of a partition apart.
+ * Explains in sentences why replicas of a partition cannot work together.
  *
- * @param answers the latest of each peer, on its port for clients
+ * @param own null in Byzantine mode
+ * @param answers each peer's latest answer to a status request on its client port
  * @param linkFailures why the engine has no link, by the peer's number
  */
 record JoinDiagnosis(
         ClusterConfig config,
         Node self,
-        AdminFrame.MemberStatus own,
+        @Nullable MemberInfo own,
         List<Node> peers,
         Map<Node, Frame> answers,
         Map<Integer, String> linkFailures) {
     private static final int MAX_CAUSE_CHARS = 300;
 
     /**
-     * Why this replica knows no leader; empty if it only waits for a snapshot from peers that are well.
+     * Why this replica knows no leader; empty if it only waits for a snapshot from healthy peers.
      *
      * @param obstacle what its engine, or its admission to the group, waits for; or empty
      */
@@ -45,12 +48,14 @@ record JoinDiagnosis(
         return Stream.concat(Stream.of(summary), faults.stream()).collect(joining(" "));
     }
 
-    /** For a replica that has joined. A peer that is down is no problem of this one, and one without data speaks for itself. */
+    /**
+     * For a replica that has joined. A peer that is down is not this replica's problem, and a peer without data reports
+     * that itself.
+     */
     String ofPeersThatAreUp() {
         return peers.stream()
                 .filter(peer -> answers.containsKey(peer) && !(answers.get(peer) instanceof Frame.Refused))
-                .filter(peer ->
-                        !(answers.get(peer) instanceof AdminFrame.MemberStatus standing && hasLostData(standing)))
+                .filter(peer -> !hasLostData(memberInfoOf(peer)))
                 .flatMap(peer -> faultOf(peer).stream())
                 .collect(joining(" "));
     }
@@ -74,43 +79,49 @@ record JoinDiagnosis(
             return Optional.of("It cannot reach " + peer.name() + " at " + address(peer.host(), peer.port()) + " ("
                     + clause(refused.reason()) + ").");
         }
-        Optional<String> difference =
-                answer instanceof AdminFrame.MemberStatus standing ? differenceFrom(standing) : Optional.empty();
-        return difference
+        return differenceFrom(memberInfoOf(peer))
                 .or(() -> Optional.ofNullable(linkFailures.get(peer.replica()))
                         .map(failure -> "is up, but this replica has no link to its engine at " + engineAddress(peer)
                                 + " (" + clause(failure) + ")"))
                 .map(predicate -> peer.name() + " " + predicate + ".");
     }
 
-    private Optional<String> differenceFrom(AdminFrame.MemberStatus theirs) {
+    private Optional<String> differenceFrom(@Nullable MemberInfo theirs) {
+        if (own == null || theirs == null) {
+            return Optional.empty();
+        }
         String cure = "; use the same settings on every node";
         if (isInMemory(theirs) != isInMemory(own)) {
             return Optional.of("has another engine than " + config.engine() + cure);
         }
-        if (!theirs.terms().equals(own.terms())) {
-            return Optional.of("has other settings (" + clause(without(theirs.terms(), own.terms()))
-                    + ", where this node has " + without(own.terms(), theirs.terms()) + ")" + cure);
+        if (!theirs.settings().equals(own.settings())) {
+            return Optional.of("has other settings (" + clause(without(theirs.settings(), own.settings()))
+                    + ", where this node has " + without(own.settings(), theirs.settings()) + ")" + cure);
         }
-        if (!own.founding().isEmpty()) {
-            return theirs.founding().isEmpty() || theirs.founding().equals(own.founding())
+        if (!own.initialMembers().isEmpty()) {
+            return theirs.initialMembers().isEmpty() || theirs.initialMembers().equals(own.initialMembers())
                     ? Optional.empty()
-                    : Optional.of("lists the nodes " + clause(theirs.founding()) + ", not " + own.founding() + cure);
+                    : Optional.of("lists the nodes " + clause(theirs.initialMembers()) + ", not " + own.initialMembers()
+                            + cure);
         }
         return hasLostData(theirs)
                 ? Optional.of("has lost its data, and counts again once a majority has rebuilt it")
                 : Optional.empty();
     }
 
-    private boolean hasLostData(AdminFrame.MemberStatus theirs) {
-        return own.configuration().has(own.incarnation())
+    private boolean hasLostData(@Nullable MemberInfo theirs) {
+        return own != null
+                && theirs != null
+                && own.configuration().has(own.incarnation())
                 && !own.configuration().has(theirs.incarnation());
     }
 
     private boolean leads(Node peer) {
-        Frame answer = answers.get(peer);
-        return (answer instanceof AdminFrame.MemberStatus standing && standing.leader())
-                || (answer instanceof AdminFrame.Status status && status.leader());
+        return answers.get(peer) instanceof ReplicaStatus status && status.leader();
+    }
+
+    private @Nullable MemberInfo memberInfoOf(Node peer) {
+        return answers.get(peer) instanceof ReplicaStatus status ? status.member() : null;
     }
 
     private boolean isByzantine() {
@@ -122,8 +133,8 @@ record JoinDiagnosis(
     }
 
     /** Only a replica with a data directory has an incarnation. */
-    private static boolean isInMemory(AdminFrame.MemberStatus standing) {
-        return standing.incarnation() == 0;
+    private static boolean isInMemory(MemberInfo member) {
+        return member.incarnation() == 0;
     }
 
     private static String address(String host, int port) {

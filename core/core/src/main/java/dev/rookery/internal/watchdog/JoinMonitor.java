@@ -1,7 +1,6 @@
 package dev.rookery.internal.watchdog;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.connection.OneShotRpc;
 import dev.rookery.internal.environment.Problems;
@@ -19,9 +18,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out why a replica cannot join its partition, or a peer that is up cannot join it, and has the log and the status
- * say so. While the replica knows no leader, or its engine lacks a link, it asks the peers once a second how they stand.
- * It runs on the replica's loop; any thread may report to it.
+ * Finds out why a replica cannot join its partition, or why a running peer cannot, and reports that in the log and the
+ * status. While the replica knows no leader, or its engine lacks a link, the monitor asks the peers for their status
+ * once a second. It runs on the replica's loop; any thread may report to it.
  */
 public final class JoinMonitor {
     private static final long ROUND_MILLIS = 1000;
@@ -88,7 +87,8 @@ public final class JoinMonitor {
                 .filter(node -> !joined || failures.containsKey(node.replica()))
                 .toList();
         answers.keySet().retainAll(peers);
-        JoinDiagnosis diagnosis = new JoinDiagnosis(config, self, replica.standing(), peers, answers, failures);
+        JoinDiagnosis diagnosis =
+                new JoinDiagnosis(config, self, replica.status().member(), peers, answers, failures);
         String own = joined || catchesUp ? "" : diagnosis.ofThisReplica(obstacle, replica.isRestoring());
         problems.set(Problems.Kind.JOINING, joining.next(own));
         problems.set(Problems.Kind.PEER, peer.next(joined ? diagnosis.ofPeersThatAreUp() : ""));
@@ -96,9 +96,7 @@ public final class JoinMonitor {
     }
 
     private void ask(Node node) {
-        Frame question =
-                config.faults() == Faults.BYZANTINE ? new AdminFrame.AskStatus(false) : new AdminFrame.AskStanding();
-        OneShotRpc.ask(loop, config, node, question, answer -> {
+        OneShotRpc.ask(loop, config, node, new AdminFrame.AskStatus(false), answer -> {
             unanswered.remove(node);
             answers.put(node, answer);
         });

@@ -2,7 +2,6 @@ package dev.rookery.internal.watchdog;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.Rates;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.EngineListener;
@@ -12,6 +11,7 @@ import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.transport.Link;
 import java.io.IOException;
@@ -20,8 +20,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices that a replica's loop does not answer, as when a handler that runs there hangs. It has a thread of its own, which also
- * accepts the replica's connections, so that it can give the status while the loop cannot.
+ * Notices that a replica's loop does not answer, as when a handler that runs there hangs. It has a thread of its own,
+ * which also accepts the replica's connections, so that it can answer status requests while the loop cannot.
  */
 public final class LoopWatchdog implements AutoCloseable {
     /** Time is counted in ticks, so that a pause of the whole process does not count. */
@@ -29,7 +29,7 @@ public final class LoopWatchdog implements AutoCloseable {
 
     private static final long MIN_TICK_MILLIS = 125;
 
-    /** Hears, on the watchdog's thread, when a stall begins and ends. */
+    /** Called on the watchdog's thread when a stall begins and ends. */
     public interface Listener {
         /** The command type is that of the handler that hangs, or null if none does. */
         void stalled(@Nullable String commandType);
@@ -91,7 +91,7 @@ public final class LoopWatchdog implements AutoCloseable {
         } else if (++silentTicks == TICKS_UNTIL_STALLED) {
             CommandTask task = replica.runningOnLoop();
             stalled = true;
-            // First, since the problem is logged, and the loop may hang because the log's disk does.
+            // Before the problem is set, since that logs it, and the loop may hang because the log's disk does.
             listener.stalled(task == null ? null : task.invocation().envelope().type());
             problems.set(
                     Problems.Kind.LOOP,
@@ -113,16 +113,8 @@ public final class LoopWatchdog implements AutoCloseable {
                     if (first instanceof Frame.Hello hello && Handshake.refusal(hello, config, self) == null) {
                         connection.listen(purpose -> connection.finish(
                                 purpose instanceof AdminFrame.AskStatus
-                                        ? new AdminFrame.Status(
-                                                false,
-                                                false,
-                                                0,
-                                                "",
-                                                problems.describe(),
-                                                0,
-                                                0,
-                                                new Rates(0, 0, 0),
-                                                PartitionSet.initial(config.initialPartitions()))
+                                        ? ReplicaStatus.unavailable(
+                                                problems.describe(), PartitionSet.initial(config.initialPartitions()))
                                         : new Frame.Redirect(EngineListener.NO_LEADER)));
                     } else {
                         connection.close();

@@ -20,6 +20,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.transport.EventLoop;
@@ -97,7 +98,7 @@ public final class ThreeReplicas {
         laggard = -1;
         heldBack.forEach(Runnable::run);
         heldBack.clear();
-        return replica.backlog().commands();
+        return replica.queueDepths().unfinishedCommands();
     }
 
     public Replica replica(int replica) {
@@ -141,9 +142,9 @@ public final class ThreeReplicas {
     /** What each replica's status reports. */
     public List<String> problems() {
         return IntStream.range(0, 3)
-                .mapToObj(replica -> (AdminFrame.Status)
+                .mapToObj(replica -> (ReplicaStatus)
                         ask(replica, new AdminFrame.AskStatus(false)).get(0))
-                .map(AdminFrame.Status::problem)
+                .map(ReplicaStatus::problem)
                 .toList();
     }
 

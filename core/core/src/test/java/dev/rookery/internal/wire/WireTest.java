@@ -18,6 +18,7 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.util.MessageText;
@@ -49,9 +50,10 @@ public class WireTest {
 
     @Test
     void everyKindOfFrameComesBackAsItWas() {
+        Stream<Class<?>> nested = Stream.of(Frame.class, AdminFrame.class, PollFrame.class)
+                .flatMap(family -> Arrays.stream(family.getDeclaredClasses()));
         assertThat(frames(new Random(0)).stream().<Class<?>>map(Frame::getClass).distinct())
-                .containsExactlyInAnyOrder(Stream.of(Frame.class, AdminFrame.class, PollFrame.class)
-                        .flatMap(family -> Arrays.stream(family.getDeclaredClasses()))
+                .containsExactlyInAnyOrder(Stream.concat(nested, Stream.of(ReplicaStatus.class))
                         .filter(Frame.class::isAssignableFrom)
                         .toArray(Class<?>[]::new));
         Seeds.forAll(
@@ -193,7 +195,7 @@ public class WireTest {
                 new Frame.Join(random.nextInt(1024), text(random), number(random)),
                 new Frame.PartitionMessages(bytes(random)),
                 new AdminFrame.AskStatus(random.nextBoolean()),
-                new AdminFrame.Status(
+                new ReplicaStatus(
                         random.nextBoolean(),
                         random.nextBoolean(),
                         number(random),
@@ -202,7 +204,14 @@ public class WireTest {
                         number(random),
                         number(random),
                         new Rates(random.nextDouble(), 8, 0),
-                        PartitionSet.initial(3)),
+                        PartitionSet.initial(3),
+                        random.nextInt(1000),
+                        random.nextInt(1000),
+                        new ReplicaStatus.QueueDepths(1, 2, 3, 4, 5, random.nextInt(1000)),
+                        random.nextBoolean()
+                                ? new ReplicaStatus.MemberInfo(
+                                        number(random), text(random), text(random), roster(random))
+                                : null),
                 new AdminFrame.AskPartitions(),
                 new AdminFrame.Partitions(
                         PartitionSet.initial(2).with(2 + random.nextInt(1000)).without(0)),
@@ -210,14 +219,6 @@ public class WireTest {
                 new AdminFrame.AskSnapshot(number(random)),
                 new AdminFrame.AskBackup(number(random)),
                 new AdminFrame.Members(random.nextInt(1024), roster(random)),
-                new AdminFrame.AskStanding(),
-                new AdminFrame.MemberStatus(
-                        number(random),
-                        text(random),
-                        text(random),
-                        random.nextBoolean(),
-                        random.nextBoolean(),
-                        roster(random)),
                 new AdminFrame.ChangeMembers(random.nextInt(4) - 1, random.nextBoolean() ? member(random) : null),
                 new AdminFrame.HandOver(random.nextInt(100)),
                 new AdminFrame.Done(),

@@ -3,7 +3,7 @@ package dev.rookery.internal.oracle;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.connection.Handshake;
+import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.connection.LeaderConnection;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.PartitionIdentity;
@@ -98,7 +98,7 @@ final class PartitionMonitor {
 
         @Override
         public Frame purpose() {
-            return new Frame.Join(Node.ORACLE, Handshake.terms(context.config()), identity.publishedId());
+            return new Frame.Join(Node.ORACLE, SharedSettings.describe(context.config()), identity.publishedId());
         }
 
         @Override
