@@ -66,7 +66,7 @@ class JoinProblemsTest {
                 patiently()
                         .untilAsserted(() -> assertThat(problems(config, "p0r1", "p0r2"))
                                 .contains("p0r0 is up", "127.0.0.1:" + usual.enginePort())
-                                .containsPattern("is not (that replica's|a bft-smart) engine"));
+                                .containsPattern("is not that replica's engine|not Rookery's protocol"));
             }
 
             cluster.stop("p0r0");
