@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a replica gets besides, if its engine keeps the log on disk. The futures may complete on any thread. */
+/** The extra services of an engine that keeps its log on disk. The futures may complete on any thread. */
 public interface DurableStorage {
     /** A snapshot on disk, open for reading. */
     record Stored(long position, SnapshotBlocks blocks, Function<MalformedException, RuntimeException> damage) {}
@@ -18,18 +18,21 @@ public interface DurableStorage {
     Stored openSnapshot();
 
     /**
-     * Makes a complete spool the latest snapshot, unless there is a later one, and lets the engine drop its log. The spool
-     * can still be read. Not for the loop.
+     * Makes a complete spool the latest snapshot, unless a later snapshot exists, and lets the engine truncate its log.
+     * The spool stays readable. Must not be called on the event loop.
      */
     void keep(SnapshotBlocks snapshot, LogPosition at);
 
     /** See {@link Member#incarnation()}. */
     long incarnation();
 
-    /** Whether its engine has ever started, also in an earlier life. Until then, it waits to hear whether its group exists. */
+    /**
+     * Whether this replica's engine has ever started, in this process or an earlier one. Until then, the replica waits
+     * to hear whether its group exists.
+     */
     boolean hasLog();
 
-    /** Whether its directory was made in format 1, when logs had no ids. */
+    /** Whether the data directory was created in format 1, before partitions had ids. */
     boolean hasFormat1();
 
     /** As {@link dev.rookery.internal.consensus.DurableEngine#readIndex}. */

@@ -7,30 +7,33 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** All that a replica gets from outside, so that the same code runs in production and in a simulator. */
+/**
+ * A replica's access to clocks, threads, the engine and the disk. The same replica code runs on the production and the
+ * simulated implementation.
+ */
 public interface Environment {
     EventLoop loop();
 
-    /** Asks the engine to order an entry. It may be lost, or ordered twice. */
+    /** Asks the engine to order an entry. The entry may be lost, or ordered twice. */
     void propose(byte[] entry);
 
     long wallMillis();
 
-    /** A number that no other call, on any replica, is likely to come near. */
+    /** A random number. No other call, on any replica, is likely to return a number near it. */
     long nonce();
 
-    /** How many unfinished commands a replica takes on before it holds clients back. */
+    /** How many unfinished commands a replica accepts before it applies flow control to clients. */
     int capacity();
 
     /** A new scheduler with room for {@link #capacity()} tasks. */
     Scheduler startScheduler();
 
-    /** Interrupts its workers, and waits for them a while. One whose handler hangs is left behind. */
+    /** Interrupts the scheduler's workers and waits for them, with a timeout. A hung worker is abandoned. */
     default void stop(Scheduler scheduler) {
         scheduler.close();
     }
 
-    /** Runs the action on a thread with many times a worker's stack, and waits for it. What it throws is thrown here. */
+    /** Runs the action on a thread with a much larger stack than a worker's, waits, and rethrows what it throws. */
     default <T> T withLargeStack(Supplier<T> action) {
         return action.get();
     }
@@ -43,18 +46,20 @@ public interface Environment {
         return Set.of();
     }
 
-    /** Whether a command of this type may run on the loop, which it would stop if it hung. */
+    /** Whether a command of this type may run on the event loop, which it would block if it hung. */
     default boolean mayRunOnLoop(String commandType) {
         return true;
     }
 
-    /** The same object for the whole life of the replica. */
+    /** The replica's problems. Always returns the same object. */
     Problems problems();
 
-    /** Runs slow work away from the loop. */
+    /** Runs slow work outside the event loop. */
     void inBackground(Runnable task);
 
-    /** For slow work that can wait, to call after each small step. It rests while the replica has commands to run. */
+    /**
+     * A throttle for background work to call after each small unit. It sleeps while the replica has commands to run.
+     */
     Runnable newPacer();
 
     SnapshotBlocks newSpool();
@@ -63,7 +68,7 @@ public interface Environment {
         return MetricsListener.NONE;
     }
 
-    /** Null if the engine keeps nothing through a restart. */
+    /** The durable storage, or null if the engine keeps nothing across a restart. */
     @Nullable
     DurableStorage storage();
 }

@@ -6,7 +6,10 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a replica tells of its work, on its loop. It reads no clock for that, and nothing here has an effect on it. */
+/**
+ * Receives a replica's events for metrics, on the event loop. The replica reads no clock for these calls, and they do
+ * not affect its behaviour.
+ */
 public interface MetricsListener {
     MetricsListener NONE = new MetricsListener() {};
 
@@ -26,7 +29,7 @@ public interface MetricsListener {
         Outcome outcome();
     }
 
-    /** Follows one job. The first two are called by its worker. */
+    /** Times one task. The task's worker calls {@link #runBegins} and {@link #lastRunEnded}. */
     interface Trace {
         void runBegins();
 
@@ -35,23 +38,23 @@ public interface MetricsListener {
         void retired();
     }
 
-    /** A leader has sent a batch, which is its only one on the way. */
+    /** The leader has proposed a batch, which is its only batch in flight. */
     default void proposed() {}
 
-    /** That batch has come back in the log. */
+    /** The batch in flight has appeared in the log. */
     default void ordered() {}
 
     /** The sequencer has come to an entry that its leader stamped at that time. */
     default void read(long stampMillis) {}
 
-    /** A job is being handed to the scheduler. Most are not followed. */
+    /** A task is being dispatched. Returns a trace if the task is sampled; most are not. */
     default @Nullable Trace placed(Command task) {
         return null;
     }
 
     default void retired(Command task) {}
 
-    /** The types of the commands that do not end, one for each. */
+    /** Reports the type of each stuck command. */
     default void stuck(List<String> types) {}
 
     default void snapshotBegun() {}

@@ -10,25 +10,25 @@ import org.slf4j.LoggerFactory;
 public final class Problems {
     /** A replica has at most one problem of each kind. */
     public enum Kind {
-        /** It cannot join its group. */
+        /** The replica cannot join its group. */
         JOINING,
-        /** It has joined, but its engine has no link to a peer that is up. */
+        /** The replica has joined, but its engine has no connection to a peer that is up. */
         PEER,
-        /** Its certificate, or one that vouches for it, has expired. */
+        /** The replica's certificate, or an issuer's certificate, has expired. */
         CERTIFICATE,
-        /** Its engine cannot write its log. */
+        /** The engine cannot write its log. */
         ENGINE,
-        /** Its disk does not answer. */
+        /** The disk does not respond. */
         STORAGE,
-        /** A file that its next start needs is gone. */
+        /** A file that the next start needs is missing. */
         FILES,
-        /** The other partitions have not confirmed that its partition is the one that they know. */
+        /** The other partitions have not confirmed this partition's identity. */
         FOUNDING,
-        /** A command does not end. */
+        /** A command does not finish. */
         COMMAND,
-        /** Its protocol thread does not answer. */
+        /** The event loop does not respond. */
         LOOP,
-        /** Its clock differs from the majority's. */
+        /** The replica's clock differs from the majority's. */
         CLOCK
     }
 
@@ -43,9 +43,9 @@ public final class Problems {
     }
 
     /**
-     * Sets the problem of that kind, or with the empty text ends it.
+     * Sets the problem of that kind, or clears it if the text is empty.
      *
-     * @param problem whole sentences, which stay the same while the problem does
+     * @param problem complete sentences, which must stay the same while the problem lasts
      */
     public void set(Kind kind, String problem) {
         String line = MessageText.line(MessageText.cut(problem, MAX_CHARS));
@@ -68,7 +68,7 @@ public final class Problems {
         return current.containsKey(kind);
     }
 
-    /** All of them on one line; empty if there is none. */
+    /** Returns all current problems on one line, or "" if there are none. */
     public synchronized String describe() {
         return String.join(" ", current.values());
     }

@@ -8,8 +8,8 @@ import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.transport.EventLoop;
 
 /**
- * What is fixed for the whole life of a replica. It holds no replicated state. For the event loop only: tasks, which run on
- * workers, get a context of their own.
+ * The parts of a replica that are fixed for its lifetime. It holds no replicated state. For the event loop only: tasks
+ * run on workers, and get a separate context.
  */
 public record ReplicaContext(ClusterConfig config, Node self, Environment environment, AddressBook book) {
     public EventLoop loop() {

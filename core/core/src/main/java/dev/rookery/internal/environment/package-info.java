@@ -1,4 +1,7 @@
-/** All that a replica gets from outside. The server and the simulator implement it. */
+/**
+ * The interfaces through which a replica reaches clocks, threads, the engine and the disk. The server and the simulator
+ * implement them.
+ */
 @NullMarked
 package dev.rookery.internal.environment;
 

@@ -22,15 +22,18 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A leader's way into the log. One batch is in flight, and the next gathers meanwhile, so an idle leader sends at once
- * and a busy one sends much at a time. It also keeps each connection's records in order.
+ * Batches a leader's records into the log. One batch is in flight while the next accumulates, so an idle leader
+ * proposes at once and a busy leader proposes large batches. Each connection's records stay in order.
  */
 public final class Batcher {
     private static final long LINGER_MILLIS = 5;
-    /** Commands gather while each worker has this many times as many yet to run, since they would only queue there. */
+    /**
+     * Commands keep accumulating while each worker has this many times as many still to run, because they would only
+     * wait in the scheduler.
+     */
     private static final int PLENTY = 16;
 
-    /** Records that wait for a batch. A full lane stops reading from whoever adds to it. */
+    /** A queue of records that wait for a batch. A full queue pauses the connections that add to it. */
     final class Lane {
         private static final int FULL_BYTES = 4 * SizeLimits.BATCH_TARGET_BYTES;
 
@@ -38,7 +41,7 @@ public final class Batcher {
         private final Set<Link> paused = new LinkedHashSet<>();
         private long bytes;
         private int commandCount;
-        /** Whether its records must not wait for more. */
+        /** Whether the queued records must be proposed without waiting for more. */
         private boolean due;
 
         void add(LogRecord record, @Nullable Link source) {
@@ -79,9 +82,11 @@ public final class Batcher {
         }
     }
 
-    /** New work, which waits while the replica has enough. */
+    /** New commands, which wait while the dispatcher has no room. */
     final Lane commands = new Lane();
-    /** What work under way may depend on, and so is never held back: sessions, and other partitions' messages. */
+    /**
+     * Session records and other partitions' messages. Running commands may depend on them, so they never wait for room.
+     */
     final Lane urgent = new Lane();
 
     private final Environment environment;

@@ -28,8 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a replica has only while it leads: its batcher, and the connections that feed it. All go together, since records
- * that are dropped must not be followed by later ones from the same connection.
+ * The state that a replica has only while it leads: the batcher, and the connections that feed it. They are closed
+ * together, because a dropped record must not be followed by later records from the same connection.
  */
 public final class LeaderState {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderState.class);
@@ -90,7 +90,7 @@ public final class LeaderState {
         watch.request();
     }
 
-    /** Whether the log, as far as it has been read, names this replica as the leader. Until then nothing may leave. */
+    /** Whether the log, as far as it has been read, names this replica as the leader. Until then it exposes nothing. */
     public boolean isEstablished() {
         return registrar != null;
     }
@@ -122,7 +122,7 @@ public final class LeaderState {
         peers.pollSoon();
     }
 
-    /** Logs what the founding and the held commands call for. */
+    /** Logs any records that the partition identity and the held commands now need. */
     public void advance() {
         if (registrar != null && aborts != null) {
             registrar.advance();
@@ -140,7 +140,7 @@ public final class LeaderState {
         batcher.urgent.add(record, null);
     }
 
-    /** Only once it is established. */
+    /** Serves another partition's connection. Call only when {@link #isEstablished} is true. */
     public void serve(Connection connection, Frame.Introduce introduce) {
         requireNonNull(registrar).serve(hold(connection), introduce);
     }
@@ -154,7 +154,7 @@ public final class LeaderState {
         connection.listen(client);
     }
 
-    /** Only once it is established. */
+    /** Serves another partition's connection. Call only when {@link #isEstablished} is true. */
     public void serve(Connection connection, Frame.Join join) {
         hold(connection).allowFrames(context.limits().maxFrameBytes());
         connection.send(new Frame.Accepted(
@@ -172,7 +172,7 @@ public final class LeaderState {
         }
     }
 
-    /** Sends every caller on to that replica, or to {@link EngineListener#NO_LEADER}. */
+    /** Stops leading, and redirects every caller to the successor, which may be {@link EngineListener#NO_LEADER}. */
     public void resign(int successor) {
         resigned = true;
         batcher.close();
@@ -184,7 +184,7 @@ public final class LeaderState {
         List.copyOf(connections).forEach(connection -> connection.finish(new Frame.Redirect(successor)));
     }
 
-    /** Their commands hold keys while they wait, so the client's loss must not become everybody's. */
+    /** Ends sessions whose clients do not take their results. Their waiting commands hold keys, and block others. */
     private void endStuckSessions() {
         if (resigned) {
             return;

@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A leader's watch on the partition's timers. It logs a command for each that is due, and sleeps until the next. */
+/** Fires the partition's timers at the leader: logs a command for each timer that is due, and sleeps until the next. */
 public final class TimerDriver {
     private static final Logger LOG = LoggerFactory.getLogger(TimerDriver.class);
     private static final int MAX_FIRING = 1024;
-    /** Of those, how many may wait for other partitions or for a stuck command. So neither stops all timers. */
+    /** How many firing timers may wait for other partitions or for a stuck command, so that others can still fire. */
     private static final int MAX_WAITING = MAX_FIRING / 2;
-    /** The wall clock may jump during a sleep. */
+    /** Sleeps are short, because the wall clock may jump during one. */
     private static final long MAX_SLEEP_MILLIS = 1000;
 
     private static final long RETRY_MILLIS = 50;
@@ -49,7 +49,7 @@ public final class TimerDriver {
     private final Map<Long, ObjectStore.Due> firingByToken = new HashMap<>();
     private final Set<ObjectStore.Due> firing = new HashSet<>();
     private final Set<ObjectStore.Due> waiting = new HashSet<>();
-    /** The last timer that was passed over, so that a look need not pass them all again. */
+    /** The last timer that was skipped. A scan resumes there, so that it need not skip the same timers again. */
     private ObjectStore.@Nullable Due passed;
 
     private long lastToken;

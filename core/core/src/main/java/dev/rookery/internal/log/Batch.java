@@ -10,9 +10,9 @@ import java.util.List;
 /**
  * One entry of a partition's log.
  *
- * @param id by which its proposer knows it again
- * @param stampMillis the proposer's {@link MajorityClock}
- * @param renews whether it is a leader's first, which gives every session a new lifetime
+ * @param id lets the proposer recognize the batch when it reads the log
+ * @param stampMillis the time of the proposer's {@link MajorityClock}
+ * @param renews whether this is a leader's first batch, which renews the lifetime of every session
  */
 public record Batch(int version, long id, long stampMillis, boolean renews, List<LogRecord> records) {
     public static final int VERSION = 2;

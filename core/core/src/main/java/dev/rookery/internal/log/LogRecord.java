@@ -13,9 +13,9 @@ import dev.rookery.internal.transport.PeerIdentity;
 import java.util.BitSet;
 import java.util.List;
 
-/** One item of a {@link Batch}. Reading one a second time is harmless. The first number of each is its tag. */
+/** One record of a {@link Batch}. Applying a record twice is harmless. Each encoding starts with a tag. */
 public sealed interface LogRecord {
-    /** About what it takes when written. */
+    /** The approximate encoded size, in bytes. */
     default int size() {
         return 24;
     }
@@ -54,7 +54,7 @@ public sealed interface LogRecord {
         return BitSet.valueOf(in.bytes().toArray());
     }
 
-    /** Opens a session or renews one. The token names the connection that waits at the leader, if any does. */
+    /** Opens or renews a session. The token identifies the connection that waits at the leader, if there is one. */
     record Attach(long token, long session, PeerIdentity caller) implements LogRecord {
         @Override
         public void write(Encoder out) {
@@ -63,10 +63,10 @@ public sealed interface LogRecord {
     }
 
     /**
-     * A client's commands, with the leader's verdicts.
+     * A client's commands, with the results of the leader's checks.
      *
      * @param unknownTypes marks the types that the leader's version of the service lacks
-     * @param shed marks the commands that are turned away for now
+     * @param shed marks the commands that are rejected as busy
      * @param unreadable marks the commands that the leader cannot decode
      */
     record Submit(long session, long unknownTypes, BitSet shed, BitSet unreadable, RequestBatch requests)
@@ -117,7 +117,7 @@ public sealed interface LogRecord {
         }
     }
 
-    /** The body of a command that fires a timer. The token names it for the leader. */
+    /** The body of a command that fires a timer. The token lets the leader match the outcome to the timer. */
     record Fire(long token, ByteSlice body) implements LogRecord {
         @Override
         public int size() {
@@ -138,7 +138,7 @@ public sealed interface LogRecord {
         }
     }
 
-    /** A follower may serve reads, or with the ticket 0 no longer. See {@link ReadGrant}. */
+    /** Lets a follower serve reads, or revokes that permission if the ticket is 0. See {@link ReadGrant}. */
     record Grant(int replica, long instance, long ticket) implements LogRecord {
         @Override
         public void write(Encoder out) {
@@ -146,7 +146,7 @@ public sealed interface LogRecord {
         }
     }
 
-    /** A majority of the clocks says that the log's time is too late. It goes back to this entry's stamp. */
+    /** Sets the log's time back to this entry's stamp, because a majority of the clocks is far behind it. */
     record Rewind(long wrongMillis) implements LogRecord {
         @Override
         public void write(Encoder out) {
@@ -162,7 +162,7 @@ public sealed interface LogRecord {
         }
     }
 
-    /** Whether another partition has logged this one's id. */
+    /** Says whether another partition has logged this partition's id. */
     record IntroductionAnswer(int partition, boolean accepted) implements LogRecord {
         @Override
         public void write(Encoder out) {
@@ -170,7 +170,7 @@ public sealed interface LogRecord {
         }
     }
 
-    /** All other partitions have logged this one's id, so it may serve. */
+    /** Confirms that all other partitions have logged this partition's id, so this partition may serve. */
     record Confirm() implements LogRecord {
         @Override
         public void write(Encoder out) {
@@ -178,7 +178,10 @@ public sealed interface LogRecord {
         }
     }
 
-    /** A command that lies before that many places is not aborted. See {@link AbortTable}. */
+    /**
+     * The decision to retry a command instead of aborting it. The command's sequence number is below {@code places}.
+     * See {@link AbortTable}.
+     */
     record Retry(long command, long places) implements LogRecord {
         @Override
         public void write(Encoder out) {
@@ -186,7 +189,10 @@ public sealed interface LogRecord {
         }
     }
 
-    /** A command fails, if these instances are all that must hold it. See {@link AbortTable}. */
+    /**
+     * The decision to abort a command. It counts only if {@code holders} includes every instance that must hold the
+     * command. See {@link AbortTable}.
+     */
     record Abort(
             PollFrame.CommandId command, boolean writes, List<Long> holders, BitSet otherExecutors, Failure failure)
             implements LogRecord {

@@ -11,11 +11,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The identity of a partition's log, and what it knows of the other partitions' identities. It is a function of the log.
+ * The id of a partition's log, and the ids that it has recorded for the other partitions. This state is a function of
+ * the log.
  *
- * <p>Replicas that all start without data cannot tell a first start from a lost disk. So a new log draws an id, and serves nothing
- * until every other partition has {@linkplain PartitionRegistrar logged that id}. Each keeps the first that it hears, so a log that takes the
- * place of a lost one is never confirmed.
+ * <p>Replicas that all start without data cannot tell a first start from lost disks. So a new log draws an id, and
+ * serves nothing until every other partition has {@linkplain PartitionRegistrar logged that id}. Each partition keeps
+ * the first id that it hears from another, so a log that replaces a lost log is never confirmed.
  */
 public final class PartitionIdentity {
     public static final long NONE = 0;
@@ -26,7 +27,7 @@ public final class PartitionIdentity {
     private boolean confirmed;
     private boolean upgraded;
 
-    /** The partitions that have logged this one's id, and those that have answered with another. */
+    /** The partitions that have logged this partition's id, and the partitions that have rejected it. */
     private final BitSet knownBy = new BitSet();
 
     private final BitSet rejectedBy = new BitSet();
@@ -37,7 +38,7 @@ public final class PartitionIdentity {
         this.book = book;
     }
 
-    /** {@link #NONE} until the log has had a leader. */
+    /** Returns this partition's id, which is {@link #NONE} until the log has had a leader. */
     public long id() {
         return id;
     }
@@ -60,12 +61,12 @@ public final class PartitionIdentity {
         return rejectedBy.get(partition);
     }
 
-    /** {@link #NONE} if that partition has not introduced itself. */
+    /** Returns another partition's id, or {@link #NONE} if that partition has not introduced itself. */
     public long idOf(int partition) {
         return others.getOrDefault(partition, NONE);
     }
 
-    /** That another partition remembers a predecessor of this log; or else empty. */
+    /** Returns an error message if another partition remembers an earlier log of this partition, or else "". */
     public String refusal() {
         return rejectedBy.isEmpty()
                 ? ""
@@ -75,9 +76,10 @@ public final class PartitionIdentity {
     }
 
     /**
-     * The first leader's instance becomes the id.
+     * Applies a leader's first record. The first leader's instance becomes the partition's id.
      *
-     * @param waitsToBeAdded whether the partition is no member yet. The others then keep the last id that they hear, so each leader tells them again.
+     * @param waitsToBeAdded whether the partition is not a member yet. Until it is, the other partitions keep the last
+     *     id that they hear, so each new leader introduces the partition again.
      */
     public void lead(long instance, boolean waitsToBeAdded) {
         id = id == NONE ? instance : id;
@@ -90,13 +92,13 @@ public final class PartitionIdentity {
         confirmed = true;
     }
 
-    /** For a log or a snapshot of format 1, which has served before there were ids. */
+    /** Confirms a partition whose log or snapshot has format 1: it has served before partitions had ids. */
     public void confirmAsUpgraded() {
         confirmed = true;
         upgraded = true;
     }
 
-    /** Whether the cluster was running before there were ids, so that none of its first partitions can be new. */
+    /** Whether the cluster ran before partitions had ids, so that none of its initial partitions can be new. */
     public boolean isUpgraded() {
         return upgraded;
     }

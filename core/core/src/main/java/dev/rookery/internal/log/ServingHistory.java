@@ -11,11 +11,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Which replicas may have shown the effects of which commands to the outside. It is a function of the log.
+ * Records which replicas may have exposed the effects of which commands to clients or other partitions. The history is
+ * a function of the log.
  *
- * <p>A replica replies, serves reads and sends to other partitions only while the log that it has read names it as the leader, or
- * grants it reads. It is named by its <i>instance</i>, a number that is drawn at each start and each restore, since it forgets then
- * what it has shown.
+ * <p>A replica replies, serves reads and sends to other partitions only while the log that it has read names it as the
+ * leader, or grants it reads. The log names a replica by its <i>instance</i>: a number that is drawn at each start and
+ * each snapshot installation, because the replica then forgets what it has exposed.
  */
 public final class ServingHistory {
     /** Stands for whoever led before the first {@link LogRecord.Lead}, as in a log of format 1. */
@@ -25,19 +26,19 @@ public final class ServingHistory {
 
     public record Server(int replica, long instance) {}
 
-    /** It may have shown the commands before that place. */
+    /** A former server, which may have exposed the commands with sequence numbers below {@code place}. */
     private record Ended(Server server, long place) {}
 
     private record Grant(Server server, long ticket) {}
 
     private Server leader = new Server(0, UNKNOWN);
 
-    /** By replica. */
+    /** The current read grants, by replica. */
     private final Map<Integer, Grant> grants = new TreeMap<>();
 
     private final Deque<Ended> ended = new ArrayDeque<>();
 
-    /** That server leads from the next place on. */
+    /** Records that the server leads from the given sequence number on. */
     public void lead(Server next, long places) {
         if (!next.equals(leader)) {
             end(leader, places);
@@ -45,7 +46,7 @@ public final class ServingHistory {
         }
     }
 
-    /** That server may serve reads from now on; with the ticket 0, its replica may not. */
+    /** Records that the server may serve reads from now on. The ticket 0 revokes its replica's grant. */
     public void grant(Server server, long ticket, long places) {
         Grant before =
                 ticket == 0 ? grants.remove(server.replica()) : grants.put(server.replica(), new Grant(server, ticket));
@@ -64,7 +65,7 @@ public final class ServingHistory {
                 || grants.values().stream().anyMatch(grant -> grant.server().instance() == instance);
     }
 
-    /** The one that the log last granted to that replica, or 0. */
+    /** Returns the ticket that the log last granted to the replica, or 0 if the replica has no grant. */
     public long ticketOf(int replica) {
         Grant grant = grants.get(replica);
         return grant == null ? 0 : grant.ticket();
@@ -74,7 +75,7 @@ public final class ServingHistory {
         return grants.keySet();
     }
 
-    /** All that may have shown the command at that place, had they run it. */
+    /** Returns every server that may have exposed the command with that sequence number, if it has run the command. */
     public List<Server> serversOf(long place) {
         return Stream.of(
                         Stream.of(leader),
@@ -101,7 +102,7 @@ public final class ServingHistory {
     private void end(Server server, long places) {
         ended.add(new Ended(server, places));
         if (ended.size() > MAX_ENDED) {
-            // The two oldest become one that nobody can answer for.
+            // Merge the two oldest entries into an unknown server, which can never be shown to hold a command.
             ended.removeFirst();
             ended.addFirst(new Ended(new Server(0, UNKNOWN), ended.removeFirst().place()));
         }

@@ -3,7 +3,7 @@ package dev.rookery.internal.routing;
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.stream.Stream;
 
-/** What Byzantine mode must know of the channels between partitions. It changes nothing. */
+/** A read-only view of the channels between partitions, for Byzantine mode. */
 public interface ChannelStateView {
     /** Takes one message for another partition. */
     interface MessageSink {

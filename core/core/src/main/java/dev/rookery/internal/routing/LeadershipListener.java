@@ -14,7 +14,7 @@ public interface LeadershipListener {
         /** Logs another partition's messages, at once or with the next batch. It may pause reading from their source. */
         void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source);
 
-        /** Logs an entry soon, even an empty one, so that the log's time moves. */
+        /** Logs an entry soon, even an empty one, so that the log's time advances. */
         void tick();
     }
 

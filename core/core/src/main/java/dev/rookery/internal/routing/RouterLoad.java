@@ -4,20 +4,20 @@ import dev.rookery.scheduling.Footprint;
 
 /** How much work waits for other partitions. Flow control and the metrics read it. For the event loop only. */
 public interface RouterLoad {
-    /** Of a cluster with one partition. */
+    /** The load of a cluster with one partition. */
     RouterLoad NONE = new RouterLoad() {};
 
-    /** Whether so many commands wait for other partitions that no more should join them. */
+    /** Whether so many commands wait for other partitions that commands which would also wait should be rejected. */
     default boolean isOverCommandLimit() {
         return false;
     }
 
-    /** Whether a new command of that session would have to wait behind one that waits for another partition. */
+    /** Whether a new command of that session would wait behind a command that waits for another partition. */
     default boolean wouldWait(Footprint footprint, long session) {
         return false;
     }
 
-    /** Whether commands that have not run hold so many logged bytes that the sequencer should pause for them. */
+    /** Whether the logged values of unsettled commands take so many bytes that the sequencer should pause. */
     default boolean isOverByteLimit() {
         return false;
     }

@@ -6,7 +6,7 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.session.ReplySlot;
 
-/** Gives each command its sequence number where it is logged. */
+/** Gives each command its sequence number as soon as the sequencer reads it from the log. */
 public final class SinglePartitionRouter implements CommandRouter {
     private final Dispatcher dispatcher;
     private final CurrentPlacement placement;

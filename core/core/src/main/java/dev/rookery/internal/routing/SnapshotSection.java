@@ -9,11 +9,14 @@ import java.util.function.Supplier;
 public interface SnapshotSection {
     SnapshotSection NONE = new SnapshotSection() {};
 
-    /** Begins a snapshot. The result is called once, when every command that was dispatched before the snapshot has been released. */
+    /**
+     * Begins a snapshot. The returned supplier is called once, when every command that was dispatched before the
+     * snapshot has been released.
+     */
     default Supplier<List<ByteSlice>> begin() {
         return List::of;
     }
 
-    /** Loads one of those records. They come in their order, after the sessions. */
+    /** Loads one record that {@link #begin} made. The records come in their original order, after the sessions. */
     default void load(Decoder record) {}
 }

@@ -11,11 +11,11 @@ import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.util.MessageText;
 import org.jspecify.annotations.Nullable;
 
-/** What each kind of certificate may do. Whatever is not listed is for replicas alone. */
+/** Decides what each role of certificate may do. Only replicas may do what is not listed here. */
 public final class AccessControl {
     private AccessControl() {}
 
-    /** Why {@code self} does not serve this caller for this purpose, or null. */
+    /** Returns why {@code self} refuses this caller's opening frame, or null if the frame is allowed. */
     public static @Nullable String refusal(PeerIdentity peer, Frame purpose, Node self) {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN -> true;
@@ -40,7 +40,7 @@ public final class AccessControl {
         return purpose instanceof Frame.Attach || purpose instanceof Frame.Reads;
     }
 
-    /** A replica speaks for its own partition only. */
+    /** A replica may act only for its own partition. */
     private static boolean speaksFor(Frame purpose, int partition, Node self) {
         if (purpose instanceof Frame.Join join) {
             return join.partition() == partition;

@@ -8,7 +8,10 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
-/** Tries the service's own code on a command, outside the sequencer: its decoding, and its oracle's placement of the keys. */
+/**
+ * Tries the service's code on a command before the sequencer depends on it: decodes the command, and has the service's
+ * oracle locate its keys.
+ */
 public final class CommandCheck {
     private final CommandExecutor executor;
     private final CurrentPlacement placement;
@@ -20,7 +23,10 @@ public final class CommandCheck {
         this.isPartitioned = isPartitioned;
     }
 
-    /** Why this replica cannot take a command of a known type, or null. Only the leader's answer counts. */
+    /**
+     * Returns why this replica cannot decode or route a command of a known type, or null if it can. Only the leader's
+     * answer is logged.
+     */
     public @Nullable String whyUnreadable(String type, ByteSlice body) {
         try {
             return whyUnreadable(Envelope.read(type, body));
@@ -41,7 +47,9 @@ public final class CommandCheck {
         }
     }
 
-    /** For a read that skips the log, which no leader has checked. */
+    /**
+     * Whether the service's oracle throws an error on these keys. For reads that skip the log and the leader's check.
+     */
     boolean cannotPlace(Footprint footprint) {
         try {
             place(footprint);
@@ -51,14 +59,16 @@ public final class CommandCheck {
         }
     }
 
-    /** The sequencer calls the service's oracle, and could not go on after an error there. */
+    /**
+     * Calls the service's oracle on each key, as the sequencer will. An {@link Error} there would stop the sequencer.
+     */
     private void place(Footprint footprint) {
         try {
             for (int i = 0; isPartitioned && i < footprint.keyCount(); i++) {
                 placement.get().owner(footprint.key(i));
             }
         } catch (RuntimeException refusedByTheSequencer) {
-            // An exception is the same at every replica.
+            // An exception is deterministic, so every replica's sequencer refuses the command alike.
         }
     }
 }

@@ -36,9 +36,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns the log into the partition's command order. All that it decides follows from the log alone. */
+/** Turns the log into the partition's total order of commands. Every decision depends on the log alone. */
 public final class Sequencer {
-    /** What a leader learns from its own log. */
+    /** Tells a leader about the records that the sequencer has applied. */
     public interface Observer {
         void batchRead(long id);
 
@@ -46,7 +46,7 @@ public final class Sequencer {
 
         void fired(long token, Outcome outcome);
 
-        /** The log names a leader, which may be another. */
+        /** The log has named a leader, which may be another replica. */
         void leadRead();
 
         void foundingChanged();
@@ -197,7 +197,10 @@ public final class Sequencer {
         }
     }
 
-    /** Takes a read that has skipped the log, between two entries. Whatever is unusual about it is for the log to judge. */
+    /**
+     * Dispatches a read that has skipped the log. Call only between two log entries. A read that needs any special
+     * handling is answered as busy, so that its client sends it through the log.
+     */
     public void sequenceRead(
             ReplySlot slot, String type, ByteSlice body, String caller, Predicate<Footprint> isBlocked) {
         if (!state.executor().knows(type)
@@ -222,9 +225,9 @@ public final class Sequencer {
         router.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
     }
 
-    /** The command; or null if it is refused, and then the slot has its answer. */
+    /** Decodes and checks a command. If the command is refused, answers the reply slot and returns null. */
     private @Nullable Envelope admit(ReplySlot slot, String type, ByteSlice body) {
-        // First, since a decoded footprint can take many times its bytes.
+        // Check the size first, because a decoded footprint can be many times as large as its encoding.
         String refusal = limits.refusal(body.length());
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));
@@ -270,7 +273,7 @@ public final class Sequencer {
         }
     }
 
-    /** Why a client's command is refused, as things stand with a restore; or null. */
+    /** Returns why the state of a restore from a backup rules out this command, or null if it does not. */
     private static @Nullable String refusalDuringRestore(Envelope command, long restoring) {
         SystemCommand step = command.system();
         if (step == BackupCommandType.LOAD || step == BackupCommandType.END_RESTORE) {

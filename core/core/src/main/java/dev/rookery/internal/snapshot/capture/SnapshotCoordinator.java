@@ -22,12 +22,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Shows the partition's state at one position of its log, while commands go on. A cut takes the sequencer's state at
- * once, and the objects and outcomes when every command before it has finished. That may need later entries, so nothing
- * waits for a cut. There is one at a time.
+ * Takes a snapshot of the partition's state at one log position, while commands keep running. The sequencer's state is
+ * captured at once; the objects and outcomes are captured when every earlier command has been released. Those commands
+ * may need later log entries, so nothing ever waits for a snapshot. One snapshot is taken at a time.
  */
 public final class SnapshotCoordinator {
-    /** Who wants a cut. It hears either {@link #taken} or {@link #failed}, on the loop. */
+    /** Requests and receives a snapshot. Either {@link #taken} or {@link #failed} is called, on the event loop. */
     public interface SnapshotConsumer {
         default long minPosition() {
             return 0;
@@ -39,7 +39,7 @@ public final class SnapshotCoordinator {
 
         SnapshotSink begin(LogPosition at);
 
-        /** Called after each object of the walk, on its thread. */
+        /** Called after each object, on the thread that scans the store. It may sleep to throttle the scan. */
         default void breathe() {}
 
         void taken();
@@ -55,7 +55,7 @@ public final class SnapshotCoordinator {
     private final Supplier<LogPosition> checkpoint;
 
     private final long patienceMillis;
-    /** Each has a connection, which bounds them. */
+    /** The consumers that wait for a snapshot. Each has a connection, so the connection limit bounds the list. */
     private final List<SnapshotConsumer> waiting = new ArrayList<>();
 
     private @Nullable PendingSnapshot current;
@@ -80,7 +80,7 @@ public final class SnapshotCoordinator {
         });
     }
 
-    /** Begins the next cut, if it can. Only between two positions of the log. */
+    /** Begins the next snapshot, if it can. Call only between two log positions. */
     public void advance() {
         if (waiting.isEmpty()) {
             return;
@@ -99,7 +99,10 @@ public final class SnapshotCoordinator {
         return current == null;
     }
 
-    /** Begins a cut of the objects alone, at the next place, also within an entry. One that is under way gives way. */
+    /**
+     * Begins a snapshot of the objects alone, at the next sequence number, even in the middle of a log entry. A
+     * snapshot in progress is abandoned.
+     */
     public void beginNow(SnapshotConsumer consumer) {
         if (current != null) {
             current.end("a backup has begun");
@@ -109,8 +112,8 @@ public final class SnapshotCoordinator {
     }
 
     /**
-     * The log has aborted a command. A cut that waits for it is given up: a replica that loaded it would read the abort afterwards, and
-     * could not tell whether the command has failed in it.
+     * Called when the log has aborted a command. Abandons a snapshot that still waits for commands: a replica that
+     * loaded it would read the abort afterwards, and could not tell whether the command had failed in the snapshot.
      */
     public void aborted() {
         if (current != null && current.unfinished > 0) {
@@ -159,7 +162,7 @@ public final class SnapshotCoordinator {
                     state.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
         }
 
-        /** An object that cannot be encoded spoils every cut until it goes, so the operator must hear which it is. */
+        /** An object that cannot be encoded fails every snapshot until it is replaced, so the warning names it. */
         void add(String key, String name, PRObject object) {
             try {
                 sink.object(key, name, state.executor().encode(object));
@@ -180,7 +183,7 @@ public final class SnapshotCoordinator {
             }
         }
 
-        /** Gives up if no earlier command finishes for a while, as when they wait for a partition that is down. */
+        /** Abandons the snapshot if no earlier command finishes for a leader timeout, as when a partition is down. */
         void watch() {
             int before = unfinished;
             context.loop().schedule(patienceMillis, () -> {
@@ -208,7 +211,7 @@ public final class SnapshotCoordinator {
             });
         }
 
-        /** Workers come here too, and their commands must not fail because a cut does. */
+        /** Runs a part of the snapshot. Workers call this too, and a failed snapshot must not fail their commands. */
         void attempt(Runnable step) {
             try {
                 if (failure == null) {
@@ -218,7 +221,7 @@ public final class SnapshotCoordinator {
                 failure = e.getMessage();
                 capture.abandon();
             } catch (Error e) {
-                // A handler's stack can run out in the middle of a record, and its replica goes on.
+                // A handler's stack can overflow in the middle of a record, and the replica survives that error.
                 failure = "a command met an error while its object was saved";
                 throw e;
             }

@@ -19,18 +19,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes a snapshot to disk whenever the log has grown by about the size of the last. So snapshots cost at most as much
- * again as the log, and the disk holds a few times the state.
+ * Writes a snapshot to disk whenever the log has grown by about the size of the last snapshot. So snapshots write at
+ * most as many bytes as the log does, and the disk holds a small multiple of the state.
  */
 public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotConsumer {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
-    /** About what an engine adds to an entry. */
+    /** The engine's approximate overhead for each log entry. */
     private static final int BYTES_PER_ENTRY = 64;
 
-    /** A cut can fail for a passing reason, such as an election elsewhere. */
+    /**
+     * Failures in a row before a warning is logged. A snapshot can fail transiently, as during an election elsewhere.
+     */
     private static final int QUIET_FAILURES = 5;
 
-    /** After an abort, snapshots take at most one part in so many of the time. */
+    /** A snapshot that an abort calls for waits this many times as long as the previous snapshot took. */
     private static final int REST_FACTOR = 10;
 
     private final ReplicaContext context;
@@ -45,7 +47,10 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private LogPosition checkpoint = LogPosition.START;
     private volatile @Nullable SnapshotBlocks blocks;
 
-    /** Those who wait for the next snapshot, and for the one under way. Each has a connection, which bounds them. */
+    /**
+     * The requests that wait for the next snapshot, and for the snapshot in progress. Each request has a connection, so
+     * the connection limit bounds both lists.
+     */
     private final List<CompletableFuture<Long>> waiting = new ArrayList<>();
 
     private final List<CompletableFuture<Long>> served = new ArrayList<>();
@@ -67,21 +72,27 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         lastWas(0, 0);
     }
 
-    /** Up to half as much again, by chance, so that the replicas of a partition are seldom slowed at the same time. */
+    /**
+     * Records the latest snapshot, and sets how far the log must grow before the next. The threshold has up to 50% of
+     * random jitter, so that the replicas of a partition seldom write snapshots at the same time.
+     */
     public void lastWas(long position, long snapshotBytes) {
         keptPosition = position;
         long least = Math.max(context.config().snapshotAfterBytes(), snapshotBytes);
         dueBytes = least + Math.floorMod(context.environment().nonce(), least / 2);
     }
 
-    /** The partition has read these. */
+    /** Counts entries that the replica has applied, and begins a snapshot if one is due. */
     public void read(List<byte[]> entries) {
         logBytes += BYTES_PER_ENTRY;
         entries.forEach(entry -> logBytes += entry.length);
         beginIfDue();
     }
 
-    /** Gives the position of a snapshot on disk that is at or after this one, or fails with an {@link IOException}. */
+    /**
+     * Completes with the position of a snapshot on disk at or after {@code position}, or fails with an
+     * {@link IOException}.
+     */
     public CompletableFuture<Long> save(long position) {
         if (keptPosition >= position) {
             return CompletableFuture.completedFuture(keptPosition);
@@ -93,7 +104,10 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         return saved;
     }
 
-    /** Writes one soon, so that no restart runs an aborted command again. Another version of the service might finish it. */
+    /**
+     * Schedules a snapshot soon after an abort, so that a restart does not run the aborted command again. Another
+     * version of the service might finish that command.
+     */
     public void aborted() {
         if (!owesSnapshot) {
             owesSnapshot = true;
@@ -102,7 +116,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         }
     }
 
-    /** Grows while a snapshot is written. For any thread. */
+    /** The bytes written so far to the latest snapshot, as a sign of progress. Any thread may call this. */
     public long bytesWritten() {
         SnapshotBlocks open = blocks;
         return open == null ? 0 : open.bytes();
@@ -120,7 +134,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
                 logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - restsUntilMillis >= 0);
         if (!closed && !busy && (!waiting.isEmpty() || (due && !resting))) {
             busy = true;
-            // The sequencer may be within an entry.
+            // Deferred, because the sequencer may be in the middle of a log entry.
             context.loop().execute(() -> {
                 if (!closed) {
                     snapshots.request(this);

@@ -1,4 +1,4 @@
-/** Takes consistent snapshots while commands go on, and decides when to write one to disk. */
+/** Takes consistent snapshots while commands keep running, and decides when to write a snapshot to disk. */
 @NullMarked
 package dev.rookery.internal.snapshot.capture;
 
