@@ -17,9 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
-/** A partition's part in backups and restores. Each {@link BackupCommandType} acts where it takes its place. */
+/** A partition's side of backups and restores. Each {@link BackupCommandType} takes effect when it is sequenced. */
 public final class BackupParticipant {
-    /** So many leader timeouts, after which this replica must be cut off or far behind. */
+    /**
+     * How many leader timeouts a backup waits for its mark. After that, this replica must be isolated or far behind.
+     */
     private static final int MARK_PATIENCE = 10;
 
     private static final long GRANT_POLL_MILLIS = 10;
@@ -29,10 +31,14 @@ public final class BackupParticipant {
     private final SessionTable sessions;
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier mayServe;
-    /** By token. The limit on donations bounds them. */
+    /** The backups that wait for their mark, by token. The limit on snapshot transfers bounds the map. */
     private final Map<Long, SnapshotSender> awaitingMark = new LinkedHashMap<>();
 
-    /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
+    /**
+     * Creates a participant with no backup in progress.
+     *
+     * @param mayServe whether the {@link ServingHistory} lets this replica expose its state now
+     */
     public BackupParticipant(
             ReplicaContext context,
             CurrentPlacement currentPlacement,
@@ -47,7 +53,7 @@ public final class BackupParticipant {
     }
 
     public void serve(Connection connection, long token) {
-        // A key that every partition holds is saved by one.
+        // A key that is placed everywhere is saved by only one partition.
         SnapshotSender donation = SnapshotSender.ofCut(context.environment(), connection, 0, () -> {
             Placement atMark = currentPlacement.get();
             return key -> atMark.actor(key) == context.self().partition();

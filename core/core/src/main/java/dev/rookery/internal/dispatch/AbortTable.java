@@ -25,18 +25,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The log's decisions about commands whose handlers threw an {@link Error}. It is a function of the log.
+ * The log's decisions about commands whose handlers threw an {@link Error}. The table is a function of the log.
  *
- * <p>An error may not happen at every replica, so a replica that meets one undoes the run and holds the command. The leader's
- * {@link AbortCoordinator} then logs one of two decisions, and the first counts. <i>Retry</i> has the command run again, with a
- * larger stack. <i>Abort</i> makes the error its outcome everywhere, and counts only if every replica that {@linkplain ServingHistory
- * may have shown} its effects holds it. So no acknowledged command is ever aborted.
+ * <p>An error may not happen at every replica, so a replica that meets one undoes the run and holds the command. The
+ * leader's {@link AbortCoordinator} then logs one of two decisions, and the first valid decision counts. <i>Retry</i>
+ * runs the command again, with a larger stack. <i>Abort</i> makes the error the command's outcome everywhere. An abort
+ * is valid only if every replica that {@linkplain ServingHistory may have exposed} the command's effects holds the
+ * command, so an acknowledged write is never aborted.
  *
- * <p>Where several partitions run the handler, an abort is one partition's vote, and it takes effect when all have voted so. A
- * partition that has decided to retry answers every such vote with a veto.
+ * <p>If several partitions run the handler, an abort is one partition's vote, and takes effect when all have voted to
+ * abort. A partition that has decided to retry answers every such vote with a veto.
  */
 public final class AbortTable {
-    /** Takes a vote to another partition: the failure, or for a veto null. */
+    /** Sends a vote to another partition: the failure for a vote to abort, or null for a veto. */
     public interface Votes {
         void send(int partition, long command, @Nullable Failure failure);
     }
@@ -48,7 +49,7 @@ public final class AbortTable {
     private enum Phase {
         /** Only other partitions have voted. */
         ASKED,
-        /** This one has voted to abort. */
+        /** This partition has voted to abort. */
         VOTED,
         ABORTED,
         RETRIED
@@ -57,13 +58,13 @@ public final class AbortTable {
     private static final class Entry {
         Phase phase = Phase.ASKED;
 
-        /** One more than the command's place, once this partition has decided. */
+        /** A bound that is above the command's sequence number. Set when this partition decides. */
         long places;
 
         final BitSet voters = new BitSet();
         final BitSet needed = new BitSet();
 
-        /** While it is open. */
+        /** The proposed failure, while the entry is open. */
         @Nullable
         Failure failure;
 
@@ -80,13 +81,16 @@ public final class AbortTable {
     private Votes votes = (partition, command, failure) -> {};
     private Runnable onAbort = () -> {};
 
-    /** By command, the oldest first. The limit on unfinished commands bounds those that are open. */
+    /** The entries by command id, oldest first. The limit on unfinished commands bounds the open entries. */
     private final Map<Long, Entry> entries = new LinkedHashMap<>();
 
-    /** Decisions about the commands before this place may have been forgotten, so none of those is aborted any more. */
+    /** Decisions about commands below this sequence number may have been evicted, so those are never aborted. */
     private long forgottenPlaces;
 
-    /** The commands that this replica has finished, and whose vote to abort is open. This alone is not a function of the log. */
+    /**
+     * The commands that this replica has finished although this partition has voted to abort them, while the vote is
+     * open. This is the only state here that is not a function of the log.
+     */
     private final Set<Long> inDoubt = new LinkedHashSet<>();
 
     public AbortTable(
@@ -98,7 +102,7 @@ public final class AbortTable {
         this.history = history;
     }
 
-    /** {@code listener} hears of each abort, and of each vote of this partition for one. */
+    /** Sets the sender of votes, and a listener that runs whenever this partition has voted to abort. */
     public void connect(Votes way, Runnable listener) {
         votes = way;
         onAbort = listener;
@@ -110,7 +114,7 @@ public final class AbortTable {
         return entry == null || entry.phase == Phase.ASKED;
     }
 
-    /** The commands that other partitions want to abort, and on which this one has not voted. */
+    /** The commands that other partitions want to abort, and on which this partition has not voted. */
     public Map<Long, Failure> requests() {
         Map<Long, Failure> requests = new LinkedHashMap<>();
         entries.forEach((command, entry) -> {
@@ -121,7 +125,10 @@ public final class AbortTable {
         return requests;
     }
 
-    /** The replicas that must hold a command before it can be aborted. Failing one that writes nothing takes nothing back. */
+    /**
+     * Returns the replicas that must hold a command before it can be aborted. A read-only command needs none, because
+     * aborting it undoes nothing.
+     */
     public List<ServingHistory.Server> mustHold(long place, boolean writes) {
         if (place < forgottenPlaces) {
             return List.of(new ServingHistory.Server(0, ServingHistory.UNKNOWN));
@@ -165,7 +172,7 @@ public final class AbortTable {
         count(command, entry);
     }
 
-    /** The sequencer has come to another partition's vote to abort, or with no failure to its veto. */
+    /** Applies another partition's vote to abort, or its veto if the failure is null. */
     public void voted(int partition, long command, @Nullable Failure failure) {
         Entry entry = entry(command);
         if (failure == null) {
@@ -184,7 +191,7 @@ public final class AbortTable {
         }
     }
 
-    /** The job has run to its end, though this partition's log has a vote to abort it. */
+    /** Called when a task has finished although this partition's log has a vote to abort it. */
     public void finishedDespiteVote(CommandTask task) {
         doubt(task.id());
         Entry entry = entries.get(task.id());
@@ -194,12 +201,12 @@ public final class AbortTable {
         onAbort.run();
     }
 
-    /** Whether this replica has finished a command that may yet be aborted. Nobody must see its state meanwhile. */
+    /** Whether this replica has finished a command that may still be aborted. If so, it must not expose its state. */
     public boolean isInDoubt() {
         return !inDoubt.isEmpty();
     }
 
-    /** Stops a replica that is in doubt, if the log names it as one that serves. */
+    /** Stops this replica if it is in doubt and the log names it as the leader or grants it reads. */
     public void checkServing() {
         if (isInDoubt() && history.isServing(instance)) {
             throw ranAborted(inDoubt.iterator().next());
@@ -213,7 +220,7 @@ public final class AbortTable {
         }
     }
 
-    /** Its state is wrong, and nobody has seen that yet. */
+    /** The error that stops a replica whose state is wrong, before the replica has exposed that state. */
     private static ReplicaFatalError ranAborted(long command) {
         return new ReplicaFatalError(
                 "It has run the command " + HexFormat.of().toHexDigits(command)
@@ -277,7 +284,10 @@ public final class AbortTable {
         direct(command, CommandTask.Mode.RETRY, null);
     }
 
-    /** The job is gone if it has finished, here or in the snapshot that this replica has loaded. */
+    /**
+     * Sets the mode of the command's task, and returns the task. Returns null if the command has finished, here or in
+     * the snapshot that this replica has loaded.
+     */
     private @Nullable CommandTask direct(long command, CommandTask.Mode mode, @Nullable Failure failure) {
         CommandTask task = dispatcher.findUnfinished(command);
         if (task != null) {

@@ -35,16 +35,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A command that has its place in the partition's order. Its outcome and events leave when nothing holds it any more. */
+/**
+ * A command that has been sequenced in the partition's order. Its outcome and events are sent when its last run has
+ * ended and every hold on it has been released.
+ */
 public abstract class CommandTask implements Task, MetricsListener.Command {
-    /** How the next run goes. The {@link AbortTable} decides. */
+    /** What the task's next run does. The {@link AbortTable} decides. */
     enum Mode {
         NORMAL,
-        /** It does not run. */
+        /** The task parks without running. */
         HELD,
-        /** It runs with a large stack. */
+        /** The task runs with a large stack. */
         RETRY,
-        /** It fails, and its handler is not called. */
+        /** The command fails, and its handler is not called. */
         ABORTED
     }
 
@@ -55,19 +58,19 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         }
     }
 
-    /** The last such error, and the mode of its run. */
+    /** An error that the handler threw, and the mode of that run. */
     private record Fault(Error error, Failure failure, Mode mode) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(CommandTask.class);
 
     protected final TaskContext context;
 
-    /** As it was when the job was made, which is when it takes its place. */
+    /** The placement when the task was created, which is when the command is sequenced. */
     private final Placement placement;
 
     final @Nullable ReplySlot slot;
     final List<Event> events = new ArrayList<>(0);
-    /** These six are set on the loop, before the job reaches a worker. */
+    /** These six fields are set on the event loop, before the task reaches a worker. */
     long place;
 
     long rank;
@@ -86,10 +89,10 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     @Nullable
     Outcome outcome;
 
-    /** A hash of what it did, once its last run has ended. */
+    /** A hash of the command's effects, set when its last run ends. */
     long effect;
 
-    /** These four are the loop's: the dispatcher's list, and the stall detector's counts. */
+    /** These four fields are for the event loop only: the dispatcher's list, and the stall detector's counters. */
     @Nullable
     CommandTask older;
 
@@ -99,12 +102,15 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     public int ageTicks;
     public int busyTicks;
 
-    /** A run sets this before it reads the mode, and the loop sets the mode before it reads this. So neither misses the other. */
+    /**
+     * A run sets this flag before it reads the mode, and the event loop sets the mode before it reads this flag. So at
+     * least one of them sees the other's write.
+     */
     private volatile boolean running;
 
     private volatile Mode mode = Mode.NORMAL;
     private volatile @Nullable Fault fault;
-    /** Whether its last attempt parked without an error. Written before {@link #running} is cleared. */
+    /** Whether the last attempt parked without an error. Written before {@link #running} is cleared. */
     private boolean waits;
 
     private @Nullable Resumer lastResumer;
@@ -115,12 +121,12 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
-    /** At first, its own run holds it. */
+    /** The number of holds. The first is released when the last run has ended. */
     private int holds = 1;
-    /** What bounds its memory while it is held for other partitions. Its session is charged only afterwards. */
+    /** Bounds the task's memory while it is held for other partitions. The session is charged only at the release. */
     private @Nullable ByteBudget room;
 
-    /** The slot is null if this partition does not answer for the command. */
+    /** Creates a task. The reply slot is null if this partition does not answer the client. */
     protected CommandTask(TaskContext context, Placement placement, Invocation invocation, @Nullable ReplySlot slot) {
         this.context = context;
         this.placement = placement;
@@ -128,7 +134,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         this.slot = slot;
     }
 
-    /** A command whose keys are all here. */
+    /** Creates the task of a command whose keys are all at this partition. */
     public static CommandTask local(TaskContext context, Placement placement, Invocation invocation, ReplySlot slot) {
         return new CommandTask(context, placement, invocation, slot) {
             @Override
@@ -148,15 +154,16 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return placement;
     }
 
-    /** Whether it has other destinations. */
+    /** Whether the command has other destinations than this partition. */
     @Override
     public boolean isShared() {
         return false;
     }
 
     /**
-     * Whether it only marks the point of a backup. It then waits for no earlier command, so one that hangs blocks nothing through it.
-     * Later writes still settle after it, which keeps the cuts of several partitions consistent.
+     * Whether the command only marks the point of a backup. A mark waits for no earlier command, so a hung command
+     * blocks nothing through it. Later writes still settle after the mark, which keeps the partitions' snapshots
+     * consistent with each other.
      */
     public final boolean isBackupMark() {
         return invocation.envelope().system() == BackupCommandType.MARK;
@@ -167,29 +174,32 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return slot != null;
     }
 
-    /** Whether it is work for the service, and not a try that will be repeated with more keys. After its last run. */
+    /**
+     * Whether the command counts as load on the service: it ran a handler, and will not be retried with a wider
+     * footprint. Call only after the last run.
+     */
     @Override
     public final boolean isLoad() {
         return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS
                 && !invocation.envelope().runsNoHandler();
     }
 
-    /** After its last run. */
+    /** The events that the command emitted. Call only after the last run. */
     public final List<Event> events() {
         return events;
     }
 
-    /** How many logged commands come before it. */
+    /** The sequence number: how many logged commands come before this command. */
     public final long place() {
         return place;
     }
 
-    /** Rises with the order at this replica, which has reads that the others have not. */
+    /** The task's index in this replica's local order, which also counts reads that skip the log. */
     public final long rank() {
         return rank;
     }
 
-    /** Whether all replicas have it. */
+    /** Whether the command is in the log, so that every replica runs it. */
     public final boolean isLogged() {
         return slot == null || slot.isLogged();
     }
@@ -209,7 +219,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
     }
 
-    /** Null until the last run has ended. */
+    /** The outcome, or null until the last run has ended. */
     @Override
     public final @Nullable Outcome outcome() {
         return outcome;
@@ -252,17 +262,17 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         }
     }
 
-    /** The same at all its partitions. */
+    /** The command's id, which is the same at all its destinations. */
     public final long id() {
         return invocation.seed();
     }
 
-    /** Its type, keys and id, for a message. */
+    /** The command's type, keys and id, for a message. */
     public final String describe() {
         return invocation.describe();
     }
 
-    /** The other partitions that run its handler too. */
+    /** The other partitions that also run the command's handler. */
     public int[] otherExecutors() {
         return new int[0];
     }
@@ -275,7 +285,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return running;
     }
 
-    /** For the loop. */
+    /** The task's state, as reported to peers. For the event loop only. */
     public final PollFrame.State state() {
         if (running) {
             return PollFrame.State.PENDING;
@@ -288,19 +298,23 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return waits ? PollFrame.State.WAITING : PollFrame.State.PENDING;
     }
 
-    /** The error that keeps it from running, or null. */
+    /** The error that keeps the task from running, or null. */
     public final @Nullable Failure failure() {
         Fault last = fault;
         return last != null && (last.mode() == mode || mode == Mode.HELD) ? last.failure() : null;
     }
 
-    /** The error of a run with a large stack, or null. Such a job never runs again. */
+    /** The error of a run with a large stack, or null. After such an error the task never runs again. */
     public final @Nullable Error errorOfRetry() {
         Fault last = fault;
         return last != null && last.mode() == Mode.RETRY ? last.error() : null;
     }
 
-    /** For the loop. The failure is that of this partition's vote to abort it, if there is one. */
+    /**
+     * Sets the mode of the next run. For the event loop only.
+     *
+     * @param failure the failure in this partition's vote to abort the command, or null if there is no such vote
+     */
     final void direct(Mode next, @Nullable Failure failure) {
         abortedWith = failure;
         mode = next;
@@ -314,17 +328,17 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         }
     }
 
-    /** For the loop, after the last run. */
+    /** Whether the task finished despite a vote to abort it. For the event loop, after the last run. */
     final boolean ranDespiteAbortVote() {
         return abortedWith != null && modeOfRun != Mode.ABORTED;
     }
 
-    /** Whether this run only fails the command. It needs nothing that the handler has asked for. */
+    /** Whether this run only aborts the command. Such a run needs none of the objects that the handler asked for. */
     public final boolean isAborted() {
         return modeOfRun == Mode.ABORTED;
     }
 
-    /** Undoes the run. What becomes of the command is for the log to decide. */
+    /** Undoes a run that threw an error. The log then decides whether to abort or retry the command. */
     private Status recover(Error error) {
         if (context.config().faults() == Faults.BYZANTINE) {
             LOG.error("{} cannot run the command {}", context.self().name(), describe());
@@ -349,7 +363,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return error instanceof ReplicaFatalError ? error : new HandlerError(error);
     }
 
-    /** Keeps the outcome back until {@link #release()}. For the loop, before the job is handed over. */
+    /** Withholds the outcome until {@link #release()}. For the event loop, before the task is dispatched. */
     public final void hold(ByteBudget within) {
         room = within;
         Invariant.check(onReleased == null, "a task is held only before it is dispatched");
@@ -368,29 +382,29 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         }
     }
 
-    /** About what it takes in memory. */
+    /** The command's approximate size in memory, in bytes. */
     public final int size() {
         return invocation.envelope().size();
     }
 
-    /** Whether its session can take another result. If not, the resumer hears when it may. */
+    /** Whether the session has room for another result. If not, the resumer is called when it may have. */
     protected final boolean sessionHasRoom(Resumer resumer) {
         return slot == null || slot.mayRun(resumer);
     }
 
-    /** Counts bytes that stay in memory while the job is held. */
+    /** Charges the budget for a value that stays in memory while the task is held. */
     protected final void charge(ByteSlice value) {
         if (room != null && room.isLarge(value)) {
             room.charge(rank, value);
         }
     }
 
-    /** The job is no longer held. */
+    /** Returns the task's bytes to the budget, when the last hold is released. */
     protected void free(ByteBudget charged) {
         charged.release(rank);
     }
 
-    /** One run, which parks or calls {@link #finish}. */
+    /** Runs the command once. An implementation either parks or calls {@link #finish}. */
     protected abstract Status attempt(Resumer resumer);
 
     /** A view for one run. */
@@ -412,8 +426,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     }
 
     /**
-     * Runs the steps of these keys. Where replicas may lie, only equal bytes reach the partition that answers, so the steps' messages
-     * stay behind.
+     * Runs the steps of the keys that the predicate accepts. In Byzantine mode the answering partition accepts only
+     * identical bytes from several replicas, so the steps' failure messages are left out.
      */
     protected final Outcome executeSteps(Predicate<String> share) {
         if (isAborted()) {
@@ -459,10 +473,10 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     /** Called on the loop after the last run. */
     protected void ran() {}
 
-    /** Called on the loop just before the outcome leaves. Earlier commands that conflict with it have been released. */
+    /** Called on the event loop just before the outcome is sent. Earlier conflicting commands have been released. */
     protected void released() {}
 
-    /** Changes the outcome. For the loop, after the last run and before the outcome leaves. */
+    /** Changes the outcome. For the event loop, after the last run and before the outcome is sent. */
     protected final void amend(UnaryOperator<Outcome> change) {
         outcome = change.apply(requireNonNull(outcome));
     }

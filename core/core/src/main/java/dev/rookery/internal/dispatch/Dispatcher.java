@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds the scheduler in the partition's order, and takes finished jobs back to the loop. */
+/** Submits tasks to the scheduler in the partition's order, and retires finished tasks on the event loop. */
 public final class Dispatcher {
     /** Hears of the stages of a task's life, on the event loop. */
     public interface Listener {
@@ -39,7 +39,7 @@ public final class Dispatcher {
     }
 
     private static final long MAX_UNFINISHED_BYTES = 32 << 20;
-    /** Far beyond what a leader admits, with all the other partitions' credit. */
+    /** Far more than a leader admits, even with all the other partitions' credit in use. */
     private static final int OVERRUN_COMMANDS = 1 << 17;
 
     private static final long OVERRUN_BYTES = 8 * MAX_UNFINISHED_BYTES;
@@ -53,18 +53,21 @@ public final class Dispatcher {
     private final SessionTable sessions;
     private final Scheduler scheduler;
     private final int capacity;
-    /** What the scheduler had no room for. Admission and the partitions' credit bound it. */
+    /** The tasks that the scheduler had no room for. Admission control and the partitions' credit bound the queue. */
     private final Queue<CommandTask> overflow = new ArrayDeque<>();
 
     private final CoalescingTask refill;
     private final Consumer<CommandTask> retire = this::retire;
 
-    /** The ends of the list of jobs that have yet to end their last run, in their order. */
+    /** The ends of a linked list of the tasks whose last run has not ended, in dispatch order. */
     private @Nullable CommandTask oldest;
 
     private @Nullable CommandTask newest;
 
-    /** The job that the scheduler is being given, and may be running on the loop. Other threads read it only if the loop hangs. */
+    /**
+     * The task that is being submitted, which the scheduler may be running on the event loop. Other threads read this
+     * field only if the loop hangs.
+     */
     private @Nullable CommandTask submitting;
 
     private long ranks;
@@ -92,12 +95,12 @@ public final class Dispatcher {
                 new TaskContext(context, executor, store, finished, new Mailbox<>(environment.loop(), this::held));
     }
 
-    /** For the tasks that are handed to this dispatcher. */
+    /** The context for tasks that are given to this dispatcher. */
     public TaskContext taskContext() {
         return taskContext;
     }
 
-    /** Gives the job the next place in the partition's order. */
+    /** Gives the task the next rank and, if it is logged, the next sequence number, and submits it to the scheduler. */
     public void handOver(CommandTask task) {
         Invariant.check(task.onReleased == null, "a task is dispatched once");
         task.onReleased = retire;
@@ -128,22 +131,22 @@ public final class Dispatcher {
         return unfinished;
     }
 
-    /** How many of those have yet to end their last run. */
+    /** How many unretired tasks have yet to end their last run. */
     public int toRun() {
         return toRun;
     }
 
-    /** How many jobs have been handed over. */
+    /** How many tasks have been dispatched, which is also the next rank. */
     public long ranks() {
         return ranks;
     }
 
-    /** The jobs that have yet to end their last run, in their order. */
+    /** The tasks whose last run has not ended, in dispatch order. */
     public List<CommandTask> unfinishedJobs() {
         return Stream.iterate(oldest, Objects::nonNull, task -> task.newer).toList();
     }
 
-    /** The logged one among those with that {@linkplain CommandTask#id id}, or null. */
+    /** Returns the logged task with that {@linkplain CommandTask#id id} if its last run has not ended, or else null. */
     public @Nullable CommandTask findUnfinished(long command) {
         CommandTask task = oldest;
         while (task != null && !(task.id() == command && task.isLogged())) {
@@ -152,25 +155,31 @@ public final class Dispatcher {
         return task;
     }
 
-    /** Those that wait for the log's decision. */
+    /** The tasks that wait for the log's decision to abort or retry them. */
     public List<CommandTask> held() {
         return unfinishedJobs().stream()
                 .filter(task -> task.state() == PollFrame.State.HELD)
                 .toList();
     }
 
-    /** The job whose handler runs on the loop, or null. For any thread, but certain only if the loop hangs. */
+    /**
+     * The task whose handler runs on the event loop, or null. Any thread may call this, but the result is reliable only
+     * if the loop hangs.
+     */
     public @Nullable CommandTask runningOnLoop() {
         CommandTask task = submitting;
         return task != null && task.isRunning() ? task : null;
     }
 
-    /** Whether the workers are busy, and have more than that many commands before them. */
+    /** Whether the workers are busy, and more than that many tasks have yet to run. */
     public boolean hasToRun(long commands) {
         return toRun > commands && !scheduler.isStalled();
     }
 
-    /** Whether so much is unfinished that the leader which logged it cannot have waited where this replica does. */
+    /**
+     * Whether so many tasks are unfinished that the leader which logged them cannot have been blocked where this
+     * replica is.
+     */
     public boolean isOverrun() {
         return unfinished > OVERRUN_COMMANDS || unfinishedBytes > OVERRUN_BYTES;
     }
@@ -181,25 +190,26 @@ public final class Dispatcher {
     }
 
     /**
-     * Whether the sequencer should pause. It must not while all jobs wait for other partitions, since the awaited
-     * messages are further down the log.
+     * Whether the sequencer should pause. It must not pause while all tasks wait for other partitions, because the
+     * awaited messages are later in the log.
      */
     public boolean isCongested(boolean laden) {
         refill();
         if (!hasRoom()) {
-            // A scheduler that runs jobs on the loop is always stalled, and they would pile up here.
+            // A scheduler that runs tasks on the event loop is always stalled, so its finished tasks would pile up
+            // here.
             finished.drain();
         }
         return (laden || !hasRoom()) && !scheduler.isStalled();
     }
 
-    /** Has the jobs from now on preserve what they change, for a cut at this point. */
+    /** Starts a copy-on-write snapshot: tasks dispatched from now on save each object before they change it. */
     public CopyOnWriteSnapshot beginCapture(ObjectStore.Visitor sink) {
         capture = capture.next(sink);
         return capture;
     }
 
-    /** No outcome leaves after this, which matters because the workers are interrupted. */
+    /** Stops the scheduler. No outcome is sent afterwards, because interrupted workers may produce wrong outcomes. */
     public void close() {
         closed = true;
         overflow.clear();
@@ -271,7 +281,7 @@ public final class Dispatcher {
         }
     }
 
-    /** Nothing holds the job any more. */
+    /** Sends the events and the outcome of a task whose last hold has been released. */
     private void retire(CommandTask task) {
         unfinished--;
         unfinishedBytes -= task.size();

@@ -9,7 +9,10 @@ import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.Mailbox;
 import java.util.function.Supplier;
 
-/** All that a {@link CommandTask} may reach while it runs on a worker. Thread-safe; it gives no access to the event loop's state. */
+/**
+ * Everything that a {@link CommandTask} may use while it runs on a worker. Thread-safe; it gives no access to the event
+ * loop's state.
+ */
 public final class TaskContext {
     private final ClusterConfig config;
     private final Node self;
@@ -46,7 +49,7 @@ public final class TaskContext {
         return executor;
     }
 
-    /** A task may touch only the keys of its footprint. */
+    /** The object store, in which a task may access only the keys of its footprint. */
     public ObjectStore store() {
         return store;
     }

@@ -16,19 +16,20 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a replica's digests against its peers', and stops it if a majority agrees on another. Each replica judges only
- * itself. Where they differ and none has a majority, nothing says which is right: all go on, and say so.
+ * Compares a replica's digests with its peers', and stops the replica if a majority agrees on another digest. Each
+ * replica judges only itself. If the digests differ and none has a majority, all replicas keep running and report the
+ * problem.
  */
 final class DigestComparator {
-    /** What is compared. */
+    /** The source of one kind of digest. */
     interface Subject {
         /** What to compare now, or null. */
         AdminFrame.@Nullable AskDigest next();
 
-        /** For this replica or a peer. */
+        /** Returns this replica's digest, for its own comparison or for a peer's. */
         AdminFrame.Digest answer(AdminFrame.AskDigest question);
 
-        /** Whether its own digest is being made, however long that takes. */
+        /** Whether this replica is still computing its digest. The comparison then waits without a limit. */
         default boolean isAtWork() {
             return false;
         }
@@ -36,7 +37,7 @@ final class DigestComparator {
         String describe(AdminFrame.AskDigest question);
     }
 
-    /** How often a question is put while peers that could decide it are down, and while they are only slower. */
+    /** How often a question is asked while the peers that could decide it are down, and while they are only slower. */
     private static final int MAX_ROUNDS = 10;
 
     private static final int MAX_ROUNDS_FOR_THE_SLOW = 600;
@@ -52,7 +53,11 @@ final class DigestComparator {
     private boolean aPeerIsSlower;
     private boolean closed;
 
-    /** @param onDoubt hears, in a sentence, of a difference that no majority decides */
+    /**
+     * Creates a comparator, and starts its rounds.
+     *
+     * @param onDoubt receives a sentence that describes a difference which no majority resolves
+     */
     DigestComparator(ReplicaContext context, Subject subject, Runnable onAgreement, Consumer<String> onDoubt) {
         this.onAgreement = onAgreement;
         this.onDoubt = onDoubt;

@@ -9,7 +9,7 @@ import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows a first status, which has no digest, with one that has. If there can be none, it just hangs up. */
+/** Sends a second status, with a digest, after a first without one. Closes the connection if the digest fails. */
 public final class DigestRequest implements SnapshotCoordinator.SnapshotConsumer {
     private static final Logger LOG = LoggerFactory.getLogger(DigestRequest.class);
 

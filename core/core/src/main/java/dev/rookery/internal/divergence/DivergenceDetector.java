@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A partition's watch for divergence: its two kinds of digest, each with its comparison. */
+/** Detects that this replica has diverged from its peers, by comparing execution digests and state digests. */
 public final class DivergenceDetector {
     private static final Logger LOG = LoggerFactory.getLogger(DivergenceDetector.class);
 
@@ -24,7 +24,11 @@ public final class DivergenceDetector {
     private final List<DigestComparator> comparators;
     private String problem = "";
 
-    /** @param onProblem hears when there comes to be a {@link #problem} */
+    /**
+     * Creates the detector, and starts both comparisons.
+     *
+     * @param onProblem runs when {@link #problem()} changes from empty to a description
+     */
     public DivergenceDetector(
             ReplicaContext context,
             CommandExecutor executor,
@@ -45,7 +49,7 @@ public final class DivergenceDetector {
                 onProblem.run();
             }
         };
-        // Later commands may agree though the objects do not, so only the objects can lift a doubt.
+        // Later commands may agree although the objects differ, so only a matching state digest clears the problem.
         this.comparators = List.of(
                 new DigestComparator(context, effects, () -> {}, onDoubt),
                 new DigestComparator(context, stateDigest, () -> problem = "", onDoubt));
@@ -64,14 +68,17 @@ public final class DivergenceDetector {
         stateDigest.positionRead();
     }
 
-    /** Two versions of a service encode the same state differently, so they are not compared. */
+    /**
+     * Answers a peer's request for a digest. Different versions of a service encode the same state differently, so a
+     * request with another schema gets no digest.
+     */
     public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
         return question.schema() != schema
                 ? AdminFrame.Digest.NONE
                 : (question.ofState() ? stateDigest : effects).answer(question);
     }
 
-    /** That it differs from peers and no majority says which is right; or empty. */
+    /** Describes a difference from peers that no majority resolves, or returns "" if there is none. */
     public String problem() {
         return problem;
     }

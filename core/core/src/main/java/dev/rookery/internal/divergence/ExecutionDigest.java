@@ -12,8 +12,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Digests of what the latest commands did: their results, their events and the objects that they left. A command's share
- * is made by its worker, so the cost follows the writes and not the size of the state.
+ * Digests of the effects of the latest commands: their results, their events and the objects that they wrote. Each
+ * command's worker computes its hash, so the cost depends on the writes and not on the size of the state.
  */
 public final class ExecutionDigest implements DigestComparator.Subject {
 
@@ -21,7 +21,7 @@ public final class ExecutionDigest implements DigestComparator.Subject {
 
     private final CommandExecutor executor;
     private final SessionTable sessions;
-    /** By the first place. */
+    /** The spans, by their first sequence number. */
     private final NavigableMap<Long, DigestSpan> spans = new TreeMap<>();
 
     private @Nullable DigestSpan current;

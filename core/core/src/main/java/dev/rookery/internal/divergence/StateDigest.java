@@ -14,9 +14,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A digest of all objects, for what {@link ExecutionDigest} cannot see: a change that no command made, or one to an object that
- * brings its own undo. The leader picks a place that lies ahead, and its question tells the others. The larger the state,
- * the more seldom it does, so that this takes about a ten-thousandth of one core.
+ * A digest of all objects, which detects what {@link ExecutionDigest} cannot: a change that no command made, or a
+ * change to an object that supplies its own undo. The leader picks a future sequence number, and its request tells the
+ * other replicas. The interval grows with the state, so that digests take about a ten-thousandth of one core.
  */
 final class StateDigest implements DigestComparator.Subject {
     private static final int MIN_PAUSE_TIMEOUTS = 5;

@@ -23,9 +23,14 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A leader's part in the {@link AbortTable}: it asks the replicas about each command that one of them holds, and logs the decision. */
+/**
+ * The leader's side of the {@link AbortTable}: polls the replicas about each command that any of them holds, and logs
+ * the decision to abort or retry it.
+ */
 public final class AbortCoordinator {
-    /** A replica that is silent for so many leader timeouts has most likely ended, and would come back as another instance. */
+    /**
+     * A replica that is silent for this many leader timeouts has probably stopped, and would return as a new instance.
+     */
     private static final int SILENT_TIMEOUTS = 5;
 
     private final ReplicaContext context;
@@ -62,7 +67,7 @@ public final class AbortCoordinator {
         this.log = log;
     }
 
-    /** The sequencer has come to a decision, which may not have counted. */
+    /** Called when the sequencer reaches a decision about the command, even one that did not count. */
     void decisionRead(long command) {
         proposed.remove(command);
     }
@@ -86,7 +91,7 @@ public final class AbortCoordinator {
         }
     }
 
-    /** Null if it is too early to say. */
+    /** Returns the decision to log, or null if it is too early to decide. */
     private @Nullable LogRecord decisionOn(long command, @Nullable Failure requested) {
         CommandTask task = dispatcher.findUnfinished(command);
         if (task == null) {
@@ -107,7 +112,7 @@ public final class AbortCoordinator {
             } else if (answer.stateOf(id) == PollFrame.State.HELD) {
                 holders.add(answer.report().instance());
             } else if (answer.stateOf(id) == PollFrame.State.RESTORING) {
-                // It waits for a snapshot, which may have to wait for this decision.
+                // The peer waits for a snapshot, which may itself wait for this decision.
                 restoring++;
             }
         }
@@ -118,7 +123,8 @@ public final class AbortCoordinator {
         if (missing.stream().anyMatch(server -> isGone(server, id, answers))) {
             return retry;
         }
-        // A replica that finishes it all the same has to stop, so each that answers gets some time to say so first.
+        // A replica that finishes an aborted command has to stop, so each connected replica gets up to a leader timeout
+        // to report first.
         long nowMillis = context.loop().monotonicMillis();
         boolean allHeard = holders.size() > answers.size()
                 || nowMillis - heldSinceMillis.computeIfAbsent(command, unused -> nowMillis)

@@ -111,8 +111,10 @@ public final class Batcher {
     private boolean closed;
 
     /**
-     * @param screen sees each record of new work as it goes into a batch
-     * @param isBehind whether the replica has entries that it has not read, among which the batch may be
+     * Creates a batcher, and requests the leader's first batch.
+     *
+     * @param screen checks each record of new commands as it goes into a batch
+     * @param isBehind whether the replica has unread log entries, which may include the batch in flight
      */
     Batcher(
             ReplicaContext context,
@@ -140,11 +142,11 @@ public final class Batcher {
         this.resend = new CoalescingTask(environment.loop(), context.leaderTimeoutMillis() / 2, this::resend);
         this.id = environment.nonce();
         this.clockDeadlineMillis = context.loop().monotonicMillis() + context.leaderTimeoutMillis() / 2;
-        // The first batch says who leads.
+        // The first batch names the leader.
         tick();
     }
 
-    /** The sequencer has come to this batch. */
+    /** Called when the sequencer reaches the batch with that id. */
     public void read(long batchId) {
         if (batchId == id && inFlight != null) {
             inFlight = null;
@@ -169,7 +171,7 @@ public final class Batcher {
         return commands.commandCount;
     }
 
-    /** Logs no more new work. Says whether all that it has sent has come back. */
+    /** Stops logging new commands. Returns whether every proposed batch has appeared in the log. */
     public boolean drain() {
         draining = true;
         return inFlight == null;
@@ -184,7 +186,8 @@ public final class Batcher {
             return;
         }
         if (first && !clock.hasMajority()) {
-            // Only when it has read this does it know the log's time, which is all that it may have to go by.
+            // Without a majority of clocks, the log's time may be the only reliable time, and the leader knows it only
+            // after reading its own first batch.
             propose(sessions.nowMillis(), List.of(lead()));
             return;
         }
@@ -192,7 +195,7 @@ public final class Batcher {
             linger.request();
             return;
         }
-        // No one batch can fill the scheduler before the screen has seen what became of it.
+        // Limit the batch, so that it cannot fill the scheduler before the validator has seen its effect on the load.
         int room = dispatcher.hasRoom() && !draining ? environment.capacity() / 4 : 0;
         boolean wanted = commands.due
                 || (commands.commandCount > 0 && !dispatcher.hasToRun((long) PLENTY * workers * commands.commandCount));
@@ -213,7 +216,7 @@ public final class Batcher {
             if (!admits && urgent.records.isEmpty()) {
                 break;
             }
-            // They go first in turn, so that neither lane starves the other.
+            // The two queues take turns to go first, so that neither starves the other.
             LogRecord record =
                     admits && (id % 2 == 0 || urgent.records.isEmpty()) ? screen.apply(commands.take()) : urgent.take();
             records.add(record);

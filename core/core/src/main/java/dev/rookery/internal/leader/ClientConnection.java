@@ -56,11 +56,11 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         this.keepAlive = new CoalescingTask(
                 context.loop(), context.config().sessionLifetime().toMillis() / 4, this::keepAlive);
 
-        // Only the log can say whether a session lives: a new leader may not have read all of it.
+        // Only the log can say whether a session is alive: a new leader may not have applied every entry yet.
         batcher.urgent.add(new LogRecord.Attach(token, wanted, connection.peer()), connection);
     }
 
-    /** The log has come to an {@link LogRecord.Attach} of this connection, and has this session for it, or none. */
+    /** Called when the sequencer reaches this connection's {@link LogRecord.Attach}, with the session or null. */
     void attached(@Nullable SessionState logged) {
         if (session != null) {
             return;
@@ -136,7 +136,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         return unknown;
     }
 
-    /** Also for a busy client, whose commands may be held back for longer than a session lives. */
+    /** Renews the session, even for a busy client: flow control may delay its commands beyond a session's lifetime. */
     private void keepAlive() {
         if (session != null && connection.isOpen()) {
             batcher.urgent.add(new LogRecord.Attach(token, session.id(), session.owner()), connection);

@@ -10,8 +10,8 @@ import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.sequencer.CommandCheck;
 
 /**
- * A leader's verdicts on clients' commands as they go into a batch. Replicas could differ on each, so the leader decides and the log
- * records it.
+ * Checks clients' commands as the leader batches them. Replicas could disagree on these checks, so the leader decides
+ * and the log records the result.
  */
 final class CommandValidator {
     private final SizeLimits limits;
@@ -27,8 +27,8 @@ final class CommandValidator {
     }
 
     /**
-     * Marks the commands that cannot be decoded. It also marks those that would wait for a stuck command, or join many that wait for
-     * other partitions, so that they cannot fill the scheduler and shut out the rest.
+     * Marks the commands that cannot be decoded. Also marks as busy the commands that would wait for a stuck command,
+     * or behind too many that wait for other partitions, so that they cannot fill the scheduler and block the rest.
      */
     LogRecord screen(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
@@ -39,7 +39,7 @@ final class CommandValidator {
                     }
                 });
             } catch (MalformedException brokenClient) {
-                // The sequencer ends its session at the same command.
+                // The sequencer will close the session when it reaches the same command.
             }
         }
         return record;

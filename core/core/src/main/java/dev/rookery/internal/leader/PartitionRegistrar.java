@@ -21,7 +21,10 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** A leader's part in the {@link PartitionIdentity}: it has the other partitions log its id, and logs theirs. */
+/**
+ * The leader's side of the {@link PartitionIdentity}: has the other partitions log this partition's id, and logs their
+ * ids.
+ */
 public final class PartitionRegistrar {
     private final ReplicaContext context;
     private final CurrentPlacement currentPlacement;
@@ -34,12 +37,16 @@ public final class PartitionRegistrar {
     /** The partitions that are being asked, or whose answer is on its way into the log. */
     private final Map<Integer, Question> questions = new TreeMap<>();
 
-    /** Those who wait for their id to be logged here. The limit on connections bounds them. */
+    /** The partitions that wait for their id to be logged here. The connection limit bounds the map. */
     private final Map<Connection, Frame.Introduce> waiting = new LinkedHashMap<>();
 
     private boolean confirming;
 
-    /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
+    /**
+     * Creates the registrar of a new leader.
+     *
+     * @param layoutInDoubt whether the replica has yet to learn which partitions the cluster has
+     */
     PartitionRegistrar(
             ReplicaContext context,
             CurrentPlacement currentPlacement,
@@ -56,7 +63,7 @@ public final class PartitionRegistrar {
         this.log = log;
     }
 
-    /** The other partitions that have not logged this one's id. */
+    /** The other partitions that have not logged this partition's id. */
     public static List<Integer> unaware(ReplicaContext context, PartitionIdentity identity) {
         int self = context.self().partition();
         return self == Node.ORACLE
@@ -67,7 +74,7 @@ public final class PartitionRegistrar {
                         .toList();
     }
 
-    /** Does all that has become possible. */
+    /** Answers waiting callers, introduces this partition where needed, and logs the confirmation when all know it. */
     void advance() {
         List.copyOf(waiting.entrySet()).forEach(caller -> answerIfKnown(caller.getKey(), caller.getValue()));
         if (!identity.isConfirmed() && hasMissedSteps()) {
@@ -91,7 +98,7 @@ public final class PartitionRegistrar {
         int partition = introduce.partition();
         long known = identity.idOf(partition);
         boolean hasPast = router.hasHeardFrom(partition);
-        // One that is waiting to be added has nothing to lose.
+        // A partition that is waiting to be added has no data to lose, so its id may be replaced.
         boolean replaces = !hasPast && currentPlacement.get().layout().isNew(partition);
         // A log of format 1 has no ids, but it may show that the other partition was there before.
         boolean existed = hasPast
@@ -121,7 +128,10 @@ public final class PartitionRegistrar {
         }
     }
 
-    /** Partitions come and go only with the votes of all, so one of the first that hears of that has lost its log. */
+    /**
+     * Whether this is an initial partition, and the set of partitions has changed. Such a change needs the vote of
+     * every partition, so an unconfirmed initial partition that hears of one has lost its log.
+     */
     private boolean hasMissedSteps() {
         PartitionSet first = PartitionSet.initial(context.config().initialPartitions());
         return first.has(context.self().partition()) && !context.book().layout().equals(first);
@@ -177,7 +187,7 @@ public final class PartitionRegistrar {
             }
         }
 
-        /** The problem that names the partition is the founding's to report. */
+        /** Does nothing: the partitions that have not confirmed this one are reported as a problem elsewhere. */
         @Override
         public void refused(String reason) {}
     }

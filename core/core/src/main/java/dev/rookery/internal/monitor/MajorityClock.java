@@ -8,42 +8,46 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time that a leader stamps on the log, which no single replica's clock decides. It runs with the monotonic clock, and moves
- * forward or back only as far as the wall clocks of a majority require.
+ * The time that a leader stamps on the log, which no single replica's clock decides. The time advances with the
+ * monotonic clock, and jumps forward or back only as far as the wall clocks of a majority require.
  */
 public final class MajorityClock {
     /** A clock, or the log's time, that is further off than this is wrong. */
     public static final long WRONG_MILLIS = 5000;
 
-    /** Within this, the replica's own clock is used, so that a service sees the time of its host. */
+    /** Within this distance of the agreed time, the replica's own clock is used, so a service sees its host's time. */
     private static final long CLOSE_MILLIS = 100;
 
-    /** Bounds on a peer's wall clock, less this replica's monotonic clock. They are a round trip apart. */
+    /** Bounds on a peer's wall clock minus this replica's monotonic clock. The bounds are one round trip apart. */
     record Offset(long least, long most) {}
 
     private final Environment environment;
     private List<Offset> peers = List.of();
     private int majority = Integer.MAX_VALUE;
 
-    /** The last result, less the monotonic clock then. */
+    /** The last agreed time minus the monotonic clock at that moment. */
     private @Nullable Long carried;
 
     MajorityClock(Environment environment) {
         this.environment = environment;
     }
 
-    /** Takes the clocks of the peers that answer, out of that many members. */
+    /** Records the clock offsets of the peers that answer, and the number of members. */
     void update(List<Offset> answering, int members) {
         peers = answering;
         majority = members / 2 + 1;
     }
 
-    /** Whether it knows the clocks of a majority. */
+    /** Whether the clocks of a majority are known. */
     public boolean hasMajority() {
         return peers.size() + 1 >= majority;
     }
 
-    /** @param logMillis the log's time, which it falls behind only if a majority says that it is too late */
+    /**
+     * Returns the time to stamp on the next log entry.
+     *
+     * @param logMillis the log's time. The agreed time goes back from it only if a majority of the clocks is behind it.
+     */
     public long nowMillis(long logMillis) {
         long monotonic = environment.loop().monotonicMillis();
         long own = environment.wallMillis();
@@ -76,7 +80,7 @@ public final class MajorityClock {
         }
     }
 
-    /** In rising order. */
+    /** Returns this replica's clock and one bound of each peer's clock, in ascending order. */
     private long[] clocks(long own, long monotonic, ToLongFunction<Offset> bound) {
         long[] clocks = new long[peers.size() + 1];
         Arrays.setAll(clocks, i -> i == 0 ? own : monotonic + bound.applyAsLong(peers.get(i - 1)));

@@ -20,18 +20,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Polls the other replicas of the partition, on standing connections, for what heartbeats do not show: their clocks, and how far
- * they are with the commands that do not end here.
+ * Polls the other replicas of the partition, over persistent connections, for what heartbeats do not show: their
+ * clocks, and their progress on the commands that are stalled here.
  */
 public final class PeerMonitor {
-    /** This replica's side of the exchange. */
+    /** Supplies this replica's questions and answers. */
     public interface Subject {
         /** The commands to ask the peers about. */
         List<PollFrame.CommandId> questions();
 
         PollFrame.Report answer(List<PollFrame.CommandId> questions);
 
-        /** A peer has answered, or is gone; also at each poll. */
+        /** Called when a peer has answered or disconnected, and at each poll. */
         void peersChanged();
     }
 
@@ -83,13 +83,13 @@ public final class PeerMonitor {
         soon.request();
     }
 
-    /** Also has the peers poll this replica at once. */
+    /** Polls at once, and asks the peers to poll this replica at once. */
     public void announce() {
         hasNews = true;
         soon.request();
     }
 
-    /** Of the peers that are connected. */
+    /** The latest answer of each connected peer. */
     public List<Answer> answers() {
         return connections.values().stream()
                 .flatMap(peer -> Stream.ofNullable(peer.latest))
@@ -165,7 +165,7 @@ public final class PeerMonitor {
         subject.get().peersChanged();
     }
 
-    /** It has one question open at a time. */
+    /** The connection to one peer. At most one question is outstanding. */
     private final class PeerConnection implements Link.Listener {
         final Node node;
         final Connection link;
@@ -202,7 +202,7 @@ public final class PeerMonitor {
                     || report.states().size() != asked.commands().size()) {
                 link.close();
             } else {
-                // A reading is cut to whole milliseconds, on both clocks.
+                // Both clocks truncate to milliseconds, so each bound is widened by one.
                 MajorityClock.Offset offset = new MajorityClock.Offset(
                         report.wallMillis() - loop.monotonicMillis() - 1, report.wallMillis() - askedMillis + 1);
                 latest = new Answer(node.replica(), report, asked.commands(), offset);

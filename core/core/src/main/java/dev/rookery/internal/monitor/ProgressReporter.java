@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
-/** What one copy of a partition asks its peers, and what it answers them. */
+/** Builds the questions that a replica asks its peers about unfinished commands, and its answers to theirs. */
 public final class ProgressReporter implements PeerMonitor.Subject {
     private final ReplicaContext context;
     private final SessionTable sessions;

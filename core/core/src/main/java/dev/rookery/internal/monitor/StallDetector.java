@@ -15,8 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds commands that do not end: a handler that hangs, or one that throws an {@link Error} that the log does not abort. It names
- * them, says which keys they block, and takes the replica out of leading if its peers have finished what it has not.
+ * Detects commands that do not finish: the handler hangs, or throws an {@link Error} that the log does not abort. The
+ * detector reports these commands, says which keys they block, and marks the replica as unfit to lead if a peer has
+ * finished a command that is stalled here.
  */
 public final class StallDetector {
     /** Time is counted in ticks, so that a pause of the whole process does not count. */
@@ -29,17 +30,17 @@ public final class StallDetector {
     private final PeerMonitor peers;
     private final CoalescingTask tick;
 
-    /** Jobs that have run, or been stopped by an error, for a leader timeout. */
+    /** The tasks that have been running, or stopped by an error, for a leader timeout. */
     private List<CommandTask> stuck = List.of();
 
-    /** Those, and the oldest job if that has waited as long. */
+    /** The stuck tasks, and the oldest logged task if it has been the oldest for a leader timeout. */
     private List<CommandTask> stalled = List.of();
 
     private List<Footprint> blocked = List.of();
     private @Nullable CommandTask oldest;
     private int oldestTicks;
 
-    /** A stalled job that a peer has finished, and its age at which that became known. */
+    /** A stalled task that a peer has finished, and the task's age when that became known. */
     private @Nullable CommandTask overtaken;
 
     private int overtakenAtTicks;
@@ -52,11 +53,11 @@ public final class StallDetector {
         this.tick = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / TICKS_PER_TIMEOUT, this::tick);
     }
 
-    /** Ticks until no job is left. */
+    /** Called for each sequenced command. Starts the ticks, which continue until no task is unfinished. */
     public void placing() {
         tick.request();
         if (dispatcher.isOverrun()) {
-            // The decision to retry lies at the end of the log, and the commands up to there would not fit the heap.
+            // The decision to retry is at the end of the log, and the commands up to there would not fit in the heap.
             dispatcher.unfinishedJobs().stream()
                     .filter(task -> task.failure() != null)
                     .findFirst()
@@ -70,17 +71,23 @@ public final class StallDetector {
         return !stuck.isEmpty();
     }
 
-    /** Whether a command would wait for one that is stuck. Such commands are turned away, or they would fill the scheduler. */
+    /**
+     * Whether a command would wait for a stuck command. Such commands are rejected, so that they do not fill the
+     * scheduler.
+     */
     public boolean blocks(Footprint footprint) {
         return !blocked.isEmpty() && blocked.stream().anyMatch(footprint::conflictsWith);
     }
 
-    /** Whether it is stalled where a peer is not. */
+    /** Whether a command that a peer has finished is stalled here. */
     public boolean isOvertaken() {
         return overtaken != null;
     }
 
-    /** Whether that has lasted so long, also beside the time that the peer took, that only a restart will end it. */
+    /**
+     * Whether this replica has been overtaken for so long, also compared with the time that the peer took, that only a
+     * restart will help.
+     */
     public boolean needsRestart() {
         return overtaken != null
                 && overtaken.ageTicks > 3 * overtakenAtTicks + TIMEOUTS_UNTIL_RESTART * TICKS_PER_TIMEOUT;
@@ -95,13 +102,13 @@ public final class StallDetector {
                 .filter(task -> isHeldUpHere(task) && finishers(task) > 0)
                 .findFirst()
                 .orElse(null);
-        // It stays so if that peer goes down.
+        // The task stays overtaken even if the peer that finished it goes down.
         if (overtaken == null || !isHeldUpHere(overtaken)) {
             overtaken = found;
             overtakenAtTicks = found == null ? 0 : found.ageTicks;
         }
         // Only a leader sends to other partitions. A peer that has run further may wait for the answer to a request
-        // that this one never made.
+        // that this replica never made.
         boolean holdsUpPeer = stuck.stream().anyMatch(task -> peersIn(PollFrame.State.WAITING, task) > 0);
         context.environment().setFitToLead(overtaken == null && !holdsUpPeer);
         for (CommandTask task : stuck) {
@@ -131,8 +138,9 @@ public final class StallDetector {
     }
 
     /**
-     * A command that waits for another partition's value is no fault of this replica. The leader uses such a value before it is
-     * logged, so it may be alone in finishing the command when its disk hangs, and a follower must then be able to take over.
+     * Whether this replica itself is the reason that the task is unfinished. Waiting for another partition's value does
+     * not count, unless a command is stuck here. The leader uses such a value before it is logged, so a leader whose
+     * disk hangs may be the only replica to finish the command, and a follower must then be able to take over.
      */
     private boolean isHeldUpHere(CommandTask task) {
         PollFrame.State state = task.state();

@@ -9,8 +9,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A follower's permission to serve reads and backups. The {@link ServingHistory} must know of it, and an abort then waits for this
- * replica, so it is asked for only while it is needed. Each request has a ticket of its own, which the leader logs.
+ * A follower's permission to serve reads and backups. The {@link ServingHistory} must record the grant, and an abort
+ * then waits for this replica, so a follower holds a grant only while it needs one. Each request has a new ticket,
+ * which the leader logs.
  */
 public final class ReadGrant {
     private final ReplicaContext context;
@@ -26,12 +27,12 @@ public final class ReadGrant {
         this.peers = peers;
     }
 
-    /** 0 if it wants none. */
+    /** The ticket of this replica's request, or 0 if it wants no grant. */
     public long ticket() {
         return ticket;
     }
 
-    /** Whether it has the permission. If not, it asks for it. */
+    /** Returns whether this replica has the grant, and requests the grant if it has not yet done so. */
     public boolean acquire() {
         if (ticket == 0) {
             ticket = context.environment().nonce() | 1;

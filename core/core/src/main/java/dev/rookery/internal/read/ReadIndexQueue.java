@@ -32,14 +32,15 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /**
- * Reads that skip the log. Each waits for a read index that was asked for after it came, then for the partition to have
- * read that far, and then goes the usual way. One question serves all that have gathered during the one before.
+ * Queues the reads that skip the log. Each read waits for a read index that was requested after the read arrived, then
+ * for the replica to apply the log up to that index, and is then dispatched like any command. One read index request
+ * serves all the reads that arrived during the previous request.
  *
- * <p>A read that cannot be served here at once is answered as busy, and its client sends it through the log.
+ * <p>A read that cannot be served here promptly is answered as busy, and its client sends it through the log.
  */
 public final class ReadIndexQueue {
     private static final long MAX_WAITING_BYTES = 16 << 20;
-    /** A client that has this much unread gets no more results here, as nothing would hold it back. */
+    /** A client with this many unread bytes is answered as busy, because no other flow control limits these results. */
     private static final long MAX_UNREAD_BYTES = 16 << 20;
 
     private static final long CATCH_UP_POLL_MILLIS = 2;
@@ -67,7 +68,11 @@ public final class ReadIndexQueue {
     private long serials;
     private boolean asking;
 
-    /** @param mayServe whether the {@link ServingHistory} lets this replica show its state now */
+    /**
+     * Creates an empty queue.
+     *
+     * @param mayServe whether the {@link ServingHistory} lets this replica expose its state now
+     */
     public ReadIndexQueue(
             ReplicaContext context,
             PartitionIdentity identity,
@@ -102,7 +107,7 @@ public final class ReadIndexQueue {
         return !readers.isEmpty();
     }
 
-    /** Sends those callers on to that replica, or to {@link EngineHost#NO_LEADER}. */
+    /** Redirects the matching callers to the leader, which may be {@link EngineHost#NO_LEADER}. */
     public void redirect(Predicate<Frame.Reads> which, int leader) {
         List.copyOf(readers).stream()
                 .filter(reader -> which.test(reader.purpose))
@@ -137,7 +142,7 @@ public final class ReadIndexQueue {
         }
     }
 
-    /** Lets go the reads whose position has come. Only between two positions of the log. */
+    /** Dispatches the reads whose read index has been applied. Call only between two log positions. */
     public void advance() {
         while (!confirmed.isEmpty() && confirmed.element().position() <= position.getAsLong()) {
             for (Read read : confirmed.remove().reads()) {
@@ -197,7 +202,7 @@ public final class ReadIndexQueue {
                 }));
     }
 
-    /** A replica that lags keeps nobody waiting for long. */
+    /** Rejects the waiting reads if this replica has not reached their read index within one check interval. */
     private void watch() {
         if (position.getAsLong() < awaitedAtLastLook) {
             confirmed.forEach(late -> turnAway(late.reads()));
@@ -221,7 +226,7 @@ public final class ReadIndexQueue {
         final Connection connection;
         final Frame.Reads purpose;
         final String caller;
-        /** It only makes each read's chance its own. */
+        /** A made-up session id, which only gives each read a distinct random seed. */
         final long session = context.environment().nonce();
 
         private final ReplyBuffer replyBuffer;

@@ -17,10 +17,11 @@ import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
 
 /**
- * One replica's copy of everything that its partition's log determines. The sequencer changes it, and a snapshot saves it.
- * Installing a snapshot makes a new one. For the event loop only.
+ * One replica's copy of everything that its partition's log determines. The sequencer changes the state, and a snapshot
+ * saves it. Installing a snapshot creates a new copy. For the event loop only.
  *
- * <p>Only code that deals with the state as a whole holds this object. Every other component is given the parts that it needs.
+ * <p>Only code that deals with the entire state holds this object. Every other component is given the parts that it
+ * needs.
  */
 public final class ReplicatedState {
     private final Node self;
