@@ -45,8 +45,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This partition's part in each shared command, from its vote until it has settled. A large value is acknowledged only when
- * its command has settled here, so its sender's allowance also bounds what waits at the receiver.
+ * Tracks each multi-partition command at this partition, from this partition's vote until the command has settled. A
+ * large value is acknowledged only when its command has settled here, so the sender's byte budget also bounds what
+ * waits at the receiver.
  */
 public final class MultiPartitionCommandTable implements MultiPartitionTask.Port {
 
@@ -54,7 +55,10 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         final Inbox inbox = new Inbox();
         /** The leader may be ahead of this replica, so a value can be acknowledged before it is made. */
         final Set<Inbox.Key> acknowledged = new HashSet<>();
-        /** The large values that have been sent and not acknowledged, and those that have been logged. */
+        /**
+         * The large values that have been sent and not acknowledged, and the large values that have been received and
+         * logged.
+         */
         final Set<Inbox.Key> largeOut = new HashSet<>();
 
         final Map<Inbox.Key, Integer> largeIn = new LinkedHashMap<>();
@@ -79,15 +83,17 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     private final SettleRule settleRule;
     private final RemoteObjectCache caches;
     private final Mailbox<Runnable> made;
-    /** Credit and admission bound it. */
+    /** The unsettled commands, by id. Credit and admission control bound the map. */
     private final Map<Long, Exchange> byCommand = new LinkedHashMap<>();
 
-    /** Settled, with large values that are not acknowledged. The allowance bounds it. */
+    /** The settled commands whose large values are not yet acknowledged. The byte budget bounds the map. */
     private final Map<Long, Exchange> draining = new HashMap<>();
 
     private record Early(int from, PartitionMessage.MessageId subject) {}
 
-    /** Values that were used as they came, and have not been read in the log since. Their senders keep them as long. */
+    /**
+     * The values that were used on arrival and have not yet appeared in the log. Their senders keep them until then.
+     */
     private final Map<Early, PartitionMessage.Value> unlogged = new LinkedHashMap<>();
 
     private final ByteBudget budget;
@@ -117,12 +123,12 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         this.made = new Mailbox<>(context.loop(), Runnable::run);
     }
 
-    /** No value can come before this, since its sender needs this partition's vote to start. */
+    /** Starts tracking a command. No value can arrive earlier, because its sender needs this partition's vote first. */
     public void open(long command, @Nullable ReplySlot slot) {
         byCommand.computeIfAbsent(command, unused -> new Exchange()).slot = slot;
     }
 
-    /** The command takes its place. */
+    /** Sequences and dispatches a command. */
     void start(MultiPartitionCommand command) {
         Exchange exchange = requireNonNull(byCommand.get(command.id()));
         MultiPartitionTask task = jobFor(command, exchange.slot, exchange.inbox);
@@ -132,7 +138,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         dispatcher.handOver(task);
     }
 
-    /** The command gets no place, at any destination. */
+    /** Drops a misrouted command, which no destination sequences. */
     void refuse(MultiPartitionCommand command, Supplier<Outcome> why) {
         ReplySlot slot = requireNonNull(byCommand.remove(command.id())).slot;
         if (slot != null) {
@@ -140,26 +146,26 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         }
     }
 
-    /** The commands that have their place, and have not settled. */
+    /** The commands that are sequenced and have not settled. */
     Stream<MultiPartitionCommand> unsettled() {
         return byCommand.values().stream()
                 .flatMap(exchange -> Stream.ofNullable(exchange.task))
                 .map(task -> task.command);
     }
 
-    /** The jobs that have yet to end their last run. */
+    /** The tasks whose last run has not ended. */
     public Stream<MultiPartitionTask> unfinished() {
         return byCommand.values().stream()
                 .filter(exchange -> !exchange.ran)
                 .flatMap(exchange -> Stream.ofNullable(exchange.task));
     }
 
-    /** The listener gets each value for each other partition, also one that has been acknowledged before it is made. */
+    /** Sets a listener for each outgoing value and its receiver, including values that are already acknowledged. */
     public void onMade(ObjIntConsumer<PartitionMessage.Value> listener) {
         onMade = listener;
     }
 
-    /** Takes a value that is on its way into the log. */
+    /** Takes a value that has arrived and is not yet logged. */
     void receiveEarly(int from, PartitionMessage.Value value) {
         if (receive(from, value)) {
             unlogged.put(new Early(from, value.subject()), value);
@@ -167,8 +173,8 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     }
 
     /**
-     * For a replica that leads again, and may have dropped them when it last resigned. Their senders may be down, and its
-     * followers would then wait for them behind all that it admits.
+     * Logs the early values again when this replica becomes the leader, because it may have dropped them when it last
+     * resigned. Their senders may be down, and the followers would then wait for them behind every new command.
      */
     void logEarlyValues(LeadershipListener.LogAppender appender) {
         unlogged.forEach((early, value) -> {
@@ -227,7 +233,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         trySettle(exchange);
     }
 
-    /** Saves the commands that have not taken their place. */
+    /** Saves the commands that are not yet sequenced. */
     void saveWaiting(Supplier<Encoder> records) {
         byCommand.forEach((command, exchange) -> {
             if (exchange.task == null) {
@@ -258,7 +264,10 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         }
     }
 
-    /** Says whether it is new. One for an unknown command is stale, or will come again through the log. */
+    /**
+     * Stores a value, and returns whether it is new. A value for an unknown command is ignored: it is stale, or will
+     * come again through the log.
+     */
     private boolean receive(int from, PartitionMessage.Value value) {
         Exchange exchange = byCommand.get(value.subject().command());
         boolean isNew = exchange != null
@@ -296,8 +305,8 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         if (tasks.executor().way(command.envelope()) != CommandType.Way.ATOMIC) {
             return new GenepiIndependentTask(tasks, placement, command, slot, inbox, this);
         }
-        // A restore brings its objects to every destination, and one that is placed everywhere may not fit a
-        // completion.
+        // A restore from a backup always uses the exchange: it brings its objects to every destination, and an object
+        // that is placed everywhere may not fit in a completion.
         if (context.config().execution() == Execution.EXCHANGE
                 || command.envelope().runsNoHandler()) {
             return new SsmrExchangeTask(tasks, placement, command, slot, inbox, this, caches.claim(command));
@@ -325,7 +334,10 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         trySettle(exchange);
     }
 
-    /** Waiting for the run as well keeps every command that may be stuck, and all behind it, in the settlement's sight. */
+    /**
+     * Settles the command if it is signalled and has run. Waiting for the run too means that the settle rule tracks
+     * every command that may be stuck, and every command behind it.
+     */
     private void trySettle(Exchange exchange) {
         MultiPartitionTask task = exchange.task;
         if (task != null

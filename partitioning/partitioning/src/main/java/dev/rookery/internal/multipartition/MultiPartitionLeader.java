@@ -75,7 +75,7 @@ final class MultiPartitionLeader implements LeadershipListener {
         }
     }
 
-    /** Has the log's time move on if a round waits to be closed. */
+    /** Schedules a log entry if a round waits for the log's time to advance. */
     void keepTime() {
         if (appender != null && multicast.needsTime()) {
             tick.request();

@@ -43,16 +43,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Routes each command. One with all its keys here takes its place at once, where it is logged. One with keys elsewhere
- * too is multicast, and this partition is its coordinator: the only one that knows its session, and answers.
+ * Routes each command. A command whose keys are all at this partition is sequenced as soon as it is read from the log.
+ * A command with keys elsewhere too is multicast to its destinations, with this partition as its coordinator: the only
+ * partition that knows the command's session and answers the client.
  *
- * <p>Routing is checked again where a command takes its place. A step goes to all partitions, so all of a command's destinations are
- * then in the same epoch, and agree with no messages.
+ * <p>The route is checked again when a multi-partition command is sequenced. A placement change is multicast to all
+ * partitions, so all of a command's destinations are then in the same epoch, and agree without further messages.
  */
 public final class MultiPartitionRouter implements Routing, CommandRouter, SkeenMulticast.Output {
-    /** Hears what the log does, for a recovery. */
+    /** Observes the replay of a log during a recovery. */
     public interface Observer {
-        /** The command is about to take its place, or to be refused there. */
+        /** The command is about to be sequenced, or to be refused as misrouted. */
         void deciding(long round, MultiPartitionCommand command, boolean refused);
 
         void logged(int from, PartitionMessage.Value value);
@@ -88,8 +89,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.movedKeyEvents = new MovedKeyEventBuffer(context);
         this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
         this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
-        // Together with the batch in flight, all that can wait for other partitions stays under the scheduler's
-        // capacity.
+        // These limits keep everything that can wait for other partitions, plus the batch in flight, within the
+        // scheduler's capacity.
         int capacity = context.environment().capacity();
         this.credit = new CreditFlowControl(capacity / 4);
         ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
@@ -243,7 +244,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         }
     }
 
-    /** Decides what to do, and changes nothing yet. It fails as the service's oracle does. */
+    /**
+     * Returns the action that routes the command, without changing any state. Throws what the service's oracle throws.
+     */
     private Runnable route(Invocation invocation, ReplySlot slot) {
         Envelope command = invocation.envelope();
         if (command.system() == SystemCommand.Placement.PROBE) {
@@ -272,7 +275,10 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                 slot);
     }
 
-    /** A timer has no client that could take it to the partition that would borrow least. */
+    /**
+     * Whether this partition may coordinate the command. Under borrowing, the coordinator must hold the most keys,
+     * except for a timer's command, which has no client to redirect.
+     */
     private boolean mayCoordinate(Envelope command, BitSet destinations, ReplySlot slot) {
         if (destinations.isEmpty()) {
             return currentPlacement.get().layout().has(self);

@@ -24,8 +24,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets in the steps of dynamic placement. The first member coordinates them all, one at a time, and checks each against the epoch that
- * it follows. So a step that is multicast is sound, and its destinations need not agree on that.
+ * Admits placement changes. The first member of the cluster coordinates all changes, one at a time, and validates each
+ * against the current epoch. So a change that is multicast is valid, and its destinations need not check it again.
  */
 public final class PlacementChangeCoordinator {
     private final ReplicaContext context;
@@ -51,7 +51,10 @@ public final class PlacementChangeCoordinator {
         return command.system() == SystemCommand.Placement.CHANGE;
     }
 
-    /** Why this partition does not coordinate that step now, or null. It may fail as the service's oracle or the decoding does. */
+    /**
+     * Returns why this partition refuses to coordinate the placement change now, or null. Throws what the service's
+     * oracle or the decoding throws.
+     */
     @Nullable
     Outcome refusal(Envelope step) {
         Placement placement = currentPlacement.get();
@@ -73,7 +76,7 @@ public final class PlacementChangeCoordinator {
         return destinations;
     }
 
-    /** Sends the placement to a partition that joins, ahead of its step. */
+    /** If the command adds a partition, sends that partition the placement ahead of the command. */
     void brief(Envelope command) {
         introduce(command);
         joining(command)
@@ -84,7 +87,7 @@ public final class PlacementChangeCoordinator {
                                 channels.with(join.partition()).send(new PartitionMessage.PlacementPage(page))));
     }
 
-    /** A partition that joins needs votes before it is a member. */
+    /** If the command adds a partition, records its addresses: it must be sent votes before it is a member. */
     void introduce(Envelope command) {
         joining(command).ifPresent(join -> context.book().introduce(join.nodes()));
     }

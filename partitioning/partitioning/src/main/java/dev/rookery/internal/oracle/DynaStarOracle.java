@@ -23,9 +23,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The location oracle's replicated state: the latest hints, the plan that is being carried out, and the operators' orders. Any leader
- * may compute a plan; the first that is logged under a number is the one. Objects are replaced and never changed, so the leader reads
- * them from its store while commands go on.
+ * The location oracle's replicated state: Tasks 4 and 5 of Algorithm 2 in Le et al., "DynaStar: Optimized Dynamic
+ * Partitioning for Scalable State Machine Replication". It holds the latest hints, the plan in progress, and the
+ * operators' orders. Any leader may compute a plan; the first plan that is logged under a number wins. The objects that
+ * the leader reads are replaced and never mutated, so it can read them from its store while commands run.
  */
 public final class DynaStarOracle extends StateMachine {
     private static final String HINTS = "hints";
@@ -56,17 +57,17 @@ public final class DynaStarOracle extends StateMachine {
         /** How many plans have been adopted. */
         long plans;
 
-        /** The tokens of requests that no plan has served yet, and what came of the latest others. */
+        /** The tokens of the requests that no plan has served yet, and the results of the latest served requests. */
         List<Long> requests = List.of();
 
         List<Served> served = List.of();
 
-        /** Each partition has at most one order, in one of these. */
+        /** The open and the completed resize orders. Each partition has at most one order, in one of the two lists. */
         List<OracleAdminCommands.Resize> open = List.of();
 
         List<OracleAdminCommands.Resize> done = List.of();
 
-        /** Whether partitions have come or gone since the last plan. */
+        /** Whether partitions have been added or removed since the last plan. */
         boolean resized;
     }
 
@@ -86,8 +87,10 @@ public final class DynaStarOracle extends StateMachine {
     }
 
     /**
-     * @param requests those that it serves
-     * @param resized whether it was made for the partitions that have come or gone
+     * Adopts a plan, if its number is the next and no other plan is in progress.
+     *
+     * @param requests the tokens of the requests that the plan serves
+     * @param resized whether the plan was made because partitions were added or removed
      * @param targets the partition for each of the keys
      * @param failure why the policy made no plan, or empty
      */
@@ -102,7 +105,7 @@ public final class DynaStarOracle extends StateMachine {
     @WireName("Fulfil")
     record FinishResize(OracleAdminCommands.Resize order) implements Command<Void> {}
 
-    /** Its answer tells a new leader that its store is up to date. */
+    /** Does nothing. The reply tells a new leader that its store is up to date. */
     record Ping() implements Command<Void> {}
 
     public DynaStarOracle() {
@@ -123,12 +126,12 @@ public final class DynaStarOracle extends StateMachine {
         return store.get(AGENDA, "") instanceof PendingOperations agenda ? agenda : new PendingOperations();
     }
 
-    /** The one that is being carried out, or null. */
+    /** Returns the plan in progress, or null. */
     static @Nullable SetPlan planIn(ObjectStore store) {
         return store.get(PLAN, "") instanceof Plan plan ? plan.adopted : null;
     }
 
-    /** The newest comes first. */
+    /** Returns the stored hints, newest first. */
     static List<Hint> hintsIn(ObjectStore store) {
         List<Hint> hints = new ArrayList<>();
         store.forEachUnder(HINTS, (key, name, object) -> {
@@ -188,7 +191,8 @@ public final class DynaStarOracle extends StateMachine {
                 .anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
             return true;
         }
-        // A step for the first order may be on its way, and could land after the second was reported as done.
+        // A placement change for the open order may be in flight, and could take effect after the opposite order was
+        // reported as done.
         if (agenda().open.stream()
                 .anyMatch(open -> open.partition() == order.partition() && open.adds() != order.adds())) {
             throw new IllegalArgumentException("Partition " + order.partition() + " is being "
@@ -255,7 +259,7 @@ public final class DynaStarOracle extends StateMachine {
         }
     }
 
-    /** Stores a changed copy. */
+    /** Replaces the pending operations with a changed copy. */
     private void revise(Consumer<PendingOperations> change) {
         PendingOperations next = new PendingOperations();
         PendingOperations last = agenda();

@@ -21,34 +21,41 @@ import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /**
- * The default plan (Task 4 of DynaStar's Algorithm 2). Keys are vertices, weighted by their load, and commands join them. Unlike the
- * paper's, it starts from the current placement, and is judged before it is taken: on commands that it was not made from, since a
- * plan always fits its own sample.
+ * The default placement policy: Task 4 of Algorithm 2 in Le et al., "DynaStar: Optimized Dynamic Partitioning for
+ * Scalable State Machine Replication". Keys are vertices, weighted by their load, and commands are edges between them.
+ * Unlike the paper's, this policy starts from the current placement, and validates a plan before adopting it. The
+ * validation uses held-out commands, because a plan always fits the sample that it was made from.
  */
 final class GraphCutPolicy {
     enum Occasion {
         ROUTINE,
-        /** An operator's sample may be small, so none of it is held back. */
+        /** An operator asked for the plan. The sample may be small, so no commands are held out. */
         REQUESTED,
-        /** A new partition would get nothing while the others are within the bound, so the bound is tight. */
+        /**
+         * Partitions were added or removed. The imbalance bound is tightened, because a new partition would get nothing
+         * while the others are within the bound.
+         */
         RESIZED
     }
 
-    /** Every so many commands, one is held back. */
+    /** One command in this many is held out for validation. */
     private static final int HELD_BACK = 5;
 
     /** A command with more keys is a star around a vertex of its own. */
     private static final int MAX_CLIQUE = 4;
 
-    /** Weights become whole numbers that add up to about this. */
+    /** Weights are scaled to integers that add up to about this. */
     private static final double SCALE = 1 << 26;
 
-    /** Of all commands, the least share of work that a plan must save. */
+    /** The smallest saving that justifies a plan, as a share of all commands. */
     private static final double NOTICEABLE = 0.002;
 
     private static final double NOTICEABLE_RELIEF = 0.05;
 
-    /** By how many standard deviations of its sample a partition must be over the bound. A plan may leave it right there. */
+    /**
+     * By how many standard deviations of the sample a partition must exceed the bound to count as overloaded. A plan
+     * may leave a partition exactly at the bound.
+     */
     private static final int BEYOND_CHANCE = 4;
 
     private final PlacementPolicy.Usage usage;
@@ -156,10 +163,10 @@ final class GraphCutPolicy {
     }
 
     /**
-     * A placement's merits, in commands.
+     * The cost of a placement, measured in commands.
      *
-     * @param across those that span partitions, each counted once for each of them
-     * @param busiest the highest load, where a command is shared among its keys
+     * @param across the multi-partition commands, each counted once for each of its partitions
+     * @param busiest the highest load of a partition, where a command's weight is divided among its keys
      */
     private record Score(double total, double across, double busiest) {
         static Score of(List<PlacementPolicy.Use> uses, ToIntFunction<String> partitionOf) {

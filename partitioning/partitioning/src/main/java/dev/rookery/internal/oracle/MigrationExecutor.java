@@ -19,19 +19,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Takes one small step at a time, at a limited rate. A step holds up later multi-partition commands while any partition is down, so
- * each is preceded by a survey that all must answer. A step names the epoch that it starts, so one that is sent twice, or by a deposed
- * leader, does no harm.
+ * Makes one small placement change at a time, at a limited rate. A change blocks later multi-partition commands while
+ * any partition is down, so every partition must first answer a probe. A change names the epoch that it starts, so a
+ * duplicate, or a change from a deposed leader, does no harm.
  */
 final class MigrationExecutor {
     static final int MAX_KEYS = 1024;
 
-    /** So that a step fits the smallest limit on a command. */
+    /** Keeps a placement change within the smallest allowed limit on a command's size. */
     private static final int MAX_KEY_CHARS = 256 * Placement.MAX_STRAY_CHARS;
 
     static final int MAX_SLOTS = 1024;
 
-    /** A single key or slot that holds more still goes in one step. */
+    /** The target size of a change. A single key or slot that is larger still moves in one change. */
     private static final int MAX_STEP_BYTES = 1 << 20;
 
     private final ReplicaContext context;
@@ -47,7 +47,7 @@ final class MigrationExecutor {
         this.onIdle = onIdle;
     }
 
-    /** The first of these keys and their targets, as many as one step can name. */
+    /** Returns a move of as many of the first keys as one placement change can name. */
     static PlacementChange.Move firstOf(Stream<Map.Entry<String, Integer>> targets) {
         SortedMap<String, Integer> chosen = new TreeMap<>();
         int chars = 0;
@@ -65,10 +65,10 @@ final class MigrationExecutor {
     }
 
     /**
-     * Moves as many of one partition's keys, or of its slots, as fit a step.
+     * Moves as many of one partition's keys, or of its slots, as fit in one placement change.
      *
-     * @param goes by what a key holds, whether it is to move at all
-     * @param passedOver hears of those that stay for that reason, or because they cannot be encoded
+     * @param goes decides from the size of a key or slot, in bytes, whether it should move
+     * @param passedOver receives the keys or slots that stay for that reason, or because they cannot be encoded
      */
     void move(int source, PlacementChange.Move wanted, LongPredicate goes, Consumer<PlacementChange.Move> passedOver) {
         long perSecond = context.config().repartitioning().moveBytesPerSecond();
@@ -87,7 +87,11 @@ final class MigrationExecutor {
         });
     }
 
-    /** @param passedOver hears if the keys that are placed everywhere cannot be encoded */
+    /**
+     * Adds a partition to the cluster.
+     *
+     * @param passedOver runs instead if the keys that are placed everywhere cannot be encoded
+     */
     void join(PlacementChange.Join join, Runnable passedOver) {
         int source = monitor.placement().layout().first();
         ifAllAreWell(Map.of(join.partition(), PartitionProbe.HEALTH, source, PartitionProbe.EVERYWHERE), reports -> {
@@ -100,7 +104,7 @@ final class MigrationExecutor {
         });
     }
 
-    /** Tells the action if the lookout's placement is the latest, and no step is under way. */
+    /** Runs the action if the monitor's placement is the latest, and no placement change is in progress. */
     void ifCurrent(Runnable action) {
         ifAllAreWell(Map.of(), reports -> {
             action.run();
@@ -112,7 +116,11 @@ final class MigrationExecutor {
         ifAllAreWell(Map.of(), reports -> send(new PlacementChange.Retire(partition), 0));
     }
 
-    /** Tells the action if the retired partitions are needed no more. One round of surveys shows that no command for them can still be on its way, and a second that all which came are done, and their messages logged. They are asked together, since one can have business with another. */
+    /**
+     * Runs the action if the retired partitions are no longer needed. A first round of probes shows that no command for
+     * them can still be in flight. A second round shows that all commands which reached them are done, and their
+     * messages logged. They are probed together, because one retired partition can still need another.
+     */
     void release(List<Integer> retired, Runnable action) {
         ifUnbound(
                 retired,
@@ -156,12 +164,17 @@ final class MigrationExecutor {
         });
     }
 
-    /** One that is no member has had no part in the latest steps. */
+    /**
+     * Whether the partition is in the placement's epoch. A non-member takes no part in changes, so any epoch will do.
+     */
     private static boolean isInStep(int partition, long epoch, Placement placement) {
         return !placement.layout().has(partition) || epoch == placement.epoch();
     }
 
-    /** It then rests at least as long as the step took, so that steps hold keys for half of the time at most. */
+    /**
+     * Sends a placement change, then pauses for at least as long as the change took, up to one sampling period. So
+     * short changes block keys at most half of the time.
+     */
     private void send(PlacementChange change, long restMillis) {
         Placement before = monitor.placement();
         long startMillis = context.loop().monotonicMillis();

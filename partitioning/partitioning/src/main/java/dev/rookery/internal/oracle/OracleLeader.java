@@ -25,9 +25,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The work of the oracle's leader. It logs the partitions' hints, and has one thing done at a time: first the orders to add and remove
- * partitions, then the plan, then the return of strays that hold nothing. What is left to do follows from the placement and the
- * replicated state, so another leader goes on where it stopped.
+ * The work of the oracle's leader. It logs the partitions' hints, and makes one placement change at a time: first for
+ * orders to add and remove partitions, then for the current plan, then to remove the overrides of empty keys. The
+ * remaining work follows from the placement and the replicated state, so a new leader continues where the old one
+ * stopped.
  */
 final class OracleLeader {
     private static final Logger LOG = LoggerFactory.getLogger(OracleLeader.class);
@@ -46,7 +47,7 @@ final class OracleLeader {
     private final CoalescingTask retryStuck;
     private final Set<String> emptyStrays = new LinkedHashSet<>();
 
-    /** The moves of the plan with that number that have not been made or passed over. */
+    /** The moves of the current plan that have been neither made nor skipped. */
     private final Map<String, Integer> todo = new LinkedHashMap<>();
 
     private long planNumber;
@@ -128,7 +129,7 @@ final class OracleLeader {
         return !telling && !migrations.isBusy();
     }
 
-    /** Any partition that it knows of may be the only one left that can say which there are. */
+    /** Monitors every known partition that is not retired: any of them may be the last that can report the layout. */
     private void watch(DynaStarOracle.PendingOperations agenda) {
         List<OracleAdminCommands.Resize> orders = Stream.concat(
                         agenda.open.stream(), agenda.done.stream().filter(OracleAdminCommands.Resize::adds))
@@ -160,7 +161,7 @@ final class OracleLeader {
                         || !staying.contains(move.getValue())
                         || (full && !placement.isStray(move.getKey())));
         if (!todo.isEmpty()) {
-            // A key that holds nothing would only fill the table.
+            // Skip empty keys, which would only fill the table of key overrides.
             move(placement, todo, bytes -> bytes > 0, todo.keySet());
             return;
         }
@@ -184,7 +185,10 @@ final class OracleLeader {
         }
     }
 
-    /** Takes a step with the first of these keys, and others of its partition. Those that stay are taken out of {@code wanted}. */
+    /**
+     * Starts a placement change for the first of these keys, and for other keys of the same partition. Keys that cannot
+     * or should not move are removed from {@code wanted}.
+     */
     private void move(Placement placement, Map<String, Integer> targets, LongPredicate goes, Set<String> wanted) {
         int source = placement.owner(targets.keySet().iterator().next());
         migrations.move(

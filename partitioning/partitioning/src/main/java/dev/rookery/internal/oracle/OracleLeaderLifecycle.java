@@ -9,14 +9,21 @@ import dev.rookery.internal.routing.SinglePartitionRouter;
 import dev.rookery.internal.state.ReplicatedState;
 import org.jspecify.annotations.Nullable;
 
-/** A replica of the location oracle runs its commands as a lone partition does, and has a {@link OracleLeader} while it leads. */
+/**
+ * The routing of a location oracle's replica: it runs commands as a single partition does, and has an
+ * {@link OracleLeader} while it leads.
+ */
 public final class OracleLeaderLifecycle implements Routing, LeadershipListener {
     private final ReplicaContext context;
     private final ReplicatedState state;
     private final StateMachine service;
     private @Nullable OracleLeader leader;
 
-    /** @param service what the partitions run */
+    /**
+     * Creates the routing for one replica of the oracle.
+     *
+     * @param service the service that the partitions run
+     */
     public OracleLeaderLifecycle(ReplicaContext context, ReplicatedState state, StateMachine service) {
         this.context = context;
         this.state = state;

@@ -17,11 +17,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** The oracle's leader as a client: of the partitions, and of its own service. Nobody hears anything once it is closed. */
+/**
+ * The client through which the oracle's leader calls the partitions and its own service. No listener is called after it
+ * is closed.
+ */
 final class OracleRpcClient {
     private static final int PATIENCE_TIMEOUTS = 2;
 
-    /** A large key takes long to weigh, and holds up its partition meanwhile, so it must not be asked for twice. */
+    /** Measuring a large key is slow and blocks its partition, so such a probe must not time out and be sent again. */
     private static final int WEIGHING_TIMEOUTS = 1000;
 
     private final ReplicaContext context;
@@ -34,7 +37,7 @@ final class OracleRpcClient {
                 context.loop(), context.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
     }
 
-    /** The listener hears whether the command is known to have run. */
+    /** Sends a command to the oracle's own service. The listener learns whether the command is known to have run. */
     void tell(Command<Void> command, Consumer<Boolean> listener) {
         send(
                 Node.ORACLE,
@@ -42,7 +45,7 @@ final class OracleRpcClient {
                 outcome -> listener.accept(outcome.kind() == Outcome.Kind.DONE));
     }
 
-    /** The listener gets the reports of those that answer. */
+    /** Probes the partitions. The listener gets the reports of the partitions that answer. */
     void survey(Map<Integer, PartitionProbe> probes, Consumer<Map<Integer, PartitionProbe.Report>> listener) {
         Map<Integer, PartitionProbe.Report> reports = new TreeMap<>();
         Set<Integer> open = new HashSet<>(probes.keySet());
@@ -58,7 +61,7 @@ final class OracleRpcClient {
                 }));
     }
 
-    /** A call with no answer counts as refused, though it may have run. */
+    /** Sends a command to a partition. A call with no answer counts as refused, though it may have run. */
     void send(int partition, Envelope command, Consumer<Outcome> listener) {
         send(partition, command, PATIENCE_TIMEOUTS, listener);
     }
@@ -68,7 +71,7 @@ final class OracleRpcClient {
         Call call = new Call(command, false, deadlineMillis) {
             @Override
             protected void answered(Outcome outcome) {
-                // Later, since the caller is not ready for a new call from within.
+                // Deferred, because the router cannot start a new call from within this callback.
                 context.loop().execute(() -> {
                     if (!closed) {
                         listener.accept(outcome);

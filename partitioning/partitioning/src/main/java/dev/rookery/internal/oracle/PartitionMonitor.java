@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The oracle's links to the partitions' leaders. It hears their hints, and keeps a copy of the placement. */
+/** The oracle's connections to the partitions' leaders. It receives their hints, and keeps a copy of the placement. */
 final class PartitionMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionMonitor.class);
 
@@ -43,7 +43,7 @@ final class PartitionMonitor {
         return placement;
     }
 
-    /** Takes a placement, unless it has a later one. */
+    /** Adopts the placement, if its epoch is later than that of the current copy. */
     void learn(Placement next) {
         if (next.epoch() > placement.epoch()) {
             placement = next;
@@ -68,7 +68,10 @@ final class PartitionMonitor {
         return post != null && post.link.isConnected() && post.epoch >= 0;
     }
 
-    /** Whether every member is heard, and none is ahead of this copy. If one is, it is asked for its placement. */
+    /**
+     * Whether every member is connected and has reported, and no partition has a later epoch than this copy. A
+     * partition with a later epoch is asked for its placement.
+     */
     boolean isCurrent() {
         Optional<Post> ahead = posts.values().stream()
                 .filter(post -> post.link.isConnected() && post.epoch > placement.epoch())

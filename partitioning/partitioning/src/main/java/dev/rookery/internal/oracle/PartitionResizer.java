@@ -23,7 +23,7 @@ import java.util.function.ToIntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out the orders to add and to remove partitions: it keeps the slots even among those that stay. */
+/** Carries out the orders to add and remove partitions, and spreads the slots evenly over the remaining partitions. */
 final class PartitionResizer {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionResizer.class);
 
@@ -31,7 +31,7 @@ final class PartitionResizer {
     private final PartitionMonitor monitor;
     private final Consumer<OracleAdminCommands.Resize> fulfil;
 
-    /** What could not move. It is tried again later. */
+    /** The slots and keys that could not move. They are tried again later. */
     private final Set<Integer> stuckSlots = new HashSet<>();
 
     private final Set<String> stuckKeys = new HashSet<>();
@@ -45,7 +45,7 @@ final class PartitionResizer {
         this.fulfil = fulfil;
     }
 
-    /** The members that stay. An order that would leave none waits. */
+    /** The members that no order removes. An order that would remove the last member waits. */
     static List<Integer> staying(PartitionSet layout, List<OracleAdminCommands.Resize> orders) {
         List<Integer> staying = new ArrayList<>(layout.stream().boxed().toList());
         for (OracleAdminCommands.Resize order : orders) {
@@ -62,7 +62,7 @@ final class PartitionResizer {
         joinsAreStuck = false;
     }
 
-    /** Gives the mover its next step, if there is one. */
+    /** Starts the next placement change that the orders need, if there is one. */
     void step(List<OracleAdminCommands.Resize> orders) {
         Placement placement = monitor.placement();
         PartitionSet layout = placement.layout();
@@ -91,7 +91,7 @@ final class PartitionResizer {
         }
     }
 
-    /** As {@link #step}, for the partitions that are retired and may still be needed. */
+    /** Completes the removal of retired partitions, once no other partition needs them. */
     void release(List<OracleAdminCommands.Resize> orders) {
         List<OracleAdminCommands.Resize> retired = orders.stream()
                 .filter(order -> !order.adds() && monitor.placement().layout().isRetired(order.partition()))
@@ -135,7 +135,7 @@ final class PartitionResizer {
         }
     }
 
-    /** Its slots have gone, so its strays can go home. */
+    /** Once a leaving partition has no slots, moves its overridden keys to their slots' partitions, then retires it. */
     private void drain(Placement placement, int partition) {
         PlacementChange.Move moves = MigrationExecutor.firstOf(placement
                 .strays()

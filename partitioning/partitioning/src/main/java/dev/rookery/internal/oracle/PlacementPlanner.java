@@ -18,13 +18,16 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Has the service's policy make a plan in the background: after a count of commands across partitions, on a timer, or on request. */
+/**
+ * Runs the service's placement policy in the background: after a number of multi-partition commands, on a timer, or on
+ * request.
+ */
 final class PlacementPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(PlacementPlanner.class);
     private static final int MAX_RELUCTANCE = 16;
     private static final long PATIENCE_MINUTES = 5;
 
-    /** Unless it is asked, it rests so many times as long as it last planned. */
+    /** Between routine plans, the planner waits this many times as long as the last plan took. */
     private static final int REST_FACTOR = 4;
 
     private final ReplicaContext context;
@@ -33,7 +36,7 @@ final class PlacementPlanner {
     private final Consumer<Command<Void>> log;
     private final Repartitioning settings;
 
-    /** The requests that came early enough for the hints of the commands before them to be here. */
+    /** The requests that are old enough for the hints about the commands before them to have arrived. */
     private final Set<Long> ripe = new HashSet<>();
 
     private final Set<Long> ripening = new HashSet<>();
@@ -59,7 +62,7 @@ final class PlacementPlanner {
         multiPartition += commandsAcross;
     }
 
-    /** While no plan is being carried out. */
+    /** Starts to compute a plan, if one is due. Call only while no plan is in progress. */
     void consider(DynaStarOracle.PendingOperations agenda, Placement placement, List<Integer> staying) {
         ripen(agenda.requests);
         List<Long> requests = agenda.requests.stream().filter(ripe::contains).toList();
@@ -104,7 +107,9 @@ final class PlacementPlanner {
         }
     }
 
-    /** A policy's fault must not stop the replica: the request would stop the next leader too. */
+    /**
+     * Runs the policy. Its failure must not stop the replica, because the same request would stop the next leader too.
+     */
     private DynaStarOracle.SetPlan plan(
             DynaStarOracle.PendingOperations agenda, List<Long> requests, SampledUsage workload) {
         try {
@@ -132,7 +137,7 @@ final class PlacementPlanner {
                 "The service's placement policy " + why + ".");
     }
 
-    /** What does not fit in one command is left to a later plan. */
+    /** Builds the plan's command. Moves that do not fit in one command are left to a later plan. */
     private DynaStarOracle.SetPlan fit(
             DynaStarOracle.PendingOperations agenda, List<Long> requests, Map<String, Integer> moves) {
         List<String> keys = new ArrayList<>();

@@ -27,7 +27,7 @@ final class SampledUsage implements PlacementPolicy.Usage {
     private final Map<String, String> keys = new HashMap<>();
     private @Nullable List<PlacementPolicy.Use> uses;
 
-    /** The flags say why there is to be a plan. */
+    /** Creates the view. {@code resized} and {@code requested} say why a plan is being made. */
     SampledUsage(
             List<DynaStarOracle.Hint> hints,
             Placement placement,
@@ -92,7 +92,10 @@ final class SampledUsage implements PlacementPolicy.Usage {
         return partitions.contains(target) && placement.mayStray(key) && placement.owner(key) != target;
     }
 
-    /** When the table of exceptions is nearly full, some strays that are no longer used, each with its home. */
+    /**
+     * If the table of key overrides is nearly full, returns some overridden keys that are no longer used, each with the
+     * partition of its slot.
+     */
     Map<String, Integer> evictions() {
         Map<String, Integer> homes = new LinkedHashMap<>();
         if (placement.strayCount() > Placement.MAX_STRAYS / 4 * 3 && !uses().isEmpty()) {

@@ -7,7 +7,10 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.protocol.Frame;
 import java.util.List;
 
-/** What a partition's leader sends the oracle's. None of it is logged at the partition, and any of it may be stale or lost. */
+/**
+ * A message from a partition's leader to the oracle's leader. The partition does not log it, and it may be stale or
+ * lost.
+ */
 sealed interface WorkloadReport {
     /** The oracle's one request: for the {@link Page}s. */
     Frame ASK_PLACEMENT = new Frame.PartitionMessages(ByteSlice.EMPTY);
@@ -25,12 +28,12 @@ sealed interface WorkloadReport {
     }
 
     /**
-     * Sent at a steady pace, so it also shows that the partition is up.
+     * A periodic report, which also shows that the partition is up.
      *
-     * @param epoch 0 from a partition that is no member
-     * @param multiPartition how many of the commands since the last hints spanned partitions
-     * @param emptyStrays some of its strays that seem to hold nothing
-     * @param sample of those commands; empty if there were none
+     * @param epoch the partition's epoch, or 0 if it is not a member
+     * @param multiPartition how many of the commands since the last report spanned partitions
+     * @param emptyStrays some of the partition's overridden keys that seem to hold no object
+     * @param sample a sample of the commands since the last report; empty if there were none
      */
     record Hints(long epoch, long multiPartition, List<String> emptyStrays, ByteSlice sample)
             implements WorkloadReport {

@@ -15,14 +15,14 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /**
- * An even sample of the commands of one period. Its encoding has the count of all commands and of those sampled, the keys, and
- * then each sampled command as the indexes of its keys.
+ * A uniform sample of the commands of one period. The encoding has the number of all commands, the number of sampled
+ * commands, the keys, and then each sampled command as the indexes of its keys.
  */
 final class WorkloadSample {
     private static final int MAX_COMMANDS = 1024;
     private static final int MAX_BYTES = 48 << 10;
 
-    /** Of a command that has more, only the first count. */
+    /** Keys of a command beyond this many are left out of the sample. */
     private static final int MAX_KEYS = 2048;
 
     private final RandomGenerator random;
@@ -33,7 +33,7 @@ final class WorkloadSample {
         this.random = random;
     }
 
-    /** Gives each command's keys, and how many commands it stands for. */
+    /** Decodes a sample: passes on each command's keys, and how many commands it stands for. */
     static void read(ByteSlice encoded, UnaryOperator<String> interner, ObjDoubleConsumer<List<String>> uses) {
         Decoder in = new Decoder(encoded);
         double weight = (double) in.number() / Math.max(1, in.integer());
@@ -44,7 +44,7 @@ final class WorkloadSample {
     }
 
     void offer(Footprint footprint, Placement placement) {
-        // Shuffled as it grows, so that any first part of it is an even sample too.
+        // The sample is shuffled as it grows, so that every prefix is a uniform sample too.
         long at = random.nextLong(++commands);
         if (at >= MAX_COMMANDS) {
             return;
@@ -61,7 +61,7 @@ final class WorkloadSample {
                         .toList());
     }
 
-    /** Ends the period. Empty if it had no commands. */
+    /** Ends the period and returns the encoded sample, which is empty if no keys were sampled. */
     ByteSlice take() {
         Map<String, Integer> indexes = new HashMap<>();
         Encoder keys = new Encoder();

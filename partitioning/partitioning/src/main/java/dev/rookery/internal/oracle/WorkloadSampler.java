@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 
-/** A partition's side of the location oracle. While that listens, its leader samples the commands that it answers. For the loop. */
+/**
+ * A partition's side of the location oracle. While the oracle is connected, the partition's leader samples the commands
+ * that it answers. For the event loop only.
+ */
 public final class WorkloadSampler {
     private static final int PERIODS_PER_TIMEOUT = 8;
     private static final int MAX_EMPTY_STRAYS = 256;
@@ -32,10 +35,10 @@ public final class WorkloadSampler {
     private final WorkloadSample sample;
     private final CoalescingTask report;
 
-    /** There can be several while the oracle changes its leader. */
+    /** The connections from the oracle. There can be several while the oracle changes its leader. */
     private final Set<Connection> listeners = new LinkedHashSet<>();
 
-    /** Those that have asked for the placement, and get it when they have taken what was sent before. */
+    /** The connections that have asked for the placement. Each gets the placement when it is writable. */
     private final Set<Connection> asking = new HashSet<>();
 
     private long multiPartition;
@@ -98,7 +101,7 @@ public final class WorkloadSampler {
         }
     }
 
-    /** Goes round the table, a part in each period. */
+    /** Finds overridden keys that hold no object. Each call scans the next part of the table of key overrides. */
     private List<String> emptyStrays(Placement placement) {
         List<String> seen = new ArrayList<>();
         int from = nextSlot;

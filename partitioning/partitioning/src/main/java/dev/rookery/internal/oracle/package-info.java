@@ -1,6 +1,7 @@
 /**
- * DynaStar's location oracle: a replicated service that keeps a sample of the workload, and a leader that plans from it and moves keys
- * step by step. The partitions have the placement, and no command needs anything here.
+ * DynaStar's location oracle: a replicated service that keeps a sample of the workload, and a leader that plans from
+ * the sample and moves keys in small placement changes. The partitions hold the placement, so no client command depends
+ * on the oracle.
  */
 @NullMarked
 package dev.rookery.internal.oracle;

@@ -10,14 +10,21 @@ import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
 
-/** What a borrower sends one lender: requests for objects, and then the completion, which this class gathers. */
+/**
+ * Encodes the messages from a borrower to one lender: requests for objects, and then one completion with the writes and
+ * events. An instance builds one completion.
+ */
 final class BorrowProtocol {
     private static final int WRITE = 0;
     private static final int EVENT = 1;
 
     private final Encoder completion;
 
-    /** @param requests how many the lender was sent */
+    /**
+     * Starts a completion.
+     *
+     * @param requests how many requests the lender was sent
+     */
     BorrowProtocol(int requests) {
         completion = new Encoder().number(requests);
     }
@@ -62,7 +69,7 @@ final class BorrowProtocol {
         }
     }
 
-    /** With no bytes, the object is removed. */
+    /** Adds a write to the completion. An empty encoding deletes the object. */
     void write(ObjectId objectId, ByteSlice encoded) {
         completion.number(WRITE).text(objectId.key()).text(objectId.name()).bytes(encoded);
     }

@@ -27,9 +27,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One run's view at a borrower. Its own objects are changed in place, and the lenders' are copies whose changes go back at the end. */
+/**
+ * The view of one run at a borrower. Local objects are changed in place. The lenders' objects are copies, and their
+ * changes are sent back at the end.
+ */
 final class BorrowView implements TransactionView {
-    /** Sends a request, and gives its answer if that has come. */
+    /** Sends a request to a lender, and returns the answer, or null if it has not arrived. */
     interface Lenders {
         @Nullable
         ByteSlice ask(Inbox.Key answer, ByteSlice request);
@@ -43,13 +46,13 @@ final class BorrowView implements TransactionView {
     private final Lenders lenders;
     private final RemoteReads remoteReads;
 
-    /** How many requests this run has had for each lender. */
+    /** How many requests this run has made to each lender. */
     private final Map<Integer, Integer> requests = new TreeMap<>();
 
-    /** What each of the lenders' places holds that this run has reached. */
+    /** The lenders' objects that this run has accessed. A value is empty where there is no object. */
     private final Map<ObjectId, Optional<PRObject>> borrowed = new HashMap<>();
 
-    /** These two have what the lenders must hear of, which includes keys that are placed everywhere. */
+    /** The writes and events that the lenders must be sent, including those on keys that are placed everywhere. */
     private final Set<ObjectId> written = new LinkedHashSet<>();
 
     private final List<Event> events = new ArrayList<>();
@@ -74,12 +77,12 @@ final class BorrowView implements TransactionView {
         }
     }
 
-    /** The value for lack of which the run was undone, or null. */
+    /** The value that this run needed and that has not arrived, or null. */
     Inbox.@Nullable Key missing() {
         return remoteReads.missing();
     }
 
-    /** One for each lender, even if nothing was written. */
+    /** Returns a completion for each lender, even if nothing was written there. */
     Map<Integer, ByteSlice> completions() {
         if (completions == null) {
             Map<Integer, BorrowProtocol> loans = new TreeMap<>();
@@ -133,7 +136,10 @@ final class BorrowView implements TransactionView {
         }
     }
 
-    /** The lender answers without this run's changes, so it is asked for one more object for each that may be gone. */
+    /**
+     * Scans a range. A lender's answer lacks this run's changes, so the request asks for one extra object for each
+     * changed object, which may have been deleted.
+     */
     @Override
     public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
         if (placement.holds(self, key)) {
@@ -168,7 +174,9 @@ final class BorrowView implements TransactionView {
         }
     }
 
-    /** What cannot go back must fail the command while that can still be undone. */
+    /**
+     * Builds the completions now, so that a write that cannot be sent fails the command while it can still be undone.
+     */
     @Override
     public void finish() {
         completions()

@@ -19,13 +19,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * DynaStar's execution at the target partition (Algorithm 3 of Le, Fynn, Eslahi-Kelorazi, Soulé and Pedone), which is the command's
- * coordinator. It alone runs the handler, on what the {@linkplain DynaStarLendTask lenders} send, and gives each of them one completion.
+ * Runs a multi-partition command at the target partition: Algorithm 3 of Le et al., "DynaStar: Optimized Dynamic
+ * Partitioning for Scalable State Machine Replication". The target is the command's coordinator. Only the target runs
+ * the handler, on objects that the {@linkplain DynaStarLendTask lenders} send, and it sends each lender one completion.
  */
 public final class DynaStarBorrowTask extends MultiPartitionTask {
     private final Footprint held;
 
-    /** How many requests each lender has been sent. A run repeats those of the run before it. */
+    /** How many requests each lender has been sent. A new run repeats the previous run's requests. */
     private final Map<Integer, Integer> requested = new HashMap<>();
 
     private @Nullable PrefetchedObjects prefetched;
@@ -74,7 +75,10 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
         return finish(outcome);
     }
 
-    /** The request goes out even if its answer is here: the lender's other replicas need it in their log. */
+    /**
+     * Sends a request even if its answer has arrived, because the lender's other replicas need the request in their
+     * log.
+     */
     private @Nullable ByteSlice ask(Inbox.Key answer, ByteSlice request) {
         if (answer.subject() > requested.getOrDefault(answer.sender(), 0)) {
             StackGuard.requireRoom();

@@ -15,9 +15,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source partition's part in a command that another {@linkplain DynaStarBorrowTask borrows} for. It sends the objects that the footprint
- * names, answers requests for more, and keeps its keys until the completion brings what was written. Its objects never leave it, so
- * a crash anywhere loses nothing.
+ * A source partition's side of a command that another partition {@linkplain DynaStarBorrowTask runs}: Algorithm 3 of Le
+ * et al., "DynaStar: Optimized Dynamic Partitioning for Scalable State Machine Replication". The task sends the objects
+ * that the footprint names, answers requests for more, and holds its keys until the completion brings the writes. Only
+ * copies are sent, so a crash anywhere loses nothing.
  */
 public final class DynaStarLendTask extends MultiPartitionTask {
     private final int borrower;
@@ -53,7 +54,7 @@ public final class DynaStarLendTask extends MultiPartitionTask {
                     BorrowProtocol.answer(request, context.executor(), view));
         }
         ByteSlice completion = received(0);
-        // Any replica may have to send an answer again, so each makes them all.
+        // Any replica may have to resend an answer, so every replica computes all the answers before it finishes.
         if (completion == null || BorrowProtocol.requests(completion) > answered) {
             return Status.PARKED;
         }

@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Where replicas may lie, each speaks for itself, and the other partition counts equal messages. So nothing is merged: every
- * honest replica must say the same bytes.
+ * Sends the channels' messages in Byzantine mode. Every replica sends for itself, and the receiving partition counts
+ * identical messages. So messages are never merged: every correct replica must send the same bytes.
  */
 public final class ByzantineChannelTransport implements ChannelStateView {
     private static final Logger LOG = LoggerFactory.getLogger(ByzantineChannelTransport.class);

@@ -2,9 +2,9 @@ package dev.rookery.internal.multipartition.channel;
 
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 
-/** Takes a {@link ReliableChannel}'s messages and acknowledgements to the other partition. */
+/** Carries a {@link ReliableChannel}'s messages and acknowledgements to the other partition. */
 public interface ChannelTransport {
-    /** The channel has kept messages from before. */
+    /** Called when the transport is given to a channel that already has unacknowledged messages. */
     default void connect() {}
 
     void carry(PartitionMessage message);

@@ -25,13 +25,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A leader's connections with one other partition. Its messages go out on a link of its own, which it opens when it
- * first has one, and on which the acknowledgements come back. On each new link it sends all that is unacknowledged.
+ * A leader's connections with one other partition. Outgoing messages use a connection that is opened for the first
+ * message, and their acknowledgements come back on it. Each new connection resends all unacknowledged messages.
  */
 public final class LeaderChannelTransport implements ChannelTransport, LeaderConnection.User {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderChannelTransport.class);
 
-    /** An acknowledgement only frees memory, so many can share a frame. */
+    /** Acknowledgements are delayed and batched, because they only free memory. */
     private static final long ACKNOWLEDGE_MILLIS = 25;
 
     private final ReplicaContext context;
@@ -41,7 +41,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private final LeadershipListener.LogAppender appender;
     private final CoalescingTask flush;
     private final CoalescingTask acknowledge;
-    /** There can be several while the other partition changes its leader. */
+    /** The incoming connections. There can be several while the other partition changes its leader. */
     private final Set<Connection> inbound = new LinkedHashSet<>();
 
     private final Parcel messages = new Parcel(this::sendMessages);
@@ -81,7 +81,9 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         }
     }
 
-    /** Logs what comes on the other leader's link, and shows each value to {@code early} without waiting for that. */
+    /**
+     * Logs the messages from the other leader's connection, and passes each value to {@code early} before it is logged.
+     */
     public void join(Connection connection, Consumer<PartitionMessage.Value> early) {
         inbound.add(connection);
         connection.onEnd(() -> inbound.remove(connection));
@@ -139,7 +141,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         }
     }
 
-    /** A retired partition is shut down once all its business is done. */
+    /** Stops reconnecting to a retired partition that has acknowledged everything, because it may be shut down. */
     @Override
     public void unreachable() {
         if (currentPlacement.get().layout().isRetired(channel.partition) && channel.size() == 0) {
@@ -148,13 +150,15 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         }
     }
 
-    /** Decodes first, so that malformed bytes break the link and never reach the log. */
+    /**
+     * Logs a frame's messages. Decodes them first, so that malformed bytes break the connection and are never logged.
+     */
     private List<PartitionMessage> log(Frame frame, Link source) {
         if (!(frame instanceof Frame.PartitionMessages post)) {
             throw MalformedException.unexpected(frame);
         }
         List<PartitionMessage> received = PartitionMessage.readAll(post.messages());
-        // The leader uses values as they come, so only the multicast waits for the log.
+        // The leader uses values as they arrive, so only numbered messages are urgent to log.
         boolean atOnce = received.stream().anyMatch(PartitionMessage.Numbered.class::isInstance);
         appender.append(channel.partition, post.messages(), atOnce, source);
         return received;

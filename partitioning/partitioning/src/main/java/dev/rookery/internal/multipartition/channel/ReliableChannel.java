@@ -13,13 +13,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This partition's messages to and from one other. Every replica keeps each outgoing message until its own log holds the
- * acknowledgement, which the other side gives only for what its log holds. So any replica can take over sending.
+ * The messages between this partition and one other partition. Every replica keeps each outgoing message until its own
+ * log holds the acknowledgement, and the receiver acknowledges only what its log holds. So any replica can take over
+ * sending.
  */
 public final class ReliableChannel {
     public final int partition;
 
-    /** Credit bounds both. */
+    /** The unacknowledged messages. Credit-based flow control bounds both collections. */
     private final Queue<PartitionMessage.Numbered> numbered = new ArrayDeque<>();
 
     private final Map<PartitionMessage.MessageId, PartitionMessage.Value> values = new LinkedHashMap<>();
@@ -31,7 +32,7 @@ public final class ReliableChannel {
         this.partition = partition;
     }
 
-    /** Has the carrier carry what is kept and what comes; with null, nobody does. */
+    /** Sets the transport for unacknowledged and future messages. With null, nothing is sent. */
     void use(@Nullable ChannelTransport next) {
         if (transport != null) {
             transport.close();
@@ -61,7 +62,10 @@ public final class ReliableChannel {
         }
     }
 
-    /** Whether a logged message is the next in order. Either way, the sender hears how far the log has come. */
+    /**
+     * Accepts a logged message if it is the next in order, and returns whether it was. Either way, acknowledges the
+     * last accepted number.
+     */
     public boolean accept(PartitionMessage.Numbered message) {
         boolean next = message.number() == lastAccepted + 1;
         if (next) {
@@ -73,7 +77,7 @@ public final class ReliableChannel {
         return next;
     }
 
-    /** For a value that has been logged. */
+    /** Acknowledges a value that has been logged. */
     public void acknowledge(PartitionMessage.MessageId subject) {
         if (transport != null) {
             transport.acknowledge(subject);
@@ -118,7 +122,7 @@ public final class ReliableChannel {
         return values.values();
     }
 
-    /** What the sequencer decides; the values are saved later, when the workers have made them. */
+    /** Saves the counters and the numbered messages. The values are saved later, when the workers have made them. */
     public void save(Supplier<Encoder> records) {
         records.get().number(partition).flag(false).number(lastSent).number(lastAccepted);
         numbered.forEach(message -> save(message, records));
@@ -128,7 +132,7 @@ public final class ReliableChannel {
         message.write(records.get().number(partition).flag(true));
     }
 
-    /** The caller has read the partition's number. */
+    /** Loads a saved record, from which the caller has already read the partition's number. */
     public void load(Decoder in) {
         if (in.flag()) {
             keep(PartitionMessage.read(in));

@@ -30,7 +30,7 @@ public final class ReliableChannels {
         return Optional.ofNullable(byPartition.get(partition));
     }
 
-    /** With what makes a channel's carrier, or with null for a replica that sends nothing. */
+    /** Sets the factory of each channel's transport, or null if this replica sends nothing. */
     public void use(@Nullable Function<ReliableChannel, ChannelTransport> next) {
         transports = next;
         all().forEach(this::staff);

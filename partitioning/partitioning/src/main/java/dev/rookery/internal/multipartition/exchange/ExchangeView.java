@@ -27,14 +27,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run's view of all destinations' objects. This partition's are changed in place, and the others' are copies that
- * are dropped afterwards.
+ * One run's view of the objects of all destinations. This partition's objects are changed in place. The others' objects
+ * are copies, which are dropped afterwards.
  *
- * <p>Every destination runs the same handler on the same values, so all come to the same first touches in the same order.
- * At each, the owner sends its answer, and the others wait for that.
+ * <p>Every destination runs the same handler on the same values, so all make the same {@link RemoteReads} in the same
+ * order. For each such read, the owner sends the answer and the other destinations wait for it.
  */
 final class ExchangeView implements TransactionView {
-    /** Takes what this partition has for one first touch. */
+    /** Sends this partition's answer to one remote read. */
     interface Sender {
         void send(int touch, ByteSlice content);
     }
@@ -45,9 +45,9 @@ final class ExchangeView implements TransactionView {
     private final LocalView local;
     private final Map<ObjectId, ByteSlice> ahead;
     private final Inbox inbox;
-    /** Null for a speculative run, from which nothing may leave. */
+    /** Null for a speculative run, which must send nothing. */
     private final @Nullable Sender sender;
-    /** What each place holds that this run has reached, whoever owns it. */
+    /** The objects that this run has accessed, at any partition. A value is empty where there is no object. */
     private final Map<ObjectId, Optional<PRObject>> reached = new HashMap<>();
 
     private final Set<ObjectId> replaced = new HashSet<>();
@@ -71,12 +71,12 @@ final class ExchangeView implements TransactionView {
         this.sender = sender;
     }
 
-    /** The value for lack of which the run was undone, or null. */
+    /** The value that this run needed and that has not arrived, or null. */
     Inbox.@Nullable Key missing() {
         return remoteReads.missing();
     }
 
-    /** What each place holds that this run has changed, and not undone. */
+    /** The objects that this run has changed and not undone. A value is empty if the object was deleted. */
     Map<ObjectId, Optional<PRObject>> changed() {
         return written.stream()
                 .collect(Collectors.toMap(objectId -> objectId, objectId -> requireNonNull(reached.get(objectId))));
@@ -100,7 +100,7 @@ final class ExchangeView implements TransactionView {
     @Override
     public void beforeChange(String key, String name, PRObject object) {
         written.add(new ObjectId(key, name));
-        // An object stored by this run needs no copy, and making one could fail at its owner alone.
+        // An object that this run stored needs no undo copy, and making one could fail at its owner only.
         if (isLocal(key) && !replaced.contains(new ObjectId(key, name))) {
             local.beforeChange(key, name, object);
         }
@@ -117,7 +117,7 @@ final class ExchangeView implements TransactionView {
         }
     }
 
-    /** The owner's answer includes this run's changes, since it has made them too. */
+    /** Scans a range. The owner's answer includes this run's changes, because the owner has made them too. */
     @Override
     public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
         if (isEverywhere(key)) {
@@ -165,7 +165,7 @@ final class ExchangeView implements TransactionView {
                 .orElse(null);
     }
 
-    /** What the key's owner writes for this touch. */
+    /** Returns the owner's answer to the next remote read. If this partition is the owner, also sends the answer. */
     private Decoder touch(String key, Supplier<ByteSlice> atOwner) {
         Inbox.Key expected = new Inbox.Key(placement.owner(key), PartitionMessage.MessageId.SHARE + remoteReads.next());
         if (sender == null || !isLocal(key)) {

@@ -21,11 +21,14 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * S-SMR's execution of a command with several destinations (Algorithm 1 of Bezerra, Pedone and van Renesse): each runs
- * all of it, and sends the others its own objects. A run that lacks an object is undone, and repeated when that has come.
+ * Runs a multi-partition command by exchanging objects: Algorithm 1 of Bezerra, Pedone and van Renesse, "Scalable
+ * State-Machine Replication" (S-SMR). Each destination runs the entire command, and sends its own objects to the
+ * others. A run that lacks an object is undone, and repeated when the object has arrived.
  */
 public final class SsmrExchangeTask extends MultiPartitionTask {
-    /** A run on cached copies. Its writes stay in place, under this job's keys, until the owners have spoken. */
+    /**
+     * A run on cached copies. Its writes stay in the store, under this task's keys, until the owners' values arrive.
+     */
     private record Speculation(Map<ObjectId, ByteSlice> guess, ExchangeView view, Outcome outcome) {}
 
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
@@ -90,7 +93,9 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         return others;
     }
 
-    /** Sends this partition's objects and takes in the others', as far as it can. Says whether all are there. */
+    /**
+     * Sends this partition's objects and unpacks the others', as far as possible. Returns whether both are complete.
+     */
     private boolean exchange(PrefetchedObjects objects, Resumer resumer) {
         if (!sent && isReady(objects, context.self().partition(), resumer)) {
             sent = true;
@@ -98,7 +103,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
             if (uses.isEmpty()) {
                 send(others, PartitionMessage.MessageId.SHARE, objects.pack(others[0]));
             } else {
-                // It keeps them, however little of them is sent.
+                // The task keeps the full values in memory, even if only diffs are sent.
                 objects.values.values().forEach(this::charge);
                 Arrays.stream(others)
                         .forEach(other -> send(other, PartitionMessage.MessageId.SHARE, objects.pack(other)));
@@ -139,7 +144,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
                 return;
             }
         } catch (HandlerError onValuesThatNeverStoodTogether) {
-            // If the true values bring it about too, the log decides then.
+            // The cached values may be inconsistent. If the real values cause the error too, the log decides then.
         }
         view.undo();
     }
@@ -149,7 +154,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         return finish(outcome);
     }
 
-    /** A run repeats the touches of the run before it. */
+    /** Sends the answer to a remote read, unless an earlier run has sent it. */
     private void sendTouched(int touch, ByteSlice content) {
         if (touch > touchesSent) {
             StackGuard.requireRoom();

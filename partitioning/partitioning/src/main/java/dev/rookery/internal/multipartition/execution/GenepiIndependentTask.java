@@ -16,8 +16,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Genepi's independent command, or an audit: each destination runs its own steps and waits for no objects. The others
- * send their results to the coordinator, which has freed its keys by the time it puts them together.
+ * Runs an independent command or an audit, as in Algorithm 1 of Li, Van Roy and Romano, "Enhancing Throughput of
+ * Partially Replicated State Machines via Multi-Partition Operation Scheduling" (Genepi). Each destination runs its own
+ * steps and waits for no objects. The other destinations send their results to the coordinator, which combines them
+ * after it has released its keys.
  */
 public final class GenepiIndependentTask extends MultiPartitionTask {
     private final int self;

@@ -10,7 +10,9 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The signals and values that other partitions have sent for one command. The loop fills it, and a worker reads it. */
+/**
+ * The signals and values that other partitions have sent for one command. The event loop writes, and a worker reads.
+ */
 public final class Inbox {
     public record Key(int sender, int subject) {}
 
@@ -18,7 +20,7 @@ public final class Inbox {
     private final AtomicIntegerArray counts = new AtomicIntegerArray(PartitionMessage.MessageId.SHARE + 1);
     private volatile Task.@Nullable Resumer reader;
 
-    /** Says whether it is new. */
+    /** Stores a value, and returns whether it is new. */
     public boolean put(Key key, ByteSlice content) {
         if (values.containsKey(key)) {
             return false;
@@ -35,7 +37,7 @@ public final class Inbox {
         return true;
     }
 
-    /** Has the reader resumed for each value that comes from now on. */
+    /** Registers a resumer, which is called for each value that arrives from now on. */
     public void wake(Task.Resumer resumer) {
         reader = resumer;
     }
@@ -44,12 +46,15 @@ public final class Inbox {
         return values.get(key);
     }
 
-    /** How many partitions have sent their signal, or their share. */
+    /**
+     * How many partitions have sent their {@linkplain PartitionMessage.MessageId#SIGNAL signal}, or their
+     * {@linkplain PartitionMessage.MessageId#SHARE share}.
+     */
     public int count(int subject) {
         return counts.get(subject);
     }
 
-    /** In the same order on every replica. */
+    /** Visits the values, in the same order on every replica. */
     public void forEach(BiConsumer<Key, ByteSlice> visitor) {
         values.entrySet().stream()
                 .sorted(Map.Entry.comparingByKey(

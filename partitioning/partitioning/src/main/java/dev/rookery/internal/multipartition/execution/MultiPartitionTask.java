@@ -12,14 +12,14 @@ import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
-/** This partition's part in a command with several destinations. While it waits it is parked, and holds no thread. */
+/** This partition's task for a multi-partition command. While the task waits, it is parked and holds no thread. */
 public abstract class MultiPartitionTask extends CommandTask {
-    /** What a job needs of the loop. */
+    /** The task's calls to the event loop. */
     public interface Port {
-        /** For any thread. */
+        /** Sends a value to those partitions. Any thread may call this. */
         void send(int[] partitions, PartitionMessage.Value value);
 
-        /** On the loop, after the job's last run. */
+        /** Called on the event loop, after the task's last run. */
         void ran(MultiPartitionTask task);
     }
 
@@ -48,7 +48,9 @@ public abstract class MultiPartitionTask extends CommandTask {
         return true;
     }
 
-    /** The part of the command's footprint that is here. A conflict on any other key is for its owner to keep. */
+    /**
+     * The part of the command's footprint that is at this partition. The other keys' owners order conflicts on them.
+     */
     public final Footprint ownPart() {
         Footprint whole = command.envelope().footprint();
         return whole.coversEverything()
@@ -63,7 +65,10 @@ public abstract class MultiPartitionTask extends CommandTask {
         return inbox.count(PartitionMessage.MessageId.SIGNAL) == others.length;
     }
 
-    /** Completes the outcome with what other partitions send for it, if that has come. For the loop, after the last run. */
+    /**
+     * Completes the outcome with the other partitions' results, and returns false if it cannot yet. For the event loop,
+     * after the last run.
+     */
     public boolean tryConclude(Resumer again) {
         return true;
     }
@@ -82,7 +87,7 @@ public abstract class MultiPartitionTask extends CommandTask {
                 partitions, new PartitionMessage.Value(new PartitionMessage.MessageId(command.id(), subject), content));
     }
 
-    /** Not yet: what it has sent counts until that is acknowledged. */
+    /** Frees nothing: the values that the task has sent count against the budget until they are acknowledged. */
     @Override
     protected final void free(ByteBudget charged) {}
 

@@ -4,9 +4,12 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.Objects;
 
-/** Where an object is, or would be. */
+/** The key and name of an object, which may not exist. */
 public record ObjectId(String key, String name) {
-    /** The objects that go ahead: those that a footprint names, and each whole key's own. */
+    /**
+     * The objects to prefetch: those that the footprint names, and the unnamed object of each key that it lists in
+     * full.
+     */
     static List<ObjectId> namedBy(Footprint footprint) {
         return footprint.entries().stream()
                 .map(entry -> new ObjectId(entry.key(), Objects.requireNonNullElse(entry.name(), "")))

@@ -19,8 +19,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects that one command's destinations send each other before it runs. Each goes whole, as a diff, or as a mark
- * that the receiver's cached copy still holds. One that does not fit, or cannot be encoded, is left for its first touch.
+ * The objects that a command's destinations send each other before it runs. Each object is sent in full, as a diff, or
+ * as a mark that the receiver's cached copy is still valid. An object that does not fit, or cannot be encoded, is left
+ * to {@link RemoteReads}.
  */
 public final class PrefetchedObjects {
     private static final int WHOLE = 0;
@@ -73,13 +74,13 @@ public final class PrefetchedObjects {
                     values.put(objectId, encoded);
                 }
             } catch (CodecException leftForFirstTouch) {
-                // There it fails the command, at every destination alike.
+                // A remote read of the object fails the command, at every destination alike.
             }
         }
         keepReadOnly(self);
     }
 
-    /** What one other destination gets, in the footprint's order. */
+    /** Encodes this partition's objects for one other destination, in the footprint's order. */
     public ByteSlice pack(int receiver) {
         Encoder out = new Encoder();
         for (ObjectId objectId : placesOf(self)) {
@@ -112,7 +113,7 @@ public final class PrefetchedObjects {
         keepReadOnly(owner);
     }
 
-    /** The values so far, with cached copies for all that have not come; null if one is lacking. */
+    /** The values so far, with cached copies for those that have not arrived; null if a cached copy is missing. */
     public @Nullable Map<ObjectId, ByteSlice> guess() {
         Map<ObjectId, ByteSlice> guess = new HashMap<>(values);
         for (RemoteObjectCache.Line line : uses.keySet()) {
@@ -123,7 +124,10 @@ public final class PrefetchedObjects {
         return guess;
     }
 
-    /** Fills in the copies of what the command could write. Every destination has run it, so all have the same. */
+    /**
+     * Updates the cached copies of the objects that the command could write. Every destination has run the command, so
+     * all cache the same bytes.
+     */
     public void keepWritten(Map<ObjectId, Optional<PRObject>> changed) {
         Map<ObjectId, Optional<ByteSlice>> kept = new HashMap<>();
         uses.forEach((line, use) -> {
@@ -143,7 +147,7 @@ public final class PrefetchedObjects {
         });
     }
 
-    /** At once, since later readers of the same objects run beside this command and wait for them. */
+    /** Caches read-only objects at once, because later readers run concurrently with this command and wait for them. */
     private void keepReadOnly(int owner) {
         uses.forEach((line, use) -> {
             if (line.owner() == owner

@@ -16,20 +16,22 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * S-SMR's caching of remote objects, as replicated state. Two partitions take their shared commands in the same order,
- * so both know which of the owner's objects the other one keeps, and from which command: no message says so. The bytes
- * are filled in by that command's job, alike on both sides, so the owner can tell what has changed since.
+ * The cache of remote objects from Bezerra, Pedone and van Renesse, "Scalable State-Machine Replication" (an
+ * optimization of its Algorithm 1), as replicated state. Two partitions sequence their common commands in the same
+ * order, so both know, without any message, which of the owner's objects the other caches, and as of which command.
+ * That command's task fills in the same bytes on both sides, so the owner can tell what has changed since.
  */
 public final class RemoteObjectCache {
     /**
-     * One command's use of one kept object. The encodings are empty where there is no object, and absent where it is not kept.
+     * One command's use of one cached object. An encoding is empty if there is no object, and absent if the object is
+     * not cached.
      *
-     * @param before as the previous command left it, which may not have run yet if both only read it
-     * @param after for this command's job to complete
+     * @param before the encoding after the previous command, which may not have run yet if both commands only read
+     * @param after the encoding after this command, which its task must complete
      */
     public record Use(CompletableFuture<Optional<ByteSlice>> before, CompletableFuture<Optional<ByteSlice>> after) {}
 
-    /** One partition's object, as kept by another. */
+    /** One partition's object, as cached by another partition. */
     public record Line(int owner, int keeper, ObjectId objectId) {}
 
     private record Pair(int owner, int keeper) {}
@@ -37,7 +39,7 @@ public final class RemoteObjectCache {
     private final ReplicaContext context;
     private final CurrentPlacement currentPlacement;
     private final Caching settings;
-    /** In each, the least recently used comes first. */
+    /** The cached objects of each pair of partitions, least recently used first. */
     private final Map<Pair, LinkedHashMap<ObjectId, CompletableFuture<Optional<ByteSlice>>>> byPair =
             new LinkedHashMap<>();
 
@@ -47,7 +49,7 @@ public final class RemoteObjectCache {
         this.settings = context.config().caching();
     }
 
-    /** The lines of a command that takes its place now. */
+    /** Claims the cache lines of a command that is being sequenced now. */
     public Map<Line, Use> claim(MultiPartitionCommand command) {
         if (settings.mode() == Caching.Mode.OFF) {
             return Map.of();
@@ -69,7 +71,7 @@ public final class RemoteObjectCache {
         return uses;
     }
 
-    /** Begins a cut. The result saves it, once the jobs before it have finished. */
+    /** Begins a snapshot. Call the result to save the cache, once all earlier tasks have finished. */
     public Consumer<Supplier<Encoder>> cut() {
         Map<Line, CompletableFuture<Optional<ByteSlice>>> lines = new LinkedHashMap<>();
         byPair.forEach((pair, kept) ->

@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run's first touches: its accesses to objects of another partition that did not come ahead. The owner answers each with what
- * it finds, or why it cannot, so all who run the handler also fail alike.
+ * One run's remote reads: its first accesses to objects of another partition that were not prefetched. The owner
+ * answers each read with the objects or with an error, so every partition that runs the handler fails in the same way.
  */
 public final class RemoteReads {
     private static final int MAX_TOUCHES = 10_000;
@@ -47,12 +47,12 @@ public final class RemoteReads {
                 }));
     }
 
-    /** The value for lack of which the run was undone, or null. */
+    /** The value that this run needed and that has not arrived, or null. */
     public Inbox.@Nullable Key missing() {
         return missing;
     }
 
-    /** Counts one more, and returns how many there are. */
+    /** Counts one more remote read, and returns the count. Throws if the run is over its limits. */
     public int next() {
         if (++count > MAX_TOUCHES || bytes > (long) MAX_TOUCHED_VALUES * executor.maxValueBytes()) {
             throw new IllegalStateException(
@@ -61,7 +61,7 @@ public final class RemoteReads {
         return count;
     }
 
-    /** Reads an answer, or unwinds the handler if that has not come. */
+    /** Decodes an answer, or unwinds the handler if the answer has not arrived. */
     public Decoder open(String key, Inbox.Key expected, @Nullable ByteSlice answer) {
         if (answer == null) {
             missing = expected;
@@ -89,7 +89,7 @@ public final class RemoteReads {
         }
     }
 
-    /** It never becomes an outcome. */
+    /** Unwinds the handler. The run is undone and repeated, so this exception never becomes an outcome. */
     private static final class Miss extends RuntimeException {
         Miss() {
             super("The command will run again when another partition's object has come.", null, false, false);

@@ -1,8 +1,11 @@
 package dev.rookery.internal.multipartition.execution;
 
-/** A replica goes on after a handler's stack has run out, so that must not happen within a step that cannot be undone. */
+/**
+ * Checks for free stack before an action that cannot be undone. A replica survives a handler's stack overflow, so the
+ * overflow must not happen in the middle of such an action.
+ */
 public final class StackGuard {
-    /** Together these frames take more than sending a value does. */
+    /** These frames together take more stack than sending a value does. */
     private static final int FRAMES = 400;
 
     private StackGuard() {}

@@ -1,4 +1,4 @@
-/** What the ways of running a multi-partition command share, and Genepi's independent commands. */
+/** The parts that all execution modes of multi-partition commands share, and Genepi's independent commands. */
 @NullMarked
 package dev.rookery.internal.multipartition.execution;
 

@@ -11,8 +11,9 @@ import java.util.BitSet;
 /**
  * A command with several destinations.
  *
- * @param id unique in the cluster, the tie-breaker in a round, and modulo {@link SizeLimits#MAX_PARTITIONS} its coordinator
- * @param destinations nobody changes them
+ * @param id unique in the cluster. It breaks ties within a round, and its remainder modulo
+ *     {@link SizeLimits#MAX_PARTITIONS} is the coordinator.
+ * @param destinations must not be modified
  */
 public record MultiPartitionCommand(long id, BitSet destinations, Invocation invocation) {
     public int coordinator() {
@@ -23,7 +24,7 @@ public record MultiPartitionCommand(long id, BitSet destinations, Invocation inv
         return invocation.envelope();
     }
 
-    /** The destinations besides this one. */
+    /** The destinations other than {@code self}. */
     public int[] others(int self) {
         int[] others = new int[destinations.cardinality() - 1];
         for (int i = 0, partition = destinations.nextSetBit(0);

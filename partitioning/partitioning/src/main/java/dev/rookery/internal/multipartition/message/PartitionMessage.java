@@ -11,7 +11,10 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one partition tells another. Every replica of the sender makes the same. The first number of each is its tag. */
+/**
+ * A message from one partition to another. Every replica of the sender produces the same messages. Each encoding starts
+ * with a tag.
+ */
 public sealed interface PartitionMessage {
     void write(Encoder out);
 
@@ -38,7 +41,7 @@ public sealed interface PartitionMessage {
         return messages;
     }
 
-    /** What one sequencer tells another. */
+    /** A message from one partition's sequencer to another's. */
     sealed interface MulticastMessage {}
 
     /** The coordinator passes a command on, with its own vote. */
@@ -49,10 +52,14 @@ public sealed interface PartitionMessage {
     /** A page of the placement, for a partition that is about to join. */
     record PlacementPage(ByteSlice page) implements MulticastMessage {}
 
-    /** A vote to fail a command whose handler threw an error, or with no failure a veto. See {@link AbortTable}. */
+    /**
+     * A vote to abort a command whose handler threw an error, or a veto if the failure is null. See {@link AbortTable}.
+     */
     record AbortVote(long command, @Nullable Failure failure) implements MulticastMessage {}
 
-    /** Sequencers make these, so they can be numbered for each pair of partitions, and accepted in order. */
+    /**
+     * A sequencer's message with its number. Messages are numbered for each pair of partitions, and accepted in order.
+     */
     record Numbered(long number, MulticastMessage step) implements PartitionMessage {
         @Override
         public void write(Encoder out) {
@@ -72,18 +79,19 @@ public sealed interface PartitionMessage {
     }
 
     /**
-     * Names a signal, or a message made by a worker. Replicas make those in different orders, so no counter could.
+     * Identifies a signal, or a message that a worker made. Replicas make these in different orders, so a counter could
+     * not identify them.
      *
-     * @param touch {@link #SIGNAL}, {@link #SHARE}, or counted on from there, the handler's access that needed the value, or
-     *     a piece of what a step moves
+     * @param touch {@link #SIGNAL}, {@link #SHARE}, or a number counted on from there, which identifies a remote read
+     *     of the handler or a piece of a migration
      */
     record MessageId(long command, int touch) {
-        /** It has no content. It changes no state either, but the log is how it reaches followers. */
+        /** A signal. It has no content and changes no state, but is logged so that it reaches the followers. */
         public static final int SIGNAL = 0;
-        /** The objects that go ahead, a borrower's completion, or the results of an independent command's steps. */
+        /** The prefetched objects, a borrower's completion, or the results of an independent command's steps. */
         public static final int SHARE = 1;
 
-        /** For a cut, which is the same on every replica. */
+        /** The order of values in a snapshot, which must be the same on every replica. */
         public static final Comparator<MessageId> ORDER =
                 Comparator.comparingLong(MessageId::command).thenComparingInt(MessageId::touch);
 
@@ -96,7 +104,7 @@ public sealed interface PartitionMessage {
         }
     }
 
-    /** Something for one command that has its place at the sender. */
+    /** A signal or data for one command that the sender has sequenced. */
     record Value(MessageId subject, ByteSlice content) implements PartitionMessage {
         @Override
         public void write(Encoder out) {

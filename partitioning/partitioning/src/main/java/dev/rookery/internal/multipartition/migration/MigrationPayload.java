@@ -22,8 +22,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects that a step takes from one partition to another, as values. They go in parcels of a fixed count, so replicas with
- * different versions of a service still send the same subjects. Only a parcel that is too large for one value goes in pieces.
+ * The objects that a placement change moves from one partition to another, encoded as values. Objects go in chunks of a
+ * fixed count, so replicas with different versions of a service still send the same message ids. Only a chunk that is
+ * too large for one value is split into pieces.
  */
 public final class MigrationPayload {
     private static final int OBJECTS_PER_PARCEL = 64;
@@ -35,13 +36,13 @@ public final class MigrationPayload {
     private int parcels = 1;
     private int unloaded;
 
-    /** For the receiver. */
+    /** Creates the receiver's side of a payload from {@code source}. */
     public MigrationPayload(CommandExecutor executor, int source) {
         this.executor = executor;
         this.source = source;
     }
 
-    /** Gives each value with its subject. There is at least one. */
+    /** Encodes the objects, and passes on each value with its index in the message id. There is at least one value. */
     static void pack(
             CommandExecutor executor,
             ObjectStore store,
@@ -73,7 +74,7 @@ public final class MigrationPayload {
         }
     }
 
-    /** Stores the objects that have come, and says whether that was all. */
+    /** Stores the objects that have arrived, and returns whether the payload is complete. */
     public boolean unload(Inbox inbox, TransactionView view) {
         for (; unloaded < parcels; unloaded++) {
             ByteSlice parcel = nextParcel(inbox);
@@ -116,7 +117,7 @@ public final class MigrationPayload {
         return Math.addExact(PartitionMessage.MessageId.SHARE + piece, Math.multiplyExact(parcel, MAX_PIECES));
     }
 
-    /** The oracle moves no key that holds what cannot be encoded, so this is one that was written since it looked. */
+    /** The oracle moves no key with an object that cannot be encoded, so a failure means a write since its probe. */
     private static ByteSlice encode(CommandExecutor executor, ObjectStore store, ObjectId objectId) {
         try {
             return executor.encode(requireNonNull(store.get(objectId.key(), objectId.name())));

@@ -23,13 +23,19 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition's part in a step of dynamic placement. Ownership has changed in the sequencer; this is the write by which the objects
- * follow. What it sends is kept like any value, in snapshots too, until the other partition's log has it.
+ * A partition's side of a placement change: Task 3 of Algorithm 3 in Le et al., "DynaStar: Optimized Dynamic
+ * Partitioning for Scalable State Machine Replication". Ownership has already changed in the sequencer; this task is
+ * the write that moves the objects. What it sends is kept like any value, in snapshots too, until the receiver has
+ * logged it.
  */
 public final class MigrationTask extends MultiPartitionTask {
     /** Called on the event loop when the task is released. */
     public interface Listener {
-        /** @param tookPart whether this partition gave or received something */
+        /**
+         * Reports a finished placement change.
+         *
+         * @param tookPart whether this partition sent or received anything
+         */
         void migrated(Placement before, Placement after, boolean tookPart, int keysSent);
     }
 
@@ -39,7 +45,7 @@ public final class MigrationTask extends MultiPartitionTask {
     private final Set<Integer> targets = new TreeSet<>();
     private final Map<Integer, MigrationPayload> awaited = new TreeMap<>();
 
-    /** Where this partition finds what it sends. */
+    /** The keys, and the store's buckets, whose objects this partition sends. */
     private final List<String> keysOut = new ArrayList<>();
 
     private final List<Integer> shelvesOut = new ArrayList<>();
@@ -48,7 +54,7 @@ public final class MigrationTask extends MultiPartitionTask {
     private @Nullable LocalView view;
     private int keysGone;
 
-    /** It is made in the epoch before its step. */
+    /** Creates the task. {@code placement} is the placement before the change. */
     public MigrationTask(
             TaskContext context,
             Placement placement,
@@ -78,10 +84,10 @@ public final class MigrationTask extends MultiPartitionTask {
         } else if (change instanceof PlacementChange.Join join) {
             wholeShelves = takesPart(command.coordinator(), join.partition(), shelvesOut, Placement.EVERYWHERE_SHELF);
         } else {
-            // Subscribers of the keys that are placed everywhere change over at this point.
+            // A partition retires. Its subscribers to keys that are placed everywhere switch partitions at this point.
             wholeShelves = true;
         }
-        // The keys of a shelf cannot be listed in the sequencer.
+        // The sequencer cannot list the keys of a bucket, so a task that moves buckets holds every key.
         this.held = wholeShelves ? Footprint.everything() : Footprint.writes(keys);
 
         this.farewells = (wholeShelves ? subscribedKeys.stream() : keys.stream().filter(subscribedKeys::contains))

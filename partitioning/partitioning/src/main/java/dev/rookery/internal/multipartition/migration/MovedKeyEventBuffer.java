@@ -20,8 +20,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the events of keys that have just come to this partition, for the subscribers who follow them here. It goes by the order in
- * which jobs are released, and is no part of the replicated state: a replica that has been restored tells a subscriber of its loss.
+ * Buffers the events of keys that have just moved to this partition, for subscribers that follow the keys here. The
+ * buffer is filled in the order in which tasks are released, and is not replicated state: after installing a snapshot,
+ * a replica tells such a subscriber that events were lost.
  */
 public final class MovedKeyEventBuffer {
     private static final int MAX_STEPS = 256;
@@ -50,7 +51,7 @@ public final class MovedKeyEventBuffer {
 
     private final ReplicaContext context;
 
-    /** The newest comes first. */
+    /** The recent placement changes, newest first. */
     private final Deque<Step> steps = new ArrayDeque<>();
 
     private long bytes;
@@ -59,7 +60,7 @@ public final class MovedKeyEventBuffer {
         this.context = context;
     }
 
-    /** For a step in which this partition gave or took something. */
+    /** Records a placement change in which this partition sent or received anything. */
     public void stepped(Placement before, Placement after) {
         steps.addFirst(new Step(before, after, context.loop().monotonicMillis()));
         forgetOld();
@@ -86,7 +87,9 @@ public final class MovedKeyEventBuffer {
         forgetOld();
     }
 
-    /** For a {@linkplain KeyMovedEvent#subscription subscription that goes on}. */
+    /**
+     * Creates the task of a {@linkplain KeyMovedEvent#subscription resumed subscription}, which returns the backlog.
+     */
     public CommandTask resume(TaskContext taskContext, Placement placement, Invocation invocation, ReplySlot slot) {
         String key = invocation.envelope().footprint().key(0);
         long epoch = new Decoder(invocation.envelope().payload()).number();
@@ -109,7 +112,10 @@ public final class MovedKeyEventBuffer {
         };
     }
 
-    /** To or from this partition. Only those steps hold the key here, and so are released in their order. */
+    /**
+     * Returns the last change that moved the key to or from this partition, or null. Only such changes hold the key
+     * here, so only they are released in order with the key's commands.
+     */
     private @Nullable Step lastToMove(String key) {
         int self = context.self().partition();
         for (Step step : steps) {

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
-/** Answers a {@link PartitionProbe}. It reads what this partition has, whoever owns the keys. */
+/** Answers a {@link PartitionProbe}. It measures the objects in this partition's store, whoever owns their keys. */
 public final class PartitionProbeTask extends CommandTask {
     private final PartitionProbe probe;
     private final boolean moving;

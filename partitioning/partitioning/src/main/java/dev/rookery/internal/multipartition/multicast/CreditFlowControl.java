@@ -8,14 +8,14 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
- * Bounds the commands that this partition has sent to each other one, and that the other has not yet signalled. That
- * bounds all that waits anywhere while a partition is slow or down. It is a function of the partition's log.
+ * Limits the commands that this partition has sent to each other partition and that the other has not yet signalled.
+ * This bounds every queue while a partition is slow or down. The state is a function of the partition's log.
  */
 public final class CreditFlowControl {
     private static final long TOTAL_BYTES = 8 << 20;
 
     private static final class Account {
-        /** The size of each command. */
+        /** The size of each outstanding command, by id. */
         final Map<Long, Integer> loans = new LinkedHashMap<>();
 
         long bytes;
@@ -29,9 +29,10 @@ public final class CreditFlowControl {
     }
 
     /**
-     * Takes credit with all of these partitions, or with none.
+     * Acquires credit for a command at all of these partitions, or at none.
      *
-     * @param members of the cluster. The others share the total, so that what waits at one does not grow with their number.
+     * @param members the number of partitions in the cluster. The other partitions share the total credit, so the
+     *     commands that wait at one partition do not grow with their number.
      */
     public boolean tryLend(int[] partitions, long command, int bytes, int members) {
         int maxCommands = Math.max(1, totalCommands / Math.max(1, members - 1));
@@ -48,7 +49,7 @@ public final class CreditFlowControl {
         return true;
     }
 
-    /** Does nothing if there is no such loan. */
+    /** Returns the command's credit at that partition. Does nothing if the command holds none there. */
     public void repay(int partition, long command) {
         Account account = account(partition);
         Integer bytes = account.loans.remove(command);

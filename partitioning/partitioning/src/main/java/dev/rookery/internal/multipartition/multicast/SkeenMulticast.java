@@ -23,23 +23,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Genuine atomic multicast, with a replicated log in the place of each process. Each destination votes for a round; the
- * highest is the command's. A round is decided when it has come and no open vote can land in it, and its commands then
- * take their places in the order of their ids. It is a function of the partition's log.
+ * Genuine atomic multicast, in which each process is a replicated partition. Each destination votes for a round, and
+ * the highest vote is the command's round. A round is decided when this partition has reached it and no command with
+ * missing votes can end up in it. Its commands are then sequenced in the order of their ids. The state is a function of
+ * the partition's log.
  *
- * <p>With no rounds ahead this is Skeen's algorithm, and a round is a timestamp. Otherwise it is Scraper (Algorithm 2 of
- * Li, Van Roy and Romano): rounds pass with the log's time, and a partition that lags jumps forward.
+ * <p>With zero rounds ahead this is Skeen's algorithm, and a round is a timestamp. Otherwise it is Scraper, Algorithm 2
+ * of Li, Van Roy and Romano, "Enhancing Throughput of Partially Replicated State Machines via Multi-Partition Operation
+ * Scheduling": rounds advance with the log's time, and a partition that lags jumps forward.
  */
 public final class SkeenMulticast {
-    /** Its way out. */
+    /** Receives the multicast's outgoing messages and decisions. */
     public interface Output {
         void send(int partition, PartitionMessage.MulticastMessage step);
 
-        /** Rounds rise; one without commands is passed over. */
+        /** Delivers a decided round. Rounds come in ascending order, and rounds without commands are skipped. */
         void decide(long round, List<MultiPartitionCommand> commands);
     }
 
-    /** A vote can come before its command, by another way. */
+    /** The votes on one command. A vote can arrive before its command, because it comes from another partition. */
     private static final class Ballot {
         final long id;
         final BitSet voters = new BitSet();
@@ -63,18 +65,20 @@ public final class SkeenMulticast {
     private final long roundMillis;
     private final int roundsAhead;
     private final Output output;
-    /** The coordinators' credit bounds these three. */
+    /** The coordinators' credit bounds these three collections. */
     private final Map<Long, Ballot> ballots = new LinkedHashMap<>();
 
     private final NavigableSet<Ballot> open = byRound();
     private final NavigableSet<Ballot> agreed = byRound();
-    /** This partition votes only above it, so all rounds up to it are closed to new commands. */
+    /**
+     * The current round. This partition votes only for later rounds, so this and earlier rounds get no new commands.
+     */
     private long round;
 
     private long lastMillis;
     private long coordinated;
 
-    /** Only for the invariant, so a snapshot does not hold it. */
+    /** Used only to check an invariant, so snapshots do not save it. */
     private long lastDecided = Long.MIN_VALUE;
 
     public SkeenMulticast(int self, Ordering ordering, Output output) {
@@ -120,22 +124,22 @@ public final class SkeenMulticast {
         }
     }
 
-    /** This partition has voted on every one of its commands whose round is no later. */
+    /** The current round. This partition has voted on each of its commands whose final round is no later. */
     public long round() {
         return round;
     }
 
-    /** Whether a command waits for time alone. If none does, the log can rest. */
+    /** Whether a command waits only for the log's time to advance. If none does, the log needs no empty entries. */
     public boolean needsTime() {
         return !agreed.isEmpty() && agreed.first().round > round;
     }
 
-    /** The commands that are known here, and have no place yet. */
+    /** The commands that are known here and not yet sequenced. */
     public Stream<MultiPartitionCommand> unplaced() {
         return ballots.values().stream().flatMap(ballot -> Stream.ofNullable(ballot.command));
     }
 
-    /** The partitions whose votes on one of those have come. */
+    /** The partitions whose votes on that unsequenced command have arrived. */
     public IntStream voters(MultiPartitionCommand unplaced) {
         return requireNonNull(ballots.get(unplaced.id())).voters.stream();
     }

@@ -12,7 +12,7 @@ import dev.rookery.internal.replica.RoutingProvider;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.state.ReplicatedState;
 
-/** What {@link java.util.ServiceLoader} finds. */
+/** The multi-partition protocol and the location oracle, as a provider for {@link java.util.ServiceLoader}. */
 public final class MultiPartitionProvider implements RoutingProvider {
     @Override
     public Routing start(ReplicaContext context, ReplicatedState state) {

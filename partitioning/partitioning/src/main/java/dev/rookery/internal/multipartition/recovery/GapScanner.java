@@ -14,9 +14,9 @@ import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /**
- * Names the commands that one partition's snapshot holds and another partition has lost, from the log that is left from before that
- * snapshot. The other's proposals carry their commands. Its votes do not, so for those it takes the clients' commands that were logged
- * at the time.
+ * Identifies the commands that one partition's snapshot includes and another partition has lost, from the log entries
+ * that remain from before that snapshot. The other partition's proposals carry their commands. Its votes do not, so for
+ * votes the scanner takes the clients' commands that were logged at the same time.
  */
 final class GapScanner implements Reconciler.OlderLog {
     private final ReplayedPartition ahead;
@@ -24,7 +24,7 @@ final class GapScanner implements Reconciler.OlderLog {
     private final long lastSurvivingNumber;
     private final LongPredicate isKnown;
 
-    /** The log's length bounds both. */
+    /** The length of the log bounds both collections. */
     private final List<Invocation> proposed = new ArrayList<>();
 
     private final Map<Long, Invocation> submitted = new LinkedHashMap<>();
@@ -34,7 +34,11 @@ final class GapScanner implements Reconciler.OlderLog {
     private int submittedAtLastSurviving;
     private int submittedAtLastLostVote;
 
-    /** @param isKnown whether the command with that seed is accounted for already */
+    /**
+     * Creates a scanner for the log of {@code ahead}.
+     *
+     * @param isKnown whether the command with that seed is already accounted for
+     */
     GapScanner(ReplayedPartition ahead, ReplayedPartition behind, LongPredicate isKnown) {
         this.ahead = ahead;
         this.behind = behind.number;
@@ -71,7 +75,7 @@ final class GapScanner implements Reconciler.OlderLog {
         }
     }
 
-    /** Those that may be among the lost ones. */
+    /** The commands that may have been lost. */
     Stream<Invocation> commands() {
         int first = Math.max(0, Math.min(submittedAtLastSurviving, submittedAtLastLostVote - lostVotes));
         return Stream.concat(
@@ -79,7 +83,7 @@ final class GapScanner implements Reconciler.OlderLog {
                 submitted.values().stream().limit(submittedAtLastLostVote).skip(first));
     }
 
-    /** As they are at the snapshot. */
+    /** The command's destinations under the snapshot's placement. */
     BitSet destinations(Invocation command) {
         try {
             return ahead.snapshotPlacement.destinations(command.envelope().footprint());

@@ -20,26 +20,31 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds each key's latest copy in a recovery. Partitions may stand in different epochs, so a key can be at two of them, or on its way
- * between two. The partition that owned it in the latest epoch decides, also that it has been deleted.
+ * Finds the latest copy of each key in a recovery. Partitions may be in different epochs, so a key can be at two
+ * partitions, or in transit between them. The partition that owned the key in the latest epoch has the valid copy; if
+ * it has none, the key was deleted.
  */
 final class LatestCopies {
     private static final long NO_CLAIM = -2;
 
-    /** For a key of which only some objects have arrived. */
+    /** The claim to a key of which only some objects have arrived. */
     private static final long LAST_RESORT = -1;
 
-    /** Some objects, and the epoch in which it was the owner of a key. */
+    /** A store, and for each key the epoch in which this store owned it. */
     private record Holder(ObjectStore store, ToLongFunction<String> claim) {}
 
     private final List<ReplayedPartition> partitions;
     private final Placement latest;
     private final List<Holder> holders = new ArrayList<>();
 
-    /** Every partition holds some keys, and this one's copies of them count. */
+    /** The holder whose copies count for the keys that are placed everywhere. */
     private final Holder ofSharedKeys;
 
-    /** @param partitions those that lack the fewest commands come first */
+    /**
+     * Finds the holders among the replayed partitions.
+     *
+     * @param partitions ordered so that the partitions that lack the fewest commands come first
+     */
     LatestCopies(List<ReplayedPartition> partitions) {
         this.partitions = partitions;
         this.latest = partitions.stream()
@@ -69,7 +74,7 @@ final class LatestCopies {
         this.ofSharedKeys = best == null ? holders.get(0) : best;
     }
 
-    /** Adds what a step has sent to a partition that has not stored it. */
+    /** Adds the objects that a placement change sent to a partition that has not stored them. */
     void addCargo(long epoch, int source, Inbox values) {
         CommandExecutor executor = partitions.get(0).state.executor();
         ObjectStore store = new ObjectStore();
@@ -124,7 +129,11 @@ final class LatestCopies {
                         Comparator.comparingLong(holder -> holder.claim().applyAsLong(key)));
     }
 
-    /** @param steps those that have their place at the partition, and have not run to their end */
+    /**
+     * Returns the epoch in which the partition last owned the key, or a negative constant.
+     *
+     * @param steps the placement changes that the partition has sequenced and not finished
+     */
     private static long claim(ReplayedPartition partition, List<MigrationTask> steps, String key) {
         for (MigrationTask step : steps) {
             boolean owned = step.placement().holds(partition.number, key);

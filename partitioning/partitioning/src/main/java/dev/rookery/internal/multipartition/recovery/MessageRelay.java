@@ -20,9 +20,9 @@ import java.util.Queue;
 import java.util.Set;
 
 /**
- * Takes the place of the network in a recovery. It keeps all that the partitions send while their logs are replayed, since a log that
- * ends early lacks even what was acknowledged. Values wait on disk. Votes are not passed on: their numbers and rounds no longer fit
- * once a partition has lost some of its own.
+ * Replaces the network in a recovery. The relay keeps everything that the partitions send while their logs are
+ * replayed, because a truncated log lacks even messages that it acknowledged. Values wait on disk. Multicast votes are
+ * not relayed: their numbers and rounds no longer match once a partition has lost some of its own.
  */
 final class MessageRelay {
     private static final int BLOCK_BYTES = 256 << 10;
@@ -39,7 +39,7 @@ final class MessageRelay {
     private final SnapshotBlocks blocks;
     private Encoder block = new Encoder();
 
-    /** The logs' lengths bound these four. */
+    /** The lengths of the logs bound these four collections. */
     private final Queue<Notice> notices = new ArrayDeque<>();
 
     private final Map<Name, Long> hashes = new HashMap<>();
@@ -89,18 +89,18 @@ final class MessageRelay {
         compare(from, to, value);
     }
 
-    /** Whether another partition's log shows that this one once gave the command its place. */
+    /** Whether another partition's log shows that {@code partition} once sequenced the command. */
     boolean hasHeard(int partition, MultiPartitionCommand command) {
         BitSet senders = heardFrom.get(command.id());
         return senders != null && senders.get(partition);
     }
 
-    /** Whether a partition has now sent another value for the command than its receiver had logged. */
+    /** Whether the replay produced a different value for the command than the receiver had logged. */
     boolean differs(MultiPartitionCommand command) {
         return differing.contains(command.id());
     }
 
-    /** Passes on the placements for partitions that join, and the votes to abort. Says whether there were any. */
+    /** Relays the placements for joining partitions, and the votes to abort. Returns whether there were any. */
     boolean passNotices(Map<Integer, ReplayedPartition> partitions) {
         boolean any = !notices.isEmpty();
         while (!notices.isEmpty()) {
@@ -121,7 +121,7 @@ final class MessageRelay {
         return any;
     }
 
-    /** Says whether there were any. */
+    /** Relays the buffered values, and returns whether there were any. */
     boolean passValues(Receiver receiver) {
         flush();
         boolean any = false;
@@ -150,7 +150,7 @@ final class MessageRelay {
         if (block.size() >= BLOCK_BYTES) {
             flush();
         }
-        // Or values that nobody acknowledges would hold up later commands.
+        // Acknowledge the value at once, because unacknowledged values would block later commands.
         PartitionMessage.MessageId subject = value.subject();
         sender.context.loop().execute(() -> sender.receive(to, new PartitionMessage.ValueAck(subject)));
     }

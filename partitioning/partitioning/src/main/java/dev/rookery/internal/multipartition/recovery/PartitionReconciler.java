@@ -33,25 +33,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finishes the commands across partitions in a recovery. A command that any log has placed is placed at its other destinations too, in
- * the order of the rounds, and gets the values that the replay has made again. If no log has lost anything, that is what the running
- * cluster would have done. A command that no log has placed has had no effect, and is dropped. Nothing is ever rolled back.
+ * Finishes the multi-partition commands in a recovery. A command that any log has sequenced is sequenced at its other
+ * destinations too, in the order of the rounds, and gets the values that the replay has recomputed. If no log has lost
+ * anything, the result is what the running cluster would have reached. A command that no log has sequenced has had no
+ * effect, and is dropped. Nothing is ever rolled back.
  */
 public final class PartitionReconciler implements Reconciler {
     private static final long NO_ROUND = 0;
 
-    /** A command that some log has placed, or left waiting for its place. */
+    /** A command that some log has sequenced, or has left waiting for its sequence number. */
     private static final class Entry {
         final MultiPartitionCommand command;
         final long round;
 
-        /** The one before it took its place. */
+        /** The epoch just before the command was sequenced. */
         final long epoch;
 
-        /** The partitions whose logs end while it waits for its place. */
+        /** The partitions whose logs end while the command waits for its sequence number. */
         final BitSet waitingAt = new BitSet();
 
-        /** The partitions whose own logs do not finish it. */
+        /** The partitions whose own logs do not finish the command. */
         final BitSet missingAtFirst = new BitSet();
 
         boolean refused;
@@ -68,10 +69,13 @@ public final class PartitionReconciler implements Reconciler {
     private final SortedMap<Integer, ReplayedPartition> partitions = new TreeMap<>();
     private final MessageRelay relay;
 
-    /** By seed, since a log that has lost its end may have given an id to another command. The logs' lengths bound it. */
+    /**
+     * The commands by seed, because a truncated log may have given an id to a different command. The lengths of the
+     * logs bound the map.
+     */
     private final Map<Long, Entry> entries = new LinkedHashMap<>();
 
-    /** Those that only a snapshot holds, by seed. */
+    /** The commands that only a snapshot includes, by seed. */
     private final Map<Long, RecoveryReport.OpenCommand> inSnapshots = new LinkedHashMap<>();
 
     private final Map<Integer, Set<Long>> unfinished = new HashMap<>();
@@ -217,7 +221,10 @@ public final class PartitionReconciler implements Reconciler {
         requireNonNull(copies).forEachObject(visitor);
     }
 
-    /** A cache is right only while both its sides run the same commands on the same values, so with caches nothing is repeated. */
+    /**
+     * Sequences the commands that the partition lacks. With caching on, no lost command is run again: a cache is valid
+     * only while both partitions run the same commands on the same values.
+     */
     private void placeMissing(ReplayedPartition partition, List<Entry> placed, boolean mayRepeat) {
         boolean repeats = mayRepeat && partition.context.config().caching().mode() == Caching.Mode.OFF;
         if (!repeats && hasGap(partition)) {
@@ -243,7 +250,10 @@ public final class PartitionReconciler implements Reconciler {
                         .anyMatch(entry -> entry.waitingAt.get(partition.number) && mayBeInSnapshot(entry));
     }
 
-    /** Each command across two partitions takes one numbered message each way, so their counts show how many are lost. */
+    /**
+     * Counts lost commands. A command on two partitions takes one numbered message each way, so the channels' counters
+     * show how many are lost.
+     */
     private void findGaps() {
         for (ReplayedPartition behind : partitions.values()) {
             Set<Long> known = behind.router
@@ -260,7 +270,7 @@ public final class PartitionReconciler implements Reconciler {
                 long lostVotesOnNamed = named.stream()
                         .filter(command -> !known.contains(command.id()) && !behind.decided.contains(command.id()))
                         .filter(command -> ahead.hadVoteInSnapshot(command, behind.number))
-                        // It may also be in the snapshot of the one that is behind.
+                        // The command may also be in the snapshot of the partition that is behind.
                         .filter(command -> !hasRun(
                                 requireNonNull(entries.get(command.invocation().seed())), behind.number))
                         .count();
@@ -298,7 +308,7 @@ public final class PartitionReconciler implements Reconciler {
                 : partition.snapshotHas(entry.command, entry.round);
     }
 
-    /** Whether a command that no log has placed may have taken its place before a snapshot. */
+    /** Whether a command that no log has sequenced may have been sequenced before a snapshot. */
     private boolean mayBeInSnapshot(Entry entry) {
         if (entry.round != NO_ROUND) {
             return false;
@@ -313,7 +323,10 @@ public final class PartitionReconciler implements Reconciler {
                                 <= partition.inSnapshot(voter.number).accepted()));
     }
 
-    /** A step's second cargo does no harm, since its target has the first. */
+    /**
+     * Whether the replay changed a command's values. For a placement change that is harmless, because its target has
+     * the original payload.
+     */
     private boolean isInconsistent(Entry entry) {
         return entry.round != NO_ROUND
                 && relay.differs(entry.command)

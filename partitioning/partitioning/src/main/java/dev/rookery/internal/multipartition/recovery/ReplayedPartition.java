@@ -17,9 +17,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** One partition in a recovery: what its snapshot knew of the others, and what its log has done since. */
+/**
+ * One partition in a recovery: what its snapshot recorded about the other partitions, and what its log has done since.
+ */
 final class ReplayedPartition {
-    /** The numbers of a channel's messages. */
+    /** A channel's message counters. */
     record Counts(long sent, long acknowledged, long accepted) {
         static final Counts NONE = new Counts(0, 0, 0);
 
@@ -36,20 +38,20 @@ final class ReplayedPartition {
     final MultiPartitionRouter router;
     final Placement snapshotPlacement;
 
-    /** The commands that waited for their place in the snapshot, by {@linkplain Invocation#seed seed}. */
+    /** The commands that were unsequenced in the snapshot, by {@linkplain Invocation#seed seed}. */
     final Map<Long, MultiPartitionCommand> unplacedInSnapshot = new LinkedHashMap<>();
 
-    /** The ids of the commands that have come to their place since. */
+    /** The ids of the commands that have been sequenced or refused since the snapshot. */
     final Set<Long> decided = new HashSet<>();
 
     private final long snapshotRound;
     private final Set<Addressed> snapshotVotes = new HashSet<>();
     private final Map<Integer, Counts> snapshotCounts = new HashMap<>();
 
-    /** The number of each proposal and each vote that the snapshot kept or the log has made. */
+    /** The message number of each proposal and vote that was in the snapshot or that the replay has produced. */
     private final Map<Addressed, Long> voteNumbers = new HashMap<>();
 
-    /** The partition has loaded its snapshot, and read nothing since. */
+    /** Call when the partition has loaded its snapshot and has applied no log entry yet. */
     ReplayedPartition(ReplicaContext context, ReplicatedState state, MultiPartitionRouter router) {
         this.number = state.self().partition();
         this.context = context;
@@ -76,7 +78,10 @@ final class ReplayedPartition {
         voteNumbers.put(new Addressed(partition, command), messageNumber);
     }
 
-    /** The number of its proposal or its vote on one of its commands; if that has been acknowledged before the snapshot, an upper bound. */
+    /**
+     * Returns the message number of the proposal or vote that this partition sent to {@code partition} for the command,
+     * or an upper bound if that message was acknowledged before the snapshot.
+     */
     long voteNumber(int partition, MultiPartitionCommand command) {
         return voteNumbers.getOrDefault(
                 new Addressed(partition, command.id()), inSnapshot(partition).acknowledged());
@@ -86,26 +91,26 @@ final class ReplayedPartition {
         return snapshotVotes.contains(new Addressed(voter, unplaced.id()));
     }
 
-    /** Whether the snapshot has the effects of one of its commands, whose final round that is. */
+    /** Whether the snapshot includes the effects of a command for this partition, given the command's final round. */
     boolean snapshotHas(MultiPartitionCommand command, long round) {
         return round <= snapshotRound
                 && !unplacedInSnapshot.containsKey(command.invocation().seed());
     }
 
-    /** Gives a command the next place, past the multicast. */
+    /** Gives a command the next sequence number, bypassing the multicast. */
     void place(MultiPartitionCommand command, long round) {
         router.commandTable.open(command.id(), null);
         router.decide(round, List.of(command));
     }
 
-    /** Takes a message as from its log. */
+    /** Applies a message as if it were in this partition's log. */
     void receive(int from, PartitionMessage message) {
         Encoder out = new Encoder();
         message.write(out);
         router.logged(from, out.done());
     }
 
-    /** The ids of the commands that have their place and have not run to their end. */
+    /** The ids of the commands that are sequenced and have not finished. */
     Set<Long> unfinished() {
         return router.commandTable.unfinished().map(task -> task.command.id()).collect(Collectors.toSet());
     }

@@ -17,11 +17,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settle rule. A command's predecessors are the earlier commands here that conflict with it. It is settled when they
- * are, and every other destination has signalled it; this partition signals it when its predecessors are settled. Until
- * then its job is held, so no result or event leaves that some partition could still put a command in front of.
+ * The settle rule. A command's predecessors are the earlier commands at this partition that conflict with it. A command
+ * is settled when its predecessors are settled and every other destination has signalled it. This partition signals a
+ * command when its predecessors here are settled. A task is held until its command is settled, so no result or event is
+ * sent while some partition could still order another command before it.
  *
- * <p>It holds unsettled commands only, so a local command that follows none costs a lookup for each key.
+ * <p>The rule replaces the signal in Algorithm 1 of Li, Van Roy and Romano, "Enhancing Throughput of Partially
+ * Replicated State Machines via Multi-Partition Operation Scheduling" (Genepi). That signal is sent when a command
+ * starts, which is not linearizable with three partitions.
+ *
+ * <p>Only unsettled commands are tracked, so a local command with no predecessors costs one lookup for each key.
  */
 public final class SettleRule {
     private static final long CROWDED_BYTES = 8 << 20;
@@ -29,9 +34,9 @@ public final class SettleRule {
     /** One unsettled command. */
     public static final class Node {
         private final CommandTask task;
-        /** The session, if its commands keep their turn; each then follows the one before. */
+        /** The session, if its client is in ordered mode. The session's previous command is then a predecessor too. */
         private final @Nullable Long session;
-        /** Null for a local command, which needs nothing more. */
+        /** Null for a local command, which settles as soon as its predecessors have. */
         private final @Nullable Runnable onPredecessorsSettled;
 
         private final List<Node> successors = new ArrayList<>(0);
@@ -54,7 +59,10 @@ public final class SettleRule {
 
     private final int crowdedCommands;
     private final ByteBudget budget;
-    /** These three start afresh at each command that writes everything, which then stands for all before it. */
+    /**
+     * These three indexes are cleared at each command that writes everything, because that command follows all earlier
+     * commands.
+     */
     private final Map<String, Lane> lanes = new HashMap<>();
 
     private final Set<Node> listingKeys = new LinkedHashSet<>();
@@ -77,7 +85,7 @@ public final class SettleRule {
         return !predecessors(footprint, session).isEmpty();
     }
 
-    /** Holds a local command's job while it has unsettled predecessors. */
+    /** Holds a local command's task while the command has unsettled predecessors. */
     public void addLocal(CommandTask task, ReplySlot slot) {
         if (size > 0 && !task.isBackupMark()) {
             Long session = slot.isOrdered() ? slot.sessionId() : null;
@@ -88,7 +96,7 @@ public final class SettleRule {
         }
     }
 
-    /** Holds a shared command's job until {@link #settle}, which may come only after the callback. */
+    /** Holds a multi-partition command's task until {@link #settle}, which may be called only after the callback. */
     public Node addShared(CommandTask task, Runnable onPredecessorsSettled) {
         Node node = new Node(task, null, onPredecessorsSettled);
         add(node, task.isBackupMark() ? Set.of() : predecessors(task.footprint(), null));
@@ -98,7 +106,7 @@ public final class SettleRule {
         return node;
     }
 
-    /** Releases the job, and those that waited for it alone, each after its predecessors. */
+    /** Releases the task, and the local tasks that waited only for it. Each is released after its predecessors. */
     public void settle(Node node) {
         settling.add(node);
         if (settling.size() > 1) {
