@@ -27,9 +27,9 @@ import org.junit.jupiter.api.DynamicTest;
  * }</pre>
  */
 public final class Simulation {
-    /** What a run that passed has been through. Immutable. Only the library implements it. */
+    /** Statistics of a run that passed. Immutable. Only the library implements this interface. */
     public interface Report {
-        /** Its cluster, in words. */
+        /** A description of the run's cluster and settings. */
         String setting();
 
         /** How many of the users' commands gave a result. */
@@ -38,13 +38,13 @@ public final class Simulation {
         /** How many commands ran on several partitions. */
         int crossPartition();
 
-        /** How many struck. */
+        /** How many faults were injected. */
         int faults();
 
-        /** How often a replica was filled from a snapshot. */
+        /** How often a replica loaded a snapshot. */
         int restores();
 
-        /** How many steps a dynamic placement took. */
+        /** How many placement changes took effect. */
         long steps();
 
         /** How many partitions were added or removed. */
@@ -81,35 +81,38 @@ public final class Simulation {
         this.settings = settings;
     }
 
-    /** The supplier makes a new instance of the service on each call. All runs share the workload. */
+    /** Creates a simulation. The supplier must return a new service on each call. All runs share the workload. */
     public static Simulation of(Supplier<? extends StateMachine> service, Workload workload) {
         return of(service, (int partitions) -> workload);
     }
 
-    /** With a workload that is made for each run, from its number of partitions. */
+    /** Creates a simulation whose workload is made for each run, from the run's number of partitions. */
     public static Simulation of(Supplier<? extends StateMachine> service, IntFunction<? extends Workload> workloads) {
         return new Simulation(service, workloads, BY_SEED, BY_SEED, 80, config -> {});
     }
 
-    /** At the start. By default the seed picks 1 to 8. */
+    /** Sets the initial number of partitions. By default the seed picks 1 to 8. */
     public Simulation withPartitions(int count) {
         return new Simulation(service, workloads, inRange(count, 128, "partitions"), replicas, commands, settings);
     }
 
-    /** For each partition. By default the seed picks 1 to 5. */
+    /** Sets the number of replicas in each partition. By default the seed picks 1 to 5. */
     public Simulation withReplicas(int count) {
         return new Simulation(
                 service, workloads, partitions, inRange(count, 15, "replicas in a partition"), commands, settings);
     }
 
-    /** How many the users send in each run. Default: 80, since many short runs find more than a few long ones. */
+    /**
+     * Sets how many commands the users send in each run. Default: 80, because many short runs find more bugs than a few
+     * long runs.
+     */
     public Simulation withCommands(int count) {
         return new Simulation(service, workloads, partitions, replicas, inRange(count, 100_000, "commands"), settings);
     }
 
     /**
-     * Fixes settings that the seed would pick, as in {@code withSettings(c -> c.workers(4))}. The engine only says
-     * whether replicas have disks and reads skip the log; the nodes play no part.
+     * Fixes settings that the seed would pick, as in {@code withSettings(c -> c.workers(4))}. The engine setting only
+     * decides whether replicas have disks and whether reads skip the log. The nodes are ignored.
      */
     public Simulation withSettings(Consumer<ClusterConfig.Builder> change) {
         return new Simulation(service, workloads, partitions, replicas, commands, settings.andThen(change));

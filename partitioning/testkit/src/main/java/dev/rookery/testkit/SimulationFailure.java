@@ -2,7 +2,7 @@ package dev.rookery.testkit;
 
 import org.jspecify.annotations.Nullable;
 
-/** A simulated run broke a promise, through a fault of the service or of the library. Its seed replays it exactly. */
+/** A simulated run failed a check, because of a bug in the service or in the library. Its seed replays it exactly. */
 public final class SimulationFailure extends AssertionError {
     private final long seed;
 

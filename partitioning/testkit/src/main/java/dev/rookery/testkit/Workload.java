@@ -16,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  * reads results, so a client, a benchmark or a simulator can drive it.
  */
 public interface Workload {
-    /** One with no set-up and no invariant. */
+    /** Creates a workload with no set-up and no invariant. */
     static Workload of(Function<RandomGenerator, Command<?>> draw) {
         return of(List.of(), draw, service -> {});
     }
 
-    /** One whose 64 users each draw commands from a generator of their own. The check throws if the invariant is broken. */
+    /**
+     * Creates a workload of 64 users, each with its own random generator. The check throws if the invariant is broken.
+     */
     static Workload of(
             List<? extends Command<?>> setUp, Function<RandomGenerator, Command<?>> draw, Consumer<Caller> check) {
         return new Workload() {
@@ -51,7 +53,7 @@ public interface Workload {
     /** The commands that prepare an empty service. Each must have finished before the next is sent. */
     List<Command<?>> setUp();
 
-    /** How many users it has. */
+    /** How many users the workload has. */
     int users();
 
     /**
@@ -83,7 +85,7 @@ public interface Workload {
                 .anyMatch(failure::is);
     }
 
-    /** The same load, in which failures of that class are meant. */
+    /** Returns the same workload, except that failures of that class are expected and do not count as bugs. */
     default Workload expecting(Class<? extends Exception> meant) {
         Workload load = this;
         return new Workload() {
@@ -116,7 +118,7 @@ public interface Workload {
 
     /** An endless source of commands, for one thread at a time. */
     interface User {
-        /** The next command. The one before must have ended, with a result or without. */
+        /** Returns the next command. The previous command must have ended, with or without a result. */
         Command<?> next();
 
         /**

@@ -17,18 +17,18 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A service that uses every feature of the library on a few keys, so that commands collide. Each write stirs all that it
- * has read into what it leaves, so no wrong value can pass unseen.
+ * A service that uses every feature of the library on a few keys, so that commands conflict. Each write mixes
+ * everything that the command has read into the value that it stores, so any wrong value shows in later results.
  */
 public final class AllFeaturesService extends StateMachine {
     static final String EVERYWHERE = "all";
 
     static final class Cell extends PRObject {
         long value;
-        /** Grows, so that diffs are worth having. */
+        /** The earlier values. The list grows, so that diffs are smaller than the object. */
         List<Long> past = new ArrayList<>();
 
-        /** Makes some objects large beside a simulated replica's room. */
+        /** Makes some objects large compared with a simulated replica's byte budget. */
         byte[] ballast = {};
 
         String link = "k0";
@@ -75,7 +75,7 @@ public final class AllFeaturesService extends StateMachine {
         }
     }
 
-    /** With the default footprint, so that every object comes at first touch. */
+    /** Like {@link Mix}, but with the default footprint, so that no object is prefetched. */
     record MixAny(List<String> reads, List<String> writes) implements Command<Long> {}
 
     /** Moves the first named object of one key to the other, or makes one. */
@@ -132,7 +132,7 @@ public final class AllFeaturesService extends StateMachine {
         }
     }
 
-    /** A mix that then overflows the stack, unless the replica has room for it. */
+    /** Like {@link Mix}, but then overflows the stack, unless the replica's stack is deep enough. */
     record Recurse(List<String> reads, List<String> writes) implements Command<Long> {
         @Override
         public Footprint footprint() {
@@ -185,7 +185,7 @@ public final class AllFeaturesService extends StateMachine {
         };
     }
 
-    /** The answer is the replica's own, as the depth of its stack is. */
+    /** Sets whether the stack is deep enough for {@link Recurse}. The answer may differ between replicas. */
     void limitStack(BooleanSupplier suffices) {
         stackSuffices = suffices;
     }

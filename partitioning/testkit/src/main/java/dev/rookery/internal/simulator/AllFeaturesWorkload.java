@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** Load for a {@link AllFeaturesService}. Each seed has only some kinds of command, in shares of its own. */
+/** A workload for {@link AllFeaturesService}. Each seed picks a subset of the command types, and their proportions. */
 public final class AllFeaturesWorkload implements Workload {
     private final int partitions;
 

@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Asks replicas for their digests, as {@code rookery status} does, and compares those of one position. */
+/**
+ * Asks replicas for their digests, as {@code rookery status} does, and compares the digests of the same log position.
+ */
 final class DigestChecker {
     private record Point(int partition, long position) {}
 
@@ -29,7 +31,9 @@ final class DigestChecker {
         this.process = context.newClientHost();
     }
 
-    /** But for those whose state need not be the partition's. */
+    /**
+     * Asks every replica of a partition. Answers from replicas that have since crashed, or are in doubt, are ignored.
+     */
     void ask(SimulatedLog log) {
         log.members.forEach(member -> ask(
                 member.node, () -> log.members.contains(member) && member.process.isAlive() && !member.isInDoubt()));
@@ -50,7 +54,7 @@ final class DigestChecker {
                 });
     }
 
-    /** Asks them all. The result says whether each has given a digest since. */
+    /** Asks all these replicas. The result says whether each has answered with a digest since. */
     BooleanSupplier askAll(List<Node> nodes) {
         answered.clear();
         nodes.forEach(node -> ask(node, () -> true));

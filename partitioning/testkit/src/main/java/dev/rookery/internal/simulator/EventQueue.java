@@ -5,7 +5,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.SplittableRandom;
 
-/** A run's time and chance, and all that is yet to happen. What is due at the same time happens in the order added. */
+/** A run's clock, randomness and pending events. Events that are due at the same time run in the order added. */
 final class EventQueue {
     /** 2030-01-01, so that services see a plausible date. */
     private static final long EPOCH_MILLIS = 1_893_456_000_000L;
@@ -58,13 +58,13 @@ final class EventQueue {
         nowMicros = endMicros;
     }
 
-    /** A delay of about that length, and unless the run is steady, now and then a far longer one. */
+    /** Returns a delay of about that length. Unless the run is steady, the delay is occasionally far longer. */
     long aboutMicros(int micros) {
         long usual = micros / 2L + random.nextInt(micros + 1);
         return !steady && oneIn(32) ? usual * random.nextInt(2, 30) : usual;
     }
 
-    /** From a tenth of a millisecond to {@code mostMillis}, with every order of magnitude as likely. */
+    /** Returns a log-uniform duration, from a tenth of a millisecond to {@code mostMillis}. */
     long spanMicros(long mostMillis) {
         return (long) (100 * StrictMath.pow(10.0 * mostMillis, random.nextDouble()));
     }

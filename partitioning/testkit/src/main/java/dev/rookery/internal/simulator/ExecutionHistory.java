@@ -25,23 +25,26 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What replicas ran and what clients saw. It compares replicas as they go, and so names the first command that differs. A
- * command is known by its {@link Invocation#seed()}.
+ * Records what replicas ran and what clients saw. It compares replicas as they run, so it names the first command that
+ * differs. A command is identified by its {@link Invocation#seed()}.
  */
 final class ExecutionHistory {
-    /** One command in one partition's order, as the first replica to come to it had it. */
+    /** One command in one partition's order, as recorded by the first replica to reach it. */
     static final class Step {
         final Node node;
         final Invocation invocation;
 
         final Placement placement;
 
-        /** The keys on which it is in order with others. The location oracle's commands have some at each partition. */
+        /**
+         * The keys on which the command is ordered with others. For the location oracle's commands, they differ between
+         * partitions.
+         */
         final Footprint footprint;
 
         @Nullable
         Effect effect;
-        /** Whether that is only the effect at a replica that may have finished an aborted command. */
+        /** Whether the effect comes only from a replica that may have finished an aborted command. */
         private boolean tentative;
 
         boolean aborted;
@@ -55,7 +58,9 @@ final class ExecutionHistory {
                     : invocation.envelope().footprint();
         }
 
-        /** What a footprint of everything means here. A survey runs on one partition alone, and sees no other's keys. */
+        /**
+         * The keys that a footprint of everything covers here. A probe runs on one partition, and sees only its keys.
+         */
         Collection<String> keysAmong(Collection<String> keys) {
             return invocation.envelope().system() == SystemCommand.Placement.PROBE
                     ? keys.stream()
@@ -71,25 +76,27 @@ final class ExecutionHistory {
     /** A client sent a command, or got its result. */
     record Moment(long command, boolean returned) {}
 
-    /** A read that skipped the log, and ran just before the command at that place. */
+    /** A read that skipped the log, and ran just before the command with that sequence number. */
     private record Read(Step step, long place) {}
 
-    /** For each partition, by place. */
+    /** Each partition's commands, by sequence number. */
     private final SortedMap<Integer, SortedMap<Long, Step>> orders = new TreeMap<>();
 
     private final Map<Long, Read> reads = new HashMap<>();
 
-    /** In real time. */
+    /** The sends and results, in real-time order. */
     final List<Moment> moments = new ArrayList<>();
 
-    /** Each client's in the order made. */
+    /** All calls. Each client's calls are in the order in which it made them. */
     final List<SimulatedCall> requests = new ArrayList<>();
 
     int restores;
     /** How far a majority of some partition's clocks has been ahead, at most. */
     long mostSkewMillis = FaultInjector.SKEW_MILLIS;
 
-    /** Each partition's commands, with those reads among them whose results their clients took. */
+    /**
+     * Each partition's commands in order, including the reads that skipped the log and whose results reached a client.
+     */
     List<List<Step>> orders() {
         SortedMap<Integer, SortedMap<Long, List<Step>>> merged = new TreeMap<>();
         for (Moment moment : moments) {
@@ -123,7 +130,10 @@ final class ExecutionHistory {
         }
     }
 
-    /** A replica in doubt has finished a command that may yet be aborted, and then has to stop. */
+    /**
+     * Records or compares a finished task's effect. A replica in doubt has finished a command that may still be
+     * aborted, and would then have to stop, so its effects are not compared.
+     */
     void ran(ReplicatedState state, CommandTask task, boolean inDoubt) {
         Step step = task.isLogged()
                 ? requireNonNull(orderAt(state).get(task.place()))
@@ -141,7 +151,7 @@ final class ExecutionHistory {
         }
     }
 
-    /** Fails unless another run of the step's command had the same effect. */
+    /** Fails unless another run of the same command had the same effect. */
     void compare(Step step, Outcome outcome, long written, String other) {
         Effect effect = requireNonNull(step.effect);
         if (!effect.outcome().equals(outcome) || effect.written() != written) {
@@ -159,7 +169,7 @@ final class ExecutionHistory {
                         MessageText.cut(invocation.envelope().footprint().toString(), 200));
     }
 
-    /** Of the objects under the keys that the footprint writes and that pass the filter. */
+    /** Hashes the objects under the keys that the footprint writes and that pass the filter. */
     static long hash(CommandExecutor executor, ObjectStore store, Footprint footprint, Predicate<String> filter) {
         long[] sum = {0};
         ObjectStore.Visitor add = (key, name, object) -> {

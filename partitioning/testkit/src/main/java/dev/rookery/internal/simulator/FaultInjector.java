@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Strikes while commands are on their way. Each fault ends by itself. A run has only some of the kinds, since one kind
- * can hide what another would show.
+ * Injects faults while commands are in flight. Each fault ends by itself. A run uses only some kinds of fault, because
+ * one kind can hide a bug that another would show.
  */
 final class FaultInjector {
-    /** How far any clock may be off while it counts as right. */
+    /** How far any clock may be off and still count as correct. */
     static final int SKEW_MILLIS = 2000;
 
     private static final long YEAR_MILLIS = Duration.ofDays(365).toMillis();
@@ -61,7 +61,7 @@ final class FaultInjector {
         all.stream().filter(kind -> events.oneIn(2)).forEach(kinds::add);
     }
 
-    /** A command has been sent. */
+    /** Called for each command that is sent. May schedule a fault. */
     void mayStrike() {
         if (events.random.nextDouble() < context.scenario().faultsPerCommand()) {
             count++;
@@ -86,7 +86,7 @@ final class FaultInjector {
         }
     }
 
-    /** To one partition, or to all. */
+    /** Crashes every replica of one partition, or of all partitions. */
     private void cutPower(SimulatedLog one) {
         for (SimulatedLog log : events.oneIn(2) ? List.of(one) : logs) {
             List.copyOf(log.members).stream()
@@ -96,14 +96,14 @@ final class FaultInjector {
         }
     }
 
-    /** One of several, by up to a year. */
+    /** Skews one replica's clock by up to a year, if the partition has several replicas. */
     private void setClockWrong(SimulatedLog log) {
         if (log.members.size() > 1 && clocksHaveBeenRight(log)) {
             skewForAWhile(victim(log), events.random.nextLong(-YEAR_MILLIS, YEAR_MILLIS), longDuration());
         }
     }
 
-    /** A wrong time then gets into the log. */
+    /** Sets all of a partition's clocks ahead, so that a wrong time gets into the log. */
     private void setAllClocksAhead(SimulatedLog log) {
         if (events.oneIn(4) && clocksHaveBeenRight(log)) {
             long millis = events.random.nextInt(8000, 20_000);
@@ -113,7 +113,10 @@ final class FaultInjector {
         }
     }
 
-    /** A reading of a wrong clock counts until the next poll, which faults can delay. So two wrong clocks in a row are a majority. */
+    /**
+     * Whether the partition's clocks have been correct for long enough to skew another. A wrong reading counts until
+     * the next poll, which faults can delay, so two wrong clocks in a row could form a majority.
+     */
     private boolean clocksHaveBeenRight(SimulatedLog log) {
         return events.nowMicros() >= clocksTrustedFromMicros.getOrDefault(log.partition, 0L);
     }
@@ -134,7 +137,7 @@ final class FaultInjector {
         }
     }
 
-    /** If it leads, nothing is ordered until the engine has handed over. */
+    /** Hangs a replica's disk. If that replica leads, nothing is ordered until the engine has changed its leader. */
     private void hangDisk(SimulatedLog log) {
         SimulatedReplica victim = victim(log);
         long micros = longDuration();
@@ -146,7 +149,7 @@ final class FaultInjector {
         }
     }
 
-    /** It comes back with less than it has acknowledged, and its peers repair it. */
+    /** Restarts a replica with less log than it has acknowledged. Its peers repair it. */
     private void loseLogTail(SimulatedLog log) {
         SimulatedReplica victim = victim(log);
         if (log.members.size() > 2 && victim.process.isAlive()) {
@@ -159,7 +162,7 @@ final class FaultInjector {
         }
     }
 
-    /** One of the first partitions, while the others remember it. */
+    /** Restarts an initial partition without its data, while the other partitions remember it. */
     private void comeBackEmpty(SimulatedLog log) {
         int initial = context.scenario().config().initialPartitions();
         if (initial > 1
@@ -173,7 +176,7 @@ final class FaultInjector {
         }
     }
 
-    /** As when the log that it lacks is gone. */
+    /** Makes a replica install a snapshot, as when the log entries that it lacks have been truncated. */
     private void restore(SimulatedLog log) {
         SimulatedReplica victim = victim(log);
         if (victim.isWhole() && log.canSpare(victim)) {
@@ -193,7 +196,7 @@ final class FaultInjector {
         context.network().sever(wire -> wire.process.equals(victim));
     }
 
-    /** The partition hears late from one other, or from all. */
+    /** Delays the messages that reach the partition from one other partition, or from all. */
     private void stallLinks(SimulatedLog log) {
         int partition = log.partition;
         int from = events.oneOf(logs).partition;
@@ -212,7 +215,7 @@ final class FaultInjector {
         context.network().sever(wire -> events.oneIn(10));
     }
 
-    /** At times for longer than a session lives. */
+    /** Pauses a client, sometimes for longer than a session's lifetime. */
     private void freezeClient() {
         events.oneOf(clients).freeze(events.oneIn(8) ? lasting(2_000_000) : duration());
     }

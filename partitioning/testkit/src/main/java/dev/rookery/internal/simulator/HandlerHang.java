@@ -5,7 +5,7 @@ import dev.rookery.scheduling.Task;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A handler that hangs at one replica alone. The simulator has one thread, so the command is parked in its place. */
+/** Simulates a handler that hangs at one replica only. The simulator has one thread, so the task is parked instead. */
 final class HandlerHang {
     private final EventQueue events;
     private final SimulatedProcess process;
@@ -15,14 +15,16 @@ final class HandlerHang {
     private @Nullable CommandTask hung;
     private Task.Resumer resumer = () -> {};
 
-    /** If the replica must give way, the hang lasts until it has, so one that goes on leading fails the run. */
+    /**
+     * If the replica must give up leading, the hang lasts until it does, so a replica that keeps leading fails the run.
+     */
     HandlerHang(EventQueue events, SimulatedProcess process, BooleanSupplier mustGiveWay) {
         this.events = events;
         this.process = process;
         this.mustGiveWay = mustGiveWay;
     }
 
-    /** The next logged command hangs, if it comes within that time. */
+    /** Makes the next logged single-partition command hang, if it comes within that time. */
     void arm(long micros) {
         armedUntilMicros = events.nowMicros() + micros;
         durationMicros = micros;
@@ -36,7 +38,7 @@ final class HandlerHang {
         return hung != null || events.nowMicros() < armedUntilMicros;
     }
 
-    /** Whether the job hangs. The resumer is called when that ends. */
+    /** Whether the task hangs. The resumer is called when the hang ends. */
     boolean holds(CommandTask task, Task.Resumer waking) {
         if (hung == null && isActive() && task.isLogged() && !task.isShared()) {
             hung = task;
@@ -61,7 +63,7 @@ final class HandlerHang {
         });
     }
 
-    /** The replica has dropped its commands. */
+    /** Called when the replica has dropped its tasks. */
     void forget() {
         hung = null;
     }

@@ -18,11 +18,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds one order of all commands that keeps each partition's order among those that conflict, real time, and each
- * ordered client's own order. With {@link SequentialReplay}, which holds the results against it, that shows linearizability.
+ * Finds a total order of all commands that respects each partition's order of conflicting commands, real time, and each
+ * ordered client's own order. {@link SequentialReplay} checks the results against that order, and together they show
+ * linearizability.
  */
 final class LinearizationChecker {
-    /** A command, or with no invocation a point in real time. */
+    /** A command, or a point in real time if the invocation is null. */
     private static final class Vertex {
         final @Nullable Invocation invocation;
         final List<Vertex> before = new ArrayList<>();
@@ -121,7 +122,7 @@ final class LinearizationChecker {
                 .toList();
     }
 
-    /** Each vertex that could not be ordered has such a vertex before it. */
+    /** Finds a cycle by walking backwards: each vertex that could not be ordered has such a vertex before it. */
     private List<Vertex> cycle() {
         Set<Vertex> seen = new LinkedHashSet<>();
         Vertex at = firstUnordered(vertices);

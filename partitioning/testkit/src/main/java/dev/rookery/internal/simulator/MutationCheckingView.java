@@ -15,7 +15,9 @@ import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** Catches a handler that changes an object without having asked to write it. No undo or snapshot would see that. */
+/**
+ * Detects a handler that changes an object without having asked to write it. Undo and snapshots would miss that change.
+ */
 final class MutationCheckingView implements TransactionView {
     private record Seen(String key, PRObject object, ByteSlice encoded) {}
 
@@ -31,7 +33,7 @@ final class MutationCheckingView implements TransactionView {
         this.view = view;
     }
 
-    /** Call it when the handler has ended. */
+    /** Checks the objects that were only read. Call when the handler has ended. */
     void check() {
         onlyRead.forEach(this::check);
     }

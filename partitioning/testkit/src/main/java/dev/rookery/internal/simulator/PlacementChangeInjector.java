@@ -20,8 +20,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a cluster with dynamic placement changing while commands are on their way. It gives the location oracle an operator's orders,
- * and beside it sends steps of its own, as a deposed leader of the oracle might.
+ * Keeps the placement of a cluster changing while commands are in flight. It gives the location oracle an operator's
+ * orders, and also sends placement changes of its own, as a deposed leader of the oracle might.
  */
 final class PlacementChangeInjector {
     private static final long POLL_MICROS = 20_000;
@@ -51,7 +51,7 @@ final class PlacementChangeInjector {
         this.turnsPerCommand = scenario.isDynamic() ? context.events().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
     }
 
-    /** A command with that footprint has been sent. */
+    /** Called for each command that is sent. May start a placement change, or give the oracle an order. */
     void mayTurn(Footprint footprint) {
         if (!scenario.isDynamic()) {
             return;
@@ -90,7 +90,7 @@ final class PlacementChangeInjector {
         }
     }
 
-    /** If clients know only the first partitions, one of those stays up. */
+    /** Removes a random partition. If clients know only the initial partitions, partition 0 is never shut down. */
     private void shrink() {
         if (staying.size() > 1) {
             int partition = staying.remove(events.random.nextInt(staying.size()));
@@ -109,7 +109,7 @@ final class PlacementChangeInjector {
         }
     }
 
-    /** By the placement of any replica, which may be far behind. */
+    /** Sends a random move, based on the placement of a random replica, which may be far behind. */
     private void moveSome() {
         Placement placement = events.oneOf(events.oneOf(logs).members).state().placement();
         List<Integer> members = placement.layout().stream().boxed().toList();

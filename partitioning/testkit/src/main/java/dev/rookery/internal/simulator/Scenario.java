@@ -16,9 +16,10 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * All that decides a run, but for the service and its workload.
+ * Everything that determines a run, except the service and its workload.
  *
- * @param capacity how many unfinished commands a replica takes on; a small one brings out what needs load in production
+ * @param capacity how many unfinished commands a replica accepts; a small value exposes bugs that need high load in
+ *     production
  * @param users how many commands are open at most
  * @param faultsPerCommand with 0, delays have no outliers either, and clients have the default settings
  */
@@ -47,7 +48,7 @@ public record Scenario(
         return config.engine().equals(DURABLE);
     }
 
-    /** The settings of those that were there at the start, which know of no later partition. */
+    /** The settings of the initial nodes, which list no partition that is added later. */
     ClusterConfig firstConfig() {
         return config.toBuilder()
                 .nodes(config.nodes().stream()
@@ -65,7 +66,7 @@ public record Scenario(
         return config.placement() == PlacementKind.DYNAMIC;
     }
 
-    /** Draws all from the seed, but for a count that is not 0 and what {@code change} sets. */
+    /** Draws a scenario from the seed. A count that is not 0, and whatever {@code change} sets, override the seed. */
     public static Scenario draw(
             long seed, int partitions, int replicas, int commands, Consumer<ClusterConfig.Builder> change) {
         EventQueue dice = new EventQueue(~seed, true);
@@ -108,7 +109,7 @@ public record Scenario(
                 dice.oneOf(List.of(0.001, 0.02, 0.05, 0.1, 0.1, 0.1, 0.3, 0.3)));
     }
 
-    /** Their addresses only tell them apart. */
+    /** Returns the nodes of a simulated cluster. Their addresses only tell them apart. */
     public static List<Node> nodes(int partitions, int replicas) {
         return nodes(0, partitions, replicas);
     }

@@ -38,7 +38,9 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the commands again, one by one on a service without partitions, and holds the cluster's work against that. */
+/**
+ * Runs the commands again, one by one, on a service without partitions, and compares the cluster's results with that.
+ */
 final class SequentialReplay {
     private static final String NAME = "a service without partitions";
 
@@ -66,7 +68,7 @@ final class SequentialReplay {
                                 .add(step)));
     }
 
-    /** For a run that did not reach its end: looks only for a mistake of a handler, which can be the cause. */
+    /** Checks a run that stopped early, only for a bug in a handler, which may be the cause. */
     void findMisuse() {
         try {
             commands().forEach(invocation -> checkFailure(invocation, execute(invocation, new ArrayList<>())));
@@ -77,7 +79,7 @@ final class SequentialReplay {
         }
     }
 
-    /** For a run that has come to rest. */
+    /** Checks a run that has become quiescent. */
     void check(List<ReplicatedState> replicas) {
         for (Invocation invocation : commands()) {
             List<Event> events = new ArrayList<>();
@@ -103,7 +105,7 @@ final class SequentialReplay {
         for (ReplicatedState state : replicas) {
             Placement placement = state.placement();
             int partition = state.self().partition();
-            // Nobody keeps up a retired partition's copies of the keys that are placed everywhere.
+            // A retired partition's copies of the keys that are placed everywhere are no longer updated.
             Predicate<String> kept = key -> placement.layout().has(partition) || !placement.isEverywhere(key);
             require(
                     ExecutionHistory.hash(state.executor(), state.store(), Footprint.everything(), kept)
@@ -120,7 +122,7 @@ final class SequentialReplay {
                 .count();
     }
 
-    /** Without those that only move keys. */
+    /** The commands in a linearization order, without placement changes and probes. */
     private List<Invocation> commands() {
         return LinearizationChecker.of(history).stream()
                 .filter(invocation -> !isSteering(invocation))
@@ -163,8 +165,8 @@ final class SequentialReplay {
                 ExecutionHistory.describe(invocation),
                 "did not run at exactly its destinations, in one epoch");
         for (ExecutionHistory.Step step : places) {
-            // A partition has only its share of an outcome in steps, and a lender has none, so the client's is
-            // compared.
+            // A partition has only its own steps of an independent command's outcome, and a lender has no outcome. In
+            // those cases only the client's result is compared.
             Outcome own = requireNonNull(step.effect).outcome();
             boolean partial = wayOf(invocation) != CommandType.Way.ATOMIC
                     || own.kind() == Outcome.Kind.REPORT

@@ -47,13 +47,15 @@ final class SimulatedCall extends Call {
     }
 
     final SimulatedClient client;
-    /** Null for a subscription, which has a feed. */
+    /** The command, or null for a subscription, which has a feed instead. */
     final @Nullable Command<?> command;
 
     final @Nullable Feed feed;
-    /** The commands that it was sent as, one for each number. */
+    /** The ids under which the call was sent, one for each number that its session gave it. */
     final List<Long> attempts = new ArrayList<>(1);
-    /** When the answer came, how many events each feed had that must not be behind it. */
+    /**
+     * For each subscription whose earlier events must arrive before this call's result, how many events had arrived.
+     */
     final Map<Feed, Integer> heard = new LinkedHashMap<>();
 
     int partition;
@@ -86,7 +88,7 @@ final class SimulatedCall extends Call {
         return outcome != null || whyGivenUp != null;
     }
 
-    /** Whether its client was told that its last attempt ran. */
+    /** Whether the client was told that the last attempt ran. */
     boolean ran() {
         return outcome != null && outcome.kind() != Outcome.Kind.REFUSED;
     }

@@ -53,12 +53,19 @@ final class SimulatedClient {
                 follower);
     }
 
-    /** @param knowsAll whether its settings also list the partitions that are added */
+    /**
+     * Creates a client with the default settings and a long timeout.
+     *
+     * @param knowsAll whether the client's settings also list the partitions that are added later
+     */
     static SimulatedClient plain(SimulationContext context, boolean knowsAll, PartitioningOracle oracle) {
         return new SimulatedClient(context, knowsAll, oracle, false, OptionalInt.empty(), PATIENT_MILLIS);
     }
 
-    /** It may be ordered, impatient, without the service's oracle, or read from followers. */
+    /**
+     * Creates a client with random settings: it may be in ordered mode, have a short timeout, lack the service's
+     * oracle, or read from followers.
+     */
     static SimulatedClient draw(SimulationContext context, PartitioningOracle oracle) {
         EventQueue events = context.events();
         return new SimulatedClient(
@@ -97,7 +104,7 @@ final class SimulatedClient {
         return start(request);
     }
 
-    /** For a command that the history leaves out. One with no answer counts as refused. */
+    /** Sends a command that is not recorded in the history. A command with no answer counts as refused. */
     void sendTo(int partition, Envelope command, Consumer<Outcome> listener) {
         Call call = new Call(command, false, deadlineMillis()) {
             @Override

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One replica's disk, which outlasts its lives, and what its engine can do for having one. */
+/** One replica's disk, which survives its restarts, and the services of a durable engine. */
 final class SimulatedDisk implements DurableStorage {
     private final EventQueue events;
     private final SimulatedLog log;
@@ -34,7 +34,7 @@ final class SimulatedDisk implements DurableStorage {
         hungUntilMicros = Math.max(hungUntilMicros, events.nowMicros() + micros);
     }
 
-    /** How long it will yet hang. */
+    /** How much longer the disk will hang. */
     long hangMicros() {
         return Math.max(0, hungUntilMicros - events.nowMicros());
     }

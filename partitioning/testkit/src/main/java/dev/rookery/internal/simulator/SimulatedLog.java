@@ -8,12 +8,12 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's engine, as weak as the engines' contract allows: it loses, doubles and reorders proposals, orders those
- * of deposed leaders, and tells each replica late who leads.
+ * One partition's engine, as weak as the engines' contract allows: it loses, duplicates and reorders proposals, orders
+ * the proposals of deposed leaders, and tells each replica late who leads.
  */
 final class SimulatedLog {
     final int partition;
-    /** Whether it stands in for a partition whose data is away. */
+    /** Whether this log is an empty replacement for a partition whose data is temporarily missing. */
     final boolean isStranger;
 
     final List<byte[]> log = new ArrayList<>();
@@ -59,7 +59,7 @@ final class SimulatedLog {
         }
     }
 
-    /** The earliest position that the contract allows, told late; or a failure. */
+    /** Completes, after a delay, with the lowest read index that the contract allows, or fails. */
     CompletableFuture<Long> readIndex() {
         long position = log.size();
         CompletableFuture<Long> index = new CompletableFuture<>();
@@ -81,7 +81,7 @@ final class SimulatedLog {
         events.after(micros, () -> unreliable = false);
     }
 
-    /** As when it has no quorum. */
+    /** Stops ordering entries for that long, as when there is no quorum. */
     void stall(long micros) {
         stalledUntilMicros = Math.max(stalledUntilMicros, events.nowMicros() + micros);
     }
@@ -103,7 +103,7 @@ final class SimulatedLog {
         }
     }
 
-    /** All its nodes start on empty directories, and after that time on their own again. */
+    /** Restarts all nodes on empty data directories, and after that time on their original directories. */
     void comeBackEmpty(long micros) {
         List.copyOf(members).stream()
                 .filter(member -> member.process.isAlive())
@@ -121,13 +121,13 @@ final class SimulatedLog {
         return stranger != null;
     }
 
-    /** It comes back with no memory, and reads the whole log, its own snapshot or a peer's. */
+    /** Kills a replica. It restarts with no memory, and loads the entire log, its own snapshot or a peer's snapshot. */
     void crash(SimulatedReplica member, long downMicros) {
         member.process.kill();
         events.after(downMicros, () -> restart(member));
     }
 
-    /** For good, as an operator does with a retired partition. */
+    /** Stops the partition permanently, as an operator does with a retired partition. */
     void shutDown() {
         shutDown = true;
         members.forEach(member -> member.process.kill());
@@ -137,7 +137,7 @@ final class SimulatedLog {
         return shutDown;
     }
 
-    /** Whether another replica has a state to give. */
+    /** Whether another replica could provide a snapshot. */
     boolean canSpare(SimulatedReplica member) {
         return members.stream().anyMatch(other -> !other.equals(member) && other.isWhole());
     }

@@ -20,8 +20,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connections as TCP gives them. Each carries bytes in order until it breaks, and then loses what is on the way. So
- * messages are lost with a connection, doubled when they are sent again on the next, and reordered between connections.
+ * Simulates TCP connections. Each delivers bytes in order until it breaks, and then loses what is in flight. So
+ * messages can be lost with a connection, duplicated when they are resent on the next, and reordered between
+ * connections.
  */
 final class SimulatedNetwork {
     private record Port(SimulatedProcess process, Function<Link, Link.Listener> acceptor) {}
@@ -66,7 +67,7 @@ final class SimulatedNetwork {
         return List.copyOf(open);
     }
 
-    /** Either end may hear of it late, or only from the silence. */
+    /** Breaks the matching connections. Either end may notice late, or only through a timeout. */
     void sever(Predicate<Wire> which) {
         for (Wire wire : wires()) {
             if (which.test(wire)) {
@@ -133,7 +134,7 @@ final class SimulatedNetwork {
             open.remove(this);
         }
 
-        /** Holds up what this end sends from now on. */
+        /** Delays what this end sends from now on. */
         void stall(long micros) {
             lastArrivalMicros = Math.max(lastArrivalMicros, events.nowMicros() + micros);
         }

@@ -8,7 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
 
-/** One life of one process: a replica's or a client's. */
+/** One process of a replica or a client, from its start until it is killed. */
 final class SimulatedProcess implements EventLoop {
     static final int NO_PARTITION = Integer.MIN_VALUE;
 
@@ -53,7 +53,7 @@ final class SimulatedProcess implements EventLoop {
         events.after(delayMicros, () -> enter(task));
     }
 
-    /** By default, a replica that stops itself ends the run. */
+    /** Sets the handler of a replica's fatal error. By default such an error fails the run. */
     void onAccident(Consumer<ReplicaFatalError> handler) {
         onAccident = handler;
     }
@@ -62,7 +62,7 @@ final class SimulatedProcess implements EventLoop {
         return alive;
     }
 
-    /** As a long pause for garbage collection does. */
+    /** Pauses the process, as a long garbage collection does. */
     void freeze(long micros) {
         freezes++;
         events.after(micros, () -> {

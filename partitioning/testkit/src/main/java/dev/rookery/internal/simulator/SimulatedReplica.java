@@ -26,7 +26,7 @@ import java.util.SortedMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One life of one replica: the production {@link Replica}, with all that it gets from outside. */
+/** One process of one replica: the production {@link Replica}, with a simulated {@link Environment}. */
 final class SimulatedReplica implements Environment {
     /** How far a leader lets its own clock differ from the majority's, and a little more. */
     private static final long CLOCK_SLACK_MILLIS = 200;
@@ -48,11 +48,11 @@ final class SimulatedReplica implements Environment {
     private boolean restoring;
     private boolean fit = true;
     private boolean onLargeStack;
-    /** Whether its stack holds a command that overflows the others'. */
+    /** Whether this replica's stack is deep enough for a command that overflows other replicas' stacks. */
     private final boolean hasDeepStack;
-    /** Whether it has finished such a command. */
+    /** Whether this replica has finished such a command. */
     private boolean inDoubt;
-    /** It has lost entries before this position, and does not lead until it has them again. */
+    /** The replica has lost entries before this position, and does not lead until it has them again. */
     private int lostUntilPosition;
 
     SimulatedReplica(SimulationContext context, SimulatedLog log, Node node, SimulatedDisk disk) {
@@ -82,7 +82,7 @@ final class SimulatedReplica implements Environment {
         hearOfLeader();
     }
 
-    /** Its next life, which starts from the snapshot on its disk if the engine is durable. */
+    /** Starts the replica's next process, which loads the snapshot on its disk if the engine is durable. */
     @SuppressWarnings("FutureReturnValueIgnored") // A failure ends the run.
     SimulatedReplica reborn() {
         SimulatedReplica next = new SimulatedReplica(context, log, node, disk);
@@ -102,7 +102,7 @@ final class SimulatedReplica implements Environment {
         return process.isAlive() && !restoring;
     }
 
-    /** Whether an engine would rather let it lead than not. */
+    /** Whether an engine would accept this replica as its leader. */
     boolean isFitToLead() {
         return fit && !restoring && disk.hangMicros() == 0 && position >= lostUntilPosition;
     }
@@ -111,7 +111,7 @@ final class SimulatedReplica implements Environment {
         return inDoubt;
     }
 
-    /** Why it is not at rest, or null. */
+    /** Returns why the replica is not quiescent, or null if it is. */
     @Nullable
     String unrest() {
         SortedMap<ObjectStore.Due, Timer> timers = state().store().timers();
@@ -152,12 +152,12 @@ final class SimulatedReplica implements Environment {
         skewMillis = millis;
     }
 
-    /** For its next life. */
+    /** Makes the replica's next process start without the end of its log. */
     void loseLogTail() {
         lostUntilPosition = log.log.size();
     }
 
-    /** Asks its peers for a snapshot until one comes. */
+    /** Asks peers for a snapshot until one is installed. */
     void restore() {
         restoring = true;
         process.execute(this::askForSnapshot);
@@ -272,7 +272,10 @@ final class SimulatedReplica implements Environment {
         return hasDeepStack || onLargeStack;
     }
 
-    /** A peer will finish the command, and nothing earlier can keep this replica from noticing. */
+    /**
+     * Whether a hang must make this replica give up leading: a peer will finish the command, and no earlier command can
+     * keep this replica from noticing.
+     */
     private boolean mustGiveWay() {
         return log.members.size() > 1 && replica.backlog().commands() == 1;
     }
@@ -302,14 +305,17 @@ final class SimulatedReplica implements Environment {
         }
     }
 
-    /** A leader admits a client's frame whole, and cannot refuse what other partitions have credit for. */
+    /**
+     * Checks the bound on unfinished commands. It exceeds the capacity, because a leader admits a client's entire
+     * frame, and cannot refuse commands for which other partitions have credit.
+     */
     private void checkBound() {
         int unfinished = replica.backlog().commands();
         int bound = 2
                 * (capacity()
                         + context.network().mostCommandsInAFrame()
                         + replica.context().config().partitionBound());
-        // Behind a command that its leader could run, a replica has a far higher bound.
+        // A replica that is blocked on a command that its leader could run has a far higher bound.
         if (unfinished > bound && !log.hasHadDoubt) {
             throw new Violation(
                     node.name() + " holds " + unfinished + " unfinished commands, over the bound of " + bound + ".");
@@ -319,7 +325,7 @@ final class SimulatedReplica implements Environment {
     @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
     private void askForSnapshot() {
         if (log.leader() == node.replica()) {
-            // Its peers may have commands to finish before they can give a snapshot, and need a leader for that.
+            // The peers may have to finish commands before they can provide a snapshot, and need a leader for that.
             log.elect(events.spanMicros(100));
         }
         int peer = (node.replica() + events.random.nextInt(1, log.members.size())) % log.members.size();

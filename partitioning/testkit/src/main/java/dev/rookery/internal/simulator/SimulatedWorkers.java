@@ -10,7 +10,10 @@ import dev.rookery.scheduling.Task;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A production scheduler whose workers move when the agenda says, so that the seed picks the order in which they finish. */
+/**
+ * A production scheduler whose workers are stepped by the event queue, so the seed picks the order in which they
+ * finish.
+ */
 final class SimulatedWorkers implements Scheduler {
     private final EventQueue events;
     private final SimulatedProcess process;
@@ -102,7 +105,9 @@ final class SimulatedWorkers implements Scheduler {
             this.task = task;
         }
 
-        /** A job that runs in line does so before the scheduler has said that it takes it. */
+        /**
+         * Reports the task once. A task that runs inline does so before the scheduler has returned from submitting it.
+         */
         void place() {
             if (!placed) {
                 placed = true;

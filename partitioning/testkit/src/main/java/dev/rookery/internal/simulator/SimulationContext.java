@@ -6,7 +6,8 @@ import java.util.function.Supplier;
 /**
  * What all parts of one run share.
  *
- * @param isMedley whether the service is the one that also expects errors in its handlers, and a time that goes back
+ * @param isMedley whether the service is {@link AllFeaturesService}, which also tolerates errors in its handlers, and a
+ *     log time that goes back
  */
 record SimulationContext(
         Scenario scenario,

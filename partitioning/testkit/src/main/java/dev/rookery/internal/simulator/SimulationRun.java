@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One simulation: it sets the service up, plays its users under faults, lets all come to rest, and checks what happened. */
+/** One simulation: sets the service up, runs its users under faults, waits for quiescence, and checks the history. */
 public final class SimulationRun {
     private record Report(
             String setting,
@@ -176,7 +176,7 @@ public final class SimulationRun {
         workload.check(callerOf(SimulatedClient.plain(context, true, oracle)));
         for (SimulatedClient client : clients) {
             client.bePatient();
-            // A result on the key shows that all its events must have come.
+            // A result on the key shows that all the key's earlier events must have arrived.
             List.copyOf(client.subscriptions).forEach(earlier -> client.subscribe(requireNonNull(earlier.feed).key));
         }
         await(this::unrest);
@@ -213,7 +213,7 @@ public final class SimulationRun {
         };
     }
 
-    /** Lets time pass until there is no obstacle. */
+    /** Advances time until the supplier returns null. Any other value says what the run still waits for. */
     private void await(Supplier<@Nullable String> obstacle) {
         long startMicros = events.nowMicros();
         for (String why = obstacle.get(); why != null; why = obstacle.get()) {

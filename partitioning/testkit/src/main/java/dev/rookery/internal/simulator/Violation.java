@@ -1,6 +1,6 @@
 package dev.rookery.internal.simulator;
 
-/** A run broke a promise. An {@link Error}, so that no handler's result can swallow it. */
+/** A failed check of a run. It is an {@link Error}, so that it cannot become a handler's result. */
 public final class Violation extends Error {
     Violation(String message) {
         super(message);
