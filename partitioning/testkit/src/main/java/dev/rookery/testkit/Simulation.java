@@ -134,7 +134,10 @@ public final class Simulation {
         }
     }
 
-    /** A JUnit 5 test for each of the seeds from 1 to {@code count}; or for the one in the system property {@code rookery.seed}. */
+    /**
+     * A JUnit 5 test for each of the seeds from 1 to {@code count}; or for the one in the system property
+     * {@code rookery.seed}.
+     */
     public Stream<DynamicTest> tests(int count) {
         Long chosen = Long.getLong("rookery.seed");
         LongStream seeds = chosen == null

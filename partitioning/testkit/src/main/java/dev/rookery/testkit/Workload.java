@@ -70,8 +70,9 @@ public interface Workload {
     default void check(Caller service) {}
 
     /**
-     * Whether a failure, of a user's command or a timer's, shows a bug of the service, and so fails a {@link Simulation}. By
-     * default a broken rule does, and so does a null pointer, a wrong cast, an index out of bounds or an unsupported operation.
+     * Whether a failure, of a user's command or a timer's, shows a bug of the service, and so fails a
+     * {@link Simulation}. By default a broken rule does, and so does a null pointer, a wrong cast, an index out of
+     * bounds or an unsupported operation.
      */
     default boolean isBug(CommandFailedException failure) {
         return Stream.of(

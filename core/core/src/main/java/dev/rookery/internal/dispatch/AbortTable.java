@@ -229,9 +229,8 @@ public final class AbortTable {
                 null);
     }
 
-    @SuppressWarnings("EnumOrdinal")
-    public // The order is fixed by the format.
-    void save(Encoder out) {
+    @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
+    public void save(Encoder out) {
         out.number(forgottenPlaces).list(entries.entrySet(), (item, to) -> {
             Entry entry = item.getValue();
             to.number(item.getKey())

@@ -6,7 +6,10 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What is wrong with a replica that still runs. Each problem is logged once, and shows in its status while it lasts. Thread-safe. */
+/**
+ * What is wrong with a replica that still runs. Each problem is logged once, and shows in its status while it lasts.
+ * Thread-safe.
+ */
 public final class Problems {
     /** A replica has at most one problem of each kind. */
     public enum Kind {

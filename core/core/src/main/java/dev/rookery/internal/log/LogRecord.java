@@ -179,7 +179,7 @@ public sealed interface LogRecord {
     }
 
     /**
-     * The decision to retry a command instead of aborting it. The command's sequence number is below {@code places}.
+     * The decision to retry a command instead of aborting it. The command's sequence number is below the bound.
      * See {@link AbortTable}.
      */
     record Retry(long command, long places) implements LogRecord {

@@ -26,7 +26,7 @@ public final class ServingHistory {
 
     public record Server(int replica, long instance) {}
 
-    /** A former server, which may have exposed the commands with sequence numbers below {@code place}. */
+    /** A former server, which may have exposed the commands below that sequence number. */
     private record Ended(Server server, long place) {}
 
     private record Grant(Server server, long ticket) {}

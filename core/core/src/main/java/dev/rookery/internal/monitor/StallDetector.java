@@ -226,6 +226,6 @@ public final class StallDetector {
         return "The command " + task.describe() + " " + state + "."
                 + (overtaken == null
                         ? " Commands on its keys are turned away."
-                        : " Another replica is further, so this one does not lead.");
+                        : " Another replica has made more progress, so this replica does not lead.");
     }
 }

@@ -1,4 +1,7 @@
-/** Polls the other replicas for what heartbeats do not show: their clocks, and commands that do not end. For the event loop only. */
+/**
+ * Polls the other replicas for what heartbeats do not show: their clocks, and commands that do not end. For the event
+ * loop only.
+ */
 @NullMarked
 package dev.rookery.internal.monitor;
 

@@ -4,6 +4,7 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.PartitionIdentity;
@@ -107,17 +108,19 @@ public final class ReadIndexQueue {
         return !readers.isEmpty();
     }
 
-    /** Redirects the matching callers to the leader, which may be {@link EngineHost#NO_LEADER}. */
+    /** Redirects the matching callers to the leader, which may be {@link EngineListener#NO_LEADER}. */
     public void redirect(Predicate<Frame.Reads> which, int leader) {
         List.copyOf(readers).stream()
                 .filter(reader -> which.test(reader.purpose))
                 .forEach(reader -> reader.connection.finish(new Frame.Redirect(leader)));
     }
 
-    /** Completes when the replica has applied all that was committed before the call. It fails with an {@link IOException} after a leader timeout. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    public // The action only posts a task.
-    CompletableFuture<Void> catchUp() {
+    /**
+     * Completes when the replica has applied all that was committed before the call. It fails with an
+     * {@link IOException} after a leader timeout.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action only posts a task.
+    public CompletableFuture<Void> catchUp() {
         CompletableFuture<Void> done = new CompletableFuture<>();
         context.loop()
                 .schedule(
@@ -128,7 +131,7 @@ public final class ReadIndexQueue {
                     if (failure == null) {
                         await(index, done);
                     } else {
-                        done.completeExceptionally(new IOException("no majority answers it"));
+                        done.completeExceptionally(new IOException("it cannot reach a majority of its partition"));
                     }
                 }));
         return done;

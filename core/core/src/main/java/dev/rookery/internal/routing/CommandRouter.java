@@ -8,9 +8,15 @@ import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.session.ReplySlot;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when each logged command gets its sequence number. It stands between the sequencer and the dispatcher. For the event loop only. */
+/**
+ * Decides when each logged command gets its sequence number. It stands between the sequencer and the dispatcher. For
+ * the event loop only.
+ */
 public interface CommandRouter {
-    /** Takes a client's new command. Now or later, the router hands the command to the dispatcher or answers the reply slot. */
+    /**
+     * Takes a client's new command. Now or later, the router hands the command to the dispatcher or answers the reply
+     * slot.
+     */
     void sequence(Invocation invocation, ReplySlot slot);
 
     /** The sequencer has reached a log entry with this time. The time never goes back. */

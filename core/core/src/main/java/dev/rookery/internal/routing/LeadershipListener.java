@@ -5,13 +5,18 @@ import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.transport.Link;
 import org.jspecify.annotations.Nullable;
 
-/** Hears when this replica starts and stops sending its partition's messages to other partitions. For the event loop only. */
+/**
+ * Hears when this replica starts and stops sending its partition's messages to other partitions. For the event loop
+ * only.
+ */
 public interface LeadershipListener {
     LeadershipListener NONE = new LeadershipListener() {};
 
     /** Appends to the leader's log. */
     interface LogAppender {
-        /** Logs another partition's messages, at once or with the next batch. It may pause reading from their source. */
+        /**
+         * Logs another partition's messages, at once or with the next batch. It may pause reading from their source.
+         */
         void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source);
 
         /** Logs an entry soon, even an empty one, so that the log's time advances. */
@@ -24,12 +29,15 @@ public interface LeadershipListener {
     /** This replica is no longer the leader. */
     default void follow() {}
 
-    /** Takes a connection from the leader of another partition, or of the location oracle. Called only while this replica leads. */
+    /**
+     * Takes a connection from the leader of another partition, or of the location oracle. Called only while this
+     * replica leads.
+     */
     default void join(int from, Connection connection) {}
 
     /**
-     * Replaces {@link #lead} in Byzantine mode, where every replica sends all its partition's messages itself. Returns null if there
-     * is no other partition.
+     * Replaces {@link #lead} in Byzantine mode, where every replica sends all its partition's messages itself. Returns
+     * null if there is no other partition.
      */
     default @Nullable ChannelStateView attachByzantineSender(ChannelStateView.MessageSink sink) {
         return null;

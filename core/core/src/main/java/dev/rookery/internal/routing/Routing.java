@@ -1,6 +1,9 @@
 package dev.rookery.internal.routing;
 
-/** The four roles through which a replica deals with other partitions. With a single partition, only the router does anything. */
+/**
+ * The four roles through which a replica deals with other partitions. With a single partition, only the router does
+ * anything.
+ */
 public interface Routing {
     CommandRouter router();
 

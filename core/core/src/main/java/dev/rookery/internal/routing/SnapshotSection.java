@@ -5,7 +5,10 @@ import dev.rookery.internal.bytes.Decoder;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The router's part of a snapshot: the commands and messages that are on their way between partitions. For the event loop only. */
+/**
+ * The router's part of a snapshot: the commands and messages that are on their way between partitions. For the event
+ * loop only.
+ */
 public interface SnapshotSection {
     SnapshotSection NONE = new SnapshotSection() {};
 

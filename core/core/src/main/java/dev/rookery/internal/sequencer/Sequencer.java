@@ -138,7 +138,7 @@ public final class Sequencer {
             state.aborts().checkServing();
         } else if (record instanceof LogRecord.Rewind rewind && sessions.rewind(rewind.wrongMillis())) {
             LOG.warn(
-                    "{} sets the log's time back from {} to {}, where most clocks stand",
+                    "{} sets the log's time back from {} to {}, the time of a majority of the clocks",
                     context.self().name(),
                     Instant.ofEpochMilli(rewind.wrongMillis()),
                     Instant.ofEpochMilli(sessions.nowMillis()));

@@ -17,7 +17,10 @@ import dev.rookery.internal.transport.CoalescingTask;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving for the rounds. */
+/**
+ * What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving
+ * for the rounds.
+ */
 final class MultiPartitionLeader implements LeadershipListener {
     private final SkeenMulticast multicast;
     private final MultiPartitionCommandTable commandTable;

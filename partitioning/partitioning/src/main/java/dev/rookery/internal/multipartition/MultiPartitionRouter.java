@@ -59,7 +59,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         void logged(int from, PartitionMessage.Value value);
     }
 
-    /** Multiplied by a replica's capacity, this is the memory for the values and results of unsettled commands: 16 MiB. */
+    /**
+     * Multiplied by a replica's capacity, this is the memory for the values and results of unsettled commands: 16 MiB.
+     */
     private static final int BYTES_PER_COMMAND = 1 << 10;
 
     private final ReplicaContext context;

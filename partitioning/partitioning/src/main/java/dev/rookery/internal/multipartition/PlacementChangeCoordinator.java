@@ -64,7 +64,8 @@ public final class PlacementChangeCoordinator {
                         .unplaced()
                         .map(MultiPartitionCommand::envelope)
                         .anyMatch(PlacementChangeCoordinator::isStep)) {
-            return Outcome.refused("The step is not the next, or this partition is not the first.");
+            return Outcome.refused(
+                    "The placement change is not the next one, or this partition does not coordinate placement changes.");
         }
         String unsound = PlacementChange.of(step).refusal(placement);
         return unsound == null ? null : Outcome.refused(unsound);

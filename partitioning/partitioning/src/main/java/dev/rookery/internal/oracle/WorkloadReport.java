@@ -49,7 +49,7 @@ sealed interface WorkloadReport {
         }
     }
 
-    /** One of {@link Placement#pages}. */
+    /** One page of the placement; see {@link dev.rookery.internal.placement.Placement#pages}. */
     record Page(boolean last, ByteSlice content) implements WorkloadReport {
         @Override
         public Frame frame() {

@@ -125,8 +125,8 @@ final class ExecutionHistory {
         Step step = orderAt(state).computeIfAbsent(task.place(), place -> new Step(state.self(), task));
         if (!step.invocation.equals(task.invocation())
                 || step.placement.epoch() != task.placement().epoch()) {
-            throw new Violation(step.node.name() + " and " + state.self().name() + " have different commands at place "
-                    + task.place() + ".");
+            throw new Violation(step.node.name() + " and " + state.self().name()
+                    + " have different commands at sequence number " + task.place() + ".");
         }
     }
 
@@ -159,7 +159,7 @@ final class ExecutionHistory {
                     "The first command that differs is " + describe(step.invocation) + ": it "
                             + (effect.written() == written ? "gave one result" : "left one state") + " on "
                             + effect.node().name() + " and another on " + other
-                            + ". A handler must depend on its command and on stored objects alone, and take time and chance from now() and random().");
+                            + ". A handler must depend on its command and on stored objects alone, and take time and randomness from now() and random().");
         }
     }
 

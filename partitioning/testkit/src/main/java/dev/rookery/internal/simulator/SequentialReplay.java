@@ -101,7 +101,7 @@ final class SequentialReplay {
         due.forEach((feed, expected) -> require(
                 feed.events.size() <= expected.size() && feed.events.equals(expected.subList(0, feed.events.size())),
                 "A subscriber of " + MessageText.quote(feed.key),
-                "heard other events than were emitted"));
+                "received other events than were emitted"));
         for (ReplicatedState state : replicas) {
             Placement placement = state.placement();
             int partition = state.self().partition();

@@ -188,7 +188,7 @@ public final class SnapshotCoordinator {
             int before = unfinished;
             context.loop().schedule(patienceMillis, () -> {
                 if (current == this && unfinished == before) {
-                    end("its commands do not finish");
+                    end("the commands before the snapshot have not finished");
                     advance();
                 } else if (current == this && unfinished > 0) {
                     watch();

@@ -38,7 +38,7 @@ public final class ByzantineChannelTransport implements ChannelStateView {
 
             @Override
             public void refused(String reason) {
-                LOG.error("Partition {} does not fit this one: {}", channel.partition, reason);
+                LOG.error("Partition {} is inconsistent with this partition: {}", channel.partition, reason);
             }
         });
     }

@@ -87,7 +87,7 @@ public final class ReliableChannel {
     public void acknowledged(PartitionMessage.NumberedAck ack) {
         if (ack.number() > lastSent && transport != null) {
             transport.refused(
-                    "it remembers messages that this partition does not, so this one has lost its memory; restart the whole cluster.");
+                    "it acknowledges messages that this partition has no record of, so this partition has lost its state; restart the whole cluster.");
         }
         while (!numbered.isEmpty() && numbered.element().number() <= ack.number()) {
             numbered.remove();

@@ -52,7 +52,9 @@ public final class PrefetchedObjects {
                 .collect(Collectors.groupingBy(objectId -> placement.owner(objectId.key())));
     }
 
-    /** Completes when the earlier commands have filled in the cached copies that this owner's objects are compared with. */
+    /**
+     * Completes when the earlier commands have filled in the cached copies that this owner's objects are compared with.
+     */
     public CompletableFuture<Void> cachedCopiesOf(int owner) {
         return CompletableFuture.allOf(uses.entrySet().stream()
                 .filter(use -> use.getKey().owner() == owner)

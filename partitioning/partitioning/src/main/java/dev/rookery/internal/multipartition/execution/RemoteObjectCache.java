@@ -86,9 +86,8 @@ public final class RemoteObjectCache {
         });
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
-    public // A line is loaded once, so there is no earlier value.
-    void load(Decoder in) {
+    @SuppressWarnings("FutureReturnValueIgnored") // A line is loaded once, so there is no earlier value.
+    public void load(Decoder in) {
         Line line = new Line(in.integer(), in.integer(), new ObjectId(in.text(), in.text()));
         replace(line, CompletableFuture.completedFuture(in.hasMore() ? Optional.of(in.bytes()) : Optional.empty()));
     }

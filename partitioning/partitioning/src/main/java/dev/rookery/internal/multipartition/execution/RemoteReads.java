@@ -56,7 +56,7 @@ public final class RemoteReads {
     public int next() {
         if (++count > MAX_TOUCHES || bytes > (long) MAX_TOUCHED_VALUES * executor.maxValueBytes()) {
             throw new IllegalStateException(
-                    "The command reaches too much across partitions that its footprint does not name; work on it in parts.");
+                    "The command reads too many objects of other partitions that its footprint does not name; split it into smaller commands.");
         }
         return count;
     }

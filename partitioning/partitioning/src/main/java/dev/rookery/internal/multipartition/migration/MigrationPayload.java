@@ -108,7 +108,8 @@ public final class MigrationPayload {
         contents.forEach(whole::raw);
         if (Hashes.of(0, whole.done()) != checksum) {
             throw new ReplicaFatalError(
-                    "Replicas of partition " + source + " sent different pieces of objects that move.", null);
+                    "Replicas of partition " + source + " sent inconsistent pieces of the objects in a migration.",
+                    null);
         }
         return whole.done();
     }

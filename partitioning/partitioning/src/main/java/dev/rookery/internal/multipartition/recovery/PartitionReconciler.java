@@ -372,7 +372,7 @@ public final class PartitionReconciler implements Reconciler {
 
     private static String describe(Invocation command) {
         return PlacementChangeCoordinator.isStep(command.envelope())
-                ? "the placement's step to epoch " + PlacementChange.epochOf(command.envelope())
+                ? "the placement change to epoch " + PlacementChange.epochOf(command.envelope())
                 : command.describe();
     }
 
