@@ -17,7 +17,10 @@ import dev.rookery.internal.transport.CoalescingTask;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving for the rounds. */
+/**
+ * What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving
+ * for the rounds.
+ */
 final class MultiPartitionLeader implements LeadershipListener {
     private final SkeenMulticast multicast;
     private final MultiPartitionCommandTable commandTable;
@@ -75,7 +78,7 @@ final class MultiPartitionLeader implements LeadershipListener {
         }
     }
 
-    /** Has the log's time move on if a round waits to be closed. */
+    /** Schedules a log entry if a round waits for the log's time to advance. */
     void keepTime() {
         if (appender != null && multicast.needsTime()) {
             tick.request();
