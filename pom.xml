@@ -24,6 +24,7 @@
     <module>core/bft-smart</module>
     <module>core/raft</module>
     <module>core/core</module>
+    <module>core/byzantine</module>
     <module>core/weaving</module>
     <module>core/weaving-tests</module>
     <module>partitioning/graph</module>

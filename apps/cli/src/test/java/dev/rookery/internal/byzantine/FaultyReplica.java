@@ -1,19 +1,16 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensusNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.consensus.EngineListener;
-import dev.rookery.internal.consensus.EngineProvider;
-import dev.rookery.internal.consensus.EngineSettings;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.Replica;
@@ -230,28 +227,13 @@ final class FaultyReplica implements Environment, AutoCloseable {
         }
     }
 
-    private final class Engine implements EngineProvider.Byzantine, ByzantineConsensus.Host {
+    private final class Engine implements ByzantineConsensus.Factory, ByzantineConsensus.Host {
         private ByzantineConsensus.Host honest;
 
         @Override
-        public String name() {
-            return "liar";
-        }
-
-        @Override
-        public String guarantees() {
-            return "None.";
-        }
-
-        @Override
-        public dev.rookery.internal.consensus.Engine start(EngineSettings settings, EngineListener host) {
-            throw new AssertionError("A Byzantine replica starts no crash-mode engine.");
-        }
-
-        @Override
-        public ByzantineConsensus agree(int self, int size, long incarnation, ByzantineConsensus.Host host) {
+ public ByzantineConsensus create(int self, int size, long incarnation, ByzantineConsensus.Host host) {
             honest = host;
-            consensus = ((EngineProvider.Byzantine) Engines.named("bft-smart")).agree(self, size, incarnation, this);
+            consensus = new ByzantineConsensusNode(self, size, incarnation, this);
             return consensus;
         }
 

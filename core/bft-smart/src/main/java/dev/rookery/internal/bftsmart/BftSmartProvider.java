@@ -1,7 +1,5 @@
 package dev.rookery.internal.bftsmart;
 
-import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensusNode;
-import dev.rookery.internal.consensus.ByzantineConsensus;
 import dev.rookery.internal.consensus.Engine;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
@@ -9,7 +7,7 @@ import dev.rookery.internal.consensus.EngineSettings;
 import java.io.IOException;
 
 /** The engine {@code bft-smart}. */
-public final class BftSmartProvider implements EngineProvider.Byzantine {
+public final class BftSmartProvider implements EngineProvider {
     @Override
     public String name() {
         return "bft-smart";
@@ -24,10 +22,5 @@ public final class BftSmartProvider implements EngineProvider.Byzantine {
     @Override
     public Engine start(EngineSettings settings, EngineListener host) throws IOException {
         return BftSmartEngine.start(settings, host);
-    }
-
-    @Override
-    public ByzantineConsensus agree(int self, int size, long incarnation, ByzantineConsensus.Host host) {
-        return new ByzantineConsensusNode(self, size, incarnation, host);
     }
 }

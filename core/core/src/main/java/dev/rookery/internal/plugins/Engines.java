@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
-import dev.rookery.internal.byzantine.ByzantineReplica;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.util.MessageText;
@@ -32,7 +31,7 @@ public final class Engines {
     /** What a cluster with these settings promises, in a sentence or two. */
     public static String guarantees(ClusterConfig config) {
         return config.faults() == Faults.BYZANTINE
-                ? ByzantineReplica.PROMISE
+                ? ByzantineProvider.load().guarantees()
                 : named(config.engine()).guarantees();
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.server;
+import dev.rookery.internal.plugins.ByzantineProvider;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,7 +7,6 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.byzantine.ByzantineReplica;
 import dev.rookery.internal.consensus.Engine;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.LogPosition;
@@ -124,11 +124,12 @@ public final class ReplicaServer {
 
     public static ReplicaServer start(ClusterConfig settings, Node self, StateMachine machine) {
         ClusterConfig config = settings.toBuilder().identity(self.name()).build();
+        ByzantineProvider byzantine = config.faults() == Faults.BYZANTINE ? ByzantineProvider.load() : null;
         EngineProvider provider = Engines.named(config.engine());
         Tls tls = BindPolicy.check(config, self);
         ReplicaServer host = new ReplicaServer(config, self, tls, provider);
         try {
-            host.open(provider, machine, tls);
+            host.open(byzantine, machine, tls);
             host.joinMonitor.start(requireNonNull(host.replica));
         } catch (RuntimeException | Error e) {
             host.crash();
@@ -195,20 +196,13 @@ public final class ReplicaServer {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // If the engine never starts, there is nothing to notify.
-    private synchronized void open(EngineProvider provider, StateMachine machine, @Nullable Tls tls) {
+    private synchronized void open(@Nullable ByzantineProvider byzantine, StateMachine machine, @Nullable Tls tls) {
         runner.engine.thenAccept(eligibility::started);
-        if (config.faults() == Faults.BYZANTINE) {
+        if (byzantine != null) {
             DataDirectory.requireNone(config, self);
-            Replica byzantine = ByzantineReplica.start(
-                    config,
-                    self,
-                    machine,
-                    new RealEnvironment(),
-                    requireNonNull(tls).signer(),
-                    (EngineProvider.Byzantine) provider,
-                    joinMonitor::linkChanged);
-            replica = byzantine;
-            listen(byzantine);
+            Replica started = byzantine.startReplica(config, self, machine, new RealEnvironment(), requireNonNull(tls).signer(), joinMonitor::linkChanged);
+            replica = started;
+            listen(started);
             return;
         }
         Replica opened = new Replica(config, self, machine, new RealEnvironment());

@@ -21,12 +21,6 @@ public interface EngineProvider {
      */
     Engine start(EngineSettings settings, EngineListener host) throws IOException;
 
-    /** Of engines that can also outlast replicas that lie. */
-    interface Byzantine extends EngineProvider {
-        /** One replica's end of its group's log. The incarnation is drawn by chance at each start. */
-        ByzantineConsensus agree(int self, int size, long incarnation, ByzantineConsensus.Host host);
-    }
-
     /** A provider of engines that keep their log on disk. */
     interface Durable extends EngineProvider {
         @Override

@@ -2,8 +2,7 @@ package dev.rookery.internal.bftsmart.byzantine;
 
 import dev.rookery.fuzz.FuzzedParser;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import java.util.List;
 import java.util.stream.Stream;
 

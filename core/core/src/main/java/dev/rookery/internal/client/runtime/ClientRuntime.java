@@ -1,4 +1,5 @@
 package dev.rookery.internal.client.runtime;
+import dev.rookery.internal.plugins.ByzantineProvider;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +13,6 @@ import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.Subscription;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.byzantine.QuorumLoop;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.client.Subscriber;
@@ -70,8 +70,9 @@ public final class ClientRuntime {
             boolean ordered,
             boolean followerReads) {
 
-        Tls tls = Tls.of(config);
         this.wary = config.faults() == Faults.BYZANTINE;
+        ByzantineProvider byzantine = wary ? ByzantineProvider.load() : null;
+        Tls tls = Tls.of(config);
         Signer signer = wary ? requireNonNull(tls).signer() : null;
         this.loop = new NettyLoop("rookery-client", true, tls, this::loopFailed);
         this.callbacks = new CallbackExecutor(loop);
@@ -80,9 +81,7 @@ public final class ClientRuntime {
         this.limiter = new InFlightLimiter(maxOpenCalls);
         OptionalInt follower =
                 followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
-        EventLoop way = signer == null
-                ? loop
-                : new QuorumLoop(loop, config, signer, System::currentTimeMillis, new SecureRandom()::nextLong);
+        EventLoop way = byzantine == null ? loop : byzantine.clientLoop(loop, config, requireNonNull(signer), System::currentTimeMillis, new SecureRandom()::nextLong);
         RequestRouter made = new RequestRouter(way, new AddressBook(config), oracle, ordered, follower);
         this.router = made;
         this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);

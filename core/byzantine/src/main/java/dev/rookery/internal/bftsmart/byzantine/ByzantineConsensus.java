@@ -1,5 +1,6 @@
-package dev.rookery.internal.consensus;
+package dev.rookery.internal.bftsmart.byzantine;
 
+import dev.rookery.internal.consensus.EngineListener;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ByzantineConsensus {
     int TICKS_PER_TIMEOUT = 10;
+
+    interface Factory {
+        /** @param incarnation a random number, drawn at each start of the replica */
+        ByzantineConsensus create(int self, int size, long incarnation, Host host);
+    }
 
     /** The replica, which also carries the messages. Its methods never call back into the consensus. */
     interface Host {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.plugins.ByzantineProvider;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,10 +12,9 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
-import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.consensus.EngineListener;
-import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.protocol.AdminFrame;
@@ -44,12 +44,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Joins a {@link Replica} to its {@link ByzantineConsensus}, its peers and its clients, in a cluster whose replicas may lie. */
-public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Host {
-    /** For a server's first log lines, and wherever users choose the mode. */
-    public static final String PROMISE =
-            "Byzantine mode is experimental: it is slow, nobody has audited it, and it rests on a 2019 build of"
-                    + " BFT-SMaRt. Data is kept in memory only, and lasts while at most f of a partition's 3f + 1 replicas lie, are down"
-                    + " or are being refilled.";
+final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Host {
+    
 
     private static final Logger LOG = LoggerFactory.getLogger(ByzantineReplica.class);
     private static final long MAX_UNREAD_BYTES = 4 << 20;
@@ -99,7 +95,7 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
             Node self,
             Environment environment,
             Signer signer,
-            EngineProvider.Byzantine engine,
+            ByzantineConsensus.Factory consensusFactory,
             BiConsumer<Integer, String> links) {
         this.links = links;
         this.config = config;
@@ -108,26 +104,21 @@ public final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConse
         this.notary = signer;
         this.verifier = new ProofVerifier(config, self.partition(), signer, this::logId);
         this.agreement =
-                engine.agree(self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
+                consensusFactory.create(self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
         this.step = new CoalescingTask(environment.loop(), this::step);
         this.stepLater = new CoalescingTask(environment.loop(), ROOM_POLL_MILLIS, this::step);
     }
 
-    /**
-     * A replica that joins its partition by itself. It carries its engine's messages, and so has no use for an {@link
-     * dev.rookery.internal.consensus.Engine}.
-     *
-     * @param links hears what {@link EngineListener#linkChanged} would
-     */
-    public static Replica start(
+    /** As {@link ByzantineProvider#startReplica}. */
+    static Replica start(
             ClusterConfig config,
             Node self,
             StateMachine machine,
             Environment environment,
             Signer signer,
-            EngineProvider.Byzantine engine,
+            ByzantineConsensus.Factory consensusFactory,
             BiConsumer<Integer, String> links) {
-        ByzantineReplica byzantineReplica = new ByzantineReplica(config, self, environment, signer, engine, links);
+        ByzantineReplica byzantineReplica = new ByzantineReplica(config, self, environment, signer, consensusFactory, links);
         Replica replica = new Replica(config, self, machine, environment, byzantineReplica);
         byzantineReplica.replica = replica;
         environment.loop().execute(byzantineReplica::tick);

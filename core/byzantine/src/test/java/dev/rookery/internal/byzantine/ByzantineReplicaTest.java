@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.Counters;
 
 import static dev.rookery.internal.byzantine.SingleByzantineReplica.CLIENT;
 import static dev.rookery.internal.byzantine.SingleByzantineReplica.CONFIG;
@@ -87,7 +88,7 @@ class ByzantineReplicaTest {
     void aReceiptIsNotLostBehindOldOnesThatAreLoggedAgainDuringACut() {
         List<ByzantineReplicaPort> ports = new ArrayList<>();
         Replica replica =
-                new Replica(CONFIG, CONFIG.node("p0r2"), new NoteService(), follower, new ByzantineFrontEnd() {
+                new Replica(CONFIG, CONFIG.node("p0r2"), new Counters(), follower, new ByzantineFrontEnd() {
                     @Override
                     public void guard(ByzantineReplicaPort port) {
                         ports.add(port);

@@ -1,13 +1,11 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.Counters;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.consensus.EngineListener;
-import dev.rookery.internal.consensus.EngineProvider;
-import dev.rookery.internal.consensus.EngineSettings;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
@@ -53,7 +51,7 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
 
     SingleByzantineReplica() {
         replica = ByzantineReplica.start(
-                CONFIG, CONFIG.node("p0r1"), new NoteService(), this, this, new Engine(), (peer, failure) -> {});
+                CONFIG, CONFIG.node("p0r1"), new Counters(), this, this, this::actAsConsensus, (peer, failure) -> {});
     }
 
     static SignedMessage signed(ClientRequest request) {
@@ -195,26 +193,8 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
         return new IdealLink(peer, frame -> {});
     }
 
-    private final class Engine implements EngineProvider.Byzantine {
-        @Override
-        public String name() {
-            return "solo";
-        }
-
-        @Override
-        public String guarantees() {
-            return "None.";
-        }
-
-        @Override
-        public dev.rookery.internal.consensus.Engine start(EngineSettings settings, EngineListener host) {
-            throw new AssertionError("A Byzantine replica starts no crash-mode engine.");
-        }
-
-        @Override
-        public ByzantineConsensus agree(int self, int size, long incarnation, ByzantineConsensus.Host sentinel) {
-            host = sentinel;
-            return SingleByzantineReplica.this;
-        }
-    }
+    private ByzantineConsensus actAsConsensus(int self, int size, long incarnation, ByzantineConsensus.Host replicaHost) {
+ host = replicaHost;
+ return this;
+ }
 }

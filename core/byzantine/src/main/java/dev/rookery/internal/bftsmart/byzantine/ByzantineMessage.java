@@ -1,6 +1,6 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

@@ -1,6 +1,5 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
-import dev.rookery.internal.consensus.ByzantineConsensus;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;

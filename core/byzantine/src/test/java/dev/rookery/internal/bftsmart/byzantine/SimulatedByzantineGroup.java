@@ -3,8 +3,7 @@ package dev.rookery.internal.bftsmart.byzantine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
-import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
-import dev.rookery.internal.consensus.ByzantineConsensus;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collections;

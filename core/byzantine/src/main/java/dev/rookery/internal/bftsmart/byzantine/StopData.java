@@ -2,8 +2,7 @@ package dev.rookery.internal.bftsmart.byzantine;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.rookery.internal.consensus.ByzantineConsensus;
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

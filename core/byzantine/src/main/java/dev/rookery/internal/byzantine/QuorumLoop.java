@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 
 /** A client's loop, on which a connection to one replica is a {@link QuorumLink} of its partition. So the client needs no changes. */
-public final class QuorumLoop implements EventLoop {
+final class QuorumLoop implements EventLoop {
     final ClusterConfig config;
     final Signer signer;
     final LongSupplier wallMillis;
@@ -20,7 +20,7 @@ public final class QuorumLoop implements EventLoop {
     /** By partition. */
     private final Map<Integer, ReplyCollector> tallies = new HashMap<>();
 
-    public QuorumLoop(
+    QuorumLoop(
             EventLoop real, ClusterConfig config, Signer signer, LongSupplier wallMillis, LongSupplier nonce) {
         this.real = real;
         this.config = config;
