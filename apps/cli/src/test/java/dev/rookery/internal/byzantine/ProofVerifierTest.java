@@ -68,7 +68,7 @@ class ProofVerifierTest {
     void itRefusesARequestThatNoClientHasSignedForThisLog() {
         SignedMessage real = signed("client", OPEN);
         SignedMessage own = signed("p0r0", OPEN);
-        refuses(SignedBatch.of(own), "no client's");
+        refuses(SignedBatch.of(own), "not signed by a client");
         for (SignedMessage forged : List.of(
                 new SignedMessage(real.signer(), OPEN, own.seal()),
                 new SignedMessage(real.signer(), new ClientRequest.Open(NOW, 2).body(), real.seal()),
@@ -79,7 +79,7 @@ class ProofVerifierTest {
                 SignedMessage.by(signerOf("client"), 1, LOG, OPEN),
                 SignedMessage.by(signerOf("client"), 0, Sha256.of(LOG), OPEN))) {
             // Beside the real one, which is then remembered.
-            refuses(new SignedBatch(List.of(real, forged), List.of(), List.of()), "false signature");
+            refuses(new SignedBatch(List.of(real, forged), List.of(), List.of()), "invalid signature");
         }
     }
 
@@ -111,18 +111,18 @@ class ProofVerifierTest {
                                 voucher("p1r1").signer(),
                                 voucher("p1r0").body(),
                                 voucher("p1r0").seal())),
-                "false signature");
+                "invalid signature");
         refuses(
                 with(
                         voucher("p1r0"),
                         SignedMessage.by(signerOf("p1r1"), 2, LOG, AttestedMessage.voucher(List.of(MESSAGE)))),
-                "false signature");
+                "invalid signature");
         refuses(
                 with(
                         voucher("p1r0"),
                         SignedMessage.by(
                                 signerOf("p1r1"), 0, Sha256.of(LOG), AttestedMessage.voucher(List.of(MESSAGE)))),
-                "false signature");
+                "invalid signature");
     }
 
     @Test

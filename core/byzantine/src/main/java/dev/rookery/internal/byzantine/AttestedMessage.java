@@ -11,20 +11,20 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * What counts once f + 1 replicas of the partition {@code from} vouch for it: a message of that partition's, or in the partition
- * itself, that a timer is due. Logging one again is harmless.
+ * A statement that takes effect once f + 1 replicas of the partition {@code from} attest it: a message from that
+ * partition, or, within the partition itself, that a timer is due. Logging a statement twice is harmless.
  */
 record AttestedMessage(int from, ByteSlice content) {
-    /** In one voucher. */
+    /** The most messages that one attestation covers. */
     static final int MAX_VOUCHED = 64;
 
-    /** The content is the time, and the command that fires it. */
+    /** The content is the timer's due time, and the command that fires the timer. */
     static AttestedMessage ofTimer(int partition, long dueMillis, Envelope fire) {
         return new AttestedMessage(
                 partition, new Encoder().number(dueMillis).raw(fire.body()).done());
     }
 
-    /** The body of a voucher for these. */
+    /** The body of an attestation: the hashes of these messages. */
     static ByteSlice voucher(List<AttestedMessage> facts) {
         Encoder out = new Encoder();
         facts.forEach(fact -> out.raw(fact.hash()));
@@ -33,7 +33,7 @@ record AttestedMessage(int from, ByteSlice content) {
 
     static List<ByteSlice> vouchedIn(ByteSlice voucher) {
         if (voucher.length() % Sha256.BYTES != 0 || voucher.length() > MAX_VOUCHED * Sha256.BYTES) {
-            throw new MalformedException("a voucher of " + voucher.length() + " bytes");
+            throw new MalformedException("an attestation of " + voucher.length() + " bytes");
         }
         return IntStream.range(0, voucher.length() / Sha256.BYTES)
                 .mapToObj(i -> new ByteSlice(voucher.array(), voucher.offset() + i * Sha256.BYTES, Sha256.BYTES))

@@ -1,20 +1,17 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
+import java.io.IOException;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotHash;
-import dev.rookery.internal.transport.Link;
-import dev.rookery.internal.util.MessageText;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,16 +20,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One try to get a snapshot. It asks every peer for one at the same position, and takes the blocks from a peer that is among
- * f + 1 with the same fingerprint. Nothing is loaded before the blocks are seen to have it.
+ * One attempt at state transfer. It asks every peer to attest a snapshot at the same position, and fetches the blocks
+ * from one of f + 1 peers whose attestations are equal. Nothing is loaded before the blocks match that attestation.
  */
 final class AttestedSnapshotFetcher {
     private static final Logger LOG = LoggerFactory.getLogger(AttestedSnapshotFetcher.class);
 
-    /** A donor that is slower than a megabyte a second gives way to the next. */
+    /** A source that is slower than a megabyte a second is abandoned for the next. */
     private static final int MIN_BYTES_PER_MILLI = 1000;
 
-    /** Over what a block holds besides its last record. */
+    /** An upper bound on a block's size without its last record. */
     private static final int SLACK_BYTES = 512 << 10;
 
     private final ReplicaContext context;
@@ -46,7 +43,7 @@ final class AttestedSnapshotFetcher {
     private boolean outOfPatience;
     private boolean ended;
 
-    /** @param result hears once, with null if it has failed */
+    /** @param result is called once, with null if the attempt has failed */
     AttestedSnapshotFetcher(
             ReplicaContext context,
             long minPosition,
@@ -78,7 +75,7 @@ final class AttestedSnapshotFetcher {
             ByzantineFrame.Attest attest = source.attest;
             if (attest != null
                     && attest.position() >= minPosition
-                    && source.connection.isOpen()
+                    && source.fetcher.isConnected()
                     && sources.stream()
                                     .filter(other -> attest.equals(other.attest))
                                     .count()
@@ -89,7 +86,7 @@ final class AttestedSnapshotFetcher {
             }
         }
         if (outOfPatience
-                || sources.stream().allMatch(source -> source.attest != null || !source.connection.isOpen())) {
+                || sources.stream().allMatch(source -> source.attest != null || !source.fetcher.isConnected())) {
             end(null);
         }
     }
@@ -97,7 +94,7 @@ final class AttestedSnapshotFetcher {
     private void end(@Nullable Source giver) {
         ended = true;
         for (Source source : sources) {
-            source.connection.close();
+            source.fetcher.close();
             if (source != giver) {
                 source.blocks.close();
             }
@@ -105,89 +102,62 @@ final class AttestedSnapshotFetcher {
         result.accept(giver == null ? null : giver.blocks);
     }
 
-    private final class Source implements Link.Listener {
+    private final class Source implements SnapshotFetcher.Receiver {
         final Node node;
-        final Connection connection;
+        final SnapshotFetcher fetcher;
         final SnapshotBlocks blocks = environment.newSpool();
         ByzantineFrame.@Nullable Attest attest;
 
-        private SnapshotHash fingerprint = new SnapshotHash(0);
+        private SnapshotHash hash = new SnapshotHash(0);
         private long allowedBytes;
-        private boolean awaitsChunk;
 
         Source(Node node, long atMillis) {
+            Frame request = new ByzantineFrame.AskCut(atMillis);
             this.node = node;
-            this.connection =
-                    Connection.call(context.loop(), context.config(), node, new ByzantineFrame.AskCut(atMillis), this);
+            this.fetcher =
+                    new SnapshotFetcher(context.loop(), environment::inBackground, context.config(), node, request, this);
         }
 
+        /** The attested sizes bound the bytes, the objects, the frames and the time that this peer gets. */
         void pull(ByzantineFrame.Attest agreed) {
             allowedBytes = 2 * agreed.recordBytes() + SLACK_BYTES;
-            fingerprint = new SnapshotHash(agreed.objects());
-            connection.allowFrames(Math.min(agreed.largestBytes(), SizeLimits.MAX_BLOCK_BYTES) + SLACK_BYTES);
-            context.loop()
-                    .schedule(
-                            patienceMillis + agreed.recordBytes() / MIN_BYTES_PER_MILLI,
-                            () -> broken("it is too slow"));
-            askNext();
+            hash = new SnapshotHash(agreed.objects());
+            long limitMillis = patienceMillis + agreed.recordBytes() / MIN_BYTES_PER_MILLI;
+            context.loop().schedule(limitMillis, () -> fetcher.end(new IOException("the transfer is too slow")));
+            fetcher.expectBlocks(Math.min(agreed.largestBytes(), SizeLimits.MAX_BLOCK_BYTES) + SLACK_BYTES);
+            fetcher.requestBlock();
         }
 
         @Override
-        public void received(Frame frame) {
-            if (frame instanceof Frame.Refused refused) {
-                broken(MessageText.line(MessageText.cut(refused.reason(), 500)));
-            } else if (attest == null && frame instanceof ByzantineFrame.Attest first) {
-                attest = first;
-                choose();
-            } else if (awaitsChunk
-                    && frame instanceof AdminFrame.Chunk chunk
-                    && chunk.bytes().length() <= allowedBytes) {
-                awaitsChunk = false;
-                allowedBytes -= chunk.bytes().length();
-                environment.inBackground(() -> store(chunk.bytes()));
-            } else {
+        public void announced(Frame frame) {
+            if (attest != null || !(frame instanceof ByzantineFrame.Attest first)) {
                 throw MalformedException.unexpected(frame);
             }
+            attest = first;
+            choose();
         }
 
         @Override
-        public void broken(String cause) {
-            if (!ended) {
-                LOG.warn("{} takes no snapshot from {}: {}", context.self().name(), node.name(), cause);
-                connection.close();
-                blocks.close();
-                giving = giving == this ? null : giving;
-                choose();
+        public boolean store(ByteSlice block) {
+            allowedBytes -= block.length();
+            if (allowedBytes < 0) {
+                throw new MalformedException("the snapshot is larger than the one that the peers attested");
             }
+            hash.read(block);
+            blocks.append(block);
+            if (hash.isComplete() && !hash.attest().equals(attest)) {
+                throw new MalformedException("the snapshot differs from the one that the peers attested");
+            }
+            return hash.isComplete();
         }
 
-        private void askNext() {
-            awaitsChunk = true;
-            connection.send(new AdminFrame.NextChunk());
-        }
-
-        private void store(ByteSlice block) {
-            try {
-                fingerprint.read(block);
-                blocks.append(block);
-                ByzantineFrame.Attest found = fingerprint.isComplete() ? fingerprint.attest() : null;
-                context.loop().execute(() -> stored(found));
-            } catch (MalformedException | UncheckedIOException e) {
-                context.loop().execute(() -> broken(String.valueOf(e.getMessage())));
-            }
-        }
-
-        private void stored(ByzantineFrame.@Nullable Attest found) {
-            if (giving != this) {
-                return;
-            }
-            if (found == null) {
-                askNext();
-            } else if (found.equals(attest)) {
-                end(this);
-            } else {
-                broken("it is not the one that the peers have vouched for");
-            }
+        @Override
+        public void ended(@Nullable Exception failure) {
+ if (failure == null) { end(this); return; }
+ LOG.warn("{} takes no snapshot from {}: {}", context.self().name(), node.name(), failure.getMessage());
+            blocks.close();
+            giving = giving == this ? null : giving;
+            choose();
         }
     }
 }

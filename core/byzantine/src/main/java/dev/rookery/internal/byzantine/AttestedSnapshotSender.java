@@ -1,103 +1,62 @@
 package dev.rookery.internal.byzantine;
 
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotHash;
 import dev.rookery.internal.snapshot.SnapshotSink;
-import dev.rookery.internal.snapshot.SnapshotWriter;
-import dev.rookery.internal.transport.Link;
-import dev.rookery.internal.util.MessageText;
-import java.io.UncheckedIOException;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.transfer.SnapshotSender;
 
-/** Makes a snapshot for a peer, says what it is, and sends its blocks if the peer asks for them. */
-final class AttestedSnapshotSender implements Link.Listener {
+/** Takes a snapshot for a peer and sends its attestation. A {@link SnapshotSender} sends the blocks if the peer asks. */
+final class AttestedSnapshotSender implements SnapshotCoordinator.SnapshotConsumer {
     final Connection connection;
 
     private final ByzantineLogApplier applier;
-    private final Environment environment;
     private final long atMillis;
-    private final SnapshotBlocks blocks;
-    private final SnapshotHash fingerprint = new SnapshotHash(Long.MAX_VALUE);
+    private final SnapshotSender sender;
+    private final SnapshotHash hash = new SnapshotHash(Long.MAX_VALUE);
 
     private boolean requested;
     private boolean begun;
-    private boolean awaitsRequest;
 
     AttestedSnapshotSender(ByzantineLogApplier applier, Connection connection, long atMillis) {
         this.applier = applier;
         this.connection = connection;
         this.atMillis = atMillis;
-        this.environment = applier.port.context().environment();
-        this.blocks = environment.newSpool();
-        connection.onEnd(blocks::close);
-        connection.listen(this);
+        this.sender = SnapshotSender.ofCut(applier.port.context().environment(), connection, 0, () -> key -> true);
     }
 
-    /** Between two entries. */
-    void look() {
+    /** Requests the snapshot once the log's time has reached the time that the peer named. Call between two entries. */
+    void requestIfDue() {
         if (!requested && applier.port.state().sessions().nowMillis() >= atMillis) {
             requested = true;
-            applier.port.cut(connection, this::begin, this::end);
+            applier.port.requestSnapshot(this);
         }
     }
 
     @Override
-    public void received(Frame frame) {
-        if (!awaitsRequest || !(frame instanceof AdminFrame.NextChunk)) {
-            throw MalformedException.unexpected(frame);
-        }
-        awaitsRequest = false;
-        answer(() -> {
-            ByteSlice block = blocks.take();
-            return block == null ? null : new AdminFrame.Chunk(block);
-        });
+    public boolean isWaiting() {
+        return connection.isOpen();
     }
 
-    private SnapshotSink begin(LogPosition at) {
+    @Override
+    public SnapshotSink begin(LogPosition at) {
         begun = true;
         applier.holdReceipts();
-        return new SnapshotWriter(at, block -> {
-            fingerprint.read(block);
-            blocks.append(block);
-        });
+        return sender.begin(at, hash::read);
     }
 
-    private void end(@Nullable String failure) {
+    @Override
+    public void taken() {
+        applier.releaseReceipts();
+        sender.send(hash::attest);
+    }
+
+    @Override
+    public void failed(String why) {
         if (begun) {
             applier.releaseReceipts();
         }
-        if (failure == null) {
-            answer(fingerprint::attest);
-        } else {
-            connection.finish(new Frame.Refused(MessageText.cut(failure, 500)));
-        }
-    }
-
-    /** Makes the frame away from the loop. Without one, it hangs up. */
-    private void answer(Supplier<@Nullable Frame> slow) {
-        environment.inBackground(() -> {
-            try {
-                Frame frame = slow.get();
-                environment.loop().execute(() -> {
-                    if (frame == null || connection.excessBytes() > SizeLimits.MAX_BLOCK_BYTES / 16) {
-                        connection.close();
-                    } else {
-                        awaitsRequest = true;
-                        connection.send(frame);
-                    }
-                });
-            } catch (UncheckedIOException e) {
-                environment.loop().execute(connection::close);
-            }
-        });
+        sender.failed(why);
     }
 }

@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the log into one copy of the partition, and has each client that is connected here told of its session. */
+/** Applies log entries to one partition state, and attaches the clients that are connected here to their sessions. */
 final class ByzantineLogApplier implements SignedRecord.Desk {
-    /** Beyond it, a cut may differ from the peers'. To drop a receipt would be worse, since none is sent to one replica alone. */
+    /**
+     * Beyond this limit receipts are applied at once, so a snapshot may differ from the peers' snapshots. Dropping a
+     * receipt would be worse, since a receipt is never resent to a single replica.
+     */
     static final int MAX_HELD_RECEIPTS = 1 << 18;
 
     private record Claim(PeerIdentity client, long session) {}
@@ -29,7 +32,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
 
     private final SessionTable sessions;
 
-    /** The limit on connections bounds both. */
+    /** The replica's limit on connections bounds this set and {@link #unattached}. */
     private final Set<Connection> connections = new LinkedHashSet<>();
 
     private final Map<Claim, Connection> unattached = new HashMap<>();
@@ -43,14 +46,17 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
         this.pool = new RequestPool(port, channelState, verifier);
     }
 
-    /** An honest replica has checked it. An item that comes before its turn has no effect, and goes on waiting. */
+    /** A correct replica has verified the entry. A record that is out of order has no effect, and stays in the pool. */
     void read(ByzantineEntry entry) {
         port.advance(entry.stampMillis());
         entry.bundle().requests().forEach(request -> read(SignedRecord.of(request, port)));
         entry.bundle().facts().forEach(fact -> read(SignedRecord.of(fact, port, channelState)));
     }
 
-    /** This replica may not have read the session's opening yet, so only the log can say that there is none. */
+    /**
+     * Attaches a client now, or when its session opens. This replica may be behind, so only a later log entry can show
+     * that the session does not exist.
+     */
     void serve(Connection connection, long session) {
         Claim claim = new Claim(connection.peer(), session);
         connections.add(connection);
@@ -70,8 +76,9 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     }
 
     /**
-     * From now until {@link #releaseReceipts}, no value is forgotten. A cut takes the values that are kept when its commands
-     * have finished, and without this, replicas would differ in how much of the log they had read by then.
+     * Defers receipts until {@link #releaseReceipts}, so that no unacknowledged value is dropped. A snapshot includes
+     * the values that are unacknowledged when its commands have finished, and replicas differ in how much of the log
+     * they have read by then.
      */
     void holdReceipts() {
         heldReceipts = new LinkedHashSet<>();

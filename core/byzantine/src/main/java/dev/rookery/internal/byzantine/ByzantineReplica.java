@@ -43,7 +43,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins a {@link Replica} to its {@link ByzantineConsensus}, its peers and its clients, in a cluster whose replicas may lie. */
+/**
+ * Connects a {@link Replica} to its {@link ByzantineConsensus}, its peers and its clients. For the loop's thread only.
+ */
 final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Host {
     
 
@@ -54,12 +56,18 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     private static final int MAX_DOUBLINGS = 6;
     private static final long ROOM_POLL_MILLIS = 5;
 
-    /** A follower passes on what has waited so long, in case the leader lacks it, or took the first copy for a late one. */
+    /**
+     * A follower forwards requests that have waited this many ticks, in case the leader lacks them, or dropped the
+     * first copy as a late duplicate.
+     */
     private static final List<Integer> FORWARD_TICKS = List.of(4, 16);
 
     private static final int SUSPECT_TICKS = 2 * ByzantineConsensus.TICKS_PER_TIMEOUT;
 
-    /** Or a leader could queue old requests ahead of the new, and log one of those just before each suspicion. */
+    /**
+     * Bounds a request's total wait. Otherwise a leader could queue old requests ahead of new ones, and log one old
+     * request just before each suspicion.
+     */
     private static final int SUSPECT_TICKS_IN_ALL = 2 * SUSPECT_TICKS;
 
     private final ClusterConfig config;
@@ -75,7 +83,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     /** By partition. */
     private final Map<Integer, MessageAttester> witnesses = new TreeMap<>();
 
-    /** One of each for a replica. */
+    /** This map and the next have at most one entry for each replica. */
     private final Map<Node, Connection> inbound = new HashMap<>();
 
     private final Map<Node, AttestedSnapshotSender> donors = new HashMap<>();
@@ -125,7 +133,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         return replica;
     }
 
-    // As the replica sees it.
+    // Calls from the replica.
 
     @Override
     public void guard(ByzantineReplicaPort port) {
@@ -181,7 +189,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
             if (!bundle.vouchers().isEmpty()
                     || !bundle.requests().stream()
                             .allMatch(request -> request.signer().equals(client))) {
-                throw new MalformedException("what another has signed");
+                throw new MalformedException("a message that is not this client's own request");
             }
             add(client, bundle);
         });
@@ -230,7 +238,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         if (earlier != null) {
             earlier.connection.close();
         }
-        donor.look();
+        donor.requestIfDue();
     }
 
     private void welcome(Connection connection) {
@@ -252,7 +260,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         }
     }
 
-    // As the engine sees it.
+    // Calls from the consensus.
 
     @Override
     public void send(int peer, byte[] message) {
@@ -272,7 +280,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                 ByteSlice.of(seal));
     }
 
-    /** Until it has read the entries before, it cannot tell whose turn it is. */
+    /** Selects no records until the earlier entries are applied, since those decide which records are next in order. */
     @Override
     public byte @Nullable [] proposal(boolean due) {
         long nowMillis = environment.wallMillis();
@@ -313,12 +321,12 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
             unreadBytes -= weight;
             step.request();
             if (!restoring) {
-                List.copyOf(donors.values()).forEach(AttestedSnapshotSender::look);
+                List.copyOf(donors.values()).forEach(AttestedSnapshotSender::requestIfDue);
             }
         });
     }
 
-    // On its own.
+    // Periodic work.
 
     private void step() {
         agreement.step();
@@ -362,7 +370,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         if (leader == EngineListener.NO_LEADER || leader == self.replica()) {
             pool.forgive();
         } else if (neglect.ticksAtHead() > SUSPECT_TICKS || neglect.ticksInAll() > SUSPECT_TICKS_IN_ALL) {
-            LOG.warn("{} wants another leader, since replica {} leaves out what it should order.", self.name(), leader);
+            LOG.warn("{} suspects its leader, replica {}, which omits requests that it should order.", self.name(), leader);
             pool.forgive();
             agreement.suspect();
         } else if (FORWARD_TICKS.contains(neglect.ticksAtHead())) {
@@ -386,7 +394,10 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    /** Peers that stand still are at one position now. Others come to one at a time that lies ahead, so tries take turns. */
+    /**
+     * Attempts alternate between a snapshot of now, on which idle peers agree, and a snapshot at a future log time,
+     * which busy peers reach at the same position.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // A failure to load stops the replica.
     private void restore() {
         restoring = true;
@@ -430,7 +441,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                         .map(message -> new AttestedMessage(self.partition(), message));
     }
 
-    /** Replicas must make the same bytes, so they run one version of the service. */
+    /** The settings that must agree. Replicas must produce identical bytes, so they run one version of the service. */
     private String terms() {
         List<Integer> sizes = IntStream.range(0, config.partitionBound())
                 .mapToObj(partition -> config.nodes(partition).size())

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a client signs. Logging one again is harmless. The first number of each is its tag. */
+/** What a client signs. Logging a request twice is harmless. An encoded request begins with its tag. */
 sealed interface ClientRequest {
     ByteSlice body();
 
@@ -22,7 +22,10 @@ sealed interface ClientRequest {
                 : new Open(in.number(), in.number());
     }
 
-    /** Opens a session. It is good only while the log's time is near, so none can open again once it has expired. */
+    /**
+     * Opens a session. The request is valid only while the log's time is near its own, so a replay cannot reopen an
+     * expired session.
+     */
     record Open(long millis, long nonce) implements ClientRequest {
         long session(PeerIdentity owner) {
             Encoder named = new Encoder();
@@ -42,12 +45,16 @@ sealed interface ClientRequest {
     }
 
     /**
-     * It waits until the session has come to the number {@code after}, since a later number voids those before it.
+     * A batch of commands. It is not logged before the session has reached the command number {@code after}, since a
+     * higher number makes the session ignore lower ones.
      *
      * @param millis the client's wall clock
      */
     record Submit(long session, long millis, long after, RequestBatch requests) implements ClientRequest {
-        /** Whether it shows that its client is there. Or a liar could keep a session, and all that it holds, for ever. */
+        /**
+         * Whether the request shows that its client is alive. Otherwise a faulty replica could replay requests to keep
+         * a session, and all that it holds, for ever.
+         */
         boolean isNews(long highestNumber, long logMillis, Duration sessionLifetime) {
             return millis >= logMillis - sessionLifetime.toMillis()
                     || numbers().stream().anyMatch(number -> number > highestNumber);

@@ -25,17 +25,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells every replica of one partition the facts that this replica has come to itself, and signs for them. */
+/** Signs the messages that this replica has produced itself, and sends them to every replica of one partition. */
 final class MessageAttester implements ReplicaConnection.User {
     private static final Logger LOG = LoggerFactory.getLogger(MessageAttester.class);
 
-    /** A signature costs about a millisecond, so facts gather. */
+    /** A signature costs about a millisecond, so messages are batched. */
     private static final long SOON_MILLIS = 2;
 
     private static final long LATER_MILLIS = 100;
     private static final int MAX_REST_LOOKS = 8;
 
-    /** Makes what is said to this replica's own partition count here too, under the name of the log as it knows it. */
+    /**
+     * For attestations to this replica's own partition: the id of its log, and its request pool, which gets them too.
+     */
     record Home(Supplier<ByteSlice> logId, Consumer<SignedBatch> pool) {}
 
     private final int partition;
@@ -51,7 +53,7 @@ final class MessageAttester implements ReplicaConnection.User {
     private Map<ByteSlice, Integer> looks = Map.of();
     private final Map<ReplicaConnection, String> refusals = new HashMap<>();
 
-    /** @param open the facts that have had no effect yet, as far as this replica's log says */
+    /** @param open the messages that have not taken effect yet, according to this replica's log */
     MessageAttester(
             ReplicaContext context,
             int partition,
@@ -79,7 +81,7 @@ final class MessageAttester implements ReplicaConnection.User {
         (atOnce ? soon : later).request();
     }
 
-    /** Says again what has been open for long: after two calls, four, eight, and from then on every eight. */
+    /** Resends each pending message on the second, fourth and eighth call, and then on every eighth. */
     void repeat() {
         Map<ByteSlice, Integer> before = looks;
         looks = new HashMap<>();
@@ -93,19 +95,20 @@ final class MessageAttester implements ReplicaConnection.User {
         });
     }
 
-    /** On the same line, for what needs no voucher. */
+    /** Sends a frame that needs no attestation, on the same connection. */
     void send(int replica, Frame frame) {
         requireNonNull(lines.get(replica)).send(frame);
     }
 
-    /** Gives each replica's number, and why it has no line, or the empty text. */
+    /** Reports each replica's number, with the reason why it is not connected, or an empty text if it is. */
     void reportLinks(BiConsumer<Integer, String> listener) {
         lines.forEach((replica, line) -> listener.accept(replica, line.logId() == null ? line.cause() : ""));
     }
 
     @Override
     public void welcomed(ReplicaConnection line) {
-        // One that returns later, or a liar that keeps returning, waits for the next repeat.
+        // Only the first connection triggers a full resend. A replica that reconnects, which a faulty one may do all
+        // the time, waits for the next periodic resend.
         if (refusals.put(line, "") == null) {
             sayAll.request();
         }
@@ -136,7 +139,7 @@ final class MessageAttester implements ReplicaConnection.User {
         }
     }
 
-    /** Honest replicas name the same log, so one signature does for them all. */
+    /** Correct replicas report the same log id, so one signature serves them all. */
     private void vouch(List<AttestedMessage> facts) {
         ByteSlice voucher = AttestedMessage.voucher(facts);
         Map<ByteSlice, SignedBatch> byLog = new HashMap<>();

@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Checks proofs. It needs nothing of the partition's state, so a follower can judge an entry before it has run those before. A
- * {@link MalformedException} says what is wrong.
+ * Verifies signatures and attestations. It reads no partition state, so a follower can validate an entry before it has
+ * executed the earlier ones. A {@link MalformedException} says what is wrong.
  */
 final class ProofVerifier {
     /** How far an entry's time may be from a follower's clock. */
@@ -34,7 +34,7 @@ final class ProofVerifier {
     private final Supplier<ByteSlice> logId;
     private final Map<PeerIdentity, Node> replicas;
 
-    /** What has come straight from its signer need not be checked again in an entry. */
+    /** Hashes of recently verified messages, so that a message from the pool is not verified again in an entry. */
     private final Set<ByteSlice> genuine = new LinkedHashSet<>();
 
     ProofVerifier(ClusterConfig config, int partition, Signer signer, Supplier<ByteSlice> logId) {
@@ -49,12 +49,12 @@ final class ProofVerifier {
         return new PeerIdentity(PeerIdentity.Role.REPLICA, node.name());
     }
 
-    /** So many of a partition's replicas that one of them is honest: f + 1. */
+    /** The number of a partition's replicas that includes at least one correct replica: f + 1. */
     static int witnesses(ClusterConfig config, int partition) {
         return (config.nodes(partition).size() - 1) / 3 + 1;
     }
 
-    /** A replica is no client, or one that lies could send any command in its own name. */
+    /** A replica does not count as a client; otherwise a faulty replica could sign any command itself. */
     static boolean isClient(PeerIdentity peer) {
         return peer.role() == PeerIdentity.Role.CLIENT || peer.role() == PeerIdentity.Role.ADMIN;
     }
@@ -67,7 +67,10 @@ final class ProofVerifier {
         return node;
     }
 
-    /** A timer can be logged any number of times, so with them a leader could fill the heap of a replica that is {@code swamped}. */
+    /**
+     * Validates a leader's entry. Timers are refused while the replica is overloaded: a timer can be logged any
+     * number of times, so a leader could fill the heap with them.
+     */
     void checkEntry(byte[] bytes, long wallMillis, boolean swamped) {
         if (bytes.length > SignedBatch.maxBytes(config)) {
             throw new MalformedException("an entry of " + bytes.length + " bytes");
@@ -83,14 +86,14 @@ final class ProofVerifier {
                 throw new MalformedException("a timer for which there is no room");
             }
             if (!isProven(fact, vouchers.getOrDefault(fact.hash(), Map.of()).keySet())) {
-                throw new MalformedException("a message or timer that too few replicas vouch for");
+                throw new MalformedException("a message or timer that too few replicas attest");
             }
         }
         bundle.vouchers().forEach(this::checkSeal);
         bundle.requests().forEach(this::checkRequest);
     }
 
-    /** By each fact's hash. It does not check their seals. */
+    /** Groups the attestations by the hash of each message that they cover. It does not verify their signatures. */
     Map<ByteSlice, Map<Node, SignedMessage>> vouchersByFact(SignedBatch bundle) {
         Map<ByteSlice, Map<Node, SignedMessage>> vouchers = new HashMap<>();
         for (SignedMessage voucher : bundle.vouchers()) {
@@ -111,7 +114,7 @@ final class ProofVerifier {
 
     void checkRequest(SignedMessage signed) {
         if (!isClient(signed.signer())) {
-            throw new MalformedException("a request that is no client's");
+            throw new MalformedException("a request that is not signed by a client");
         }
         if (signed.body().length() > new SizeLimits(config.maxCommandBytes()).maxFrameBytes()) {
             throw new MalformedException("a request of " + signed.body().length() + " bytes");
@@ -131,7 +134,7 @@ final class ProofVerifier {
         }
         if (!signed.isGenuine(signer, partition, logId.get())) {
             throw new MalformedException(
-                    "a false signature of " + MessageText.quote(signed.signer().name()));
+                    "an invalid signature of " + MessageText.quote(signed.signer().name()));
         }
         genuine.add(hash);
         if (genuine.size() > MAX_REMEMBERED) {

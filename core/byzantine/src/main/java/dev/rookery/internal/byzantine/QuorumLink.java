@@ -24,13 +24,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks to a client's session like a link to an honest leader. It signs what the session sends, gives that to every replica of
- * the partition, and passes back only what f + 1 of them say alike.
+ * To a client's session, this looks like a link to a correct leader. It signs each request, sends it to every replica
+ * of the partition, and passes back only replies that f + 1 replicas agree on.
  */
 final class QuorumLink implements Link, ReplicaConnection.User {
     private static final int BEATS_PER_TIMEOUT = 4;
 
-    /** After so long without an answer it breaks, which has the session send its open commands again. */
+    /**
+     * After this many heartbeats without an agreed reply the link breaks, and the session resends its open commands.
+     */
     private static final int PATIENCE_BEATS = 4 * BEATS_PER_TIMEOUT;
 
     private record Sent(List<Long> numbers, Frame frame) {}
@@ -46,7 +48,7 @@ final class QuorumLink implements Link, ReplicaConnection.User {
     private final Set<ReplicaConnection> expiring = new HashSet<>();
     private final Map<ReplicaConnection, String> refusals = new LinkedHashMap<>();
 
-    /** Those with an open command, for a replica that connects late. The client's window bounds them. */
+    /** Requests with an open command, kept for a replica that connects late. The client's window bounds the list. */
     private final List<Sent> unanswered = new ArrayList<>();
 
     private ClientRequest.@Nullable Open open;
@@ -66,7 +68,10 @@ final class QuorumLink implements Link, ReplicaConnection.User {
         this.listener = listener;
     }
 
-    /** It has no use for other frames. A session is not ended but expires, or its opening could be logged again. */
+    /**
+     * Ignores frames other than {@code Attach} and {@code Submit}. A session expires and is never closed, since a
+     * replayed request could open a closed session again.
+     */
     @Override
     public void send(Frame frame) {
         if (frame instanceof Frame.Attach attach) {
@@ -128,7 +133,7 @@ final class QuorumLink implements Link, ReplicaConnection.User {
             greeting = sign(open == null ? signOfLife() : open);
             broadcast(greeting);
         } else {
-            listener.broken("the partition has started afresh");
+            listener.broken("the partition has restarted with a new log");
         }
     }
 
@@ -150,7 +155,7 @@ final class QuorumLink implements Link, ReplicaConnection.User {
         }
     }
 
-    /** Reasons that differ are all passed on, each under its replica's name, since any one may be a lie. */
+    /** If the reasons differ, all are passed on with their replicas' names, since any one of them may be false. */
     @Override
     public void refused(ReplicaConnection line, String reason) {
         if (refusals.putIfAbsent(line, reason) == null && refusals.size() == witnesses) {
@@ -207,7 +212,7 @@ final class QuorumLink implements Link, ReplicaConnection.User {
                     || (!isAccepted
                             && lines.stream().allMatch(line -> line.logId() == null)
                             && fruitlessBeats > BEATS_PER_TIMEOUT)) {
-                listener.broken("too few of its partition's replicas answer alike"
+                listener.broken("too few of its partition's replicas give the same reply"
                         + lines.stream()
                                 .filter(line -> line.logId() == null)
                                 .map(line -> "; " + line.problem())

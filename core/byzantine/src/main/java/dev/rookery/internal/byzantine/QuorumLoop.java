@@ -9,7 +9,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/** A client's loop, on which a connection to one replica is a {@link QuorumLink} of its partition. So the client needs no changes. */
+/**
+ * A client's loop on which connecting to a replica returns a {@link QuorumLink} to that replica's partition, so the
+ * rest of the client is the same as in crash mode.
+ */
 final class QuorumLoop implements EventLoop {
     final ClusterConfig config;
     final Signer signer;

@@ -15,10 +15,10 @@ import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
 import org.jspecify.annotations.Nullable;
 
-/** A standing connection to one replica. Nothing that comes on it is believed by itself. */
+/** A connection to one replica that reconnects whenever it breaks. No frame from a single replica is trusted. */
 final class ReplicaConnection implements Link.Listener {
     interface User {
-        /** Whatever was sent on an earlier connection may be lost. */
+        /** The replica has accepted a new connection. Frames sent on an earlier connection may be lost. */
         void welcomed(ReplicaConnection line);
 
         default void received(ReplicaConnection line, Frame frame) {
@@ -28,7 +28,10 @@ final class ReplicaConnection implements Link.Listener {
         void refused(ReplicaConnection line, String reason);
     }
 
-    /** Over all that a partition can have unacknowledged, so that a repeat of it is not cut short at the same place each time. */
+    /**
+     * More than a partition can have unacknowledged, so that a full resend is not truncated at the same message each
+     * time.
+     */
     private static final long MAX_EXCESS_BYTES = 48 << 20;
 
     private static final long MIN_BACKOFF_MILLIS = 20;
@@ -56,18 +59,18 @@ final class ReplicaConnection implements Link.Listener {
         loop.execute(this::dial);
     }
 
-    /** As the replica has named it; null while there is no connection. */
+    /** The log id that the replica has reported; null while there is no connection. */
     @Nullable
     ByteSlice logId() {
         return logId;
     }
 
-    /** What went wrong last. */
+    /** The replica's name and the last failure. */
     String problem() {
         return node.name() + ": " + problem;
     }
 
-    /** The same, without the replica's name. */
+    /** The last failure. */
     String cause() {
         return problem;
     }
@@ -76,7 +79,7 @@ final class ReplicaConnection implements Link.Listener {
         return connection == null || logId == null ? Long.MAX_VALUE : connection.excessBytes();
     }
 
-    /** Drops the frame if the replica is away, or does not read. */
+    /** Drops the frame if the replica is not connected, or does not read. */
     void send(Frame frame) {
         if (connection != null && excessBytes() < MAX_EXCESS_BYTES) {
             connection.send(frame);

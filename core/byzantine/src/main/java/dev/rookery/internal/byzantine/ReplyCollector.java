@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The outcomes that replicas have given for one session's open commands. It outlasts the session's connections. */
 final class ReplyCollector {
-    /** Hashes, so that a liar cannot make the client keep large results. */
+    /** Holds hashes, so that a faulty replica cannot make the client keep large results. */
     private record Answer(ByteSlice exact, ByteSlice comparable) {}
 
     private final int witnesses;
 
-    /** By number, and then by replica. The client's limit on open calls bounds it. */
+    /** By command number, and then by replica. The client's limit on open calls bounds the map. */
     private final NavigableMap<Long, Map<Integer, Answer>> open = new TreeMap<>();
 
     ReplyCollector(int witnesses) {
@@ -44,8 +44,9 @@ final class ReplyCollector {
     }
 
     /**
-     * Counts a replica's first outcome for that number. Returns the one that f + 1 have given, once. Honest replicas can differ in
-     * a failure's message, so if 2f + 1 agree but for that, it returns the outcome without one.
+     * Counts a replica's first outcome for that command. Returns the outcome once, when f + 1 replicas have given it.
+     * Correct replicas can differ in a failure's message, so if 2f + 1 outcomes are equal except for the message, it
+     * returns the outcome without a message.
      */
     @Nullable
     Outcome count(int replica, long number, Outcome outcome) {

@@ -21,23 +21,28 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What waits for the log. Every replica has one, so that any can lead, and so that followers notice a leader that leaves
- * something out. What is dropped here is sent again by whoever waits for its effect.
+ * The requests and attested messages that wait to be logged. Every replica has a pool, so that any replica can lead,
+ * and so that followers notice a leader that omits a record. A dropped record is resent by whoever waits for its
+ * effect.
  */
 final class RequestPool {
-    /** For each replica that sends, and for all clients together. */
+    /** The quota of each sending replica, and of all clients together. */
     private static final long QUOTA_BYTES = 64 << 20;
 
     private static final int OVERHEAD_BYTES = 512;
     private static final int MAX_RECENT = 65_536;
 
     /**
-     * Nothing stays longer: not a fact that lacks vouchers, nor an item whose turn does not come, nor one that the peers refuse, as
-     * they do once its certificate has expired. A witness repeats itself sooner.
+     * The longest time in the pool. It removes a message that lacks attestations, a record that stays out of order, and
+     * a record that the peers refuse, as they do once its certificate has expired. An attester resends sooner than
+     * this.
      */
     private static final int PATIENCE_TICKS = 12 * ByzantineConsensus.TICKS_PER_TIMEOUT;
 
-    /** How long a leader has left out what it could log: the oldest item since it became that, and any item in all. */
+    /**
+     * How long the leader has omitted records that it could log: the oldest record since it became the oldest, and the
+     * longest total wait of any record.
+     */
     record Neglect(int ticksAtHead, int ticksInAll) {}
 
     private static final class Waiting {
@@ -67,7 +72,10 @@ final class RequestPool {
     /** Oldest first. */
     private final Map<ByteSlice, Waiting> proven = new LinkedHashMap<>();
 
-    /** When each was logged. Copies that come within a timeout are late; after it, their sender has missed the answer. */
+    /**
+     * The tick at which each record was logged. A copy within one leader timeout is a late duplicate; a later copy
+     * means that its sender has missed the reply.
+     */
     private final Map<ByteSlice, Long> recent = new LinkedHashMap<>();
 
     private final Map<PeerIdentity, Long> used = new HashMap<>();
@@ -83,7 +91,10 @@ final class RequestPool {
         return proven.isEmpty();
     }
 
-    /** Keeps what is new and genuine. A {@link MalformedException} says that the sender has passed on a forgery. */
+    /**
+     * Keeps the records that are new and correctly signed. A {@link MalformedException} means that the sender has
+     * passed on a forgery.
+     */
     void add(PeerIdentity sender, SignedBatch bundle) {
         PeerIdentity account = sender.role() == PeerIdentity.Role.REPLICA ? sender : PeerIdentity.UNKNOWN;
         for (SignedMessage request : bundle.requests()) {
@@ -109,7 +120,7 @@ final class RequestPool {
         }
     }
 
-    /** The oldest items whose turn it is, as far as there is room. */
+    /** The oldest records that are next in their senders' order, as far as there is room. */
     SignedBatch select(long nowMillis) {
         List<SignedMessage> requests = new ArrayList<>();
         Set<SignedMessage> vouchers = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -151,7 +162,7 @@ final class RequestPool {
         }
     }
 
-    /** Ages what waits. */
+    /** Ages the waiting records, and drops those that have expired. */
     Neglect tick(long nowMillis) {
         ticks++;
         recent.values().removeIf(at -> ticks - at > ByzantineConsensus.TICKS_PER_TIMEOUT);
@@ -170,7 +181,7 @@ final class RequestPool {
         return new Neglect(ticksAtHead, ticksInAll);
     }
 
-    /** There is another leader, or none. */
+    /** Resets the omission counters, for when the leader changes, is suspected, is unknown or is this replica. */
     void forgive() {
         for (Waiting waiting : proven.values()) {
             waiting.ticksAtHead = 0;

@@ -10,16 +10,19 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Records for a log with all that proves them, as clients and replicas send them, and as an {@link ByzantineEntry} holds them. */
+/**
+ * Log records with their signatures and attestations, as clients and replicas send them, and as a {@link
+ * ByzantineEntry} holds them.
+ */
 record SignedBatch(List<SignedMessage> requests, List<SignedMessage> vouchers, List<AttestedMessage> facts) {
-    /** So that no bundle keeps a replica checking signatures for long. */
+    /** Bounds the time that a replica spends verifying the signatures of one batch. */
     static final int MAX_SIGNED = 128;
 
     static final int MAX_FACTS = MAX_SIGNED * AttestedMessage.MAX_VOUCHED;
 
     static final SignedBatch EMPTY = new SignedBatch(List.of(), List.of(), List.of());
 
-    /** Room for a batch, and one largest item with its seals. */
+    /** Room for a batch, plus one record of the largest size with its signatures. */
     static int maxBytes(ClusterConfig config) {
         return new SizeLimits(config.maxCommandBytes()).maxEntryBytes() + (512 << 10);
     }

@@ -7,11 +7,11 @@ import dev.rookery.internal.bytes.Sha256;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
 
-/** A client's {@link ClientRequest}, or a replica's voucher, which lists the hashes of {@link AttestedMessage}s. */
+/** A client's {@link ClientRequest}, or a replica's attestation, which lists the hashes of {@link AttestedMessage}s. */
 record SignedMessage(PeerIdentity signer, ByteSlice body, ByteSlice seal) {
     private static final String PURPOSE = "Rookery evidence 1";
 
-    /** For one log of one partition. It is void in any other. */
+    /** Signs the body for one log of one partition. The signature is invalid in any other log. */
     static SignedMessage by(Signer notary, int partition, ByteSlice logId, ByteSlice body) {
         return new SignedMessage(notary.self(), body, notary.sign(content(partition, logId, body)));
     }
@@ -29,7 +29,7 @@ record SignedMessage(PeerIdentity signer, ByteSlice body, ByteSlice seal) {
         out.bytes(body).bytes(seal);
     }
 
-    /** It has bytes of its own, since it may be kept. */
+    /** Copies the bytes, since the message may outlive the decoder's buffer. */
     static SignedMessage read(Decoder in) {
         return new SignedMessage(
                 PeerIdentity.read(in), in.bytes().copy(), in.bytes().copy());

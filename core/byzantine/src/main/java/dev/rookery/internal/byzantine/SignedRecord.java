@@ -13,26 +13,29 @@ import dev.rookery.internal.transport.PeerIdentity;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One record of a bundle, and its place in the order of its sender's. */
+/** One record of a {@link SignedBatch}, with the rule that keeps its sender's records in order. */
 sealed interface SignedRecord {
-    /** The same for every copy. */
+    /** Identifies the record, for deduplication. */
     ByteSlice key();
 
-    /** Whether it may be logged, once those that {@code marks} has seen are. If so, {@code marks} sees it too. */
+    /**
+     * Whether this record is in order after the records that {@code marks} tracks. If so, {@code marks} is advanced
+     * past this record.
+     */
     boolean takeTurn(Map<Object, Long> marks);
 
-    /** How much room it takes among the commands that wait to run. */
+    /** How many commands the record adds to those that wait to run, for flow control. */
     int commands();
 
-    /** Its entry has come, and it is its turn. */
+    /** Applies the record, once it is logged and in order. */
     void apply(Desk desk);
 
-    /** Only for a request that has been checked. */
+    /** Only for a request that has been verified. */
     static SignedRecord of(SignedMessage signed, ByzantineReplicaPort port) {
         return new FromClient(keyOf(signed), signed.signer(), ClientRequest.read(signed.body()), port);
     }
 
-    /** Only for a fact that is proven, and so was made by an honest replica. */
+    /** Only for a message that f + 1 replicas have attested, and that a correct replica therefore produced. */
     static SignedRecord of(AttestedMessage fact, ByzantineReplicaPort port, @Nullable ChannelStateView channelState) {
         if (fact.from() != port.state().self().partition()) {
             return new FromPartition(
@@ -48,7 +51,7 @@ sealed interface SignedRecord {
         return Sha256.of(signer.done(), request.body());
     }
 
-    /** Where items take effect. */
+    /** Applies records to the partition state. */
     interface Desk {
         void request(PeerIdentity client, ClientRequest request);
 
@@ -71,7 +74,7 @@ sealed interface SignedRecord {
             return true;
         }
 
-        /** None if commands wait for the acknowledgement that it carries. */
+        /** Zero if the session's commands wait for the acknowledgement that this request carries. */
         @Override
         public int commands() {
             SessionState session = session();
@@ -116,7 +119,7 @@ sealed interface SignedRecord {
     }
 
     record FromTimer(ByteSlice key, long dueMillis, ByteSlice fire, ByzantineReplicaPort port) implements SignedRecord {
-        /** The key under which {@code marks} has the time of the entry that is being made. */
+        /** The key in {@code marks} for the timestamp of the entry that is being built. */
         static final String NOW = "now";
 
         @Override

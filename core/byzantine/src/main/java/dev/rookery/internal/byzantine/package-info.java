@@ -1,7 +1,7 @@
 /**
- * Replicas and clients that believe no single replica. No record is in the log on a leader's word: each carries the signature
- * of a client, or those of f + 1 replicas, which followers check before they vote. It does no I/O and reads no clock, and a
- * cluster in crash mode runs none of it.
+ * The replica and the client of Byzantine mode, which trust no single replica. Each record in the log carries a
+ * client's signature, or the signatures of f + 1 replicas, and followers verify these before they vote. This package
+ * does no I/O and reads no clock.
  */
 @NullMarked
 package dev.rookery.internal.byzantine;

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 public final class Engines {
     private Engines() {}
 
-    /** An {@link IllegalArgumentException} lists the choices if there is none of that name. */
+    /** If no engine has that name, an {@link IllegalArgumentException} lists the choices. */
     public static EngineProvider named(String name) {
         SortedMap<String, EngineProvider> engines = new TreeMap<>();
         ServiceLoader.load(EngineProvider.class, Engines.class.getClassLoader())

@@ -4,14 +4,17 @@ import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.protocol.Frame;
 
-/** Stands in for a {@link LeaderState} at every replica, where none is taken at its word. For the loop only. */
+/**
+ * Replaces the {@link LeaderState} at every replica in Byzantine mode, where no leader is trusted. For the loop's
+ * thread only.
+ */
 public interface ByzantineFrontEnd {
-    /** The replica has a new copy of its partition: at its start, and when it begins to load a snapshot. */
+    /** The replica has created a new partition state: at its start, and when it begins to load a snapshot. */
     void guard(ByzantineReplicaPort port);
 
-    /** Reads an entry of the log, in place of the sequencer, and passes on to the ward what it holds. */
+    /** Decodes a log entry in place of the sequencer, and passes its records to the {@link ByzantineReplicaPort}. */
     void read(byte[] entry);
 
-    /** Serves a caller or refuses it; or says no, and leaves it to the replica. */
+    /** Serves or refuses a new connection. Returns false to leave the connection to the replica. */
     boolean takes(Connection connection, Frame purpose);
 }

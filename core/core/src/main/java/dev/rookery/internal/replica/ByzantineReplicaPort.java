@@ -3,7 +3,6 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
@@ -16,14 +15,10 @@ import dev.rookery.internal.sequencer.CommandCheck;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.ReplyBuffer;
 import dev.rookery.internal.session.SessionState;
-import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.state.ReplicatedState;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** What a {@link ByzantineFrontEnd} may do with one copy of a partition. */
+/** The operations of a {@link ByzantineFrontEnd} on one partition state. Loading a snapshot replaces both. */
 public final class ByzantineReplicaPort {
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -58,17 +53,23 @@ public final class ByzantineReplicaPort {
         return routing;
     }
 
-    /** How many more commands should be logged now. */
+    /** How many more commands may be logged now, for flow control. */
     public int room() {
         return state.dispatcher().hasRoom() ? context.environment().capacity() / 4 : 0;
     }
 
-    /** An entry begins. A stamp that goes back counts for nothing, or stamps that go to and fro would age the sessions. */
+    /**
+     * Begins an entry. A timestamp that goes back is ignored; otherwise a leader could age the sessions by moving the
+     * time back and forth.
+     */
     public void advance(long stampMillis) {
         sequencer.advance(Math.max(stampMillis, state.sessions().nowMillis()), false);
     }
 
-    /** No leader is trusted with verdicts, so each replica finds them itself. The library's own commands count as unknown. */
+    /**
+     * Sequences a client's commands. The leader is not trusted to mark unknown or undecodable commands, so each replica
+     * checks them itself. System commands count as unknown.
+     */
     public void submit(long session, RequestBatch requests) {
         long unknown = 0;
         for (int i = 0; i < requests.types().size(); i++) {
@@ -84,7 +85,7 @@ public final class ByzantineReplicaPort {
                                     && context.limits().refusal(body.length()) == null
                                     && check.whyUnreadable(requests.types().get(type), body) != null));
         } catch (MalformedException brokenClient) {
-            // The sequencer ends its session at the same command.
+            // The sequencer ends the client's session at the same malformed command.
         }
         sequencer.read(submit);
     }
@@ -93,7 +94,7 @@ public final class ByzantineReplicaPort {
         sequencer.read(new LogRecord.Fire(0, body));
     }
 
-    /** Tells a client that it has the session, and sends it the outcomes. */
+    /** Tells a client that its session is accepted, and sends the session's replies on this connection. */
     public void attach(Connection connection, SessionState session) {
         ReplyBuffer replyBuffer = new ReplyBuffer(context.loop(), context.limits(), connection);
         SessionState.Recipient recipient = new SessionState.Recipient() {
@@ -124,32 +125,8 @@ public final class ByzantineReplicaPort {
         session.attach(recipient);
     }
 
-    /**
-     * Begins a cut between two entries, as soon as no other is under way.
-     *
-     * @param end hears why it has failed, or null
-     */
-    public void cut(Connection asker, Function<LogPosition, SnapshotSink> begin, Consumer<@Nullable String> end) {
-        snapshots.request(new SnapshotCoordinator.SnapshotConsumer() {
-            @Override
-            public boolean isWaiting() {
-                return asker.isOpen();
-            }
-
-            @Override
-            public SnapshotSink begin(LogPosition at) {
-                return begin.apply(at);
-            }
-
-            @Override
-            public void taken() {
-                end.accept(null);
-            }
-
-            @Override
-            public void failed(String why) {
-                end.accept(why);
-            }
-        });
+    /** Begins a snapshot between two entries, as soon as no other snapshot is in progress. */
+    public void requestSnapshot(SnapshotCoordinator.SnapshotConsumer consumer) {
+        snapshots.request(consumer);
     }
 }

@@ -217,8 +217,7 @@ public final class Replica {
         hasServed |= isReady();
         LOG.info("{} asks {} for a snapshot", self.name(), donor.name());
         setWhole(false);
-        return new SnapshotFetcher(context, donor, minPosition)
-                .done
+        return SnapshotFetcher.fromPeer(context, donor, minPosition)
                 .whenComplete((blocks, failure) -> setWhole(failure != null))
                 .thenCompose(this::restore);
     }

@@ -12,11 +12,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One replica's part in a group of 3f + 1, of which f may lie.
+ * One replica's part in the consensus of 3f + 1 replicas, of which f may be Byzantine.
  *
- * <p>The library decides a position by PROPOSE, WRITE and ACCEPT. A replica that has seen that, or f + 1 COMMITs, sends its
- * own COMMIT, and moves on when it has 2f + 1 (Bracha's rule). So whatever one honest replica delivers, f + 1 can vouch for,
- * and no decision needs signatures. A replica that is behind catches up by the same rule.
+ * <p>BFT-SMaRt decides a position by PROPOSE, WRITE and ACCEPT. A replica that has seen that decision, or f + 1
+ * COMMITs, sends its own COMMIT, and delivers the entry when it has 2f + 1 (Bracha's rule). So f + 1 correct replicas
+ * can attest any entry that a correct replica delivers, and no decision needs signatures. A replica that is behind
+ * catches up by the same rule.
  */
 public final class ByzantineConsensusNode implements ByzantineConsensus {
     private static final long LOG_BYTES = 32 << 20;
@@ -24,7 +25,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
     private static final long FETCH_BYTES = 2 << 20;
     private static final int FETCH_POSITIONS = 1024;
 
-    /** How many decisions stay of those that every replica has. */
+    /** How many decisions are kept after every replica has delivered them. */
     private static final int SPARE_POSITIONS = 8;
 
     private final Host host;
@@ -34,10 +35,12 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
     private final CommitTracker commits;
     private final FutureMessageBuffer log;
 
-    /** What each peer has said of later positions. A liar fills only its own. */
+    /** Each peer's messages about later positions. A faulty peer can fill only its own buffer. */
     private final List<FutureMessageBuffer> early;
 
-    /** How long each peer's answer is still waited for. Asking again sooner would bury a slow replica in copies. */
+    /**
+     * The ticks left to wait for each peer's answer to a FETCH. Asking sooner would flood a slow replica with copies.
+     */
     private final int[] fetchTicks;
 
     private ConsensusInstance next = new ConsensusInstance(1);
@@ -80,7 +83,10 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         regency.suspect();
     }
 
-    /** Also if one peer lacks them and nothing moves, since it takes f + 1 to vouch for each. */
+    /**
+     * Also true if this replica is stalled and a single peer has dropped the entries, since each entry needs f + 1
+     * COMMITs.
+     */
     @Override
     public boolean needsSnapshot() {
         Predicate<PeerStatus> lacks = peer -> peer.first() > next.position;
@@ -170,7 +176,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         boolean entered = regency.update();
         group.update(last(), regency.number());
         if (group.awaitsOnlyARegency(last())) {
-            // One peer may have asked for it alone, long ago.
+            // A single peer may have asked for that regency long ago, so this replica asks too.
             regency.suspect();
         }
         PeerStatus status = new PeerStatus(
@@ -187,7 +193,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         if (entered) {
             next.nextRegency();
             report = null;
-            // What the peers have said in this regency came too early.
+            // The peers' messages of this regency were dropped before this replica entered it, so fetch them again.
             Arrays.fill(fetchTicks, 0);
             fetch();
         }
@@ -223,7 +229,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         }
     }
 
-    /** A note about the next position. */
+    /** Handles a message about the next position. */
     private void take(int peer, ByzantineMessage message) {
         StopData senders = regency.reportOf(peer);
         if (message.kind() == Kind.COMMIT) {
@@ -271,7 +277,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         return null;
     }
 
-    /** Votes for the proposal if it may. One that waits for more reports is looked at again. */
+    /** Votes for the proposal if that is safe. A proposal that needs more STOPDATA reports is evaluated again later. */
     private void judge() {
         ByzantineMessage proposal = next.proposal;
         if (proposal == null) {
@@ -293,7 +299,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         broadcast(vote);
     }
 
-    /** Commits what is decided, and delivers it once a quorum has. Says whether it did. */
+    /** Sends COMMIT for a decided entry, and delivers it once a quorum has committed. Returns whether it delivered. */
     private boolean advance() {
         EntryHash decided = voting.decision();
         decided = decided != null ? decided : next.committedBy(group.faults + 1);
@@ -341,7 +347,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         }
     }
 
-    /** This is how every lost note is made up for. */
+    /** Answers a FETCH. This is the only retransmission, and covers every lost message. */
     private void answer(int peer, long from) {
         if (regency.leader() == group.self) {
             regency.signedReports().forEach(message -> send(peer, message));

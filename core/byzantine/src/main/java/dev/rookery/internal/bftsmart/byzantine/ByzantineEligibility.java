@@ -11,14 +11,15 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * What the peers say of themselves, which log this replica belongs to, and whether it may vote there.
+ * Tracks the peers' statuses, which log this replica belongs to, and whether it may vote in that log.
  *
- * <p><b>First start.</b> When replica 0 sees that no replica has a log, it begins one, which is named by the incarnations
- * that it saw. Those have never voted in it, so they are members at once.
+ * <p><b>First start.</b> When replica 0 sees that no replica has a log, it creates a log, which is identified by the
+ * incarnations that it saw. These initial members have never voted in the log, so they may vote at once.
  *
- * <p><b>Return.</b> Any other incarnation has forgotten its votes, and hears from 2f + 1 members. One of them is honest
- * and was in each quorum that let it move on before. So if none is past position h or asks for a regency past r, it has
- * not voted past h + 2, nor entered a regency past r. It is a member once it has come that far.
+ * <p><b>Restart.</b> Any other incarnation has lost its votes, and waits for the statuses of 2f + 1 members. One of
+ * those members is correct and was in each quorum that let the earlier incarnation advance. So if no member is past
+ * position h or asks for a regency past r, the earlier incarnation has not voted past h + 2, nor entered a regency past
+ * r. The replica may vote once it has reached both.
  */
 final class ByzantineEligibility {
     final int self;
@@ -59,7 +60,7 @@ final class ByzantineEligibility {
         return member;
     }
 
-    /** Nothing counts that a peer says about another log. */
+    /** Whether the peer has this replica's log. Messages about another log are ignored. */
     boolean sharesLog(int peer) {
         PeerStatus status = statuses.get(peer);
         return status != null && !founders.isEmpty() && status.founders().equals(founders);
@@ -72,14 +73,17 @@ final class ByzantineEligibility {
                 .map(Map.Entry::getValue);
     }
 
-    /** Not those of silent peers, which may have restarted: a regency must not rest on wishes that are forgotten. */
+    /**
+     * The regencies that the peers ask for. Silent peers are left out: they may have restarted, and a regency must not
+     * rest on requests that their senders have forgotten.
+     */
     Stream<Integer> wishes() {
         return statuses.entrySet().stream()
                 .filter(peer -> sharesLog(peer.getKey()) && isUp(peer.getKey()))
                 .map(peer -> peer.getValue().wish());
     }
 
-    /** Whether it holds of so many peers that one of them is honest. */
+    /** Whether the claim holds for f + 1 peers, and so for at least one correct peer. */
     boolean isWitnessed(Predicate<PeerStatus> claim) {
         return peers().filter(claim).count() > faults;
     }
@@ -98,7 +102,8 @@ final class ByzantineEligibility {
             findLog();
         }
         if (!member) {
-            // The lowest that a quorum has ever shown, so that what a liar claims later does not hold it back.
+            // Keep the lowest bounds that a quorum has ever shown, so that a faulty peer's later claims cannot delay
+            // this replica.
             forgottenPosition = Math.min(forgottenPosition, boundOfQuorum(PeerStatus::last));
             forgottenRegency = Math.min(forgottenRegency, boundOfQuorum(PeerStatus::wish));
             member = last - 2 >= forgottenPosition && regency >= forgottenRegency;

@@ -4,14 +4,14 @@ import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageExce
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** What replicas tell each other: a version, a kind, a position, a regency, and a body. Any may be lost. */
+/** A consensus message: a version, a kind, a position, a regency, and a body. Any message may be lost. */
 @SuppressWarnings("ArrayRecordComponent") // The array is never compared.
 record ByzantineMessage(Kind kind, long position, int regency, byte[] body) {
     /** The order is part of the wire format. */
     enum Kind {
         /** The heartbeat. The body is a {@link PeerStatus}. */
         STATUS,
-        /** Asks for the decisions from a position on, and for all that the peer has said of the next. */
+        /** Asks for the decisions from a position on, and for all the peer's messages about the next position. */
         FETCH,
         /** The body is a signed {@link StopData}, on its way to the leader or from it. */
         REPORT,
@@ -19,12 +19,12 @@ record ByzantineMessage(Kind kind, long position, int regency, byte[] body) {
         OFFER,
         /** The body is the leader's entry. */
         PROPOSE,
-        /** The library's two votes. The body is a {@link EntryHash}. */
+        /** WRITE and ACCEPT are BFT-SMaRt's two votes. The body is an {@link EntryHash}. */
         WRITE,
         ACCEPT,
         /** The sender knows that the entry with this {@link EntryHash} is decided. */
         COMMIT,
-        /** The same, with the entry for a body. */
+        /** A COMMIT whose body is the entry itself. */
         DECIDED,
         /** Ends the answer to a FETCH. */
         FETCHED
@@ -33,7 +33,7 @@ record ByzantineMessage(Kind kind, long position, int regency, byte[] body) {
     private static final byte VERSION = 1;
     private static final int HEAD_BYTES = 14;
 
-    /** What it counts against a bound, so that a bound on bytes is also one on notes. */
+    /** The size that counts against a buffer's limit. The overhead makes a limit on bytes also limit the messages. */
     long weight() {
         return body.length + 128L;
     }

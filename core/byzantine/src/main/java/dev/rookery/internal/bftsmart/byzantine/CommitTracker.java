@@ -6,10 +6,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The furthest COMMIT of each replica. This replica joins one that f + 1 share, however far behind it is itself.
+ * Tracks each replica's highest COMMIT. This replica repeats a COMMIT that f + 1 replicas have sent, however far behind
+ * it is itself.
  *
- * <p>Otherwise a liar could leave two honest replicas one position apart for ever: the second would wait for the COMMIT of
- * a third, which would wait for a snapshot that both vouch for.
+ * <p>Otherwise a faulty replica could leave two correct replicas one position apart for ever: the one behind would wait
+ * for the COMMIT of a third, which would wait for a snapshot that both attest.
  */
 final class CommitTracker {
     private record Mark(long position, EntryHash entry) {}
@@ -29,7 +30,7 @@ final class CommitTracker {
         }
     }
 
-    /** A COMMIT holds in every regency. */
+    /** This replica's highest COMMIT. Its regency is 0, since a COMMIT holds in every regency. */
     Optional<ByzantineMessage> own() {
         return Optional.ofNullable(marks.get(group.self))
                 .map(mark -> new ByzantineMessage(

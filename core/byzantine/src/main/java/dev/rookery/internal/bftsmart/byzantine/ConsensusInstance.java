@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class ConsensusInstance {
     final long position;
 
-    /** These three are of the present regency. */
+    /** The proposal, {@link #judged} and {@link #votes} belong to the current regency. */
     @Nullable
     ByzantineMessage proposal;
 
@@ -25,13 +25,13 @@ final class ConsensusInstance {
     private final Map<EntryHash, byte[]> offers = new HashMap<>();
     private @Nullable EntryHash proposed;
 
-    /** Its latest WRITE of each entry, oldest first. */
+    /** This replica's latest WRITE of each entry, oldest first. */
     private final Map<EntryHash, StopData.Vote> written = new LinkedHashMap<>();
 
     private final Map<EntryHash, byte[]> writtenEntries = new HashMap<>();
     private StopData.@Nullable Vote accepted;
 
-    /** One for each replica. */
+    /** Each replica's COMMIT. */
     private final Map<Integer, EntryHash> commits = new HashMap<>();
 
     private final Map<EntryHash, byte[]> committedEntries = new HashMap<>();
@@ -48,7 +48,7 @@ final class ConsensusInstance {
         offers.clear();
     }
 
-    /** Takes the leader's first. */
+    /** Keeps the leader's first proposal, and ignores any other. */
     void propose(ByzantineMessage message) {
         if (proposal == null) {
             proposal = message;
@@ -79,7 +79,7 @@ final class ConsensusInstance {
         written.put(cast.entry(), cast);
         writtenEntries.put(cast.entry(), requireNonNull(proposal).body());
         if (written.size() > StopData.MAX_WRITTEN) {
-            // To forget a WRITE can keep a leader from proposing, but frees none to propose what it must not.
+            // Forgetting a WRITE can keep a leader from proposing, but never allows an unsafe proposal.
             written.remove(written.keySet().iterator().next());
             writtenEntries.keySet().retainAll(written.keySet());
         }
@@ -93,7 +93,7 @@ final class ConsensusInstance {
         return writtenEntries.values();
     }
 
-    /** Counts a replica's first, with its entry if that has come too. */
+    /** Counts a replica's first COMMIT, and keeps the entry if the message carries it. */
     void commit(int replica, EntryHash hash, byte @Nullable [] entry) {
         if (commits.computeIfAbsent(replica, unused -> hash).equals(hash) && entry != null) {
             committedEntries.put(hash, entry);

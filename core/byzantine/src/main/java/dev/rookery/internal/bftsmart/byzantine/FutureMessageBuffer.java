@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** Notes by position, within a bound that admits one more while it is not reached. */
+/** Messages by position. A message may be added while the buffer is not full, so the last may exceed the capacity. */
 final class FutureMessageBuffer {
     private final long capacityBytes;
     private final NavigableMap<Long, List<ByzantineMessage>> messages = new TreeMap<>();

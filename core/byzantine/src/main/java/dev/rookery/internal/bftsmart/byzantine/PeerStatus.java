@@ -6,14 +6,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a replica says of itself.
+ * A replica's heartbeat.
  *
- * @param incarnation tells this start of the replica from its others
- * @param member whether it may vote
- * @param wish the latest regency that it has asked for or entered: the library's STOP
- * @param first the oldest decision that it can pass on
- * @param last its latest decision, or 0
- * @param founders the incarnations that began its log; empty if it knows of none
+ * @param incarnation distinguishes this start of the replica from its other starts
+ * @param member whether the replica may vote
+ * @param wish the latest regency that the replica has asked for or entered: BFT-SMaRt's STOP
+ * @param first the position of the oldest decision that the replica can send
+ * @param last the position of its latest decision, or 0
+ * @param founders the incarnations of its log's initial members; empty if it knows of no log
  */
 record PeerStatus(long incarnation, boolean member, int wish, long first, long last, List<Long> founders) {
     private static final int FIXED_BYTES = 17;

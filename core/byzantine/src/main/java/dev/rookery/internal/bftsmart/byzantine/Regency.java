@@ -8,11 +8,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which regency a replica is in, and the reports on which its leader's proposals rest. The leader of regency r is replica
- * r mod n. A replica joins the wish of f + 1 for a later regency, and enters it when 2f + 1 have that wish.
+ * The regency that a replica is in, and the STOPDATA reports that justify its leader's proposals. The leader of regency
+ * r is replica r mod n. A replica asks for a later regency when f + 1 replicas do, and enters it when 2f + 1 do.
  *
- * <p>Reports are signed, and followers take them from the leader. So all judge a proposal by the reports that the leader
- * has used, whatever a liar has told each of them.
+ * <p>Reports are signed, and followers get them from the leader. So all replicas check a proposal against the reports
+ * that the leader has used, whatever a faulty replica has told each of them.
  */
 final class Regency {
     private static final int MAX_DOUBLINGS = 4;
@@ -48,7 +48,7 @@ final class Regency {
         return hasDecided && idleTicks <= ByzantineConsensus.TICKS_PER_TIMEOUT;
     }
 
-    /** An idle leader shows that it can still have an entry decided. */
+    /** Whether an idle leader must propose an empty entry, to show that it can still get entries decided. */
     boolean isEntryDue() {
         return !hasDecided || idleTicks >= ByzantineConsensus.TICKS_PER_TIMEOUT * 2 / 5;
     }
@@ -59,7 +59,7 @@ final class Regency {
         fruitless = 0;
     }
 
-    /** Each regency that has decided nothing gives the next one more time, in case the group is merely slow. */
+    /** The timeout doubles after each regency that has decided nothing, in case the group is merely slow. */
     void tick() {
         if (++idleTicks > ByzantineConsensus.TICKS_PER_TIMEOUT << fruitless) {
             suspect();
@@ -70,7 +70,7 @@ final class Regency {
         wish = Math.max(wish, number + 1);
     }
 
-    /** Says whether it has entered another regency. */
+    /** Returns whether this replica has entered a new regency. */
     boolean update() {
         wish = Math.max(wish, highest(group.faults + 1, group.wishes()));
         int next = highest(group.quorum(), Stream.concat(Stream.of(wish), group.wishes()));
@@ -104,7 +104,7 @@ final class Regency {
         signed.put(report.replica(), message);
     }
 
-    /** The highest wish that so many share or exceed. */
+    /** The highest regency that at least {@code count} of the requests reach. */
     private static int highest(int count, Stream<Integer> wishes) {
         return wishes.sorted(Comparator.reverseOrder())
                 .skip(count - 1L)

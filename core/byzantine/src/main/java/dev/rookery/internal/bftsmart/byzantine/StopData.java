@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The library's STOPDATA: what a replica had voted for when it entered a regency. It had cast no vote past that position,
- * and casts none in an earlier regency.
+ * BFT-SMaRt's STOPDATA: a report of a replica's votes when it entered a regency. The replica had cast no vote past that
+ * position, and casts no more votes in an earlier regency.
  *
- * @param accepted its latest ACCEPT there
+ * @param accepted the replica's latest ACCEPT at that position
  * @param written its latest WRITE of each entry
  */
 record StopData(
@@ -62,12 +62,12 @@ record StopData(
         while (votes.size() < body[1] + body[2]) {
             Vote vote = new Vote(in.getInt(), EntryHash.read(in));
             if (vote.epoch() < 1 || vote.epoch() > message.regency()) {
-                throw new BadMessageException("a report of a vote in no earlier regency");
+                throw new BadMessageException("a report of a vote that is not from an earlier regency");
             }
             votes.add(vote);
         }
         List<Vote> written = votes.subList(body[1], votes.size());
-        // The library counts WRITEs, not replicas, so one report could pass for f + 1 witnesses.
+        // BFT-SMaRt counts WRITEs, not replicas, so duplicates in one report could pass for f + 1 replicas.
         if (written.stream().map(Vote::entry).distinct().count() < written.size()) {
             throw new BadMessageException("a report of two WRITEs of one entry");
         }

@@ -26,8 +26,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * BFT-SMaRt's consensus on one position at a time, and its rule for what a new leader may propose.
- * Its values are hashes. It gets only votes of the present regency.
+ * BFT-SMaRt's consensus on one position at a time, and its rule for what a new leader may propose. The values are entry
+ * hashes. The caller passes only votes of the current regency.
  */
 final class Voting {
     private static final int ID = 1;
@@ -37,7 +37,7 @@ final class Voting {
     private final ExecutionManager instances;
     private final LCManager rule;
 
-    /** @param votes hears this replica's */
+    /** @param votes gets this replica's own votes */
     Voting(int self, int size, BiConsumer<ByzantineMessage.Kind, EntryHash> votes) {
         Properties properties = new Properties();
         properties.setProperty("system.servers.num", Integer.toString(size));
@@ -79,12 +79,12 @@ final class Voting {
         instances.removeConsensus(ID);
     }
 
-    /** Votes for the leader's entry. Once in a regency. */
+    /** Votes for the leader's entry. Call at most once for a position in each regency. */
     void write(int regency, EntryHash entry) {
         acceptor.processMessage(new ConsensusMessage(MessageFactory.PROPOSE, ID, regency + 1, 0, entry.bytes()));
     }
 
-    /** Counts a peer's WRITE or ACCEPT, if it is its first. */
+    /** Counts a peer's first WRITE or ACCEPT, and ignores any other. */
     void count(int peer, ByzantineMessage vote) {
         Epoch epoch = instances.getConsensus(ID).getEpoch(vote.regency() + 1, view);
         boolean write = vote.kind() == ByzantineMessage.Kind.WRITE;
@@ -105,15 +105,18 @@ final class Voting {
         return rule.unbound(collects(reports, position));
     }
 
-    /** Whether they show that none has decided another entry, and that an honest replica has voted for this one. */
+    /**
+     * Whether the reports show that no earlier regency has decided another entry, and that a correct replica has voted
+     * for this entry.
+     */
     boolean binds(Collection<StopData> reports, long position, EntryHash entry) {
         HashSet<CollectData> collects = collects(reports, position);
         return collects.stream()
                 .anyMatch(collect -> rule.binds(collect.getQuorumWrites().getTimestamp(), entry.bytes(), collects));
     }
 
-    /** A report from further on says nothing of that position, and one from before it says that there was no vote. */
-    @SuppressWarnings("NonApiType") // The library takes no other.
+    /** A report from a later position says nothing about this one. A report from an earlier position means no vote. */
+    @SuppressWarnings("NonApiType") // BFT-SMaRt's methods take a HashSet.
     private static HashSet<CollectData> collects(Collection<StopData> reports, long position) {
         HashSet<CollectData> collects = new HashSet<>();
         for (StopData report : reports) {

@@ -1,6 +1,7 @@
 /**
- * The ordered log on BFT-SMaRt, for replicas that may lie. The library counts the votes and judges a leader change; only
- * {@code Voting} and the aspects touch it. Nothing here does I/O or reads a clock, and nothing is shared with crash mode.
+ * The ordered log on BFT-SMaRt, for replicas that may be Byzantine. The library counts the votes and decides what a new
+ * leader may propose; only {@code Voting} calls it, in the patched copy that {@code rookery-bft-smart} holds. Nothing
+ * here does I/O or reads a clock.
  */
 @NullMarked
 package dev.rookery.internal.bftsmart.byzantine;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.admin.backup;
+import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -14,17 +15,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** A backup: a block that heads it, and then each partition's objects as the blocks of a snapshot. */
+/** The format of a backup: a header block, and then each partition's objects as the blocks of a snapshot. */
 public final class BackupFile {
     /**
-     * @param token tells this backup from all others
-     * @param fencedCluster for a backup that a recovery wrote, the name of the cluster that it ends; or else empty
+     * @param token identifies this backup
+     * @param fencedCluster for a backup that a recovery wrote, the name of the cluster that it replaces; otherwise
+     * empty
      */
     public record Header(long token, int partitions, String fencedCluster) {}
 
     private static final String MAGIC = "Rookery backup";
 
-    /** It adds the fenced cluster. A backup without one keeps version 1. */
+    /** Version 2 adds the fenced cluster. A backup without a fenced cluster is still written as version 1. */
     private static final int VERSION = 2;
 
     private BackupFile() {}
@@ -47,17 +49,13 @@ public final class BackupFile {
         return out.number(Hashes.of(0, out.done())).done();
     }
 
-    /** Shows every object. An {@link IllegalArgumentException} says what is wrong with the file. */
+    /** Passes every object to the sink. An {@link IllegalArgumentException} says what is wrong with the file. */
     public static Header read(Path file, SnapshotSink objects) {
         try (SnapshotFile blocks = SnapshotFile.read(file)) {
             Header header = header(file, blocks);
             for (int partition = 0; partition < header.partitions(); partition++) {
                 for (SnapshotReader reader = SnapshotReader.ofObjects(objects); !reader.isComplete(); ) {
-                    ByteSlice block = blocks.take();
-                    if (block == null) {
-                        throw new MalformedException("it ends early");
-                    }
-                    reader.read(block);
+                    reader.read(SnapshotLoader.take(blocks));
                 }
             }
             return header;
@@ -75,7 +73,7 @@ public final class BackupFile {
             block = Objects.requireNonNullElse(blocks.take(), ByteSlice.EMPTY);
             in = new Decoder(block);
             if (!in.text().equals(MAGIC)) {
-                throw new MalformedException("another start");
+                throw new MalformedException("the magic text is missing");
             }
         } catch (MalformedException e) {
             throw new IllegalArgumentException(file + " is not a backup; \"rookery backup\" writes one.", e);

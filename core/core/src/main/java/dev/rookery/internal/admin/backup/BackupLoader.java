@@ -31,14 +31,14 @@ import java.util.Queue;
 import java.util.function.Supplier;
 
 /**
- * Loads a backup into an empty cluster, through its logs, so that neither the engine nor the number of partitions matters.
- * Meanwhile the cluster serves nothing else. Loading an object twice does no harm, so a restore that broke off is simply
- * run again.
+ * Loads a backup into an empty cluster through its logs, so that neither the engine nor the number of partitions
+ * matters. The cluster serves no other command meanwhile. Loading an object is idempotent, so an interrupted restore
+ * can simply be run again.
  */
 public final class BackupLoader {
     private static final int MAX_OPEN = 32;
     private static final int TARGET_BYTES = 128 << 10;
-    /** Over what a command, and each object in it, take besides texts and content. */
+    /** An upper bound on the encoding overhead of a command, and of each object in it. */
     private static final int SLACK_BYTES = 32;
 
     private static final class Batch {
@@ -75,13 +75,13 @@ public final class BackupLoader {
             Placement placement = Placement.initial(machine.oracle(), config);
             return new BackupLoader(client, placement, config.maxCommandBytes(), header.token()).load(file);
         } catch (RookeryException e) {
-            throw new IllegalStateException("The restore broke off, and can be run again: " + e.getMessage(), e);
+            throw new IllegalStateException("The restore was interrupted, and can be run again: " + e.getMessage(), e);
         } finally {
             client.close();
         }
     }
 
-    /** All of it, before the cluster is touched. */
+    /** Decodes every object in the file before the cluster is changed. */
     private static BackupFile.Header check(CommandExecutor executor, Path file) {
         try {
             return BackupFile.read(
@@ -108,7 +108,7 @@ public final class BackupLoader {
         return objects;
     }
 
-    /** Whether an earlier run broke off. */
+    /** Whether an earlier restore of this backup was interrupted. */
     private boolean isBegun() {
         return client.send(BackupCommandType.LOAD.envelope(token)).get().kind() == Outcome.Kind.DONE;
     }

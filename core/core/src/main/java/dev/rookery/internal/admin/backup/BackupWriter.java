@@ -1,4 +1,7 @@
 package dev.rookery.internal.admin.backup;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
+import java.io.UncheckedIOException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,7 +14,6 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.client.runtime.ClientRuntime;
 import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Frame;
@@ -21,25 +23,21 @@ import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.storage.SnapshotFile;
 import dev.rookery.internal.transport.EventLoop;
-import dev.rookery.internal.transport.Link;
-import dev.rookery.internal.util.MessageText;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Saves one consistent cut of a running cluster. It asks one replica of each partition for its objects at a mark, and then
- * sends that mark to all partitions as one command.
+ * Saves a consistent snapshot of a running cluster. It asks one replica of each partition for its objects as of a
+ * marker command, and then sends that marker to all partitions as one multi-partition command.
  */
 public final class BackupWriter {
     private static final Logger LOG = LoggerFactory.getLogger(BackupWriter.class);
@@ -89,28 +87,28 @@ public final class BackupWriter {
         try (SnapshotFile blocks =
                 SnapshotFile.in(requireNonNull(file.toAbsolutePath().getParent()))) {
             blocks.append(BackupFile.toBlock(new BackupFile.Header(token, layout.size(), "")));
-            layout.stream().forEach(partition -> sources.add(new Source(sourceOf(partition), token)));
-            sources.forEach(source -> source.next(AdminFrame.Done.class));
+            layout.stream().forEach(partition -> sources.add(new Source(sourceOf(partition), token, blocks)));
+            sources.forEach(Source::awaitReady);
             Outcome marked = client.send(BackupCommandType.MARK.envelope(token)).get();
             if (marked.kind() != Outcome.Kind.DONE) {
                 throw new IllegalArgumentException(marked.reason());
             }
-            sources.forEach(source -> source.copyTo(blocks));
-            // The sources have passed the mark, so they know of any partition that it had besides.
+            sources.forEach(Source::copy);
+            // The sources have executed the marker, so they know of any other partition that it was sent to.
             AdminClient.require(
                     adminClient.layoutAt(sources.get(0).node).equals(Optional.of(layout)),
-                    "partitions have come or gone meanwhile");
+                    "a partition was added or removed during the backup");
             blocks.commit(file);
             return objects;
-        } catch (RookeryException | MalformedException e) {
+        } catch (RookeryException e) {
             LOG.debug("The backup starts again", e);
-            throw new IllegalStateException("the cut could not be made (" + e.getMessage() + ")", e);
+            throw new IllegalStateException("the snapshot could not be taken (" + e.getMessage() + ")", e);
         } finally {
             sources.forEach(Source::close);
         }
     }
 
-    /** A follower if there is one, to spare the leader; after a failure, another. */
+    /** Prefers a follower, to spare the leader. Each retry picks the next ready replica. */
     private Node sourceOf(int partition) {
         AdminClient.Group group = adminClient.group(partition);
         List<Node> ready = group.standings().entrySet().stream()
@@ -121,74 +119,66 @@ public final class BackupWriter {
         return ready.get((attempts - 1) % ready.size());
     }
 
-    /** One replica's end of it. It sends only what it is asked for, which bounds the frames that wait. */
-    private final class Source implements Link.Listener {
+    /** Fetches one partition's blocks. The caller's thread writes them, so that partitions reach the file in order. */
+    private final class Source implements SnapshotFetcher.Receiver {
         private final Node node;
-        private final CompletableFuture<Connection> connection;
-        private final Queue<Frame> frames = new ArrayDeque<>();
-        private CompletableFuture<Boolean> arrival = new CompletableFuture<>();
+        private final SnapshotBlocks blocks;
+        private final SnapshotReader reader = SnapshotReader.ofObjects((key, name, encoded) -> objects++);
+        private final CompletableFuture<SnapshotFetcher> fetcher;
 
-        Source(Node node, long token) {
+        /** The loop passes tasks to the caller's thread through these two. After a failure, the task throws. */
+        private final CompletableFuture<Runnable> ready = new CompletableFuture<>();
+
+        private volatile CompletableFuture<Runnable> next = new CompletableFuture<>();
+        private boolean complete;
+
+        Source(Node node, long token, SnapshotBlocks blocks) {
+            Frame request = new AdminFrame.AskBackup(token);
             this.node = node;
-            this.connection = CompletableFuture.supplyAsync(
-                    () -> {
-                        Connection made = Connection.call(loop, config, node, new AdminFrame.AskBackup(token), this);
-                        made.allowFrames(SizeLimits.MAX_BLOCK_BYTES);
-                        return made;
-                    },
-                    loop);
+            this.blocks = blocks;
+            this.fetcher = CompletableFuture.supplyAsync(
+                    () -> new SnapshotFetcher(loop, task -> next.complete(task), config, node, request, this), loop);
         }
 
-        @Override
-        public synchronized void received(Frame frame) {
-            frames.add(frame);
-            arrival.complete(true);
+        void awaitReady() {
+            adminClient.await(ready).run();
         }
 
-        @Override
-        public void broken(String cause) {
-            received(new Frame.Refused(cause));
-        }
-
-        void copyTo(SnapshotBlocks blocks) {
-            SnapshotReader reader = SnapshotReader.ofObjects((key, name, encoded) -> objects++);
-            while (!reader.isComplete()) {
-                ByteSlice block = next(AdminFrame.Chunk.class).bytes();
-                reader.read(block);
-                if (!reader.isComplete()) {
-                    loop.execute(() -> connection.join().send(new AdminFrame.NextChunk()));
-                }
-                blocks.append(block);
-                blocks.trickle();
+        void copy() {
+            while (!complete) {
+                Runnable task = adminClient.await(next);
+                next = new CompletableFuture<>();
+                task.run();
             }
-        }
-
-        <F extends Frame> F next(Class<F> type) {
-            adminClient.await(arrival());
-            Frame frame = take();
-            if (frame instanceof Frame.Refused refused) {
-                throw new IllegalStateException(
-                        node.name() + " gave no backup (" + MessageText.line(refused.reason()) + ")");
-            }
-            if (!type.isInstance(frame)) {
-                throw MalformedException.unexpected(frame);
-            }
-            return type.cast(frame);
         }
 
         void close() {
-            loop.execute(() -> connection.join().close());
+            loop.execute(() -> fetcher.join().close());
         }
 
-        private synchronized CompletableFuture<Boolean> arrival() {
-            if (frames.isEmpty()) {
-                arrival = new CompletableFuture<>();
+        @Override
+        public void announced(Frame frame) {
+            if (!(frame instanceof AdminFrame.Done) || !ready.complete(() -> {})) {
+                throw MalformedException.unexpected(frame);
             }
-            return arrival;
+            fetcher.join().expectBlocks(SizeLimits.MAX_BLOCK_BYTES);
         }
 
-        private synchronized Frame take() {
-            return frames.remove();
+        @Override
+        public boolean store(ByteSlice block) {
+            reader.read(block);
+            blocks.append(block);
+            blocks.trickle();
+            complete = reader.isComplete();
+            return complete;
+        }
+
+        @Override
+        public void ended(@Nullable Exception failure) {
+ if (failure != null) {
+ // A failure of the local disk is not retried.
+ Runnable fail = () -> { throw failure instanceof UncheckedIOException disk ? disk : new IllegalStateException(node.name() + " gave no backup (" + failure.getMessage() + ")"); };
+ ready.complete(fail); next.complete(fail); }
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.rookery.internal.snapshot.transfer;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -12,43 +13,121 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
-/** Pulls a peer's snapshot into a spool, and keeps it if the engine is durable. Until then the replica loses nothing. */
+/**
+ * Fetches a snapshot from a {@link SnapshotSender}. It asks for a block only after the previous one is stored, so at
+ * most one block is in memory. For the loop's thread only.
+ */
 public final class SnapshotFetcher implements Link.Listener {
-    public final CompletableFuture<SnapshotBlocks> done = new CompletableFuture<>();
+    /** Checks and stores the blocks. Only {@link #store} is called outside the loop. */
+    public interface Receiver {
+        /** Gets any frame other than a block or a refusal. */
+        default void announced(Frame frame) {
+            throw MalformedException.unexpected(frame);
+        }
 
-    private final Environment environment;
-    private final Node donor;
-    private final SnapshotBlocks blocks;
-    private final SnapshotReader check = SnapshotReader.checking();
+        /** Returns whether the block was the last. A {@link MalformedException} or a disk error fails the fetch. */
+        boolean store(ByteSlice block);
+
+        /** The failure is null if the last block is stored. */
+        void ended(@Nullable Exception failure);
+    }
+
+    private final EventLoop loop;
+    private final Executor background;
+    private final Receiver receiver;
     private final Connection connection;
-    private boolean awaitsChunk = true;
+    private boolean awaitsBlock;
+    private boolean storing;
+    private boolean closed;
 
-    public SnapshotFetcher(ReplicaContext context, Node donor, long minPosition) {
-        this.environment = context.environment();
-        this.donor = donor;
-        this.blocks = environment.newSpool();
-        this.connection =
-                Connection.call(context.loop(), context.config(), donor, new AdminFrame.AskSnapshot(minPosition), this);
-        connection.allowFrames(SizeLimits.MAX_BLOCK_BYTES);
+    /** Why the link broke. It is reported after the block that is being stored, unless that block is the last. */
+    private @Nullable IOException linkFailure;
+
+    public SnapshotFetcher(
+            EventLoop loop, Executor background, ClusterConfig config, Node source, Frame request, Receiver receiver) {
+        this.loop = loop;
+        this.background = background;
+        this.receiver = receiver;
+        this.connection = Connection.call(loop, config, source, request, this);
+    }
+
+    /** Fetches a trusted peer's snapshot into a spool, and with a durable engine makes it the snapshot on disk. */
+    public static CompletableFuture<SnapshotBlocks> fromPeer(ReplicaContext context, Node peer, long minPosition) {
+        Environment environment = context.environment();
+        SnapshotBlocks blocks = environment.newSpool();
+        SnapshotReader check = SnapshotReader.checking();
+        CompletableFuture<SnapshotBlocks> done = new CompletableFuture<>();
+        Receiver receiver = new Receiver() {
+            @Override
+            public boolean store(ByteSlice block) {
+                check.read(block);
+                blocks.append(block);
+                DurableStorage storage = environment.storage();
+                if (storage != null && check.isComplete()) {
+                    storage.keep(blocks, check.checkpoint());
+                } else if (storage != null) {
+                    blocks.trickle();
+                }
+                return check.isComplete();
+            }
+
+            @Override
+            public void ended(@Nullable Exception failure) {
+ if (failure == null) { done.complete(blocks); } else { blocks.close();
+ done.completeExceptionally(new IOException("No snapshot from " + peer.name() + ": " + failure.getMessage())); } }
+        };
+        Frame request = new AdminFrame.AskSnapshot(minPosition);
+        new SnapshotFetcher(context.loop(), environment::inBackground, context.config(), peer, request, receiver)
+                .expectBlocks(SizeLimits.MAX_BLOCK_BYTES);
+        return done;
+    }
+
+    /** Until this call, a block from the sender breaks the link. */
+    public void expectBlocks(int maxFrameBytes) {
+        awaitsBlock = true;
+        connection.allowFrames(maxFrameBytes);
+    }
+
+    public void requestBlock() {
+        awaitsBlock = true;
+        connection.send(new AdminFrame.NextChunk());
+    }
+
+    public boolean isConnected() {
+        return connection.isOpen();
+    }
+
+    /** Ends the fetch and tells the receiver, unless the fetch has ended already. */
+    public void end(@Nullable Exception failure) {
+ if (!closed) { close(); receiver.ended(failure);
+        }
+    }
+
+    /** Ends the fetch without telling the receiver. */
+    public void close() {
+        closed = true;
+        connection.close();
     }
 
     @Override
     public void received(Frame frame) {
         if (frame instanceof Frame.Refused refused) {
-            broken(MessageText.line(refused.reason()));
-        } else if (awaitsChunk && frame instanceof AdminFrame.Chunk chunk) {
-            awaitsChunk = false;
-            check.read(chunk.bytes());
-            if (check.isComplete()) {
-                connection.close();
-            }
-            environment.inBackground(() -> store(chunk.bytes()));
+            broken(MessageText.line(MessageText.cut(refused.reason(), 500)));
+        } else if (!(frame instanceof AdminFrame.Chunk chunk)) {
+            receiver.announced(frame);
+        } else if (awaitsBlock) {
+            awaitsBlock = false;
+            storing = true;
+            background.execute(() -> store(chunk.bytes()));
         } else {
             throw MalformedException.unexpected(frame);
         }
@@ -57,31 +136,26 @@ public final class SnapshotFetcher implements Link.Listener {
     @Override
     public void broken(String cause) {
         connection.close();
-        blocks.close();
-        done.completeExceptionally(new IOException("No snapshot from " + donor.name() + ": " + cause));
+        linkFailure = new IOException(cause);
+        if (!storing) {
+            end(linkFailure);
+        }
     }
 
     private void store(ByteSlice block) {
         try {
-            blocks.append(block);
-            DurableStorage storage = environment.storage();
-            if (storage != null && check.isComplete()) {
-                storage.keep(blocks, check.checkpoint());
-            } else if (storage != null) {
-                blocks.trickle();
-            }
-            environment.loop().execute(this::stored);
-        } catch (UncheckedIOException e) {
-            environment.loop().execute(() -> broken(String.valueOf(e.getMessage())));
+            boolean last = receiver.store(block);
+            loop.execute(() -> stored(last));
+        } catch (MalformedException | UncheckedIOException e) {
+            loop.execute(() -> end(e));
         }
     }
 
-    private void stored() {
-        if (check.isComplete()) {
-            done.complete(blocks);
+    private void stored(boolean last) {
+        storing = false;
+        if (last || linkFailure != null) { end(last ? null : linkFailure);
         } else {
-            awaitsChunk = true;
-            connection.send(new AdminFrame.NextChunk());
+            requestBlock();
         }
     }
 }

@@ -10,7 +10,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** Fills an empty partition from a spool, a block at a time, so that the loop stays awake. A failure stops the replica. */
+/**
+ * Loads a spooled snapshot into an empty partition, one block per loop task, so that the loop stays responsive. A
+ * failure stops the replica.
+ */
 public final class SnapshotLoader {
     public final CompletableFuture<LogPosition> done = new CompletableFuture<>();
 
@@ -34,8 +37,8 @@ public final class SnapshotLoader {
         next();
     }
 
-    /** The next block, which must be there. */
-    static ByteSlice take(SnapshotBlocks blocks) {
+    /** The next block. Throws {@link MalformedException} if there is none. */
+    public static ByteSlice take(SnapshotBlocks blocks) {
         ByteSlice block = blocks.take();
         if (block == null) {
             throw new MalformedException("the snapshot ends early");

@@ -1,4 +1,6 @@
 package dev.rookery.internal.snapshot.transfer;
+import dev.rookery.internal.config.SizeLimits;
+import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -23,8 +25,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Gives a snapshot to a peer or a backup, block by block as they ask. It is the one on disk, or a cut that is spooled as
- * fast as the disk takes it.
+ * Sends a snapshot to a peer or a backup, one block for each request. The snapshot is the one on disk, or a new one
+ * that is spooled as fast as the disk allows.
  */
 public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsumer, Link.Listener {
     private final Environment environment;
@@ -53,7 +55,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
         connection.listen(this);
     }
 
-    /** Of the cut that it is given to, and of the keys that are chosen when it begins. */
+    /** A sender of a new snapshot, for the {@link SnapshotCoordinator}. The key filter is chosen when that begins. */
     public static SnapshotSender ofCut(
             Environment environment, Connection connection, long minPosition, Supplier<Predicate<String>> keys) {
         return new SnapshotSender(environment, connection, minPosition, keys, environment.newSpool(), e -> e);
@@ -75,7 +77,12 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
 
     @Override
     public SnapshotSink begin(LogPosition at) {
-        SnapshotWriter writer = new SnapshotWriter(at, blocks::append);
+        return begin(at, block -> {});
+    }
+
+    /** As {@link #begin(LogPosition)}. The observer sees each block as it is written, on the writer's thread. */
+    public SnapshotSink begin(LogPosition at, Consumer<ByteSlice> observer) {
+        SnapshotWriter writer = new SnapshotWriter(at, observer.andThen(blocks::append));
         Predicate<String> chosen = keys.get();
         return new SnapshotSink() {
             @Override
@@ -112,18 +119,31 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     }
 
     private void sendNext() {
+        send(() -> {
+            ByteSlice block = SnapshotLoader.take(blocks);
+            check.read(block);
+            return new AdminFrame.Chunk(block);
+        });
+    }
+
+    /** Makes a frame in the background and sends it. The receiver may then ask for the next block. */
+    public void send(Supplier<Frame> next) {
         environment.inBackground(() -> {
             try {
-                ByteSlice block = SnapshotLoader.take(blocks);
-                check.read(block);
+                Frame frame = next.get();
                 environment.loop().execute(() -> {
-                    awaitsRequest = true;
-                    connection.send(new AdminFrame.Chunk(block));
+                    // A faulty receiver could fill the heap by asking for blocks and not reading them.
+                    if (connection.excessBytes() > SizeLimits.MAX_BLOCK_BYTES / 16) {
+                        connection.close();
+                    } else {
+                        awaitsRequest = true;
+                        connection.send(frame);
+                    }
                 });
             } catch (UncheckedIOException e) {
                 environment.loop().execute(() -> failed(String.valueOf(e.getMessage())));
             } catch (MalformedException e) {
-                // This replica could not start from it either.
+                // The stored snapshot is damaged, so this replica could not restart from it either.
                 throw damage.apply(e);
             }
         });
