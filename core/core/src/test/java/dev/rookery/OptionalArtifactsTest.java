@@ -67,10 +67,12 @@ class OptionalArtifactsTest {
                     engine: bft-smart
                     nodes:
                       p0r0: {host: "%s", port: %d, engine-port: %d}
-                    """.formatted(cluster.config().name(), node.host(), node.port(), node.enginePort()));
+                    """.formatted(
+                            cluster.config().name(), node.host(), node.port(), node.enginePort()));
             assertThat(loader.getResource(ENGINE_SERVICE)).isNull();
             assertThat(loader.getResource("bftsmart/tom/core/TOMLayer.class")).isNull();
-            assertThat(loader.getResource("org/apache/ratis/server/RaftServer.class")).isNull();
+            assertThat(loader.getResource("org/apache/ratis/server/RaftServer.class"))
+                    .isNull();
 
             Object sum = loader.loadClass(Application.class.getName())
                     .getMethod("add", Path.class)
@@ -87,7 +89,8 @@ class OptionalArtifactsTest {
             File file = new File(entry);
             URL url = file.toURI().toURL();
             try (URLClassLoader alone = new URLClassLoader(new URL[] {url}, null)) {
-                if (alone.findResource(ENGINE_SERVICE) == null && !file.getName().matches("(ratis|aspectj).*|")) {
+                if (alone.findResource(ENGINE_SERVICE) == null
+                        && !file.getName().matches("(ratis|aspectj).*|")) {
                     kept.add(url);
                 }
             }

@@ -1,12 +1,12 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensusNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensusNode;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
@@ -231,7 +231,7 @@ final class FaultyReplica implements Environment, AutoCloseable {
         private ByzantineConsensus.Host honest;
 
         @Override
- public ByzantineConsensus create(int self, int size, long incarnation, ByzantineConsensus.Host host) {
+        public ByzantineConsensus create(int self, int size, long incarnation, ByzantineConsensus.Host host) {
             honest = host;
             consensus = new ByzantineConsensusNode(self, size, incarnation, this);
             return consensus;

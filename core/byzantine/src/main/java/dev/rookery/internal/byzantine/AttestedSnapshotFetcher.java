@@ -1,6 +1,4 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
-import java.io.IOException;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -12,6 +10,8 @@ import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotHash;
+import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -114,8 +114,8 @@ final class AttestedSnapshotFetcher {
         Source(Node node, long atMillis) {
             Frame request = new ByzantineFrame.AskCut(atMillis);
             this.node = node;
-            this.fetcher =
-                    new SnapshotFetcher(context.loop(), environment::inBackground, context.config(), node, request, this);
+            this.fetcher = new SnapshotFetcher(
+                    context.loop(), environment::inBackground, context.config(), node, request, this);
         }
 
         /** The attested sizes bound the bytes, the objects, the frames and the time that this peer gets. */
@@ -153,8 +153,11 @@ final class AttestedSnapshotFetcher {
 
         @Override
         public void ended(@Nullable Exception failure) {
- if (failure == null) { end(this); return; }
- LOG.warn("{} takes no snapshot from {}: {}", context.self().name(), node.name(), failure.getMessage());
+            if (failure == null) {
+                end(this);
+                return;
+            }
+            LOG.warn("{} takes no snapshot from {}: {}", context.self().name(), node.name(), failure.getMessage());
             blocks.close();
             giving = giving == this ? null : giving;
             choose();

@@ -1,22 +1,22 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.plugins.ByzantineProvider;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
-import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
-import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
@@ -47,7 +47,6 @@ import org.slf4j.LoggerFactory;
  * Connects a {@link Replica} to its {@link ByzantineConsensus}, its peers and its clients. For the loop's thread only.
  */
 final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Host {
-    
 
     private static final Logger LOG = LoggerFactory.getLogger(ByzantineReplica.class);
     private static final long MAX_UNREAD_BYTES = 4 << 20;
@@ -111,8 +110,8 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         this.environment = environment;
         this.notary = signer;
         this.verifier = new ProofVerifier(config, self.partition(), signer, this::logId);
-        this.agreement =
-                consensusFactory.create(self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
+        this.agreement = consensusFactory.create(
+                self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
         this.step = new CoalescingTask(environment.loop(), this::step);
         this.stepLater = new CoalescingTask(environment.loop(), ROOM_POLL_MILLIS, this::step);
     }
@@ -126,7 +125,8 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
             Signer signer,
             ByzantineConsensus.Factory consensusFactory,
             BiConsumer<Integer, String> links) {
-        ByzantineReplica byzantineReplica = new ByzantineReplica(config, self, environment, signer, consensusFactory, links);
+        ByzantineReplica byzantineReplica =
+                new ByzantineReplica(config, self, environment, signer, consensusFactory, links);
         Replica replica = new Replica(config, self, machine, environment, byzantineReplica);
         byzantineReplica.replica = replica;
         environment.loop().execute(byzantineReplica::tick);
@@ -370,7 +370,10 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         if (leader == EngineListener.NO_LEADER || leader == self.replica()) {
             pool.forgive();
         } else if (neglect.ticksAtHead() > SUSPECT_TICKS || neglect.ticksInAll() > SUSPECT_TICKS_IN_ALL) {
-            LOG.warn("{} suspects its leader, replica {}, which omits requests that it should order.", self.name(), leader);
+            LOG.warn(
+                    "{} suspects its leader, replica {}, which omits requests that it should order.",
+                    self.name(),
+                    leader);
             pool.forgive();
             agreement.suspect();
         } else if (FORWARD_TICKS.contains(neglect.ticksAtHead())) {

@@ -133,8 +133,8 @@ final class ProofVerifier {
             return;
         }
         if (!signed.isGenuine(signer, partition, logId.get())) {
-            throw new MalformedException(
-                    "an invalid signature of " + MessageText.quote(signed.signer().name()));
+            throw new MalformedException("an invalid signature of "
+                    + MessageText.quote(signed.signer().name()));
         }
         genuine.add(hash);
         if (genuine.size() > MAX_REMEMBERED) {

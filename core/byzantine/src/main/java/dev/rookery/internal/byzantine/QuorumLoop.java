@@ -23,8 +23,7 @@ final class QuorumLoop implements EventLoop {
     /** By partition. */
     private final Map<Integer, ReplyCollector> tallies = new HashMap<>();
 
-    QuorumLoop(
-            EventLoop real, ClusterConfig config, Signer signer, LongSupplier wallMillis, LongSupplier nonce) {
+    QuorumLoop(EventLoop real, ClusterConfig config, Signer signer, LongSupplier wallMillis, LongSupplier nonce) {
         this.real = real;
         this.config = config;
         this.signer = signer;

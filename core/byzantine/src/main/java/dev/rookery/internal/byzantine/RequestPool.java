@@ -3,10 +3,10 @@ package dev.rookery.internal.byzantine;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
 import dev.rookery.internal.replica.ByzantineReplicaPort;
 import dev.rookery.internal.routing.ChannelStateView;
 import dev.rookery.internal.transport.PeerIdentity;

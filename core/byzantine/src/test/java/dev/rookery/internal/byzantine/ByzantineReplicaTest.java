@@ -1,11 +1,11 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.Counters;
 
 import static dev.rookery.internal.byzantine.SingleByzantineReplica.CLIENT;
 import static dev.rookery.internal.byzantine.SingleByzantineReplica.CONFIG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.rookery.Counters;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -87,21 +87,20 @@ class ByzantineReplicaTest {
     @Test
     void aReceiptIsNotLostBehindOldOnesThatAreLoggedAgainDuringACut() {
         List<ByzantineReplicaPort> ports = new ArrayList<>();
-        Replica replica =
-                new Replica(CONFIG, CONFIG.node("p0r2"), new Counters(), follower, new ByzantineFrontEnd() {
-                    @Override
-                    public void guard(ByzantineReplicaPort port) {
-                        ports.add(port);
-                    }
+        Replica replica = new Replica(CONFIG, CONFIG.node("p0r2"), new Counters(), follower, new ByzantineFrontEnd() {
+            @Override
+            public void guard(ByzantineReplicaPort port) {
+                ports.add(port);
+            }
 
-                    @Override
-                    public void read(byte[] entry) {}
+            @Override
+            public void read(byte[] entry) {}
 
-                    @Override
-                    public boolean takes(Connection connection, Frame purpose) {
-                        return false;
-                    }
-                });
+            @Override
+            public boolean takes(Connection connection, Frame purpose) {
+                return false;
+            }
+        });
         try {
             ByzantineReplicaPort port = ports.get(0);
             ByzantineLogApplier applier = new ByzantineLogApplier(

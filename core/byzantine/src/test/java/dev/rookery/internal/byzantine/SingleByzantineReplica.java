@@ -1,11 +1,11 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.Counters;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Counters;
 import dev.rookery.Faults;
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
@@ -193,8 +193,9 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
         return new IdealLink(peer, frame -> {});
     }
 
-    private ByzantineConsensus actAsConsensus(int self, int size, long incarnation, ByzantineConsensus.Host replicaHost) {
- host = replicaHost;
- return this;
- }
+    private ByzantineConsensus actAsConsensus(
+            int self, int size, long incarnation, ByzantineConsensus.Host replicaHost) {
+        host = replicaHost;
+        return this;
+    }
 }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.server;
-import dev.rookery.internal.plugins.ByzantineProvider;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -200,7 +200,13 @@ public final class ReplicaServer {
         runner.engine.thenAccept(eligibility::started);
         if (byzantine != null) {
             DataDirectory.requireNone(config, self);
-            Replica started = byzantine.startReplica(config, self, machine, new RealEnvironment(), requireNonNull(tls).signer(), joinMonitor::linkChanged);
+            Replica started = byzantine.startReplica(
+                    config,
+                    self,
+                    machine,
+                    new RealEnvironment(),
+                    requireNonNull(tls).signer(),
+                    joinMonitor::linkChanged);
             replica = started;
             listen(started);
             return;

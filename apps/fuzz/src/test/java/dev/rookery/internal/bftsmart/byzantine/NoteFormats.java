@@ -1,8 +1,8 @@
 package dev.rookery.internal.bftsmart.byzantine;
 
 import dev.rookery.fuzz.FuzzedParser;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bytes.ByteSlice;
 import java.util.List;
 import java.util.stream.Stream;
 

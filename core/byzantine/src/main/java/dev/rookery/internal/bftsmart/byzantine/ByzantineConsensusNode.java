@@ -2,8 +2,8 @@ package dev.rookery.internal.bftsmart.byzantine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import dev.rookery.internal.consensus.EngineListener;
 import java.util.Arrays;
 import java.util.List;

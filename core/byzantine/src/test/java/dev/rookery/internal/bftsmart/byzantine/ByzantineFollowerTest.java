@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.rookery.internal.bftsmart.byzantine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
+import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.admin.backup;
-import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -8,6 +7,7 @@ import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.storage.SnapshotFile;
 import java.io.IOException;

@@ -1,7 +1,4 @@
 package dev.rookery.internal.admin.backup;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
-import java.io.UncheckedIOException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,8 +18,10 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
 import dev.rookery.internal.storage.SnapshotFile;
 import dev.rookery.internal.transport.EventLoop;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -32,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -175,10 +175,16 @@ public final class BackupWriter {
 
         @Override
         public void ended(@Nullable Exception failure) {
- if (failure != null) {
- // A failure of the local disk is not retried.
- Runnable fail = () -> { throw failure instanceof UncheckedIOException disk ? disk : new IllegalStateException(node.name() + " gave no backup (" + failure.getMessage() + ")"); };
- ready.complete(fail); next.complete(fail); }
+            if (failure != null) {
+                // A failure of the local disk is not retried.
+                Runnable fail = () -> {
+                    throw failure instanceof UncheckedIOException disk
+                            ? disk
+                            : new IllegalStateException(node.name() + " gave no backup (" + failure.getMessage() + ")");
+                };
+                ready.complete(fail);
+                next.complete(fail);
+            }
         }
     }
 }

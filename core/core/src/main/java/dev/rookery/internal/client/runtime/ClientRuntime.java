@@ -1,5 +1,4 @@
 package dev.rookery.internal.client.runtime;
-import dev.rookery.internal.plugins.ByzantineProvider;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,6 +19,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
@@ -81,7 +81,10 @@ public final class ClientRuntime {
         this.limiter = new InFlightLimiter(maxOpenCalls);
         OptionalInt follower =
                 followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
-        EventLoop way = byzantine == null ? loop : byzantine.clientLoop(loop, config, requireNonNull(signer), System::currentTimeMillis, new SecureRandom()::nextLong);
+        EventLoop way = byzantine == null
+                ? loop
+                : byzantine.clientLoop(
+                        loop, config, requireNonNull(signer), System::currentTimeMillis, new SecureRandom()::nextLong);
         RequestRouter made = new RequestRouter(way, new AddressBook(config), oracle, ordered, follower);
         this.router = made;
         this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);

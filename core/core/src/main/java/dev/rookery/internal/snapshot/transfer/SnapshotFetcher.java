@@ -82,8 +82,14 @@ public final class SnapshotFetcher implements Link.Listener {
 
             @Override
             public void ended(@Nullable Exception failure) {
- if (failure == null) { done.complete(blocks); } else { blocks.close();
- done.completeExceptionally(new IOException("No snapshot from " + peer.name() + ": " + failure.getMessage())); } }
+                if (failure == null) {
+                    done.complete(blocks);
+                } else {
+                    blocks.close();
+                    done.completeExceptionally(
+                            new IOException("No snapshot from " + peer.name() + ": " + failure.getMessage()));
+                }
+            }
         };
         Frame request = new AdminFrame.AskSnapshot(minPosition);
         new SnapshotFetcher(context.loop(), environment::inBackground, context.config(), peer, request, receiver)
@@ -108,7 +114,9 @@ public final class SnapshotFetcher implements Link.Listener {
 
     /** Ends the fetch and tells the receiver, unless the fetch has ended already. */
     public void end(@Nullable Exception failure) {
- if (!closed) { close(); receiver.ended(failure);
+        if (!closed) {
+            close();
+            receiver.ended(failure);
         }
     }
 
@@ -153,7 +161,8 @@ public final class SnapshotFetcher implements Link.Listener {
 
     private void stored(boolean last) {
         storing = false;
-        if (last || linkFailure != null) { end(last ? null : linkFailure);
+        if (last || linkFailure != null) {
+            end(last ? null : linkFailure);
         } else {
             requestBlock();
         }

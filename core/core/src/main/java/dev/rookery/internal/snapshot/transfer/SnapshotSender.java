@@ -1,9 +1,8 @@
 package dev.rookery.internal.snapshot.transfer;
-import dev.rookery.internal.config.SizeLimits;
-import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.DurableStorage;
@@ -20,6 +19,7 @@ import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
