@@ -4,7 +4,6 @@ import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
@@ -14,6 +13,7 @@ import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,7 +33,7 @@ final class AttestedSnapshotFetcher {
     private static final int SLACK_BYTES = 512 << 10;
 
     private final ReplicaContext context;
-    private final Environment environment;
+
     private final long minPosition;
     private final long patienceMillis;
     private final Consumer<@Nullable SnapshotBlocks> result;
@@ -51,7 +51,7 @@ final class AttestedSnapshotFetcher {
             long patienceMillis,
             Consumer<@Nullable SnapshotBlocks> result) {
         this.context = context;
-        this.environment = context.environment();
+
         this.minPosition = minPosition;
         this.patienceMillis = patienceMillis;
         this.result = result;
@@ -73,20 +73,20 @@ final class AttestedSnapshotFetcher {
         int witnesses = ProofVerifier.witnesses(context.config(), context.self().partition());
         for (Source source : sources) {
             ByzantineFrame.Attest attest = source.attest;
+            long agreeing = sources.stream()
+                    .filter(other -> Objects.equals(attest, other.attest))
+                    .count();
             if (attest != null
                     && attest.position() >= minPosition
-                    && source.fetcher.isConnected()
-                    && sources.stream()
-                                    .filter(other -> attest.equals(other.attest))
-                                    .count()
-                            >= witnesses) {
+                    && source.fetcher.connection.isOpen()
+                    && agreeing >= witnesses) {
                 giving = source;
                 source.pull(attest);
                 return;
             }
         }
         if (outOfPatience
-                || sources.stream().allMatch(source -> source.attest != null || !source.fetcher.isConnected())) {
+                || sources.stream().allMatch(source -> source.attest != null || !source.fetcher.connection.isOpen())) {
             end(null);
         }
     }
@@ -105,7 +105,7 @@ final class AttestedSnapshotFetcher {
     private final class Source implements SnapshotFetcher.Receiver {
         final Node node;
         final SnapshotFetcher fetcher;
-        final SnapshotBlocks blocks = environment.newSpool();
+        final SnapshotBlocks blocks = context.environment().newSpool();
         ByzantineFrame.@Nullable Attest attest;
 
         private SnapshotHash hash = new SnapshotHash(0);
@@ -115,7 +115,7 @@ final class AttestedSnapshotFetcher {
             Frame request = new ByzantineFrame.AskCut(atMillis);
             this.node = node;
             this.fetcher = new SnapshotFetcher(
-                    context.loop(), environment::inBackground, context.config(), node, request, this);
+                    context.loop(), context.environment()::inBackground, context.config(), node, request, this);
         }
 
         /** The attested sizes bound the bytes, the objects, the frames and the time that this peer gets. */

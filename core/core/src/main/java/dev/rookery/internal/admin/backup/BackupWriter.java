@@ -88,7 +88,8 @@ public final class BackupWriter {
                 SnapshotFile.in(requireNonNull(file.toAbsolutePath().getParent()))) {
             blocks.append(BackupFile.toBlock(new BackupFile.Header(token, layout.size(), "")));
             layout.stream().forEach(partition -> sources.add(new Source(sourceOf(partition), token, blocks)));
-            sources.forEach(Source::awaitReady);
+            // Each source first confirms that it waits for the marker.
+            sources.forEach(Source::runNext);
             Outcome marked = client.send(BackupCommandType.MARK.envelope(token)).get();
             if (marked.kind() != Outcome.Kind.DONE) {
                 throw new IllegalArgumentException(marked.reason());
@@ -126,10 +127,10 @@ public final class BackupWriter {
         private final SnapshotReader reader = SnapshotReader.ofObjects((key, name, encoded) -> objects++);
         private final CompletableFuture<SnapshotFetcher> fetcher;
 
-        /** The loop passes tasks to the caller's thread through these two. After a failure, the task throws. */
-        private final CompletableFuture<Runnable> ready = new CompletableFuture<>();
-
+        /** The loop's next task for the caller's thread. The fetcher has at most one outstanding. */
         private volatile CompletableFuture<Runnable> next = new CompletableFuture<>();
+
+        private volatile @Nullable Exception failure;
         private boolean complete;
 
         Source(Node node, long token, SnapshotBlocks blocks) {
@@ -140,15 +141,22 @@ public final class BackupWriter {
                     () -> new SnapshotFetcher(loop, task -> next.complete(task), config, node, request, this), loop);
         }
 
-        void awaitReady() {
-            adminClient.await(ready).run();
+        void runNext() {
+            Runnable task = adminClient.await(next);
+            next = new CompletableFuture<>();
+            Exception cause = failure;
+            if (cause != null) {
+                // A failure of the local disk is not retried.
+                throw cause instanceof UncheckedIOException disk
+                        ? disk
+                        : new IllegalStateException(node.name() + " gave no backup (" + cause.getMessage() + ")");
+            }
+            task.run();
         }
 
         void copy() {
             while (!complete) {
-                Runnable task = adminClient.await(next);
-                next = new CompletableFuture<>();
-                task.run();
+                runNext();
             }
         }
 
@@ -158,7 +166,7 @@ public final class BackupWriter {
 
         @Override
         public void announced(Frame frame) {
-            if (!(frame instanceof AdminFrame.Done) || !ready.complete(() -> {})) {
+            if (!(frame instanceof AdminFrame.Done) || !next.complete(() -> {})) {
                 throw MalformedException.unexpected(frame);
             }
             fetcher.join().expectBlocks(SizeLimits.MAX_BLOCK_BYTES);
@@ -174,17 +182,9 @@ public final class BackupWriter {
         }
 
         @Override
-        public void ended(@Nullable Exception failure) {
-            if (failure != null) {
-                // A failure of the local disk is not retried.
-                Runnable fail = () -> {
-                    throw failure instanceof UncheckedIOException disk
-                            ? disk
-                            : new IllegalStateException(node.name() + " gave no backup (" + failure.getMessage() + ")");
-                };
-                ready.complete(fail);
-                next.complete(fail);
-            }
+        public void ended(@Nullable Exception cause) {
+            failure = cause;
+            next.complete(() -> {});
         }
     }
 }

@@ -41,10 +41,12 @@ public final class SnapshotFetcher implements Link.Listener {
         void ended(@Nullable Exception failure);
     }
 
+    public final Connection connection;
+
     private final EventLoop loop;
     private final Executor background;
     private final Receiver receiver;
-    private final Connection connection;
+
     private boolean awaitsBlock;
     private boolean storing;
     private boolean closed;
@@ -106,10 +108,6 @@ public final class SnapshotFetcher implements Link.Listener {
     public void requestBlock() {
         awaitsBlock = true;
         connection.send(new AdminFrame.NextChunk());
-    }
-
-    public boolean isConnected() {
-        return connection.isOpen();
     }
 
     /** Ends the fetch and tells the receiver, unless the fetch has ended already. */
