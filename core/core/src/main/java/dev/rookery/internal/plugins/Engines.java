@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
-import dev.rookery.internal.byzantine.ByzantineReplica;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.util.MessageText;
@@ -17,7 +16,7 @@ import java.util.TreeMap;
 public final class Engines {
     private Engines() {}
 
-    /** An {@link IllegalArgumentException} lists the choices if there is none of that name. */
+    /** If no engine has that name, an {@link IllegalArgumentException} lists the choices. */
     public static EngineProvider named(String name) {
         SortedMap<String, EngineProvider> engines = new TreeMap<>();
         ServiceLoader.load(EngineProvider.class, Engines.class.getClassLoader())
@@ -32,7 +31,7 @@ public final class Engines {
     /** What a cluster with these settings promises, in a sentence or two. */
     public static String guarantees(ClusterConfig config) {
         return config.faults() == Faults.BYZANTINE
-                ? ByzantineReplica.PROMISE
+                ? ByzantineProvider.load().guarantees()
                 : named(config.engine()).guarantees();
     }
 

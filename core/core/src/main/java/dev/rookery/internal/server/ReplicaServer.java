@@ -6,7 +6,6 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.byzantine.ByzantineReplica;
 import dev.rookery.internal.consensus.Engine;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.LogPosition;
@@ -17,6 +16,7 @@ import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -124,11 +124,12 @@ public final class ReplicaServer {
 
     public static ReplicaServer start(ClusterConfig settings, Node self, StateMachine machine) {
         ClusterConfig config = settings.toBuilder().identity(self.name()).build();
+        ByzantineProvider byzantine = config.faults() == Faults.BYZANTINE ? ByzantineProvider.load() : null;
         EngineProvider provider = Engines.named(config.engine());
         Tls tls = BindPolicy.check(config, self);
         ReplicaServer host = new ReplicaServer(config, self, tls, provider);
         try {
-            host.open(provider, machine, tls);
+            host.open(byzantine, machine, tls);
             host.joinMonitor.start(requireNonNull(host.replica));
         } catch (RuntimeException | Error e) {
             host.crash();
@@ -195,20 +196,19 @@ public final class ReplicaServer {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // If the engine never starts, there is nothing to notify.
-    private synchronized void open(EngineProvider provider, StateMachine machine, @Nullable Tls tls) {
+    private synchronized void open(@Nullable ByzantineProvider byzantine, StateMachine machine, @Nullable Tls tls) {
         runner.engine.thenAccept(eligibility::started);
-        if (config.faults() == Faults.BYZANTINE) {
+        if (byzantine != null) {
             DataDirectory.requireNone(config, self);
-            Replica byzantine = ByzantineReplica.start(
+            Replica started = byzantine.startReplica(
                     config,
                     self,
                     machine,
                     new RealEnvironment(),
                     requireNonNull(tls).signer(),
-                    (EngineProvider.Byzantine) provider,
                     joinMonitor::linkChanged);
-            replica = byzantine;
-            listen(byzantine);
+            replica = started;
+            listen(started);
             return;
         }
         Replica opened = new Replica(config, self, machine, new RealEnvironment());

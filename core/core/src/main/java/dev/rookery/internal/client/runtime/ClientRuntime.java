@@ -12,7 +12,6 @@ import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.Subscription;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.byzantine.QuorumLoop;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.client.Subscriber;
@@ -20,6 +19,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
@@ -73,8 +73,9 @@ public final class ClientRuntime {
             boolean ordered,
             boolean followerReads) {
 
-        Tls tls = Tls.of(config);
         this.wary = config.faults() == Faults.BYZANTINE;
+        ByzantineProvider byzantine = wary ? ByzantineProvider.load() : null;
+        Tls tls = Tls.of(config);
         Signer signer = wary ? requireNonNull(tls).signer() : null;
         this.loop = new NettyLoop("rookery-client", true, tls, this::loopFailed);
         this.callbacks = new CallbackExecutor(loop);
@@ -83,9 +84,10 @@ public final class ClientRuntime {
         this.limiter = new InFlightLimiter(maxOpenCalls);
         OptionalInt follower =
                 followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
-        EventLoop way = signer == null
+        EventLoop way = byzantine == null
                 ? loop
-                : new QuorumLoop(loop, config, signer, System::currentTimeMillis, new SecureRandom()::nextLong);
+                : byzantine.clientLoop(
+                        loop, config, requireNonNull(signer), System::currentTimeMillis, new SecureRandom()::nextLong);
         RequestRouter made = new RequestRouter(way, new AddressBook(config), oracle, ordered, follower);
         this.router = made;
         this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);
