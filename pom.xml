@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>test-support</module>
     <module>scheduling</module>
     <module>core/engine</module>
     <module>core/transport</module>
@@ -72,6 +73,11 @@
         <artifactId>rookery-scheduling</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
+        <artifactId>rookery-test-support</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.netty</groupId>

@@ -76,6 +76,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -38,6 +38,11 @@
       <version>${aspectj.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -31,5 +31,10 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -99,7 +100,7 @@ class BadInputTest {
 
     @Test
     void randomBytesOnEitherPortHarmNothing() {
-        Seeds.forAll(10, random -> {
+        Seeds.forEach(10, random -> {
             byte[] bytes = new byte[1 + random.nextInt(200)];
             random.nextBytes(bytes);
             try (Socket socket = new Socket(node.host(), random.nextBoolean() ? node.port() : node.enginePort())) {

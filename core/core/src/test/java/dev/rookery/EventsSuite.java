@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
@@ -102,7 +103,7 @@ public abstract class EventsSuite extends JournalsSuite {
             client.call(Append.to("0away", 0));
             eventually(() -> heard.size() == 1);
 
-            cluster.fromClients(0).forEach(Proxy::cut);
+            cluster.fromClients(0).forEach(TcpProxy::cut);
             client.call(Append.to("0away", 1));
             cluster.restoreEachReplica(0);
             client.call(Append.to("0away", 2));
@@ -118,7 +119,7 @@ public abstract class EventsSuite extends JournalsSuite {
         try (Client away = cluster.client().connect()) {
             Subscription subscription = away.subscribe("0missed", Noise.class, event -> {});
 
-            cluster.fromClients(0).forEach(Proxy::cut);
+            cluster.fromClients(0).forEach(TcpProxy::cut);
             emitMoreThanIsKept("0missed");
             cluster.heal();
 

@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
@@ -86,7 +87,7 @@ class FailoverTest {
         start(lifetime, node -> new Counters(gate));
         CompletableFuture<Long> sum = incrementAndLoseTheReply();
 
-        cluster.within(0).forEach(Proxy::cut);
+        cluster.within(0).forEach(TcpProxy::cut);
         patiently()
                 .during(lifetime.plusMillis(200))
                 .until(() -> cluster.nodes().stream().noneMatch(NodeStatus::leader));
@@ -102,7 +103,7 @@ class FailoverTest {
         start(lifetime, node -> new Counters(gate));
         CompletableFuture<Long> sum = incrementAndLoseTheReply();
 
-        cluster.fromClients(0).forEach(Proxy::cut);
+        cluster.fromClients(0).forEach(TcpProxy::cut);
         // Sessions age only while the log moves, and a new leader renews them.
         AtomicReference<String> leader = new AtomicReference<>(cluster.leader(0));
         patiently().during(lifetime.multipliedBy(3).dividedBy(2)).until(() -> {
@@ -122,7 +123,7 @@ class FailoverTest {
         gate.shut();
         start(LONG_LIFETIME, node -> new Counters(gate));
         try (Client hasty = cluster.client().timeout(Duration.ofMillis(300)).connect()) {
-            cluster.fromClients(0).forEach(Proxy::cut);
+            cluster.fromClients(0).forEach(TcpProxy::cut);
             assertThatThrownBy(() -> hasty.call(new Add("a", 100)))
                     .isInstanceOf(NotRunException.class)
                     .hasMessageContaining("Partition 0 did not answer");
@@ -188,7 +189,7 @@ class FailoverTest {
         gate.shut();
         CompletableFuture<Long> sum = client.submit(new AddAtGate("a"));
         eventually(() -> gate.arrivals() > 0);
-        cluster.fromClients(0).forEach(Proxy::loseReplies);
+        cluster.fromClients(0).forEach(TcpProxy::loseReplies);
         gate.open();
         assertThat(witness.call(new Get("a"))).isEqualTo(1);
         assertThat(sum).isNotDone();

@@ -1,4 +1,6 @@
 package dev.rookery;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.failureOf;
@@ -20,13 +22,14 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Real groups of three, with a {@link Proxy} on each way between clients, partitions and engines. It works by giving
+ * Real groups of three, with a {@link TcpProxy} on each way between clients, partitions and engines. It works by giving
  * each party its own list of addresses.
  */
 public final class ProxiedCluster implements AutoCloseable {
     private static final int REPLICAS = 3;
     private static final int CLIENTS = -1;
     private static final int REFILLS = -2;
+    private static final int SNAPSHOT_VERSION = 2;
 
     /** From a partition to itself, it leads to the engine's port. */
     private record Route(int from, int partition, int replica) {}
@@ -40,7 +43,7 @@ public final class ProxiedCluster implements AutoCloseable {
     }
 
     private final Function<String, StateMachine> services;
-    private final Map<Route, Proxy> proxies = new HashMap<>();
+    private final Map<Route, TcpProxy> proxies = new HashMap<>();
     private final Map<String, Server> servers = new ConcurrentHashMap<>();
     private final Set<Integer> ballasted = new HashSet<>();
     private final ClusterConfig direct;
@@ -50,7 +53,7 @@ public final class ProxiedCluster implements AutoCloseable {
         // The proxies bind first, so that none takes a port that is meant for a node.
         for (int from = REFILLS; from < partitions; from++) {
             for (int node = 0; node < partitions * REPLICAS; node++) {
-                proxies.put(new Route(from, node / REPLICAS, node % REPLICAS), new Proxy());
+                proxies.put(new Route(from, node / REPLICAS, node % REPLICAS), new TcpProxy());
             }
         }
         direct = settings.nodes(LoopbackNodes.nodes(partitions, REPLICAS)).build();
@@ -93,24 +96,24 @@ public final class ProxiedCluster implements AutoCloseable {
         return clientOf(direct);
     }
 
-    public List<Proxy> fromClients(int partition) {
+    public List<TcpProxy> fromClients(int partition) {
         return between(CLIENTS, partition);
     }
 
     /** What carries one partition's messages to another, and their acknowledgements back. */
-    public List<Proxy> between(int from, int to) {
+    public List<TcpProxy> between(int from, int to) {
         return IntStream.range(0, REPLICAS)
                 .mapToObj(replica -> proxies.get(new Route(from, to, replica)))
                 .toList();
     }
 
     /** What carries a partition's consensus. */
-    public List<Proxy> within(int partition) {
+    public List<TcpProxy> within(int partition) {
         return between(partition, partition);
     }
 
     public void heal() {
-        proxies.values().forEach(Proxy::heal);
+        proxies.values().forEach(TcpProxy::heal);
     }
 
     public Server server(String node) {
@@ -164,12 +167,17 @@ public final class ProxiedCluster implements AutoCloseable {
                 }
             }
         }
-        List<Proxy> refills = between(REFILLS, partition);
-        long before = Proxy.snapshots(refills);
+        AtomicBoolean sentSnapshot = new AtomicBoolean();
+        // Digests take the same route, so a count of bytes would not show a snapshot.
+        between(REFILLS, partition).forEach(proxy -> proxy.watchReplies((chunk, length) -> {
+            if (startsASnapshot(chunk, length)) {
+                sentSnapshot.set(true);
+            }
+        }));
         // The engine shortens its log in its own time.
         eventually(() -> {
             restart(node);
-            return Proxy.snapshots(refills) > before;
+            return sentSnapshot.get();
         });
     }
 
@@ -185,7 +193,17 @@ public final class ProxiedCluster implements AutoCloseable {
     @Override
     public void close() {
         servers.values().forEach(Server::close);
-        proxies.values().forEach(Proxy::close);
+        proxies.values().forEach(TcpProxy::close);
+    }
+
+    /** Looks for a chunk's tag, block 0, a record's length, the header's tag and its version. */
+    private static boolean startsASnapshot(byte[] read, int length) {
+        for (int i = 0; i + 4 < length; i++) {
+            if (read[i] == 36 && read[i + 1] == 0 && read[i + 3] == 1 && read[i + 4] == SNAPSHOT_VERSION) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void awaitReady() {

@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -88,7 +89,7 @@ class ReadsTest {
             Clusters.patiently().ignoreExceptions().until(() -> client.call(new Counters.Get("n")) == 0);
             Clusters.patiently().ignoreExceptions().until(() -> client.call(new Counters.Get("n")) == 0);
 
-            cluster.within(0).forEach(Proxy::cut);
+            cluster.within(0).forEach(TcpProxy::cut);
 
             assertThatThrownBy(() -> client.call(new Counters.Get("n"))).isInstanceOf(RookeryException.class);
         }

@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import dev.rookery.internal.admin.StatusProbe;
 import java.nio.file.Path;
@@ -10,8 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 class SlowLinksTest {
     @Test
     void aFirstElectionHasAsMuchTimeAsAnyOther(@TempDir Path data) {
-        try (Proxy toFirst = new Proxy();
-                Proxy toSecond = new Proxy()) {
+        try (TcpProxy toFirst = new TcpProxy();
+                TcpProxy toSecond = new TcpProxy()) {
             ClusterConfig config = DurableCluster.settings(data, 1, 2)
                     .leaderTimeout(Duration.ofSeconds(2))
                     .build();
@@ -24,10 +25,10 @@ class SlowLinksTest {
     }
 
     /** A round trip to the other's engine takes a third of a second. */
-    private static Server start(ClusterConfig config, int replica, Proxy proxy) {
+    private static Server start(ClusterConfig config, int replica, TcpProxy proxy) {
         Node self = config.nodes().get(replica);
         Node other = config.nodes().get(1 - replica);
-        proxy.lag(Duration.ofMillis(160));
+        proxy.delay(Duration.ofMillis(160));
         proxy.forwardTo(other.enginePort());
         Node distant = new Node(0, other.replica(), other.host(), other.port(), proxy.port());
         return Server.start(config.toBuilder().nodes(List.of(self, distant)).build(), self.name(), new Counters());

@@ -22,6 +22,7 @@ class ArchitectureTest {
     private static final String ALL_INTERNAL = INTERNAL + "..";
     private static final JavaClasses MAIN = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/internal/testsupport/"))
             .importPackages("dev.rookery");
 
     @Test

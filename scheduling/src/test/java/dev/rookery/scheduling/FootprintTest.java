@@ -1,10 +1,11 @@
 package dev.rookery.scheduling;
+import java.util.random.RandomGenerator;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import dev.rookery.scheduling.Footprint.Entry;
-import dev.rookery.scheduling.contract.Seeds;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -123,7 +124,7 @@ class FootprintTest {
         assertThatNullPointerException().isThrownBy(() -> Footprint.readsObject("a", null));
     }
 
-    private static Entry[] entries(SplittableRandom random) {
+    private static Entry[] entries(RandomGenerator random) {
         return Stream.generate(() -> new Entry(
                         KEYS.get(random.nextInt(KEYS.size())),
                         NAMES.get(random.nextInt(NAMES.size())),

@@ -1,10 +1,11 @@
 package dev.rookery.scheduling;
+import java.util.random.RandomGenerator;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.rookery.internal.scheduling.early.EarlyScheduling.Classifier;
-import dev.rookery.scheduling.contract.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -163,7 +164,7 @@ class RequestClassesTest {
         return parties;
     }
 
-    private static List<int[]> addConflicts(RequestClasses<Integer> classes, int count, SplittableRandom random) {
+    private static List<int[]> addConflicts(RequestClasses<Integer> classes, int count, RandomGenerator random) {
         List<int[]> conflicts = new ArrayList<>();
         for (int left = random.nextInt(1, 2 * count + 1); left > 0; left--) {
             int[] pair = {random.nextInt(count), random.nextInt(count)};

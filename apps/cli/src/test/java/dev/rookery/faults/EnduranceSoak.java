@@ -1,4 +1,5 @@
 package dev.rookery.faults;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -92,7 +93,7 @@ class EnduranceSoak {
             throws Exception {
         Map<String, String> settings =
                 Map.of("scheduler", "auto", "placement", "dynamic", "plan-every", "5s", "snapshot-after", "256KiB");
-        long seed = Long.getLong("seed", System.nanoTime());
+        long seed = Seeds.fresh(1).findFirst().orElseThrow();
         System.out.println("Seed " + seed + " in " + directory);
         try (FaultyCluster cluster = new FaultyCluster(directory, 2, settings, "--tls")) {
             cluster.start(cluster.names());

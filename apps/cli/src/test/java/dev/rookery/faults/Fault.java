@@ -1,4 +1,5 @@
 package dev.rookery.faults;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.Clusters;
 import dev.rookery.CommandFailedException;
 import dev.rookery.Node;
-import dev.rookery.Proxy;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.partitioning.Registers;
@@ -453,7 +453,7 @@ enum Fault {
     private static void isolate(FaultTrial trial, String node) throws Exception {
         try (AutoCloseable reads = trial.traffic.readAt(node)) {
             trial.cluster.links.spoil(
-                    route -> route.touches(node), trial.random.nextBoolean() ? Proxy::cut : Proxy::stall);
+                    route -> route.touches(node), trial.random.nextBoolean() ? TcpProxy::cut : TcpProxy::stall);
             trial.traffic.awaitProgress();
             trial.linger();
             trial.cluster.links.heal();
@@ -532,8 +532,8 @@ enum Fault {
         return millis;
     }
 
-    private static Consumer<Proxy> anyBreak(FaultTrial trial) {
-        return trial.anyOf(List.<Consumer<Proxy>>of(Proxy::cut, Proxy::stall, Proxy::loseReplies));
+    private static Consumer<TcpProxy> anyBreak(FaultTrial trial) {
+        return trial.anyOf(List.<Consumer<TcpProxy>>of(TcpProxy::cut, TcpProxy::stall, TcpProxy::loseReplies));
     }
 
     private static void killInSnapshot(FaultTrial trial, String node) throws Exception {

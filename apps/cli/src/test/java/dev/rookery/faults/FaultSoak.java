@@ -1,4 +1,5 @@
 package dev.rookery.faults;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,7 +8,6 @@ import static org.assertj.core.api.Assumptions.assumeThat;
 import dev.rookery.BackgroundLoad;
 import dev.rookery.Client;
 import dev.rookery.Node;
-import dev.rookery.Seeds;
 import dev.rookery.internal.cli.CliCall;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.plugins.Engines;
@@ -165,8 +165,7 @@ class FaultSoak {
         int faults = Integer.getInteger("faults", 250);
         int trials = (faults + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
         int each = (faults + trials - 1) / trials;
-        Seeds.forAll(
-                trials,
+        Seeds.forEach(Seeds.fresh(trials),
                 random -> FaultTrial.run(
                         Files.createTempDirectory(directory, engine),
                         engine,

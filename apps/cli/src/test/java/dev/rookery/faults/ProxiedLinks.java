@@ -1,8 +1,8 @@
 package dev.rookery.faults;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.Proxy;
 import dev.rookery.internal.config.NodeName;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** A {@link Proxy} on the way from each node to each port of each other node. Clients go directly. */
+/** A {@link TcpProxy} on the way from each node to each port of each other node. Clients go directly. */
 final class ProxiedLinks implements AutoCloseable {
     record Route(String from, String to, boolean engine) {
         boolean touches(String node) {
@@ -22,7 +22,7 @@ final class ProxiedLinks implements AutoCloseable {
         }
     }
 
-    private final Map<Route, Proxy> proxies = new HashMap<>();
+    private final Map<Route, TcpProxy> proxies = new HashMap<>();
     private List<Node> targets = List.of();
 
     /** Before the nodes get their ports, so that no proxy takes one of those. */
@@ -30,8 +30,8 @@ final class ProxiedLinks implements AutoCloseable {
         for (String from : names) {
             for (String to : names) {
                 if (!from.equals(to)) {
-                    proxies.put(new Route(from, to, false), new Proxy());
-                    proxies.put(new Route(from, to, true), new Proxy());
+                    proxies.put(new Route(from, to, false), new TcpProxy());
+                    proxies.put(new Route(from, to, true), new TcpProxy());
                 }
             }
         }
@@ -47,23 +47,23 @@ final class ProxiedLinks implements AutoCloseable {
 
     /** Where one node finds another. One that has come later, or has moved, is reached directly. */
     Node seenFrom(String from, Node node) {
-        Proxy port = proxies.get(new Route(from, node.name(), false));
-        Proxy enginePort = proxies.get(new Route(from, node.name(), true));
+        TcpProxy port = proxies.get(new Route(from, node.name(), false));
+        TcpProxy enginePort = proxies.get(new Route(from, node.name(), true));
         return port == null || !targets.contains(node)
                 ? node
                 : new Node(node.partition(), node.replica(), node.host(), port.port(), enginePort.port());
     }
 
-    void spoil(Predicate<Route> which, Consumer<Proxy> how) {
+    void spoil(Predicate<Route> which, Consumer<TcpProxy> how) {
         proxies.keySet().stream().filter(which).map(proxies::get).forEach(how);
     }
 
     void heal() {
-        proxies.values().forEach(Proxy::heal);
+        proxies.values().forEach(TcpProxy::heal);
     }
 
     @Override
     public void close() {
-        proxies.values().forEach(Proxy::close);
+        proxies.values().forEach(TcpProxy::close);
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.volery;
+import dev.rookery.internal.testsupport.JavaCommand;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -88,14 +89,7 @@ class KafkaTest {
                         "group.initial.rebalance.delay.ms=0",
                         "offsets.topic.num.partitions=3",
                         "offsets.topic.replication.factor=1"));
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return new Broker(new ProcessBuilder(
-                        java,
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        "kafka.Kafka",
-                        file.toString())
+        return new Broker(JavaCommand.of(List.of("-XX:TieredStopAtLevel=1"), "kafka.Kafka", List.of(file.toString()))
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
                         directory.resolve("broker.log").toFile()))

@@ -1,4 +1,5 @@
 package dev.rookery.volery;
+import dev.rookery.internal.testsupport.JavaCommand;
 
 import static org.apache.zookeeper.CreateMode.CONTAINER;
 import static org.apache.zookeeper.CreateMode.EPHEMERAL;
@@ -397,15 +398,7 @@ class GatewayTest {
 
     @Test
     void zooKeepersShellWorks() throws Exception {
-        Process shell = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        ZooKeeperMain.class.getName(),
-                        "-server",
-                        one.connectString())
+        Process shell = JavaCommand.of(List.of("-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"), ZooKeeperMain.class.getName(), List.of("-server", one.connectString()))
                 .redirectErrorStream(true)
                 .start();
         try {

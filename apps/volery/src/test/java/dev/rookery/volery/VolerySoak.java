@@ -1,4 +1,5 @@
 package dev.rookery.volery;
+import dev.rookery.internal.testsupport.Seeds;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Execution;
@@ -13,11 +14,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The long forms of the tests, which run only when they are named. {@code -Dfaults=N} and {@code -Dseeds=N} set their lengths. */
+/** The long forms of the tests, which run only when they are named. {@code -Dfaults=N} and {@code -Drookery.seeds=N} set their lengths. */
 @Timeout(value = 7, unit = TimeUnit.DAYS)
 class VolerySoak {
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("seeds", 20));
+        return Seeds.fixed(1, 20);
     }
 
     @ParameterizedTest

@@ -1,4 +1,6 @@
 package dev.rookery.benchmarks.cluster;
+import java.util.stream.Stream;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
@@ -35,11 +37,11 @@ public final class Testbed implements AutoCloseable {
         private final Client client;
         private final CommandLoad<Command<?>> load;
         private final ClusterConfig config;
-        private final @Nullable DelayProxy proxy;
+        private final List<TcpProxy> proxies;
 
-        private Cluster(ClusterConfig config, @Nullable DelayProxy proxy) {
+        private Cluster(ClusterConfig config, List<TcpProxy> proxies) {
             this.config = config;
-            this.proxy = proxy;
+            this.proxies = proxies;
             this.client = Client.builder(config)
                     .oracle(ORACLE)
                     .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
@@ -57,10 +59,10 @@ public final class Testbed implements AutoCloseable {
 
         /** The bytes so far in both directions, without TCP's headers. */
         public long bytesBetweenPartitions() {
-            if (proxy == null) {
-                throw new IllegalStateException("Only a DelayProxy counts bytes; start the cluster with a delay.");
+            if (proxies.isEmpty()) {
+                throw new IllegalStateException("Only a proxy counts bytes; start the cluster with a delay.");
             }
-            return proxy.bytes();
+            return TcpProxy.bytes(proxies);
         }
     }
 
@@ -82,28 +84,28 @@ public final class Testbed implements AutoCloseable {
      * Starts a cluster that keeps its data in memory, and waits until all its nodes are ready.
      *
      * @param service whose oracle is {@link #ORACLE}
-     * @param delay null for direct links between partitions; otherwise they pass through a {@link DelayProxy} that adds
+     * @param delay null for direct links between partitions; otherwise they pass through a {@link TcpProxy} that adds
      *     this much each way
      */
     public Cluster start(
             Supplier<StateMachine> service, int partitions, ClusterConfig.Builder settings, @Nullable Duration delay)
             throws InterruptedException {
-        // The second half is for the proxy. A single call, so that no port is chosen twice.
-        List<Node> addresses = LoopbackNodes.nodes(2 * partitions, replicas);
-        List<Node> nodes = addresses.subList(0, partitions * replicas);
+        // The proxies bind first, so that none takes a port that is meant for a node.
+        List<TcpProxy> proxies = Stream.generate(TcpProxy::new).limit(delay == null ? 0 : (long) partitions * replicas).toList();
+        List<Node> nodes = LoopbackNodes.nodes(partitions, replicas);
         ClusterConfig config = settings.name("bench-" + UUID.randomUUID())
                 .engine("bft-smart")
                 .nodes(nodes)
                 .build();
-        DelayProxy proxy = delay == null ? null : new DelayProxy(delay);
-        Cluster cluster = new Cluster(config, proxy);
+        Cluster cluster = new Cluster(config, proxies);
         clusters.add(cluster);
         List<Node> fromOutside = new ArrayList<>(nodes);
-        for (int i = 0; proxy != null && i < nodes.size(); i++) {
+        for (int i = 0; delay != null && i < nodes.size(); i++) {
             Node node = nodes.get(i);
-            int port = addresses.get(nodes.size() + i).port();
-            fromOutside.set(i, new Node(node.partition(), node.replica(), node.host(), port, node.enginePort()));
-            proxy.open(fromOutside.get(i), node);
+            TcpProxy proxy = proxies.get(i);
+            proxy.delay(delay);
+            proxy.forwardTo(node.port());
+            fromOutside.set(i, new Node(node.partition(), node.replica(), node.host(), proxy.port(), node.enginePort()));
         }
         for (Node node : nodes) {
             List<Node> view = new ArrayList<>(config.nodes(node.partition()));
@@ -138,11 +140,7 @@ public final class Testbed implements AutoCloseable {
                 .map(server -> CompletableFuture.runAsync(server::close, task -> new Thread(task, "close").start()))
                 .toList();
         closing.forEach(CompletableFuture::join);
-        for (Cluster cluster : clusters) {
-            if (cluster.proxy != null) {
-                cluster.proxy.close();
-            }
-        }
+        clusters.forEach(cluster -> cluster.proxies.forEach(TcpProxy::close));
     }
 
     private void await(String what, BooleanSupplier condition) throws InterruptedException {

@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.process;
+import dev.rookery.internal.testsupport.JavaCommand;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import java.io.File;
@@ -69,20 +70,12 @@ public final class ChildProcessGroup {
         if (closed) {
             throw new BenchmarkFailedException("The run was stopped.");
         }
-        StringJoiner classPath = new StringJoiner(File.pathSeparator);
-        jars.forEach(jar -> classPath.add(jar.toString()));
-        classPath.add(System.getProperty("java.class.path"));
-
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(COMMON_OPTIONS);
-        command.add("-Djava.io.tmpdir=" + directory);
-        command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", classPath.toString(), main.getName()));
-        command.addAll(arguments);
+        List<String> options = new ArrayList<>(COMMON_OPTIONS);
+        options.add("-Djava.io.tmpdir=" + directory);
+        options.addAll(jvmOptions);
         Redirect log = Redirect.appendTo(directory.resolve(name + ".log").toFile());
         ChildJvm child = new ChildJvm(
-                name, new ProcessBuilder(command).redirectError(log).start());
+                name, JavaCommand.of(jars, options, main.getName(), arguments).redirectError(log).start());
         children.add(child);
         return child;
     }

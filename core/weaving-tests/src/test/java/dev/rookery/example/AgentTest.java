@@ -1,4 +1,5 @@
 package dev.rookery.example;
+import dev.rookery.internal.testsupport.JavaCommand;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -47,13 +48,10 @@ class AgentTest {
     }
 
     private static String run(String... options) throws Exception {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of(options));
-        command.addAll(List.of(
-                "-XX:TieredStopAtLevel=1", "-cp", unwoven + File.pathSeparator + CLASS_PATH, Main.class.getName()));
+        List<String> jvmOptions = new ArrayList<>(List.of(options));
+        jvmOptions.add("-XX:TieredStopAtLevel=1");
         Path output = Files.createTempFile(unwoven, "output", ".txt");
-        Process process = new ProcessBuilder(command)
+        Process process = JavaCommand.of(List.of(unwoven), jvmOptions, Main.class.getName(), List.of())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();

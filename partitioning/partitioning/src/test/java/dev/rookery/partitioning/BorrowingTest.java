@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,7 +12,6 @@ import dev.rookery.ListKeys;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.Proxy;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
@@ -127,6 +127,6 @@ class BorrowingTest {
     }
 
     private static long bytesBetween() {
-        return Proxy.bytes(cluster.between(0, 1)) + Proxy.bytes(cluster.between(1, 0));
+        return TcpProxy.bytes(cluster.between(0, 1)) + TcpProxy.bytes(cluster.between(1, 0));
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.patiently;
@@ -9,7 +10,6 @@ import dev.rookery.Client;
 import dev.rookery.Gate;
 import dev.rookery.ListKeys;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.Proxy;
 import dev.rookery.partitioning.Documents.Cite;
 import dev.rookery.partitioning.Documents.Edit;
 import dev.rookery.scheduling.SchedulerKind;
@@ -159,8 +159,8 @@ class CachingTest {
         // A new connection carries again what is not acknowledged. Once these are through both logs, nothing large is.
         client.call(new ListKeys("", 1));
         client.call(new ListKeys("", 1));
-        long before = Proxy.bytes(cluster.between(1, 0));
+        long before = TcpProxy.bytes(cluster.between(1, 0));
         assertThat(client.call(new Cite(key))).containsExactly(versions);
-        return Proxy.bytes(cluster.between(1, 0)) - before;
+        return TcpProxy.bytes(cluster.between(1, 0)) - before;
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.partitioning.PartitionFaultsTest.timeOutOnceLogged;
@@ -6,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.Proxy;
 import dev.rookery.Settling;
 import dev.rookery.partitioning.Registers.Raise;
 import dev.rookery.partitioning.Registers.Read;
@@ -38,13 +38,13 @@ class CrowdingTest {
                 Client second = roomy(cluster);
                 Client third = roomy(cluster);
                 Client direct = cluster.directClient().connect()) {
-            int connectionsAtStart = Proxy.connections(cluster.between(1, 0));
-            cluster.between(1, 0).forEach(Proxy::cut);
+            int connectionsAtStart = TcpProxy.connections(cluster.between(1, 0));
+            cluster.between(1, 0).forEach(TcpProxy::cut);
             List<CompletableFuture<?>> waiting = new ArrayList<>();
             waiting.add(direct.submit(new Raise(List.of("0hot", "1hot", "1hasty"))));
             // Partition 1 has voted, and so has placed the command.
-            eventually(() -> Proxy.connections(cluster.between(1, 0)) > connectionsAtStart);
-            cluster.within(0).forEach(Proxy::cut);
+            eventually(() -> TcpProxy.connections(cluster.between(1, 0)) > connectionsAtStart);
+            cluster.within(0).forEach(TcpProxy::cut);
 
             long timedOut = timeOutOnceLogged(cluster, new Raise(List.of("1hasty")), new Read(List.of("1free")));
             Stream.generate(() -> first.submit(HOT)).limit(FLOOD).forEach(waiting::add);

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.testsupport.Seeds;
 
 import dev.rookery.BackgroundLoad;
 import dev.rookery.Caching;
@@ -6,7 +7,6 @@ import dev.rookery.Client;
 import dev.rookery.Execution;
 import dev.rookery.Ordering;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.Seeds;
 import dev.rookery.Settling;
 import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
@@ -29,7 +29,7 @@ class HistoriesTest {
     })
     void historiesUnderLeaderKillsAndALaggingPartitionAreLinearizable(
             SchedulerKind scheduler, Settling settling, int roundsAhead, Caching.Mode caching) {
-        Seeds.forAll(1, random -> {
+        Seeds.forEach(1, random -> {
             try (ProxiedCluster cluster = ProxiedCluster.start(
                     PARTITIONS,
                     node -> new Registers(),
@@ -62,8 +62,8 @@ class HistoriesTest {
                 load.awaitSteps(100);
 
                 // It hears late from one partition, and agrees slowly within.
-                cluster.between(other, lagging).forEach(proxy -> proxy.lag(Duration.ofMillis(20)));
-                cluster.within(lagging).forEach(proxy -> proxy.lag(Duration.ofMillis(3)));
+                cluster.between(other, lagging).forEach(proxy -> proxy.delay(Duration.ofMillis(20)));
+                cluster.within(lagging).forEach(proxy -> proxy.delay(Duration.ofMillis(3)));
                 load.awaitSteps(60);
                 killLeader(cluster, other, load);
                 killLeader(cluster, lagging, load);

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
@@ -11,7 +12,6 @@ import dev.rookery.Client;
 import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.Proxy;
 import dev.rookery.Settling;
 import dev.rookery.partitioning.Registers.Op;
 import dev.rookery.partitioning.Registers.Raise;
@@ -67,7 +67,7 @@ class PartitionFaultsTest {
         start(3, settling);
         Function<List<String>, Op> raise = independent ? RaiseEach::new : Raise::new;
         client.call(new Raise(List.of("0warm", "1warm", "2warm")));
-        cluster.between(1, 0).forEach(Proxy::cut);
+        cluster.between(1, 0).forEach(TcpProxy::cut);
 
         CompletableFuture<List<Long>> first = client.submit(raise.apply(List.of("0a", "1b")));
         assertUnchangedUntilHeldBack("1b");
@@ -85,7 +85,7 @@ class PartitionFaultsTest {
     @Test
     void whileAPartitionIsDownLocalCommandsGoOnAndSharedOnesCompleteOnceWhenItReturns() {
         start(2);
-        cluster.within(1).forEach(Proxy::cut);
+        cluster.within(1).forEach(TcpProxy::cut);
         eventually(() -> cluster.nodes().stream().noneMatch(node -> node.partition() == 1 && node.leader()));
         CompletableFuture<List<Long>> patient = client.submit(new Raise(List.of("0a", "1a")));
 
@@ -110,7 +110,7 @@ class PartitionFaultsTest {
     @Test
     void onlyABoundedAmountOfWorkWaitsForAPartitionThatIsDown() {
         start(2);
-        cluster.between(0, 1).forEach(Proxy::cut);
+        cluster.between(0, 1).forEach(TcpProxy::cut);
         // The footprint and the payload each hold this key, so a command takes 800 kB.
         Raise large = new Raise(List.of("0a", "1a", "0" + "x".repeat(400_000)));
         long mayHaveRun = 0;
@@ -140,7 +140,7 @@ class PartitionFaultsTest {
     @Test
     void commandsThatWaitForVotesSurviveInSnapshotsAndARestoredLeaderFinishesThem() {
         start(2);
-        cluster.between(0, 1).forEach(Proxy::cut);
+        cluster.between(0, 1).forEach(TcpProxy::cut);
         List<CompletableFuture<List<Long>>> calls = Stream.generate(() -> client.submit(new Raise(List.of("0a", "1a"))))
                 .limit(20)
                 .toList();

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -203,7 +204,7 @@ class RecoveryTest {
     @ParameterizedTest
     @CsvSource({"EXCHANGE, 0", "BORROW, 2"})
     void whereverOneLogEndsEveryTransferIsWholeOrAbsent(Execution execution, int roundsAhead) throws IOException {
-        long seed = Long.getLong("seed", System.nanoTime());
+        long seed = Seeds.fixed(0, 1).findFirst().orElseThrow();
         Random random = new Random(seed);
         String[] keys = {"0a", "+1b", "2c"};
         List<Path> survivors = new ArrayList<>();

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.patiently;
@@ -11,7 +12,6 @@ import dev.rookery.Journals.Measure;
 import dev.rookery.NodeStatus;
 import dev.rookery.Ordering;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,12 +26,12 @@ class RoundsTest {
         try (ProxiedCluster cluster = start(3, Ordering.rounds(Duration.ofMillis(5), 2));
                 Client client = cluster.directClient().connect()) {
             // At the first start, the partitions tell each other their identities.
-            List<Proxy> third = Stream.of(
+            List<TcpProxy> third = Stream.of(
                             cluster.between(0, 2), cluster.between(1, 2), cluster.between(2, 0), cluster.between(2, 1))
                     .flatMap(List::stream)
                     .toList();
-            long thirdBytes = Proxy.bytes(third);
-            long involvedBytes = Proxy.bytes(cluster.between(0, 1));
+            long thirdBytes = TcpProxy.bytes(third);
+            long involvedBytes = TcpProxy.bytes(cluster.between(0, 1));
             long thirdPosition = cluster.nodes().subList(6, 9).stream()
                     .mapToLong(NodeStatus::position)
                     .max()
@@ -42,8 +42,8 @@ class RoundsTest {
             client.call(Append.to("1a", 0));
             client.call(new Measure("*everywhere", "0a"));
 
-            assertThat(Proxy.bytes(cluster.between(0, 1))).isGreaterThan(involvedBytes);
-            assertThat(Proxy.bytes(third)).isEqualTo(thirdBytes);
+            assertThat(TcpProxy.bytes(cluster.between(0, 1))).isGreaterThan(involvedBytes);
+            assertThat(TcpProxy.bytes(third)).isEqualTo(thirdBytes);
             // A hundred rounds' time.
             AtomicReference<List<Long>> before = new AtomicReference<>();
             patiently().during(Duration.ofMillis(500)).until(() -> {
@@ -66,9 +66,9 @@ class RoundsTest {
     void aLocalCommandDoesNotWaitForTheRoundOfASharedOne() {
         try (ProxiedCluster cluster = start(2, Ordering.rounds(Duration.ofSeconds(1), 1000));
                 Client client = cluster.directClient().connect()) {
-            long bytesAtStart = Proxy.bytes(cluster.between(1, 0));
+            long bytesAtStart = TcpProxy.bytes(cluster.between(1, 0));
             CompletableFuture<Integer> shared = client.submit(new Append(List.of("0a", "1a"), 0));
-            eventually(() -> Proxy.bytes(cluster.between(1, 0)) > bytesAtStart);
+            eventually(() -> TcpProxy.bytes(cluster.between(1, 0)) > bytesAtStart);
 
             for (int size = 1; size <= 20; size++) {
                 assertThat(client.call(Append.to("0a", 1))).isEqualTo(size);

@@ -1,4 +1,6 @@
 package dev.rookery.internal.scheduling;
+import java.util.random.RandomGenerator;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,7 +13,6 @@ import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
 import dev.rookery.scheduling.contract.ParkedTask;
-import dev.rookery.scheduling.contract.Seeds;
 import dev.rookery.scheduling.contract.SteppedRun;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -112,7 +113,7 @@ class SteppedSchedulerTest {
         assertThatIllegalArgumentException().isThrownBy(() -> SchedulerFactory.stepped(SchedulerKind.EARLY, 1, 1, 0));
     }
 
-    private static List<Integer> run(AlgorithmUnderTest algorithm, SplittableRandom random) {
+    private static List<Integer> run(AlgorithmUnderTest algorithm, RandomGenerator random) {
         int tasks = 80;
         int capacity = oneOf(random, 1, 2, 5, 16, tasks);
         SchedulingAlgorithm scheduling = algorithm.create(random.nextInt(1, 6), oneOf(random, 1, 2, 3, 70), capacity);

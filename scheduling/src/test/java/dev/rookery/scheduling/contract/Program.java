@@ -1,4 +1,5 @@
 package dev.rookery.scheduling.contract;
+import java.util.random.RandomGenerator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,7 +30,7 @@ public final class Program {
     private final AtomicInteger runs = new AtomicInteger();
 
     /** A task that parks hands {@code deliveries} what resumes it, to run once, at any time and on any thread. */
-    public Program(SplittableRandom random, int tasks, Consumer<Runnable> deliveries) {
+    public Program(RandomGenerator random, int tasks, Consumer<Runnable> deliveries) {
         this.keys = oneOf(random, 1, 3, 10, 100);
         this.memory = new long[keys * NAMES];
         this.expectedMemory = new long[memory.length];
@@ -46,7 +47,7 @@ public final class Program {
         }
     }
 
-    public static int oneOf(SplittableRandom random, int... choices) {
+    public static int oneOf(RandomGenerator random, int... choices) {
         return choices[random.nextInt(choices.length)];
     }
 
@@ -81,7 +82,7 @@ public final class Program {
         assertThat(memory).isEqualTo(expectedMemory);
     }
 
-    private Footprint someKeys(SplittableRandom random, int writePercent) {
+    private Footprint someKeys(RandomGenerator random, int writePercent) {
         Footprint.Entry[] entries = new Footprint.Entry[oneOf(random, 0, 1, 1, 1, 1, 2, 2, 5)];
         Arrays.setAll(
                 entries,

@@ -1,4 +1,6 @@
 package dev.rookery.scheduling.contract;
+import java.util.random.RandomGenerator;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -329,7 +331,7 @@ public abstract class SchedulerContract {
                 .allMatch(thread -> thread.getState() == Thread.State.WAITING && !thread.isInterrupted()));
     }
 
-    private Scheduler startAny(SplittableRandom random) {
+    private Scheduler startAny(RandomGenerator random) {
         return start(random.nextInt(1, 5), oneOf(random, 1, 2, 3, 70), oneOf(random, 1, 5, 16, 150));
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.scheduling.contract;
+import java.util.random.RandomGenerator;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +16,7 @@ public final class SteppedRun {
     private final int capacity;
     private final boolean passesParkedTasks;
     private final int tasks;
-    private final SplittableRandom random;
+    private final RandomGenerator random;
     private final List<Runnable> deliveries = new ArrayList<>();
     private final Program program;
     private int submitted;
@@ -26,7 +27,7 @@ public final class SteppedRun {
             int capacity,
             boolean passesParkedTasks,
             int tasks,
-            SplittableRandom random) {
+            RandomGenerator random) {
         this.scheduler = new SteppedScheduler(algorithm);
         this.capacity = capacity;
         this.passesParkedTasks = passesParkedTasks;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.testsupport.JavaCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,8 +33,7 @@ public final class Servers implements AutoCloseable {
     private record Child(Process process, Queue<String> log, CompletableFuture<Void> logEnds) {}
 
     static final Duration PATIENCE = Duration.ofSeconds(90);
-    static final String JAVA =
-            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    
     static final String CLASSPATH = System.getProperty("java.class.path");
 
     public final Path file;
@@ -125,20 +125,15 @@ public final class Servers implements AutoCloseable {
 
     public Process rookery(String name, List<String> jvmOptions, Map<String, String> environment, String... args)
             throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                JAVA,
+        List<String> options = new ArrayList<>(List.of(
                 "-Xmx256m",
                 "-XX:+DisplayVMOutputToStderr",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dsun.misc.unsafe.memory.access=allow",
                 "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                CLASSPATH,
-                Main.class.getName()));
-        command.addAll(command.indexOf("-cp"), jvmOptions);
-        command.addAll(List.of(args));
-        ProcessBuilder builder = new ProcessBuilder(command);
+                "-XX:+UseSerialGC"));
+        options.addAll(jvmOptions);
+        ProcessBuilder builder = JavaCommand.of(options, Main.class.getName(), List.of(args));
         builder.environment().putAll(environment);
         return run(name, builder);
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -12,7 +13,6 @@ import dev.rookery.CommandFailedException;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
 import dev.rookery.Ref;
-import dev.rookery.Seeds;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.protocol.Outcome;
@@ -106,7 +106,7 @@ class TypeCodecTest {
 
     @Test
     void anObjectComesBackAsItWasAndThenHasTheSameBytes() {
-        Seeds.forAll(200, random -> {
+        Seeds.forEach(200, random -> {
             Rich original = anyRich(random);
             ByteSlice bytes = rich.encode(original);
             Rich copy = (Rich) rich.decode(bytes);
@@ -175,7 +175,7 @@ class TypeCodecTest {
 
     @Test
     void damagedBytesAreDecodedOrRefusedAndNothingElse() {
-        Seeds.forAll(1000, random -> {
+        Seeds.forEach(1000, random -> {
             byte[] bytes = rich.encode(anyRich(random)).toArray();
             bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
             try {

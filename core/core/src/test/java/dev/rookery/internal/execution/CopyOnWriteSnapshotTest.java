@@ -1,10 +1,10 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.BackgroundLoad;
 import dev.rookery.CommandFailedException;
-import dev.rookery.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ class CopyOnWriteSnapshotTest {
 
     @Test
     void eachObjectIsHandedOverOnceAsItWasWhileLaterCommandsRun() {
-        Seeds.forAll(3, random -> {
+        Seeds.forEach(3, random -> {
             ExecutorFixture bench = new ExecutorFixture();
             CopyOnWriteSnapshot last = CopyOnWriteSnapshot.none();
             for (int round = 0; round < 6; round++) {
@@ -50,7 +50,7 @@ class CopyOnWriteSnapshotTest {
 
     @Test
     void earlierCommandsThatFinishLateAreInAndLaterOnesOut() {
-        Seeds.forAll(200, random -> {
+        Seeds.forEach(200, random -> {
             ExecutorFixture bench = new ExecutorFixture();
             CopyOnWriteSnapshot abandoned = CopyOnWriteSnapshot.none().next((key, name, object) -> {});
             List.of("a", "b", "a", "b").forEach(key -> change(bench, key, abandoned, random));

@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +10,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.rookery.BrokenRuleException;
 import dev.rookery.CommandFailedException;
 import dev.rookery.PRObject;
-import dev.rookery.Seeds;
 import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
 import dev.rookery.internal.execution.ExecutorFixture.Log;
 import dev.rookery.scheduling.Footprint;
@@ -23,7 +23,7 @@ class TransactionTest {
 
     @Test
     void aCommandThatThrowsLeavesEveryObjectAsItWas() {
-        Seeds.forAll(100, random -> {
+        Seeds.forEach(100, random -> {
             ExecutorFixture own = new ExecutorFixture();
             for (int round = 0; round < 10; round++) {
                 own.run(everything(), () -> own.scramble("a", random));

@@ -1,9 +1,9 @@
 package dev.rookery.internal.session;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.rookery.Seeds;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
@@ -84,7 +84,7 @@ class SessionTableTest {
 
     @Test
     void exactlyTheResultsThatAreNotAcknowledgedAreKept() {
-        Seeds.forAll(100, random -> {
+        Seeds.forEach(100, random -> {
             SessionState own = sessions.open(PeerIdentity.UNKNOWN);
             TreeSet<Long> open = new TreeSet<>();
             long highestEnded = 0;

@@ -1,11 +1,11 @@
 package dev.rookery.internal.snapshot;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.rookery.Counters;
 import dev.rookery.Counters.Blob;
-import dev.rookery.Seeds;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
@@ -94,7 +94,7 @@ class SnapshotTest {
     void aFlippedBitOrABlockCutShortIsRefusedBeforeAnythingIsLoaded() {
         List<Item> items = items(new Random(1));
         ByteSlice first = snapshot(items).get(0);
-        Seeds.forAll(100, random -> {
+        Seeds.forEach(100, random -> {
             byte[] block = first.toArray();
             int at = random.nextInt(random.nextBoolean() ? 8 : block.length);
             block[at] = (byte) (block[at] ^ (1 << random.nextInt(8)));

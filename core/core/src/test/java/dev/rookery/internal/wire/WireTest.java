@@ -1,11 +1,11 @@
 package dev.rookery.internal.wire;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.rookery.Node;
 import dev.rookery.Rates;
-import dev.rookery.Seeds;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 public class WireTest {
     @Test
     void primitivesComeBackAsTheyWere() {
-        Seeds.forAll(500, random -> {
+        Seeds.forEach(500, random -> {
             long number = number(random);
             String text = text(random);
             ByteSlice bytes = bytes(random);
@@ -54,7 +54,7 @@ public class WireTest {
                         .flatMap(family -> Arrays.stream(family.getDeclaredClasses()))
                         .filter(Frame.class::isAssignableFrom)
                         .toArray(Class<?>[]::new));
-        Seeds.forAll(
+        Seeds.forEach(
                 200,
                 random -> frames(random)
                         .forEach(frame ->
@@ -63,7 +63,7 @@ public class WireTest {
 
     @Test
     void envelopesAndOutcomesComeBackAsTheyWere() {
-        Seeds.forAll(500, random -> {
+        Seeds.forEach(500, random -> {
             Envelope envelope = envelope(random);
             Outcome outcome = outcome(random);
 
@@ -74,7 +74,7 @@ public class WireTest {
 
     @Test
     void damagedBytesAreReadOrMalformedAndNothingElse() {
-        Seeds.forAll(1000, random -> {
+        Seeds.forEach(1000, random -> {
             for (Frame frame : frames(random)) {
                 readOrMalformed(damaged(written(frame::write), random), bytes -> {
                     if (Frame.read(bytes) instanceof Frame.Submit submit) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.internal.oracle.GraphCutPolicy.Occasion.RESIZED;
 import static dev.rookery.internal.oracle.GraphCutPolicy.Occasion.ROUTINE;
@@ -7,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.PlacementPolicy.Use;
 import dev.rookery.Repartitioning;
-import dev.rookery.Seeds;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +54,7 @@ class GraphCutPolicyTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 7})
     void communitiesComeTogetherWithinTheBoundAndThenStay(int keysPerCommand) {
-        Seeds.forAll(3, random -> {
+        Seeds.forEach(3, random -> {
             Usage scattered = new Usage(inCommunities(random, keysPerCommand));
 
             Usage planned = scattered.after(scattered.graphCut());
@@ -75,7 +75,7 @@ class GraphCutPolicyTest {
     /** A cut can put nearly each of these pairs on one partition, and no pair will come again. */
     @Test
     void aPlanThatOnlyFitsItsOwnSampleIsDropped() {
-        Seeds.forAll(3, random -> {
+        Seeds.forEach(3, random -> {
             List<Use> pairs = Stream.generate(
                             () -> new Use(List.of("" + random.nextInt(100_000), "" + random.nextInt(100_000)), 1))
                     .limit(5000)
@@ -101,7 +101,7 @@ class GraphCutPolicyTest {
         Map<String, Integer> atTheBound = IntStream.range(0, 100)
                 .boxed()
                 .collect(Collectors.toMap(key -> "" + key, key -> key < 30 ? 0 : 1 + key % 3));
-        Seeds.forAll(
+        Seeds.forEach(
                 20,
                 random -> assertThat(new Usage(
                                         List.of(0, 1, 2, 3),
@@ -115,7 +115,7 @@ class GraphCutPolicyTest {
 
     @Test
     void aFewCommandsThatHappenToBeUnevenMoveNothing() {
-        Seeds.forAll(
+        Seeds.forEach(
                 20,
                 random -> assertThat(new Usage(random.ints(40, 0, 12)
                                         .mapToObj(key -> new Use(List.of("" + key), 1))

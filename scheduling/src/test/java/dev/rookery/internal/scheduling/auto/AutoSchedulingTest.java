@@ -1,4 +1,5 @@
 package dev.rookery.internal.scheduling.auto;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -14,7 +15,6 @@ import dev.rookery.scheduling.Task;
 import dev.rookery.scheduling.contract.GraphSchedulerContract;
 import dev.rookery.scheduling.contract.ParkedTask;
 import dev.rookery.scheduling.contract.Program;
-import dev.rookery.scheduling.contract.Seeds;
 import java.nio.channels.Selector;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.scheduling.keygraph;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rookery.scheduling.Footprint;
-import dev.rookery.scheduling.contract.Seeds;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;

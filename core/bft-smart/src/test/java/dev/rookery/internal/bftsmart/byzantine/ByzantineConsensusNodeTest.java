@@ -1,4 +1,5 @@
 package dev.rookery.internal.bftsmart.byzantine;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,10 +21,8 @@ class ByzantineConsensusNodeTest {
     /** Room for three decisions. */
     private static final long SHORT_LOG_BYTES = 400;
 
-    /** {@code -Dseed=N} sets the first, and {@code -Dseeds=N} how many. */
     static Stream<Arguments> runs() {
-        long first = Long.getLong("seed", 1);
-        return LongStream.range(first, first + Long.getLong("seeds", 12))
+        return Seeds.fixed(1, 12)
                 .mapToObj(seed -> Arguments.of(seed, seed % 8 == 0 ? 7 : 4));
     }
 

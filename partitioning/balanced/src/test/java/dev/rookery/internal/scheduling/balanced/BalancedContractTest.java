@@ -1,4 +1,5 @@
 package dev.rookery.internal.scheduling.balanced;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +11,6 @@ import dev.rookery.scheduling.Schedulers;
 import dev.rookery.scheduling.Task;
 import dev.rookery.scheduling.contract.ParallelSchedulerContract;
 import dev.rookery.scheduling.contract.Program;
-import dev.rookery.scheduling.contract.Seeds;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CountDownLatch;

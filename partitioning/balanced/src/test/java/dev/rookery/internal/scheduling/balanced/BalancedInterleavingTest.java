@@ -1,9 +1,10 @@
 package dev.rookery.internal.scheduling.balanced;
+import java.util.random.RandomGenerator;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rookery.scheduling.contract.Seeds;
 import dev.rookery.scheduling.contract.SteppedRun;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -30,7 +31,7 @@ class BalancedInterleavingTest {
         });
     }
 
-    private static List<Object> learn(SplittableRandom random) {
+    private static List<Object> learn(RandomGenerator random) {
         int capacity = oneOf(random, 2, 5, 16);
         BalancedScheduling algorithm = new BalancedScheduling(random.nextInt(2, 5), capacity, 256);
         return List.of(new SteppedRun(algorithm, capacity, true, 2 * TASKS, random).run(), algorithm.switches());

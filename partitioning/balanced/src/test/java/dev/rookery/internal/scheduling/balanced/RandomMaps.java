@@ -1,4 +1,5 @@
 package dev.rookery.internal.scheduling.balanced;
+import java.util.random.RandomGenerator;
 
 import dev.rookery.internal.scheduling.BackgroundTask;
 import java.util.HashMap;
@@ -11,14 +12,14 @@ final class RandomMaps implements MapSource {
     private static final int KEYS = 10;
 
     private final int workers;
-    private final SplittableRandom random;
+    private final RandomGenerator random;
 
-    private RandomMaps(int workers, SplittableRandom random) {
+    private RandomMaps(int workers, RandomGenerator random) {
         this.workers = workers;
         this.random = random;
     }
 
-    static BalancedScheduling algorithm(int workers, int capacity, SplittableRandom random) {
+    static BalancedScheduling algorithm(int workers, int capacity, RandomGenerator random) {
         return new BalancedScheduling(workers, capacity, new RandomMaps(workers, random.split()), random.nextInt(1, 6));
     }
 

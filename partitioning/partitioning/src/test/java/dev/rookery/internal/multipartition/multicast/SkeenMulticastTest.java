@@ -1,9 +1,9 @@
 package dev.rookery.internal.multipartition.multicast;
+import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Ordering;
-import dev.rookery.Seeds;
 import dev.rookery.internal.multipartition.multicast.MulticastRun.Decision;
 import dev.rookery.internal.multipartition.multicast.MulticastRun.Sent;
 import java.time.Duration;
@@ -105,7 +105,7 @@ class SkeenMulticastTest {
 
     @Test
     void aPartitionThatIsRebuiltFromWhatItSavedDoesAsItWouldHave() {
-        Seeds.forAll(100, random -> {
+        Seeds.forEach(100, random -> {
             long seed = random.nextLong();
             MulticastRun restored = new MulticastRun(ordering, new Random(seed), true);
             MulticastRun unbroken = new MulticastRun(ordering, new Random(seed), false);
@@ -116,7 +116,7 @@ class SkeenMulticastTest {
     }
 
     private void inEveryRun(Consumer<MulticastRun> property) {
-        Seeds.forAll(100, random -> {
+        Seeds.forEach(100, random -> {
             MulticastRun run = new MulticastRun(ordering, random, true);
             assertThat(run.decisions).isNotEmpty();
             property.accept(run);

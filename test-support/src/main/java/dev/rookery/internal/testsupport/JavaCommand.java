@@ -1,0 +1,31 @@
+package dev.rookery.internal.testsupport;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Command lines for child JVMs, with this JVM's JDK and class path. The caller redirects, starts and ends the process. */
+public final class JavaCommand {
+    private JavaCommand() {}
+
+    public static ProcessBuilder of(List<String> jvmOptions, String mainClass, List<String> arguments) {
+        return of(List.of(), jvmOptions, mainClass, arguments);
+    }
+
+    /** @param overrides jars and directories whose classes override this JVM's */
+    public static ProcessBuilder of(
+            List<Path> overrides, List<String> jvmOptions, String mainClass, List<String> arguments) {
+        StringJoiner classPath = new StringJoiner(File.pathSeparator);
+        overrides.forEach(entry -> classPath.add(entry.toString()));
+        classPath.add(System.getProperty("java.class.path"));
+
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(jvmOptions);
+        command.addAll(List.of("-cp", classPath.toString(), mainClass));
+        command.addAll(arguments);
+        return new ProcessBuilder(command);
+    }
+}
