@@ -1,4 +1,5 @@
 package dev.rookery.fuzz;
+import dev.rookery.internal.environment.VirtualEnvironment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -68,7 +69,6 @@ final class FuzzCluster {
     private final VirtualLoop loop = new VirtualLoop(this::connect);
     private final List<Host> hosts = new ArrayList<>();
     private List<ByteSlice> donated = List.of();
-    private long nonces;
 
     FuzzCluster(int settings) {
         config = SETTINGS.get(Math.floorMod(settings, SETTINGS.size()));
@@ -214,19 +214,12 @@ final class FuzzCluster {
         }
     }
 
-    private final class Host implements Environment {
-        private final Problems problems = new Problems("replica");
-
+    private final class Host extends VirtualEnvironment {
         final Replica replica;
         private long position;
 
-        Host(int partition) {
+        Host(int partition) { super(loop, CAPACITY);
             replica = new Replica(config, config.nodes(partition).get(0), new FuzzService(), this);
-        }
-
-        @Override
-        public EventLoop loop() {
-            return loop;
         }
 
         @Override
@@ -235,93 +228,7 @@ final class FuzzCluster {
             logged.add(ByteSlice.of(entry));
             loop.execute(() -> replica.deliver(at, List.of(entry), () -> {}));
         }
-
-        @Override
-        public long wallMillis() {
-            return loop.monotonicMillis();
-        }
-
-        @Override
-        public long nonce() {
-            return ++nonces << 32;
-        }
-
-        @Override
-        public Problems problems() {
-            return problems;
-        }
-
-        @Override
-        public int capacity() {
-            return CAPACITY;
-        }
-
-        @Override
-        public Scheduler startScheduler() {
-            return new Worker();
-        }
-
-        @Override
-        public void inBackground(Runnable task) {
-            loop.execute(task);
-        }
-
-        @Override
-        public Runnable newPacer() {
-            return () -> {};
-        }
-
-        @Override
-        public SnapshotBlocks newSpool() {
-            return new MemorySnapshotBlocks();
-        }
-
-        @Override
-        public DurableStorage storage() {
-            return null;
-        }
     }
 
-    /** Runs tasks on the loop, one after another. */
-    private final class Worker implements Scheduler {
-        private final Queue<Task> tasks = new ArrayDeque<>();
-        private boolean parked;
-
-        @Override
-        public boolean trySubmit(Task task) {
-            submit(task);
-            return true;
-        }
-
-        @Override
-        public void submit(Task task) {
-            tasks.add(task);
-            loop.execute(this::run);
-        }
-
-        private void run() {
-            while (!parked && !tasks.isEmpty()) {
-                parked = tasks.element().run(() -> loop.execute(this::resume)) == Task.Status.PARKED;
-                if (!parked) {
-                    tasks.remove();
-                }
-            }
-        }
-
-        private void resume() {
-            parked = false;
-            run();
-        }
-
-        @Override
-        public void awaitDone() {}
-
-        @Override
-        public boolean isStalled() {
-            return parked || tasks.isEmpty();
-        }
-
-        @Override
-        public void close() {}
-    }
+    
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.environment.VirtualEnvironment;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
@@ -31,9 +32,7 @@ import java.util.stream.Stream;
  * One honest follower, p0r1, on a virtual clock. The test acts as its leader and its engine, and every seal counts as
  * valid.
  */
-final class SingleByzantineReplica implements Environment, ByzantineConsensus, Signer, AutoCloseable {
-    private final Problems problems = new Problems("replica");
-
+final class SingleByzantineReplica extends VirtualEnvironment implements ByzantineConsensus, Signer, AutoCloseable {
     static final PeerIdentity CLIENT = new PeerIdentity(PeerIdentity.Role.CLIENT, "client");
 
     static final ClusterConfig CONFIG = ClusterConfig.builder()
@@ -44,7 +43,7 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
                     .toList())
             .build();
 
-    final VirtualLoop loop = new VirtualLoop((node, listener) -> linkWith(ProofVerifier.peerOf(node)));
+    final VirtualLoop loop = loop();
     boolean suspects;
 
     private final Replica replica;
@@ -52,6 +51,7 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
     private long position;
 
     SingleByzantineReplica() {
+        super(new VirtualLoop((node, listener) -> linkWith(ProofVerifier.peerOf(node))), 256);
         replica = ByzantineReplica.start(
                 CONFIG, CONFIG.node("p0r1"), new NoteService(), this, this, new Engine(), (peer, failure) -> {});
     }
@@ -89,58 +89,8 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
     }
 
     @Override
-    public EventLoop loop() {
-        return loop;
-    }
-
-    @Override
     public void propose(byte[] entry) {
         throw new AssertionError("No replica has a batcher.");
-    }
-
-    @Override
-    public long wallMillis() {
-        return loop.monotonicMillis();
-    }
-
-    @Override
-    public long nonce() {
-        return 1;
-    }
-
-    @Override
-    public Problems problems() {
-        return problems;
-    }
-
-    @Override
-    public int capacity() {
-        return 256;
-    }
-
-    @Override
-    public Scheduler startScheduler() {
-        return Schedulers.builder().workers(1).capacity(capacity()).start(CONFIG.scheduler());
-    }
-
-    @Override
-    public void inBackground(Runnable task) {
-        loop.execute(task);
-    }
-
-    @Override
-    public Runnable newPacer() {
-        return () -> {};
-    }
-
-    @Override
-    public SnapshotBlocks newSpool() {
-        throw new AssertionError("Nobody asks for a snapshot.");
-    }
-
-    @Override
-    public DurableStorage storage() {
-        return null;
     }
 
     @Override

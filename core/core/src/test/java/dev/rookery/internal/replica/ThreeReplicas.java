@@ -1,4 +1,6 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.environment.InLineScheduler;
+import dev.rookery.internal.environment.VirtualEnvironment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,7 +58,6 @@ public final class ThreeReplicas {
     private final RequestRouter router;
     private long position;
     private int laggard = -1;
-    private long nonces;
 
     public ThreeReplicas(IntFunction<StateMachine> serviceOfReplica) {
         replicas = CONFIG.nodes().stream()
@@ -155,18 +156,11 @@ public final class ThreeReplicas {
         return loop.linkTo(replicas.get(node.replica()).accept(loop.linkTo(listener)));
     }
 
-    private final class Host implements Environment {
-        private final Problems problems = new Problems("replica");
-
+    private final class Host extends VirtualEnvironment {
         private final int self;
 
-        Host(int self) {
+        Host(int self) { super(loop, CAPACITY);
             this.self = self;
-        }
-
-        @Override
-        public EventLoop loop() {
-            return loop;
         }
 
         @Override
@@ -188,68 +182,15 @@ public final class ThreeReplicas {
         }
 
         @Override
-        public long nonce() {
-            return ++nonces << 32;
-        }
-
-        @Override
-        public Problems problems() {
-            return problems;
-        }
-
-        @Override
-        public int capacity() {
-            return CAPACITY;
-        }
-
-        @Override
         public Scheduler startScheduler() {
-            return new AtOnce();
+            return new InLineScheduler(loop, tasks::add);
         }
 
         @Override
         public void inBackground(Runnable task) {
             loop.schedule(backgroundMillis[self], task);
         }
-
-        @Override
-        public Runnable newPacer() {
-            return () -> {};
-        }
-
-        @Override
-        public SnapshotBlocks newSpool() {
-            return new MemorySnapshotBlocks();
-        }
-
-        @Override
-        public DurableStorage storage() {
-            return null;
-        }
     }
 
-    private final class AtOnce implements Scheduler {
-        @Override
-        public boolean trySubmit(Task task) {
-            submit(task);
-            return true;
-        }
-
-        @Override
-        public void submit(Task task) {
-            tasks.add(task);
-            task.run(() -> {});
-        }
-
-        @Override
-        public void awaitDone() {}
-
-        @Override
-        public boolean isStalled() {
-            return true;
-        }
-
-        @Override
-        public void close() {}
-    }
+    
 }

@@ -15,6 +15,7 @@ public final class VirtualLoop implements EventLoop {
     private final BiFunction<Node, Link.Listener, Link> network;
     private long nowMillis;
     private long tasks;
+    private long nonces;
 
     public VirtualLoop(BiFunction<Node, Link.Listener, Link> network) {
         this.network = network;
@@ -28,6 +29,11 @@ public final class VirtualLoop implements EventLoop {
             due.remove().task().run();
         }
         nowMillis = endMillis;
+    }
+
+    /** Far from every other nonce of the replicas on this loop. */
+    public long nonce() {
+        return ++nonces << 32;
     }
 
     public Link linkTo(Link.Listener receiver) {
