@@ -1,4 +1,5 @@
 package dev.rookery;
+import java.util.concurrent.atomic.AtomicReference;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
@@ -42,12 +43,16 @@ class BackPressureTest {
     void aClientWaitsAtItsLimitOfOpenCalls() {
         try (Client client =
                 cluster.clientBuilder().maxOpenCalls(10).timeout(PATIENCE).connect()) {
-            BackgroundLoad load = new BackgroundLoad(
-                    1,
-                    thread ->
-                            () -> assertThat(client.submit(new AddAtGate("a"))).isNotCompletedExceptionally());
+            AtomicReference<Thread> caller = new AtomicReference<>();
+            BackgroundLoad load = new BackgroundLoad(1, thread -> () -> {
+                caller.set(Thread.currentThread());
+                assertThat(client.submit(new AddAtGate("a"))).isNotCompletedExceptionally();
+            });
             try (load) {
-                patiently().during(Duration.ofMillis(300)).until(() -> load.steps() == 10);
+                // The only timed wait in a submit is the wait for room.
+                eventually(() -> load.steps() > 10
+                        || (load.steps() == 10 && caller.get().getState() == Thread.State.TIMED_WAITING));
+                assertThat(load.steps()).isEqualTo(10);
                 gate.open();
                 load.awaitSteps(1000);
             }
@@ -78,8 +83,12 @@ class BackPressureTest {
                     task -> new Thread(task, "flood").start());
             eventually(() -> gate.arrivals() == 3);
 
-            awaitStandstill(written);
-            assertThat(written).hasValueLessThan(commands);
+            // Each new session takes a batch in the log, in which a leader with room would also have taken commands.
+            long writtenAtStandstill = Clusters.awaitStandstill(20, () -> {
+                RawLink.attached(cluster).close();
+                return written.get();
+            });
+            assertThat(writtenAtStandstill).isLessThan(commands);
 
             gate.open();
             assertThat(flood).succeedsWithin(PATIENCE);
@@ -87,8 +96,5 @@ class BackPressureTest {
         }
     }
 
-    private static void awaitStandstill(AtomicLong progress) {
-        AtomicLong before = new AtomicLong(-1);
-        patiently().during(Duration.ofSeconds(1)).until(() -> before.getAndSet(progress.get()) == before.get());
-    }
+    
 }

@@ -1,4 +1,6 @@
 package dev.rookery;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -34,6 +36,21 @@ public final class Clusters {
 
     public static void eventually(Callable<Boolean> condition) {
         patiently().until(condition);
+    }
+
+    /**
+     * Waits until that many probes in a row, at least 20 ms apart, have the same result, and returns the result. Each probe
+     * must wait for an answer from the system under test, so that a slow machine makes the wait longer and not weaker.
+     */
+    public static <T> T awaitStandstill(int probes, Callable<T> probe) {
+        AtomicReference<T> latest = new AtomicReference<>();
+        AtomicInteger streak = new AtomicInteger();
+        return patiently().until(probe, result -> {
+            if (!result.equals(latest.getAndSet(result))) {
+                streak.set(0);
+            }
+            return streak.incrementAndGet() >= probes;
+        });
     }
 
     /** Waits for a call that must fail, and returns why it did. */

@@ -1,4 +1,6 @@
 package dev.rookery;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.core.instrument.MeterRegistry;
 import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.PATIENCE;
@@ -82,35 +84,17 @@ class FailoverTest {
     }
 
     @Test
-    void sessionsOutliveALossOfQuorumThatIsLongerThanTheirLifetime() {
-        Duration lifetime = Duration.ofSeconds(3);
-        start(lifetime, node -> new Counters(gate));
-        CompletableFuture<Long> sum = incrementAndLoseTheReply();
-
-        cluster.within(0).forEach(TcpProxy::cut);
-        patiently()
-                .during(lifetime.plusMillis(200))
-                .until(() -> cluster.nodes().stream().noneMatch(NodeStatus::leader));
-        cluster.heal();
-
-        assertThat(sum).succeedsWithin(PATIENCE).isEqualTo(1L);
-        assertThat(client.call(new Get("a"))).isEqualTo(1);
-    }
-
-    @Test
     void aCallWhoseSessionExpiredMayHaveRunAndTheClientGoesOn() {
-        Duration lifetime = Duration.ofSeconds(2);
-        start(lifetime, node -> new Counters(gate));
+        start(Duration.ofSeconds(2), node -> new Counters(gate));
         CompletableFuture<Long> sum = incrementAndLoseTheReply();
 
         cluster.fromClients(0).forEach(TcpProxy::cut);
-        // Sessions age only while the log moves, and a new leader renews them.
-        AtomicReference<String> leader = new AtomicReference<>(cluster.leader(0));
-        patiently().during(lifetime.multipliedBy(3).dividedBy(2)).until(() -> {
-            long startNanos = System.nanoTime();
+        MeterRegistry meters = new SimpleMeterRegistry();
+        cluster.server(cluster.leader(0)).publishMetrics(meters);
+        // Sessions age only while the log moves. The witness's session is the one that remains.
+        eventually(() -> {
             witness.call(new Get("a"));
-            String now = cluster.leader(0);
-            return now.equals(leader.getAndSet(now)) && System.nanoTime() - startNanos < lifetime.toNanos() / 4;
+            return meters.get("rookery.sessions").gauge().value() == 1;
         });
         cluster.heal();
 

@@ -129,11 +129,12 @@ class LifecycleTest {
 
             try (Server stranger = Server.start(odd, "p0r2", new Counters())) {
                 assertThat(client.call(new Add("a", 1))).isEqualTo(1);
-                patiently()
-                        .during(Duration.ofSeconds(1))
+                // A replica names the reason only once it has tried to join for a while.
+                NodeStatus status = patiently()
                         .until(
                                 () -> cluster.status().nodes().get(2),
-                                it -> it.up() && !it.ready() && it.position() == 0);
+                                it -> it.ready() || String.valueOf(it.problem()).contains("has other settings"));
+                assertThat(status).matches(it -> it.up() && !it.ready() && it.position() == 0);
             }
 
             cluster.restart("p0r2");

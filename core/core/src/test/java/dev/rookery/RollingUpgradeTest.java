@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.replica.ThreeReplicas;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -106,11 +107,7 @@ class RollingUpgradeTest {
                 upgraded.add(node.name());
                 cluster.start(node.name());
                 cluster.awaitReady();
-                // Long enough for the versions to compare digests, if they did.
-                await().during(config.leaderTimeout())
-                        .until(() -> config.nodes().stream()
-                                .noneMatch(each ->
-                                        cluster.server(each.name()).stopped().isDone()));
+                client.call(new Deposit("b", 1));
             }
             done.set(true);
 
@@ -118,6 +115,17 @@ class RollingUpgradeTest {
             assertThat(client.call(new Label("a", "savings"))).isEqualTo("none " + deposits.join());
             cluster.awaitAgreement();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void versionsThatEncodeTheSameStateDifferentlyDoNotCompareDigests(int upgradedReplicas) {
+        ThreeReplicas trio = new ThreeReplicas(replica -> replica < upgradedReplicas ? new Second() : new First());
+        trio.call(new Deposit("a", 1));
+
+        trio.pass(100);
+
+        assertThat(trio.problems()).containsOnly("");
     }
 
     static final class Timed extends StateMachine {

@@ -1,4 +1,6 @@
 package dev.rookery.partitioning;
+import java.util.Set;
+import java.util.Collections;
 import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
@@ -122,6 +124,7 @@ class CachingTest {
 
     @Test
     void onlySpeculationRunsOnAStaleCopyAndThatRunLeavesNoTrace() {
+        edit("1later");
         edit("1stale");
         client.call(new Cite("1stale"));
         cluster.awaitAgreement();
@@ -131,16 +134,17 @@ class CachingTest {
         eventually(() -> gate.arrivals() > arrivals);
 
         CompletableFuture<List<Integer>> cite = client.submit(new Cite("1stale"));
-        if (mode == Caching.Mode.SPECULATIVE) {
-            eventually(() -> runs.contains("1stale@1"));
-        } else {
-            patiently().during(Duration.ofMillis(200)).until(runs::isEmpty);
-        }
+        // Partition 0 starts the two commands in order, and the later one needs a message from partition 1 to run.
+        CompletableFuture<List<Integer>> later = client.submit(new Cite("1later"));
+        eventually(() -> Collections.frequency(runs, "1later@1") >= 3);
+        assertThat(Set.copyOf(runs))
+                .isEqualTo(mode == Caching.Mode.SPECULATIVE ? Set.of("1stale@1", "1later@1") : Set.of("1later@1"));
         assertThat(cite).isNotDone();
         gate.open();
 
         assertThat(edit.join()).isEqualTo(2);
         assertThat(cite.join()).containsExactly(1, 2);
+        assertThat(later.join()).containsExactly(1);
     }
 
     private void edit(String key) {

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.Clusters;
 import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;

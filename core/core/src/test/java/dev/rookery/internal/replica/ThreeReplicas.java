@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.environment.InLineScheduler;
 import dev.rookery.internal.environment.VirtualEnvironment;
 
@@ -43,7 +44,7 @@ public final class ThreeReplicas {
     private static final long START_MILLIS =
             Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
 
-    private static final ClusterConfig CONFIG = ClusterConfig.builder()
+    static final ClusterConfig CONFIG = ClusterConfig.builder()
             .nodes(IntStream.range(0, 3)
                     .mapToObj(replica -> new Node(0, replica, "127.0.0.1", 1 + replica, 11 + replica))
                     .toList())
@@ -58,13 +59,14 @@ public final class ThreeReplicas {
     private final RequestRouter router;
     private long position;
     private int laggard = -1;
+    private boolean losesReplies;
 
     public ThreeReplicas(IntFunction<StateMachine> serviceOfReplica) {
         replicas = CONFIG.nodes().stream()
                 .map(node ->
                         new Replica(CONFIG, node, serviceOfReplica.apply(node.replica()), new Host(node.replica())))
                 .toList();
-        replicas.forEach(replica -> replica.leaderChanged(0));
+        changeLeader(0);
         router = new RequestRouter(
                 loop, new AddressBook(CONFIG), PartitioningOracle.byHash(), false, OptionalInt.empty());
     }
@@ -85,6 +87,15 @@ public final class ThreeReplicas {
 
     public void skewClock(int replica, Duration skew) {
         skewMillis[replica] = skew.toMillis();
+    }
+
+    /** Tells every replica of a new leader, or of {@link EngineListener#NO_LEADER}. */
+    void changeLeader(int leader) {
+        replicas.forEach(replica -> replica.leaderChanged(leader));
+    }
+
+    void loseReplies(boolean lose) {
+        losesReplies = lose;
     }
 
     /** That replica gets no more entries until {@link #catchUp}. */
@@ -115,11 +126,16 @@ public final class ThreeReplicas {
     }
 
     public void call(Envelope command) {
-        List<Outcome.Kind> outcomes = new ArrayList<>();
+        assertThat(submit(command)).map(Outcome::kind).containsExactly(Outcome.Kind.DONE);
+    }
+
+    /** The command's outcome is added to the list once the client has it. */
+    List<Outcome> submit(Envelope command) {
+        List<Outcome> outcomes = new ArrayList<>();
         router.start(new Call(command, false, Long.MAX_VALUE) {
             @Override
             protected void answered(Outcome outcome) {
-                outcomes.add(outcome.kind());
+                outcomes.add(outcome);
             }
 
             @Override
@@ -128,7 +144,7 @@ public final class ThreeReplicas {
             }
         });
         loop.pass(10);
-        assertThat(outcomes).containsExactly(Outcome.Kind.DONE);
+        return outcomes;
     }
 
     /** The replica's answers, to which later ones are added as time passes. */
@@ -153,7 +169,12 @@ public final class ThreeReplicas {
     }
 
     private Link connect(Node node, Link.Listener listener) {
-        return loop.linkTo(replicas.get(node.replica()).accept(loop.linkTo(listener)));
+        Link back = loop.linkTo(frame -> {
+            if (!(losesReplies && frame instanceof Frame.Replies)) {
+                listener.received(frame);
+            }
+        });
+        return loop.linkTo(replicas.get(node.replica()).accept(back));
     }
 
     private final class Host extends VirtualEnvironment {
