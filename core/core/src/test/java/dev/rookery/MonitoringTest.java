@@ -1,4 +1,6 @@
 package dev.rookery;
+import org.junit.jupiter.api.parallel.Execution;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A server's meters, health and draining. */
+@Execution(CONCURRENT)
 class MonitoringTest {
     record Add(String key, int amount) implements Command<Integer> {
         @Override

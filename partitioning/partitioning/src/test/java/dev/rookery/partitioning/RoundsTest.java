@@ -45,14 +45,13 @@ class RoundsTest {
 
             assertThat(TcpProxy.bytes(cluster.between(0, 1))).isGreaterThan(involvedBytes);
             assertThat(TcpProxy.bytes(third)).isEqualTo(thirdBytes);
-            // A hundred rounds' time.
-            AtomicReference<List<Long>> before = new AtomicReference<>();
-            patiently().during(Duration.ofMillis(500)).until(() -> {
-                List<Long> positions =
-                        cluster.nodes().stream().map(NodeStatus::position).toList();
-                return positions.equals(before.getAndSet(positions));
-            });
-            assertThat(before.get().subList(6, 9))
+            // The probes span a hundred rounds, and each replica's loop runs its due timers between its answers.
+            List<Long> positions = Clusters.awaitStandstill(26, () -> patiently()
+                    .until(cluster::nodes, nodes -> nodes.stream().allMatch(NodeStatus::up))
+                    .stream()
+                    .map(NodeStatus::position)
+                    .toList());
+            assertThat(positions.subList(6, 9))
                     .as("the third partition's log")
                     .containsOnly(thirdPosition);
 

@@ -20,7 +20,7 @@ final class RandomMaps implements MapSource {
     }
 
     static BalancedScheduling algorithm(int workers, int capacity, RandomGenerator random) {
-        return new BalancedScheduling(workers, capacity, new RandomMaps(workers, random.split()), random.nextInt(1, 6));
+        return new BalancedScheduling(workers, capacity, new RandomMaps(workers, new SplittableRandom(random.nextLong())), random.nextInt(1, 6));
     }
 
     @Override
