@@ -1,9 +1,7 @@
 package dev.rookery;
-import java.util.concurrent.atomic.AtomicReference;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
-import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Counters.Add;
@@ -15,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -95,6 +94,4 @@ class BackPressureTest {
             eventually(() -> client.call(new Get("last")) == 1);
         }
     }
-
-    
 }

@@ -1,5 +1,4 @@
 package dev.rookery;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +16,7 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

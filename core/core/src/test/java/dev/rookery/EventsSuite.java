@@ -1,5 +1,4 @@
 package dev.rookery;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
@@ -15,6 +14,7 @@ import dev.rookery.Journals.Lines;
 import dev.rookery.Journals.Noise;
 import dev.rookery.Journals.Post;
 import dev.rookery.Journals.Shout;
+import dev.rookery.internal.testsupport.TcpProxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

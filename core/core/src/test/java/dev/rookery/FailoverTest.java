@@ -1,12 +1,8 @@
 package dev.rookery;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.micrometer.core.instrument.MeterRegistry;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.failureOf;
-import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +11,9 @@ import dev.rookery.Counters.AddAtGate;
 import dev.rookery.Counters.Fetch;
 import dev.rookery.Counters.Fill;
 import dev.rookery.Counters.Get;
+import dev.rookery.internal.testsupport.TcpProxy;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

@@ -1,10 +1,9 @@
 package dev.rookery;
-import org.junit.jupiter.api.parallel.Execution;
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.scheduling.Footprint;
@@ -21,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 /** A server's meters, health and draining. */
 @Execution(CONCURRENT)

@@ -1,6 +1,4 @@
 package dev.rookery;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.failureOf;
@@ -8,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.scheduling.Footprint;
 import java.time.Duration;
 import java.util.HashMap;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -169,11 +169,12 @@ public final class ProxiedCluster implements AutoCloseable {
         }
         AtomicBoolean sentSnapshot = new AtomicBoolean();
         // Digests take the same route, so a count of bytes would not show a snapshot.
-        between(REFILLS, partition).forEach(proxy -> proxy.watchReplies((chunk, length) -> {
-            if (startsASnapshot(chunk, length)) {
-                sentSnapshot.set(true);
-            }
-        }));
+        between(REFILLS, partition)
+                .forEach(proxy -> proxy.watchReplies((chunk, length) -> {
+                    if (startsASnapshot(chunk, length)) {
+                        sentSnapshot.set(true);
+                    }
+                }));
         // The engine shortens its log in its own time.
         eventually(() -> {
             restart(node);

@@ -1,10 +1,10 @@
 package dev.rookery;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;
 import java.time.Duration;

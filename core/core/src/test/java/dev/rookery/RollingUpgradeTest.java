@@ -1,9 +1,7 @@
 package dev.rookery;
-import dev.rookery.internal.replica.ThreeReplicas;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.internal.bytes.ByteSlice;
@@ -14,6 +12,7 @@ import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.replica.ThreeReplicas;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.rookery;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import dev.rookery.internal.admin.StatusProbe;
+import dev.rookery.internal.testsupport.TcpProxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

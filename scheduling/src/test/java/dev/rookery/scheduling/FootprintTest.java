@@ -1,14 +1,13 @@
 package dev.rookery.scheduling;
-import java.util.random.RandomGenerator;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint.Entry;
 import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -1,10 +1,10 @@
 package dev.rookery.scheduling;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.contract.ParkedTask;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.rookery.faults;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.BackgroundLoad;
 import dev.rookery.Client;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.partitioning.History;
 import dev.rookery.partitioning.Registers;
 import java.io.File;

@@ -1,5 +1,4 @@
 package dev.rookery.faults;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import dev.rookery.CommandFailedException;
 import dev.rookery.Node;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.storage.DurableFiles;
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.partitioning.Registers;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,5 +1,4 @@
 package dev.rookery.faults;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +10,7 @@ import dev.rookery.Node;
 import dev.rookery.internal.cli.CliCall;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.plugins.Engines;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.partitioning.History;
 import dev.rookery.partitioning.Registers;
 import java.io.IOException;
@@ -165,7 +165,8 @@ class FaultSoak {
         int faults = Integer.getInteger("faults", 250);
         int trials = (faults + FAULTS_PER_TRIAL - 1) / FAULTS_PER_TRIAL;
         int each = (faults + trials - 1) / trials;
-        Seeds.forEach(Seeds.fresh(trials),
+        Seeds.forEach(
+                Seeds.fresh(trials),
                 random -> FaultTrial.run(
                         Files.createTempDirectory(directory, engine),
                         engine,

@@ -1,7 +1,7 @@
 package dev.rookery.faults;
-import java.nio.file.Files;
-import dev.rookery.internal.testsupport.Seeds;
 
+import dev.rookery.internal.testsupport.Seeds;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,12 +16,17 @@ class FaultsTest {
     @Test
     void raftLosesNothingThoughAWholePartitionIsKilled() {
         List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.PAUSE_LEADER, Fault.KILL_PARTITION);
-        Seeds.forEach(1, random -> FaultTrial.run(Files.createTempDirectory(directory, "raft"), "raft", false, faults, random));
+        Seeds.forEach(
+                1,
+                random -> FaultTrial.run(Files.createTempDirectory(directory, "raft"), "raft", false, faults, random));
     }
 
     @Test
     void bftSmartLosesNothingWhileMajoritiesKeepTheirMemory() {
         List<Fault> faults = List.of(Fault.ISOLATE_LEADER, Fault.KILL_LEADER);
-        Seeds.forEach(1, random -> FaultTrial.run(Files.createTempDirectory(directory, "bft-smart"), "bft-smart", false, faults, random));
+        Seeds.forEach(
+                1,
+                random -> FaultTrial.run(
+                        Files.createTempDirectory(directory, "bft-smart"), "bft-smart", false, faults, random));
     }
 }

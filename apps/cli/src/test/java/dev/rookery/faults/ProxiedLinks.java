@@ -1,9 +1,9 @@
 package dev.rookery.faults;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.internal.config.NodeName;
+import dev.rookery.internal.testsupport.TcpProxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,4 @@
 package dev.rookery.fuzz;
-import dev.rookery.internal.environment.VirtualEnvironment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,30 +12,21 @@ import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.environment.DurableStorage;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
-import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.IdealLink;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.VirtualLoop;
-import dev.rookery.scheduling.Scheduler;
-import dev.rookery.scheduling.Task;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
@@ -218,7 +208,8 @@ final class FuzzCluster {
         final Replica replica;
         private long position;
 
-        Host(int partition) { super(loop, CAPACITY);
+        Host(int partition) {
+            super(loop, CAPACITY);
             replica = new Replica(config, config.nodes(partition).get(0), new FuzzService(), this);
         }
 
@@ -229,6 +220,4 @@ final class FuzzCluster {
             loop.execute(() -> replica.deliver(at, List.of(entry), () -> {}));
         }
     }
-
-    
 }

@@ -1,10 +1,10 @@
 package dev.rookery.volery;
-import dev.rookery.internal.testsupport.JavaCommand;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rookery.LocalCluster;
+import dev.rookery.internal.testsupport.JavaCommand;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,5 +1,4 @@
 package dev.rookery.volery;
-import dev.rookery.internal.testsupport.JavaCommand;
 
 import static org.apache.zookeeper.CreateMode.CONTAINER;
 import static org.apache.zookeeper.CreateMode.EPHEMERAL;
@@ -12,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.internal.testsupport.JavaCommand;
 import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.OpCode;
@@ -19,7 +19,6 @@ import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -398,7 +397,10 @@ class GatewayTest {
 
     @Test
     void zooKeepersShellWorks() throws Exception {
-        Process shell = JavaCommand.of(List.of("-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"), ZooKeeperMain.class.getName(), List.of("-server", one.connectString()))
+        Process shell = JavaCommand.of(
+                        List.of("-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"),
+                        ZooKeeperMain.class.getName(),
+                        List.of("-server", one.connectString()))
                 .redirectErrorStream(true)
                 .start();
         try {

@@ -1,9 +1,9 @@
 package dev.rookery.volery;
-import dev.rookery.internal.testsupport.Seeds;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Execution;
 import dev.rookery.PlacementKind;
+import dev.rookery.internal.testsupport.Seeds;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;

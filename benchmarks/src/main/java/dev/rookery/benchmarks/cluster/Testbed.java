@@ -1,6 +1,4 @@
 package dev.rookery.benchmarks.cluster;
-import java.util.stream.Stream;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
@@ -16,6 +14,7 @@ import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.testsupport.TcpProxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +22,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Clusters in this JVM, for the length of one experiment: real replicas, engines and sockets. */
@@ -91,7 +91,9 @@ public final class Testbed implements AutoCloseable {
             Supplier<StateMachine> service, int partitions, ClusterConfig.Builder settings, @Nullable Duration delay)
             throws InterruptedException {
         // The proxies bind first, so that none takes a port that is meant for a node.
-        List<TcpProxy> proxies = Stream.generate(TcpProxy::new).limit(delay == null ? 0 : (long) partitions * replicas).toList();
+        List<TcpProxy> proxies = Stream.generate(TcpProxy::new)
+                .limit(delay == null ? 0 : (long) partitions * replicas)
+                .toList();
         List<Node> nodes = LoopbackNodes.nodes(partitions, replicas);
         ClusterConfig config = settings.name("bench-" + UUID.randomUUID())
                 .engine("bft-smart")
@@ -105,7 +107,8 @@ public final class Testbed implements AutoCloseable {
             TcpProxy proxy = proxies.get(i);
             proxy.delay(delay);
             proxy.forwardTo(node.port());
-            fromOutside.set(i, new Node(node.partition(), node.replica(), node.host(), proxy.port(), node.enginePort()));
+            fromOutside.set(
+                    i, new Node(node.partition(), node.replica(), node.host(), proxy.port(), node.enginePort()));
         }
         for (Node node : nodes) {
             List<Node> view = new ArrayList<>(config.nodes(node.partition()));

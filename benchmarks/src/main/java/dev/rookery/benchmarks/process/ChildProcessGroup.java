@@ -1,8 +1,7 @@
 package dev.rookery.benchmarks.process;
-import dev.rookery.internal.testsupport.JavaCommand;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.io.File;
+import dev.rookery.internal.testsupport.JavaCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -11,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /** A temporary directory, and the child JVMs that work in it, for the length of one experiment. */
@@ -75,7 +73,10 @@ public final class ChildProcessGroup {
         options.addAll(jvmOptions);
         Redirect log = Redirect.appendTo(directory.resolve(name + ".log").toFile());
         ChildJvm child = new ChildJvm(
-                name, JavaCommand.of(jars, options, main.getName(), arguments).redirectError(log).start());
+                name,
+                JavaCommand.of(jars, options, main.getName(), arguments)
+                        .redirectError(log)
+                        .start());
         children.add(child);
         return child;
     }

@@ -1,11 +1,10 @@
 package dev.rookery.example;
-import dev.rookery.internal.testsupport.JavaCommand;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
 import dev.rookery.LocalCluster;
-import java.io.File;
+import dev.rookery.internal.testsupport.JavaCommand;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

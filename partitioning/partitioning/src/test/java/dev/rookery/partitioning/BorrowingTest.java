@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,6 +12,7 @@ import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.ProxiedCluster;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

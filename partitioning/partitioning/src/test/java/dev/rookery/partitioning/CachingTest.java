@@ -1,10 +1,6 @@
 package dev.rookery.partitioning;
-import java.util.Set;
-import java.util.Collections;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
-import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Caching;
@@ -12,12 +8,14 @@ import dev.rookery.Client;
 import dev.rookery.Gate;
 import dev.rookery.ListKeys;
 import dev.rookery.ProxiedCluster;
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.partitioning.Documents.Cite;
 import dev.rookery.partitioning.Documents.Edit;
 import dev.rookery.scheduling.SchedulerKind;
-import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;

@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.partitioning.PartitionFaultsTest.timeOutOnceLogged;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rookery.Client;
 import dev.rookery.ProxiedCluster;
 import dev.rookery.Settling;
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.partitioning.Registers.Raise;
 import dev.rookery.partitioning.Registers.Read;
 import dev.rookery.scheduling.SchedulerKind;

@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.testsupport.Seeds;
 
 import dev.rookery.BackgroundLoad;
 import dev.rookery.Caching;
@@ -8,6 +7,7 @@ import dev.rookery.Execution;
 import dev.rookery.Ordering;
 import dev.rookery.ProxiedCluster;
 import dev.rookery.Settling;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
@@ -13,6 +12,7 @@ import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.ProxiedCluster;
 import dev.rookery.Settling;
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.partitioning.Registers.Op;
 import dev.rookery.partitioning.Registers.Raise;
 import dev.rookery.partitioning.Registers.RaiseEach;

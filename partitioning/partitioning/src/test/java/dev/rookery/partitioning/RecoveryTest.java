@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +21,7 @@ import dev.rookery.RecoveryReport.OpenCommand;
 import dev.rookery.RecoveryReport.Result;
 import dev.rookery.Repartitioning;
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.partitioning.Accounts.Balances;
 import dev.rookery.partitioning.Accounts.Close;
 import dev.rookery.partitioning.Accounts.Deposit;

@@ -1,22 +1,21 @@
 package dev.rookery.partitioning;
-import dev.rookery.Clusters;
-import dev.rookery.internal.testsupport.TcpProxy;
 
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
+import dev.rookery.Clusters;
 import dev.rookery.Journals;
 import dev.rookery.Journals.Append;
 import dev.rookery.Journals.Measure;
 import dev.rookery.NodeStatus;
 import dev.rookery.Ordering;
 import dev.rookery.ProxiedCluster;
+import dev.rookery.internal.testsupport.TcpProxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -46,14 +45,14 @@ class RoundsTest {
             assertThat(TcpProxy.bytes(cluster.between(0, 1))).isGreaterThan(involvedBytes);
             assertThat(TcpProxy.bytes(third)).isEqualTo(thirdBytes);
             // The probes span a hundred rounds, and each replica's loop runs its due timers between its answers.
-            List<Long> positions = Clusters.awaitStandstill(26, () -> patiently()
-                    .until(cluster::nodes, nodes -> nodes.stream().allMatch(NodeStatus::up))
-                    .stream()
-                    .map(NodeStatus::position)
-                    .toList());
-            assertThat(positions.subList(6, 9))
-                    .as("the third partition's log")
-                    .containsOnly(thirdPosition);
+            List<Long> positions = Clusters.awaitStandstill(
+                    26,
+                    () -> patiently()
+                            .until(cluster::nodes, nodes -> nodes.stream().allMatch(NodeStatus::up))
+                            .stream()
+                            .map(NodeStatus::position)
+                            .toList());
+            assertThat(positions.subList(6, 9)).as("the third partition's log").containsOnly(thirdPosition);
 
             assertThat(client.call(new Append(List.of("0a", "2a"), 0)))
                     .as("a partition whose rounds have stood still catches up")

@@ -1,6 +1,4 @@
 package dev.rookery.internal.scheduling;
-import java.util.random.RandomGenerator;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.internal.scheduling.factory.SchedulerFactory;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.SchedulerKind;
 import dev.rookery.scheduling.Task;
@@ -17,6 +16,7 @@ import dev.rookery.scheduling.contract.SteppedRun;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,5 +1,4 @@
 package dev.rookery.scheduling.contract;
-import java.util.random.RandomGenerator;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,7 +7,7 @@ import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /** Submits a random program to an algorithm, steps and resumes at random, and checks every answer of isStalled. */
 public final class SteppedRun {
@@ -23,11 +22,7 @@ public final class SteppedRun {
 
     /** With {@code passesParkedTasks}, a parked task may hold up only those that conflict with it, directly or not. */
     public SteppedRun(
-            SchedulingAlgorithm algorithm,
-            int capacity,
-            boolean passesParkedTasks,
-            int tasks,
-            RandomGenerator random) {
+            SchedulingAlgorithm algorithm, int capacity, boolean passesParkedTasks, int tasks, RandomGenerator random) {
         this.scheduler = new SteppedScheduler(algorithm);
         this.capacity = capacity;
         this.passesParkedTasks = passesParkedTasks;

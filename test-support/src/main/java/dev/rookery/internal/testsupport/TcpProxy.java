@@ -1,31 +1,30 @@
 package dev.rookery.internal.testsupport;
-import java.net.InetSocketAddress;
-import java.util.function.ObjIntConsumer;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.Arrays;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.ObjIntConsumer;
 
 /** Forwards connections between two loopback ports, counts their bytes, and delays or breaks them on demand. Thread-safe. */
 public final class TcpProxy implements AutoCloseable {
     /** For each direction of a connection. Beyond it, the proxy stops reading. */
     private static final int MAX_DELAYED_CHUNKS = 4096;
-
 
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 

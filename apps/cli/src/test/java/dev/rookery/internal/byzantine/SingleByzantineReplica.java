@@ -1,5 +1,4 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.environment.VirtualEnvironment;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
@@ -9,20 +8,14 @@ import dev.rookery.internal.consensus.ByzantineConsensus;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.EngineSettings;
-import dev.rookery.internal.environment.DurableStorage;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
-import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.IdealLink;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
 import dev.rookery.internal.transport.VirtualLoop;
-import dev.rookery.scheduling.Scheduler;
-import dev.rookery.scheduling.Schedulers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;

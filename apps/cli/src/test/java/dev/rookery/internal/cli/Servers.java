@@ -1,5 +1,4 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.testsupport.JavaCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.testsupport.JavaCommand;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,7 +33,7 @@ public final class Servers implements AutoCloseable {
     private record Child(Process process, Queue<String> log, CompletableFuture<Void> logEnds) {}
 
     static final Duration PATIENCE = Duration.ofSeconds(90);
-    
+
     static final String CLASSPATH = System.getProperty("java.class.path");
 
     public final Path file;

@@ -1,6 +1,6 @@
 package dev.rookery.internal.bftsmart;
-import dev.rookery.internal.testsupport.Seeds;
 
+import dev.rookery.internal.testsupport.Seeds;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.codec;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -16,6 +15,7 @@ import dev.rookery.Ref;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.testsupport.Seeds;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.BackgroundLoad;
 import dev.rookery.CommandFailedException;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import dev.rookery.CommandFailedException;
 import dev.rookery.PRObject;
 import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
 import dev.rookery.internal.execution.ExecutorFixture.Log;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.List;

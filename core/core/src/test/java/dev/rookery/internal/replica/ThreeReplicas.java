@@ -1,7 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.consensus.EngineListener;
-import dev.rookery.internal.environment.InLineScheduler;
-import dev.rookery.internal.environment.VirtualEnvironment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,17 +12,14 @@ import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.environment.DurableStorage;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.InLineScheduler;
+import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
-import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.VirtualLoop;
 import dev.rookery.scheduling.Scheduler;
@@ -180,7 +174,8 @@ public final class ThreeReplicas {
     private final class Host extends VirtualEnvironment {
         private final int self;
 
-        Host(int self) { super(loop, CAPACITY);
+        Host(int self) {
+            super(loop, CAPACITY);
             this.self = self;
         }
 
@@ -212,6 +207,4 @@ public final class ThreeReplicas {
             loop.schedule(backgroundMillis[self], task);
         }
     }
-
-    
 }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.session;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -9,6 +8,7 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.snapshot;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -20,6 +19,7 @@ import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.time.Duration;
 import java.util.ArrayList;

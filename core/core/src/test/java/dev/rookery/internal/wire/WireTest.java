@@ -1,5 +1,4 @@
 package dev.rookery.internal.wire;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -20,6 +19,7 @@ import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;

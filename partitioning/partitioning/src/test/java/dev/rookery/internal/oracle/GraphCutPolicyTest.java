@@ -1,5 +1,4 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.internal.oracle.GraphCutPolicy.Occasion.RESIZED;
 import static dev.rookery.internal.oracle.GraphCutPolicy.Occasion.ROUTINE;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.PlacementPolicy.Use;
 import dev.rookery.Repartitioning;
+import dev.rookery.internal.testsupport.Seeds;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.scheduling.auto;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -8,6 +7,7 @@ import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import dev.rookery.internal.scheduling.ThreadedScheduler;
 import dev.rookery.internal.scheduling.factory.SchedulerFactory;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.SchedulerKind;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.scheduling.keygraph;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

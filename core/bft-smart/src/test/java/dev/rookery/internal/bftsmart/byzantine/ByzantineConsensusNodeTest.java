@@ -1,14 +1,13 @@
 package dev.rookery.internal.bftsmart.byzantine;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import dev.rookery.internal.bftsmart.byzantine.SimulatedByzantineGroup.Seat;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.testsupport.Seeds;
 import java.util.Collections;
 import java.util.Random;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,8 +21,7 @@ class ByzantineConsensusNodeTest {
     private static final long SHORT_LOG_BYTES = 400;
 
     static Stream<Arguments> runs() {
-        return Seeds.fixed(1, 12)
-                .mapToObj(seed -> Arguments.of(seed, seed % 8 == 0 ? 7 : 4));
+        return Seeds.fixed(1, 12).mapToObj(seed -> Arguments.of(seed, seed % 8 == 0 ? 7 : 4));
     }
 
     @ParameterizedTest(name = "seed {0}, {1} replicas")

@@ -1,9 +1,9 @@
 package dev.rookery.internal.scheduling.balanced;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.scheduling.ThreadedScheduler;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.SchedulerKind;

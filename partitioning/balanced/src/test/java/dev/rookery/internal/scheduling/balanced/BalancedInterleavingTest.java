@@ -1,13 +1,13 @@
 package dev.rookery.internal.scheduling.balanced;
-import java.util.random.RandomGenerator;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static dev.rookery.scheduling.contract.Program.oneOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.contract.SteppedRun;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
 
 class BalancedInterleavingTest {

@@ -1,11 +1,11 @@
 package dev.rookery.internal.scheduling.balanced;
-import java.util.random.RandomGenerator;
 
 import dev.rookery.internal.scheduling.BackgroundTask;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /** Supplies a new random map as often as it can, over the keys of the shared suite's programs. */
 final class RandomMaps implements MapSource {
@@ -20,7 +20,11 @@ final class RandomMaps implements MapSource {
     }
 
     static BalancedScheduling algorithm(int workers, int capacity, RandomGenerator random) {
-        return new BalancedScheduling(workers, capacity, new RandomMaps(workers, new SplittableRandom(random.nextLong())), random.nextInt(1, 6));
+        return new BalancedScheduling(
+                workers,
+                capacity,
+                new RandomMaps(workers, new SplittableRandom(random.nextLong())),
+                random.nextInt(1, 6));
     }
 
     @Override

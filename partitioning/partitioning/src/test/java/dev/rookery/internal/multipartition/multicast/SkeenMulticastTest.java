@@ -1,11 +1,11 @@
 package dev.rookery.internal.multipartition.multicast;
-import dev.rookery.internal.testsupport.Seeds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Ordering;
 import dev.rookery.internal.multipartition.multicast.MulticastRun.Decision;
 import dev.rookery.internal.multipartition.multicast.MulticastRun.Sent;
+import dev.rookery.internal.testsupport.Seeds;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
