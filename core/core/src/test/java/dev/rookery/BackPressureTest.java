@@ -1,4 +1,5 @@
 package dev.rookery;
+import java.util.List;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
@@ -82,12 +83,9 @@ class BackPressureTest {
                     task -> new Thread(task, "flood").start());
             eventually(() -> gate.arrivals() == 3);
 
-            // Each new session takes a batch in the log, in which a leader with room would also have taken commands.
-            long writtenAtStandstill = Clusters.awaitStandstill(20, () -> {
-                RawLink.attached(cluster).close();
-                return written.get();
-            });
-            assertThat(writtenAtStandstill).isLessThan(commands);
+            // The loop that answers for a replica's status is the one that reads its connections.
+            Clusters.awaitStandstill(50, () -> List.of(written.get(), Clusters.positions(cluster.config())));
+            assertThat(written).hasValueLessThan(commands);
 
             gate.open();
             assertThat(flood).succeedsWithin(PATIENCE);

@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.admin.StatusProbe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -51,6 +52,15 @@ public final class Clusters {
             }
             return streak.incrementAndGet() >= probes;
         });
+    }
+
+    /** Each node's position in its log, from a probe that all nodes have answered. */
+    public static List<Long> positions(ClusterConfig config) {
+        return patiently()
+                .until(() -> StatusProbe.ask(config, false), nodes -> nodes.stream().allMatch(NodeStatus::up))
+                .stream()
+                .map(NodeStatus::position)
+                .toList();
     }
 
     /** Waits for a call that must fail, and returns why it did. */

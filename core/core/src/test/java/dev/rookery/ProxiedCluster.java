@@ -124,6 +124,10 @@ public final class ProxiedCluster implements AutoCloseable {
         return StatusProbe.ask(direct, false);
     }
 
+    public List<Long> positions() {
+        return Clusters.positions(direct);
+    }
+
     public String leader(int partition) {
         return Clusters.patiently()
                 .until(

@@ -1,4 +1,7 @@
 package dev.rookery.partitioning;
+import org.junit.jupiter.api.AfterEach;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.core.instrument.MeterRegistry;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,10 +57,14 @@ class CachingTest {
         client = cluster.directClient().connect();
     }
 
+    @AfterEach
+    void openGate() {
+        gate.open();
+    }
+
     @AfterParameterizedClassInvocation
     void replicasAgreeInTheEnd() {
         try (ProxiedCluster closing = cluster) {
-            gate.open();
             client.close();
             closing.awaitAgreement();
         }
@@ -122,27 +129,38 @@ class CachingTest {
 
     @Test
     void onlySpeculationRunsOnAStaleCopyAndThatRunLeavesNoTrace() {
-        edit("1later");
+        
         edit("1stale");
         client.call(new Cite("1stale"));
         cluster.awaitAgreement();
         runs.clear();
         int arrivals = gate.shut().arrivals();
         CompletableFuture<Integer> edit = client.submit(new Edit("1stale", false));
-        eventually(() -> gate.arrivals() > arrivals);
+        eventually(() -> gate.arrivals() == arrivals + 3);
 
         CompletableFuture<List<Integer>> cite = client.submit(new Cite("1stale"));
-        // Partition 0 starts the two commands in order, and the later one needs a message from partition 1 to run.
-        CompletableFuture<List<Integer>> later = client.submit(new Cite("1later"));
-        eventually(() -> Collections.frequency(runs, "1later@1") >= 3);
-        assertThat(Set.copyOf(runs))
-                .isEqualTo(mode == Caching.Mode.SPECULATIVE ? Set.of("1stale@1", "1later@1") : Set.of("1later@1"));
+        if (mode == Caching.Mode.SPECULATIVE) {
+            eventually(() -> runs.contains("1stale@1"));
+        } else {
+            // Workers take commands in order: once a later one is at the gate, they have tried the citation.
+            awaitScheduledCommand(cluster.leader(0));
+            CompletableFuture<Integer> later = client.submit(new Edit("0later", false));
+            eventually(() -> gate.arrivals() == arrivals + 6);
+            assertThat(runs).isEmpty();
+            assertThat(later).isNotDone();
+        }
         assertThat(cite).isNotDone();
         gate.open();
 
         assertThat(edit.join()).isEqualTo(2);
         assertThat(cite.join()).containsExactly(1, 2);
-        assertThat(later.join()).containsExactly(1);
+        
+    }
+
+    private void awaitScheduledCommand(String node) {
+        MeterRegistry meters = new SimpleMeterRegistry();
+        cluster.server(node).publishMetrics(meters);
+        eventually(() -> meters.get("rookery.queue").tag("queue", "scheduler").gauge().value() > 0);
     }
 
     private void edit(String key) {

@@ -45,13 +45,7 @@ class RoundsTest {
             assertThat(TcpProxy.bytes(cluster.between(0, 1))).isGreaterThan(involvedBytes);
             assertThat(TcpProxy.bytes(third)).isEqualTo(thirdBytes);
             // The probes span a hundred rounds, and each replica's loop runs its due timers between its answers.
-            List<Long> positions = Clusters.awaitStandstill(
-                    26,
-                    () -> patiently()
-                            .until(cluster::nodes, nodes -> nodes.stream().allMatch(NodeStatus::up))
-                            .stream()
-                            .map(NodeStatus::position)
-                            .toList());
+            List<Long> positions = Clusters.awaitStandstill(26, cluster::positions);
             assertThat(positions.subList(6, 9)).as("the third partition's log").containsOnly(thirdPosition);
 
             assertThat(client.call(new Append(List.of("0a", "2a"), 0)))
