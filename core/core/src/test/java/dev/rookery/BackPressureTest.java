@@ -1,8 +1,8 @@
 package dev.rookery;
+import java.util.List;
 
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
-import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Counters.Add;
@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,12 +43,16 @@ class BackPressureTest {
     void aClientWaitsAtItsLimitOfOpenCalls() {
         try (Client client =
                 cluster.clientBuilder().maxOpenCalls(10).timeout(PATIENCE).connect()) {
-            BackgroundLoad load = new BackgroundLoad(
-                    1,
-                    thread ->
-                            () -> assertThat(client.submit(new AddAtGate("a"))).isNotCompletedExceptionally());
+            AtomicReference<Thread> caller = new AtomicReference<>();
+            BackgroundLoad load = new BackgroundLoad(1, thread -> () -> {
+                caller.set(Thread.currentThread());
+                assertThat(client.submit(new AddAtGate("a"))).isNotCompletedExceptionally();
+            });
             try (load) {
-                patiently().during(Duration.ofMillis(300)).until(() -> load.steps() == 10);
+                // The only timed wait in a submit is the wait for room.
+                eventually(() -> load.steps() > 10
+                        || (load.steps() == 10 && caller.get().getState() == Thread.State.TIMED_WAITING));
+                assertThat(load.steps()).isEqualTo(10);
                 gate.open();
                 load.awaitSteps(1000);
             }
@@ -78,17 +83,13 @@ class BackPressureTest {
                     task -> new Thread(task, "flood").start());
             eventually(() -> gate.arrivals() == 3);
 
-            awaitStandstill(written);
+            // The loop that answers for a replica's status is the one that reads its connections.
+            Clusters.awaitStandstill(50, () -> List.of(written.get(), Clusters.positions(cluster.config())));
             assertThat(written).hasValueLessThan(commands);
 
             gate.open();
             assertThat(flood).succeedsWithin(PATIENCE);
             eventually(() -> client.call(new Get("last")) == 1);
         }
-    }
-
-    private static void awaitStandstill(AtomicLong progress) {
-        AtomicLong before = new AtomicLong(-1);
-        patiently().during(Duration.ofSeconds(1)).until(() -> before.getAndSet(progress.get()) == before.get());
     }
 }

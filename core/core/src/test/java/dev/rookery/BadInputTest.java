@@ -16,6 +16,7 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -99,7 +100,7 @@ class BadInputTest {
 
     @Test
     void randomBytesOnEitherPortHarmNothing() {
-        Seeds.forAll(10, random -> {
+        Seeds.forEach(10, random -> {
             byte[] bytes = new byte[1 + random.nextInt(200)];
             random.nextBytes(bytes);
             try (Socket socket = new Socket(node.host(), random.nextBoolean() ? node.port() : node.enginePort())) {

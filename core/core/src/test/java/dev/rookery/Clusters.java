@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.admin.StatusProbe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,6 +9,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.awaitility.core.ConditionFactory;
 
@@ -34,6 +37,30 @@ public final class Clusters {
 
     public static void eventually(Callable<Boolean> condition) {
         patiently().until(condition);
+    }
+
+    /**
+     * Waits until that many probes in a row, at least 20 ms apart, have the same result, and returns the result. Each probe
+     * must wait for an answer from the system under test, so that a slow machine makes the wait longer and not weaker.
+     */
+    public static <T> T awaitStandstill(int probes, Callable<T> probe) {
+        AtomicReference<T> latest = new AtomicReference<>();
+        AtomicInteger streak = new AtomicInteger();
+        return patiently().until(probe, result -> {
+            if (!result.equals(latest.getAndSet(result))) {
+                streak.set(0);
+            }
+            return streak.incrementAndGet() >= probes;
+        });
+    }
+
+    /** Each node's position in its log, from a probe that all nodes have answered. */
+    public static List<Long> positions(ClusterConfig config) {
+        return patiently()
+                .until(() -> StatusProbe.ask(config, false), nodes -> nodes.stream().allMatch(NodeStatus::up))
+                .stream()
+                .map(NodeStatus::position)
+                .toList();
     }
 
     /** Waits for a call that must fail, and returns why it did. */

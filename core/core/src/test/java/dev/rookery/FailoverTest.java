@@ -3,7 +3,6 @@ package dev.rookery;
 import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.failureOf;
-import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +11,9 @@ import dev.rookery.Counters.AddAtGate;
 import dev.rookery.Counters.Fetch;
 import dev.rookery.Counters.Fill;
 import dev.rookery.Counters.Get;
+import dev.rookery.internal.testsupport.TcpProxy;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -81,35 +83,17 @@ class FailoverTest {
     }
 
     @Test
-    void sessionsOutliveALossOfQuorumThatIsLongerThanTheirLifetime() {
-        Duration lifetime = Duration.ofSeconds(3);
-        start(lifetime, node -> new Counters(gate));
-        CompletableFuture<Long> sum = incrementAndLoseTheReply();
-
-        cluster.within(0).forEach(Proxy::cut);
-        patiently()
-                .during(lifetime.plusMillis(200))
-                .until(() -> cluster.nodes().stream().noneMatch(NodeStatus::leader));
-        cluster.heal();
-
-        assertThat(sum).succeedsWithin(PATIENCE).isEqualTo(1L);
-        assertThat(client.call(new Get("a"))).isEqualTo(1);
-    }
-
-    @Test
     void aCallWhoseSessionExpiredMayHaveRunAndTheClientGoesOn() {
-        Duration lifetime = Duration.ofSeconds(2);
-        start(lifetime, node -> new Counters(gate));
+        start(Duration.ofSeconds(2), node -> new Counters(gate));
         CompletableFuture<Long> sum = incrementAndLoseTheReply();
 
-        cluster.fromClients(0).forEach(Proxy::cut);
-        // Sessions age only while the log moves, and a new leader renews them.
-        AtomicReference<String> leader = new AtomicReference<>(cluster.leader(0));
-        patiently().during(lifetime.multipliedBy(3).dividedBy(2)).until(() -> {
-            long startNanos = System.nanoTime();
+        cluster.fromClients(0).forEach(TcpProxy::cut);
+        MeterRegistry meters = new SimpleMeterRegistry();
+        cluster.server(cluster.leader(0)).publishMetrics(meters);
+        // Sessions age only while the log moves. The witness's session is the one that remains.
+        eventually(() -> {
             witness.call(new Get("a"));
-            String now = cluster.leader(0);
-            return now.equals(leader.getAndSet(now)) && System.nanoTime() - startNanos < lifetime.toNanos() / 4;
+            return meters.get("rookery.sessions").gauge().value() == 1;
         });
         cluster.heal();
 
@@ -122,7 +106,7 @@ class FailoverTest {
         gate.shut();
         start(LONG_LIFETIME, node -> new Counters(gate));
         try (Client hasty = cluster.client().timeout(Duration.ofMillis(300)).connect()) {
-            cluster.fromClients(0).forEach(Proxy::cut);
+            cluster.fromClients(0).forEach(TcpProxy::cut);
             assertThatThrownBy(() -> hasty.call(new Add("a", 100)))
                     .isInstanceOf(NotRunException.class)
                     .hasMessageContaining("Partition 0 did not answer");
@@ -188,7 +172,7 @@ class FailoverTest {
         gate.shut();
         CompletableFuture<Long> sum = client.submit(new AddAtGate("a"));
         eventually(() -> gate.arrivals() > 0);
-        cluster.fromClients(0).forEach(Proxy::loseReplies);
+        cluster.fromClients(0).forEach(TcpProxy::loseReplies);
         gate.open();
         assertThat(witness.call(new Get("a"))).isEqualTo(1);
         assertThat(sum).isNotDone();

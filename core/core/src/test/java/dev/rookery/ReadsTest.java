@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -88,7 +89,7 @@ class ReadsTest {
             Clusters.patiently().ignoreExceptions().until(() -> client.call(new Counters.Get("n")) == 0);
             Clusters.patiently().ignoreExceptions().until(() -> client.call(new Counters.Get("n")) == 0);
 
-            cluster.within(0).forEach(Proxy::cut);
+            cluster.within(0).forEach(TcpProxy::cut);
 
             assertThatThrownBy(() -> client.call(new Counters.Get("n"))).isInstanceOf(RookeryException.class);
         }

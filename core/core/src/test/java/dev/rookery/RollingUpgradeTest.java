@@ -2,7 +2,6 @@ package dev.rookery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.internal.bytes.ByteSlice;
@@ -13,6 +12,7 @@ import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.replica.ThreeReplicas;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;
@@ -106,11 +106,7 @@ class RollingUpgradeTest {
                 upgraded.add(node.name());
                 cluster.start(node.name());
                 cluster.awaitReady();
-                // Long enough for the versions to compare digests, if they did.
-                await().during(config.leaderTimeout())
-                        .until(() -> config.nodes().stream()
-                                .noneMatch(each ->
-                                        cluster.server(each.name()).stopped().isDone()));
+                client.call(new Deposit("b", 1));
             }
             done.set(true);
 
@@ -118,6 +114,17 @@ class RollingUpgradeTest {
             assertThat(client.call(new Label("a", "savings"))).isEqualTo("none " + deposits.join());
             cluster.awaitAgreement();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void versionsThatEncodeTheSameStateDifferentlyDoNotCompareDigests(int upgradedReplicas) {
+        ThreeReplicas trio = new ThreeReplicas(replica -> replica < upgradedReplicas ? new Second() : new First());
+        trio.call(new Deposit("a", 1));
+
+        trio.pass(100);
+
+        assertThat(trio.problems()).containsOnly("");
     }
 
     static final class Timed extends StateMachine {

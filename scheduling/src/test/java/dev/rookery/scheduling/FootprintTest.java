@@ -3,11 +3,11 @@ package dev.rookery.scheduling;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint.Entry;
-import dev.rookery.scheduling.contract.Seeds;
 import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -123,7 +123,7 @@ class FootprintTest {
         assertThatNullPointerException().isThrownBy(() -> Footprint.readsObject("a", null));
     }
 
-    private static Entry[] entries(SplittableRandom random) {
+    private static Entry[] entries(RandomGenerator random) {
         return Stream.generate(() -> new Entry(
                         KEYS.get(random.nextInt(KEYS.size())),
                         NAMES.get(random.nextInt(NAMES.size())),

@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.rookery.internal.scheduling.early.EarlyScheduling.Classifier;
-import dev.rookery.scheduling.contract.Seeds;
+import dev.rookery.internal.testsupport.Seeds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -163,7 +163,7 @@ class RequestClassesTest {
         return parties;
     }
 
-    private static List<int[]> addConflicts(RequestClasses<Integer> classes, int count, SplittableRandom random) {
+    private static List<int[]> addConflicts(RequestClasses<Integer> classes, int count, RandomGenerator random) {
         List<int[]> conflicts = new ArrayList<>();
         for (int left = random.nextInt(1, 2 * count + 1); left > 0; left--) {
             int[] pair = {random.nextInt(count), random.nextInt(count)};

@@ -12,9 +12,7 @@ import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.environment.DurableStorage;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
@@ -22,21 +20,14 @@ import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
-import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.IdealLink;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.VirtualLoop;
-import dev.rookery.scheduling.Scheduler;
-import dev.rookery.scheduling.Task;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
@@ -69,7 +60,6 @@ final class FuzzCluster {
     private final VirtualLoop loop = new VirtualLoop(this::connect);
     private final List<Host> hosts = new ArrayList<>();
     private List<ByteSlice> donated = List.of();
-    private long nonces;
 
     FuzzCluster(int settings) {
         config = SETTINGS.get(Math.floorMod(settings, SETTINGS.size()));
@@ -215,19 +205,13 @@ final class FuzzCluster {
         }
     }
 
-    private final class Host implements Environment {
-        private final Problems problems = new Problems("replica");
-
+    private final class Host extends VirtualEnvironment {
         final Replica replica;
         private long position;
 
         Host(int partition) {
+            super(loop, CAPACITY);
             replica = new Replica(config, config.nodes(partition).get(0), new FuzzService(), this);
-        }
-
-        @Override
-        public EventLoop loop() {
-            return loop;
         }
 
         @Override
@@ -236,93 +220,5 @@ final class FuzzCluster {
             logged.add(ByteSlice.of(entry));
             loop.execute(() -> replica.deliver(at, List.of(entry), () -> {}));
         }
-
-        @Override
-        public long wallMillis() {
-            return loop.monotonicMillis();
-        }
-
-        @Override
-        public long nonce() {
-            return ++nonces << 32;
-        }
-
-        @Override
-        public Problems problems() {
-            return problems;
-        }
-
-        @Override
-        public int capacity() {
-            return CAPACITY;
-        }
-
-        @Override
-        public Scheduler startScheduler() {
-            return new Worker();
-        }
-
-        @Override
-        public void inBackground(Runnable task) {
-            loop.execute(task);
-        }
-
-        @Override
-        public Runnable newPacer() {
-            return () -> {};
-        }
-
-        @Override
-        public SnapshotBlocks newSpool() {
-            return new MemorySnapshotBlocks();
-        }
-
-        @Override
-        public DurableStorage storage() {
-            return null;
-        }
-    }
-
-    /** Runs tasks on the loop, one after another. */
-    private final class Worker implements Scheduler {
-        private final Queue<Task> tasks = new ArrayDeque<>();
-        private boolean parked;
-
-        @Override
-        public boolean trySubmit(Task task) {
-            submit(task);
-            return true;
-        }
-
-        @Override
-        public void submit(Task task) {
-            tasks.add(task);
-            loop.execute(this::run);
-        }
-
-        private void run() {
-            while (!parked && !tasks.isEmpty()) {
-                parked = tasks.element().run(() -> loop.execute(this::resume)) == Task.Status.PARKED;
-                if (!parked) {
-                    tasks.remove();
-                }
-            }
-        }
-
-        private void resume() {
-            parked = false;
-            run();
-        }
-
-        @Override
-        public void awaitDone() {}
-
-        @Override
-        public boolean isStalled() {
-            return parked || tasks.isEmpty();
-        }
-
-        @Override
-        public void close() {}
     }
 }

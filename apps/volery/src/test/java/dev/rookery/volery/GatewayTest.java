@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.internal.testsupport.JavaCommand;
 import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.OpCode;
@@ -18,7 +19,6 @@ import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -397,15 +397,10 @@ class GatewayTest {
 
     @Test
     void zooKeepersShellWorks() throws Exception {
-        Process shell = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
-                        "-cp",
-                        System.getProperty("java.class.path"),
+        Process shell = JavaCommand.of(
+                        List.of("-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"),
                         ZooKeeperMain.class.getName(),
-                        "-server",
-                        one.connectString())
+                        List.of("-server", one.connectString()))
                 .redirectErrorStream(true)
                 .start();
         try {

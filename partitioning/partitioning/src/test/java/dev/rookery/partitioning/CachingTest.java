@@ -1,7 +1,9 @@
 package dev.rookery.partitioning;
+import org.junit.jupiter.api.AfterEach;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.core.instrument.MeterRegistry;
 
 import static dev.rookery.Clusters.eventually;
-import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Caching;
@@ -9,13 +11,14 @@ import dev.rookery.Client;
 import dev.rookery.Gate;
 import dev.rookery.ListKeys;
 import dev.rookery.ProxiedCluster;
-import dev.rookery.Proxy;
+import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.partitioning.Documents.Cite;
 import dev.rookery.partitioning.Documents.Edit;
 import dev.rookery.scheduling.SchedulerKind;
-import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
@@ -54,10 +57,14 @@ class CachingTest {
         client = cluster.directClient().connect();
     }
 
+    @AfterEach
+    void openGate() {
+        gate.open();
+    }
+
     @AfterParameterizedClassInvocation
     void replicasAgreeInTheEnd() {
         try (ProxiedCluster closing = cluster) {
-            gate.open();
             client.close();
             closing.awaitAgreement();
         }
@@ -122,25 +129,38 @@ class CachingTest {
 
     @Test
     void onlySpeculationRunsOnAStaleCopyAndThatRunLeavesNoTrace() {
+        
         edit("1stale");
         client.call(new Cite("1stale"));
         cluster.awaitAgreement();
         runs.clear();
         int arrivals = gate.shut().arrivals();
         CompletableFuture<Integer> edit = client.submit(new Edit("1stale", false));
-        eventually(() -> gate.arrivals() > arrivals);
+        eventually(() -> gate.arrivals() == arrivals + 3);
 
         CompletableFuture<List<Integer>> cite = client.submit(new Cite("1stale"));
         if (mode == Caching.Mode.SPECULATIVE) {
             eventually(() -> runs.contains("1stale@1"));
         } else {
-            patiently().during(Duration.ofMillis(200)).until(runs::isEmpty);
+            // Workers take commands in order: once a later one is at the gate, they have tried the citation.
+            awaitScheduledCommand(cluster.leader(0));
+            CompletableFuture<Integer> later = client.submit(new Edit("0later", false));
+            eventually(() -> gate.arrivals() == arrivals + 6);
+            assertThat(runs).isEmpty();
+            assertThat(later).isNotDone();
         }
         assertThat(cite).isNotDone();
         gate.open();
 
         assertThat(edit.join()).isEqualTo(2);
         assertThat(cite.join()).containsExactly(1, 2);
+        
+    }
+
+    private void awaitScheduledCommand(String node) {
+        MeterRegistry meters = new SimpleMeterRegistry();
+        cluster.server(node).publishMetrics(meters);
+        eventually(() -> meters.get("rookery.queue").tag("queue", "scheduler").gauge().value() > 0);
     }
 
     private void edit(String key) {
@@ -159,8 +179,8 @@ class CachingTest {
         // A new connection carries again what is not acknowledged. Once these are through both logs, nothing large is.
         client.call(new ListKeys("", 1));
         client.call(new ListKeys("", 1));
-        long before = Proxy.bytes(cluster.between(1, 0));
+        long before = TcpProxy.bytes(cluster.between(1, 0));
         assertThat(client.call(new Cite(key))).containsExactly(versions);
-        return Proxy.bytes(cluster.between(1, 0)) - before;
+        return TcpProxy.bytes(cluster.between(1, 0)) - before;
     }
 }

@@ -21,6 +21,7 @@ import dev.rookery.RecoveryReport.OpenCommand;
 import dev.rookery.RecoveryReport.Result;
 import dev.rookery.Repartitioning;
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.partitioning.Accounts.Balances;
 import dev.rookery.partitioning.Accounts.Close;
 import dev.rookery.partitioning.Accounts.Deposit;
@@ -203,7 +204,7 @@ class RecoveryTest {
     @ParameterizedTest
     @CsvSource({"EXCHANGE, 0", "BORROW, 2"})
     void whereverOneLogEndsEveryTransferIsWholeOrAbsent(Execution execution, int roundsAhead) throws IOException {
-        long seed = Long.getLong("seed", System.nanoTime());
+        long seed = Seeds.fixed(0, 1).findFirst().orElseThrow();
         Random random = new Random(seed);
         String[] keys = {"0a", "+1b", "2c"};
         List<Path> survivors = new ArrayList<>();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.Task;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
@@ -30,6 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -329,7 +330,7 @@ public abstract class SchedulerContract {
                 .allMatch(thread -> thread.getState() == Thread.State.WAITING && !thread.isInterrupted()));
     }
 
-    private Scheduler startAny(SplittableRandom random) {
+    private Scheduler startAny(RandomGenerator random) {
         return start(random.nextInt(1, 5), oneOf(random, 1, 2, 3, 70), oneOf(random, 1, 5, 16, 150));
     }
 

@@ -7,7 +7,7 @@ import dev.rookery.internal.scheduling.SchedulingAlgorithm;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /** Submits a random program to an algorithm, steps and resumes at random, and checks every answer of isStalled. */
 public final class SteppedRun {
@@ -15,18 +15,14 @@ public final class SteppedRun {
     private final int capacity;
     private final boolean passesParkedTasks;
     private final int tasks;
-    private final SplittableRandom random;
+    private final RandomGenerator random;
     private final List<Runnable> deliveries = new ArrayList<>();
     private final Program program;
     private int submitted;
 
     /** With {@code passesParkedTasks}, a parked task may hold up only those that conflict with it, directly or not. */
     public SteppedRun(
-            SchedulingAlgorithm algorithm,
-            int capacity,
-            boolean passesParkedTasks,
-            int tasks,
-            SplittableRandom random) {
+            SchedulingAlgorithm algorithm, int capacity, boolean passesParkedTasks, int tasks, RandomGenerator random) {
         this.scheduler = new SteppedScheduler(algorithm);
         this.capacity = capacity;
         this.passesParkedTasks = passesParkedTasks;

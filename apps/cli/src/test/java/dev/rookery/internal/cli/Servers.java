@@ -9,6 +9,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.testsupport.JavaCommand;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,8 +33,7 @@ public final class Servers implements AutoCloseable {
     private record Child(Process process, Queue<String> log, CompletableFuture<Void> logEnds) {}
 
     static final Duration PATIENCE = Duration.ofSeconds(90);
-    static final String JAVA =
-            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     static final String CLASSPATH = System.getProperty("java.class.path");
 
     public final Path file;
@@ -125,20 +125,15 @@ public final class Servers implements AutoCloseable {
 
     public Process rookery(String name, List<String> jvmOptions, Map<String, String> environment, String... args)
             throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                JAVA,
+        List<String> options = new ArrayList<>(List.of(
                 "-Xmx256m",
                 "-XX:+DisplayVMOutputToStderr",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dsun.misc.unsafe.memory.access=allow",
                 "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                CLASSPATH,
-                Main.class.getName()));
-        command.addAll(command.indexOf("-cp"), jvmOptions);
-        command.addAll(List.of(args));
-        ProcessBuilder builder = new ProcessBuilder(command);
+                "-XX:+UseSerialGC"));
+        options.addAll(jvmOptions);
+        ProcessBuilder builder = JavaCommand.of(options, Main.class.getName(), List.of(args));
         builder.environment().putAll(environment);
         return run(name, builder);
     }

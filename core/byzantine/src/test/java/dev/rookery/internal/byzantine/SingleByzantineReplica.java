@@ -9,17 +9,17 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.EngineSettings;
+import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
-import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.IdealLink;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
 import dev.rookery.internal.transport.VirtualLoop;
-import dev.rookery.scheduling.Scheduler;
-import dev.rookery.scheduling.Schedulers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,9 +29,7 @@ import java.util.stream.Stream;
  * One honest follower, p0r1, on a virtual clock. The test acts as its leader and its engine, and every seal counts as
  * valid.
  */
-final class SingleByzantineReplica implements Environment, ByzantineConsensus, Signer, AutoCloseable {
-    private final Problems problems = new Problems("replica");
-
+final class SingleByzantineReplica extends VirtualEnvironment implements ByzantineConsensus, Signer, AutoCloseable {
     static final PeerIdentity CLIENT = new PeerIdentity(PeerIdentity.Role.CLIENT, "client");
 
     static final ClusterConfig CONFIG = ClusterConfig.builder()
@@ -42,7 +40,7 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
                     .toList())
             .build();
 
-    final VirtualLoop loop = new VirtualLoop((node, listener) -> linkWith(ProofVerifier.peerOf(node)));
+    final VirtualLoop loop = loop();
     boolean suspects;
 
     private final Replica replica;
@@ -50,6 +48,7 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
     private long position;
 
     SingleByzantineReplica() {
+        super(new VirtualLoop((node, listener) -> linkWith(ProofVerifier.peerOf(node))), 256);
         replica = ByzantineReplica.start(
                 CONFIG, CONFIG.node("p0r1"), new Counters(), this, this, this::actAsConsensus, (peer, failure) -> {});
     }
@@ -87,58 +86,8 @@ final class SingleByzantineReplica implements Environment, ByzantineConsensus, S
     }
 
     @Override
-    public EventLoop loop() {
-        return loop;
-    }
-
-    @Override
     public void propose(byte[] entry) {
         throw new AssertionError("No replica has a batcher.");
-    }
-
-    @Override
-    public long wallMillis() {
-        return loop.monotonicMillis();
-    }
-
-    @Override
-    public long nonce() {
-        return 1;
-    }
-
-    @Override
-    public Problems problems() {
-        return problems;
-    }
-
-    @Override
-    public int capacity() {
-        return 256;
-    }
-
-    @Override
-    public Scheduler startScheduler() {
-        return Schedulers.builder().workers(1).capacity(capacity()).start(CONFIG.scheduler());
-    }
-
-    @Override
-    public void inBackground(Runnable task) {
-        loop.execute(task);
-    }
-
-    @Override
-    public Runnable newPacer() {
-        return () -> {};
-    }
-
-    @Override
-    public SnapshotBlocks newSpool() {
-        throw new AssertionError("Nobody asks for a snapshot.");
-    }
-
-    @Override
-    public DurableStorage storage() {
-        return null;
     }
 
     @Override

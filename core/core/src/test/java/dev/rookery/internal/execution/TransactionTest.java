@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.rookery.BrokenRuleException;
 import dev.rookery.CommandFailedException;
 import dev.rookery.PRObject;
-import dev.rookery.Seeds;
 import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
 import dev.rookery.internal.execution.ExecutorFixture.Log;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.List;
@@ -23,7 +23,7 @@ class TransactionTest {
 
     @Test
     void aCommandThatThrowsLeavesEveryObjectAsItWas() {
-        Seeds.forAll(100, random -> {
+        Seeds.forEach(100, random -> {
             ExecutorFixture own = new ExecutorFixture();
             for (int round = 0; round < 10; round++) {
                 own.run(everything(), () -> own.scramble("a", random));

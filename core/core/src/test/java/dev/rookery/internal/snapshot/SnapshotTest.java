@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.rookery.Counters;
 import dev.rookery.Counters.Blob;
-import dev.rookery.Seeds;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
@@ -20,6 +19,7 @@ import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,7 +94,7 @@ class SnapshotTest {
     void aFlippedBitOrABlockCutShortIsRefusedBeforeAnythingIsLoaded() {
         List<Item> items = items(new Random(1));
         ByteSlice first = snapshot(items).get(0);
-        Seeds.forAll(100, random -> {
+        Seeds.forEach(100, random -> {
             byte[] block = first.toArray();
             int at = random.nextInt(random.nextBoolean() ? 8 : block.length);
             block[at] = (byte) (block[at] ^ (1 << random.nextInt(8)));

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.rookery.Node;
 import dev.rookery.Rates;
-import dev.rookery.Seeds;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -21,6 +20,7 @@ import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
 public class WireTest {
     @Test
     void primitivesComeBackAsTheyWere() {
-        Seeds.forAll(500, random -> {
+        Seeds.forEach(500, random -> {
             long number = number(random);
             String text = text(random);
             ByteSlice bytes = bytes(random);
@@ -56,7 +56,7 @@ public class WireTest {
                 .containsExactlyInAnyOrder(Stream.concat(nested, Stream.of(ReplicaStatus.class))
                         .filter(Frame.class::isAssignableFrom)
                         .toArray(Class<?>[]::new));
-        Seeds.forAll(
+        Seeds.forEach(
                 200,
                 random -> frames(random)
                         .forEach(frame ->
@@ -65,7 +65,7 @@ public class WireTest {
 
     @Test
     void envelopesAndOutcomesComeBackAsTheyWere() {
-        Seeds.forAll(500, random -> {
+        Seeds.forEach(500, random -> {
             Envelope envelope = envelope(random);
             Outcome outcome = outcome(random);
 
@@ -76,7 +76,7 @@ public class WireTest {
 
     @Test
     void damagedBytesAreReadOrMalformedAndNothingElse() {
-        Seeds.forAll(1000, random -> {
+        Seeds.forEach(1000, random -> {
             for (Frame frame : frames(random)) {
                 readOrMalformed(damaged(written(frame::write), random), bytes -> {
                     if (Frame.read(bytes) instanceof Frame.Submit submit) {

@@ -3,8 +3,8 @@ package dev.rookery.internal.scheduling.keygraph;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
-import dev.rookery.scheduling.contract.Seeds;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineMessage.Kind;
 import dev.rookery.internal.bftsmart.byzantine.SimulatedByzantineGroup.Seat;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.testsupport.Seeds;
 import java.util.Collections;
 import java.util.Random;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,11 +20,8 @@ class ByzantineConsensusNodeTest {
     /** Room for three decisions. */
     private static final long SHORT_LOG_BYTES = 400;
 
-    /** {@code -Dseed=N} sets the first, and {@code -Dseeds=N} how many. */
     static Stream<Arguments> runs() {
-        long first = Long.getLong("seed", 1);
-        return LongStream.range(first, first + Long.getLong("seeds", 12))
-                .mapToObj(seed -> Arguments.of(seed, seed % 8 == 0 ? 7 : 4));
+        return Seeds.fixed(1, 12).mapToObj(seed -> Arguments.of(seed, seed % 8 == 0 ? 7 : 4));
     }
 
     @ParameterizedTest(name = "seed {0}, {1} replicas")

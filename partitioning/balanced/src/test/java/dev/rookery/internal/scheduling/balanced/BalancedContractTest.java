@@ -3,6 +3,7 @@ package dev.rookery.internal.scheduling.balanced;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.scheduling.ThreadedScheduler;
+import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Scheduler;
 import dev.rookery.scheduling.SchedulerKind;
@@ -10,7 +11,6 @@ import dev.rookery.scheduling.Schedulers;
 import dev.rookery.scheduling.Task;
 import dev.rookery.scheduling.contract.ParallelSchedulerContract;
 import dev.rookery.scheduling.contract.Program;
-import dev.rookery.scheduling.contract.Seeds;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CountDownLatch;

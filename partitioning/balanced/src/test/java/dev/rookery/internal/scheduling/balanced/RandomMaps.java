@@ -5,21 +5,26 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /** Supplies a new random map as often as it can, over the keys of the shared suite's programs. */
 final class RandomMaps implements MapSource {
     private static final int KEYS = 10;
 
     private final int workers;
-    private final SplittableRandom random;
+    private final RandomGenerator random;
 
-    private RandomMaps(int workers, SplittableRandom random) {
+    private RandomMaps(int workers, RandomGenerator random) {
         this.workers = workers;
         this.random = random;
     }
 
-    static BalancedScheduling algorithm(int workers, int capacity, SplittableRandom random) {
-        return new BalancedScheduling(workers, capacity, new RandomMaps(workers, random.split()), random.nextInt(1, 6));
+    static BalancedScheduling algorithm(int workers, int capacity, RandomGenerator random) {
+        return new BalancedScheduling(
+                workers,
+                capacity,
+                new RandomMaps(workers, new SplittableRandom(random.nextLong())),
+                random.nextInt(1, 6));
     }
 
     @Override
